@@ -1,0 +1,1 @@
+"""Patterns and templates: how lmm-agent reads questions and phrases answers."""

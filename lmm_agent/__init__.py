@@ -1,0 +1,1 @@
+"""Symbolic, training-free agents that answer with evidence or an honest refusal."""

@@ -1,0 +1,1 @@
+"""Contracts that every other package shares. Nothing here does I/O."""

@@ -1,0 +1,105 @@
+"""What an agent gives back: an answer or a refusal, with its evidence and its trace."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
+from typing import Any, Protocol
+
+
+class Tabular(Protocol):
+    """Rows under a header."""
+
+    @property
+    def header(self) -> Sequence[str]: ...
+
+    @property
+    def rows(self) -> Sequence[tuple[Any, ...]]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A verbatim quote: ``document.text[start:end] == quote``.
+
+    ``source`` is the document's id, which for a file is its path. ``page`` and ``line`` count
+    from 1 and are set where the format has them. ``section`` is the heading above the quote.
+    """
+
+    source: str
+    quote: str
+    start: int
+    end: int
+    _: KW_ONLY
+    page: int | None = None
+    line: int | None = None
+    section: str = ""
+
+    @property
+    def location(self) -> str:
+        """Where a person finds the quote, such as ``guide.md:12`` or ``manual.pdf, page 3``."""
+        if self.page is not None:
+            return f"{self.source}, page {self.page}"
+        return self.source if self.line is None else f"{self.source}:{self.line}"
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One line of a trace: what happened (``kind``), in words (``summary``) and as ``data``."""
+
+    kind: str
+    summary: str
+    data: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    """The outcome of a request.
+
+    ``text`` is for people, and holds the reason when ``answered`` is false. ``value`` is for
+    programs: the short span, or a tool's result. ``kind`` says which ability produced it.
+    ``confidence`` runs from 0 to 1; it orders answers and is not a probability.
+    """
+
+    answered: bool
+    text: str
+    value: Any = None
+    table: Tabular | None = None
+    kind: str = "refusal"
+    confidence: float = 0.0
+    evidence: tuple[Evidence, ...] = ()
+    trace: tuple[Step, ...] = field(default=(), repr=False)
+
+    @classmethod
+    def refusal(cls, reason: str, *, trace: tuple[Step, ...] = ()) -> Answer:
+        """An answer that declines, and says why."""
+        return cls(answered=False, text=reason, trace=trace)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def to_dict(self) -> dict[str, Any]:
+        """The answer as plain data that ``json.dumps`` accepts."""
+        data = {f.name: getattr(self, f.name) for f in fields(self)}
+        if self.table is not None:
+            data["table"] = {"header": self.table.header, "rows": self.table.rows}
+        return {name: plain_data(value) for name, value in data.items()}
+
+
+def plain_data(value: Any) -> Any:
+    """Turn a value into JSON types. What has no JSON form becomes its text."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    if isinstance(value, Answer):
+        return value.to_dict()
+    if is_dataclass(value) and not isinstance(value, type):
+        return {f.name: plain_data(getattr(value, f.name)) for f in fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): plain_data(item) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted(map(plain_data, value), key=str)
+    if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):
+        return [plain_data(item) for item in value]
+    return str(value)

@@ -1,0 +1,29 @@
+"""Every error that lmm-agent raises. A message names the thing, the cause and the remedy."""
+
+
+class LmmError(Exception):
+    """The root of every error that lmm-agent raises."""
+
+
+class UsageError(LmmError, ValueError):
+    """The caller misused the API. Trying again will not help."""
+
+
+class ReadError(LmmError):
+    """A file or page cannot be turned into a document."""
+
+    def __init__(self, source: str, reason: str) -> None:
+        super().__init__(source, reason)
+        self.source = source
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"Cannot read {self.source}: {self.reason}"
+
+
+class NetworkError(LmmError):
+    """A request was refused by the guard, or failed on the way."""
+
+
+class StorageError(LmmError):
+    """A home folder cannot be opened or written. What it holds is left as it was."""

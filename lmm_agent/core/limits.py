@@ -1,0 +1,12 @@
+"""The stated limits. Input past one of them is refused before any real work is done."""
+
+MEBIBYTE = 1 << 20
+
+MAX_FILE_BYTES = 50 * MEBIBYTE
+"""The largest file or download that is read."""
+
+MAX_UNPACKED_BYTES = 200 * MEBIBYTE
+"""The most that a compressed format, such as DOCX, may unpack to."""
+
+MAX_QUESTION_CHARS = 2_000
+"""The longest request."""

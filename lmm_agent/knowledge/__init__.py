@@ -1,0 +1,1 @@
+"""Documents: reading them, indexing them and picking answers out of them."""

@@ -1,0 +1,1 @@
+"""English at the level of words and sentences."""

@@ -1,0 +1,1 @@
+"""Word lists: what lmm-agent knows about English words."""
