@@ -1,0 +1,201 @@
+"""Plain text: the structure that people show with blank lines, underlines and bullets.
+
+Where the signs are weak the text stays a paragraph, because a heading or a piece of code is
+never quoted as an answering sentence.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lmm_agent.knowledge.layout import Block, BlockKind, Layout
+from lmm_agent.knowledge.readers.content import Content
+
+BULLET = re.compile(
+    r"(?:[-*+–]|(?P<number>\d{1,3})[.)]|\(?[a-z]\)|\(\d{1,3}\))\s+(?=\S)|[•◦▪■●○‣·]\s*(?=\S)"
+)
+SENTENCE_END = re.compile(r"[.!?:。！？：][\"'”’)\]]*\Z")
+
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n|\Z)")
+_RULE = re.compile(r"([-=~*_#^+])(?: ?\1){2,}+")
+_HASHES = re.compile(r"(#{1,6}) +(?=\S)")
+_SECTION_NUMBER = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.? +(?=\S)")
+_FIELD = re.compile(r"[A-Z][\w ]{0,30}:\s+\S")
+_CODE_SIGN = re.compile(r"^(?:\$|>>>|#!) ?\S|[{}]$|\);?$(?<=;)|\w\(.{0,200}\):?$| = | --?[a-z]")
+
+_CODE_INDENT = 4
+_MAX_HEADING_CHARS = 70
+_WRAP_WIDTHS = range(45, 133)
+"""Lines are wrapped to about this many columns; shorter or longer ones were ended on purpose."""
+
+
+class _Line(NamedTuple):
+    """A line that is not blank. ``start`` and ``words`` leave out its indent."""
+
+    start: int
+    words: str
+    indent: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.words)
+
+
+def read(text: str) -> Content:
+    return Content(text, plain_layout(text))
+
+
+def plain_layout(text: str) -> Layout:
+    """Lay out unmarked text. Only rules, such as a heading's underline, fall outside a block."""
+    words = text.strip()
+    if not words:
+        return Layout(())
+    if "\n" not in words and "\r" not in words:
+        start = text.index(words[0])
+        return Layout((Block(BlockKind.PARAGRAPH, start, start + len(words)),))
+    return Layout(tuple(_Page().blocks(list(_chunks(text)))))
+
+
+def _chunks(text: str) -> Iterator[list[_Line]]:
+    """Runs of lines between blank lines. Fenced code is one run, whatever it holds."""
+    chunk: list[_Line] = []
+    last_fence = text.rfind("```")
+    fenced = False
+    for match in _LINE.finditer(text):
+        raw = match[0]
+        words = raw.strip()
+        fence = words.startswith("```") and words.count("```") == 1
+        opens = fence and not fenced and match.end() <= last_fence
+        if chunk and (opens or not (words or fenced)):
+            yield chunk
+            chunk = []
+        if words:
+            margin = raw[: raw.index(words[0])]
+            chunk.append(_Line(match.start() + len(margin), words, len(margin.expandtabs(4))))
+        if fence and fenced:
+            yield chunk
+            chunk = []
+        fenced = opens or (fenced and not fence)
+    if chunk:
+        yield chunk
+
+
+class _Page:
+    """Walks the chunks, remembering the open lists, the margin and the underlines seen."""
+
+    def __init__(self) -> None:
+        self.list_indents: list[int] = []
+        self.underlines: dict[str, int] = {}
+        self.margin = 0
+
+    def blocks(self, chunks: list[list[_Line]]) -> list[Block]:
+        blocks: list[Block] = []
+        previous: list[_Line] = []
+        for chunk, following in zip(chunks, [*chunks[1:], []], strict=True):
+            if self._is_code(chunk, previous):
+                start = chunk[0].start
+                if blocks and blocks[-1].kind is BlockKind.CODE and chunk[0].indent:
+                    start = blocks.pop().start
+                blocks.append(Block(BlockKind.CODE, start, chunk[-1].end, self._depth(chunk[0])))
+            elif len(chunk) == 1 and (heading := _lone_heading(chunk[0], following)):
+                self.list_indents.clear()
+                blocks.append(heading)
+            else:
+                blocks += self._prose(chunk)
+            previous = chunk
+        return blocks
+
+    def _is_code(self, chunk: list[_Line], previous: list[_Line]) -> bool:
+        first = chunk[0].words
+        if first.startswith(("```", ">>> ", "$ ")):
+            return True
+        indent = min(line.indent for line in chunk)
+        if not previous or indent < self.margin + _CODE_INDENT or BULLET.match(first):
+            return False
+        if chunk[-1].words.endswith((".", "?", "!")):
+            return False
+        command = previous[-1].words.endswith(":") and first[0].islower()
+        return command or any(_CODE_SIGN.search(line.words) for line in chunk)
+
+    def _prose(self, chunk: list[_Line]) -> Iterator[Block]:
+        width = max(len(line.words) for line in chunk)
+        run: list[_Line] = []
+        for line in chunk:
+            if _RULE.fullmatch(line.words):
+                if len(run) == 1 and _underlines(line, run[0]):
+                    level = self.underlines.setdefault(line.words[0], len(self.underlines) + 1)
+                    self.list_indents.clear()
+                    yield Block(BlockKind.HEADING, run[0].start, run[0].end, level)
+                elif run:
+                    yield self._block(run)
+                run = []
+                continue
+            if run and _starts_block(line, run, width):
+                yield self._block(run)
+                run = []
+            run.append(line)
+        if run:
+            yield self._block(run)
+
+    def _block(self, run: list[_Line]) -> Block:
+        first = run[0]
+        kind, level = BlockKind.PARAGRAPH, self._depth(first)
+        self.margin = min(line.indent for line in run)
+        if BULLET.match(first.words):
+            self.list_indents.append(first.indent)
+            kind, level = BlockKind.ITEM, level + 1
+        return Block(kind, first.start, run[-1].end, level)
+
+    def _depth(self, line: _Line) -> int:
+        """Close the lists that ``line`` is not indented under, and count those that are left."""
+        while self.list_indents and line.indent <= self.list_indents[-1]:
+            self.list_indents.pop()
+        return len(self.list_indents)
+
+
+def _underlines(rule: _Line, line: _Line) -> bool:
+    return len(line.words) <= _MAX_HEADING_CHARS and (
+        abs(len(rule.words) - len(line.words)) <= 1 or not line.words.endswith(".")
+    )
+
+
+def _starts_block(line: _Line, run: list[_Line], width: int) -> bool:
+    """Whether the break before ``line`` was meant, rather than made by wrapping."""
+    above = run[-1].words
+    finished = SENTENCE_END.search(above[-4:]) is not None
+    stopped_short = len(above) + len(line.words.split(maxsplit=1)[0]) < 0.7 * width
+    if bullet := BULLET.match(line.words):
+        # A wrapped sentence may carry "12. " to the start of a line.
+        opens_list = bullet["number"] in (None, "1")
+        return opens_list or finished or stopped_short or bool(BULLET.match(run[0].words))
+    if _FIELD.match(line.words) and (finished or _FIELD.match(above)):
+        return True
+    if line.words[0].islower() or above.endswith(","):
+        return False
+    if width > _WRAP_WIDTHS.stop or width < _WRAP_WIDTHS.start:
+        return finished or stopped_short or width > _WRAP_WIDTHS.stop
+    return stopped_short
+
+
+def _lone_heading(line: _Line, following: list[_Line]) -> Block | None:
+    """A short line on its own is a heading if it is written like one and text follows it."""
+    words = line.words
+    if not following or len(words) > _MAX_HEADING_CHARS:
+        return None
+    if hashes := _HASHES.match(words):
+        return Block(BlockKind.HEADING, line.start + hashes.end(), line.end, len(hashes[1]))
+    number = _SECTION_NUMBER.match(words)
+    name = words[number.end() :] if number else words
+    if re.search(r"[,:;=|@$]|\s\s|[.!?]\Z", name) or not name[0].isupper():
+        return None
+    titled = name.isupper() or all(w[0].isupper() for w in name.split() if len(w) > 4)
+    label = len(name.split()) <= 3 and not any(map(str.isdigit, name))
+    if BULLET.match(words) and (not titled or BULLET.match(following[0].words)):
+        return None
+    leads_text = len(following) > 1 or SENTENCE_END.search(following[0].words[-4:])
+    if not leads_text or not (name.isupper() or (not line.indent and (titled or label))):
+        return None
+    level = 2 + number[1].count(".") if number else 1 if line.start == line.indent else 2
+    return Block(BlockKind.HEADING, line.start, line.end, level)
