@@ -1,0 +1,77 @@
+"""How a passage is laid down in the index, and read back."""
+
+from __future__ import annotations
+
+import json
+from hashlib import blake2b
+
+import tantivy
+
+from lmm_agent.knowledge.layout import Block, BlockKind, Syntax
+from lmm_agent.knowledge.passages import Passage
+from lmm_agent.knowledge.subjects import subject_keys
+from lmm_agent.language.terms import searchable
+
+WORDS = "words"
+SUBJECTS = "subjects"
+SOURCE = "source"
+KEY = "key"
+EVERY = "every"  # true for all; its frequency counts deleted passages too, as BM25's does
+_RECORD = "record"
+
+CONTEXT_REPEATS = 2
+"""A word of the title or a heading counts as this many occurrences in the passage."""
+
+_NUMBER_BITS = 20
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    # Terms are made in Python, so that questions, passages and sentences share one analysis.
+    builder.add_text_field(WORDS, tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field(SUBJECTS, tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field(SOURCE, tokenizer_name="raw", index_option="basic")
+    builder.add_integer_field(KEY, indexed=True, fast=True)
+    builder.add_boolean_field(EVERY, indexed=True)
+    builder.add_bytes_field(_RECORD, stored=True)
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+def source_digest(source: str) -> str:
+    """A document's id in a form of fixed length."""
+    return blake2b(source.encode(errors="surrogatepass"), digest_size=16).hexdigest()
+
+
+def passage_key(digest: str, number: int) -> int:
+    """A number for a passage that does not depend on when it was added."""
+    return (int(digest[:10], 16) << _NUMBER_BITS) + number
+
+
+def encode(passage: Passage) -> tantivy.Document:
+    """The passage as the index takes it."""
+    context = searchable(passage.context)
+    body = searchable(f"{passage.header} {passage.readable_text()}")
+    digest = source_digest(passage.source)
+    record = tantivy.Document()
+    record.add_text(WORDS, " ".join([context] * CONTEXT_REPEATS + [body]))
+    record.add_text(SUBJECTS, " ".join(subject_keys(passage)))
+    record.add_text(SOURCE, digest)
+    record.add_integer(KEY, passage_key(digest, passage.number))
+    record.add_boolean(EVERY, True)
+    record.add_bytes(_RECORD, json.dumps(passage).encode())
+    return record
+
+
+def decode(record: tantivy.Document) -> Passage:
+    """The inverse of ``encode``."""
+    source, number, title, headings, header, start, text, blocks, syntax, line, page, turns = (
+        json.loads(record[_RECORD][0])
+    )
+    blocks = tuple(Block(BlockKind(kind), *rest) for kind, *rest in blocks)
+    return Passage(
+        source, number, title, tuple(headings), header, start, text, blocks, Syntax(syntax),
+        line, page, tuple(turns),
+    )  # fmt: skip

@@ -1,0 +1,140 @@
+"""An unchanging view of the index: ranked search, and how rare a term is."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from tantivy import DocAddress, Occur, Query, Searcher
+
+from lmm_agent.knowledge import records
+from lmm_agent.knowledge.passages import Passage
+from lmm_agent.language.terms import terms
+
+_TIE = 1e-5  # scores are sums of 32-bit floats, whose last digits follow the order of addition
+_MOST_TIES_READ = 64
+
+_Scored = tuple[float, DocAddress]
+
+
+class Hit(NamedTuple):
+    """A passage and its BM25 score."""
+
+    passage: Passage
+    score: float
+
+
+class Snapshot:
+    """Safe to share between threads. ``len()`` is the number of passages."""
+
+    def __init__(self, searcher: Searcher) -> None:
+        self._searcher = searcher
+        self._size = searcher.num_docs
+        self._size_with_deleted = searcher.doc_freq(records.EVERY, True)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def frequency(self, term: str) -> int:
+        """How many passages hold the term."""
+        return self._frequency(records.WORDS, term)
+
+    def subject_frequency(self, key: str) -> int:
+        """How many passages are filed under the subject."""
+        return self._frequency(records.SUBJECTS, key)
+
+    def idf(self, term: str) -> float:
+        """How much the term tells: BM25's inverse document frequency. Highest if it is absent."""
+        return _idf(self.frequency(term), self._size)
+
+    def terms_from(self, prefix: str) -> list[str]:
+        """The indexed terms that begin with ``prefix``. Some may be in deleted passages only."""
+        return [term for term, _ in self._searcher.terms_with_prefix(records.WORDS, prefix)]
+
+    def search(
+        self,
+        query: str | Mapping[str, float],
+        limit: int = 10,
+        *,
+        subjects: Mapping[str, float] | None = None,
+    ) -> list[Hit]:
+        """The best passages for a text, or for terms with weights, by BM25.
+
+        ``subjects`` adds weighted subject keys. Equal scores are ordered by document id and then
+        by position, never by the order of ingestion.
+        """
+        weights = dict.fromkeys(terms(query), 1.0) if isinstance(query, str) else query
+        clauses = [
+            (Occur.Should, self._weighted(field, term, weight))
+            for field, wanted in ((records.WORDS, weights), (records.SUBJECTS, subjects or {}))
+            for term, weight in sorted(wanted.items())
+            if weight > 0
+        ]
+        limit = min(limit, self._size)
+        if not clauses or limit < 1:
+            return []
+        hits: list[Hit] = []
+        for tied in _ties(self._best_with_ties(Query.boolean_query(clauses), limit)):
+            hits += (Hit(passage, tied[0][0]) for passage in self._in_order(tied, limit))
+            if len(hits) >= limit:
+                break
+        return hits[:limit]
+
+    def following(self, passage: Passage) -> Passage | None:
+        """The next passage of the same document."""
+        key = records.passage_key(records.source_digest(passage.source), passage.number + 1)
+        query = Query.term_query(records.SCHEMA, records.KEY, key)
+        found = (self._read(at) for _, at in self._searcher.search(query, 4, count=False).hits)
+        return next((other for other in found if other.source == passage.source), None)
+
+    def _frequency(self, field: str, term: str) -> int:
+        counted = self._searcher.doc_freq(field, term)
+        if not counted or self._size == self._size_with_deleted:
+            return counted
+        query = Query.term_query(records.SCHEMA, field, term, "basic")
+        return self._searcher.search(query, 1, count=True).count or 0
+
+    def _weighted(self, field: str, term: str, weight: float) -> Query:
+        if self._size != self._size_with_deleted:
+            # tantivy counts deleted passages until it merges; an edit must not shift the ranking.
+            stale = _idf(self._searcher.doc_freq(field, term), self._size_with_deleted)
+            weight *= _idf(self._frequency(field, term), self._size) / stale
+        query = Query.term_query(records.SCHEMA, field, term, "freq")
+        return query if weight == 1 else Query.boost_query(query, weight)
+
+    def _best_with_ties(self, query: Query, limit: int) -> list[_Scored]:
+        """At least the best ``limit``, and all that tie with the last of those."""
+        asked = limit + 3
+        while True:
+            scored = self._searcher.search(query, asked, count=False).hits
+            if len(scored) < asked or not _is_tie(scored[limit - 1][0], scored[-1][0]):
+                return scored
+            asked *= 16
+
+    def _in_order(self, tied: list[_Scored], limit: int) -> list[Passage]:
+        addresses = [address for _, address in tied]
+        if len(addresses) > (most := max(limit, _MOST_TIES_READ)):
+            keys = self._searcher.fast_field_values(records.KEY, addresses)
+            by_key = sorted(zip(keys, addresses, strict=True), key=lambda pair: pair[0] or 0)
+            addresses = [address for _, address in by_key[:most]]
+        return sorted(map(self._read, addresses))
+
+    def _read(self, address: DocAddress) -> Passage:
+        return records.decode(self._searcher.doc(address))
+
+
+def _idf(frequency: int, size: int) -> float:
+    return math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))
+
+
+def _is_tie(better: float, worse: float) -> bool:
+    return better - worse <= _TIE * better
+
+
+def _ties(scored: list[_Scored]) -> Iterator[list[_Scored]]:
+    start = 0
+    for end in range(1, len(scored) + 1):
+        if end == len(scored) or not _is_tie(scored[start][0], scored[end][0]):
+            yield scored[start:end]
+            start = end

@@ -1,0 +1,175 @@
+"""Reads a question: which words are its topic, and what kind of answer it expects."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+
+from lmm_agent.language import lexicon
+from lmm_agent.language.terms import Token, term_of, tokenize
+from lmm_agent.language.word_classes import is_verb_form
+
+
+class Expected(StrEnum):
+    """Kinds of answer. ``grammars/questions.toml`` says which wording asks for which."""
+
+    DATE = "date"
+    NUMBER = "number"
+    FREQUENCY = "frequency"
+    PERSON = "person"
+    PLACE = "place"
+    NAME = "name"
+    REASON = "reason"
+    STEPS = "steps"
+    MANNER = "manner"
+    DEFINITION = "definition"
+    YES_OR_NO = "yes or no"
+    THING = "thing"
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """``asking`` and ``focus`` are positions in ``tokens``.
+
+    In "how many rooms are free", ``asking`` is "how many" and ``focus`` is "rooms". Both are empty
+    where the question has no such part.
+    """
+
+    text: str
+    tokens: tuple[Token, ...]
+    expected: Expected
+    asking: range
+    focus: range
+
+    @property
+    def asking_phrase(self) -> str:
+        return " ".join(self.tokens[at].word for at in self.asking)
+
+    @property
+    def head(self) -> Token | None:
+        """The last word of the focus, which names what is asked for."""
+        return self.tokens[self.focus[-1]] if self.focus else None
+
+
+def read_question(text: str) -> Question:
+    """Any text is a question; bare keywords expect a thing unless one of them says otherwise."""
+    tokens = _without_preamble(tokenize(text))
+    expected, asking = _asking_phrase([token.word for token in tokens])
+    focus = range(0)
+    if expected in (Expected.THING, Expected.NUMBER):
+        focus = _focus(tokens, asking.stop, after_be=expected is Expected.THING)
+    if expected is Expected.THING:
+        named = [tokens[at] for at in focus[-1:]] if asking else [*tokens[-1:], *tokens[:1]]
+        kinds = (_kind_of_noun().get(token.term) for token in named)
+        expected = next(filter(None, kinds), expected)
+    if expected in (Expected.THING, Expected.NAME) and _asks_what_it_is(tokens, asking):
+        expected = Expected.DEFINITION
+    return Question(text, tuple(tokens), expected, asking, focus)
+
+
+@cache
+def question_terms(role: str) -> frozenset[str]:
+    """The terms of one list under ``[words]`` in the grammar."""
+    return frozenset(map(term_of, lexicon.grammar("questions")["words"][role].split()))
+
+
+def _phrases(listed: str) -> list[list[str]]:
+    return [phrase.split() for phrase in listed.split(",")]
+
+
+@cache
+def _kind_of_phrase() -> dict[tuple[str, ...], Expected]:
+    phrases = lexicon.grammar("questions")["phrases"]
+    return {tuple(p): Expected(kind) for kind, listed in phrases.items() for p in _phrases(listed)}
+
+
+@cache
+def _kind_of_noun() -> dict[str, Expected]:
+    nouns = lexicon.grammar("questions")["nouns"]
+    return {term_of(n): Expected(kind) for kind, listed in nouns.items() for n in listed.split()}
+
+
+@cache
+def _preambles() -> list[list[str]]:
+    return _phrases(lexicon.grammar("questions")["preambles"])
+
+
+def _without_preamble(tokens: list[Token]) -> list[Token]:
+    for preamble in _preambles():
+        rest = tokens[len(preamble) :]
+        if rest and all(t.word == word for t, word in zip(tokens, preamble, strict=False)):
+            return _without_preamble(rest)
+    return tokens
+
+
+def _asking_phrase(words: Sequence[str]) -> tuple[Expected, range]:
+    grammar = lexicon.grammar("questions")
+    found = [phrase for at in range(len(words)) if (phrase := _phrase_at(words, at))]
+    if words and words[0] in grammar["polar"].split():
+        return Expected.YES_OR_NO, range(1)
+    if not found:
+        commands = len(words) > 1 and words[0] in grammar["imperatives"].split()
+        return Expected.THING, range(commands and not term_of(words[1]))
+    first = found[0]
+    opens_clause = words[0] == "when" and words[1:2] and not _is_auxiliary(words[1])
+    if len(found) > 1 and (first[1].start > 2 or opens_clause):
+        # In "When it rains, what ...?" and "The man who won was whom?", the last one asks.
+        return found[-1]
+    return first
+
+
+def _phrase_at(words: Sequence[str], at: int) -> tuple[Expected, range] | None:
+    for end in range(min(at + 6, len(words)), at, -1):
+        if kind := _kind_of_phrase().get(tuple(words[at:end])):
+            return kind, range(at, end)
+    return None
+
+
+def _is_auxiliary(word: str) -> bool:
+    return word in lexicon.function_words(word_class="auxiliaries")
+
+
+def _focus(tokens: Sequence[Token], at: int, *, after_be: bool) -> range:
+    """The noun phrase after the interrogative, looking through "is the" and "kind of"."""
+    words = [token.word for token in tokens]
+    if after_be and at < len(words) and words[at] in ("is", "are", "was", "were"):
+        at += 1
+    while at < len(words):
+        if tokens[at].term in question_terms("classifiers") and words[at + 1 : at + 2] == ["of"]:
+            at += 2
+        elif words[at] in ("the", "a", "an", "other", "another", "one", "of"):
+            at += 1
+        else:
+            break
+    end = at
+    while end < len(words) and tokens[end].term and not _ends_focus(tokens, end, end == at):
+        end += 1
+    return range(at, end)
+
+
+def _ends_focus(tokens: Sequence[Token], at: int, is_first: bool) -> bool:
+    word = tokens[at].word
+    if word in lexicon.function_words(word_class="prepositions"):
+        return True
+    following = tokens[at + 1].word if at + 1 < len(tokens) else ""
+    if _is_auxiliary(following) or following == "of":
+        return False
+    plural_or_verb = word.endswith("s") and is_first and following not in ("the", "a", "an")
+    return is_verb_form(word) and not word.endswith("ing") and not plural_or_verb
+
+
+def _asks_what_it_is(tokens: Sequence[Token], asking: range) -> bool:
+    """ "What is a widget?" and "what does X mean?", but not "what is the size of X?"."""
+    if not asking or asking.start or tokens[0].word != "what":
+        return False
+    rest = [token.word for token in tokens[asking.stop :]]
+    if rest[-1:] in (["mean"], ["means"]) or rest[-2:] == ["stand", "for"]:
+        return True
+    if rest[:1] not in (["is"], ["are"], ["was"], ["were"]):
+        return False
+    subject = tokens[asking.stop + 1 + (rest[1:2] in (["a"], ["an"], ["the"])) :]
+    is_name = all(not token.text.islower() for token in subject)
+    is_bare = all(token.term and not is_verb_form(token.word, past=True) for token in subject)
+    return bool(subject) and is_bare and (is_name or (rest[1] != "the" and len(subject) <= 3))

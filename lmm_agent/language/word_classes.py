@@ -1,0 +1,33 @@
+"""Guesses at parts of speech, from word lists and endings alone."""
+
+from __future__ import annotations
+
+from functools import cache, lru_cache
+
+from lmm_agent.language import lexicon
+
+
+@lru_cache(maxsize=1 << 14)
+def is_verb_form(word: str, *, past: bool = False) -> bool:
+    """Whether a folded word is an inflected verb: "runs", "running", "ran". ``past``: "ran" only."""
+    verbs = lexicon.word_set("verbs")
+    if word in _irregular_forms() or (word.endswith("ed") and len(word) > 4 and word[-3] != "e"):
+        return True
+    if past or word in verbs:
+        return False
+    if word.endswith("ing"):
+        return not verbs.isdisjoint((word[:-3], f"{word[:-3]}e", word[:-4]))
+    return word.endswith("s") and not verbs.isdisjoint((word[:-1], word[:-2], f"{word[:-3]}y"))
+
+
+def is_adverb(word: str) -> bool:
+    """Whether a folded word is an adverb such as "often" or "quickly"."""
+    listed = word in lexicon.function_words(word_class="adverbs")
+    return listed or (len(word) > 5 and word.endswith("ly") and word[-3] not in "bipo")
+
+
+@cache
+def _irregular_forms() -> frozenset[str]:
+    rows = (line.split() for line in lexicon.lines("irregular"))
+    verbs = lexicon.word_set("verbs")
+    return frozenset(form for base, *forms in rows if base in verbs for form in forms)
