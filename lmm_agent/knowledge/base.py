@@ -1,0 +1,104 @@
+"""``Knowledge``: the documents that agents answer from."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from lmm_agent.core.errors import UsageError
+from lmm_agent.knowledge.report import IngestReport
+from lmm_agent.knowledge.sources import Source, classify
+from lmm_agent.knowledge.store import DocumentStore
+from lmm_agent.storage.database import Database
+from lmm_agent.storage.home import Home
+
+if TYPE_CHECKING:
+    from lmm_agent.knowledge.derived import DerivedIndex
+    from lmm_agent.knowledge.snapshot import Snapshot
+
+
+class Knowledge:
+    """Documents and their search index, kept in the folder ``home`` or else in memory.
+
+    Nothing is opened until it is needed. Any number of threads and agents may share one, and any
+    number of processes may share a home. A pickle holds the home's path or, with no home, the
+    documents. A home that cannot be opened or written raises ``StorageError``.
+    """
+
+    _index: DerivedIndex | None
+
+    def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
+        place = None if home is None else Home.at(home)
+        self.__setstate__((place, Database(place)))
+
+    def ingest(
+        self,
+        *sources: Source,
+        encoding: str | None = None,
+        progress: Callable[[int, int, str], object] | None = None,
+    ) -> IngestReport:
+        """Take in files, folders, http(s) URLs and ``Document``s, and report what happened.
+
+        Only what changed since the last time is read, and what was deleted from a folder is
+        dropped. A source that cannot be read is skipped with its reason, and the rest goes in.
+        ``encoding`` is for text that is not UTF-8, UTF-16 or Windows-1252.
+        ``progress(done, total, source)`` is called after each file, URL and document.
+        """
+        from lmm_agent.knowledge.ingest import Ingest
+
+        classified = [classify(source) for source in sources]
+        ingest_encoding = None if encoding is None else _codec_name(encoding)
+        if progress is not None and not callable(progress):
+            raise UsageError("progress must be a function that takes (done, total, source).")
+        index = self._open_index()
+        with index.writing():
+            ingest = Ingest(self._store, self._home, ingest_encoding)
+            report = ingest.run(classified, progress)
+            index.update(report.added, ingest.outdated)
+        return report
+
+    def snapshot(self) -> Snapshot:
+        """An unchanging view of all that has been ingested, by anyone who shares the home.
+
+        An ingest that is still under way is not waited for, and none of it is seen.
+        """
+        return (self._index or self._open_index()).snapshot()
+
+    def close(self) -> None:
+        """Let go of the home's files. No document is lost, and the next use opens them again."""
+        if self._home is not None:
+            self._index = None
+            self._database.close()
+
+    def __repr__(self) -> str:
+        return "Knowledge()" if self._home is None else f"Knowledge({str(self._home.folder)!r})"
+
+    def __getstate__(self) -> tuple[Home | None, Database]:
+        return self._home, self._database
+
+    def __setstate__(self, state: tuple[Home | None, Database]) -> None:
+        self._home, self._database = state
+        self._store = DocumentStore(self._database)
+        self._opening = threading.Lock()
+        self._index = None
+
+    def _open_index(self) -> DerivedIndex:
+        from lmm_agent.knowledge.derived import DerivedIndex
+
+        with self._opening:
+            self._index = index = self._index or DerivedIndex(self._store, self._home)
+            return index
+
+
+def _codec_name(encoding: str) -> str:
+    """One spelling for each encoding, so that "latin1" after "Latin-1" reads nothing again."""
+    try:
+        "".encode(encoding)  # refuses codecs that are not for text, such as "hex"
+        return codecs.lookup(encoding).name
+    except (LookupError, TypeError, ValueError):
+        raise UsageError(
+            f'There is no text encoding {encoding!r}. Give a name such as "utf-8" or "shift_jis".'
+        ) from None

@@ -1,0 +1,95 @@
+"""Reading a file only if it has changed, and telling a deleted file from an unreachable one."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from lmm_agent.core.errors import ReadError
+from lmm_agent.core.limits import MAX_FILE_BYTES
+from lmm_agent.knowledge import readers
+from lmm_agent.knowledge.document import Document
+from lmm_agent.knowledge.sources import Place, leads_to, printable, reason_for
+from lmm_agent.knowledge.store import FileRecord
+
+READER_VERSION = 1
+"""Raise this when a reader gives another text or layout for the same file: all are read again."""
+
+CLOCK_TICK_NS = 2_000_000_000
+"""The coarsest clock of a common file system (FAT's). Edits within a tick can share a time."""
+
+
+def examine(
+    file: Place, id_: str, known: FileRecord | None, encoding: str | None
+) -> tuple[FileRecord, Document | None]:
+    """The file's record, and its document if it had to be read and could be.
+
+    The cheapest proof that it is still as ``known`` wins: its size and times, then its checksum.
+    Both are taken before reading, so an edit made meanwhile is caught the next time.
+    """
+    record = FileRecord(
+        path=str(file.path),
+        route=str(file.route),
+        recipe=f"{READER_VERSION} {encoding or 'auto'}",
+        stamp=None,
+        checksum=None,
+    )
+    if known is not None and (known.recipe != record.recipe or known.document not in {id_, None}):
+        known = None
+    if known is not None and known.route not in {record.route, record.path}:
+        known = replace(known, route=record.route)  # the link it came by may be gone
+    try:
+        status = file.path.stat()
+        stamp = _stamp(status)
+        if known is not None and stamp is not None and stamp == known.stamp:
+            return known, None
+        checksum = _checksum(file.path) if status.st_size <= MAX_FILE_BYTES else None
+    except OSError as error:
+        # With neither stamp nor checksum on record, the next ingest tries again.
+        return replace(record, reason=reason_for(error)), None
+    if known is not None and checksum is not None and checksum == known.checksum:
+        return replace(known, stamp=stamp), None
+    record = replace(record, stamp=stamp, checksum=checksum)
+    try:
+        document = readers.read_file(file.route, encoding=encoding)
+    except ReadError as error:
+        return replace(record, reason=printable(error.reason)), None
+    return replace(record, document=id_), replace(document, id=id_)
+
+
+def was_deleted(record: FileRecord, root: Place) -> bool:
+    """Whether a file that lay at or under ``root`` is surely gone, and not just out of reach."""
+    route, path = Path(record.route), Path(record.path)
+    if not (route.is_relative_to(root.route) or path.is_relative_to(root.path)):
+        return False
+    try:
+        # A missing folder may be a drive that is unplugged. It says nothing about its files.
+        (root.route.parent if root.path == path else root.route).stat()
+    except OSError:
+        return False
+    try:
+        return not (stat.S_ISREG(route.stat().st_mode) and leads_to(route, path))
+    except (FileNotFoundError, NotADirectoryError):
+        return True
+    except OSError:
+        return False
+
+
+def _stamp(status: os.stat_result) -> str | None:
+    """Size and times, or None while another edit could still leave them all the same.
+
+    The change time catches what the modification time misses: new permissions, and a copy that
+    keeps the old date.
+    """
+    if time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) < CLOCK_TICK_NS:
+        return None
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _checksum(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()
