@@ -1,0 +1,59 @@
+"""What holds for every test: seeded properties, no network, and none of the user's own folders."""
+
+import ipaddress
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+_refused = []
+
+
+def _is_local(host):
+    host = host.decode() if isinstance(host, bytes) else host
+    try:
+        return host in (None, "localhost") or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def _refuse_the_network(event, arguments):
+    """An audit hook: it sees every thread's sockets, and acts before anything is sent."""
+    if event in ("socket.bind", "socket.connect", "socket.sendto", "socket.sendmsg"):
+        address = arguments[1]
+        host = address[0] if isinstance(address, tuple) else None  # else a Unix socket
+    elif event in ("socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr"):
+        host = arguments[0]
+    else:
+        return
+    if not _is_local(host):
+        _refused.append(f"{event} {host!r}")
+        raise PermissionError(f"Tests reach loopback only, not {host!r}.")
+
+
+sys.addaudithook(_refuse_the_network)
+
+
+@pytest.fixture(autouse=True)
+def _loopback_only():
+    """Fail a test that tried the network, even if the code under test swallowed the error."""
+    yield
+    attempts, _refused[:] = list(_refused), []
+    assert not attempts, f"The test tried to use the network: {attempts}"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LMM_AGENT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
