@@ -27,3 +27,7 @@ class NetworkError(LmmError):
 
 class StorageError(LmmError):
     """A home folder cannot be opened or written. What it holds is left as it was."""
+
+
+class TaskTimeoutError(LmmError, TimeoutError):
+    """An agent did not finish a task in the time that its pool allows."""

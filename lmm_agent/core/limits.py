@@ -10,3 +10,9 @@ MAX_UNPACKED_BYTES = 200 * MEBIBYTE
 
 MAX_QUESTION_CHARS = 2_000
 """The longest request."""
+
+MAX_TURNS = 20
+"""The most rounds of tool calls in one run."""
+
+MAX_CONVERSATION_MESSAGES = 1_000
+"""The most messages that a conversation keeps."""

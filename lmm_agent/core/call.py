@@ -1,0 +1,43 @@
+"""A call to a tool, and what came of it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from lmm_agent.core.answer import Step
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """The tool to run, by name, and its keyword arguments."""
+
+    name: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        arguments = ", ".join(f"{name}={value!r}" for name, value in self.arguments.items())
+        return f"{self.name}({arguments})"
+
+
+@dataclass(frozen=True, slots=True)
+class NotMine:
+    """What a tool returns to pass a request on to the next bid.
+
+    A refusal ends the run instead. ``reason`` is what the caller reads if no other tool answers.
+    """
+
+    reason: str
+    _: KW_ONLY
+    trace: tuple[Step, ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    """What a call returned, or in ``error`` why it failed. ``None`` and ``0`` are values too."""
+
+    call: ToolCall
+    value: Any = None
+    _: KW_ONLY
+    error: str | None = None

@@ -1,0 +1,36 @@
+"""Who decides the next call. The loop runs the calls; a provider never does."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Protocol, runtime_checkable
+
+from lmm_agent.core.answer import Answer, Step
+from lmm_agent.core.call import ToolCall, ToolResult
+from lmm_agent.core.request import Request
+from lmm_agent.core.tool import Tool
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """Calls to make side by side, with the steps that led to them."""
+
+    calls: Sequence[ToolCall]
+    _: KW_ONLY
+    trace: tuple[Step, ...] = ()
+
+
+class Decider(Protocol):
+    """A provider's part in one run. It may keep whatever state that run needs."""
+
+    async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
+        """More calls, or the answer. ``results`` are the last turn's, in order; at first none."""
+
+
+@runtime_checkable
+class Provider(Protocol):
+    """Shared by every run of an agent, so it keeps nothing of any of them."""
+
+    def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
+        """Start a run. ``tools`` are by name, the user's before the built-in ones."""

@@ -1,0 +1,80 @@
+"""An ability, as a value: what it is called, what it takes, and when it wants a request."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from lmm_agent.core.errors import UsageError
+from lmm_agent.core.request import Request
+
+
+@dataclass(frozen=True, slots=True)
+class Bid:
+    """A tool's offer to take a request: the arguments it read there, and how sure it is (0-1)."""
+
+    arguments: Mapping[str, Any]
+    confidence: float
+    _: KW_ONLY
+    reason: str = ""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.confidence <= 1:
+            raise UsageError(f"A bid's confidence runs from 0 to 1, not {self.confidence!r}.")
+
+
+Bidder = Callable[[Request], Bid | None]
+"""Reads a request and may bid. It runs on the event loop, so it is quick and has no effects."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Tool:
+    """A function that an agent may call. ``parameters`` is the JSON schema of its keywords.
+
+    The function returns an ``Answer``, ``NotMine``, or any other value, which becomes the
+    answer's ``value``. A plain ``def`` runs in a thread. Mark a tool ``read_only`` if a needless
+    call does no harm: any other needs a stronger bid, and no second tool is tried after it.
+    """
+
+    name: str
+    description: str
+    parameters: Mapping[str, Any] = field(repr=False)
+    function: Callable[..., Any] = field(repr=False)
+    _: KW_ONLY
+    read_only: bool = False
+    bidder: Bidder | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name:
+            raise UsageError(f"A tool needs a name, not {self.name!r}.")
+        if not isinstance(self.parameters, Mapping):
+            raise UsageError(f'The parameters of "{self.name}" must be a JSON schema, as a dict.')
+        if not callable(self.function):
+            raise UsageError(f'The function of "{self.name}" is not callable: {self.function!r}.')
+
+    @classmethod
+    def from_schema(
+        cls,
+        name: str,
+        description: str,
+        parameters: Mapping[str, Any],
+        function: Callable[..., Any],
+        *,
+        read_only: bool = False,
+        bidder: Bidder | None = None,
+    ) -> Tool:
+        """A tool whose function gets, as keywords, only the arguments that were supplied."""
+        return cls(name, description, parameters, function, read_only=read_only, bidder=bidder)
+
+
+def tools_by_name(tools: Iterable[Tool]) -> dict[str, Tool]:
+    """Index tools in the order given, or raise ``UsageError`` if two share a name."""
+    named: dict[str, Tool] = {}
+    for tool in tools:
+        if not isinstance(tool, Tool):
+            raise UsageError(f"{tool!r} is not a Tool. Make one with Tool.from_schema.")
+        if tool.name in named:
+            raise UsageError(f'Two tools are called "{tool.name}". Rename one of them.')
+        named[tool.name] = tool
+    return named
