@@ -1,0 +1,1 @@
+"""The agent, its decorator and its loop."""

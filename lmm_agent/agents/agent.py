@@ -1,0 +1,227 @@
+"""The agent. It holds the parts and hands each request to them; the work is done elsewhere."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import anyio
+from anyio.lowlevel import checkpoint
+
+from lmm_agent.agents.bridge import run_async, run_sync
+from lmm_agent.agents.lifecycle import Activity, Setup
+from lmm_agent.agents.loop import respond
+from lmm_agent.core.answer import Answer
+from lmm_agent.core.errors import UsageError
+from lmm_agent.core.limits import MAX_QUESTION_CHARS
+from lmm_agent.core.message import Message
+from lmm_agent.core.provider import Provider
+from lmm_agent.core.request import Conversation, Request
+from lmm_agent.core.task import Status, Task
+from lmm_agent.core.tool import Tool, tools_by_name
+from lmm_agent.memory.hot import HotMemory
+from lmm_agent.providers.symbolic import SymbolicProvider
+from lmm_agent.toolkit.documents import document_tool
+
+if TYPE_CHECKING:
+    from lmm_agent.knowledge.base import Knowledge
+    from lmm_agent.knowledge.report import IngestReport
+    from lmm_agent.knowledge.sources import Source
+    from lmm_agent.thinking.loop import ThinkLoop, ThinkResult
+
+T = TypeVar("T")
+
+_MADE_ON_INIT: Any = None  # typed so that users of these fields need not check for None
+
+
+@dataclass(eq=False)
+class LmmAgent:
+    """Answers requests from its documents and tools, with evidence or a reason why not.
+
+    One agent serves any number of callers, threads and event loops at once. With a ``home``
+    folder its documents outlive the process; without one, no file is written. Pass ``knowledge``
+    instead to share one set of documents among agents.
+    """
+
+    persona: str = "Assistant"
+    behavior: str = "Answer questions."
+    _: KW_ONLY
+    tools: Sequence[Tool] = field(default=(), repr=False)
+    provider: Provider = field(default=_MADE_ON_INIT, repr=False)
+    knowledge: Knowledge = field(default=_MADE_ON_INIT, repr=False)
+    think_loop: ThinkLoop = field(default=_MADE_ON_INIT, repr=False)
+    memory: HotMemory = field(default=_MADE_ON_INIT, repr=False)
+    home: str | os.PathLike[str] | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        from lmm_agent.knowledge.base import Knowledge
+        from lmm_agent.thinking.loop import ThinkLoop
+
+        if "_setup" in vars(self):  # by @auto, before a subclass calls super()
+            return
+        _require("persona", self.persona, str)
+        _require("behavior", self.behavior, str)
+        _require("tools", self.tools, Sequence)
+        self._owns_knowledge = self.knowledge is None
+        self.provider = _part("provider", self.provider, Provider, SymbolicProvider)
+        self.knowledge = _part("knowledge", self.knowledge, Knowledge, lambda: Knowledge(self.home))
+        self.think_loop = _part("think_loop", self.think_loop, ThinkLoop, ThinkLoop)
+        self.memory = _part("memory", self.memory, HotMemory, HotMemory)
+        self._all_tools()  # a clash of names is reported now, not at the first request
+        self._start_afresh()
+
+    @property
+    def status(self) -> Status:
+        """What the agent is doing or, if nothing, how its last work ended."""
+        return self._activity.status
+
+    @status.setter
+    def status(self, status: Status) -> None:
+        self._activity.status = status
+
+    def setup(self) -> None:
+        """Override to prepare the agent. Runs once, in a thread, before its first piece of work."""
+
+    if TYPE_CHECKING:  # a signature that a plain def and an async def can both override
+
+        def execute(self, task: Task) -> Any: ...
+
+    else:
+
+        async def execute(self, task: Task | str) -> Any:
+            """Override to say what the agent does with a task. By default it asks it."""
+            return await self.ask(Task.of(task).description)
+
+    def ingest(
+        self,
+        *sources: Source,
+        encoding: str | None = None,
+        progress: Callable[[int, int, str], object] | None = None,
+    ) -> IngestReport:
+        """Read files, folders, URLs and documents. What cannot be read is skipped and reported.
+
+        ``progress(done, total, source)`` is called as the reading goes on.
+        """
+        return self.knowledge.ingest(*sources, encoding=encoding, progress=progress)
+
+    async def ask(self, question: str, *, conversation: Conversation | None = None) -> Answer:
+        """Answer a request, or refuse it and say why. The exchange is added to ``conversation``
+        if there is one, and otherwise to ``memory``.
+        """
+        _require("question", question, str)
+        if conversation is not None:
+            _require("conversation", conversation, Conversation)
+        if fault := _fault(question):
+            return Answer.refusal(fault)
+        request = Request(
+            question, persona=self.persona, behavior=self.behavior, conversation=conversation
+        )
+        answer = await self._work(
+            Status.ACTIVE, lambda: respond(request, self.provider, self._all_tools())
+        )
+        record = self.memory if conversation is None else conversation
+        record.add(Message("user", question), Message("assistant", answer.text, name=self.persona))
+        return answer
+
+    def ask_sync(self, question: str, *, conversation: Conversation | None = None) -> Answer:
+        """``ask`` for plain code. It also works inside a running event loop."""
+        return run_sync(self.ask(question, conversation=conversation))
+
+    async def think(self, goal: str, *, limit: int = 5) -> ThinkResult:
+        """Gather up to ``limit`` passages that together cover a goal, and show each step."""
+        _require("goal", goal, str)
+
+        async def search() -> ThinkResult:
+            await checkpoint()
+            return self.think_loop.run(goal, self.knowledge.snapshot(), limit=limit)
+
+        return await self._work(Status.THINKING, search)
+
+    def think_sync(self, goal: str, *, limit: int = 5) -> ThinkResult:
+        """``think`` for plain code. It also works inside a running event loop."""
+        return run_sync(self.think(goal, limit=limit))
+
+    def conversation(self) -> Conversation:
+        """Start a conversation, to pass to ``ask``."""
+        return Conversation()
+
+    def add_message(self, message: Message) -> None:
+        """Put a message in hot memory, where it stays until newer ones push it out."""
+        self.memory.add(message)
+
+    def close(self) -> None:
+        """Release what the agent opened. A ``knowledge`` that was passed in stays open."""
+        if self._owns_knowledge:
+            self.knowledge.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy starts idle, and runs ``setup`` again for handles of its own."""
+        state = self._setup.undone(vars(self))
+        del state["_activity"], state["_setup"]
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._activity = Activity()
+        self._setup = Setup(needed=type(self).setup is not LmmAgent.setup)
+
+    def _all_tools(self) -> dict[str, Tool]:
+        """Every ability of the agent. The user's tools come first, and so win ties."""
+        return tools_by_name([*self.tools, document_tool(self.knowledge, self.think_loop)])
+
+    async def _work(self, status: Status, job: Callable[[], Awaitable[T]]) -> T:
+        """Do a job once the agent is set up, with ``status`` following along."""
+        outcome = Status.FAILED
+        self._activity.begin(status)
+        try:
+            await self._setup.ensure(self.setup, vars(self))
+            value = await job()
+            outcome = status_of(value)
+            return value
+        finally:
+            self._activity.end(status, outcome)
+
+
+async def perform(agent: LmmAgent, task: Task) -> Any:
+    """Have an agent execute a task, after its ``setup``. A plain ``def`` gets its own thread."""
+    # Whoever hands out the tasks bounds them, so anyio's shared limit on threads must not.
+    execute = partial(run_async, partial(agent.execute, task), limiter=anyio.CapacityLimiter(1))
+    return await agent._work(Status.ACTIVE, execute)
+
+
+def status_of(value: object) -> Status:
+    """How work that returned ``value`` ended. Only a refusal is a failure; ``None`` is not."""
+    return Status.FAILED if isinstance(value, Answer) and not value.answered else Status.COMPLETED
+
+
+def _fault(question: str) -> str | None:
+    if len(question) > MAX_QUESTION_CHARS:
+        return (
+            f"The question has {len(question):,} characters and the limit is "
+            f"{MAX_QUESTION_CHARS:,}. Shorten it, or ingest the long text as a document."
+        )
+    return None if question.strip() else "The question is empty."
+
+
+def _require(name: str, value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise UsageError(f"{name} must be a {kind.__name__}, not {type(value).__name__}.")
+
+
+def _part(name: str, given: T | None, kind: type, default: Callable[[], T]) -> T:
+    if given is None:
+        return default()
+    _require(name, given, kind)
+    return given

@@ -1,0 +1,39 @@
+"""The few messages that an agent has at hand."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+
+from lmm_agent.core.errors import UsageError
+from lmm_agent.core.message import Message
+
+
+class HotMemory:
+    """The latest ``capacity`` messages, oldest first. Safe to use from several threads."""
+
+    __slots__ = ("_messages",)
+
+    def __init__(self, *, capacity: int = 16) -> None:
+        if not isinstance(capacity, int) or capacity < 0:
+            raise UsageError(f"capacity must be a whole number, 0 or more, not {capacity!r}.")
+        self._messages: deque[Message] = deque(maxlen=capacity)
+
+    def add(self, *messages: Message) -> None:
+        """Append messages, with no other thread's between them. The oldest make room."""
+        for message in messages:
+            if not isinstance(message, Message):
+                raise UsageError(
+                    f"Memory holds messages, not {type(message).__name__}. "
+                    'Wrap text as Message("user", text).'
+                )
+        self._messages.extend(messages)
+
+    def __iter__(self) -> Iterator[Message]:
+        return iter(self._messages.copy())  # a deque that changes under an iterator raises
+
+    def __getitem__(self, index: int) -> Message:
+        return self._messages[index]
+
+    def __len__(self) -> int:
+        return len(self._messages)

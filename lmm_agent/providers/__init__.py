@@ -1,0 +1,1 @@
+"""Providers decide which tool to call next, and when the answer is ready."""

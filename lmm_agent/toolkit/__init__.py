@@ -1,0 +1,1 @@
+"""The built-in tools. Each ability of an agent is one of them."""

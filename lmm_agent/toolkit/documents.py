@@ -1,0 +1,48 @@
+"""Document search as a tool."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lmm_agent.core.answer import Answer
+from lmm_agent.core.call import NotMine
+from lmm_agent.core.request import Request
+from lmm_agent.core.tool import Bid, Tool
+
+if TYPE_CHECKING:
+    from lmm_agent.knowledge.base import Knowledge
+    from lmm_agent.thinking.loop import ThinkLoop
+
+STANDING_BID = 0.5
+"""Any question may be in the documents, so only searching tells. A tool that recognises the
+request bids above this, and a last resort bids below it."""
+
+_PARAMETERS = {
+    "type": "object",
+    "properties": {"question": {"type": "string", "description": "A question in English."}},
+    "required": ["question"],
+    "additionalProperties": False,
+}
+
+
+def document_tool(knowledge: Knowledge, think_loop: ThinkLoop) -> Tool:
+    """A tool that quotes the answering sentence, and passes on a question that has none."""
+
+    # Async, because a search is quicker than the hand-over to a thread would make it.
+    async def search_documents(question: str) -> Answer | NotMine:
+        from lmm_agent.thinking.inquiry import answer_from_documents
+
+        snapshot = knowledge.snapshot()
+        if not len(snapshot):
+            return NotMine("There are no documents to answer from, and no tool fits the request.")
+        answer = answer_from_documents(question, snapshot, think_loop)
+        return answer if answer.answered else NotMine(answer.text, trace=answer.trace)
+
+    description = "Find the sentence in the documents that answers a question, with its source."
+    return Tool(
+        "search_documents", description, _PARAMETERS, search_documents, read_only=True, bidder=_bid
+    )
+
+
+def _bid(request: Request) -> Bid:
+    return Bid({"question": request.text}, STANDING_BID)
