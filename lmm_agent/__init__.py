@@ -1,1 +1,58 @@
-"""Symbolic, training-free agents that answer with evidence or an honest refusal."""
+"""Symbolic, training-free agents that answer with evidence or an honest refusal.
+
+Each name is imported when it is first used, so a program pays only for what it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lmm_agent.agents.agent import LmmAgent as LmmAgent
+    from lmm_agent.agents.decorator import auto as auto
+    from lmm_agent.core.answer import Answer as Answer
+    from lmm_agent.core.answer import Evidence as Evidence
+    from lmm_agent.core.call import NotMine as NotMine
+    from lmm_agent.core.errors import LmmError as LmmError
+    from lmm_agent.core.message import Message as Message
+    from lmm_agent.core.request import Conversation as Conversation
+    from lmm_agent.core.task import Status as Status
+    from lmm_agent.core.task import Task as Task
+    from lmm_agent.core.tool import Bid as Bid
+    from lmm_agent.core.tool import Tool as Tool
+    from lmm_agent.knowledge.base import Knowledge as Knowledge
+    from lmm_agent.knowledge.document import Document as Document
+    from lmm_agent.runtime.pool import AutoAgent as AutoAgent
+    from lmm_agent.thinking.loop import ThinkLoop as ThinkLoop
+    from lmm_agent.thinking.loop import ThinkResult as ThinkResult
+
+_EXPORTS = {
+    "Answer": "core.answer",
+    "AutoAgent": "runtime.pool",
+    "Bid": "core.tool",
+    "Conversation": "core.request",
+    "Document": "knowledge.document",
+    "Evidence": "core.answer",
+    "Knowledge": "knowledge.base",
+    "LmmAgent": "agents.agent",
+    "LmmError": "core.errors",
+    "Message": "core.message",
+    "NotMine": "core.call",
+    "Status": "core.task",
+    "Task": "core.task",
+    "ThinkLoop": "thinking.loop",
+    "ThinkResult": "thinking.loop",
+    "Tool": "core.tool",
+    "auto": "agents.decorator",
+}
+
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+    __all__ = list(_EXPORTS)
+
+    def __getattr__(name: str) -> object:
+        if name not in _EXPORTS:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"{__name__}.{_EXPORTS[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_EXPORTS})

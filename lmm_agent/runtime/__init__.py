@@ -1,0 +1,1 @@
+"""Running many agents, or many tasks, at once."""
