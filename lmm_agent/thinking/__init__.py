@@ -1,0 +1,1 @@
+"""Gathers evidence step by step, under feedback control."""

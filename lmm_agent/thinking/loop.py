@@ -1,0 +1,116 @@
+"""Search as a closed loop: what the evidence still lacks steers the next query."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from lmm_agent.core.errors import UsageError
+from lmm_agent.core.limits import MAX_QUESTION_CHARS
+from lmm_agent.thinking.controller import Controller
+from lmm_agent.thinking.results import Exploration, Signal, Stop, ThinkResult
+
+if TYPE_CHECKING:
+    from lmm_agent.knowledge.query import Query
+    from lmm_agent.knowledge.snapshot import Snapshot
+    from lmm_agent.thinking.trail import Trail
+
+__all__ = ["Exploration", "Signal", "Stop", "ThinkLoop", "ThinkResult"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ThinkLoop:
+    """The settings of the loop. It keeps no state, so agents and threads may share one.
+
+    Each step adds the best new passage and measures the error: the share of the goal that the
+    evidence leaves uncovered. The control, ``kp * error + ki * sum(errors)``, steers the next
+    query; ``kp=0, ki=0`` is plain ranked search. The loop stops when the error is at most
+    ``threshold``, after ``patience`` steps in a row that did not lower it, or at ``max_steps``.
+    """
+
+    kp: float = 4.0
+    ki: float = 1.0
+    max_steps: int = 5
+    threshold: float = 0.05
+    patience: int = 2
+
+    def __post_init__(self) -> None:
+        _check_number("kp", self.kp)
+        _check_number("ki", self.ki)
+        _check_number("threshold", self.threshold, most=1)
+        _check_count("max_steps", self.max_steps)
+        _check_count("patience", self.patience)
+
+    def run(self, goal: str, snapshot: Snapshot, *, limit: int = 5) -> ThinkResult:
+        """The best ``limit`` passages for ``goal``, or as many as there are.
+
+        If the loop stops with fewer, the rest come from one search under its last control.
+        """
+        from lmm_agent.knowledge.query import interpret
+        from lmm_agent.thinking.trail import Trail
+
+        _check_goal(goal)
+        trail = Trail(interpret(goal, snapshot), snapshot)
+        explored = self._follow(trail, limit)
+        passages = list(explored.gathered[:limit])
+        if len(passages) < limit and explored.stop is not Stop.EXHAUSTED:
+            _, hits = trail.search(explored.signals[-1].control, limit - len(passages))
+            passages += (hit.passage for hit in hits)
+        evidence = tuple(passage.evidence() for passage in passages)
+        return ThinkResult(goal, evidence, explored.signals, explored.stop)
+
+    def explore(self, query: Query, snapshot: Snapshot, *, limit: int) -> Exploration:
+        """The steps alone, with the ``limit`` best hits of the first, unsteered search."""
+        from lmm_agent.thinking.trail import Trail
+
+        return self._follow(Trail(query, snapshot), limit)
+
+    def _follow(self, trail: Trail, limit: int) -> Exploration:
+        _check_count("limit", limit)
+        controller = Controller(self.kp, self.ki)
+        signals: list[Signal] = []
+        asked, ranked = trail.search(controller.control, limit)
+        hits = ranked
+        while hits:
+            passage = hits[0].passage
+            trail.add(passage)
+            error = trail.error
+            controller = controller.after(error)
+            signals.append(
+                Signal(asked, passage.source, error, controller.integral, controller.control)
+            )
+            if stop := self._reason_to_stop([signal.error for signal in signals]):
+                break
+            asked, hits = trail.search(controller.control, 1)
+        else:
+            stop = Stop.EXHAUSTED
+        return Exploration(tuple(ranked), tuple(trail.passages), tuple(signals), stop)
+
+    def _reason_to_stop(self, errors: list[float]) -> Stop | None:
+        if errors[-1] <= self.threshold:
+            return Stop.THRESHOLD
+        if len(errors) > self.patience and errors[-1] >= errors[-1 - self.patience]:
+            return Stop.PATIENCE
+        return Stop.MAX_STEPS if len(errors) >= self.max_steps else None
+
+
+def _check_number(name: str, value: object, *, most: float = math.inf) -> None:
+    if isinstance(value, int | float) and 0 <= value <= most and value != math.inf:
+        return
+    wanted = "a finite number, 0 or more" if most == math.inf else f"a number from 0 to {most}"
+    raise UsageError(f"{name} must be {wanted}, not {value!r}.")
+
+
+def _check_count(name: str, value: object) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or value < 1:
+        raise UsageError(f"{name} must be a whole number, 1 or more, not {value!r}.")
+
+
+def _check_goal(goal: object) -> None:
+    if not isinstance(goal, str):
+        raise UsageError(f"A goal must be a str, not {type(goal).__name__}.")
+    if len(goal) > MAX_QUESTION_CHARS:
+        raise UsageError(
+            f"The goal has {len(goal):,} characters; shorten it to {MAX_QUESTION_CHARS:,} or fewer."
+        )

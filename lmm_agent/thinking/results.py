@@ -1,0 +1,65 @@
+"""What a run of the loop gives back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+from lmm_agent.core.answer import Evidence, plain_data
+
+if TYPE_CHECKING:
+    from lmm_agent.knowledge.passages import Passage
+    from lmm_agent.knowledge.snapshot import Hit
+
+
+class Stop(StrEnum):
+    """Why the loop ended."""
+
+    THRESHOLD = "threshold"
+    PATIENCE = "patience"
+    MAX_STEPS = "max_steps"
+    EXHAUSTED = "nothing more found"
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    """One step: ``query`` found a passage of ``source``, which left ``error``.
+
+    ``integral`` and ``control`` are the controller's response, and steer the next query.
+    """
+
+    query: str
+    source: str
+    error: float
+    integral: float
+    control: float
+
+
+@dataclass(frozen=True, slots=True)
+class Exploration:
+    """``ranked`` is the first, unsteered search. ``gathered`` holds one passage for each signal."""
+
+    ranked: tuple[Hit, ...]
+    gathered: tuple[Passage, ...]
+    signals: tuple[Signal, ...]
+    stop: Stop
+
+
+@dataclass(frozen=True, slots=True)
+class ThinkResult:
+    """``evidence`` is best first, and quotes each passage whole and once."""
+
+    goal: str
+    evidence: tuple[Evidence, ...]
+    signals: tuple[Signal, ...]
+    stop: Stop
+
+    @property
+    def converged(self) -> bool:
+        """Whether the evidence came to cover the goal."""
+        return self.stop is Stop.THRESHOLD
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as plain data that ``json.dumps`` accepts."""
+        return {**plain_data(self), "stop": self.stop.value, "converged": self.converged}
