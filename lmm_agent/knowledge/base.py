@@ -50,12 +50,12 @@ class Knowledge:
         from lmm_agent.knowledge.ingest import Ingest
 
         classified = [classify(source) for source in sources]
-        ingest_encoding = None if encoding is None else _codec_name(encoding)
+        codec = None if encoding is None else _codec_name(encoding)
         if progress is not None and not callable(progress):
             raise UsageError("progress must be a function that takes (done, total, source).")
         index = self._open_index()
         with index.writing():
-            ingest = Ingest(self._store, self._home, ingest_encoding)
+            ingest = Ingest(self._store, self._home, codec)
             report = ingest.run(classified, progress)
             index.update(report.added, ingest.outdated)
         return report

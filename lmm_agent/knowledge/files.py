@@ -66,9 +66,10 @@ def was_deleted(record: FileRecord, root: Place) -> bool:
     route, path = Path(record.route), Path(record.path)
     if not (route.is_relative_to(root.route) or path.is_relative_to(root.path)):
         return False
+    is_root = route == root.route or path == root.path
     try:
         # A missing folder may be a drive that is unplugged. It says nothing about its files.
-        (root.route.parent if root.path == path else root.route).stat()
+        (root.route.parent if is_root else root.route).stat()
     except OSError:
         return False
     try:

@@ -26,8 +26,8 @@ class Ingest:
         self._store = store
         self._home = home
         self._encoding = encoding
-        self._files = store.files()
-        self._owners = {f.document: f.path for f in self._files.values() if f.document}
+        self._files: dict[str, FileRecord] = {}  # by resolved path
+        self._owners: dict[str, str] = {}  # the resolved path of the file that has each id
         self._changes = Changes()
         self._chars = 0
         self._before: dict[str, bytes | None] = {}  # the digest of each id met, as first found
@@ -41,6 +41,9 @@ class Ingest:
     ) -> IngestReport:
         """Store the sources. Files go first, then URLs, then documents."""
         roots = [source for source in sources if isinstance(source, Place)]
+        if roots:
+            self._files = self._store.files()
+            self._owners = {f.document: f.path for f in self._files.values() if f.document}
         files = self._find(roots)
         self._drop_deleted(roots, files)
         urls = dict.fromkeys(source for source in sources if isinstance(source, Url))

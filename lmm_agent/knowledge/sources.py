@@ -19,6 +19,7 @@ from lmm_agent.knowledge.report import Skipped
 
 Source = str | os.PathLike[str] | Document
 
+_COLLECTIONS = (list, tuple, set, frozenset, Iterator)
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 _IGNORED_PREFIXES = (".", "~$")  # hidden, which covers macOS's ._ files; Office's lock files
 _IGNORED_NAMES = frozenset({"node_modules", "__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"})
@@ -67,8 +68,8 @@ def classify(source: object) -> Document | Url | Place:
     if not isinstance(source, str | os.PathLike):
         hint = " Unpack it: ingest(*sources)." if isinstance(source, _COLLECTIONS) else ""
         raise UsageError(
-            f"Cannot ingest a {type(source).__name__}: a source is a path, an http(s) URL "
-            f"or a Document.{hint}"
+            f"Cannot ingest a value of type {type(source).__name__}: a source is a path, "
+            f"an http(s) URL or a Document.{hint}"
         )
     name = os.fsdecode(source)
     if isinstance(source, str) and (scheme := _SCHEME.match(name)):
@@ -78,9 +79,6 @@ def classify(source: object) -> Document | Url | Place:
     if not name or "\0" in name:
         raise UsageError(f"Cannot ingest {name!r}: it is not a path.")
     return Place.of(name)
-
-
-_COLLECTIONS = (list, tuple, set, frozenset, Iterator)
 
 
 def find_files(

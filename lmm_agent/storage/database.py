@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import threading
 import time
@@ -43,6 +44,7 @@ class Database:
         self._image = image
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
+        self._opened_as: object = None
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         """Every row of one statement. No cursor is left open to hold back a checkpoint."""
@@ -78,12 +80,28 @@ class Database:
     def _connected(self) -> Iterator[sqlite3.Connection]:
         with self._lock:
             try:
+                if self._opened_as != self._identity():
+                    self.close()
                 if self._connection is None:
                     self._connection, self._image = self._open(), None
                     self._release = weakref.finalize(self, self._connection.close)
+                    self._opened_as = self._identity()
                 yield self._connection
             except sqlite3.Error as error:
                 raise self.failure(_CAUSES.get(_code(error), str(error))) from error
+
+    def _identity(self) -> object:
+        """What a connection is tied to.
+
+        One that outlived its file, as when a cache folder is cleared, would commit into nothing.
+        One that came through a fork holds none of the locks that it believes it holds.
+        """
+        if self._home is None:
+            return None
+        try:
+            return os.getpid(), self._home.database.stat().st_ino
+        except OSError:
+            return None
 
     def _open(self) -> sqlite3.Connection:
         if self._home is not None:
