@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
 from lmm_agent.knowledge.snapshot import Snapshot
 from lmm_agent.language import lexicon
 from lmm_agent.language.questions import Expected, Question, question_terms, read_question
-from lmm_agent.language.spelling import slips
-from lmm_agent.language.terms import Token, parts, term_of, uncached_terms
-from lmm_agent.language.thesaurus import is_common, phrase_of, synonyms
+from lmm_agent.language.spelling import correction, is_ordinary
+from lmm_agent.language.terms import parts, term_of, uncached_terms
+from lmm_agent.language.thesaurus import phrase_of, synonyms
 
 SYNONYM_STRENGTH = 0.6
 """How far a synonym stands in for the word itself."""
@@ -21,7 +22,9 @@ SYNONYM_SEARCH_WEIGHT = 0.25
 LIGHT_WEIGHT = 0.3
 """The share of its weight kept by a word that frames the question: "during", "kind", "called"."""
 
-_SHORTEST_CORRECTED = 4
+# Weights are reckoned as if this many unrelated passages were there too. In a handful of passages
+# every word is common, and one that is missing would outweigh all that are found.
+_IMAGINED_PASSAGES = 100
 _MOST_CORRECTIONS = 4
 
 
@@ -35,18 +38,18 @@ class Wording:
 
 @dataclass(frozen=True, slots=True)
 class Concept:
-    """One topic word of a question. ``at`` is its position among the question's tokens.
+    """One topic word of a question.
 
     ``weight`` is the term's IDF, lowered for a light word. ``corrected`` is the spelling that was
     searched for in place of a typo, or "".
     """
 
-    at: int
     written: str
     term: str
     weight: float
     wordings: tuple[Wording, ...]
     is_light: bool
+    is_name: bool
     is_known: bool
     corrected: str
 
@@ -60,10 +63,15 @@ class Concept:
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """The concepts of a question in its order, no two with one term."""
+    """The concepts of a question in its order, no two with one term, and their total weight.
+
+    ``heaviest`` is the weight that a word found in one passage alone would have.
+    """
 
     question: Question
     concepts: tuple[Concept, ...]
+    weight: float
+    heaviest: float
 
     def search_weights(self, concept: Concept) -> dict[str, float]:
         """The terms that find one concept, with their weights for ``Snapshot.search``."""
@@ -88,7 +96,8 @@ def interpret(text: str, snapshot: Snapshot) -> Query:
             corrections += not concept.is_known or bool(concept.corrected)
             if concept.term:
                 concepts.setdefault(concept.term, concept)
-    return Query(question, tuple(concepts.values()))
+    weight = sum(concept.weight for concept in concepts.values())
+    return Query(question, tuple(concepts.values()), weight, _rarity(1, snapshot))
 
 
 def _concept(question: Question, at: int, snapshot: Snapshot, may_correct: bool) -> Concept:
@@ -97,14 +106,36 @@ def _concept(question: Question, at: int, snapshot: Snapshot, may_correct: bool)
     term, corrected = token.term, ""
     others = [w for w in _other_wordings(question, at) if all(map(snapshot.frequency, w.terms))]
     if may_correct and not (others or is_light or snapshot.frequency(term)):
-        if halves := _halves(token.word, snapshot):
-            others.append(Wording(halves, 1.0))
-        elif corrected := _correction(token, snapshot):
+        if corrected := correction(token, snapshot.frequency):
             term = term_of(corrected)
+        elif not is_ordinary(term) and (halves := _halves(token.word, snapshot)):
+            others.append(Wording(halves, 1.0))
     wordings = sorted([Wording(frozenset([term]), 1.0), *others], key=lambda w: -w.strength)
-    weight = snapshot.idf(term) * (LIGHT_WEIGHT if is_light else 1.0)
-    is_known = snapshot.frequency(term) > 0
-    return Concept(at, token.text, term, weight, tuple(wordings), is_light, is_known, corrected)
+    frequency = snapshot.frequency(term)
+    is_light = is_light or corrected in lexicon.function_words()
+    return Concept(
+        written=token.text,
+        term=term,
+        weight=_rarity(frequency, snapshot) * (LIGHT_WEIGHT if is_light else 1.0),
+        wordings=tuple(dict.fromkeys(wordings)),
+        is_light=is_light,
+        is_name=_is_name(question, at, term),
+        is_known=frequency > 0,
+        corrected=corrected,
+    )
+
+
+def _rarity(frequency: int, snapshot: Snapshot) -> float:
+    return math.log((len(snapshot) + _IMAGINED_PASSAGES) / max(frequency, 1))
+
+
+def _is_name(question: Question, at: int, term: str) -> bool:
+    token = question.tokens[at]
+    if not token.word.isascii() and token.text == token.text.swapcase():
+        return False  # a script without capitals gives no hint
+    shouts = all(not other.text.islower() for other in question.tokens)
+    is_capitalised = at > 0 and not shouts and not token.text.islower()
+    return token.text[0].isalpha() and (is_capitalised or not is_ordinary(term))
 
 
 def _is_light(question: Question, at: int) -> bool:
@@ -146,22 +177,3 @@ def _halves(word: str, snapshot: Snapshot) -> frozenset[str]:
         if all(map(snapshot.frequency, halves)):
             return halves
     return frozenset()
-
-
-def _correction(token: Token, snapshot: Snapshot) -> str:
-    """The indexed or function word that an unknown word is a slip for, or ""."""
-    word = token.word
-    if not (word.isascii() and word.isalpha()) or token.text.isupper() or len(word) > 24:
-        return ""
-    if is_common(token.term):
-        return ""
-    candidates = slips(word)
-    if function_word := next((c for c in candidates if c in lexicon.function_words()), ""):
-        if sorted(function_word) == sorted(word):
-            return function_word
-    if len(word) < _SHORTEST_CORRECTED:
-        return ""
-    for candidate, term in zip(candidates, uncached_terms(candidates), strict=True):
-        if term and snapshot.frequency(term):
-            return candidate
-    return ""

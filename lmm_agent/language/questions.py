@@ -48,6 +48,14 @@ class Question:
         return " ".join(self.tokens[at].word for at in self.asking)
 
     @property
+    def asks_for_subject(self) -> bool:
+        """True of "who wrote it?", and not of "what did she write?"."""
+        after = self.tokens[max(self.asking.stop, self.focus.stop) :][:2]
+        if not after or self.asking.start or self.asking_phrase in ("when", "where", "why", "how"):
+            return False
+        return not _is_auxiliary(after[0].word) or is_verb_form(after[-1].word, past=True)
+
+    @property
     def head(self) -> Token | None:
         """The last word of the focus, which names what is asked for."""
         return self.tokens[self.focus[-1]] if self.focus else None

@@ -1,19 +1,63 @@
-"""Slips of the keyboard."""
+"""Tells real words from slips of the keyboard, and says what a slip may have meant."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache
 from string import ascii_lowercase
 
+from lmm_agent.language import lexicon
+from lmm_agent.language.terms import Token, uncached_terms
+from lmm_agent.language.thesaurus import synonyms
 
-def slips(word: str) -> list[str]:
-    """What may have been meant: the words one swap, omission, addition or change away.
+_LONGEST = 24
+# One letter more, less or different turns a short word, and above all a name, into another:
+# "Iran" and "Iraq", "Mark" and "Mary". Each kind of slip is trusted from some length on.
+_RESIZED_FROM, _CHANGED_FROM = 4, 6
+_NAME_RESIZED_FROM, _NAME_CHANGED_FROM = 6, 9
 
-    The likelier kinds of slip come first. The first letter is taken to be right unless swapped.
-    """
-    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
-    swapped = (head + tail[1] + tail[0] + tail[2:] for head, tail in cuts[:-2])
-    completed = (head + c + tail for head, tail in cuts[1:] for c in ascii_lowercase)
-    shortened = (head + tail[1:] for head, tail in cuts[1:-1])
-    changed = (head + c + tail[1:] for head, tail in cuts[1:-1] for c in ascii_lowercase)
-    candidates = dict.fromkeys((*swapped, *completed, *shortened, *changed))
-    return [candidate for candidate in candidates if candidate != word]
+
+def is_ordinary(term: str) -> bool:
+    """Whether the term is that of an ordinary English word, and so no name, code or slip."""
+    return term in _dictionary() or bool(synonyms((term,)))
+
+
+def correction(token: Token, is_known: Callable[[str], object]) -> str:
+    """The function word, or word with a known term, that ``token`` is a slip for; else ""."""
+    word = token.word
+    is_plain = word.isascii() and word.isalpha() and 3 <= len(word) <= _LONGEST
+    if not is_plain or token.text.isupper() or is_ordinary(token.term):
+        return ""
+    swapped = [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1)]
+    if function_word := next((w for w in swapped if w in lexicon.function_words()), ""):
+        return function_word
+    candidates = swapped if len(word) > 3 else []
+    for candidate, term in zip(candidates, uncached_terms(candidates), strict=True):
+        if term and is_known(term):
+            return candidate
+    candidates = _one_letter_off(word)
+    for candidate, term in zip(candidates, uncached_terms(candidates), strict=True):
+        is_name = not is_ordinary(term) or (token.text.istitle() and token.start > 0)
+        if term and _is_trusted(word, candidate, is_name=is_name) and is_known(term):
+            return candidate
+    return ""
+
+
+def _one_letter_off(word: str) -> list[str]:
+    """The likelier slips come first. The first letter is taken to be right."""
+    cuts = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
+    completed = (head + letter + tail for head, tail in cuts for letter in ascii_lowercase)
+    shortened = (head + tail[1:] for head, tail in cuts[:-1])
+    changed = (head + letter + tail[1:] for head, tail in cuts[:-1] for letter in ascii_lowercase)
+    return [*completed, *shortened, *changed]
+
+
+def _is_trusted(word: str, candidate: str, *, is_name: bool) -> bool:
+    if len(word) == len(candidate):
+        return len(word) >= (_NAME_CHANGED_FROM if is_name else _CHANGED_FROM)
+    return max(len(word), len(candidate)) > (_NAME_RESIZED_FROM - 1 if is_name else _RESIZED_FROM)
+
+
+@cache
+def _dictionary() -> frozenset[str]:
+    return frozenset(uncached_terms([*lexicon.word_set("dictionary"), *lexicon.word_set("verbs")]))

@@ -23,19 +23,13 @@ def synonyms(phrase: Phrase) -> tuple[Phrase, ...]:
     return tuple(_synonyms().get(phrase, ()))
 
 
-def antonyms(word: str) -> frozenset[str]:
-    """The terms that say the opposite of a word."""
-    return frozenset(_antonyms().get(term_of(word), ()))
-
-
-def is_common(term: str) -> bool:
-    """Whether the word lists know the term, so that it is a real word and no slip."""
-    return (term,) in _synonyms() or term in _antonyms() or term in _verb_terms()
-
-
-@cache
-def _verb_terms() -> frozenset[str]:
-    return frozenset(map(term_of, lexicon.word_set("verbs")))
+def antonyms(term: str) -> frozenset[str]:
+    """The terms that say the opposite: those listed, and the term with or without "un-"."""
+    prefixes = lexicon.word_set("negative_prefixes")
+    negated = [prefix + term for prefix in prefixes]
+    bare = [term.removeprefix(prefix) for prefix in prefixes if term.startswith(prefix)]
+    long_enough = (other for other in (*negated, *bare) if min(len(other), len(term)) >= 4)
+    return frozenset((*_antonyms().get(term, ()), *long_enough))
 
 
 @cache

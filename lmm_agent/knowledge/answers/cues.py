@@ -1,0 +1,127 @@
+"""Finds, in one candidate, the things of the kind that the question expects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.layout import BlockKind
+from lmm_agent.language import lexicon, mentions
+from lmm_agent.language.names import name_spans
+from lmm_agent.language.questions import Expected
+from lmm_agent.language.terms import Token, term_of
+
+
+def expected_spans(candidate: Candidate) -> list[range]:
+    """Ranges of tokens of the expected kind that the question does not itself hold."""
+    finder = _FINDERS.get(candidate.query.question.expected)
+    spans = finder(candidate) if finder else []
+    return [s for s in spans if any(_is_news(candidate, at) for at in s)]
+
+
+def after_cue(tokens: Sequence[Token], role: str) -> list[int]:
+    """The positions that follow a phrase listed under ``[cues]``, the longest where two fit."""
+    words = tuple(token.word for token in tokens)
+    ends = []
+    for at, word in enumerate(words):
+        for phrase in _cues(role).get(word, ()):
+            if words[at : at + len(phrase)] == phrase:
+                ends.append(at + len(phrase))
+                break
+    return [end for end in ends if end < len(words)]
+
+
+def points_back(candidate: Candidate) -> bool:
+    """Whether the candidate opens with a word such as "It", and a sentence stands before it."""
+    previous, opening = candidate.previous, candidate.text.split(None, 1)[0]
+    is_prose = previous is not None and previous.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM)
+    return is_prose and opening.lower().partition("'")[0] in listed_words("pointers")
+
+
+def is_denial(token: Token) -> bool:
+    """Whether the token denies, as "not", "never" and "unable" do."""
+    return token.word in listed_words("denials") or token.term in _denial_terms()
+
+
+@cache
+def listed_words(role: str) -> frozenset[str]:
+    """One list under ``[words]`` in the grammar."""
+    return frozenset(lexicon.grammar("answers")["words"][role].split())
+
+
+@cache
+def _denial_terms() -> frozenset[str]:
+    return frozenset(filter(None, map(term_of, listed_words("denials"))))
+
+
+@cache
+def _cues(role: str) -> dict[str, list[tuple[str, ...]]]:
+    phrases = (tuple(p.split()) for p in lexicon.grammar("answers")["cues"][role].split(","))
+    by_first_word: dict[str, list[tuple[str, ...]]] = {}
+    for phrase in sorted(phrases, key=len, reverse=True):
+        by_first_word.setdefault(phrase[0], []).append(phrase)
+    return by_first_word
+
+
+def _is_news(candidate: Candidate, at: int) -> bool:
+    return bool(candidate.tokens[at].term) and at not in candidate.matches
+
+
+def _rest_of_clause(candidate: Candidate, start: int) -> range:
+    tokens = candidate.tokens
+    end = start + 1
+    while end < len(tokens) and set(mentions.gap(candidate.text, tokens, end)).isdisjoint(",;:—("):
+        end += 1
+    return range(start, end)
+
+
+def _clauses_after(role: str) -> Callable[[Candidate], list[range]]:
+    return lambda c: [_rest_of_clause(c, at) for at in after_cue(c.tokens, role)]
+
+
+def _dates(candidate: Candidate) -> list[range]:
+    return mentions.date_spans(candidate.text, candidate.tokens)
+
+
+def _amounts(candidate: Candidate) -> list[range]:
+    amounts = mentions.amount_spans(candidate.text, candidate.tokens, _dates(candidate))
+    is_list_number = candidate.kind is BlockKind.ITEM and candidate.start == 0
+    amounts = [a for a in amounts if not (is_list_number and a.start == 0 and len(a) == 1)]
+    # Four digits alone may be a year or a count.
+    return amounts or [d for d in _dates(candidate) if candidate.tokens[d[0]].word.isdigit()]
+
+
+def _frequencies(candidate: Candidate) -> list[range]:
+    found = (at for at, token in enumerate(candidate.tokens) if mentions.is_frequency(token))
+    return [_rest_of_clause(candidate, at)[:3] for at in found]
+
+
+def _names(candidate: Candidate) -> list[range]:
+    dated = {at for date in _dates(candidate) for at in date}
+    return [n for n in name_spans(candidate.text, candidate.tokens) if not dated.issuperset(n)]
+
+
+def _definitions(candidate: Candidate) -> list[range]:
+    """What follows "X is", where X is the question's subject and stands near the beginning."""
+    matches, tokens = candidate.matches, candidate.tokens
+    for at in after_cue(tokens, "definition")[:1]:
+        subject = [i for i in range(at - 1) if tokens[i].term]
+        named = [i for i in subject if i in matches]
+        in_brackets = "(" in candidate.text[: tokens[at].start]
+        if named and (len(subject) - len(named) <= 1 or (in_brackets and subject[0] in matches)):
+            return [_rest_of_clause(candidate, at)]
+    return []
+
+
+_FINDERS: dict[Expected, Callable[[Candidate], list[range]]] = {
+    Expected.DATE: _dates,
+    Expected.NUMBER: _amounts,
+    Expected.FREQUENCY: _frequencies,
+    Expected.PERSON: _names,
+    Expected.PLACE: _names,
+    Expected.NAME: _names,
+    Expected.REASON: _clauses_after("reason"),
+    Expected.MANNER: _clauses_after("manner"),
+    Expected.DEFINITION: _definitions,
+}

@@ -1,0 +1,203 @@
+"""Picks the short answer out of the best sentence, by a list of named rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from lmm_agent.knowledge.answers import phrases
+from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.cues import after_cue, expected_spans
+from lmm_agent.language import lexicon, mentions
+from lmm_agent.language.questions import Expected
+from lmm_agent.language.spelling import is_ordinary
+
+_ARTICLES = ("a", "an", "the")
+_COPULAS = frozenset(("is", "are", "was", "were"))
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """A candidate, with what the rules ask about it again and again."""
+
+    c: Candidate
+    expected: list[range]
+    named: list[int]
+    verbs: frozenset[int]
+
+    def word_before(self, span: range) -> int:
+        """The position of the word before the span, articles aside; -1 if there is none."""
+        at = span.start - 1
+        return at - 1 if at >= 0 and self.c.tokens[at].word in _ARTICLES else at
+
+
+def is_expected_kind(s: Sentence, span: range) -> float:
+    """It is a date for "when", a name for "who", a cause for "why"."""
+    return float(span in s.expected)
+
+
+def is_expected_figure(s: Sentence, span: range) -> float:
+    """Dates and numbers are recognised more surely than other kinds, so they count again."""
+    is_sure = s.c.query.question.expected in (Expected.DATE, Expected.NUMBER)
+    return is_expected_kind(s, span) if is_sure else 0.0
+
+
+def is_near_question_words(s: Sentence, span: range) -> float:
+    """The question's rare words stand close by."""
+    nearest: dict[str, float] = {}
+    for at, concept in s.c.matches.items():
+        distance = max(span.start - at, at - span[-1], 1)
+        nearest[concept.term] = max(
+            nearest.get(concept.term, 0), concept.weight / (1 + distance / 4)
+        )
+    return sum(nearest.values()) / s.c.query.weight
+
+
+def repeats_question(s: Sentence, span: range) -> float:
+    """It is made of the question's own words, other than the noun asked for."""
+    head = s.c.query.question.head
+    repeated = [
+        at for at in span if at in s.c.matches and not (head and s.c.tokens[at].term == head.term)
+    ]
+    return len(repeated) / len(span)
+
+
+def touches_focus(s: Sentence, span: range) -> float:
+    """It holds or adjoins the noun asked for: "what army" finds "Red Army"."""
+    question = s.c.query.question
+    head = question.head
+    if head is None or head.term not in s.c.terms:
+        return 0.0
+    around = s.c.tokens[max(span.start - 2, 0) : span.stop + 1]
+    return float(any(token.term == head.term for token in around))
+
+
+def follows_same_word(s: Sentence, span: range) -> float:
+    """It follows the word that the gap in the question follows: "made of what", "lead to?"."""
+    question, before = s.c.query.question, s.word_before(span)
+    if before < 0 or not question.asking:
+        return 0.0
+    at = question.asking.start
+    if not at and question.asks_for_subject:
+        return float(s.c.tokens[before].word == "by")
+    asked, found = question.tokens[at - 1], s.c.tokens[before]
+    return float((asked.term or asked.word) == (found.term or found.word))
+
+
+def fills_the_role(s: Sentence, span: range) -> float:
+    """It stands before the question's verb if a subject is wanted, and otherwise after it."""
+    verbs = [at for at in s.verbs if at in s.c.matches]
+    if s.c.query.question.asks_for_subject:
+        distances = [at - span[-1] for at in verbs]
+    else:
+        distances = [span.start - at for at in verbs]
+    return max((1 / (1 + d / 4) for d in distances if d > 0), default=0.0)
+
+
+def is_introduced(s: Sentence, span: range) -> float:
+    """It follows "called" or "such as", or stands in quotation marks."""
+    quoted = mentions.gap(s.c.text, s.c.tokens, span.start).endswith(('"', "“"))
+    return float(quoted or s.word_before(span) + 1 in s.named)
+
+
+def is_specific(s: Sentence, span: range) -> float:
+    """It holds a name or a technical word."""
+    terms = (s.c.tokens[at].term for at in span)
+    return float(any(term.isalpha() and not is_ordinary(term) for term in terms))
+
+
+def is_the_subject(s: Sentence, span: range) -> float:
+    """It opens the sentence, or "is" follows it."""
+    following = [token.word for token in s.c.tokens[span.stop : span.stop + 1]]
+    return (float(s.word_before(span) < 0) + float(not _COPULAS.isdisjoint(following))) / 2
+
+
+def follows_question_words(s: Sentence, span: range) -> float:
+    """English tends to put what is known first and the news after it."""
+    return float(any(at in s.c.matches for at in range(span.start - 3, span.start)))
+
+
+def is_unwanted_figure(s: Sentence, span: range) -> float:
+    """It opens with a number, and none was asked for."""
+    wanted = s.c.query.question.expected in (Expected.DATE, Expected.NUMBER)
+    return float(not wanted and mentions.is_numeral(s.c.tokens[span.start]))
+
+
+def holds_a_verb(s: Sentence, span: range) -> float:
+    return float(not s.verbs.isdisjoint(span))
+
+
+def is_cut_short(s: Sentence, span: range) -> float:
+    """It is followed by "of", or is one item of a list."""
+    words = [token.word for token in s.c.tokens]
+    after, before = words[span.stop : span.stop + 1], words[: span.start][-1:]
+    return float(after == ["of"] or not {"and", "or"}.isdisjoint(after + before))
+
+
+def is_one_word(s: Sentence, span: range) -> float:
+    return float(len(span) == 1)
+
+
+RULES: Sequence[tuple[Callable[[Sentence, range], float], float]] = (
+    (is_expected_kind, 2.5),
+    (is_expected_figure, 3.5),
+    (is_near_question_words, 4.0),
+    (touches_focus, 1.5),
+    (follows_same_word, 2.0),
+    (fills_the_role, 2.0),
+    (is_introduced, 1.5),
+    (is_the_subject, 1.5),
+    (is_specific, 0.5),
+    (follows_question_words, 0.5),
+    (repeats_question, -2.0),
+    (is_unwanted_figure, -1.0),
+    (holds_a_verb, -1.0),
+    (is_one_word, -1.0),
+    (is_cut_short, -0.5),
+)
+
+
+def short_answer(candidate: Candidate) -> str:
+    """The words of the candidate that answer the question, or "" if it only repeats it."""
+    sentence = _read(candidate)
+    options = _options(sentence)
+    if not options:
+        return ""
+    best = max(options, key=lambda span: sum(w * rule(sentence, span) for rule, w in RULES))
+    return _written(candidate, best)
+
+
+def _read(c: Candidate) -> Sentence:
+    verbs = frozenset(at for at in range(len(c.tokens)) if phrases.is_verb(c, at))
+    expected = [_with_unit(c, span) for span in expected_spans(c)]
+    return Sentence(c, expected, after_cue(c.tokens, "naming"), verbs)
+
+
+def _options(s: Sentence) -> list[range]:
+    c = s.c
+    nouns = phrases.noun_phrases(c)
+    wholes = [*nouns, *phrases.joined(c, nouns)]
+    spans = [*wholes, *(phrases.trimmed(c, span) for span in wholes), *phrases.unasked_stretches(c)]
+    return list(dict.fromkeys([*s.expected, *(span for span in spans if phrases.trimmed(c, span))]))
+
+
+def _with_unit(c: Candidate, span: range) -> range:
+    """ "over 30 days" for "30", unless the question names the unit itself."""
+    if c.query.question.expected is not Expected.NUMBER:
+        return span
+    start, stop = span.start, span.stop
+    if start and mentions.is_hedge(c.tokens[start - 1]):
+        start -= 1
+    if stop < len(c.tokens) and mentions.gap(c.text, c.tokens, stop) in (" ", "\u00a0", " °", "-"):
+        unit = c.tokens[stop]
+        counted = c.query.question.asking_phrase == "how many" and not mentions.is_time_unit(unit)
+        is_noun = unit.word not in lexicon.function_words() and not phrases.is_verb(c, stop)
+        stop += is_noun and not counted
+    return range(start, stop)
+
+
+def _written(c: Candidate, span: range) -> str:
+    start, end = c.tokens[span.start].start, c.tokens[span[-1]].end
+    start -= c.text[:start].endswith(("$", "£", "€", "¥"))
+    end += c.text[end : end + 1] == "%"
+    return " ".join(c.text[start:end].split())

@@ -1,0 +1,81 @@
+"""Answers one question from documents: gather passages, pick a sentence, doubt it, quote it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from lmm_agent.core.answer import Answer, Step, plain_data
+from lmm_agent.knowledge.answers import doubts
+from lmm_agent.knowledge.answers.candidates import candidates_in
+from lmm_agent.knowledge.answers.presenting import present
+from lmm_agent.knowledge.answers.quoting import quote_around
+from lmm_agent.knowledge.answers.ranking import rank
+from lmm_agent.knowledge.query import Query, interpret
+from lmm_agent.knowledge.snapshot import Hit, Snapshot
+from lmm_agent.thinking.loop import Exploration, Signal, ThinkLoop
+
+PASSAGES_READ = 6
+"""How many passages of the first search are read, besides those that the loop steers to."""
+
+
+def answer_from_documents(question: str, snapshot: Snapshot, think_loop: ThinkLoop) -> Answer:
+    """The sentence that answers ``question``, or a refusal that says what was not found."""
+    query = interpret(question, snapshot)
+    topic = [concept for concept in query.concepts if not concept.is_light]
+    trace = [_reading(query)]
+    if not query.concepts:
+        return Answer.refusal("The question names nothing to look for.", trace=tuple(trace))
+    explored = think_loop.explore(query, snapshot, limit=PASSAGES_READ)
+    trace += (_thought(signal) for signal in explored.signals)
+    ranked = rank(candidates_in(query, _to_read(explored)))
+    if not ranked:
+        reason = f"The documents do not mention {doubts.listing(topic or query.concepts)}."
+        return Answer.refusal(reason, trace=tuple(trace))
+
+    best = ranked[0]
+    quote = quote_around(best, ranked[1:])
+    case = doubts.Case(best.candidate, quote, _lead(explored.ranked))
+    support = doubts.support(case)
+    confidence = round(sum(support.values()), 3)
+    trace.append(Step("rank", f"best sentence: {quote.evidence().location}", _fired(best.points)))
+    trace.append(
+        Step("support", f"{confidence} of {doubts.ENOUGH_SUPPORT} needed", _fired(support))
+    )
+    if reason := doubts.reason_to_refuse(case, confidence):
+        return Answer.refusal(reason, trace=tuple(trace))
+    text, value, evidence = present(case, snapshot)
+    return Answer(
+        answered=True,
+        text=text,
+        value=value,
+        kind="document",
+        confidence=confidence,
+        evidence=evidence,
+        trace=tuple(trace),
+    )
+
+
+def _to_read(explored: Exploration) -> list[Hit]:
+    """A passage that only steering found ranks with the last of the first search."""
+    hits = list(explored.ranked)
+    known = [hit.passage for hit in hits]
+    return hits + [Hit(p, hits[-1].score) for p in explored.gathered if p not in known]
+
+
+def _lead(hits: Sequence[Hit]) -> float:
+    return 1 - hits[1].score / hits[0].score if len(hits) > 1 else 1.0
+
+
+def _reading(query: Query) -> Step:
+    weights = {c.corrected or c.written: round(c.weight, 2) for c in query.concepts}
+    return Step("question", f"expects: {query.question.expected}", {"weights": weights})
+
+
+def _thought(signal: Signal) -> Step:
+    return Step(
+        "think", f"{signal.source} leaves an error of {signal.error:.2f}", plain_data(signal)
+    )
+
+
+def _fired(points: Mapping[str, float]) -> dict[str, float]:
+    return {rule: round(value, 3) for rule, value in points.items() if value}
