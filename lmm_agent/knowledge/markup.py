@@ -84,6 +84,7 @@ class _MarkdownScanner:
         self.text = text
         self.spans: list[Span] = []
         self.brackets: list[int] = []
+        self.in_exponent = False
         self.openers: defaultdict[str, list[Span]] = defaultdict(list)
         self.tick_runs: defaultdict[int, deque[int]] = defaultdict(deque)
         if "`" in text:
@@ -123,10 +124,15 @@ class _MarkdownScanner:
 
     def _alone_between_words(self, token: re.Match[str]) -> bool:
         """Whether deleting this tag would glue two words together, as in ``one<br>two``."""
-        if (token["name"] or "").lower() not in _SEPARATING_TAGS:
-            return False
+        name = (token["name"] or "").lower()
         before, after = self._around(*token.span())
-        return not (before.isspace() or after.isspace() or after == "<")
+        if name == "sup":  # `10<sup>3</sup>` is not 103. Its end tag stays with it.
+            if not token[0].startswith("</"):
+                self.in_exponent = before.isdigit() and after.isdigit()
+            return self.in_exponent
+        return name in _SEPARATING_TAGS and not (
+            before.isspace() or after.isspace() or after == "<"
+        )
 
     def _around(self, start: int, end: int) -> tuple[str, str]:
         return self.text[start - 1] if start else " ", self.text[end : end + 1] or " "

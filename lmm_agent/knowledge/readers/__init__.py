@@ -5,6 +5,6 @@ one entry, ``read``, which returns ``Content`` or raises ``UnreadableError``.
 """
 
 from lmm_agent.knowledge.readers.formats import SUFFIXES
-from lmm_agent.knowledge.readers.sources import read_file
+from lmm_agent.knowledge.readers.sources import read_file, read_url
 
-__all__ = ["SUFFIXES", "read_file"]
+__all__ = ["SUFFIXES", "read_file", "read_url"]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from importlib import import_module
 
-from lmm_agent.knowledge.readers.content import Content
+from lmm_agent.knowledge.readers.content import Content, UnreadableError
 from lmm_agent.knowledge.readers.decoding import decode
 
 
@@ -20,6 +21,8 @@ class Format:
 
     def read(self, data: bytes, encoding: str | None, declared: str | None = None) -> Content:
         reader = import_module(f"{__package__}.{self.module}")
+        if self is HTML:
+            declared = declared or reader.declared_encoding(data)
         content: Content = reader.read(data if self.binary else decode(data, encoding, declared))
         return content
 
@@ -46,3 +49,28 @@ BY_MEDIA_TYPE = {media: format_ for format_ in FORMATS for media in format_.medi
 
 SUFFIXES = frozenset(BY_SUFFIX)
 """The lower-case suffixes that a walk through a folder should pick up."""
+
+_SAVE_AS = {
+    **dict.fromkeys((".doc", ".odt", ".rtf", ".pages", ".epub"), "save it as DOCX or PDF"),
+    **dict.fromkeys((".ppt", ".pptx", ".odp", ".key"), "save it as PDF"),
+    **dict.fromkeys((".xls", ".xlsx", ".ods"), "it is a workbook, not a document"),
+    **dict.fromkeys((".zip", ".tar", ".gz", ".tgz", ".7z"), "unpack it first"),
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff"), "run OCR on it first"),
+}
+_HTML_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html[\s>])", re.IGNORECASE)
+
+
+def choose_format(data: bytes, suffix: str, media_type: str = "") -> Format:
+    """Go by a PDF's signature, then the server's word, then the suffix. All else may be text."""
+    if data.startswith(b"%PDF-"):
+        return PDF
+    # Servers call whatever they do not know "text/plain", so the suffix says more.
+    if (served := BY_MEDIA_TYPE.get(media_type, PLAIN)) is not PLAIN:
+        return served
+    if suffix in BY_SUFFIX:
+        return BY_SUFFIX[suffix]
+    if _HTML_OPENING.match(data):
+        return HTML
+    if suffix in _SAVE_AS:
+        raise UnreadableError(f"{suffix} is an unsupported format; {_SAVE_AS[suffix]}")
+    return PLAIN

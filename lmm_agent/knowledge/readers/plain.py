@@ -8,10 +8,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from lmm_agent.knowledge.layout import Block, BlockKind, Layout
-from lmm_agent.knowledge.readers.content import Content
+from lmm_agent.knowledge.readers.content import Content, Line
 
 BULLET = re.compile(
     r"(?:[-*+–]|(?P<number>\d{1,3})[.)]|\(?[a-z]\)|\(\d{1,3}\))\s+(?=\S)|[•◦▪■●○‣·]\s*(?=\S)"
@@ -31,18 +30,6 @@ _WRAP_WIDTHS = range(45, 133)
 """Lines are wrapped to about this many columns; shorter or longer ones were ended on purpose."""
 
 
-class _Line(NamedTuple):
-    """A line that is not blank. ``start`` and ``words`` leave out its indent."""
-
-    start: int
-    words: str
-    indent: int
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.words)
-
-
 def read(text: str) -> Content:
     return Content(text, plain_layout(text))
 
@@ -58,9 +45,9 @@ def plain_layout(text: str) -> Layout:
     return Layout(tuple(_Page().blocks(list(_chunks(text)))))
 
 
-def _chunks(text: str) -> Iterator[list[_Line]]:
+def _chunks(text: str) -> Iterator[list[Line]]:
     """Runs of lines between blank lines. Fenced code is one run, whatever it holds."""
-    chunk: list[_Line] = []
+    chunk: list[Line] = []
     last_fence = text.rfind("```")
     fenced = False
     for match in _LINE.finditer(text):
@@ -73,7 +60,7 @@ def _chunks(text: str) -> Iterator[list[_Line]]:
             chunk = []
         if words:
             margin = raw[: raw.index(words[0])]
-            chunk.append(_Line(match.start() + len(margin), words, len(margin.expandtabs(4))))
+            chunk.append(Line(match.start() + len(margin), words, len(margin.expandtabs(4))))
         if fence and fenced:
             yield chunk
             chunk = []
@@ -90,9 +77,9 @@ class _Page:
         self.underlines: dict[str, int] = {}
         self.margin = 0
 
-    def blocks(self, chunks: list[list[_Line]]) -> list[Block]:
+    def blocks(self, chunks: list[list[Line]]) -> list[Block]:
         blocks: list[Block] = []
-        previous: list[_Line] = []
+        previous: list[Line] = []
         for chunk, following in zip(chunks, [*chunks[1:], []], strict=True):
             if self._is_code(chunk, previous):
                 start = chunk[0].start
@@ -107,7 +94,7 @@ class _Page:
             previous = chunk
         return blocks
 
-    def _is_code(self, chunk: list[_Line], previous: list[_Line]) -> bool:
+    def _is_code(self, chunk: list[Line], previous: list[Line]) -> bool:
         first = chunk[0].words
         if first.startswith(("```", ">>> ", "$ ")):
             return True
@@ -119,9 +106,9 @@ class _Page:
         command = previous[-1].words.endswith(":") and first[0].islower()
         return command or any(_CODE_SIGN.search(line.words) for line in chunk)
 
-    def _prose(self, chunk: list[_Line]) -> Iterator[Block]:
+    def _prose(self, chunk: list[Line]) -> Iterator[Block]:
         width = max(len(line.words) for line in chunk)
-        run: list[_Line] = []
+        run: list[Line] = []
         for line in chunk:
             if _RULE.fullmatch(line.words):
                 if len(run) == 1 and _underlines(line, run[0]):
@@ -139,7 +126,7 @@ class _Page:
         if run:
             yield self._block(run)
 
-    def _block(self, run: list[_Line]) -> Block:
+    def _block(self, run: list[Line]) -> Block:
         first = run[0]
         kind, level = BlockKind.PARAGRAPH, self._depth(first)
         self.margin = min(line.indent for line in run)
@@ -148,20 +135,20 @@ class _Page:
             kind, level = BlockKind.ITEM, level + 1
         return Block(kind, first.start, run[-1].end, level)
 
-    def _depth(self, line: _Line) -> int:
+    def _depth(self, line: Line) -> int:
         """Close the lists that ``line`` is not indented under, and count those that are left."""
         while self.list_indents and line.indent <= self.list_indents[-1]:
             self.list_indents.pop()
         return len(self.list_indents)
 
 
-def _underlines(rule: _Line, line: _Line) -> bool:
+def _underlines(rule: Line, line: Line) -> bool:
     return len(line.words) <= _MAX_HEADING_CHARS and (
         abs(len(rule.words) - len(line.words)) <= 1 or not line.words.endswith(".")
     )
 
 
-def _starts_block(line: _Line, run: list[_Line], width: int) -> bool:
+def _starts_block(line: Line, run: list[Line], width: int) -> bool:
     """Whether the break before ``line`` was meant, rather than made by wrapping."""
     above = run[-1].words
     finished = SENTENCE_END.search(above[-4:]) is not None
@@ -179,7 +166,7 @@ def _starts_block(line: _Line, run: list[_Line], width: int) -> bool:
     return stopped_short
 
 
-def _lone_heading(line: _Line, following: list[_Line]) -> Block | None:
+def _lone_heading(line: Line, following: list[Line]) -> Block | None:
     """A short line on its own is a heading if it is written like one and text follows it."""
     words = line.words
     if not following or len(words) > _MAX_HEADING_CHARS:

@@ -5,24 +5,46 @@ from __future__ import annotations
 import os
 import re
 import stat
-from pathlib import Path
+from pathlib import Path, PurePath, PurePosixPath
+from urllib.parse import unquote, urlsplit
 
 from lmm_agent.core.errors import ReadError
 from lmm_agent.core.limits import MAX_FILE_BYTES, MEBIBYTE
 from lmm_agent.knowledge.document import Document
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.markup import visible_text
-from lmm_agent.knowledge.readers.content import Content, UnreadableError
-from lmm_agent.knowledge.readers.formats import BY_SUFFIX, PLAIN
+from lmm_agent.knowledge.readers.content import Content, UnreadableError, printable
+from lmm_agent.knowledge.readers.formats import choose_format
 
 
 def read_file(path: str | os.PathLike[str], *, encoding: str | None = None) -> Document:
     """Read a file, or raise ``ReadError``. The document's id is the path as given."""
     source, file = os.fspath(path), Path(path)
     try:
-        data = _file_bytes(file)
-        content = BY_SUFFIX.get(file.suffix.lower(), PLAIN).read(data, encoding)
-        return _document(source, content, file.stem)
+        return _document(source, file, _file_bytes(file), encoding)
+    except UnreadableError as error:
+        raise ReadError(source, str(error)) from error.__cause__
+
+
+def read_url(url: str, *, encoding: str | None = None) -> Document:
+    """Fetch and read a page, or raise ``ReadError``. The id is the URL without credentials.
+
+    The URL may be on this machine or its intranet, so pass only what the user asked for.
+    """
+    from lmm_agent.net import FetchError, HttpClient, redact_url
+
+    source = redact_url(url)
+    try:
+        response = HttpClient(allow_private=True).get(url)
+        if response.status >= 300:
+            raise UnreadableError(f"the server answered with status {response.status}")
+        place = urlsplit(response.url)
+        name = PurePosixPath(unquote(place.path).strip("/") or place.netloc.replace(".", " "))
+        return _document(
+            source, name, response.content, encoding, response.media_type, response.charset
+        )
+    except FetchError as error:
+        raise ReadError(source, error.reason) from None
     except UnreadableError as error:
         raise ReadError(source, str(error)) from error.__cause__
 
@@ -46,13 +68,21 @@ def _file_bytes(file: Path) -> bytes:
         raise UnreadableError(f"it cannot be opened ({error})") from error
 
 
-def _document(source: str, content: Content, stem: str) -> Document:
+def _document(
+    source: str,
+    name: PurePath,
+    data: bytes,
+    encoding: str | None,
+    media_type: str = "",
+    charset: str | None = None,
+) -> Document:
+    if not data:
+        raise UnreadableError("it is empty")
+    content = choose_format(data, name.suffix.lower(), media_type).read(data, encoding, charset)
     if not content.layout.blocks:
         raise UnreadableError("it is empty: there is no text in it")
-    title = content.title or _top_heading(content) or re.sub(r"[-_]+", " ", stem)
-    return Document(
-        id=source, title=" ".join(title.split()), text=content.text, layout=content.layout
-    )
+    title = content.title or _top_heading(content) or re.sub(r"[-_]+", " ", name.stem)
+    return Document(id=source, title=printable(title), text=content.text, layout=content.layout)
 
 
 def _top_heading(content: Content) -> str:

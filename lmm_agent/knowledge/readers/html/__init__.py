@@ -1,0 +1,38 @@
+"""Web pages. ``furniture`` picks out the content, and ``blocks`` writes it down."""
+
+from __future__ import annotations
+
+from bs4.dammit import EncodingDetector
+from lxml import etree
+
+from lmm_agent.knowledge.readers.content import Content, ContentBuilder, UnreadableError, printable
+from lmm_agent.knowledge.readers.html.blocks import write_blocks
+from lmm_agent.knowledge.readers.html.elements import text_of
+from lmm_agent.knowledge.readers.html.furniture import main_content
+
+
+def declared_encoding(data: bytes) -> str | None:
+    """What the page's ``<meta>`` says. Browsers read "Latin-1" as Windows-1252, the default."""
+    name = EncodingDetector.find_declared_encoding(data, is_html=True)
+    return None if name in ("iso-8859-1", "latin1", "latin-1") else name
+
+
+def read(text: str) -> Content:
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    page = etree.fromstring(text.encode(errors="replace"), parser)
+    if page is None:
+        return ContentBuilder().build()
+    title = printable(page.findtext("head/title") or "")
+    scripted = page.find(".//script") is not None
+    try:
+        root = main_content(page)
+        builder = write_blocks(root)
+    except RecursionError:
+        raise UnreadableError("it is damaged: its elements are nested too deeply") from None
+    if scripted and not builder.offset:
+        raise UnreadableError("it has no text until its scripts run; save it from a browser")
+    # A <title> usually adds the site's name to the page's own heading.
+    heading = next((printable(text_of(h)) for h in root.iter("h1", "h2")), "")
+    return builder.build(title=heading if heading and heading in title else title)
