@@ -7,18 +7,16 @@ tends to open with its subject, so passages without a title or heading can be lo
 from __future__ import annotations
 
 import re
-from functools import lru_cache
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from functools import cache, lru_cache
 
+from lmm_agent.knowledge.passages import Passage
 from lmm_agent.language.names import name_words
 from lmm_agent.language.terms import terms
 
-if TYPE_CHECKING:
-    from lmm_agent.knowledge.passages import Passage
-
+_JOINT = "_"  # no term holds one
 _QUALIFIER = re.compile(r"(?<=\S) ?[(,]")  # "Mercury (planet)", "Paris, Texas"
-_OPENING = re.compile(r"[^(,;:\n]{0,100}")
-_MOST_WORDS = 10
+_OPENING = re.compile(r"[^(,;:\n]{0,80}")
 
 
 def subject_keys(passage: Passage) -> list[str]:
@@ -26,37 +24,55 @@ def subject_keys(passage: Passage) -> list[str]:
     keys = []
     for label in (passage.title, *passage.headings[-1:]):
         if label:
-            keys += subject_key(label), subject_key(_QUALIFIER.split(label, 1)[0])
-    opening = subject_key(opening_name(passage.text))
-    keys += opening, short_key(opening)
-    return [key for key in dict.fromkeys(keys) if key]
+            keys.append(_key_of_words(label.split()))
+            if qualifier := _QUALIFIER.search(label):
+                keys.append(_key_of_words(label[: qualifier.start()].split()))
+    opening = _key_of_words(_opening_name(passage.text))
+    keys += opening, *shorter_keys(opening)
+    return list(filter(None, dict.fromkeys(keys)))
 
 
-def subject_key(name: str) -> str:
-    """The key of a name. Case, accents, endings and function words make no difference."""
-    return "_".join(filter(None, map(_word_key, name.split()[:_MOST_WORDS])))
+def subject_key(name_terms: Iterable[str]) -> str:
+    """The key of a name with these terms."""
+    return _JOINT.join(name_terms)
 
 
-def short_key(key: str) -> str:
-    """The key without its middle: people are mentioned without their middle names."""
-    first, _, rest = key.partition("_")
-    return f"{first}_{rest.rpartition('_')[2]}" if rest else key
+def key_terms(key: str) -> list[str]:
+    """The inverse of ``subject_key``."""
+    return key.split(_JOINT)
 
 
-def opening_name(text: str) -> str:
-    """The capitalised words that ``text`` opens with: a rough cut, made for every passage."""
+def shorter_keys(key: str) -> tuple[str, ...]:
+    """What a long name may be cut to: "Ada King", "Byron King" or "Ada Byron" for all three."""
+    name = key_terms(key)
+    if len(name) < 3:
+        return ()
+    return subject_key((name[0], name[-1])), subject_key(name[-2:]), subject_key(name[:2])
+
+
+def _opening_name(text: str) -> list[str]:
+    """A rougher cut than ``name_spans`` makes, because every passage needs one at ingest."""
     opening = _OPENING.match(text)
     assert opening is not None
-    words = opening.group().split()
+    words, inner = opening.group().split(), _inner_words()
     end = 0
     for at, word in enumerate(words):
-        if not word.islower():
+        if word != word.lower() or word[0].isdigit():
             end = at + 1
-        elif word not in name_words("connectors") and word not in name_words("inside_titles"):
+        elif word not in inner:
             break
-    return " ".join(words[:end])
+    return words[:end]
+
+
+@cache
+def _inner_words() -> frozenset[str]:
+    return name_words("connectors") | name_words("inside_titles") | {"&", "-", "–", '"', "'"}
+
+
+def _key_of_words(words: list[str]) -> str:
+    return subject_key(filter(None, map(_key_of_word, words)))
 
 
 @lru_cache(maxsize=1 << 16)
-def _word_key(word: str) -> str:
-    return "_".join(terms(word))
+def _key_of_word(word: str) -> str:
+    return subject_key(terms(word))

@@ -20,10 +20,12 @@ class Controller:
     def after(self, error: float) -> Controller:
         """The state once ``error``, which is never negative, has been measured.
 
-        Anti-windup: the integral term stops growing where it alone would saturate the output.
+        Anti-windup: error is summed only as far as the output has room for it. Otherwise a few
+        large errors would hold the control at its limit long after the error had fallen.
         """
         integral = self.integral + error
         if self.ki:
-            integral = min(integral, MAX_CONTROL / self.ki)
+            saturating = (MAX_CONTROL - self.kp * error) / self.ki
+            integral = min(integral, max(saturating, self.integral))
         control = min(self.kp * error + self.ki * integral, MAX_CONTROL)
         return Controller(self.kp, self.ki, integral, control)

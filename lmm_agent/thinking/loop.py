@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 __all__ = ["Exploration", "Signal", "Stop", "ThinkLoop", "ThinkResult"]
 
+# The first term of the integral. It keeps some steering on when one passage has all the goal's
+# words but only points to the answer.
+_ERROR_WITHOUT_EVIDENCE = 1.0
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ThinkLoop:
@@ -30,9 +34,9 @@ class ThinkLoop:
     """
 
     kp: float = 4.0
-    ki: float = 1.0
+    ki: float = 0.5
     max_steps: int = 5
-    threshold: float = 0.05
+    threshold: float = 0.1
     patience: int = 2
 
     def __post_init__(self) -> None:
@@ -68,7 +72,7 @@ class ThinkLoop:
 
     def _follow(self, trail: Trail, limit: int) -> Exploration:
         _check_count("limit", limit)
-        controller = Controller(self.kp, self.ki)
+        controller = Controller(self.kp, self.ki, integral=_ERROR_WITHOUT_EVIDENCE)
         signals: list[Signal] = []
         asked, ranked = trail.search(controller.control, limit)
         hits = ranked
@@ -85,7 +89,7 @@ class ThinkLoop:
             asked, hits = trail.search(controller.control, 1)
         else:
             stop = Stop.EXHAUSTED
-        return Exploration(tuple(ranked), tuple(trail.passages), tuple(signals), stop)
+        return Exploration(tuple(ranked), trail.passages, tuple(signals), stop)
 
     def _reason_to_stop(self, errors: list[float]) -> Stop | None:
         if errors[-1] <= self.threshold:

@@ -1,13 +1,59 @@
-"""The plant that the controller drives: evidence so far, its error, and the next search."""
+"""What the controller drives: the evidence so far, its error, and the search that comes next.
+
+The weights below hold at full control. Each is scaled by the control, so at 0 the search is the
+goal's own.
+"""
 
 from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.query import Query
 from lmm_agent.knowledge.snapshot import Hit, Snapshot
-from lmm_agent.knowledge.subjects import subject_key, subject_keys
-from lmm_agent.language.names import name_spans
-from lmm_agent.language.terms import searchable, tokenize
+from lmm_agent.knowledge.subjects import key_terms, subject_keys
+from lmm_agent.language.terms import searchable
+from lmm_agent.thinking.bridges import Bridge, bridges_in, named_in_goal
+
+DISCOUNT = 0.7
+"""The share of its weight that a word of the goal loses once the evidence covers it."""
+
+ABOUT_WEIGHT = 2.5
+"""For a passage that is about a bridge, or about a name in the goal."""
+
+MENTION_WEIGHT = 1.4
+"""For a passage that mentions a bridge; shared among the bridge's words."""
+
+BACKLINK_WEIGHT = 0.4
+"""For a passage that mentions what the evidence is about; for each word."""
+
+LEAST_TRUST = 0.25
+"""How far the bridges of a passage count if it brought the goal no nearer."""
+
+PROGRESS_TRUST = 0.4
+"""What is added to that for removing all the error that was left."""
+
+FIRST_TRUST = 0.9
+"""For the first passage. One that is about a name in the goal is trusted in full."""
+
+FOLLOWED_SHARE = 0.6
+"""The trust that a passage keeps each time one of its bridges is crossed, so others get a turn."""
+
+MOST_BRIDGES = 8
+"""In one query. Each word of a query costs time."""
+
+
+@dataclass(slots=True)
+class _Find:
+    """A passage of the evidence. Its ``bridges`` are not looked for until a query needs them."""
+
+    passage: Passage
+    text: str
+    subjects: list[str]
+    progress: float
+    trust: float = 0.0
+    bridges: list[Bridge] = field(default_factory=list)
 
 
 class Trail:
@@ -16,37 +62,124 @@ class Trail:
     def __init__(self, query: Query, snapshot: Snapshot) -> None:
         self._query = query
         self._snapshot = snapshot
-        self._covered = [0.0] * len(query.concepts)
-        self.passages: list[Passage] = []
+        self._covered = dict.fromkeys((concept.term for concept in query.concepts), 0.0)
+        self._finds: list[_Find] = []
+        self._studied = 0
+        self._visited: set[str] = set()
+
+    @property
+    def passages(self) -> tuple[Passage, ...]:
+        """The evidence, in the order in which it was added."""
+        return tuple(find.passage for find in self._finds)
 
     @property
     def error(self) -> float:
-        """The share of the goal's weight that no passage covers."""
-        pairs = list(zip(self._query.concepts, self._covered, strict=True))
-        return sum(c.weight * (1 - s) for c, s in pairs) / sum(c.weight for c, _ in pairs)
+        """The IDF-weighted Jaccard distance between the goal's terms and the covered ones."""
+        concepts = self._query.concepts
+        missing = sum(concept.weight * (1 - self._covered[concept.term]) for concept in concepts)
+        return missing and missing / sum(concept.weight for concept in concepts)
 
     def add(self, passage: Passage) -> None:
         """Take a passage in as evidence."""
-        terms = set(searchable(f"{passage.context} {passage.readable_text()}").split())
-        for at, concept in enumerate(self._query.concepts):
-            self._covered[at] = max(self._covered[at], concept.strength_in(terms))
-        self.passages.append(passage)
+        before = self.error
+        text = passage.readable_text()
+        terms = set(searchable(f"{passage.context} {passage.header} {text}").split())
+        for concept in self._query.concepts:
+            covered = max(self._covered[concept.term], concept.strength_in(terms))
+            self._covered[concept.term] = covered
+        progress = 1 - self.error / before if before else 0.0
+        self._finds.append(_Find(passage, text, subject_keys(passage), progress))
 
     def search(self, control: float, limit: int) -> tuple[str, list[Hit]]:
-        """The query in words, and the best passages that are not yet evidence."""
-        words: dict[str, float] = {}
-        for concept, covered in zip(self._query.concepts, self._covered, strict=True):
+        """The query in words, and the ``limit`` best passages that are not yet evidence."""
+        words = self._goal_weights(control)
+        subjects: dict[str, float] = {}
+        leads = self._leads() if control else []
+        for lead in leads:
+            if lead.subject:
+                _raise(subjects, lead.subject, control * ABOUT_WEIGHT * lead.strength)
+            for term in self._beyond_goal(lead.terms):
+                _raise(words, term, control * MENTION_WEIGHT * lead.strength / len(lead.terms))
+        for find in self._finds if control else ():
+            for term in self._beyond_goal(_own_name(find)):
+                _raise(words, term, control * BACKLINK_WEIGHT * find.trust)
+        seen = self.passages
+        hits = self._snapshot.search(words, limit + len(seen), subjects=subjects)
+        new = [hit for hit in hits if hit.passage not in seen]
+        return self._describe(control, leads), new[:limit]
+
+    def _goal_weights(self, control: float) -> dict[str, float]:
+        weights: dict[str, float] = {}
+        for concept in self._query.concepts:
             for term, weight in self._query.search_weights(concept).items():
-                words[term] = max(words.get(term, 0), weight * (1 - 0.7 * control * covered))
-        subjects = {}
-        for passage in self.passages if control else ():
-            text = passage.readable_text()
-            tokens = tokenize(text)
-            for span in name_spans(text, tokens):
-                name = text[tokens[span[0]].start : tokens[span[-1]].end]
-                subjects[subject_key(name)] = control
-        for passage in self.passages:
-            for key in subject_keys(passage):
-                subjects.pop(key, None)
-        hits = self._snapshot.search(words, limit + len(self.passages), subjects=subjects)
-        return " ".join(words), [hit for hit in hits if hit.passage not in self.passages][:limit]
+                _raise(weights, term, weight * self._share_kept(concept.term, control))
+        return weights
+
+    def _share_kept(self, term: str, control: float) -> float:
+        return 1 - control * DISCOUNT * self._covered[term]
+
+    def _beyond_goal(self, terms: tuple[str, ...]) -> list[str]:
+        return [term for term in terms if term not in self._covered]
+
+    def _leads(self) -> list[Bridge]:
+        """The goal's names and the best bridges, leaving out what the evidence is about."""
+        while self._studied < len(self._finds):
+            self._study(self._finds[self._studied])
+            self._studied += 1
+        best: dict[tuple[str, ...], Bridge] = {}
+        for find in self._finds:
+            for bridge in find.bridges:
+                if bridge.subject not in self._visited:
+                    trusted = bridge._replace(strength=bridge.strength * find.trust)
+                    best[bridge.terms] = max(trusted, best.get(bridge.terms, trusted))
+        # The sort is stable: of equal bridges, the one mentioned first wins.
+        bridges = sorted(best.values(), key=lambda bridge: -bridge.strength)[:MOST_BRIDGES]
+        return [name for name in self._named if name.subject not in self._visited] + bridges
+
+    def _study(self, find: _Find) -> None:
+        """Find the passage's bridges, and decide how far they count."""
+        fresh = set(find.subjects) - self._visited
+        if any(name.subject in fresh for name in self._named):
+            find.trust = 1.0
+        elif find is self._finds[0]:
+            find.trust = FIRST_TRUST
+        else:
+            find.trust = LEAST_TRUST + PROGRESS_TRUST * find.progress
+        for earlier in self._finds[: self._studied]:
+            if any(bridge.subject in fresh for bridge in earlier.bridges):
+                earlier.trust *= FOLLOWED_SHARE
+        self._visited |= fresh
+        find.bridges = bridges_in(find.text, self._covered.keys(), self._cues, self._snapshot)
+
+    @cached_property
+    def _named(self) -> list[Bridge]:
+        return named_in_goal(self._query, self._snapshot)
+
+    @cached_property
+    def _cues(self) -> set[str]:
+        """The goal's common words, in any wording: they say what kind of link is wanted."""
+        common = (concept for concept in self._query.concepts if concept.written.islower())
+        return {term for c in common for wording in c.wordings for term in wording.terms}
+
+    def _describe(self, control: float, leads: list[Bridge]) -> str:
+        """Such as: ``director born Solaris^0.3 "Andrei Tarkovsky"^2.5``."""
+        parts = [
+            _weighted(concept.corrected or concept.written, self._share_kept(concept.term, control))
+            for concept in self._query.concepts
+        ]
+        for lead in leads:
+            weight = control * lead.strength * (ABOUT_WEIGHT if lead.subject else MENTION_WEIGHT)
+            parts.append(_weighted(f'"{" ".join(lead.written.split())}"', weight))
+        return " ".join(parts)
+
+
+def _own_name(find: _Find) -> tuple[str, ...]:
+    return tuple(key_terms(find.subjects[0])) if find.subjects else ()
+
+
+def _raise(weights: dict[str, float], key: str, weight: float) -> None:
+    weights[key] = max(weights.get(key, 0.0), weight)
+
+
+def _weighted(text: str, weight: float) -> str:
+    return text if weight == 1 else f"{text}^{weight:.2g}"
