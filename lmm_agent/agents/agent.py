@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import anyio
 from anyio.lowlevel import checkpoint
 
-from lmm_agent.agents.bridge import run_async, run_sync
+from lmm_agent.agents.bridge import run_sync
 from lmm_agent.agents.lifecycle import Activity, Setup
 from lmm_agent.agents.loop import respond
+from lmm_agent.agents.threads import run_async
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
@@ -132,7 +133,6 @@ class LmmAgent:
 
     async def think(self, goal: str, *, limit: int = 5) -> ThinkResult:
         """Gather up to ``limit`` passages that together cover a goal, and show each step."""
-        _require("goal", goal, str)
 
         async def search() -> ThinkResult:
             await checkpoint()

@@ -1,4 +1,4 @@
-"""Crossing between plain and async code, in both directions.
+"""Calling async code from plain code.
 
 ``run_sync`` is behind every ``_sync`` twin. Each call has an event loop to itself, so no caller
 can stall another, and the caller's own loop is neither used nor patched. Making a loop costs more
@@ -10,16 +10,15 @@ from __future__ import annotations
 
 import asyncio
 import atexit
-import inspect
 import os
 import threading
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Coroutine, Iterable
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-import anyio
-
+from lmm_agent.agents.threads import Ending, running_loop, start_in_thread
 from lmm_agent.core.answer import Step
 
 T = TypeVar("T")
@@ -33,26 +32,6 @@ _idle_lock = threading.RLock()
 _partial_trace: ContextVar[list[Step]] = ContextVar("partial_trace")
 
 
-def is_async(function: Callable[..., Any]) -> bool:
-    """Whether a function, or an object that acts as one, was written with ``async def``."""
-    return inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(
-        type(function).__call__
-    )
-
-
-async def run_async(
-    function: Callable[[], Any], *, limiter: anyio.CapacityLimiter | None = None
-) -> Any:
-    """Call a user's function: an ``async def`` here, a plain ``def`` in a thread.
-
-    Python cannot stop a thread. On cancellation it is left to finish, and its result is dropped.
-    """
-    if is_async(function):
-        return await function()
-    result = await anyio.to_thread.run_sync(function, abandon_on_cancel=True, limiter=limiter)
-    return await result if inspect.isawaitable(result) else result
-
-
 def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
     """Run a coroutine to its end from any thread, with or without a running event loop.
 
@@ -64,10 +43,10 @@ def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
     loop = _borrow_loop()
     task = loop.create_task(coroutine, context=context)
     try:
-        if asyncio._get_running_loop() is None:
-            _drive(task)
-        else:
+        if running_loop():
             _drive_in_thread(task)
+        else:
+            _drive(task)
         return task.result()
     except KeyboardInterrupt as interrupt:
         vars(interrupt)["trace"] = tuple(steps)
@@ -89,6 +68,8 @@ def _drive(task: asyncio.Task[Any]) -> None:
             loop.run_until_complete(task)
     except BaseException:
         _dispose(loop)  # an interrupt can strike anywhere, so the loop is not trusted again
+        if task.done() and not task.cancelled():
+            task.exception()  # it is on its way to the caller, so asyncio need not log it
         raise
     if asyncio.all_tasks(loop):
         _dispose(loop)  # what one call left running must not wake up in another
@@ -98,28 +79,30 @@ def _drive(task: asyncio.Task[Any]) -> None:
 
 def _drive_in_thread(task: asyncio.Task[Any]) -> None:
     """A thread runs one loop at a time. This one is taken, as it is in a notebook."""
-    finished = threading.Event()
-    escaped: list[BaseException] = []
-
-    def drive() -> None:
-        try:
-            _drive(task)
-        except BaseException as error:
-            escaped.append(error)
-        finally:
-            finished.set()
-
+    endings: SimpleQueue[Ending] = SimpleQueue()
+    caller = asyncio.current_task()
+    cancellations = caller.cancelling() if caller else 0
+    start_in_thread(lambda: _drive(task), endings.put)
     try:
-        threading.Thread(target=drive, name="lmm-agent sync call", daemon=True).start()
-        while not finished.wait(_POLL_SECONDS):
-            pass
+        while (ending := _next(endings, _POLL_SECONDS)) is None:
+            # Under asyncio.run, Ctrl-C raises nothing here: it cancels the caller's task.
+            if caller and caller.cancelling() > cancellations:
+                raise asyncio.CancelledError
     except BaseException:
-        with suppress(RuntimeError):  # the loop has just been closed
-            task.get_loop().call_soon_threadsafe(task.cancel)
-        finished.wait(_GRACE_SECONDS)
+        if not task.done():
+            with suppress(RuntimeError):  # it has ended after all, and its loop is closed
+                task.get_loop().call_soon_threadsafe(task.cancel)
+            _next(endings, _GRACE_SECONDS)
         raise
-    if escaped:
-        raise escaped[0]
+    if (error := ending[1]) is not None:
+        raise error
+
+
+def _next(endings: SimpleQueue[Ending], seconds: float) -> Ending | None:
+    try:
+        return endings.get(timeout=seconds)
+    except Empty:
+        return None
 
 
 def _dispose(loop: asyncio.AbstractEventLoop) -> None:

@@ -8,9 +8,11 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
-from lmm_agent.agents.bridge import run_async, run_sync
+from lmm_agent.agents.bridge import run_sync
+from lmm_agent.agents.threads import run_async
 from lmm_agent.core.task import Status
 
+_ABSENT = object()
 _setting_up: ContextVar[tuple[Setup, ...]] = ContextVar("setting_up", default=())
 
 
@@ -38,13 +40,12 @@ class Activity:
 class Setup:
     """Runs an agent's ``setup`` once, however many threads and event loops ask for it."""
 
-    __slots__ = ("_assigned", "_before", "_done", "_lock")
+    __slots__ = ("_done", "_lock", "_replaced")
 
     def __init__(self, *, needed: bool) -> None:
         self._done = not needed
         self._lock = threading.Lock()
-        self._before: dict[str, Any] = {}
-        self._assigned: tuple[str, ...] = ()
+        self._replaced: dict[str, Any] = {}
 
     async def ensure(self, setup: Callable[[], Any], attributes: dict[str, Any]) -> None:
         """Return once ``setup`` has succeeded. One that raised is tried again by the next caller.
@@ -57,8 +58,8 @@ class Setup:
 
     def undone(self, attributes: dict[str, Any]) -> dict[str, Any]:
         """The attributes as if ``setup`` had assigned none: without the handles it opened."""
-        kept = {name: value for name, value in attributes.items() if name not in self._assigned}
-        return kept | self._before
+        earlier = attributes | self._replaced
+        return {name: value for name, value in earlier.items() if value is not _ABSENT}
 
     def _run(self, setup: Callable[[], Any], attributes: dict[str, Any]) -> None:
         with self._lock:
@@ -66,12 +67,11 @@ class Setup:
                 return
             _setting_up.set((*_setting_up.get(), self))
             before = attributes.copy()
-            if inspect.iscoroutine(result := setup()):
-                run_sync(result)
-            self._assigned = tuple(
-                name
-                for name, value in attributes.copy().items()
-                if name not in before or before[name] is not value
-            )
-            self._before = {name: before[name] for name in self._assigned if name in before}
-            self._done = True
+            try:
+                if inspect.iscoroutine(result := setup()):
+                    run_sync(result)
+                self._done = True
+            finally:
+                for name, value in attributes.copy().items():
+                    if (old := before.get(name, _ABSENT)) is not value:
+                        self._replaced.setdefault(name, old)

@@ -5,6 +5,7 @@ It knows no tool and no provider by name, and all its state is local to one run.
 
 from __future__ import annotations
 
+import logging
 import reprlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,13 +14,16 @@ from functools import partial
 import anyio
 from anyio.lowlevel import checkpoint
 
-from lmm_agent.agents.bridge import keep_partial_trace, run_async
+from lmm_agent.agents.bridge import keep_partial_trace
+from lmm_agent.agents.threads import run_async
 from lmm_agent.core.answer import Answer, Step, plain_data
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
 from lmm_agent.core.limits import MAX_TURNS
 from lmm_agent.core.provider import Decider, Provider
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
+
+_log = logging.getLogger(__name__)
 
 _MAX_STALE_TURNS = 2  # one repeat may be a fair second look
 
@@ -111,6 +115,7 @@ async def _call(call: ToolCall, tools: Mapping[str, Tool]) -> ToolResult:
     try:
         return ToolResult(call, await run_async(partial(tool.function, **call.arguments)))
     except Exception as error:
+        _log.debug("The tool %s failed.", call.name, exc_info=True)
         return ToolResult(call, error=f"{type(error).__name__}: {error}")
 
 

@@ -74,7 +74,9 @@ class _Auction:
 def _conclude(result: ToolResult, bid: Bid) -> Answer:
     value = result.value
     if result.error is not None:
-        return Answer.refusal(f"{result.call.name} failed: {result.error}")
+        return Answer(
+            answered=False, text=f"{result.call.name} failed: {result.error}", kind="error"
+        )
     if isinstance(value, NotMine):
         return Answer.refusal(value.reason)
     if isinstance(value, Answer):

@@ -11,7 +11,8 @@ import anyio
 from anyio.lowlevel import checkpoint, checkpoint_if_cancelled
 
 from lmm_agent.agents.agent import LmmAgent, perform, status_of
-from lmm_agent.agents.bridge import is_async, run_sync
+from lmm_agent.agents.bridge import run_sync
+from lmm_agent.agents.threads import is_async
 from lmm_agent.core.errors import TaskTimeoutError, UsageError
 from lmm_agent.core.task import Status, Task
 from lmm_agent.runtime.report import Outcome, Report

@@ -30,11 +30,11 @@ def document_tool(knowledge: Knowledge, think_loop: ThinkLoop) -> Tool:
 
     # Async, because a search is quicker than the hand-over to a thread would make it.
     async def search_documents(question: str) -> Answer | NotMine:
-        from lmm_agent.thinking.inquiry import answer_from_documents
-
         snapshot = knowledge.snapshot()
         if not len(snapshot):
             return NotMine("There are no documents to answer from, and no tool fits the request.")
+        from lmm_agent.thinking.inquiry import answer_from_documents
+
         answer = answer_from_documents(question, snapshot, think_loop)
         return answer if answer.answered else NotMine(answer.text, trace=answer.trace)
 

@@ -1,0 +1,112 @@
+"""Running a user's function without blocking the event loop, or the exit of the process.
+
+The worker threads of anyio and ``concurrent.futures`` are joined at exit, so one function that
+never returns would outlast both Ctrl-C and a timeout. These are daemons. They also belong to no
+event loop, so one ``_sync`` call after another does not start a thread each.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import copy_context
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import anyio
+
+_IDLE_SECONDS = 2.0
+
+Ending = tuple[Any, BaseException | None]
+"""What a function returned, or else what it raised."""
+
+_Inbox = SimpleQueue[tuple[Callable[[], Any], Callable[[Ending], object]]]
+_idle: list[_Inbox] = []
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)  # threads do not survive a fork
+
+
+def is_async(function: Callable[..., Any]) -> bool:
+    """Whether a function, or an object that acts as one, was written with ``async def``."""
+    while isinstance(function, partial):
+        function = function.func
+    return any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+
+
+def running_loop() -> asyncio.AbstractEventLoop | None:
+    """The asyncio loop that this thread is in the middle of running."""
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None
+
+
+async def run_async(
+    function: Callable[[], Any], *, limiter: anyio.CapacityLimiter | None = None
+) -> Any:
+    """Call a user's function: an ``async def`` here, a plain ``def`` in a thread.
+
+    Python cannot stop a thread. On cancellation it is left to finish, and its result is dropped.
+    """
+    if is_async(function):
+        return await function()
+    if loop := running_loop():
+        async with limiter or anyio.to_thread.current_default_thread_limiter():
+            result = await _in_thread(function, loop)
+    else:  # trio, whose own threads are daemons
+        result = await anyio.to_thread.run_sync(function, abandon_on_cancel=True, limiter=limiter)
+    return await result if inspect.isawaitable(result) else result
+
+
+def start_in_thread(function: Callable[[], Any], report: Callable[[Ending], object]) -> None:
+    """Call ``function`` in a daemon thread, then ``report`` there with how it ended."""
+    try:
+        inbox = _idle.pop()
+    except IndexError:
+        inbox = SimpleQueue()
+        threading.Thread(target=_serve, args=(inbox,), name="lmm-agent", daemon=True).start()
+    inbox.put((function, report))
+
+
+async def _in_thread(function: Callable[[], Any], loop: asyncio.AbstractEventLoop) -> Any:
+    ended: asyncio.Future[Ending] = loop.create_future()
+
+    def deliver(ending: Ending) -> None:
+        if not ended.cancelled():
+            ended.set_result(ending)
+
+    def report(ending: Ending) -> None:
+        with suppress(RuntimeError):  # the caller gave up, and its loop is closed
+            loop.call_soon_threadsafe(deliver, ending)
+
+    start_in_thread(partial(copy_context().run, function), report)
+    value, error = await ended
+    if error is not None:
+        raise error
+    return value
+
+
+def _serve(inbox: _Inbox) -> None:
+    while True:
+        try:
+            _work(inbox, *inbox.get(timeout=_IDLE_SECONDS))
+        except Empty:
+            with suppress(ValueError):  # unless a caller has just claimed this thread
+                _idle.remove(inbox)
+                return
+
+
+def _work(inbox: _Inbox, function: Callable[[], Any], report: Callable[[Ending], object]) -> None:
+    ending: Ending
+    try:
+        ending = function(), None
+    except BaseException as error:
+        ending = None, error
+    _idle.append(inbox)  # before the report, so that the caller's next call finds this thread
+    report(ending)
