@@ -1,0 +1,55 @@
+"""All that the command line writes goes through here, so a document's text stays text."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from enum import IntEnum
+from typing import TextIO
+
+# Control characters other than tab and newline, and the marks that reorder a line.
+_ACTIVE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class ExitStatus(IntEnum):
+    ANSWERED = 0
+    REFUSED = 1
+    ERROR = 2
+    INTERRUPTED = 130
+
+
+def inert(text: str) -> str:
+    """The text with every character that a terminal would obey written as a visible escape."""
+    return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def show(text: str) -> None:
+    """Write a result to standard output."""
+    _write(text, sys.stdout)
+
+
+def show_json(data: object) -> None:
+    """Write JSON to standard output. It is all ASCII, so it is valid in any terminal's encoding."""
+    show(json.dumps(data, indent=2))
+
+
+def warn(text: str) -> None:
+    """Write something that is not the result to standard error."""
+    _write(text, sys.stderr)
+
+
+def _write(text: str, stream: TextIO | None) -> None:
+    if stream is None:  # the caller closed it
+        return
+    encoding = stream.encoding or "utf-8"
+    printable = inert(text).encode(encoding, "backslashreplace").decode(encoding)
+    try:
+        print(printable, file=stream, flush=True)
+    except OSError as error:
+        # Python flushes again on exit, and would complain a second time.
+        with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), stream.fileno())
+        if not isinstance(error, BrokenPipeError):  # a reader that has seen enough, such as head
+            raise

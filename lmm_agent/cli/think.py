@@ -1,0 +1,50 @@
+"""``lmm-agent think``: the controller's steps, and the passages that they gathered."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lmm_agent.cli import options
+from lmm_agent.cli.citation import cite
+from lmm_agent.cli.sources import agent_over
+from lmm_agent.cli.terminal import ExitStatus, show, show_json
+
+if TYPE_CHECKING:
+    from lmm_agent.thinking.loop import ThinkResult
+
+_EXCERPT_CHARS = 200
+
+
+def think(
+    goal: Annotated[str, typer.Argument(metavar="GOAL", help="What to gather evidence for.")],
+    paths: options.Paths = None,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most passages to show.")] = 5,
+    as_json: options.Json = False,
+    encoding: options.Encoding = None,
+    home: options.Home = None,
+) -> None:
+    """Gather the passages that cover a goal, step by step."""
+    with agent_over(paths or (), home=home, encoding=encoding) as agent:
+        result = agent.think_sync(goal, limit=limit)
+    if as_json:
+        show_json(result.to_dict())
+    else:
+        show("\n".join(_lines(result)))
+    raise typer.Exit(ExitStatus.ANSWERED if result.evidence else ExitStatus.REFUSED)
+
+
+def _lines(result: ThinkResult) -> Iterator[str]:
+    if result.signals:
+        yield "step  error  integral  control  query"
+    for step, s in enumerate(result.signals, start=1):
+        yield f"{step:4}  {s.error:5.2f}  {s.integral:8.2f}  {s.control:7.2f}  {s.query}"
+    yield f"{'Converged' if result.converged else 'Did not converge'} (stop: {result.stop})."
+    for rank, evidence in enumerate(result.evidence, start=1):
+        quote = " ".join(evidence.quote.split())
+        excerpt = quote if len(quote) <= _EXCERPT_CHARS else f"{quote[:_EXCERPT_CHARS]}..."
+        yield f"\n{rank}. {cite(evidence)}\n   {excerpt}"
+    if not result.evidence:
+        yield "No passage matches the goal."
