@@ -1,10 +1,14 @@
 """What holds for every test: seeded properties, no network, and none of the user's own folders."""
 
 import ipaddress
+import logging
 import sys
+import traceback
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from lmm_agent import LmmError
 
 settings.register_profile(
     "quick",
@@ -50,6 +54,27 @@ def _loopback_only():
     yield
     attempts, _refused[:] = list(_refused), []
     assert not attempts, f"The test tried to use the network: {attempts}"
+
+
+@pytest.fixture(autouse=True)
+def _no_built_in_tool_crashes():
+    """The loop turns a tool's exception into a result, which a test could take for a refusal."""
+    crashes = []
+
+    def watch(record):
+        if record.exc_info and not isinstance(record.exc_info[1], LmmError):
+            modules = [f.f_globals["__name__"] for f, _ in traceback.walk_tb(record.exc_info[2])]
+            if any(module.startswith("lmm_agent.toolkit.") for module in modules):
+                crashes.append(record.exc_info[1])
+        return True
+
+    log = logging.getLogger("lmm_agent.agents.loop")
+    log.setLevel(logging.DEBUG)
+    log.addFilter(watch)
+    yield
+    log.removeFilter(watch)
+    if crashes:
+        raise crashes[0]
 
 
 @pytest.fixture(autouse=True, scope="session")
