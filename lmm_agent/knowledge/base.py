@@ -63,7 +63,7 @@ class Knowledge:
     def snapshot(self) -> Snapshot:
         """An unchanging view of all that has been ingested, by anyone who shares the home.
 
-        An ingest that is still under way is not waited for, and none of it is seen.
+        An ingest that is still under way is not waited for, and is never seen in part.
         """
         return (self._index or self._open_index()).snapshot()
 

@@ -9,21 +9,16 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
-import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from lmm_agent.core.errors import StorageError
 from lmm_agent.knowledge.index import INDEX_VERSION, SearchIndex
+from lmm_agent.knowledge.shelves import FolderShelf, MemoryShelf, Shelf
 from lmm_agent.knowledge.snapshot import Snapshot
 from lmm_agent.knowledge.store import DocumentStore
 from lmm_agent.storage.home import Home
-
-_MANIFEST = "current.json"
-_BUILD_PREFIX = "build-"
 
 
 class Manifest(NamedTuple):
@@ -33,6 +28,7 @@ class Manifest(NamedTuple):
     build: str
     revision: str
     passages: int
+    checksums: dict[str, int]
 
 
 class _View(NamedTuple):
@@ -43,13 +39,18 @@ class _View(NamedTuple):
     manifest: Manifest
     raw: bytes
 
+    @property
+    def tallies(self) -> bool:
+        """False if the index lost passages, or has a commit that the manifest does not yet show."""
+        return len(self.snapshot) == self.manifest.passages
+
 
 class DerivedIndex:
     """The index of a store: rebuilt when it is missing, damaged, stale or of another version."""
 
     def __init__(self, store: DocumentStore, home: Home | None) -> None:
         self._store = store
-        self._shelf = _MemoryShelf() if home is None else _FolderShelf(home)
+        self._shelf: Shelf = MemoryShelf() if home is None else FolderShelf(home)
         self._view: _View | None = None
 
     def snapshot(self) -> Snapshot:
@@ -58,11 +59,14 @@ class DerivedIndex:
         if view is not None and view.raw == self._shelf.read():
             return view.snapshot
         view = self._load()
-        if view is None or view.manifest.revision != self._store.revision():
+        if view is not None and view.manifest.revision != self._store.revision():
             # The store is ahead. Either a writer is at work, or one died and left the lock free.
-            with self._shelf.lock(wait=view is None) as taken:
-                if taken or view is None:
+            with self._shelf.lock(wait=False) as taken:
+                if taken:
                     view = self._repair()
+        elif view is None or not view.tallies:
+            with self._shelf.lock():
+                view = self._repair()
         self._view = view
         return view.snapshot
 
@@ -80,9 +84,9 @@ class DerivedIndex:
     def update(self, added: Sequence[str], outdated: Sequence[str]) -> None:
         """Follow the store's changes to these ids. Call it while ``writing``."""
         view = self._load()
-        if view is not None and view.manifest.revision == self._store.revision():
-            return
-        if view is not None:
+        if view is not None and view.tallies:
+            if view.manifest.revision == self._store.revision():
+                return
             with suppress(StorageError):  # damage that opening did not show; a rebuild mends it
                 view.opened.update(self._store.documents(added), outdated)
                 self._view = self._publish(view.opened, view.manifest.build)
@@ -90,8 +94,14 @@ class DerivedIndex:
         self._view = self._rebuild()
 
     def _load(self) -> _View | None:
-        """The published index, or None if it cannot be trusted."""
-        raw = self._shelf.read()
+        """The published index, or None if it cannot be opened."""
+        while True:
+            raw = self._shelf.read()
+            view = self._open(raw)
+            if raw == self._shelf.read():  # else a writer may have cleared it away as we looked
+                return view
+
+    def _open(self, raw: bytes) -> _View | None:
         try:
             manifest = Manifest(**json.loads(raw))
         except (ValueError, TypeError):
@@ -99,23 +109,20 @@ class DerivedIndex:
         if manifest.version != INDEX_VERSION:
             return None
         try:
-            index = self._shelf.open(manifest.build)
-            snapshot = None if index is None else index.snapshot()
+            index = self._shelf.open(manifest.build, manifest.checksums)
         except StorageError:
             return None
-        if index is None or snapshot is None or len(snapshot) != manifest.passages:
-            return None
-        return _View(index, snapshot, manifest, raw)
+        return None if index is None else _View(index, index.snapshot(), manifest, raw)
 
     def _repair(self) -> _View:
         view = self._load()
-        if view is not None and view.manifest.revision == self._store.revision():
+        if view is not None and view.tallies and view.manifest.revision == self._store.revision():
             return view
         return self._rebuild()
 
     def _rebuild(self) -> _View:
         ids = self._store.ids()  # first, so that a database that we refuse costs no index
-        build = _BUILD_PREFIX + os.urandom(8).hex()
+        build = os.urandom(8).hex()
         with self._shelf.building(build) as index:
             if ids:
                 index.update(self._store.documents(ids), ())
@@ -123,87 +130,8 @@ class DerivedIndex:
 
     def _publish(self, index: SearchIndex, build: str) -> _View:
         snapshot = index.snapshot()
-        manifest = Manifest(INDEX_VERSION, build, self._store.revision(), len(snapshot))
+        revision, checksums = self._store.revision(), self._shelf.checksums(build)
+        manifest = Manifest(INDEX_VERSION, build, revision, len(snapshot), checksums)
         raw = json.dumps(manifest._asdict()).encode()
         self._shelf.write(raw)
         return _View(index, snapshot, manifest, raw)
-
-
-class _FolderShelf:
-    """Builds, manifest and lock as files in a home."""
-
-    def __init__(self, home: Home) -> None:
-        self._home = home
-        self._manifest = home.index / _MANIFEST
-
-    def lock(self, *, wait: bool = True) -> AbstractContextManager[bool]:
-        return self._home.lock(wait=wait)
-
-    def read(self) -> bytes:
-        try:
-            with self._manifest.open("rb", buffering=0) as stream:
-                return stream.read()
-        except OSError:
-            return b""
-
-    def write(self, manifest: bytes) -> None:
-        with self._home.writing():
-            draft = self._manifest.with_suffix(".new")
-            draft.write_bytes(manifest)
-            draft.replace(self._manifest)
-
-    def open(self, build: str) -> SearchIndex | None:
-        for folder in self._builds():
-            if folder.name == build:
-                return SearchIndex(folder)
-        return None
-
-    @contextmanager
-    def building(self, build: str) -> Iterator[SearchIndex]:
-        """A new build. It takes the place of all others if it is finished, and goes if not."""
-        folder = self._home.index / build
-        with self._home.writing():
-            folder.mkdir(parents=True)
-        unwanted = [folder]
-        try:
-            yield SearchIndex(folder)
-            unwanted = [other for other in self._builds() if other != folder]
-        finally:
-            for other in unwanted:
-                shutil.rmtree(other, ignore_errors=True)
-
-    def _builds(self) -> list[Path]:
-        return list(self._home.index.glob(f"{_BUILD_PREFIX}*"))
-
-
-class _MemoryShelf:
-    """The same, with no file."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._manifest = b""
-        self._builds: dict[str, SearchIndex] = {}
-
-    @contextmanager
-    def lock(self, *, wait: bool = True) -> Iterator[bool]:
-        taken = self._lock.acquire(blocking=wait)
-        try:
-            yield taken
-        finally:
-            if taken:
-                self._lock.release()
-
-    def read(self) -> bytes:
-        return self._manifest
-
-    def write(self, manifest: bytes) -> None:
-        self._manifest = manifest
-
-    def open(self, build: str) -> SearchIndex | None:
-        return self._builds.get(build)
-
-    @contextmanager
-    def building(self, build: str) -> Iterator[SearchIndex]:
-        index = SearchIndex(None)
-        yield index
-        self._builds = {build: index}

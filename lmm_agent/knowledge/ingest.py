@@ -98,16 +98,19 @@ class Ingest:
             self._take_file(source)
             return printable(source.spelled)
         if isinstance(source, Url):
-            self._take_url(source.address)
-            return source.address
+            return self._take_url(source.address)
         self._put(source)
         return source.id
 
-    def _take_url(self, address: str) -> None:
+    def _take_url(self, address: str) -> str:
+        """Returns the reader's name for the page, which has no password in it."""
         try:
-            self._put(readers.read_url(address, encoding=self._encoding))
+            document = readers.read_url(address, encoding=self._encoding)
         except ReadError as error:
-            self._skipped.append(Skipped(error.source, error.reason))
+            self._skipped.append(Skipped(printable(error.source), error.reason))
+            return printable(error.source)
+        self._put(document)
+        return document.id
 
     def _take_file(self, file: Place) -> None:
         known = self._files.get(str(file.path))

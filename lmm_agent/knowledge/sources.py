@@ -74,7 +74,7 @@ def classify(source: object) -> Document | Url | Place:
     name = os.fsdecode(source)
     if isinstance(source, str) and (scheme := _SCHEME.match(name)):
         if scheme[1].lower() not in {"http", "https"}:
-            raise UsageError(f"Cannot ingest {name}: only http and https URLs are read.")
+            raise UsageError(f"Cannot ingest a {scheme[0]} URL: only http and https are read.")
         return Url(name)
     if not name or "\0" in name:
         raise UsageError(f"Cannot ingest {name!r}: it is not a path.")

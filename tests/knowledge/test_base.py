@@ -187,6 +187,15 @@ def test_a_page_is_fetched_again_and_kept_while_its_server_is_down(knowledge, do
     assert found(knowledge, "bees") == ["Bees dance."]
 
 
+def test_a_password_in_a_url_is_never_shown(knowledge):
+    with HTTPServer(("127.0.0.1", 0), QuietHandler) as server:
+        url = f"http://me:secret@127.0.0.1:{server.server_port}/"
+    shown = []
+    report = knowledge.ingest(url, progress=lambda done, total, source: shown.append(source))
+    assert shown == [skip.source for skip in report.skipped]
+    assert "secret" not in str(report)
+
+
 def test_a_document_replaces_the_one_with_its_id(knowledge):
     assert knowledge.ingest(NOTE, NOTE).added == knowledge.ingest(NOTE).unchanged == ("note",)
     report = knowledge.ingest(NOTE, Document(id="note", text="Owls hoot."))

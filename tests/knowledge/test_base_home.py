@@ -65,6 +65,22 @@ def test_a_missing_or_damaged_index_is_rebuilt(home, pattern, garble):
     assert len(builds(home)) == 1
 
 
+@pytest.mark.parametrize("suffix", ["idx", "store", "term"])
+def test_damage_inside_a_file_of_the_index_is_found_before_a_search_meets_it(home, suffix):
+    (file,) = home.glob(f"lmm-agent.index/*/*.{suffix}")
+    with file.open("r+b") as stream:
+        stream.write(b"\xff" * 24)
+    before = builds(home)
+    assert found(Knowledge(home)) == ["Bees sleep."]
+    assert builds(home) != before
+
+
+def test_a_copied_home_needs_no_rebuild(home, tmp_path):
+    copy = shutil.copytree(home, tmp_path / "copy", copy_function=shutil.copyfile)
+    assert found(Knowledge(copy)) == ["Bees sleep."]
+    assert builds(copy)[0].name == builds(home)[0].name
+
+
 def test_an_index_of_another_version_is_rebuilt(home, monkeypatch):
     before = builds(home)
     monkeypatch.setattr(derived, "INDEX_VERSION", derived.INDEX_VERSION + 1)
@@ -125,18 +141,22 @@ def test_a_reader_neither_waits_for_a_writing_process_nor_misses_its_work(home):
     script = """
 update = SearchIndex.update
 def paused(*arguments):
-    print(flush=True)
-    sys.stdin.read()
+    input("stored\\n")
     update(*arguments)
+    input("indexed\\n")
 SearchIndex.update = paused
-knowledge.ingest(Document(id="bees", text="Bees hum."))
+knowledge.ingest(Document(id="more", text="Bees hum."))
 """
     early, late = Knowledge(home), Knowledge(home)
     assert found(early) == ["Bees sleep."]
     with start(home, script) as writer:
-        writer.stdout.readline()
+        assert writer.stdout.readline() == "stored\n"
         assert found(early) == found(late) == ["Bees sleep."]
-    assert found(early) == found(late) == ["Bees hum."]
+        print(file=writer.stdin, flush=True)
+        assert writer.stdout.readline() == "indexed\n"
+        assert found(Knowledge(home)) == ["Bees sleep.", "Bees hum."]
+        print(file=writer.stdin, flush=True)
+    assert found(early) == found(late) == ["Bees sleep.", "Bees hum."]
 
 
 def test_two_processes_fill_one_new_home(tmp_path):
