@@ -6,7 +6,7 @@ import typer
 
 Paths = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[PATH]...", help="Files, folders or URLs to read.", show_default=False),
+    typer.Argument(metavar="PATH", help="Files, folders or URLs to read.", show_default=False),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")]
 Encoding = Annotated[
