@@ -24,7 +24,7 @@ def test_every_export_exists_and_nothing_else_does():
 
 def test_making_an_agent_imports_nothing_heavy():
     loaded = python("from lmm_agent import LmmAgent; LmmAgent(); import sys; print(*sys.modules)")
-    assert not {"tantivy", "httpx", "rich", "numpy", "typer", "bs4"} & set(loaded.stdout.split())
+    assert not {"tantivy", "httpx", "rich", "numpy", "click", "bs4"} & set(loaded.stdout.split())
 
 
 OFFLINE = f"""

@@ -9,9 +9,9 @@ from lmm_agent.core.errors import LmmError
 def main() -> None:
     """Run the command line and exit. Whatever goes wrong is one message, never a traceback."""
     try:
-        from lmm_agent.cli.app import app  # here, so that Ctrl-C during start-up is quiet too
+        from lmm_agent.cli.app import dispatch  # here, so that Ctrl-C in start-up is quiet too
 
-        app(prog_name="lmm-agent")
+        sys.exit(dispatch())
     except KeyboardInterrupt:
         sys.exit(ExitStatus.INTERRUPTED)
     except (LmmError, OSError) as error:

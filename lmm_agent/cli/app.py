@@ -1,40 +1,27 @@
 """The list of commands. A command imports what it needs when it runs, so start-up stays quick."""
 
-from typing import Annotated
-
-import typer
+import click
 
 from lmm_agent.cli.ask import ask
-from lmm_agent.cli.terminal import show
+from lmm_agent.cli.terminal import ExitStatus
 from lmm_agent.cli.think import think
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (ask, think):
-    app.command()(command)
 
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        show(f"lmm-agent {version('lmm-agent')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
+@click.group(commands=[ask, think], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="lmm-agent", message="%(prog)s %(version)s")
+def app() -> None:
     """Answer questions from your own files, with evidence and without a language model.
 
     Exit status: 0 answered, 1 refused, 2 error.
     """
+
+
+def dispatch() -> int:
+    """Run the command named on the command line. Each one returns its exit status."""
+    try:
+        return int(app.main(prog_name="lmm-agent", standalone_mode=False))
+    except click.Abort:  # click's own status for Ctrl-C is 1, which would read as a refusal
+        return ExitStatus.INTERRUPTED
+    except click.UsageError as error:
+        error.show()
+        return ExitStatus.ERROR

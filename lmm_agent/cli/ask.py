@@ -1,8 +1,6 @@
 """``lmm-agent ask``: the answer and where it is from."""
 
-from typing import Annotated
-
-import typer
+import click
 
 from lmm_agent.cli import options
 from lmm_agent.cli.citation import cite
@@ -11,15 +9,17 @@ from lmm_agent.cli.terminal import ExitStatus, show, show_json
 from lmm_agent.core.errors import LmmError
 
 
+@click.command(short_help="Answer a question from documents, or say why not.")
+@click.argument("question")
+@options.paths
+@options.as_json
+@options.encoding
+@options.home
 def ask(
-    question: Annotated[str, typer.Argument(metavar="QUESTION", help="In English, in quotes.")],
-    paths: options.Paths = None,
-    as_json: options.Json = False,
-    encoding: options.Encoding = None,
-    home: options.Home = None,
-) -> None:
-    """Answer a question from documents, or say why not."""
-    with agent_over(paths or (), home=home, encoding=encoding) as agent:
+    question: str, paths: tuple[str, ...], as_json: bool, encoding: str | None, home: str | None
+) -> ExitStatus:
+    """Answer QUESTION, given in quotes, from each PATH: a file, a folder or a URL."""
+    with agent_over(paths, home=home, encoding=encoding) as agent:
         answer = agent.ask_sync(question)
     if answer.kind == "error":
         raise LmmError(answer.text)
@@ -29,4 +29,4 @@ def ask(
         show(f"{answer.text}\nSource: {cite(answer.evidence[0])}")
     else:
         show(answer.text)
-    raise typer.Exit(ExitStatus.ANSWERED if answer.answered else ExitStatus.REFUSED)
+    return ExitStatus.ANSWERED if answer.answered else ExitStatus.REFUSED

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from lmm_agent.cli import options
 from lmm_agent.cli.citation import cite
@@ -18,22 +18,31 @@ if TYPE_CHECKING:
 _EXCERPT_CHARS = 200
 
 
+@click.command(short_help="Gather the passages that cover a goal, step by step.")
+@click.argument("goal")
+@options.paths
+@click.option(
+    "--limit", type=click.IntRange(min=1), default=5, metavar="N", help="The most passages to show."
+)
+@options.as_json
+@options.encoding
+@options.home
 def think(
-    goal: Annotated[str, typer.Argument(metavar="GOAL", help="What to gather evidence for.")],
-    paths: options.Paths = None,
-    limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most passages to show.")] = 5,
-    as_json: options.Json = False,
-    encoding: options.Encoding = None,
-    home: options.Home = None,
-) -> None:
-    """Gather the passages that cover a goal, step by step."""
-    with agent_over(paths or (), home=home, encoding=encoding) as agent:
+    goal: str,
+    paths: tuple[str, ...],
+    limit: int,
+    as_json: bool,
+    encoding: str | None,
+    home: str | None,
+) -> ExitStatus:
+    """Gather evidence for GOAL, given in quotes, from each PATH: a file, a folder or a URL."""
+    with agent_over(paths, home=home, encoding=encoding) as agent:
         result = agent.think_sync(goal, limit=limit)
     if as_json:
         show_json(result.to_dict())
     else:
         show("\n".join(_lines(result)))
-    raise typer.Exit(ExitStatus.ANSWERED if result.evidence else ExitStatus.REFUSED)
+    return ExitStatus.ANSWERED if result.evidence else ExitStatus.REFUSED
 
 
 def _lines(result: ThinkResult) -> Iterator[str]:

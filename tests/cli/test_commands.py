@@ -35,7 +35,6 @@ def _notes(tmp_path, monkeypatch):
 def cli(capsys, monkeypatch):
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["lmm-agent", *arguments])
-        monkeypatch.setattr(sys, "excepthook", sys.excepthook)  # typer installs its own
         with pytest.raises(SystemExit) as stopped:
             main()
         return Done(stopped.value.code, *capsys.readouterr())
