@@ -154,7 +154,9 @@ class _MarkdownScanner:
         # Inside a word only `**` and `~~` are markup: `snake_case` and `2*3*4` are text.
         in_words = marker != "_" and end - start > 1
         openers = self.openers[marker]
-        if not before.isspace() and (in_words or not after.isalnum()):
+        # `** Label **` at the head of a block is a common slip, and cannot be arithmetic.
+        loose = in_words and (start == 0 or openers[-1:] == [(0, end - start)])
+        if (loose or not before.isspace()) and (in_words or not after.isalnum()):
             while openers and start < end:
                 left, right = openers.pop()
                 used = min(right - left, end - start)
@@ -162,7 +164,7 @@ class _MarkdownScanner:
                 start += used
                 if left < right - used:
                     openers.append((left, right - used))
-        if start < end and not after.isspace() and (in_words or not before.isalnum()):
+        if start < end and (loose or not after.isspace()) and (in_words or not before.isalnum()):
             openers.append((start, end))
 
     def _link(self, opening: int, closing: int) -> int:

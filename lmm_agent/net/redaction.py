@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-_USERINFO = re.compile(r"\A([^/]*//)[^/?#]*@")
+_USERINFO = re.compile(r"\A([^/]*//)?[^/?#]*@")
 # A password may hold an unescaped "/", "?" or "#". It then looks like a port that is no number.
 _UNESCAPED_USERINFO = re.compile(r"\A([^/]*//)[^/?#:@\[]*:(?!\d*(?:[/?#]|\Z)).*@", re.DOTALL)
 _PARAMETER = re.compile(r"(?<=[?&;])([^=?&;]++)=[^&;]*")

@@ -18,6 +18,8 @@ _FRONT_MATTER = re.compile(
     r"\A\s*(---|\+\+\+) *\n(?=[\w-]+ *[:=])(.*?\n)(?:\1|\.\.\.) *$", re.S | re.M
 )
 _TITLE_FIELD = re.compile(r"^title *[:=] *(?![>|])(\S.*)", re.MULTILINE)
+# MkDocs indents the text of a note or tab, which is code to CommonMark. It parses as a list item.
+_ADMONITION = re.compile(r'^( *+)(?:!!!|\?\?\?|===) (?=[\w"])', re.MULTILINE)
 _QUOTE_PREFIX = re.compile(r"[ \t>]*")
 _LEADING_ANCHORS = re.compile(r"(?:<a\s[^<>]*+>\s*+</a>\s*+)++")
 _TRAILING_ANCHOR = re.compile(r"(?:<a\s[^<>]*+>\s*+</a>|\{:? ?#[^{}]*+\})\Z")
@@ -64,7 +66,7 @@ class _Walk:
         self.bullet_line = -1
 
     def blocks(self) -> Iterator[Block]:
-        tokens = _parser().parse(self.text)
+        tokens = _parser().parse(_ADMONITION.sub(r"\1-   ", self.text))
         for token, following in pairwise([*tokens, Token("end", "", 0)]):
             if token.type == "list_item_close":
                 self.depth -= 1
@@ -81,6 +83,8 @@ class _Walk:
         if prefix := _QUOTE_PREFIX.match(self.text, start):
             start = prefix.end() if token.type != "code_block" or ">" in prefix[0][:4] else start
         match token.type:
+            case "paragraph_open" if note := _ADMONITION.match(self.text, self.starts[first]):
+                yield from self._prose(BlockKind.PARAGRAPH, note.end(), end, self.depth)
             case "paragraph_open":
                 kind = BlockKind.ITEM if first == self.bullet_line else BlockKind.PARAGRAPH
                 yield from self._prose(kind, start, end, self.depth)

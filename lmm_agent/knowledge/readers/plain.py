@@ -22,7 +22,7 @@ _RULE = re.compile(r"([-=~*_#^+])(?: ?\1){2,}+")
 _HASHES = re.compile(r"(#{1,6}) +(?=\S)")
 _SECTION_NUMBER = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.? +(?=\S)")
 _FIELD = re.compile(r"[A-Z][\w ]{0,30}:\s+\S")
-_CODE_SIGN = re.compile(r"^(?:\$|>>>|#!) ?\S|[{}]$|\);?$(?<=;)|\w\(.{0,200}\):?$| = | --?[a-z]")
+_CODE_SIGN = re.compile(r"^(?:\$|>>>|#!) ?\S|[{}]$|\);$|\w\(.{0,200}\):?$| = | --?[a-z]")
 
 _CODE_INDENT = 4
 _MAX_HEADING_CHARS = 70
@@ -177,7 +177,7 @@ def _lone_heading(line: Line, following: list[Line]) -> Block | None:
     name = words[number.end() :] if number else words
     if re.search(r"[,:;=|@$]|\s\s|[.!?]\Z", name) or not name[0].isupper():
         return None
-    titled = name.isupper() or all(w[0].isupper() for w in name.split() if len(w) > 4)
+    titled = name.isupper() or all(w[0].isupper() for w in name.split() if len(w) > 3)
     label = len(name.split()) <= 3 and not any(map(str.isdigit, name))
     if BULLET.match(words) and (not titled or BULLET.match(following[0].words)):
         return None

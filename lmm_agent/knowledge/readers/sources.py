@@ -14,7 +14,7 @@ from lmm_agent.knowledge.document import Document
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.markup import visible_text
 from lmm_agent.knowledge.readers.content import Content, UnreadableError, printable
-from lmm_agent.knowledge.readers.formats import choose_format
+from lmm_agent.knowledge.readers.formats import SUFFIXES, choose_format
 
 
 def read_file(path: str | os.PathLike[str], *, encoding: str | None = None) -> Document:
@@ -39,7 +39,7 @@ def read_url(url: str, *, encoding: str | None = None) -> Document:
         if response.status >= 300:
             raise UnreadableError(f"the server answered with status {response.status}")
         place = urlsplit(response.url)
-        name = PurePosixPath(unquote(place.path).strip("/") or place.netloc.replace(".", " "))
+        name = PurePosixPath(unquote(place.path).strip("/") or place.netloc)
         return _document(
             source, name, response.content, encoding, response.media_type, response.charset
         )
@@ -81,7 +81,8 @@ def _document(
     content = choose_format(data, name.suffix.lower(), media_type).read(data, encoding, charset)
     if not content.layout.blocks:
         raise UnreadableError("it is empty: there is no text in it")
-    title = content.title or _top_heading(content) or re.sub(r"[-_]+", " ", name.stem)
+    stem = name.stem if name.suffix.lower() in SUFFIXES else name.name
+    title = content.title or _top_heading(content) or re.sub(r"[-_]+", " ", stem)
     return Document(id=source, title=printable(title), text=content.text, layout=content.layout)
 
 

@@ -29,6 +29,7 @@ _SYMBOL_FONT_BULLET = re.compile("\\A[\uf000-\uf0ff]\\Z")
 _BOLD_FONT = re.compile(rb"bold|black|heavy|demi|medi\b|cmbx|sfbx", re.IGNORECASE)
 _FIXED_FONT = re.compile(rb"mono(?!type)|monl|courier|consol|menlo|cms?l?tt|sftt", re.IGNORECASE)
 _FILE_NAME_TITLE = re.compile(r"\.\w{2,4}\Z|\A(?:untitled|microsoft word)", re.IGNORECASE)
+_SCRIPT_SCALE = 0.85
 _CELL_GAP = 0.9
 """A gap of this many times the type size is more than a space between words."""
 
@@ -106,7 +107,9 @@ def _rejoined(fragments: Iterator[Line]) -> list[Line]:
         cells, gap = above.cells + line.cells, line.left - above.right
         if gap <= _CELL_GAP * above.size:
             end, start = above.cells[-1], line.cells[0]
-            text = end.text + (" " if gap > 0.15 * above.size else "") + start.text
+            is_mark = line.size <= _SCRIPT_SCALE * above.size and line.baseline > above.baseline
+            space = " " if gap > 0.15 * above.size else ""
+            text = end.text + space + (raised(start.text) if is_mark else start.text)
             cells = (*above.cells[:-1], Cell(text, end.left, start.right), *line.cells[1:])
         lines[-1] = replace(max(above, line, key=lambda part: len(part.text)), cells=cells)
     return lines
@@ -131,34 +134,35 @@ class _Glyphs:
                 continue
             samples = [words[0][0], words[len(words) // 2][0], words[-1][0]]
             size, typical = sorted((self._size(index), index) for index in samples)[1]
-            if cells := tuple(cell for cell in self._cells(words, size) if cell.text):
+            baseline = self._baseline(typical)
+            if cells := tuple(cell for cell in self._cells(words, size, baseline) if cell.text):
                 fonts = [self._font(index) for index in samples]
                 yield Line(
                     cells=cells,
                     page=page,
-                    baseline=self._baseline(typical),
+                    baseline=baseline,
                     size=size,
                     bold=all(map(_BOLD_FONT.search, fonts)),
                     fixed_width=all(map(_FIXED_FONT.search, fonts)),
                 )
 
-    def _cells(self, words: list[tuple[int, int]], size: float) -> Iterator[Cell]:
+    def _cells(self, words: list[tuple[int, int]], size: float, baseline: float) -> Iterator[Cell]:
         first = last = words[0][0]
         left = right = self._edges(first)[0]
         for start, end in words:
             word_left = self._edges(start)[0]
             if word_left - right > _CELL_GAP * size:
-                yield Cell(self._words(first, last, size), left, right)
+                yield Cell(self._words(first, last, size, baseline), left, right)
                 first, left = start, word_left
             last, right = end, self._edges(end - 1)[1]
-        yield Cell(self._words(first, last, size), left, right)
+        yield Cell(self._words(first, last, size, baseline), left, right)
 
-    def _words(self, start: int, end: int, size: float) -> str:
+    def _words(self, start: int, end: int, size: float, baseline: float) -> str:
         def with_superscripts(digits: re.Match[str]) -> str:
             first, last = start + digits.start(), start + digits.end() - 1
-            if self._size(last) > 0.85 * size:
+            if self._size(last) > _SCRIPT_SCALE * size:
                 return digits[0]
-            level = self._baseline(start) + 0.2 * size
+            level = baseline + 0.2 * size
             return "".join(
                 raised(self.text[i]) if self._baseline(i) > level else self.text[i]
                 for i in range(first, last + 1)

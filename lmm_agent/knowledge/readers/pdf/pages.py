@@ -54,7 +54,7 @@ def _margin(page: list[Line]) -> list[Line]:
 
 def _marks(line: Line) -> set[str | int]:
     """What stays the same from page to page: the words, or a number that keeps step with them."""
-    numbers = _NUMBER.findall(line.text)
+    numbers = [] if line.text.endswith(".") else _NUMBER.findall(line.text)  # Not a footnote's.
     return {line.text, *(int(number) - line.page for number in numbers)}
 
 

@@ -26,7 +26,7 @@ _PARAGRAPH_GAP = 1.2
 
 def assemble(lines: list[Line], *, page_count: int, title: str) -> Content:
     """One text for the whole file. A paragraph may run on over a column or a page."""
-    lines = [line for line in lines if not _DOT_LEADER.search(line.text)]
+    lines = [line for line in lines if not _DOT_LEADER.search(line.text[-60:])]
     house, builder = _House(lines), ContentBuilder()
     page_starts: dict[int, int] = {}
     for is_table, stretch in _stretches(lines):
