@@ -57,3 +57,15 @@ def test_a_page_drawn_by_scripts_says_so(refusal):
 
 def test_unclosed_tags_lose_no_text(read):
     assert read("a.html", "<font>word " * 400 + "<p>The end.").text.endswith("The end.")
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        '<p>Our café opens early every day.</p><ul class="menu"><li>Soup, 4 euros</ul>',
+        '<body style="display: none"><p>Soup, 4 euros',
+        "<p>Soup, 4 euros<sup>\f</sup>",
+    ],
+)
+def test_odd_pages_keep_their_content(read, page):
+    assert "Soup, 4 euros" in read("a.html", page).text

@@ -35,4 +35,4 @@ def read(text: str) -> Content:
         raise UnreadableError("it has no text until its scripts run; save it from a browser")
     # A <title> usually adds the site's name to the page's own heading.
     heading = next((printable(text_of(h)) for h in root.iter("h1", "h2")), "")
-    return builder.build(title=heading if heading and heading in title else title)
+    return builder.build(title=heading if heading and title.startswith(heading) else title)

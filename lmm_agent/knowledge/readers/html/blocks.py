@@ -21,7 +21,8 @@ _MAX_SPAN = 50
 def write_blocks(root: Element) -> ContentBuilder:
     for superscript in root.iter("sup"):
         for part in superscript.iter():
-            part.text = raised(part.text or "")
+            if part.text and (digits := raised(part.text)) != part.text:
+                part.text = digits
     writer = _Writer()
     writer.write(root)
     return writer.builder

@@ -24,6 +24,8 @@ _FURNITURE_NAME = re.compile(
     r"sr-only|visually-hidden)(?:[-_](?:bar|links|menu|wrapper|container))?",
     re.IGNORECASE,
 )
+_CONTENT_UNLESS_LINKED = names("menu navigation related share social comments")
+"""A restaurant's menu has no links."""
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _MAX_LINK_SHARE = 0.8
 
@@ -73,7 +75,10 @@ def _is_furniture(element: Element, whole: int, in_content: bool) -> bool:
 
 
 def _is_hidden(element: Element) -> bool:
-    if element.get("role") == "tabpanel" or element.get("hidden") == "until-found":
+    """Whether it stays out of sight. Scripts show a hidden body or tab as a matter of course."""
+    if element.tag == "body" or element.get("role") == "tabpanel":
+        return False
+    if element.get("hidden") == "until-found":
         return False
     return element.get("hidden") is not None or bool(_HIDING_STYLE.search(element.get("style", "")))
 
@@ -84,6 +89,8 @@ def _is_named_furniture(element: Element) -> bool:
     is_section = element.tag == "section" or "section" in labels
     if element.tag in ("div", "ul", "table", "td") and not is_section:
         labels.append(element.get("id", ""))
+    if labels and element.find(".//a") is None:
+        labels = [label for label in labels if label.lower() not in _CONTENT_UNLESS_LINKED]
     return element.tag not in HEADINGS and any(map(_FURNITURE_NAME.fullmatch, labels))
 
 
