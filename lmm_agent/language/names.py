@@ -23,7 +23,8 @@ def name_spans(text: str, tokens: Sequence[Token]) -> list[range]:
 
     A name is a run of capitalised words, with connectors, initials and hyphens inside it and
     perhaps a short number at its end. It crosses no comma and no end of a sentence. Dates are not
-    names, and neither is a function word that has its capital from opening a sentence.
+    names, and neither is a function word that has its capital from opening a sentence. Any other
+    word in that place is taken for a name, as capitals cannot tell "Ask Twain" from "Mark Twain".
     """
     spans: list[range] = []
     end = 0
@@ -68,14 +69,10 @@ def _end_of_name(text: str, tokens: Sequence[Token], start: int) -> int:
             return end + (at == end and len(token.text) <= _LONGEST_NUMBER)
         elif token.word not in name_words("connectors"):
             # "Ivan the Great" and "Isle of the Dead" go on; "In Paris the Seine ..." does not.
-            follows_preposition = start and tokens[start - 1].word in _prepositions()
-            if token.word not in name_words("articles") or (at == end and follows_preposition):
+            in_opening_phrase = start and tokens[start - 1].text.istitle()
+            if token.word not in name_words("articles") or (at == end and in_opening_phrase):
                 break
     return end
-
-
-def _prepositions() -> frozenset[str]:
-    return lexicon.function_words(word_class="prepositions")
 
 
 def _joined(text: str, before: Token, after: Token) -> bool:
@@ -100,4 +97,5 @@ def _is_name(text: str, tokens: Sequence[Token], start: int, end: int) -> bool:
         return True
     # "Founded in 1900, ..." has a participle where "Alfred was ..." has a name.
     following = tokens[end].word if end < len(tokens) else ""
-    return not (is_verb_form(words[0].word, past=True) and following in _prepositions())
+    prepositions = lexicon.function_words(word_class="prepositions")
+    return not (is_verb_form(words[0].word, past=True) and following in prepositions)

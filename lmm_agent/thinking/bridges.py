@@ -12,7 +12,7 @@ from lmm_agent.language.names import name_spans
 from lmm_agent.language.terms import Token, tokenize
 
 UNCUED_SHARE = 0.6
-"""What a name keeps if no word of the goal leads up to it, as "directed" does in "directed by X"."""
+"""What a name keeps if no word of the goal leads up to it, as in "directed by NAME"."""
 
 _CUE_REACH = 3
 _LONGEST_NAME = 8

@@ -12,6 +12,7 @@ from lmm_agent.thinking.controller import Controller
 from lmm_agent.thinking.results import Exploration, Signal, Stop, ThinkResult
 
 if TYPE_CHECKING:
+    from lmm_agent.knowledge.passages import Passage
     from lmm_agent.knowledge.query import Query
     from lmm_agent.knowledge.snapshot import Snapshot
     from lmm_agent.thinking.trail import Trail
@@ -36,7 +37,7 @@ class ThinkLoop:
     kp: float = 4.0
     ki: float = 0.5
     max_steps: int = 5
-    threshold: float = 0.1
+    threshold: float = 0.15
     patience: int = 2
 
     def __post_init__(self) -> None:
@@ -59,8 +60,7 @@ class ThinkLoop:
         explored = self._follow(trail, limit)
         passages = list(explored.gathered[:limit])
         if len(passages) < limit and explored.stop is not Stop.EXHAUSTED:
-            _, hits = trail.search(explored.signals[-1].control, limit - len(passages))
-            passages += (hit.passage for hit in hits)
+            passages += _top_up(trail, explored, limit - len(passages))
         evidence = tuple(passage.evidence() for passage in passages)
         return ThinkResult(goal, evidence, explored.signals, explored.stop)
 
@@ -97,6 +97,17 @@ class ThinkLoop:
         if len(errors) > self.patience and errors[-1] >= errors[-1 - self.patience]:
             return Stop.PATIENCE
         return Stop.MAX_STEPS if len(errors) >= self.max_steps else None
+
+
+def _top_up(trail: Trail, explored: Exploration, room: int) -> list[Passage]:
+    _, hits = trail.search(explored.signals[-1].control, room)
+    passages = [hit.passage for hit in hits]
+    if len(explored.gathered) == 1 and room > 1:
+        # A goal that one step covers may need no bridge, so plain search keeps the last place.
+        steered = passages[: room - 1]
+        plain = [hit.passage for hit in explored.ranked[1:] if hit.passage not in steered]
+        return steered + (plain or passages[room - 1 :])[:1]
+    return passages
 
 
 def _check_number(name: str, value: object, *, most: float = math.inf) -> None:
