@@ -21,7 +21,7 @@ _WRITER_BYTES = 96_000_000
 
 
 class SearchIndex:
-    """An index in ``folder``, or in memory. The caller sees to it that one writer runs at a time."""
+    """An index in ``folder``, or in memory. The caller lets one writer run at a time."""
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder

@@ -10,6 +10,7 @@ from lmm_agent.core.answer import Evidence
 from lmm_agent.knowledge.document import Document
 from lmm_agent.knowledge.layout import Block, BlockKind, Layout, Syntax
 from lmm_agent.knowledge.readable import readable
+from lmm_agent.knowledge.readers import SUFFIXES
 from lmm_agent.knowledge.readers.plain import plain_layout
 from lmm_agent.language.sentences import sentence_spans
 
@@ -47,6 +48,13 @@ class Passage(NamedTuple):
     def context(self) -> str:
         """The words that say what the passage is about, though they stand outside it."""
         return "\n".join(dict.fromkeys((self.title, *self.headings)))
+
+    @property
+    def place(self) -> str:
+        """The names of its file and of the folder that holds it, which say so more loosely."""
+        *folders, name = self.source.replace("\\", "/").split("/")
+        stem, _, suffix = name.rpartition(".")
+        return " ".join([*folders[-1:], stem]) if f".{suffix.lower()}" in SUFFIXES else ""
 
     def readable_text(self) -> str:
         """The passage as a reader sees it, a block to a line."""

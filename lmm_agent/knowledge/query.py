@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import islice
 
 from lmm_agent.knowledge.snapshot import Snapshot
 from lmm_agent.language import lexicon
-from lmm_agent.language.questions import Expected, Question, question_terms, read_question
+from lmm_agent.language.questions import (
+    Expected,
+    Question,
+    kind_of_noun,
+    question_terms,
+    read_question,
+)
 from lmm_agent.language.spelling import correction, is_ordinary
-from lmm_agent.language.terms import parts, term_of, uncached_terms
-from lmm_agent.language.thesaurus import phrase_of, synonyms
+from lmm_agent.language.terms import Token, parts, term_of, tokenize, uncached_terms
+from lmm_agent.language.thesaurus import antonyms, phrase_of, synonyms
 
 SYNONYM_STRENGTH = 0.6
 """How far a synonym stands in for the word itself."""
 
-SYNONYM_SEARCH_WEIGHT = 0.25
-"""A synonym's weight in a search, where the index has the word itself too."""
+OTHER_SEARCH_WEIGHT = 0.25
+"""Another wording's weight in a search, where the index has the word itself too."""
 
 LIGHT_WEIGHT = 0.3
 """The share of its weight kept by a word that frames the question: "during", "kind", "called"."""
@@ -36,18 +43,19 @@ class Wording:
     strength: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Concept:
     """One topic word of a question.
 
     ``weight`` is the term's IDF, lowered for a light word. ``corrected`` is the spelling that was
-    searched for in place of a typo, or "".
+    searched for in place of a typo, or "". ``search_weights`` are for ``Snapshot.search``.
     """
 
     written: str
     term: str
     weight: float
     wordings: tuple[Wording, ...]
+    search_weights: Mapping[str, float]
     is_light: bool
     is_name: bool
     is_known: bool
@@ -73,83 +81,105 @@ class Query:
     weight: float
     heaviest: float
 
-    def search_weights(self, concept: Concept) -> dict[str, float]:
-        """The terms that find one concept, with their weights for ``Snapshot.search``."""
-        share = LIGHT_WEIGHT if concept.is_light else 1.0
-        weights: dict[str, float] = {}
-        for wording in concept.wordings:
-            weak = concept.is_known and wording.strength < 1
-            weight = share * (SYNONYM_SEARCH_WEIGHT if weak else wording.strength)
-            for term in sorted(wording.terms):
-                weights.setdefault(term, weight / len(wording.terms))
-        return weights
+    def share(self, strengths: Iterable[float]) -> float:
+        """The share of the weight that is covered, given how surely each concept is mentioned."""
+        return (
+            sum(c.weight * s for c, s in zip(self.concepts, strengths, strict=True)) / self.weight
+        )
 
 
 def interpret(text: str, snapshot: Snapshot) -> Query:
     """Read ``text`` as a question about the passages of ``snapshot``."""
-    question = read_question(text)
+    tokens = tokenize(text)
+    corrections = _corrections(tokens, snapshot)
+    question = read_question(
+        text,
+        [
+            t._replace(word=w, term=term_of(w)) if (w := corrections.get(t.text)) else t
+            for t in tokens
+        ],
+    )
     concepts: dict[str, Concept] = {}
-    corrections = 0
     for at, token in enumerate(question.tokens):
-        if token.term and at not in question.asking:
-            concept = _concept(question, at, snapshot, corrections < _MOST_CORRECTIONS)
-            corrections += not concept.is_known or bool(concept.corrected)
-            if concept.term:
-                concepts.setdefault(concept.term, concept)
+        if token.term and at not in question.asking and token.term not in concepts:
+            concepts[token.term] = _concept(question, at, snapshot, corrections.get(token.text, ""))
     weight = sum(concept.weight for concept in concepts.values())
     return Query(question, tuple(concepts.values()), weight, _rarity(1, snapshot))
 
 
-def _concept(question: Question, at: int, snapshot: Snapshot, may_correct: bool) -> Concept:
+def _corrections(tokens: Sequence[Token], snapshot: Snapshot) -> dict[str, str]:
+    unknown = (t for t in tokens if t.term and not snapshot.frequency(t.term))
+    suspects = islice((t for t in unknown if not is_ordinary(t.term)), _MOST_CORRECTIONS)
+    return {token.text: correction(token, snapshot.frequency) for token in suspects}
+
+
+def _concept(question: Question, at: int, snapshot: Snapshot, corrected: str) -> Concept:
     token = question.tokens[at]
+    frequency = snapshot.frequency(token.term)
+    others = [w for w in _other_wordings(question, at) if _frequency(w, snapshot)]
+    if not (frequency or others or is_ordinary(token.term)):
+        others += _halves(token.word, snapshot)
+    own = Wording(frozenset([token.term]), 1.0)
+    wordings = tuple(dict.fromkeys(sorted([own, *others], key=lambda w: -w.strength)))
+    # The documents may write "NewYork" as "New York" far more often.
+    spellings = [w for w in wordings if w is own or w.terms == frozenset(parts(token.text))]
+    main = max(spellings, key=lambda wording: _frequency(wording, snapshot))
     is_light = _is_light(question, at)
-    term, corrected = token.term, ""
-    others = [w for w in _other_wordings(question, at) if all(map(snapshot.frequency, w.terms))]
-    if may_correct and not (others or is_light or snapshot.frequency(term)):
-        if corrected := correction(token, snapshot.frequency):
-            term = term_of(corrected)
-        elif not is_ordinary(term) and (halves := _halves(token.word, snapshot)):
-            others.append(Wording(halves, 1.0))
-    wordings = sorted([Wording(frozenset([term]), 1.0), *others], key=lambda w: -w.strength)
-    frequency = snapshot.frequency(term)
-    is_light = is_light or corrected in lexicon.function_words()
+    share = LIGHT_WEIGHT if is_light else 1.0
     return Concept(
         written=token.text,
-        term=term,
-        weight=_rarity(frequency, snapshot) * (LIGHT_WEIGHT if is_light else 1.0),
-        wordings=tuple(dict.fromkeys(wordings)),
+        term=token.term,
+        weight=_rarity(_frequency(main, snapshot), snapshot) * share,
+        wordings=wordings,
+        search_weights={t: share * w for t, w in _search_weights(wordings, main, snapshot)},
         is_light=is_light,
-        is_name=_is_name(question, at, term),
+        is_name=not is_light and _is_name(question, at, frequency),
         is_known=frequency > 0,
         corrected=corrected,
     )
+
+
+def _search_weights(
+    wordings: Sequence[Wording], main: Wording, snapshot: Snapshot
+) -> Iterator[tuple[str, float]]:
+    """However rare another wording is, it counts for less than the main one."""
+    main_idf = max(map(snapshot.idf, main.terms))
+    is_known = _frequency(main, snapshot) > 0
+    for wording in (*wordings, main):
+        share = OTHER_SEARCH_WEIGHT if is_known and wording != main else wording.strength
+        for term in sorted(wording.terms):
+            yield term, share * min(main_idf / snapshot.idf(term), 1.0) / len(wording.terms)
+
+
+def _frequency(wording: Wording, snapshot: Snapshot) -> int:
+    """An upper bound on the passages that hold all its terms."""
+    return min(map(snapshot.frequency, wording.terms))
 
 
 def _rarity(frequency: int, snapshot: Snapshot) -> float:
     return math.log((len(snapshot) + _IMAGINED_PASSAGES) / max(frequency, 1))
 
 
-def _is_name(question: Question, at: int, term: str) -> bool:
+def _is_name(question: Question, at: int, frequency: int) -> bool:
     token = question.tokens[at]
-    if not token.word.isascii() and token.text == token.text.swapcase():
-        return False  # a script without capitals gives no hint
+    if token.text == token.text.swapcase() or token.text[0].isdigit():
+        return False  # a number, or a script without capitals
     shouts = all(not other.text.islower() for other in question.tokens)
     is_capitalised = at > 0 and not shouts and not token.text.islower()
-    return token.text[0].isalpha() and (is_capitalised or not is_ordinary(term))
+    return is_capitalised or not (frequency or is_ordinary(token.term))
 
 
 def _is_light(question: Question, at: int) -> bool:
     token = question.tokens[at]
     if at and token.text.istitle():
         return False
-    kinds = (Expected.DATE, Expected.NUMBER, Expected.PERSON, Expected.PLACE, Expected.REASON)
     # The answer to "what year ...?" holds a year, and seldom the word "year".
-    names_the_kind = question.expected in kinds and question.asking_phrase in ("what", "which")
+    is_asked_for = token is question.head and at == question.asking.stop
     return (
         token.word in lexicon.function_words()
         or token.term in question_terms("classifiers")
         or token.term in question_terms("empty_verbs")
-        or (names_the_kind and token is question.head and at == question.asking.stop)
+        or (is_asked_for and kind_of_noun(token.term) is question.expected)
     )
 
 
@@ -164,16 +194,16 @@ def _other_wordings(question: Question, at: int) -> Iterator[Wording]:
         if len(words) == 2 and all(word.term for word in words):
             yield Wording(frozenset([term_of(words[0].word + words[1].word)]), 1.0)  # "data set"
         for synonym in synonyms(phrase_of(words)):
-            if terms := frozenset(synonym) - lexicon.function_words(group="unindexed"):
-                # "set up" or "log in" must not be found by "set" or "log" alone.
-                if len(terms) == len(synonym):
-                    yield Wording(terms, SYNONYM_STRENGTH)
+            # "log in" is left out, for "log" alone would find it.
+            if lexicon.function_words(group="unindexed").isdisjoint(synonym):
+                yield Wording(frozenset(synonym), SYNONYM_STRENGTH)
+    if question.expected is Expected.YES_OR_NO:
+        # "Tuples are immutable" answers "are tuples mutable?".
+        for opposite in sorted(antonyms(tokens[at].term)):
+            yield Wording(frozenset([opposite]), SYNONYM_STRENGTH)
 
 
-def _halves(word: str, snapshot: Snapshot) -> frozenset[str]:
-    """The terms of two indexed words that were typed as one, such as "healthcheck"."""
-    for cut in range(4, len(word) - 3):
-        halves = frozenset(uncached_terms([word[:cut], word[cut:]]))
-        if all(map(snapshot.frequency, halves)):
-            return halves
-    return frozenset()
+def _halves(word: str, snapshot: Snapshot) -> list[Wording]:
+    """Two indexed words that were typed as one, such as "healthcheck"."""
+    cuts = (frozenset(uncached_terms([word[:at], word[at:]])) for at in range(4, len(word) - 3))
+    return [Wording(halves, 1.0) for halves in cuts if all(map(snapshot.frequency, halves))]

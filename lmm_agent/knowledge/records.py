@@ -23,6 +23,9 @@ CONTEXT_REPEATS = 2
 """A word of the title or a heading counts as this many occurrences in the passage."""
 
 _NUMBER_BITS = 20
+# Several times faster than calling the enums, which every hit of a search would do.
+_KINDS = {kind.value: kind for kind in BlockKind}
+_SYNTAXES = {syntax.value: syntax for syntax in Syntax}
 
 
 def _schema() -> tantivy.Schema:
@@ -53,7 +56,7 @@ def passage_key(digest: str, number: int) -> int:
 def encode(passage: Passage) -> tantivy.Document:
     """The passage as the index takes it."""
     context = searchable(passage.context)
-    body = searchable(f"{passage.header} {passage.readable_text()}")
+    body = searchable(f"{passage.place} {passage.header} {passage.readable_text()}")
     digest = source_digest(passage.source)
     record = tantivy.Document()
     record.add_text(WORDS, " ".join([context] * CONTEXT_REPEATS + [body]))
@@ -70,8 +73,8 @@ def decode(record: tantivy.Document) -> Passage:
     source, number, title, headings, header, start, text, blocks, syntax, line, page, turns = (
         json.loads(record[_RECORD][0])
     )
-    blocks = tuple(Block(BlockKind(kind), *rest) for kind, *rest in blocks)
+    blocks = tuple(Block(_KINDS[kind], *rest) for kind, *rest in blocks)
     return Passage(
-        source, number, title, tuple(headings), header, start, text, blocks, Syntax(syntax),
+        source, number, title, tuple(headings), header, start, text, blocks, _SYNTAXES[syntax],
         line, page, tuple(turns),
     )  # fmt: skip

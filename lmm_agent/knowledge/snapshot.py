@@ -14,6 +14,8 @@ from lmm_agent.language.terms import terms
 
 _TIE = 1e-5  # scores are sums of 32-bit floats, whose last digits follow the order of addition
 _MOST_TIES_READ = 64
+_MOST_PER_TERM = 2.2  # BM25's k1 + 1, in units of the term's IDF
+_COMMON_SHARE, _COMMON_COUNT = 0.05, 1_000
 
 _Scored = tuple[float, DocAddress]
 
@@ -23,6 +25,14 @@ class Hit(NamedTuple):
 
     passage: Passage
     score: float
+
+
+class _Clause(NamedTuple):
+    """One term of a search. ``ceiling`` is the most that it can add to a score."""
+
+    query: Query
+    frequency: int
+    ceiling: float
 
 
 class Snapshot:
@@ -66,7 +76,7 @@ class Snapshot:
         """
         weights = dict.fromkeys(terms(query), 1.0) if isinstance(query, str) else query
         clauses = [
-            (Occur.Should, self._weighted(field, term, weight))
+            self._clause(field, term, weight)
             for field, wanted in ((records.WORDS, weights), (records.SUBJECTS, subjects or {}))
             for term, weight in sorted(wanted.items())
             if weight > 0
@@ -75,7 +85,7 @@ class Snapshot:
         if not clauses or limit < 1:
             return []
         hits: list[Hit] = []
-        for tied in _ties(self._best_with_ties(Query.boolean_query(clauses), limit)):
+        for tied in _ties(self._best(clauses, limit)):
             hits += (Hit(passage, tied[0][0]) for passage in self._in_order(tied, limit))
             if len(hits) >= limit:
                 break
@@ -93,19 +103,36 @@ class Snapshot:
         if not counted or self._size == self._size_with_deleted:
             return counted
         query = Query.term_query(records.SCHEMA, field, term, "basic")
-        return self._searcher.search(query, 1, count=True).count or 0
+        count: int = self._searcher.search(query, 1, count=True).count  # type: ignore[attr-defined]
+        return count
 
-    def _weighted(self, field: str, term: str, weight: float) -> Query:
+    def _clause(self, field: str, term: str, weight: float) -> _Clause:
+        frequency = self._frequency(field, term)
+        idf = _idf(frequency, self._size)
+        boost = weight
         if self._size != self._size_with_deleted:
             # tantivy counts deleted passages until it merges; an edit must not shift the ranking.
-            stale = _idf(self._searcher.doc_freq(field, term), self._size_with_deleted)
-            weight *= _idf(self._frequency(field, term), self._size) / stale
+            boost *= idf / _idf(self._searcher.doc_freq(field, term), self._size_with_deleted)
         query = Query.term_query(records.SCHEMA, field, term, "freq")
-        return query if weight == 1 else Query.boost_query(query, weight)
+        query = query if boost == 1 else Query.boost_query(query, boost)
+        return _Clause(query, frequency, weight * idf * _MOST_PER_TERM)
+
+    def _best(self, clauses: list[_Clause], limit: int) -> list[_Scored]:
+        """Common terms cost most of a search, so they first only score what rarer terms find.
+
+        The result stands if no passage could have entered it on common terms alone.
+        """
+        least = max(_COMMON_SHARE * self._size, _COMMON_COUNT)
+        common = [clause for clause in clauses if clause.frequency > least]
+        if common and (rare := [clause for clause in clauses if clause.frequency <= least]):
+            found = self._best_with_ties(_any_of(common, required=_any_of(rare)), limit)
+            if len(found) >= limit and found[limit - 1][0] > sum(c.ceiling for c in common):
+                return found
+        return self._best_with_ties(_any_of(clauses), limit)
 
     def _best_with_ties(self, query: Query, limit: int) -> list[_Scored]:
         """At least the best ``limit``, and all that tie with the last of those."""
-        asked = limit + 3
+        asked = limit + 2
         while True:
             scored = self._searcher.search(query, asked, count=False).hits
             if len(scored) < asked or not _is_tie(scored[limit - 1][0], scored[-1][0]):
@@ -122,6 +149,11 @@ class Snapshot:
 
     def _read(self, address: DocAddress) -> Passage:
         return records.decode(self._searcher.doc(address))
+
+
+def _any_of(clauses: list[_Clause], *, required: Query | None = None) -> Query:
+    must = [] if required is None else [(Occur.Must, required)]
+    return Query.boolean_query([*must, *((Occur.Should, clause.query) for clause in clauses)])
 
 
 def _idf(frequency: int, size: int) -> float:

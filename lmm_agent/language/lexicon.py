@@ -26,6 +26,12 @@ def word_set(name: str) -> frozenset[str]:
 
 
 @cache
+def pairs(name: str) -> dict[str, str]:
+    """``vocab/NAME.txt``, where each line holds two words, from the first to the second."""
+    return dict(line.split() for line in lines(name))
+
+
+@cache
 def table(name: str) -> dict[str, Any]:
     """``vocab/NAME.toml``. The result is shared, so callers leave it unchanged."""
     return tomllib.loads(_read(f"{name}.toml"))

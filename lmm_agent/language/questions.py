@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
+from itertools import takewhile
 
 from lmm_agent.language import lexicon
-from lmm_agent.language.terms import Token, term_of, tokenize
+from lmm_agent.language.terms import Token, term_of
 from lmm_agent.language.word_classes import is_verb_form
 
 
@@ -56,25 +57,51 @@ class Question:
         return not _is_auxiliary(after[0].word) or is_verb_form(after[-1].word, past=True)
 
     @property
+    def implied(self) -> frozenset[str]:
+        """Terms that an answer is likely to hold: "length" or "days" for "how long"."""
+        return _implied().get(self.asking_phrase, frozenset())
+
+    @property
     def head(self) -> Token | None:
         """The last word of the focus, which names what is asked for."""
         return self.tokens[self.focus[-1]] if self.focus else None
 
 
-def read_question(text: str) -> Question:
-    """Any text is a question; bare keywords expect a thing unless one of them says otherwise."""
-    tokens = _without_preamble(tokenize(text))
+def read_question(text: str, words: Sequence[Token]) -> Question:
+    """``words`` are the tokens of ``text``. Bare keywords are a question too."""
+    tokens = _without_preamble(list(_spelled_out(words)))
     expected, asking = _asking_phrase([token.word for token in tokens])
     focus = range(0)
     if expected in (Expected.THING, Expected.NUMBER):
         focus = _focus(tokens, asking.stop, after_be=expected is Expected.THING)
-    if expected is Expected.THING:
-        named = [tokens[at] for at in focus[-1:]] if asking else [*tokens[-1:], *tokens[:1]]
-        kinds = (_kind_of_noun().get(token.term) for token in named)
-        expected = next(filter(None, kinds), expected)
-    if expected in (Expected.THING, Expected.NAME) and _asks_what_it_is(tokens, asking):
+    if expected is Expected.THING and _asks_what_it_is(tokens, asking):
         expected = Expected.DEFINITION
+    elif expected is Expected.THING:
+        expected = _kind_named(tokens, focus, asking)
     return Question(text, tuple(tokens), expected, asking, focus)
+
+
+def kind_of_noun(term: str) -> Expected | None:
+    """The kind of answer that a noun such as "year" or "city" asks for."""
+    return _kind_of_noun().get(term)
+
+
+def _kind_named(tokens: Sequence[Token], focus: range, asking: range) -> Expected:
+    """The noun asked for decides, unless a word such as "maximum" asks for a number."""
+    phrase = [token.term for token in tokens[asking.stop :]]
+    names_noun_at_once = bool(asking) and focus.start == asking.stop
+    if not names_noun_at_once and not question_terms("extremes").isdisjoint(phrase):
+        return Expected.NUMBER
+    heads = [tokens[at].term for at in focus] if asking else phrase
+    return next(filter(None, map(kind_of_noun, heads[-1:])), Expected.THING)
+
+
+def _spelled_out(tokens: Sequence[Token]) -> Iterator[Token]:
+    for token in tokens:
+        yield token
+        is_interrogative = token.word in lexicon.function_words(word_class="interrogatives")
+        if is_interrogative and token.text.lower().endswith("s") and token.word[-1] != "s":
+            yield Token(token.end - 1, token.end, "s", "is", "")
 
 
 @cache
@@ -97,6 +124,12 @@ def _kind_of_phrase() -> dict[tuple[str, ...], Expected]:
 def _kind_of_noun() -> dict[str, Expected]:
     nouns = lexicon.grammar("questions")["nouns"]
     return {term_of(n): Expected(kind) for kind, listed in nouns.items() for n in listed.split()}
+
+
+@cache
+def _implied() -> dict[str, frozenset[str]]:
+    implied = lexicon.grammar("questions")["implied"]
+    return {phrase: frozenset(map(term_of, words.split())) for phrase, words in implied.items()}
 
 
 @cache
@@ -177,7 +210,10 @@ def _asks_what_it_is(tokens: Sequence[Token], asking: range) -> bool:
         return True
     if rest[:1] not in (["is"], ["are"], ["was"], ["were"]):
         return False
-    subject = tokens[asking.stop + 1 + (rest[1:2] in (["a"], ["an"], ["the"])) :]
+    after = tokens[asking.stop + 1 + (rest[1:2] in (["a"], ["an"], ["the"])) :]
+    subject = list(takewhile(lambda token: token.word not in ("in", "within"), after))
     is_name = all(not token.text.islower() for token in subject)
-    is_bare = all(token.term and not is_verb_form(token.word, past=True) for token in subject)
-    return bool(subject) and is_bare and (is_name or (rest[1] != "the" and len(subject) <= 3))
+    is_bare = all(token.term for token in subject)
+    if not subject or not is_bare or is_verb_form(subject[-1].word, past=True):
+        return False
+    return is_name or (rest[1] != "the" and len(subject) <= 4)

@@ -29,16 +29,15 @@ def correction(token: Token, is_known: Callable[[str], object]) -> str:
     if not is_plain or token.text.isupper() or is_ordinary(token.term):
         return ""
     swapped = [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1)]
-    if function_word := next((w for w in swapped if w in lexicon.function_words()), ""):
-        return function_word
-    candidates = swapped if len(word) > 3 else []
-    for candidate, term in zip(candidates, uncached_terms(candidates), strict=True):
-        if term and is_known(term):
+    one_off = _one_letter_off(word)
+    for candidate in (*swapped, *(longer for longer in one_off if len(longer) > len(word))):
+        if candidate in _grammar_words():
             return candidate
-    candidates = _one_letter_off(word)
+    candidates = [*swapped, *one_off] if len(word) > 3 else []
     for candidate, term in zip(candidates, uncached_terms(candidates), strict=True):
         is_name = not is_ordinary(term) or (token.text.istitle() and token.start > 0)
-        if term and _is_trusted(word, candidate, is_name=is_name) and is_known(term):
+        is_trusted = candidate in swapped or _is_trusted(word, candidate, is_name=is_name)
+        if term and is_trusted and is_known(term):
             return candidate
     return ""
 
@@ -56,6 +55,11 @@ def _is_trusted(word: str, candidate: str, *, is_name: bool) -> bool:
     if len(word) == len(candidate):
         return len(word) >= (_NAME_CHANGED_FROM if is_name else _CHANGED_FROM)
     return max(len(word), len(candidate)) > (_NAME_RESIZED_FROM - 1 if is_name else _RESIZED_FROM)
+
+
+@cache
+def _grammar_words() -> frozenset[str]:
+    return lexicon.function_words() - lexicon.function_words(word_class="pronouns")
 
 
 @cache

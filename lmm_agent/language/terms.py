@@ -20,7 +20,8 @@ from lmm_agent.language import lexicon
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
 # Combining marks and the soft hyphen belong to their word, though \w leaves them out.
-_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u00ad\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963])"
+_RAISED = "¹²³\u2070-\u2079"  # a footnote mark or a power is no part of the word
+_LETTER = rf"(?:[^\W_{_UNSPACED}{_RAISED}]|[\u00ad\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963])"
 _WORD = re.compile(
     rf"""(?P<unspaced>[{_UNSPACED}]+)
     | \d+(?:,\d{{3}})+(?:\.\d+)?(?!\d) | \d+(?:\.\d+)+  # 1,000.5 and 3.11.2
@@ -130,6 +131,7 @@ def _pairs(run: str, start: int) -> Iterator[Token]:
 @lru_cache(maxsize=_CACHED_WORDS)
 def _analyse(written: str) -> tuple[str, str]:
     word = "".join(fold(written[:_LONGEST_WORD]).split())
+    word = word if written.isupper() else lexicon.pairs("contractions").get(word, word)
     if word.endswith("n't"):
         return "not", ""
     word = _CLITIC.sub("", word)
@@ -168,5 +170,4 @@ def _same_word() -> dict[str, str]:
 
 @cache
 def _same_stem() -> dict[str, str]:
-    pairs = (line.split() for line in lexicon.lines("spellings"))
-    return {_stem(british): _stem(american) for british, american in pairs}
+    return {_stem(uk): _stem(us) for uk, us in lexicon.pairs("spellings").items()}

@@ -9,7 +9,7 @@ from lmm_agent.language import lexicon
 
 @lru_cache(maxsize=1 << 14)
 def is_verb_form(word: str, *, past: bool = False) -> bool:
-    """Whether a folded word is an inflected verb: "runs", "running", "ran". ``past``: "ran" only."""
+    """Whether a folded word is a verb such as "runs", "running" or, alone if ``past``, "ran"."""
     verbs = lexicon.word_set("verbs")
     if word in _irregular_forms() or (word.endswith("ed") and len(word) > 4 and word[-3] != "e"):
         return True
@@ -18,6 +18,11 @@ def is_verb_form(word: str, *, past: bool = False) -> bool:
     if word.endswith("ing"):
         return not verbs.isdisjoint((word[:-3], f"{word[:-3]}e", word[:-4]))
     return word.endswith("s") and not verbs.isdisjoint((word[:-1], word[:-2], f"{word[:-3]}y"))
+
+
+def may_be_verb(word: str) -> bool:
+    """Whether a folded word is a verb in its base form or its past."""
+    return word in lexicon.word_set("verbs") or is_verb_form(word, past=True)
 
 
 def is_adverb(word: str) -> bool:

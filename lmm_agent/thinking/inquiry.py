@@ -9,13 +9,15 @@ from lmm_agent.knowledge.answers import doubts
 from lmm_agent.knowledge.answers.candidates import candidates_in
 from lmm_agent.knowledge.answers.presenting import present
 from lmm_agent.knowledge.answers.quoting import quote_around
-from lmm_agent.knowledge.answers.ranking import rank
+from lmm_agent.knowledge.answers.ranking import Ranked, rank
 from lmm_agent.knowledge.query import Query, interpret
 from lmm_agent.knowledge.snapshot import Hit, Snapshot
 from lmm_agent.thinking.loop import Exploration, Signal, ThinkLoop
 
-PASSAGES_READ = 6
+PASSAGES_READ = 10
 """How many passages of the first search are read, besides those that the loop steers to."""
+
+_CLEAR_LEAD = 6.0  # in points of the ranking rules
 
 
 def answer_from_documents(question: str, snapshot: Snapshot, think_loop: ThinkLoop) -> Answer:
@@ -34,7 +36,7 @@ def answer_from_documents(question: str, snapshot: Snapshot, think_loop: ThinkLo
 
     best = ranked[0]
     quote = quote_around(best, ranked[1:])
-    case = doubts.Case(best.candidate, quote, _lead(explored.ranked))
+    case = doubts.Case(best.candidate, quote, _lead(ranked))
     support = doubts.support(case)
     confidence = round(sum(support.values()), 3)
     trace.append(Step("rank", f"best sentence: {quote.evidence().location}", _fired(best.points)))
@@ -62,8 +64,10 @@ def _to_read(explored: Exploration) -> list[Hit]:
     return hits + [Hit(p, hits[-1].score) for p in explored.gathered if p not in known]
 
 
-def _lead(hits: Sequence[Hit]) -> float:
-    return 1 - hits[1].score / hits[0].score if len(hits) > 1 else 1.0
+def _lead(ranked: Sequence[Ranked]) -> float:
+    setting = ranked[0].candidate.setting
+    rivals = (entry.score for entry in ranked if entry.candidate.setting is not setting)
+    return min((ranked[0].score - next(rivals, 0.0)) / _CLEAR_LEAD, 1.0)
 
 
 def _reading(query: Query) -> Step:

@@ -111,7 +111,7 @@ class Trail:
     def _goal_weights(self, control: float) -> dict[str, float]:
         weights: dict[str, float] = {}
         for concept in self._query.concepts:
-            for term, weight in self._query.search_weights(concept).items():
+            for term, weight in concept.search_weights.items():
                 _raise(weights, term, weight * self._share_kept(concept.term, control))
         return weights
 

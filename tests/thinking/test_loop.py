@@ -99,7 +99,7 @@ def test_both_sides_of_a_comparison_are_found(library):
 @pytest.mark.parametrize("limit", [1, 3, 12])
 def test_without_gains_it_is_plain_ranked_search(library, limit):
     query = interpret(TWO_HOPS, library)
-    weights = {t: w for c in query.concepts for t, w in query.search_weights(c).items()}
+    weights = {t: w for c in query.concepts for t, w in c.search_weights.items()}
     ranked = library.search(weights, limit)
     result = OPEN.run(TWO_HOPS, library, limit=limit)
     assert list(result.evidence) == [hit.passage.evidence() for hit in ranked]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,20 +18,27 @@ from lmm_agent.language.terms import Token, searchable, terms, tokenize
 RELATIVE_STRENGTH = 0.7
 """How far a word of the same family, such as "colonial" for "colony", stands in for a word."""
 
+_LONGEST_LABEL = 60
+_LONGEST_WHOLE_ROW = 240
+_STATEMENT = re.compile(r"[.!。][\"'”)\]]*$|: \S| (?:is|are) ")
+
 Strengths = tuple[float, ...]
 """How surely a text mentions each concept of the query, in the query's order."""
 
 
 @dataclass(frozen=True, slots=True)
 class Setting:
-    """What the candidates of one passage share. ``rank`` is its search score over the best one."""
+    """What the candidates of one passage share. ``rank`` is its search score over the best one.
+
+    A fit is 1 for a title or heading that says what the question says and nothing else.
+    """
 
     passage: Passage
     rank: float
     mentions: Strengths
     context: Strengths
-    heading: Strengths
-    heading_terms: frozenset[str]
+    title_fit: float
+    heading_fit: float
     candidates: list[Candidate] = field(default_factory=list, repr=False)
 
 
@@ -64,6 +72,22 @@ class Candidate:
     def following(self) -> Candidate | None:
         return next(iter(self.setting.candidates[self.number + 1 : self.number + 2]), None)
 
+    @property
+    def is_whole_block(self) -> bool:
+        return len(self.text) >= len(self.block.text.strip())
+
+    @property
+    def is_label(self) -> bool:
+        """Whether it is a line that names what follows: an option, a term, a question of an FAQ."""
+        is_bare = len(self.text) <= _LONGEST_LABEL and not _STATEMENT.search(self.text)
+        is_line = self.kind is BlockKind.PARAGRAPH and self.is_whole_block
+        return is_line and (is_bare or self.text.endswith("?"))
+
+    @property
+    def introduces(self) -> bool:
+        """Whether what follows is needed to complete it."""
+        return self.is_label or self.text.endswith(":")
+
     @cached_property
     def tokens(self) -> list[Token]:
         return tokenize(self.text)
@@ -89,9 +113,7 @@ class Candidate:
 
     def share(self, *strengths: Strengths) -> float:
         """The share of the question's weight that these texts cover between them."""
-        concepts = self.query.concepts
-        best = map(max, *strengths) if len(strengths) > 1 else strengths[0]
-        return sum(c.weight * s for c, s in zip(concepts, best, strict=True)) / self.query.weight
+        return self.query.share(map(max, *strengths) if len(strengths) > 1 else strengths[0])
 
 
 def candidates_in(query: Query, hits: Sequence[Hit]) -> list[Candidate]:
@@ -102,7 +124,7 @@ def candidates_in(query: Query, hits: Sequence[Hit]) -> list[Candidate]:
 
 def _setting(query: Query, passage: Passage, rank: float) -> Setting:
     units = [(*unit, _terms(unit[0].text[unit[1] : unit[2]])) for unit in _units(passage)]
-    context, header = _terms(passage.context), _terms(passage.header)
+    context, header = _terms(f"{passage.place} {passage.context}"), _terms(passage.header)
     everything = context.union(header, *(unit[3] for unit in units))
     relatives = [frozenset(_relatives(concept.term, everything)) for concept in query.concepts]
 
@@ -112,25 +134,37 @@ def _setting(query: Query, passage: Passage, rank: float) -> Setting:
             for concept, related in zip(query.concepts, relatives, strict=True)
         )
 
-    heading = passage.headings[-1] if passage.headings else passage.title
+    def fit(label: str) -> float:
+        own = set(terms(label))
+        found = strengths(own)
+        return query.share(found) * min(sum(found) / len(own), 1.0) if own else 0.0
+
     setting = Setting(
         passage,
         rank,
         strengths(everything),
         strengths(context),
-        strengths(_terms(heading)),
-        frozenset(terms(heading)),
+        fit(passage.title),
+        fit(passage.headings[-1]) if passage.headings else 0.0,
     )
     nothing, label = strengths(frozenset()), strengths(header)
+    described = 0
     for number, (block, start, end, found) in enumerate(units):
-        text, mentions, kind = block.text[start:end], strengths(found), block.block.kind
-        if kind is BlockKind.PARAGRAPH and not block.block.level:
+        # A label covers the paragraph that it names, and the list, table or code that follows.
+        is_paragraph = block.block.kind is BlockKind.PARAGRAPH and not block.block.level
+        if is_paragraph and start == 0 and number > described:
             label = nothing
-        setting.candidates.append(
-            Candidate(query, setting, number, block, start, end, text, found, mentions, label)
+        text, mentions = block.text[start:end], strengths(found)
+        named = label
+        if start and block.block.kind is BlockKind.ROW:
+            first_cell = block.text.strip(" |").partition("|")[0]
+            named = tuple(map(max, label, strengths(_terms(first_cell))))
+        candidate = Candidate(
+            query, setting, number, block, start, end, text, found, mentions, named
         )
-        if kind is BlockKind.HEADER_ROW or (kind is BlockKind.PARAGRAPH and text.endswith(":")):
-            label = mentions
+        setting.candidates.append(candidate)
+        if candidate.kind is BlockKind.HEADER_ROW or (is_paragraph and candidate.introduces):
+            label, described = mentions, number + candidate.is_label
     return setting
 
 
@@ -141,7 +175,8 @@ def _terms(text: str) -> frozenset[str]:
 def _units(passage: Passage) -> Iterator[tuple[Readable, int, int]]:
     for block in passage.blocks:
         seen = readable(passage.text, block, passage.syntax)
-        if block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM):
+        is_wordy_row = block.kind is BlockKind.ROW and len(seen.text) > _LONGEST_WHOLE_ROW
+        if block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM) or is_wordy_row:
             yield from ((seen, start, end) for start, end in sentence_spans(seen.text))
         elif seen.text.strip():
             yield seen, 0, len(seen.text)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
@@ -39,6 +40,20 @@ def points_back(candidate: Candidate) -> bool:
     return is_prose and opening.lower().partition("'")[0] in listed_words("pointers")
 
 
+def is_aside(candidate: Candidate) -> bool:
+    """Whether it points elsewhere or illustrates: "For details, see ...", "For example"."""
+    return bool(_aside().search(candidate.text))
+
+
+def is_instruction(candidate: Candidate) -> bool:
+    """Whether it opens as instructions do: "Open the ...", "To reset ...", "You can ..."."""
+    words = [token.word for token in candidate.tokens[:4] if not token.word.isdigit()]
+    if not words or candidate.kind not in (BlockKind.PARAGRAPH, BlockKind.ITEM):
+        return False
+    is_command = words[0] in lexicon.word_set("verbs") and listed_words("copulas").isdisjoint(words)
+    return is_command or words[0] == "to" or words[:2] == ["you", "can"]
+
+
 def is_denial(token: Token) -> bool:
     """Whether the token denies, as "not", "never" and "unable" do."""
     return token.word in listed_words("denials") or token.term in _denial_terms()
@@ -48,6 +63,12 @@ def is_denial(token: Token) -> bool:
 def listed_words(role: str) -> frozenset[str]:
     """One list under ``[words]`` in the grammar."""
     return frozenset(lexicon.grammar("answers")["words"][role].split())
+
+
+@cache
+def _aside() -> re.Pattern[str]:
+    phrases = (phrase.strip() for phrase in lexicon.grammar("answers")["cues"]["aside"].split(","))
+    return re.compile(rf"(?i)(?:^\W*|, )(?:{'|'.join(phrases)})\b")
 
 
 @cache

@@ -16,18 +16,21 @@ from lmm_agent.knowledge.answers.cues import expected_spans, is_denial
 from lmm_agent.knowledge.answers.quoting import Quote
 from lmm_agent.knowledge.query import Concept
 from lmm_agent.language import lexicon
+from lmm_agent.language.mentions import is_time_unit
 from lmm_agent.language.questions import Expected
 from lmm_agent.language.terms import tokenize
 from lmm_agent.language.thesaurus import antonyms
+from lmm_agent.language.word_classes import may_be_verb
 
-ENOUGH_SUPPORT = 0.42
+ENOUGH_SUPPORT = 0.35
 
+_WEIGHTY_SHARE = 0.25
 _TELLING_WORDS = 2.5  # this many of the rarest words do not meet by chance
 
 
 @dataclass(frozen=True)
 class Case:
-    """The best candidate and its quote. ``lead`` is how far, from 0 to 1, the search was decided."""
+    """The best candidate and its quote. ``lead`` is how far ahead, from 0 to 1, its passage is."""
 
     best: Candidate
     quote: Quote
@@ -54,7 +57,10 @@ def listing(concepts: Sequence[Concept]) -> str:
 def name_is_absent(case: Case) -> str:
     """The question names something that no document does."""
     lacking = case.lacking(case.best.setting.mentions)
-    absent = [concept for concept in lacking if concept.is_name and not concept.is_known]
+    # An unknown word in lower case may be a mere rarity, unless the question hangs on it.
+    weighty = _WEIGHTY_SHARE * case.best.query.weight
+    names = (c for c in lacking if c.is_name and (not c.written.islower() or c.weight > weighty))
+    absent = [concept for concept in names if not concept.is_known]
     return f"The documents do not mention {listing(absent)}." if absent else ""
 
 
@@ -67,8 +73,11 @@ def number_is_missing(case: Case) -> str:
 def negation_is_missing(case: Case) -> str:
     """The question asks what is not so, and the quote only says what is."""
     question = case.best.query.question
-    if question.expected in (Expected.YES_OR_NO, Expected.STEPS) or not question.asking:
-        return ""  # "printer not working" and "how do I not ..." look for a remedy
+    if (
+        question.expected in (Expected.YES_OR_NO, Expected.STEPS, Expected.REASON)
+        or not question.asking
+    ):
+        return ""  # "printer not working" and "why won't it start?" look for a remedy
     negations = lexicon.function_words(word_class="negations")
     words = [token.word for token in question.tokens]
     main_clause = words[: words.index("if")] if "if" in words else words
@@ -100,6 +109,17 @@ def figure_is_missing(case: Case) -> str:
     dates = question.expected is Expected.DATE and question.asking_phrase != "when"
     if (counts or dates) and not any(map(expected_spans, case.quote.parts)):
         return f"The closest passage gives no {question.expected}."
+    return ""
+
+
+def counts_something_else(case: Case) -> str:
+    """The question asks "how many calories", and the passage counts slices."""
+    question = case.best.query.question
+    counted = {question.tokens[at].term for at in question.focus}
+    missing = [c for c in case.lacking(case.best.setting.mentions) if c.term in counted]
+    is_unit = question.head is not None and is_time_unit(question.head)
+    if question.asking_phrase == "how many" and len(missing) == len(counted) > 0 and not is_unit:
+        return f"The closest passage does not count {listing(missing)}."
     return ""
 
 
@@ -140,22 +160,36 @@ def lacks_a_name(case: Case) -> float:
     return float(any(concept.is_name for concept in case.lacking(case.best.setting.mentions)))
 
 
+def lacks_a_noun(case: Case) -> float:
+    """A verb is often said in other words; a missing noun means another subject."""
+    lacking = case.lacking(case.best.setting.mentions)
+    nouns = (concept for concept in lacking if not may_be_verb(concept.written.lower()))
+    return sum(concept.weight for concept in nouns) / case.best.query.weight
+
+
+def is_code(case: Case) -> float:
+    return ranking.is_code(case.best)
+
+
 OBJECTIONS: Sequence[Callable[[Case], str]] = (
     name_is_absent,
     number_is_missing,
     negation_is_missing,
     says_the_opposite,
     figure_is_missing,
+    counts_something_else,
 )
 SUPPORT: Sequence[tuple[Callable[[Case], float], float]] = (
-    (quote_covers, 0.2),
-    (passage_covers, 0.15),
-    (match_is_telling, 0.2),
+    (quote_covers, 0.15),
+    (passage_covers, 0.05),
+    (match_is_telling, 0.25),
     (keeps_word_order, 0.15),
-    (same_wording, 0.1),
-    (is_on_topic, 0.1),
+    (same_wording, 0.15),
+    (is_on_topic, 0.15),
     (has_no_rival, 0.1),
     (lacks_a_name, -0.1),
+    (lacks_a_noun, -0.15),
+    (is_code, -0.1),
 )
 
 

@@ -32,7 +32,7 @@ def present(case: Case, snapshot: Snapshot) -> tuple[str, str, tuple[Evidence, .
             lines.append(text)
             evidence.append(more)
     value = _value(case, lines[1:])
-    if best.kind is BlockKind.ROW and (header := _header(best)):
+    if best.kind is BlockKind.ROW and best.is_whole_block and (header := _header(best)):
         lines.insert(0, header)
     return "\n".join([*lines, *_caveats(case)]), value, tuple(evidence)
 
@@ -45,7 +45,7 @@ def _value(case: Case, rest_of_list: list[str]) -> str:
         return "\n".join([as_read(quote.listed), *rest_of_list])
     if expected in (Expected.STEPS, Expected.YES_OR_NO):
         return as_read([best])
-    if best.kind is BlockKind.ROW and (cell := _cell(best)):
+    if best.kind is BlockKind.ROW and best.is_whole_block and (cell := _cell(best)):
         return cell
     return short_answer(holder or best) or as_read([best])
 
@@ -89,7 +89,7 @@ def _rest_of_list(passage: Passage, snapshot: Snapshot) -> Iterator[tuple[str, E
 def _caveats(case: Case) -> Iterator[str]:
     """What the reader should know about how the question was taken."""
     for concept in case.best.query.concepts:
-        if concept.corrected and not concept.is_light:
+        if concept.corrected:
             yield f'(Took "{concept.written}" to mean "{concept.corrected}".)'
     if names := [c for c in case.lacking(case.best.setting.mentions) if c.is_name]:
         yield f"(The passage does not mention {listing(names)}.)"

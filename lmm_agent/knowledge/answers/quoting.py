@@ -16,10 +16,10 @@ from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.readable import Readable
 from lmm_agent.language.questions import Expected
 
-CLOSE_SECOND = 2.0
+CLOSE_SECOND = 3.0
 """A neighbouring sentence that scores within this much of the best is quoted with it."""
 
-ROOMY_CHARS = 450
+ROOMY_CHARS = 500
 """No neighbour is added for that reason alone if the quote would grow past this."""
 
 _PROSE = (BlockKind.PARAGRAPH, BlockKind.ITEM)
@@ -82,8 +82,11 @@ def _companions(best: Ranked, others: Sequence[Ranked]) -> list[int]:
     if candidate.kind not in _PROSE:
         return []
     following = candidate.following
-    if candidate.text.endswith("?") and following:
-        return [following.number]
+    if following and (candidate.is_label or candidate.text.endswith("?")):
+        rest = candidate.setting.candidates[following.number :]
+        return [next((other for other in rest if not other.is_label), following).number]
+    if (previous := candidate.previous) and previous.is_label and any(previous.mentions):
+        return [previous.number]
     for other, score, _ in others:
         is_neighbour = other is following or other is candidate.previous
         fits = len(other.text) + len(candidate.text) <= ROOMY_CHARS
@@ -109,9 +112,7 @@ def _steps_or_code(candidate: Candidate) -> Sequence[Candidate]:
             return _run_from(siblings, at)
         at = candidate.number
     rest_of_block = [c for c in siblings[at:] if c.block is candidate.block]
-    if not (wants_steps or candidate.text.endswith(":") or len(rest_of_block) <= 2):
-        return ()
-    if not (wants_steps or rest_of_block[-1].text.endswith(":")):
+    if not (wants_steps or (len(rest_of_block) <= 2 and rest_of_block[-1].introduces)):
         return ()
     after = rest_of_block[-1].number + 1
     depth = candidate.block.block.level

@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from lmm_agent.knowledge.answers.candidates import Candidate
-from lmm_agent.knowledge.answers.cues import expected_spans, points_back
+from lmm_agent.knowledge.answers.cues import (
+    expected_spans,
+    is_aside,
+    is_instruction,
+    listed_words,
+    points_back,
+)
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.language.questions import Expected
 
-SHORTLIST = 10
+SHORTLIST = 14
 """Only this many candidates, the best by the word rules, are read token by token."""
+
+_STATES_SOMETHING = re.compile(r"[.:!]$|[:–—] |.{3}\d")
 
 Rule = Callable[[Candidate], float]
 
@@ -26,24 +35,27 @@ class Ranked(NamedTuple):
 
 
 def covers_question(c: Candidate) -> float:
-    """It holds the question's words, the rare ones counting most."""
-    return c.share(c.mentions)
+    """It holds the question's words, the rare ones counting most.
 
-
-def covers_with_antecedent(c: Candidate) -> float:
-    """It holds them when read under its headings and header row, after the sentence before."""
+    It is read as a person would: under its headings, and after the sentence before.
+    """
     return c.share(c.in_context, c.previous.mentions) if c.previous else c.share(c.in_context)
+
+
+def covers_all(c: Candidate) -> float:
+    """With its headings, it lacks none of the topic words."""
+    pairs = zip(c.query.concepts, c.in_context, strict=True)
+    return float(all(found or concept.is_light for concept, found in pairs))
 
 
 def pronoun_supplies_rest(c: Candidate) -> float:
     """It opens with "It" or "They", and the sentence before holds the words that it lacks."""
-    return covers_with_antecedent(c) - c.share(c.in_context) if points_back(c) else 0.0
+    return covers_question(c) - c.share(c.in_context) if points_back(c) else 0.0
 
 
-def stands_out(c: Candidate) -> float:
-    """The words that it holds are in few other sentences of its passage."""
-    others = zip(*(other.mentions for other in c.setting.candidates), strict=True)
-    return c.share(tuple(s / max(sum(all_), 1) for s, all_ in zip(c.mentions, others, strict=True)))
+def holds_implied_word(c: Candidate) -> float:
+    """It says "length" or "days" for "how long"."""
+    return float(not c.query.question.implied.isdisjoint(c.terms))
 
 
 def holds_many_words(c: Candidate) -> float:
@@ -63,21 +75,40 @@ def passage_ranks_high(c: Candidate) -> float:
 
 def opens_matching_section(c: Candidate) -> float:
     """The heading above says what the question says and little else, and this comes first."""
-    setting = c.setting
-    if not setting.passage.headings or not setting.heading_terms:
-        return 0.0
-    fit = min(sum(setting.heading) / len(setting.heading_terms), 1.0)
-    return fit * c.share(setting.heading) / (1 + c.number)
+    return c.setting.heading_fit / (1 + c.number)
 
 
-def says_nothing_new(c: Candidate) -> float:
-    """It is a question, a header row or a bare label, so it cannot be the answer."""
-    is_label = len(c.terms) <= sum(map(bool, c.in_context)) or c.kind is BlockKind.HEADING
-    return float(
-        c.text.endswith("?")
-        or c.kind is BlockKind.HEADER_ROW
-        or (is_label and not c.text.endswith(":"))
-    )
+def holds_little_else(c: Candidate) -> float:
+    return sum(c.mentions) / max(len(c.terms), len(c.mentions), 4)
+
+
+def names_the_focus(c: Candidate) -> float:
+    """It mentions the noun that is asked for: "protocol" in "which protocol is used?"."""
+    head = c.query.question.head
+    pairs = zip(c.query.concepts, c.in_context, strict=True)
+    return float(any(found and head and concept.term == head.term for concept, found in pairs))
+
+
+def title_fits(c: Candidate) -> float:
+    """Its document's title says what the question says and little else."""
+    return c.setting.title_fit
+
+
+def comes_early(c: Candidate) -> float:
+    """Documents and passages say the main thing first."""
+    return (2 + 1 / (1 + c.number)) / 3 / (1 + c.setting.passage.number)
+
+
+def lacks_names(c: Candidate) -> float:
+    """Its passage lacks a name that the question gives."""
+    pairs = zip(c.query.concepts, c.setting.mentions, strict=True)
+    return c.share(tuple(float(concept.is_name and not found) for concept, found in pairs))
+
+
+def only_refers_on(c: Candidate) -> float:
+    """It is a cross-reference, an aside or an entry in a table of contents."""
+    is_entry = c.kind is BlockKind.ITEM and not _STATES_SOMETHING.search(c.text)
+    return float(is_entry or c.kind in (BlockKind.HEADING, BlockKind.HEADER_ROW) or is_aside(c))
 
 
 def is_code(c: Candidate) -> float:
@@ -96,11 +127,7 @@ def keeps_word_order(c: Candidate) -> float:
 
 def words_are_near(c: Candidate) -> float:
     """The question's words stand close together."""
-    best = 0.0
-    for start in c.matches:
-        near = {k.term: k.weight for at, k in c.matches.items() if start <= at < start + 10}
-        best = max(best, sum(near.values()))
-    return best / c.query.weight
+    return max((_weight_within(c, range(at, at + 10)) for at in c.matches), default=0.0)
 
 
 def has_expected_kind(c: Candidate) -> float:
@@ -108,13 +135,35 @@ def has_expected_kind(c: Candidate) -> float:
     if c.query.question.expected is Expected.STEPS:
         following = c.following
         return float(following is not None and following.kind in (BlockKind.CODE, BlockKind.ITEM))
+    if c.query.question.expected is Expected.YES_OR_NO:
+        return float(any(token.word in listed_words("verdicts") for token in c.tokens))
     return float(bool(expected_spans(c)))
 
 
-def has_date_or_number(c: Candidate) -> float:
-    """Dates and numbers are recognised more surely than other kinds, so they count again."""
-    is_sure = c.query.question.expected in (Expected.DATE, Expected.NUMBER, Expected.FREQUENCY)
-    return has_expected_kind(c) if is_sure else 0.0
+def figure_is_near(c: Candidate) -> float:
+    """The date or number that is expected stands close to the question's words."""
+    if c.query.question.expected not in (Expected.DATE, Expected.NUMBER, Expected.FREQUENCY):
+        return 0.0
+    edges = [at for span in expected_spans(c) for at in (span[0], span[-1])]
+    distance = min((abs(edge - at) for edge in edges for at in c.matches), default=8)
+    return 1 / (1 + distance / 8) if edges else 0.0
+
+
+def opens_with_topic(c: Candidate) -> float:
+    """The question's words come early, where a sentence names its subject."""
+    return _weight_within(c, range(8))
+
+
+def suits_the_mood(c: Candidate) -> float:
+    """An instruction answers "how do I"; it seldom states the fact that other questions want."""
+    if not is_instruction(c):
+        return 0.0
+    return 1.0 if c.query.question.expected is Expected.STEPS else -1.0
+
+
+def _weight_within(c: Candidate, window: range) -> float:
+    inside = {concept.term: concept.weight for at, concept in c.matches.items() if at in window}
+    return sum(inside.values()) / c.query.weight
 
 
 def same_wording(c: Candidate) -> float:
@@ -123,30 +172,31 @@ def same_wording(c: Candidate) -> float:
     return sum(token.word in words for token in asked) / len(asked)
 
 
-def is_long(c: Candidate) -> float:
-    """A long sentence holds more of any question's words by chance."""
-    return min(len(c.terms) / 40, 1.0)
-
-
 WORD_RULES: Sequence[tuple[Rule, float]] = (
-    (covers_question, 1.0),
-    (covers_with_antecedent, 3.0),
-    (pronoun_supplies_rest, 2.0),
-    (stands_out, 1.0),
+    (covers_question, 3.0),
+    (covers_all, 1.0),
+    (pronoun_supplies_rest, 1.0),
     (holds_many_words, 2.0),
+    (holds_little_else, 1.0),
+    (holds_implied_word, 1.0),
+    (names_the_focus, 1.0),
     (passage_covers, 2.0),
     (passage_ranks_high, 3.0),
-    (opens_matching_section, 3.0),
-    (says_nothing_new, -2.0),
-    (is_code, -0.5),
-    (is_long, -1.0),
+    (title_fits, 1.0),
+    (opens_matching_section, 2.5),
+    (comes_early, 1.5),
+    (lacks_names, -1.0),
+    (only_refers_on, -1.5),
+    (is_code, -1.0),
 )
 TOKEN_RULES: Sequence[tuple[Rule, float]] = (
-    (same_wording, 3.0),
-    (keeps_word_order, 0.5),
-    (words_are_near, 1.0),
-    (has_expected_kind, 1.0),
-    (has_date_or_number, 1.5),
+    (same_wording, 2.5),
+    (keeps_word_order, 1.0),
+    (words_are_near, 0.5),
+    (opens_with_topic, 1.0),
+    (has_expected_kind, 1.5),
+    (figure_is_near, 1.5),
+    (suits_the_mood, 0.5),
 )
 
 

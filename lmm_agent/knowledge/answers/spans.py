@@ -7,13 +7,12 @@ from dataclasses import dataclass
 
 from lmm_agent.knowledge.answers import phrases
 from lmm_agent.knowledge.answers.candidates import Candidate
-from lmm_agent.knowledge.answers.cues import after_cue, expected_spans
+from lmm_agent.knowledge.answers.cues import after_cue, expected_spans, listed_words
 from lmm_agent.language import lexicon, mentions
 from lmm_agent.language.questions import Expected
 from lmm_agent.language.spelling import is_ordinary
 
 _ARTICLES = ("a", "an", "the")
-_COPULAS = frozenset(("is", "are", "was", "were"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +108,9 @@ def is_specific(s: Sentence, span: range) -> float:
 def is_the_subject(s: Sentence, span: range) -> float:
     """It opens the sentence, or "is" follows it."""
     following = [token.word for token in s.c.tokens[span.stop : span.stop + 1]]
-    return (float(s.word_before(span) < 0) + float(not _COPULAS.isdisjoint(following))) / 2
+    return (
+        float(s.word_before(span) < 0) + float(not listed_words("copulas").isdisjoint(following))
+    ) / 2
 
 
 def follows_question_words(s: Sentence, span: range) -> float:
