@@ -132,12 +132,12 @@ class Snapshot:
 
     def _best_with_ties(self, query: Query, limit: int) -> list[_Scored]:
         """At least the best ``limit``, and all that tie with the last of those."""
-        asked = limit + 2
+        asked = 2 * limit + 2
         while True:
             scored = self._searcher.search(query, asked, count=False).hits
             if len(scored) < asked or not _is_tie(scored[limit - 1][0], scored[-1][0]):
                 return scored
-            asked *= 16
+            asked *= 8
 
     def _in_order(self, tied: list[_Scored], limit: int) -> list[Passage]:
         addresses = [address for _, address in tied]

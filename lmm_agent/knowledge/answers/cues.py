@@ -123,6 +123,16 @@ def _names(candidate: Candidate) -> list[range]:
     return [n for n in name_spans(candidate.text, candidate.tokens) if not dated.issuperset(n)]
 
 
+def _places(candidate: Candidate) -> list[range]:
+    """For "where", a name counts only after a word such as "in" or "near"."""
+    names = _names(candidate)
+    if candidate.query.question.asking_phrase != "where":
+        return names
+    tokens, cued = candidate.tokens, after_cue(candidate.tokens, "place")
+    starts = {*cued, *(at + 1 for at in cued if not tokens[at].term)}
+    return [name for name in names if name.start in starts]
+
+
 def _definitions(candidate: Candidate) -> list[range]:
     """What follows "X is", where X is the question's subject and stands near the beginning."""
     matches, tokens = candidate.matches, candidate.tokens
@@ -140,7 +150,7 @@ _FINDERS: dict[Expected, Callable[[Candidate], list[range]]] = {
     Expected.NUMBER: _amounts,
     Expected.FREQUENCY: _frequencies,
     Expected.PERSON: _names,
-    Expected.PLACE: _names,
+    Expected.PLACE: _places,
     Expected.NAME: _names,
     Expected.REASON: _clauses_after("reason"),
     Expected.MANNER: _clauses_after("manner"),
