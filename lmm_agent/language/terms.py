@@ -21,7 +21,9 @@ from lmm_agent.language import lexicon
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
 # Combining marks and the soft hyphen belong to their word, though \w leaves them out.
 _RAISED = "¹²³\u2070-\u2079"  # a footnote mark or a power is no part of the word
-_LETTER = rf"(?:[^\W_{_UNSPACED}{_RAISED}]|[\u00ad\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963])"
+_LETTER = (
+    rf"(?:[^\W_{_UNSPACED}{_RAISED}]|[\u00ad\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963])"
+)
 _WORD = re.compile(
     rf"""(?P<unspaced>[{_UNSPACED}]+)
     | \d+(?:,\d{{3}})+(?:\.\d+)?(?!\d) | \d+(?:\.\d+)+  # 1,000.5 and 3.11.2
