@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import anyio
 from anyio.lowlevel import checkpoint
 
+from lmm_agent.agents.abilities import built_in_tools
 from lmm_agent.agents.bridge import run_sync
 from lmm_agent.agents.lifecycle import Activity, Setup
 from lmm_agent.agents.loop import respond
@@ -25,7 +26,6 @@ from lmm_agent.core.task import Status, Task
 from lmm_agent.core.tool import Tool, tools_by_name
 from lmm_agent.memory.hot import HotMemory
 from lmm_agent.providers.symbolic import SymbolicProvider
-from lmm_agent.toolkit.documents import document_tool
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
@@ -179,7 +179,7 @@ class LmmAgent:
 
     def _all_tools(self) -> dict[str, Tool]:
         """Every ability of the agent. The user's tools come first, and so win ties."""
-        return tools_by_name([*self.tools, document_tool(self.knowledge, self.think_loop)])
+        return tools_by_name([*self.tools, *built_in_tools(self)])
 
     async def _work(self, status: Status, job: Callable[[], Awaitable[T]]) -> T:
         """Do a job once the agent is set up, with ``status`` following along."""
