@@ -1,0 +1,1 @@
+"""Exact queries on a table: IKL and workflows, run by set algebra on bitmaps."""
