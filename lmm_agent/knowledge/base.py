@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import sys
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ from lmm_agent.storage.home import Home
 if TYPE_CHECKING:
     from lmm_agent.knowledge.derived import DerivedIndex
     from lmm_agent.knowledge.snapshot import Snapshot
+    from lmm_agent.tables.table import Table
 
 
 class Knowledge:
@@ -29,6 +31,7 @@ class Knowledge:
     """
 
     _index: DerivedIndex | None
+    _tables: tuple[Table, ...]
 
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
         place = None if home is None else Home.at(home)
@@ -49,6 +52,11 @@ class Knowledge:
         """
         from lmm_agent.knowledge.ingest import Ingest
 
+        if module := sys.modules.get("lmm_agent.tables.table"):
+            given = {s.name: s for s in sources if isinstance(s, module.Table)}
+            sources = tuple(s for s in sources if not isinstance(s, module.Table))
+            merged = {table.name: table for table in self._tables} | given
+            self._tables = tuple(merged[name] for name in sorted(merged))
         classified = [classify(source) for source in sources]
         codec = None if encoding is None else _codec_name(encoding)
         if progress is not None and not callable(progress):
@@ -67,6 +75,10 @@ class Knowledge:
         """
         return (self._index or self._open_index()).snapshot()
 
+    def tables(self) -> tuple[Table, ...]:
+        """Every table that has been ingested, ordered by name and then by source."""
+        return self._tables
+
     def close(self) -> None:
         """Let go of the home's files. No document is lost, and the next use opens them again."""
         if self._home is not None:
@@ -84,6 +96,7 @@ class Knowledge:
         self._store = DocumentStore(self._database)
         self._opening = threading.Lock()
         self._index = None
+        self._tables = ()
 
     def _open_index(self) -> DerivedIndex:
         from lmm_agent.knowledge.derived import DerivedIndex

@@ -1,0 +1,111 @@
+"""``Column``: the cells of one column, all of one kind, in numpy arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from datetime import date, datetime
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Cell = str | int | float | bool | date | datetime | None
+"""A plain value. An empty cell is None."""
+
+Rows = NDArray[Any] | Sequence[int] | slice
+"""Some rows: their numbers from 0, a slice, or a mask."""
+
+
+class Kind(StrEnum):
+    """What a column holds."""
+
+    TEXT = "text"
+    INTEGER = "integer"
+    NUMBER = "number"
+    BOOLEAN = "boolean"
+    DATE = "date"
+    DATETIME = "datetime"
+
+    @property
+    def is_numeric(self) -> bool:
+        return self in (Kind.INTEGER, Kind.NUMBER)
+
+    @property
+    def is_temporal(self) -> bool:
+        return self in (Kind.DATE, Kind.DATETIME)
+
+
+DTYPES: dict[Kind, np.dtype[Any]] = {
+    Kind.TEXT: np.dtype("<i4"),
+    Kind.INTEGER: np.dtype("<i8"),
+    Kind.NUMBER: np.dtype("<f8"),
+    Kind.BOOLEAN: np.dtype("?"),
+    Kind.DATE: np.dtype("<M8[D]"),
+    Kind.DATETIME: np.dtype("<M8[us]"),
+}
+"""The type of ``Column.values`` for each kind."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Column:
+    """A named column. It never changes, and its arrays are read-only.
+
+    ``values`` has an entry for every row, which means nothing where ``present`` is false. For
+    text, the entry is an index into ``labels`` (distinct, in no set order, and not all used after
+    ``take``), and is -1 for an empty cell.
+
+    ``unit`` is what every number was written with, such as "%" or "$"; 12% is held as 12.
+    ``problem`` says why the column is ambiguous: it is then text, and must not be computed on.
+    ``view`` belongs to a text column whose cells are mostly numbers or dates. It has those, row
+    for row, and is empty where a cell is something else. Whoever uses it must say so.
+    """
+
+    name: str
+    kind: Kind
+    values: NDArray[Any] = field(repr=False)
+    present: NDArray[np.bool_] = field(repr=False)
+    _: KW_ONLY
+    labels: tuple[str, ...] = field(default=(), repr=False)
+    unit: str = ""
+    problem: str | None = None
+    view: Column | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        self.values.flags.writeable = self.present.flags.writeable = False
+
+    @classmethod
+    def of(cls, name: str, kind: Kind, cells: Iterable[Any], *, unit: str = "") -> Column:
+        """A column of plain values that are known to be of this kind. Nothing is inferred."""
+        cells = list(cells)
+        present = np.array([cell is not None for cell in cells], dtype=bool)
+        if kind is Kind.TEXT:
+            codes: dict[str, int] = {}
+            values = [-1 if c is None else codes.setdefault(c, len(codes)) for c in cells]
+            return cls(name, kind, np.array(values, DTYPES[kind]), present, labels=tuple(codes))
+        array = np.zeros(len(cells), DTYPES[kind])
+        array[present] = [cell for cell in cells if cell is not None]
+        return cls(name, kind, array, present, unit=unit)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: Rows) -> Column:
+        """These rows, in this order, as a column."""
+        index = _index(rows)
+        view = None if self.view is None else self.view.take(index)
+        return replace(self, values=self.values[index], present=self.present[index], view=view)
+
+    def plain(self, rows: Rows = slice(None)) -> list[Cell]:
+        """The cells of these rows, or of all, as plain values."""
+        index = _index(rows)
+        values = self.values[index].tolist()
+        if self.kind is Kind.TEXT:
+            return [None if code < 0 else self.labels[code] for code in values]
+        present = self.present[index].tolist()
+        return [value if there else None for value, there in zip(values, present, strict=True)]
+
+
+def _index(rows: Rows) -> NDArray[Any] | slice:
+    return rows if isinstance(rows, slice | np.ndarray) else np.array(rows, dtype=np.intp)
