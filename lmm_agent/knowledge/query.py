@@ -29,6 +29,9 @@ OTHER_SEARCH_WEIGHT = 0.25
 LIGHT_WEIGHT = 0.3
 """The share of its weight kept by a word that frames the question: "during", "kind", "called"."""
 
+UNKNOWN_ACTION_WEIGHT = 0.5
+"""The share kept by "bring" in "can I bring a dog?" if no document has it. Verbs vary most."""
+
 # Weights are reckoned as if this many unrelated passages were there too. In a handful of passages
 # every word is common, and one that is missing would outweigh all that are found.
 _IMAGINED_PASSAGES = 100
@@ -87,6 +90,10 @@ class Query:
             sum(c.weight * s for c, s in zip(self.concepts, strengths, strict=True)) / self.weight
         )
 
+    def fit(self, strengths: Sequence[float], terms: int) -> float:
+        """1 if a heading with that many ``terms`` says what the question does and nothing else."""
+        return self.share(strengths) * min(sum(strengths) / terms, 1.0) if terms else 0.0
+
 
 def interpret(text: str, snapshot: Snapshot) -> Query:
     """Read ``text`` as a question about the passages of ``snapshot``."""
@@ -126,6 +133,8 @@ def _concept(question: Question, at: int, snapshot: Snapshot, corrected: str) ->
     main = max(spellings, key=lambda wording: _frequency(wording, snapshot))
     is_light = _is_light(question, at)
     share = LIGHT_WEIGHT if is_light else 1.0
+    if not frequency and question.is_the_askers_action(at):
+        share = min(share, UNKNOWN_ACTION_WEIGHT)
     return Concept(
         written=token.text,
         term=token.term,
@@ -174,7 +183,9 @@ def _is_light(question: Question, at: int) -> bool:
     if at and token.text.istitle():
         return False
     # The answer to "what year ...?" holds a year, and seldom the word "year".
-    is_asked_for = token is question.head and at == question.asking.stop
+    # In "what is the weight of ...?" the noun must be found, or any number would do.
+    is_plain_kind = at == question.asking.stop or question.expected is Expected.DATE
+    is_asked_for = token is question.head and is_plain_kind
     return (
         token.word in lexicon.function_words()
         or token.term in question_terms("classifiers")

@@ -56,6 +56,11 @@ class Question:
             return False
         return not _is_auxiliary(after[0].word) or is_verb_form(after[-1].word, past=True)
 
+    def is_the_askers_action(self, at: int) -> bool:
+        """Whether token ``at`` is the verb of "can I ..." or "how to ..."."""
+        follows_subject = at > 0 and self.tokens[at - 1].word in ("i", "we", "you", "to")
+        return follows_subject and self.tokens[at].word in lexicon.word_set("verbs")
+
     @property
     def implied(self) -> frozenset[str]:
         """Terms that an answer is likely to hold: "length" or "days" for "how long"."""

@@ -136,8 +136,7 @@ def _setting(query: Query, passage: Passage, rank: float) -> Setting:
 
     def fit(label: str) -> float:
         own = set(terms(label))
-        found = strengths(own)
-        return query.share(found) * min(sum(found) / len(own), 1.0) if own else 0.0
+        return query.fit(strengths(own), len(own))
 
     setting = Setting(
         passage,

@@ -105,6 +105,18 @@ def _dates(candidate: Candidate) -> list[range]:
     return mentions.date_spans(candidate.text, candidate.tokens)
 
 
+def _times(candidate: Candidate) -> list[range]:
+    """Dates, and limits such as "within 45 days"."""
+    tokens, dates = candidate.tokens, _dates(candidate)
+    cued = after_cue(tokens, "deadline")
+    limits = (
+        range(amount.start - 1, amount.stop + 1)
+        for amount in mentions.amount_spans(candidate.text, tokens, dates)
+        if amount.start in cued and any(map(mentions.is_time_unit, tokens[amount.stop :][:1]))
+    )
+    return [*dates, *limits] if cued else dates
+
+
 def _amounts(candidate: Candidate) -> list[range]:
     amounts = mentions.amount_spans(candidate.text, candidate.tokens, _dates(candidate))
     is_list_number = candidate.kind is BlockKind.ITEM and candidate.start == 0
@@ -146,7 +158,7 @@ def _definitions(candidate: Candidate) -> list[range]:
 
 
 _FINDERS: dict[Expected, Callable[[Candidate], list[range]]] = {
-    Expected.DATE: _dates,
+    Expected.DATE: _times,
     Expected.NUMBER: _amounts,
     Expected.FREQUENCY: _frequencies,
     Expected.PERSON: _names,

@@ -112,6 +112,15 @@ def figure_is_missing(case: Case) -> str:
     return ""
 
 
+def is_only_on_topic(case: Case) -> str:
+    """The quote has neither the question's verb nor the person or place that it asks for."""
+    question = case.best.query.question
+    if question.asking_phrase not in ("who", "where") or any(map(expected_spans, case.quote.parts)):
+        return ""
+    verbs = [c for c in case.lacking(case.best.setting.mentions) if may_be_verb(c.written.lower())]
+    return f"The closest passage does not mention {listing(verbs)}." if verbs else ""
+
+
 def counts_something_else(case: Case) -> str:
     """The question asks "how many calories", and the passage counts slices."""
     question = case.best.query.question
@@ -178,6 +187,7 @@ OBJECTIONS: Sequence[Callable[[Case], str]] = (
     says_the_opposite,
     figure_is_missing,
     counts_something_else,
+    is_only_on_topic,
 )
 SUPPORT: Sequence[tuple[Callable[[Case], float], float]] = (
     (quote_covers, 0.15),

@@ -27,6 +27,12 @@ Employees get 28 days of annual leave each year. Contractors do not get sick pay
 | Hotel | £120 | Line manager |
 | Flight | £400 | Director |
 
+Submit a claim within 45 days.
+
+## Clothing
+
+Sandals are not allowed in the workshop.
+
 ## Can I bring my dog?
 
 Only on Fridays, and never into the clean room.

@@ -16,6 +16,7 @@ from lmm_agent import Document, LmmAgent
         ("What is the limit for a hotel?", "£120"),
         ("Who is the approver for a flight?", "Director"),
         ("Who does not get sick pay?", "Contractors"),
+        ("What is the deadline for a claim?", "within 45 days"),
         ("door code", "4471"),
         ("whats the wifi password", "heron-blue"),
         ("WHEN WAS THE OBSERVATORY FOUNDED", "1894"),
@@ -66,6 +67,7 @@ def test_steps_are_followed_past_the_end_of_a_passage():
     ("question", "said"),
     [
         ("can i bring my dog", "Only on Fridays"),
+        ("can i wear sandals", "Sandals are not allowed"),
         ("dry run", "leave the disk alone"),
         ("are archived logs mutable", "Archived logs are immutable."),
         ("图书馆几点开门", "图书馆每天九点开门。"),
@@ -88,6 +90,7 @@ def test_what_is_said(ask, question, said):
         ("What is the smallest telescope?", 'says "largest" where the question says "smallest"'),
         ("How many transit circles time stars?", "gives no number"),
         ("How many lenses does the largest telescope have?", '"lenses"'),
+        ("Who polished the largest telescope reflector?", '"polished"'),
         ("What is it?", "nothing to look for"),
         ("???", "nothing to look for"),
     ],
