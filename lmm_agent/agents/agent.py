@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.knowledge.report import IngestReport
     from lmm_agent.knowledge.sources import Source
+    from lmm_agent.net.search import SearchResult
     from lmm_agent.thinking.loop import ThinkLoop, ThinkResult
 
 T = TypeVar("T")
@@ -44,7 +45,8 @@ class LmmAgent:
 
     One agent serves any number of callers, threads and event loops at once. With a ``home``
     folder its documents outlive the process; without one, no file is written. Pass ``knowledge``
-    instead to share one set of documents among agents.
+    instead to share one set of documents among agents. With ``web=True``, what the documents do
+    not answer is sent to DuckDuckGo.
     """
 
     persona: str = "Assistant"
@@ -56,6 +58,7 @@ class LmmAgent:
     think_loop: ThinkLoop = field(default=_MADE_ON_INIT, repr=False)
     memory: HotMemory = field(default=_MADE_ON_INIT, repr=False)
     home: str | os.PathLike[str] | None = field(default=None, repr=False)
+    web: bool = field(default=False, repr=False)
 
     def __post_init__(self) -> None:
         from lmm_agent.knowledge.base import Knowledge
@@ -66,6 +69,7 @@ class LmmAgent:
         _require("persona", self.persona, str)
         _require("behavior", self.behavior, str)
         _require("tools", self.tools, Sequence)
+        _require("web", self.web, bool)
         self._owns_knowledge = self.knowledge is None
         self.provider = _part("provider", self.provider, Provider, SymbolicProvider)
         self.knowledge = _part("knowledge", self.knowledge, Knowledge, lambda: Knowledge(self.home))
@@ -136,13 +140,46 @@ class LmmAgent:
 
         async def search() -> ThinkResult:
             await checkpoint()
-            return self.think_loop.run(goal, self.knowledge.snapshot(), limit=limit)
+            thought = self.think_loop.run(goal, self.knowledge.snapshot(), limit=limit)
+            if not self.web or thought.converged:
+                return thought
+            from lmm_agent.toolkit.web import think_with_web
+
+            return await think_with_web(thought, self.think_loop, limit=limit)
 
         return await self._work(Status.THINKING, search)
 
     def think_sync(self, goal: str, *, limit: int = 5) -> ThinkResult:
         """``think`` for plain code. It also works inside a running event loop."""
         return run_sync(self.think(goal, limit=limit))
+
+    async def generate(self, prompt: str) -> str:
+        """A sentence that fits the prompt, from the documents or else, with ``web``, the web.
+
+        If there is none, the text is made up by ``TextPredictor`` and states no facts.
+        """
+        from lmm_agent.toolkit.generating import generate
+
+        job = partial(
+            generate, prompt, self.knowledge, self.think_loop, behavior=self.behavior, web=self.web
+        )
+        text = (await self._work(Status.ACTIVE, job)).text
+        self.memory.add(Message("user", prompt), Message("assistant", text, name=self.persona))
+        return text
+
+    def generate_sync(self, prompt: str) -> str:
+        """``generate`` for plain code. It also works inside a running event loop."""
+        return run_sync(self.generate(prompt))
+
+    async def search(self, query: str, *, limit: int = 5) -> list[SearchResult]:
+        """DuckDuckGo's best results, whatever ``web`` says. A failure raises ``SearchError``."""
+        from lmm_agent.net.search import search_web
+
+        return await self._work(Status.ACTIVE, partial(search_web, query, limit=limit))
+
+    def search_sync(self, query: str, *, limit: int = 5) -> list[SearchResult]:
+        """``search`` for plain code. It also works inside a running event loop."""
+        return run_sync(self.search(query, limit=limit))
 
     def conversation(self) -> Conversation:
         """Start a conversation, to pass to ``ask``."""
