@@ -35,9 +35,14 @@ class NotMine:
 
 @dataclass(frozen=True, slots=True)
 class ToolResult:
-    """What a call returned, or in ``error`` why it failed. ``None`` and ``0`` are values too."""
+    """What a call returned, or in ``error`` why it failed. ``None`` and ``0`` are values too.
+
+    ``blocked`` says that the call did not run, because a hook or ``approve`` forbade it. ``error``
+    then holds the reason, and a provider must not seek the same effect by another way.
+    """
 
     call: ToolCall
     value: Any = None
     _: KW_ONLY
     error: str | None = None
+    blocked: bool = False

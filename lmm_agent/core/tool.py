@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.request import Request
+
+DEFAULT_TIMEOUT = 120.0
+"""The seconds that a call may take, unless its tool says otherwise."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,18 @@ Bidder = Callable[[Request], Bid | None]
 """Reads a request and may bid. It runs on the event loop, so it is quick and has no effects."""
 
 
+class ToolOptions(TypedDict, total=False):
+    """The keywords of ``Tool``, for the functions that pass them on."""
+
+    read_only: bool
+    confirm: bool
+    examples: Sequence[str]
+    timeout: float | None
+    returns: Mapping[str, Any] | None
+    symbolic: bool
+    bidder: Bidder | None
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Tool:
     """A function that an agent may call. ``parameters`` is the JSON schema of its keywords.
@@ -35,6 +50,10 @@ class Tool:
     The function returns an ``Answer``, ``NotMine``, or any other value, which becomes the
     answer's ``value``. A plain ``def`` runs in a thread. Mark a tool ``read_only`` if a needless
     call does no harm: any other needs a stronger bid, and no second tool is tried after it.
+
+    A ``confirm`` tool runs only if the agent's ``approve`` says yes. ``examples`` are requests
+    that the tool should take. ``timeout`` is in seconds. ``returns`` is the JSON schema of the
+    result. With ``symbolic=False`` the tool is never matched to a request by its schema.
     """
 
     name: str
@@ -43,6 +62,11 @@ class Tool:
     function: Callable[..., Any] = field(repr=False)
     _: KW_ONLY
     read_only: bool = False
+    confirm: bool = False
+    examples: Sequence[str] = field(default=(), repr=False)
+    timeout: float | None = field(default=DEFAULT_TIMEOUT, repr=False)
+    returns: Mapping[str, Any] | None = field(default=None, repr=False)
+    symbolic: bool = field(default=True, repr=False)
     bidder: Bidder | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -60,12 +84,10 @@ class Tool:
         description: str,
         parameters: Mapping[str, Any],
         function: Callable[..., Any],
-        *,
-        read_only: bool = False,
-        bidder: Bidder | None = None,
+        **options: Unpack[ToolOptions],
     ) -> Tool:
         """A tool whose function gets, as keywords, only the arguments that were supplied."""
-        return cls(name, description, parameters, function, read_only=read_only, bidder=bidder)
+        return cls(name, description, parameters, function, **options)
 
 
 def tools_by_name(tools: Iterable[Tool]) -> dict[str, Tool]:
