@@ -1,0 +1,230 @@
+"""Formulas as immutable trees, and the constructors that keep them in a normal form.
+
+A tree holds column indices, never names. Division is a power of -1 and subtraction a factor of
+-1, as in sympy, so sizes mean the same in both. No operator is protected: outside its domain a
+formula is NaN, here and in print alike.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    """A function of one argument. Its slope is given the argument and the value."""
+
+    apply: Callable[[Array], Array]
+    slope: Callable[[Array, Array], Array]
+
+
+FUNCTIONS = {
+    "exp": Function(np.exp, lambda _, value: value),
+    "log": Function(np.log, lambda u, _: 1 / u),
+    "sin": Function(np.sin, lambda u, _: np.cos(u)),
+    "cos": Function(np.cos, lambda u, _: -np.sin(u)),
+    "tanh": Function(np.tanh, lambda _, value: 1 - value * value),
+    "asin": Function(np.arcsin, lambda u, _: 1 / np.sqrt(1 - u * u)),
+    "atan": Function(np.arctan, lambda u, _: 1 / (1 + u * u)),
+}
+
+
+class Formula(NamedTuple):
+    """A node and all below it. A tuple, because the search builds and hashes so many.
+
+    `op` is "add", "mul", "pow", a key of `FUNCTIONS`, or a leaf: "column" (`value` is its index),
+    "constant" (fitted to the data) or "number" (exact, and never refitted).
+    """
+
+    op: str
+    args: tuple["Formula", ...] = ()
+    value: float = 0.0
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.op in ("constant", "number")
+
+    @property
+    def size(self) -> int:
+        """The number of nodes."""
+        return len(self.nodes())
+
+    def nodes(self) -> list["Formula"]:
+        """Every node, each before its arguments. A *position* is an index into this list."""
+        found, pending = [], [self]
+        while pending:
+            found.append(node := pending.pop())
+            pending += node.args[::-1]
+        return found
+
+    def replace(self, changes: dict[int, "Formula"]) -> "Formula":
+        """This formula, normalised, with other subtrees at the given positions."""
+        position = -1
+
+        def visit(node: Formula) -> Formula:
+            nonlocal position
+            position += 1
+            if (new := changes.get(position)) is not None:
+                position += node.size - 1
+                return new
+            return build(node.op, *map(visit, node.args)) if node.args else node
+
+        return visit(self)
+
+    def skeleton(self) -> "Formula":
+        """The same for all formulas that differ only in their fitted constants."""
+        if self.args:
+            return Formula(self.op, tuple([arg.skeleton() for arg in self.args]))
+        return Formula("constant") if self.op == "constant" else self
+
+    def evaluate(self, x: Array) -> Array:
+        """The value for each row of `x`. A flat `x` is taken as the only column."""
+        x = np.asarray(x, dtype=np.float64)
+        with np.errstate(all="ignore"):
+            return self._values(x.reshape(1, -1) if x.ndim == 1 else x.T) + np.zeros(len(x))
+
+    def _values(self, columns: Array) -> Array:
+        if self.args:
+            return operate(self.op, [arg._values(columns) for arg in self.args])
+        values: Array = columns[int(self.value)] if self.op == "column" else np.array(self.value)
+        return values
+
+    def __str__(self) -> str:
+        from lmm_agent.equations.printing import to_text  # which imports this module
+
+        return to_text(self)
+
+
+def operate(op: str, args: list[Array]) -> Array:
+    """Apply an operator to the values of its arguments."""
+    result = args[0]
+    if op == "mul":
+        for arg in args[1:]:
+            result = result * arg
+    elif op == "add":
+        for arg in args[1:]:
+            result = result + arg
+    else:
+        result = result ** args[1] if op == "pow" else FUNCTIONS[op].apply(result)
+    return result
+
+
+def column(index: int) -> Formula:
+    return Formula("column", (), index)
+
+
+def constant(value: float) -> Formula:
+    return Formula("constant", (), float(value))
+
+
+def number(value: float) -> Formula:
+    return Formula("number", (), float(value))
+
+
+ZERO, ONE, MINUS_ONE = number(0), number(1), number(-1)
+
+
+def build(op: str, *args: Formula) -> Formula:
+    """The normal form of any operator on its arguments."""
+    if op == "add":
+        return add(*args)
+    if op == "mul":
+        return mul(*args)
+    return power(*args) if op == "pow" else call(op, *args)
+
+
+def add(*terms: Formula) -> Formula:
+    """A flat, sorted sum in which like terms are one."""
+    like: dict[Formula, Formula] = {}
+    for term in _flatten("add", terms):
+        scale, rest = split_coefficient(term)
+        like[rest] = _fold("add", like[rest], scale) if rest in like else scale
+    scaled = [mul(scale, rest) for rest, scale in like.items() if scale != ZERO]
+    return _gather("add", scaled, ZERO)
+
+
+def mul(*factors: Formula) -> Formula:
+    """A flat, sorted product with at most one coefficient, in which like bases are one."""
+    scale = ONE
+    like: dict[Formula, Formula] = {}
+    for factor in _flatten("mul", factors):
+        if factor.is_numeric:
+            scale = factor if scale == ONE else _fold("mul", scale, factor)
+        else:
+            base, exponent = split_exponent(factor)
+            like[base] = add(like[base], exponent) if base in like else exponent
+    if scale == ZERO:
+        return ZERO
+    raised = [power(base, exponent) for base, exponent in like.items() if exponent != ZERO]
+    if any(factor.op == "mul" for factor in raised):
+        return mul(scale, *raised)
+    return _gather("mul", raised if scale == ONE else [scale, *raised], ONE)
+
+
+def power(base: Formula, exponent: Formula | float) -> Formula:
+    """`base` to a power. A plain float is an exact exponent."""
+    exponent = exponent if isinstance(exponent, Formula) else number(exponent)
+    if exponent == ONE:
+        return base
+    if exponent == ZERO or base == ONE:
+        return ONE
+    if base.is_numeric and exponent.is_numeric:
+        return _fold("pow", base, exponent)
+    if exponent.op == "number" and exponent.value.is_integer():  # else signs could be lost
+        if base.op == "mul":
+            return mul(*(power(factor, exponent) for factor in base.args))
+        if base.op == "pow":
+            return power(base.args[0], mul(base.args[1], exponent))
+    if base.op == "exp":
+        return call("exp", mul(exponent, base.args[0]))
+    return Formula("pow", (base, exponent))
+
+
+def call(name: str, argument: Formula) -> Formula:
+    """One of `FUNCTIONS`, applied."""
+    if argument.is_numeric:
+        return _fold(name, argument)
+    if (name, argument.op) in (("log", "exp"), ("exp", "log"), ("sin", "asin")):
+        return argument.args[0]
+    return Formula(name, (argument,))
+
+
+def split_coefficient(term: Formula) -> tuple[Formula, Formula]:
+    """The numeric factor of a term, and the rest."""
+    if term.is_numeric:
+        return term, ONE
+    if term.op == "mul" and term.args[0].is_numeric:
+        return term.args[0], term.args[1] if len(term.args) == 2 else Formula("mul", term.args[1:])
+    return ONE, term
+
+
+def split_exponent(factor: Formula) -> tuple[Formula, Formula]:
+    """The base of a factor, and its exponent."""
+    return (factor.args[0], factor.args[1]) if factor.op == "pow" else (factor, ONE)
+
+
+def operands(op: str, formula: Formula) -> tuple[Formula, ...]:
+    """The terms ("add") or factors ("mul") of a formula, which may be its own only one."""
+    return formula.args if formula.op == op else (formula,)
+
+
+def _flatten(op: str, formulas: tuple[Formula, ...]) -> Iterator[Formula]:
+    for formula in formulas:
+        yield from operands(op, formula)
+
+
+def _gather(op: str, args: list[Formula], empty: Formula) -> Formula:
+    if len(args) < 2:
+        return args[0] if args else empty
+    return Formula(op, tuple(sorted(args, key=lambda arg: (not arg.is_numeric, arg))))
+
+
+def _fold(op: str, *args: Formula) -> Formula:
+    with np.errstate(all="ignore"):
+        value = float(operate(op, [np.array(arg.value) for arg in args]))
+    return number(value) if all(arg.op == "number" for arg in args) else constant(value)

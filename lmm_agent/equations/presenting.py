@@ -1,0 +1,40 @@
+"""Formulas as sympy expressions. They are built node by node, so no name is ever parsed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lmm_agent.equations.formula import Formula
+from lmm_agent.equations.numbers import recognise
+
+
+@dataclass(frozen=True, slots=True)
+class Equation:
+    """An entry of the Pareto front.
+
+    `size` counts nodes, `error` is the root of the mean squared error in the target's units, and
+    `expression` is a sympy expression in the columns' names.
+    """
+
+    size: int
+    error: float
+    expression: Any
+
+
+def to_sympy(formula: Formula, names: Sequence[str]) -> Any:
+    """The formula with one symbol for each name, whatever characters the names hold."""
+    import sympy
+
+    if formula.op == "column":
+        return sympy.Symbol(names[int(formula.value)])
+    if formula.op == "number" and formula.value.is_integer():
+        return sympy.Integer(int(formula.value))
+    if formula.op == "number" and (simple := recognise(formula.value)):
+        exact = sympy.Rational(simple.numerator, simple.denominator)
+        exact *= sympy.pi ** int(simple.pi_power)
+        return (sympy.sqrt(exact) if simple.root else exact) * (1 if formula.value > 0 else -1)
+    if formula.is_numeric:
+        return sympy.Float(formula.value)
+    operators = {"add": sympy.Add, "mul": sympy.Mul, "pow": sympy.Pow}
+    operator = operators.get(formula.op) or getattr(sympy, formula.op)
+    return operator(*(to_sympy(arg, names) for arg in formula.args))
