@@ -74,7 +74,7 @@ def passage_ranks_high(c: Candidate) -> float:
 
 
 def opens_matching_section(c: Candidate) -> float:
-    """The heading or label above says what the question says and little else, and this comes first."""
+    """The heading or label just above says what the question says and little else."""
     label = c.previous if c.previous and c.previous.is_label else None
     label_fit = c.query.fit(label.mentions, len(label.terms)) if label else 0.0
     return max(c.setting.heading_fit / (1 + c.number), label_fit)
