@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
+from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import anyio
 from anyio.lowlevel import checkpoint
 
 from lmm_agent.agents.abilities import built_in_tools
 from lmm_agent.agents.bridge import run_sync
+from lmm_agent.agents.hooks.shape import check_hook
 from lmm_agent.agents.lifecycle import Activity, Setup
 from lmm_agent.agents.loop import respond
+from lmm_agent.agents.oversight import Oversight
 from lmm_agent.agents.threads import run_async
+from lmm_agent.agents.toolbox import Toolbox
+from lmm_agent.agents.trace import Watcher
 from lmm_agent.core.answer import Answer
+from lmm_agent.core.declaring import tool_methods
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.hooks import Approve, HookContext
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.core.message import Message
 from lmm_agent.core.provider import Provider
-from lmm_agent.core.request import Conversation, Request
+from lmm_agent.core.request import Conversation, Request, local_time
 from lmm_agent.core.task import Status, Task
-from lmm_agent.core.tool import Tool, tools_by_name
+from lmm_agent.core.tool import Tool
+from lmm_agent.core.toolset import ToolSet
 from lmm_agent.memory.hot import HotMemory
 from lmm_agent.providers.symbolic import SymbolicProvider
 
@@ -52,13 +61,29 @@ class LmmAgent:
     persona: str = "Assistant"
     behavior: str = "Answer questions."
     _: KW_ONLY
-    tools: Sequence[Tool] = field(default=(), repr=False)
+    tools: Sequence[Tool | Callable[..., Any]] = field(default=(), repr=False)
     provider: Provider = field(default=_MADE_ON_INIT, repr=False)
+    hooks: Sequence[object] = field(default=(), repr=False)
+    approve: Approve | None = field(default=None, repr=False)
     knowledge: Knowledge = field(default=_MADE_ON_INIT, repr=False)
     think_loop: ThinkLoop = field(default=_MADE_ON_INIT, repr=False)
     memory: HotMemory = field(default=_MADE_ON_INIT, repr=False)
     home: str | os.PathLike[str] | None = field(default=None, repr=False)
     web: bool = field(default=False, repr=False)
+    clock: Callable[[], datetime] | None = field(default=None, repr=False)
+
+    _tool_methods: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls._tool_methods = tool_methods(cls)
+        declared = {name for base in cls.__mro__ for name in inspect.get_annotations(base)}
+        for name in cls._tool_methods:
+            if hasattr(LmmAgent, name) or name in declared:
+                raise UsageError(
+                    f"The tool {cls.__name__}.{name} would hide the agent's own {name}. Rename the "
+                    f'method; @tool(name="{name}") keeps the name of the tool.'
+                )
 
     def __post_init__(self) -> None:
         from lmm_agent.knowledge.base import Knowledge
@@ -69,14 +94,21 @@ class LmmAgent:
         _require("persona", self.persona, str)
         _require("behavior", self.behavior, str)
         _require("tools", self.tools, Sequence)
+        _require("hooks", self.hooks, Sequence)
+        for hook in self.hooks:
+            check_hook(hook)
+        for name in ("approve", "clock"):
+            if not (getattr(self, name) is None or callable(getattr(self, name))):
+                raise UsageError(f"{name} must be a function, not {getattr(self, name)!r}.")
         _require("web", self.web, bool)
         self._owns_knowledge = self.knowledge is None
         self.provider = _part("provider", self.provider, Provider, SymbolicProvider)
         self.knowledge = _part("knowledge", self.knowledge, Knowledge, lambda: Knowledge(self.home))
         self.think_loop = _part("think_loop", self.think_loop, ThinkLoop, ThinkLoop)
         self.memory = _part("memory", self.memory, HotMemory, HotMemory)
-        self._all_tools()  # a clash of names is reported now, not at the first request
+        self._shared: dict[Any, Any] = {}
         self._start_afresh()
+        self._all_tools()  # a faulty tool is reported now, not at the first request
 
     @property
     def status(self) -> Status:
@@ -112,28 +144,35 @@ class LmmAgent:
         """
         return self.knowledge.ingest(*sources, encoding=encoding, progress=progress)
 
-    async def ask(self, question: str, *, conversation: Conversation | None = None) -> Answer:
-        """Answer a request, or refuse it and say why. The exchange is added to ``conversation``
-        if there is one, and otherwise to ``memory``.
+    async def ask(
+        self,
+        question: str,
+        *,
+        conversation: Conversation | None = None,
+        on_step: Watcher | None = None,
+    ) -> Answer:
+        """Answer a request, or refuse it and say why. ``on_step`` is told each step as it happens.
+
+        The exchange, as the hooks left it, is added to ``conversation`` if there is one, and
+        otherwise to ``memory``. A request that a hook blocked is not kept.
         """
         _require("question", question, str)
         if conversation is not None:
             _require("conversation", conversation, Conversation)
         if fault := _fault(question):
             return Answer.refusal(fault)
-        request = Request(
-            question, persona=self.persona, behavior=self.behavior, conversation=conversation
-        )
-        answer = await self._work(
-            Status.ACTIVE, lambda: respond(request, self.provider, self._all_tools())
-        )
-        record = self.memory if conversation is None else conversation
-        record.add(Message("user", question), Message("assistant", answer.text, name=self.persona))
-        return answer
+        return await self._work(Status.ACTIVE, partial(self._ask, question, conversation, on_step))
 
-    def ask_sync(self, question: str, *, conversation: Conversation | None = None) -> Answer:
+    def ask_sync(
+        self,
+        question: str,
+        *,
+        conversation: Conversation | None = None,
+        on_step: Watcher | None = None,
+    ) -> Answer:
         """``ask`` for plain code. It also works inside a running event loop."""
-        return run_sync(self.ask(question, conversation=conversation))
+        watching = {} if on_step is None else {"on_step": on_step}  # an override may not take it
+        return run_sync(self.ask(question, conversation=conversation, **watching))
 
     async def think(self, goal: str, *, limit: int = 5) -> ThinkResult:
         """Gather up to ``limit`` passages that together cover a goal, and show each step."""
@@ -203,7 +242,7 @@ class LmmAgent:
     def __getstate__(self) -> dict[str, Any]:
         """A copy starts idle, and runs ``setup`` again for handles of its own."""
         state = self._setup.undone(vars(self))
-        del state["_activity"], state["_setup"]
+        del state["_activity"], state["_setup"], state["_toolbox"]
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -212,11 +251,35 @@ class LmmAgent:
 
     def _start_afresh(self) -> None:
         self._activity = Activity()
+        self._toolbox = Toolbox()
         self._setup = Setup(needed=type(self).setup is not LmmAgent.setup)
 
-    def _all_tools(self) -> dict[str, Tool]:
-        """Every ability of the agent. The user's tools come first, and so win ties."""
-        return tools_by_name([*self.tools, *built_in_tools(self)])
+    def _all_tools(self) -> ToolSet:
+        """Every ability of the agent, as the same object for as long as they stay the same."""
+        own = (*self.tools, *(getattr(self, name) for name in self._tool_methods))
+        parts = (getattr(self, name) for name in _PARTS)
+        return self._toolbox.gather(own, built_in_tools(self), parts)
+
+    async def _ask(
+        self, question: str, conversation: Conversation | None, on_step: Watcher | None
+    ) -> Answer:
+        now = local_time() if self.clock is None else self.clock()
+        request = Request(
+            question,
+            persona=self.persona,
+            behavior=self.behavior,
+            conversation=conversation,
+            now=now if now.tzinfo else now.astimezone(),
+        )
+        tools = self._all_tools()
+        context = HookContext(request, tools, self._shared)
+        oversight = Oversight(context, self.hooks, self.approve, on_step)
+        answer = await respond(request, self.provider, tools, oversight)
+        if (asked := oversight.admitted) is not None:
+            record = self.memory if conversation is None else conversation
+            reply = Message("assistant", answer.text, name=self.persona)
+            record.add(Message("user", asked.text), reply)
+        return answer
 
     async def _work(self, status: Status, job: Callable[[], Awaitable[T]]) -> T:
         """Do a job once the agent is set up, with ``status`` following along."""
@@ -229,6 +292,9 @@ class LmmAgent:
             return value
         finally:
             self._activity.end(status, outcome)
+
+
+_PARTS = tuple(f.name for f in fields(LmmAgent) if f.name != "tools")
 
 
 async def perform(agent: LmmAgent, task: Task) -> Any:

@@ -7,76 +7,101 @@ from __future__ import annotations
 
 import logging
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import anyio
 from anyio.lowlevel import checkpoint
 
 from lmm_agent.agents.bridge import keep_partial_trace
+from lmm_agent.agents.oversight import Oversight, describe
 from lmm_agent.agents.threads import run_async
+from lmm_agent.agents.trace import Trace
 from lmm_agent.core.answer import Answer, Step, plain_data
+from lmm_agent.core.arguments import ArgumentError
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
+from lmm_agent.core.hooks import Block
 from lmm_agent.core.limits import MAX_TURNS
 from lmm_agent.core.provider import Decider, Provider
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
+from lmm_agent.core.toolset import ToolSet
 
 _log = logging.getLogger(__name__)
 
 _MAX_STALE_TURNS = 2  # one repeat may be a fair second look
+_MAX_NAMES_LISTED = 20
 
 
-async def respond(request: Request, provider: Provider, tools: Mapping[str, Tool]) -> Answer:
+async def respond(
+    request: Request, provider: Provider, tools: ToolSet, oversight: Oversight
+) -> Answer:
     """Work on a request until it is answered or refused. The answer carries the whole trace."""
-    trace: list[Step] = []
+    steps = oversight.trace.steps
     try:
-        answer = await _take_turns(provider.begin(request, tools), tools, trace)
+        outcome = await _complete(request, provider, tools, oversight)
     except BaseException:
-        keep_partial_trace(trace)
+        keep_partial_trace(steps)
         raise
-    return replace(answer, trace=tuple(trace))
+    if isinstance(outcome, Block):
+        # What ran is still shown, but not the results: they would give a blocked answer away.
+        shown = tuple(step for step in steps if step.kind in ("call", "approval", "blocked"))
+        return Answer(answered=False, text=outcome.reason, kind="blocked", trace=shown)
+    return replace(outcome, trace=tuple(steps))
 
 
-async def _take_turns(decider: Decider, tools: Mapping[str, Tool], trace: list[Step]) -> Answer:
+async def _complete(
+    request: Request, provider: Provider, tools: ToolSet, oversight: Oversight
+) -> Answer | Block:
+    if isinstance(admitted := await oversight.admit(request), Block):
+        return admitted
+    if isinstance(offered := await oversight.offer(tools), Block):
+        return offered
+    answer = await _take_turns(provider.begin(admitted, offered), offered, oversight)
+    return await oversight.release(replace(answer, trace=tuple(oversight.trace.steps)))
+
+
+async def _take_turns(decider: Decider, tools: ToolSet, oversight: Oversight) -> Answer:
+    trace = oversight.trace
     history: list[ToolResult] = []
     results: Sequence[ToolResult] = ()
+    actions: list[ToolCall] = []  # the last turn's side effects, as the provider asked for them
     turns = stale_turns = 0
     while True:
         decision = await decider.decide(results)
-        trace.extend(decision.trace)
+        await trace.add(*decision.trace)
         if isinstance(decision, Answer):
             return decision
 
         if turns == MAX_TURNS:
-            return _stop(f"there was no answer after {MAX_TURNS} rounds of tool calls", trace)
+            return await _stop(f"there was no answer after {MAX_TURNS} rounds of tool calls", trace)
         if stale_turns == _MAX_STALE_TURNS:
-            return _stop("the same calls keep giving the same results", trace)
-        if again := _repeated_action(decision.calls, results, tools):
-            return _stop(f"{again} has just run, and would have its effect twice", trace)
+            return await _stop("the same calls keep giving the same results", trace)
+        if again := _repeated(decision.calls, actions):
+            return await _stop(f"{again} has just run, and would have its effect twice", trace)
 
         await checkpoint()  # tools may never wait, yet a run must share the loop and be cancellable
-        results = await _call_all(decision.calls, tools, trace)
+        # One at a time, so that whoever approves is never asked two things at once.
+        cleared = [await _clear(call, tools, oversight) for call in decision.calls]
+        results = await _call_all(cleared, tools, oversight)
+        actions = [
+            asked
+            for asked, call in zip(decision.calls, cleared, strict=True)
+            if isinstance(call, ToolCall) and not tools[call.name].read_only
+        ]
         turns += 1
         stale_turns = stale_turns + 1 if all(_seen(r, history) for r in results) else 0
         history.extend(results)
 
 
-def _stop(reason: str, trace: list[Step]) -> Answer:
-    trace.append(Step("stop", reason))
+async def _stop(reason: str, trace: Trace) -> Answer:
+    await trace.add(Step("stop", reason))
     return Answer.refusal(f"Stopped: {reason}.")
 
 
-def _repeated_action(
-    calls: Sequence[ToolCall], last_results: Sequence[ToolResult], tools: Mapping[str, Tool]
-) -> ToolCall | None:
-    """A call with side effects that the last turn already made."""
-    for done in (result.call for result in last_results):
-        acts = done.name in tools and not tools[done.name].read_only
-        if acts and any(plain_data(call) == plain_data(done) for call in calls):
-            return done
-    return None
+def _repeated(calls: Sequence[ToolCall], actions: Sequence[ToolCall]) -> ToolCall | None:
+    same = (done for done in actions if any(plain_data(c) == plain_data(done) for c in calls))
+    return next(same, None)
 
 
 def _seen(result: ToolResult, history: Sequence[ToolResult]) -> bool:
@@ -85,38 +110,73 @@ def _seen(result: ToolResult, history: Sequence[ToolResult]) -> bool:
     return any(plain_data(old) == plain_data(result) for old in earlier)
 
 
+async def _clear(call: ToolCall, tools: ToolSet, oversight: Oversight) -> ToolCall | ToolResult:
+    """The call as it is to be made, or else the result that says why it is not."""
+    if (tool := tools.get(call.name)) is None:
+        return await _reject(call, f"there is no such tool{_choices(call.name, tools)}", oversight)
+    try:
+        prepared = await oversight.prepare(call, tool)
+    except ArgumentError as error:
+        return await _reject(call, f"invalid arguments: {error}", oversight)
+    except Exception as error:  # from a validator of the user's
+        _log.debug("Checking the arguments of %s failed.", call.name, exc_info=True)
+        return await _reject(call, describe(error), oversight)
+    if isinstance(prepared, Block):
+        return ToolResult(call, error=prepared.reason, blocked=True)
+    if tool.confirm and (block := await oversight.confirm(prepared)):
+        return ToolResult(prepared, error=block.reason, blocked=True)
+    data = {"tool": tool.name, "arguments": prepared.arguments}
+    await oversight.trace.add(Step("call", str(prepared), data))
+    return prepared
+
+
+async def _reject(call: ToolCall, reason: str, oversight: Oversight) -> ToolResult:
+    await oversight.trace.add(
+        Step("error", f"{call.name} did not run: {reason}", {"tool": call.name})
+    )
+    return ToolResult(call, error=reason)
+
+
+def _choices(name: str, tools: ToolSet) -> str:
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name, list(tools), n=_MAX_NAMES_LISTED, cutoff=0)
+    return f"; choose from {', '.join(nearest)}" if nearest else ""
+
+
 async def _call_all(
-    calls: Sequence[ToolCall], tools: Mapping[str, Tool], trace: list[Step]
+    cleared: Sequence[ToolCall | ToolResult], tools: ToolSet, oversight: Oversight
 ) -> list[ToolResult]:
     """Make the calls side by side. Results and their steps come in the order of the calls."""
-    trace.extend(Step("call", str(c), {"tool": c.name, "arguments": c.arguments}) for c in calls)
-    results: dict[int, ToolResult] = {}
+    results = {i: result for i, result in enumerate(cleared) if isinstance(result, ToolResult)}
+    calls = {i: call for i, call in enumerate(cleared) if isinstance(call, ToolCall)}
+    steps: dict[int, list[Step]] = {index: [] for index in calls}
 
-    async def call(index: int) -> None:
-        results[index] = await _call(calls[index], tools)
+    async def make(index: int) -> None:
+        result = await _call(calls[index], tools[calls[index].name])
+        results[index] = await oversight.review(result, steps[index])
+        steps[index].extend(_steps(results[index]))
+        await oversight.trace.announce(steps[index])
 
     try:
         if len(calls) == 1:
-            await call(0)
+            await make(*calls)
         else:
             async with anyio.create_task_group() as group:
-                for index in range(len(calls)):
-                    group.start_soon(call, index)
+                for index in calls:
+                    group.start_soon(make, index)
     finally:  # an interrupted run still shows which calls had finished
-        ordered = [results[index] for index in sorted(results)]
-        trace.extend(step for result in ordered for step in _steps(result))
-    return ordered
+        oversight.trace.steps.extend(step for own in steps.values() for step in own)
+    return [results[index] for index in sorted(results)]
 
 
-async def _call(call: ToolCall, tools: Mapping[str, Tool]) -> ToolResult:
+async def _call(call: ToolCall, tool: Tool) -> ToolResult:
     """A tool's failure is a result like any other: the provider decides what follows from it."""
-    if (tool := tools.get(call.name)) is None:
-        return ToolResult(call, error=f"there is no such tool; choose from {', '.join(tools)}")
     try:
-        return ToolResult(call, await run_async(partial(tool.function, **call.arguments)))
-    except Exception as error:
+        return ToolResult(call, await run_async(tool.bind(call.arguments), timeout=tool.timeout))
+    except (Exception, SystemExit) as error:  # a script's main() may well end in sys.exit
         _log.debug("The tool %s failed.", call.name, exc_info=True)
-        return ToolResult(call, error=f"{type(error).__name__}: {error}")
+        return ToolResult(call, error=describe(error))
 
 
 def _steps(result: ToolResult) -> tuple[Step, ...]:

@@ -48,20 +48,28 @@ def running_loop() -> asyncio.AbstractEventLoop | None:
 
 
 async def run_async(
-    function: Callable[[], Any], *, limiter: anyio.CapacityLimiter | None = None
+    function: Callable[[], Any],
+    *,
+    limiter: anyio.CapacityLimiter | None = None,
+    timeout: float | None = None,
 ) -> Any:
     """Call a user's function: an ``async def`` here, a plain ``def`` in a thread.
 
-    Python cannot stop a thread. On cancellation it is left to finish, and its result is dropped.
+    ``timeout`` does not count the wait for a thread. Python cannot stop a thread, so after a
+    timeout or on cancellation it is left to finish, and its result is dropped.
     """
     if is_async(function):
-        return await function()
-    if loop := running_loop():
-        async with limiter or anyio.to_thread.current_default_thread_limiter():
-            result = await _in_thread(function, loop)
-    else:  # trio, whose own threads are daemons
-        result = await anyio.to_thread.run_sync(function, abandon_on_cancel=True, limiter=limiter)
-    return await result if inspect.isawaitable(result) else result
+        with anyio.move_on_after(timeout):
+            return await function()
+        raise TimeoutError(f"it timed out after {timeout:g} s, and was cancelled")
+    async with limiter or anyio.to_thread.current_default_thread_limiter():
+        with anyio.move_on_after(timeout) as scope:
+            result = await _in_thread(function)
+    if not scope.cancelled_caught:
+        # Outside the limiter, since what a plain wrapper hands back may need a thread of its own.
+        with anyio.CancelScope(deadline=scope.deadline):
+            return await result if inspect.isawaitable(result) else result
+    raise TimeoutError(f"it timed out after {timeout:g} s, and may still be running")
 
 
 def start_in_thread(function: Callable[[], Any], report: Callable[[Ending], object]) -> None:
@@ -74,7 +82,10 @@ def start_in_thread(function: Callable[[], Any], report: Callable[[Ending], obje
     inbox.put((function, report))
 
 
-async def _in_thread(function: Callable[[], Any], loop: asyncio.AbstractEventLoop) -> Any:
+async def _in_thread(function: Callable[[], Any]) -> Any:
+    if (loop := running_loop()) is None:  # trio, whose own threads are daemons
+        unbounded = anyio.CapacityLimiter(1)  # the caller already holds a place
+        return await anyio.to_thread.run_sync(function, abandon_on_cancel=True, limiter=unbounded)
     ended: asyncio.Future[Ending] = loop.create_future()
 
     def deliver(ending: Ending) -> None:

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from typing import Any, TypedDict, Unpack
 
+from lmm_agent.core.arguments import conform
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.request import Request
+from lmm_agent.core.schema import inlined
 
 DEFAULT_TIMEOUT = 120.0
 """The seconds that a call may take, unless its tool says otherwise."""
+
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,12 +76,36 @@ class Tool:
     bidder: Bidder | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.name, str) or not self.name:
-            raise UsageError(f"A tool needs a name, not {self.name!r}.")
+        if not isinstance(self.name, str) or not _NAME.fullmatch(self.name):
+            raise UsageError(
+                f"A tool needs a name of 1 to 64 ASCII letters, digits, _ or -, with a letter "
+                f'first, not {self.name!r}. A function can get one from tool(function, name="...").'
+            )
+        if not isinstance(self.description, str):
+            raise UsageError(f'The description of "{self.name}" must be a str.')
         if not isinstance(self.parameters, Mapping):
             raise UsageError(f'The parameters of "{self.name}" must be a JSON schema, as a dict.')
         if not callable(self.function):
             raise UsageError(f'The function of "{self.name}" is not callable: {self.function!r}.')
+        if not (
+            self.timeout is None or (isinstance(self.timeout, int | float) and self.timeout > 0)
+        ):
+            raise UsageError(
+                f'The timeout of "{self.name}" must be seconds above 0, or None, '
+                f"not {self.timeout!r}."
+            )
+        examples = (self.examples,) if isinstance(self.examples, str) else self.examples
+        if not isinstance(examples, Sequence) or not all(isinstance(e, str) for e in examples):
+            raise UsageError(f'The examples of "{self.name}" must be a list of strings.')
+        object.__setattr__(self, "examples", tuple(examples))
+
+    def check(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments as the function will get them, or ``ArgumentError`` with what is wrong."""
+        return conform(arguments, self.parameters)
+
+    def bind(self, arguments: Mapping[str, Any]) -> partial[Any]:
+        """The function with checked arguments, ready to be called."""
+        return partial(self.function, **arguments)
 
     @classmethod
     def from_schema(
@@ -87,16 +117,5 @@ class Tool:
         **options: Unpack[ToolOptions],
     ) -> Tool:
         """A tool whose function gets, as keywords, only the arguments that were supplied."""
-        return cls(name, description, parameters, function, **options)
-
-
-def tools_by_name(tools: Iterable[Tool]) -> dict[str, Tool]:
-    """Index tools in the order given, or raise ``UsageError`` if two share a name."""
-    named: dict[str, Tool] = {}
-    for tool in tools:
-        if not isinstance(tool, Tool):
-            raise UsageError(f"{tool!r} is not a Tool. Make one with Tool.from_schema.")
-        if tool.name in named:
-            raise UsageError(f'Two tools are called "{tool.name}". Rename one of them.')
-        named[tool.name] = tool
-    return named
+        schema = inlined(parameters) if isinstance(parameters, Mapping) else parameters
+        return cls(name, description, schema, function, **options)

@@ -41,7 +41,7 @@ def test_repeats_without_progress_stop_with_a_reason_and_the_trace(cycle):
     answer = run(([ToolCall(name)] for name in itertools.cycle(cycle)), a=lambda: 1, b=lambda: 2)
     assert not answer.answered
     assert "same calls keep giving the same results" in answer.text
-    assert calls_in(answer) == len(cycle) + 2
+    assert sum(step.kind in ("result", "error") for step in answer.trace) == len(cycle) + 2
     assert answer.trace[-1].kind == "stop"
 
 

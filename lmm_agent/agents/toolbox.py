@@ -1,0 +1,44 @@
+"""An agent's tools, gathered again only when something that they are made from has changed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from lmm_agent.core.declaring import as_tool
+from lmm_agent.core.tool import Tool
+from lmm_agent.core.toolset import ToolSet
+
+
+class Toolbox:
+    """Gives the same ``ToolSet`` to request after request, so a provider indexes it once."""
+
+    __slots__ = ("_last",)
+
+    def __init__(self) -> None:
+        self._last: tuple[object, ToolSet] | None = None
+
+    def gather(
+        self,
+        own: tuple[Tool | Callable[..., Any], ...],
+        built_in: Sequence[Tool],
+        parts: Iterable[object],
+    ) -> ToolSet:
+        """The user's tools, which come first and so win ties, then the built-in ones.
+
+        Built-in tools are new objects each time. They count as unchanged while they describe
+        themselves alike and the ``parts`` of the agent that they work on are the same.
+        """
+        makings = (own, [(t.name, t.description, t.parameters) for t in built_in], tuple(parts))
+        last = self._last  # read once, as other threads may replace it
+        if last is None or last[0] != makings:
+            last = self._last = makings, _combine(list(map(as_tool, own)), built_in)
+        return last[1]
+
+
+def _combine(own: list[Tool], built_in: Sequence[Tool]) -> ToolSet:
+    """A built-in tool gives up its name to a user's, so that a new ability breaks no program."""
+    taken = {tool.name.lower() for tool in own}
+    rest = (replace(t, name=f"built_in_{t.name}") if t.name in taken else t for t in built_in)
+    return ToolSet([*own, *rest])
