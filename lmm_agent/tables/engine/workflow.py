@@ -6,7 +6,9 @@
     )
 
 Columns are named as in the table's header. Text is compared without regard to case or to runs of
-spaces. An empty cell meets no test but ``Empty``, and aggregates skip it, as in SQL.
+spaces. An empty cell meets no test but ``Empty``, and aggregates skip it, as in SQL. A text
+column that holds mostly numbers or dates is ordered and summed as those, and the result says how
+many cells were something else.
 """
 
 from __future__ import annotations
@@ -22,6 +24,7 @@ a column with times of day, a plain ``date`` stands for the whole day."""
 Operator: TypeAlias = Literal["eq", "ne", "lt", "le", "gt", "ge"]
 Part: TypeAlias = Literal["year", "quarter", "month", "year_month", "day", "weekday", "hour"]
 Function: TypeAlias = Literal["count", "count_distinct", "sum", "mean", "median", "min", "max"]
+Place: TypeAlias = Literal["next", "previous", "after", "before"]
 Operation: TypeAlias = Literal["difference", "gap", "ratio", "percent", "change", "total"]
 
 
@@ -99,7 +102,7 @@ class Matches:
 
 @dataclass(frozen=True, slots=True)
 class Like:
-    """The cell's text fits a pattern, in which ``*`` is any text. IKL's wildcard."""
+    r"""The cell's text fits a pattern, in which ``*`` is any text and ``\*`` is a star."""
 
     column: str
     pattern: str
@@ -117,7 +120,7 @@ class Compare:
     """The cell against a value, another cell of its row, or the one value that a workflow gives.
 
     "Older than the average" compares with ``Workflow(Select((Aggregate("mean", "age"),)))``.
-    A workflow that gives no value, or several that differ, is refused. Text has only "eq" and "ne".
+    A workflow that gives no value, or different ones, is refused. Words have only "eq" and "ne".
     """
 
     field: Field
@@ -149,11 +152,21 @@ class Beside:
     that is below the last of them, and "before" all that is above the first.
     """
 
-    where: Literal["next", "previous", "after", "before"]
+    where: Place
     anchor: Condition
 
 
-Condition: TypeAlias = And | Or | Not | OneOf | Matches | Like | Compare | Between | Empty | Beside
+@dataclass(frozen=True, slots=True)
+class At:
+    """The rows at these places in the table, counted from 0."""
+
+    positions: tuple[int, ...]
+
+
+Test: TypeAlias = OneOf | Matches | Like | Compare | Between
+"""A condition on the content of a cell, which an empty cell never meets."""
+
+Condition: TypeAlias = And | Or | Not | Test | Empty | Beside | At
 
 EVERY_ROW = And()
 
@@ -222,7 +235,8 @@ class Select:
 
     Rows that tie stay in table order; groups that tie are in the order of their keys. ``offset``
     skips rows ("the second highest"), and ``ties`` also keeps the rows that tie with one that is
-    kept. With a limit, rows whose first sort key is empty are left out: they are not "the top".
+    kept. With an order and a limit, rows whose first sort key is empty are left out, and so is the
+    group whose keys are all empty: neither is "the top".
     """
 
     outputs: tuple[Field | Measure, ...] = ()
@@ -252,7 +266,7 @@ class Combine:
 
 @dataclass(frozen=True, slots=True)
 class Breakdown:
-    """The number of rows with each value, the commonest first."""
+    """The number of rows with each value, the commonest first. Empty cells are left out."""
 
     field: Field
     limit: int | None = None

@@ -1,0 +1,54 @@
+"""The distinct texts of a column: finding them, whatever their case, and putting them in order."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def fold(text: str) -> str:
+    """The spelling that texts share if they differ only in case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+class Dictionary:
+    """Texts, each known by its index. What a method needs is worked out on its first use."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self.labels = labels
+
+    def find(self, text: str) -> list[int]:
+        """The labels that are this text, once folded."""
+        wanted = fold(text)
+        candidates = np.flatnonzero(self._hashes == hash(wanted)).tolist()
+        return [code for code in candidates if fold(self.labels[code]) == wanted]
+
+    def search(self, fits: Callable[[str], object]) -> list[int]:
+        """The labels whose folded text passes a test."""
+        return [code for code, text in enumerate(self._folded) if fits(text)]
+
+    def recode(self, shared: dict[str, int]) -> NDArray[np.intp]:
+        """Each label's number in ``shared``, which grows as needed, and then -1 for no label."""
+        return np.array([*(shared.setdefault(text, len(shared)) for text in self._folded), -1])
+
+    @cached_property
+    def ranks(self) -> NDArray[np.intp]:
+        """Each label's place in alphabetical order, and then one entry for the code -1."""
+        order = sorted(range(len(self.labels)), key=self.labels.__getitem__)
+        order.sort(key=self._folded.__getitem__)
+        ranks = np.zeros(len(order) + 1, dtype=np.intp)
+        ranks[order] = np.arange(len(order))
+        return ranks
+
+    @cached_property
+    def _hashes(self) -> NDArray[np.int64]:
+        # Eight bytes a label, where a dict would take a hundred.
+        return np.fromiter(map(hash, map(fold, self.labels)), np.int64, len(self.labels))
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        return [label if (folded := fold(label)) == label else folded for label in self.labels]
