@@ -1,36 +1,95 @@
-"""The state of one search: its rows, its budget, and the best formula of each size so far."""
+"""The state of one search: its rows, its budget, and the best formulas so far."""
 
 import math
 
+import numpy as np
+
+from lmm_agent.equations.fitting import Tape, fit
 from lmm_agent.equations.formula import Array, Formula, constant
+from lmm_agent.equations.library import Library
+from lmm_agent.equations.pursuit import Combination, pursue
+from lmm_agent.equations.rewriting import without_spare_constants
 from lmm_agent.equations.scoring import Candidate, Scorer
+
+BULK = 50
+"""Library rows that are screened together for the price of one evaluation."""
+OVERDRAFT = 1.25
+"""Tidying the winner may take the spending to this multiple of the budget."""
 
 
 class Contest:
-    """Formulas are entered here, and the shortest description wins."""
+    """Formulas are entered here, and the shortest description wins.
 
-    def __init__(self, x: Array, y: Array, budget: float) -> None:
-        self.x, self.y = x, y
+    `weights` are those of the rows in every fit. They follow the noise model of the leader.
+    """
+
+    def __init__(self, x: Array, y: Array, budget: float, seed: int) -> None:
+        self.x, self.y, self.seed = np.asfortranarray(x), y, seed
         self.budget, self.spent = budget, 0.0
         self.scorer = Scorer(y, x.shape[1])
-        self._by_size: dict[int, Candidate] = {}
+        self.weights = 1 / self.scorer.spread(y, math.inf)
+        self.population: dict[Formula, Candidate] = {}
         self.best = self.judge(constant(y.mean()))
         self.enter(self.best)
 
+    @property
+    def finished(self) -> bool:
+        return self.best.exact or self.spent >= self.budget
+
+    @property
+    def overdrawn(self) -> bool:
+        return self.spent >= OVERDRAFT * self.budget
+
+    def charge(self, library_rows: float) -> None:
+        self.spent += library_rows / BULK
+
     def judge(self, formula: Formula) -> Candidate:
+        """Price a formula as it stands."""
         self.spent += 1
         return self.scorer.score(formula, formula.evaluate(self.x))
 
+    def fit(self, formula: Formula, steps: int, weights: Array | None = None) -> Candidate:
+        """Price a formula after fitting its constants."""
+        tape = Tape(without_spare_constants(formula), self.x)
+        constants = fit(tape, self.y, self.weights if weights is None else weights, steps)
+        self.spent += tape.runs
+        return self.judge(tape.rebuilt(constants))
+
+    def pursue(
+        self,
+        library: Library,
+        target: Array,
+        weights: Array,
+        base: Array | None,
+        depth: int,
+        width: int,
+        keep: int = 1,
+    ) -> list[Combination]:
+        """`pursuit.pursue`, paid for from the budget."""
+        self.charge(len(library) * depth)
+        return pursue(library, target, weights, base=base, depth=depth, width=width, keep=keep)
+
     def enter(self, candidate: Candidate) -> None:
-        held = self._by_size.get(candidate.size)
+        """Keep a candidate, unless the same formula is held with better constants."""
+        skeleton = candidate.formula.skeleton()
+        held = self.population.get(skeleton)
         if candidate.length < (held.length if held else math.inf):
-            self._by_size[candidate.size] = candidate
-        if candidate.length < self.best.length:
+            self.population[skeleton] = candidate
+        if candidate.length <= self.best.length:
             self.best = candidate
 
     def front(self) -> tuple[Candidate, ...]:
-        front: list[Candidate] = []
-        for _, candidate in sorted(self._by_size.items()):
-            if not front or candidate.error < front[-1].error or candidate is self.best:
-                front.append(candidate)
-        return tuple(front)
+        """The best formula and those that no other beats on both size and error, smallest first."""
+        best, front = self.best, [self.best]
+        lowest = math.inf
+        for c in sorted(self.population.values(), key=lambda c: (c.size, c.error)):
+            apart = (
+                c.error > best.error
+                if c.size < best.size
+                else c.size > best.size and not best.exact
+            )
+            lowest = lowest if c.size < best.size else min(lowest, best.error)
+            if apart and c.error < lowest:
+                front.append(c)
+                lowest = c.error
+        return tuple(sorted(front, key=lambda c: c.size))

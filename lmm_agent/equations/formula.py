@@ -5,7 +5,7 @@ A tree holds column indices, never names. Division is a power of -1 and subtract
 formula is NaN, here and in print alike.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -76,6 +76,16 @@ class Formula(NamedTuple):
 
         return visit(self)
 
+    def substitute(self, *columns: "Formula") -> "Formula":
+        """This formula with the given ones in place of columns 0, 1, ..."""
+        if self.args:
+            return build(self.op, *(arg.substitute(*columns) for arg in self.args))
+        return columns[int(self.value)] if self.op == "column" else self
+
+    def columns(self) -> tuple[int, ...]:
+        """The indices of the columns that it reads, in order."""
+        return tuple(sorted({int(node.value) for node in self.nodes() if node.op == "column"}))
+
     def skeleton(self) -> "Formula":
         """The same for all formulas that differ only in their fitted constants."""
         if self.args:
@@ -86,11 +96,12 @@ class Formula(NamedTuple):
         """The value for each row of `x`. A flat `x` is taken as the only column."""
         x = np.asarray(x, dtype=np.float64)
         with np.errstate(all="ignore"):
-            return self._values(x.reshape(1, -1) if x.ndim == 1 else x.T) + np.zeros(len(x))
+            return self.values(x.reshape(1, -1) if x.ndim == 1 else x.T) + np.zeros(len(x))
 
-    def _values(self, columns: Array) -> Array:
+    def values(self, columns: Array | Sequence[Array]) -> Array:
+        """The value on columns of any shapes that broadcast together."""
         if self.args:
-            return operate(self.op, [arg._values(columns) for arg in self.args])
+            return operate(self.op, [arg.values(columns) for arg in self.args])
         values: Array = columns[int(self.value)] if self.op == "column" else np.array(self.value)
         return values
 

@@ -23,7 +23,7 @@ UNEVEN_NOISE_COST = 2.0
 EXACT = 1e-11
 """A relative error below this is the rounding of float64, and counts as none."""
 
-NOISE_FLOORS = (0.3, 1e-3)
+NOISE_FLOORS = (math.inf, 0.3, 1e-3)
 """Noise is either even, or in proportion to the value down to this share of the typical value."""
 
 
@@ -51,7 +51,8 @@ class Scorer:
         self._column_cost = OPERATOR_COST + math.log(max(columns, 1))
         sizes = np.sort(np.abs(y[y != 0]))
         self.typical = float(sizes[len(sizes) // 2]) if len(sizes) else 1.0
-        self._floors = np.array(NOISE_FLOORS)[:, None]
+        self._signal = min(1.0, float(np.var(y / self.typical))) or 1.0
+        self._floors = np.array(NOISE_FLOORS[1:])[:, None]
 
     def spread(self, values: Array, floor: float) -> Array:
         """How large the noise is at each value, up to a factor. An infinite floor makes it even."""
@@ -60,7 +61,7 @@ class Scorer:
         return np.abs(values) + floor * self.typical
 
     def score(self, formula: Formula, values: Array) -> Candidate:
-        """Price a formula given its values. One that is not finite everywhere is infinitely long."""
+        """Price a formula given its values. If one is not finite, it is infinitely long."""
         nodes, rows = formula.nodes(), len(values)
         fitted = sum(node.op == "constant" for node in nodes)
         misses = (values - self._y) / self.typical
@@ -69,16 +70,20 @@ class Scorer:
             return Candidate(formula, len(nodes), math.inf, math.inf, False, math.inf)
 
         spreads = np.abs(values) / self.typical + self._floors
-        totals = [squares, *((misses / spreads) ** 2).sum(axis=1).tolist()]
-        offsets = [0.0, *(np.log(spreads).sum(axis=1) + UNEVEN_NOISE_COST).tolist()]
+        uneven = ((misses / spreads) ** 2).sum(axis=1)
+        exact = min(squares, uneven[0]) <= rows * EXACT**2
+        totals = [squares, *(uneven * np.exp(np.log(spreads).sum(axis=1) * (2 / rows))).tolist()]
         # Each constant must be written to the precision of the noise, which gives back what one
         # row saves: hence the free rows rather than all of them.
         free = max(rows - fitted, 1)
         data, floor = min(
-            (free / 2 * math.log(max(total / free, EXACT**2)) + offset, floor)
-            for total, offset, floor in zip(totals, offsets, (math.inf, *NOISE_FLOORS), strict=True)
+            (
+                free / 2 * math.log((0 if exact else total / free) / self._signal + EXACT**2)
+                + UNEVEN_NOISE_COST * math.isfinite(floor),
+                floor,
+            )
+            for total, floor in zip(totals, NOISE_FLOORS, strict=True)
         )
-        exact = min(totals[:2]) <= rows * EXACT**2
         length = data + sum(map(self._cost, nodes)) + fitted * math.log(rows) / 2
         error = self.typical * math.sqrt(squares / rows)
         return Candidate(formula, len(nodes), error, length, exact, floor)

@@ -1,24 +1,55 @@
-"""The engine: arrays in, formulas out. It needs numpy alone."""
+"""The engine: arrays in, formulas out. It needs numpy alone.
 
+Stages run cheapest first, until one fits exactly or the budget is spent. They see a sample of
+the rows, so a long table takes little more time than a short one.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from lmm_agent.equations.blocks import Blocks
 from lmm_agent.equations.contest import Contest
-from lmm_agent.equations.formula import Formula
-from lmm_agent.equations.scoring import Candidate
+from lmm_agent.equations.formula import Array, Formula, constant
+from lmm_agent.equations.scoring import NOISE_FLOORS, Candidate
+from lmm_agent.equations.simplifying import shorten, snap
 from lmm_agent.equations.stages.curves import curves
+from lmm_agent.equations.stages.evolution import evolution
+from lmm_agent.equations.stages.growth import edits
+from lmm_agent.equations.stages.peeling import peeled
+from lmm_agent.equations.stages.products import power_laws, products
+from lmm_agent.equations.stages.shapes import shaped_products, shaped_sums
+from lmm_agent.equations.stages.sums import quotients, sums, transformed_sums
+
+Stage = Callable[[Contest, Blocks], Iterator[Formula]]
+STAGES: tuple[Stage, ...] = (
+    power_laws,
+    products,
+    sums,
+    transformed_sums,
+    quotients,
+    shaped_products,
+    shaped_sums,
+    peeled,
+)
 
 QUICK = 5
 """A budget for one column and a millisecond: a constant, a line, a bend, a parabola, a wave."""
-THOROUGH = 40_000
+THOROUGH = 60_000
 """The default budget."""
+SEARCH_ROWS, CHECK_ROWS = 256, 2_000
+"""Formulas are sought on the first number of rows, and the best compared on the second."""
+MAX_SIZE = 48
+FIRST_STEPS, MORE_STEPS = 10, 40
+SNAP_GAIN = 12.0
+"""The nats that snapping may save on each constant. It is tried if that could win."""
 
 
 @dataclass(frozen=True, slots=True)
 class SearchResult:
-    """The formula with the shortest description, and the best of each size, smallest first."""
+    """The formula with the shortest description, and the Pareto front, smallest first."""
 
     best: Formula
     front: tuple[Candidate, ...]
@@ -28,13 +59,114 @@ class SearchResult:
 def search(x: ArrayLike, y: ArrayLike, *, budget: int = THOROUGH, seed: int = 0) -> SearchResult:
     """Find `y` as a formula in the columns of `x`, which may be flat if there is one.
 
-    The numbers must be finite, and there must be at least one row.
+    The numbers must be finite, and there must be at least one row. `budget` counts evaluations
+    of a formula on the sample. The same arguments always give the same result.
     """
     target = np.asarray(y, dtype=np.float64)
     table = np.asarray(x, dtype=np.float64).reshape(len(target), -1)
     with np.errstate(all="ignore"):
-        contest = Contest(table, target, budget)
-        if len(target) > 2:
-            for formula in curves(contest):
-                contest.enter(contest.judge(formula))
+        rows = _sample(len(target), SEARCH_ROWS, seed)
+        contest = Contest(table[rows], target[rows], budget, seed)
+        _explore(contest)
+        if len(target) > SEARCH_ROWS:
+            contest = _confirm(contest, table, target)
+        if budget > QUICK:
+            _finish(contest)
     return SearchResult(contest.best.formula, contest.front(), int(contest.spent))
+
+
+def _sample(rows: int, count: int, seed: int) -> NDArray[np.intp] | slice:
+    if rows <= count:
+        return slice(None)
+    return np.sort(np.random.default_rng(seed).choice(rows, count, replace=False))
+
+
+def _varying(contest: Contest) -> tuple[int, ...]:
+    return tuple(np.flatnonzero(np.ptp(contest.x, axis=0) > 0).tolist())
+
+
+def _explore(contest: Contest) -> None:
+    columns = _varying(contest)
+    if len(contest.y) < 3 or not columns or contest.best.exact:
+        return
+    for formula in curves(contest):
+        contest.enter(contest.judge(formula))
+    if contest.finished:
+        return
+    blocks = Blocks(contest.x, columns)
+    _run(contest, blocks, STAGES)
+    # Fewer columns make room in the libraries for larger expressions in those that matter.
+    if (used := contest.best.formula.columns()) and used != columns:
+        _run(contest, Blocks(contest.x, used), STAGES)
+    _run(contest, blocks, [evolution])
+
+
+def _run(contest: Contest, blocks: Blocks, stages: Iterable[Stage]) -> None:
+    for stage in stages:
+        if contest.finished:
+            return
+        contest.weights = 1 / contest.scorer.spread(contest.y, contest.best.floor)
+        _try(contest, stage(contest, blocks))
+
+
+def _try(contest: Contest, formulas: Iterable[Formula]) -> None:
+    """Fit each formula a little, and spend more on it only if it might join the front."""
+    for formula in formulas:
+        if formula.size > MAX_SIZE + 2 * contest.x.shape[1]:
+            continue
+        candidate = contest.fit(formula, FIRST_STEPS)
+        if _promising(contest, candidate):
+            candidate = snap(contest, contest.fit(candidate.formula, MORE_STEPS))
+        if candidate.length < contest.best.length - 1 and not candidate.exact:
+            candidate = shorten(contest, _reweighted(contest, candidate))
+        contest.enter(candidate)
+        if contest.finished:
+            return
+
+
+def _promising(contest: Contest, candidate: Candidate) -> bool:
+    """Whether it might, once snapped, beat every formula that is clearly smaller."""
+    constants = sum(node.op == "constant" for node in candidate.formula.nodes())
+    rivals = (c.length for c in contest.population.values() if c.size <= candidate.size - constants)
+    return candidate.length - SNAP_GAIN * constants < min(rivals, default=np.inf)
+
+
+def _reweighted(contest: Contest, candidate: Candidate) -> Candidate:
+    """The candidate refitted under the noise model that suits it, which the contest adopts."""
+    values = candidate.formula.evaluate(contest.x)
+    fits = [
+        contest.fit(candidate.formula, MORE_STEPS, 1 / contest.scorer.spread(values, floor))
+        for floor in NOISE_FLOORS
+    ]
+    best = min([*fits, candidate], key=lambda c: c.length)
+    contest.weights = 1 / contest.scorer.spread(values, best.floor)
+    return best
+
+
+def _confirm(first: Contest, x: Array, y: Array) -> Contest:
+    """Hold the contest again among the front, on more rows, where fainter terms can show."""
+    rows = _sample(len(y), CHECK_ROWS, first.seed)
+    contest = Contest(x[rows], y[rows], first.budget, first.seed)
+    contest.spent = first.spent
+    contest.weights = 1 / contest.scorer.spread(contest.y, first.best.floor)
+    for candidate in first.front():
+        contest.enter(contest.fit(candidate.formula, FIRST_STEPS))
+    if not contest.best.exact and not contest.overdrawn and (columns := _varying(contest)):
+        contest.budget = max(contest.budget, contest.spent + 0.1 * first.budget)
+        _try(contest, edits(contest, Blocks(contest.x, columns), contest.best.formula, 4))
+    return contest
+
+
+def _finish(contest: Contest) -> None:
+    best = shorten(contest, snap(contest, _reweighted(contest, contest.best)))
+    contest.enter(_rounded(contest, snap(contest, best, coefficients=True)))
+
+
+def _rounded(contest: Contest, candidate: Candidate) -> Candidate:
+    """An exact fit without the rounding error in its constants: 4.7, not 4.699999999999998."""
+    if not candidate.exact:
+        return candidate
+    nodes = enumerate(candidate.formula.nodes())
+    changes = {at: constant(float(f"{n.value:.12g}")) for at, n in nodes if n.op == "constant"}
+    rounded = contest.judge(candidate.formula.replace(changes))
+    return rounded if rounded.exact else candidate

@@ -1,0 +1,80 @@
+"""Sparse sums of small terms: as they are, inside a function, and as a quotient of two."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lmm_agent.equations.blocks import Blocks, U
+from lmm_agent.equations.contest import Contest
+from lmm_agent.equations.fitting import Tape
+from lmm_agent.equations.formula import ONE, Array, Formula, add, call, constant, mul, number, power
+from lmm_agent.equations.library import Library, join
+from lmm_agent.equations.pursuit import Combination
+
+TRANSFORMS = (
+    (power(U, -1), power(U, -1)),
+    (power(U, 2), power(U, 0.5)),
+    (power(U, -2), power(U, -0.5)),
+    (call("log", U), call("exp", U)),
+    (call("exp", U), call("log", U)),
+    (call("sin", U), call("asin", U)),
+    (mul(call("sin", U), power(call("cos", U), -1)), call("atan", U)),
+    (power(U, 0.5), power(U, 2)),
+)
+"""What is done to the target before a sum is sought, and what undoes it."""
+
+
+def sums(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
+    """A sum of a few terms. The smallest terms go first, as the rest can crowd them out."""
+    for library in (blocks.terms.cheapest(12 * len(blocks.columns)), blocks.terms):
+        for found in contest.pursue(library, contest.y, contest.weights, None, 7, 12):
+            yield weighted_sum(library, found)
+
+
+def transformed_sums(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
+    """A reciprocal, root, exponential or other function of a sum."""
+    sign = number(np.sign(np.median(contest.y)) or 1)
+    for transform, inverse in TRANSFORMS:
+        if (changed := _transform(contest, sign, transform, inverse)) is not None:
+            for library in (blocks.terms.cheapest(12 * len(blocks.columns)), blocks.terms):
+                for found in contest.pursue(library, *changed, None, 5, 8)[-3:]:
+                    yield mul(sign, inverse.substitute(weighted_sum(library, found)))
+
+
+def quotients(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
+    """`y = P/(1 + Q)`, sought as the sum `y = P - y*Q`, and likewise for the square of `y`."""
+    for count in (8 * len(blocks.columns), 500):
+        below = blocks.monomials.cheapest(count)
+        above = join(blocks.one, below)
+        for exponent in (1, 2) if contest.y.min() > 0 else (1,):
+            y = contest.y**exponent
+            library = join(above, Library(-y * below.values, below.costs, below.formula))
+            weights = contest.weights / contest.y ** (exponent - 1)
+            for found in contest.pursue(library, y, weights, None, 5, 24):
+                terms = dict(zip(found.rows, _terms(library, found), strict=True))
+                top = add(*(term for row, term in terms.items() if row < len(above)))
+                bottom = add(ONE, *(term for row, term in terms.items() if row >= len(above)))
+                yield power(mul(top, power(bottom, -1)), 1 / exponent)
+
+
+def weighted_sum(library: Library, found: Combination) -> Formula:
+    return add(*_terms(library, found))
+
+
+def _terms(library: Library, found: Combination) -> list[Formula]:
+    pairs = zip(found.rows, found.coefficients, strict=True)
+    return [mul(constant(scale), library.formula(row)) for row, scale in pairs]
+
+
+def _transform(
+    contest: Contest, sign: Formula, transform: Formula, inverse: Formula
+) -> tuple[Array, Array] | None:
+    """The new target, with weights that make its errors count as the old one's did."""
+    y = contest.y * sign.value
+    target = transform.evaluate(y)
+    tape = Tape(inverse, target[:, None])
+    values = tape.run(tape.constants)
+    if not np.allclose(values[0], y, rtol=1e-6, atol=0):
+        return None
+    slopes = tape.sensitivities(values, contest.weights, everywhere=True)
+    return target, np.abs(slopes[tape.nodes.index(U)])
