@@ -9,19 +9,29 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lmm_agent.agents.agent import LmmAgent as LmmAgent
     from lmm_agent.agents.decorator import auto as auto
+    from lmm_agent.agents.hooks import LoggingHook as LoggingHook
+    from lmm_agent.agents.hooks import ValidationHook as ValidationHook
     from lmm_agent.core.answer import Answer as Answer
     from lmm_agent.core.answer import Evidence as Evidence
     from lmm_agent.core.call import NotMine as NotMine
+    from lmm_agent.core.call import ToolCall as ToolCall
+    from lmm_agent.core.declaring import tool as tool
     from lmm_agent.core.errors import LmmError as LmmError
+    from lmm_agent.core.hooks import Block as Block
+    from lmm_agent.core.hooks import HookContext as HookContext
     from lmm_agent.core.message import Message as Message
     from lmm_agent.core.request import Conversation as Conversation
     from lmm_agent.core.task import Status as Status
     from lmm_agent.core.task import Task as Task
     from lmm_agent.core.tool import Bid as Bid
     from lmm_agent.core.tool import Tool as Tool
+    from lmm_agent.equations.regressor import SymbolicRegressor as SymbolicRegressor
+    from lmm_agent.generation.predictor import TextPredictor as TextPredictor
     from lmm_agent.knowledge.base import Knowledge as Knowledge
     from lmm_agent.knowledge.document import Document as Document
+    from lmm_agent.net.search import SearchError as SearchError
     from lmm_agent.runtime.pool import AutoAgent as AutoAgent
+    from lmm_agent.tables.table import Table as Table
     from lmm_agent.thinking.loop import ThinkLoop as ThinkLoop
     from lmm_agent.thinking.loop import ThinkResult as ThinkResult
 
@@ -29,20 +39,30 @@ _EXPORTS = {
     "Answer": "core.answer",
     "AutoAgent": "runtime.pool",
     "Bid": "core.tool",
+    "Block": "core.hooks",
     "Conversation": "core.request",
     "Document": "knowledge.document",
     "Evidence": "core.answer",
+    "HookContext": "core.hooks",
     "Knowledge": "knowledge.base",
     "LmmAgent": "agents.agent",
     "LmmError": "core.errors",
+    "LoggingHook": "agents.hooks",
     "Message": "core.message",
     "NotMine": "core.call",
+    "SearchError": "net.search",
     "Status": "core.task",
+    "SymbolicRegressor": "equations.regressor",
+    "Table": "tables.table",
     "Task": "core.task",
+    "TextPredictor": "generation.predictor",
     "ThinkLoop": "thinking.loop",
     "ThinkResult": "thinking.loop",
     "Tool": "core.tool",
+    "ToolCall": "core.call",
+    "ValidationHook": "agents.hooks",
     "auto": "agents.decorator",
+    "tool": "core.declaring",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

@@ -82,3 +82,15 @@ def _private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LMM_AGENT_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _no_search_engine(monkeypatch):
+    """The audit hook cannot see the sockets of ddgs, whose client is written in Rust."""
+    from lmm_agent.net import search
+
+    def refuse(query):
+        _refused.append(f"web search {query!r}")
+        raise PermissionError("Tests reach loopback only.")
+
+    monkeypatch.setattr(search, "shared", search.WebSearch(engine=refuse))

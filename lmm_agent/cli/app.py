@@ -3,11 +3,14 @@
 import click
 
 from lmm_agent.cli.ask import ask
+from lmm_agent.cli.generate import generate
 from lmm_agent.cli.terminal import ExitStatus
 from lmm_agent.cli.think import think
 
+_COMMANDS = [ask, think, generate]
 
-@click.group(commands=[ask, think], context_settings={"help_option_names": ["-h", "--help"]})
+
+@click.group(commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="lmm-agent", message="%(prog)s %(version)s")
 def app() -> None:
     """Answer questions from your own files, with evidence and without a language model.
