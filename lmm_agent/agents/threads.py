@@ -66,9 +66,11 @@ async def run_async(
         with anyio.move_on_after(timeout) as scope:
             result = await _in_thread(function)
     if not scope.cancelled_caught:
+        if not inspect.isawaitable(result):
+            return result
         # Outside the limiter, since what a plain wrapper hands back may need a thread of its own.
         with anyio.CancelScope(deadline=scope.deadline):
-            return await result if inspect.isawaitable(result) else result
+            return await result
     raise TimeoutError(f"it timed out after {timeout:g} s, and may still be running")
 
 

@@ -51,15 +51,15 @@ def resolve(annotation: Any, function: Callable[..., Any]) -> Any:
     module = sys.modules.get(getattr(written, "__module__", ""))
     global_names = getattr(written, "__globals__", None) or getattr(module, "__dict__", {})
     holder = SimpleNamespace(__annotations__={"it": annotation})
-    local_names = _local_names(function, written)
-    return get_type_hints(holder, global_names, local_names, include_extras=True)["it"]
+    return get_type_hints(holder, global_names, local_names(function), include_extras=True)["it"]
 
 
-def _local_names(function: Callable[..., Any], written: Any) -> dict[str, Any]:
+def local_names(function: Callable[..., Any]) -> dict[str, Any]:
     """Names from the functions and class bodies around a definition, the innermost winning.
 
     Python keeps no link to these scopes, so they are found among the frames that still run.
     """
+    written = inspect.unwrap(definition(function))
     names: dict[str, Any] = {}
     for layer in layers(function):
         owner = getattr(layer, "__self__", layer)

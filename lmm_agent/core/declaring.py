@@ -49,7 +49,7 @@ def tool(function: Any = None, /, **options: Unpack[Declaration]) -> Any:
     """Declare a function, or a method of an agent class, to be a tool. See ``Tool`` for options.
 
     The function stays what it was, to call and to pickle. A fault in its name or its types is
-    raised here. ``tool(existing, ...)`` gives a new callable and leaves the existing one alone.
+    raised here. What already has a place in a module is left alone, and a new callable returned.
     """
     if unknown := options.keys() - Declaration.__optional_keys__:
         known = ", ".join(sorted(Declaration.__optional_keys__))
@@ -79,7 +79,7 @@ def as_tool(function: Tool | Callable[..., Any]) -> Tool:
     if inspect.isgeneratorfunction(written) or inspect.isasyncgenfunction(written):
         raise UsageError(f"{name_of(function)} yields, so a call would do nothing. Return a list.")
     signature = _signature_of(function)
-    found = {
+    found: dict[str, Any] = {
         "name": name_of(function),
         "description": signature.description,
         "returns": signature.returns,
@@ -108,9 +108,10 @@ def _options(function: Callable[..., Any]) -> dict[str, Any]:
 
 def _is_being_defined(function: Callable[..., Any]) -> bool:
     """Whether this is a decorator's target, and not a function that others may already use."""
-    if not inspect.isfunction(function):
-        return _awaits_self(function)  # a method under another decorator must stay a descriptor
-    return not is_declared(function) and function.__globals__.get(function.__name__) is not function
+    written = inspect.unwrap(function)  # other decorators may lie between
+    if inspect.ismethod(function) or not inspect.isfunction(written) or is_declared(function):
+        return False
+    return written.__globals__.get(written.__name__) is not function
 
 
 def _awaits_self(function: Callable[..., Any]) -> bool:

@@ -21,7 +21,14 @@ from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
 
 from lmm_agent.core.arguments import ArgumentError
-from lmm_agent.core.callables import definition, docstring_of, fixed_keywords, name_of, resolve
+from lmm_agent.core.callables import (
+    definition,
+    docstring_of,
+    fixed_keywords,
+    local_names,
+    name_of,
+    resolve,
+)
 from lmm_agent.core.docstrings import Docstring, read_docstring
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.schema import Schema, inlined
@@ -121,9 +128,14 @@ def _model(
     *,
     takes_others: bool,
 ) -> tuple[type[BaseModel], Schema]:
-    config = ConfigDict(extra="allow" if takes_others else "forbid", coerce_numbers_to_str=True)
+    config = ConfigDict(
+        extra="allow" if takes_others else "forbid",
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,  # NaN would slip past every limit that a hook tests
+    )
     definitions: dict[str, Any] = {key: _field(p, function, docstring) for key, p in fields.items()}
     model = create_model("Arguments", __config__=config, **definitions)
+    model.model_rebuild(_types_namespace=local_names(function))  # for a local dataclass's fields
     return model, inlined(model.model_json_schema(schema_generator=_QuietSchema), without=_NOISE)
 
 
@@ -177,6 +189,10 @@ def _unsupported(function: Callable[..., Any], parameter: Parameter, error: Exce
             f"Cannot resolve the type of {where}: {error}. "
             "Define or import it before the tool is made, and not under TYPE_CHECKING."
         )
+    if isinstance(error, ImportError):
+        return f"The type of {where} needs another package: {error}"
+    if getattr(error, "code", None) == "typed-dict-version":
+        return f"Before Python 3.12, {where} needs the TypedDict of typing_extensions."
     return (
         f"No request could give {where}: its type, {inspect.formatannotation(parameter.annotation)}"
         ", has no JSON form. Use a plain type, an enum, a dataclass or a pydantic model, "

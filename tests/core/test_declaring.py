@@ -63,6 +63,7 @@ def call(function, /, **arguments):
     [
         ("int", {"type": "integer"}, "3", 3, 2.5),
         ("str", {"type": "string"}, 90210, "90210", ["a"]),
+        ("float", {"type": "number"}, 1, 1.0, "nan"),
         ("bool", {"type": "boolean"}, False, False, "perhaps"),
         (Literal["cup"], {"const": "cup"}, "cup", "cup", "mug"),
         ("Literal['tea', 'coffee']", {"enum": ["tea", "coffee"]}, "tea", "tea", "milk"),
@@ -165,6 +166,20 @@ def test_local_types_and_those_of_a_class_body_resolve():
     assert painted == (Colour.RED, Painter.Brush.FINE, 2031)
 
 
+def test_a_local_dataclass_may_hold_a_local_type():
+    class Colour(Enum):
+        RED = "red"
+
+    @dataclass
+    class Tin:
+        colour: Colour
+
+    def buy(tins: list[Tin]):
+        return tins
+
+    assert call(buy, tins=[{"colour": "red"}]) == [Tin(Colour.RED)]
+
+
 def test_no_source_is_needed():
     cell = {}
     source = "from pathlib import Path\ndef suffix(path: 'Path'):\n  'Tell.'\n  return path.suffix"
@@ -253,6 +268,19 @@ def test_a_decorated_function_stays_itself():
     copy = pickle.loads(pickle.dumps(made))
     assert copy.examples == ("wire {amount}",)
     assert copy.check({"account": "A1", "amount": "1"})["amount"] == 1
+
+
+@tool(read_only=True)
+@functools.cache
+def square(n: int):
+    return n * n
+
+
+def test_another_decorator_may_lie_beneath():
+    assert pickle.loads(pickle.dumps(square)) is square
+    assert as_tool(square).read_only
+    assert call(square, n="3") == 9
+    assert square.cache_info().misses == 1
 
 
 def test_declaring_an_existing_function_leaves_it_alone():
