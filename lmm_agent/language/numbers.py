@@ -16,12 +16,15 @@ _CHUNK = re.compile(
     r"(?:[A-Z]{0,2}\$|[€£¥₹])(?=\s?-?\.?\d)|(?<![\w.])\.\d|[^\W\d]\w*(?:\.\d+)*|\w+"
 )
 # The bounds on digits keep every value within a float's range.
-_DIGITS = re.compile(
+_NUMERAL = re.compile(
+    r"""(?:(?<!\d,)\d{1,3}(?:,\d{3}){1,30}(?!,?\d) | \d{1,100} | (?=\.\d))
+    (?:\.\d{1,100})? (?:[eE][-+]?\d\d?)?""",
+    re.VERBOSE,
+)
+_FRACTION = re.compile(
     r"""(?:(?P<whole>\d{1,9})[ ](?=\d/\d\d?(?![\d/])))?
         (?P<over>\d{1,9})/(?P<under>[1-9]\d{0,8})(?![/\d]|\.\d)
-    | (?P<before>\d{1,9})?[ ]?(?P<vulgar>[½⅓⅔¼¾⅛])
-    | (?P<plain>(?:\d{1,3}(?:,\d{3}){1,30}(?!,?\d)|\d{1,100}|(?=\.))(?:\.\d{1,100})?
-        (?:[eE][-+]?\d\d?)?)""",
+    | (?P<before>\d{1,9})?[ ]?(?P<vulgar>[½⅓⅔¼¾⅛])""",
     re.VERBOSE,
 )
 _VERSION = re.compile(r"\d+(?:\.\d+){2,}\w*")
@@ -79,6 +82,30 @@ def find_numbers(text: str) -> list[Number]:
     return found
 
 
+def read_numeral(text: str, start: int) -> Reading | None:
+    """The bare numeral at ``start``, such as "1,200.5" or "1e-3", whatever follows it."""
+    if not (match := _NUMERAL.match(text, start)):
+        return None
+    digits = match.group().replace(",", "")
+    return Reading(int(digits) if digits.isdigit() else Fraction(digits), match.end())
+
+
+def read_digits(text: str, start: int, *, is_money: bool = False) -> Reading | None:
+    """The whole number that begins with digits at ``start``: "1 1/2", "5k", "3rd", "2 million"."""
+    if not (reading := _read_fraction(text, start) or read_numeral(text, start)):
+        return None
+    value, end, _ = reading
+    attached = text[end : _word_end(text, end)]
+    if not attached:
+        return _scaled(text, _and_fraction(text, reading))
+    if attached.lower() in _ORDINAL_ENDINGS:
+        return Reading(value, end + 2, is_ordinal=True)
+    suffixes = _phrases()["suffixes"]
+    if factor := suffixes.get(attached) or (is_money and suffixes.get(attached.upper())):
+        return Reading(value * factor, end + len(attached))
+    return reading if unit_at(text, end)[0] else None
+
+
 def read_words(text: str, start: int) -> Reading | None:
     """The number spelt out from ``start`` on, such as "two hundred and five", if there is one."""
     end = _word_end(text, start)
@@ -111,7 +138,7 @@ def _number_at(text: str, chunk: re.Match[str], done: int) -> Number | None:
         is_pronoun = chunk.group().lower() == "one" and word_before in _phrases()["before_pronoun"]
         reading = None if is_pronoun else read_words(text, at)
     else:
-        reading = _read_digits(text, at, is_money=bool(currency))
+        reading = read_digits(text, at, is_money=bool(currency))
     if reading is None:
         return None
 
@@ -135,31 +162,15 @@ def _unit_after(text: str, end: int) -> tuple[str, int]:
     return (unit, unit_end) if unit and not opens_next_amount else ("", end)
 
 
-def _read_digits(text: str, start: int, *, is_money: bool) -> Reading | None:
-    match = _DIGITS.match(text, start)
-    if not match or not match.group():
+def _read_fraction(text: str, start: int) -> Reading | None:
+    if not (match := _FRACTION.match(text, start)):
         return None
-    if match["under"] and text[start - 1 : start] == "/":  # the tail of 3/4/2024
-        return Reading(int(match["over"]), match.end("over"))
-    value, end = _value_of(match), match.end()
-    attached = text[end : _word_end(text, end)]
-    if not attached:
-        return _scaled(text, _and_fraction(text, Reading(value, end)))
-    if attached.lower() in _ORDINAL_ENDINGS:
-        return Reading(value, end + 2, is_ordinal=True)
-    suffixes = _phrases()["suffixes"]
-    if factor := suffixes.get(attached) or (is_money and suffixes.get(attached.upper())):
-        return Reading(value * factor, end + len(attached))
-    return Reading(value, end) if unit_at(text, end)[0] else None
-
-
-def _value_of(match: re.Match[str]) -> _Exact:
-    if match["under"]:
-        return int(match["whole"] or 0) + Fraction(int(match["over"]), int(match["under"]))
     if match["vulgar"]:
-        return int(match["before"] or 0) + Fraction(*_VULGAR[match["vulgar"]])
-    digits = match["plain"].replace(",", "")
-    return int(digits) if digits.isdigit() else Fraction(digits)
+        return Reading(int(match["before"] or 0) + Fraction(*_VULGAR[match["vulgar"]]), match.end())
+    if text[start - 1 : start] == "/" and not match["whole"]:  # the tail of 3/4/2024
+        return None
+    part = Fraction(int(match["over"]), int(match["under"]))
+    return Reading(int(match["whole"] or 0) + part, match.end())
 
 
 def _whole(text: str, group: int, end: int) -> Reading:

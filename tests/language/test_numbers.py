@@ -10,6 +10,7 @@ from lmm_agent.language.numbers import find_numbers
     [
         ("1,234,567.5 and .5", [1234567.5, 0.5]),
         ("1,2,3", [1, 2, 3]),
+        ("5,10,200", [5, 10, 200]),
         ("from -5 to +3, or 5-7", [-5, 3, 5, 7]),
         ("minus 4, but 5 minus 3", [-4, 5, 3]),
         ("1e-3", [0.001]),

@@ -1,0 +1,54 @@
+"""Hands a request to the part that can work it out, and makes an ``Answer`` of the result."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from lmm_agent.core.answer import Answer, Step
+from lmm_agent.language import lexicon
+from lmm_agent.maths import arithmetic, calendar
+from lmm_agent.maths.budget import within_budget
+from lmm_agent.maths.evaluation import needs_sympy, with_conventions
+from lmm_agent.maths.limits import MathsError
+from lmm_agent.maths.meaning import ALGEBRA
+from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.parsing import read
+
+
+def answer(text: str, now: datetime) -> Answer | None:
+    """The result or a refusal, or ``None`` if ``text`` does not ask for a calculation."""
+    trace: tuple[Step, ...] = ()
+    try:
+        if (request := read(text, now)) is None:
+            return None
+        request, notes = with_conventions(request)
+        trace = (Step("parse", f"Read as {request}", {"operation": request.op}),)
+        result = _work_out(request, now)
+    except MathsError as error:
+        return Answer.refusal(str(error), trace=trace)
+    said = "; ".join(lexicon.grammar("maths")["notes"][note] for note in notes + result.notes)
+    text = f"{result.text} ({said})" if said else result.text
+    return Answer(
+        answered=True, text=text, value=result.value, kind="maths", confidence=1.0, trace=trace
+    )
+
+
+def _work_out(request: Node, now: datetime) -> Result:
+    if request.op in calendar.OPERATIONS:
+        return calendar.reckon(request, now)
+    if request.op in ALGEBRA:
+        from lmm_agent.maths import algebra
+
+        return within_budget(lambda: algebra.RULES[request.op](request))
+    if needs_sympy(request):
+        return within_budget(lambda: _calculate(request))
+    return _calculate(request)
+
+
+def _calculate(request: Node) -> Result:
+    if request.op == "convert":
+        from lmm_agent.maths.conversion import convert
+
+        return convert(*request.args)
+    rule = arithmetic.RULES.get(request.op)
+    return rule(*request.args) if rule else arithmetic.calculate(request)

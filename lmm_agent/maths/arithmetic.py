@@ -1,0 +1,89 @@
+"""Requests whose result is a number: sums, rounding and percentages."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+from lmm_agent.maths.evaluation import Value, as_fraction, evaluate, plain, rational
+from lmm_agent.maths.limits import MathsError
+from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.wording import equation, notation, roughly, say
+
+_MOST_PLACES = 30
+
+
+def calculate(formula: Node) -> Result:
+    """The value of a formula without variables."""
+    return _result(notation(formula), evaluate(formula))
+
+
+def _result(left: str, value: Value) -> Result:
+    if isinstance(value, Fraction):
+        return Result(plain(value), equation(left, value))
+    from lmm_agent.maths.symbolic import stated
+
+    if value.is_real is False and value.is_finite:
+        return Result(complex(value), stated(left, value.expand()))
+    return Result(plain(as_fraction(value)), stated(left, value))
+
+
+def _given(formula: Node, equations: Node) -> Result:
+    pairs = [(each.args[0].value, each.args[2]) for each in equations.args]
+    result = _result(notation(formula), evaluate(formula, {n: evaluate(v) for n, v in pairs}))
+    where = ", ".join(say("equal", name, notation(value)) for name, value in pairs)
+    return Result(result.value, say("where", result.text, where))
+
+
+def _round(formula: Node, places: Node | None = None) -> Result:
+    count = places.value if places else 0
+    if count not in range(_MOST_PLACES + 1):
+        raise MathsError(f"The number of decimal places runs from 0 to {_MOST_PLACES}.")
+    number, scale = rational(formula), 10 ** int(count)
+    # Halves go away from zero, as at school; Python's round takes them to the even digit.
+    units = math.floor(abs(number) * scale + Fraction(1, 2))
+    sign = -1 if number < 0 and units else 1
+    digits = f"{units // scale}.{units % scale:0{count}}" if count else str(units)
+    text = say("about", notation(formula), "-" * (sign < 0) + digits)
+    return Result(plain(Fraction(sign * units, scale)), text)
+
+
+def _as_fraction(formula: Node) -> Result:
+    if not isinstance(value := evaluate(formula), Fraction):
+        raise MathsError(f"{notation(formula)} is not known to be a fraction.")
+    return Result(plain(value), say("equal", notation(formula), value))
+
+
+def _as_percent(formula: Node) -> Result:
+    percent = 100 * rational(formula)
+    return Result(plain(percent), equation(notation(formula), percent, unit="%"))
+
+
+def _share(part: Node, whole: Node) -> Result:
+    percent = 100 * rational(Node("divide", (part, whole)))
+    text = say("share", part=notation(part), whole=notation(whole), percent=roughly(percent))
+    return Result(plain(percent), text)
+
+
+def _change(template: str, sign: int) -> Callable[[Node, Node], Result]:
+    def rule(old: Node, new: Node) -> Result:
+        ratio = Node("divide", (Node("subtract", (new, old)), Node("abs", (old,))))
+        percent = sign * 100 * rational(ratio)
+        text = say(template, old=notation(old), new=notation(new), percent=roughly(percent))
+        return Result(plain(percent), text)
+
+    return rule
+
+
+RULES: dict[str, Callable[..., Result]] = {
+    "given": _given,
+    "round": _round,
+    "as_fraction": _as_fraction,
+    "as_decimal": calculate,
+    "as_percent": _as_percent,
+    "share": _share,
+    "change": _change("change", 1),
+    "fall": _change("fall", -1),
+}
+"""By operation, what answers a request from its operands."""

@@ -1,0 +1,144 @@
+"""Differences between dates, and dates that are a length of time from another."""
+
+from __future__ import annotations
+
+from datetime import datetime, time, timedelta
+from fractions import Fraction
+
+from lmm_agent.language import lexicon
+from lmm_agent.language.dates import Moment
+from lmm_agent.language.durations import add_months
+from lmm_agent.maths.evaluation import plain
+from lmm_agent.maths.limits import MathsError
+from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.wording import roughly, say
+
+OPERATIONS = frozenset({"count", "length", "which_date", "which_day"})
+
+_DAY = timedelta(days=1)
+_SECOND = timedelta(seconds=1)
+
+
+def reckon(request: Node, now: datetime) -> Result:
+    """The answer to one of ``OPERATIONS``."""
+    now = now.replace(tzinfo=None, microsecond=0)
+    try:
+        if request.op == "count":
+            return _count(request.args[-1], request.part("UNIT"), now)
+        if request.op == "length":
+            return _length(*request.args)
+        return _which(request, now)
+    except OverflowError:
+        raise MathsError("That date is outside the years 1 to 9999.") from None
+
+
+def _count(period: Node, unit: Node | None, now: datetime) -> Result:
+    moments = [_moment(node) for node in period.args]
+    has_days = any(moment.first for moment in moments)
+    has_clock = any(moment.clock is not None for moment in moments)
+    name = unit.value if unit else "day" if has_days else "hour"
+    ends = [_instant(moment, now, moments) for moment in moments]
+    if period.op in ("until", "since"):
+        has_clock = has_clock or lexicon.table("calendar")["seconds_in"].get(name, 86_400) < 86_400
+        ends.insert(period.op == "since", now if has_clock else datetime.combine(now, time()))
+    first, last = ends
+    # "From 20 December to 5 January" and "from 10pm to 6am" run forwards.
+    if last < first and period.op == "since":
+        first = _recurrence(first, moments[0], -1)
+    elif last < first and period.op != "difference":
+        last = _recurrence(last, moments[-1], 1)
+    if period.op == "period":
+        first, last = sorted([first, last])
+    count = _between(first, last, name)
+    first_text, last_text = (_written(end, has_days, has_clock) for end in (first, last))
+    text = say("count", first=first_text, last=last_text, count=_counted(count, name))
+    return Result(plain(count), text)
+
+
+def _length(unit: Node, period: Node) -> Result:
+    first, last = (datetime.combine(day, time()) for day in (period.value.first, period.value.last))
+    count = _between(first, last + _DAY, unit.value)
+    text = say("length", period=period.written, count=_counted(count, unit.value))
+    return Result(plain(count), text)
+
+
+def _which(request: Node, now: datetime) -> Result:
+    (day,) = request.args
+    start, *lengths = (node for node in day.walk() if not node.args)
+    moment = _moment(start)
+    has_days = moment.first is not None or any(each.value.value >= _DAY for each in lengths)
+    has_clock = moment.clock is not None or any(each.value.exact % _DAY for each in lengths)
+    result, text = _shifted(day, now, has_days, has_clock)
+    if request.op == "which_day" and not lengths and start.op == "DATE":
+        return Result(_name("weekdays", result.weekday()), text)
+    value = (result if has_clock else result.date()) if has_days else result.time()
+    return Result(value, text)
+
+
+def _shifted(day: Node, now: datetime, has_days: bool, has_clock: bool) -> tuple[datetime, str]:
+    if not day.args:
+        result = _instant(day.value, now, [])
+        return result, _written(result, has_days, has_clock)
+    start, _ = _shifted(day.args[0], now, has_days, has_clock)
+    length = day.args[1]
+    result = length.value.after(start) if day.op == "later" else length.value.before(start)
+    start_text, result_text = (_written(each, has_days, has_clock) for each in (start, result))
+    return result, say(day.op, length=length.written, start=start_text, result=result_text)
+
+
+def _moment(node: Node) -> Moment:
+    moment: Moment = node.value
+    # A bare 9:30 is read on the 24-hour clock, as the result shows.
+    if moment.ambiguous and moment.first and (moment.clock is None or "/" in node.written):
+        raise MathsError(
+            f'"{node.written}" could have the day or the month first. '
+            "Name the month, or write the year first, as in 2024-03-04."
+        )
+    if moment.clock is not None and moment.clock.tzinfo:
+        raise MathsError(f'"{node.written}" has a time zone. Give the times without one.')
+    return moment
+
+
+def _instant(moment: Moment, now: datetime, beside: list[Moment]) -> datetime:
+    """What a moment leaves out is taken from the one beside it, or else from ``now``."""
+    day = moment.first or next((other.first for other in beside if other.first), now.date())
+    years = [other.first.year for other in beside if other.first and not other.year_assumed]
+    if moment.year_assumed and years:
+        day = add_months(day, 12 * (years[0] - day.year))
+    return datetime.combine(day, moment.clock or time())
+
+
+def _recurrence(instant: datetime, moment: Moment, step: int) -> datetime:
+    if moment.first is None:
+        return instant + step * _DAY
+    return add_months(instant, 12 * step) if moment.year_assumed else instant
+
+
+def _between(first: datetime, last: datetime, unit: str) -> Fraction:
+    lengths = lexicon.table("calendar")
+    if seconds := lengths["seconds_in"].get(unit):
+        return (last - first) // _SECOND / Fraction(str(seconds))
+    if not (size := lengths["months_in"].get(unit)):
+        raise MathsError(f"The time between dates cannot be counted in {unit}s.")
+    # Whole months or years on the calendar, and then the part of the next that has gone by.
+    whole = (12 * (last.year - first.year) + last.month - first.month) // size
+    whole -= add_months(first, whole * size) > last
+    passed, coming = add_months(first, whole * size), add_months(first, (whole + 1) * size)
+    return int(whole) + Fraction((last - passed) // _SECOND, (coming - passed) // _SECOND)
+
+
+def _counted(count: Fraction, unit: str) -> str:
+    return f"{roughly(count)} {unit}{'' if count == 1 else 's'}"
+
+
+def _written(instant: datetime, has_day: bool, has_clock: bool) -> str:
+    weekday, month = _name("weekdays", instant.weekday()), _name("months", instant.month - 1)
+    day = say("day", weekday=weekday, day=instant.day, month=month, year=instant.year)
+    clock = instant.time().isoformat("seconds" if instant.second else "minutes")
+    return (say("day_and_time", day, clock) if has_clock else day) if has_day else clock
+
+
+def _name(kind: str, index: int) -> str:
+    """In English, whatever the locale."""
+    names: str = lexicon.table("calendar")[kind][index]
+    return names.split()[0].title()

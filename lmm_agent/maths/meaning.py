@@ -1,0 +1,190 @@
+"""Reduces the grammar's many phrasings to few operations, and rejects parses that mean nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+
+from lmm_agent.maths.limits import MathsError
+from lmm_agent.maths.node import Node
+
+ALGEBRA = frozenset(
+    {"solve", "simplify", "expand", "factor", "is_prime", "differentiate", "integrate"}
+)
+
+# Phrasings that give the operands of another in the opposite order.
+_REVERSED = {
+    "add_to": "add",
+    "subtract_from": "subtract",
+    "whole_and_share": "share",
+    "rate_and_part": "whole",
+    "convert_into": "convert",
+    "duration_after": "later",
+    "duration_before": "earlier",
+    "given_first": "given",
+    "log_base": "logarithm",
+}
+_NUMERALS = ("NUMBER", "ORDINAL", "EXPONENT", "PART")
+# Alone, these state a thing and ask for nothing.
+_STATEMENTS = ("NUMBER", "CONSTANT", "VARIABLE", "percent", "degrees", "negate")
+
+
+class _SenselessError(Exception):
+    """The parse is grammatical, but is no calculation: "5 of 10"."""
+
+
+def meaning_of(parse: Node) -> Node | None:
+    """The request that a parse stands for, if any. Raises ``MathsError`` if it is ambiguous."""
+    currencies = {node.value[1] for node in parse.walk() if node.op == "NUMBER"}
+    try:
+        _require(len(currencies - {""}) <= 1)
+        request = _reduce(parse)
+        _require(any(node.op not in _STATEMENTS for node in request.walk()))
+        _require(request.op in (*ALGEBRA, "given") or not request.variables())
+    except _SenselessError:
+        return None
+    return request
+
+
+def _reduce(node: Node) -> Node:
+    if node.op in _NUMERALS:
+        op = "ORDINAL" if node.op == "ORDINAL" else "NUMBER"
+        return replace(node, op=op, value=node.value[0])
+    args = tuple(map(_reduce, node.args))
+    if node.op == "slash" and _is_unclear_division(node):
+        raise MathsError("It is not clear how much of that the function takes. Add brackets.")
+    if node.op in _REVERSED:
+        node, args = Node(_REVERSED[node.op]), args[::-1]
+    return _RULES[node.op](*args) if node.op in _RULES else replace(node, args=args)
+
+
+def _is_unclear_division(node: Node) -> bool:
+    """People mean (sqrt 3)/2 by "sqrt 3/2", but sin(pi/2) by "sin pi/2"."""
+    left, right = node.args
+    return left.op == "apply_bare" and left.args[0].value != "exp" and right.op == "NUMBER"
+
+
+def _require(holds: object) -> None:
+    if not holds:
+        raise _SenselessError
+
+
+def _add_or_scale(op: str, by_percent: str) -> Callable[[Node, Node], Node]:
+    """As on a calculator, 200 + 10% is 220."""
+
+    def rule(left: Node, right: Node) -> Node:
+        is_rate = all(node.op in ("percent", "add", "subtract") for node in (left, *left.args[1:]))
+        return Node(by_percent if right.op == "percent" and not is_rate else op, (left, right))
+
+    return rule
+
+
+def _part_of(part: Node, whole: Node) -> Node:
+    last = part.args[-1] if part.op in ("part_of", "multiply") else part
+    _require(last.op in ("percent", "divide") or (last.op == "NUMBER" and last.value % 1))
+    return Node("part_of", (part, whole))
+
+
+def _apply(function: Node, *operands: Node) -> Node:
+    return Node(function.value, operands)
+
+
+def _apply_raised(function: Node, exponent: Node, operand: Node) -> Node:
+    return Node("power", (_apply(function, operand), exponent))
+
+
+def _log_to_base(function: Node, operand: Node, base: Node) -> Node:
+    _require(function.value == "log")
+    return Node("logarithm", (operand, base))
+
+
+def _whole(part: Node, rate: Node) -> Node:
+    _require(rate.op == "percent")
+    return Node("divide", (part, rate))
+
+
+def _convert(amounts: Node, unit: Node | None = None) -> Node:
+    _require(unit or len(amounts.args) > 1)
+    _require(all(node.op != "degrees" for node in amounts.walk()))  # the sign is the unit's
+    return Node("convert", (amounts, unit or amounts.args[0].args[-1]))
+
+
+def _solve(*parts: Node) -> Node:
+    problem = next(part for part in parts if part.op != "unknowns")
+    if problem.op != "equations":
+        if not problem.variables():
+            return problem  # "solve 2 + 2"
+        _require(problem.args)
+        zero = Node("NUMBER", value=Fraction(0), written="0")
+        problem = Node("equations", (Node("equation", (problem, Node("RELATION", (), "="), zero)),))
+    _require(problem.variables())
+    return Node("solve", (problem, *(part for part in parts if part.op == "unknowns")))
+
+
+def _bare_equations(equations: Node) -> Node:
+    """Without "solve", only equations that fix their unknowns ask for anything."""
+    _require(len(equations.variables()) == len(equations.args))
+    _require(all(equation.args[1].value == "=" for equation in equations.args))
+    _require(not all(map(_is_assignment, equations.args)))
+    return Node("solve", (equations,))
+
+
+def _given(formula: Node, equations: Node) -> Node:
+    names = equations.variables()
+    _require(formula.variables() and set(formula.variables()) <= set(names))
+    if all(map(_is_assignment, equations.args)) and len(names) == len(equations.args):
+        return Node("given", (formula, equations))
+    _require(formula.op == "VARIABLE")
+    return Node("solve", (equations, Node("unknowns", (formula,))))
+
+
+def _point(equation: Node) -> Node:
+    _require(_is_assignment(equation))
+    return Node("point", equation.args[::2])
+
+
+def _is_assignment(equation: Node) -> bool:
+    left, relation, right = equation.args
+    return left.op == "VARIABLE" and relation.value == "=" and not right.variables()
+
+
+def _is_prime(number: Node) -> Node:
+    _require(not number.variables())
+    return Node("is_prime", (number,))
+
+
+def _rewriting(op: str) -> Callable[[Node], Node]:
+    def rule(formula: Node) -> Node:
+        _require(formula.op not in ("VARIABLE", "CONSTANT"))  # "factor X"
+        return Node(op, (formula,))
+
+    return rule
+
+
+_RULES: dict[str, Callable[..., Node]] = {
+    "group": lambda inner: inner,
+    "slash": lambda *operands: Node("divide", operands),
+    "total": lambda *operands: Node("sum", operands),
+    "add": _add_or_scale("add", "increase"),
+    "subtract": _add_or_scale("subtract", "decrease"),
+    "part_of": _part_of,
+    "apply": _apply,
+    "apply_bare": _apply,
+    "aggregate": _apply,
+    "apply_raised": _apply_raised,
+    "log_to_base": _log_to_base,
+    "root": lambda order, operand: Node("root", (operand, order)),
+    "whole": _whole,
+    "convert": _convert,
+    "date_difference": lambda last, first: Node("count", (Node("difference", (first, last)),)),
+    "respecting": lambda variable: Node("DIFFERENTIAL", value=variable.value),
+    "solve": _solve,
+    "bare_equations": _bare_equations,
+    "given": _given,
+    "point": _point,
+    "is_prime": _is_prime,
+    "simplify": _rewriting("simplify"),
+    "expand": _rewriting("expand"),
+    "factor": _rewriting("factor"),
+}

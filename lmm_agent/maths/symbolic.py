@@ -1,0 +1,142 @@
+"""The operations that need sympy, and the way back from its expressions to numbers and text."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from lmm_agent.maths.evaluation import FIELD, Value, plain
+from lmm_agent.maths.limits import MAX_DEGREE, MAX_DIGITS, MAX_TERMS, MathsError, too_large
+from lmm_agent.maths.node import Node
+from lmm_agent.maths.wording import decimal, equation, say
+
+_PRECISION = 50  # digits
+_HIGHEST_EXACT_ROOT = 100  # 1.05^0.1234567 would be a root of order ten million
+_FINEST_EXPONENT = 10**6  # sympy may treat x^(1/n) as a polynomial of degree n
+_LONGEST_EXACT_FORM = 60  # characters
+_CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "i": sympy.I, "infinity": sympy.oo}
+_SPELLINGS = {"**": "^", "log": "ln", "E": "e", "I": "i", "oo": "infinity", "Abs": "abs"}
+_RESPELT = re.compile(r"\*\*|\b(?:log|E|I|oo|Abs)\b")
+
+
+def apply(formula: Node, operands: list[Value]) -> Value:
+    """The value of one operation or leaf."""
+    if formula.op == "VARIABLE":
+        return sympy.Symbol(formula.value)
+    if formula.op == "CONSTANT":
+        return _CONSTANTS[formula.value]
+    if not (rule := FIELD.get(formula.op) or _FUNCTIONS.get(formula.op)):
+        raise MathsError(f'"{formula.op}" works only on whole numbers and fractions.')
+    if formula.op in ("divide", "modulo") and operands[1] == 0:
+        raise ZeroDivisionError
+    return as_value(checked(rule(*map(as_expression, operands))))
+
+
+def as_expression(value: Value) -> Any:
+    """A value as sympy's."""
+    is_fraction = isinstance(value, Fraction)
+    return sympy.Rational(value.numerator, value.denominator) if is_fraction else value
+
+
+def as_value(expression: Any) -> Value:
+    """A ``Fraction`` if the expression is one."""
+    return Fraction(expression.p, expression.q) if expression.is_Rational else expression
+
+
+def checked(expression: Any) -> Any:
+    """The expression, if it has a value and is within the limits."""
+    if expression.has(sympy.nan, sympy.zoo, sympy.AccumBounds):
+        raise MathsError("That is undefined: it has no value.")
+    if expression.is_number and expression.is_finite:
+        size = max(map(abs, expression.evalf(15).as_real_imag()))
+        if size.is_Float and not 1 / sympy.Float(10) ** MAX_DIGITS < size < 10**MAX_DIGITS:
+            raise too_large()
+    for power in expression.atoms(sympy.Pow, sympy.exp):
+        numbers = power.exp.atoms(sympy.Rational) if power.free_symbols else ()
+        if any(abs(number) > MAX_DEGREE or number.q > _FINEST_EXPONENT for number in numbers):
+            raise MathsError(f"An exponent is past {MAX_DEGREE:,}, the limit, or is too fine.")
+    _terms(expression)
+    return expression
+
+
+def approximate(expression: Any) -> Fraction:
+    """A real number to many digits."""
+    number = expression.evalf(_PRECISION)
+    if not (number.is_Float or number.is_Rational):
+        raise MathsError(f"{written(expression)} is not a finite real number.")
+    # What cancels to nothing has no correct digit, and is no tiny number.
+    return Fraction(as_value(sympy.Rational(number))) if number.is_comparable else Fraction(0)
+
+
+def written(expression: Any) -> str:
+    """An expression in the notation that requests use."""
+    letters = {symbol.name for symbol in expression.free_symbols}
+    text = sympy.sstr(expression)
+    return _RESPELT.sub(lambda m: m[0] if m[0] in letters else _SPELLINGS[m[0]], text)
+
+
+def stated(left: str, expression: Any) -> str:
+    """``left = expression``, with the decimal digits of an irrational number after it."""
+    if expression.is_Rational:
+        return equation(left, as_value(expression))
+    if not (expression.is_number and expression.is_real):
+        return say("equal", left, written(expression))
+    exact = written(expression)
+    is_news = exact.replace(" ", "") != left.replace(" ", "") and len(exact) < _LONGEST_EXACT_FORM
+    if is_news and not expression.has(sympy.Float, sympy.CRootOf):
+        left = say("equal", left, exact)
+    return say("about", left, decimal(approximate(expression))[0])
+
+
+def exported(expression: Any) -> Any:
+    """A plain number if the expression is rational, so that it equals the one a caller writes."""
+    return plain(as_value(expression)) if expression.is_Rational else expression
+
+
+def _terms(expression: Any) -> int:
+    """At most how many terms the expression has when multiplied out. Raises past the limit."""
+    counts = [_terms(arg) for arg in expression.args]
+    count = sum(counts) if expression.is_Add else math.prod(counts) if expression.is_Mul else 1
+    if expression.is_Pow and counts[0] > 1:
+        degree = expression.exp.as_coeff_Add()[0]
+        degree = min(int(abs(degree)), MAX_TERMS) if degree.is_Rational else 1
+        count = math.comb(degree + counts[0] - 1, degree)
+    if count > MAX_TERMS:
+        raise MathsError(f"Multiplied out, that has more than {MAX_TERMS} terms, the limit.")
+    return count
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if base.is_number and exponent.is_Rational:
+        if base.is_negative and exponent.q % 2 and exponent.q > 1:  # the real root
+            return (-1) ** (exponent.p % 2) * _power(-base, exponent)
+        if base.is_Rational and (exponent.q == 1 or exponent.q > _HIGHEST_EXACT_ROOT):
+            # Every digit of the exponent costs one of the result.
+            return base.evalf(_PRECISION + len(str(exponent.p))) ** exponent
+    return base**exponent
+
+
+def _logarithm(number: Any, base: Any) -> Any:
+    if base in (0, 1):
+        raise MathsError(f"There is no logarithm to base {base}.")
+    value = sympy.log(number, base)
+    return sympy.simplify(value) if number.is_Rational and base.is_Rational else value
+
+
+_SAME_NAME = "sqrt exp floor ceiling sin cos tan sec csc cot asin acos atan sinh cosh tanh"
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(sympy, name) for name in _SAME_NAME.split()},
+    "power": _power,
+    "root": lambda a, order: _power(a, 1 / order),
+    "cbrt": lambda a: _power(a, sympy.Rational(1, 3)),
+    "degrees": lambda a: a * sympy.pi / 180,
+    "ln": sympy.log,
+    "log2": lambda a: _logarithm(a, sympy.Integer(2)),
+    "log10": lambda a: _logarithm(a, sympy.Integer(10)),
+    "logarithm": _logarithm,
+}

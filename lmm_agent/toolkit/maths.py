@@ -1,0 +1,48 @@
+"""Arithmetic, units, dates and algebra as a tool."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from functools import cache
+
+from lmm_agent.core.answer import Answer
+from lmm_agent.core.call import NotMine
+from lmm_agent.core.request import Request
+from lmm_agent.core.tool import Bid, Tool
+
+PARSED_BID = 0.75
+"""Above the documents, and below a user's tool that fits well: their ``add`` gets "add 2 and 3"."""
+
+_DESCRIPTION = (
+    "Work out arithmetic, a percentage, a unit conversion or a date difference exactly, "
+    "or solve, simplify, expand, factor, differentiate or integrate a formula."
+)
+_EXAMPLES = '"15% of 80", "5 miles in km", "solve 2x + 3 = 7" or "integrate x^2 from 0 to 3"'
+_PARAMETERS = {
+    "type": "object",
+    "properties": {"problem": {"type": "string", "description": f"Such as {_EXAMPLES}."}},
+    "required": ["problem"],
+    "additionalProperties": False,
+}
+
+
+@cache
+def maths_tool() -> Tool:
+    """A tool that bids when the whole request parses as a calculation. It has no state."""
+    return Tool("do_maths", _DESCRIPTION, _PARAMETERS, _do_maths, read_only=True, bidder=_bid)
+
+
+# Not async: an integral would hold up the event loop.
+def _do_maths(problem: str) -> Answer | NotMine:
+    from lmm_agent.maths import answer_maths
+
+    answer = answer_maths(problem, now=datetime.now())
+    return answer or NotMine(f"That does not read as a calculation, such as {_EXAMPLES}.")
+
+
+def _bid(request: Request) -> Bid | None:
+    from lmm_agent.maths import is_maths
+
+    if not is_maths(request.text, now=datetime.now()):
+        return None
+    return Bid({"problem": request.text}, PARSED_BID, reason="it parses as a calculation")
