@@ -1,10 +1,9 @@
-"""``Knowledge``: the documents that agents answer from."""
+"""``Knowledge``: the documents and tables that agents answer from."""
 
 from __future__ import annotations
 
 import codecs
 import os
-import sys
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -13,57 +12,62 @@ from lmm_agent.core.errors import UsageError
 from lmm_agent.knowledge.report import IngestReport
 from lmm_agent.knowledge.sources import Source, classify
 from lmm_agent.knowledge.store import DocumentStore
+from lmm_agent.knowledge.table_store import TableSet, TableStore
 from lmm_agent.storage.database import Database
 from lmm_agent.storage.home import Home
+from lmm_agent.tables.reading.options import Options
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.derived import DerivedIndex
     from lmm_agent.knowledge.snapshot import Snapshot
     from lmm_agent.tables.table import Table
 
+_State = tuple[Home | None, Database, tuple[TableSet, ...]]
+
 
 class Knowledge:
-    """Documents and their search index, kept in the folder ``home`` or else in memory.
+    """Documents, their search index and tables, kept in the folder ``home`` or else in memory.
 
     Nothing is opened until it is needed. Any number of threads and agents may share one, and any
     number of processes may share a home. A pickle holds the home's path or, with no home, the
-    documents. A home that cannot be opened or written raises ``StorageError``.
+    content. A home that cannot be opened or written raises ``StorageError``.
     """
 
     _index: DerivedIndex | None
-    _tables: tuple[Table, ...]
 
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
         place = None if home is None else Home.at(home)
-        self.__setstate__((place, Database(place)))
+        self.__setstate__((place, Database(place), ()))
 
     def ingest(
         self,
         *sources: Source,
         encoding: str | None = None,
+        header_row: int | None = None,
+        day_first: bool | None = None,
+        decimal: str | None = None,
         progress: Callable[[int, int, str], object] | None = None,
     ) -> IngestReport:
-        """Take in files, folders, http(s) URLs and ``Document``s, and report what happened.
+        """Take in files, folders, http(s) URLs, ``Document``s, ``Table``s and data frames.
 
         Only what changed since the last time is read, and what was deleted from a folder is
         dropped. A source that cannot be read is skipped with its reason, and the rest goes in.
-        ``encoding`` is for text that is not UTF-8, UTF-16 or Windows-1252.
-        ``progress(done, total, source)`` is called after each file, URL and document.
+        ``encoding`` is for text that is not UTF-8, UTF-16 or Windows-1252. It, ``header_row``,
+        ``day_first`` and ``decimal`` apply to every file, and are those of ``Table.read``.
+        ``progress(done, total, source)`` is called after each file, URL, document and table.
         """
         from lmm_agent.knowledge.ingest import Ingest
 
-        if module := sys.modules.get("lmm_agent.tables.table"):
-            given = {s.name: s for s in sources if isinstance(s, module.Table)}
-            sources = tuple(s for s in sources if not isinstance(s, module.Table))
-            merged = {table.name: table for table in self._tables} | given
-            self._tables = tuple(merged[name] for name in sorted(merged))
         classified = [classify(source) for source in sources]
         codec = None if encoding is None else _codec_name(encoding)
+        options = Options(
+            encoding=codec, header_row=header_row, day_first=day_first, decimal=decimal
+        )
         if progress is not None and not callable(progress):
             raise UsageError("progress must be a function that takes (done, total, source).")
         index = self._open_index()
         with index.writing():
-            ingest = Ingest(self._store, self._home, codec)
+            ingest = Ingest(self._store, self._home, options)
             report = ingest.run(classified, progress)
             index.update(report.added, ingest.outdated)
         return report
@@ -77,7 +81,7 @@ class Knowledge:
 
     def tables(self) -> tuple[Table, ...]:
         """Every table that has been ingested, ordered by name and then by source."""
-        return self._tables
+        return self._store.tables.tables()
 
     def close(self) -> None:
         """Let go of the home's files. No document is lost, and the next use opens them again."""
@@ -88,15 +92,15 @@ class Knowledge:
     def __repr__(self) -> str:
         return "Knowledge()" if self._home is None else f"Knowledge({str(self._home.folder)!r})"
 
-    def __getstate__(self) -> tuple[Home | None, Database]:
-        return self._home, self._database
+    def __getstate__(self) -> _State:
+        return self._home, self._database, () if self._home else self._store.tables.held
 
-    def __setstate__(self, state: tuple[Home | None, Database]) -> None:
-        self._home, self._database = state
-        self._store = DocumentStore(self._database)
+    def __setstate__(self, state: _State) -> None:
+        self._home, self._database, held = state
+        tables = TableStore(self._database, is_home=self._home is not None, held=held)
+        self._store = DocumentStore(self._database, tables)
         self._opening = threading.Lock()
         self._index = None
-        self._tables = ()
 
     def _open_index(self) -> DerivedIndex:
         from lmm_agent.knowledge.derived import DerivedIndex

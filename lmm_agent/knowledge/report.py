@@ -14,7 +14,7 @@ _NAMED_UNSUPPORTED = 5
 
 @dataclass(frozen=True, slots=True)
 class Skipped:
-    """A source that gave no document, and why."""
+    """A source that gave nothing, and why."""
 
     source: str
     reason: str
@@ -23,21 +23,34 @@ class Skipped:
         return f"Skipped {self.source}: {self.reason}"
 
 
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Something that was left out, assumed or found ambiguous in reading a table."""
+
+    source: str
+    table: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"In {self.table}: {self.text}"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class IngestReport:
-    """Ids of the documents that are new or changed (``added``), ``unchanged`` and ``removed``.
+    """Ids of the sources that are new or changed (``added``), ``unchanged`` and ``removed``.
 
-    ``skipped`` names every source that gave no document. A stored file that can no longer be
-    read is both skipped and removed.
+    ``skipped`` names every source that gave no document or table. A stored file that can no
+    longer be read is both skipped and removed. ``notes`` are those of the tables, changed or not.
     """
 
     added: tuple[str, ...] = ()
     unchanged: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     def __str__(self) -> str:
-        """The counts, then a line for each skip. Many unsupported files share one line."""
+        """The counts, then a line for each skip and note. Many unsupported files share one line."""
         lines = [
             f"{len(self.added):,} added, {len(self.unchanged):,} unchanged, "
             f"{len(self.removed):,} removed, {len(self.skipped):,} skipped."
@@ -50,4 +63,4 @@ class IngestReport:
             types = Counter(PurePath(skip.source).suffix.lower() for skip in unsupported)
             counts = (f"{n:,} {suffix or 'with no suffix'}" for suffix, n in types.most_common())
             lines.append(f"Skipped files of types that are not read: {', '.join(counts)}")
-        return "\n".join(lines)
+        return "\n".join([*lines, *map(str, self.notes)])

@@ -5,19 +5,34 @@ Nothing here opens a file or knows a format, so one walk can serve any kind of r
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import stat
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.knowledge.document import Document
 from lmm_agent.knowledge.report import Skipped
+from lmm_agent.knowledge.table_store import GIVEN, TableSet
 
-Source = str | os.PathLike[str] | Document
+if TYPE_CHECKING:
+    from lmm_agent.tables.table import Table
+
+
+class HasColumns(Protocol):
+    """A ``Table``, or a data frame of pandas or polars."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+Source = str | os.PathLike[str] | Document | HasColumns
 
 _COLLECTIONS = (list, tuple, set, frozenset, Iterator)
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
@@ -59,17 +74,19 @@ class Place:
         return Place(str(Path(self.spelled, name)), self.route / name, self.path / name)
 
 
-def classify(source: object) -> Document | Url | Place:
+def classify(source: object) -> Document | TableSet | Url | Place:
     """Say which kind of source this is, or raise ``UsageError``."""
     if isinstance(source, Document):
         if printable(source.id) != source.id:
             raise UsageError(f"The document id {source.id!r} is not valid Unicode text.")
         return source
+    if (table := _as_table(source)) is not None:
+        return TableSet.of(_table_id(table), [table])
     if not isinstance(source, str | os.PathLike):
         hint = " Unpack it: ingest(*sources)." if isinstance(source, _COLLECTIONS) else ""
         raise UsageError(
             f"Cannot ingest a value of type {type(source).__name__}: a source is a path, "
-            f"an http(s) URL or a Document.{hint}"
+            f"an http(s) URL, a Document, a Table or a data frame.{hint}"
         )
     name = os.fsdecode(source)
     if isinstance(source, str) and (scheme := _SCHEME.match(name)):
@@ -79,6 +96,31 @@ def classify(source: object) -> Document | Url | Place:
     if not name or "\0" in name:
         raise UsageError(f"Cannot ingest {name!r}: it is not a path.")
     return Place.of(name)
+
+
+def _as_table(source: object) -> Table | None:
+    """Imports nothing for other sources: if its module is not loaded, a class has no instances."""
+    classes = (
+        ("lmm_agent.tables.table", "Table"),
+        ("pandas", "DataFrame"),
+        ("polars", "DataFrame"),
+    )
+    if not any(isinstance(source, getattr(sys.modules.get(m), name, ())) for m, name in classes):
+        return None
+    from lmm_agent.tables.table import Table
+
+    return source if isinstance(source, Table) else Table.from_frame(source)
+
+
+def _table_id(table: Table) -> str:
+    """A table replaces the one of its name and file or, if it has no name, of its header."""
+    from lmm_agent.tables.table import UNNAMED
+
+    if table.source:
+        return printable(f"{GIVEN}{table.name} in {os.path.realpath(table.source)}")
+    if table.name != UNNAMED:
+        return printable(GIVEN + table.name)
+    return GIVEN + hashlib.sha256(ascii(table.header).encode()).hexdigest()[:8]
 
 
 def find_files(

@@ -1,4 +1,4 @@
-"""Documents as rows of the database, with a record of the files that they came from."""
+"""Documents and tables as rows of the database, with a record of the files they came from."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from lmm_agent.knowledge.document import Document
 from lmm_agent.knowledge.layout import Block, BlockKind, Layout, Syntax
+from lmm_agent.knowledge.table_store import TableSet, TableStore
 from lmm_agent.storage.database import Database
 
 _IDS_PER_QUERY = 200
@@ -38,7 +39,7 @@ class DocumentRow(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FileRecord:
-    """How a file stood when it was last read, and the ``document`` it gave or ``reason`` why not.
+    """How a file stood when it was last read, and the ``id`` of what it gave or ``reason`` why not.
 
     ``path`` has its links resolved and identifies the file; ``route`` is how it was reached.
     """
@@ -48,7 +49,8 @@ class FileRecord:
     recipe: str
     stamp: str | None
     checksum: bytes | None
-    document: str | None = None
+    id: str | None = None
+    is_tabular: bool = False
     reason: str | None = None
 
 
@@ -56,17 +58,22 @@ class FileRecord:
 class Changes:
     """What one transaction writes. Removals come first, so an id can pass to another file."""
 
-    removed_documents: list[str] = field(default_factory=list)
+    removed_ids: list[str] = field(default_factory=list)
     removed_files: list[str] = field(default_factory=list)
     documents: list[DocumentRow] = field(default_factory=list)
+    tables: list[TableSet] = field(default_factory=list)
     files: list[FileRecord] = field(default_factory=list)
 
 
 class DocumentStore:
-    """The truth about which documents there are. The search index is derived from it."""
+    """The truth about which documents and ``tables`` there are. One id names one or the other.
 
-    def __init__(self, database: Database) -> None:
+    The search index is derived from it.
+    """
+
+    def __init__(self, database: Database, tables: TableStore | None = None) -> None:
         self._database = database
+        self.tables = tables or TableStore(database, is_home=False)
 
     def revision(self) -> str:
         """A token that is new after every change to the documents."""
@@ -78,12 +85,15 @@ class DocumentStore:
         return [id_ for (id_,) in self._database.query("SELECT id FROM documents ORDER BY id")]
 
     def digests(self, ids: Iterable[str]) -> dict[str, bytes]:
-        """The digest of each of these documents that is stored."""
-        return dict(self._select("id, digest", ids))
+        """The digest of each of these documents and table sets that is stored."""
+        wanted = list(ids)
+        return dict(self._select("id, digest FROM documents", wanted)) | dict(
+            self._select("id, digest FROM table_sets", wanted)
+        )
 
     def documents(self, ids: Iterable[str]) -> Iterator[Document]:
         """These documents, a few in memory at a time."""
-        for id_, title, layout, text in self._select("id, title, layout, text", ids):
+        for id_, title, layout, text in self._select("id, title, layout, text FROM documents", ids):
             try:
                 yield Document(id=id_, title=title, text=text, layout=_layout_from_json(layout))
             except (ValueError, KeyError, TypeError) as error:
@@ -92,7 +102,7 @@ class DocumentStore:
     def files(self) -> dict[str, FileRecord]:
         """The record of every file, by its resolved path."""
         rows = self._database.query(
-            "SELECT path, route, recipe, stamp, checksum, document, reason FROM document_files"
+            "SELECT path, route, recipe, stamp, checksum, document, tables, reason FROM files"
         )
         records = (
             FileRecord(
@@ -101,10 +111,11 @@ class DocumentStore:
                 recipe=recipe,
                 stamp=stamp,
                 checksum=checksum,
-                document=document,
+                id=document or tables,
+                is_tabular=tables is not None,
                 reason=reason,
             )
-            for path, route, recipe, stamp, checksum, document, reason in rows
+            for path, route, recipe, stamp, checksum, document, tables, reason in rows
         )
         return {record.path: record for record in records}
 
@@ -118,40 +129,45 @@ class DocumentStore:
                 f.recipe,
                 f.stamp,
                 f.checksum,
-                f.document,
+                *((None, f.id) if f.is_tabular else (f.id, None)),
                 f.reason,
             )
             for f in changes.files
         ]
+        # An id that passes from a document to tables, or back, leaves where it was.
+        no_documents = changes.removed_ids + [tables.id for tables in changes.tables]
+        no_tables = changes.removed_ids + [row.id for row in changes.documents]
         with self._database.transaction() as connection:
             connection.executemany(
-                "DELETE FROM document_files WHERE path = ?",
+                "DELETE FROM files WHERE path = ?",
                 [(os.fsencode(path),) for path in changes.removed_files],
             )
-            connection.executemany(
-                "DELETE FROM documents WHERE id = ?", [(id_,) for id_ in changes.removed_documents]
+            gone = connection.executemany(
+                "DELETE FROM documents WHERE id = ?", [(id_,) for id_ in no_documents]
             )
             connection.executemany(
                 "REPLACE INTO documents (id, digest, title, layout, text) VALUES (?, ?, ?, ?, ?)",
                 changes.documents,
             )
+            self.tables.write(connection, no_tables, changes.tables)
             connection.executemany(
-                "REPLACE INTO document_files (path, route, recipe, stamp, checksum, document,"
-                " reason) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "REPLACE INTO files (path, route, recipe, stamp, checksum, document, tables,"
+                " reason) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 files,
             )
-            if changes.documents or changes.removed_documents:
+            if changes.documents or gone.rowcount > 0:
                 connection.execute(
                     "REPLACE INTO revisions (topic, token)"
                     " VALUES ('documents', hex(randomblob(16)))"
                 )
+        self.tables.follow(no_tables, changes.tables)
 
-    def _select(self, columns: str, ids: Iterable[str]) -> Iterator[Any]:
+    def _select(self, what: str, ids: Iterable[str]) -> Iterator[Any]:
         remaining = iter(ids)
         while batch := list(islice(remaining, _IDS_PER_QUERY)):
             marks = ", ".join("?" * len(batch))
             yield from self._database.query(
-                f"SELECT {columns} FROM documents WHERE id IN ({marks}) ORDER BY id", batch
+                f"SELECT {what} WHERE id IN ({marks}) ORDER BY id", batch
             )
 
 

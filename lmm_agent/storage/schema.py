@@ -9,7 +9,7 @@ APPLICATION_ID = int.from_bytes(b"LMMA")
 
 Migration = tuple[str, ...]
 
-_DOCUMENTS: Migration = (
+_SOURCES: Migration = (
     # The text comes last, so that SQLite reads the other columns without paging through it.
     """CREATE TABLE documents (
     id     TEXT PRIMARY KEY NOT NULL,
@@ -18,16 +18,27 @@ _DOCUMENTS: Migration = (
     layout TEXT,           -- JSON, with offsets in code points; NULL for plain text
     text   TEXT NOT NULL
 )""",
+    """CREATE TABLE table_sets (
+    id     TEXT PRIMARY KEY NOT NULL,  -- one source, which may hold several tables
+    digest BLOB NOT NULL               -- SHA-256 over its parts
+)""",
+    """CREATE TABLE table_parts (
+    id       TEXT NOT NULL REFERENCES table_sets (id) ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    data     BLOB NOT NULL,  -- JSON or an array, as tables/packing.py lays them out
+    PRIMARY KEY (id, position)
+)""",
     # Paths are the file system's own bytes, since a name need not be valid text.
-    """CREATE TABLE document_files (
+    """CREATE TABLE files (
     path     BLOB PRIMARY KEY NOT NULL,  -- absolute, with links resolved
     route    BLOB NOT NULL,              -- absolute, as it was reached
-    recipe   TEXT NOT NULL,              -- reader version and encoding
+    recipe   TEXT NOT NULL,              -- reader version and options
     stamp    TEXT,                       -- size and times; NULL if too recent to trust
     checksum BLOB,                       -- SHA-256 of the file
     document TEXT UNIQUE REFERENCES documents (id) ON DELETE CASCADE,
-    reason   TEXT,                       -- why the file gave no document
-    CHECK ((document IS NULL) <> (reason IS NULL))
+    tables   TEXT UNIQUE REFERENCES table_sets (id) ON DELETE CASCADE,
+    reason   TEXT,                       -- why the file gave neither
+    CHECK ((document IS NOT NULL) + (tables IS NOT NULL) + (reason IS NOT NULL) = 1)
 )""",
     """CREATE TABLE revisions (
     topic TEXT PRIMARY KEY NOT NULL,
@@ -35,4 +46,4 @@ _DOCUMENTS: Migration = (
 )""",
 )
 
-MIGRATIONS: tuple[Migration, ...] = (_DOCUMENTS,)
+MIGRATIONS: tuple[Migration, ...] = (_SOURCES,)

@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, overload
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from typing import TYPE_CHECKING, Any, overload
 
 from lmm_agent.core.errors import UsageError
-from lmm_agent.tables.column import Cell, Column, Kind
+from lmm_agent.language.nearest import did_you_mean
+from lmm_agent.tables.column import Cell, Column
+from lmm_agent.tables.reading.assembly import Sheet, assemble, sheet_of
+from lmm_agent.tables.reading.files import read_file
+from lmm_agent.tables.reading.frames import read_frame
+from lmm_agent.tables.reading.options import NotATableError, Options
+
+if TYPE_CHECKING:
+    from lmm_agent.tables.engine.profiler import Profile
+
+UNNAMED = "table"
+"""The name of a table that was given none."""
 
 Synonyms = Mapping[str, str | Iterable[str]]
 
@@ -18,8 +30,9 @@ _SHOWN_CHARS = 40
 class Table:
     """Rows under a header. A table never changes, and is equal only to itself.
 
-    ``synonyms`` maps a column's name to other words for it. ``notes`` tell what was done to read
-    the table, and ``source`` is the file that it came from, if any.
+    Each column's kind is inferred from its cells, be they strings or typed values. ``synonyms``
+    maps a column's name to other words for it; ``day_first`` and ``decimal`` are as for ``read``.
+    ``notes`` tell what was left out or assumed, and ``source`` is the table's file, if it has one.
     """
 
     __slots__ = ("__weakref__", "columns", "name", "notes", "source", "synonyms")
@@ -35,19 +48,67 @@ class Table:
         header: Iterable[object],
         rows: Iterable[Iterable[object]],
         *,
-        name: str = "table",
+        name: str = UNNAMED,
         synonyms: Synonyms | None = None,
+        day_first: bool | None = None,
+        decimal: str | None = None,
     ) -> None:
-        names, body = [str(cell) for cell in header], [tuple(row) for row in rows]
-        columns = [_typed(n, [row[i] for row in body]) for i, n in enumerate(names)]
-        self._fill(columns, name, synonyms, (), "")
+        options = Options(day_first=day_first, decimal=decimal)
+        columns, notes = _assemble(sheet_of(header, rows), options)
+        self._fill(columns, name, synonyms, notes, "")
+
+    @classmethod
+    def read(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        sheet: str | int | None = None,
+        header_row: int | None = None,
+        day_first: bool | None = None,
+        decimal: str | None = None,
+        encoding: str | None = None,
+        synonyms: Synonyms | None = None,
+    ) -> Table:
+        """Read CSV, TSV, JSON, JSON Lines, Parquet or a workbook, or raise ``ReadError``.
+
+        ``sheet`` is a name or a number, and by default the first. ``header_row`` is 0 if there is
+        no header. Both count from 1. ``day_first`` settles 03/04/2024, and ``decimal`` ("." or
+        ",") settles 1.234. ``encoding`` is for text that is not UTF-8, UTF-16 or Windows-1252.
+        """
+        options = Options(
+            sheet=sheet,
+            header_row=header_row,
+            day_first=day_first,
+            decimal=decimal,
+            encoding=encoding,
+        )
+        (name, columns, notes), *others = read_file(path, options)
+        if others:
+            names = ", ".join(f'"{other.name}"' for other in others)
+            notes.append(f"The file also has {names}. To read another, give sheet.")
+        source = os.fsdecode(path)
+        return cls.from_columns(columns, name=name, synonyms=synonyms, notes=notes, source=source)
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: Any,
+        *,
+        name: str = UNNAMED,
+        synonyms: Synonyms | None = None,
+        day_first: bool | None = None,
+        decimal: str | None = None,
+    ) -> Table:
+        """A copy of a pandas or polars data frame."""
+        columns, notes = _assemble(read_frame(frame), Options(day_first=day_first, decimal=decimal))
+        return cls.from_columns(columns, name=name, synonyms=synonyms, notes=notes)
 
     @classmethod
     def from_columns(
         cls,
         columns: Iterable[Column],
         *,
-        name: str = "table",
+        name: str = UNNAMED,
         synonyms: Synonyms | None = None,
         notes: Iterable[str] = (),
         source: str = "",
@@ -71,7 +132,20 @@ class Table:
         for column in self.columns:
             if column.name == name:
                 return column
-        raise UsageError(f'No column "{name}" in {self.name}.')
+        hint = did_you_mean(str(name), self.header) or f"It has {_listed(self.header)}."
+        raise UsageError(f'No column "{name}" in {self.name}. {hint}')
+
+    def query(self, ikl: str) -> Table:
+        """The rows that an expression in IKL, the engine's set language, picks out."""
+        from lmm_agent.tables.engine.ikl import select
+
+        return select(self, ikl)
+
+    def profile(self) -> Profile:
+        """What each column holds, and which of them best tell the rows apart."""
+        from lmm_agent.tables.engine.profiler import profile
+
+        return profile(self)
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -102,11 +176,16 @@ class Table:
         notes: Iterable[str],
         source: str,
     ) -> None:
+        if not isinstance(name, str) or not name.strip():
+            raise UsageError(f"A table's name must be text that is not empty, not {name!r}.")
+        if not isinstance(synonyms, Mapping | None):
+            raise UsageError('synonyms must map columns to words, as in {"pop": ["population"]}.')
         self.columns, self.name, self.notes = tuple(columns), name, tuple(notes)
+        if len({len(column) for column in self.columns}) > 1:
+            raise UsageError(f"The columns of {name} differ in length.")
         self.source = source
         self.synonyms = {
-            key: (words,) if isinstance(words, str) else tuple(words)
-            for key, words in (synonyms or {}).items()
+            self.column(key).name: _words(key, words) for key, words in (synonyms or {}).items()
         }
 
 
@@ -152,11 +231,20 @@ def _shown(cell: Cell) -> str:
     return text if len(text) <= _SHOWN_CHARS else f"{text[: _SHOWN_CHARS - 1]}…"
 
 
-def _typed(name: str, cells: list[Any]) -> Column:
-    texts = [None if cell is None else str(cell).strip() or None for cell in cells]
-    for kind, convert in ((Kind.INTEGER, int), (Kind.NUMBER, float)):
-        try:
-            return Column.of(name, kind, [t and convert(t.replace(",", "")) for t in texts])
-        except (ValueError, OverflowError):
-            continue
-    return Column.of(name, Kind.TEXT, texts)
+def _listed(names: Sequence[str]) -> str:
+    more = ", ..." if len(names) > _SHOWN_ROWS else ""
+    return ", ".join(f'"{name}"' for name in names[:_SHOWN_ROWS]) + more
+
+
+def _words(column: str, words: object) -> tuple[str, ...]:
+    listed = list(words) if isinstance(words, Iterable) and not isinstance(words, str) else [words]
+    if not all(isinstance(word, str) for word in listed):
+        raise UsageError(f'The synonyms of "{column}" must be a word or a list of words.')
+    return tuple(map(str, sorted(listed, key=str) if isinstance(words, Set) else listed))
+
+
+def _assemble(sheet: Sheet, options: Options) -> tuple[list[Column], list[str]]:
+    try:
+        return assemble(sheet, options)
+    except NotATableError as error:
+        raise UsageError(f"Cannot make a table of this data: {error}.") from None

@@ -53,7 +53,7 @@ def test_the_revision_moves_only_with_the_documents():
     revision = store.revision()
     store.write(Changes(removed_files=["/gone.pdf"]))
     assert store.revision() == revision
-    store.write(Changes(removed_documents=["note"]))
+    store.write(Changes(removed_ids=["note"]))
     assert store.revision() != revision
 
 

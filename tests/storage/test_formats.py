@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -40,3 +41,14 @@ def test_a_stored_document_is_known_again(home):
 def test_migrating_gives_the_same_schema_as_starting_afresh(home):
     sql = "SELECT name, sql FROM sqlite_master ORDER BY name"
     assert Database(Home.at(home)).query(sql) == Database(None).query(sql)
+
+
+def test_a_stored_table_keeps_its_kinds_units_and_views(home):
+    (table,) = Knowledge(home).tables()
+    assert table.rows == [
+        ("North", 12.5, date(2024, 5, 1), "10"),
+        ("Süd", None, date(2024, 5, 3), "8 (est.)"),
+    ]
+    assert (table.name, table.synonyms) == ("hives", {"honey": ("yield",)})
+    assert table.column("honey").unit == "%"
+    assert table.column("frames").view.plain() == [10, 8]

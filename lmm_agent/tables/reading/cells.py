@@ -1,0 +1,190 @@
+"""``Cells``: a column as it was written. Each distinct cell is held, and later typed, once."""
+
+from __future__ import annotations
+
+import json
+import math
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from functools import cache
+from itertools import count, zip_longest
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmm_agent.language import lexicon
+from lmm_agent.tables.column import Column, Kind, Rows
+
+Written = str | int | float | date
+"""A cell before typing. An empty one is "", and truth values are text."""
+
+EXACT_IN_A_FLOAT = 2**53
+
+_INVISIBLE = {0xA0: " ", 0x202F: " ", 0x2009: " ", 0x200B: None, 0xFEFF: None, 0: None}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Cells:
+    """Row ``i`` holds ``distinct[codes[i]]``. Tidying can make two entries equal."""
+
+    codes: NDArray[np.int32]
+    distinct: list[Any]
+
+    @classmethod
+    def of(cls, values: Sequence[Any]) -> Cells:
+        """From any Python values."""
+        if not {*map(type, values)} <= {str}:
+            values = [written(value) for value in values]
+        codes, distinct = encode(values)
+        return cls(codes, tidy(distinct))
+
+    @property
+    def present(self) -> NDArray[np.bool_]:
+        return ~self.holds("")
+
+    def holds(self, cell: Written) -> NDArray[np.bool_]:
+        """For each row, whether it holds this."""
+        if cell not in self.distinct:
+            return np.zeros(len(self), dtype=bool)
+        return np.array([other == cell for other in self.distinct], dtype=bool)[self.codes]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Rows) -> Cells:
+        """These rows. A cell that none of them holds is forgotten."""
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.distinct)) > 0
+        renumbered = np.cumsum(used, dtype=np.int32) - 1
+        return Cells(renumbered[codes], [self.distinct[i] for i in np.flatnonzero(used).tolist()])
+
+    def plain(self, rows: Rows) -> list[Any]:
+        return [self.distinct[code] for code in self.codes[rows].tolist()]
+
+
+Raw = Cells | Column
+"""A reader gives a ``Column`` where its format has already settled the kind."""
+
+
+def encode(values: Sequence[Any]) -> tuple[NDArray[np.int32], list[Any]]:
+    """A code for each value, and the distinct values in order of appearance."""
+    first: dict[Any, int] = {}
+    firsts = np.fromiter(map(first.setdefault, values, count()), np.int32, len(values))
+    ranks = np.cumsum(firsts == np.arange(len(values)), dtype=np.int32) - 1
+    return ranks[firsts], list(first)
+
+
+def transpose(rows: Sequence[Sequence[Any]], width: int) -> list[Raw]:
+    """The columns of these rows, at least ``width`` of them. Short rows are filled out."""
+    columns: list[Raw] = [Cells.of(values) for values in zip_longest(*rows, fillvalue="")]
+    return columns + [Cells.of([""] * len(rows)) for _ in range(width - len(columns))]
+
+
+def from_array(values: NDArray[Any], present: NDArray[np.bool_]) -> Raw:
+    """From a numpy array of any type."""
+    family = values.dtype.kind
+    if family == "b":
+        return Column("", Kind.BOOLEAN, values & present, present)
+    if family == "i" or (family == "u" and values.max(initial=0) < 2**63):
+        return Column("", Kind.INTEGER, np.where(present, values, 0).astype(np.int64), present)
+    if family == "f" and not np.isinf(values[present]).any():
+        # By way of its digits, or a 32-bit 0.1 would become 0.10000000149.
+        wide = values if values.itemsize == 8 else values.astype(str).astype(np.float64)
+        return number_column(np.where(present, wide, np.nan))
+    if family == "M":
+        return time_column(np.where(present, values.astype("M8[us]"), np.datetime64("NaT", "us")))
+    cells = values.astype("m8[us]" if family == "m" else object).astype(object)
+    cells[~present] = ""
+    return Cells.of(cells.tolist())
+
+
+def number_column(values: NDArray[np.float64]) -> Column:
+    """Integers if all are whole, so that 12.0 and 12 give the same table. NaN is empty."""
+    present = ~np.isnan(values)
+    values = np.where(present, values, 0.0)
+    if (values == np.trunc(values)).all() and np.abs(values).max(initial=0) <= EXACT_IN_A_FLOAT:
+        return Column("", Kind.INTEGER, values.astype(np.int64), present)
+    return Column("", Kind.NUMBER, values, present)
+
+
+def time_column(values: NDArray[np.datetime64]) -> Column:
+    """Dates if all fall at midnight. NaT is empty."""
+    present = ~np.isnat(values)
+    values = np.where(present, values, np.datetime64(0, "us"))
+    days = values.astype("M8[D]")
+    if (days == values).all():
+        return Column("", Kind.DATE, days, present)
+    return Column("", Kind.DATETIME, values, present)
+
+
+def written(value: Any) -> Written:
+    """Any value as one of the few types that the typing layer knows."""
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, np.generic):
+        value = (value.astype("M8[us]") if isinstance(value, np.datetime64) else value).item()
+    if value is None or type(value).__name__ in {"NAType", "NaTType"}:  # pandas' own
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int):
+        return int(value)
+    if isinstance(value, Real | Decimal):
+        number = float(value)
+        return "" if math.isnan(number) else number if math.isfinite(number) else str(number)
+    if isinstance(value, datetime):
+        # Moments in different zones can be equal, and would then share one code.
+        return value.isoformat() if value.tzinfo else datetime.combine(value.date(), value.time())
+    return value if isinstance(value, date) else _as_text(value)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, list | tuple) and not any(isinstance(v, list | Mapping) for v in value):
+        return ", ".join(text_of(written(item)) for item in value)
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def text_of(cell: Written) -> str:
+    """A cell as text. A workbook holds 7 as 7.0, and shows it as 7."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) <= EXACT_IN_A_FLOAT:
+        return str(int(cell))
+    return str(cell)
+
+
+def tidy(cells: list[Any]) -> list[Any]:
+    """Without padding or invisible characters, and with one way of writing each accent."""
+    try:
+        joined = "".join(cells)
+    except TypeError:
+        return [_tidy_text(cell) if isinstance(cell, str) else cell for cell in cells]
+    if joined.isascii() and "\0" not in joined:
+        return list(map(str.strip, cells))
+    return list(map(_tidy_text, cells))
+
+
+def _tidy_text(text: str) -> str:
+    if not text.isprintable():
+        text = text.translate(_INVISIBLE)
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def means_empty(cell: Written) -> bool:
+    """Whether a cell that stands among numbers or dates holds nothing."""
+    if not isinstance(cell, str):
+        return False
+    return not cell or cell in markers("anywhere") or cell.lower() in markers("among_values")
+
+
+@cache
+def markers(group: str) -> frozenset[str]:
+    """Ways of writing that a cell is empty."""
+    return frozenset(lexicon.table("cells")["empty"][group])

@@ -1,0 +1,334 @@
+"""The one typing layer: from cells as written to columns of a kind.
+
+A column takes a kind only if every cell is of it or is empty. If merely most are, it stays text
+and gets a view. Where cells can be read two ways, the choice falls to the caller's option, then
+to the column's other cells, then to the table's other columns.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmm_agent.language import lexicon
+from lmm_agent.tables.column import Column, Kind
+from lmm_agent.tables.reading.cells import (
+    Cells,
+    Raw,
+    Written,
+    encode,
+    markers,
+    means_empty,
+    number_column,
+    text_of,
+    time_column,
+)
+from lmm_agent.tables.reading.heading import excerpt
+from lmm_agent.tables.reading.numerals import Numeral, is_code, read_numeral
+from lmm_agent.tables.reading.options import Options
+from lmm_agent.tables.reading.timestamps import CENTURY_PIVOT, Timestamp, read_timestamp
+
+_Reading = TypeVar("_Reading")
+
+_PROBED_ROWS = 200
+_WORTH_READING = 0.25  # of the probed cells; a column of names is then not parsed to its end
+_ISO_LINES = re.compile(
+    r"(?:(?:(?!0000)\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?)?\n)*+"
+)
+_ABBREVIATION = re.compile("[A-Z]{2,5}")
+_SAY_DECIMAL = 'Give decimal="." or decimal="," (on the command line, --decimal).'
+_SAY_ORDER = "Give day_first=True or False (on the command line, --day-first or --month-first)."
+
+
+class _AmbiguousError(Exception):
+    """The cells can be read in more than one way. The message completes 'Column "x" ...'."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Habits:
+    """The options, and the notations that the table's columns prove it to use."""
+
+    options: Options
+    marks: set[str]
+    orders: set[bool]
+    foreign: bool
+
+
+def infer(
+    names: Sequence[str], raws: Sequence[Raw], options: Options, *, foreign: bool = False
+) -> tuple[list[Column], list[str]]:
+    """Typed columns, and notes on all that was not plain to see.
+
+    ``foreign`` says that the file has the look of a locale with decimal commas.
+    """
+    surveys = {i: _Survey(names[i], raw) for i, raw in enumerate(raws) if isinstance(raw, Cells)}
+    habits = _Habits(
+        options,
+        {mark for s in surveys.values() if s.is_all(s.numerals) for mark in s.marks},
+        {order for s in surveys.values() if s.is_all(s.timestamps) for order in s.orders},
+        foreign,
+    )
+    columns = [
+        replace(raw if isinstance(raw, Column) else surveys[i].column(habits), name=names[i])
+        for i, raw in enumerate(raws)
+    ]
+    notes = [note for survey in surveys.values() for note in survey.notes]
+    if blanked := {m for s in surveys.values() for m in s.blanked} - markers("unremarkable"):
+        listed = " or ".join(f'"{marker}"' for marker in sorted(blanked))
+        notes.append(f"Cells that hold only {listed} are read as empty.")
+    return columns, notes
+
+
+class _Survey:
+    """What the distinct cells of one column could be. Readings are keyed by the cell's code."""
+
+    def __init__(self, name: str, cells: Cells) -> None:
+        self._name, self._codes, self._distinct = name, cells.codes, cells.distinct
+        probed = cells.plain(slice(None, None, len(cells) // _PROBED_ROWS + 1))
+        self._probe = [cell for cell in probed if not means_empty(cell)]
+        self.notes: list[str] = []
+        self.blanked: set[str] = set()
+
+    @cached_property
+    def numerals(self) -> dict[int, Numeral]:
+        return self._read(read_numeral)
+
+    @cached_property
+    def timestamps(self) -> dict[int, Timestamp]:
+        return {} if self._iso is not None else self._read(read_timestamp)
+
+    @property
+    def marks(self) -> set[str]:
+        """The decimal marks that some cell leaves no doubt about."""
+        sure = (n for n in self.numerals.values() if n.point is None or n.comma is None)
+        return {"," if numeral.point is None else "." for numeral in sure}
+
+    @property
+    def orders(self) -> set[bool]:
+        """Likewise, whether the day comes first."""
+        sure = (t for t in self.timestamps.values() if not (t.day_first and t.month_first))
+        return {stamp.month_first is None for stamp in sure}
+
+    def is_all(self, readings: dict[int, Any]) -> bool:
+        return bool(readings) and len(readings) == len(self._filled)
+
+    def column(self, habits: _Habits) -> Column:
+        try:
+            if self._iso is not None:
+                return self._typed(time_column(self._iso[self._codes]))
+            if truths := self._truths():
+                return self._typed(self._spread(Kind.BOOLEAN, truths))
+            if self._is_most(self.timestamps):
+                return self._dates(habits)
+            if self._is_most(self.numerals):
+                return self._numbers(habits)
+        except _AmbiguousError as error:
+            self.notes = [f'Column "{self._name}" {error}']
+            return replace(self._text(), problem=self.notes[0])
+        return self._text()
+
+    @cached_property
+    def _filled(self) -> list[int]:
+        return [code for code, cell in enumerate(self._distinct) if not means_empty(cell)]
+
+    @cached_property
+    def _counts(self) -> NDArray[np.intp]:
+        return np.bincount(self._codes, minlength=len(self._distinct))
+
+    @cached_property
+    def _iso(self) -> NDArray[np.datetime64] | None:
+        """All cells at once if all are ISO 8601, for a log has as many moments as rows."""
+        if not self._probe or not _ISO_LINES.fullmatch(f"{self._probe[0]}\n"):
+            return None
+        try:
+            if _ISO_LINES.fullmatch("\n".join(self._distinct) + "\n"):
+                return np.array(self._distinct, "M8[us]")
+        except (TypeError, ValueError):  # not all text, or the 30th of February
+            pass
+        return None
+
+    def _read(self, read: Callable[[Written], _Reading | None]) -> dict[int, _Reading]:
+        hits = sum(read(cell) is not None for cell in self._probe)
+        if hits < _WORTH_READING * len(self._probe):
+            return {}
+        readings = ((code, read(self._distinct[code])) for code in self._filled)
+        return {code: reading for code, reading in readings if reading is not None}
+
+    def _rows(self, codes: Iterable[int]) -> int:
+        return int(self._counts[list(codes)].sum())
+
+    def _is_most(self, readings: dict[int, Any]) -> bool:
+        return bool(readings) and 2 * self._rows(readings) > self._rows(self._filled)
+
+    def _truths(self) -> dict[int, bool]:
+        words = lexicon.table("cells")["truth"]
+        truths = self._read(lambda cell: words.get(cell.lower()) if isinstance(cell, str) else None)
+        return truths if self.is_all(truths) else {}
+
+    def _numbers(self, habits: _Habits) -> Column:
+        unit = self._unit()
+        numerals = {code: n for code, n in self.numerals.items() if n.unit in ("", unit)}
+        if not self._is_most(numerals):
+            return self._text()
+        has_comma = self._decimal_mark(habits, unit) == ","
+        readings = ((code, n.comma if has_comma else n.point) for code, n in numerals.items())
+        values = {code: value for code, value in readings if value is not None}
+        if all(isinstance(value, int) for value in values.values()):
+            column = self._spread(Kind.INTEGER, values)
+        else:
+            column = number_column(self._array(values, np.float64(np.nan)))
+        plain = [code for code in values if numerals[code].plain]
+        return self._whole_or_view(replace(column, unit=unit), plain, "plain numbers")
+
+    def _unit(self) -> str:
+        """The commonest unit. Signs for different things must not be added up as one."""
+        plain = {n.unit: code for code, n in self.numerals.items() if n.plain and n.unit}
+        if "%" in plain:  # next to "12%", is 0.5 a half, or half a percent?
+            for code, numeral in self.numerals.items():
+                if not numeral.unit and 0 < abs(numeral.point or numeral.comma or 0) < 1:
+                    plain.setdefault("", code)
+        if len(plain) > 1:
+            raise _AmbiguousError(
+                f"mixes units, as in {self._examples(plain.values())}. Write it in one unit."
+            )
+        units: Counter[str] = Counter()
+        for code, numeral in self.numerals.items():
+            if numeral.unit:
+                units[numeral.unit] += int(self._counts[code])
+        unit, rows = units.most_common(1)[0] if units else ("", 0)
+        # A letter after a few of the numbers, as in room "224B", is no unit.
+        return unit if unit in plain or 2 * rows > self._rows(self.numerals) else ""
+
+    def _decimal_mark(self, habits: _Habits, unit: str) -> str:
+        if habits.options.decimal:
+            return habits.options.decimal
+        differing = [code for code, n in self.numerals.items() if n.point != n.comma]
+        if not differing:
+            return "."
+        if len(marks := self.marks) > 1:
+            one_of_each = {self.numerals[c].point is None: c for c in self._sure(differing)}
+            raise _AmbiguousError(
+                f"mixes decimal marks, as in {self._examples(one_of_each.values())}. {_SAY_DECIMAL}"
+            )
+        if len(known := marks or habits.marks) == 1:
+            return next(iter(known))
+        example, numeral = self._examples(differing[:1]), self.numerals[differing[0]]
+        if known or habits.foreign or (unit == "€" and "." in example):
+            raise _AmbiguousError(
+                f"is ambiguous: {example} may be {numeral.point} or {numeral.comma}. {_SAY_DECIMAL}"
+            )
+        self._note(
+            f'is read with {example} as {numeral.point}. If that is wrong, give decimal=",".'
+        )
+        return "."
+
+    def _sure(self, codes: list[int]) -> list[int]:
+        return [code for code in codes if None in self.numerals[code][:2]]
+
+    def _dates(self, habits: _Habits) -> Column:
+        day_first, stamps = self._day_first(habits), self.timestamps
+        readings = ((c, t.day_first if day_first else t.month_first) for c, t in stamps.items())
+        moments = {code: moment for code, moment in readings if moment is not None}
+        values = self._array(moments, np.datetime64("NaT", "us"))
+        if len({stamp.offset for stamp in stamps.values()} - {None}) > 1:
+            offsets = {code: stamp.offset or timedelta() for code, stamp in stamps.items()}
+            values -= self._array(offsets, np.timedelta64(0, "us"))
+            self._note("has times in several zones, which are converted to UTC.")
+        if any(stamp.short_year for stamp in stamps.values()):
+            first = 1900 + CENTURY_PIVOT
+            self._note(f"has two-digit years, which are read as {first} to {first + 99}.")
+        return self._whole_or_view(time_column(values), list(moments), "dates")
+
+    def _day_first(self, habits: _Habits) -> bool:
+        if habits.options.day_first is not None:
+            return habits.options.day_first
+        differing = {c: t for c, t in self.timestamps.items() if t.day_first != t.month_first}
+        if not differing:
+            return True
+        if len(orders := self.orders) > 1:
+            sure = {not t.day_first: c for c, t in differing.items() if None in t[:2]}
+            raise _AmbiguousError(
+                f"mixes day and month first, as in {self._examples(sure.values())}. {_SAY_ORDER}"
+            )
+        if orders:
+            return orders.pop()
+        example = self._examples(list(differing)[:1])
+        # No country writes the month first with dots.
+        known = {True} if all(stamp.dotted for stamp in differing.values()) else habits.orders
+        if len(known) != 1:
+            raise _AmbiguousError(
+                f"is ambiguous: {example} may have the day or the month first. {_SAY_ORDER}"
+            )
+        day_first = next(iter(known))
+        self._note(f"is read with the {'day' if day_first else 'month'} first, as in {example}.")
+        return day_first
+
+    def _whole_or_view(self, column: Column, plain: list[int], what: str) -> Column:
+        if len(plain) == len(self._filled):
+            return self._typed(column)
+        odd = sorted(set(self._filled).difference(plain))
+        if all(is_code(self._distinct[code]) for code in odd):
+            self._note(f"stays text, since it has codes such as {self._examples(odd[:1])}.")
+        else:
+            left_out = self._rows(self._filled) - int(column.present.sum())
+            self._note(
+                f"stays text, since {self._rows(odd):,} of its {self._rows(self._filled):,} cells "
+                f"cannot be read as {what}, such as {self._examples(odd)}."
+                + (f" Calculations leave out {left_out:,}." if left_out else "")
+            )
+        return replace(self._text(), view=replace(column, name=self._name))
+
+    def _typed(self, column: Column) -> Column:
+        if not column.present.all():
+            empty = np.unique(self._codes[~column.present]).tolist()
+            self.blanked = {self._distinct[code] for code in empty} - {""}
+        return column
+
+    def _text(self) -> Column:
+        texts = self._distinct
+        if not {*map(type, texts)} <= {str}:
+            texts = list(map(text_of, texts))
+        distinct = set(texts)
+        self.blanked = _markers_among(distinct)
+        empty = self.blanked | (distinct & {""})
+        if not empty and len(distinct) == len(texts):
+            return Column("", Kind.TEXT, self._codes, self._codes >= 0, labels=tuple(texts))
+        # The empty text goes first, so that its code becomes -1.
+        codes, labels = encode(["", *("" if text in empty else text for text in texts)])
+        values = (codes[1:] - 1)[self._codes]
+        return Column("", Kind.TEXT, values, values >= 0, labels=tuple(labels[1:]))
+
+    def _spread(self, kind: Kind, values: dict[int, Any]) -> Column:
+        zero = np.False_ if kind is Kind.BOOLEAN else np.int64(0)
+        present = self._array(dict.fromkeys(values, True), np.False_)
+        return Column("", kind, self._array(values, zero), present)
+
+    def _array(self, values: dict[int, Any], otherwise: np.generic) -> NDArray[Any]:
+        """A value for each row, from those of some distinct cells."""
+        array = np.full(len(self._distinct), otherwise)
+        array[list(values)] = list(values.values())
+        return array[self._codes]
+
+    def _examples(self, codes: Iterable[int]) -> str:
+        return " and ".join(excerpt([self._distinct[code]]) for code in list(codes)[:2])
+
+    def _note(self, text: str) -> None:
+        self.notes.append(f'Column "{self._name}" {text}')
+
+
+def _markers_among(texts: set[str]) -> set[str]:
+    """Those that mean "empty" here. Next to "EU", "NA" is a place; next to "+", "-" is a sign."""
+    found = texts & markers("anywhere")
+    if "NA" in found:
+        others = texts - found - {""}
+        if len(others) > 1 and all(map(_ABBREVIATION.fullmatch, others)):
+            found -= {"NA"} if min(map(len, others)) == len("NA") else set()
+    return found - {"-", "−"} if "+" in texts else found
