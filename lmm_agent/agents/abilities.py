@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.core.tool import Tool
 from lmm_agent.toolkit.documents import document_tool
+from lmm_agent.toolkit.maths import maths_tool
 from lmm_agent.toolkit.web import web_tool
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 def built_in_tools(agent: LmmAgent) -> list[Tool]:
     """In the order in which they win ties."""
     return [
+        maths_tool(),
         document_tool(agent.knowledge, agent.think_loop),
         *([web_tool(agent.think_loop)] if agent.web else []),
     ]
