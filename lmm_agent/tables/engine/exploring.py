@@ -146,7 +146,7 @@ def _tokens(index: Index, rows: Rows, least: int) -> dict[str, Rows]:
 def _scaled(numbers: NDArray[np.int64]) -> NDArray[np.float64]:
     if not len(numbers) or numbers.min() == numbers.max():
         return np.ones(len(numbers))
-    return (numbers - numbers.min()) / float(np.ptp(numbers))
+    return (numbers - int(numbers.min())) / float(np.ptp(numbers))
 
 
 def _values(facet: Facet, name: str, codes: NDArray[np.intp]) -> Column:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime
-from itertools import islice
+from itertools import compress, islice
 from typing import cast, get_args
 
 from lmm_agent.tables.column import Kind
@@ -103,7 +103,7 @@ class _Reader:
             case "not", [part]:
                 return wf.Not(self._condition(part))
             case "next" | "previous" | "after" | "before", [anchor]:
-                return wf.Beside(cast("wf.Place", head), self._condition(anchor))
+                return wf.Beside(head, self._condition(anchor))
             case "num", [field, Word(operator), other]:
                 return self._comparison(self.field(field), operator.lower(), other)
             case "empty", [Word() | Pair() as column]:
@@ -198,7 +198,7 @@ def _require_known(facet: Facet, text: str) -> None:
     if facet.kind is not Kind.TEXT or _holds(facet, text):
         return
     labels = facet.dictionary.labels
-    used = (labels[code] for code in facet.counts[:-1].nonzero()[0])
+    used: Iterator[str] = compress(labels, facet.counts.tolist())
     if len(labels) > _SUGGESTED_FROM:
         start = text[:2].casefold()
         used = (label for label in used if label[:2].casefold() == start)

@@ -32,7 +32,7 @@ def contenders(rows: Numbers, key: SortKey, places: int) -> Numbers:
         return rows
     values = _ascending(rows, key)
     bound = values.min() if places == 1 else np.partition(values, places - 1)[places - 1]
-    return rows[values <= bound]
+    return rows.compress(values <= bound)
 
 
 def with_ties(rows: Numbers, keys: Sequence[SortKey], start: int, stop: int) -> tuple[int, int]:

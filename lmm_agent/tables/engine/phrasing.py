@@ -10,18 +10,23 @@ from lmm_agent.tables.engine.result import Gap, Result
 from lmm_agent.tables.engine.wording import describe, listing, say, spell
 from lmm_agent.tables.table import Table
 
-__all__ = ["describe", "phrase"]
+__all__ = ["describe", "phrase", "remarks"]
 
 _LISTED = 20
 
 
 def phrase(result: Result) -> str:
     """The figure or the rows and then, on a line of its own, how the question was read."""
-    notes = [say("answer.reading", reading=describe(result.workflow, result.inner)), _basis(result)]
+    return f"{_finding(result)}\n{remarks(result)}"
+
+
+def remarks(result: Result, read_as: wf.Condition | None = None) -> str:
+    """How the workflow (or just ``read_as``) was read, its rows, and the empty cells it met."""
+    reading = describe(read_as or result.workflow, result.inner)
+    notes = [say("answer.reading", reading=reading), _basis(result)]
     if result.tied:
         notes.append(say("answer.tied", result.tied))
-    notes.extend(map(_gap, result.gaps))
-    return f"{_finding(result)}\n{' '.join(notes)}"
+    return " ".join([*notes, *map(_gap, result.gaps)])
 
 
 def _finding(result: Result) -> str:
@@ -68,9 +73,10 @@ def _is_computed(program: wf.Program, place: int) -> bool:
 def _rounded(column: Column, computed: bool) -> Column:
     if not computed or column.kind is not Kind.NUMBER:
         return column
+    name = f"{column.name} ({column.unit})" if column.unit else column.name
     values = column.values.copy()
     values[:_LISTED] = [float(spell(v, computed=True).replace(",", "")) for v in values[:_LISTED]]
-    return replace(column, values=values)
+    return replace(column, values=values, name=name)
 
 
 def _basis(result: Result) -> str:

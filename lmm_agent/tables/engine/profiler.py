@@ -218,7 +218,7 @@ def _patterns(index: Index, profiles: list[FacetProfile], rows: Rows) -> Iterato
 
 def _finite(values: NDArray[Any]) -> NDArray[np.float64]:
     floats = values.astype(float)
-    return floats[np.isfinite(floats)]
+    return floats.compress(np.isfinite(floats))
 
 
 def _figure(number: Any, unit: str) -> str:

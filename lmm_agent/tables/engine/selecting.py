@@ -92,7 +92,7 @@ def _first_of_each(items: Numbers, facets: Sequence[Facet]) -> Numbers:
     ids = combinations(facets, items)
     firsts = np.full(ids.max(initial=-1) + 1, len(items))
     np.minimum.at(firsts, ids, np.arange(len(items)))
-    return items[np.sort(firsts)]
+    return items.take(np.sort(firsts))
 
 
 class _Plain:
