@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import time
 from collections.abc import Awaitable, Callable, Sequence
@@ -46,7 +47,7 @@ def ask_duckduckgo(query: str) -> list[SearchResult]:
     from lxml.etree import LxmlError
 
     try:
-        found = Duckduckgo(timeout=_TIMEOUT_SECONDS).search(query)
+        found = Duckduckgo(os.environ.get("DDGS_PROXY"), _TIMEOUT_SECONDS).search(query)
     except (DDGSException, LxmlError) as error:
         raise SearchError(
             f"Cannot search DuckDuckGo; check the connection. The cause: {error}"
@@ -150,7 +151,8 @@ async def search_web(query: str, *, limit: int = 10) -> list[SearchResult]:
         )
     if isinstance(limit, bool) or not isinstance(limit, int) or limit < 1:
         raise UsageError(f"limit must be a whole number, 1 or more, not {limit!r}.")
-    words = [text for word in query.split() if (text := _without_commands(word))]
+    encodable = query.encode(errors="replace").decode()
+    words = [text for word in encodable.split() if (text := _without_commands(word))]
     return (await shared.search(" ".join(words)))[:limit] if words else []
 
 

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer, Evidence, Step
-from lmm_agent.core.call import NotMine
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Bid, Tool
+from lmm_agent.providers.symbolic import LEAST_TO_READ
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.document import Document
     from lmm_agent.knowledge.snapshot import Snapshot
     from lmm_agent.thinking.loop import ThinkLoop, ThinkResult
 
-LAST_RESORT_BID = 0.35
-"""Below the documents, so a question that they answer never leaves the machine."""
+LAST_RESORT_BID = LEAST_TO_READ
+"""The weakest bid that counts, so a request that another tool answers never leaves the machine."""
+
+_log = logging.getLogger(__name__)
 
 _PARAMETERS = {
     "type": "object",
@@ -30,9 +33,8 @@ _PARAMETERS = {
 def web_tool(think_loop: ThinkLoop) -> Tool:
     """A tool that quotes the answering sentence of a snippet, with its URL as the source."""
 
-    async def search_web(question: str) -> Answer | NotMine:
-        answer = await answer_from_web(question, think_loop)
-        return answer if answer.answered else NotMine(answer.text, trace=answer.trace)
+    async def search_web(question: str) -> Answer:
+        return await answer_from_web(question, think_loop)
 
     description = "Search the web for the sentence that answers a question, with its URL."
     return Tool("search_web", description, _PARAMETERS, search_web, read_only=True, bidder=_bid)
@@ -45,11 +47,13 @@ async def answer_from_web(question: str, think_loop: ThinkLoop) -> Answer:
     snippets = await search_snippets(question)
     searched = Step("web", f"results: {len(snippets)}", {"urls": [s.id for s in snippets]})
     if not snippets:
-        return Answer.refusal("A web search found nothing.", trace=(searched,))
+        return Answer.refusal(
+            "No tool or document answers that, and a web search found nothing.", trace=(searched,)
+        )
     answer = answer_from_documents(question, index_of(snippets), think_loop)
     trace = (searched, *answer.trace)
     if not answer.answered:
-        return Answer.refusal("No result of a web search answers that.", trace=trace)
+        return Answer.refusal("No tool, document or web result answers that.", trace=trace)
     return replace(answer, kind="web", evidence=tuple(map(cited, answer.evidence)), trace=trace)
 
 
@@ -57,7 +61,7 @@ async def think_with_web(local: ThinkResult, think_loop: ThinkLoop, *, limit: in
     """Run the loop again, over what it found in the documents and the snippets of one search."""
     from lmm_agent.knowledge.document import Document
 
-    snippets = await search_snippets(local.goal)
+    snippets = await snippets_if_reachable(local.goal)
     if not snippets:
         return local
     known = {f"{found.source}#{found.start}": found for found in local.evidence}
@@ -78,6 +82,17 @@ async def search_snippets(query: str) -> list[Document]:
 
     results = await search_web(query)
     return [Document(id=r.url, title=r.title, text=r.snippet) for r in results if r.snippet]
+
+
+async def snippets_if_reachable(query: str) -> list[Document]:
+    """For work that can go on without the web: a failed search is only logged as a warning."""
+    from lmm_agent.net.search import SearchError
+
+    try:
+        return await search_snippets(query)
+    except SearchError as error:
+        _log.warning("Going on without the web. %s", error)
+        return []
 
 
 def index_of(documents: Iterable[Document]) -> Snapshot:
