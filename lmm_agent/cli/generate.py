@@ -1,0 +1,53 @@
+"""``lmm-agent generate``: a sentence from the files or the web, or else made-up text."""
+
+from contextlib import ExitStack
+
+import click
+
+from lmm_agent.cli import options
+from lmm_agent.cli.citation import cite
+from lmm_agent.cli.sources import agent_over
+from lmm_agent.cli.terminal import ExitStatus, show, show_json
+from lmm_agent.core.answer import plain_data
+
+
+@click.command(short_help="Quote a sentence that fits a prompt, or make text up.")
+@click.argument("prompt")
+@options.paths
+@click.option("--web", is_flag=True, help="Send the prompt to DuckDuckGo if no file fits it.")
+@options.as_json
+@options.encoding
+@options.home
+def generate(
+    prompt: str,
+    paths: tuple[str, ...],
+    web: bool,
+    as_json: bool,
+    encoding: str | None,
+    home: str | None,
+) -> ExitStatus:
+    """Print a sentence for PROMPT, given in quotes, from each PATH or the web, with its source.
+
+    If none fits, the text is made up. It then has no source and states no facts.
+    """
+    from lmm_agent.agents.agent import LmmAgent
+    from lmm_agent.agents.bridge import run_sync
+    from lmm_agent.toolkit import generating
+
+    with ExitStack() as stack:
+        has_sources = paths or home is not None
+        agent = stack.enter_context(
+            agent_over(paths, home=home, encoding=encoding) if has_sources else LmmAgent()
+        )
+        generated = run_sync(
+            generating.generate(
+                prompt, agent.knowledge, agent.think_loop, behavior=agent.behavior, web=web
+            )
+        )
+    if as_json:
+        show_json(plain_data(generated))
+    elif generated.evidence:
+        show(f"{generated.text}\nSource: {cite(generated.evidence[0])}")
+    else:
+        show(generated.text)
+    return ExitStatus.ANSWERED

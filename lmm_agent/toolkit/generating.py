@@ -1,0 +1,65 @@
+"""What an agent's ``generate`` does: quote a sentence that fits, or else make text up.
+
+This is not offered as a tool, so ``ask`` can never return made-up text.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from anyio.lowlevel import checkpoint
+
+from lmm_agent.core.answer import Answer, Evidence
+from lmm_agent.generation.predictor import Prediction, TextPredictor, check_prompt
+from lmm_agent.generation.topics import topics_of
+from lmm_agent.language import lexicon
+from lmm_agent.language.terms import tokenize
+from lmm_agent.toolkit.web import cited, index_of, snippets_if_reachable
+
+if TYPE_CHECKING:
+    from lmm_agent.knowledge.base import Knowledge
+    from lmm_agent.knowledge.snapshot import Snapshot
+    from lmm_agent.thinking.loop import ThinkLoop
+
+
+@dataclass(frozen=True, slots=True)
+class Generated:
+    """A text and its origin. A quote has ``evidence``, and made-up text its ``prediction``."""
+
+    text: str
+    kind: Literal["document", "web", "prediction"]
+    evidence: tuple[Evidence, ...] = ()
+    prediction: Prediction | None = None
+
+
+async def generate(
+    prompt: str, knowledge: Knowledge, think_loop: ThinkLoop, *, behavior: str, web: bool
+) -> Generated:
+    """From the documents, else from the web if allowed and reachable, else made up."""
+    check_prompt(prompt)
+    await checkpoint()
+    if found := _fitting(prompt, knowledge.snapshot(), think_loop):
+        return Generated(found.text, "document", found.evidence)
+    snippets = await snippets_if_reachable(prompt) if web else []
+    if snippets and (found := _fitting(prompt, index_of(snippets), think_loop)):
+        return Generated(found.text, "web", tuple(map(cited, found.evidence)))
+    prediction = TextPredictor(behavior=behavior).predict(prompt)
+    return Generated(prediction.continuation, "prediction", prediction=prediction)
+
+
+def _fitting(prompt: str, snapshot: Snapshot, think_loop: ThinkLoop) -> Answer | None:
+    """The answer to a question. Any other prompt may settle for a sentence on its topics."""
+    if not len(snapshot):
+        return None
+    from lmm_agent.thinking.inquiry import answer_from_documents
+
+    answer = answer_from_documents(prompt, snapshot, think_loop)
+    if not answer.answered and not _is_question(prompt):
+        answer = answer_from_documents(", ".join(topics_of(prompt)), snapshot, think_loop)
+    return answer if answer.answered else None
+
+
+def _is_question(prompt: str) -> bool:
+    asking = lexicon.function_words(word_class="interrogatives")
+    return "?" in prompt or any(token.word in asking for token in tokenize(prompt))
