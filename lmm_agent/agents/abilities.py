@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from lmm_agent.core.tool import Tool
 from lmm_agent.toolkit.documents import document_tool
 from lmm_agent.toolkit.maths import maths_tool
+from lmm_agent.toolkit.table_queries import query_tools
 from lmm_agent.toolkit.web import web_tool
 
 if TYPE_CHECKING:
@@ -18,5 +19,6 @@ def built_in_tools(agent: LmmAgent) -> list[Tool]:
     return [
         maths_tool(),
         document_tool(agent.knowledge, agent.think_loop),
+        *query_tools(agent.knowledge),
         *([web_tool(agent.think_loop)] if agent.web else []),
     ]
