@@ -15,7 +15,7 @@ from lmm_agent.tables.reading.frames import read_frame
 from lmm_agent.tables.reading.options import NotATableError, Options
 
 if TYPE_CHECKING:
-    from lmm_agent.tables.engine.profiler import Profile
+    from lmm_agent.tables.engine.profiler import TableProfile
 
 UNNAMED = "table"
 """The name of a table that was given none."""
@@ -141,7 +141,7 @@ class Table:
 
         return select(self, ikl)
 
-    def profile(self) -> Profile:
+    def profile(self) -> TableProfile:
         """What each column holds, and which of them best tell the rows apart."""
         from lmm_agent.tables.engine.profiler import profile
 

@@ -1,88 +1,140 @@
-"""The body of a large CSV file, by duckdb, without a Python object for every cell.
+"""The body of a large CSV file, in one pass of duckdb, without a Python object for every cell.
 
-The SQL holds only names that we made up. The result is what the small-file parser would give.
+A sample says how each column is best fetched. Whatever it says, the table is the one that the
+parser of small files would give. The SQL holds only names that we made up.
 """
 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import numpy as np
 
 from lmm_agent.tables.reading import duck
 from lmm_agent.tables.reading.cells import Cells, Raw, encode, markers, number_column, tidy
+from lmm_agent.tables.reading.heading import is_word
 from lmm_agent.tables.reading.numerals import read_numeral
-from lmm_agent.tables.reading.options import check_shape
+from lmm_agent.tables.reading.options import MAX_CELLS, NotATableError, check_shape
 
 # What the typing layer reads as float() does: no leading zero, and no more digits than are exact.
-_PLAIN_NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?"
-_FEW_DISTINCT = 0.9  # of the sample
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_FEW_NUMBERS = 500
+_MOSTLY_DISTINCT = 0.9
+_FILE = (
+    "read_csv($path, columns = $columns, delim = $separator, skip = $skip, header = false,"
+    " auto_detect = false, quote = '\"', escape = '\"', compression = 'none',"
+    " hive_partitioning = false, null_padding = $padding)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Numbers:
+    """Fetched as floats: NaN for an empty cell, and infinity for one that is no plain number."""
+
+    name: str
+
+    def select(self, connection: duckdb.DuckDBPyConnection) -> str:
+        empty = ", ".join(f"'{marker}'" for marker in sorted(markers("unremarkable")))
+        return (
+            f"CASE WHEN regexp_full_match({self.name}, '{_PLAIN_NUMBER.pattern}')"
+            f" THEN {self.name}::DOUBLE WHEN {self.name} IS NULL OR {self.name} IN ({empty})"
+            f" THEN 'nan'::DOUBLE ELSE 'inf'::DOUBLE END AS {self.name}_values"
+        )
+
+    def column(self, arrays: dict[str, Any]) -> Raw | None:
+        values = arrays.pop(f"{self.name}_values")
+        return None if np.isinf(values).any() else number_column(values)
+
+
+@dataclass(frozen=True, slots=True)
+class _Texts:
+    """Fetched as codes for the cells that are ``known`` from the sample, and as text for others."""
+
+    name: str
+    known: tuple[str, ...] = ()
+    is_unique: bool = False
+
+    def select(self, connection: duckdb.DuckDBPyConnection) -> str:
+        text = f"coalesce({self.name}, '')"
+        if not self.known:
+            return f"{text} AS {self.name}_texts"
+        connection.execute("CREATE OR REPLACE TABLE known AS SELECT unnest($1)", [self.known])
+        connection.execute(f"CREATE TYPE {self.name}_cell AS ENUM (FROM known)")
+        code = f"enum_code(TRY_CAST({text} AS {self.name}_cell))::INTEGER"
+        return (
+            f"{code} AS {self.name}_codes,"
+            f" CASE WHEN {self.name}_codes IS NULL THEN {text} END AS {self.name}_texts"
+        )
+
+    def column(self, arrays: dict[str, Any]) -> Raw | None:
+        texts = arrays.pop(f"{self.name}_texts")
+        if self.is_unique:
+            return Cells(np.arange(len(texts), dtype=np.int32), tidy(texts.tolist()))
+        is_new = ~np.ma.getmaskarray(texts)
+        codes, distinct = encode(np.ma.getdata(texts)[is_new].tolist())
+        if not self.known:
+            return Cells(codes, tidy(distinct))
+        merged = np.array(np.ma.getdata(arrays.pop(f"{self.name}_codes")))
+        merged[is_new] = codes + len(self.known)
+        return Cells(merged, tidy([*self.known, *distinct]))
 
 
 def read_columns(
     path: Path, separator: str, skip: int, sample: list[list[str]], decimal: str | None
 ) -> list[Raw] | None:
-    """The columns after ``skip`` lines, or None if duckdb finds the file irregular."""
-    width = max(map(len, sample), default=0)
-    check_shape(0, width)
-    if width < 2:
+    """The columns after ``skip`` lines, or None if the rows are too irregular for duckdb."""
+    rows = [row for row in sample if row]
+    if len(widths := set(map(len, rows))) != 1 or widths == {1}:
         return None
-    names = [f"c{i}" for i in range(width)]
+    check_shape(0, len(rows[0]))
+    plans = [_plan(f"c{i}", cells, decimal) for i, cells in enumerate(zip(*rows, strict=True))]
+    parameters = {
+        "path": duck.literal(path),
+        "columns": {plan.name: "VARCHAR" for plan in plans},
+        "separator": separator,
+        "skip": skip,
+        "limit": MAX_CELLS // len(plans) + 1,
+    }
+    # duckdb can fill out short rows, such as footnotes, or take line breaks in cells, but not both.
+    for padding in (True, False):
+        with suppress(duckdb.Error, UnicodeError):
+            columns = _fetch(plans, parameters | {"padding": padding})
+            if odd := [_Texts(name) for name, column in columns.items() if column is None]:
+                columns |= _fetch([*odd], parameters | {"padding": padding})
+            return [column for column in columns.values() if column is not None]
+    return None
+
+
+def _fetch(plans: list[_Numbers | _Texts], parameters: dict[str, Any]) -> dict[str, Raw | None]:
     with duck.connect() as connection:
-        try:
-            connection.execute(
-                "CREATE TABLE body AS FROM read_csv($path, columns = $columns, delim = $separator,"
-                " skip = $skip, header = false, auto_detect = false, quote = '\"', escape = '\"',"
-                " compression = 'none', hive_partitioning = false)",
-                {
-                    "path": duck.literal(path),
-                    "columns": dict.fromkeys(names, "VARCHAR"),
-                    "separator": separator,
-                    "skip": skip,
-                },
-            )
-            check_shape(connection.execute("SELECT count(*) FROM body").fetchall()[0][0], width)
-            samples = zip(*(row for row in sample if len(row) == width), strict=True)
-            return [
-                _column(connection, name, cells, decimal)
-                for name, cells in zip(names, samples, strict=True)
-            ]
-        except (duckdb.Error, UnicodeError):
-            return None
+        selected = ", ".join(plan.select(connection) for plan in plans)
+        query = f"SELECT {selected} FROM {_FILE} LIMIT $limit"
+        arrays = dict(connection.execute(query, parameters).fetchnumpy())
+    if any(len(array) == parameters["limit"] for array in arrays.values()):
+        raise NotATableError(f"it has more than the limit of {MAX_CELLS:,} cells; split it")
+    return {plan.name: plan.column(arrays) for plan in plans}
 
 
-def _column(
-    connection: duckdb.DuckDBPyConnection, name: str, sample: tuple[str, ...], decimal: str | None
-) -> Raw:
-    if decimal != "," and _looks_plain(sample):
-        query = (
-            f"SELECT CASE WHEN regexp_full_match({name}, $plain) THEN {name}::DOUBLE"
-            f" WHEN {name} IS NULL OR list_contains($empty, {name}) THEN 'nan'::DOUBLE"
-            " ELSE 'inf'::DOUBLE END AS v FROM body"
-        )
-        parameters = {"plain": _PLAIN_NUMBER, "empty": sorted(markers("unremarkable"))}
-        values = np.asarray(connection.execute(query, parameters).fetchnumpy()["v"])
-        if not np.isinf(values).any():
-            return number_column(values)
-    text = f"coalesce({name}, '')"
-    if len(set(sample)) > _FEW_DISTINCT * len(sample):
-        cells = connection.execute(f"SELECT {text} AS v FROM body").fetchnumpy()["v"]
-        codes, distinct = encode(cells.tolist())
-        return Cells(codes, tidy(distinct))
-    connection.execute(
-        f"CREATE TYPE {name}_cells AS ENUM (SELECT {text} FROM body GROUP BY 1 ORDER BY min(rowid))"
-    )
-    distinct = connection.execute(f"SELECT enum_range(NULL::{name}_cells)").fetchall()[0][0]
-    query = f"SELECT enum_code({text}::{name}_cells)::INTEGER AS v FROM body"
-    return Cells(np.asarray(connection.execute(query).fetchnumpy()["v"]), tidy(distinct))
+def _plan(name: str, sample: tuple[str, ...], decimal: str | None) -> _Numbers | _Texts:
+    distinct = tuple(dict.fromkeys(sample))
+    if decimal != "," and len(distinct) > _FEW_NUMBERS and _are_plain(distinct):
+        return _Numbers(name)
+    if len(distinct) <= _MOSTLY_DISTINCT * len(sample):
+        return _Texts(name, distinct)
+    # Seeking out repeats pays only where each cell would be parsed on its own.
+    return _Texts(name, is_unique=is_word(distinct[0]) or bool(_ISO_DAY.match(distinct[0])))
 
 
-def _looks_plain(sample: tuple[str, ...]) -> bool:
-    """Whether these are plain numbers of many values, and a point cannot be for thousands."""
-    cells = set(sample) - markers("unremarkable") - {""}
-    if 2 * len(cells) < len(sample) or not all(re.fullmatch(_PLAIN_NUMBER, c) for c in cells):
+def _are_plain(distinct: tuple[str, ...]) -> bool:
+    """Whether these are plain numbers, in which a point cannot be for thousands."""
+    cells = [cell for cell in distinct if cell and cell not in markers("unremarkable")]
+    if not all(map(_PLAIN_NUMBER.fullmatch, cells)):
         return False
-    numerals = [read_numeral(cell) for cell in cells if "." in cell]
-    return not numerals or any(numeral and numeral.comma is None for numeral in numerals)
+    pointed = [cell for cell in cells if "." in cell]
+    return not pointed or any(n and n.comma is None for n in map(read_numeral, pointed))

@@ -30,7 +30,7 @@ _INVISIBLE = {0xA0: " ", 0x202F: " ", 0x2009: " ", 0x200B: None, 0xFEFF: None, 0
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Cells:
-    """Row ``i`` holds ``distinct[codes[i]]``. Tidying can make two entries equal."""
+    """Row ``i`` holds ``distinct[codes[i]]``. An entry may occur twice, which only costs time."""
 
     codes: NDArray[np.int32]
     distinct: list[Any]

@@ -26,6 +26,7 @@ BULK_BYTES = 2 * MEBIBYTE
 
 _SEPARATORS = "\t;|,"  # the first wins a tie, since a cell is likeliest to hold the last
 _SAMPLE_CHARS = 1 << 18
+_BULK_SAMPLE_ROWS = 10_000
 _DECLARATION = re.compile(r'"?sep=(.)"?[\r\n]+', re.IGNORECASE)
 _FENCED = re.compile(r"\s*```\w*[\r\n]+(.*?)```\s*", re.DOTALL)
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
@@ -60,22 +61,19 @@ def _read_in_bulk(path: Path, options: Options) -> Sheet | None:
     from lmm_agent.tables.reading.bulk import read_columns
 
     with path.open("rb") as stream:
-        start = stream.read(BULK_BYTES // 2).rpartition(b"\n")[0]
+        start = stream.read(MEBIBYTE).rpartition(b"\n")[0]
     try:
         whole = start.decode("utf-8-sig")
     except UnicodeError:
         return None
     text, separator = _separator(whole)
-    if (
-        text is not whole
-        or options.encoding not in (None, "utf-8")
-        or (options.header_row or 0) > HEAD_ROWS
-    ):
+    # duckdb would keep the quotes of a cell that has a space before them.
+    if text is not whole or f'{separator} "' in text or options.encoding not in (None, "utf-8"):
         return None
-    head = _sample(text, separator, 2 * HEAD_ROWS)
-    if len(head) < 2:
+    head = _sample(text, separator, _BULK_SAMPLE_ROWS)[:-1]  # the last may be cut short
+    if len(head) <= max(options.header_row or 0, 1):
         return None
-    heading = find_heading(head[:HEAD_ROWS], options.header_row)
+    heading = find_heading(head[: HEAD_ROWS + (options.header_row or 0)], options.header_row)
     # The parsers count lines differently after one that is empty or runs on.
     if not all(row and "\n" not in "".join(row) for row in head[: heading.body]):
         return None

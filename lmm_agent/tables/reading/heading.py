@@ -189,6 +189,8 @@ class _Head:
         if not any(c in self._typed for c in filled) or any(is_value(row[c]) for c in filled):
             return False
         labels = [c for c in filled if c not in self._typed and header[c] != ""]
+        if len(self._typed) > 1 and self._covers(i) and len(filled) >= self._usual:
+            return len({row[c] for c in self._typed}) > 1  # not "Bob, absent, absent"
         if labels and not all(_BRACKETED.fullmatch(str(row[c])) for c in labels):
             return False
         # One word over one column, with nothing else to go by, may just be an odd cell.

@@ -24,14 +24,13 @@ from lmm_agent.tables.reading.cells import (
     Cells,
     Raw,
     Written,
-    encode,
     markers,
     means_empty,
     number_column,
-    text_of,
     time_column,
 )
-from lmm_agent.tables.reading.heading import excerpt
+from lmm_agent.tables.reading.heading import counted, excerpt
+from lmm_agent.tables.reading.labels import label
 from lmm_agent.tables.reading.numerals import Numeral, is_code, read_numeral
 from lmm_agent.tables.reading.options import Options
 from lmm_agent.tables.reading.timestamps import CENTURY_PIVOT, Timestamp, read_timestamp
@@ -43,7 +42,7 @@ _WORTH_READING = 0.25  # of the probed cells; a column of names is then not pars
 _ISO_LINES = re.compile(
     r"(?:(?:(?!0000)\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?)?\n)*+"
 )
-_ABBREVIATION = re.compile("[A-Z]{2,5}")
+_SERIAL_DAYS = range(20_000, 60_000)  # 1954 to 2064
 _SAY_DECIMAL = 'Give decimal="." or decimal="," (on the command line, --decimal).'
 _SAY_ORDER = "Give day_first=True or False (on the command line, --day-first or --month-first)."
 
@@ -185,8 +184,16 @@ class _Survey:
             column = self._spread(Kind.INTEGER, values)
         else:
             column = number_column(self._array(values, np.float64(np.nan)))
+        if self._are_serial_days(values.values()):
+            self._note(
+                "is read as numbers. If they are a spreadsheet's dates, format them as such."
+            )
         plain = [code for code in values if numerals[code].plain]
         return self._whole_or_view(replace(column, unit=unit), plain, "plain numbers")
+
+    def _are_serial_days(self, values: Iterable[float]) -> bool:
+        is_named = "date" in self._name.lower().replace("_", " ").split()
+        return is_named and all(int(value) in _SERIAL_DAYS for value in values)
 
     def _unit(self) -> str:
         """The commonest unit. Signs for different things must not be added up as one."""
@@ -293,18 +300,14 @@ class _Survey:
         return column
 
     def _text(self) -> Column:
-        texts = self._distinct
-        if not {*map(type, texts)} <= {str}:
-            texts = list(map(text_of, texts))
-        distinct = set(texts)
-        self.blanked = _markers_among(distinct)
-        empty = self.blanked | (distinct & {""})
-        if not empty and len(distinct) == len(texts):
-            return Column("", Kind.TEXT, self._codes, self._codes >= 0, labels=tuple(texts))
-        # The empty text goes first, so that its code becomes -1.
-        codes, labels = encode(["", *("" if text in empty else text for text in texts)])
-        values = (codes[1:] - 1)[self._codes]
-        return Column("", Kind.TEXT, values, values >= 0, labels=tuple(labels[1:]))
+        column, self.blanked, respelt = label(Cells(self._codes, self._distinct))
+        if respelt:
+            spelling, best = next(iter(respelt.items()))
+            self._note(
+                f"spells {counted(len(set(respelt.values())), 'value')} in more than one way. "
+                f"They are read as one, such as {excerpt([spelling])} as {excerpt([best])}."
+            )
+        return column
 
     def _spread(self, kind: Kind, values: dict[int, Any]) -> Column:
         zero = np.False_ if kind is Kind.BOOLEAN else np.int64(0)
@@ -322,13 +325,3 @@ class _Survey:
 
     def _note(self, text: str) -> None:
         self.notes.append(f'Column "{self._name}" {text}')
-
-
-def _markers_among(texts: set[str]) -> set[str]:
-    """Those that mean "empty" here. Next to "EU", "NA" is a place; next to "+", "-" is a sign."""
-    found = texts & markers("anywhere")
-    if "NA" in found:
-        others = texts - found - {""}
-        if len(others) > 1 and all(map(_ABBREVIATION.fullmatch, others)):
-            found -= {"NA"} if min(map(len, others)) == len("NA") else set()
-    return found - {"-", "−"} if "+" in texts else found

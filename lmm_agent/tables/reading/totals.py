@@ -30,6 +30,12 @@ def find_totals(columns: Sequence[Column]) -> tuple[list[int], list[int]]:
     last = len(figures[0]) - 1
     if last >= _FEWEST_UNLABELLED and not any(text.present[last] for text in texts):
         labels[last] = ""
+    # "Team Total" among a row's other names is one of them.
+    labels = {
+        row: label
+        for row, label in labels.items()
+        if row == last or _is_bare(label) or _has_one_text(columns, row)
+    }
     if not labels:
         return [], []
     ledger = _Ledger(figures, sorted(labels))
@@ -62,6 +68,11 @@ def _is_total(ledger: _Ledger, row: int, label: str, *, is_last: bool) -> bool:
     if not label:
         return share == 1
     return share > 0.5 or (is_last and share > 0)
+
+
+def _has_one_text(columns: Sequence[Column], row: int) -> bool:
+    texts = (column for column in columns if column.kind is Kind.TEXT and column.view is None)
+    return len({column.plain([row])[0] for column in texts} - {None}) == 1
 
 
 def _is_bare(label: str) -> bool:

@@ -23,6 +23,7 @@ from lmm_agent.tables.reading.options import (
     check_shape,
 )
 
+_COVER_ROWS = 10
 _DIMENSION = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 
@@ -35,7 +36,7 @@ def read(path: Path, options: Options) -> list[Sheet]:
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             names, hidden = _chosen(book, options.sheet)
             sheets = [sheet for name in names if (sheet := _sheet(book, name, options))]
-            is_alone = len(sheets if options.sheet is None else book.sheet_names) == 1
+            count = len(book.sheet_names)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise NotATableError(
             "it is damaged, has a password, or is not a workbook; save it again as XLSX or CSV"
@@ -43,8 +44,18 @@ def read(path: Path, options: Options) -> list[Sheet]:
     if not sheets:
         raise NotATableError("it is empty" if options.sheet is None else "that sheet is empty")
     notes = [f'The hidden sheet "{name}" is not read.' for name in hidden]
+    if tables := [sheet for sheet in sheets if not _is_cover(sheet)]:
+        notes += [
+            f'Sheet "{s.name}" is left out as a few lines of text.' for s in sheets if _is_cover(s)
+        ]
+        sheets = tables
+    is_alone = len(sheets) == 1 if options.sheet is None else count == 1
     first = replace(sheets[0], name="" if is_alone else sheets[0].name)
     return [replace(first, notes=first.notes + notes), *sheets[1:]]
+
+
+def _is_cover(sheet: Sheet) -> bool:
+    return len(sheet.columns) == 1 and len(sheet.columns[0]) < _COVER_ROWS
 
 
 def _chosen(book: CalamineWorkbook, sheet: str | int | None) -> tuple[list[str], list[str]]:
