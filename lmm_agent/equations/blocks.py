@@ -13,11 +13,12 @@ NEGATIVE = mul(MINUS_ONE, U)
 SUM, DIFFERENCE, PRODUCT = add(U, V), add(U, mul(MINUS_ONE, V)), mul(U, V)
 WAVES = (call("sin", U), call("cos", U))
 OTHER_FUNCTIONS = (
-    call("log", U),
     call("exp", U),
     call("exp", NEGATIVE),
     *(call(name, mul(number(2), U)) for name in ("sin", "cos")),
 )
+MODEST = 30.0
+"""A wave or exponential of a larger argument needs a fitted scale, which `stages.shapes` gives."""
 
 
 class Blocks:
@@ -35,23 +36,27 @@ class Blocks:
     @cached_property
     def differences(self) -> Library:
         """One column less another."""
-        return self.variables.pair(DIFFERENCE, self.variables, 200, 1.0).distinct()
+        return self.variables.pair(DIFFERENCE, self.variables, 200).distinct()
 
     @cached_property
     def functions(self) -> Library:
         """A function of a small product or of a difference, or a difference squared."""
         arguments = join(self.monomials.cheapest(100), self.differences)
+        modest = arguments.take(
+            np.flatnonzero(np.median(np.abs(arguments.values), axis=1) < MODEST)
+        )
         return join(
-            *(arguments.map(wave, 3.0) for wave in WAVES),
-            *(arguments.cheapest(40).map(function, 4.0) for function in OTHER_FUNCTIONS),
-            *(arguments.cheapest(40).map(power(wave, 2), 5.0) for wave in WAVES),
+            arguments.cheapest(40).map(call("log", U), 3.0),
+            *(modest.map(wave, 3.0) for wave in WAVES),
+            *(modest.cheapest(40).map(function, 4.0) for function in OTHER_FUNCTIONS),
+            *(modest.cheapest(40).map(power(wave, 2), 5.0) for wave in WAVES),
             self.differences.map(power(U, 2), 1.0),
         ).distinct()
 
     @cached_property
     def terms(self) -> Library:
         """What a sum may be made of."""
-        scaled = self.monomials.cheapest(200).pair(PRODUCT, self.functions.cheapest(300), 2500)
+        scaled = self.monomials.cheapest(200).pair(PRODUCT, self.functions.cheapest(300), 3500)
         return join(self.one, self.monomials, self.functions, scaled).distinct()
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 from lmm_agent.equations.fitting import Tape, fit
 from lmm_agent.equations.formula import Array, Formula, constant
 from lmm_agent.equations.library import Library
-from lmm_agent.equations.pursuit import Combination, pursue
+from lmm_agent.equations.pursuit import Combination, Effort, pursue
 from lmm_agent.equations.rewriting import without_spare_constants
 from lmm_agent.equations.scoring import Candidate, Scorer
 
@@ -29,7 +29,7 @@ class Contest:
         self.scorer = Scorer(y, x.shape[1])
         self.weights = 1 / self.scorer.spread(y, math.inf)
         self.population: dict[Formula, Candidate] = {}
-        self.best = self.judge(constant(y.mean()))
+        self.best = self.judge(constant(y.mean() if np.ptp(y) else y[0]))
         self.enter(self.best)
 
     @property
@@ -60,14 +60,12 @@ class Contest:
         library: Library,
         target: Array,
         weights: Array,
-        base: Array | None,
-        depth: int,
-        width: int,
-        keep: int = 1,
+        effort: Effort,
+        base: Array | None = None,
     ) -> list[Combination]:
         """`pursuit.pursue`, paid for from the budget."""
-        self.charge(len(library) * depth)
-        return pursue(library, target, weights, base=base, depth=depth, width=width, keep=keep)
+        self.charge(len(library) * effort.depth)
+        return pursue(library, target, weights, effort, base)
 
     def enter(self, candidate: Candidate) -> None:
         """Keep a candidate, unless the same formula is held with better constants."""
@@ -77,6 +75,10 @@ class Contest:
             self.population[skeleton] = candidate
         if candidate.length <= self.best.length:
             self.best = candidate
+
+    def disqualify_best(self) -> None:
+        del self.population[self.best.formula.skeleton()]
+        self.best = min(self.population.values(), key=lambda candidate: candidate.length)
 
     def front(self) -> tuple[Candidate, ...]:
         """The best formula and those that no other beats on both size and error, smallest first."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lmm_agent.equations.formula import Formula
+from lmm_agent.equations.formula import FUNCTIONS, Formula, build, column, constant, number
 from lmm_agent.equations.numbers import recognise
 
 
@@ -38,3 +38,18 @@ def to_sympy(formula: Formula, names: Sequence[str]) -> Any:
     operators = {"add": sympy.Add, "mul": sympy.Mul, "pow": sympy.Pow}
     operator = operators.get(formula.op) or getattr(sympy, formula.op)
     return operator(*(to_sympy(arg, names) for arg in formula.args))
+
+
+def from_sympy(expression: Any, names: Sequence[str]) -> Formula:
+    """The formula in an expression, whose floats become constants to fit.
+
+    Raises `ValueError` if it holds a symbol, function or number that a formula cannot.
+    """
+    if expression.is_Symbol:
+        return column(names.index(expression.name))
+    if expression.is_number and expression.is_real:
+        return (number if expression.is_Rational else constant)(float(expression))
+    op = type(expression).__name__.lower()
+    if op not in ("add", "mul", "pow", *FUNCTIONS):
+        raise ValueError(f"A formula cannot hold {expression}.")
+    return build(op, *(from_sympy(arg, names) for arg in expression.args))

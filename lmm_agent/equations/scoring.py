@@ -95,7 +95,7 @@ class Scorer:
             case "constant":
                 return CONSTANT_COST
             case "number":
-                return number_cost(node.value)
+                return OPERATOR_COST + number_cost(node.value)
             case "pow":
                 return OPERATOR_COST + FITTED_EXPONENT_COST * (node.args[1].op == "constant")
             case "add" | "mul":

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lmm_agent.equations.blocks import Blocks
 from lmm_agent.equations.contest import Contest
+from lmm_agent.equations.fitting import Tape, fit
 from lmm_agent.equations.formula import Array, Formula, constant
 from lmm_agent.equations.scoring import NOISE_FLOORS, Candidate
 from lmm_agent.equations.simplifying import shorten, snap
@@ -21,7 +22,7 @@ from lmm_agent.equations.stages.growth import edits
 from lmm_agent.equations.stages.peeling import peeled
 from lmm_agent.equations.stages.products import power_laws, products
 from lmm_agent.equations.stages.shapes import shaped_products, shaped_sums
-from lmm_agent.equations.stages.sums import quotients, sums, transformed_sums
+from lmm_agent.equations.stages.sums import quotients, simple_quotients, sums, transformed_sums
 
 Stage = Callable[[Contest, Blocks], Iterator[Formula]]
 STAGES: tuple[Stage, ...] = (
@@ -30,6 +31,7 @@ STAGES: tuple[Stage, ...] = (
     sums,
     transformed_sums,
     quotients,
+    simple_quotients,
     shaped_products,
     shaped_sums,
     peeled,
@@ -39,10 +41,10 @@ QUICK = 5
 """A budget for one column and a millisecond: a constant, a line, a bend, a parabola, a wave."""
 THOROUGH = 60_000
 """The default budget."""
-SEARCH_ROWS, CHECK_ROWS = 256, 2_000
-"""Formulas are sought on the first number of rows, and the best compared on the second."""
+SEARCH_ROWS, CHECK_ROWS, FINAL_ROWS = 256, 2_000, 100_000
+"""The most rows on which formulas are sought, the front is compared, and the winner is fitted."""
 MAX_SIZE = 48
-FIRST_STEPS, MORE_STEPS = 10, 40
+FIRST_STEPS, MORE_STEPS, FINAL_STEPS = 10, 40, 3
 SNAP_GAIN = 12.0
 """The nats that snapping may save on each constant. It is tried if that could win."""
 
@@ -65,17 +67,27 @@ def search(x: ArrayLike, y: ArrayLike, *, budget: int = THOROUGH, seed: int = 0)
     target = np.asarray(y, dtype=np.float64)
     table = np.asarray(x, dtype=np.float64).reshape(len(target), -1)
     with np.errstate(all="ignore"):
-        rows = _sample(len(target), SEARCH_ROWS, seed)
+        rows = sample(len(target), SEARCH_ROWS, seed)
         contest = Contest(table[rows], target[rows], budget, seed)
         _explore(contest)
         if len(target) > SEARCH_ROWS:
             contest = _confirm(contest, table, target)
-        if budget > QUICK:
-            _finish(contest)
-    return SearchResult(contest.best.formula, contest.front(), int(contest.spent))
+        return _conclude(contest, table, target)
 
 
-def _sample(rows: int, count: int, seed: int) -> NDArray[np.intp] | slice:
+def choose(
+    formulas: Iterable[Formula], x: Array, y: Array, *, budget: int, seed: int
+) -> SearchResult:
+    """The result of a search in which only the given formulas are tried."""
+    with np.errstate(all="ignore"):
+        rows = sample(len(y), CHECK_ROWS, seed)
+        contest = Contest(x[rows], y[rows], budget, seed)
+        _try(contest, formulas)
+        return _conclude(contest, x, y)
+
+
+def sample(rows: int, count: int, seed: int) -> NDArray[np.intp] | slice:
+    """An index that picks at most `count` of so many rows."""
     if rows <= count:
         return slice(None)
     return np.sort(np.random.default_rng(seed).choice(rows, count, replace=False))
@@ -145,7 +157,7 @@ def _reweighted(contest: Contest, candidate: Candidate) -> Candidate:
 
 def _confirm(first: Contest, x: Array, y: Array) -> Contest:
     """Hold the contest again among the front, on more rows, where fainter terms can show."""
-    rows = _sample(len(y), CHECK_ROWS, first.seed)
+    rows = sample(len(y), CHECK_ROWS, first.seed)
     contest = Contest(x[rows], y[rows], first.budget, first.seed)
     contest.spent = first.spent
     contest.weights = 1 / contest.scorer.spread(contest.y, first.best.floor)
@@ -157,9 +169,23 @@ def _confirm(first: Contest, x: Array, y: Array) -> Contest:
     return contest
 
 
-def _finish(contest: Contest) -> None:
-    best = shorten(contest, snap(contest, _reweighted(contest, contest.best)))
-    contest.enter(_rounded(contest, snap(contest, best, coefficients=True)))
+def _conclude(contest: Contest, x: Array, y: Array) -> SearchResult:
+    """Tidy the winner, and see that it holds on the rows that no sample showed."""
+    if contest.budget > QUICK and contest.best.formula.args:
+        best = shorten(contest, snap(contest, _reweighted(contest, contest.best)))
+        contest.enter(_rounded(contest, snap(contest, best, coefficients=True)))
+    if len(y) > len(contest.y):
+        while not np.isfinite(contest.best.formula.evaluate(x)).all():
+            contest.disqualify_best()
+        if not contest.best.exact:
+            rows = sample(len(y), FINAL_ROWS, contest.seed)
+            formula = contest.best.formula
+            weights = 1 / contest.scorer.spread(formula.evaluate(x[rows]), contest.best.floor)
+            tape = Tape(formula, x[rows])
+            refitted = tape.rebuilt(fit(tape, y[rows], weights, FINAL_STEPS))
+            if np.isfinite(refitted.evaluate(x)).all():
+                contest.best = contest.judge(refitted)
+    return SearchResult(contest.best.formula, contest.front(), int(contest.spent))
 
 
 def _rounded(contest: Contest, candidate: Candidate) -> Candidate:

@@ -81,7 +81,7 @@ def prunings(contest: Contest, formula: Formula, count: int) -> Iterator[Formula
 def _snaps(contest: Contest, formula: Formula, coefficients: bool) -> Iterator[Formula]:
     """The likeliest single snaps, each with the other constants moved to make up for it."""
     tape = Tape(formula, contest.x)
-    if not tape.slots:
+    if not tape.slots or not formula.args:
         return
     values = tape.run(tape.constants)
     misses = (contest.y - values[0]) * contest.weights

@@ -8,7 +8,7 @@ from lmm_agent.equations.blocks import Blocks, logarithms
 from lmm_agent.equations.contest import Contest
 from lmm_agent.equations.formula import MINUS_ONE, Array, Formula, add, call, constant, mul, power
 from lmm_agent.equations.library import Library, join
-from lmm_agent.equations.pursuit import least_squares
+from lmm_agent.equations.pursuit import Effort, least_squares
 
 
 class LogSpace:
@@ -27,13 +27,11 @@ class LogSpace:
             least_squares(self.base.values * self.weights, self.target * self.weights)
         )
 
-    def products(
-        self, factors: Library, exponents: Library, *, depth: int, width: int, keep: int = 1
-    ) -> Iterator[Formula]:
+    def products(self, factors: Library, exponents: Library, effort: Effort) -> Iterator[Formula]:
         """Power laws times powers of a few `factors` and the exponential of a few `exponents`."""
         library = join(logarithms(factors), exponents)
         for found in self._contest.pursue(
-            library, self.target, self.weights, self.base.values, depth, width, keep
+            library, self.target, self.weights, effort, self.base.values
         ):
             picks = list(zip(found.rows, found.coefficients, strict=True))
             raised = [self._raise(library.formula(r), c) for r, c in picks if r < len(factors)]
@@ -67,5 +65,5 @@ def products(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
     """A power law times a few small factors and exponentials."""
     factors = join(blocks.variables, blocks.factors)
     yield from LogSpace(contest, blocks).products(
-        factors, blocks.exponents, depth=4, width=8, keep=2
+        factors, blocks.exponents, Effort(depth=4, width=8, keep=2)
     )

@@ -27,7 +27,7 @@ from lmm_agent.equations.formula import (
     power,
 )
 from lmm_agent.equations.library import Library, join, listed
-from lmm_agent.equations.pursuit import orthonormal, outside
+from lmm_agent.equations.pursuit import Effort, orthonormal, outside
 from lmm_agent.equations.stages.products import LogSpace
 from lmm_agent.equations.stages.sums import weighted_sum
 
@@ -142,12 +142,12 @@ def shaped_products(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
     factors = [_bank(shape, arguments) for shape in FACTORS]
     exponents = [_bank(shape, arguments) for shape in EXPONENTS]
     for bank in factors:
-        yield from space.products(bank, nothing, depth=1, width=1)
+        yield from space.products(bank, nothing, Effort(depth=1, width=1))
     for bank in exponents:
-        yield from space.products(nothing, bank, depth=1, width=1)
+        yield from space.products(nothing, bank, Effort(depth=1, width=1))
     small = blocks.monomials.cheapest(100)
     yield from space.products(
-        join(*factors, blocks.factors.cheapest(500)), small, depth=3, width=6, keep=2
+        join(*factors, blocks.factors.cheapest(500)), small, Effort(depth=3, width=6, keep=2)
     )
 
 
@@ -158,16 +158,16 @@ def shaped_sums(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
     arguments = _arguments(contest, blocks, y, weights, linear.values)
     banks = [_bank(shape, arguments) for shape in TERMS]
     for bank in banks:
-        for found in contest.pursue(bank, y, weights, blocks.one.values, 2, 8):
+        for found in contest.pursue(bank, y, weights, Effort(depth=2, width=8), blocks.one.values):
             yield add(constant(found.base[0]), weighted_sum(bank, found))
     plain = join(*banks)
     mixture = join(blocks.terms.cheapest(200), plain)
-    for found in contest.pursue(mixture, y, weights, None, 4, 8, 2):
+    for found in contest.pursue(mixture, y, weights, Effort(depth=4, width=8, keep=2)):
         yield weighted_sum(mixture, found)
     for row in range(min(len(blocks.columns), 4)):
         scaled = plain.pair(PRODUCT, blocks.variables.take(np.array([row])), 3000)
         mixture = join(blocks.terms.cheapest(50), scaled, plain.cheapest(1000))
-        for found in contest.pursue(mixture, y, weights, None, 4, 4):
+        for found in contest.pursue(mixture, y, weights, Effort(depth=4, width=4)):
             yield weighted_sum(mixture, found)
 
 

@@ -9,7 +9,7 @@ from lmm_agent.equations.contest import Contest
 from lmm_agent.equations.fitting import Tape
 from lmm_agent.equations.formula import ONE, Array, Formula, add, call, constant, mul, number, power
 from lmm_agent.equations.library import Library, join
-from lmm_agent.equations.pursuit import Combination
+from lmm_agent.equations.pursuit import Effort, Combination
 
 TRANSFORMS = (
     (power(U, -1), power(U, -1)),
@@ -27,7 +27,9 @@ TRANSFORMS = (
 def sums(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
     """A sum of a few terms. The smallest terms go first, as the rest can crowd them out."""
     for library in (blocks.terms.cheapest(12 * len(blocks.columns)), blocks.terms):
-        for found in contest.pursue(library, contest.y, contest.weights, None, 7, 12):
+        for found in contest.pursue(
+            library, contest.y, contest.weights, Effort(depth=7, width=12, openings=30)
+        ):
             yield weighted_sum(library, found)
 
 
@@ -37,7 +39,7 @@ def transformed_sums(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
     for transform, inverse in TRANSFORMS:
         if (changed := _transform(contest, sign, transform, inverse)) is not None:
             for library in (blocks.terms.cheapest(12 * len(blocks.columns)), blocks.terms):
-                for found in contest.pursue(library, *changed, None, 5, 8)[-3:]:
+                for found in contest.pursue(library, *changed, Effort(depth=5, width=8))[-3:]:
                     yield mul(sign, inverse.substitute(weighted_sum(library, found)))
 
 
@@ -50,11 +52,25 @@ def quotients(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
             y = contest.y**exponent
             library = join(above, Library(-y * below.values, below.costs, below.formula))
             weights = contest.weights / contest.y ** (exponent - 1)
-            for found in contest.pursue(library, y, weights, None, 5, 24):
+            for found in contest.pursue(library, y, weights, Effort(depth=5, width=24)):
                 terms = dict(zip(found.rows, _terms(library, found), strict=True))
                 top = add(*(term for row, term in terms.items() if row < len(above)))
                 bottom = add(ONE, *(term for row, term in terms.items() if row >= len(above)))
                 yield power(mul(top, power(bottom, -1)), 1 / exponent)
+
+
+def simple_quotients(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
+    """`y = P/(1 + c*u)` for each small `u`. A freer denominator can cheat by being nearly 0."""
+    above, below = join(blocks.one, blocks.monomials.cheapest(600)), blocks.monomials.cheapest(40)
+    y, found = contest.y, []
+    for row, u in enumerate(below.values):
+        for top in contest.pursue(
+            above, y, contest.weights, Effort(depth=4, width=4), -y * u[None]
+        )[-1:]:
+            bottom = add(ONE, mul(constant(top.base[0]), below.formula(row)))
+            found.append(contest.judge(mul(weighted_sum(above, top), power(bottom, -1))))
+    for candidate in sorted(found, key=lambda candidate: candidate.length)[:4]:
+        yield candidate.formula
 
 
 def weighted_sum(library: Library, found: Combination) -> Formula:
