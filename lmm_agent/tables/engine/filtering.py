@@ -52,6 +52,7 @@ class Scope:
 
     ``run_inner`` gives the values of a workflow that stands inside a condition. ``inner`` keeps
     those, and ``sides`` the figures that were combined, which depend on the outer constraints.
+    ``tested`` names the columns that conditions have read.
     """
 
     def __init__(
@@ -60,6 +61,7 @@ class Scope:
         self.index = index
         self.inner: dict[wf.Workflow, tuple[wf.Value, ...]] = {}
         self.sides: dict[wf.Workflow, tuple[wf.Value, ...]] = {}
+        self.tested: set[str] = set()
         self._run_inner = run_inner
         self._gaps: dict[tuple[str, bool, bool], Rows] = {}
 
@@ -115,6 +117,7 @@ class Scope:
             case wf.Beside():
                 return Selection(self._beside(condition))
         rows, *tested = self._test(condition)
+        self.tested.update(facet.name for facet in tested)
         facets = tuple(facet for facet in tested if facet.empty)
         lost = BitMap().union(*(facet.empty for facet in facets))
         return Selection(rows, lost, NO_ROWS, facets)

@@ -45,7 +45,8 @@ class Groups:
         if not self.keys:
             return np.array([self.rows.intersection_cardinality(rows)])
         if len(self.keys) == 1:
-            return self.keys[0].tally(self.rows & rows).take(self.keys[0].codes[self.examples])
+            codes: NDArray[np.intp] = self.keys[0].codes[self.examples]
+            return self.keys[0].tally(self.rows & rows)[codes]
         return np.bincount(self._among(rows)[1], minlength=len(self))
 
     def aggregate(self, function: Function, facet: Facet, rows: Rows) -> Facet:

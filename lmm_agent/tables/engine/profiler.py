@@ -6,7 +6,7 @@ values, in nats. So the best facets are those that tell most about a row, and ar
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -80,14 +80,19 @@ class TableProfile:
         return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
-def profile(table: Table, rows: Rows | None = None) -> TableProfile:
-    """Describe these rows of a table, or all of them."""
+def profile(
+    table: Table, rows: Rows | None = None, *, chosen_by: Container[str] = ()
+) -> TableProfile:
+    """Describe these rows of a table, or all of them.
+
+    That the rows differ in the columns they were ``chosen_by`` is no news, and is not reported.
+    """
     index = index_of(table)
     rows = index.everything if rows is None else rows
     facets = [index.facet(column.name, to_show=True) for column in table.columns]
     profiles = sorted((_describe(facet, rows) for facet in facets), key=lambda p: -p.score)
     others = index.everything - rows
-    found = [c for facet in facets if others for c in _contrast(facet, rows, others)]
+    found = [c for f in facets if f.name not in chosen_by for c in _contrast(f, rows, others)]
     contrasts = [text for _, text in sorted(found, key=lambda c: -c[0])[:_CONTRASTS]]
     opening = say(
         "profile.opening_within" if others else "profile.opening",
@@ -170,8 +175,6 @@ def _contrast(facet: Facet, rows: Rows, others: Rows) -> Iterator[tuple[float, s
 
 def _contrast_of_shares(facet: Facet, rows: Rows, others: Rows) -> tuple[float, str]:
     inside, outside = (facet.tally(part)[:-1] / len(part) for part in (rows, others))
-    if not np.any(inside * outside):  # the rows were chosen by this facet, which is no news
-        return 0, ""
     effects = 2 * (np.arcsin(np.sqrt(inside)) - np.arcsin(np.sqrt(outside)))
     code = int(effects.argmax())
     return effects[code], say(

@@ -33,7 +33,7 @@ def run(table: Table, workflow: wf.Workflow) -> Result:
     program, condition, report = workflow.program, workflow.where, None
     rows = scope.rows(condition)
     if isinstance(program, wf.Profile):
-        report = profile(table, rows)
+        report = profile(table, rows, chosen_by=scope.tested)
         output = Output(report.table.columns)
     else:
         output = _execute(scope, program, rows)
