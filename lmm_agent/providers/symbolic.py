@@ -4,59 +4,110 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
 from lmm_agent.core.provider import Decider, Turn
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Bid, Tool
+from lmm_agent.providers.outcome import conclude
+from lmm_agent.providers.thresholds import LEAST_TO_ACT, LEAST_TO_READ
 
-LEAST_TO_READ = 0.3
-"""The weakest bid on which a read-only tool is called."""
+if TYPE_CHECKING:
+    from lmm_agent.providers.matching.desk import Desk, Offer
 
-LEAST_TO_ACT = 0.7
-"""The weakest bid on which any other tool is called. A wrong action cannot be taken back."""
+__all__ = ["LEAST_TO_ACT", "LEAST_TO_READ", "SymbolicProvider"]
 
 
 @dataclass(frozen=True, slots=True)
+class _Market:
+    """A set of tools, parted into those that bid for themselves and those matched by schema."""
+
+    tools: Mapping[str, Tool]
+    bidders: tuple[Tool, ...]
+    desk: Desk | None
+
+
 class SymbolicProvider:
-    """Tries bids from the best down. Of equal bids, the tool that was listed first wins."""
+    """Tries bids from the best down. Of equal bids, the tool that was listed first wins.
+
+    A tool with no ``bidder`` bids by its schema. The index for that is kept for as long as
+    ``begin`` is given the same mapping of tools.
+    """
+
+    __slots__ = ("_market",)
+
+    def __init__(self) -> None:
+        self._market: _Market | None = None
+
+    def __reduce__(self) -> tuple[type[SymbolicProvider], tuple[()]]:
+        return type(self), ()
 
     def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
-        return _Auction(request, tools)
+        market = self._market  # read once, as other threads may replace it
+        if market is None or market.tools is not tools:
+            market = self._market = _open_market(tools, market)
+        return _Auction(request, market)
+
+
+def _open_market(tools: Mapping[str, Tool], last: _Market | None) -> _Market:
+    bidders = tuple(tool for tool in tools.values() if tool.bidder is not None)
+    if not (plain := [tool for tool in tools.values() if tool.bidder is None and tool.symbolic]):
+        return _Market(tools, bidders, None)
+    from lmm_agent.providers.matching.desk import Desk
+
+    return _Market(tools, bidders, Desk(plain, last.desk if last else None))
+
+
+@dataclass(frozen=True, slots=True)
+class _Lot:
+    """A bid that a tool made for itself."""
+
+    tool: Tool
+    bid: Bid
+
+    @property
+    def confidence(self) -> float:
+        return self.bid.confidence
 
 
 class _Auction:
     """The bids on one request, and how far down them the run has come."""
 
-    def __init__(self, request: Request, tools: Mapping[str, Tool]) -> None:
-        self._notes: list[Step] = []
-        self._passes: list[NotMine] = []
-        offers = [(tool, bid) for tool in tools.values() if (bid := self._bid(tool, request))]
-        self._offers = deque(sorted(offers, key=lambda offer: -offer[1].confidence))
+    def __init__(self, request: Request, market: _Market) -> None:
+        offer = market.desk.offer(request) if market.desk else None
+        self._notes: list[Step] = list(offer.steps) if offer else []
+        self._reason = offer.reason if offer else ""
+        lots: list[_Lot | Offer] = [offer] if offer and offer.confidence else []
+        lots += (_Lot(tool, bid) for tool in market.bidders if (bid := self._bid(tool, request)))
+        self._lots = deque(sorted(lots, key=lambda lot: -lot.confidence))
 
     async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
-        if results:
+        if results and isinstance(lot := self._lots[0], _Lot):
             (result,) = results
-            tool, bid = self._offers.popleft()
-            if not (isinstance(result.value, NotMine) and tool.read_only):
-                return _conclude(result, bid)
-            self._passes.append(result.value)
+            if not (isinstance(result.value, NotMine) and lot.tool.read_only):
+                return conclude(result, lot.confidence)
+            self._reason = self._reason or result.value.reason
+            self._lots.popleft()
+            results = ()
 
         notes, self._notes = tuple(self._notes), []
-        if self._offers:
-            tool, bid = self._offers[0]
-            return Turn([ToolCall(tool.name, bid.arguments)], trace=notes)
-        reason = self._passes[0].reason if self._passes else "No tool fits the request."
-        return Answer.refusal(reason, trace=notes)
+        if not self._lots:
+            return Answer.refusal(self._reason or "No tool fits the request.", trace=notes)
+        if isinstance(lot := self._lots[0], _Lot):
+            return Turn([ToolCall(lot.tool.name, lot.bid.arguments)], trace=notes)
+        if (decision := lot.decide(results, notes)) is not None:
+            return decision
+        self._reason = self._reason or results[0].value.reason
+        self._lots.popleft()
+        return await self.decide(())
 
     def _bid(self, tool: Tool, request: Request) -> Bid | None:
         """The tool's bid, if it makes one that is strong enough."""
-        if tool.bidder is None:
-            return None
         try:
-            if (bid := tool.bidder(request)) is None:
+            if tool.bidder is None or (bid := tool.bidder(request)) is None:
                 return None
             least = LEAST_TO_READ if tool.read_only else LEAST_TO_ACT
             strong = bid.confidence >= least
@@ -69,17 +120,3 @@ class _Auction:
         summary += f": {bid.reason}" if bid.reason else ""
         self._notes.append(Step("bid", summary, {"tool": tool.name, "confidence": bid.confidence}))
         return bid if strong else None
-
-
-def _conclude(result: ToolResult, bid: Bid) -> Answer:
-    value = result.value
-    if result.error is not None:
-        return Answer(
-            answered=False, text=f"{result.call.name} failed: {result.error}", kind="error"
-        )
-    if isinstance(value, NotMine):
-        return Answer.refusal(value.reason)
-    if isinstance(value, Answer):
-        return replace(value, trace=())  # the loop recorded these steps with the result
-    text = f"{result.call.name} is done." if value is None else str(value)
-    return Answer(answered=True, text=text, value=value, kind="tool", confidence=bid.confidence)

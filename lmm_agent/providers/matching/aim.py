@@ -1,0 +1,124 @@
+"""Whether a request is aimed at a tool: by its verb, and by what it says it is about."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from lmm_agent.language import lexicon
+from lmm_agent.language.terms import terms
+from lmm_agent.language.thesaurus import antonyms
+from lmm_agent.language.units import dimension_of
+from lmm_agent.providers.matching.english import SYNONYM, listed_terms, tool_words, verb_classes
+from lmm_agent.providers.matching.mood import is_question
+from lmm_agent.providers.matching.options import Option
+from lmm_agent.providers.matching.scene import Scene
+from lmm_agent.providers.matching.wording import members
+
+BY_DESCRIPTION, BY_CHOICE = 0.9, 0.45
+"""What the description's subject, and a named choice, are worth beside the tool's own name."""
+
+Verdict = Literal["agrees", "absent", "differs"]
+
+
+class Aim(NamedTuple):
+    """``topic`` runs from 0 to 1. ``trigger`` is the verb, or else the first word about the tool."""
+
+    verb: Verdict
+    topic: float
+    trigger: int
+    is_thing_named: bool
+
+
+def find_aim(scene: Scene, chosen: Sequence[Option], texts: int) -> Aim:
+    """``texts`` are the words of values such as messages, which say nothing about the tool."""
+    wording, profile = scene.wording, scene.profile
+    said: dict[str, float] = {}
+    mentions = []
+    for at, meanings in enumerate(wording.senses):
+        if not texts >> at & 1 and (shared := meanings.keys() & profile.aims):
+            mentions.append(at)
+            said.update({term: max(meanings[term], said.get(term, 0)) for term in shared})
+    verb, position = _verb(scene, texts)
+    is_spoken = not said.keys() <= set(profile.verbs)
+    implied = _implied(chosen)
+    said = {**dict.fromkeys(implied, SYNONYM), **said}
+    if verb == "agrees":
+        said = {**dict.fromkeys(profile.verbs, SYNONYM), **said}
+    for short, spelt_out in profile.acronyms.items():
+        if short in said or spelt_out <= said.keys():
+            said.update(dict.fromkeys((short, *spelt_out), 1.0))
+    by_name = _share(said, profile.topics)
+    by_subject = BY_DESCRIPTION * _share(said, dict.fromkeys(profile.subject, 1.0))
+    has_choice = any(o.candidate.kind == "choice" and not o.slot.is_open for o in chosen)
+    topic = max(by_name, by_subject, BY_CHOICE * has_choice)
+    topic += (1 - topic) * min(by_name, by_subject) / 2
+    things = profile.topics.keys() - set(profile.verbs)
+    is_thing_named = is_spoken or not things or not things.isdisjoint(implied)
+    if scene.taught:
+        return Aim("agrees", 1.0, next(members(scene.taught)), is_thing_named=True)
+    trigger = position if verb == "agrees" or not mentions else mentions[0]
+    return Aim(verb, topic, trigger, is_thing_named)
+
+
+def _share(said: Mapping[str, float], wanted: Mapping[str, float]) -> float:
+    found = sum(worth * said.get(term, 0) for term, worth in wanted.items())
+    return found / sum(wanted.values()) if found else 0.0
+
+
+def _implied(chosen: Sequence[Option]) -> list[str]:
+    kinds = (
+        "money" if dimension_of(o.candidate.unit) == "currency" else o.candidate.kind
+        for o in chosen
+    )
+    implied = tool_words("implied")
+    return [term for kind in kinds if kind in implied for term in terms(implied[kind])]
+
+
+def _verb(scene: Scene, texts: int) -> tuple[Verdict, int]:
+    """How the verbs that open the request's clauses compare with the tool's, and where."""
+    wording, profile = scene.wording, scene.profile
+    verdict: Verdict = "absent"
+    if profile.particle and profile.particle not in wording.words:
+        opposite = lexicon.grammar("requests")["particles"][profile.particle]
+        if opposite in wording.words or profile.particle in ("on", "off"):
+            return "differs", 0
+    for head in wording.heads:
+        at = head.at
+        if at >= len(wording.words) or texts >> at & 1:
+            continue
+        if is_question(wording, head) and not profile.acts:
+            return "agrees", at
+        if wording.terms[at] in listed_terms("names", "light_verbs") and not _is_own(scene, at):
+            # In "make a booking" the noun is the verb.
+            nouns = (n for n in range(at + 1, min(at + 4, len(wording.words))) if wording.terms[n])
+            if any(not wording.senses[noun].keys().isdisjoint(profile.verbs) for noun in nouns):
+                return "agrees", at
+        elif _is_own(scene, at):
+            return "agrees", at
+        elif (head.opens_sentence or head.is_asked) and _is_foreign(scene, at):
+            verdict = "differs"
+    return verdict, 0
+
+
+def _is_own(scene: Scene, at: int) -> bool:
+    wording, profile = scene.wording, scene.profile
+    term, word = wording.terms[at], wording.words[at]
+    deeds = verb_classes(term)
+    if not profile.acts and any(deed.startswith("looking") for deed in deeds):
+        return True
+    is_inflected = word.endswith(("ed", "s")) and not wording.is_verb(at)
+    if (is_inflected or (word.endswith("ing") and not at)) and word != term:
+        return False
+    if any(term in antonyms(verb) for verb in profile.verbs if verb != term):
+        return False
+    return bool(deeds & profile.deeds) or not wording.senses[at].keys().isdisjoint(profile.verbs)
+
+
+def _is_foreign(scene: Scene, at: int) -> bool:
+    wording, profile = scene.wording, scene.profile
+    deeds = verb_classes(wording.terms[at])
+    if not profile.acts:
+        return bool(deeds) and wording.terms[at] not in profile.vocabulary
+    is_topic = not wording.senses[at].keys().isdisjoint(profile.topics)
+    return wording.is_verb(at) and not is_topic

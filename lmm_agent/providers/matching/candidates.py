@@ -1,0 +1,222 @@
+"""The values in a request that can be found without knowing the tool. They may overlap."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from lmm_agent.language import lexicon
+from lmm_agent.language.dates import Moment, find_dates, find_durations
+from lmm_agent.language.names import name_spans
+from lmm_agent.language.numbers import Number, find_numbers
+from lmm_agent.language.spelling import is_ordinary
+from lmm_agent.language.units import dimension_of, unit_at
+from lmm_agent.providers.matching.english import listed, phrase_end
+from lmm_agent.providers.matching.gazetteer import is_region, kinds_of, known_phrases
+from lmm_agent.providers.matching.literals import find_literals
+from lmm_agent.providers.matching.wording import Wording, span
+
+_POSSESSIVE = re.compile(r"['’]s$")
+_SHORTEST_BARE_UNIT = 2
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Candidate:
+    """The words from ``first`` up to ``last`` as a value of some kind.
+
+    ``mask`` holds the words that using it spends. ``kinds`` are the gazetteer's.
+    """
+
+    kind: str
+    first: int
+    last: int
+    mask: int
+    text: str
+    value: Any = None
+    unit: str = ""
+    kinds: frozenset[str] = frozenset()
+
+
+def of_words(wording: Wording, kind: str, first: int, last: int) -> Candidate:
+    """These words, as written, as a candidate."""
+    text = wording.written(first, last)
+    kinds = kinds_of(wording.words[first:last])
+    kind = "place" if "place" in kinds and kind in ("name", "phrase") else kind
+    return Candidate(kind, first, last, span(first, last), text, text, kinds=kinds)
+
+
+def find_candidates(wording: Wording, now: datetime) -> list[Candidate]:
+    """Every value in the request. Nothing is read from a part of a quotation or a literal."""
+    literals = [_at(wording, *found) for found in find_literals(wording.text)]
+    solid = union(c for c in literals if c.kind != "code" or not c.text[0].isdigit())
+    structures = union(c for c in literals if c.kind == "structure")
+    numbered = union(c for c in literals if c.text[0] == "#" and c.text[1:].isdigit())
+    amounts = [c for c in _amounts(wording, now) if not c.mask & solid & ~structures & ~numbered]
+    dated = union(c for c in amounts if c.kind == "moment" or c.unit)
+    found = [c for c in literals if c.mask & solid or not c.mask & dated] + amounts
+    # "555-0100" is one code and not two numbers, but in "#55" the number is the code.
+    chained = union(c for c in found if c.kind == "code" and c.last - c.first > 1)
+    found = [c for c in found if c.kind != "number" or not c.mask & chained]
+    found += [_unit_of(c, wording) for c in found if c.unit]
+    found += _named(wording, solid | dated)
+    quotes = [_at(wording, "quoted", s, e, wording.text[s:e]) for s, e in wording.quotes]
+    whole = {quote.mask for quote in quotes}
+    outside = (c for c in found if not c.mask & wording.quoted or _is_whole(c, whole, wording))
+    return [c for c in (*outside, *(q for q in quotes if not q.mask & structures)) if c.mask]
+
+
+def _is_whole(candidate: Candidate, quotes: set[int], wording: Wording) -> bool:
+    if candidate.kind == "structure":
+        start = wording.text.find(candidate.text)
+        return not any(first < start < end for first, end in wording.quotes)
+    return candidate.mask in quotes and candidate.kind != "name"
+
+
+def union(candidates: Iterable[Candidate]) -> int:
+    """The words that these candidates spend."""
+    mask = 0
+    for candidate in candidates:
+        mask |= candidate.mask
+    return mask
+
+
+def _at(wording: Wording, kind: str, start: int, end: int, value: Any, unit: str = "") -> Candidate:
+    first, last = wording.positions(start, end)
+    return Candidate(kind, first, last, span(first, last), wording.text[start:end], value, unit)
+
+
+def _amounts(wording: Wording, now: datetime) -> list[Candidate]:
+    text = wording.text
+    numbers = find_numbers(text)
+    found = [_number(wording, number) for number in numbers]
+    if not listed("time", "units").isdisjoint(wording.terms):
+        found += [_at(wording, "duration", d.start, d.end, d) for d in find_durations(text)]
+    is_past = not listed("time", "past").isdisjoint(wording.words)
+    moments = find_dates(text, now=now, prefer="past" if is_past else "future")
+    dates = [_at(wording, "moment", m.start, m.end, m) for m in _in_one_year(moments)]
+    # A year is also a number, and "the next 5 days" is also a length of time.
+    lengths = union(c for c in found if c.kind == "duration")
+    exact = union(c for c in dates if c.value.precision != "year" and not c.mask & lengths)
+    dates = [c for c in dates if c.value.precision != "year"]
+    return [*(c for c in found if not c.mask & exact), *dates, *_halves_and_wholes(dates)]
+
+
+def _number(wording: Wording, number: Number) -> Candidate:
+    kind = "ordinal" if number.is_ordinal else "number"
+    return _at(wording, kind, number.start, number.unit_end, number.value, number.unit)
+
+
+def _unit_of(amount: Candidate, wording: Wording) -> Candidate:
+    """The unit of "100 USD" may fill a parameter of its own, so it spends a bit past the words."""
+    kind = "currency" if dimension_of(amount.unit) == "currency" else "unit"
+    text = amount.text.lstrip("0123456789.,- ")
+    return replace(amount, kind=kind, mask=1 << (len(wording.words) + amount.first), text=text)
+
+
+def _in_one_year(moments: list[Moment]) -> Iterator[Moment]:
+    """In "from 3 May to 9 May 2020" the year is that of both days."""
+    years = {
+        m.first.year for m in moments if m.first and not m.year_assumed and m.end - m.start > 9
+    }
+    for moment in moments:
+        day = moment.first
+        is_open = moment.year_assumed and day == moment.last and len(years) == 1
+        if day and is_open and (day.month, day.day) != (2, 29):
+            day = day.replace(year=min(years))
+            yield replace(moment, first=day, last=day)
+        else:
+            yield moment
+
+
+def _halves_and_wholes(dates: list[Candidate]) -> Iterator[Candidate]:
+    """A tool may take a day and a time together or apart, however the request gives them."""
+    for c in dates:
+        if c.value.first and c.value.clock is not None and c.last - c.first > 1:
+            tail = 1 << (c.last - 1)
+            yield replace(c, mask=c.mask & ~tail, value=replace(c.value, clock=None))
+            yield replace(c, mask=tail, value=replace(c.value, first=None, last=None))
+    days = [c for c in dates if c.value.clock is None]
+    times = [c for c in dates if c.value.first is None]
+    if len(days) == len(times) == 1:
+        day, clock = days[0], times[0]
+        is_open = day.value.ambiguous or clock.value.ambiguous
+        both = replace(day.value, clock=clock.value.clock, ambiguous=is_open)
+        yield replace(day, mask=day.mask | clock.mask, text=f"{day.text} {clock.text}", value=both)
+
+
+def _named(wording: Wording, taken: int) -> Iterator[Candidate]:
+    """Proper names, and the places, units and other things that the vocabulary knows."""
+    names = [] if wording.text.islower() else list(_names(wording, taken))
+    yield from names
+    yield from _addresses(wording, names)
+    in_names, known = union(c for c in names if c.last - c.first > 1), known_phrases()
+    done = 0
+    for at, token in enumerate(wording.tokens):
+        if at < done or taken >> at & 1:
+            continue
+        if token.word in known and (end := phrase_end(wording.words, at, known)) > at:
+            member = of_words(wording, "phrase", at, end)
+            if member.kind != "place" or not member.mask & in_names:
+                yield member
+            done = end
+        if token.term and len(token.word) >= _SHORTEST_BARE_UNIT:
+            unit, end = unit_at(wording.text, token.start)
+            if unit:
+                kind = "currency" if dimension_of(unit) == "currency" else "unit"
+                bare = _at(wording, kind, token.start, end, wording.text[token.start : end], unit)
+                yield bare
+                done = max(done, bare.last)
+
+
+def _names(wording: Wording, taken: int) -> Iterator[Candidate]:
+    openers = 0
+    for head in wording.heads:
+        if head.opens_sentence and head.at < len(wording.words):
+            is_word = wording.is_verb(head.at) or is_ordinary(wording.terms[head.at])
+            openers |= span(head.start, head.at + (is_word and head.at == head.start))
+    grammar = lexicon.function_words()
+    for found in name_spans(wording.text, wording.tokens):
+        first, last = found.start, found.stop
+        while first < last and ((openers | taken) >> first & 1 or _is_small(wording, first)):
+            first += 1
+        while first < last and (taken >> (last - 1) & 1 or wording.words[last - 1] in grammar):
+            if wording.tokens[last - 1].text.isupper() and not taken >> (last - 1) & 1:
+                break
+            last -= 1
+        if first < last:
+            yield of_words(wording, "name", first, last)
+        if last - first > 1 and wording.words[last - 1].isdigit():
+            yield of_words(wording, "name", first, last - 1)
+
+
+def _is_small(wording: Wording, at: int) -> bool:
+    token = wording.tokens[at]
+    return token.text.islower() or token.word == "i"
+
+
+def _addresses(wording: Wording, names: list[Candidate]) -> Iterator[Candidate]:
+    """Names that commas make one place: "Austin, TX", "12 High Street, Leeds, UK"."""
+    ends = {name.first: name.last for name in reversed(names)}
+    for name in names:
+        has_number = wording.is_joined(name.first) and wording.words[name.first - 1][0].isdigit()
+        is_street = has_number and wording.words[name.last - 1] in listed("links", "streets")
+        first, last = name.first - is_street, name.last
+        while last < len(wording.words) and wording.gaps[last] in (", ", ","):
+            end = ends.get(last, last + 1)
+            is_town = is_street and last in ends
+            if not (is_town or is_region(wording.written(last, end))):
+                break
+            if is_region(name.text) and not wording.tokens[last].text.isupper():
+                break  # "France, Spain and Italy" is a list
+            last = end
+        if (first, last) != (name.first, name.last):
+            yield of_words(wording, "address", first, last)
+
+
+def without_possessive(candidate: Candidate, wording: Wording) -> str:
+    """The owner in "Ada's orders". At the end of a phrase the ending is a part of the name."""
+    owns = wording.is_joined(candidate.last) and wording.terms[candidate.last]
+    return _POSSESSIVE.sub("", candidate.text) if owns else candidate.text

@@ -1,0 +1,98 @@
+"""An index of tools by their words, so that a request is compared with only a few of them."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+
+from lmm_agent.core.tool import Tool
+from lmm_agent.language.terms import term_of, terms
+from lmm_agent.providers.matching.candidates import Candidate
+from lmm_agent.providers.matching.english import (
+    filler_terms,
+    listed_terms,
+    name_words,
+    tool_words,
+    verb_classes,
+)
+from lmm_agent.providers.matching.examples import Lesson
+from lmm_agent.providers.matching.profile import Profile
+from lmm_agent.providers.matching.reading import learn
+from lmm_agent.providers.matching.wording import Wording
+
+IN_NAME, IN_SUMMARY, IN_PARAMETERS, BY_DEED = 2.0, 1.0, 0.4, 0.6
+SHORTLIST = 6
+"""The most tools whose parameters are matched with one request."""
+
+_CLOSE_BEHIND = 0.25  # the share of the best tool's score that another needs to be listed
+
+
+class Catalogue:
+    """The tools that are matched by schema. ``term in catalogue`` says whether any has the term."""
+
+    def __init__(self, tools: Iterable[Tool], known: Iterable[Profile] = ()) -> None:
+        """``known`` profiles are used again for the tools that they describe."""
+        profiles = {profile.tool: profile for profile in known}
+        self.profiles = [profiles.get(tool) or Profile(tool) for tool in tools]
+        self.suppliers = [profile for profile in self.profiles if profile.tool.read_only]
+        self._lessons: dict[Profile, list[Lesson]] = {}
+        postings: dict[str, dict[int, float]] = defaultdict(dict)
+        for index, profile in enumerate(self.profiles):
+            for keys, worth in _keys(profile):
+                for key in keys:
+                    postings[key][index] = max(worth, postings[key].get(index, 0))
+        self._postings = dict(postings)
+
+    def __contains__(self, term: object) -> bool:
+        return term in self._postings or (isinstance(term, str) and bool(verb_classes(term)))
+
+    def mentions(self, wording: Wording) -> bool:
+        """Whether any word is one of some tool's. If none is, the request need not be read on."""
+        keys = self._postings.keys()
+        return any(not keys.isdisjoint(meanings) for meanings in wording.senses) or any(
+            verb_classes(term) for term in wording.terms
+        )
+
+    def shortlist(self, wording: Wording, candidates: Sequence[Candidate]) -> list[Profile]:
+        """The tools that share the most, and the rarest, words with the request, in their order."""
+        implied = tool_words("implied")
+        kinds = {"money" if c.kind == "currency" else c.kind for c in candidates} & implied.keys()
+        said = dict.fromkeys((term for kind in sorted(kinds) for term in terms(implied[kind])), 0.5)
+        for head in wording.heads:
+            verb = wording.terms[head.at] if head.at < len(wording.terms) else ""
+            said.update(dict.fromkeys(sorted(verb_classes(verb)), 1.0))
+        for meanings in wording.senses:
+            said.update(
+                {t: max(w, said.get(t, 0)) for t, w in meanings.items() if t in self._postings}
+            )
+        scores: dict[int, float] = defaultdict(float)
+        for key, strength in said.items():
+            if found := self._postings.get(key):
+                rarity = strength * math.log(1 + len(self.profiles) / len(found))
+                for index, worth in found.items():
+                    scores[index] += rarity * worth
+        best = heapq.nlargest(SHORTLIST, scores, key=lambda index: (scores[index], -index))
+        close = (index for index in best if scores[index] >= _CLOSE_BEHIND * scores[best[0]])
+        return [self.profiles[index] for index in sorted(close)]
+
+    def lessons(self, profile: Profile, now: datetime) -> Sequence[Lesson]:
+        """What the tool's examples teach."""
+        if profile.tool.examples and profile not in self._lessons:
+            self._lessons[profile] = [learn(profile, text, now) for text in profile.tool.examples]
+        return self._lessons.get(profile, ())
+
+
+def _keys(profile: Profile) -> Iterator[tuple[Iterable[str], float]]:
+    tool, vague = profile.tool, listed_terms("names", "vague_verbs") | filler_terms()
+    yield profile.topics, IN_NAME
+    yield terms(" ".join(tool.examples)), IN_NAME
+    yield profile.summary - vague, IN_SUMMARY
+    yield (deed for deed in profile.deeds if not deed.startswith("looking")), BY_DEED
+    properties = tool.parameters.get("properties")
+    for name, schema in properties.items() if isinstance(properties, Mapping) else ():
+        yield filter(None, map(term_of, name_words(name))), IN_PARAMETERS
+        if isinstance(schema, Mapping) and isinstance(choices := schema.get("enum"), list):
+            yield terms(" ".join(map(str, choices))), IN_PARAMETERS

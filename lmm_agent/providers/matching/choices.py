@@ -1,0 +1,130 @@
+"""Values that the schema itself offers: the members of an enum, and yes or no."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from lmm_agent.language.terms import term_of, tokenize
+from lmm_agent.language.thesaurus import antonyms
+from lmm_agent.language.units import unit_named
+from lmm_agent.providers.matching.candidates import Candidate
+from lmm_agent.providers.matching.english import SYNONYM, listed, verb_classes
+from lmm_agent.providers.matching.profile import Profile
+from lmm_agent.providers.matching.slots import Slot
+from lmm_agent.providers.matching.values import Value
+from lmm_agent.providers.matching.wording import Wording, members, span
+
+CHOICE, EXAMPLE, PART, PER_WORD, OWN_WORD, FLAG = 2.4, 1.7, 1.3, 0.3, 0.4, 2.0
+
+_NEGATION_REACH = 4
+
+Found = Iterator[tuple[Candidate, Value]]
+
+
+def is_flag(slot: Slot) -> bool:
+    """Whether the slot is a boolean, or an enum that spells one."""
+    return slot.type == "boolean" or {"true", "false"} <= {name.lower() for name in slot.choices}
+
+
+def find_choices(wording: Wording, profile: Profile, slot: Slot, units: list[Candidate]) -> Found:
+    """Each mention of one of the slot's choices: in full, by another word, or by a telling part."""
+    keys = {name: _keys(name) for name in slot.choices if not slot.is_numeric or not name.isdigit()}
+    shared = Counter(key for found in keys.values() for key in set(found))
+    for name, wanted in keys.items():
+        value, why = slot.choices[name], f'it names the choice "{name}"'
+        worth = EXAMPLE if slot.is_open and not slot.is_numeric else CHOICE
+        for first, strength in _whole(wording, name, wanted, is_exact=slot.is_open):
+            is_own = all(key in profile.topics or key in slot.terms for key in wanted)
+            fit = worth * strength * (OWN_WORD if is_own else 1) + PER_WORD * (len(wanted) - 1)
+            yield _mention(wording, first, first + len(wanted), value), Value(value, fit, why)
+        if slot.is_open:
+            continue
+        telling = {key for key in wanted if shared[key] == 1} - profile.own_words
+        for at in members(wording.content if len(wanted) > 1 else 0):
+            if wording.terms[at] in telling:
+                yield _mention(wording, at, at + 1, value), Value(value, PART, why)
+        yield from ((u, Value(value, CHOICE, why)) for u in units if u.unit == unit_named(name))
+
+
+def _whole(
+    wording: Wording, name: str, wanted: tuple[str, ...], *, is_exact: bool
+) -> Iterator[tuple[int, float]]:
+    for first in range(len(wording.words) - len(wanted) + 1 if wanted else 0):
+        strength = 1.0
+        for at, key in enumerate(wanted, first):
+            meanings = wording.senses[at]
+            strength = min(strength, meanings.get(key, float(wording.words[at] == key)))
+            if not strength:
+                break
+        if len(wanted) == 1 and not strength and any(head.at == first for head in wording.heads):
+            strength = SYNONYM * bool(verb_classes(wording.terms[first]) & verb_classes(wanted[0]))
+        is_letter = len(name) == 1 and wording.tokens[first].text != name
+        if strength and not is_letter and (strength == 1 or not is_exact):
+            yield first, strength if wording.terms[first] or len(wanted) > 1 else strength / 2
+
+
+@lru_cache(maxsize=1 << 12)
+def _keys(choice: str) -> tuple[str, ...]:
+    return tuple(token.term or token.word for token in tokenize(choice.replace("_", " ")))
+
+
+def _mention(wording: Wording, first: int, last: int, value: Any, extra: int = 0) -> Candidate:
+    mask = span(first, last) | extra
+    return Candidate("choice", first, last, mask, wording.written(first, last), value)
+
+
+def find_flags(wording: Wording, profile: Profile, slot: Slot) -> Found:
+    """Each mention of what a flag stands for. It is true unless a word nearby denies it."""
+    spelt: Mapping[str, Any] = {name.lower(): value for name, value in slot.choices.items()}
+    for first, last, extra, truth, fit in _flag_mentions(wording, profile, slot):
+        value = truth if slot.type == "boolean" else spelt[str(truth).lower()]
+        found = _mention(wording, first, last, value, extra)
+        yield found, Value(value, fit, f"the request says {wording.quote(found.mask)}")
+
+
+def _flag_mentions(
+    wording: Wording, profile: Profile, slot: Slot
+) -> Iterator[tuple[int, int, int, bool, float]]:
+    words, yes, no = wording.words, listed("flags", "yes"), listed("flags", "no")
+    if listed("flags", "switches").issuperset(slot.words[-1:]):
+        for at, word in enumerate(words):
+            # The second "on" of "turn on the light on the porch" only places it.
+            is_placing = word == "on" and at > 1 and wording.is_joined(at + 1)
+            if word in yes or word in no:
+                yield at, at + 1, 0, word in yes, FLAG / 2 if is_placing else FLAG
+        return
+    named = {term_of(word) for word in slot.words if word not in listed("flags", "prefixes")} - {""}
+    telling = named - profile.topics.keys()
+    shared = {term for other in profile.slots if other is not slot for term in other.terms}
+    telling = telling - shared or telling
+    opposite = {other for term in telling for other in antonyms(term)}
+    hits = 0
+    for at, meanings in enumerate(wording.senses):
+        if not (wording.quoted >> at & 1 or telling.isdisjoint(meanings)):
+            hits |= 1 << at
+        elif wording.terms[at] in opposite:
+            yield at, at + 1, 0, False, FLAG * SYNONYM
+    said = {term for at in members(hits) for term in wording.senses[at]}
+    share = len(telling & said) / max(len(telling), 1)
+    for at in members(hits):
+        denial = _denial(wording, at)
+        is_inverse = not listed("flags", "against").isdisjoint(slot.words)
+        yield at, at + 1, hits | denial, is_inverse or not denial, FLAG * (0.2 + 0.8 * share)
+
+
+def _denial(wording: Wording, at: int) -> int:
+    """The word that makes this mention a "no", if there is one."""
+    for before in range(at - 1, max(at - 1 - _NEGATION_REACH, -1), -1):
+        if wording.words[before] in ("and", "but", "with") or not wording.is_joined(before + 1):
+            break
+        if wording.words[before] in listed("flags", "against"):
+            return 1 << before
+    for after in range(at + 1, min(at + _NEGATION_REACH, len(wording.words))):
+        if wording.words[after] in listed("flags", "no"):
+            return 1 << after
+        if wording.words[after] not in listed("links", "after_label"):
+            break
+    return 0

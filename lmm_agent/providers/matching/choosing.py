@@ -1,0 +1,90 @@
+"""Picks the one tool that a clause means, or says why none will do."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from lmm_agent.core.answer import Step
+from lmm_agent.providers.matching.candidates import Candidate, find_candidates
+from lmm_agent.providers.matching.catalogue import Catalogue
+from lmm_agent.providers.matching.reading import Reading, read
+from lmm_agent.providers.matching.wording import Wording
+from lmm_agent.providers.thresholds import LEAST_TO_ACT
+
+LEAST_IF_READ_ONLY = 0.65
+"""Above the standing bid of the documents, so that a faint likeness never calls a tool."""
+
+PER_GAP, TIE, SPOKEN_OF = 0.06, 0.015, 0.72
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """The winning reading, if any. ``reason`` is set if a tool was meant and yet must not run."""
+
+    reading: Reading | None = None
+    reason: str = ""
+    steps: tuple[Step, ...] = ()
+    is_objected: bool = False
+
+
+def choose(
+    wording: Wording, catalogue: Catalogue, now: datetime, extra: Sequence[Candidate] = ()
+) -> Choice:
+    """Read the clause as each likely tool, and take the best reading if it is good enough."""
+    if not catalogue.mentions(wording):
+        return Choice()
+    candidates = [*find_candidates(wording, now), *extra]
+    readings = [
+        read(
+            wording, candidates, profile, catalogue.lessons(profile, now), catalogue.suppliers, now
+        )
+        for profile in catalogue.shortlist(wording, candidates)
+    ]
+    readings.sort(key=lambda reading: -_rank(reading))
+    steps = tuple(map(_step, readings))
+    strong = [r for r in readings if r.score >= _least(r) and not r.objection]
+    meant = max(readings, key=lambda reading: reading.merit, default=None)
+    # "Don't cancel order 7" must not fall to a lesser tool that can use "order 7".
+    if meant and meant.objection and strong and meant.merit > strong[0].merit + TIE:
+        is_denied = meant.profile.acts and strong[0].account.aim.verb != "agrees"
+        strong = [] if is_denied else strong
+    if not strong:
+        reason = _reason(meant) if meant and meant.merit >= SPOKEN_OF else ""
+        return Choice(None, reason, steps, any(reading.objection for reading in readings))
+    best = strong[0]
+    rivals = [r for r in strong[1:] if _rank(best) - _rank(r) < TIE and r.profile.acts]
+    if rivals and best.profile.acts:
+        names = " or ".join(r.profile.tool.name for r in (best, *rivals))
+        return Choice(None, f"The request may mean {names}. Say which.", steps)
+    return Choice(best, "", steps)
+
+
+def _rank(reading: Reading) -> float:
+    return reading.score - PER_GAP * min(len(reading.missing), 2)
+
+
+def _least(reading: Reading) -> float:
+    return LEAST_IF_READ_ONLY if reading.profile.tool.read_only else LEAST_TO_ACT
+
+
+def _reason(reading: Reading) -> str:
+    name, account = reading.profile.tool.name, reading.account
+    if reading.objection:
+        return f"{name} was not called: {reading.objection}."
+    if account.ignored and account.aim.verb != "differs":
+        return f"{name} was not called: it has no use for {account.scene.wording.quote(account.ignored)}."
+    return ""
+
+
+def _step(reading: Reading) -> Step:
+    name, confidence = reading.profile.tool.name, min(max(reading.score, 0.0), 1.0)
+    summary = f"{name} bids {confidence:.2f}"
+    if reading.score < _least(reading):
+        summary += f", short of the {_least(reading):.2f} it needs"
+    remarks = [*reading.against, reading.objection]
+    if ignored := reading.account.ignored:
+        remarks.append(f"unused: {reading.account.scene.wording.quote(ignored)}")
+    summary += f": {'; '.join(filter(None, remarks))}" if any(remarks) else ""
+    return Step("bid", summary, {"tool": name, "confidence": confidence})

@@ -1,0 +1,172 @@
+"""What the words around a value say about the parameter that it is meant for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+from lmm_agent.providers.matching.candidates import Candidate
+from lmm_agent.providers.matching.english import listed, listed_terms, tool_words
+from lmm_agent.providers.matching.scene import Scene
+from lmm_agent.providers.matching.slots import Slot
+from lmm_agent.providers.matching.wording import Wording
+
+LEAD, WEAK_LEAD, END, WRONG_END, TAUGHT, COUNTED, MODIFIER = 1.0, 0.6, 1.2, -1.5, 2.0, 0.9, 0.35
+
+_BEFORE = (1.0, 0.8, 0.6)  # the worth of the words of a label, from the nearest outwards
+_AFTER = (1.0, 0.75, 0.5)
+_FAR, _FARTHEST = 0.4, 7  # other words of the same phrase, up to so many away
+_INSIDE = 0.8  # "Premier League" holds its own label
+_FURTHER = 0.3  # the share that every label but the best adds
+_SHARED = 0.9  # what is said of a list, for an item that it does not touch
+
+
+class Surroundings(NamedTuple):
+    """The words that may label a value, each with its worth, and the word that leads to it."""
+
+    labels: tuple[tuple[int, float], ...]
+    lead: str
+
+
+class Cue(NamedTuple):
+    worth: float
+    why: str
+
+
+def surroundings(scene: Scene, candidate: Candidate) -> Surroundings:
+    """An item of a list also has the words before and after the whole list."""
+    wording, chain = scene.wording, scene.chains.get(candidate, (candidate,))
+    labels = [*_before(scene, candidate.first), *_after(scene, candidate)]
+    lead = _lead(wording, candidate.first)
+    if candidate is not chain[0]:
+        labels += [(at, worth * _SHARED) for at, worth in _before(scene, chain[0].first)]
+        shared = _lead(wording, chain[0].first)
+        lead = "to" if shared == "between" else shared
+    if candidate is not chain[-1]:
+        labels += [(at, worth * _SHARED) for at, worth in _after(scene, chain[-1])]
+    if candidate.kind in ("name", "number") and candidate.last - candidate.first > 1:
+        labels.append((candidate.last - 1, _INSIDE))
+    return Surroundings(tuple(labels), lead)
+
+
+def cues(scene: Scene, slot: Slot, candidate: Candidate, around: Surroundings) -> list[Cue]:
+    """Every cue for or against giving the value to the slot."""
+    return [cue for rule in _RULES if (cue := rule(scene, slot, candidate, around))]
+
+
+def _label(scene: Scene, slot: Slot, _: Candidate, around: Surroundings) -> Cue | None:
+    wording, labels = scene.wording, slot.labels
+    hits: dict[str, tuple[float, int]] = {}
+    for at, worth in around.labels:
+        meanings = wording.senses[at]
+        for term in labels.keys() & meanings.keys():
+            hit = worth * labels[term] * meanings[term], at
+            hits[wording.terms[at]] = max(hit, hits.get(wording.terms[at], hit))
+        if (wording.words[at],) == slot.words and not meanings:  # "a = 3"
+            hits[wording.words[at]] = worth * TAUGHT, at
+    if not hits:
+        return None
+    (best, at), *rest = sorted(hits.values(), reverse=True)
+    return Cue(best + _FURTHER * sum(w for w, _ in rest), f'it is beside "{wording.words[at]}"')
+
+
+def _lead_word(scene: Scene, slot: Slot, _: Candidate, around: Surroundings) -> Cue | None:
+    lead = around.lead
+    why = f'it follows "{lead}"'
+    if lead and scene.leads.get(slot.name) == lead:
+        return Cue(TAUGHT, f"{why}, as in an example")
+    if slot.end and lead in _leads("ends", slot.end):
+        return Cue(END, why)
+    if slot.end and any(lead in _leads("ends", end) for end in tool_words("ends")):
+        is_paired = any(other.end not in ("", slot.end) for other in scene.profile.slots)
+        return Cue(WRONG_END, f"though {why}") if is_paired else None
+    if lead in _leads("roles", slot.role) and not slot.is_numeric:
+        return Cue(WEAK_LEAD if lead in listed("links", "weak_leads") else LEAD, why)
+    return None
+
+
+def _what_it_is_of(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+    """In "two ham pizzas" the number counts, and the word describes, what the tool is about."""
+    wording, topics = scene.wording, scene.profile.topics
+    if found.kind == "number" and slot.measure == "count" and not found.unit:
+        worth, reach = COUNTED, 4
+    elif found.kind in ("phrase", "name") and slot.role in ("other", "name", "place"):
+        worth, reach = MODIFIER, 1
+    else:
+        return None
+    for at in range(found.last, found.last + reach):
+        if not wording.is_joined(at) or not wording.terms[at]:
+            break
+        if not wording.senses[at].keys().isdisjoint(topics):
+            return Cue(worth, f'it comes before "{wording.words[at]}"')
+    is_party = worth == COUNTED and around.lead == "for"
+    is_party = is_party and not slot.labels.keys().isdisjoint(listed_terms("names", "party"))
+    return Cue(COUNTED, 'it follows "for"') if is_party else None
+
+
+_RULES: tuple[Callable[[Scene, Slot, Candidate, Surroundings], Cue | None], ...] = (
+    _label,
+    _lead_word,
+    _what_it_is_of,
+)
+
+
+@cache
+def _leads(section: str, name: str) -> frozenset[str]:
+    return frozenset(tool_words(section)[name].get("leads", "").split())
+
+
+def _lead(wording: Wording, first: int) -> str:
+    if wording.gaps[first].startswith(": "):
+        return ":"
+    at = first - 1
+    while at > 0 and wording.words[at] in listed("links", "articles") - {"that"}:
+        at -= 1
+    return wording.words[at] if at >= 0 and "," not in wording.gaps[at + 1] else ""
+
+
+def _is_break(gap: str) -> bool:
+    return gap != " " and any(mark in gap for mark in (",", ";", ". ", "?", "\n"))
+
+
+def _before(scene: Scene, first: int) -> list[tuple[int, float]]:
+    wording, links = scene.wording, listed("links", "after_label")
+    found: list[tuple[int, float]] = []
+    near = 0
+    for at in range(first - 1, max(first - 1 - _FARTHEST, -1), -1):
+        word, gap = wording.words[at], wording.gaps[at + 1]
+        if scene.solid >> at & 1 or _is_break(gap) or word == "and":
+            break
+        if wording.terms[at] or "=" in gap:
+            found.append((at, _BEFORE[near] if near < len(_BEFORE) else _FAR))
+            near += word not in links
+        elif word == "of" and near:
+            near += near > 1  # "number of guests"
+        elif near or word not in links:
+            near = max(near + 1, 2) + bool(near)
+    return found
+
+
+def _after(scene: Scene, candidate: Candidate) -> list[tuple[int, float]]:
+    wording, links = scene.wording, listed("links", "before_label")
+    if candidate.kind == "text":
+        return []
+    at, words = candidate.last, wording.words
+    if words[at : at + 1] == ("as",) or (
+        candidate.unit and words[at : at + 1] in (("in",), ("of",))
+    ):
+        at += 1
+        while at < len(words) and words[at] in links:
+            at += 1
+    found = []
+    for worth in _AFTER:
+        if at >= len(words) or _is_break(wording.gaps[at]) or scene.solid >> at & 1:
+            break
+        if not wording.terms[at]:
+            break
+        # In "width 3 height 5" a label with a value after it is that value's.
+        is_spoken_for = scene.solid >> (at + 1) & 1 and not _is_break(wording.gaps[at + 1])
+        found.append((at, worth * (_FAR if is_spoken_for else 1)))
+        at += 1
+    return found

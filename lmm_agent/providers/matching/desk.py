@@ -1,0 +1,86 @@
+"""Where the provider meets matching: one offer on behalf of every tool that bids by its schema."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from lmm_agent.core.answer import Answer, Step
+from lmm_agent.core.call import NotMine, ToolResult
+from lmm_agent.core.provider import Turn
+from lmm_agent.core.request import Request
+from lmm_agent.core.tool import Tool
+from lmm_agent.providers.matching import pending
+from lmm_agent.providers.matching.catalogue import Catalogue
+from lmm_agent.providers.matching.plan import Plan
+from lmm_agent.providers.matching.planning import Proposal, propose
+from lmm_agent.providers.matching.run import Run
+
+UNSURE = 0.45
+"""The bid on a question for which an argument is lacking. The documents may know the answer, so
+they come first."""
+
+_WAITING = "symbolic"  # the key of the plan in a conversation's state
+
+
+class Desk:
+    """Speaks for a set of tools. What the ``last`` desk knew of them is used again."""
+
+    def __init__(self, tools: Iterable[Tool], last: Desk | None = None) -> None:
+        self._catalogue: Catalogue = Catalogue(tools, last._catalogue.profiles if last else ())
+
+    def offer(self, request: Request) -> Offer:
+        """A reply completes the call that waits for it. Any other request drops that call."""
+        conversation = request.conversation
+        waiting: Plan | None = conversation.state.pop(_WAITING, None) if conversation else None
+        if waiting and pending.is_withdrawal(request.text):
+            return Offer(request, Proposal(None, "Nothing was run.", ()), is_final=True)
+        proposal = propose(request.text, self._catalogue, request.now)
+        is_new = proposal.plan is not None and proposal.plan.is_complete
+        if (
+            waiting
+            and not is_new
+            and (plan := pending.complete(waiting, request.text, request.now))
+        ):
+            return Offer(request, Proposal(plan, "", ()), is_final=True)
+        return Offer(request, proposal)
+
+
+class Offer:
+    """A proposal in the auction. With a ``confidence`` of 0 it only lends its ``reason``."""
+
+    def __init__(self, request: Request, proposal: Proposal, *, is_final: bool = False) -> None:
+        self._request, self._plan = request, proposal.plan
+        self._run: Run | None = None
+        self.reason, self.steps = proposal.reason, proposal.steps
+        self.confidence = 1.0 if is_final else proposal.plan.confidence if proposal.plan else 0.0
+        if proposal.plan and proposal.is_question and not proposal.plan.is_complete:
+            self.confidence = UNSURE
+
+    def decide(
+        self, results: Sequence[ToolResult], notes: tuple[Step, ...]
+    ) -> Turn | Answer | None:
+        """The next calls or the answer, or ``None`` if a lone read-only call passed the request on."""
+        if (plan := self._plan) is None:
+            return Answer.refusal(self.reason, trace=notes)
+        if self._run is None:
+            notes = (*notes, *plan.steps())
+            if not plan.is_complete:
+                return self._ask(plan, notes)
+            self._run = Run(plan)
+        if calls := self._run.advance(results):
+            return Turn(calls, trace=notes)
+        may_pass = len(plan.intents) == 1 and plan.intents[0].profile.tool.read_only
+        if may_pass and isinstance(results[0].value, NotMine):
+            return None
+        return self._run.answer()
+
+    def _ask(self, plan: Plan, notes: tuple[Step, ...]) -> Answer:
+        if self._request.conversation is not None:
+            self._request.conversation.state[_WAITING] = plan
+        text = pending.question(plan)
+        waiting = next(intent for intent in plan.intents if intent.gaps)
+        data = {"tool": waiting.profile.tool.name, "missing": [g.slot.name for g in waiting.gaps]}
+        return replace(
+            Answer.refusal(text, trace=(*notes, Step("ask", text, data))), kind="question"
+        )

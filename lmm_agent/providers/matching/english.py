@@ -1,0 +1,111 @@
+"""The word lists behind matching, in the forms in which they are looked up."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+from lmm_agent.language import lexicon
+from lmm_agent.language.terms import term_of
+from lmm_agent.language.thesaurus import synonyms
+
+Phrases = Mapping[str, Sequence[tuple[str, ...]]]
+"""Phrases by their first word, the longest first."""
+
+SYNONYM = 0.8
+"""What another word for the same thing is worth, beside the word itself."""
+
+_NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_ENDINGS = ("or", "er", "ion", "ment", "al", "ic", "ist", "i")  # as the stemmer leaves them
+_SHORTEST_ROOT = 4
+
+
+def tool_words(section: str) -> dict[str, Any]:
+    """One section of ``vocab/tools.toml``."""
+    found: dict[str, Any] = lexicon.table("tools")[section]
+    return found
+
+
+@cache
+def listed(section: str, name: str) -> frozenset[str]:
+    """A list of words in ``grammars/requests.toml``."""
+    return frozenset(lexicon.grammar("requests")[section][name].split())
+
+
+@cache
+def listed_phrases(section: str, name: str) -> Phrases:
+    """A list of phrases in ``grammars/requests.toml``."""
+    return index_phrases(lexicon.grammar("requests")[section][name].split(","))
+
+
+@cache
+def listed_terms(section: str, name: str) -> frozenset[str]:
+    """The terms of a list of words in ``vocab/tools.toml``."""
+    return frozenset(term_of(word) or word for word in tool_words(section)[name].split())
+
+
+def index_phrases(entries: Sequence[str]) -> Phrases:
+    """Phrases in the form that ``phrase_end`` takes."""
+    found = defaultdict(list)
+    for words in sorted((tuple(entry.split()) for entry in entries), key=len, reverse=True):
+        found[words[0]].append(words)
+    return dict(found)
+
+
+def phrase_end(words: tuple[str, ...], at: int, phrases: Phrases) -> int:
+    """Where the longest phrase that starts at ``at`` ends, or ``at`` if none does."""
+    for phrase in phrases.get(words[at], ()) if at < len(words) else ():
+        if words[at : at + len(phrase)] == phrase:
+            return at + len(phrase)
+    return at
+
+
+def name_words(name: str) -> list[str]:
+    """The words of "maxTemp" or "max_temp", with abbreviations spelt out."""
+    short = tool_words("short")
+    return [short.get(word, word) for word in map(str.lower, _NAME_WORD.findall(name))]
+
+
+@lru_cache(maxsize=1 << 14)
+def senses(term: str) -> Mapping[str, float]:
+    """The terms that this one may stand for, itself included, each with its worth."""
+    roots = {term, *(term.removesuffix(ending) for ending in _ENDINGS)}
+    family = [r + ending for r in roots if len(r) >= _SHORTEST_ROOT for ending in ("", *_ENDINGS)]
+    others = [phrase[0] for phrase in synonyms((term,)) if len(phrase) == 1]
+    if spelt_out := tool_words("short").get(term):
+        others.append(term_of(spelt_out))
+    return {**dict.fromkeys((*family, *others, *_alike().get(term, ())), SYNONYM), term: 1.0}
+
+
+def verb_classes(term: str) -> frozenset[str]:
+    """The kinds of deed that a verb may name, such as "acting.send" or "looking.fetch"."""
+    return _verb_classes().get(term, frozenset())
+
+
+@cache
+def filler_terms() -> frozenset[str]:
+    """The terms of words that any request may hold."""
+    return frozenset(map(term_of, listed("filler", "words")))
+
+
+@cache
+def _verb_classes() -> dict[str, frozenset[str]]:
+    classes = defaultdict(set)
+    for effect, kinds in tool_words("verbs").items():
+        for kind, verbs in kinds.items():
+            for verb in verbs.split():
+                classes[term_of(verb)].add(f"{effect}.{kind}")
+    return {term: frozenset(names) for term, names in classes.items()}
+
+
+@cache
+def _alike() -> dict[str, list[str]]:
+    others = defaultdict(list)
+    for line in tool_words("alike")["groups"].splitlines():
+        group = [term_of(word) for word in line.split()]
+        for term in group:
+            others[term] += group
+    return others

@@ -1,0 +1,67 @@
+"""Well-known places, and well-known members of kinds such as languages and colours."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cache
+
+from lmm_agent.language import lexicon
+from lmm_agent.language.terms import term_of, tokenize
+from lmm_agent.providers.matching.english import Phrases, index_phrases
+
+
+def kinds_of(words: tuple[str, ...]) -> frozenset[str]:
+    """The terms of the kinds that these words are a member of. A place has the kind "place"."""
+    return frozenset(_members().get(words, ()))
+
+
+@cache
+def known_phrases() -> Phrases:
+    """Every member of every kind."""
+    return index_phrases([" ".join(words) for words in _members()])
+
+
+def is_region(text: str) -> bool:
+    """Whether the text can follow a town and a comma: a country, a state or a state's code."""
+    return text in lexicon.table("places")["states"] or text.lower() in _regions()
+
+
+def with_region(place: str) -> str:
+    """A well-known city as "Austin, TX" or "Lyon, France". Any other place is left as it is."""
+    town, _, region = (part.strip() for part in place.partition(","))
+    if region:
+        return f"{town}, {_regions().get(region.lower(), region)}"
+    town = lexicon.table("places")["short"].get(town, town)
+    return _cities().get(town.lower(), place)
+
+
+@cache
+def _members() -> dict[tuple[str, ...], set[str]]:
+    members = defaultdict(set)
+    places = lexicon.table("places")
+    lists = [(term_of(kind), text) for kind, text in lexicon.table("kinds").items()]
+    towns = (*places["states"].values(), *places["cities"].values())
+    lists += [("place", text) for text in (places["regions"], places["countries"], *towns)]
+    for kind, text in lists:
+        for entry in _entries(text):
+            members[tuple(token.word for token in tokenize(entry))].add(kind)
+    return members
+
+
+@cache
+def _regions() -> dict[str, str]:
+    places = lexicon.table("places")
+    states = {_entries(text)[0].lower(): code for code, text in places["states"].items()}
+    return {name.lower(): name for name in _entries(places["countries"])} | states
+
+
+@cache
+def _cities() -> dict[str, str]:
+    places = lexicon.table("places")
+    pairs = [(c, code) for code, text in places["states"].items() for c in _entries(text)[1:]]
+    pairs += [(c, country) for country, text in places["cities"].items() for c in _entries(text)]
+    return {city.lower(): f"{city}, {region}" for city, region in pairs}
+
+
+def _entries(text: str) -> list[str]:
+    return [entry.strip() for entry in text.split(",")]

@@ -1,0 +1,65 @@
+"""Values that are told by their shape alone: addresses, paths, codes, formulas and literals."""
+
+from __future__ import annotations
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+_OPERAND = r"(?:\d+(?:\.\d+)?[a-z]?|(?:sin|cos|tan|log|ln|exp|sqrt)\([^()]{1,30}\)|[a-z])[²³]?"
+_SHAPES = re.compile(
+    rf"""(?P<structure>[\[{{(](?=\s*[-\d"'\[{{(]))
+    | (?<![\w.+-])(?P<email>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)
+    | (?P<url>\b(?:https?|ftp)://[^\s"'<>]*[^\s"'<>.,;:!?)]
+        | (?<![\w./-])(?:[\w-]+\.)+(?:com|org|net|edu|gov|io|dev)\b(?:/[^\s"'<>]*[\w/])?(?!\.\w))
+    | (?<![\w./\\-])(?P<path>
+        (?:~|\.\.?|[A-Za-z]:)?[/\\][\w.*/\\-]*[\w*/\\]
+        | [\w*./\\-]*[\w*]\.(?![ap]\.?m\b|[a-z]\.)[A-Za-z][A-Za-z\d]{{0,7}}\b(?!\.\w)
+        | [\w.-]{{3,}}/(?:[A-Za-z_][\w/-]{{3,}}|(?!\S)))
+    | (?<![\w/^.-])(?=[-\d\s.*+]*[a-z])(?P<formula>
+        -?{_OPERAND}(?:[ ]?(?:\*\*|[-+*^])[ ]?{_OPERAND})+(?!\w))
+    | (?<![\w.#+-])(?P<code>
+        \#\w+(?:-\w+)* | \+\d[\d -]{{5,}}\d | \d+(?:\.\d+){{2,}} | \d+(?:-\d+)+(?![\w-])
+        | [A-Za-z]\w*_[\w-]*\w | (?=[\w-]*\d)[A-Za-z]\w*(?:-\w+)* | \d+[A-Za-z]\w*(?:-\w+)*)
+    """,
+    re.VERBOSE,
+)
+_PLAIN = re.compile(r"[A-Za-z ,?!']*(?:(?<= )\d+(?![^ ,?!])[A-Za-z ,?!']*)*\.?")
+_CLOSING = re.compile(r"[\]})]")
+_MOST_CLOSINGS = 40
+_LONGEST_STRUCTURE = 600
+
+
+def find_literals(text: str) -> Iterator[tuple[str, int, int, Any]]:
+    """The kind, start, end and value of each literal, in order. They do not overlap."""
+    at = len(text) if _PLAIN.fullmatch(text) else 0
+    while match := _SHAPES.search(text, at):
+        kind, at = match.lastgroup or "", match.end()
+        if kind != "structure":
+            yield kind, match.start(), at, match.group()
+        elif structure := _structure(text, match.start()):
+            at, value = structure
+            yield kind, match.start(), at, value
+
+
+def _structure(text: str, start: int) -> tuple[int, Any] | None:
+    """A list or a mapping in JSON or Python notation. It is parsed as data and never run."""
+    closings = list(_CLOSING.finditer(text, start, start + _LONGEST_STRUCTURE))
+    for closing in closings[:_MOST_CLOSINGS]:
+        for parse in (json.loads, _python_literal):
+            try:
+                value = parse(text[start : closing.end()])
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+            if not isinstance(value, list | tuple | dict):
+                return None
+            return closing.end(), list(value) if isinstance(value, tuple) else value
+    return None
+
+
+def _python_literal(source: str) -> Any:
+    with warnings.catch_warnings(action="ignore"):  # about escapes and the like in the user's text
+        return ast.literal_eval(source)

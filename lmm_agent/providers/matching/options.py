@@ -1,0 +1,191 @@
+"""Every value that each parameter could take from a request, with its score and its reasons."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from lmm_agent.providers.matching.candidates import Candidate, union
+from lmm_agent.providers.matching.choices import find_choices, find_flags, is_flag
+from lmm_agent.providers.matching.cues import Surroundings, cues, surroundings
+from lmm_agent.providers.matching.english import tool_words
+from lmm_agent.providers.matching.phrases import find_phrases, find_texts, own_words
+from lmm_agent.providers.matching.profile import Profile
+from lmm_agent.providers.matching.scene import Scene, find_chains, outermost
+from lmm_agent.providers.matching.slots import Slot
+from lmm_agent.providers.matching.values import STRUCTURE, Value, value_for
+from lmm_agent.providers.matching.wording import Wording
+
+LEAST_IF_OPTIONAL = 1.15
+"""An optional parameter is left alone unless the request points to it. A required one needs 0."""
+
+CLAIMED, UNCUED = 1.5, 0.3
+"""A value with so strong a cue for one parameter is not given to another with next to none."""
+
+PER_ITEM = 0.5
+
+_SOLID = ("number", "moment", "quoted", "email", "url", "path", "code", "structure", "formula")
+_WORDY = ("name", "place", "phrase")
+
+
+class Option(NamedTuple):
+    """A value for a slot. ``cue`` is the part of the ``score`` that nearby words gave."""
+
+    slot: Slot
+    candidate: Candidate
+    value: Any
+    score: float
+    cue: float
+    why: str
+    doubt: str = ""
+
+
+Options = Mapping[Slot, Sequence[Option]]
+
+
+def find_options(
+    wording: Wording,
+    profile: Profile,
+    given: Sequence[Candidate],
+    now: datetime,
+    *,
+    slots: Sequence[Slot],
+    taught: int = 0,
+    leads: Mapping[str, str] | None = None,
+) -> tuple[Scene, Options]:
+    """The options of each of these slots, best first, and the scene that they were judged in."""
+    solid = union(c for c in given if c.kind in _SOLID)
+    offered = {slot: list(_offered(wording, profile, slot, given)) for slot in slots}
+    own = own_words(wording, profile) | taught
+    # A name that only repeats the tool's words, such as "Body Mass Index", is no value.
+    candidates = [c for c in given if c.kind != "name" or c.mask & ~own & wording.content]
+    if any(slot.type in ("string", "any") and slot.is_open for slot in slots):
+        closed = (c for s in slots if not s.is_open or is_flag(s) for c, _ in offered[s])
+        labels = frozenset(term for slot in slots for term in slot.terms)
+        known = (c for c in given if c.kinds & labels or c.kind in ("duration", "reference"))
+        phrases = find_phrases(wording, solid | own | union(closed) | union(known))
+        seen = {c.mask for c in candidates if c.kind in _WORDY}
+        candidates += [phrase for phrase in phrases if phrase.mask not in seen]
+    chains = find_chains(wording, candidates)
+    scene = Scene(wording, profile, now, candidates, chains, solid, taught, leads or {})
+    around: dict[Candidate, Surroundings] = {}
+    options = {}
+    for slot in slots:
+        pairs = [*offered[slot], *_converted(scene, slot, own)]
+        found = [_option(scene, slot, candidate, value, around) for candidate, value in pairs]
+        options[slot] = list(_lists(scene, slot, found, around)) if slot.is_list else found
+    return scene, _plausible(options)
+
+
+def _offered(
+    wording: Wording, profile: Profile, slot: Slot, given: Sequence[Candidate]
+) -> Iterable[tuple[Candidate, Value]]:
+    if is_flag(slot):
+        return find_flags(wording, profile, slot)
+    if not slot.choices:
+        return ()
+    units = [c for c in given if c.kind in ("unit", "currency")]
+    # A choice is not read out of a longer value: "Rock" in "Little Rock" or in a quoted title.
+    wholes = [c.mask for c in given if c.kind in (*_SOLID, "place", "address")]
+    return (
+        (found, value)
+        for found, value in find_choices(wording, profile, slot, units)
+        if not any(found.mask & whole and whole & ~found.mask for whole in wholes)
+    )
+
+
+def _converted(scene: Scene, slot: Slot, own: int) -> Iterator[tuple[Candidate, Value]]:
+    if is_flag(slot) or (not slot.is_open and not slot.is_numeric):
+        return
+    candidates = [c for c in scene.candidates if not _is_misplaced(scene, slot, c)]
+    takes_text = "text" in tool_words("roles")[slot.role]["takes"]
+    if takes_text and slot.type == "string" and not slot.is_list:
+        candidates += find_texts(scene.wording, scene.profile, slot, scene.candidates, own)
+    for candidate in candidates:
+        if value := value_for(scene, slot, candidate):
+            yield candidate, value
+
+
+def _is_misplaced(scene: Scene, slot: Slot, candidate: Candidate) -> bool:
+    wording = scene.wording
+    if candidate.kind == "phrase" and slot.role in ("message", "subject", "title", "person"):
+        # "An urgent e-mail" does not give the e-mail its subject.
+        describes = wording.is_joined(candidate.last) and scene.profile.acts
+        return describes and wording.terms[candidate.last] in scene.profile.named
+    if candidate.kind == "unit" and candidate.mask >> len(wording.words):
+        # The unit of one amount is that of the whole call only if no amount has another.
+        return len({c.unit for c in scene.candidates if c.unit}) > 1
+    return False
+
+
+def _option(
+    scene: Scene,
+    slot: Slot,
+    candidate: Candidate,
+    value: Value,
+    around: dict[Candidate, Surroundings],
+) -> Option:
+    if candidate not in around:
+        around[candidate] = surroundings(scene, candidate)
+    found = cues(scene, slot, candidate, around[candidate])
+    cue = sum(worth for worth, _ in found)
+    why = " and ".join([value.why, *(why for _, why in found)])
+    return Option(slot, candidate, value.value, value.fit + cue, cue, why, value.doubt)
+
+
+def _lists(
+    scene: Scene, slot: Slot, items: list[Option], around: dict[Candidate, Surroundings]
+) -> Iterator[Option]:
+    """A list is written out, or is a run of items, or is every mention of the slot's choices."""
+    for written in scene.candidates:
+        if written.kind == "reference" or _is_written_list(slot, written):
+            fit = STRUCTURE + PER_ITEM * written.mask.bit_count()
+            value = Value(written.value, fit, "it is a whole list")
+            yield _option(scene, slot, written, value, around)
+    best = {o.candidate: o for o in sorted(items, key=lambda o: o.score)}
+    best = {c: o for c, o in best.items() if c.kind != "reference"}
+    groups = [[o] for c, o in best.items() if c not in scene.chains]
+    chains = dict.fromkeys(scene.chains.values())
+    groups += [[best[c] for c in chain] for chain in chains if all(c in best for c in chain)]
+    by_worth = sorted(best, key=lambda c: -best[c].score)
+    groups.append([best[c] for c in outermost([c for c in by_worth if c.kind == "choice"])])
+    for group in filter(None, groups):
+        found, strongest = [o.candidate for o in group], max(group, key=lambda o: o.score)
+        text = ", ".join(c.text for c in found)
+        whole = replace(found[0], last=found[-1].last, mask=union(found), text=text)
+        values = [o.value for o in group]
+        values = values if slot.is_open else list(dict.fromkeys(values))
+        score = strongest.score + PER_ITEM * (len(group) - 1)
+        doubt = next((o.doubt for o in group if o.doubt), "")
+        yield strongest._replace(candidate=whole, value=values, score=score, doubt=doubt)
+
+
+def _is_written_list(slot: Slot, candidate: Candidate) -> bool:
+    if candidate.kind != "structure" or not isinstance(candidate.value, list):
+        return False
+    return not slot.is_numeric or all(isinstance(item, int | float) for item in candidate.value)
+
+
+def _plausible(options: Options) -> Options:
+    claimed = 0
+    for found in options.values():
+        claimed |= union(
+            o.candidate for o in found if o.cue >= CLAIMED and o.candidate.kind in _SOLID
+        )
+    return {
+        slot: sorted(
+            (
+                option
+                for option in found
+                if option.score >= (0 if slot.required else LEAST_IF_OPTIONAL)
+                and (
+                    max(option.cue, option.score - 1) >= UNCUED
+                    or not option.candidate.mask & claimed
+                )
+            ),
+            key=lambda option: (-option.score, option.candidate.first),
+        )
+        for slot, found in options.items()
+    }

@@ -1,0 +1,109 @@
+"""Asks for the arguments that a plan lacks, and reads the reply."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from lmm_agent.providers.matching.candidates import Candidate, find_candidates, of_words, union
+from lmm_agent.providers.matching.english import listed, listed_phrases, phrase_end, verb_classes
+from lmm_agent.providers.matching.filling import best_filling
+from lmm_agent.providers.matching.mood import is_question
+from lmm_agent.providers.matching.options import Option, find_options
+from lmm_agent.providers.matching.plan import Argument, Gap, Intent, Plan
+from lmm_agent.providers.matching.wording import Wording, members, read_wording
+
+_FREE_ROLES = ("message", "subject", "title", "reason")
+
+
+def question(plan: Plan) -> str:
+    """What to ask for the first call that cannot be made yet."""
+    intent = _waiting(plan)
+    doubts = "".join(f"{gap.doubt[0].upper()}{gap.doubt[1:]}. " for gap in intent.gaps if gap.doubt)
+    needs = " and ".join(map(_describe, intent.gaps))
+    what = "What should it be?" if len(intent.gaps) == 1 else "What should they be?"
+    return f"{doubts}{intent.profile.tool.name} needs {needs}. {what}"
+
+
+def is_withdrawal(text: str) -> bool:
+    """Whether a reply is no more than "no", "cancel" or "never mind"."""
+    words, phrases = read_wording(text, ()).words, listed_phrases("mood", "withdrawals")
+    at = 0
+    while (end := phrase_end(words, at, phrases)) > at:
+        at = end
+    return 0 < at == len(words)
+
+
+def complete(plan: Plan, text: str, now: datetime) -> Plan | None:
+    """The plan with the reply's values, or ``None`` if the text is not wholly such a reply."""
+    intent = _waiting(plan)
+    found = _reply(intent, text, now)
+    if (not found or any(o.doubt for o in found)) and len(said := _doubted(intent)) == 1:
+        # "Tomorrow" lacked a time, or "at 3" its half of the day, and the reply gives only that.
+        joined = (_reply(intent, f"{said[0]}{gap}{text}", now) for gap in (" ", " at "))
+        found = next((f for f in joined if f and not any(o.doubt for o in f)), found)
+    if not found:
+        return None
+    intents = (_filled(i, found) if i.profile is intent.profile else i for i in plan.intents)
+    return replace(plan, intents=tuple(intents))
+
+
+def _waiting(plan: Plan) -> Intent:
+    return next(intent for intent in plan.intents if intent.gaps)
+
+
+def _doubted(intent: Intent) -> list[str]:
+    return [gap.said for gap in intent.gaps if gap.said and gap.slot.role == "moment"]
+
+
+def _describe(gap: Gap) -> str:
+    slot = gap.slot
+    hint = slot.description.rstrip(".") if slot.is_open else f"one of {', '.join(slot.choices)}"
+    return f"{slot.name} ({hint})" if hint else slot.name
+
+
+def _reply(intent: Intent, text: str, now: datetime) -> list[Option]:
+    profile, slots = intent.profile, [gap.slot for gap in intent.gaps]
+    wording = read_wording(text.strip(), profile.vocabulary)
+    if not wording.words or is_question(wording, wording.heads[0]):
+        return []
+    candidates = find_candidates(wording, now)
+    needed = [replace(slot, required=True) for slot in slots]
+    if len(slots) == 1 and slots[0].type == "boolean":
+        needed = [replace(needed[0], words=("on",))]  # so that a bare "yes" or "off" is read
+    if len(slots) == 1 and not wording.quoted:
+        candidates += _whole_reply(wording, slots[0].role)
+    _, options = find_options(wording, profile, candidates, now, slots=needed)
+    chosen = best_filling(options)
+    rest = list(members(((1 << len(wording.words)) - 1) & ~union(o.candidate for o in chosen)))
+    for at in rest:
+        is_label = not wording.senses[at].keys().isdisjoint(profile.vocabulary)
+        is_meaningful = wording.content >> at & 1 and not is_label
+        is_command = at == wording.heads[0].at and verb_classes(wording.terms[at]) and not is_label
+        if is_meaningful or is_command or wording.words[at] in listed("mood", "negations"):
+            return []
+    return [option._replace(slot=slots[needed.index(option.slot)]) for option in chosen]
+
+
+def _whole_reply(wording: Wording, role: str) -> list[Candidate]:
+    count, head = len(wording.words), wording.heads[0]
+    is_order = head.is_asked or bool(head.at < count and verb_classes(wording.terms[head.at]))
+    is_denial = not listed("mood", "denials").isdisjoint(wording.words[:2])
+    if role not in _FREE_ROLES or is_denial or (is_order and count > 1):
+        return []
+    text = wording.text
+    return [replace(of_words(wording, "quoted", 0, count), text=text, value=text)]
+
+
+def _filled(intent: Intent, found: Sequence[Option]) -> Intent:
+    open_slots = {gap.slot for gap in intent.gaps}
+    given = {option.slot: option for option in found if option.slot in open_slots}
+    arguments = [
+        Argument(o.slot, o.value, o.candidate.text, "it is the reply to the question")
+        for o in given.values()
+        if not o.doubt
+    ]
+    gaps = [gap for gap in intent.gaps if gap.slot not in given]
+    gaps += [Gap(o.slot, o.doubt, o.candidate.text) for o in given.values() if o.doubt]
+    return replace(intent, arguments=(*intent.arguments, *arguments), gaps=tuple(gaps))

@@ -1,0 +1,121 @@
+"""Values in plain words. Where one starts and ends depends on which words are the tool's own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from lmm_agent.language import lexicon
+from lmm_agent.language.word_classes import is_adverb, is_verb_form
+from lmm_agent.providers.matching.candidates import Candidate, of_words, union
+from lmm_agent.providers.matching.english import listed, listed_terms, tool_words, verb_classes
+from lmm_agent.providers.matching.profile import Profile
+from lmm_agent.providers.matching.slots import Slot
+from lmm_agent.providers.matching.wording import Wording, members, runs, span
+
+_MOST_BOUNDS = 8  # starts or ends of free text that are tried
+
+
+def own_words(wording: Wording, profile: Profile) -> int:
+    """The words that speak of the tool or its parameters."""
+    own, named, mask = profile.own_words, profile.topics, 0
+    for at, term in enumerate(wording.terms):
+        if term in own or not wording.senses[at].keys().isdisjoint(named):
+            mask |= 1 << at
+    return mask
+
+
+def find_phrases(wording: Wording, taken: int) -> list[Candidate]:
+    """The runs of meaningful words that are not ``taken``, and their parts that have capitals."""
+    free = wording.content & ~taken & ~wording.quoted
+    for head in wording.heads:
+        if _is_command(wording, head.at, is_sure=head.opens_sentence or head.is_asked):
+            free &= ~(1 << head.at)
+    for at in members(free):
+        if _is_predicate(wording, at):
+            free &= ~(1 << at)
+    found = []
+    for first, last in runs(free):
+        cuts = [first, *(at for at in range(first + 1, last) if not wording.is_joined(at)), last]
+        for start, end in zip(cuts, cuts[1:], strict=False):  # noqa: RUF007
+            is_name = all(token.text[0].isupper() for token in wording.tokens[start:end])
+            found.append(of_words(wording, "name" if is_name and start else "phrase", start, end))
+    return found
+
+
+def _is_command(wording: Wording, at: int, *, is_sure: bool) -> bool:
+    if not wording.is_verb(at):
+        return False
+    has_object = at + 1 < len(wording.words) and not wording.terms[at + 1]
+    return is_sure or has_object or bool(verb_classes(wording.terms[at]))
+
+
+def _is_predicate(wording: Wording, at: int) -> bool:
+    """Whether a word is a verb or an adverb in the middle of a sentence: "that serves fish"."""
+    word, before = wording.words[at], wording.words[at - 1] if at else ""
+    if not wording.tokens[at].text.islower() or "-" in wording.gaps[at] + wording.gaps[at + 1]:
+        return False
+    if before in listed("links", "before_verb") and is_verb_form(word) | wording.is_verb(at):
+        return before != "to" or not wording.is_joined(at + 1) or not wording.terms[at + 1]
+    is_participle = word.endswith(("ing", "ed")) and is_verb_form(word)
+    following = wording.tokens[at + 1] if wording.is_joined(at + 1) else None
+    has_object = following is not None and not (following.term and following.text.islower())
+    follows_noun = bool(at and wording.terms[at - 1])
+    return is_adverb(word) or (is_participle and has_object and follows_noun)
+
+
+def find_texts(
+    wording: Wording, profile: Profile, slot: Slot, others: Sequence[Candidate], own: int
+) -> Iterator[Candidate]:
+    """Unquoted text that may be a message, a title or a query, with its small words."""
+    ends = _text_ends(wording, profile, slot, others, own)
+    for start in _text_starts(wording, slot, others, own)[:_MOST_BOUNDS]:
+        stop = len(wording.words) if slot.role == "message" else wording.sentence(start)[1]
+        for end in (*(end for end in ends[-_MOST_BOUNDS:] if start < end < stop), stop):
+            mask = span(start, end)
+            is_bare = not mask & ~own & wording.content and end - start < 3
+            if not (is_bare or mask & wording.quoted):
+                found = of_words(wording, "text", start, end)
+                is_cut = end == len(wording.words) and wording.gaps[end].strip() in ("!", ")", "%")
+                text = found.text + wording.gaps[end].strip() * is_cut
+                yield replace(found, text=text, value=text)
+
+
+def _text_starts(wording: Wording, slot: Slot, others: Sequence[Candidate], own: int) -> list[int]:
+    words, leads = wording.words, tool_words("roles")[slot.role].get("leads", "").split()
+    marked = {at for at in range(1, len(words)) if wording.gaps[at].startswith(": ")}
+    for at, word in enumerate(words):
+        if word in leads or wording.terms[at] in slot.terms:
+            is_linked = words[at + 1 : at + 2] in (("is",), ("of",), ("that",), ("says",))
+            marked.add(at + 1 + is_linked)
+    # With no such mark, the text is what follows the command, or a person that it names.
+    small = listed("links", "articles") | {"me", "us"}
+    bare = {c.last for c in others if c.kind in ("name", "email") and slot.role == "message"}
+    for head in wording.heads[:1]:
+        at = head.at + 1
+        while at < len(words) and (own >> at & 1 or (words[at] in small and own >> at + 1 & 1)):
+            at += 1
+        bare |= {at} if wording.is_verb(head.at) or own >> head.at & 1 else set()
+    unfit = listed("mood", "conditions") | listed("links", "lists") | {"me", "us", *leads}
+    unfit |= lexicon.function_words(word_class="prepositions")
+    starts = marked | {at for at in bare if at < len(words) and words[at] not in unfit}
+    return sorted(at for at in starts if at < len(words))
+
+
+def _text_ends(
+    wording: Wording, profile: Profile, slot: Slot, others: Sequence[Candidate], own: int
+) -> list[int]:
+    """Where something else may begin: another value, another label or the tool's own noun."""
+    leading = lexicon.function_words(word_class="prepositions") | {"and"}
+    labels = {term for other in profile.slots if other is not slot for term in other.terms}
+    labels |= profile.topics.keys() | listed_terms("names", "courtesies")
+    marks = union(c for c in others if c.kind != "phrase" or c.kinds)
+    ends = {c.first for c in others if c.kind == "moment"}
+    for at in range(1, len(wording.words)):
+        if (marks >> at & 1 and not marks >> (at - 1) & 1) or wording.terms[at] in labels:
+            start = at - (wording.words[at - 1] in listed("links", "articles"))
+            if wording.words[start - 1] in leading or "," in wording.gaps[start]:
+                ends.add(start)
+        elif own >> at & 1 and wording.words[at - 1] in leading:
+            ends.add(at)
+    return sorted({end - (wording.words[end - 1] in leading) for end in ends})

@@ -1,0 +1,150 @@
+"""From a request to a plan: one clause or several, with whatever must be looked up first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from lmm_agent.core.answer import Step
+from lmm_agent.providers.matching.candidates import union
+from lmm_agent.providers.matching.catalogue import Catalogue
+from lmm_agent.providers.matching.choosing import Choice, choose
+from lmm_agent.providers.matching.clauses import Clause, find_clauses, find_reference, same_thing
+from lmm_agent.providers.matching.mood import is_question
+from lmm_agent.providers.matching.plan import Argument, Gap, Intent, Plan, ResultOf, add_intents
+from lmm_agent.providers.matching.reading import Reading
+from lmm_agent.providers.matching.wording import Wording, read_wording
+
+MOST_CLAUSES = 8
+"""The most commands in one request."""
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """A plan, or perhaps the ``reason`` why a tool that was spoken of is not called."""
+
+    plan: Plan | None
+    reason: str
+    steps: tuple[Step, ...]
+    is_question: bool = False
+
+
+def propose(text: str, catalogue: Catalogue, now: datetime) -> Proposal:
+    """What the tools of a catalogue would do about a request."""
+    wording = read_wording(_unquoted(text.strip()), catalogue)
+    if not wording.words:
+        return Proposal(None, "", ())
+    asks = is_question(wording, wording.heads[0])
+    whole = choose(wording, catalogue, now)
+    if whole.steps and len(wording.heads) > 1:
+        clauses = find_clauses(wording, catalogue)
+        if 1 < len(clauses) <= MOST_CLAUSES and (
+            split := _in_steps(clauses, whole, catalogue, now)
+        ):
+            return replace(split, is_question=asks)
+    if not whole.reading:
+        return Proposal(None, whole.reason, whole.steps, asks)
+    intents: list[Intent] = []
+    add_intents(intents, whole.reading, frozenset())
+    return Proposal(_plan(intents, [whole.reading]), "", whole.steps, asks)
+
+
+def _unquoted(text: str) -> str:
+    is_wrapped = len(text) > 1 and text[0] == text[-1] == '"' and '"' not in text[1:-1]
+    return text[1:-1] if is_wrapped else text
+
+
+def _in_steps(
+    clauses: Sequence[Clause], whole: Choice, catalogue: Catalogue, now: datetime
+) -> Proposal | None:
+    """The request as several commands, if each clause is one."""
+    if whole.reading is None and whole.is_objected:
+        return None  # "don't copy it and delete it": the denial may cover every clause
+    intents: list[Intent] = []
+    readings: list[Reading] = []
+    steps: list[Step] = []
+    previous: range = range(0)
+    for clause in clauses:
+        wording = read_wording(clause.text, catalogue)
+        reference = find_reference(wording, previous[0]) if len(previous) == 1 else []
+        choice = choose(wording, catalogue, now, reference)
+        if not choice.reading:
+            return _unfinished(clause, wording, whole, readings, choice)
+        start = len(intents)
+        previous = add_intents(
+            intents, choice.reading, frozenset(range(start) if clause.waits else ())
+        )
+        intents[start:] = [_resolved(intent, intents) for intent in intents[start:]]
+        readings.append(choice.reading)
+        steps += choice.steps
+    plan = _plan(intents, readings)
+    if whole.reading and (cut := _cut_text(whole.reading, clauses)):
+        reason = f'"{cut.text}" may be a part of the text, or a command. Put the text in quotes.'
+        return Proposal(None, reason, whole.steps)
+    is_one_tool = all(reading.profile is readings[0].profile for reading in readings)
+    if whole.reading and not _has_links(intents) and _is_better(whole.reading, plan, is_one_tool):
+        return None
+    return Proposal(plan, "", tuple(steps))
+
+
+def _has_links(intents: Sequence[Intent]) -> bool:
+    return any(isinstance(a.value, ResultOf) for intent in intents for a in intent.arguments)
+
+
+def _is_better(whole: Reading, plan: Plan, is_one_tool: bool) -> bool:
+    """Read as a whole, later clauses may lend values to one call, or borrow them from the first."""
+    if whole.missing or (whole.account.ignored_values and plan.is_complete):
+        return False
+    if is_one_tool:
+        return not (plan.is_complete and whole.profile.acts and len(whole.rows) != 1)
+    return not plan.is_complete and not whole.account.ignored
+
+
+def _unfinished(
+    clause: Clause, wording: Wording, whole: Choice, readings: Sequence[Reading], choice: Choice
+) -> Proposal | None:
+    """With one command that no tool takes, none is run, unless one call covers the whole request."""
+    if whole.reading or not readings:
+        return None
+    reason = choice.reason or f"No tool fits {wording.quote(wording.content) or clause.text}."
+    return Proposal(None, f"Nothing was run. {reason}", (*whole.steps, *choice.steps))
+
+
+def _cut_text(whole: Reading, clauses: Sequence[Clause]) -> Clause | None:
+    """A clause that starts, with no "then", inside what would otherwise be a message."""
+    texts = union(o.candidate for o in whole.account.chosen if o.candidate.kind == "text")
+    if whole.account.ignored or whole.missing:
+        return None
+    inside = (c for c in clauses[1:] if texts >> c.first & texts >> (c.first - 1) & 1)
+    return next((clause for clause in inside if not clause.waits), None)
+
+
+def _resolved(intent: Intent, earlier: Sequence[Intent]) -> Intent:
+    """Make "it" the thing that the call before worked on, if it is one, and else that call's result."""
+    arguments, gaps = [], list(intent.gaps)
+    for argument in intent.arguments:
+        if not (isinstance(argument.value, ResultOf) and argument.said):
+            arguments.append(argument)
+            continue
+        things = same_thing(argument.slot, argument.said, earlier[argument.value.index])
+        if len(things) > 1:
+            either = " or ".join(repr(thing.value) for thing in things)
+            gaps.append(Gap(argument.slot, f'"{argument.said}" may be {either}'))
+        elif things:
+            why = "it is what the step before worked on"
+            arguments.append(Argument(argument.slot, things[0].value, argument.said, why))
+        else:
+            arguments.append(argument)
+    return replace(intent, arguments=tuple(arguments), gaps=tuple(gaps))
+
+
+def _plan(intents: Sequence[Intent], readings: Sequence[Reading]) -> Plan:
+    confidence = min(1.0, *(reading.score for reading in readings))
+    return Plan(tuple(intents), confidence, ", ".join(filter(None, map(_owned_up, readings))))
+
+
+def _owned_up(reading: Reading) -> str:
+    account = reading.account
+    dropped = account.ignored if reading.profile.acts else union(account.ignored_values)
+    return account.scene.wording.quote(dropped)

@@ -1,0 +1,137 @@
+"""Several calls to one tool: "the weather in Oslo and Rome", "2 to the 5th, and 3 to the 4th".
+
+The values that the best filling left over are dealt to the same parameters for as long as they
+are like the first ones. Each parameter then has a column of values, and the rows are the calls.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from itertools import product
+
+from lmm_agent.providers.matching.candidates import union
+from lmm_agent.providers.matching.english import listed
+from lmm_agent.providers.matching.filling import best_filling
+from lmm_agent.providers.matching.options import Option, Options
+from lmm_agent.providers.matching.scene import Chain, Scene, family
+from lmm_agent.providers.matching.slots import Slot
+
+MOST_CALLS = 20
+"""The most calls that one clause may ask for."""
+
+_CLEAR = 1.3  # a score at which a value is plainly for its parameter
+_AS_GOOD = 0.5  # the share of the first value's score that another must reach
+
+_Columns = Mapping[Slot, list[Option]]
+
+
+def find_rows(scene: Scene, options: Options, first: list[Option]) -> list[list[Option]]:
+    """The arguments of each call, in the order of the request. With no more values, just ``first``."""
+    columns = {option.slot: [option] for option in first}
+    spent = union(option.candidate for option in first)
+    for _ in range(MOST_CALLS - 1):
+        peers = {
+            o.slot: [
+                p for p in options[o.slot] if not p.candidate.mask & spent and _is_peer(scene, p, o)
+            ]
+            for o in first
+        }
+        if not (more := best_filling(peers) if any(peers.values()) else []):
+            break
+        spent |= union(option.candidate for option in more)
+        for option in more:
+            columns[option.slot].append(option)
+    for column in columns.values():
+        column.sort(key=lambda option: option.candidate.first)
+    varying = {s: c for s, c in columns.items() if any(o.value != c[0].value for o in c)}
+    if not varying or not _is_repetition(scene, columns, varying):
+        return [first]
+    rows = _rows(scene, columns, varying)
+    return rows if len(rows) <= MOST_CALLS else [first]
+
+
+def _chain(scene: Scene, option: Option) -> Chain:
+    found = option.candidate
+    return next((chain for item, chain in scene.chains.items() if item.mask == found.mask), ())
+
+
+def _is_peer(scene: Scene, option: Option, first: Option) -> bool:
+    one, other = sorted((option.candidate, first.candidate), key=lambda c: c.first)
+    if family(one) != family(other) or one.kind in ("text", "unit") or option.doubt:
+        return False
+    if (one.kind == "phrase") != (other.kind == "phrase") and not scene.wording.text.islower():
+        return False
+    if (chain := _chain(scene, option)) and chain is _chain(scene, first):
+        return True
+    if not _is_parted(scene, one.last, other.first):
+        return False
+    is_as_clear = option.score >= max(_CLEAR, _AS_GOOD * min(first.score, 2 * _CLEAR))
+    return is_as_clear or (first.score < _CLEAR and one.kind != "phrase" and first.slot.required)
+
+
+def _is_parted(scene: Scene, start: int, end: int) -> bool:
+    wording = scene.wording
+    has_joint = not listed("links", "lists").isdisjoint(wording.words[start:end])
+    return has_joint or any(set(gap) & set(",.;?") for gap in wording.gaps[start : end + 1])
+
+
+def _is_listed(scene: Scene, column: list[Option]) -> bool:
+    """Whether the values are one list that "and" closes."""
+    chain = _chain(scene, column[0])
+    if len(chain) != len(column) or any(_chain(scene, o) is not chain for o in column):
+        return False
+    return "and" in scene.wording.words[chain[0].last : chain[-1].first] or len(chain) > 2
+
+
+def _is_repetition(scene: Scene, columns: _Columns, varying: _Columns) -> bool:
+    wording, sizes = scene.wording, {len(column) for column in varying.values()}
+    starts = [option.candidate.first for column in varying.values() for option in column]
+    between = wording.words[min(starts) : max(starts)]
+    # "add 2, 3 and 4" gives one list to two parameters, which cannot be shared out evenly.
+    takers: dict[Chain, set[int]] = {}
+    for column in columns.values():
+        for option in column:
+            takers.setdefault(_chain(scene, option), set()).add(len(column))
+    if any(chain and len(counts) > 1 for chain, counts in takers.items()):
+        return False
+    if scene.profile.acts and (len(sizes) > 1 or "or" in between):
+        return False
+    if len(varying) > 1:
+        return True
+    (column,) = varying.values()
+    is_clear = all(option.score >= _CLEAR for option in column)
+    is_joined = not listed("joints", "together").isdisjoint(between) or "then" in between
+    is_main = column[0].slot.required or column[0].cue > 0
+    return _is_listed(scene, column) or (is_clear and is_joined and is_main)
+
+
+def _rows(scene: Scene, columns: _Columns, varying: _Columns) -> list[list[Option]]:
+    count = max(map(len, varying.values()))
+    are_lists = all(_is_listed(scene, column) for column in varying.values())
+    if are_lists and any(len(column) != count for column in varying.values()):
+        choices = [varying.get(slot, column[:1]) for slot, column in columns.items()]
+        return [list(row) for _, row in zip(range(MOST_CALLS + 1), product(*choices), strict=False)]
+    full = [column for column in varying.values() if len(column) == count]
+    ends = [max(column[row].candidate.last for column in full) for row in range(count)]
+    starts = [min(column[row].candidate.first for column in full) for row in range(count)]
+    limits = [_boundary(scene, ends[row], starts[row + 1]) for row in range(count - 1)]
+    limits.append(len(scene.wording.words))
+    rows = [
+        [c[row] if len(c) == count else _in_force(c, limits[row]) for c in columns.values()]
+        for row in range(count)
+    ]
+    values = [[option.value for option in row] for row in rows]
+    return [
+        row for at, row in enumerate(rows) if scene.profile.acts or values[at] not in values[:at]
+    ]
+
+
+def _boundary(scene: Scene, end: int, next_start: int) -> int:
+    """Where the words of one call give way to those of the next."""
+    heads = [head for head in scene.wording.heads if end <= head.start <= next_start]
+    return max(heads, key=lambda h: (h.opens_sentence, h.start)).start if heads else next_start
+
+
+def _in_force(column: list[Option], limit: int) -> Option:
+    """A value that a call does not restate is the last one given, or else the first to come."""
+    return next((o for o in reversed(column) if o.candidate.first < limit), column[0])

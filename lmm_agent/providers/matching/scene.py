@@ -1,0 +1,71 @@
+"""One request as one tool sees it: the values on offer, and which of them form lists."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from lmm_agent.providers.matching.candidates import Candidate
+from lmm_agent.providers.matching.english import listed
+from lmm_agent.providers.matching.profile import Profile
+from lmm_agent.providers.matching.wording import Wording
+
+_FAMILIES = {"name": "words", "place": "words", "address": "words", "phrase": "words"}
+_UNLISTED = ("unit", "currency", "duration", "text", "reference")
+
+Chain = tuple[Candidate, ...]
+"""Values of one family with only commas and "and" between them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """``solid`` holds the words of values that no label reaches across, such as numbers.
+
+    ``taught`` are the words that an example accounts for, and ``leads`` come from that example.
+    """
+
+    wording: Wording
+    profile: Profile
+    now: datetime
+    candidates: Sequence[Candidate]
+    chains: Mapping[Candidate, Chain]
+    solid: int
+    taught: int = 0
+    leads: Mapping[str, str] = field(default_factory=dict)
+
+
+def family(candidate: Candidate) -> str:
+    """Kinds that can be listed together have one family."""
+    return _FAMILIES.get(candidate.kind, candidate.kind)
+
+
+def outermost(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The candidates that lie inside no other, in order. Of equals, the first given is kept."""
+    kept, taken = [], 0
+    for candidate in sorted(candidates, key=lambda c: -c.mask.bit_count()):
+        if not candidate.mask & taken:
+            kept.append(candidate)
+            taken |= candidate.mask
+    return sorted(kept, key=lambda c: c.first)
+
+
+def find_chains(wording: Wording, candidates: Sequence[Candidate]) -> dict[Candidate, Chain]:
+    """The list that each listed value belongs to."""
+    chains: list[list[Candidate]] = []
+    for candidate in outermost([c for c in candidates if c.kind not in _UNLISTED]):
+        if chains and _continues(wording, chains[-1][-1], candidate):
+            chains[-1].append(candidate)
+        else:
+            chains.append([candidate])
+    return {item: tuple(chain) for chain in chains if len(chain) > 1 for item in chain}
+
+
+def _continues(wording: Wording, left: Candidate, right: Candidate) -> bool:
+    if family(left) != family(right) or (left.unit and left.unit != right.unit):
+        return False
+    between = set(wording.words[left.last : right.first]) - listed("links", "articles")
+    marks = "".join(wording.gaps[left.last : right.first + 1])
+    if "?" in marks or (". " in marks and "," not in marks and not between):
+        return False
+    return between <= listed("links", "lists") and bool(between or "," in marks or "&" in marks)

@@ -1,0 +1,197 @@
+"""What a parameter's schema says about the value that it wants."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from lmm_agent.language.terms import term_of, terms
+from lmm_agent.language.units import dimension_of, unit_at, unit_named
+from lmm_agent.providers.matching.english import filler_terms, listed_terms, name_words, tool_words
+
+NAMED, DESCRIBED, TOPICAL = 2.0, 1.0, 0.3
+"""What a word beside a value is worth: one of the parameter's name, one of its description, and
+one of its description that only repeats what the whole tool is about."""
+
+_TYPES = {
+    "float": "number",
+    "int": "integer",
+    "bool": "boolean",
+    "dict": "object",
+    "tuple": "array",
+}
+_FORMAT_ROLES = {
+    "date": "moment", "time": "moment", "date-time": "moment", "duration": "span", "email": "email",
+    "uri": "url", "path": "path", "file-path": "path", "directory-path": "path", "uuid": "id",
+}  # fmt: skip
+_EXAMPLES = re.compile(r"\b(?:e\.g|eg|for example|for instance|such as|example|like|default)", re.I)
+_QUOTED = re.compile(r"""(?<!\w)['"]([^'"]{1,40})['"](?!\w)""")
+_DEFAULT = re.compile(
+    r"""\bdefaults? (?:value )?(?:is|to) (?:['"]([^'"]+)['"]|(-?\d+(?:\.\d+)?)\b)""", re.I
+)
+_CODED = re.compile(
+    r"'?\b(\d+)'? ?(?:for|represents|corresponds to|means|=|:) '?([^\W\d][\w -]*?)'?(?=[,.;)]| and |$)"
+)
+_UNIT_LEAD = re.compile(r"(?:\b(?:in|number of|or) |\()")
+_DEEPEST = 3
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Slot:
+    """A parameter, or a field of one. For a list, ``type`` and ``choices`` describe its items.
+
+    ``choices`` maps each way to name an allowed value to the value; if ``is_open`` they are only
+    the description's examples. ``labels`` weighs the terms that may stand beside the value.
+    """
+
+    path: tuple[str, ...]
+    schema: Mapping[str, Any]
+    type: str
+    is_list: bool
+    required: bool
+    description: str
+    words: tuple[str, ...]
+    terms: frozenset[str]
+    role: str
+    end: str
+    measure: str
+    unit: str
+    choices: Mapping[str, Any]
+    is_open: bool
+    labels: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return ".".join(self.path)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.type in ("integer", "number")
+
+    @property
+    def stated_default(self) -> Any:
+        """The default in the schema or its description, or ``None``."""
+        if "default" in self.schema or not (said := _DEFAULT.search(self.description)):
+            return self.schema.get("default")
+        return said[1] or (float(said[2]) if self.is_numeric else None)
+
+
+def read_slots(parameters: Mapping[str, Any], topics: frozenset[str]) -> tuple[Slot, ...]:
+    """The slots of a tool that is about ``topics``. A label that several share is worth less."""
+    slots = tuple(_slots(parameters, (), required=True))
+    described = [set(terms(_EXAMPLES.split(s.description)[0])) - filler_terms() for s in slots]
+    in_names = Counter(term for slot in slots for term in slot.terms)
+    in_descriptions = Counter(term for found in described for term in found)
+    for slot, found in zip(slots, described, strict=True):
+        for term in found:
+            worth = TOPICAL if term in topics or term in in_names else DESCRIBED
+            slot.labels[term] = worth / in_descriptions[term]
+        slot.labels.update({term: NAMED / in_names[term] ** 0.5 for term in slot.terms})
+    return slots
+
+
+def _slots(schema: Mapping[str, Any], path: tuple[str, ...], *, required: bool) -> Iterator[Slot]:
+    properties, needed = schema.get("properties"), schema.get("required")
+    for name, given in properties.items() if isinstance(properties, Mapping) else ():
+        part = _plain(given)
+        is_needed = required and isinstance(needed, list | tuple) and name in needed
+        if part.get("properties") and len(path) < _DEEPEST:
+            yield from _slots(part, (*path, name), required=is_needed)
+        else:
+            yield _slot((*path, name), part, required=is_needed)
+
+
+def _plain(schema: Any) -> Mapping[str, Any]:
+    """The schema with "this or null" reduced to "this"."""
+    if not isinstance(schema, Mapping):
+        return {}
+    options = schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf") or ()
+    first = next((o for o in map(_plain, options) if o.get("type") != "null"), {})
+    return {**first, **schema}
+
+
+def _type(schema: Mapping[str, Any]) -> str:
+    stated = schema.get("type")
+    names = stated if isinstance(stated, list) else [stated]
+    name = next((name for name in names if isinstance(name, str) and name != "null"), "any")
+    return _TYPES.get(name, name)
+
+
+def _slot(path: tuple[str, ...], schema: Mapping[str, Any], *, required: bool) -> Slot:
+    is_list = _type(schema) == "array"
+    item = _plain(schema.get("items") or next(iter(schema.get("prefixItems", ())), None))
+    item = item if is_list else schema
+    kind, description = _type(item), str(schema.get("description", ""))
+    words = tuple(name_words(path[-1]))
+    keys = [term_of(word) or word for word in words]
+    described = terms(_EXAMPLES.split(description)[0])[:3]
+    choices, is_open = _choices(item, kind, description)
+    unit = _unit(words, description) if kind in ("integer", "number") else ""
+    measures = (_by_term("measures").get(key) for key in (*reversed(keys), *described[:1]))
+    ends = (_by_term("ends").get(key) for key in keys)
+    return Slot(
+        path,
+        {**item, **schema},
+        kind,
+        is_list,
+        required,
+        description,
+        words,
+        frozenset(filter(None, map(term_of, words))),
+        _FORMAT_ROLES.get(str(item.get("format"))) or _role(keys, described),
+        next(filter(None, ends), ""),
+        dimension_of(unit) or next(filter(None, measures), ""),
+        unit,
+        choices,
+        is_open,
+    )
+
+
+def _role(keys: list[str], described: list[str]) -> str:
+    by_term = _by_term("roles")
+    roles = [by_term[key] for key in reversed(keys) if key in by_term]
+    told = [by_term[term] for term in described if term in by_term]
+    if "email" in roles or (roles[:1] == ["person"] and told[:1] == ["email"]):
+        return "email"
+    # "city_name" is a place and "from_city" too: some words only say which, or what about it.
+    loose = listed_terms("names", "loose")
+    firm = [by_term[key] for key in reversed(keys) if key in by_term and key not in loose]
+    if roles[:1] == ["name"]:
+        return next((role for role in firm if role in ("place", "person", "maker", "path")), "name")
+    inferred = [role for role in told if role in ("place", "path", "moment", "id", "maker", "url")]
+    return next(iter(firm or inferred or roles), "other")
+
+
+def _unit(words: tuple[str, ...], description: str) -> str:
+    """The one unit that the name or the description gives the number in."""
+    named = [unit_named(w) for w in words if len(w) > 1 and (w != "second" or len(words) == 1)]
+    said = [unit_at(description, lead.end())[0] for lead in _UNIT_LEAD.finditer(description)]
+    is_rate = "per" in words or words[-1:] in (("year",), ("month",), ("day",))
+    units = set() if is_rate else set(filter(None, named)) or set(filter(None, said))
+    return units.pop() if len(units) == 1 else ""
+
+
+def _choices(schema: Mapping[str, Any], kind: str, description: str) -> tuple[dict[str, Any], bool]:
+    allowed = [schema["const"]] if "const" in schema else schema.get("enum")
+    allowed = [value for value in allowed if value is not None] if isinstance(allowed, list) else []
+    coded = {said: int(code) for code, said in _CODED.findall(description)}
+    if kind == "integer" and len(coded) > 1:
+        return coded, not allowed
+    if allowed:
+        return {str(value): value for value in allowed}, False
+    examples = _QUOTED.findall(description) if kind == "string" else []
+    return {example: example for example in examples}, True
+
+
+@cache
+def _by_term(section: str) -> dict[str, str]:
+    """From a word of a parameter's name to the first entry of a section that lists it."""
+    found: dict[str, str] = {}
+    for name, entry in tool_words(section).items():
+        for word in (entry if isinstance(entry, str) else entry["names"]).split():
+            found.setdefault(term_of(word) or word, name)
+    return found

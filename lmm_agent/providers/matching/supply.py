@@ -1,0 +1,108 @@
+"""Chains back: a read-only tool may supply an argument that the request leaves out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from lmm_agent.providers.matching.candidates import union
+from lmm_agent.providers.matching.filling import best_filling
+from lmm_agent.providers.matching.options import Option, find_options
+from lmm_agent.providers.matching.phrases import own_words
+from lmm_agent.providers.matching.profile import Profile
+from lmm_agent.providers.matching.scene import Scene
+from lmm_agent.providers.matching.slots import Slot
+
+MOST_LINKS = 3
+"""The longest chain of suppliers behind one argument."""
+
+_EMAIL = frozenset(("email",))
+
+
+@dataclass(frozen=True, slots=True)
+class Supply:
+    """A call whose result fills ``slot``. One of its own arguments may come from a ``further`` one."""
+
+    slot: Slot
+    supplier: Profile
+    chosen: Sequence[Option]
+    further: Supply | None = None
+
+    @property
+    def options(self) -> list[Option]:
+        """The values that the whole chain takes from the request."""
+        return [*self.chosen, *(self.further.options if self.further else ())]
+
+
+def find_supplies(
+    scene: Scene, row: Sequence[Option], suppliers: Sequence[Profile]
+) -> tuple[list[Option], list[Supply]]:
+    """The row without the values that only lead to an argument, and the calls that look those up."""
+    kept, supplies = list(row), []
+    for slot in scene.profile.slots if suppliers else ():
+        given = next((option for option in kept if option.slot is slot), None)
+        if (given and not _only_points(scene, given)) or not (given or slot.required):
+            continue
+        others = [option for option in kept if option is not given]
+        spent = union(o.candidate for o in (*others, *(o for s in supplies for o in s.options)))
+        if supply := _supply(scene, slot, spent, suppliers, MOST_LINKS):
+            kept = others
+            supplies.append(supply)
+    return kept, supplies
+
+
+def _only_points(scene: Scene, option: Option) -> bool:
+    """ "Ada" is no e-mail address and no id, but either may be found from it."""
+    is_key = option.slot.role == "id" or _is_address(scene.profile, option.slot)
+    return is_key and option.candidate.kind in ("name", "phrase", "place")
+
+
+def _is_address(user: Profile, slot: Slot) -> bool:
+    return slot.role == "email" or (slot.role == "person" and "email" in user.named)
+
+
+def _supply(
+    scene: Scene, slot: Slot, spent: int, suppliers: Sequence[Profile], depth: int
+) -> Supply | None:
+    for supplier in _able(scene.profile, slot, suppliers) if depth else ():
+        chosen = _arguments(scene, supplier, spent)
+        missing = [s for s in supplier.slots if s.required and all(o.slot is not s for o in chosen)]
+        if not missing:
+            return Supply(slot, supplier, chosen)
+        used = spent | union(option.candidate for option in chosen)
+        behind = replace(scene, profile=supplier, taught=_spoken_for(scene))
+        if len(missing) == 1 and (
+            further := _supply(behind, missing[0], used, suppliers, depth - 1)
+        ):
+            return Supply(slot, supplier, chosen, further)
+    return None
+
+
+def _spoken_for(scene: Scene) -> int:
+    return scene.taught | own_words(scene.wording, scene.profile)
+
+
+def _arguments(scene: Scene, supplier: Profile, spent: int) -> list[Option]:
+    free = [candidate for candidate in scene.candidates if not candidate.mask & spent]
+    taken = spent | _spoken_for(scene)
+    _, options = find_options(
+        scene.wording, supplier, free, scene.now, slots=supplier.slots, taught=taken
+    )
+    return best_filling(
+        {
+            slot: [o for o in found if not (o.candidate.mask & spent or o.doubt)]
+            for slot, found in options.items()
+        }
+    )
+
+
+def _able(user: Profile, slot: Slot, suppliers: Sequence[Profile]) -> Iterator[Profile]:
+    """The tools that return a field of the slot's name, or whose own name says that they find it."""
+    wanted = _EMAIL if _is_address(user, slot) else slot.terms
+    for profile in suppliers:
+        fields = (profile.tool.returns or {}).get("properties")
+        fields = fields if isinstance(fields, Mapping) else {}
+        offered = profile.named | profile.subject | (fields.keys() & {"id", "email"})
+        if profile is not user and (slot.path[-1] in fields or (wanted and wanted <= offered)):
+            if all(own.name != slot.name for own in profile.slots if own.required):
+                yield profile

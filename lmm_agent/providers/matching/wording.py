@@ -1,0 +1,209 @@
+"""The words of a request: which carry meaning, what each may stand for, and where clauses open.
+
+A set of words is an ``int`` with one bit for each position, since matching compares many such sets.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from lmm_agent.language import lexicon
+from lmm_agent.language.spelling import correction, is_ordinary
+from lmm_agent.language.terms import Token, parts, term_of, tokenize
+from lmm_agent.language.thesaurus import synonyms
+from lmm_agent.language.word_classes import is_verb_form
+from lmm_agent.providers.matching.english import (
+    SYNONYM,
+    filler_terms,
+    listed,
+    listed_phrases,
+    phrase_end,
+    senses,
+    verb_classes,
+)
+
+_QUOTED = re.compile(
+    r"""(?<!\w)(?: "([^"]+)" | “([^”]+)” | `([^`]+)` | ['‘](\S.*?)['’](?!\w) )""",
+    re.VERBOSE | re.DOTALL,
+)
+_SENTENCE_END = re.compile(r"[.!?;]\S*\s|\n")
+_MOST_CORRECTIONS = 8  # each tries hundreds of spellings
+
+
+class Head(NamedTuple):
+    """A clause that starts at ``start``, and ``at`` its first word after any courtesies."""
+
+    start: int
+    at: int
+    is_asked: bool  # with "could you", "I want" or the like
+    opens_sentence: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """A request, word by word. ``gaps[i]`` is the text before word ``i``, and the last is the rest.
+
+    ``terms`` are corrected for slips, and ``senses`` say what else each may stand for.
+    """
+
+    text: str
+    tokens: list[Token]
+    words: tuple[str, ...]
+    terms: list[str]
+    senses: list[Mapping[str, float]]
+    gaps: list[str]
+    quotes: list[tuple[int, int]]
+    heads: list[Head]
+    content: int
+    quoted: int
+
+    def positions(self, start: int, end: int) -> tuple[int, int]:
+        """The first and the past-the-last word that touch ``text[start:end]``."""
+        return _positions(self.tokens, start, end)
+
+    def written(self, first: int, last: int) -> str:
+        """The text of these words as it was typed."""
+        return self.text[self.tokens[first].start : self.tokens[last - 1].end]
+
+    def quote(self, mask: int) -> str:
+        """A set of words for a message: each run of them in quotation marks."""
+        return ", ".join(f'"{self.written(first, last)}"' for first, last in runs(mask))
+
+    def sentence(self, at: int) -> tuple[int, int]:
+        """The first and the past-the-last word of the sentence around a word."""
+        starts = [head.start for head in self.heads if head.opens_sentence]
+        index = bisect_right(starts, at)
+        return starts[index - 1], starts[index] if index < len(starts) else len(self.words)
+
+    def is_joined(self, at: int) -> bool:
+        """Whether a word follows the one before it with no punctuation but a hyphen."""
+        return 0 < at < len(self.words) and self.gaps[at] in (" ", "-")
+
+    def is_verb(self, at: int) -> bool:
+        """Whether the word at the head of a clause can be a command."""
+        if at >= len(self.words) or is_verb_form(self.words[at], past=True):
+            return self.words[at:][:1] in (("set",), ("put",), ("read",))
+        return bool(verb_classes(self.terms[at])) or self.words[at] in lexicon.word_set("verbs")
+
+
+def span(first: int, last: int) -> int:
+    """The set of the words from ``first`` up to ``last``."""
+    return (1 << last) - (1 << first) if last > first else 0
+
+
+def members(mask: int) -> Iterator[int]:
+    """The positions in a set, in order."""
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+def runs(mask: int) -> Iterator[tuple[int, int]]:
+    """The first and past-the-last position of each unbroken run in a set."""
+    return zip(members(mask & ~(mask << 1)), members(mask << 1 & ~mask), strict=True)
+
+
+def read_wording(text: str, known: Container[str]) -> Wording:
+    """Analyse a request. A slip of the keyboard is read as the ``known`` term that it is near."""
+    tokens = tokenize(text)
+    words = tuple(token.word for token in tokens)
+    edges = [0, *(edge for token in tokens for edge in token[:2]), len(text)]
+    gaps = [text[edges[at] : edges[at + 1]] for at in range(0, len(edges), 2)]
+    quotes = [match.span(match.lastindex or 0) for match in _QUOTED.finditer(text)]
+    quoted = 0
+    for start, end in quotes:
+        quoted |= span(*_positions(tokens, start, end))
+    terms = _corrected(tokens, known)
+    heads = list(_heads(words, gaps, quoted))
+    content = _content(words, terms)
+    for head in heads:
+        content &= ~span(head.start, head.at)
+    meanings = _senses(tokens, terms, gaps)
+    return Wording(text, tokens, words, terms, meanings, gaps, quotes, heads, content, quoted)
+
+
+def _positions(tokens: list[Token], start: int, end: int) -> tuple[int, int]:
+    first = bisect_right(tokens, start, key=lambda token: token.end)
+    return first, bisect_left(tokens, end, key=lambda token: token.start)
+
+
+def _corrected(tokens: list[Token], known: Container[str]) -> list[str]:
+    terms = [token.term for token in tokens]
+    strange = [
+        at
+        for at, token in enumerate(tokens)
+        if token.term not in known
+        and token.term.isalpha()
+        and (token.text.islower() or not at)
+        and not is_ordinary(token.term)
+    ]
+    for at in strange[:_MOST_CORRECTIONS]:
+        word = tokens[at].word
+        doubled = (term_of(word[: cut + 1] + word[cut:]) for cut in range(1, len(word)))
+        meant = term_of(correction(tokens[at], known.__contains__))
+        terms[at] = meant or next((term for term in doubled if term in known), terms[at])
+    return terms
+
+
+def _senses(tokens: list[Token], terms: list[str], gaps: list[str]) -> list[Mapping[str, float]]:
+    found: list[Mapping[str, float]] = [senses(term) if term else {} for term in terms]
+    for at, token in enumerate(tokens):
+        if not token.text.islower() and (pieces := parts(token.text)):
+            found[at] = {**dict.fromkeys(pieces, SYNONYM), **found[at]}
+        if not at or not terms[at - 1]:
+            continue
+        # Two words may mean one: "call off", "e-mail", "one way".
+        others = [p[0] for p in synonyms((terms[at - 1], terms[at] or token.word)) if len(p) == 1]
+        both = dict.fromkeys(others, SYNONYM)
+        if gaps[at] == "-":
+            both[term_of(tokens[at - 1].word + token.word)] = 1.0
+        if both:
+            found[at - 1], found[at] = {**both, **found[at - 1]}, {**both, **found[at]}
+    return found
+
+
+def _content(words: tuple[str, ...], terms: list[str]) -> int:
+    light, fillers, idioms = _light_words(), filler_terms(), listed_phrases("filler", "phrases")
+    content = idle = 0
+    for at, word in enumerate(words):
+        if terms[at] and word not in light and terms[at] not in fillers:
+            content |= 1 << at
+        if word in idioms:
+            idle |= span(at, phrase_end(words, at, idioms))
+    return content & ~idle
+
+
+@cache
+def _light_words() -> frozenset[str]:
+    return lexicon.function_words(group="light")
+
+
+def _heads(words: tuple[str, ...], gaps: list[str], quoted: int) -> Iterator[Head]:
+    courtesies, asking = listed_phrases("opening", "phrases"), listed_phrases("opening", "asking")
+    joints = listed("links", "lists")
+    done = 0
+    for start, word in enumerate(words):
+        if start < done or (start and quoted >> start & quoted >> (start - 1) & 1):
+            continue
+        opens = not start or (gaps[start] != " " and _ends_sentence(words[start - 1], gaps[start]))
+        if not (opens or word in joints or "," in gaps[start] or ":" in gaps[start]):
+            continue
+        at, is_asked = start, False
+        while True:
+            polite, asked = phrase_end(words, at, courtesies), phrase_end(words, at, asking)
+            if max(polite, asked) == at:
+                break
+            at, is_asked = max(polite, asked), is_asked or asked > polite
+        yield Head(start, at, is_asked, opens)
+        done = at + 1
+
+
+def _ends_sentence(word: str, gap: str) -> bool:
+    is_short = gap == ". " and word in lexicon.word_set("abbreviations")
+    return not is_short and _SENTENCE_END.search(gap) is not None
