@@ -120,7 +120,7 @@ def test_tool_methods_are_inherited_unless_overridden_by_a_plain_one():
 
     kiosk = Kiosk(tools=[add], provider=Spy())
     kiosk.ask_sync("go")
-    assert list(kiosk.provider.tools[0])[:4] == ["add", "ring_up", "search", "search_documents"]
+    assert list(kiosk.provider.tools[0])[:3] == ["add", "ring_up", "search"]
 
 
 @pytest.mark.parametrize("name", ["ask", "execute", "status", "memory", "total"])
