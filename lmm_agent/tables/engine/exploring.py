@@ -23,7 +23,7 @@ from lmm_agent.tables.engine.index import Index
 from lmm_agent.tables.engine.wording import heading, spell
 
 FEW_NUMBERS = 12
-"""A column of integers with no more values than this is a set of categories."""
+"""A column of integers with no more values than this, which repeat, is a set of categories."""
 
 MOSTLY_UNIQUE = 0.9
 """Text with more values per filled cell than this names its rows, and does not sort them."""
@@ -120,8 +120,9 @@ def is_category(facet: Facet) -> bool:
     if facet.column.problem or facet.kind not in (Kind.TEXT, Kind.BOOLEAN, Kind.INTEGER):
         return False
     distinct = np.count_nonzero(facet.counts[: facet.size])
-    repeats = 0 < distinct <= MOSTLY_UNIQUE * len(facet.filled)
-    return bool(repeats and (facet.kind is not Kind.INTEGER or distinct <= FEW_NUMBERS))
+    if facet.kind is Kind.INTEGER:
+        return bool(0 < distinct <= min(FEW_NUMBERS, len(facet.filled) / 2))
+    return bool(0 < distinct <= MOSTLY_UNIQUE * len(facet.filled))
 
 
 def categories(index: Index) -> Iterator[Facet]:

@@ -150,10 +150,14 @@ class Groups:
 
 def combinations(facets: Sequence[Facet], rows: NDArray[np.intp]) -> NDArray[np.intp]:
     """A number from 0 for each row, shared by rows that agree in all the facets."""
-    ids = np.zeros(len(rows), dtype=np.intp)
+    ids, possible = np.zeros(len(rows), dtype=np.intp), 1
     for facet in facets:
-        ids = renumber(ids * (facet.size + 1) + facet.codes.take(rows))[1]
-    return ids
+        if possible > len(rows):  # close the gaps before the product can overflow
+            ids, possible = renumber(ids)[1], len(rows)
+        ids *= facet.size + 1
+        ids += facet.codes.take(rows)
+        possible *= facet.size + 1
+    return renumber(ids)[1]
 
 
 def figures(values: NDArray[Any], present: NDArray[Any] | None = None, unit: str = "") -> Facet:

@@ -135,6 +135,8 @@ def _entropy(counts: NDArray[Any]) -> float:
 
 def _distribution(facet: Facet, rows: Rows, filled: int, distinct: int) -> str:
     values, counts = exploring.breakdown(facet, facet.name, rows, _VALUES_SHOWN)
+    if distinct > _VALUES_SHOWN and counts.values[0] * distinct == filled:
+        return say("profile.even", distinct, rows=say("word.rows", filled // distinct))
     shares = listing(
         say("profile.share", value=spell(cell, values.unit), share=_percent(count / filled))
         for cell, count in zip(values.plain(), counts.values, strict=True)
@@ -147,7 +149,7 @@ def _range(facet: Facet, rows: Rows) -> tuple[str, NDArray[Any]]:
     numbers, unit = numbers_of(rows & facet.filled), facet.column.unit
     values = facet.ordinals(numbers)
     ends = facet.column.plain(numbers[[values.argmin(), values.argmax()]])
-    low, high = (spell(cell, unit) for cell in ends)
+    low, high = (spell(cell, unit, computed=True) for cell in ends)
     values = _finite(values)
     offsets = values - values.min(initial=np.inf)
     bins = np.minimum(offsets / (offsets.max(initial=0) or 1) * BINS, BINS - 1)
@@ -211,8 +213,9 @@ def _patterns(index: Index, profiles: list[FacetProfile], rows: Rows) -> Iterato
             Table.from_columns(exploring.crosstab(index, wf.Crosstab(small[0], small[1]), rows))
         )
     if large:
-        best = exploring.rank(index, wf.Rank(large[0], _VALUES_SHOWN), rows)[0].plain()
-        yield say("profile.rank", column=large[0], values=listing(map(spell, best)))
+        best, scores, *_ = exploring.rank(index, wf.Rank(large[0], _VALUES_SHOWN), rows)
+        if np.ptp(scores.values):  # among equals, none is prominent
+            yield say("profile.rank", column=large[0], values=listing(map(spell, best.plain())))
     # Two tokens that each fill half the rows share a quarter by chance, so ask for more.
     s = max(_VALUES_SHOWN, int(_CLUSTER_SUPPORT * len(rows)))
     for tokens in exploring.s_clusters(index, wf.SClusters(s, limit=2), rows)[0].plain():

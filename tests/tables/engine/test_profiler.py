@@ -56,3 +56,9 @@ def test_rank_weighs_variety_as_much_as_frequency():
 
 def test_a_table_with_no_rows_has_a_profile():
     assert str(Table(["a"], [], name="none").profile()).startswith("none has 0 rows and 1 column.")
+
+
+def test_no_value_of_an_even_column_is_called_common_or_prominent():
+    report = Table(["letter"], [[letter] for letter in "bcdeghijkl" * 3]).profile()
+    assert report.facets[0].summary == "10 different values, each in 3 rows"
+    assert report.patterns == ()
