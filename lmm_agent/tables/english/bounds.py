@@ -1,0 +1,173 @@
+"""The meanings of the rules for quantities and bounds, and how a bound applies to a column."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import date
+from typing import cast
+
+from lmm_agent.tables.engine.workflow import (
+    And,
+    Compare,
+    Condition,
+    DatePart,
+    Field,
+    Operator,
+    Or,
+    Part,
+)
+from lmm_agent.tables.english.chart import rule
+from lmm_agent.tables.english.facets import YEARS, Facet, units
+from lmm_agent.tables.english.meanings import Bound, Quantity
+from lmm_agent.tables.english.schema import Schema
+
+OPPOSITE: dict[Operator, Operator] = {
+    "gt": "le",
+    "ge": "lt",
+    "lt": "ge",
+    "le": "gt",
+    "eq": "ne",
+    "ne": "eq",
+}
+MIRRORED: dict[Operator, Operator] = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge"}
+
+
+def all_of(parts: list[Condition]) -> Condition:
+    return parts[0] if len(parts) == 1 else And(tuple(parts))
+
+
+def any_of(parts: list[Condition]) -> Condition:
+    return parts[0] if len(parts) == 1 else Or(tuple(parts))
+
+
+def operator_of(comparative: str, facet: Facet | None = None) -> Operator:
+    """The operator of a ``COMPARE`` word. A better rank is a smaller one."""
+    operator, _, sense = comparative.partition(" ")
+    is_mirrored = sense == "merit" and facet is not None and facet.is_a("rank")
+    return MIRRORED[cast(Operator, operator)] if is_mirrored else cast(Operator, operator)
+
+
+def within(facet: Facet, bound: Bound, part: Part | None = None) -> Condition | None:
+    """The bound as a condition on this column, or None if it cannot be about it."""
+    options = []
+    for option in bound.options:
+        tests = []
+        for operator, quantity in option:
+            is_mirrored = bound.hint == "merit" and facet.is_a("rank")
+            test = _test(facet, MIRRORED[operator] if is_mirrored else operator, quantity, part)
+            if test is None:
+                return None
+            tests.append(test)
+        options.append(all_of(tests))
+    return any_of(options)
+
+
+def _test(facet: Facet, op: Operator, quantity: Quantity, part: Part | None) -> Condition | None:
+    if facet.is_date:
+        return _date_test(facet, op, quantity, part)
+    if facet.numbers is None:
+        return None
+    low, high = quantity.low, quantity.high
+    if isinstance(low, date) and isinstance(high, date):
+        is_years = facet.is_year and (low.month, low.day, high.month, high.day) == (1, 1, 12, 31)
+        return _in_span(facet.numbers, op, low.year, high.year) if is_years else None
+    if quantity.kind not in ("number", "ordinal") and quantity.kind not in facet.terms:
+        return None
+    value = _converted(facet, quantity)
+    return None if value is None else Compare(facet.numbers, op, value)
+
+
+def _date_test(
+    facet: Facet, op: Operator, quantity: Quantity, part: Part | None
+) -> Condition | None:
+    low, high = quantity.low, quantity.high
+    if quantity.kind == "days":
+        return _in_span(facet.name, op, low, high)
+    if isinstance(low, date):
+        month, day = DatePart(facet.name, "month"), DatePart(facet.name, "day")
+        that_month = And((Compare(month, "eq", low.month), Compare(day, op, low.day)))
+        beyond = "gt" if op in ("gt", "ge") else "lt"
+        return that_month if op == "eq" else Or((Compare(month, beyond, low.month), that_month))
+    if quantity.kind in ("month", "quarter", "weekday"):
+        return Compare(DatePart(facet.name, quantity.kind), op, low)
+    if quantity.unit or (part is None and low not in YEARS):
+        return None
+    return Compare(DatePart(facet.name, part or "year"), op, low)
+
+
+def _in_span(field: Field, op: Operator, low: float | date, high: float | date) -> Condition:
+    if op == "eq" and low != high:
+        return And((Compare(field, "ge", low), Compare(field, "le", high)))
+    return Compare(field, op, high if op in ("gt", "le") else low)
+
+
+def _converted(facet: Facet, quantity: Quantity) -> float | None:
+    """The number in the column's unit, or None if that measures something else."""
+    value = cast(float, quantity.low)
+    if facet.magnitude > 1 and abs(value) >= facet.magnitude > max(facet.sorted_numbers, default=0):
+        value /= facet.magnitude
+    if not quantity.unit or facet.unit is None:
+        return value
+    (kind, size), (own_kind, own_size) = units()[quantity.unit], facet.unit
+    if kind != own_kind:
+        return None
+    return value if size == own_size else round(value * size / own_size, 9)
+
+
+@rule(-0.05)
+def with_unit(_: Schema, number: Quantity, unit: str) -> Quantity:
+    return replace(number, unit=unit, text=f"{number.text} {unit}")
+
+
+@rule()
+def exactly(_: Schema, quantity: Quantity) -> Bound:
+    return Bound(((("eq", quantity),),))
+
+
+@rule(0.2)
+def compared(_: Schema, comparative: str, quantity: Quantity) -> Bound:
+    return Bound((((operator_of(comparative), quantity),),), comparative.partition(" ")[2])
+
+
+@rule(0.3)
+def not_compared(_: Schema, comparative: str, quantity: Quantity) -> Bound:
+    return Bound((((OPPOSITE[operator_of(comparative)], quantity),),))
+
+
+@rule(0.3)
+def open_ended(_: Schema, quantity: Quantity, operator: Operator) -> Bound:
+    return Bound((((operator, quantity),),))
+
+
+@rule(-0.3)
+def at_least(_: Schema, quantity: Quantity) -> Bound:
+    return Bound(((("ge", quantity),),))
+
+
+@rule(0.7)
+def between(_: Schema, low: Quantity, high: Quantity) -> Bound | None:
+    if low.kind == "month" and isinstance(high.low, date):  # "January to March 2024"
+        first = date(high.low.year, int(cast(int, low.low)), 1)
+        low = Quantity("days", first, first, low.text)
+    if low.kind != high.kind:
+        return None
+    low = replace(low, unit=low.unit or high.unit)
+    low, high = sorted((low, high), key=lambda quantity: quantity.low)
+    return Bound(((("ge", low), ("le", high)),))
+
+
+@rule(-0.2)
+def either_bound(_: Schema, one: Bound, other: Bound) -> Bound | None:
+    if len(other.options) > 1 or one.is_exact != other.is_exact:
+        return None
+    return Bound(one.options + other.options, one.hint)
+
+
+@rule(-0.15)
+def both_bounds(_: Schema, one: Bound, other: Bound) -> Bound | None:
+    if len(other.options) > 1 or one.is_exact != other.is_exact:
+        return None
+    if one.is_exact:  # "in 2007 and 2008" is either year
+        return Bound(one.options + other.options)
+    is_range = len(one.options) == 1 and one.options[0][0][0][0] != other.options[0][0][0][0]
+    return Bound((one.options[0] + other.options[0],), one.hint) if is_range else None

@@ -1,0 +1,430 @@
+"""The meanings of the rules that choose rows."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Literal, cast
+
+from lmm_agent.tables.engine.workflow import (
+    Aggregate,
+    And,
+    Beside,
+    Cell,
+    Compare,
+    Condition,
+    Empty,
+    Field,
+    Function,
+    Matches,
+    Not,
+    OneOf,
+    Operator,
+    Or,
+    Select,
+    Workflow,
+)
+from lmm_agent.tables.english.bounds import MIRRORED, any_of, operator_of, within
+from lmm_agent.tables.english.chart import Weighed, rule
+from lmm_agent.tables.english.facets import YEARS, Facet, units
+from lmm_agent.tables.english.meanings import Bound, Filter, Mention, Quantity, Scale, Text
+from lmm_agent.tables.english.schema import Schema
+
+Standard = Quantity | Mention | Filter | tuple[Function, Mention | None, Filter | None]
+"""What a column is compared with: a quantity, another column, other rows, or their aggregate."""
+
+_MAX_ALTERNATIVES = 30
+
+
+def condition_of(chosen: Filter) -> Condition:
+    """The filter's condition. A value that is in several columns may be in any of them."""
+    return any_of([condition for _, condition in chosen.options])
+
+
+def _on(facet: Facet, condition: Condition) -> Filter:
+    return Filter(((facet, condition),))
+
+
+# Values
+
+
+@rule()
+def one_value(_: Schema, value: Text) -> tuple[Text, ...]:
+    return (value,)
+
+
+@rule(0.1)
+def more_values(_: Schema, values: tuple[Text, ...], last: Text) -> tuple[Text, ...] | None:
+    fits = len(values) < _MAX_ALTERNATIVES and _holders((*values, last))
+    return (*values, last) if fits and last.text != values[-1].text else None
+
+
+@rule(0.3)
+def listed_values(schema: Schema, values: tuple[Text, ...], last: Text) -> tuple[Text, ...] | None:
+    return more_values(schema, values, replace(last, listed=True))
+
+
+def _holders(values: tuple[Text, ...]) -> tuple[tuple[Facet, Condition], ...]:
+    """Each column that has all of the values, with the condition that it is one of them."""
+    cells = [dict(value.cells) for value in values]
+    return tuple(
+        (facet, any_of([OneOf(facet.name, by_facet[facet]) for by_facet in cells]))
+        for facet in cells[0]
+        if all(facet in by_facet for by_facet in cells)
+    )
+
+
+@rule()
+def some_column_is(_: Schema, values: tuple[Text, ...]) -> Filter | None:
+    if all(value.faint for value in values):
+        return None
+    return replace(_valued(_holders(values), values), named=False)
+
+
+def _valued(options: tuple[tuple[Facet, Condition], ...], values: tuple[Text, ...]) -> Filter:
+    return Filter(options, values[0].text, pinned=len(values) == 1, listed=values[-1].listed)
+
+
+@rule(0.15)
+def column_is(_: Schema, column: Mention, values: tuple[Text, ...]) -> Filter | None:
+    options = tuple(option for option in _holders(values) if option[0] in column.facets)
+    return _valued(options, values) if options else None
+
+
+@rule(0.1)
+def is_column(schema: Schema, values: tuple[Text, ...], column: Mention) -> Weighed | None:
+    chosen = column_is(schema, column, values)
+    return chosen and Weighed(chosen, -0.3 if values[0].faint else 0)
+
+
+@rule(0.2)
+def column_is_not(schema: Schema, column: Mention, values: tuple[Text, ...]) -> Filter | None:
+    chosen = column_is(schema, column, values)
+    return chosen and negated(schema, chosen)
+
+
+# Bounds
+
+
+@rule(0.15)
+def column_within(_: Schema, column: Mention, bound: Bound) -> Weighed | None:
+    tests = ((facet, within(facet, bound, column.part)) for facet in column.facets)
+    options = tuple((facet, test) for facet, test in tests if test is not None)
+    if not options:
+        return None
+    present = tuple(option for option in options if _has(option[0], bound))
+    options = present if present and bound.is_exact else options
+    is_one = bound.is_exact and len(bound.options) == 1 and not options[0][0].is_date
+    chosen = Filter(options, column.text, pinned=is_one)
+    return Weighed(chosen, min(_plausibility(facet, bound) for facet, _ in options))
+
+
+@rule(0.1)
+def within_column(schema: Schema, bound: Bound, column: Mention) -> Weighed | None:
+    return column_within(schema, column, bound)
+
+
+def _has(facet: Facet, bound: Bound) -> bool:
+    return any(isinstance(q.low, int | float) and facet.has(q.low) for q in bound.quantities)
+
+
+def _is_time(bound: Bound) -> bool:
+    return all(q.kind not in ("number", "ordinal") or _is_year(q) for q in bound.quantities)
+
+
+def _is_year(quantity: Quantity) -> bool:
+    return quantity.text.isdigit() and not quantity.unit and quantity.low in YEARS
+
+
+def _plausibility(facet: Facet, bound: Bound) -> float:
+    """A penalty for a bound that is unlikely to be about this column: "sales in 2023"."""
+    if facet.is_date:
+        return 0
+    if bound.is_exact:
+        is_missing = not _has(facet, bound) and not facet.is_time
+        return (-1.5 if _is_time(bound) else -0.45) if is_missing else -0.05 * facet.is_text
+    if facet.is_time:
+        return 0 if _is_time(bound) else -1.5
+    is_out_of_time = _is_time(bound) and (bound.hint == "time" or len(bound.quantities) > 1)
+    known, first = facet.sorted_numbers, cast(float, bound.quantities[0].low)
+    is_inside = len(known) > 0 and known[0] <= first <= known[-1]
+    return -1.5 if is_out_of_time and (facet.is_amount or not is_inside) else 0
+
+
+@rule(-0.25)
+def some_column_within(schema: Schema, bound: Bound) -> Weighed | None:
+    """The column is told by the quantity: a date, a unit, or a number that only it has."""
+    facets, penalty = _implied(schema, bound)
+    tests = ((facet, within(facet, bound)) for facet in facets)
+    options = tuple((facet, test) for facet, test in tests if test is not None)
+    text = bound.quantities[0].text
+    return Weighed(Filter(options, text, named=False), penalty) if options else None
+
+
+def _implied(schema: Schema, bound: Bound) -> tuple[list[Facet], float]:
+    first = bound.quantities[0]
+    numeric = [facet for facet in schema.facets if facet.numbers is not None]
+    if first.unit:
+        kind = units()[first.unit][0]
+        same_kind = [facet for facet in numeric if facet.unit and facet.unit[0] == kind]
+        return same_kind or list(schema.measured_in(kind)), 0.1
+    if first.kind not in ("number", "ordinal"):
+        return [*schema.times, *(f for f in numeric if first.kind in f.terms)], 0.2
+    if _is_time(bound) and schema.times and (bound.is_exact or bound.hint or bound.options[0][1:]):
+        return list(schema.times), 0.15
+    if bound.is_exact:
+        holders = [facet for facet in numeric if _has(facet, bound)]
+        if first.kind == "ordinal":
+            return [facet for facet in holders if facet.is_a("rank")], 0
+        return [facet for facet in holders if not facet.is_amount] or holders, -0.35
+    if ages := [facet for facet in schema.called(["age"]) if _spans(facet, first)]:
+        return ages, -0.3
+    return [facet for facet in numeric if facet.is_amount and _spans(facet, first)], -0.5
+
+
+def _spans(facet: Facet, quantity: Quantity) -> bool:
+    known = facet.sorted_numbers
+    return len(known) > 0 and bool(known[0] <= quantity.low <= known[-1])
+
+
+@rule(0.35)
+def split_comparison(
+    schema: Schema, comparative: str, column: Mention, quantity: Quantity
+) -> Weighed | None:
+    bound = Bound((((operator_of(comparative), quantity),),), comparative.partition(" ")[2])
+    return column_within(schema, column, bound)
+
+
+@rule(0.1)
+def placed_comparison(
+    schema: Schema, comparative: str, column: Mention, quantity: Quantity
+) -> Weighed | None:
+    return None if column.is_amount else split_comparison(schema, comparative, column, quantity)
+
+
+@rule(0.4)
+def open_after_column(
+    schema: Schema, quantity: Quantity, column: Mention, operator: Operator
+) -> Weighed | None:
+    return column_within(schema, column, Bound((((operator, quantity),),)))
+
+
+# Comparisons with other cells
+
+
+@rule()
+def aggregate_standard(_: Schema, function: Function, column: Mention | None = None) -> Standard:
+    return function, column, None
+
+
+@rule()
+def extreme_standard(_: Schema, extreme: str, column: Mention) -> Standard:
+    return cast(Function, extreme.split()[0]), column, None
+
+
+@rule(-0.35)
+def aggregate_within(_: Schema, function: str, column: Mention, rows: Filter) -> Standard:
+    return cast(Function, function.split()[0]), column, rows
+
+
+@rule(-0.4)
+def column_standard(_: Schema, column: Mention) -> Standard | None:
+    return column if len(column.facets) == 1 and not column.loose else None
+
+
+@rule()
+def row_standard(_: Schema, *parts: Mention | Filter) -> Standard | None:
+    rows = parts[-1]
+    return rows if isinstance(rows, Filter) and rows.pinned and not rows.facet.is_amount else None
+
+
+def _against(column: Mention, operator: Operator, standard: Standard) -> Filter | None:
+    options = []
+    for facet in column.facets:
+        if isinstance(standard, Quantity):
+            test = within(facet, Bound((((operator, standard),),)))
+        elif facet.scale is not None and (other := _other(facet, facet.scale, standard)):
+            test = Compare(facet.scale, operator, other)
+        else:
+            test = None
+        options += [(facet, test)] if test else []
+    return Filter(tuple(options), column.text) if options else None
+
+
+def _other(facet: Facet, scale: Field, standard: Standard) -> Cell | Workflow | None:
+    if isinstance(standard, Mention):
+        other = standard.facet
+        fits = other is not facet and other.is_time == facet.is_time
+        return Cell(other.scale) if fits and other.scale is not None else None
+    if isinstance(standard, Filter):
+        is_other_row = standard.facet is not facet
+        return Workflow(Select((scale,)), condition_of(standard)) if is_other_row else None
+    function, column, rows = cast(tuple[Function, Mention | None, Filter | None], standard)
+    if column is not None and facet not in column.facets:
+        return None
+    where = And() if rows is None else condition_of(rows)
+    return Workflow(Select((Aggregate(function, scale),)), where)
+
+
+@rule(0.2)
+def comparison(_: Schema, column: Mention, comparative: str, standard: Standard) -> Filter | None:
+    is_placing = comparative.endswith("time") and not column.facets[0].is_time
+    if isinstance(standard, Quantity) or (is_placing and isinstance(standard, Filter)):
+        return None  # a bound, or a neighbour
+    if isinstance(standard, Filter) and standard.facet.is_time:
+        return None
+    return _against(column, operator_of(comparative, column.facets[0]), standard)
+
+
+@rule(0.2)
+def fronted_comparison(
+    schema: Schema, comparative: str, column: Mention, standard: Standard
+) -> Filter | None:
+    return comparison(schema, column, comparative, standard)
+
+
+@rule(0.3)
+def against_aggregate(
+    _: Schema, comparative: str, function: Function, column: Mention
+) -> Filter | None:
+    return _against(column, operator_of(comparative), (function, None, None))
+
+
+@rule(0.1)
+def scale_comparison(_: Schema, scale: Scale, standard: Standard) -> Weighed | None:
+    operator: Operator = "gt" if scale.more else "lt"
+    if isinstance(standard, Quantity) and scale.mention.facets[0].is_time:
+        if standard.kind == "number" and not _is_year(standard):
+            return None
+    elif isinstance(standard, Filter) and standard.facet.is_time:
+        return None
+    chosen = _against(scale.mention, operator, standard)
+    return chosen and Weighed(replace(chosen, named=False), 0)
+
+
+@rule(0.5)
+def column_on_scale(_: Schema, column: Mention, scale: Scale, standard: Standard) -> Filter | None:
+    """ "A bill deeper than 20": the adjective says which of a noun's columns is meant."""
+    facets = tuple(facet for facet in column.facets if facet in scale.mention.facets)
+    operator = "gt" if scale.more else MIRRORED["gt"]
+    return _against(replace(column, facets=facets), operator, standard)
+
+
+@rule(0.3)
+def same_as(_: Schema, column: Mention, rows: Filter) -> Filter | None:
+    facet, anchor = column.facets[0], condition_of(rows)
+    if len(column.facets) > 1 or rows.facet is facet:
+        return None
+    return _on(
+        facet, And((OneOf(facet.name, Workflow(Select((facet.name,)), anchor)), Not(anchor)))
+    )
+
+
+@rule(-0.1)
+def beside(_: Schema, where: Literal["next", "previous"], rows: Filter) -> Weighed | None:
+    if not rows.pinned:
+        return None
+    penalty = -0.9 if rows.facet.scale is not None else 0
+    return Weighed(_on(rows.facet, Beside(where, condition_of(rows))), penalty)
+
+
+# Flags, empty cells and pieces of text
+
+
+@rule(0.05)
+def flag(_: Schema, column: Mention) -> Filter | None:
+    flags = [facet for facet in column.facets if facet.flag]
+    if len(flags) != 1 or not (values := flags[0].flag):
+        return None
+    return Filter(((flags[0], OneOf(flags[0].name, values[0])),), column.text, flag=True)
+
+
+@rule()
+def opposite_flag(schema: Schema, column: Mention) -> Filter | None:
+    chosen = flag(schema, column)
+    return chosen and negated(schema, chosen)
+
+
+@rule(0.1)
+def emptiness(_: Schema, column: Mention, state: str) -> Filter:
+    tests = ((facet, Empty(facet.name)) for facet in column.facets)
+    options = tuple((facet, test if state == "empty" else Not(test)) for facet, test in tests)
+    return Filter(options, column.text)
+
+
+@rule(0.1)
+def emptiness_before(schema: Schema, state: str, column: Mention) -> Filter:
+    return emptiness(schema, column, state)
+
+
+@rule(-0.15)
+def filled(schema: Schema, column: Mention) -> Filter | None:
+    if column.loose or not (absent := lacking(schema, column)) or not absent.facet.has_gaps:
+        return None
+    return _on(absent.facet, Not(condition_of(absent)))
+
+
+@rule()
+def lacking(_: Schema, column: Mention) -> Filter | None:
+    facet = column.facets[0]
+    if len(column.facets) > 1 or facet.flag or column.part:
+        return None
+    absent: list[Condition] = [Empty(facet.name)]
+    absent += [Compare(facet.name, "eq", 0)] if facet.is_amount and not facet.is_text else []
+    return replace(_on(facet, any_of(absent)), mixed=True)
+
+
+@rule(0.1)
+def matching(schema: Schema, *parts: Mention | str) -> Filter | None:
+    *column, how, text = parts
+    facets = cast(Mention, column[0]).facets if column else schema.label
+    way = cast(Literal["contains", "starts", "ends"], how)
+    options = tuple((f, Matches(f.name, way, str(text))) for f in facets if f.is_text)
+    return Filter(options, str(text)) if options else None
+
+
+@rule(0.3)
+def piece_in(schema: Schema, text: str, column: Mention) -> Filter | None:
+    return matching(schema, column, "contains", text)
+
+
+# And, or, not
+
+
+@rule(0.2)
+def negated(_: Schema, chosen: Filter) -> Filter:
+    facet, condition = chosen.facet, condition_of(chosen)
+    if (
+        chosen.flag
+        and facet.flag
+        and facet.flag[1]
+        and condition == OneOf(facet.name, facet.flag[0])
+    ):
+        return replace(chosen, options=((facet, OneOf(facet.name, facet.flag[1])),), flag=False)
+    contrary: Condition = Not(condition)
+    if len(chosen.options) == 1 and facet.has_empties and isinstance(condition, OneOf | Compare):
+        contrary = And((contrary, Not(Empty(facet.name))))  # an unknown sex is not "not male"
+    return Filter(((facet, contrary),), chosen.text, named=chosen.named)
+
+
+@rule(0.5)
+def neither(schema: Schema, one: Filter, other: Filter) -> Filter:
+    return negated(schema, either(schema, one, other).meaning)
+
+
+@rule()
+def either(_: Schema, one: Filter, other: Filter) -> Weighed:
+    shared = [(f, a, b) for f, a in one.options for g, b in other.options if f is g]
+    options = tuple((facet, _or(a, b)) for facet, a, b in shared)
+    mixed = ((one.facet, _or(condition_of(one), condition_of(other))),)
+    joined = Filter(options or mixed, one.text, named=one.named or other.named, mixed=not shared)
+    return Weighed(joined, 0 if shared else -0.2)
+
+
+def _or(one: Condition, other: Condition) -> Or:
+    return Or((*one.parts, other) if isinstance(one, Or) else (one, other))
+
+
+@rule(0.1)
+def versus(schema: Schema, one: Filter, other: Filter) -> Filter | None:
+    joined = either(schema, one, other)
+    return None if joined.bonus else replace(joined.meaning, versus=True)

@@ -1,0 +1,189 @@
+"""Finds the spans of a question that name a column, in whole or in part."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import pairwise
+from os.path import commonprefix
+from typing import NamedTuple
+
+from lmm_agent.language import lexicon
+from lmm_agent.language.spelling import is_ordinary
+from lmm_agent.language.terms import term_of
+from lmm_agent.tables.english.facets import Facet, abbreviations, units
+from lmm_agent.tables.english.words import Word, is_function_word, nouns, phrases, terms_of
+
+# How well a word of the question stands for a word of a header.
+SAME, SAME_STEM, SHORTENED, RELATED, SYNONYM, INITIAL = 1.0, 0.96, 0.92, 0.78, 0.75, 0.7
+_MINOR_WEIGHT = 0.25
+_ALTERNATIVE = 0.6  # "College" is as good as a name for "College/Club"
+_PARTIAL, _WHOLE = 0.6, 0.65
+_LONGEST_ALIAS = 4
+_INNER_WORDS = frozenset({"of", "the", "s", "in", "a", "for", "per", "their", ".", ",", "&", "and"})
+
+
+class Named(NamedTuple):
+    """``words[start:end]`` names the facet. A ``loose`` name rests on synonyms alone."""
+
+    start: int
+    end: int
+    facet: Facet
+    score: float
+    loose: bool
+
+
+class _Match(NamedTuple):
+    """Some words of the question, which stand for the header's words at these ``places``."""
+
+    length: int
+    facet: Facet
+    places: frozenset[int]
+    quality: float
+
+
+class Headers:
+    """The names of one table's columns."""
+
+    def __init__(
+        self, facets: Sequence[Facet], own: frozenset[str], aliases: Mapping[str, Sequence[str]]
+    ) -> None:
+        self._weights = {facet: _weights(facet, own) for facet in facets}
+        self._by_terms: dict[tuple[str, ...], list[_Match]] = defaultdict(list)
+        self._by_initial: dict[str, list[tuple[Facet, int]]] = defaultdict(list)
+        for facet in facets:
+            for terms, places, quality in _names(facet, aliases.get(facet.name, ())):
+                self._by_terms[terms].append(_Match(len(terms), facet, frozenset(places), quality))
+            for place, word in enumerate(facet.words):
+                self._by_initial[word.word[:1]].append((facet, place))
+        self.words = sorted({word.word for facet in facets for word in facet.words})
+        self.terms = frozenset(term for terms in self._by_terms for term in terms)
+
+    def find(self, words: Sequence[Word]) -> Iterator[Named]:
+        matches = [self._matches(words, at) for at in range(len(words))]
+        for start, here in enumerate(matches):
+            for facet in here:
+                yield from self._grow(words, matches, start, facet)
+
+    def _matches(self, words: Sequence[Word], at: int) -> dict[Facet, list[_Match]]:
+        word = words[at]
+        found = list(self._by_spelling(word))
+        for end in range(at + 1, min(at + _LONGEST_ALIAS, len(words)) + 1):
+            found += self._by_terms.get(tuple(w.term for w in words[at:end]), ())
+        for term in abbreviations().get(word.word, ()) if word.word != "no" else ():
+            found += (m._replace(quality=m.quality * SHORTENED) for m in self._single(term))
+        by_facet = defaultdict(list)
+        for match in sorted(found, key=lambda match: (-match.length, -match.quality)):
+            by_facet[match.facet].append(match)
+        return by_facet
+
+    def _single(self, term: str) -> list[_Match]:
+        return self._by_terms.get((term,), [])
+
+    def _by_spelling(self, word: Word) -> Iterator[_Match]:
+        for facet, place in self._by_initial.get(word.word[:1], ()):
+            if quality := _likeness(word, facet.words[place]):
+                yield _Match(1, facet, frozenset({place}), quality)
+
+    def _grow(
+        self,
+        words: Sequence[Word],
+        matches: Sequence[dict[Facet, list[_Match]]],
+        start: int,
+        facet: Facet,
+    ) -> Iterator[Named]:
+        """Ever longer spans from ``start``, while each word adds a word of the header."""
+        weights = self._weights[facet]
+        used: frozenset[int] = frozenset()
+        at, total, best, skipped, has_content = start, 0.0, 0.0, 0, False
+        while at < len(words) and skipped <= 2:
+            match = next((m for m in matches[at].get(facet, ()) if not m.places <= used), None)
+            if match is None:
+                if words[at].word not in _INNER_WORDS:
+                    return
+                at, skipped, total = at + 1, skipped + 1, total + 0.3
+                continue
+            is_word = not (is_function_word(words[at]) or words[at].is_digits)
+            has_content |= (is_word or match.length > 1) and match.quality > INITIAL
+            used, best = used | match.places, max(best, match.quality)
+            at, skipped, total = at + match.length, 0, total + match.quality * match.length
+            share = sum(weights[place] for place in used) / sum(weights)
+            share = max(share, _ALTERNATIVE) if "/" in facet.name and has_content else share
+            if has_content or (len(used) == len(weights) and best > INITIAL):
+                is_bare = not has_content and at - start == 1 and not words[start].is_digits
+                score = total * (_PARTIAL + _WHOLE * share) * (0.55 if is_bare else 1)
+                yield Named(start, at, facet, round(score, 3), best <= RELATED)
+
+
+def related(term: str) -> tuple[tuple[str, ...], ...]:
+    """The phrases that a question may use for this word of a header."""
+    return _synonyms().get(term, ())
+
+
+def _names(
+    facet: Facet, aliases: Iterable[str]
+) -> Iterator[tuple[tuple[str, ...], Iterable[int], float]]:
+    for alias in aliases:
+        yield terms_of(alias), range(len(facet.words)), SAME
+    for place, word in enumerate(facet.words):
+        spelt_out = abbreviations().get(word.word, ())
+        yield (word.term,), [place], SAME_STEM
+        yield from (((term,), [place], SHORTENED) for term in spelt_out)
+        for term in (word.term, *spelt_out):
+            yield from ((phrase, [place], SYNONYM) for phrase in related(term))
+        if ordinal := _ordinals().get(word.word):
+            yield ordinal, [place], SYNONYM
+    for place, (one, other) in enumerate(pairwise(facet.words)):
+        spelt = (name for name, short in _ordinals().items() if short == (one.word, other.word))
+        yield from ((terms_of(name), [place, place + 1], SAME) for name in spelt)
+        yield (term_of(one.word + other.word),), [place, place + 1], SAME
+
+
+def _likeness(asked: Word, header: Word) -> float:
+    """By spelling: "pop" and "population", "attendees" and "attendance", "g" and "game"."""
+    if asked.word == header.word:
+        return SAME
+    if is_function_word(asked) or not (asked.word + header.word).isalpha():
+        return 0
+    if len(header.word) == 1:
+        return INITIAL
+    short, long = sorted((asked, header), key=lambda word: len(word.word))
+    if len(short.word) >= 3 and long.word.startswith(short.word) and not is_ordinary(short.term):
+        return 0 if is_function_word(short) else SHORTENED
+    stem = commonprefix([asked.word, header.word])  # noqa: RUF071
+    endings = nouns("columns", "endings") | {""}
+    rests = (word.word[len(stem) :].removesuffix("s") for word in (asked, header))
+    is_derived = len(stem) >= 4 and all(r in endings or f"e{r}" in endings for r in rests)
+    return RELATED if is_derived else 0
+
+
+def _weights(facet: Facet, own: frozenset[str]) -> list[float]:
+    """How much of the name each word is. Units, notes in brackets and "id" are little of it."""
+    minor = nouns("columns", "minor") | own
+    aside = frozenset(terms_of(facet.name.partition("(")[2]))
+    return [
+        _MINOR_WEIGHT
+        if word.term in minor or word.term in aside or word.word in units() or len(word.word) == 1
+        else 1.0
+        for word in facet.words
+    ] or [1.0]
+
+
+@cache
+def _ordinals() -> dict[str, tuple[str, ...]]:
+    """From "second" to the words of "2nd"."""
+    ordinals = lexicon.table("numbers")["ordinals"].items()
+    endings = {1: "st", 2: "nd", 3: "rd"}
+    return {name: (str(n), endings.get(n, "th")) for name, n in ordinals if n <= 20}
+
+
+@cache
+def _synonyms() -> dict[str, tuple[tuple[str, ...], ...]]:
+    others: dict[str, tuple[tuple[str, ...], ...]] = {}
+    for line in lexicon.lines("column_synonyms"):
+        heads, _, asked = line.partition(":")
+        group = [terms_of(phrase) for phrase in phrases(f"{heads},{asked}") if phrase]
+        for (head,) in group[: len(phrases(heads))]:
+            others[head] = (*others.get(head, ()), *(p for p in group if p != (head,)))
+    return others

@@ -1,0 +1,111 @@
+"""Reads a question as the best sequence of phrases that the grammar allows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lmm_agent.tables.english import bounds, filters, phrases  # noqa: F401  they define the rules
+from lmm_agent.tables.english.chart import Chart, Edge
+from lmm_agent.tables.english.linking import link
+from lmm_agent.tables.english.meanings import Figure, Mention, Ranking
+from lmm_agent.tables.english.schema import Schema
+from lmm_agent.tables.english.words import Word, gap_words, quoted
+
+# What a word scores when a rule passes over it, and when it is left between phrases.
+TIGHT, LOOSE, VERB = 0.28, 0.08, -0.3
+IDLE, UNUSED, UNUSED_NEGATION = 0.3, -0.5, -2.5
+PHRASE = -0.4
+"""Makes one long phrase better than two short ones."""
+OPENING = 0.5
+"""A noun right after "what" or "which" is probably what is asked for, not part of a filter."""
+
+
+@dataclass(frozen=True, slots=True)
+class Parse:
+    """The phrases of a question, and every link that was considered on the way."""
+
+    question: str
+    schema: Schema
+    words: tuple[Word, ...]
+    phrases: tuple[Edge, ...]
+    links: tuple[Edge, ...]
+    score: float
+
+    def text(self, start: int, end: int) -> str:
+        return quoted(self.question, self.words[start:end])
+
+    def unused(self) -> list[int]:
+        """The places of the words that are in no phrase and could have meant something."""
+        used = {at for phrase in self.phrases for at in range(phrase.start, phrase.end)}
+        return [at for at, word in enumerate(self.words) if at not in used and not is_idle(word)]
+
+
+def parse(question: str, words: Sequence[Word], schema: Schema) -> Parse:
+    words, links = link(question, words, schema)
+    glue = {at: score for at, word in enumerate(words) if (score := _glue(word)) is not None}
+    glue |= {at: TIGHT for at, word in enumerate(words[1:]) if _is_short_form(words[at], word)}
+    chart = Chart(schema, len(words), links, glue)
+    opening = _opening(words, links)
+    best: list[tuple[float, tuple[Edge, ...]]] = [(0.0, ())] * (len(words) + 1)
+    for at in reversed(range(len(words))):
+        score, rest = best[at + 1]
+        best[at] = score + _left_out(words[at]), rest
+        for edge in chart.phrases(at):
+            score, rest = best[edge.end]
+            score += edge.score + PHRASE + (OPENING if at == opening and _is_ask(edge) else 0)
+            if score > best[at][0] + 1e-9:
+                best[at] = score, (edge, *rest)
+    return Parse(question, schema, tuple(words), best[0][1], tuple(links), best[0][0])
+
+
+def is_idle(word: Word) -> bool:
+    """Whether the word can be left out of any question without changing what it asks."""
+    if word.is_mark:
+        return word.word not in "<>≤≥"
+    is_listed = word.word in gap_words("glue") or word.word in gap_words("filler")
+    return is_listed or word.term in gap_words("verbs")
+
+
+def _glue(word: Word) -> float | None:
+    if word.word in gap_words("tight"):
+        return TIGHT
+    if word.word in gap_words("glue"):
+        return LOOSE
+    return VERB if word.term in gap_words("verbs") else None
+
+
+def _is_short_form(word: Word, following: Word) -> bool:
+    """Whether this is the full stop in "Pos. is 3" or "No. 5", which ends no sentence."""
+    return word.word == "." and not following.text[:1].isupper()
+
+
+def _left_out(word: Word) -> float:
+    if word.word in ("not", "never", "no"):
+        return UNUSED_NEGATION
+    return IDLE if is_idle(word) else UNUSED
+
+
+def _opening(words: Sequence[Word], links: Sequence[Edge]) -> int | None:
+    """Where the noun after the first question word would start."""
+    asks = [edge for edge in links if edge.symbol == "MARK" and edge.meaning in ("ask", "who")]
+    if not asks:
+        return None
+    at = min(asks, key=lambda edge: (edge.start, -edge.end)).end
+    columns = [edge for edge in links if edge.symbol == "COLUMN"]
+    starts = {edge.start for edge in columns if edge.score > 1}
+    while at < len(words) and at not in starts and words[at].word in gap_words("opening"):
+        at += 1
+    nouns = {edge.start for edge in links if edge.symbol in ("ROWS", "COLUMN", "VALUE")}
+    for edge in (edge for edge in columns if edge.start == at and edge.meaning.facets[0].flag):
+        is_longest = all(other.end <= edge.end for other in columns if other.start == at)
+        if is_longest and (edge.end in nouns or words[at - 1].word == "who"):
+            return None  # "which churned customers", "who churned"
+    return at
+
+
+def _is_ask(edge: Edge) -> bool:
+    meaning = edge.meaning
+    if isinstance(meaning, Mention):
+        return bool(meaning.facets)
+    return isinstance(meaning, Figure | Ranking)

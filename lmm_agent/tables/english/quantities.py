@@ -1,0 +1,84 @@
+"""Links the numbers, dates and units of a question."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import cache
+
+from lmm_agent.language import lexicon
+from lmm_agent.language.dates import find_dates
+from lmm_agent.language.numbers import find_numbers
+from lmm_agent.tables.english.chart import Edge
+from lmm_agent.tables.english.facets import units
+from lmm_agent.tables.english.meanings import Quantity
+from lmm_agent.tables.english.words import Word, phrases, split
+
+_NUMBER, _DATE, _UNIT = 1.0, 1.15, 0.9
+_TWO_DAYS = (date(2001, 1, 1), date(2002, 6, 15))
+_REPEATS = {"once": 1, "twice": 2, "thrice": 3}
+
+
+def link_quantities(question: str, words: Sequence[Word]) -> Iterator[Edge]:
+    for number in find_numbers(question):
+        if span := _span(words, number.start, number.end):
+            text = question[number.start : number.end]
+            kind = "ordinal" if number.is_ordinal else "number"
+            quantity = Quantity(kind, number.value, number.value, text)  # type: ignore[arg-type]
+            yield Edge(kind.upper(), *span, quantity, _NUMBER * (span[1] - span[0]))
+    yield from _dates(question, words)
+    yield from _calendar(words)
+    for at, word in enumerate(words):
+        if word.word in units():
+            yield Edge("UNIT", at, at + 1, word.word, _UNIT)
+        elif times := _REPEATS.get(word.word):
+            yield Edge("REPEAT", at, at + 1, Quantity("number", times, times, word.text), _NUMBER)
+        elif word.is_digits and len(word.word) == 4 and _is_decade(words[at : at + 2]):
+            first = int(word.word)
+            days = Quantity("days", date(first, 1, 1), date(first + 9, 12, 31), f"{first}s")
+            yield Edge("DATE", at, at + 2, days, 2 * _DATE)
+
+
+def _dates(question: str, words: Sequence[Word]) -> Iterator[Edge]:
+    """Dates that mean the same on any day. A table knows nothing of today."""
+    if not (moments := find_dates(question, now=_TWO_DAYS[0])):
+        return
+    later = {(m.start, m.end): m for m in find_dates(question, now=_TWO_DAYS[1])}
+    for moment in moments:
+        span, text = _span(words, moment.start, moment.end), question[moment.start : moment.end]
+        if span is None or moment.first is None or moment.last is None or moment.ambiguous:
+            continue
+        score = _DATE * (span[1] - span[0])
+        if moment.year_assumed:
+            if moment.precision == "day":
+                yield Edge("DATE", *span, Quantity("day", moment.first, moment.last, text), score)
+        elif later.get((moment.start, moment.end)) == moment and not text.isdigit():
+            yield Edge("DATE", *span, Quantity("days", moment.first, moment.last, text), score)
+
+
+def _calendar(words: Sequence[Word]) -> Iterator[Edge]:
+    """Months, quarters and weekdays of any year."""
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + 2, len(words)) + 1):
+            if quantity := _calendar_names().get(tuple(word.word for word in words[start:end])):
+                yield Edge("CALENDAR", start, end, quantity, _NUMBER * (end - start))
+
+
+@cache
+def _calendar_names() -> dict[tuple[str, ...], Quantity]:
+    return {
+        tuple(word.word for word in split(name)): Quantity(part, number, number, name)
+        for part, names in lexicon.table("table_words")["calendar"]["parts"].items()
+        for number, listed in enumerate(names, 1)
+        for name in phrases(listed)
+    }
+
+
+def _is_decade(pair: Sequence[Word]) -> bool:
+    year = pair[0].word
+    return year.isdecimal() and year[0] in "12" and year[-1] == "0" and pair[-1].word == "s"
+
+
+def _span(words: Sequence[Word], start: int, end: int) -> tuple[int, int] | None:
+    inside = [at for at, word in enumerate(words) if word.start < end and start < word.end]
+    return (inside[0], inside[-1] + 1) if inside else None

@@ -1,0 +1,183 @@
+"""From a question and some tables to the workflow that answers it, or to the reason why none does."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from lmm_agent.tables.engine.errors import QueryError
+from lmm_agent.tables.engine.workflow import Workflow
+from lmm_agent.tables.english.composing import compose
+from lmm_agent.tables.english.followups import amend, is_follow_up
+from lmm_agent.tables.english.leftovers import (
+    UnlinkedError,
+    doubtful_words,
+    refuse_unsupported,
+    unlinked,
+)
+from lmm_agent.tables.english.meanings import Mark, Mention, UnclearError
+from lmm_agent.tables.english.parsing import Parse, is_idle, parse
+from lmm_agent.tables.english.plan import Plan
+from lmm_agent.tables.english.schema import schema_of
+from lmm_agent.tables.english.sketch import Sketch, sketch
+from lmm_agent.tables.english.words import Word, is_function_word, split
+from lmm_agent.tables.table import Table
+
+MAX_QUESTION_WORDS = 70
+_TABLES_TRIED = 3
+_ANCHORS, _MOSTLY = 2, 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """How a question was read against one table: a ``workflow``, or else a ``refusal``.
+
+    ``coverage`` is the share of the question's content words that mean something in the table,
+    and ``anchors`` counts the phrases that name the table, its columns or its values. ``notes``
+    tell the asker of each word that was respelt or passed over.
+    """
+
+    table: Table
+    workflow: Workflow | None = None
+    refusal: str = ""
+    coverage: float = 0.0
+    anchors: int = 0
+    notes: tuple[str, ...] = ()
+    sketch: Sketch | None = None
+    score: float = 0.0
+    unlinked: tuple[str, ...] = ()
+    amends: bool = False
+
+    @property
+    def is_about_table(self) -> bool:
+        """Whether the question is more likely put to the table than to anything else."""
+        least = 1.0 if self.workflow else _MOSTLY
+        return self.amends or (self.anchors >= _ANCHORS and self.coverage >= least)
+
+    @property
+    def is_beyond_doubt(self) -> bool:
+        """Whether nothing else should answer a question that the table has refused."""
+        return self.amends or self.anchors > _ANCHORS
+
+
+def read_in_turn(question: str, earlier: Sequence[str], tables: Sequence[Table]) -> Reading:
+    """Read a question after the ``earlier`` ones, which it may amend."""
+    previous = None
+    for text in earlier:
+        reading = read(text, tables, previous)
+        if reading.workflow is not None or not reading.amends:  # a refused fragment changes nothing
+            previous = reading if reading.workflow else None
+    return read(question, tables, previous)
+
+
+def read(question: str, tables: Sequence[Table], previous: Reading | None = None) -> Reading:
+    """The best reading against any of the tables, of which there is at least one.
+
+    A fragment such as "and for Chinstrap?" amends the ``previous`` reading.
+    """
+    words = split(question)
+    if not 0 < len(words) <= MAX_QUESTION_WORDS:
+        reason = f"A question about a table has from 1 to {MAX_QUESTION_WORDS} words."
+        return Reading(tables[0], refusal=reason)
+    if previous is not None and previous.table in tables:
+        amended = _read(question, words, previous.table, previous.sketch)
+        if amended.amends:
+            return amended
+    readings = [_read(question, words, table, None) for table in _likeliest(words, tables)]
+    readings.sort(key=lambda reading: (reading.workflow is None, -reading.score))
+    return _among(readings, tables)
+
+
+def _likeliest(words: Sequence[Word], tables: Sequence[Table]) -> list[Table]:
+    if len(tables) == 1:
+        return list(tables)
+    terms = {word.term for word in words if not is_function_word(word)}
+
+    def overlap(table: Table) -> int:
+        schema = schema_of(table)
+        named = terms & (schema.own | schema.headers.terms)
+        return sum(map(schema.knows, terms)) + len(named) + 2 * len(terms & schema.own)
+
+    ranked = sorted(((overlap(table), table) for table in tables), key=lambda pair: -pair[0])
+    return [table for shared, table in ranked[:_TABLES_TRIED] if shared] or list(tables[:1])
+
+
+def _among(readings: list[Reading], tables: Sequence[Table]) -> Reading:
+    """The best reading, unless it needs a second table or another fits just as well."""
+    best = readings[0]
+    if best.workflow is None:
+        for other in tables if best.anchors and best.unlinked else ():
+            if other is not best.table and all(map(schema_of(other).knows, best.unlinked)):
+                reason = (
+                    f"The question needs both {best.table.name} and {other.name}, and tables are "
+                    "not joined. Ask about one at a time, or join them first."
+                )
+                return replace(best, refusal=reason)
+        return best
+    rivals = [r.table.name for r in readings if r.workflow and best.score - r.score < 1e-6]
+    if len(rivals) > 1:
+        reason = f"The question fits {' and '.join(rivals)} equally well. Name the table."
+        return replace(best, workflow=None, refusal=reason)
+    return best
+
+
+def _read(question: str, words: list[Word], table: Table, previous: Sketch | None) -> Reading:
+    reading = Reading(table)
+    try:
+        parsed = parse(question, words, schema_of(table))
+        coverage, anchors = _fit(parsed)
+        reading = Reading(table, coverage=coverage, anchors=anchors, score=parsed.score)
+        found = sketch(parsed)
+        if previous is not None and is_follow_up(parsed, found):
+            found = amend(previous, found)
+            reading = replace(reading, amends=True)
+        refuse_unsupported(parsed)
+        doubtful = doubtful_words(parsed)
+        workflow, plan = _composed(found, table, parsed, doubtful)
+        if doubtful and not (found.filters and plan.is_of_one_row()):
+            raise unlinked(parsed, doubtful)
+    except UnlinkedError as error:
+        return replace(reading, refusal=str(error), unlinked=tuple(error.terms))
+    except (UnclearError, QueryError) as error:
+        return replace(reading, refusal=str(error))
+    return replace(reading, workflow=workflow, sketch=found, notes=_notes(words, parsed))
+
+
+def _composed(
+    found: Sketch, table: Table, parsed: Parse, doubtful: list[int]
+) -> tuple[Workflow, Plan]:
+    """An unknown word is the likelier cause of any other trouble, so it is named first."""
+    try:
+        return compose(found, table, parsed.schema)
+    except UnclearError:
+        if doubtful:
+            raise unlinked(parsed, doubtful) from None
+        raise
+
+
+def _fit(parsed: Parse) -> tuple[float, int]:
+    content = {at for at, word in enumerate(parsed.words) if not is_idle(word)}
+    content -= {
+        at for p in parsed.phrases if isinstance(p.meaning, Mark) for at in range(p.start, p.end)
+    }
+    unused = set(parsed.unused())
+    anchored: set[int] = set()
+    anchors = 0
+    for edge in sorted(parsed.links, key=lambda edge: -edge.score):
+        span = set(range(edge.start, edge.end))
+        is_own = isinstance(edge.meaning, Mention) and edge.meaning.own
+        is_solid = edge.symbol in ("COLUMN", "VALUE") and edge.score >= len(span)
+        if (is_own or is_solid) and span.isdisjoint(anchored | unused):
+            anchored |= span
+            anchors += 2 if is_own else 1
+    return 1 - len(unused & content) / max(len(content), 1), anchors
+
+
+def _notes(words: list[Word], parsed: Parse) -> tuple[str, ...]:
+    pairs = zip(words, parsed.words, strict=True)
+    notes = [
+        f'"{typed.text}" was read as "{meant.word}".' for typed, meant in pairs if typed != meant
+    ]
+    if passed := [f'"{parsed.words[at].text}"' for at in parsed.unused()]:
+        notes.append(f"Not in the table, and not used: {', '.join(passed)}.")
+    return tuple(notes)

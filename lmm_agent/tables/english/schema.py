@@ -1,0 +1,85 @@
+"""All that questions need to know about one table, worked out once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from lmm_agent.language import lexicon
+from lmm_agent.tables.english.cells import Cells
+from lmm_agent.tables.english.facets import Facet
+from lmm_agent.tables.english.headers import Headers, related
+from lmm_agent.tables.english.words import is_function_word, nouns, split_name, terms_of
+from lmm_agent.tables.table import Table
+
+_schemas: WeakKeyDictionary[Table, Schema] = WeakKeyDictionary()
+
+
+def schema_of(table: Table) -> Schema:
+    """The table's schema, which lives as long as the table does."""
+    if (schema := _schemas.get(table)) is None:
+        schema = _schemas[table] = Schema(table)
+    return schema
+
+
+class Schema:
+    """A table's facets, the index of its names and cells, and the nouns for its rows."""
+
+    def __init__(self, table: Table) -> None:
+        self.name = table.name
+        self.facets = tuple(Facet(column) for column in table.columns)
+        named = (w for w in split_name(table.name) if w.word.isalpha() and not is_function_word(w))
+        self.own = frozenset(word.term for word in named) - nouns("rows", "nameless")
+        self.headers = Headers(self.facets, self.own, table.synonyms)
+        self.cells = Cells(self.facets)
+
+    def knows(self, term: str) -> bool:
+        """Whether the term is in the table's name, its header or a cell."""
+        return term in self.own or term in self.headers.terms or self.cells.knows(term)
+
+    @cached_property
+    def row_nouns(self) -> frozenset[str]:
+        """Nouns that fit these rows, besides the table's ``own``: "staff", if there is a salary."""
+        evidence = self.own.union(*(facet.terms for facet in self.facets))
+        fitting = {phrase[0] for term in self.own for phrase in related(term) if len(phrase) == 1}
+        for family in lexicon.table("table_nouns")["families"]:
+            members = terms_of(family["nouns"])
+            if self.own.intersection(members) or evidence.intersection(terms_of(family["signs"])):
+                fitting.update(members)
+        return frozenset(fitting) | nouns("rows", "generic")
+
+    @cached_property
+    def label(self) -> tuple[Facet, ...]:
+        """The columns by which people would tell one row from another, if there are such."""
+        texts = [f for f in self.facets if f.is_text and f.scale is None and f.flag is None]
+        names = [facet for facet in texts if facet.is_a("name")]
+        parts = [facet for facet in names if facet.is_a("name_part")]
+        plain = nouns("columns", "name") | self.own
+        whole = [facet for facet in texts if facet.terms and facet.terms <= plain]
+        whole.sort(key=lambda facet: "name" not in facet.terms)
+        if len(parts) > 1 and not whole:
+            return tuple(parts)
+        unique = [facet for facet in texts[:2] if facet.is_unique and not facet.is_a("key")]
+        return tuple((whole or names or unique)[:1])
+
+    @cached_property
+    def times(self) -> tuple[Facet, ...]:
+        """The columns of dates or years. One called just "date" or "year" is meant before others."""
+        times = [facet for facet in self.facets if facet.is_time]
+        plain = [f for f in times if f.terms <= nouns("columns", "time") | self.own]
+        return tuple(plain or times)
+
+    def measured_in(self, kind: str) -> tuple[Facet, ...]:
+        """The columns that a unit of this kind implies, where no header gives the unit."""
+        return self.called(lexicon.table("table_nouns")["measured"].get(kind, "").split())
+
+    def called(self, names: Iterable[str]) -> tuple[Facet, ...]:
+        """The columns with numbers or dates that have the first of these names that any has."""
+        for name in names:
+            if name == "@time":
+                return self.times
+            meant = {*terms_of(name)}
+            if found := [f for f in self.facets if f.scale is not None and f.terms & meant]:
+                return tuple([facet for facet in found if facet.terms == meant] or found)
+        return ()

@@ -1,0 +1,114 @@
+"""Cuts questions, headers and cells into words in one way, so that they can be compared."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from os.path import commonprefix
+from typing import NamedTuple
+
+from lmm_agent.language import lexicon
+from lmm_agent.language.terms import fold, term_of
+
+_WORD = re.compile(
+    r"""(?P<negation>(?i:can['’]t|won['’]t|n['’]t)\b)
+    | (?P<clitic>(?<=\w)['’](?i:s|re|ve|d|m)\b)
+    | \d+(?:,\d{3})*(?:\.\d+)?(?!\d) | (?:(?!n['’]t\b)[^\W\d_])+ | [,?!;%#<>=&+≤≥] | \.(?=\s|$)""",
+    re.VERBOSE,
+)
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
+_BETWEEN_DIGITS = re.compile(r"[^\w\n](?<=\d.)[^\w\n]*(?=\d)")
+_PUNCTUATION = re.compile(r"[^\w\n]+")
+
+
+class Word(NamedTuple):
+    """``text[start:end]`` as written, folded (``word``), and without its inflection (``term``)."""
+
+    start: int
+    end: int
+    text: str
+    word: str
+    term: str
+
+    @property
+    def is_mark(self) -> bool:
+        return not self.word[:1].isalnum()
+
+    @property
+    def is_digits(self) -> bool:
+        return self.word[:1].isdigit()
+
+    def respelt(self, word: str) -> Word:
+        return self._replace(word=word, term=term_of(word) or word)
+
+
+def split(text: str) -> list[Word]:
+    """The words of ``text``, with the punctuation that can mean something."""
+    words = []
+    for match in _WORD.finditer(text):
+        written = match.group()
+        word = {"negation": "not", "clitic": "s"}.get(match.lastgroup or "") or fold(written)
+        words.append(Word(*match.span(), written, word, term_of(word) or word))
+    return words
+
+
+def split_name(name: str) -> list[Word]:
+    """The words of a header such as "body_mass_g", "lifeExp" or "Pick #"."""
+    return [w for w in split(_CAMEL.sub(" ", name)) if not w.is_mark or w.word in "#%"]
+
+
+def terms_of(text: str) -> tuple[str, ...]:
+    return tuple(word.term for word in split(text))
+
+
+def keys_of(cells: Iterable[str]) -> list[str]:
+    """For each cell, what is left without case, accents, spaces and punctuation.
+
+    Digits stay apart, so that "4-2" is not "42". The cells are treated as one text, which is
+    several times quicker than one by one.
+    """
+    text = "\0".join(cells).replace("\n", " ").replace("_", " ").replace("\0", "\n")
+    text = _BETWEEN_DIGITS.sub("_", _THOUSANDS.sub("", fold(text)))
+    return _PUNCTUATION.sub("", text).split("\n")
+
+
+def is_one_slip(typed: str, meant: str) -> bool:
+    """Whether a letter was added, dropped or changed, or two were swapped, after the first."""
+    at = len(commonprefix([typed, meant]))  # noqa: RUF071
+    one, other = typed[at:], meant[at:]
+    is_swapped = one[:2] == other[1::-1] and one[2:] == other[2:]
+    is_changed = one[1:] == other[1:] and len(typed) > 4
+    return (
+        at > 0
+        and typed != meant
+        and (is_swapped or is_changed or one[1:] == other or one == other[1:])
+    )
+
+
+def quoted(question: str, words: Sequence[Word]) -> str:
+    """These words as the question has them."""
+    return question[words[0].start : words[-1].end]
+
+
+def phrases(listed: str) -> list[str]:
+    """The entries of a comma-separated list in ``vocab/``."""
+    return [" ".join(entry.split()) for entry in listed.split(",")]
+
+
+@cache
+def gap_words(kind: str) -> frozenset[str]:
+    """The "glue" or "filler" words, or the terms of the light "verbs"."""
+    listed = lexicon.table("table_words")["gaps"][kind].split()
+    return frozenset((term_of(w) or w for w in listed) if kind == "verbs" else listed)
+
+
+@cache
+def nouns(section: str, kind: str) -> frozenset[str]:
+    """The terms of one list in ``vocab/table_nouns.toml``."""
+    return frozenset(terms_of(lexicon.table("table_nouns")[section][kind]))
+
+
+def is_function_word(word: Word) -> bool:
+    return word.is_mark or word.word in gap_words("glue") or word.word in lexicon.function_words()
