@@ -232,7 +232,7 @@ def _relative(text: str, now: datetime) -> Iterator[Moment]:
 
 
 def _instant(start: int, end: int, then: datetime, length: Duration) -> Moment:
-    if length.exact % _DAY:
+    if length.is_timed:
         return Moment(start, end, "minute", then.date(), then.date(), then.time())
     return Moment(start, end, "day", then.date(), then.date())
 

@@ -14,6 +14,7 @@ from lmm_agent.language.units import unit_named
 
 _Day = TypeVar("_Day", bound=date)
 
+_DAY = timedelta(days=1)
 _DAYS_IN_MONTH = 30
 _MOST_SECONDS = 10_000 * 366 * 86_400  # more than the calendar holds
 _BETWEEN_PARTS = re.compile(r",? (?:and )?")
@@ -22,12 +23,16 @@ _AND_A_HALF = re.compile(r" and a half\b", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class Duration:
-    """``text[start:end]`` means ``months`` calendar months and then the ``exact`` time."""
+    """``text[start:end]`` means ``months`` calendar months and then the ``exact`` time.
+
+    ``is_timed`` is true if it goes by the clock: "24 hours" and "half a day", but not "1 day".
+    """
 
     start: int
     end: int
     months: int
     exact: timedelta
+    is_timed: bool
 
     @property
     def value(self) -> timedelta:
@@ -71,7 +76,8 @@ def find_durations(text: str) -> list[Duration]:
             first = found.pop()
             start, whole_months = first.start, whole_months + first.months
             exact += first.exact
-        found.append(Duration(start, end, int(whole_months), exact))
+        is_timed = size < _DAY.total_seconds() or bool(exact % _DAY)
+        found.append(Duration(start, end, int(whole_months), exact, is_timed))
         done, last_size = end, size
     return found
 

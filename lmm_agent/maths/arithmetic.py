@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 
-from lmm_agent.maths.evaluation import Value, as_fraction, evaluate, plain, rational
+from lmm_agent.maths.evaluation import Value, as_fraction, evaluate, fits_float, plain, rational
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node, Result
 from lmm_agent.maths.wording import equation, notation, roughly, say
@@ -26,7 +26,8 @@ def _result(left: str, value: Value) -> Result:
 
     if value.is_real is False and value.is_finite:
         return Result(complex(value), stated(left, value.expand()))
-    return Result(plain(as_fraction(value)), stated(left, value))
+    number = as_fraction(value)
+    return Result(float(number) if fits_float(number) else value, stated(left, value))
 
 
 def _given(formula: Node, equations: Node) -> Result:
@@ -38,15 +39,15 @@ def _given(formula: Node, equations: Node) -> Result:
 
 def _round(formula: Node, places: Node | None = None) -> Result:
     count = places.value if places else 0
-    if count not in range(_MOST_PLACES + 1):
+    if count % 1 or count > _MOST_PLACES:
         raise MathsError(f"The number of decimal places runs from 0 to {_MOST_PLACES}.")
-    number, scale = rational(formula), 10 ** int(count)
+    number, scale = rational(formula), Fraction(10) ** int(count)
     # Halves go away from zero, as at school; Python's round takes them to the even digit.
     units = math.floor(abs(number) * scale + Fraction(1, 2))
     sign = -1 if number < 0 and units else 1
-    digits = f"{units // scale}.{units % scale:0{count}}" if count else str(units)
+    digits = f"{units // scale}.{int(units % scale):0{count}}" if count > 0 else str(units / scale)
     text = say("about", notation(formula), "-" * (sign < 0) + digits)
-    return Result(plain(Fraction(sign * units, scale)), text)
+    return Result(plain(sign * units / scale), text)
 
 
 def _as_fraction(formula: Node) -> Result:

@@ -16,9 +16,12 @@ from types import FrameType
 from typing import Any, TypeVar
 
 from lmm_agent.maths.evaluation import check_power
-from lmm_agent.maths.limits import MAX_CALLS, MathsError
+from lmm_agent.maths.limits import MAX_WORK, MathsError
 
 _T = TypeVar("_T")
+
+# One call in these may loop over every pair of a polynomial's terms, so their lines count too.
+_LOOPING_FILES = ("densearith.py", "densetools.py", "galoistools.py")
 
 _lock = threading.Lock()  # mpmath, under sympy, keeps its precision in a global
 
@@ -32,9 +35,14 @@ def within_budget(work: Callable[[], _T]) -> _T:
     import sympy
 
     powers = (sympy.Integer._eval_power.__code__, sympy.Rational._eval_power.__code__)
-    left = MAX_CALLS
+    left = MAX_WORK
 
-    def count(frame: FrameType, event: str, arg: Any) -> None:
+    def count_line(frame: FrameType, event: str, arg: Any) -> Any:
+        nonlocal left
+        left -= 1
+        return count_line
+
+    def count(frame: FrameType, event: str, arg: Any) -> Any:
         nonlocal left
         left -= 1
         code = frame.f_code
@@ -42,6 +50,7 @@ def within_budget(work: Callable[[], _T]) -> _T:
             _check_power(*(frame.f_locals[name] for name in code.co_varnames[:2]))
         elif left < 0 and _can_stop(frame):
             raise _Stop("That takes more work than the limit allows. Try a simpler form of it.")
+        return count_line if code.co_filename.endswith(_LOOPING_FILES) else None
 
     with _lock:
         before = sys.gettrace()
@@ -50,7 +59,7 @@ def within_budget(work: Callable[[], _T]) -> _T:
             return work()
         except _Stop as stop:
             raise MathsError(str(stop)) from None
-        except (NotImplementedError, RecursionError, sympy.PolynomialError) as error:
+        except (RuntimeError, ArithmeticError, ValueError, sympy.BasePolynomialError) as error:
             raise MathsError("There is no method here that can work that out.") from error
         finally:
             sys.settrace(before)

@@ -6,6 +6,7 @@ from datetime import datetime, time, timedelta
 from fractions import Fraction
 
 from lmm_agent.language import lexicon
+from lmm_agent.language.date_forms import meanings
 from lmm_agent.language.dates import Moment
 from lmm_agent.language.durations import add_months
 from lmm_agent.maths.evaluation import plain
@@ -24,7 +25,8 @@ def reckon(request: Node, now: datetime) -> Result:
     now = now.replace(tzinfo=None, microsecond=0)
     try:
         if request.op == "count":
-            return _count(request.args[-1], request.part("UNIT"), now)
+            period = next(arg for arg in request.args if arg.op != "UNIT")
+            return _count(period, request.part("UNIT"), now)
         if request.op == "length":
             return _length(*request.args)
         return _which(request, now)
@@ -44,9 +46,9 @@ def _count(period: Node, unit: Node | None, now: datetime) -> Result:
     first, last = ends
     # "From 20 December to 5 January" and "from 10pm to 6am" run forwards.
     if last < first and period.op == "since":
-        first = _recurrence(first, moments[0], -1)
+        first = _recurrence(first, period.args[0], -1)
     elif last < first and period.op != "difference":
-        last = _recurrence(last, moments[-1], 1)
+        last = _recurrence(last, period.args[-1], 1)
     if period.op == "period":
         first, last = sorted([first, last])
     count = _between(first, last, name)
@@ -67,7 +69,7 @@ def _which(request: Node, now: datetime) -> Result:
     start, *lengths = (node for node in day.walk() if not node.args)
     moment = _moment(start)
     has_days = moment.first is not None or any(each.value.value >= _DAY for each in lengths)
-    has_clock = moment.clock is not None or any(each.value.exact % _DAY for each in lengths)
+    has_clock = moment.clock is not None or any(each.value.is_timed for each in lengths)
     result, text = _shifted(day, now, has_days, has_clock)
     if request.op == "which_day" and not lengths and start.op == "DATE":
         return Result(_name("weekdays", result.weekday()), text)
@@ -108,10 +110,13 @@ def _instant(moment: Moment, now: datetime, beside: list[Moment]) -> datetime:
     return datetime.combine(day, moment.clock or time())
 
 
-def _recurrence(instant: datetime, moment: Moment, step: int) -> datetime:
-    if moment.first is None:
+def _recurrence(instant: datetime, said: Node, step: int) -> datetime:
+    """The next or the previous time that fits what was said, if another does."""
+    if said.value.first is None:
         return instant + step * _DAY
-    return add_months(instant, 12 * step) if moment.year_assumed else instant
+    if said.written.lower() in meanings("weekday"):
+        return instant + 7 * step * _DAY
+    return add_months(instant, 12 * step) if said.value.year_assumed else instant
 
 
 def _between(first: datetime, last: datetime, unit: str) -> Fraction:

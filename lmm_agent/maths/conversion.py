@@ -59,7 +59,7 @@ def _in_pint(unit: Node) -> tuple[Fraction, str]:
     if unit.args:
         (over_factor, over), (under_factor, under) = map(_in_pint, unit.args)
         return over_factor / under_factor, f"({over}) / ({under})"
-    factor, name = lexicon.grammar("maths")["units"]["in_pint"].get(unit.value, (1, unit.value))
+    factor, name = lexicon.grammar("maths")["in_pint"].get(unit.value, (1, unit.value))
     for prefix, power in (("square_", 2), ("cubic_", 3)):
         if name.startswith(prefix):
             name = f"{name.removeprefix(prefix)} ** {power}"
@@ -71,10 +71,9 @@ def _name(unit: Node) -> str:
 
 
 def _notes(units: list[str]) -> tuple[str, ...]:
-    conventions = lexicon.grammar("maths")["units"]
     notes = []
-    for note, members in (("year", conventions["in_pint"]), ("us", conventions["us"].split())):
-        inside = [unit in members for unit in units]
+    for note, members in lexicon.grammar("maths")["noted_units"].items():
+        inside = [unit in members.split() for unit in units]
         if any(inside) and not (note == "year" and all(inside)):
             notes.append(note)
     return tuple(notes)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+import sys
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
@@ -64,7 +65,12 @@ def plain(number: Fraction) -> int | float | Fraction:
     """An ``int`` if the number is whole, and otherwise a ``float`` if one can hold it."""
     if number.denominator == 1:
         return int(number)
-    return float(number) if 1e-300 < abs(number) < 1e300 else number
+    return float(number) if fits_float(number) else number
+
+
+def fits_float(number: Fraction) -> bool:
+    """Whether a ``float`` would neither overflow nor round to zero."""
+    return not number or sys.float_info.min < abs(number) < sys.float_info.max
 
 
 def check_power(base: Fraction, exponent: Fraction) -> None:

@@ -142,9 +142,8 @@ def _phrases_at(text: str, start: int) -> Iterator[Lexeme]:
         for terminal, value in meanings.get(phrase, ()):
             if terminal == "FUNCTION" and _BRACKET_NEXT.match(text, end):
                 yield Lexeme("CALL", end, value)
-            elif terminal in ("EXPONENT", "PART"):
-                number = Fraction(value) if terminal == "EXPONENT" else 1 / Fraction(value)
-                yield Lexeme(terminal, end, (number, ""))
+            elif terminal in ("EXPONENT", "NEAREST", "PART"):
+                yield Lexeme(terminal, end, (Fraction(value), ""))
             else:
                 yield Lexeme(terminal, end, value)
 

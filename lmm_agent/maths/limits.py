@@ -14,6 +14,9 @@ MAX_PARSER_STEPS = 5_000
 MAX_DIGITS = 4_000
 """The most digits in a number. Python itself will not print many more."""
 
+MAX_COEFFICIENT_DIGITS = 100
+"""The most digits in a number that stands beside a variable, or has its root taken exactly."""
+
 MAX_FACTORED_DIGITS = 18
 """The most digits in a number that is split into primes or tested for being one."""
 
@@ -23,8 +26,8 @@ MAX_DEGREE = 1_000
 MAX_TERMS = 500
 """The most terms that a formula may have when it is multiplied out."""
 
-MAX_CALLS = 1_500_000
-"""The most function calls that sympy may make for one request."""
+MAX_WORK = 2_000_000
+"""The most steps that sympy may take: function calls, and lines of its polynomial loops."""
 
 
 class MathsError(LmmError):

@@ -24,8 +24,9 @@ _REVERSED = {
     "duration_before": "earlier",
     "given_first": "given",
     "log_base": "logarithm",
+    "difference": "difference",
 }
-_NUMERALS = ("NUMBER", "ORDINAL", "EXPONENT", "PART")
+_NUMERALS = ("NUMBER", "ORDINAL", "EXPONENT", "NEAREST", "PART")
 # Alone, these state a thing and ask for nothing.
 _STATEMENTS = ("NUMBER", "CONSTANT", "VARIABLE", "percent", "degrees", "negate")
 
@@ -105,9 +106,15 @@ def _whole(part: Node, rate: Node) -> Node:
 
 
 def _convert(amounts: Node, unit: Node | None = None) -> Node:
-    _require(unit or len(amounts.args) > 1)
+    is_kelvin = any(node.value == "kelvin" for node in amounts.walk())  # not "5k + 3k"
+    _require(unit or (len(amounts.args) > 1 and not is_kelvin))
     _require(all(node.op != "degrees" for node in amounts.walk()))  # the sign is the unit's
     return Node("convert", (amounts, unit or amounts.args[0].args[-1]))
+
+
+def _years(unit: Node, *years: Node) -> Node:
+    _require(unit.value == "year")
+    return Node("distance", years)
 
 
 def _solve(*parts: Node) -> Node:
@@ -169,6 +176,7 @@ _RULES: dict[str, Callable[..., Node]] = {
     "add": _add_or_scale("add", "increase"),
     "subtract": _add_or_scale("subtract", "decrease"),
     "part_of": _part_of,
+    "a_percent_of": lambda rate, whole: Node("part_of", (Node("percent", (rate,)), whole)),
     "apply": _apply,
     "apply_bare": _apply,
     "aggregate": _apply,
@@ -177,7 +185,7 @@ _RULES: dict[str, Callable[..., Node]] = {
     "root": lambda order, operand: Node("root", (operand, order)),
     "whole": _whole,
     "convert": _convert,
-    "date_difference": lambda last, first: Node("count", (Node("difference", (first, last)),)),
+    "years": _years,
     "respecting": lambda variable: Node("DIFFERENTIAL", value=variable.value),
     "solve": _solve,
     "bare_equations": _bare_equations,

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cache
 from importlib.resources import files
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lmm_agent.language import lexicon
 from lmm_agent.maths.lexemes import IGNORED, Lexeme, lattice
@@ -16,7 +16,7 @@ from lmm_agent.maths.meaning import meaning_of
 from lmm_agent.maths.node import Node
 
 if TYPE_CHECKING:
-    from lark import Lark, Token, Tree
+    from lark import Token, Tree
 
 _Path = tuple[tuple[int, Lexeme], ...]
 """Lexemes, each with the offset at which it starts."""
@@ -88,7 +88,7 @@ def _tree(text: str, path: _Path) -> Node:
 
 
 @cache
-def _grammar() -> Lark:
+def _grammar() -> Any:  # lark leaves its interactive parser untyped
     from lark import Lark
 
     rules = files("lmm_agent.grammars").joinpath("maths.lark").read_text(encoding="utf-8")

@@ -24,23 +24,43 @@ def solve(request: Node) -> Result:
         raise MathsError(f"There is no {missing[0]} to solve for, only {', '.join(letters)}.")
     sides = [_difference(equation) for equation in equations.args]
     relations = [equation.args[1].value for equation in equations.args]
+    # sympy cancels x^2/x to x on sight, and would then find that 0 solves it.
+    divisors = [
+        as_expression(evaluate(node.args[1]))
+        for node in equations.walk()
+        if node.op == "divide" and node.args[1].variables()
+    ]
     if len(letters) == 1:
-        return _solve_for_one(sides, relations, sympy.Symbol(letters[0]))
+        return _solve_for_one(sides, relations, divisors, sympy.Symbol(letters[0]))
     if set(relations) != {"="}:
         raise MathsError("An inequality can be solved only if it has one variable.")
 
     unknowns = [sympy.Symbol(name) for name in _unknowns(letters, asked, len(sides))]
-    # sympy.solve gives only some of the solutions of a periodic equation.
-    periodic = sympy.functions.elementary.trigonometric.TrigonometricFunction
-    if any(each.has(*unknowns) for side in sides for each in side.atoms(periodic)):
-        raise MathsError(_UNSOLVED)
-    solutions = sympy.solve(sides, unknowns, dict=True)
-    if not solutions and not (any(sides) and all(side.is_polynomial() for side in sides)):
-        raise MathsError(_UNSOLVED)
+    solutions = _all_solutions(sides, unknowns)
+    solutions = [each for each in solutions if all(d.subs(each) != 0 for d in divisors)]
     shown = [sympy.Symbol(name) for name in asked] or unknowns
     if all(unknown in solution for solution in solutions for unknown in shown):
         solutions = [{unknown: solution[unknown] for unknown in shown} for solution in solutions]
     return _listed(solutions, named=len(shown) > 1)
+
+
+def _all_solutions(sides: list[Any], unknowns: list[Any]) -> list[dict[Any, Any]]:
+    """``sympy.solve`` leaves out, without a word, the solutions that it cannot write down."""
+    periodic = sympy.functions.elementary.trigonometric.TrigonometricFunction
+    if any(each.has(*unknowns) for side in sides for each in side.atoms(periodic)):
+        raise MathsError(_UNSOLVED)
+    numerators = [sympy.numer(sympy.together(side)) for side in sides]
+    if all(numerator.is_polynomial(*unknowns) for numerator in numerators):
+        basis = sympy.groebner(numerators, *unknowns)
+        if basis == [1]:
+            return []
+        if basis.is_zero_dimensional:  # this one raises if it misses any
+            sympy.solve_poly_system(basis.exprs, *unknowns, strict=True)
+    solutions: list[dict[Any, Any]] = sympy.solve(sides, unknowns, dict=True)
+    roots = [root for solution in solutions for root in solution.values()]
+    if not roots or any(root.has(sympy.LambertW) for root in roots):
+        raise MathsError(_UNSOLVED)
+    return solutions
 
 
 def _difference(equation: Node) -> Any:
@@ -58,28 +78,49 @@ def _unknowns(letters: list[str], asked: list[str], equations: int) -> list[str]
     raise MathsError(f'That has several variables. Say which to find, as in "for {letters[0]}".')
 
 
-def _solve_for_one(sides: list[Any], relations: list[str], unknown: Any) -> Result:
+def _solve_for_one(
+    sides: list[Any], relations: list[str], divisors: list[Any], unknown: Any
+) -> Result:
     found = sympy.S.Reals
     for side, relation in zip(sides, relations, strict=True):
-        problem = side if relation == "=" else sympy.Rel(side, 0, relation)
-        # sympy solves a periodic inequality over one period only.
-        if relation != "=" and sympy.periodicity(side, unknown):
-            raise MathsError(_UNSOLVED)
-        found &= sympy.solveset(problem, unknown, sympy.S.Reals)
-    if found.has(sympy.ConditionSet, sympy.Intersection):
+        found &= _real_solutions(side, relation, unknown)
+    for divisor in divisors:
+        poles = _real_solutions(divisor, "=", unknown)
+        if not found.is_disjoint(poles):
+            found -= poles
+    if found.has(sympy.ConditionSet, sympy.Intersection, sympy.Complement):
         raise MathsError(_UNSOLVED)
     if found is sympy.S.EmptySet:
-        return _without_real_solution(sides, relations, unknown)
+        is_polynomial = relations == ["="] and not divisors and sides[0].is_polynomial()
+        return (
+            _complex_roots(sides[0], unknown)
+            if is_polynomial
+            else Result([], say("no_real_solution"))
+        )
     if isinstance(found, sympy.FiniteSet):
-        roots = [root if root.has(sympy.CRootOf) else sympy.simplify(root) for root in found]
+        roots = [sympy.expand_log(sympy.simplify(root)) for root in found]
         return _listed([{unknown: root} for root in sorted(roots, key=sympy.N)], named=False)
     return Result(found, _described(found, unknown))
 
 
-def _without_real_solution(sides: list[Any], relations: list[str], unknown: Any) -> Result:
-    if relations != ["="] or not sides[0].is_polynomial():
-        return Result([], say("no_real_solution"))
-    roots = sympy.solveset(sides[0], unknown)
+def _real_solutions(side: Any, relation: str, unknown: Any) -> Any:
+    if relation != "=":
+        # sympy solves a periodic inequality over one period only.
+        if sympy.periodicity(side, unknown):
+            raise MathsError(_UNSOLVED)
+        return sympy.solveset(sympy.Rel(side, 0, relation), unknown, sympy.S.Reals)
+    polynomial = side.as_poly(unknown)
+    if polynomial and (polynomial.domain.is_ZZ or polynomial.domain.is_QQ):
+        # The formula for a cubic gives real roots in a form that does not show them to be real.
+        return sympy.FiniteSet(*polynomial.real_roots())
+    return sympy.solveset(side, unknown, sympy.S.Reals)
+
+
+def _complex_roots(side: Any, unknown: Any) -> Result:
+    polynomial = side.as_poly(unknown).sqf_part()
+    exact = sympy.roots(polynomial, cubics=False, quartics=False)
+    is_complete = len(exact) == polynomial.degree()
+    roots = sorted(exact, key=sympy.default_sort_key) if is_complete else polynomial.nroots()
     listed = _listed([{unknown: root} for root in roots], named=False)
     return Result(listed.value, say("complex_solutions", listed.text)) if roots else listed
 

@@ -11,13 +11,22 @@ from typing import Any
 import sympy
 
 from lmm_agent.maths.evaluation import FIELD, Value, plain
-from lmm_agent.maths.limits import MAX_DEGREE, MAX_DIGITS, MAX_TERMS, MathsError, too_large
+from lmm_agent.maths.limits import (
+    MAX_COEFFICIENT_DIGITS,
+    MAX_DEGREE,
+    MAX_DIGITS,
+    MAX_TERMS,
+    MathsError,
+    too_large,
+)
 from lmm_agent.maths.node import Node
-from lmm_agent.maths.wording import decimal, equation, say
+from lmm_agent.maths.wording import SHOWN_DIGITS, equation, rounded, say
 
 _PRECISION = 50  # digits
 _HIGHEST_EXACT_ROOT = 100  # 1.05^0.1234567 would be a root of order ten million
 _FINEST_EXPONENT = 10**6  # sympy may treat x^(1/n) as a polynomial of degree n
+_LARGEST = sympy.Float(10) ** MAX_DIGITS
+_LARGEST_OPERAND = 10**MAX_COEFFICIENT_DIGITS
 _LONGEST_EXACT_FORM = 60  # characters
 _CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "i": sympy.I, "infinity": sympy.oo}
 _SPELLINGS = {"**": "^", "log": "ln", "E": "e", "I": "i", "oo": "infinity", "Abs": "abs"}
@@ -32,9 +41,14 @@ def apply(formula: Node, operands: list[Value]) -> Value:
         return _CONSTANTS[formula.value]
     if not (rule := FIELD.get(formula.op) or _FUNCTIONS.get(formula.op)):
         raise MathsError(f'"{formula.op}" works only on whole numbers and fractions.')
-    if formula.op in ("divide", "modulo") and operands[1] == 0:
+    if formula.op in ("divide", "modulo") and _is_zero(as_expression(operands[1])):
         raise ZeroDivisionError
-    return as_value(checked(rule(*map(as_expression, operands))))
+    result = checked(rule(*map(as_expression, operands)))
+    coefficients = result.atoms(sympy.Rational) if result.free_symbols else ()
+    if any(max(abs(number.p), number.q) > _LARGEST_OPERAND for number in coefficients):
+        raise MathsError(f"A coefficient has more than {MAX_COEFFICIENT_DIGITS} digits, the limit.")
+    _terms(result)
+    return as_value(result)
 
 
 def as_expression(value: Value) -> Any:
@@ -53,14 +67,15 @@ def checked(expression: Any) -> Any:
     if expression.has(sympy.nan, sympy.zoo, sympy.AccumBounds):
         raise MathsError("That is undefined: it has no value.")
     if expression.is_number and expression.is_finite:
-        size = max(map(abs, expression.evalf(15).as_real_imag()))
-        if size.is_Float and not 1 / sympy.Float(10) ** MAX_DIGITS < size < 10**MAX_DIGITS:
+        size = max(map(abs, expression.evalf().as_real_imag()))
+        if size.is_Float and size and not _LARGEST**-1 < size < _LARGEST:
             raise too_large()
     for power in expression.atoms(sympy.Pow, sympy.exp):
         numbers = power.exp.atoms(sympy.Rational) if power.free_symbols else ()
         if any(abs(number) > MAX_DEGREE or number.q > _FINEST_EXPONENT for number in numbers):
-            raise MathsError(f"An exponent is past {MAX_DEGREE:,}, the limit, or is too fine.")
-    _terms(expression)
+            raise MathsError(
+                f"An exponent in a formula may be up to {MAX_DEGREE:,}, with six decimal places."
+            )
     return expression
 
 
@@ -84,13 +99,15 @@ def stated(left: str, expression: Any) -> str:
     """``left = expression``, with the decimal digits of an irrational number after it."""
     if expression.is_Rational:
         return equation(left, as_value(expression))
+    if expression.is_number and expression.has(sympy.Float) and not expression.is_real:
+        return say("about", left, written(expression.evalf(SHOWN_DIGITS)))
     if not (expression.is_number and expression.is_real):
         return say("equal", left, written(expression))
     exact = written(expression)
     is_news = exact.replace(" ", "") != left.replace(" ", "") and len(exact) < _LONGEST_EXACT_FORM
     if is_news and not expression.has(sympy.Float, sympy.CRootOf):
         left = say("equal", left, exact)
-    return say("about", left, decimal(approximate(expression))[0])
+    return say("about", left, rounded(approximate(expression)))
 
 
 def exported(expression: Any) -> Any:
@@ -111,13 +128,23 @@ def _terms(expression: Any) -> int:
     return count
 
 
+def _is_zero(expression: Any) -> bool:
+    """Also if it only cancels to zero, as sin(1)^2 + cos(1)^2 - 1 does."""
+    is_finite_number = expression.is_number and expression.is_finite
+    return bool(is_finite_number and approximate(abs(expression)) == 0)
+
+
 def _power(base: Any, exponent: Any) -> Any:
+    if exponent.is_number and exponent.is_finite and abs(exponent).evalf() > _LARGEST_OPERAND:
+        raise too_large()
     if base.is_number and exponent.is_Rational:
         if base.is_negative and exponent.q % 2 and exponent.q > 1:  # the real root
             return (-1) ** (exponent.p % 2) * _power(-base, exponent)
-        if base.is_Rational and (exponent.q == 1 or exponent.q > _HIGHEST_EXACT_ROOT):
+        # sympy factors a number to simplify its root.
+        is_long = base.is_Rational and max(abs(base.p), base.q) > _LARGEST_OPERAND
+        if is_long or (base.is_Rational and not 1 < exponent.q <= _HIGHEST_EXACT_ROOT):
             # Every digit of the exponent costs one of the result.
-            return base.evalf(_PRECISION + len(str(exponent.p))) ** exponent
+            return base.evalf(_PRECISION + MAX_COEFFICIENT_DIGITS) ** exponent
     return base**exponent
 
 
@@ -128,11 +155,13 @@ def _logarithm(number: Any, base: Any) -> Any:
     return sympy.simplify(value) if number.is_Rational and base.is_Rational else value
 
 
-_SAME_NAME = "sqrt exp floor ceiling sin cos tan sec csc cot asin acos atan sinh cosh tanh"
+_SAME_NAME = "floor ceiling sin cos tan sec csc cot asin acos atan sinh cosh tanh"
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(sympy, name) for name in _SAME_NAME.split()},
     "power": _power,
     "root": lambda a, order: _power(a, 1 / order),
+    "exp": lambda a: _power(sympy.E, a),
+    "sqrt": lambda a: _power(a, sympy.Rational(1, 2)),
     "cbrt": lambda a: _power(a, sympy.Rational(1, 3)),
     "degrees": lambda a: a * sympy.pi / 180,
     "ln": sympy.log,

@@ -8,7 +8,7 @@ from fractions import Fraction
 from lmm_agent.language import lexicon
 from lmm_agent.maths.node import Node
 
-_SHOWN_DIGITS = 10
+SHOWN_DIGITS = 10
 _MOST_EXACT_PLACES = 15
 _LARGEST_SHOWN_DENOMINATOR = 1_000
 _ATOM = 6
@@ -22,7 +22,8 @@ def say(template: str, *args: object, **fields: object) -> str:
 
 def notation(node: Node) -> str:
     """A formula as it was read, with the brackets that its meaning needs."""
-    return _bound(node)[0]
+    text = _bound(node)[0]
+    return text.replace(" × ", "*").replace(" / ", "/") if node.variables() else text
 
 
 def decimal(number: Fraction) -> tuple[str, bool]:
@@ -31,10 +32,14 @@ def decimal(number: Fraction) -> tuple[str, bool]:
     if places.denominator == 1:
         digits = f"{whole}.{int(places):0{_MOST_EXACT_PLACES}}".rstrip("0").removesuffix(".")
         return "-" * (number < 0) + digits, True
-    context = Context(prec=_SHOWN_DIGITS)
-    rounded = context.divide(number.numerator, number.denominator).normalize(context)
-    shown = f"{rounded:f}" if -7 < rounded.adjusted() < _SHOWN_DIGITS else f"{rounded:e}"
-    return shown, Fraction(rounded) == number
+    return (shown := rounded(number)), Fraction(shown) == number
+
+
+def rounded(number: Fraction) -> str:
+    """A number to ten significant digits."""
+    context = Context(prec=SHOWN_DIGITS)
+    digits = context.divide(number.numerator, number.denominator).normalize(context)
+    return f"{digits:f}" if -7 < digits.adjusted() < SHOWN_DIGITS else f"{digits:e}"
 
 
 def roughly(number: Fraction) -> str:

@@ -31,6 +31,7 @@ NOW = datetime(2024, 3, 13, 10, 0)  # a Wednesday
         ("3 days ago", date(2024, 3, 10)),
         ("a month from now", date(2024, 4, 13)),
         ("in half an hour", datetime(2024, 3, 13, 10, 30)),
+        ("in 24 hours", datetime(2024, 3, 14, 10)),
         ("noon", time(12)),
         ("12am", time(0)),
         ("quarter to six in the evening", time(17, 45)),
