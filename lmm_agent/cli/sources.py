@@ -1,4 +1,4 @@
-"""From the paths on a command line to an agent that has read them."""
+"""From the paths on a command line to an agent that has read them, or to a table."""
 
 from __future__ import annotations
 
@@ -7,21 +7,23 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from lmm_agent.cli.progress import ProgressBar
+from lmm_agent.cli.table_options import Reading
 from lmm_agent.cli.terminal import warn
 from lmm_agent.core.errors import StorageError, UsageError
 
 if TYPE_CHECKING:
     from lmm_agent.agents.agent import LmmAgent
+    from lmm_agent.tables.table import Table
 
 
 @contextmanager
 def agent_over(
-    sources: Sequence[str], *, home: str | None, encoding: str | None
+    sources: Sequence[str], *, home: str | None, encoding: str | None, **reading: Unpack[Reading]
 ) -> Iterator[LmmAgent]:
-    """An agent that has read the sources. Those it skipped are named on standard error."""
+    """An agent that has read the sources. Skips and notes go to standard error."""
     from lmm_agent.agents.agent import LmmAgent
 
     if not sources and (home is None or not Path(home).expanduser().is_dir()):
@@ -30,14 +32,26 @@ def agent_over(
     with ExitStack() as stack:
         try:
             agent = stack.enter_context(LmmAgent(home=_cache(identities) if home is None else home))
-            _read(agent, sources, encoding)
+            _read(agent, sources, encoding, reading)
         except StorageError as error:
             if home is not None:
                 raise
             warn(f"{error}\nGoing on without the cache.")  # it only ever saves time
             agent = stack.enter_context(LmmAgent())
-            _read(agent, sources, encoding)
+            _read(agent, sources, encoding, reading)
         yield agent
+
+
+def table_from(
+    file: str, *, sheet: str | None, encoding: str | None, **reading: Unpack[Reading]
+) -> Table:
+    """The table in a file. Its notes go to standard error."""
+    from lmm_agent.tables.table import Table
+
+    table = Table.read(file, sheet=sheet, encoding=encoding, **reading)
+    for note in table.notes:
+        warn(note)
+    return table
 
 
 def _identity(source: str) -> str:
@@ -65,12 +79,14 @@ def _cache(identities: Sequence[str]) -> Path:
     return Path(root, digest.hexdigest()[:20])
 
 
-def _read(agent: LmmAgent, sources: Sequence[str], encoding: str | None) -> None:
+def _read(agent: LmmAgent, sources: Sequence[str], encoding: str | None, reading: Reading) -> None:
     if not sources:
         return
     with ProgressBar("Reading") as progress:
-        report = agent.ingest(*sources, encoding=encoding, progress=progress)
+        report = agent.knowledge.ingest(*sources, encoding=encoding, progress=progress, **reading)
     if report.skipped:
         warn(str(report))
+    elif report.notes:
+        warn("\n".join(map(str, report.notes)))
     if not report.added and not report.unchanged:
         raise UsageError(f"Found nothing to read in {', '.join(sources)}.")

@@ -85,7 +85,7 @@ class Table:
         (name, columns, notes), *others = read_file(path, options)
         if others:
             names = ", ".join(f'"{other.name}"' for other in others)
-            notes.append(f"The file also has {names}. To read another, give sheet.")
+            notes.append(f"The file also has {names}. For another, give sheet (or --sheet).")
         source = os.fsdecode(path)
         return cls.from_columns(columns, name=name, synonyms=synonyms, notes=notes, source=source)
 

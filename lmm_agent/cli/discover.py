@@ -1,0 +1,50 @@
+"""``lmm-agent discover``: the formulas that give a column, from the shortest to the most exact."""
+
+from typing import Unpack
+
+import click
+
+from lmm_agent.cli import options, table_options
+from lmm_agent.cli.sources import table_from
+from lmm_agent.cli.terminal import ExitStatus, show, show_json
+
+
+@click.command(short_help="Find the formula behind a column of a table.")
+@click.argument("file")
+@click.option("--target", required=True, metavar="COLUMN", help="The column to explain.")
+@click.option(
+    "--input",
+    "inputs",
+    multiple=True,
+    metavar="COLUMN",
+    help="A column to explain it by. Repeat for more. By default, all other numeric ones.",
+)
+@click.option(
+    "--budget", type=click.IntRange(min=1), metavar="N", help="How many formulas to evaluate."
+)
+@options.as_json
+@table_options.sheet
+@table_options.reading
+@options.encoding
+def discover(
+    file: str,
+    target: str,
+    inputs: tuple[str, ...],
+    budget: int | None,
+    as_json: bool,
+    sheet: str | None,
+    encoding: str | None,
+    **reading: Unpack[table_options.Reading],
+) -> ExitStatus:
+    """Print the best formula for a column of FILE, then the most accurate one of each size."""
+    from lmm_agent.tables.formulas import find_formula
+
+    table = table_from(file, sheet=sheet, encoding=encoding, **reading)
+    answer = find_formula(table, target, inputs, budget=budget)
+    if as_json:
+        show_json(answer.to_dict())
+    else:
+        rows = answer.table.rows if answer.table is not None else ()
+        front = (f"{size:>4}  {error:>10.4g}  {formula}" for size, error, formula in rows)
+        show("\n".join([answer.text, "", f"size  {'error':>10}  formula", *front]))
+    return ExitStatus.ANSWERED
