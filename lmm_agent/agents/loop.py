@@ -58,7 +58,7 @@ async def _complete(
     if isinstance(offered := await oversight.offer(tools), Block):
         return offered
     answer = await _take_turns(provider.begin(admitted, offered), offered, oversight)
-    return await oversight.release(replace(answer, trace=tuple(oversight.trace.steps)))
+    return await oversight.release(answer)
 
 
 async def _take_turns(decider: Decider, tools: ToolSet, oversight: Oversight) -> Answer:

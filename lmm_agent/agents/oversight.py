@@ -129,6 +129,8 @@ class Oversight:
 
     async def release(self, answer: Answer) -> Answer | Block:
         """``post_completion``: the answer that the caller is to get."""
+        if self._hooks:
+            answer = replace(answer, trace=tuple(self.trace.steps))
         return await self._chain(
             "post_completion", "the answer", answer, lambda _, new: _expect(Answer, new)
         )

@@ -36,7 +36,9 @@ def is_async(function: Callable[..., Any]) -> bool:
     """Whether a function, or an object that acts as one, was written with ``async def``."""
     while isinstance(function, partial):
         function = function.func
-    return any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+    if inspect.iscoroutinefunction(function):
+        return True
+    return not inspect.isfunction(function) and inspect.iscoroutinefunction(type(function).__call__)
 
 
 def running_loop() -> asyncio.AbstractEventLoop | None:
@@ -62,9 +64,16 @@ async def run_async(
         with anyio.move_on_after(timeout):
             return await function()
         raise TimeoutError(f"it timed out after {timeout:g} s, and was cancelled")
-    async with limiter or anyio.to_thread.current_default_thread_limiter():
+    limiter = limiter or anyio.to_thread.current_default_thread_limiter()
+    try:
+        limiter.acquire_nowait()  # acquire() would cost a round of the event loop
+    except anyio.WouldBlock:
+        await limiter.acquire()
+    try:
         with anyio.move_on_after(timeout) as scope:
             result = await _in_thread(function)
+    finally:
+        limiter.release()
     if not scope.cancelled_caught:
         if not inspect.isawaitable(result):
             return result

@@ -47,6 +47,7 @@ class ToolOptions(TypedDict, total=False):
     returns: Mapping[str, Any] | None
     symbolic: bool
     bidder: Bidder | None
+    highest_bid: float
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -60,6 +61,7 @@ class Tool:
     A ``confirm`` tool runs only if the agent's ``approve`` says yes. ``examples`` are requests
     that the tool should take. ``timeout`` is in seconds. ``returns`` is the JSON schema of the
     result. With ``symbolic=False`` the tool is never matched to a request by its schema.
+    A ``bidder`` that never exceeds ``highest_bid`` need not be asked while a better bid stands.
     """
 
     name: str
@@ -74,6 +76,7 @@ class Tool:
     returns: Mapping[str, Any] | None = field(default=None, repr=False)
     symbolic: bool = field(default=True, repr=False)
     bidder: Bidder | None = field(default=None, repr=False)
+    highest_bid: float = field(default=1.0, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not _NAME.fullmatch(self.name):
