@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.core.tool import Tool
 from lmm_agent.toolkit.documents import document_tool
+from lmm_agent.toolkit.equations import equation_tool
 from lmm_agent.toolkit.maths import maths_tool
 from lmm_agent.toolkit.table_queries import query_tools
 from lmm_agent.toolkit.tables import table_tool
@@ -20,6 +21,7 @@ def built_in_tools(agent: LmmAgent) -> list[Tool]:
     return [
         maths_tool(),
         document_tool(agent.knowledge, agent.think_loop),
+        equation_tool(agent.knowledge),
         table_tool(agent.knowledge),
         *query_tools(agent.knowledge),
         *([web_tool(agent.think_loop)] if agent.web else []),

@@ -3,11 +3,13 @@
 import click
 
 from lmm_agent.cli.ask import ask
+from lmm_agent.cli.discover import discover
 from lmm_agent.cli.generate import generate
+from lmm_agent.cli.profile import profile
 from lmm_agent.cli.terminal import ExitStatus
 from lmm_agent.cli.think import think
 
-_COMMANDS = [ask, think, generate]
+_COMMANDS = [ask, think, generate, profile, discover]
 
 
 @click.group(commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
