@@ -216,6 +216,7 @@ def unique_column_note(table: Any) -> str:
 
     from lmm_agent import Table
 
+    table.query("region/North")  # loads the parser, which is no part of an index
     column = Table.from_columns([table.column("reference")])
     tracemalloc.start()  # pyroaring allocates through Python, so its bitmaps are traced
     column.query(f"reference/{reference(1)}")
