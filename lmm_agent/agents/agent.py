@@ -23,7 +23,7 @@ from lmm_agent.agents.threads import run_async
 from lmm_agent.agents.toolbox import Toolbox
 from lmm_agent.agents.trace import Watcher
 from lmm_agent.core.answer import Answer
-from lmm_agent.core.declaring import tool_methods
+from lmm_agent.core.declaring import as_tool, tool_methods
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.hooks import Approve, HookContext
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
@@ -108,7 +108,8 @@ class LmmAgent:
         self.memory = _part("memory", self.memory, HotMemory, HotMemory)
         self._shared: dict[Any, Any] = {}
         self._start_afresh()
-        self._all_tools()  # a faulty tool is reported now, not at the first request
+        # A faulty tool is reported now. The rest is made at the first request, if one ever comes.
+        ToolSet(map(as_tool, self._own_tools()))
 
     @property
     def status(self) -> Status:
@@ -136,13 +137,24 @@ class LmmAgent:
         self,
         *sources: Source,
         encoding: str | None = None,
+        header_row: int | None = None,
+        day_first: bool | None = None,
+        decimal: str | None = None,
         progress: Callable[[int, int, str], object] | None = None,
     ) -> IngestReport:
-        """Read files, folders, URLs and documents. What cannot be read is skipped and reported.
+        """Read files, folders, URLs, documents, tables and data frames.
 
-        ``progress(done, total, source)`` is called as the reading goes on.
+        What cannot be read is skipped and reported. ``header_row``, ``day_first`` and ``decimal``
+        are as for ``Table.read``. ``progress(done, total, source)`` is called as reading goes on.
         """
-        return self.knowledge.ingest(*sources, encoding=encoding, progress=progress)
+        return self.knowledge.ingest(
+            *sources,
+            encoding=encoding,
+            header_row=header_row,
+            day_first=day_first,
+            decimal=decimal,
+            progress=progress,
+        )
 
     async def ask(
         self,
@@ -254,11 +266,13 @@ class LmmAgent:
         self._toolbox = Toolbox()
         self._setup = Setup(needed=type(self).setup is not LmmAgent.setup)
 
+    def _own_tools(self) -> tuple[Tool | Callable[..., Any], ...]:
+        return (*self.tools, *(getattr(self, name) for name in self._tool_methods))
+
     def _all_tools(self) -> ToolSet:
         """Every ability of the agent, as the same object for as long as they stay the same."""
-        own = (*self.tools, *(getattr(self, name) for name in self._tool_methods))
         parts = (getattr(self, name) for name in _PARTS)
-        return self._toolbox.gather(own, built_in_tools(self), parts)
+        return self._toolbox.gather(self._own_tools(), built_in_tools(self), parts)
 
     async def _ask(
         self, question: str, conversation: Conversation | None, on_step: Watcher | None
