@@ -50,6 +50,13 @@ def _round(formula: Node, places: Node | None = None) -> Result:
     return Result(plain(sign * units / scale), text)
 
 
+def _compare(left: Node, relation: Node, right: Node) -> Result:
+    difference = rational(Node("subtract", (left, right)))
+    sign = "=" if difference == 0 else "<" if difference < 0 else ">"
+    holds = sign in relation.value
+    return Result(holds, say("yes" if holds else "no", notation(left), sign, notation(right)))
+
+
 def _as_fraction(formula: Node) -> Result:
     if not isinstance(value := evaluate(formula), Fraction):
         raise MathsError(f"{notation(formula)} is not known to be a fraction.")
@@ -80,6 +87,7 @@ def _change(template: str, sign: int) -> Callable[[Node, Node], Result]:
 RULES: dict[str, Callable[..., Result]] = {
     "given": _given,
     "round": _round,
+    "compare": _compare,
     "as_fraction": _as_fraction,
     "as_decimal": calculate,
     "as_percent": _as_percent,

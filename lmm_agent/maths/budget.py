@@ -59,7 +59,9 @@ def within_budget(work: Callable[[], _T]) -> _T:
             return work()
         except _Stop as stop:
             raise MathsError(str(stop)) from None
-        except (RuntimeError, ArithmeticError, ValueError, sympy.BasePolynomialError) as error:
+        except MathsError:
+            raise
+        except Exception as error:  # sympy has no one error for this: "x < i" is a TypeError
             raise MathsError("There is no method here that can work that out.") from error
         finally:
             sys.settrace(before)

@@ -146,6 +146,8 @@ def _phrases_at(text: str, start: int) -> Iterator[Lexeme]:
                 yield Lexeme(terminal, end, (Fraction(value), ""))
             else:
                 yield Lexeme(terminal, end, value)
+            if terminal == "AGGREGATE":  # "7 times the sum of 2 and 3"
+                yield Lexeme("INNER_AGGREGATE", end, value)
 
 
 @cache

@@ -16,6 +16,7 @@ ALGEBRA = frozenset(
 # Phrasings that give the operands of another in the opposite order.
 _REVERSED = {
     "add_to": "add",
+    "divide_into": "divide",
     "subtract_from": "subtract",
     "whole_and_share": "share",
     "rate_and_part": "whole",
@@ -176,7 +177,6 @@ _RULES: dict[str, Callable[..., Node]] = {
     "add": _add_or_scale("add", "increase"),
     "subtract": _add_or_scale("subtract", "decrease"),
     "part_of": _part_of,
-    "a_percent_of": lambda rate, whole: Node("part_of", (Node("percent", (rate,)), whole)),
     "apply": _apply,
     "apply_bare": _apply,
     "aggregate": _apply,

@@ -40,6 +40,7 @@ NOW = datetime(2024, 3, 13, 10, 0)
         ("solve x = cos x", "No method"),
         ("solve sin x > 0", "No method"),
         ("solve x^5 + y x + 1 = 0 for x", "no method"),
+        ("solve x < i", "no method"),
         ("solve 2x = 4 for y", "no y"),
         ("5 kg to meters", "measures mass"),
         ("5 bytes to degrees", "measures data"),
