@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -21,8 +22,11 @@ if TYPE_CHECKING:
 LINKED_BID = 0.9
 """The wording asks for a formula, and every name in it is a column of numbers."""
 
-PARTLY_LINKED_BID = 0.45
-"""Only some are. After the documents have had their turn, the refusal names what is missing."""
+REFUSING_BID = 0.6
+"""Only some are columns, and the refusal will name the others."""
+
+LAST_BID = 0.45
+"""The same, when there are documents: they have their turn first."""
 
 _DESCRIPTION = "Find the short formula that gives a numeric column of a table from other columns."
 _PARAMETERS = {
@@ -60,7 +64,10 @@ def equation_tool(knowledge: Knowledge) -> Tool:
         tables = knowledge.tables()
         if not tables or len(request.text) > _LONGEST_REQUEST:
             return None
-        return max(_bids(request.text, tables), key=lambda bid: bid.confidence, default=None)
+        best = max(_bids(request.text, tables), key=lambda bid: bid.confidence, default=None)
+        if best is not None and best.confidence < LINKED_BID and len(knowledge.snapshot()):
+            return replace(best, confidence=LAST_BID)
+        return best
 
     return Tool("find_formula", _DESCRIPTION, _PARAMETERS, find_formula, read_only=True, bidder=bid)
 
@@ -94,7 +101,7 @@ def _bids(text: str, tables: Sequence[Table]) -> Iterator[Bid]:
                 arguments = {"target": target, "inputs": inputs}
                 yield Bid(
                     arguments | {"table": table.name} if is_named else arguments,
-                    LINKED_BID if all(linked) else PARTLY_LINKED_BID,
+                    LINKED_BID if all(linked) else REFUSING_BID,
                     reason="it asks how columns of numbers are related",
                 )
 

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
-from functools import cache
 from statistics import median_high
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lmm_agent.language import lexicon
 from lmm_agent.tables.reading.assembly import Sheet
 from lmm_agent.tables.reading.cells import Cells, Raw
 from lmm_agent.tables.reading.heading import (
@@ -20,6 +17,7 @@ from lmm_agent.tables.reading.heading import (
     excerpt,
     is_value,
     is_word,
+    opens_remark,
     typed_columns,
 )
 
@@ -107,7 +105,7 @@ class _Tail:
         spaced = self.places[start - 1] - self.places[0] >= start
         for at in range(start, len(self.rows)):
             after_gap = self.places[at] - self.places[at - 1] > 1 and not spaced and usual > 1
-            if after_gap or _opens_remark(self.rows[at]):
+            if after_gap or opens_remark(self.rows[at]):
                 return self.rows[at:]
         data, thin = self.rows[:start], self.rows[start:]
         return thin if usual > 1 and any(_is_prose(row, data, typed) for row in thin) else []
@@ -115,13 +113,9 @@ class _Tail:
 
 def _is_thin(row: Row, fill: int, usual: int, typed: list[int]) -> bool:
     has_values = any(is_value(row[c]) for c in typed)
-    if _opens_remark(row):
+    if opens_remark(row):
         return fill < usual or (bool(typed) and not has_values)
     return 2 * fill <= usual and not has_values
-
-
-def _opens_remark(row: Row) -> bool:
-    return bool(_remark_opening().match(str(next(cell for cell in row if cell != ""))))
 
 
 def _is_prose(row: Row, data: list[Row], typed: list[int]) -> bool:
@@ -130,9 +124,3 @@ def _is_prose(row: Row, data: list[Row], typed: list[int]) -> bool:
         return True
     words = len(str(row[0]).split())
     return words >= _SENTENCE_WORDS and words > 1 + max(len(str(r[0]).split()) for r in data)
-
-
-@cache
-def _remark_opening() -> re.Pattern[str]:
-    words = "|".join(lexicon.table("cells")["rows"]["remarks"])
-    return re.compile(rf"[*†‡©¹²³]|# |___|```|\(?\d+ rows?\b|[(\[]?\w[)\]] |(?:{words})\b", re.I)

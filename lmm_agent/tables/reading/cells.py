@@ -166,7 +166,7 @@ def tidy(cells: list[Any]) -> list[Any]:
         joined = "".join(cells)
     except TypeError:
         return [_tidy_text(cell) if isinstance(cell, str) else cell for cell in cells]
-    if joined.isascii() and "\0" not in joined:
+    if joined.isascii() and "\0" not in joined and '="' not in joined:
         return list(map(str.strip, cells))
     return list(map(_tidy_text, cells))
 
@@ -174,6 +174,8 @@ def tidy(cells: list[Any]) -> list[Any]:
 def _tidy_text(text: str) -> str:
     if not text.isprintable():
         text = text.translate(_INVISIBLE)
+    if text.startswith('="') and text.endswith('"'):  # how exports keep Excel off leading zeros
+        text = text[2:-1]
     return unicodedata.normalize("NFC", text).strip()
 
 

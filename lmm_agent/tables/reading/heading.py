@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from statistics import median_high
 from typing import Any
 
@@ -68,10 +69,19 @@ def is_word(cell: Written) -> bool:
     return not means_empty(cell) and not is_value(cell)
 
 
+def opens_remark(row: Row) -> bool:
+    """Whether a row that is not empty begins as a footnote or a source line does."""
+    return bool(_remark_opening().match(str(next(cell for cell in row if cell != ""))))
+
+
 def typed_columns(rows: Sequence[Row]) -> list[int]:
-    """The columns that hold more values than words, allowing one word for the header."""
-    tallies = ((sum(map(is_value, c)), sum(map(is_word, c))) for c in zip(*rows, strict=True))
-    return [i for i, (values, words) in enumerate(tallies) if values and values >= words]
+    """The columns that hold at least as many values as words."""
+    filled = (
+        [cell for cell in cells if not means_empty(cell)] for cells in zip(*rows, strict=True)
+    )
+    return [
+        i for i, cells in enumerate(filled) if cells and 2 * sum(map(is_value, cells)) >= len(cells)
+    ]
 
 
 def excerpt(row: Sequence[Any]) -> str:
@@ -141,10 +151,14 @@ class _Head:
         for at, i in enumerate(wide[:_LONGEST_PREAMBLE][:-1]):
             if at and not self._fills[i - 1] and not self._is_data(i):
                 before = max(self._fills[j] for j in wide[:at])
-                are_pairs = before == 2 and self._covers(i) and 2 * at < len(wide)
+                are_pairs = before == 2 and self._covers(i) and all(map(self._is_detail, wide[:at]))
                 if are_pairs or before < min(self._fills[i], self._usual):
                     return i
         return 0
+
+    def _is_detail(self, i: int) -> bool:
+        row = self._rows[i]
+        return not self._is_data(i) or str(row[0]).endswith(":") or opens_remark(row)
 
     def _is_comment(self, i: int) -> bool:
         return str(self._rows[i][0]).startswith("# ") and self._fills[i] < self._usual
@@ -195,6 +209,16 @@ class _Head:
             return False
         # One word over one column, with nothing else to go by, may just be an odd cell.
         return len(filled) > 1 or self._usual > 1
+
+
+@cache
+def _remark_opening() -> re.Pattern[str]:
+    words = lexicon.table("cells")["rows"]
+    label, opening = ("|".join(words[key]) for key in ("remark_labels", "remark_openings"))
+    return re.compile(
+        r"[*†‡©¹²³]|# |___|\(?\d+ rows?\b|[(\[]?\w[)\]] "
+        rf"|(?i:{label})(?: \d+)? ?:|(?:{label})$|(?i:{opening})\b"
+    )
 
 
 def _fill(row: Row) -> int:

@@ -47,6 +47,8 @@ def read_numeral(cell: Written) -> Numeral | None:
         return _checked(cell, cell, "", plain=True) if isinstance(cell, int | float) else None
     if len(cell) > _LONGEST:
         return None
+    if cell.isdecimal() and cell.isascii() and cell[0] != "0":  # the commonest, done quickly
+        return _checked(int(cell), int(cell), "", plain=True)
     if numeral := _read(cell):
         return numeral
     bare = _FOOTNOTE.sub("", cell)
