@@ -31,9 +31,12 @@ if TYPE_CHECKING:
     from lmm_agent.knowledge.document import Document as Document
     from lmm_agent.net.search import SearchError as SearchError
     from lmm_agent.runtime.pool import AutoAgent as AutoAgent
+    from lmm_agent.serve.mcp import serve_mcp as serve_mcp
     from lmm_agent.tables.table import Table as Table
     from lmm_agent.thinking.loop import ThinkLoop as ThinkLoop
     from lmm_agent.thinking.loop import ThinkResult as ThinkResult
+    from lmm_agent.toolkit.mcp.server import McpServer as McpServer
+    from lmm_agent.toolkit.workspace.workspace import Workspace as Workspace
 
 _EXPORTS = {
     "Answer": "core.answer",
@@ -48,6 +51,7 @@ _EXPORTS = {
     "LmmAgent": "agents.agent",
     "LmmError": "core.errors",
     "LoggingHook": "agents.hooks",
+    "McpServer": "toolkit.mcp.server",
     "Message": "core.message",
     "NotMine": "core.call",
     "SearchError": "net.search",
@@ -61,7 +65,9 @@ _EXPORTS = {
     "Tool": "core.tool",
     "ToolCall": "core.call",
     "ValidationHook": "agents.hooks",
+    "Workspace": "toolkit.workspace.workspace",
     "auto": "agents.decorator",
+    "serve_mcp": "serve.mcp",
     "tool": "core.declaring",
 }
 
