@@ -83,7 +83,7 @@ def _read(agent: LmmAgent, sources: Sequence[str], encoding: str | None, reading
     if not sources:
         return
     with ProgressBar("Reading") as progress:
-        report = agent.knowledge.ingest(*sources, encoding=encoding, progress=progress, **reading)
+        report = agent.ingest(*sources, encoding=encoding, progress=progress, **reading)
     if report.skipped:
         warn(str(report))
     elif report.notes:

@@ -15,11 +15,20 @@ from typing import Any
 import duckdb
 import numpy as np
 
+from lmm_agent.core.limits import MEBIBYTE
 from lmm_agent.tables.reading import duck
-from lmm_agent.tables.reading.cells import Cells, Raw, encode, markers, number_column, tidy
+from lmm_agent.tables.reading.cells import (
+    EXACT_IN_A_FLOAT,
+    Cells,
+    Raw,
+    encode,
+    markers,
+    number_column,
+    tidy,
+)
 from lmm_agent.tables.reading.heading import is_word
 from lmm_agent.tables.reading.numerals import read_numeral
-from lmm_agent.tables.reading.options import MAX_CELLS, NotATableError, check_shape
+from lmm_agent.tables.reading.options import MAX_CELLS, check_shape
 
 # What the typing layer reads as float() does: no leading zero, and no more digits than are exact.
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
@@ -41,15 +50,22 @@ class _Numbers:
 
     def select(self, connection: duckdb.DuckDBPyConnection) -> str:
         empty = ", ".join(f"'{marker}'" for marker in sorted(markers("unremarkable")))
+        cell = self.name
+        # The cast would also take "007", "+44", "nan" and "1_000". A regular expression would
+        # rule them out at twice the cost. ":" is the character after "9".
+        is_plain = (
+            f"({cell} BETWEEN '1' AND ':' OR starts_with({cell}, '0.') OR {cell} = '0'"
+            f" OR {cell} BETWEEN '-0' AND '-:') AND NOT contains({cell}, '_')"
+        )
         return (
-            f"CASE WHEN regexp_full_match({self.name}, '{_PLAIN_NUMBER.pattern}')"
-            f" THEN {self.name}::DOUBLE WHEN {self.name} IS NULL OR {self.name} IN ({empty})"
-            f" THEN 'nan'::DOUBLE ELSE 'inf'::DOUBLE END AS {self.name}_values"
+            f"CASE WHEN {is_plain} THEN coalesce(TRY_CAST({cell} AS DOUBLE), 'inf')"
+            f" WHEN {cell} IS NULL OR {cell} IN ({empty}) THEN 'nan' ELSE 'inf' END"
+            f" AS {cell}_values"
         )
 
     def column(self, arrays: dict[str, Any]) -> Raw | None:
         values = arrays.pop(f"{self.name}_values")
-        return None if np.isinf(values).any() else number_column(values)
+        return None if (np.abs(values) >= EXACT_IN_A_FLOAT).any() else number_column(values)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,14 +108,14 @@ def read_columns(
     rows = [row for row in sample if row]
     if len(widths := set(map(len, rows))) != 1 or widths == {1}:
         return None
-    check_shape(0, len(rows[0]))
+    # A LIMIT in the query would cost duckdb its threads. Each cell takes a byte at least.
+    check_shape(_count_lines(path) - skip if path.stat().st_size > MAX_CELLS else 0, len(rows[0]))
     plans = [_plan(f"c{i}", cells, decimal) for i, cells in enumerate(zip(*rows, strict=True))]
     parameters = {
         "path": duck.literal(path),
         "columns": {plan.name: "VARCHAR" for plan in plans},
         "separator": separator,
         "skip": skip,
-        "limit": MAX_CELLS // len(plans) + 1,
     }
     # duckdb can fill out short rows, such as footnotes, or take line breaks in cells, but not both.
     for padding in (True, False):
@@ -111,13 +127,17 @@ def read_columns(
     return None
 
 
+def _count_lines(path: Path) -> int:
+    with path.open("rb") as stream:
+        chunks = iter(lambda: stream.read(MEBIBYTE), b"")
+        return sum(int(np.count_nonzero(np.frombuffer(c, np.uint8) == ord("\n"))) for c in chunks)
+
+
 def _fetch(plans: list[_Numbers | _Texts], parameters: dict[str, Any]) -> dict[str, Raw | None]:
     with duck.connect() as connection:
         selected = ", ".join(plan.select(connection) for plan in plans)
-        query = f"SELECT {selected} FROM {_FILE} LIMIT $limit"
+        query = f"SELECT {selected} FROM {_FILE}"
         arrays = dict(connection.execute(query, parameters).fetchnumpy())
-    if any(len(array) == parameters["limit"] for array in arrays.values()):
-        raise NotATableError(f"it has more than the limit of {MAX_CELLS:,} cells; split it")
     return {plan.name: plan.column(arrays) for plan in plans}
 
 

@@ -15,7 +15,7 @@ from lmm_agent.tables.reading.cells import Written
 _LONGEST = 80
 _PHONE_DIGITS = 9
 _MINUSES = str.maketrans("−–‐‑’", "----'")
-_DIGITS = r"(?:\d+(?:[.,']\d+| \d{3}(?!\d))*|[.,]\d+)(?:[eE][-+]?\d{1,3})?"
+_DIGITS = r"(?:\d+\.(?!\d)|\d+(?:[.,']\d+| \d{3}(?!\d))*|[.,]\d+)(?:[eE][-+]?\d{1,3})?"
 _FOOTNOTE = re.compile(r"(?:\s*(?:\([^()]*\)|\[[^][]*\]|[*†‡¹²³⁰⁴-⁹]))+$")
 _LEADING_ZERO = re.compile(r"0\d")
 
@@ -23,7 +23,7 @@ _LEADING_ZERO = re.compile(r"0\d")
 def _notation(mark: str, grouping: str) -> re.Pattern[str]:
     thousands = rf"[1-9]\d{{0,2}}(?:[{grouping}]\d{{3}})+"
     lakhs = r"[1-9]\d?(?:,\d\d)+,\d{3}" if mark == "." else thousands
-    return re.compile(rf"(\d*|{thousands}|{lakhs})(?:[{mark}](\d+))?([eE].+)?")
+    return re.compile(rf"(\d*|{thousands}|{lakhs})(?:[{mark}](\d+)|\.)?([eE].+)?")
 
 
 _NOTATIONS = (_notation(".", ", '"), _notation(",", ". '"))

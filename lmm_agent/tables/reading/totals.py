@@ -20,6 +20,7 @@ _MOST_LABELS = 10_000  # in a column of so many different texts, only the ends a
 _FEWEST_UNLABELLED = 3
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a sum that overflows agrees with nothing
 def find_totals(columns: Sequence[Column]) -> tuple[list[int], list[int]]:
     """The rows that are totals or averages, and those that are only called "Total"."""
     figures = [f for c in columns if _is_figures(f := c.view or c)]
@@ -149,4 +150,4 @@ class _Ledger:
 
 
 def _close(stated: NDArray[np.float64], computed: NDArray[np.float64]) -> NDArray[np.bool_]:
-    return np.abs(stated - computed) <= _ROUNDING * np.abs(computed)
+    return np.abs(stated - computed) <= _ROUNDING * np.abs(stated)

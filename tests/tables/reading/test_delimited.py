@@ -153,6 +153,11 @@ def test_bad_input_is_refused_with_its_cause(read, content, options, message):
         read(content, **options)
 
 
+def test_too_many_cells_are_refused_before_they_are_parsed(read):
+    with pytest.raises(LmmError, match="the limit is 50,000,000 cells"):
+        read(b"a,b,c,d,e\n1,2,3,4,5\n" * 2 + (b"1,2,3,4,5\n" * 10_000) + b",,,,\n" * 10_000_000)
+
+
 def test_what_is_no_file_or_too_large_is_refused_unread(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as stream:
         stream.truncate(options.MAX_BYTES + 1)
@@ -166,6 +171,8 @@ def test_what_is_no_file_or_too_large_is_refused_unread(tmp_path):
     [
         "",
         "Source: tests\n",
+        "1_000,north,5.,-.5,2024-01-01,late\n",
+        "+447700900123,north,9007199254740993,-nan,2024-01-01,late\n",
         "9,new,n/a*,1.5,2024-01-01,late\n007,north,1,NA,,x\n",
         '9,"two\nlines",1,1.5,2024-01-01,late\n',
         "9,north,1,1.5,2024-01-01,late,over\n",
