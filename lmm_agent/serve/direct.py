@@ -1,0 +1,62 @@
+"""Calls that a client has chosen itself. They go through the agent's one loop all the same."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from lmm_agent.agents.agent import LmmAgent
+from lmm_agent.agents.loop import respond
+from lmm_agent.agents.oversight import Oversight
+from lmm_agent.core.answer import Answer
+from lmm_agent.core.call import ToolCall, ToolResult
+from lmm_agent.core.hooks import Block, HookContext
+from lmm_agent.core.provider import Decider, Turn
+from lmm_agent.core.request import Request, local_time
+from lmm_agent.core.task import Status
+from lmm_agent.core.tool import Tool
+from lmm_agent.core.toolset import ToolSet
+from lmm_agent.providers.outcome import conclude
+
+
+async def offered_tools(agent: LmmAgent) -> list[Tool]:
+    """The tools that the agent's ``filter_tools`` hooks leave, given an empty request."""
+
+    async def offer() -> list[Tool]:
+        _, tools, oversight = _begin(agent, "")
+        offered = await oversight.offer(tools)
+        return [] if isinstance(offered, Block) else offered.to_list()
+
+    return await agent._work(Status.ACTIVE, offer)
+
+
+async def call_tool(agent: LmmAgent, call: ToolCall) -> Answer:
+    """Make one call under the agent's validation, hooks, approval and timeouts."""
+
+    async def run() -> Answer:
+        request, tools, oversight = _begin(agent, str(call))
+        return await respond(request, _Dictated(call), tools, oversight)
+
+    return await agent._work(Status.ACTIVE, run)
+
+
+def _begin(agent: LmmAgent, text: str) -> tuple[Request, ToolSet, Oversight]:
+    now = (agent.clock or local_time)()
+    now = now if now.tzinfo else now.astimezone()
+    request = Request(text, persona=agent.persona, behavior=agent.behavior, now=now)
+    tools = agent._all_tools()
+    context = HookContext(request, tools, agent._shared)
+    return request, tools, Oversight(context, agent.hooks, agent.approve)
+
+
+@dataclass(frozen=True, slots=True)
+class _Dictated:
+    """A provider with nothing to decide."""
+
+    call: ToolCall
+
+    def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
+        return self
+
+    async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
+        return conclude(results[0], 1.0) if results else Turn([self.call])

@@ -1,0 +1,125 @@
+"""An agent as an MCP server on standard input and output."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from dataclasses import replace
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from lmm_agent.agents.agent import LmmAgent
+from lmm_agent.agents.bridge import run_sync
+from lmm_agent.core.answer import Answer
+from lmm_agent.core.arguments import ArgumentError
+from lmm_agent.core.call import ToolCall
+from lmm_agent.core.errors import UsageError
+from lmm_agent.core.tool import Tool
+from lmm_agent.serve.direct import call_tool, offered_tools
+from lmm_agent.toolkit.mcp.sdk import require_sdk, sendable
+
+if TYPE_CHECKING:
+    from mcp import types
+
+_QUESTION = {
+    "type": "object",
+    "properties": {"question": {"type": "string", "description": "A request in English."}},
+    "required": ["question"],
+    "additionalProperties": False,
+}
+
+
+def serve_mcp(agent: LmmAgent) -> None:
+    """Offer the agent's tools, and ``ask``, to the MCP client that started this process.
+
+    Returns when the client closes standard input. Until then, whatever else is printed goes to
+    standard error.
+    """
+    if not isinstance(agent, LmmAgent):
+        raise UsageError(f"serve_mcp takes an agent, not {agent!r}.")
+    require_sdk()
+    run_sync(_serve(agent))
+
+
+async def _serve(agent: LmmAgent) -> None:
+    from mcp import stdio_server, types
+    from mcp.server import Server
+
+    async def on_list(_: object, __: object) -> types.ListToolsResult:
+        tools = await offered_tools(agent)
+        return types.ListToolsResult(tools=[_listed(t) for t in (_ask_tool(agent, tools), *tools)])
+
+    async def on_call(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        return _result(await _answer(agent, ToolCall(params.name, params.arguments or {})))
+
+    server = Server(
+        "lmm-agent",
+        version=version("lmm-agent"),
+        title=agent.persona,
+        instructions=agent.behavior,
+        on_list_tools=on_list,
+        on_call_tool=on_call,
+    )
+    async with stdio_server() as (incoming, outgoing):
+        # The SDK diverts the descriptor, but what print had buffered would reach it at exit.
+        with redirect_stdout(sys.stderr):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _ask_tool(agent: LmmAgent, others: Sequence[Tool]) -> Tool:
+    """Like any built-in tool, it gives up its name to one of the user's."""
+    return Tool(
+        "built_in_ask" if any(tool.name.lower() == "ask" for tool in others) else "ask",
+        "Ask the agent in English. It answers with evidence, or says why it cannot.",
+        _QUESTION,
+        agent.ask,
+        read_only=all(tool.read_only for tool in others),
+    )
+
+
+async def _answer(agent: LmmAgent, call: ToolCall) -> Answer:
+    if call.name in ("ask", "built_in_ask"):
+        ask = _ask_tool(agent, await offered_tools(agent))
+        if call.name == ask.name:
+            try:
+                question = ask.check(call.arguments)["question"]
+            except ArgumentError as error:
+                return Answer.refusal(f"{ask.name} failed: invalid arguments: {error}")
+            return await agent.ask(question)
+    return await call_tool(agent, call)
+
+
+def _listed(tool: Tool) -> types.Tool:
+    from mcp import types
+
+    hints = types.ToolAnnotations(
+        read_only_hint=tool.read_only, destructive_hint=True if tool.confirm else None
+    )
+    schema = sendable({**tool.parameters, "type": "object"})
+    return types.Tool(
+        name=tool.name, description=tool.description, input_schema=schema, annotations=hints
+    )
+
+
+def _result(answer: Answer) -> types.CallToolResult:
+    """The trace stays here: it may hold what a hook withheld from the answer."""
+    from mcp import types
+
+    data: dict[str, Any] | None = None
+    text = answer.text
+    if answer.answered and answer.kind == "tool":
+        data = {"result": sendable(answer.value)}
+        if isinstance(data["result"], dict | list) and text == str(answer.value):
+            text = json.dumps(data["result"], ensure_ascii=False)
+    elif answer.answered:
+        data = replace(answer, trace=()).to_dict()
+        del data["trace"]
+        sources = dict.fromkeys(evidence.location for evidence in answer.evidence)
+        text += "".join(f"\nSource: {source}" for source in sources)
+    return types.CallToolResult(
+        content=[types.TextContent(text=text)],
+        structured_content=data,
+        is_error=not answer.answered,
+    )

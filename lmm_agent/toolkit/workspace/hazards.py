@@ -1,0 +1,168 @@
+"""Commands that do harm beyond a workspace, told by what they run and not by what they mention.
+
+This catches accidents. Whoever wants to can spell any command so that no rule knows it.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from lmm_agent.toolkit.workspace.shell_syntax import Command, commands
+
+_KEYWORDS = frozenset({"!", "{", "if", "then", "elif", "else", "while", "until", "do"})
+_WRAPPERS = {  # programs that run the rest of the line, with their options that take a value
+    "sudo": ("-u", "-g"),
+    "doas": ("-u",),
+    "env": ("-u", "-C"),
+    "timeout": ("-s", "-k"),
+    "xargs": ("-I",),
+    **dict.fromkeys(("busybox", "command", "exec", "nice", "nohup", "setsid", "time"), ()),
+}
+_SHELLS = frozenset({"sh", "bash", "dash", "ksh", "zsh"})
+_INTERPRETERS = _SHELLS | {"python", "python3", "perl", "ruby", "node"}
+_DOWNLOADERS = frozenset({"curl", "wget"})
+_DISK_TOOLS = frozenset({"mkfs", "mke2fs", "mkswap", "wipefs", "blkdiscard", "fdisk", "parted"})
+_POWER = frozenset({"shutdown", "reboot", "halt", "poweroff"})
+
+_PREAMBLE = re.compile(r"\w+=.*|-.*|[\d.]+[smhd]?", re.DOTALL)
+_HOME = re.compile(r"^(?:~\w*|\$HOME\b|\$\{HOME\})")
+_BROAD = re.compile(r"\.|\.\.(?:/\.\.)*|/+[^/]*|/(?:home|Users|usr|var)/[^/]+")
+_DISK = re.compile(r"/dev/(?:[shv]d|xvd|nvme|mmcblk|r?disk|mapper/|md\d|dm-|loop|mem$)")
+_SYSTEM_FILE = re.compile(r"/(?:etc|boot|usr|bin|sbin|lib|sys|proc/sys)\b")
+_FORK_BOMB = re.compile(r"(?:^|[;&\n])\s*([\w:]+)\s*\(\)\s*\{\s*\1\s*\|\s*\1\s*&")
+_RUN_DOWNLOAD = re.compile(r"(?:^|[;&|\n])\s*(?:sudo )?(?:\w{0,2}sh|source|\.) +<\( *(?:curl|wget)")
+_DOWNLOAD = re.compile(r"\s*(?:\$\(|`)\s*(?:curl|wget)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class _Run:
+    program: str
+    arguments: Sequence[str]
+    command: Command
+
+    @property
+    def operands(self) -> list[str]:
+        return [word for word in self.arguments if not word.startswith("-")]
+
+    def has(self, letters: str, *names: str) -> bool:
+        """Whether one of these short or long options is given."""
+        short = "".join(word for word in self.arguments if re.fullmatch(r"-\w+", word))
+        return any(letter in short for letter in letters) or any(n in self.arguments for n in names)
+
+
+def hazard(line: str) -> str | None:
+    """What the command line would destroy, as words to follow "it", or ``None``."""
+    if _FORK_BOMB.search(line):
+        return "starts processes without end"
+    if _RUN_DOWNLOAD.search(line):
+        return "runs a download unseen"
+    for run in map(_run, commands(line)):
+        found = [harm for rule, harm in _RULES if rule(run)] or map(hazard, _scripts(run))
+        if harm := next(filter(None, found), None):
+            return harm
+    return None
+
+
+def _run(command: Command) -> _Run:
+    """The program that a command comes down to, past assignments and the likes of sudo."""
+    words = iter(command.words)
+    valued: Sequence[str] = ()
+    for word in words:
+        name = posixpath.basename(word)
+        if word in ("-v", "-V") and "command" in command.words:  # only looks a program up
+            break
+        if word in valued:
+            next(words, None)
+        elif name in _WRAPPERS:
+            valued = _WRAPPERS[name]
+        elif word not in _KEYWORDS and not _PREAMBLE.fullmatch(word):
+            return _Run(name, list(words), command)
+    return _Run("", (), command)
+
+
+def _scripts(run: _Run) -> Iterator[str]:
+    if run.program == "eval":
+        yield " ".join(run.arguments)
+    elif run.program in _SHELLS and run.has("c"):
+        yield from run.operands
+
+
+def _is_broad(path: str) -> bool:
+    """The top of the system, a home, the workspace or what is above it, or all in one of them."""
+    whole = re.sub(r"(?:^|(?<=/))\.?\*+/?$", ".", _HOME.sub("/home/user", path))
+    return bool(path and _BROAD.fullmatch(posixpath.normpath(whole)))
+
+
+def _deletes_broadly(run: _Run) -> bool:
+    if run.program == "find" and ("-delete" in run.arguments or "rm" in run.arguments):
+        starts = list(takewhile(lambda word: not word.startswith("-"), run.arguments))
+        unfiltered = run.arguments[len(starts)] in ("-delete", "-exec") if starts else True
+        return any(_is_broad(start) and (unfiltered or start != ".") for start in starts or ["."])
+    return (
+        run.program == "rm" and run.has("rR", "--recursive") and any(map(_is_broad, run.operands))
+    )
+
+
+def _changes_rights_broadly(run: _Run) -> bool:
+    changes = run.program in ("chmod", "chown", "chgrp") and run.has("R", "--recursive")
+    return changes and any(map(_is_broad, run.operands))
+
+
+def _written(run: _Run) -> list[str]:
+    named = run.operands if run.program in ("tee", "shred", "truncate") else []
+    if run.program == "dd":
+        named = [word.removeprefix("of=") for word in run.operands if word.startswith("of=")]
+    return [*run.command.outputs, *named]
+
+
+def _overwrites_a_disk(run: _Run) -> bool:
+    formats = run.program.partition(".")[0] in _DISK_TOOLS and not run.has("l", "--list", "--help")
+    return formats or any(map(_DISK.match, _written(run)))
+
+
+def _overwrites_the_system(run: _Run) -> bool:
+    return any(map(_SYSTEM_FILE.match, _written(run)))
+
+
+def _stops_the_machine(run: _Run) -> bool:
+    if run.program == "systemctl":
+        return not _POWER.isdisjoint(run.operands)
+    return run.program in _POWER or (run.program == "init" and run.operands in (["0"], ["6"]))
+
+
+def _kills_everything(run: _Run) -> bool:
+    return run.program == "killall5" or (run.program == "kill" and "-1" in run.arguments[1:])
+
+
+def _runs_a_download(run: _Run) -> bool:
+    if run.program in _SHELLS | {"eval"} and any(map(_DOWNLOAD.match, run.operands)):
+        return True
+    reads_its_input = not run.operands or (run.program in _SHELLS and run.has("s"))
+    if run.program not in _INTERPRETERS or not reads_its_input:
+        return False
+    source = run.command.source
+    while source and _run(source).program not in _DOWNLOADERS:
+        source = source.source
+    return source is not None
+
+
+def _erases_records(run: _Run) -> bool:
+    return (run.program == "history" and run.has("c")) or (
+        run.program == "crontab" and run.has("r")
+    )
+
+
+_RULES: tuple[tuple[Callable[[_Run], bool], str], ...] = (
+    (_deletes_broadly, "deletes the workspace, a home or a system folder"),
+    (_changes_rights_broadly, "changes the rights of the workspace, a home or a system folder"),
+    (_overwrites_a_disk, "overwrites a disk"),
+    (_overwrites_the_system, "overwrites a system file"),
+    (_stops_the_machine, "stops the machine"),
+    (_kills_everything, "ends every process"),
+    (_runs_a_download, "runs a download unseen"),
+    (_erases_records, "erases the shell's history or the scheduled jobs"),
+)
