@@ -73,6 +73,8 @@ def _test(facet: Facet, op: Operator, quantity: Quantity, part: Part | None) -> 
         return _in_span(facet.numbers, op, low.year, high.year) if is_years else None
     if quantity.kind not in ("number", "ordinal") and quantity.kind not in facet.terms:
         return None
+    if low != high:
+        return _in_span(facet.numbers, op, low, high)
     value = _converted(facet, quantity)
     return None if value is None else Compare(facet.numbers, op, value)
 
@@ -89,7 +91,7 @@ def _date_test(
         beyond = "gt" if op in ("gt", "ge") else "lt"
         return that_month if op == "eq" else Or((Compare(month, beyond, low.month), that_month))
     if quantity.kind in ("month", "quarter", "weekday"):
-        return Compare(DatePart(facet.name, quantity.kind), op, low)
+        return _in_span(DatePart(facet.name, quantity.kind), op, low, high)
     if quantity.unit or (part is None and low not in YEARS):
         return None
     return Compare(DatePart(facet.name, part or "year"), op, low)

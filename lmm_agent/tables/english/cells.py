@@ -109,7 +109,8 @@ def _spans(words: Sequence[Word]) -> Iterator[tuple[int, int, str, str]]:
             key += "_" if key[-1:].isdigit() and word.is_digits else ""
             key += word.word.replace(",", "").replace(".", "_")
             yield start, at + 1, key, "whole"
-            if at - start < 4 and (word.text.isupper() or not is_function_word(word)):
+            is_noun = word.text.isupper() or (at > 0 and words[at - 1].word == "the")  # "the us"
+            if at - start < 4 and (is_noun or not is_function_word(word)):
                 yield from ((start, at + 1, other, "variant") for other in _variants(key))
 
 

@@ -23,7 +23,7 @@ _BEAM = 3
 """How many readings of one span as one symbol are kept."""
 
 _Action = TypeVar("_Action", bound=Callable[..., Any])
-_actions: dict[str, tuple[Callable[..., Any], float]] = {}
+_actions: dict[str, tuple[Callable[..., Any], float, bool]] = {}
 
 
 class Edge(NamedTuple):
@@ -43,14 +43,15 @@ class Weighed(NamedTuple):
     bonus: float
 
 
-def rule(bonus: float = 0.0) -> Callable[[_Action], _Action]:
+def rule(bonus: float = 0.0, *, compound: bool = False) -> Callable[[_Action], _Action]:
     """Make a function the meaning of the rules that name it.
 
     It gets the schema and the meanings of the rule's symbols, and returns None to reject them.
+    In a ``compound``, such as "Gentoo mass", no word may stand before the last symbol.
     """
 
     def register(action: _Action) -> _Action:
-        _actions[action.__name__] = action, bonus
+        _actions[action.__name__] = action, bonus, compound
         return action
 
     return register
@@ -116,8 +117,9 @@ class Chart:
             if name is None:
                 meaning, bonus = meanings[0], 0.0
             else:
-                action, bonus = _actions[name]
-                meaning = action(self._schema, *meanings)
+                action, bonus, compound = _actions[name]
+                is_broken = compound and parts[-2].end < parts[-1].start
+                meaning = None if is_broken else action(self._schema, *meanings)
             if isinstance(meaning, Weighed):
                 meaning, bonus = meaning.meaning, bonus + meaning.bonus
             if meaning is not None:

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from lmm_agent.language.word_classes import is_verb_form
+from lmm_agent.tables.engine.run import run
 from lmm_agent.tables.engine.workflow import (
     Aggregate,
     And,
@@ -20,9 +24,10 @@ from lmm_agent.tables.engine.workflow import (
 )
 from lmm_agent.tables.english.bounds import all_of
 from lmm_agent.tables.english.facets import Facet
-from lmm_agent.tables.english.filters import condition_of
+from lmm_agent.tables.english.filters import condition_of, versus
 from lmm_agent.tables.english.meanings import COUNT, Figure, Filter, UnclearError
 from lmm_agent.tables.english.plan import Plan
+from lmm_agent.tables.english.sketch import Sketch
 
 
 def sides_of(chosen: Filter) -> tuple[Condition, ...]:
@@ -39,15 +44,30 @@ def part_of(chosen: Filter) -> Part | None:
     return "year_month" if chosen.facet.is_date and isinstance(side, And) else None
 
 
+def head_to_head(plan: Plan) -> None:
+    """ "Do males weigh more than females?" is answered with the figure for each."""
+    found = plan.sketch
+    compared = next((chosen for chosen in found.filters if chosen.rival), None)
+    if compared is None or compared.rival is None or not plan.marks & {"whether", "gap"}:
+        return
+    column, other = compared.rival
+    one = next((f for f in found.filters if f.pinned and f.facet is other.facet), None)
+    if one is not None and (both := versus(plan.schema, one, other)):
+        found.filters = [*(f for f in found.filters if f not in (one, compared)), both]
+        found.asks = [column]
+        plan.marks.discard("whether")
+
+
 def compare(plan: Plan) -> Workflow | None:
     """The workflow for a difference, a ratio or a range, if the question asks for one."""
     found = plan.sketch
-    if not plan.marks & {"gap", "ratio", "spread"}:
+    if not plan.marks & {"gap", "change", "ratio", "spread"}:
         return None
     if found.groupings or found.tests or found.rankings:
         raise UnclearError("A difference or ratio is worked out between two figures, not groups.")
-    measures = [measure for figure in found.figures for measure in figure.measures]
-    scaled = [n.facet for n in (*found.columns, *found.context) if n.facets and n.facets[0].scale]
+    measures = [m for figure in found.figures if not figure.soft for m in figure.measures]
+    nouns = (*(f.mention for f in found.figures if f.soft), *found.columns, *found.context)
+    scaled = [noun.facet for noun in nouns if noun.facets and noun.facets[0].scale]
     scaled.sort(key=lambda facet: not facet.is_amount)
     sides = _two_sides(plan)
     if "spread" in plan.marks and len(scaled) == 1 and not sides:
@@ -60,6 +80,12 @@ def compare(plan: Plan) -> Workflow | None:
         left, right = (Workflow(Select((measure,))) for measure in both)
     else:
         raise UnclearError("A difference or ratio needs two things to compare. Name both.")
+    if "change" in plan.marks:
+        return Workflow(
+            Combine("change" if "share" in plan.marks else "difference", right, left), plan.where
+        )
+    if "share" in plan.marks:
+        raise UnclearError("A difference in percent needs a base. Ask for the ratio or the change.")
     return Workflow(Combine("ratio" if "ratio" in plan.marks else "gap", left, right), plan.where)
 
 
@@ -67,7 +93,7 @@ def _two_sides(plan: Plan) -> tuple[Condition, ...]:
     """Takes the two things that are compared out of the filters."""
     filters = plan.sketch.filters
     for at, chosen in enumerate(filters):
-        if len(sides := sides_of(chosen)) == 2:
+        if len(sides := sides_of(chosen) or _ends(chosen)) == 2:
             del filters[at]
             return sides
         for other in filters[at + 1 :]:
@@ -76,6 +102,14 @@ def _two_sides(plan: Plan) -> tuple[Condition, ...]:
                 filters.remove(other)
                 return shared[0]
     return ()
+
+
+def _ends(chosen: Filter) -> tuple[Condition, ...]:
+    """The two years of "between 1952 and 2007"."""
+    span = condition_of(chosen)
+    parts = span.parts if isinstance(span, And) and chosen.facet.is_time else ()
+    years = [part for part in parts if isinstance(part, Compare) and isinstance(part.other, int)]
+    return tuple(replace(year, operator="eq") for year in years if year.operator in ("ge", "le"))
 
 
 def _implied_measure(
@@ -91,7 +125,12 @@ def _implied_measure(
         return facet.scale
     if not facet.is_amount:
         raise UnclearError(f'Several rows match, so there is no single "{facet.name}" to compare.')
-    return Aggregate("sum" if facet.is_a("additive") else "mean", facet.scale)
+    is_total = (
+        "sum" in plan.marks
+        or facet.is_a("additive")
+        or any(f.soft and f.mention.text.endswith("s") for f in plan.sketch.figures)
+    )
+    return Aggregate("sum" if is_total and "mean" not in plan.marks else "mean", facet.scale)
 
 
 def share(plan: Plan) -> None:
@@ -102,14 +141,41 @@ def share(plan: Plan) -> None:
     amounts = [n for n in (*found.columns, *(f.mention for f in found.figures)) if n.is_amount]
     of = amounts[0].facet.numbers if amounts else None
     found.asks = [noun for noun in found.columns if noun not in amounts]
-    split = len(found.filters) - 1 if found.subjects is None else found.subjects
-    part = found.filters[max(split, 0) :]
-    if part:
-        del found.filters[max(split, 0) :]
-    elif not (plan.groups or found.columns):
+    part = _the_part(found)
+    found.filters = [chosen for chosen in found.filters if chosen not in part]
+    if not part and not (plan.groups or found.columns):
         raise UnclearError("A share of which rows? The question gives no condition for them.")
     meeting = all_of([condition_of(chosen) for chosen in part]) if part else None
     found.asks.append(Figure((Share(meeting, of),), *amounts[:1]))
+
+
+def _the_part(found: Sketch) -> list[Filter]:
+    if found.subjects is not None and found.filters[found.subjects :]:
+        return found.filters[found.subjects :]
+    if found.filters and is_verb_form(found.filters[-1].text.lower(), past=True):
+        return found.filters[-1:]
+    if not found.filters or found.filters[-1].facet.scale is None or found.filters[0].flag:
+        return found.filters[:1]  # "of women in Sales"
+    return found.filters[:1] if found.filters[-1].facet.is_time else found.filters[-1:]
+
+
+def in_the_same_year(plan: Plan) -> None:
+    """ "Richer than Spain in 2007" compares with Spain as it was in 2007."""
+    filters = plan.sketch.filters
+    times = [
+        condition_of(chosen) for chosen in filters if chosen.facet.is_time and not chosen.rival
+    ]
+    for at, chosen in enumerate(filters):
+        test = chosen.options[0][1]
+        if (
+            times
+            and chosen.rival
+            and isinstance(test, Compare)
+            and isinstance(test.other, Workflow)
+        ):
+            if len(run(plan.table, test.other).rows) > 1:
+                other = replace(test.other, where=all_of([test.other.where, *times]))
+                filters[at] = replace(chosen, options=((chosen.facet, replace(test, other=other)),))
 
 
 def shared_by_both(plan: Plan) -> None:

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from lmm_agent.language.terms import term_of
 from lmm_agent.tables.engine.workflow import (
     Aggregate,
+    And,
     Beside,
     Condition,
+    DatePart,
     Field,
     Having,
     Measure,
+    Not,
     Order,
     Profile,
     Select,
+    Share,
     Workflow,
 )
 from lmm_agent.tables.english import comparing
@@ -24,6 +29,7 @@ from lmm_agent.tables.english.plan import Plan
 from lmm_agent.tables.english.schema import Schema
 from lmm_agent.tables.english.sketch import Sketch
 from lmm_agent.tables.english.superlatives import apply_rankings, superlatives_as_figures
+from lmm_agent.tables.english.words import gap_words
 from lmm_agent.tables.table import Table
 
 
@@ -32,8 +38,14 @@ def compose(sketch: Sketch, table: Table, schema: Schema) -> tuple[Workflow, Pla
     plan = Plan(sketch.copy(), table, schema)
     for step in _PREPARATIONS:
         step(plan)
-    if "profile" in plan.marks and not (plan.sketch.figures or plan.sketch.rankings):
-        return Workflow(Profile(), plan.where), plan
+    if "profile" in plan.marks and not (
+        plan.sketch.asks[1:]
+        or plan.sketch.figures
+        or plan.sketch.rankings
+        or plan.sketch.groupings
+        or plan.sketch.orderings
+    ):
+        return Workflow(Profile() if plan.count() > 1 else Select(), plan.where), plan
     if compared := comparing.compare(plan):
         return compared, plan
     for step in _STEPS:
@@ -78,10 +90,20 @@ def _drop_constrained_nouns(plan: Plan) -> None:
         return bool(noun.facets) and not noun.part and among.issuperset(noun.facets)
 
     found.context = [noun for noun in found.context if not is_given(noun, filtered)]
+    for at, ask in enumerate(found.asks):  # "how many irregular types" counts rows, not one type
+        if not isinstance(ask, Figure) or not (ask.soft or _is_tally(ask)):
+            continue
+        is_verb = ask.mention.loose and not filtered.isdisjoint(ask.mention.facets)  # "how many earn over 50"
+        if is_verb or (_is_tally(ask) and not ask.mention.part and not pinned.isdisjoint(ask.mention.facets)):
+            found.asks[at] = Figure((COUNT,))
     free = [a for a in found.asks if not (isinstance(a, Mention) and is_given(a, pinned))]
     has_other = any(isinstance(a, Figure) or a.facets for a in (*free, *found.context))
     if (len(found.columns) < 2 or found.figures) and (has_other or plan.marks & _BY_KIND.keys()):
         found.asks = free
+
+
+def _is_tally(figure: Figure) -> bool:
+    return getattr(figure.measures[0], "function", "") == "count_distinct"
 
 
 def _implicit_asks(plan: Plan) -> None:
@@ -108,9 +130,10 @@ def _implicit_asks(plan: Plan) -> None:
 
 def _counted_amount(figure: Figure, found: Sketch) -> Mention | None:
     """ "How many people attended" asks for the attendance, not for a number of rows."""
+    amounts = [noun for noun in found.context if noun.is_amount and len(noun.facets) == 1]
     if figure.mention.own or (figure.mention.text and not figure.mention.foreign):
         return None
-    return next((n for n in found.context if n.is_amount and len(n.facets) == 1), None)
+    return next(iter(amounts), None)
 
 
 def _who(plan: Plan, offered: list[Mention]) -> Mention | None:
@@ -119,7 +142,7 @@ def _who(plan: Plan, offered: list[Mention]) -> Mention | None:
     free = [f for f in plan.free_facets() if f.scale is None and f.flag is None]
     label = [facet for facet in plan.schema.label if facet in free]
     people = [facet for facet in free if facet.is_a("person")]
-    chosen = label if label and (label[0] in people or not people) else people[:1]
+    chosen = label if label and (label[0] in people or not people) else people[:2]
     return Mention(tuple(chosen), "who") if chosen else None
 
 
@@ -137,10 +160,12 @@ def _when(plan: Plan, offered: list[Mention]) -> Mention | None:
 
 
 def _where(plan: Plan, offered: list[Mention]) -> Mention | None:
-    if named := [noun for noun in offered if noun.facets[0].is_a("place") or not noun.loose]:
+    if named := [
+        noun for noun in offered if noun.facets[0].is_a("place") or noun.facets[0].is_a("rank")
+    ]:
         return named[0]
     places = [f for f in plan.free_facets() if f.is_a("place") and f.scale is None]
-    if not places and not offered:
+    if not places and all(noun.facets[0].is_time for noun in offered):
         raise UnclearError(f"{plan.schema.name} has no column of places to say where.")
     return Mention(tuple(places[:2]), "where") if places else None
 
@@ -148,11 +173,16 @@ def _where(plan: Plan, offered: list[Mention]) -> Mention | None:
 def _next_or_previous(plan: Plan) -> None:
     """ "The next game after X" says twice what "after X" does. Alone, "next" needs an anchor."""
     found = plan.sketch
-    if not (words := plan.marks & {"next", "previous"}):
-        return
-    if any(isinstance(condition_of(chosen), Beside) for chosen in found.filters):
-        return
-    raise UnclearError(f'"{min(words)}" to which row? Say "after" or "before" and name it.')
+    words = plan.marks & {"next", "previous"}
+    for at, chosen in enumerate(found.filters):
+        if isinstance(beside := condition_of(chosen), Beside):
+            if not words and (found.figures or found.rankings):  # "how many came after X"
+                beside = Beside("after" if beside.where == "next" else "before", beside.anchor)
+            others = And((beside, Not(beside.anchor)))
+            found.filters[at] = replace(chosen, options=((chosen.facet, others),))
+            words = set() if not found.rankings else words
+    if words:
+        raise UnclearError(f'"{min(words)}" to which row? Say "after" or "before" and name it.')
 
 
 def _groups(plan: Plan) -> None:
@@ -168,14 +198,15 @@ def _groups(plan: Plan) -> None:
                 plan.group_by(noun)
     wants_sides = "compare" in plan.marks
     for chosen in found.filters:
-        is_mean = any(_is_level(measure) for item in found.figures for measure in item.measures)
-        if chosen.versus or (comparing.sides_of(chosen) and (wants_sides or is_mean)):
+        if chosen.versus or (comparing.sides_of(chosen) and (wants_sides or _is_mean(found))):
             if chosen.versus or wants_sides or chosen.listed:
                 plan.group_by(Mention((chosen.facet,), chosen.text, comparing.part_of(chosen)))
 
 
-def _is_level(measure: Measure) -> bool:
-    return not (isinstance(measure, Aggregate) and measure.function in ("count", "sum"))
+def _is_mean(found: Sketch) -> bool:
+    """Whether some figure is one that the figures of parts do not add up to."""
+    functions = (getattr(m, "function", "") for figure in found.figures for m in figure.measures)
+    return any(function not in ("count", "count_distinct", "sum") for function in functions)
 
 
 def _group_by_rows(plan: Plan, noun: Mention) -> None:
@@ -184,7 +215,7 @@ def _group_by_rows(plan: Plan, noun: Mention) -> None:
     plan.check_noun(noun)
     if all(figure.soft for figure in found.figures):
         plan.by_row = True
-    elif not found.columns and not plan.groups and plan.schema.label:
+    elif not (found.columns or plan.groups or _is_mean(found)) and plan.schema.label:
         plan.group_by(Mention(plan.schema.label[:1], noun.text))
 
 
@@ -199,8 +230,22 @@ def _implicit_figures(plan: Plan) -> None:
         if said == "mean":
             found.asks = [_averaged(ask) for ask in found.asks]
         return
+    dated = {group.column for group in plan.groups if isinstance(group, DatePart)}
+    found.asks = [
+        noun for noun in found.nouns if not dated.intersection(noun.fields)
+    ]  # "hires per year"
+    flags = [
+        chosen for chosen in found.filters if chosen.flag and not chosen.text.endswith(("ed", "s"))
+    ]
+    if plan.groups and flags and not found.asks:  # "churn by gender"
+        found.filters.remove(flags[0])
+        found.asks = [Figure((Share(condition_of(flags[0])),))]
+        return
     amounts = [noun for noun in found.columns if noun.is_amount]
-    is_grouped = bool(plan.groups) and not all(facet.is_unique for facet in plan.group_facets)
+    is_grouped = plan.is_grouped
+    if len(found.asks) == len(amounts) == 1 and amounts[0].facets[0].is_a("flow"):
+        is_of_rows = any(not noun.facets for noun in found.context) or found.orderings
+        said = said or (None if is_of_rows or "which" in plan.marks else "sum")
     if amounts and (is_grouped or (said and not plan.by_row and plan.count() > 1)):
         for noun in amounts:
             usual = "sum" if noun.facets[0].is_a("additive") else "mean"
@@ -209,6 +254,10 @@ def _implicit_figures(plan: Plan) -> None:
     elif is_breakdown or (is_grouped and not found.columns and not found.tests):
         found.asks.append(Figure((COUNT,)))
     elif not found.tests:
+        named = (noun for grouping in found.groupings for noun in grouping.mentions)
+        found.asks[:0] = [
+            noun for noun in named if noun.fields[:1] and noun.fields[0] in plan.groups
+        ]
         plan.extra[:0], plan.groups = plan.groups, []
 
 
@@ -284,6 +333,12 @@ def _context(plan: Plan) -> None:
     for noun in found.context:
         if noun.limit and plan.limit is None:
             raise UnclearError(f'What is meant by {noun.limit} "{noun.text}" is not clear.')
+        if noun.foreign and plan.schema.own and not found.filters:
+            plan.check_noun(noun)
+        if found.figures and _is_event(noun) and used.isdisjoint(noun.facets):
+            raise UnclearError(
+                f'Nothing in {plan.schema.name} says which rows "{noun.text}" means.'
+            )
         if not noun.is_amount or used.intersection(noun.facets):
             continue
         if not found.figures and not plan.groups:
@@ -295,6 +350,11 @@ def _context(plan: Plan) -> None:
             )
 
 
+def _is_event(noun: Mention) -> bool:
+    """Whether a verb such as "left" was only linked for its likeness to a column's name."""
+    return noun.loose and term_of(noun.text) in gap_words("changes")
+
+
 def _select(plan: Plan) -> Select:
     found = plan.sketch
     outputs: list[Field | Measure] = [*plan.asked_fields()]
@@ -302,6 +362,10 @@ def _select(plan: Plan) -> Select:
     sort_measures = [key.key for key in plan.order if isinstance(key.key, Measure)]
     if measures or sort_measures or plan.having:
         for noun in found.columns:
+            if noun.is_amount and measures not in ([], [COUNT]):
+                raise UnclearError(
+                    f'Say whether the total or the average of "{noun.text}" is meant.'
+                )
             plan.group_by(noun)
         outputs = [*plan.groups, *(measures or plan.ranked_measures)]
         if not outputs:
@@ -310,6 +374,9 @@ def _select(plan: Plan) -> Select:
         outputs += plan.extra
     elif not (found.filters or plan.conditions or plan.order or found.nouns or plan.extra):
         raise UnclearError("The question names no column to show and no figure to compute.")
+    for function in plan.marks.intersection(("mean", "median")):
+        if not any(getattr(m, "function", "") == function for m in (*measures, *sort_measures)):
+            raise UnclearError(f"The question does not say which column to take the {function} of.")
     limit = next((noun.limit for noun in found.nouns if noun.limit), None)
     return Select(
         tuple(dict.fromkeys(outputs)),
@@ -336,6 +403,8 @@ def _is_distinct(plan: Plan) -> bool:
 
 _BY_KIND = {"when": _when, "where": _where, "who": _who}
 _PREPARATIONS = (
+    comparing.head_to_head,
+    comparing.in_the_same_year,
     _yes_or_no,
     _next_or_previous,
     _drop_constrained_nouns,

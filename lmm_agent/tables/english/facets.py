@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cache, cached_property
 from typing import Any
 
@@ -13,7 +14,7 @@ from lmm_agent.language import lexicon
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.engine.workflow import Field, NumberIn, Value
-from lmm_agent.tables.english.words import Word, nouns, split, split_name
+from lmm_agent.tables.english.words import Word, keys_of, nouns, split, split_name
 
 YEARS = range(1000, 2200)
 _SAMPLE = 200
@@ -33,7 +34,9 @@ class Facet:
 
     @cached_property
     def words(self) -> tuple[Word, ...]:
-        return tuple(part for word in split_name(self.name) for part in _unglued(word))
+        (key,) = keys_of([self.name])
+        name = lexicon.table("table_nouns")["spelt_out"].get(key, self.name)
+        return tuple(part for word in split_name(name) for part in _unglued(word))
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -59,7 +62,7 @@ class Facet:
         if self.column.kind.is_numeric:
             return self.name
         sample = self.column.labels[:_SAMPLE]
-        if self.is_date or not sample:
+        if self.is_date or not sample or "phone" in self.terms:
             return None
         numbered = sum(any(map(str.isdigit, c[:_LEADING_NUMBER_WITHIN])) for c in sample)
         return NumberIn(self.name) if numbered >= _MOSTLY * len(sample) else None
@@ -84,6 +87,10 @@ class Facet:
             return False
         return bool(known[np.searchsorted(known, known.dtype.type(number))] == number)
 
+    def has_day(self, day: date) -> bool:
+        dates = self.column.view or self.column
+        return self.is_date and np.datetime64(day) in dates.values[dates.present].astype("M8[D]")
+
     @cached_property
     def is_year(self) -> bool:
         known = self.sorted_numbers
@@ -91,7 +98,7 @@ class Facet:
             return False
         in_range = len(known) > 0 and YEARS.start <= known[0] and known[-1] < YEARS.stop
         is_modern = in_range and known[0] >= 1700 and known[-1] <= 2050
-        return bool((in_range and self.is_a("time")) or (is_modern and not self._is_key))
+        return bool((in_range and self.is_a("time")) or (is_modern and not self.is_key))
 
     @property
     def is_time(self) -> bool:
@@ -100,15 +107,22 @@ class Facet:
     @cached_property
     def is_amount(self) -> bool:
         """Whether the numbers measure something, unlike years, ranks and identifiers."""
-        if self.numbers is None or self.is_year or self._is_key:
+        if self.numbers is None or self.is_year or self.is_key:
+            return False
+        if self.flag and not self.name.endswith("s"):  # "Survived" is a flag, "Goals" an amount
             return False
         last = self.words[-1] if self.words else None
         is_singular = last is not None and not last.word.endswith("s")
         places = nouns("columns", "rank") | nouns("columns", "label")
         return not (is_singular and last is not None and last.term in places)
 
+    @property
+    def is_place(self) -> bool:
+        """Whether the numbers put rows in an order, as ranks, rounds and episodes do."""
+        return self.is_a("rank") or self.is_a("label")
+
     @cached_property
-    def _is_key(self) -> bool:
+    def is_key(self) -> bool:
         keys = nouns("columns", "key")
         return bool(self.words) and self.words[-1].term in keys
 
@@ -179,7 +193,7 @@ def _unglued(word: Word) -> list[Word]:
         return [word]
     for cut in range(1, len(word.word) - 1):
         left, right = word.respelt(word.word[:cut]), word.respelt(word.word[cut:])
-        is_pair = min(cut, len(right.word)) >= 3 and is_ordinary(left.term)
+        is_pair = min(cut, len(right.word)) >= 3 and (is_ordinary(left.term) or left.word == "per")
         if (is_pair and is_ordinary(right.term)) or right.term in nouns("columns", "suffix"):
             return [left, right]
     return [word]

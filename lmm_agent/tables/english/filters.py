@@ -33,6 +33,7 @@ Standard = Quantity | Mention | Filter | tuple[Function, Mention | None, Filter 
 """What a column is compared with: a quantity, another column, other rows, or their aggregate."""
 
 _MAX_ALTERNATIVES = 30
+_NONE = ("no", "none")
 
 
 def condition_of(chosen: Filter) -> Condition:
@@ -120,7 +121,18 @@ def column_within(_: Schema, column: Mention, bound: Bound) -> Weighed | None:
 
 @rule(0.1)
 def within_column(schema: Schema, bound: Bound, column: Mention) -> Weighed | None:
-    return column_within(schema, column, bound)
+    first = bound.quantities[0]
+    if column.partial and column.facets[0].is_key:
+        return None  # "two stores" and "the first store" are not store 2 and store 1
+    found = column_within(schema, column, bound)
+    is_tally = column.text.endswith("s") and not column.is_amount and first.kind == "number"
+    return found and Weighed(found.meaning, found.bonus - 0.4 * (is_tally and not _is_year(first)))
+
+
+@rule(0.2)
+def around(schema: Schema, column: Mention, bound: Bound, more: Mention) -> Weighed | None:
+    shared = tuple(facet for facet in column.facets if facet in more.facets)
+    return column_within(schema, replace(column, facets=shared), bound) if shared else None
 
 
 def _has(facet: Facet, bound: Bound) -> bool:
@@ -173,6 +185,8 @@ def _implied(schema: Schema, bound: Bound) -> tuple[list[Facet], float]:
         return list(schema.times), 0.15
     if bound.is_exact:
         holders = [facet for facet in numeric if _has(facet, bound)]
+        if schema.own and len(first.text) < 3:  # a long table has every small number as an id
+            holders = [facet for facet in holders if not facet.is_key]
         if first.kind == "ordinal":
             return [facet for facet in holders if facet.is_a("rank")], 0
         return [facet for facet in holders if not facet.is_amount] or holders, -0.35
@@ -198,7 +212,8 @@ def split_comparison(
 def placed_comparison(
     schema: Schema, comparative: str, column: Mention, quantity: Quantity
 ) -> Weighed | None:
-    return None if column.is_amount else split_comparison(schema, comparative, column, quantity)
+    is_counted = column.is_amount and column.text.endswith("s")  # "more wins, 3 losses"
+    return None if is_counted else split_comparison(schema, comparative, column, quantity)
 
 
 @rule(0.4)
@@ -247,7 +262,8 @@ def _against(column: Mention, operator: Operator, standard: Standard) -> Filter 
         else:
             test = None
         options += [(facet, test)] if test else []
-    return Filter(tuple(options), column.text) if options else None
+    rival = (column, standard) if isinstance(standard, Filter) else None
+    return Filter(tuple(options), column.text, rival=rival) if options else None
 
 
 def _other(facet: Facet, scale: Field, standard: Standard) -> Cell | Workflow | None:
@@ -259,7 +275,7 @@ def _other(facet: Facet, scale: Field, standard: Standard) -> Cell | Workflow | 
         is_other_row = standard.facet is not facet
         return Workflow(Select((scale,)), condition_of(standard)) if is_other_row else None
     function, column, rows = cast(tuple[Function, Mention | None, Filter | None], standard)
-    if column is not None and facet not in column.facets:
+    if not facet.is_amount or (column is not None and facet not in column.facets):
         return None
     where = And() if rows is None else condition_of(rows)
     return Workflow(Select((Aggregate(function, scale),)), where)
@@ -272,7 +288,9 @@ def comparison(_: Schema, column: Mention, comparative: str, standard: Standard)
         return None  # a bound, or a neighbour
     if isinstance(standard, Filter) and standard.facet.is_time:
         return None
-    return _against(column, operator_of(comparative, column.facets[0]), standard)
+    is_standing = isinstance(standard, Filter) and " " not in comparative  # "ranked above Spain"
+    sense = f"{comparative} merit" if is_standing else comparative
+    return _against(column, operator_of(sense, column.facets[0]), standard)
 
 
 @rule(0.2)
@@ -323,7 +341,7 @@ def same_as(_: Schema, column: Mention, rows: Filter) -> Filter | None:
 def beside(_: Schema, where: Literal["next", "previous"], rows: Filter) -> Weighed | None:
     if not rows.pinned:
         return None
-    penalty = -0.9 if rows.facet.scale is not None else 0
+    penalty = -1.2 if rows.facet.scale is not None else 0
     return Weighed(_on(rows.facet, Beside(where, condition_of(rows))), penalty)
 
 
@@ -356,30 +374,40 @@ def emptiness_before(schema: Schema, state: str, column: Mention) -> Filter:
     return emptiness(schema, column, state)
 
 
-@rule(-0.15)
+@rule(0.1)
 def filled(schema: Schema, column: Mention) -> Filter | None:
-    if column.loose or not (absent := lacking(schema, column)) or not absent.facet.has_gaps:
+    if column.loose or not (absent := lacking(schema, column)) or absent.bonus:
         return None
-    return _on(absent.facet, Not(condition_of(absent)))
+    return _on(absent.meaning.facet, Not(condition_of(absent.meaning)))
 
 
 @rule()
-def lacking(_: Schema, column: Mention) -> Filter | None:
+def lacking(_: Schema, column: Mention) -> Weighed | None:
     facet = column.facets[0]
     if len(column.facets) > 1 or facet.flag or column.part:
         return None
     absent: list[Condition] = [Empty(facet.name)]
     absent += [Compare(facet.name, "eq", 0)] if facet.is_amount and not facet.is_text else []
-    return replace(_on(facet, any_of(absent)), mixed=True)
+    nones = tuple(cell for cell in facet.column.labels[:_MAX_ALTERNATIVES] if cell.lower() in _NONE)
+    absent += [OneOf(facet.name, nones)] if nones else []
+    chosen = replace(_on(facet, any_of(absent)), mixed=True)
+    return Weighed(chosen, 0 if nones or facet.has_gaps else -0.9)
 
 
 @rule(0.1)
 def matching(schema: Schema, *parts: Mention | str) -> Filter | None:
     *column, how, text = parts
-    facets = cast(Mention, column[0]).facets if column else schema.label
+    facets = (
+        cast(Mention, column[0]).facets if column else dict.fromkeys(schema.label + schema.facets)
+    )
     way = cast(Literal["contains", "starts", "ends"], how)
     options = tuple((f, Matches(f.name, way, str(text))) for f in facets if f.is_text)
     return Filter(options, str(text)) if options else None
+
+
+@rule()
+def containing(schema: Schema, *parts: Mention | str) -> Filter | None:
+    return matching(schema, *parts[:-1], "contains", parts[-1])
 
 
 @rule(0.3)

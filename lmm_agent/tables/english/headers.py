@@ -21,7 +21,7 @@ _MINOR_WEIGHT = 0.25
 _ALTERNATIVE = 0.6  # "College" is as good as a name for "College/Club"
 _PARTIAL, _WHOLE = 0.6, 0.65
 _LONGEST_ALIAS = 4
-_INNER_WORDS = frozenset({"of", "the", "s", "in", "a", "for", "per", "their", ".", ",", "&", "and"})
+_INNER_WORDS = frozenset({"of", "the", "s", "in", "a", "for", "per", ".", "&"})
 
 
 class Named(NamedTuple):
@@ -32,6 +32,7 @@ class Named(NamedTuple):
     facet: Facet
     score: float
     loose: bool
+    partial: bool
 
 
 class _Match(NamedTuple):
@@ -49,6 +50,7 @@ class Headers:
     def __init__(
         self, facets: Sequence[Facet], own: frozenset[str], aliases: Mapping[str, Sequence[str]]
     ) -> None:
+        self._own = own
         self._weights = {facet: _weights(facet, own) for facet in facets}
         self._by_terms: dict[tuple[str, ...], list[_Match]] = defaultdict(list)
         self._by_initial: dict[str, list[tuple[Facet, int]]] = defaultdict(list)
@@ -83,7 +85,8 @@ class Headers:
 
     def _by_spelling(self, word: Word) -> Iterator[_Match]:
         for facet, place in self._by_initial.get(word.word[:1], ()):
-            if quality := _likeness(word, facet.words[place]):
+            is_initial = len(facet.words[place].word) == 1 and place == 0 and word.term in self._own
+            if quality := _likeness(word, facet.words[place]) or is_initial * INITIAL:
                 yield _Match(1, facet, frozenset({place}), quality)
 
     def _grow(
@@ -110,10 +113,14 @@ class Headers:
             at, skipped, total = at + match.length, 0, total + match.quality * match.length
             share = sum(weights[place] for place in used) / sum(weights)
             share = max(share, _ALTERNATIVE) if "/" in facet.name and has_content else share
-            if has_content or (len(used) == len(weights) and best > INITIAL):
+            share = _ALTERNATIVE if best <= RELATED and len(used) == 1 < len(weights) else share
+            is_whole = len(used) == len(weights) and best > INITIAL
+            is_ragged = "of" in (words[start].word, words[at - 1].word)
+            if is_whole or (has_content and not is_ragged):
                 is_bare = not has_content and at - start == 1 and not words[start].is_digits
                 score = total * (_PARTIAL + _WHOLE * share) * (0.55 if is_bare else 1)
-                yield Named(start, at, facet, round(score, 3), best <= RELATED)
+                is_partial = len(weights) - 1 not in used and weights[-1] < 1 and not (facet.unit or facet.is_place)
+                yield Named(start, at, facet, round(score, 3), best <= RELATED, is_partial)
 
 
 def related(term: str) -> tuple[tuple[str, ...], ...]:
@@ -141,13 +148,11 @@ def _names(
 
 
 def _likeness(asked: Word, header: Word) -> float:
-    """By spelling: "pop" and "population", "attendees" and "attendance", "g" and "game"."""
+    """By spelling: "pop" and "population", "attendees" and "attendance"."""
     if asked.word == header.word:
         return SAME
     if is_function_word(asked) or not (asked.word + header.word).isalpha():
         return 0
-    if len(header.word) == 1:
-        return INITIAL
     short, long = sorted((asked, header), key=lambda word: len(word.word))
     if len(short.word) >= 3 and long.word.startswith(short.word) and not is_ordinary(short.term):
         return 0 if is_function_word(short) else SHORTENED

@@ -52,12 +52,16 @@ def doubtful_words(parse: Parse) -> list[int]:
 def _is_harmless(parse: Parse, at: int) -> bool:
     """A verb that only leads to a value, as in "managed by Ann", or a unit after an amount."""
     word = parse.words[at]
-    if _is_name(parse, at) or word.word in other_names():
+    if _is_name(parse, at) or word.term in gap_words("changes"):
         return False
     before, after = _phrase_before(parse, at), _phrase_after(parse, at)
+    if is_verb_form(word.word, past=True) and _has_column_as_object(parse, at, after):
+        return True
+    if word.word in other_names():
+        return False
     if word.word in units() and word.term not in nouns("columns", "time"):
         return _is_own_unit(before, word.word)
-    if word.term in nouns("columns", "time"):  # "the year from", "the November date"
+    if word.term in nouns("columns", "time") and word.word.isalpha():  # "the November date"
         return any(
             facet.scale
             for phrase in (before, after)
@@ -69,8 +73,18 @@ def _is_harmless(parse: Parse, at: int) -> bool:
     if is_verb and leads_to_value and after is not None:
         is_adjective = after.start == at + 1 and not _follows_noun(parse, at)
         is_dated = after.meaning.facet.is_time and not after.meaning.named
-        return not (is_adjective or is_dated or after.meaning.flag)
+        is_agent = parse.words[at + 1].word == "by"
+        is_counted = any(isinstance(phrase.meaning, Figure) for phrase in parse.phrases)
+        return not (is_adjective or is_dated or after.meaning.flag or (is_counted and not is_agent))
     return False
+
+
+def _has_column_as_object(parse: Parse, at: int, after: Edge | None) -> bool:
+    """ "Who won the singles" says no more than "who is the singles"."""
+    if after is None or not _facets(after) or not getattr(after.meaning, "named", True):
+        return False
+    between = {word.word for word in parse.words[at + 1 : after.start]}
+    return bool(between) and between <= gap_words("articles")
 
 
 def _facets(phrase: Edge | None) -> tuple[Facet, ...]:
@@ -87,7 +101,10 @@ def _is_own_unit(before: Edge | None, name: str) -> bool:
 
 def _is_vital(parse: Parse, at: int) -> bool:
     word = parse.words[at]
-    if _is_name(parse, at) or not word.word.isalpha() or word.word in other_names():
+    is_value = word.word in other_names() and not may_be_verb(word.word)
+    if _is_name(parse, at) or not word.word.isalpha() or is_value:
+        return True
+    if word.word in lexicon.function_words(word_class="interrogatives"):
         return True
     if any(e.symbol in _OPERATORS and e.start <= at < e.end for e in parse.links):
         return True

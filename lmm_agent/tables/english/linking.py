@@ -42,6 +42,7 @@ _MAX_RESPELT = 4
 _SHORT_WORD, _LONG_WORD = 4, 9
 _QUOTES = "\"'‘’“”`"
 _LITTLE = {"_WITH", "_OF", "_THAN", "_TO", "_FROM", "_ITS", "_AND", "_COMMA", "_BY", "_PER"}
+_NAMES_A_TABLE = {"table", "data", "file", "sheet"}
 _NOUN_TAILS = ("of", "and", ",", "with", "by")
 _SCALE_SYMBOLS = {
     "how": ("HOW", True),
@@ -60,13 +61,14 @@ def link(question: str, words: Sequence[Word], schema: Schema) -> tuple[list[Wor
     respelt = _respelt(words, schema, {at for c in cells for at in range(c.start, c.end)})
     if respelt != words:
         cells = schema.cells.whole(question, respelt)
-    columns = list(_columns(question, respelt, schema))
+    is_counting = any(w.word == "many" for w in words) or any(c.how == "variant" for c in cells)
+    columns = list(_columns(question, respelt, schema, is_counting=is_counting))
     keywords = list(_keywords(respelt, schema, columns))
     links = [
         *columns,
         *keywords,
         *_values(question, respelt, [*cells, *schema.cells.parts(respelt)]),
-        *link_quantities(question, respelt),
+        *link_quantities(question, respelt, schema),
         *_opposites(respelt, schema),
         *_pieces(question, respelt, keywords),
     ]
@@ -100,12 +102,18 @@ def _header_word(word: Word, schema: Schema) -> str:
     return next(near, "") if word.word.isalpha() and len(word.word) >= shortest else ""
 
 
-def _columns(question: str, words: Sequence[Word], schema: Schema) -> Iterator[Edge]:
+def _columns(
+    question: str, words: Sequence[Word], schema: Schema, *, is_counting: bool
+) -> Iterator[Edge]:
     tied = defaultdict(list)
     for named in schema.headers.find(words):
-        tied[named.start, named.end, named.score, named.loose].append(named.facet)
-    for (start, end, score, loose), facets in tied.items():
-        mention = Mention(tuple(facets), quoted(question, words[start:end]), loose=loose)
+        tied[named.start, named.end, named.score, named.loose].append(named)
+    for (start, end, score, loose), names in tied.items():
+        facets = [named.facet for named in names]
+        if loose:  # "how many did we sell" is the quantity, and "how much" the revenue
+            facets = [facet for facet in facets if facet.is_a("pieces") == is_counting] or facets
+        text, is_partial = quoted(question, words[start:end]), all(n.partial for n in names)
+        mention = Mention(tuple(facets), text, loose=loose, partial=is_partial)
         yield Edge("COLUMN", start, end, mention, score)
 
 
@@ -115,7 +123,7 @@ def _keywords(words: Sequence[Word], schema: Schema, columns: Sequence[Edge]) ->
         for end in range(start + 1, min(start + _LONGEST_KEYWORD, len(words)) + 1):
             phrase = tuple(word.word for word in words[start:end])
             for symbol, meaning in _phrases().get(phrase, ()):
-                edge = Edge(symbol, start, end, meaning, _worth(symbol) * len(phrase))
+                edge = Edge(symbol, start, end, meaning, _worth(symbol, phrase))
                 if not isinstance(meaning, dict):
                     yield from [edge] if _is_in_place(edge, words, in_headers) else ()
                 elif scale := _scale(schema, meaning, " ".join(phrase)):
@@ -131,6 +139,14 @@ def _is_in_place(edge: Edge, words: Sequence[Word], in_headers: set[int]) -> boo
         return edge.start not in in_headers
     if edge.symbol == "_PER":  # "by region" groups, and "by the region" does not
         return following not in gap_words("determiners")
+    if edge.symbol == "_COUNT" and words[edge.start].word == "amount":
+        return edge.start not in in_headers
+    if edge.symbol == "EXTREME" and edge.start and words[edge.start - 1].word == "at":
+        return not edge.meaning.endswith("amount")
+    if edge.symbol == "_HOW_MANY" and words[edge.end - 1].word == "of":  # not "the pick number of"
+        return edge.start == 0 or is_function_word(words[edge.start - 1])
+    if edge.meaning == "share" and edge.end - edge.start == 1:
+        return edge.start == 0
     if edge.symbol == "OPEN":
         return following != "than"
     if edge.meaning == "when" and edge.end - edge.start > 1:  # "what year"
@@ -138,9 +154,13 @@ def _is_in_place(edge: Edge, words: Sequence[Word], in_headers: set[int]) -> boo
     return edge.meaning != "clock" or not _is_definite(words[: edge.start])
 
 
-def _worth(symbol: str) -> float:
+def _worth(symbol: str, phrase: tuple[str, ...]) -> float:
     """Little words earn little, or a rule would be chosen just for the sake of using them."""
-    return LITTLE if symbol in _LITTLE else TAG if symbol in ("_TAG", "_KIND") else KEYWORD
+    if symbol in _LITTLE:
+        return LITTLE * len(phrase)
+    return (
+        TAG if symbol in ("_TAG", "_KIND") else KEYWORD * len(phrase) - LITTLE * phrase.count("of")
+    )
 
 
 def _is_definite(before: Sequence[Word]) -> bool:
@@ -173,8 +193,26 @@ def _values(question: str, words: Sequence[Word], found: Sequence[Found]) -> Ite
         if _is_grammar(words, start, end, how):
             continue
         score, faint = _value_score(question, span, how)
+        if how == "part":
+            by_facet = _same_spelling(span[-1].word.removesuffix("s"), by_facet)
+            if (start, end, "whole") in spans or (start, end, "variant") in spans:
+                score, faint = min(score, WORD_IN_CELL), True
         text = Text(quoted(question, span), tuple(by_facet.items()), faint)
         yield Edge("VALUE", start, end, text, score * len(span) + 0.1 * (len(span) - 1))
+
+
+def _same_spelling(
+    word: str, by_facet: dict[Facet, tuple[str, ...]]
+) -> dict[Facet, tuple[str, ...]]:
+    """ "Engineer" means a column with "Senior Engineer" sooner than one with "Engineering"."""
+
+    def has_word(cell: str) -> bool:
+        return any(other.word.removesuffix("s") == word for other in split(cell))
+
+    exact = {
+        f: cells for f, cells in by_facet.items() if by_facet.keys() - {f} and has_word(cells[0])
+    }
+    return exact or by_facet
 
 
 def _is_grammar(words: Sequence[Word], start: int, end: int, how: str) -> bool:
@@ -184,7 +222,7 @@ def _is_grammar(words: Sequence[Word], start: int, end: int, how: str) -> bool:
         return False
     if word.word in ("a", "an"):
         return end < len(words) and not is_function_word(words[end])
-    return how == "part" and (word.term in gap_words("verbs") or word.term in _broad_nouns())
+    return how == "part" and (word.term in gap_words("verbs") | _broad_nouns() or is_verb_form(word.word, past=True) and not word.word.endswith("ed"))
 
 
 def _value_score(question: str, span: Sequence[Word], how: str) -> tuple[float, bool]:
@@ -193,7 +231,7 @@ def _value_score(question: str, span: Sequence[Word], how: str) -> tuple[float, 
     is_marked = first.start > 0 and (
         question[first.start - 1] in _QUOTES or (first.text.isupper() and not question.isupper())
     )
-    if all(map(is_function_word, span)) and not is_marked:
+    if all(map(is_function_word, span)) and not is_marked and how != "variant":
         return FAINT_CELL, True
     if how != "part":
         is_common = len(span) == 1 and is_vocabulary(first) and not is_marked
@@ -211,23 +249,49 @@ def _rows(words: Sequence[Word], schema: Schema, links: Sequence[Edge]) -> Itera
     named = {
         e.start for e in links if e.symbol == "COLUMN" and e.score > KEYWORD * (e.end - e.start)
     }
+    columns = {edge.start for edge in links if edge.symbol == "COLUMN"}
+    identified = {edge.start for edge in links if _is_identified(edge, schema)}
+    identified -= {e.start for e in links if e.symbol == "COLUMN" and not (e.meaning.partial or e.meaning.loose or e.end - e.start > 1)}
+    conditions = {edge.start for edge in links if _is_condition(edge, words, schema)}
     linked = {at for edge in links for at in range(edge.start, edge.end)}
     for at, word in enumerate(words):
-        if word.term in schema.own:
+        if word.term in schema.own and at not in conditions:
             end = at + 1
             while end < len(words) and words[end].term in schema.own:
                 end += 1
             for stop in {at + 1, end}:
-                score = FOREIGN_NOUN if at in amounts and stop == at + 1 else OWN_NOUN
+                is_modifier = at in columns and words[stop - 1].term != schema.head
+                is_amount = at in amounts and stop == at + 1
+                score = GUESSED_NOUN if is_modifier else FOREIGN_NOUN if is_amount else OWN_NOUN
                 yield Edge("ROWS", at, stop, Mention(text=word.text, own=True), score * (stop - at))
-        elif at in named:
+        elif at in identified:
+            yield Edge("ROWS", at, at + 1, Mention(text=word.text, own=True), OWN_NOUN)
+        elif at in named or is_verb_form(word.word, past=True):
             continue
-        elif word.term in schema.row_nouns and not is_verb_form(word.word, past=True):
+        elif word.term in schema.row_nouns:
             yield Edge("ROWS", at, at + 1, Mention(text=word.text), FITTING_NOUN)
-        elif word.term in _broad_nouns() and not is_verb_form(word.word, past=True):
+        elif word.term in _broad_nouns() and not word.word.endswith("ing"):
             yield Edge("ROWS", at, at + 1, Mention(text=word.text, foreign=True), FOREIGN_NOUN)
         elif at not in linked and _may_name_rows(words, at, schema, links):
             yield Edge("ROWS", at, at + 1, Mention(text=word.text, loose=True), GUESSED_NOUN)
+
+
+def _is_identified(edge: Edge, schema: Schema) -> bool:
+    """Whether each row has its own "Order ID", so that "orders" are the rows."""
+    if edge.symbol != "COLUMN" or edge.end - edge.start > 1 or not edge.meaning.partial:
+        return False
+    first = schema.facets[0]
+    return first in edge.meaning.facets and first.is_key and first.is_unique
+
+
+def _is_condition(edge: Edge, words: Sequence[Word], schema: Schema) -> bool:
+    """Whether a word of the table's name narrows its rows: "HR" in hr.csv, "churned" in churn.csv."""
+    if edge.end - edge.start > 1 or words[edge.start].term not in schema.own:
+        return False
+    if edge.symbol == "VALUE":
+        is_whole = edge.score >= VARIANT_CELL
+        return is_whole and not {word.word for word in words[edge.end :][:1]} & _NAMES_A_TABLE
+    return edge.symbol == "COLUMN" and edge.score > KEYWORD and bool(edge.meaning.facets[0].flag)
 
 
 def _may_name_rows(words: Sequence[Word], at: int, schema: Schema, links: Sequence[Edge]) -> bool:
@@ -250,9 +314,13 @@ def _opposites(words: Sequence[Word], schema: Schema) -> Iterator[Edge]:
     prefixes = lexicon.table("table_words")["negative"]["prefixes"].split()
     for at, word in enumerate(words):
         bare = (term_of(word.word[len(p) :]) for p in prefixes if word.word.startswith(p))
-        contrary = {*bare, *antonyms(word.term), *_contraries().get(word.term, ())}
+        contrary = {
+            *bare,
+            *(() if is_vocabulary(word) else antonyms(word.term)),
+            *_contraries().get(word.term, ()),
+        }
         for facet in schema.facets:
-            if word.term not in facet.terms and facet.terms & contrary and facet.flag:
+            if facet.terms & contrary and word.term not in facet.terms and facet.flag:
                 yield Edge("OPPOSITE", at, at + 1, Mention((facet,), word.text), KEYWORD)
 
 

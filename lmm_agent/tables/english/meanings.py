@@ -32,7 +32,8 @@ class UnclearError(LmmError):
 class Mention:
     """A noun. It names one column, several equally well, or with no ``facets`` the rows.
 
-    A ``loose`` column was named only by a synonym. A noun for the rows is their ``own`` if it is
+    A ``loose`` column was named only by a synonym, and a ``partial`` one without its last
+    word, as "order" is for "Order date". A noun for the rows is their ``own`` if it is
     in the table's name, and is ``foreign`` if nothing suggests that the rows are such things.
     """
 
@@ -40,6 +41,7 @@ class Mention:
     text: str = ""
     part: Part | None = None
     loose: bool = False
+    partial: bool = False
     own: bool = False
     foreign: bool = False
     distinct: bool = False
@@ -115,7 +117,8 @@ class Filter:
 
     It is ``pinned`` if it gives the column's value, ``named`` if the question names the column,
     and a ``flag`` if that name is all there is. ``versus`` sets its alternatives side by side,
-    ``listed`` joins them by "and", and ``mixed`` ones are about different columns.
+    ``listed`` joins them by "and", and ``mixed`` ones are about different columns. A comparison with
+    other rows has as its ``rival`` the column that is compared, and the filter for those rows.
     """
 
     options: tuple[tuple[Facet, Condition], ...]
@@ -126,6 +129,7 @@ class Filter:
     versus: bool = False
     listed: bool = False
     mixed: bool = False
+    rival: tuple[Mention, Filter] | None = None
 
     @property
     def facet(self) -> Facet:
@@ -192,6 +196,7 @@ class Mark:
     """A word that shapes the whole question. The kinds are in ``vocab/table_words.toml``."""
 
     kind: str
+    about: Mention | None = None
 
 
 def ambiguous(text: str, facets: tuple[Facet, ...]) -> UnclearError:

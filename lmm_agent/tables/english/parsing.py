@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.tables.english import bounds, filters, phrases  # noqa: F401  they define the rules
 from lmm_agent.tables.english.chart import Chart, Edge
 from lmm_agent.tables.english.linking import link
-from lmm_agent.tables.english.meanings import Figure, Mention, Ranking
+from lmm_agent.tables.english.meanings import Figure, GroupTest, Mention, Ranking
 from lmm_agent.tables.english.schema import Schema
 from lmm_agent.tables.english.words import Word, gap_words, quoted
 
@@ -38,7 +39,17 @@ class Parse:
     def unused(self) -> list[int]:
         """The places of the words that are in no phrase and could have meant something."""
         used = {at for phrase in self.phrases for at in range(phrase.start, phrase.end)}
-        return [at for at, word in enumerate(self.words) if at not in used and not is_idle(word)]
+        left = (at for at in range(len(self.words)) if at not in used)
+        return [at for at in left if not is_idle(self.words[at]) or self._matters(at)]
+
+    def _matters(self, at: int) -> bool:
+        """Whether a word that is mostly idle means something here: "the cost", "the us"."""
+        word = self.words[at]
+        if word.word == "only" and at:  # "the only one" adds nothing, but "found only on" does
+            return self.words[at - 1].word not in gap_words("only_after")
+        if not at or self.words[at - 1].word not in gap_words("before_nouns"):
+            return False
+        return word.word == "us" or (word.term in gap_words("verbs") and not is_vague(word))
 
 
 def parse(question: str, words: Sequence[Word], schema: Schema) -> Parse:
@@ -52,6 +63,10 @@ def parse(question: str, words: Sequence[Word], schema: Schema) -> Parse:
         score, rest = best[at + 1]
         best[at] = score + _left_out(words[at]), rest
         for edge in chart.phrases(at):
+            if isinstance(edge.meaning, GroupTest) and (
+                at in (0, opening) or words[at].word == "how"
+            ):
+                continue  # "how many orders over 100" asks for a count, and does not test one
             score, rest = best[edge.end]
             score += edge.score + PHRASE + (OPENING if at == opening and _is_ask(edge) else 0)
             if score > best[at][0] + 1e-9:
@@ -65,6 +80,11 @@ def is_idle(word: Word) -> bool:
         return word.word not in "<>≤≥"
     is_listed = word.word in gap_words("glue") or word.word in gap_words("filler")
     return is_listed or word.term in gap_words("verbs")
+
+
+def is_vague(word: Word) -> bool:
+    is_participle = is_verb_form(word.word, past=True) and word.word != word.term
+    return is_participle or word.word in gap_words("filler") or word.word in gap_words("glue")
 
 
 def _glue(word: Word) -> float | None:

@@ -77,7 +77,7 @@ def dimension(_: Schema, scale: Scale) -> Mention | None:
     return None if scale.mention.loose else scale.mention
 
 
-@rule(-0.45)
+@rule(-0.45, compound=True)
 def several(_: Schema, number: Quantity, noun: Mention) -> Mention | None:
     limit = _limit(number)
     is_plural = noun.text.lower().endswith(("s", "people")) and not noun.is_amount
@@ -94,21 +94,21 @@ def _limit(number: Quantity) -> int | None:
 @rule(0.2)
 def aggregate(schema: Schema, function: Function, noun: Mention) -> Weighed | None:
     facets = [f for f in noun.facets if (f.scale if function in ("min", "max") else f.numbers)]
+    facets = [
+        facet
+        for facet in facets
+        if not facet.is_key or noun.text.lower() == facet.name.lower() or facet.is_a("rank")
+    ]
     if facets and not noun.part:
         fields = (facet.scale for facet in facets)
         measures = tuple(Aggregate(function, field) for field in fields)
         return Weighed(Figure(measures, replace(noun, facets=tuple(facets))), 0)
-    if function == "mean" and len(noun.facets) == 1 and (values := noun.facet.flag):
-        return None if noun.facet.is_text and not values else _rate_of(schema, noun)
+    if function == "mean" and (is_set := flag(schema, noun)):
+        return Weighed(rate(schema, is_set), 0)
     return Weighed(count(schema, noun).meaning, -0.5) if function == "sum" else None
 
 
-def _rate_of(schema: Schema, noun: Mention) -> Weighed | None:
-    from_flag = flag(schema, noun)
-    return from_flag and Weighed(rate(schema, from_flag), 0)
-
-
-@rule(-0.05)
+@rule(-0.05, compound=True)
 def aggregate_filtered(
     schema: Schema, function: Function, rows: Filter, noun: Mention
 ) -> Weighed | None:
@@ -154,23 +154,24 @@ def extreme_measure(schema: Schema, extreme: str, noun: Mention) -> Weighed | No
 
 
 @rule(0.1)
-def count(_: Schema, noun: Mention) -> Weighed:
+def count(schema: Schema, noun: Mention) -> Weighed:
     if not noun.facets:
         return Weighed(Figure((COUNT,), noun), 0.3 if noun.own else 0)
-    if noun.is_amount and not any(facet.flag for facet in noun.facets):
+    if is_set := flag(schema, noun):
+        return Weighed(Figure((COUNT,), Mention(text=noun.text), (is_set,)), -0.3)
+    if noun.is_amount:
         sums = tuple(Aggregate("sum", facet.numbers) for facet in noun.facets)
         return Weighed(Figure(sums, noun, soft=True), 0)
     best = min(range(len(noun.facets)), key=lambda at: not noun.facets[at].is_a("key"))
-    penalty = -0.6 if noun.facets[best].flag else 0
-    return Weighed(Figure((Aggregate("count_distinct", noun.fields[best]),), noun), penalty)
+    return Weighed(Figure((Aggregate("count_distinct", noun.fields[best]),), noun), 0)
 
 
-@rule(0.05)
+@rule(0.05, compound=True)
 def count_filtered(schema: Schema, rows: Filter, noun: Mention) -> Weighed | None:
     if rows.named and not rows.flag:
         return None
     figure, bonus = count(schema, noun)
-    return Weighed(replace(figure, filters=(rows,)), bonus - 0.1)
+    return Weighed(replace(figure, filters=(rows, *figure.filters)), bonus - 0.1)
 
 
 @rule(0.1)
@@ -181,7 +182,7 @@ def count_distinct(schema: Schema, noun: Mention) -> Figure:
     return Figure(tuple(Aggregate("count_distinct", field) for field in noun.fields[:1]), noun)
 
 
-@rule(-0.15)
+@rule(-0.15, compound=True)
 def count_after(schema: Schema, noun: Mention) -> Weighed | None:
     return None if noun.facets else count(schema, noun)
 
@@ -280,29 +281,34 @@ def extreme_of(schema: Schema, extreme: str, *parts: Quantity | Mention) -> Weig
         ranking := counted_extreme(schema, extreme, cast(Quantity, parts[0]))  # type: ignore[assignment]
     ):
         return None
-    scaled = tuple(facet for facet in noun.facets if facet.scale is not None)
+    if ranking.sense != "amount" and (is_set := flag(schema, noun)) and not noun.is_amount:
+        return Weighed(replace(ranking, key=Share(condition_of(is_set)), named=noun), 0)
+    scaled = tuple(f for f in noun.facets if f.is_amount or (f.scale and not noun.partial))
     is_tally = ranking.sense == "amount" and not noun.is_amount and noun.text.endswith("s")
+    is_tally |= ranking.sense == "amount" and all(facet.is_key for facet in noun.facets)
     if scaled and not noun.part and not is_tally:
         return Weighed(_on_column(ranking, replace(noun, facets=scaled)), 0)
     if ranking.sense == "amount":
         figure, bonus = count(schema, noun)
-        return Weighed(replace(ranking, key=figure.measures[0], named=noun), min(bonus, 0.1) - 0.1)
-    return Weighed(replace(ranking, subject=noun), -0.5)
+        ranking = replace(ranking, key=figure.measures[0], named=noun, filters=figure.filters)
+        return Weighed(ranking, min(bonus, 0.1) - 0.1)
+    return Weighed(replace(ranking, subject=noun), -0.5 if ranking.limit else -0.85)
 
 
 def _on_column(ranking: Ranking, column: Mention) -> Ranking:
     facet = column.facets[0]
     is_reversed = ranking.sense == "merit" and (facet.is_a("rank") or "time" in facet.terms)
+    is_reversed |= facet.is_text and facet.is_a("rank") and not ranking.sense  # "1st" is highest
     descending = ranking.descending != is_reversed
     return replace(ranking, descending=descending, key=facet.scale, named=column)
 
 
-@rule(0.05)
+@rule(0.05, compound=True)
 def extreme_filtered(schema: Schema, extreme: str, rows: Filter, noun: Mention) -> Weighed | None:
     found = extreme_of(schema, extreme, noun)
     if found is None or found.meaning.key is None or (rows.named and not rows.flag):
         return None
-    return Weighed(replace(found.meaning, filters=(rows,)), found.bonus)
+    return Weighed(replace(found.meaning, filters=(rows, *found.meaning.filters)), found.bonus)
 
 
 @rule(0.2)
@@ -349,7 +355,10 @@ def scale_extreme(_: Schema, scale: Scale, column: Mention | None = None) -> Wei
         facets = tuple(facet for facet in column.facets if facet.is_time)
     if not facets or column.part:
         return None
-    return Weighed(Ranking(scale.more, facets[0].scale, replace(column, facets=facets)), 0.2)
+    sense = "scale" if column.partial else ""  # "the newest hire" is a row, not a date
+    return Weighed(
+        Ranking(scale.more, facets[0].scale, replace(column, facets=facets), sense=sense), 0.2
+    )
 
 
 @rule(-0.1)
@@ -418,7 +427,7 @@ def each(_: Schema, noun: Mention) -> Grouping:
 
 @rule(0.4)
 def by(_: Schema, noun: Mention) -> Grouping | None:
-    return None if noun.loose and not noun.facets else Grouping((noun,), by=True)
+    return None if not noun.facets else Grouping((noun,), by=True)
 
 
 @rule()
@@ -432,6 +441,11 @@ def periodic(schema: Schema, part: Part) -> Grouping | None:
 def and_by(_: Schema, grouping: Grouping, column: Mention) -> Grouping | None:
     is_key = not column.is_amount and grouping.mentions[0].facets
     return replace(grouping, mentions=(*grouping.mentions, column)) if is_key else None
+
+
+@rule(0.4)
+def how_much_more(_: Schema, comparative: str | Scale) -> Mark:
+    return Mark("gap", comparative.mention if isinstance(comparative, Scale) else None)
 
 
 @rule(-0.1)

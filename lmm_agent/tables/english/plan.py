@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 
 from lmm_agent.tables.engine.run import run
 from lmm_agent.tables.engine.workflow import (
+    Aggregate,
     Condition,
+    DatePart,
     Field,
     Having,
     Measure,
@@ -24,12 +26,16 @@ from lmm_agent.tables.english.sketch import Sketch
 from lmm_agent.tables.table import Table
 
 
+_FEW_YEARS = 10
+
+
 @dataclass(slots=True)
 class Plan:
     """``conditions`` hold besides the sketch's filters, and ``extra`` is shown besides its asks.
 
     ``used`` has the columns that some step has put to use. ``by_row`` says that the question
-    wants each row for itself, not a figure over them.
+    wants each row for itself, not a figure over them, and ``is_grouped`` that some group has
+    several rows.
     """
 
     sketch: Sketch
@@ -37,7 +43,6 @@ class Plan:
     schema: Schema
     conditions: list[Condition] = field(default_factory=list)
     groups: list[Field] = field(default_factory=list)
-    group_facets: list[Facet] = field(default_factory=list)
     having: list[Having] = field(default_factory=list)
     order: list[Order] = field(default_factory=list)
     extra: list[Field] = field(default_factory=list)
@@ -46,6 +51,7 @@ class Plan:
     limit: int | None = None
     offset: int = 0
     by_row: bool = False
+    is_grouped: bool = False
 
     @property
     def marks(self) -> set[str]:
@@ -71,13 +77,25 @@ class Plan:
         return OneOf(key, Workflow(select, self.where))
 
     def group_by(self, noun: Mention) -> None:
-        if any(known in self.groups for known in noun.fields):
+        if any(known in self.groups for known in noun.fields) or (
+            noun.part and self._calendar(noun)[-1] in self.groups
+        ):
             return
         if len(noun.facets) > 1 and noun.part:
             raise ambiguous(noun.text, noun.facets)
-        self.groups += noun.fields
-        self.group_facets += noun.facets if not noun.part else ()
+        self.groups += self._calendar(noun) if noun.part in ("month", "quarter") else noun.fields
+        self.is_grouped |= bool(noun.part) or not all(facet.is_unique for facet in noun.facets)
         self.used.update(noun.facets)
+
+    def _calendar(self, noun: Mention) -> tuple[Field, ...]:
+        """Over a few years, March of one is not March of another. Over many, it is the season."""
+        year = DatePart(noun.facet.name, "year")
+        select = Select((Aggregate("count_distinct", year),))
+        if not 1 < run(self.table, Workflow(select, self.where)).table.rows[0][0] <= _FEW_YEARS:  # type: ignore[operator]
+            return noun.fields
+        if noun.part == "month":
+            return (DatePart(noun.facet.name, "year_month"),)
+        return (year, *noun.fields)
 
     def free_facets(self) -> list[Facet]:
         """The columns whose value the question does not give."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache
@@ -10,33 +11,35 @@ from lmm_agent.language import lexicon
 from lmm_agent.language.dates import find_dates
 from lmm_agent.language.numbers import find_numbers
 from lmm_agent.tables.english.chart import Edge
-from lmm_agent.tables.english.facets import units
+from lmm_agent.tables.english.facets import YEARS, units
 from lmm_agent.tables.english.meanings import Quantity
+from lmm_agent.tables.english.schema import Schema
 from lmm_agent.tables.english.words import Word, phrases, split
 
 _NUMBER, _DATE, _UNIT = 1.0, 1.15, 0.9
 _TWO_DAYS = (date(2001, 1, 1), date(2002, 6, 15))
+_CURRENCIES = {"$": "dollars", "€": "euros"}
 _REPEATS = {"once": 1, "twice": 2, "thrice": 3}
 
 
-def link_quantities(question: str, words: Sequence[Word]) -> Iterator[Edge]:
+def link_quantities(question: str, words: Sequence[Word], schema: Schema) -> Iterator[Edge]:
     for number in find_numbers(question):
         if span := _span(words, number.start, number.end):
             text = question[number.start : number.end]
             kind = "ordinal" if number.is_ordinal else "number"
-            quantity = Quantity(kind, number.value, number.value, text)  # type: ignore[arg-type]
+            unit = _CURRENCIES.get(text[:1], "")
+            quantity = Quantity(kind, number.value, number.value, text, unit)  # type: ignore[arg-type]
             yield Edge(kind.upper(), *span, quantity, _NUMBER * (span[1] - span[0]))
     yield from _dates(question, words)
+    yield from _numeric_dates(question, words, schema)
     yield from _calendar(words)
     for at, word in enumerate(words):
         if word.word in units():
             yield Edge("UNIT", at, at + 1, word.word, _UNIT)
         elif times := _REPEATS.get(word.word):
             yield Edge("REPEAT", at, at + 1, Quantity("number", times, times, word.text), _NUMBER)
-        elif word.is_digits and len(word.word) == 4 and _is_decade(words[at : at + 2]):
-            first = int(word.word)
-            days = Quantity("days", date(first, 1, 1), date(first + 9, 12, 31), f"{first}s")
-            yield Edge("DATE", at, at + 2, days, 2 * _DATE)
+        elif decade := _decade(words[at : at + 2]):
+            yield Edge("DATE", at, at + 2, decade, 2 * _NUMBER)
 
 
 def _dates(question: str, words: Sequence[Word]) -> Iterator[Edge]:
@@ -56,6 +59,23 @@ def _dates(question: str, words: Sequence[Word]) -> Iterator[Edge]:
             yield Edge("DATE", *span, Quantity("days", moment.first, moment.last, text), score)
 
 
+def _numeric_dates(question: str, words: Sequence[Word], schema: Schema) -> Iterator[Edge]:
+    """A date such as 6/7/08, if the table has it when read in one order and not in the other."""
+    if not any(facet.is_date for facet in schema.facets) or not any(w.is_digits for w in words):
+        return
+    days = defaultdict(set)
+    for day_first in (False, True):
+        for moment in find_dates(question, now=_TWO_DAYS[0], day_first=day_first):
+            is_numeric = not any(map(str.isalpha, question[moment.start : moment.end]))
+            if moment.first and moment.precision == "day" and is_numeric:
+                days[moment.start, moment.end].add(moment.first)
+    for (start, end), options in days.items():
+        known = [day for day in options if any(facet.has_day(day) for facet in schema.facets)] if len(options) > 1 else []
+        if len(known) == 1 and (span := _span(words, start, end)):
+            quantity = Quantity("days", known[0], known[0], question[start:end])
+            yield Edge("DATE", *span, quantity, _DATE * (span[1] - span[0]))
+
+
 def _calendar(words: Sequence[Word]) -> Iterator[Edge]:
     """Months, quarters and weekdays of any year."""
     for start in range(len(words)):
@@ -66,17 +86,26 @@ def _calendar(words: Sequence[Word]) -> Iterator[Edge]:
 
 @cache
 def _calendar_names() -> dict[tuple[str, ...], Quantity]:
+    calendar = lexicon.table("table_words")["calendar"]
+    spans = [("weekday", listed, *days) for listed, days in calendar["weekdays"].items()]
+    for part, names in calendar["parts"].items():
+        spans += [(part, listed, number, number) for number, listed in enumerate(names, 1)]
     return {
-        tuple(word.word for word in split(name)): Quantity(part, number, number, name)
-        for part, names in lexicon.table("table_words")["calendar"]["parts"].items()
-        for number, listed in enumerate(names, 1)
+        tuple(word.word for word in split(name)): Quantity(part, low, high, name)
+        for part, listed, low, high in spans
         for name in phrases(listed)
     }
 
 
-def _is_decade(pair: Sequence[Word]) -> bool:
-    year = pair[0].word
-    return year.isdecimal() and year[0] in "12" and year[-1] == "0" and pair[-1].word == "s"
+def _decade(pair: Sequence[Word]) -> Quantity | None:
+    """ "The 1990s", or "their 30s"."""
+    digits = pair[0].word
+    if not (len(digits) <= 4 and digits.isdecimal() and digits[-1] == "0" and pair[-1].word == "s"):
+        return None
+    first = int(digits)
+    if first in YEARS:
+        return Quantity("days", date(first, 1, 1), date(first + 9, 12, 31), f"{first}s")
+    return Quantity("number", first, first + 9, f"{first}s", "years") if first < 100 else None
 
 
 def _span(words: Sequence[Word], start: int, end: int) -> tuple[int, int] | None:

@@ -30,7 +30,8 @@ class Schema:
         self.name = table.name
         self.facets = tuple(Facet(column) for column in table.columns)
         named = (w for w in split_name(table.name) if w.word.isalpha() and not is_function_word(w))
-        self.own = frozenset(word.term for word in named) - nouns("rows", "nameless")
+        own = [word.term for word in named if word.term not in nouns("rows", "nameless")]
+        self.own, self.head = frozenset(own), own[-1] if own else ""
         self.headers = Headers(self.facets, self.own, table.synonyms)
         self.cells = Cells(self.facets)
 

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from lmm_agent.tables.engine.workflow import Compare, Condition, DatePart, OneOf, Or
+from lmm_agent.language.word_classes import is_verb_form
+from lmm_agent.tables.engine.workflow import (
+    Aggregate,
+    Compare,
+    Condition,
+    DatePart,
+    Matches,
+    OneOf,
+    Or,
+)
 from lmm_agent.tables.english.chart import Edge
 from lmm_agent.tables.english.facets import Facet
 from lmm_agent.tables.english.filters import condition_of, either
@@ -73,7 +82,7 @@ def sketch(parse: Parse) -> Sketch:
             "there" if parse.words[1:] and parse.words[1].word == "there" else "whether"
         )
     found.filters = [_settled(chosen, found) for chosen in found.filters]
-    if not found.marks & {"gap", "ratio", "share"}:
+    if not found.marks & {"gap", "change", "ratio", "share"}:
         _join_alternatives(found, parse)
     return found
 
@@ -97,6 +106,7 @@ class _Sorter:
         found.filters += getattr(meaning, "filters", ())
         match meaning:
             case Mark():
+                found.context += [meaning.about] if meaning.about else []
                 self._mark(meaning.kind, phrase)
             case Mention():
                 self._noun(meaning)
@@ -112,6 +122,8 @@ class _Sorter:
             case GroupTest():
                 found.tests.append(meaning)
             case Grouping():
+                if self._last and self._last.meaning == Mark("mean") and not self._before:
+                    raise UnclearError("An average of totals takes two steps. Ask for the totals.")
                 found.groupings.append(meaning)
             case Ordering():
                 found.orderings.append(meaning)
@@ -138,7 +150,8 @@ class _Sorter:
         if not is_relative or not has_begun:
             self._demote_nouns()
         after = self._words[phrase.end : phrase.end + 1]
-        if is_relative and kind == "ask" and gap_words("glue").isdisjoint(after):
+        is_bare = gap_words("glue").isdisjoint(after) or gap_words("having").intersection(after)
+        if is_relative and kind == "ask" and is_bare:
             found.marks.add("which")
         found.marks.add(kind)
         self._is_open = kind in ("ask", "who")
@@ -165,12 +178,7 @@ class _Sorter:
             gap_words("auxiliaries").intersection(self._before)
             and "who" in found.marks
             and noun.is_amount
-        ) or (
-            "who" in found.marks
-            and not found.asks
-            and any(f.scale for f in noun.facets[:1])
-            and noun.loose
-        )
+        ) or ("who" in found.marks and not found.asks and any(f.scale for f in noun.facets[:1]))
         if (is_possessive or is_compound) and found.nouns and not found.nouns[-1].facets:
             found.asks.remove(found.nouns[-1])
         if is_joined and found.nouns and not found.nouns[0].facets:
@@ -187,7 +195,9 @@ class _Sorter:
             found.shown.append(noun)  # "the name of the country" may mean either column
         if isinstance(last, Ranking) and not self._before and last.subject is None:
             found.rankings[-1] = replace(last, subject=noun)
-        if (self._is_open and not is_verb) or is_joined or is_possessive or is_adjective:
+        if is_joined and noun.is_amount and (figure := _extended(found.asks[-1:], noun)):
+            self._ask(figure)
+        elif (self._is_open and not is_verb) or is_joined or is_possessive or is_adjective:
             self._ask(noun)
         elif is_compound and (noun.facets or not found.asks):
             self._ask(noun)
@@ -199,11 +209,28 @@ class _Sorter:
         is_joined = self._is_listing and _JOINERS.intersection(self._before) and found.figures
         is_figure = (self._is_open and not found.asks and "who" not in found.marks) or is_joined
         is_named = ranking.named is not None and ranking.sense not in ("scale", "choice")
+        is_participle = ranking.named is not None and is_verb_form(
+            ranking.named.text.lower(), past=True
+        )
+        is_figure = is_figure and "which" not in found.marks
+        is_figure = is_figure and not (
+            is_participle and ranking.named and ranking.named.loose
+        )  # "highest paid"
         found.rankings.append(replace(ranking, asked=bool(is_figure and is_named)))
         if ranking.subject is not None and not found.asks:
             self._ask(ranking.subject)
         self._is_open &= not is_named
         self._is_listing = bool(is_figure)
+
+
+def _extended(last: list[Mention | Figure], noun: Mention) -> Figure | None:
+    """ "The average mass and length" is the average of both."""
+    for figure in last:
+        if isinstance(figure, Figure) and figure.mention.is_amount:
+            functions = [m.function for m in figure.measures if isinstance(m, Aggregate)]
+            measures = (Aggregate(f, facet.scale) for facet in noun.facets for f in functions)
+            return Figure(tuple(dict.fromkeys(measures)), noun, soft=figure.soft)
+    return None
 
 
 def _settled(chosen: Filter, found: Sketch) -> Filter:
@@ -216,10 +243,12 @@ def _settled(chosen: Filter, found: Sketch) -> Filter:
     measured = {f for item in found.figures for f in item.mention.facets}
     options = chosen.options
     preferences: list[set[Facet]] = [context, {f for f, _ in options} - taken]
-    is_value = chosen.facet.scale is None or chosen.pinned
+    is_piece = isinstance(options[0][1], Matches)
+    is_value = (chosen.facet.scale is None or chosen.pinned) and not is_piece
     preferences += [{f for f, _ in options} - asked - measured] if is_value else [measured | asked]
     for preferred in preferences:
         options = tuple(option for option in options if option[0] in preferred) or options
+    options = options[:1] if is_piece else options
     facets = tuple(facet for facet, _ in options)
     if len(options) > 1 and not all(_is_value(condition) for _, condition in options):
         raise ambiguous(chosen.text, facets)

@@ -18,11 +18,13 @@ from lmm_agent.tables.engine.workflow import (
     Order,
     Position,
     Select,
+    Share,
     Value,
     Workflow,
 )
 from lmm_agent.tables.english import words as word_lists
 from lmm_agent.tables.english.comparing import part_of, sides_of
+from lmm_agent.tables.english.filters import condition_of
 from lmm_agent.tables.english.meanings import COUNT, Figure, Mention, Ranking, UnclearError
 from lmm_agent.tables.english.plan import Plan
 
@@ -87,7 +89,8 @@ def _as_choice(plan: Plan, ranking: Ranking) -> Ranking:
     choice = next((chosen for chosen in found.filters if sides_of(chosen)), None)
     if choice is None and ranking.sense == "choice":
         raise UnclearError("A comparison needs something to compare with. Say than what.")
-    if choice is None or (ranking.sense != "choice" and (found.columns or found.figures)):
+    is_other_asked = found.figures or any(not noun.loose for noun in found.columns)
+    if choice is None or (ranking.sense != "choice" and is_other_asked):
         return ranking
     subject = Mention((choice.facet,), choice.text, part_of(choice))
     if not found.figures:
@@ -111,8 +114,13 @@ def _with_key(plan: Plan, ranking: Ranking) -> Ranking:
         return ranking
     if amounts := [noun for noun in nouns if noun.is_amount]:
         return replace(ranking, key=amounts[0].facets[0].scale, named=amounts[0])
-    if hard := [figure for figure in found.figures if not figure.soft]:
+    hard = [figure for figure in found.figures if not figure.soft]
+    if hard and (found.columns or found.groupings):
         return replace(ranking, key=hard[0].measures[0])
+    flags = [chosen for chosen in found.filters if chosen.flag]
+    if flags and ranking.subject is not None and ranking.sense == "amount":  # "who churns more"
+        found.filters.remove(flags[0])
+        return replace(ranking, key=Share(condition_of(flags[0])))
     subject = ranking.subject or next(iter(found.columns), None)
     is_repeated = subject is not None and subject.facets and not subject.facets[0].is_unique
     if ranking.sense == "amount" or (is_repeated and not ranking.sense):
@@ -137,6 +145,8 @@ def _summed(plan: Plan, ranking: Ranking, subject: Mention | None) -> Measure | 
     named = ranking.named
     if named is None or subject is None or isinstance(ranking.key, Measure) or not named.is_amount:
         return None
+    if said := next((function for function in ("mean", "median") if function in plan.marks), None):
+        return Aggregate(said, named.facet.numbers)  # type: ignore[arg-type]
     if ranking.sense == "scale" and not named.facet.is_a("additive"):
         return None
     is_of_rows = any(not noun.facets and noun.own for noun in plan.sketch.context)
@@ -160,6 +170,11 @@ def _rank_groups(plan: Plan, ranking: Ranking, key: Measure, subject: Mention | 
         subject = about[0] if about else Mention(plan.schema.label[:1]) if not plan.groups else None
     if subject is not None and not subject.facets:
         raise UnclearError("Say which column the rows are to be grouped by.")
+    is_tally = isinstance(key, Aggregate) and key.function.startswith("count")
+    if is_tally and subject is not None and not subject.part and subject.facets[0].is_unique:
+        raise UnclearError(
+            f'No two rows share their "{subject.facets[0].name}", so none has the most. Name a column to rank by.'
+        )
     order = Order(key, ranking.descending)
     others = [f for figure in found.figures for f in figure.measures if f not in (key, COUNT)]
     is_aside = subject is not None and subject not in found.asks and (found.columns or others)
@@ -193,7 +208,8 @@ def _rank_rows(plan: Plan, ranking: Ranking, key: Field | Position) -> None:
         if isinstance(key, Position) or ranking.offset:
             raise UnclearError("A figure over the first or last rows takes two steps.")
         top = Select((key,), order_by=(order,), limit=ranking.limit or 1)
-        plan.conditions.append(plan.among(key, top))
+        is_overall = ranking.sense == "merit" and ranking.named is None  # "in the top 10"
+        plan.conditions.append(OneOf(key, Workflow(top)) if is_overall else plan.among(key, top))
         return
     if ranking.asked and ranking.named is not None and not found.columns:
         found.asks.append(ranking.named)

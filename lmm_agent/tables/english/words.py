@@ -12,7 +12,7 @@ from lmm_agent.language import lexicon
 from lmm_agent.language.terms import fold, term_of
 
 _WORD = re.compile(
-    r"""(?P<negation>(?i:can['’]t|won['’]t|n['’]t)\b)
+    r"""(?P<negation>(?i:can['’]t|won['’]t|n['’]t)\b|(?i:(?:did|do|does|is|are|was|were|has|have|had)nt)\b)
     | (?P<clitic>(?<=\w)['’](?i:s|re|ve|d|m)\b)
     | \d+(?:,\d{3})*(?:\.\d+)?(?!\d) | (?:(?!n['’]t\b)[^\W\d_])+ | [,?!;%#<>=&+≤≥] | \.(?=\s|$)""",
     re.VERBOSE,
@@ -101,7 +101,7 @@ def phrases(listed: str) -> list[str]:
 def gap_words(kind: str) -> frozenset[str]:
     """The "glue" or "filler" words, or the terms of the light "verbs"."""
     listed = lexicon.table("table_words")["gaps"][kind].split()
-    return frozenset((term_of(w) or w for w in listed) if kind == "verbs" else listed)
+    return frozenset((term_of(w) or w for w in listed) if kind in ("verbs", "changes") else listed)
 
 
 @cache
