@@ -12,7 +12,9 @@ U, V = column(0), column(1)
 NEGATIVE = mul(MINUS_ONE, U)
 SUM, DIFFERENCE, PRODUCT = add(U, V), add(U, mul(MINUS_ONE, V)), mul(U, V)
 WAVES = (call("sin", U), call("cos", U))
+TANGENT = mul(call("sin", U), power(call("cos", U), -1))
 OTHER_FUNCTIONS = (
+    TANGENT,
     call("exp", U),
     call("exp", NEGATIVE),
     *(call(name, mul(number(2), U)) for name in ("sin", "cos")),
@@ -39,6 +41,11 @@ class Blocks:
         return self.variables.pair(DIFFERENCE, self.variables, 200).distinct()
 
     @cached_property
+    def squares(self) -> Library:
+        """A difference squared."""
+        return self.differences.map(power(U, 2))
+
+    @cached_property
     def functions(self) -> Library:
         """A function of a small product or of a difference, or a difference squared."""
         arguments = join(self.monomials.cheapest(100), self.differences)
@@ -47,10 +54,12 @@ class Blocks:
         )
         return join(
             arguments.cheapest(40).map(call("log", U), 3.0),
+            *(self.variables.map(power(call("log", U), p), 3.0 + p) for p in (2, 3)),
+            *(modest.cheapest(12).map(call("log", add(ONE, u)), 5.0) for u in (U, NEGATIVE)),
             *(modest.map(wave, 3.0) for wave in WAVES),
             *(modest.cheapest(40).map(function, 4.0) for function in OTHER_FUNCTIONS),
             *(modest.cheapest(40).map(power(wave, 2), 5.0) for wave in WAVES),
-            self.differences.map(power(U, 2), 1.0),
+            self.squares,
         ).distinct()
 
     @cached_property
@@ -64,7 +73,7 @@ class Blocks:
         """What a product of powers may be made of, besides the columns themselves."""
         small, inner = self.monomials.cheapest(60), self.monomials.cheapest(500)
         inner = join(inner, self.functions.cheapest(100))
-        squares = join(self.variables.map(power(U, 2)), self.differences.map(power(U, 2)))
+        squares = join(self.variables.map(power(U, 2)), self.squares)
         two_squares = squares.pair(SUM, squares, 600).distinct()
         return join(
             *(inner.map(add(ONE, signed), 2.0) for signed in (U, NEGATIVE)),
@@ -77,9 +86,8 @@ class Blocks:
     @cached_property
     def exponents(self) -> Library:
         """What may stand in an exponential."""
-        squared = self.differences.map(power(U, 2), 1.0)
-        scaled = join(self.one, self.monomials.cheapest(40)).pair(PRODUCT, squared, 400)
-        return join(self.monomials, scaled, self.powers)
+        scaled = join(self.one, self.monomials.cheapest(40)).pair(PRODUCT, self.squares, 400)
+        return join(self.monomials, scaled, self.powers, self.functions.cheapest(60))
 
     @cached_property
     def powers(self) -> Library:

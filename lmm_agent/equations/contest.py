@@ -29,7 +29,7 @@ class Contest:
         self.scorer = Scorer(y, x.shape[1])
         self.weights = 1 / self.scorer.spread(y, math.inf)
         self.population: dict[Formula, Candidate] = {}
-        self.best = self.judge(constant(y.mean() if np.ptp(y) else y[0]))
+        self.best = self._mean = self.judge(constant(y.mean() if np.ptp(y) else y[0]))
         self.enter(self.best)
 
     @property
@@ -50,6 +50,8 @@ class Contest:
 
     def fit(self, formula: Formula, steps: int, weights: Array | None = None) -> Candidate:
         """Price a formula after fitting its constants."""
+        if formula.is_numeric:
+            return self._mean
         tape = Tape(without_spare_constants(formula), self.x)
         constants = fit(tape, self.y, self.weights if weights is None else weights, steps)
         self.spent += tape.runs

@@ -50,6 +50,10 @@ class Formula(NamedTuple):
         return self.op in ("constant", "number")
 
     @property
+    def is_whole(self) -> bool:
+        return self.op == "number" and self.value.is_integer()
+
+    @property
     def size(self) -> int:
         """The number of nodes."""
         return len(self.nodes())
@@ -62,6 +66,11 @@ class Formula(NamedTuple):
             pending += node.args[::-1]
         return found
 
+    def map(self, change: Callable[["Formula"], "Formula"]) -> "Formula":
+        """This node, normalised, with each of its arguments changed."""
+        args = tuple([change(arg) for arg in self.args])
+        return self if args == self.args else build(self.op, *args)
+
     def replace(self, changes: dict[int, "Formula"]) -> "Formula":
         """This formula, normalised, with other subtrees at the given positions."""
         position = -1
@@ -72,15 +81,15 @@ class Formula(NamedTuple):
             if (new := changes.get(position)) is not None:
                 position += node.size - 1
                 return new
-            return build(node.op, *map(visit, node.args)) if node.args else node
+            return node.map(visit)
 
         return visit(self)
 
     def substitute(self, *columns: "Formula") -> "Formula":
         """This formula with the given ones in place of columns 0, 1, ..."""
-        if self.args:
-            return build(self.op, *(arg.substitute(*columns) for arg in self.args))
-        return columns[int(self.value)] if self.op == "column" else self
+        if self.op == "column":
+            return columns[int(self.value)]
+        return self.map(lambda arg: arg.substitute(*columns))
 
     def columns(self) -> tuple[int, ...]:
         """The indices of the columns that it reads, in order."""
@@ -186,7 +195,7 @@ def power(base: Formula, exponent: Formula | float) -> Formula:
         return ONE
     if base.is_numeric and exponent.is_numeric:
         return _fold("pow", base, exponent)
-    if exponent.op == "number" and exponent.value.is_integer():  # else signs could be lost
+    if exponent.is_whole:  # else signs could be lost
         if base.op == "mul":
             return mul(*(power(factor, exponent) for factor in base.args))
         if base.op == "pow":

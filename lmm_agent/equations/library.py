@@ -76,7 +76,7 @@ def listed(formulas: Sequence[Formula], x: Array, cost: float = 0.0) -> Library:
 
 
 def monomials(x: Array, columns: Sequence[int], count: int) -> Library:
-    """The `count` cheapest products of powers of the columns, less those not finite. 1 is not one."""
+    """The finite ones among the `count` cheapest products of powers of the columns."""
     choices, costs = _exponent_choices(len(columns), count + 1)
     choices, costs, exponents = choices[1:], costs[1:], list(EXPONENT_COSTS)
     values = np.ones((len(costs), len(x)))

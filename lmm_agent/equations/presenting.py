@@ -27,7 +27,7 @@ def to_sympy(formula: Formula, names: Sequence[str]) -> Any:
 
     if formula.op == "column":
         return sympy.Symbol(names[int(formula.value)])
-    if formula.op == "number" and formula.value.is_integer():
+    if formula.is_whole:
         return sympy.Integer(int(formula.value))
     if formula.op == "number" and (simple := recognise(formula.value)):
         exact = sympy.Rational(simple.numerator, simple.denominator)

@@ -8,7 +8,6 @@ from lmm_agent.equations.formula import (
     ONE,
     Formula,
     add,
-    build,
     call,
     constant,
     mul,
@@ -22,19 +21,17 @@ from lmm_agent.equations.formula import (
 
 def without_spare_constants(formula: Formula) -> Formula:
     """The formula with constants merged where two do the work of one, as in `a*(b*x + c)`."""
-    if not formula.args:
-        return formula
-    node = build(formula.op, *map(without_spare_constants, formula.args))
-    if node.op == "mul" and node.args[0].op == "constant":
-        return mul(*map(_release_scale, node.args))
+    node = formula.map(without_spare_constants)
+    if node.op == "mul":
+        return node.map(_release_scale)
     return node
 
 
 def _release_scale(factor: Formula) -> Formula:
     """The same factor as a constant times something with one constant fewer, if that can be."""
     base, exponent = split_exponent(factor)
-    if base.op == "exp" and (terms := operands("add", base.args[0]))[0].op == "constant":
-        return mul(call("exp", terms[0]), call("exp", add(*terms[1:])))
+    if base.op == "exp" and (inside := operands("add", base.args[0]))[0].op == "constant":
+        return mul(call("exp", inside[0]), call("exp", add(*inside[1:])))
     terms = [split_coefficient(term) for term in operands("add", base)]
     if base.is_numeric or not exponent.is_numeric:
         return factor
@@ -115,19 +112,20 @@ def _root(factor: Formula, degree: float) -> Formula:
 def _plain_phases(wave: Formula) -> Iterator[Formula]:
     """A wave with the nearest whole number of quarter turns taken out of its phase."""
     phase, *others = operands("add", wave.args[0])
-    if phase.op == "constant" and math.isfinite(phase.value):
-        if quarters := round(phase.value / (math.pi / 2)):
-            angle = add(constant(phase.value - quarters * math.pi / 2), *others)
-            turn = (quarters + (wave.op == "cos")) % 4
-            yield mul(number(1 if turn < 2 else -1), call("cos" if turn % 2 else "sin", angle))
+    if phase.op == "constant" and (quarters := round(phase.value / (math.pi / 2))):
+        angle = add(constant(phase.value - quarters * math.pi / 2), *others)
+        turn = (quarters + (wave.op == "cos")) % 4
+        yield mul(number(1 if turn < 2 else -1), call("cos" if turn % 2 else "sin", angle))
 
 
 def _plain_powers(exponential: Formula) -> Iterator[Formula]:
-    """`exp(v*log(u))` as `u**v`."""
-    factors = operands("mul", exponential.args[0])
-    for factor in factors:
-        if factor.op == "log":
-            yield power(factor.args[0], mul(*(f for f in factors if f != factor)))
+    """`exp(v*log(u) + w)` as `u**v * exp(w)`."""
+    terms = operands("add", exponential.args[0])
+    for term in terms:
+        for factor in operands("mul", term):
+            if factor.op == "log":
+                raised = power(factor.args[0], mul(term, power(factor, -1)))
+                yield mul(raised, call("exp", add(*(other for other in terms if other != term))))
 
 
 _RULES = {

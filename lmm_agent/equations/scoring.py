@@ -9,15 +9,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lmm_agent.equations.formula import Array, Formula
+from lmm_agent.equations.formula import FUNCTIONS, Array, Formula
 from lmm_agent.equations.numbers import number_cost
 
-OPERATOR_COST = 1.0
-FUNCTION_COST = 2.5
+NODE_COST = 1.0
+FUNCTION_COSTS = {"log": 1.5, "exp": 2.5, "sin": 3, "cos": 3, "tanh": 3.5, "asin": 4, "atan": 4}
 CONSTANT_COST = 2.0
 """For the sign and size of a fitted constant. Its digits are charged by how well it is known."""
 FITTED_EXPONENT_COST = 2.0
 """On top of that: laws have odd coefficients far more often than odd exponents."""
+NESTING_COST = 2.0
+"""For a function or root of something that already holds one."""
+UNIT_COST = 2.0
+"""For a result or a sum, such as `x + 1`, that holds in only one choice of units."""
+PLAIN, DOUBT_ROWS, MOST_DOUBT = 8.5, 50, 2.0
+"""Few rows cannot show that their errors are independent and normal, and one stray point can pay
+for a bend. So cost beyond that of a plain curve is raised by the share `DOUBT_ROWS / rows`."""
 UNEVEN_NOISE_COST = 2.0
 """For saying that the noise grows with the value."""
 EXACT = 1e-11
@@ -48,7 +55,8 @@ class Scorer:
 
     def __init__(self, y: Array, columns: int) -> None:
         self._y = y
-        self._column_cost = OPERATOR_COST + math.log(max(columns, 1))
+        self._column_cost = math.log(max(columns, 1))
+        self._doubt = min(MOST_DOUBT, DOUBT_ROWS / len(y))
         sizes = np.sort(np.abs(y[y != 0]))
         self.typical = float(sizes[len(sizes) // 2]) if len(sizes) else 1.0
         self._signal = min(1.0, float(np.var(y / self.typical))) or 1.0
@@ -71,7 +79,7 @@ class Scorer:
 
         spreads = np.abs(values) / self.typical + self._floors
         uneven = ((misses / spreads) ** 2).sum(axis=1)
-        exact = min(squares, uneven[0]) <= rows * EXACT**2
+        exact = min(squares, float(uneven[0])) <= rows * EXACT**2
         totals = [squares, *(uneven * np.exp(np.log(spreads).sum(axis=1) * (2 / rows))).tolist()]
         # Each constant must be written to the precision of the noise, which gives back what one
         # row saves: hence the free rows rather than all of them.
@@ -84,20 +92,40 @@ class Scorer:
             )
             for total, floor in zip(totals, NOISE_FLOORS, strict=True)
         )
-        length = data + sum(map(self._cost, nodes)) + fitted * math.log(rows) / 2
+        length = data + self._structure(nodes) + fitted * math.log(rows) / 2
         error = self.typical * math.sqrt(squares / rows)
         return Candidate(formula, len(nodes), error, length, exact, floor)
 
-    def _cost(self, node: Formula) -> float:
-        match node.op:
-            case "column":
-                return self._column_cost
-            case "constant":
-                return CONSTANT_COST
-            case "number":
-                return OPERATOR_COST + number_cost(node.value)
-            case "pow":
-                return OPERATOR_COST + FITTED_EXPONENT_COST * (node.args[1].op == "constant")
-            case "add" | "mul":
-                return OPERATOR_COST
-        return FUNCTION_COST
+    def _structure(self, nodes: list[Formula]) -> float:
+        cost = sum(map(_node_cost, nodes)) + UNIT_COST * (not _rescales(nodes[0]))
+        naming = self._column_cost * sum(node.op == "column" for node in nodes)
+        return cost + self._doubt * max(cost - PLAIN, 0) + naming
+
+
+def _node_cost(node: Formula) -> float:
+    if node.op == "constant":
+        return CONSTANT_COST
+    if node.op == "number":
+        return NODE_COST + number_cost(node.value)
+    cost = FUNCTION_COSTS.get(node.op, NODE_COST)
+    if node.op == "pow" and node.args[1].op == "constant":
+        cost += FITTED_EXPONENT_COST
+    if _bends(node) and any(map(_bends, node.args[0].nodes())):
+        cost += NESTING_COST
+    if node.op == "add" and sum(not _rescales(term) for term in node.args) > 1:
+        cost += UNIT_COST
+    return cost
+
+
+def _rescales(node: Formula) -> bool:
+    """Whether fitted constants alone can make a node any number of times larger."""
+    if node.op == "mul":
+        return any(map(_rescales, node.args))
+    if node.op == "add":
+        return all(map(_rescales, node.args))
+    return _rescales(node.args[0]) if node.op == "pow" else node.op == "constant"
+
+
+def _bends(node: Formula) -> bool:
+    """Whether a node is more than arithmetic: a function, or a power that is not whole."""
+    return node.op in FUNCTIONS or (node.op == "pow" and not node.args[1].is_whole)

@@ -22,7 +22,13 @@ from lmm_agent.equations.stages.growth import edits
 from lmm_agent.equations.stages.peeling import peeled
 from lmm_agent.equations.stages.products import power_laws, products
 from lmm_agent.equations.stages.shapes import shaped_products, shaped_sums
-from lmm_agent.equations.stages.sums import quotients, simple_quotients, sums, transformed_sums
+from lmm_agent.equations.stages.sums import (
+    modulated_sums,
+    quotients,
+    simple_quotients,
+    sums,
+    transformed_sums,
+)
 
 Stage = Callable[[Contest, Blocks], Iterator[Formula]]
 STAGES: tuple[Stage, ...] = (
@@ -32,6 +38,7 @@ STAGES: tuple[Stage, ...] = (
     transformed_sums,
     quotients,
     simple_quotients,
+    modulated_sums,
     shaped_products,
     shaped_sums,
     peeled,
@@ -103,7 +110,7 @@ def _explore(contest: Contest) -> None:
         return
     for formula in curves(contest):
         contest.enter(contest.judge(formula))
-    if contest.finished:
+    if contest.budget <= QUICK:
         return
     blocks = Blocks(contest.x, columns)
     _run(contest, blocks, STAGES)

@@ -16,12 +16,13 @@ from lmm_agent.equations.scoring import EXACT, Candidate
 TRIES = 3
 """Snaps that may fail in a row before the constants are taken to be as simple as they get."""
 FURTHEST = 6.0
-"""Standard errors from a constant to 0, 1 or a simple exponent, beyond which it is not tried."""
+"""Standard errors from a constant to 0, 1 or a whole or half exponent, beyond which it is not tried."""
 NEAREST = 2.0
 """The same for any other simple number, which shortens the formula less."""
 COINCIDENCE = 0.02
 """The greatest chance, roughly, that a coefficient lies so near so simple a number by luck."""
-EXPONENT_DENOMINATORS = (1, 2, 3, 4)
+EXPONENT_REACHES = {1: FURTHEST, 2: FURTHEST, 3: NEAREST, 4: NEAREST}
+"""The denominators that an exponent may have, and how far it may move to have each."""
 
 
 def snap(contest: Contest, candidate: Candidate, *, coefficients: bool = False) -> Candidate:
@@ -69,7 +70,7 @@ def prunings(contest: Contest, formula: Formula, count: int) -> Iterator[Formula
         pruned = (
             without_spare_constants(formula.replace({at: constant(means[at])})) for at in ranked
         )
-        seen = set()
+        seen: set[Formula] = set()
         for option in pruned:
             if len(seen) == count:
                 return
@@ -123,14 +124,12 @@ def _targets(
     value: float, error: float, is_exponent: bool, coefficients: bool
 ) -> Iterator[tuple[float, float]]:
     """Numbers that a constant might really be, each after a measure of doubt."""
-    plain = {0.0: -4.0, math.copysign(1, value): 0.0}
-    if is_exponent:
-        for denominator in EXPONENT_DENOMINATORS:
-            plain.setdefault(
-                round(value * denominator) / denominator, 2 * math.log(denominator) + 0.5
-            )
-    for target, cost in plain.items():
-        if (distance := abs(value - target) / error) < FURTHEST:
+    plain = {0.0: (-4.0, FURTHEST), math.copysign(1, value): (0.0, FURTHEST)}
+    for denominator, reach in EXPONENT_REACHES.items() if is_exponent else ():
+        fraction = round(value * denominator) / denominator
+        plain.setdefault(fraction, (2 * math.log(denominator) + 0.5, reach))
+    for target, (cost, reach) in plain.items():
+        if (distance := abs(value - target) / error) < reach:
             yield distance**2 / 2 + cost, target
     if coefficients and value:
         numbers, costs = simple_numbers()

@@ -13,7 +13,6 @@ from lmm_agent.equations.formula import (
     Array,
     Formula,
     add,
-    build,
     call,
     constant,
     mul,
@@ -21,7 +20,7 @@ from lmm_agent.equations.formula import (
     split_exponent,
 )
 from lmm_agent.equations.simplifying import prunings
-from lmm_agent.equations.stages.growth import edits
+from lmm_agent.equations.stages.growth import edits, regrowths
 
 PATIENCE = 14
 """Generations without real progress before the search gives up."""
@@ -45,6 +44,7 @@ def evolution(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
         parent = min(fresh, key=lambda c: c.length + pressure * c.size).formula
         bred.add(parent.skeleton())
         yield from edits(contest, blocks, parent, EDITS)
+        yield from regrowths(contest, blocks, parent, random)
         yield _loosened(parent, contest.x)
         yield from prunings(contest, parent, 3)
         donors = [node for c in contest.front() for node in c.formula.nodes() if node.args]
@@ -62,7 +62,7 @@ def _loosened(parent: Formula, x: Array) -> Formula:
         base, exponent = split_exponent(node)
         if base.op == "column" and exponent.is_numeric and x[:, int(base.value)].min() > 0:
             return power(base, constant(exponent.value))
-        return build(node.op, *map(loosen, node.args)) if node.args else node
+        return node.map(loosen)
 
     return loosen(parent)
 

@@ -6,6 +6,8 @@ to adjust, and only the best few edits need a real fit.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
 
 import numpy as np
 
@@ -14,15 +16,18 @@ from lmm_agent.equations.contest import Contest
 from lmm_agent.equations.fitting import Tape, unit_rows
 from lmm_agent.equations.formula import ONE, Array, Formula, add, call, constant, mul, power
 from lmm_agent.equations.library import Library, join, listed
-from lmm_agent.equations.pursuit import orthonormal, outside
+from lmm_agent.equations.pursuit import Effort, least_squares, orthonormal, outside
+from lmm_agent.equations.stages.sums import weighted_sum
 
 TERMS = 400
+LARGE, REGROWN = 6, 3
+"""The nodes in a subtree worth seeking afresh, and how many such subtrees are tried at a time."""
 BOLDEST = 0.5
 """The most that an edit may change a node by at first, as a share of its value."""
 
 
 def edits(contest: Contest, blocks: Blocks, formula: Formula, count: int) -> Iterator[Formula]:
-    """The formula with a term added, a factor put in, or a power taken, at its `count` best nodes."""
+    """The formula with a term or a factor put in, for the `count` most promising edits."""
     tape = Tape(formula, contest.x)
     values = tape.run(tape.constants)
     slopes = tape.sensitivities(values, contest.weights, everywhere=True)
@@ -42,17 +47,45 @@ def edits(contest: Contest, blocks: Blocks, formula: Formula, count: int) -> Ite
     rated = []
     for way, (_, directions, library) in enumerate(ways):
         contest.charge(len(directions) * len(library) * (len(span) + 2) / 40)
-        rated += [
-            (length, way, *edit) for length, *edit in _rate(directions, library, span, misses)
-        ]
+        rated += [(*rating, way) for rating in _rate(directions, library, span, misses)]
     previous = None
-    for length, way, at, row, step in sorted(rated):
+    for length, at, row, step, way in sorted(rated):
         if count and (previous is None or abs(length - previous) > 1e-6):  # else the same edit
             edit, _, library = ways[way]
-            reach = float(np.abs(library.values[int(row)]).max())
-            for node in edit(tape.nodes[int(at)], library.formula(int(row)), step, reach):
-                yield formula.replace({int(at): node})
+            reach = float(np.abs(library.values[row]).max())
+            for node in edit(tape.nodes[at], library.formula(row), step, reach):
+                yield formula.replace({at: node})
             previous, count = length, count - 1
+
+
+def regrowths(
+    contest: Contest, blocks: Blocks, formula: Formula, random: Random
+) -> Iterator[Formula]:
+    """The formula with a large subtree sought afresh, as a short sum, while the rest is held."""
+    tape = Tape(formula, contest.x)
+    values = tape.run(tape.constants)
+    slopes = tape.sensitivities(values, contest.weights, everywhere=True)
+    misses = (contest.y - values[0]) * contest.weights
+    large = [at for at, node in enumerate(tape.nodes) if node.size >= LARGE]
+    for at in random.sample(large, min(len(large), REGROWN)):
+        inside = tape.nodes[at].nodes()
+        parts = listed(
+            [node for node in inside[1:] if 1 < node.size < len(inside) / 2], contest.x, 8.0
+        )
+        terms = join(blocks.terms.cheapest(TERMS), blocks.functions, parts)
+        others = [slot for slot in tape.slots if not at <= slot < at + len(inside)]
+        for found in contest.pursue(
+            replace(terms, values=terms.values * slopes[at]),
+            misses + slopes[at] * values[at],
+            np.ones(len(misses)),
+            Effort(depth=3, width=4),
+            slopes[[at, *others]],
+        ):
+            # Where other constants could stand in for this node's, the sum is right only in shape.
+            rows = np.concatenate([blocks.one.values, terms.values[list(found.rows)]])
+            offset, *scales = least_squares(rows * slopes[at], misses + slopes[at] * values[at])
+            total = weighted_sum(terms, replace(found, coefficients=np.array(scales)))
+            yield formula.replace({at: add(constant(offset), total)})
 
 
 def _rate(

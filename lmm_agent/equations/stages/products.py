@@ -6,21 +6,32 @@ import numpy as np
 
 from lmm_agent.equations.blocks import Blocks, logarithms
 from lmm_agent.equations.contest import Contest
-from lmm_agent.equations.formula import MINUS_ONE, Array, Formula, add, call, constant, mul, power
+from lmm_agent.equations.formula import (
+    MINUS_ONE,
+    Array,
+    Formula,
+    add,
+    call,
+    constant,
+    mul,
+    power,
+    split_exponent,
+)
 from lmm_agent.equations.library import Library, join
 from lmm_agent.equations.pursuit import Effort, least_squares
 
 
 class LogSpace:
-    """The target as the logarithm of its size, with a power of every column allowed for free."""
+    """The target as the logarithm of its size, with `powers` of every column allowed for free."""
 
-    def __init__(self, contest: Contest, blocks: Blocks) -> None:
+    def __init__(self, contest: Contest, blocks: Blocks, *, powers: bool = True) -> None:
         self._contest = contest
         sizes = np.abs(contest.y)
         self.target = np.log(np.where(sizes > 0, sizes, 1.0))
         self.weights = sizes * contest.weights
         # With few rows, a free power of each column would leave nothing to tell factors apart.
-        self.base = blocks.logarithms if 2 * len(blocks.logarithms) < len(sizes) else blocks.one
+        affordable = 2 * len(blocks.logarithms) < len(sizes)
+        self.base = blocks.logarithms if powers and affordable else blocks.one
 
     def power_law(self) -> Formula:
         return self._product(
@@ -47,6 +58,8 @@ class LogSpace:
 
     def _raise(self, factor: Formula, exponent: float) -> Formula:
         """Only a whole power of a factor that changes sign is real."""
+        factor, own = split_exponent(factor)  # a square would hide the sign
+        exponent *= own.value
         values = factor.evaluate(self._contest.x)
         if values.min() >= 0:
             return power(factor, constant(exponent))
@@ -65,5 +78,5 @@ def products(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
     """A power law times a few small factors and exponentials."""
     factors = join(blocks.variables, blocks.factors)
     yield from LogSpace(contest, blocks).products(
-        factors, blocks.exponents, Effort(depth=4, width=8, keep=2)
+        factors, blocks.exponents, Effort(depth=4, width=8, keep=2, openings=60)
     )

@@ -8,6 +8,7 @@ then frees them all.
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -100,11 +101,13 @@ _DECAY = Shape(call("exp", SCALED), _rates)
 _STEP = Shape(power(add(ONE, call("exp", SHIFTED)), -1), _steps)
 _SATURATION = Shape(power(add(ONE, power(SCALED, B)), -1), _rates_and_powers)
 _BELL = Shape(power(add(ONE, mul(A, power(add(U, B), 2))), -1), _squared_places)
+_WAVE = Shape(call("sin", add(SCALED, B)), _waves)
+_ENVELOPE = Shape(_DECAY.template, lambda u: _grid(np.array([-8, -3, -1, 2]) / np.ptp(u)))
 _SHARED = (
     _STEP,
     _SATURATION,
     _BELL,
-    Shape(call("sin", add(SCALED, B)), _waves),
+    _WAVE,
     Shape(call("tanh", SCALED), _rates),
     Shape(call("atan", SCALED), _rates),
     Shape(call("log", add(ONE, SCALED)), _rates),
@@ -125,6 +128,7 @@ FACTORS = (
     Shape(add(ONE, mul(A, power(U, 2))), lambda u: _rates(u * u)),
     Shape(add(MINUS_ONE, call("exp", SCALED)), _rates),
     Shape(add(ONE, call("exp", SCALED)), _rates),
+    Shape(add(call("exp", SCALED), call("exp", mul(MINUS_ONE, SCALED))), _rates),
     Shape(call("log", SCALED), _rates),
     *(Shape(call(wave, SCALED), lambda u: _grid(_frequencies(u))) for wave in ("sin", "cos")),
     Shape(add(ONE, mul(A, call("cos", U))), lambda u: _rates(np.cos(u))),
@@ -143,9 +147,9 @@ def shaped_products(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
     exponents = [_bank(shape, arguments) for shape in EXPONENTS]
     for bank in factors:
         yield from space.products(bank, nothing, Effort(depth=1, width=1))
-    for bank in exponents:
-        yield from space.products(nothing, bank, Effort(depth=1, width=1))
-    small = blocks.monomials.cheapest(100)
+    for bank, each in product(exponents, (space, LogSpace(contest, blocks, powers=False))):
+        yield from each.products(nothing, bank, Effort(depth=1, width=1))
+    small = join(blocks.monomials.cheapest(100), arguments)
     yield from space.products(
         join(*factors, blocks.factors.cheapest(500)), small, Effort(depth=3, width=6, keep=2)
     )
@@ -160,6 +164,13 @@ def shaped_sums(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
     for bank in banks:
         for found in contest.pursue(bank, y, weights, Effort(depth=2, width=8), blocks.one.values):
             yield add(constant(found.base[0]), weighted_sum(bank, found))
+    for row, u in enumerate(arguments.values):
+        waves, envelopes = (shape.over(arguments.formula(row), u) for shape in (_WAVE, _ENVELOPE))
+        fading = waves.pair(PRODUCT, envelopes, len(waves) * len(envelopes))
+        for found in contest.pursue(
+            fading, y, weights, Effort(depth=1, width=1), blocks.one.values
+        ):
+            yield add(constant(found.base[0]), weighted_sum(fading, found))
     plain = join(*banks)
     mixture = join(blocks.terms.cheapest(200), plain)
     for found in contest.pursue(mixture, y, weights, Effort(depth=4, width=8, keep=2)):

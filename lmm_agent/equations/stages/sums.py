@@ -1,15 +1,16 @@
 """Sparse sums of small terms: as they are, inside a function, and as a quotient of two."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from lmm_agent.equations.blocks import Blocks, U
+from lmm_agent.equations.blocks import PRODUCT, TANGENT, Blocks, U
 from lmm_agent.equations.contest import Contest
 from lmm_agent.equations.fitting import Tape
 from lmm_agent.equations.formula import ONE, Array, Formula, add, call, constant, mul, number, power
 from lmm_agent.equations.library import Library, join
-from lmm_agent.equations.pursuit import Effort, Combination
+from lmm_agent.equations.pursuit import Combination, Effort
 
 TRANSFORMS = (
     (power(U, -1), power(U, -1)),
@@ -18,19 +19,25 @@ TRANSFORMS = (
     (call("log", U), call("exp", U)),
     (call("exp", U), call("log", U)),
     (call("sin", U), call("asin", U)),
-    (mul(call("sin", U), power(call("cos", U), -1)), call("atan", U)),
+    (TANGENT, call("atan", U)),
     (power(U, 0.5), power(U, 2)),
 )
 """What is done to the target before a sum is sought, and what undoes it."""
 
 
 def sums(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
-    """A sum of a few terms. The smallest terms go first, as the rest can crowd them out."""
-    for library in (blocks.terms.cheapest(12 * len(blocks.columns)), blocks.terms):
-        for found in contest.pursue(
-            library, contest.y, contest.weights, Effort(depth=7, width=12, openings=30)
-        ):
-            yield weighted_sum(library, found)
+    """A sum of a few terms."""
+    return _sums(
+        contest, blocks, contest.y, contest.weights, Effort(depth=7, width=12, openings=30)
+    )
+
+
+def modulated_sums(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
+    """A short sum in which a long product may be scaled by a function of one column."""
+    plain = blocks.monomials.cheapest(1200)
+    library = join(blocks.one, plain, plain.pair(PRODUCT, blocks.functions.cheapest(16), 12_000))
+    for found in contest.pursue(library, contest.y, contest.weights, Effort(depth=3, width=8))[-2:]:
+        yield weighted_sum(library, found)
 
 
 def transformed_sums(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
@@ -38,9 +45,19 @@ def transformed_sums(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
     sign = number(np.sign(np.median(contest.y)) or 1)
     for transform, inverse in TRANSFORMS:
         if (changed := _transform(contest, sign, transform, inverse)) is not None:
-            for library in (blocks.terms.cheapest(12 * len(blocks.columns)), blocks.terms):
-                for found in contest.pursue(library, *changed, Effort(depth=5, width=8))[-3:]:
-                    yield mul(sign, inverse.substitute(weighted_sum(library, found)))
+            for total in _sums(contest, blocks, *changed, Effort(depth=5, width=8)):
+                yield mul(sign, inverse.substitute(total))
+
+
+def _sums(
+    contest: Contest, blocks: Blocks, target: Array, weights: Array, effort: Effort
+) -> Iterator[Formula]:
+    """The smallest terms go first and alone, as near misses among the rest can crowd them out."""
+    few = join(blocks.one, blocks.monomials.cheapest(10 * len(blocks.columns) ** 2), blocks.squares)
+    for found in contest.pursue(few, target, weights, replace(effort, width=32))[-3:]:
+        yield weighted_sum(few, found)
+    for found in contest.pursue(blocks.terms, target, weights, effort, blocks.one.values)[-3:]:
+        yield add(constant(found.base[0]), weighted_sum(blocks.terms, found))
 
 
 def quotients(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
