@@ -1,7 +1,7 @@
 """Bids for the tools whose argument is itself an order, or replaces all that was there.
 
 Matching by schema may trim a value, or fill it from an earlier result. A command must be the
-caller's own words, to the last full stop, so these tools read a request themselves.
+caller's own words, exactly as typed, so these tools read a request themselves.
 """
 
 from __future__ import annotations

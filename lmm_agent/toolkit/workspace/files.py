@@ -27,7 +27,12 @@ class Files:
 
     @tool(
         read_only=True,
-        examples=["read notes.txt", "show the file notes.txt", "open notes.txt"],
+        examples=[
+            "read notes.txt",
+            "show the file notes.txt",
+            "open notes.txt",
+            "read the first {limit} lines of {path}",
+        ],
     )
     def read(
         self,
@@ -49,7 +54,7 @@ class Files:
             raise WorkspaceError(f'"{path}" has {len(lines):,} lines. Give a smaller offset.')
         return _capped("".join(lines[offset:][:limit]), offset)
 
-    @tool(examples=['write "hello" to notes.txt', 'save "hello" as notes.txt'])
+    @tool(examples=['write "{content}" to {path}', 'save "{content}" as {path}'])
     def write(self, path: str, content: str) -> str:
         """Write a text file, creating it or replacing all that it holds.
 
@@ -62,7 +67,15 @@ class Files:
             storage.replace(file, _encoded(content, self.encoding or "utf-8"))
         return f"Wrote {_count(len(content), 'character')} to {self.root.name(file)}."
 
-    @tool(examples=["replace {old} with {new} in {path}", 'change "a" to "b" in notes.txt'])
+    @tool(
+        examples=[
+            "replace all {old} with {new} in {path}",
+            "replace {old} with {new} everywhere in {path}",
+            "replace {old} with {new} in {path}",
+            "change {old} to {new} in {path}",
+            "in {path}, replace {old} with {new}",
+        ]
+    )
     def edit(
         self, path: str, old: Annotated[str, Field(min_length=1)], new: str, every: bool = False
     ) -> str:

@@ -9,9 +9,12 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from lmm_agent.toolkit.workspace.shell_syntax import Command, commands
+
+_MAX_DEPTH = 4
+_MAX_STAGES = 16  # how far back a pipeline is followed
 
 _KEYWORDS = frozenset({"!", "{", "if", "then", "elif", "else", "while", "until", "do"})
 _WRAPPERS = {  # programs that run the rest of the line, with their options that take a value
@@ -33,8 +36,10 @@ _HOME = re.compile(r"^(?:~\w*|\$HOME\b|\$\{HOME\})")
 _BROAD = re.compile(r"\.|\.\.(?:/\.\.)*|/+[^/]*|/(?:home|Users|usr|var)/[^/]+")
 _DISK = re.compile(r"/dev/(?:[shv]d|xvd|nvme|mmcblk|r?disk|mapper/|md\d|dm-|loop|mem$)")
 _SYSTEM_FILE = re.compile(r"/(?:etc|boot|usr|bin|sbin|lib|sys|proc/sys)\b")
-_FORK_BOMB = re.compile(r"(?:^|[;&\n])\s*([\w:]+)\s*\(\)\s*\{\s*\1\s*\|\s*\1\s*&")
-_RUN_DOWNLOAD = re.compile(r"(?:^|[;&|\n])\s*(?:sudo )?(?:\w{0,2}sh|source|\.) +<\( *(?:curl|wget)")
+_FORK_BOMB = re.compile(r"(?:^|[;&\n])[ \t]*([\w:]+)\s*\(\)\s*\{\s*\1\s*\|\s*\1\s*&")
+_RUN_DOWNLOAD = re.compile(
+    r"(?:^|[;&|\n])[ \t]*(?:sudo )?(?:\w{0,2}sh|source|\.) +<\( *(?:curl|wget)"
+)
 _DOWNLOAD = re.compile(r"\s*(?:\$\(|`)\s*(?:curl|wget)\b")
 
 
@@ -54,15 +59,18 @@ class _Run:
         return any(letter in short for letter in letters) or any(n in self.arguments for n in names)
 
 
-def hazard(line: str) -> str | None:
+def hazard(line: str, depth: int = 0) -> str | None:
     """What the command line would destroy, as words to follow "it", or ``None``."""
+    if depth > _MAX_DEPTH:
+        return "nests shells too deeply to be checked"
     if _FORK_BOMB.search(line):
         return "starts processes without end"
     if _RUN_DOWNLOAD.search(line):
         return "runs a download unseen"
     for run in map(_run, commands(line)):
-        found = [harm for rule, harm in _RULES if rule(run)] or map(hazard, _scripts(run))
-        if harm := next(filter(None, found), None):
+        found = [harm for rule, harm in _RULES if rule(run)]
+        inner = (hazard(script, depth + 1) for script in _scripts(run))
+        if harm := next(filter(None, found or inner), None):
             return harm
     return None
 
@@ -144,10 +152,13 @@ def _runs_a_download(run: _Run) -> bool:
     reads_its_input = not run.operands or (run.program in _SHELLS and run.has("s"))
     if run.program not in _INTERPRETERS or not reads_its_input:
         return False
-    source = run.command.source
-    while source and _run(source).program not in _DOWNLOADERS:
-        source = source.source
-    return source is not None
+    return any(_run(stage).program in _DOWNLOADERS for stage in islice(_upstream(run), _MAX_STAGES))
+
+
+def _upstream(run: _Run) -> Iterator[Command]:
+    command = run.command
+    while command.source is not None:
+        yield (command := command.source)
 
 
 def _erases_records(run: _Run) -> bool:

@@ -39,6 +39,8 @@ class Search:
             "find files named {pattern}",
             "list all {pattern} files",
             "list all {pattern} files in {path}",
+            "find all {pattern} files in {path}",
+            "find {pattern} files in {path}",
             "list the files",
         ],
     )
@@ -54,7 +56,8 @@ class Search:
             return NotMine(f'There is no folder "{path}" in the workspace.')
         deadline = time.monotonic() + limits.SEARCH_SECONDS
         files = matching_files(self.root, folder, pattern, self.exclude, deadline)
-        return _listing(map(self.root.name, files), limits.MAX_PATHS) or "No file matches."
+        listed = _listing(map(self.root.name, files), limits.MAX_PATHS)
+        return listed or f'No file matches "{pattern}".'
 
     @tool(
         read_only=True,
@@ -89,7 +92,7 @@ class Search:
         compiled = _compiled(pattern, is_regex=regex, ignore_case=ignore_case)
         with explained("search", path):
             lines = self._matches(compiled, start, include)
-            return _listing(lines, limits.MAX_MATCHES) or "No line matches."
+            return _listing(lines, limits.MAX_MATCHES) or f'No line matches "{pattern}".'
 
     def _matches(self, pattern: Pattern[str], start: Path, include: str) -> Iterator[str]:
         deadline = time.monotonic() + limits.SEARCH_SECONDS
