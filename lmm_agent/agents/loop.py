@@ -23,7 +23,7 @@ from lmm_agent.core.call import NotMine, ToolCall, ToolResult
 from lmm_agent.core.hooks import Block
 from lmm_agent.core.limits import MAX_TURNS
 from lmm_agent.core.provider import Decider, Provider
-from lmm_agent.core.request import Request
+from lmm_agent.core.request import Request, current_request
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
 
@@ -38,11 +38,14 @@ async def respond(
 ) -> Answer:
     """Work on a request until it is answered or refused. The answer carries the whole trace."""
     steps = oversight.trace.steps
+    serving = current_request.set(request)
     try:
         outcome = await _complete(request, provider, tools, oversight)
     except BaseException:
         keep_partial_trace(steps)
         raise
+    finally:
+        current_request.reset(serving)
     if isinstance(outcome, Block):
         # What ran is still shown, but not the results: they would give a blocked answer away.
         shown = tuple(step for step in steps if step.kind in ("call", "approval", "blocked"))

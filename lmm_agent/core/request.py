@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from typing import Any
 
+from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_CONVERSATION_MESSAGES
 from lmm_agent.core.message import Message
+from lmm_agent.core.resource import Resource
 
 
 def local_time() -> datetime:
@@ -41,6 +45,9 @@ class Request:
     """The caller's words, the agent they are put to, and what was said before.
 
     ``now`` is the aware time from which "tomorrow" counts, read once from the agent's ``clock``.
+    ``caller`` is who asks, and is empty for the local user. A server sets it, and what is
+    remembered is kept apart by it. ``metadata`` is the caller's own, for hooks and tools to read.
+    Of the ``resources``, a tool receives those whose tags it declares.
     """
 
     text: str
@@ -49,3 +56,21 @@ class Request:
     behavior: str
     conversation: Conversation | None = None
     now: datetime = field(default_factory=local_time)
+    caller: str = ""
+    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
+    resources: Sequence[Resource] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.caller, str):
+            raise UsageError(f"caller must be a str, not {type(self.caller).__name__}.")
+        if not isinstance(self.metadata, dict | Mapping):
+            raise UsageError(f"metadata must be a dict, not {type(self.metadata).__name__}.")
+        if self.resources != ():
+            given = self.resources
+            if not isinstance(given, Sequence) or not all(isinstance(r, Resource) for r in given):
+                raise UsageError("resources must be a list of Resource objects.")
+            object.__setattr__(self, "resources", tuple(given))
+
+
+current_request: ContextVar[Request | None] = ContextVar("current_request", default=None)
+"""The request that the running tool serves. Unlike an argument, no model can make it up."""

@@ -19,6 +19,7 @@ from lmm_agent.tables.reading.options import Options
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.derived import DerivedIndex
+    from lmm_agent.knowledge.document import Document
     from lmm_agent.knowledge.snapshot import Snapshot
     from lmm_agent.tables.table import Table
 
@@ -78,6 +79,10 @@ class Knowledge:
         An ingest that is still under way is not waited for, and is never seen in part.
         """
         return (self._index or self._open_index()).snapshot()
+
+    def document(self, source: str) -> Document | None:
+        """The document with this id, if there is one."""
+        return next(self._store.documents([source]), None)
 
     def tables(self) -> tuple[Table, ...]:
         """Every table that has been ingested, ordered by name and then by source."""

@@ -40,6 +40,25 @@ _SOURCES: Migration = (
     reason   TEXT,                       -- why the file gave neither
     CHECK ((document IS NOT NULL) + (tables IS NOT NULL) + (reason IS NOT NULL) = 1)
 )""",
+    """CREATE TABLE memories (
+    number  INTEGER PRIMARY KEY AUTOINCREMENT,  -- the order of saving; never used twice
+    persona TEXT NOT NULL,
+    caller  TEXT NOT NULL,  -- '' for the local user
+    id      TEXT NOT NULL,
+    kind    TEXT NOT NULL CHECK (kind IN ('message', 'fact', 'reference')),
+    record  TEXT NOT NULL,  -- JSON
+    UNIQUE (persona, caller, id)
+)""",
+    "CREATE INDEX memories_in_order ON memories (persona, caller, number)",
+    "CREATE INDEX memories_by_kind ON memories (persona, caller, kind, number)",
+    """CREATE TABLE memory_segments (
+    persona TEXT NOT NULL,
+    caller  TEXT NOT NULL,
+    after   INTEGER NOT NULL,  -- it indexes the memories numbered above this,
+    last    INTEGER NOT NULL,  -- up to this
+    data    BLOB NOT NULL,     -- derived, and safe to delete
+    PRIMARY KEY (persona, caller, after)
+)""",
     """CREATE TABLE revisions (
     topic TEXT PRIMARY KEY NOT NULL,
     token TEXT NOT NULL  -- random, and new with every change, so that derived data can be checked
