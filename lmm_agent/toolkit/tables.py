@@ -21,7 +21,7 @@ UNDERSTOOD_BID = 0.72
 FLAWED_BID = 0.55
 """The question is about the table, but some of it was not understood. The refusal is final."""
 UNSURE_BID = 0.45
-"""The table has an answer, but the documents may have a better one and go first."""
+"""The question may be about the table, but the documents go first."""
 EXPLAINING_BID = 0.51
 """Only to give the reason for a refusal, when there are no documents to give theirs."""
 
@@ -60,10 +60,12 @@ def table_tool(knowledge: Knowledge) -> Tool:
         }
         if reading.workflow is not None:
             confidence = UNDERSTOOD_BID if reading.is_about_table else UNSURE_BID
-        elif reading.is_about_table:
+        elif reading.is_beyond_doubt:
             confidence = FLAWED_BID
         elif not len(knowledge.snapshot()):
             confidence = EXPLAINING_BID
+        elif reading.is_about_table:
+            confidence = UNSURE_BID
         else:
             return None
         return Bid(arguments, confidence, reason=reading.refusal or f"about {reading.table.name}")
@@ -76,7 +78,8 @@ def table_tool(knowledge: Knowledge) -> Tool:
 
         reading = read(question, tuple(earlier), tables)
         found = answer(reading)
-        if found.answered or (reading.is_about_table and reading.is_beyond_doubt):
+        is_last = reading.workflow is None and reading.is_about_table and len(knowledge.snapshot())
+        if found.answered or reading.is_beyond_doubt or is_last:  # the documents had their turn
             return found
         return NotMine(found.text, trace=found.trace)
 

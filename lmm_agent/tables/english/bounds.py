@@ -88,7 +88,7 @@ def _date_test(
     if isinstance(low, date):
         month, day = DatePart(facet.name, "month"), DatePart(facet.name, "day")
         that_month = And((Compare(month, "eq", low.month), Compare(day, op, low.day)))
-        beyond = "gt" if op in ("gt", "ge") else "lt"
+        beyond: Operator = "gt" if op in ("gt", "ge") else "lt"
         return that_month if op == "eq" else Or((Compare(month, beyond, low.month), that_month))
     if quantity.kind in ("month", "quarter", "weekday"):
         return _in_span(DatePart(facet.name, quantity.kind), op, low, high)

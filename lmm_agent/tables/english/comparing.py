@@ -25,7 +25,7 @@ from lmm_agent.tables.engine.workflow import (
 from lmm_agent.tables.english.bounds import all_of
 from lmm_agent.tables.english.facets import Facet
 from lmm_agent.tables.english.filters import condition_of, versus
-from lmm_agent.tables.english.meanings import COUNT, Figure, Filter, UnclearError
+from lmm_agent.tables.english.meanings import COUNT, Figure, Filter, Mention, UnclearError
 from lmm_agent.tables.english.plan import Plan
 from lmm_agent.tables.english.sketch import Sketch
 
@@ -146,7 +146,7 @@ def share(plan: Plan) -> None:
     if not part and not (plan.groups or found.columns):
         raise UnclearError("A share of which rows? The question gives no condition for them.")
     meeting = all_of([condition_of(chosen) for chosen in part]) if part else None
-    found.asks.append(Figure((Share(meeting, of),), *amounts[:1]))
+    found.asks.append(Figure((Share(meeting, of),), amounts[0] if amounts else Mention()))
 
 
 def _the_part(found: Sketch) -> list[Filter]:
@@ -167,15 +167,11 @@ def in_the_same_year(plan: Plan) -> None:
     ]
     for at, chosen in enumerate(filters):
         test = chosen.options[0][1]
-        if (
-            times
-            and chosen.rival
-            and isinstance(test, Compare)
-            and isinstance(test.other, Workflow)
-        ):
-            if len(run(plan.table, test.other).rows) > 1:
-                other = replace(test.other, where=all_of([test.other.where, *times]))
-                filters[at] = replace(chosen, options=((chosen.facet, replace(test, other=other)),))
+        if not (times and chosen.rival and isinstance(test, Compare)):
+            continue
+        if isinstance(test.other, Workflow) and len(run(plan.table, test.other).rows) > 1:
+            other = replace(test.other, where=all_of([test.other.where, *times]))
+            filters[at] = replace(chosen, options=((chosen.facet, replace(test, other=other)),))
 
 
 def shared_by_both(plan: Plan) -> None:

@@ -6,31 +6,21 @@ from dataclasses import replace
 from typing import Literal, cast
 
 from lmm_agent.tables.engine.workflow import (
-    Aggregate,
     And,
-    Beside,
-    Cell,
     Compare,
     Condition,
     Empty,
-    Field,
-    Function,
     Matches,
     Not,
     OneOf,
     Operator,
     Or,
-    Select,
-    Workflow,
 )
-from lmm_agent.tables.english.bounds import MIRRORED, any_of, operator_of, within
+from lmm_agent.tables.english.bounds import any_of, operator_of, within
 from lmm_agent.tables.english.chart import Weighed, rule
 from lmm_agent.tables.english.facets import YEARS, Facet, units
-from lmm_agent.tables.english.meanings import Bound, Filter, Mention, Quantity, Scale, Text
+from lmm_agent.tables.english.meanings import Bound, Filter, Mention, Quantity, Text
 from lmm_agent.tables.english.schema import Schema
-
-Standard = Quantity | Mention | Filter | tuple[Function, Mention | None, Filter | None]
-"""What a column is compared with: a quantity, another column, other rows, or their aggregate."""
 
 _MAX_ALTERNATIVES = 30
 _NONE = ("no", "none")
@@ -41,7 +31,7 @@ def condition_of(chosen: Filter) -> Condition:
     return any_of([condition for _, condition in chosen.options])
 
 
-def _on(facet: Facet, condition: Condition) -> Filter:
+def on_column(facet: Facet, condition: Condition) -> Filter:
     return Filter(((facet, condition),))
 
 
@@ -94,7 +84,7 @@ def column_is(_: Schema, column: Mention, values: tuple[Text, ...]) -> Filter | 
 @rule(0.1)
 def is_column(schema: Schema, values: tuple[Text, ...], column: Mention) -> Weighed | None:
     chosen = column_is(schema, column, values)
-    return chosen and Weighed(chosen, -0.3 if values[0].faint else 0)
+    return Weighed(chosen, -0.3 if values[0].faint else 0) if chosen else None
 
 
 @rule(0.2)
@@ -107,7 +97,7 @@ def column_is_not(schema: Schema, column: Mention, values: tuple[Text, ...]) -> 
 
 
 @rule(0.15)
-def column_within(_: Schema, column: Mention, bound: Bound) -> Weighed | None:
+def column_within(schema: Schema, column: Mention, bound: Bound) -> Weighed | None:
     tests = ((facet, within(facet, bound, column.part)) for facet in column.facets)
     options = tuple((facet, test) for facet, test in tests if test is not None)
     if not options:
@@ -116,7 +106,10 @@ def column_within(_: Schema, column: Mention, bound: Bound) -> Weighed | None:
     options = present if present and bound.is_exact else options
     is_one = bound.is_exact and len(bound.options) == 1 and not options[0][0].is_date
     chosen = Filter(options, column.text, pinned=is_one)
-    return Weighed(chosen, min(_plausibility(facet, bound) for facet, _ in options))
+    return Weighed(
+        chosen,
+        min(_plausibility(facet, bound, has_times=bool(schema.times)) for facet, _ in options),
+    )
 
 
 @rule(0.1)
@@ -125,8 +118,9 @@ def within_column(schema: Schema, bound: Bound, column: Mention) -> Weighed | No
     if column.partial and column.facets[0].is_key:
         return None  # "two stores" and "the first store" are not store 2 and store 1
     found = column_within(schema, column, bound)
-    is_tally = column.text.endswith("s") and not column.is_amount and first.kind == "number"
-    return found and Weighed(found.meaning, found.bonus - 0.4 * (is_tally and not _is_year(first)))
+    is_counted = not (column.is_amount or column.facets[0].is_place)  # "3 teams" are not team 3
+    is_tally = is_counted and column.text.endswith("s") and first.kind == "number"
+    return found and Weighed(found.meaning, found.bonus - 0.4 * (is_tally and not is_year(first)))
 
 
 @rule(0.2)
@@ -140,20 +134,24 @@ def _has(facet: Facet, bound: Bound) -> bool:
 
 
 def _is_time(bound: Bound) -> bool:
-    return all(q.kind not in ("number", "ordinal") or _is_year(q) for q in bound.quantities)
+    return all(q.kind not in ("number", "ordinal") or is_year(q) for q in bound.quantities)
 
 
-def _is_year(quantity: Quantity) -> bool:
+def is_year(quantity: Quantity) -> bool:
     return quantity.text.isdigit() and not quantity.unit and quantity.low in YEARS
 
 
-def _plausibility(facet: Facet, bound: Bound) -> float:
+def _plausibility(facet: Facet, bound: Bound, *, has_times: bool) -> float:
     """A penalty for a bound that is unlikely to be about this column: "sales in 2023"."""
     if facet.is_date:
         return 0
     if bound.is_exact:
         is_missing = not _has(facet, bound) and not facet.is_time
-        return (-1.5 if _is_time(bound) else -0.45) if is_missing else -0.05 * facet.is_text
+        if is_missing:
+            return -1.5 if _is_time(bound) else -0.45
+        if facet.is_amount and has_times and _is_time(bound):  # a long table has every number
+            return -0.9 if facet.is_a("flow") else -0.5
+        return -0.05 * facet.is_text
     if facet.is_time:
         return 0 if _is_time(bound) else -1.5
     is_out_of_time = _is_time(bound) and (bound.hint == "time" or len(bound.quantities) > 1)
@@ -223,128 +221,6 @@ def open_after_column(
     return column_within(schema, column, Bound((((operator, quantity),),)))
 
 
-# Comparisons with other cells
-
-
-@rule()
-def aggregate_standard(_: Schema, function: Function, column: Mention | None = None) -> Standard:
-    return function, column, None
-
-
-@rule()
-def extreme_standard(_: Schema, extreme: str, column: Mention) -> Standard:
-    return cast(Function, extreme.split()[0]), column, None
-
-
-@rule(-0.35)
-def aggregate_within(_: Schema, function: str, column: Mention, rows: Filter) -> Standard:
-    return cast(Function, function.split()[0]), column, rows
-
-
-@rule(-0.4)
-def column_standard(_: Schema, column: Mention) -> Standard | None:
-    return column if len(column.facets) == 1 and not column.loose else None
-
-
-@rule()
-def row_standard(_: Schema, *parts: Mention | Filter) -> Standard | None:
-    rows = parts[-1]
-    return rows if isinstance(rows, Filter) and rows.pinned and not rows.facet.is_amount else None
-
-
-def _against(column: Mention, operator: Operator, standard: Standard) -> Filter | None:
-    options = []
-    for facet in column.facets:
-        if isinstance(standard, Quantity):
-            test = within(facet, Bound((((operator, standard),),)))
-        elif facet.scale is not None and (other := _other(facet, facet.scale, standard)):
-            test = Compare(facet.scale, operator, other)
-        else:
-            test = None
-        options += [(facet, test)] if test else []
-    rival = (column, standard) if isinstance(standard, Filter) else None
-    return Filter(tuple(options), column.text, rival=rival) if options else None
-
-
-def _other(facet: Facet, scale: Field, standard: Standard) -> Cell | Workflow | None:
-    if isinstance(standard, Mention):
-        other = standard.facet
-        fits = other is not facet and other.is_time == facet.is_time
-        return Cell(other.scale) if fits and other.scale is not None else None
-    if isinstance(standard, Filter):
-        is_other_row = standard.facet is not facet
-        return Workflow(Select((scale,)), condition_of(standard)) if is_other_row else None
-    function, column, rows = cast(tuple[Function, Mention | None, Filter | None], standard)
-    if not facet.is_amount or (column is not None and facet not in column.facets):
-        return None
-    where = And() if rows is None else condition_of(rows)
-    return Workflow(Select((Aggregate(function, scale),)), where)
-
-
-@rule(0.2)
-def comparison(_: Schema, column: Mention, comparative: str, standard: Standard) -> Filter | None:
-    is_placing = comparative.endswith("time") and not column.facets[0].is_time
-    if isinstance(standard, Quantity) or (is_placing and isinstance(standard, Filter)):
-        return None  # a bound, or a neighbour
-    if isinstance(standard, Filter) and standard.facet.is_time:
-        return None
-    is_standing = isinstance(standard, Filter) and " " not in comparative  # "ranked above Spain"
-    sense = f"{comparative} merit" if is_standing else comparative
-    return _against(column, operator_of(sense, column.facets[0]), standard)
-
-
-@rule(0.2)
-def fronted_comparison(
-    schema: Schema, comparative: str, column: Mention, standard: Standard
-) -> Filter | None:
-    return comparison(schema, column, comparative, standard)
-
-
-@rule(0.3)
-def against_aggregate(
-    _: Schema, comparative: str, function: Function, column: Mention
-) -> Filter | None:
-    return _against(column, operator_of(comparative), (function, None, None))
-
-
-@rule(0.1)
-def scale_comparison(_: Schema, scale: Scale, standard: Standard) -> Weighed | None:
-    operator: Operator = "gt" if scale.more else "lt"
-    if isinstance(standard, Quantity) and scale.mention.facets[0].is_time:
-        if standard.kind == "number" and not _is_year(standard):
-            return None
-    elif isinstance(standard, Filter) and standard.facet.is_time:
-        return None
-    chosen = _against(scale.mention, operator, standard)
-    return chosen and Weighed(replace(chosen, named=False), 0)
-
-
-@rule(0.5)
-def column_on_scale(_: Schema, column: Mention, scale: Scale, standard: Standard) -> Filter | None:
-    """ "A bill deeper than 20": the adjective says which of a noun's columns is meant."""
-    facets = tuple(facet for facet in column.facets if facet in scale.mention.facets)
-    operator = "gt" if scale.more else MIRRORED["gt"]
-    return _against(replace(column, facets=facets), operator, standard)
-
-
-@rule(0.3)
-def same_as(_: Schema, column: Mention, rows: Filter) -> Filter | None:
-    facet, anchor = column.facets[0], condition_of(rows)
-    if len(column.facets) > 1 or rows.facet is facet:
-        return None
-    return _on(
-        facet, And((OneOf(facet.name, Workflow(Select((facet.name,)), anchor)), Not(anchor)))
-    )
-
-
-@rule(-0.1)
-def beside(_: Schema, where: Literal["next", "previous"], rows: Filter) -> Weighed | None:
-    if not rows.pinned:
-        return None
-    penalty = -1.2 if rows.facet.scale is not None else 0
-    return Weighed(_on(rows.facet, Beside(where, condition_of(rows))), penalty)
-
-
 # Flags, empty cells and pieces of text
 
 
@@ -378,7 +254,7 @@ def emptiness_before(schema: Schema, state: str, column: Mention) -> Filter:
 def filled(schema: Schema, column: Mention) -> Filter | None:
     if column.loose or not (absent := lacking(schema, column)) or absent.bonus:
         return None
-    return _on(absent.meaning.facet, Not(condition_of(absent.meaning)))
+    return on_column(absent.meaning.facet, Not(condition_of(absent.meaning)))
 
 
 @rule()
@@ -390,7 +266,7 @@ def lacking(_: Schema, column: Mention) -> Weighed | None:
     absent += [Compare(facet.name, "eq", 0)] if facet.is_amount and not facet.is_text else []
     nones = tuple(cell for cell in facet.column.labels[:_MAX_ALTERNATIVES] if cell.lower() in _NONE)
     absent += [OneOf(facet.name, nones)] if nones else []
-    chosen = replace(_on(facet, any_of(absent)), mixed=True)
+    chosen = replace(on_column(facet, any_of(absent)), mixed=True)
     return Weighed(chosen, 0 if nones or facet.has_gaps else -0.9)
 
 

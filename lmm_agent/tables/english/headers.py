@@ -119,7 +119,11 @@ class Headers:
             if is_whole or (has_content and not is_ragged):
                 is_bare = not has_content and at - start == 1 and not words[start].is_digits
                 score = total * (_PARTIAL + _WHOLE * share) * (0.55 if is_bare else 1)
-                is_partial = len(weights) - 1 not in used and weights[-1] < 1 and not (facet.unit or facet.is_place)
+                is_partial = (
+                    len(weights) - 1 not in used
+                    and weights[-1] < 1
+                    and not (facet.unit or facet.is_place)
+                )
                 yield Named(start, at, facet, round(score, 3), best <= RELATED, is_partial)
 
 

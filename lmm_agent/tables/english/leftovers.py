@@ -108,6 +108,8 @@ def _is_vital(parse: Parse, at: int) -> bool:
         return True
     if any(e.symbol in _OPERATORS and e.start <= at < e.end for e in parse.links):
         return True
+    if at and parse.words[at - 1].word in ("what", "which") and not is_verb_form(word.word):
+        return True
     after = _phrase_after(parse, at)
     asked = next((p for p in parse.phrases if _is_askable(p)), None)
     if after is not None and after is asked and after.start == at + 1:

@@ -117,8 +117,8 @@ class Filter:
 
     It is ``pinned`` if it gives the column's value, ``named`` if the question names the column,
     and a ``flag`` if that name is all there is. ``versus`` sets its alternatives side by side,
-    ``listed`` joins them by "and", and ``mixed`` ones are about different columns. A comparison with
-    other rows has as its ``rival`` the column that is compared, and the filter for those rows.
+    ``listed`` joins them by "and", and ``mixed`` ones are about different columns. A comparison
+    with other rows has as its ``rival`` the compared column and the filter for those rows.
     """
 
     options: tuple[tuple[Facet, Condition], ...]

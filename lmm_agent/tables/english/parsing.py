@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lmm_agent.language.word_classes import is_verb_form
-from lmm_agent.tables.english import bounds, filters, phrases  # noqa: F401  they define the rules
+from lmm_agent.tables.english import bounds, figures, filters, phrases, rankings, standards
 from lmm_agent.tables.english.chart import Chart, Edge
 from lmm_agent.tables.english.linking import link
 from lmm_agent.tables.english.meanings import Figure, GroupTest, Mention, Ranking
 from lmm_agent.tables.english.schema import Schema
 from lmm_agent.tables.english.words import Word, gap_words, quoted
+
+RULES = (bounds, figures, filters, phrases, rankings, standards)
+"""The modules that give the grammar's rules their meanings. Importing them registers those."""
 
 # What a word scores when a rule passes over it, and when it is left between phrases.
 TIGHT, LOOSE, VERB = 0.28, 0.08, -0.3

@@ -25,7 +25,6 @@ from lmm_agent.tables.english.schema import Schema
 from lmm_agent.tables.english.sketch import Sketch
 from lmm_agent.tables.table import Table
 
-
 _FEW_YEARS = 10
 
 
@@ -104,7 +103,8 @@ class Plan:
 
     def asked_fields(self) -> list[Field]:
         """The columns to show. A noun for the rows stands for those that tell rows apart."""
-        nouns, fields = self.sketch.nouns, []
+        nouns = self.sketch.nouns
+        fields: list[Field] = []
         if "everything" in self.marks:
             return []
         for at, noun in enumerate(nouns):

@@ -6,15 +6,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache
+from typing import Any
 
 from lmm_agent.language import lexicon
 from lmm_agent.language.dates import find_dates
 from lmm_agent.language.numbers import find_numbers
 from lmm_agent.tables.english.chart import Edge
 from lmm_agent.tables.english.facets import YEARS, units
-from lmm_agent.tables.english.meanings import Quantity
+from lmm_agent.tables.english.meanings import Quantity, UnclearError
 from lmm_agent.tables.english.schema import Schema
 from lmm_agent.tables.english.words import Word, phrases, split
+
+MAX_NUMBERS = 20
 
 _NUMBER, _DATE, _UNIT = 1.0, 1.15, 0.9
 _TWO_DAYS = (date(2001, 1, 1), date(2002, 6, 15))
@@ -23,7 +26,10 @@ _REPEATS = {"once": 1, "twice": 2, "thrice": 3}
 
 
 def link_quantities(question: str, words: Sequence[Word], schema: Schema) -> Iterator[Edge]:
-    for number in find_numbers(question):
+    numbers = find_numbers(question)
+    if len(numbers) > MAX_NUMBERS:
+        raise UnclearError(f"A question about a table has at most {MAX_NUMBERS} numbers.")
+    for number in numbers:
         if span := _span(words, number.start, number.end):
             text = question[number.start : number.end]
             kind = "ordinal" if number.is_ordinal else "number"
@@ -70,7 +76,11 @@ def _numeric_dates(question: str, words: Sequence[Word], schema: Schema) -> Iter
             if moment.first and moment.precision == "day" and is_numeric:
                 days[moment.start, moment.end].add(moment.first)
     for (start, end), options in days.items():
-        known = [day for day in options if any(facet.has_day(day) for facet in schema.facets)] if len(options) > 1 else []
+        known = (
+            [day for day in options if any(facet.has_day(day) for facet in schema.facets)]
+            if len(options) > 1
+            else []
+        )
         if len(known) == 1 and (span := _span(words, start, end)):
             quantity = Quantity("days", known[0], known[0], question[start:end])
             yield Edge("DATE", *span, quantity, _DATE * (span[1] - span[0]))
@@ -87,7 +97,9 @@ def _calendar(words: Sequence[Word]) -> Iterator[Edge]:
 @cache
 def _calendar_names() -> dict[tuple[str, ...], Quantity]:
     calendar = lexicon.table("table_words")["calendar"]
-    spans = [("weekday", listed, *days) for listed, days in calendar["weekdays"].items()]
+    spans: list[tuple[Any, ...]] = [
+        ("weekday", listed, *days) for listed, days in calendar["weekdays"].items()
+    ]
     for part, names in calendar["parts"].items():
         spans += [(part, listed, number, number) for number, listed in enumerate(names, 1)]
     return {

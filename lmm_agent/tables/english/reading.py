@@ -1,12 +1,14 @@
-"""From a question and some tables to the workflow that answers it, or to the reason why none does."""
+"""From a question and some tables to the workflow that answers it, or to why none does."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from lmm_agent.language.terms import term_of
 from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.engine.workflow import Workflow
+from lmm_agent.tables.english.cells import other_names
 from lmm_agent.tables.english.composing import compose
 from lmm_agent.tables.english.followups import amend, is_follow_up
 from lmm_agent.tables.english.leftovers import (
@@ -25,7 +27,7 @@ from lmm_agent.tables.table import Table
 
 MAX_QUESTION_WORDS = 70
 _TABLES_TRIED = 3
-_ANCHORS, _MOSTLY = 2, 0.6
+_ANCHORS, _OWN_ANCHORS, _MOSTLY = 2, 3, 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +59,7 @@ class Reading:
     @property
     def is_beyond_doubt(self) -> bool:
         """Whether nothing else should answer a question that the table has refused."""
-        return self.amends or self.anchors > _ANCHORS
+        return self.amends or (self.is_about_table and self.anchors >= 2 * _ANCHORS)
 
 
 def read_in_turn(question: str, earlier: Sequence[str], tables: Sequence[Table]) -> Reading:
@@ -92,6 +94,7 @@ def _likeliest(words: Sequence[Word], tables: Sequence[Table]) -> list[Table]:
     if len(tables) == 1:
         return list(tables)
     terms = {word.term for word in words if not is_function_word(word)}
+    terms.update(term_of(name) for word in words for name in other_names().get(word.word, ()))
 
     def overlap(table: Table) -> int:
         schema = schema_of(table)
@@ -99,7 +102,9 @@ def _likeliest(words: Sequence[Word], tables: Sequence[Table]) -> list[Table]:
         return sum(map(schema.knows, terms)) + len(named) + 2 * len(terms & schema.own)
 
     ranked = sorted(((overlap(table), table) for table in tables), key=lambda pair: -pair[0])
-    return [table for shared, table in ranked[:_TABLES_TRIED] if shared] or list(tables[:1])
+    return [table for shared, table in ranked[:_TABLES_TRIED] if shared] or [
+        *tables[:_TABLES_TRIED]
+    ]
 
 
 def _among(readings: list[Reading], tables: Sequence[Table]) -> Reading:
@@ -169,7 +174,7 @@ def _fit(parsed: Parse) -> tuple[float, int]:
         is_solid = edge.symbol in ("COLUMN", "VALUE") and edge.score >= len(span)
         if (is_own or is_solid) and span.isdisjoint(anchored | unused):
             anchored |= span
-            anchors += 2 if is_own else 1
+            anchors += _OWN_ANCHORS if is_own else 1
     return 1 - len(unused & content) / max(len(content), 1), anchors
 
 

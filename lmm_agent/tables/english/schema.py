@@ -66,7 +66,7 @@ class Schema:
 
     @cached_property
     def times(self) -> tuple[Facet, ...]:
-        """The columns of dates or years. One called just "date" or "year" is meant before others."""
+        """The columns of dates or years. One called just "date" or "year" comes first."""
         times = [facet for facet in self.facets if facet.is_time]
         plain = [f for f in times if f.terms <= nouns("columns", "time") | self.own]
         return tuple(plain or times)

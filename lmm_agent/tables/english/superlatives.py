@@ -146,7 +146,7 @@ def _summed(plan: Plan, ranking: Ranking, subject: Mention | None) -> Measure | 
     if named is None or subject is None or isinstance(ranking.key, Measure) or not named.is_amount:
         return None
     if said := next((function for function in ("mean", "median") if function in plan.marks), None):
-        return Aggregate(said, named.facet.numbers)  # type: ignore[arg-type]
+        return Aggregate(said, named.facet.numbers)
     if ranking.sense == "scale" and not named.facet.is_a("additive"):
         return None
     is_of_rows = any(not noun.facets and noun.own for noun in plan.sketch.context)
@@ -173,7 +173,8 @@ def _rank_groups(plan: Plan, ranking: Ranking, key: Measure, subject: Mention | 
     is_tally = isinstance(key, Aggregate) and key.function.startswith("count")
     if is_tally and subject is not None and not subject.part and subject.facets[0].is_unique:
         raise UnclearError(
-            f'No two rows share their "{subject.facets[0].name}", so none has the most. Name a column to rank by.'
+            f'No two rows share their "{subject.facets[0].name}", so none has the most. '
+            "Name a column to rank by."
         )
     order = Order(key, ranking.descending)
     others = [f for figure in found.figures for f in figure.measures if f not in (key, COUNT)]
