@@ -6,11 +6,13 @@ import ssl
 import zlib
 from base64 import b64encode
 from collections.abc import Mapping
-from contextlib import closing, nullcontext
+from contextlib import aclosing, closing, nullcontext, suppress
 from dataclasses import dataclass, field
 from email.message import Message
-from functools import cache
+from enum import Enum, auto
+from functools import cache, partial
 
+import anyio
 import httpx
 
 from lmm_agent.core.errors import NetworkError
@@ -22,15 +24,28 @@ from lmm_agent.net.redaction import redact_url
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _DEFAULT_HEADERS = {"User-Agent": "lmm-agent", "Accept": "*/*", "Accept-Encoding": "gzip"}
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+_FAILURES = (NetworkError, httpx.HTTPError, httpx.InvalidURL, UnicodeError)
+
+
+class Failure(Enum):
+    """Why there was no response, for a caller that must decide whether to try again."""
+
+    REJECTED = auto()
+    """By the guard or a limit, or as invalid. Another try would end the same way."""
+    UNREACHABLE = auto()
+    """No connection was made, so the server has seen nothing."""
+    INTERRUPTED = auto()
+    """By a timeout or a broken connection. The server may have acted on the request."""
 
 
 class FetchError(NetworkError):
     """A request that gave no response. ``url`` holds no credentials."""
 
-    def __init__(self, url: str, reason: str) -> None:
-        super().__init__(url, reason)
+    def __init__(self, url: str, reason: str, failure: Failure = Failure.REJECTED) -> None:
+        super().__init__(url, reason, failure)
         self.url = url
         self.reason = reason
+        self.failure = failure
 
     def __str__(self) -> str:
         return f"Cannot fetch {self.url}: {self.reason}"
@@ -74,6 +89,7 @@ class HttpClient:
     max_redirects: int = 10
     resolver: Resolver = system_resolver
     transport: httpx.BaseTransport | None = None
+    async_transport: httpx.AsyncBaseTransport | None = None
 
     def get(self, url: str, *, headers: Mapping[str, str] | None = None) -> Response:
         """Fetch ``url`` and return the response, whatever its status, or raise ``FetchError``.
@@ -83,9 +99,47 @@ class HttpClient:
         with Deadline(self.total_timeout) as deadline:
             try:
                 return self._follow(httpx.URL(url.strip()), headers or {}, deadline)
-            except (NetworkError, httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            except _FAILURES as error:
                 # Not chained: the library's own message may quote a password.
-                raise FetchError(redact_url(url), self._reason(error, deadline)) from None
+                raise self._error(url, error if deadline.remaining else TimeoutError()) from None
+
+    async def post(
+        self, url: str, content: bytes, *, headers: Mapping[str, str] | None = None
+    ) -> Response:
+        """Send ``content`` once and return the response, or raise ``FetchError``.
+
+        A redirect is returned and not followed, so the body goes to no other place.
+        """
+        try:
+            with anyio.fail_after(self.total_timeout):
+                return await self._post(httpx.URL(url.strip()), content, headers or {})
+        except (*_FAILURES, TimeoutError) as error:
+            raise self._error(url, error) from None
+
+    async def _post(self, url: httpx.URL, content: bytes, headers: Mapping[str, str]) -> Response:
+        _, host, port = _origin(url)
+        check = partial(
+            checked_addresses, host, port, self.resolver, allow_private=self.allow_private
+        )
+        *others, last = await anyio.to_thread.run_sync(check, abandon_on_cancel=True)
+        sent = _request_headers(url, headers)
+        given = self.async_transport
+        async with nullcontext(given) if given else _async_transport() as transport:
+
+            async def ask(address: Address) -> Response:
+                request = _pinned("POST", url, address, sent, self.timeout, content)
+                async with aclosing(await transport.handle_async_request(request)) as response:
+                    self._check_announced_size(response)
+                    body = bytearray()
+                    async for chunk in response.aiter_raw():
+                        body += chunk
+                        self._check_size(len(body))
+                    return self._complete(url, response, bytes(body))
+
+            for address in others:
+                with suppress(httpx.ConnectError, httpx.ConnectTimeout):
+                    return await ask(address)
+            return await ask(last)
 
     def _follow(self, url: httpx.URL, headers: Mapping[str, str], deadline: Deadline) -> Response:
         origin, allow_private = _origin(url), self.allow_private
@@ -113,13 +167,9 @@ class HttpClient:
         """Ask the first address that accepts. The name is never looked up a second time."""
 
         def ask(address: Address) -> tuple[Address, httpx.Response]:
-            extensions = {
-                "sni_hostname": url.raw_host.decode("ascii"),
-                "timeout": httpx.Timeout(min(self.timeout, _time_left(deadline))).as_dict(),
-                "trace": deadline.trace,
-            }
-            pinned = url.copy_with(host=str(address), userinfo=b"")
-            request = httpx.Request("GET", pinned, headers=headers, extensions=extensions)
+            timeout = min(self.timeout, _time_left(deadline))
+            request = _pinned("GET", url, address, headers, timeout)
+            request.extensions["trace"] = deadline.trace
             return address, transport.handle_request(request)
 
         for address in addresses[:-1]:
@@ -130,14 +180,16 @@ class HttpClient:
         return ask(addresses[-1])
 
     def _receive(self, url: httpx.URL, response: httpx.Response, deadline: Deadline) -> Response:
-        announced = response.headers.get("content-length", "")
-        self._check_size(int(announced) if announced.isdecimal() else 0)
+        self._check_announced_size(response)
         body = bytearray()
         for chunk in response.iter_raw():
             body += chunk
             self._check_size(len(body))
         _time_left(deadline)  # A body that the deadline cut short may look complete.
-        content = self._unpack(bytes(body), response.headers.get("content-encoding", "").lower())
+        return self._complete(url, response, bytes(body))
+
+    def _complete(self, url: httpx.URL, response: httpx.Response, body: bytes) -> Response:
+        content = self._unpack(body, response.headers.get("content-encoding", "").lower())
         return Response(
             url=redact_url(str(url)),
             status=response.status_code,
@@ -161,22 +213,47 @@ class HttpClient:
             raise NetworkError("the compressed response is damaged")
         return content
 
+    def _check_announced_size(self, response: httpx.Response) -> None:
+        announced = response.headers.get("content-length", "")
+        self._check_size(int(announced) if announced.isdecimal() else 0)
+
     def _check_size(self, size: int) -> None:
         if size > self.max_bytes:
             raise NetworkError(f"it is too large: the limit is {self.max_bytes:,} bytes")
 
-    def _reason(self, error: Exception, deadline: Deadline) -> str:
-        if not deadline.remaining:
-            return f"it timed out: the whole request may take {self.total_timeout:g} seconds"
+    def _error(self, url: str, error: Exception) -> FetchError:
+        unreached = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+        failure = Failure.UNREACHABLE if unreached else Failure.INTERRUPTED
         match error:
-            case NetworkError():
-                return str(error)
+            case TimeoutError():
+                reason = f"it timed out: the whole request may take {self.total_timeout:g} seconds"
             case httpx.TimeoutException():
-                return f"it timed out: the server was silent for {self.timeout:g} seconds"
+                reason = f"it timed out: the server was silent for {self.timeout:g} seconds"
+            case NetworkError():
+                reason, failure = str(error), Failure.REJECTED
             case httpx.InvalidURL() | UnicodeError() | httpx.LocalProtocolError():
-                return "the URL, a header or the target of a redirect is not valid"
+                reason = "the URL, a header or the target of a redirect is not valid"
+                failure = Failure.REJECTED
             case _:
-                return f"the connection failed ({error})"
+                reason = f"the connection failed ({str(error) or type(error).__name__})"
+        return FetchError(redact_url(url), reason, failure)
+
+
+def _pinned(
+    method: str,
+    url: httpx.URL,
+    address: Address,
+    headers: httpx.Headers,
+    timeout: float,
+    content: bytes | None = None,
+) -> httpx.Request:
+    """A request to the address that was checked. TLS still verifies the name in ``url``."""
+    extensions = {
+        "sni_hostname": url.raw_host.decode("ascii"),
+        "timeout": httpx.Timeout(timeout).as_dict(),
+    }
+    target = url.copy_with(host=str(address), userinfo=b"")
+    return httpx.Request(method, target, headers=headers, content=content, extensions=extensions)
 
 
 def _origin(url: httpx.URL) -> tuple[str, str, int]:
@@ -207,6 +284,10 @@ def _time_left(deadline: Deadline) -> float:
 def _transport() -> httpx.HTTPTransport:
     """A new pool for each hop: pools go by address, and two names may share one."""
     return httpx.HTTPTransport(verify=_tls_context())
+
+
+def _async_transport() -> httpx.AsyncHTTPTransport:
+    return httpx.AsyncHTTPTransport(verify=_tls_context())
 
 
 @cache
