@@ -9,6 +9,7 @@ import logging
 import reprlib
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import anyio
 from anyio.lowlevel import checkpoint
@@ -21,6 +22,7 @@ from lmm_agent.core.answer import Answer, Step, plain_data
 from lmm_agent.core.arguments import ArgumentError
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
 from lmm_agent.core.hooks import Block
+from lmm_agent.core.journal import current_journal
 from lmm_agent.core.limits import MAX_TURNS
 from lmm_agent.core.provider import Decider, Provider
 from lmm_agent.core.request import Request, current_request
@@ -176,7 +178,10 @@ async def _call_all(
 async def _call(call: ToolCall, tool: Tool) -> ToolResult:
     """A tool's failure is a result like any other: the provider decides what follows from it."""
     try:
-        return ToolResult(call, await run_async(tool.bind(call.arguments), timeout=tool.timeout))
+        make = partial(run_async, tool.bind(call.arguments), timeout=tool.timeout)
+        journal = None if tool.read_only else current_journal.get()
+        value = await (make() if journal is None else journal.once(call, tool, make))
+        return ToolResult(call, value)
     except (Exception, SystemExit) as error:  # a script's main() may well end in sys.exit
         _log.debug("The tool %s failed.", call.name, exc_info=True)
         return ToolResult(call, error=describe(error))

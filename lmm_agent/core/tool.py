@@ -41,6 +41,7 @@ class ToolOptions(TypedDict, total=False):
     """The keywords of ``Tool``, for the functions that pass them on."""
 
     read_only: bool
+    idempotent: bool
     confirm: bool
     examples: Sequence[str]
     timeout: float | None
@@ -57,6 +58,8 @@ class Tool:
     The function returns an ``Answer``, ``NotMine``, or any other value, which becomes the
     answer's ``value``. A plain ``def`` runs in a thread. Mark a tool ``read_only`` if a needless
     call does no harm: any other needs a stronger bid, and no second tool is tried after it.
+    Mark it ``idempotent`` if two equal calls have the effect of one: a pool may then repeat a
+    call that failed or was cut off.
 
     A ``confirm`` tool runs only if the agent's ``approve`` says yes. ``examples`` are requests
     that the tool should take. ``timeout`` is in seconds. ``returns`` is the JSON schema of the
@@ -70,6 +73,7 @@ class Tool:
     function: Callable[..., Any] = field(repr=False)
     _: KW_ONLY
     read_only: bool = False
+    idempotent: bool = False
     confirm: bool = False
     examples: Sequence[str] = field(default=(), repr=False)
     timeout: float | None = field(default=DEFAULT_TIMEOUT, repr=False)

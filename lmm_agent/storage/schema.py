@@ -59,6 +59,13 @@ _SOURCES: Migration = (
     data    BLOB NOT NULL,     -- derived, and safe to delete
     PRIMARY KEY (persona, caller, after)
 )""",
+    """CREATE TABLE journal (
+    work   TEXT NOT NULL,  -- a digest of who is to do which tasks
+    run    TEXT NOT NULL,  -- one go at that work; its rows are deleted when it finishes
+    entry  TEXT NOT NULL,  -- a task's position, or the path of a tool call within a task
+    record BLOB NOT NULL,  -- a pickle of how it ended; empty for a call that has only begun
+    PRIMARY KEY (work, run, entry)
+)""",
     """CREATE TABLE revisions (
     topic TEXT PRIMARY KEY NOT NULL,
     token TEXT NOT NULL  -- random, and new with every change, so that derived data can be checked
