@@ -9,10 +9,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from lmm_agent.cli.progress import ProgressBar
 from lmm_agent.cli.table_options import Reading
 from lmm_agent.cli.terminal import warn
 from lmm_agent.core.errors import StorageError, UsageError
+from lmm_agent.runtime.progress import ProgressBar
 
 if TYPE_CHECKING:
     from lmm_agent.agents.agent import LmmAgent
