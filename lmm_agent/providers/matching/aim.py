@@ -9,6 +9,7 @@ from lmm_agent.language import lexicon
 from lmm_agent.language.terms import terms
 from lmm_agent.language.thesaurus import antonyms
 from lmm_agent.language.units import dimension_of
+from lmm_agent.providers.matching.candidates import union
 from lmm_agent.providers.matching.english import SYNONYM, listed_terms, tool_words, verb_classes
 from lmm_agent.providers.matching.mood import is_question
 from lmm_agent.providers.matching.options import Option
@@ -18,16 +19,24 @@ from lmm_agent.providers.matching.wording import members
 BY_DESCRIPTION, BY_CHOICE = 0.9, 0.45
 """What the description's subject, and a named choice, are worth beside the tool's own name."""
 
+PER_DETAIL, MOST_BY_DETAILS, LABELLED, CERTAIN = 0.2, 0.7, 1.5, 3.0
+"""What each other word of the description is worth, and each value with a clear label."""
+
 Verdict = Literal["agrees", "absent", "differs"]
 
 
 class Aim(NamedTuple):
-    """``topic`` runs from 0 to 1. ``trigger`` is the verb, or else the first word about the tool."""
+    """``topic`` runs from 0 to 1.
+
+    ``trigger`` is the verb, or else the first word about the tool.
+    The tool's noun ``is_spoken``, or else a value may imply it, which also sets ``is_thing_named``.
+    """
 
     verb: Verdict
     topic: float
     trigger: int
     is_thing_named: bool
+    is_spoken: bool = True
 
 
 def find_aim(scene: Scene, chosen: Sequence[Option], texts: int) -> Aim:
@@ -39,7 +48,9 @@ def find_aim(scene: Scene, chosen: Sequence[Option], texts: int) -> Aim:
         if not texts >> at & 1 and (shared := meanings.keys() & profile.aims):
             mentions.append(at)
             said.update({term: max(meanings[term], said.get(term, 0)) for term in shared})
-    verb, position = _verb(scene, texts)
+    verb, position = _verb(
+        scene, texts, union(o.candidate for o in chosen if o.candidate.kind == "choice")
+    )
     is_spoken = not said.keys() <= set(profile.verbs)
     implied = _implied(chosen)
     said = {**dict.fromkeys(implied, SYNONYM), **said}
@@ -51,14 +62,20 @@ def find_aim(scene: Scene, chosen: Sequence[Option], texts: int) -> Aim:
     by_name = _share(said, profile.topics)
     by_subject = BY_DESCRIPTION * _share(said, dict.fromkeys(profile.subject, 1.0))
     has_choice = any(o.candidate.kind == "choice" and not o.slot.is_open for o in chosen)
-    topic = max(by_name, by_subject, BY_CHOICE * has_choice)
+    typed = (o for o in chosen if o.candidate.kind not in ("phrase", "text"))
+    labelled = len({o.slot for o in typed if o.cue >= LABELLED or o.score >= CERTAIN})
+    echoes = {wording.terms[at] for at in members(wording.content & ~texts)} & profile.summary
+    echoes -= {*profile.verbs, *listed_terms("names", "common")}
+    details = labelled + len(echoes) if echoes or labelled > 1 else 0
+    by_details = min(PER_DETAIL * details, MOST_BY_DETAILS)
+    topic = max(by_name, by_subject, BY_CHOICE * has_choice, by_details)
     topic += (1 - topic) * min(by_name, by_subject) / 2
     things = profile.topics.keys() - set(profile.verbs)
     is_thing_named = is_spoken or not things or not things.isdisjoint(implied)
     if scene.taught:
         return Aim("agrees", 1.0, next(members(scene.taught)), is_thing_named=True)
     trigger = position if verb == "agrees" or not mentions else mentions[0]
-    return Aim(verb, topic, trigger, is_thing_named)
+    return Aim(verb, topic, trigger, is_thing_named, is_spoken)
 
 
 def _share(said: Mapping[str, float], wanted: Mapping[str, float]) -> float:
@@ -72,10 +89,16 @@ def _implied(chosen: Sequence[Option]) -> list[str]:
         for o in chosen
     )
     implied = tool_words("implied")
-    return [term for kind in kinds if kind in implied for term in terms(implied[kind])]
+    referred = [
+        term for o in chosen if o.candidate.kind == "reference" for term in o.candidate.kinds
+    ]
+    return [
+        *referred,
+        *(term for kind in kinds if kind in implied for term in terms(implied[kind])),
+    ]
 
 
-def _verb(scene: Scene, texts: int) -> tuple[Verdict, int]:
+def _verb(scene: Scene, texts: int, choices: int) -> tuple[Verdict, int]:
     """How the verbs that open the request's clauses compare with the tool's, and where."""
     wording, profile = scene.wording, scene.profile
     verdict: Verdict = "absent"
@@ -87,7 +110,8 @@ def _verb(scene: Scene, texts: int) -> tuple[Verdict, int]:
         at = head.at
         if at >= len(wording.words) or texts >> at & 1:
             continue
-        if is_question(wording, head) and not profile.acts:
+        is_chosen = choices >> at & 1 and verb_classes(wording.terms[at])  # action="delete"
+        if is_chosen or (is_question(wording, head) and not profile.acts):
             return "agrees", at
         if wording.terms[at] in listed_terms("names", "light_verbs") and not _is_own(scene, at):
             # In "make a booking" the noun is the verb.

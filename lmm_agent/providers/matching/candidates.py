@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from lmm_agent.language import lexicon
 from lmm_agent.language.dates import Moment, find_dates, find_durations
@@ -20,14 +20,18 @@ from lmm_agent.providers.matching.literals import find_literals
 from lmm_agent.providers.matching.wording import Wording, span
 
 _POSSESSIVE = re.compile(r"['’]s$")
+_TODAY_IS = re.compile(r"\btoday is $", re.IGNORECASE)
+_LONGEST_STREET = 5
+_COMPOUND_UNIT = re.compile(r"\^-?\d|[²³]")
 _SHORTEST_BARE_UNIT = 2
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)  # never changed, but a frozen one is slow to make
 class Candidate:
     """The words from ``first`` up to ``last`` as a value of some kind.
 
-    ``mask`` holds the words that using it spends. ``kinds`` are the gazetteer's.
+    ``mask`` holds the words that using it spends. ``kinds`` are the gazetteer's. A ``part``
+    of a moment is its "half" (the day or the time), its "hour" or its "minute".
     """
 
     kind: str
@@ -38,6 +42,7 @@ class Candidate:
     value: Any = None
     unit: str = ""
     kinds: frozenset[str] = frozenset()
+    part: str = ""
 
 
 def of_words(wording: Wording, kind: str, first: int, last: int) -> Candidate:
@@ -55,8 +60,10 @@ def find_candidates(wording: Wording, now: datetime) -> list[Candidate]:
     structures = union(c for c in literals if c.kind == "structure")
     numbered = union(c for c in literals if c.text[0] == "#" and c.text[1:].isdigit())
     amounts = [c for c in _amounts(wording, now) if not c.mask & solid & ~structures & ~numbered]
-    dated = union(c for c in amounts if c.kind == "moment" or c.unit)
-    found = [c for c in literals if c.mask & solid or not c.mask & dated] + amounts
+    dated = union(c for c in amounts if c.kind in ("moment", "aside", "ordinal") or c.unit)
+    numerals = {c.mask for c in amounts}
+    found = [c for c in literals if c.mask & solid or not (c.mask & dated or c.mask in numerals)]
+    found += amounts
     # "555-0100" is one code and not two numbers, but in "#55" the number is the code.
     chained = union(c for c in found if c.kind == "code" and c.last - c.first > 1)
     found = [c for c in found if c.kind != "number" or not c.mask & chained]
@@ -90,22 +97,38 @@ def _at(wording: Wording, kind: str, start: int, end: int, value: Any, unit: str
 
 def _amounts(wording: Wording, now: datetime) -> list[Candidate]:
     text = wording.text
-    numbers = find_numbers(text)
+    numbers = (n for n in find_numbers(text) if text[n.start - 1 : n.start] != "^")
     found = [_number(wording, number) for number in numbers]
     if not listed("time", "units").isdisjoint(wording.terms):
         found += [_at(wording, "duration", d.start, d.end, d) for d in find_durations(text)]
-    is_past = not listed("time", "past").isdisjoint(wording.words)
-    moments = find_dates(text, now=now, prefer="past" if is_past else "future")
-    dates = [_at(wording, "moment", m.start, m.end, m) for m in _in_one_year(moments)]
-    # A year is also a number, and "the next 5 days" is also a length of time.
+    if not (dates := _dates(wording, now)):
+        return found
+    # "The next 5 days" is also a length of time.
     lengths = union(c for c in found if c.kind == "duration")
-    exact = union(c for c in dates if c.value.precision != "year" and not c.mask & lengths)
-    dates = [c for c in dates if c.value.precision != "year"]
-    return [*(c for c in found if not c.mask & exact), *dates, *_halves_and_wholes(dates)]
+    exact = union(c for c in dates if not c.mask & lengths)
+    parts = _parts_and_wholes([c for c in dates if c.kind == "moment"], len(wording.words))
+    return [*(c for c in found if not c.mask & exact), *dates, *parts]
+
+
+def _dates(wording: Wording, now: datetime) -> list[Candidate]:
+    """The moments, but for bare years. "Today is 3 May" is an aside that says whence to count."""
+    text, asides = wording.text, []
+    is_past = not listed("time", "past").isdisjoint(wording.words)
+    prefer: Literal["past", "future"] = "past" if is_past else "future"
+    moments = find_dates(text, now=now, prefer=prefer)
+    for moment in moments:
+        if moment.first and (words := _TODAY_IS.search(text, 0, moment.start)):
+            asides = [_at(wording, "aside", words.start(), moment.end, None)]
+            now = datetime.combine(moment.first, now.timetz())
+    settled = _in_one_year(find_dates(text, now=now, prefer=prefer) if asides else moments)
+    dates = (_at(wording, "moment", m.start, m.end, m) for m in settled if m.precision != "year")
+    return [*asides, *(c for c in dates if not c.mask & union(asides))]
 
 
 def _number(wording: Wording, number: Number) -> Candidate:
     kind = "ordinal" if number.is_ordinal else "number"
+    if number.unit and (more := _COMPOUND_UNIT.match(wording.text, number.unit_end)):
+        return _at(wording, kind, number.start, more.end(), number.value)  # m/s^2 is no speed
     return _at(wording, kind, number.start, number.unit_end, number.value, number.unit)
 
 
@@ -131,13 +154,16 @@ def _in_one_year(moments: list[Moment]) -> Iterator[Moment]:
             yield moment
 
 
-def _halves_and_wholes(dates: list[Candidate]) -> Iterator[Candidate]:
+def _parts_and_wholes(dates: list[Candidate], length: int) -> Iterator[Candidate]:
     """A tool may take a day and a time together or apart, however the request gives them."""
     for c in dates:
         if c.value.first and c.value.clock is not None and c.last - c.first > 1:
             tail = 1 << (c.last - 1)
-            yield replace(c, mask=c.mask & ~tail, value=replace(c.value, clock=None))
-            yield replace(c, mask=tail, value=replace(c.value, first=None, last=None))
+            yield replace(c, mask=c.mask & ~tail, value=replace(c.value, clock=None), part="half")
+            yield replace(c, mask=tail, value=replace(c.value, first=None, last=None), part="half")
+        elif c.value.clock is not None and not c.value.first:
+            yield replace(c, part="hour")
+            yield replace(c, mask=1 << (length + c.first), part="minute")  # a bit past the words
     days = [c for c in dates if c.value.clock is None]
     times = [c for c in dates if c.value.first is None]
     if len(days) == len(times) == 1:
@@ -162,6 +188,8 @@ def _named(wording: Wording, taken: int) -> Iterator[Candidate]:
             if member.kind != "place" or not member.mask & in_names:
                 yield member
             done = end
+        if token.word in listed("links", "streets") and (street := _street(wording, at)):
+            yield street
         if token.term and len(token.word) >= _SHORTEST_BARE_UNIT:
             unit, end = unit_at(wording.text, token.start)
             if unit:
@@ -187,9 +215,20 @@ def _names(wording: Wording, taken: int) -> Iterator[Candidate]:
                 break
             last -= 1
         if first < last:
-            yield of_words(wording, "name", first, last)
+            is_letter = last - first == 1 and len(wording.words[first]) == 1
+            yield of_words(wording, "code" if is_letter else "name", first, last)
         if last - first > 1 and wording.words[last - 1].isdigit():
             yield of_words(wording, "name", first, last - 1)
+
+
+def _street(wording: Wording, last_word: int) -> Candidate | None:
+    """ "12 high street", with or without its capitals."""
+    for first in range(last_word - 1, max(last_word - _LONGEST_STREET, -1), -1):
+        if not (wording.is_joined(first + 1) and wording.terms[first]):
+            break
+        if wording.words[first][0].isdigit() and first < last_word - 1:
+            return of_words(wording, "address", first, last_word + 1)
+    return None
 
 
 def _is_small(wording: Wording, at: int) -> bool:

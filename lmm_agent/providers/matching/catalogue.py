@@ -9,12 +9,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
 from lmm_agent.core.tool import Tool
-from lmm_agent.language.terms import term_of, terms
+from lmm_agent.language.terms import terms
 from lmm_agent.providers.matching.candidates import Candidate
 from lmm_agent.providers.matching.english import (
     filler_terms,
     listed_terms,
-    name_words,
     tool_words,
     verb_classes,
 )
@@ -53,7 +52,7 @@ class Catalogue:
         """Whether any word is one of some tool's. If none is, the request need not be read on."""
         keys = self._postings.keys()
         return any(not keys.isdisjoint(meanings) for meanings in wording.senses) or any(
-            verb_classes(term) for term in wording.terms
+            verb_classes(term) or term[:1].isdigit() for term in wording.terms
         )
 
     def shortlist(self, wording: Wording, candidates: Sequence[Candidate]) -> list[Profile]:
@@ -91,8 +90,8 @@ def _keys(profile: Profile) -> Iterator[tuple[Iterable[str], float]]:
     yield terms(" ".join(tool.examples)), IN_NAME
     yield profile.summary - vague, IN_SUMMARY
     yield (deed for deed in profile.deeds if not deed.startswith("looking")), BY_DEED
+    yield profile.parameters - {""}, IN_PARAMETERS
     properties = tool.parameters.get("properties")
-    for name, schema in properties.items() if isinstance(properties, Mapping) else ():
-        yield filter(None, map(term_of, name_words(name))), IN_PARAMETERS
+    for schema in properties.values() if isinstance(properties, Mapping) else ():
         if isinstance(schema, Mapping) and isinstance(choices := schema.get("enum"), list):
             yield terms(" ".join(map(str, choices))), IN_PARAMETERS

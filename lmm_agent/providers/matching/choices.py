@@ -18,6 +18,7 @@ from lmm_agent.providers.matching.values import Value
 from lmm_agent.providers.matching.wording import Wording, members, span
 
 CHOICE, EXAMPLE, PART, PER_WORD, OWN_WORD, FLAG = 2.4, 1.7, 1.3, 0.3, 0.4, 2.0
+AS_SPELT, LATER_PART, CLIPPED = 0.02, 0.8, 0.6
 
 _NEGATION_REACH = 4
 
@@ -37,7 +38,11 @@ def find_choices(wording: Wording, profile: Profile, slot: Slot, units: list[Can
         value, why = slot.choices[name], f'it names the choice "{name}"'
         worth = EXAMPLE if slot.is_open and not slot.is_numeric else CHOICE
         for first, strength in _whole(wording, name, wanted, is_exact=slot.is_open):
-            is_own = all(key in profile.topics or key in slot.terms for key in wanted)
+            if name.endswith("ly") and slot.is_open and wording.words[first] != name:
+                continue  # "annual" shares its stem with "annually"
+            said = wording.terms[first : first + len(wanted)]
+            is_own = all(term in profile.topics or term in slot.terms for term in said)
+            strength += AS_SPELT * (wording.words[first] == name.lower())
             fit = worth * strength * (OWN_WORD if is_own else 1) + PER_WORD * (len(wanted) - 1)
             yield _mention(wording, first, first + len(wanted), value), Value(value, fit, why)
         if slot.is_open:
@@ -45,7 +50,10 @@ def find_choices(wording: Wording, profile: Profile, slot: Slot, units: list[Can
         telling = {key for key in wanted if shared[key] == 1} - profile.own_words
         for at in members(wording.content if len(wanted) > 1 else 0):
             if wording.terms[at] in telling:
-                yield _mention(wording, at, at + 1, value), Value(value, PART, why)
+                yield (
+                    _mention(wording, at, at + 1, value),
+                    Value(value, PART if wording.terms[at] == wanted[0] else LATER_PART, why),
+                )
         yield from ((u, Value(value, CHOICE, why)) for u in units if u.unit == unit_named(name))
 
 
@@ -61,9 +69,17 @@ def _whole(
                 break
         if len(wanted) == 1 and not strength and any(head.at == first for head in wording.heads):
             strength = SYNONYM * bool(verb_classes(wording.terms[first]) & verb_classes(wanted[0]))
+        if not strength and len(wanted) == 1 and _is_clipped(wording.words[first], name.lower()):
+            strength = CLIPPED
         is_letter = len(name) == 1 and wording.tokens[first].text != name
         if strength and not is_letter and (strength == 1 or not is_exact):
             yield first, strength if wording.terms[first] or len(wanted) > 1 else strength / 2
+
+
+def _is_clipped(word: str, choice: str) -> bool:
+    """ "Prod" for the choice "production", or "descending" for the choice "desc"."""
+    is_short = 3 < len(word) < len(choice) / 2 and choice.startswith(word)
+    return is_short or (choice in listed("links", "clipped") and word.startswith(choice))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -88,31 +104,35 @@ def find_flags(wording: Wording, profile: Profile, slot: Slot) -> Found:
 def _flag_mentions(
     wording: Wording, profile: Profile, slot: Slot
 ) -> Iterator[tuple[int, int, int, bool, float]]:
-    words, yes, no = wording.words, listed("flags", "yes"), listed("flags", "no")
     if listed("flags", "switches").issuperset(slot.words[-1:]):
-        for at, word in enumerate(words):
-            # The second "on" of "turn on the light on the porch" only places it.
-            is_placing = word == "on" and at > 1 and wording.is_joined(at + 1)
-            if word in yes or word in no:
-                yield at, at + 1, 0, word in yes, FLAG / 2 if is_placing else FLAG
-        return
-    named = {term_of(word) for word in slot.words if word not in listed("flags", "prefixes")} - {""}
+        yield from _switch_mentions(wording)
+    idle = listed("flags", "prefixes") | listed("flags", "switches")
+    named = {term_of(word) for word in slot.words if word not in idle} - {""}
     telling = named - profile.topics.keys()
     shared = {term for other in profile.slots if other is not slot for term in other.terms}
     telling = telling - shared or telling
     opposite = {other for term in telling for other in antonyms(term)}
+    is_inverse = not listed("flags", "against").isdisjoint(slot.words)
     hits = 0
     for at, meanings in enumerate(wording.senses):
         if not (wording.quoted >> at & 1 or telling.isdisjoint(meanings)):
             hits |= 1 << at
         elif wording.terms[at] in opposite:
-            yield at, at + 1, 0, False, FLAG * SYNONYM
+            yield at, at + 1, 0, is_inverse, FLAG * SYNONYM
     said = {term for at in members(hits) for term in wording.senses[at]}
     share = len(telling & said) / max(len(telling), 1)
     for at in members(hits):
         denial = _denial(wording, at)
-        is_inverse = not listed("flags", "against").isdisjoint(slot.words)
         yield at, at + 1, hits | denial, is_inverse or not denial, FLAG * (0.2 + 0.8 * share)
+
+
+def _switch_mentions(wording: Wording) -> Iterator[tuple[int, int, int, bool, float]]:
+    yes, no = listed("flags", "yes"), listed("flags", "no")
+    for at, word in enumerate(wording.words):
+        # The second "on" of "turn on the light on the porch" only places it.
+        is_placing = word == "on" and at > 1 and wording.is_joined(at + 1)
+        if word in yes or word in no:
+            yield at, at + 1, 0, word in yes, FLAG / 2 if is_placing else FLAG
 
 
 def _denial(wording: Wording, at: int) -> int:

@@ -10,7 +10,7 @@ from lmm_agent.core.answer import Step
 from lmm_agent.providers.matching.candidates import Candidate, find_candidates
 from lmm_agent.providers.matching.catalogue import Catalogue
 from lmm_agent.providers.matching.reading import Reading, read
-from lmm_agent.providers.matching.wording import Wording
+from lmm_agent.providers.matching.wording import Wording, members
 from lmm_agent.providers.thresholds import LEAST_TO_ACT
 
 LEAST_IF_READ_ONLY = 0.65
@@ -47,9 +47,10 @@ def choose(
     strong = [r for r in readings if r.score >= _least(r) and not r.objection]
     meant = max(readings, key=lambda reading: reading.merit, default=None)
     # "Don't cancel order 7" must not fall to a lesser tool that can use "order 7".
-    if meant and meant.objection and strong and meant.merit > strong[0].merit + TIE:
-        is_denied = meant.profile.acts and strong[0].account.aim.verb != "agrees"
-        strong = [] if is_denied else strong
+    deeds = [
+        r for r in readings if r.profile.acts and (r.objection or r.account.aim.verb == "agrees")
+    ]
+    strong = [r for r in strong if not any(_overrules(deed, r) for deed in deeds)]
     if not strong:
         reason = _reason(meant) if meant and meant.merit >= SPOKEN_OF else ""
         return Choice(None, reason, steps, any(reading.objection for reading in readings))
@@ -59,6 +60,16 @@ def choose(
         names = " or ".join(r.profile.tool.name for r in (best, *rivals))
         return Choice(None, f"The request may mean {names}. Say which.", steps)
     return Choice(best, "", steps)
+
+
+def _overrules(deed: Reading, other: Reading) -> bool:
+    """Whether the request is about an action whose verb the other reading passes over."""
+    verbs = (
+        at
+        for at in members(other.account.ignored_words)
+        if deed.account.scene.wording.terms[at] in deed.profile.verbs
+    )
+    return deed.merit >= SPOKEN_OF and any(at == deed.account.aim.trigger for at in verbs)
 
 
 def _rank(reading: Reading) -> float:
@@ -74,7 +85,8 @@ def _reason(reading: Reading) -> str:
     if reading.objection:
         return f"{name} was not called: {reading.objection}."
     if account.ignored and account.aim.verb != "differs":
-        return f"{name} was not called: it has no use for {account.scene.wording.quote(account.ignored)}."
+        ignored = account.scene.wording.quote(account.ignored)
+        return f"{name} was not called: it has no use for {ignored}."
     return ""
 
 

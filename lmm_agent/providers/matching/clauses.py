@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from lmm_agent.providers.matching.candidates import Candidate
@@ -44,12 +44,17 @@ def _is_cut(wording: Wording, head: Head, known: Container[str]) -> bool:
     if wording.words[head.start] == "or" or ":" in wording.gaps[head.start]:
         return False
     is_joined = head.at > head.start or head.opens_sentence
-    is_tool_word = is_joined and wording.terms[head.at] in known
+    is_tool_word = (
+        is_joined and wording.terms[head.at].isalpha() and wording.terms[head.at] in known
+    )
     return head.is_asked or wording.is_verb(head.at) or is_question(wording, head) or is_tool_word
 
 
-def find_reference(wording: Wording, earlier: int) -> list[Candidate]:
-    """The first "it", "that" or "the result", as the result of the call at place ``earlier``."""
+def find_reference(wording: Wording, earlier: int, topics: Iterable[str]) -> list[Candidate]:
+    """The first "it", "that" or "the result", as the result of the call at place ``earlier``.
+
+    It stands for the ``topics`` of that call too, so "cancel it" may be about an order.
+    """
     words, references = wording.words, listed_phrases("joints", "references")
     for at in range(wording.heads[0].at, len(words)):
         end = phrase_end(words, at, references)
@@ -59,7 +64,17 @@ def find_reference(wording: Wording, earlier: int) -> list[Candidate]:
         )
         if end > at and not (wording.quoted >> at & 1 or is_conjunction):
             text = wording.written(at, end)
-            return [Candidate("reference", at, end, span(at, end), text, ResultOf(earlier))]
+            return [
+                Candidate(
+                    "reference",
+                    at,
+                    end,
+                    span(at, end),
+                    text,
+                    ResultOf(earlier),
+                    kinds=frozenset(topics),
+                )
+            ]
     return []
 
 

@@ -7,17 +7,24 @@ from functools import cache
 from typing import NamedTuple
 
 from lmm_agent.providers.matching.candidates import Candidate
-from lmm_agent.providers.matching.english import listed, listed_terms, tool_words
+from lmm_agent.providers.matching.english import (
+    listed,
+    listed_phrases,
+    listed_terms,
+    phrase_end,
+    tool_words,
+)
 from lmm_agent.providers.matching.scene import Scene
 from lmm_agent.providers.matching.slots import Slot
 from lmm_agent.providers.matching.wording import Wording
 
 LEAD, WEAK_LEAD, END, WRONG_END, TAUGHT, COUNTED, MODIFIER = 1.0, 0.6, 1.2, -1.5, 2.0, 0.9, 0.35
+OBJECT, BOUND = 0.8, -0.9
 
 _BEFORE = (1.0, 0.8, 0.6)  # the worth of the words of a label, from the nearest outwards
 _AFTER = (1.0, 0.75, 0.5)
-_FAR, _FARTHEST = 0.4, 7  # other words of the same phrase, up to so many away
-_INSIDE = 0.8  # "Premier League" holds its own label
+_FAR, _FARTHEST = 0.3, 7  # other words of the same phrase, up to so many away
+_INSIDE = 1.0  # "Premier League" holds its own label
 _FURTHER = 0.3  # the share that every label but the best adds
 _SHARED = 0.9  # what is said of a list, for an item that it does not touch
 
@@ -45,9 +52,18 @@ def surroundings(scene: Scene, candidate: Candidate) -> Surroundings:
         lead = "to" if shared == "between" else shared
     if candidate is not chain[-1]:
         labels += [(at, worth * _SHARED) for at, worth in _after(scene, chain[-1])]
+    if lead not in _leads("ends", "target") and _opens_range(scene, candidate):
+        lead = "from"
     if candidate.kind in ("name", "number") and candidate.last - candidate.first > 1:
         labels.append((candidate.last - 1, _INSIDE))
     return Surroundings(tuple(labels), lead)
+
+
+def _opens_range(scene: Scene, found: Candidate) -> bool:
+    """ "Oslo to Rome" and "5 to 9" need no "from"."""
+    if scene.wording.words[found.last : found.last + 1] != ("to",) or found.kind == "text":
+        return False
+    return any(c.first == found.last + 1 and c.kind == found.kind for c in scene.candidates)
 
 
 def cues(scene: Scene, slot: Slot, candidate: Candidate, around: Surroundings) -> list[Cue]:
@@ -90,7 +106,9 @@ def _what_it_is_of(scene: Scene, slot: Slot, found: Candidate, around: Surroundi
     """In "two ham pizzas" the number counts, and the word describes, what the tool is about."""
     wording, topics = scene.wording, scene.profile.topics
     if found.kind == "number" and slot.measure == "count" and not found.unit:
-        worth, reach = COUNTED, 4
+        # "Two houses" does not count bedrooms.
+        is_of_topic = slot.terms <= topics.keys() | listed_terms("measures", "count")
+        worth, reach = COUNTED, 4 * is_of_topic
     elif found.kind in ("phrase", "name") and slot.role in ("other", "name", "place"):
         worth, reach = MODIFIER, 1
     else:
@@ -105,11 +123,41 @@ def _what_it_is_of(scene: Scene, slot: Slot, found: Candidate, around: Surroundi
     return Cue(COUNTED, 'it follows "for"') if is_party else None
 
 
+def _object_of_verb(scene: Scene, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
+    """In "play Yesterday" the value is what the tool's verb acts on."""
+    profile, verb = scene.profile, found.first - 1
+    if slot is not profile.slots[0] or not profile.acts or not scene.wording.is_joined(found.first):
+        return None
+    is_verb = (
+        scene.wording.terms[verb] in profile.verbs and scene.wording.terms[verb] in profile.topics
+    )
+    return Cue(OBJECT, "it is the object of the verb") if is_verb else None
+
+
+def _comparison(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+    """ "More than 10" is a bound, and so suits few parameters that do not say they are one."""
+    if found.kind != "number" or slot.end or slot.is_list:
+        return None
+    before = scene.wording.words[max(found.first - 1, 0) : found.first]
+    is_range = around.lead == "between" and slot.role == "id"
+    is_bound = is_range or not listed("links", "bounds").isdisjoint(before)
+    return Cue(BOUND, "though it is a bound") if is_bound else None
+
+
 _RULES: tuple[Callable[[Scene, Slot, Candidate, Surroundings], Cue | None], ...] = (
     _label,
     _lead_word,
     _what_it_is_of,
+    _object_of_verb,
+    _comparison,
 )
+
+
+@cache
+def lead_words() -> frozenset[str]:
+    """Every word that may lead to a value."""
+    found = (_leads(section, name) for section in ("roles", "ends") for name in tool_words(section))
+    return frozenset().union(*found)
 
 
 @cache
@@ -159,6 +207,7 @@ def _after(scene: Scene, candidate: Candidate) -> list[tuple[int, float]]:
         at += 1
         while at < len(words) and words[at] in links:
             at += 1
+    at = phrase_end(words, at, listed_phrases("links", "hedges"))
     found = []
     for worth in _AFTER:
         if at >= len(words) or _is_break(wording.gaps[at]) or scene.solid >> at & 1:

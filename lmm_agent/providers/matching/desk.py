@@ -16,9 +16,9 @@ from lmm_agent.providers.matching.plan import Plan
 from lmm_agent.providers.matching.planning import Proposal, propose
 from lmm_agent.providers.matching.run import Run
 
-UNSURE = 0.45
-"""The bid on a question for which an argument is lacking. The documents may know the answer, so
-they come first."""
+CLEAR_FIT, UNSURE = 0.82, 0.45
+"""A look-up that fits less than clearly, or lacks an argument, bids only ``UNSURE``. The tables and
+the documents may know the answer, and so they come first."""
 
 _WAITING = "symbolic"  # the key of the plan in a conversation's state
 
@@ -54,13 +54,13 @@ class Offer:
         self._run: Run | None = None
         self.reason, self.steps = proposal.reason, proposal.steps
         self.confidence = 1.0 if is_final else proposal.plan.confidence if proposal.plan else 0.0
-        if proposal.plan and proposal.is_question and not proposal.plan.is_complete:
+        if proposal.plan and not is_final and _is_unsure(proposal.plan):
             self.confidence = UNSURE
 
     def decide(
         self, results: Sequence[ToolResult], notes: tuple[Step, ...]
     ) -> Turn | Answer | None:
-        """The next calls or the answer, or ``None`` if a lone read-only call passed the request on."""
+        """The next calls or the answer, or ``None`` if a lone read-only call passed."""
         if (plan := self._plan) is None:
             return Answer.refusal(self.reason, trace=notes)
         if self._run is None:
@@ -84,3 +84,9 @@ class Offer:
         return replace(
             Answer.refusal(text, trace=(*notes, Step("ask", text, data))), kind="question"
         )
+
+
+def _is_unsure(plan: Plan) -> bool:
+    is_clear = plan.is_complete and plan.confidence >= CLEAR_FIT
+    is_one_tool = len({intent.profile for intent in plan.intents}) == 1
+    return not is_clear and is_one_tool and not plan.intents[0].profile.acts

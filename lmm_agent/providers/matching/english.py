@@ -103,7 +103,7 @@ def _verb_classes() -> dict[str, frozenset[str]]:
 
 @cache
 def _alike() -> dict[str, list[str]]:
-    others = defaultdict(list)
+    others: dict[str, list[str]] = defaultdict(list)
     for line in tool_words("alike")["groups"].splitlines():
         group = [term_of(word) for word in line.split()]
         for term in group:

@@ -10,7 +10,7 @@ from itertools import accumulate
 
 from lmm_agent.providers.matching.options import Option, Options
 
-REQUIRED = 1.5
+REQUIRED = 0.8
 """What filling a required parameter is worth, beyond the score of its value."""
 
 CROSSING = 0.12

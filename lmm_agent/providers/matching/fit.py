@@ -7,17 +7,22 @@ from dataclasses import dataclass
 
 from lmm_agent.providers.matching.aim import Aim
 from lmm_agent.providers.matching.candidates import Candidate, union
+from lmm_agent.providers.matching.cues import lead_words
 from lmm_agent.providers.matching.english import listed, verb_classes
 from lmm_agent.providers.matching.options import Option
 from lmm_agent.providers.matching.profile import Profile
 from lmm_agent.providers.matching.scene import Scene, outermost
-from lmm_agent.providers.matching.wording import members, span
+from lmm_agent.providers.matching.values import is_tally
+from lmm_agent.providers.matching.wording import members, runs, span
 
-BASE, TOPIC, COVERAGE = 0.27, 0.42, 0.28
-PER_CLEAR_ARGUMENT, MOST_ARGUMENTS, CLEAR = 0.04, 4, 1.3
-OTHER_VERB, NO_VERB, OTHER_THING, GUESSED = 0.45, 0.3, 0.16, 0.06
+BASE, TOPIC, COVERAGE = 0.29, 0.42, 0.28
+PER_CLEAR_ARGUMENT, MOST_ARGUMENTS, CLEAR = 0.05, 4, 1.3
+OTHER_VERB, NO_VERB, OTHER_THING, GUESSED = 0.45, 0.3, 0.16, 0.14
+OTHER_KIND, OTHER_DEED, BY_SYNONYM = 0.18, 0.25, 0.2
+FAINT, NAMED, PLAIN, OFF_TOPIC, OPERATOR = 0.15, 0.8, 0.25, 0.15, 0.12
 IGNORED_VALUE, IGNORED_WORD, DECISIVE = 0.55, 0.13, 0.35
 
+_APPOSITION = 2  # words, as in "Friday, which is 3 May"
 _TELLING = {"name": 0.4, "ordinal": 0.3, "place": 1.0, "address": 1.0} | dict.fromkeys(
     ("number", "moment", "quoted", "email", "url", "path", "code", "structure"), 1.0
 )
@@ -52,6 +57,9 @@ def account_for(
         else profile.vocabulary
     )
     known = scene.taught | (aim.verb == "agrees") << aim.trigger
+    known |= union(c for c in scene.candidates if c.kind == "aside")
+    for first in (o.candidate.first for o in chosen if o.candidate.first and o.cue > 0):
+        known |= (wording.words[first - 1] in lead_words()) << (first - 1)  # "saying", "from"
     for at in members(wording.content & ~used & ~known):
         is_asking = not profile.acts and verb_classes(wording.terms[at]) & _LOOKING
         if is_asking or not wording.senses[at].keys().isdisjoint(vocabulary):
@@ -59,14 +67,28 @@ def account_for(
     given = {option.candidate.text.lower() for option in chosen}
     values = [
         found
-        for found in outermost([c for c in scene.candidates if c.kind in _TELLING])
+        for found in outermost([c for c in scene.candidates if c.kind in _TELLING and not c.part])
         if not found.mask & (used | scene.taught)
         and found.text.lower() not in given | listed("filler", "values")
+        and not _is_restated(scene, found, chosen)
         and (found.mask & ~known or not found.text[0].isalpha())
     ]
     guessed = union(o.candidate for o in chosen if o.score < 1 and o.candidate.kind in _WORDY)
     explained = wording.content & (used | known)
     return Account(scene, aim, chosen, explained, guessed, wording.content & ~explained, values)
+
+
+def _is_restated(scene: Scene, found: Candidate, chosen: Sequence[Option]) -> bool:
+    """ "Friday" beside "3 May" adds nothing, and nor does "two" before "circles" in a look-up."""
+    if found.kind != "moment":
+        return not scene.profile.acts and is_tally(scene.wording, found)
+    dates = (
+        o.candidate for o in chosen if o.candidate.kind == "moment" and o.candidate.value.first
+    )
+    is_beside = any(0 <= date.first - found.last <= _APPOSITION for date in dates)
+    is_day = found.value.clock is None and not any(map(str.isdigit, found.text))
+    joints = listed("links", "lists") | {"to", "until"}
+    return is_beside and is_day and joints.isdisjoint(scene.wording.words[found.last :][:1])
 
 
 def weigh(account: Account) -> tuple[float, dict[str, float]]:
@@ -75,10 +97,34 @@ def weigh(account: Account) -> tuple[float, dict[str, float]]:
     explained = (
         account.explained.bit_count() - (account.explained & account.guessed).bit_count() / 2
     )
-    clear = len({option.slot for option in account.chosen if option.score >= CLEAR})
+    wording, vocabulary = account.scene.wording, account.scene.profile.vocabulary
+    spoken = account.explained & ~union(option.candidate for option in account.chosen)
+    explained -= BY_SYNONYM * sum(wording.terms[at] not in vocabulary for at in members(spoken))
+    clear = len({o.slot for o in account.chosen if o.score >= CLEAR and not _is_plain(o)})
     merit = BASE + TOPIC * account.aim.topic + COVERAGE * (explained / content if content else 1)
     merit += PER_CLEAR_ARGUMENT * min(clear, MOST_ARGUMENTS)
     return merit, {name: cost for name, rule in _AGAINST.items() if (cost := rule(account))}
+
+
+def _is_plain(option: Option) -> bool:
+    return option.candidate.kind == "phrase" and not option.candidate.kinds
+
+
+def _off_topic(account: Account) -> float:
+    """Any words can be made the values of some tool, so they count only as far as it is meant."""
+    plain = len({option.slot for option in account.chosen if _is_plain(option)})
+    is_faint = account.aim.topic < FAINT
+    return PLAIN * plain * max(NAMED - account.aim.topic, 0) + OFF_TOPIC * is_faint
+
+
+def _operators(account: Account) -> float:
+    """ "The oldest player whose team is not Leeds" asks more than a look-up of Leeds answers."""
+    scene, wording = account.scene, account.scene.wording
+    used = union(option.candidate for option in account.chosen) | wording.quoted | scene.taught
+    unused = members(span(*wording.sentence(account.aim.trigger)) & ~used)
+    found = [at for at in unused if wording.words[at] in listed("queries", "operators")]
+    dropped = sum(scene.profile.vocabulary.isdisjoint(wording.senses[at]) for at in found)
+    return OPERATOR * dropped
 
 
 def _other_verb(account: Account) -> float:
@@ -97,31 +143,60 @@ def _no_verb(account: Account) -> float:
 
 def _other_thing(account: Account) -> float:
     """The first thing that the request asks for is one that the tool knows nothing of."""
-    scene, wording = account.scene, account.scene.wording
-    if not account.aim.is_thing_named:
-        # "Play Yesterday" needs no noun, but in "delete the database" there is one, and a wrong one.
-        articles = listed("links", "articles")
-        for found in (o.candidate for o in account.chosen if o.candidate.mask & account.guessed):
-            is_common = found.text.islower() and found.kind != "name"
-            has_article = not articles.isdisjoint(wording.words[found.first - 1 : found.first + 1])
-            if is_common and (has_article or scene.profile.undoes):
-                return DECISIVE
-    after = wording.content & span(account.aim.trigger, wording.sentence(account.aim.trigger)[1])
-    after &= ~((account.aim.verb == "agrees") << account.aim.trigger)
-    first = last = next(members(after), -1)
-    while wording.is_joined(last + 1) and after >> (last + 1) & 1:
-        last += 1
-    unknown = account.ignored_words | account.guessed
-    if first < 0 or span(first, last + 1) & ~unknown or not account.aim.is_thing_named:
-        return OTHER_THING * (first >= 0 and not span(first, last + 1) & ~account.ignored_words)
-    return OTHER_THING * bool(
-        span(first, last + 1) & account.ignored_words or account.aim.topic < 1
-    )
+    wording, aim = account.scene.wording, account.aim
+    after = wording.content & span(aim.trigger, wording.sentence(aim.trigger)[1])
+    after &= ~((aim.verb == "agrees") << aim.trigger)
+    first, last = next(runs(after), (0, 0))
+    is_unknown = first < last and not span(first, last) & ~account.ignored_words
+    is_only_implied = not aim.is_spoken and account.ignored_words
+    return OTHER_THING * (1 - aim.topic / 2) * bool(is_unknown or is_only_implied)
+
+
+def _other_object(account: Account) -> float:
+    """ "Play Yesterday" needs no noun, but "delete the database" has one, and a wrong one."""
+    if account.aim.is_thing_named:
+        return 0
+    scene, articles = account.scene, listed("links", "articles")
+    for found in (o.candidate for o in account.chosen if o.candidate.kind in ("phrase", "text")):
+        has_article = not articles.isdisjoint(
+            scene.wording.words[found.first - 1 : found.first + 1]
+        )
+        is_object = found.first <= account.aim.trigger + 2
+        if found.text.islower() and is_object and (has_article or scene.profile.undoes):
+            return DECISIVE
+    return 0
+
+
+def _other_kind(account: Account) -> float:
+    """An unknown word stands in for one of the name: "freezing point" for boiling_point."""
+    wording, profile = account.scene.wording, account.scene.profile
+    for at in members(account.ignored_words):
+        if wording.is_joined(at + 1) and (own := profile.modifiers.get(wording.terms[at + 1])):
+            return OTHER_KIND * all(own not in meanings for meanings in wording.senses)
+    return 0
+
+
+def _other_deed(account: Account) -> float:
+    """ "How do I cancel order 12?" speaks of the order, but does not ask where it is."""
+    wording = account.scene.wording
+    sentence = span(*wording.sentence(account.aim.trigger))
+    deeds = (verb_classes(wording.terms[at]) for at in members(account.ignored_words & sentence))
+    return OTHER_DEED * any(deed.startswith("undoing") for found in deeds for deed in found)
 
 
 def _guesses(account: Account) -> float:
-    guesses = sum(bool(o.candidate.mask & account.guessed) for o in account.chosen if o.cue <= 0)
-    return GUESSED * guesses * (1 - account.aim.topic / 2)
+    """Words that fill a parameter only because nothing else does. A name is a better guess."""
+    guesses = (
+        o.candidate for o in account.chosen if o.candidate.mask & account.guessed and o.cue <= 0
+    )
+    count = sum(1 / 3 if found.kind == "name" else 1 for found in guesses)
+    return GUESSED * count * (1 - account.aim.topic / 2)
+
+
+def _nothing_given(account: Account) -> float:
+    """A tool that could only ask for its arguments, of a request that speaks of other things."""
+    has_required = any(slot.required for slot in account.scene.profile.slots)
+    return OTHER_THING * bool(has_required and not account.chosen and account.ignored_words)
 
 
 def _ignored_values(account: Account) -> float:
@@ -131,8 +206,8 @@ def _ignored_values(account: Account) -> float:
     signs = len(account.chosen) + (account.explained & ~used).bit_count()
     for found in account.ignored_values:
         is_cut_off = union(scene.chains.get(found, ())) & used and found.kind != "name"
-        is_decisive = scene.profile.acts or is_cut_off or found.kind == "moment"
-        cost += _TELLING[found.kind] * (DECISIVE if is_decisive else IGNORED_VALUE / max(signs, 2))
+        weight = IGNORED_VALUE * (2 if found.kind == "moment" else 1) / max(signs, 2)
+        cost += _TELLING[found.kind] * (DECISIVE if scene.profile.acts or is_cut_off else weight)
     return cost
 
 
@@ -153,7 +228,13 @@ _AGAINST: dict[str, Callable[[Account], float]] = {
     "the request has another verb": _other_verb,
     "the request has no verb for it": _no_verb,
     "the request is about something else": _other_thing,
+    "the verb has another object": _other_object,
+    "the request names another kind": _other_kind,
+    "the request is about another deed": _other_deed,
     "an argument has no cue": _guesses,
+    "the request gives none of its arguments": _nothing_given,
+    "too little names the tool": _off_topic,
+    "a filter or an order would be ignored": _operators,
     "a value would be ignored": _ignored_values,
     "words would be ignored": _ignored_words,
 }

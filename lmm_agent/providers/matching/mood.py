@@ -53,6 +53,10 @@ def _to_action(scene: Scene, heads: list[Head], trigger: int, free: int, end: in
     following = _words(wording, free & span(own.at, trigger + 2 if is_command else end))
     if not own.is_asked and following & _auxiliaries():
         return SUPPOSED
+    changes = (at for at in members(free) if wording.words[at] == "by")
+    is_setter = "set" in scene.profile.verbs
+    if is_setter and any("".join(wording.terms[at + 1 : at + 2]).isdigit() for at in changes):
+        return "it sets a value, and the request gives a change"
     if limits := around & (listed("mood", "conditions") | listed("mood", "negations")):
         return f'it cannot honour "{min(limits)}"'
     return ""
@@ -73,7 +77,10 @@ def _to_look_up(wording: Wording, heads: list[Head], trigger: int, free: int) ->
         head.is_asked or wording.is_verb(head.at) or is_question(wording, head)
         for head in wording.heads
     )
-    return SUPPOSED if not is_request and _words(wording, free) & _auxiliaries() else ""
+    is_remark = sum(head.opens_sentence for head in wording.heads) == 1 and not is_request
+    said = _words(wording, span(0, len(wording.words)) if is_remark else 0)
+    is_remark = is_remark and said.isdisjoint(listed("mood", "wishes"))
+    return SUPPOSED if is_remark and _words(wording, free) & listed("mood", "copulas") else ""
 
 
 def _says(wording: Wording, at: int, name: str) -> bool:

@@ -2,31 +2,50 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from lmm_agent.providers.matching.candidates import Candidate, union
 from lmm_agent.providers.matching.choices import find_choices, find_flags, is_flag
 from lmm_agent.providers.matching.cues import Surroundings, cues, surroundings
 from lmm_agent.providers.matching.english import tool_words
-from lmm_agent.providers.matching.phrases import find_phrases, find_texts, own_words
+from lmm_agent.providers.matching.phrases import cuts_name, find_phrases, find_texts, own_words
 from lmm_agent.providers.matching.profile import Profile
 from lmm_agent.providers.matching.scene import Scene, find_chains, outermost
 from lmm_agent.providers.matching.slots import Slot
 from lmm_agent.providers.matching.values import STRUCTURE, Value, value_for
 from lmm_agent.providers.matching.wording import Wording
 
-LEAST_IF_OPTIONAL = 1.15
+LEAST_IF_OPTIONAL = 1.1
 """An optional parameter is left alone unless the request points to it. A required one needs 0."""
 
 CLAIMED, UNCUED = 1.5, 0.3
 """A value with so strong a cue for one parameter is not given to another with next to none."""
 
+LEAST_IF_ONLY_TAKER = 1.0
+"""The same, for a name, a code or a quotation that no other parameter has a use for."""
+
+MARKED = 0.9
+"""Free text with so strong a cue gains as much again, and so runs on past a name at its start."""
+
 PER_ITEM = 0.5
 
-_SOLID = ("number", "moment", "quoted", "email", "url", "path", "code", "structure", "formula")
+_SOLID = (
+    "number",
+    "moment",
+    "aside",
+    "quoted",
+    "email",
+    "url",
+    "path",
+    "code",
+    "structure",
+    "formula",
+)
 _WORDY = ("name", "place", "phrase")
 
 
@@ -60,14 +79,21 @@ def find_options(
     offered = {slot: list(_offered(wording, profile, slot, given)) for slot in slots}
     own = own_words(wording, profile) | taught
     # A name that only repeats the tool's words, such as "Body Mass Index", is no value.
-    candidates = [c for c in given if c.kind != "name" or c.mask & ~own & wording.content]
+    labels = frozenset(term for slot in slots for term in slot.terms)
+    spoken = own | sum(1 << at for at, term in enumerate(wording.terms) if term in profile.labels)
+    candidates = [
+        c
+        for c in given
+        if c.kind not in ("name", "phrase")
+        or c.kinds & labels
+        or c.mask & ~spoken & wording.content
+    ]
     if any(slot.type in ("string", "any") and slot.is_open for slot in slots):
         closed = (c for s in slots if not s.is_open or is_flag(s) for c, _ in offered[s])
-        labels = frozenset(term for slot in slots for term in slot.terms)
         known = (c for c in given if c.kinds & labels or c.kind in ("duration", "reference"))
-        phrases = find_phrases(wording, solid | own | union(closed) | union(known))
+        phrases = find_phrases(wording, solid | union(closed) | union(known), own)
         seen = {c.mask for c in candidates if c.kind in _WORDY}
-        candidates += [phrase for phrase in phrases if phrase.mask not in seen]
+        candidates += [p for p in phrases if p.mask not in seen and not cuts_name(p, candidates)]
     chains = find_chains(wording, candidates)
     scene = Scene(wording, profile, now, candidates, chains, solid, taught, leads or {})
     around: dict[Candidate, Surroundings] = {}
@@ -88,7 +114,9 @@ def _offered(
         return ()
     units = [c for c in given if c.kind in ("unit", "currency")]
     # A choice is not read out of a longer value: "Rock" in "Little Rock" or in a quoted title.
-    wholes = [c.mask for c in given if c.kind in (*_SOLID, "place", "address")]
+    wholes = [
+        c.mask for c in given if c.kind in (*_SOLID, "place", "address") and c.kind != "moment"
+    ]
     return (
         (found, value)
         for found, value in find_choices(wording, profile, slot, units)
@@ -114,9 +142,10 @@ def _is_misplaced(scene: Scene, slot: Slot, candidate: Candidate) -> bool:
         # "An urgent e-mail" does not give the e-mail its subject.
         describes = wording.is_joined(candidate.last) and scene.profile.acts
         return describes and wording.terms[candidate.last] in scene.profile.named
-    if candidate.kind == "unit" and candidate.mask >> len(wording.words):
+    if candidate.kind in ("unit", "currency") and candidate.mask >> len(wording.words):
         # The unit of one amount is that of the whole call only if no amount has another.
-        return len({c.unit for c in scene.candidates if c.unit}) > 1
+        is_mixed = len({c.unit for c in scene.candidates if c.unit}) > 1
+        return slot.role != candidate.kind or (is_mixed and slot.role == "unit")
     return False
 
 
@@ -131,6 +160,8 @@ def _option(
         around[candidate] = surroundings(scene, candidate)
     found = cues(scene, slot, candidate, around[candidate])
     cue = sum(worth for worth, _ in found)
+    if candidate.kind == "text" and cue >= MARKED:
+        cue += MARKED
     why = " and ".join([value.why, *(why for _, why in found)])
     return Option(slot, candidate, value.value, value.fit + cue, cue, why, value.doubt)
 
@@ -149,6 +180,10 @@ def _lists(
     groups = [[o] for c, o in best.items() if c not in scene.chains]
     chains = dict.fromkeys(scene.chains.values())
     groups += [[best[c] for c in chain] for chain in chains if all(c in best for c in chain)]
+    numbers = sorted((c for c in best if c.kind == "number"), key=lambda c: c.first)
+    for low, high in pairwise(numbers):  # "from 1 to 3" may be one interval
+        if high.first - low.last <= 2 and scene.wording.words[low.last] == "to":
+            groups.append([best[low], best[high]])
     by_worth = sorted(best, key=lambda c: -best[c].score)
     groups.append([best[c] for c in outermost([c for c in by_worth if c.kind == "choice"])])
     for group in filter(None, groups):
@@ -169,23 +204,19 @@ def _is_written_list(slot: Slot, candidate: Candidate) -> bool:
 
 
 def _plausible(options: Options) -> Options:
-    claimed = 0
-    for found in options.values():
-        claimed |= union(
-            o.candidate for o in found if o.cue >= CLAIMED and o.candidate.kind in _SOLID
-        )
+    every = [option for found in options.values() for option in found]
+    claimed = union(o.candidate for o in every if o.cue >= CLAIMED and o.candidate.kind in _SOLID)
+    takers = Counter(o.candidate for o in every if o.score >= LEAST_IF_ONLY_TAKER)
+
+    def is_plausible(option: Option) -> bool:
+        found = option.candidate
+        if found.mask & claimed and max(option.cue, option.score - 1) < UNCUED:
+            return False
+        is_only_taker = takers[found] == 1 and found.kind in ("name", "code", "quoted")
+        least = LEAST_IF_ONLY_TAKER if is_only_taker else LEAST_IF_OPTIONAL
+        return option.score >= (0 if option.slot.required else least)
+
     return {
-        slot: sorted(
-            (
-                option
-                for option in found
-                if option.score >= (0 if slot.required else LEAST_IF_OPTIONAL)
-                and (
-                    max(option.cue, option.score - 1) >= UNCUED
-                    or not option.candidate.mask & claimed
-                )
-            ),
-            key=lambda option: (-option.score, option.candidate.first),
-        )
+        slot: sorted(filter(is_plausible, found), key=lambda o: (-o.score, o.candidate.first))
         for slot, found in options.items()
     }

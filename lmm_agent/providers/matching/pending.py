@@ -6,8 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from lmm_agent.language.dates import find_dates
 from lmm_agent.providers.matching.candidates import Candidate, find_candidates, of_words, union
-from lmm_agent.providers.matching.english import listed, listed_phrases, phrase_end, verb_classes
+from lmm_agent.providers.matching.english import (
+    listed,
+    listed_phrases,
+    listed_terms,
+    phrase_end,
+    verb_classes,
+)
 from lmm_agent.providers.matching.filling import best_filling
 from lmm_agent.providers.matching.mood import is_question
 from lmm_agent.providers.matching.options import Option, find_options
@@ -38,11 +45,8 @@ def is_withdrawal(text: str) -> bool:
 def complete(plan: Plan, text: str, now: datetime) -> Plan | None:
     """The plan with the reply's values, or ``None`` if the text is not wholly such a reply."""
     intent = _waiting(plan)
-    found = _reply(intent, text, now)
-    if (not found or any(o.doubt for o in found)) and len(said := _doubted(intent)) == 1:
-        # "Tomorrow" lacked a time, or "at 3" its half of the day, and the reply gives only that.
-        joined = (_reply(intent, f"{said[0]}{gap}{text}", now) for gap in (" ", " at "))
-        found = next((f for f in joined if f and not any(o.doubt for o in f)), found)
+    said = next((gap.said for gap in intent.gaps if gap.slot.role == "moment"), "")
+    found = _amended(intent, said, text, now) if said else _reply(intent, text, now)
     if not found:
         return None
     intents = (_filled(i, found) if i.profile is intent.profile else i for i in plan.intents)
@@ -53,13 +57,26 @@ def _waiting(plan: Plan) -> Intent:
     return next(intent for intent in plan.intents if intent.gaps)
 
 
-def _doubted(intent: Intent) -> list[str]:
-    return [gap.said for gap in intent.gaps if gap.said and gap.slot.role == "moment"]
+def _amended(intent: Intent, said: str, text: str, now: datetime) -> list[Option]:
+    """A reply may give only the part of a time that was unclear: "3pm", "pm" or "4 May"."""
+    day, _, clock = said.partition(" at ")
+    for whole in (f"{said} {text}", f"{day} at {text}", f"{text} at {clock}"):
+        found = _reply(intent, whole, now)
+        if found and not any(option.doubt for option in found):
+            return found
+    found = _reply(intent, text, now)
+    had_day = any(moment.first for moment in find_dates(said, now=now))
+    times = (option.candidate for option in found if option.candidate.kind == "moment")
+    return [] if had_day and any(time.value.first is None for time in times) else found
 
 
 def _describe(gap: Gap) -> str:
     slot = gap.slot
-    hint = slot.description.rstrip(".") if slot.is_open else f"one of {', '.join(slot.choices)}"
+    hint = (
+        slot.description.rstrip(".")
+        if slot.is_open
+        else f"one of {', '.join(map(str, slot.choices.values()))}"
+    )
     return f"{slot.name} ({hint})" if hint else slot.name
 
 
@@ -79,6 +96,7 @@ def _reply(intent: Intent, text: str, now: datetime) -> list[Option]:
     rest = list(members(((1 << len(wording.words)) - 1) & ~union(o.candidate for o in chosen)))
     for at in rest:
         is_label = not wording.senses[at].keys().isdisjoint(profile.vocabulary)
+        is_label = is_label or wording.terms[at] in listed_terms("names", "light_verbs")
         is_meaningful = wording.content >> at & 1 and not is_label
         is_command = at == wording.heads[0].at and verb_classes(wording.terms[at]) and not is_label
         if is_meaningful or is_command or wording.words[at] in listed("mood", "negations"):

@@ -25,15 +25,18 @@ def own_words(wording: Wording, profile: Profile) -> int:
     return mask
 
 
-def find_phrases(wording: Wording, taken: int) -> list[Candidate]:
-    """The runs of meaningful words that are not ``taken``, and their parts that have capitals."""
-    free = wording.content & ~taken & ~wording.quoted
+def find_phrases(wording: Wording, solid: int, taken: int) -> list[Candidate]:
+    """The runs of meaningful words that are in no ``solid`` value and not otherwise ``taken``."""
+    free = wording.content & ~solid & ~taken & ~wording.quoted
     for head in wording.heads:
         if _is_command(wording, head.at, is_sure=head.opens_sentence or head.is_asked):
             free &= ~(1 << head.at)
     for at in members(free):
-        if _is_predicate(wording, at):
+        if _is_predicate(wording, at) or wording.tokens[at].text in listed("queries", "operators"):
             free &= ~(1 << at)
+    for at in range(1, len(wording.words)):  # "web-api" is one word, whatever its parts mean
+        if wording.gaps[at] == "-" and free >> (at - 1) & 3 and not solid >> (at - 1) & 3:
+            free |= 3 << (at - 1)
     found = []
     for first, last in runs(free):
         cuts = [first, *(at for at in range(first + 1, last) if not wording.is_joined(at)), last]
@@ -41,6 +44,16 @@ def find_phrases(wording: Wording, taken: int) -> list[Candidate]:
             is_name = all(token.text[0].isupper() for token in wording.tokens[start:end])
             found.append(of_words(wording, "name" if is_name and start else "phrase", start, end))
     return found
+
+
+def cuts_name(phrase: Candidate, others: Sequence[Candidate]) -> bool:
+    """Whether a phrase holds only a part of a name in capitals, or has a plain word before one."""
+    for name in others:
+        if name.kind in ("name", "place") and name.mask & phrase.mask and name.text[0].isupper():
+            is_solid = all(not word.islower() for word in name.text.split())
+            if (is_solid and name.mask & ~phrase.mask) or phrase.first < name.first:
+                return True
+    return False
 
 
 def _is_command(wording: Wording, at: int, *, is_sure: bool) -> bool:
@@ -56,7 +69,9 @@ def _is_predicate(wording: Wording, at: int) -> bool:
     if not wording.tokens[at].text.islower() or "-" in wording.gaps[at] + wording.gaps[at + 1]:
         return False
     if before in listed("links", "before_verb") and is_verb_form(word) | wording.is_verb(at):
-        return before != "to" or not wording.is_joined(at + 1) or not wording.terms[at + 1]
+        has_object = wording.is_joined(at + 1) and not wording.terms[at + 1]
+        is_last = not wording.is_joined(at + 1)
+        return before != "to" or (word in lexicon.word_set("verbs") and (has_object or is_last))
     is_participle = word.endswith(("ing", "ed")) and is_verb_form(word)
     following = wording.tokens[at + 1] if wording.is_joined(at + 1) else None
     has_object = following is not None and not (following.term and following.text.islower())
@@ -74,7 +89,8 @@ def find_texts(
         for end in (*(end for end in ends[-_MOST_BOUNDS:] if start < end < stop), stop):
             mask = span(start, end)
             is_bare = not mask & ~own & wording.content and end - start < 3
-            if not (is_bare or mask & wording.quoted):
+            # Words that run up to a quotation introduce it.
+            if not (is_bare or (mask | 1 << end) & wording.quoted):
                 found = of_words(wording, "text", start, end)
                 is_cut = end == len(wording.words) and wording.gaps[end].strip() in ("!", ")", "%")
                 text = found.text + wording.gaps[end].strip() * is_cut
@@ -85,7 +101,10 @@ def _text_starts(wording: Wording, slot: Slot, others: Sequence[Candidate], own:
     words, leads = wording.words, tool_words("roles")[slot.role].get("leads", "").split()
     marked = {at for at in range(1, len(words)) if wording.gaps[at].startswith(": ")}
     for at, word in enumerate(words):
-        if word in leads or wording.terms[at] in slot.terms:
+        is_placing = word == "to" and not listed("links", "articles").isdisjoint(
+            words[at + 1 : at + 2]
+        )
+        if (word in leads and not is_placing) or wording.terms[at] in slot.terms:
             is_linked = words[at + 1 : at + 2] in (("is",), ("of",), ("that",), ("says",))
             marked.add(at + 1 + is_linked)
     # With no such mark, the text is what follows the command, or a person that it names.
@@ -108,14 +127,13 @@ def _text_ends(
     """Where something else may begin: another value, another label or the tool's own noun."""
     leading = lexicon.function_words(word_class="prepositions") | {"and"}
     labels = {term for other in profile.slots if other is not slot for term in other.terms}
-    labels |= profile.topics.keys() | listed_terms("names", "courtesies")
-    marks = union(c for c in others if c.kind != "phrase" or c.kinds)
+    labels |= listed_terms("names", "courtesies")
+    values = union(c for c in others if c.kind != "phrase" or c.kinds)
+    openings = values & ~(values << 1) | own
     ends = {c.first for c in others if c.kind == "moment"}
     for at in range(1, len(wording.words)):
-        if (marks >> at & 1 and not marks >> (at - 1) & 1) or wording.terms[at] in labels:
+        if openings >> at & 1 or wording.terms[at] in labels:
             start = at - (wording.words[at - 1] in listed("links", "articles"))
             if wording.words[start - 1] in leading or "," in wording.gaps[start]:
                 ends.add(start)
-        elif own >> at & 1 and wording.words[at - 1] in leading:
-            ends.add(at)
     return sorted({end - (wording.words[end - 1] in leading) for end in ends})

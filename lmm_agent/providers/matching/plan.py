@@ -33,7 +33,7 @@ class Argument:
 
 @dataclass(frozen=True, slots=True)
 class Gap:
-    """A slot to ask about. ``doubt`` says what is wrong with the value that was ``said``, if any."""
+    """A slot to ask about. ``doubt`` says what is wrong with any value that was ``said``."""
 
     slot: Slot
     doubt: str = ""
@@ -72,7 +72,7 @@ class Plan:
 
 
 def add_intents(intents: list[Intent], reading: Reading, after: frozenset[int]) -> range:
-    """Append a call for each row of a reading, after those that supply it. Gives the rows' places."""
+    """Append a call for each row, after those that supply it, and give the rows' places."""
     supplied = [_add_supply(intents, supply, after) for supply in reading.supplies]
     intents += (_intent(reading.profile, row, supplied, after) for row in reading.rows)
     return range(len(intents) - len(reading.rows), len(intents))

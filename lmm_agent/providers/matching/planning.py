@@ -11,7 +11,7 @@ from lmm_agent.providers.matching.candidates import union
 from lmm_agent.providers.matching.catalogue import Catalogue
 from lmm_agent.providers.matching.choosing import Choice, choose
 from lmm_agent.providers.matching.clauses import Clause, find_clauses, find_reference, same_thing
-from lmm_agent.providers.matching.mood import is_question
+from lmm_agent.providers.matching.english import verb_classes
 from lmm_agent.providers.matching.plan import Argument, Gap, Intent, Plan, ResultOf, add_intents
 from lmm_agent.providers.matching.reading import Reading
 from lmm_agent.providers.matching.wording import Wording, read_wording
@@ -27,7 +27,6 @@ class Proposal:
     plan: Plan | None
     reason: str
     steps: tuple[Step, ...]
-    is_question: bool = False
 
 
 def propose(text: str, catalogue: Catalogue, now: datetime) -> Proposal:
@@ -35,19 +34,18 @@ def propose(text: str, catalogue: Catalogue, now: datetime) -> Proposal:
     wording = read_wording(_unquoted(text.strip()), catalogue)
     if not wording.words:
         return Proposal(None, "", ())
-    asks = is_question(wording, wording.heads[0])
     whole = choose(wording, catalogue, now)
     if whole.steps and len(wording.heads) > 1:
         clauses = find_clauses(wording, catalogue)
         if 1 < len(clauses) <= MOST_CLAUSES and (
             split := _in_steps(clauses, whole, catalogue, now)
         ):
-            return replace(split, is_question=asks)
+            return split
     if not whole.reading:
-        return Proposal(None, whole.reason, whole.steps, asks)
+        return Proposal(None, whole.reason, whole.steps)
     intents: list[Intent] = []
     add_intents(intents, whole.reading, frozenset())
-    return Proposal(_plan(intents, [whole.reading]), "", whole.steps, asks)
+    return Proposal(_plan(intents, [whole.reading]), "", whole.steps)
 
 
 def _unquoted(text: str) -> str:
@@ -67,10 +65,18 @@ def _in_steps(
     previous: range = range(0)
     for clause in clauses:
         wording = read_wording(clause.text, catalogue)
-        reference = find_reference(wording, previous[0]) if len(previous) == 1 else []
+        reference = []
+        if len(previous) == 1:
+            before = intents[previous[0]].profile
+            reference = find_reference(wording, previous[0], before.topics.keys() - before.verbs)
         choice = choose(wording, catalogue, now, reference)
         if not choice.reading:
             return _unfinished(clause, wording, whole, readings, choice)
+        if readings and _ends_in_message(readings[-1]) and not clause.waits:
+            reason = (
+                f'"{clause.text}" may be more of the text, or a command. Put the text in quotes.'
+            )
+            return Proposal(None, reason, whole.steps)
         start = len(intents)
         previous = add_intents(
             intents, choice.reading, frozenset(range(start) if clause.waits else ())
@@ -79,9 +85,6 @@ def _in_steps(
         readings.append(choice.reading)
         steps += choice.steps
     plan = _plan(intents, readings)
-    if whole.reading and (cut := _cut_text(whole.reading, clauses)):
-        reason = f'"{cut.text}" may be a part of the text, or a command. Put the text in quotes.'
-        return Proposal(None, reason, whole.steps)
     is_one_tool = all(reading.profile is readings[0].profile for reading in readings)
     if whole.reading and not _has_links(intents) and _is_better(whole.reading, plan, is_one_tool):
         return None
@@ -94,34 +97,48 @@ def _has_links(intents: Sequence[Intent]) -> bool:
 
 def _is_better(whole: Reading, plan: Plan, is_one_tool: bool) -> bool:
     """Read as a whole, later clauses may lend values to one call, or borrow them from the first."""
-    if whole.missing or (whole.account.ignored_values and plan.is_complete):
+    if whole.missing:
         return False
-    if is_one_tool:
-        return not (plan.is_complete and whole.profile.acts and len(whole.rows) != 1)
-    return not plan.is_complete and not whole.account.ignored
+    if not plan.is_complete:
+        return is_one_tool or not whole.account.ignored
+    if not is_one_tool:
+        return False
+    # Clauses that each stand alone keep their own arguments, unless they only narrow one search.
+    stand_alone = any(slot.required for slot in whole.profile.slots)
+    is_same_count = len(whole.rows) == len(plan.intents)
+    return not (
+        stand_alone and (whole.account.ignored_values or (whole.profile.acts and is_same_count))
+    )
 
 
 def _unfinished(
     clause: Clause, wording: Wording, whole: Choice, readings: Sequence[Reading], choice: Choice
 ) -> Proposal | None:
-    """With one command that no tool takes, none is run, unless one call covers the whole request."""
-    if whole.reading or not readings:
+    """With one command that no tool takes, none is run, unless one call covers them all."""
+    if not readings or (whole.reading and not _drops_command(whole.reading, clause)):
         return None
     reason = choice.reason or f"No tool fits {wording.quote(wording.content) or clause.text}."
     return Proposal(None, f"Nothing was run. {reason}", (*whole.steps, *choice.steps))
 
 
-def _cut_text(whole: Reading, clauses: Sequence[Clause]) -> Clause | None:
-    """A clause that starts, with no "then", inside what would otherwise be a message."""
-    texts = union(o.candidate for o in whole.account.chosen if o.candidate.kind == "text")
-    if whole.account.ignored or whole.missing:
-        return None
-    inside = (c for c in clauses[1:] if texts >> c.first & texts >> (c.first - 1) & 1)
-    return next((clause for clause in inside if not clause.waits), None)
+def _drops_command(whole: Reading, clause: Clause) -> bool:
+    wording = whole.account.scene.wording
+    head = next(head for head in wording.heads if head.start == clause.first)
+    deeds = verb_classes(wording.terms[head.at])
+    is_action = bool(deeds) and not any(deed.startswith("looking") for deed in deeds)
+    is_command = is_action or (wording.is_verb(head.at) and whole.profile.acts)
+    return is_command and bool(whole.account.ignored >> head.at & 1)
+
+
+def _ends_in_message(reading: Reading) -> bool:
+    """Whether a clause ends in unquoted text, which the next clause may only be more of."""
+    last = len(reading.account.scene.wording.words)
+    texts = (o for o in reading.account.chosen if o.candidate.kind == "text")
+    return any(o.slot.role == "message" and o.candidate.last == last for o in texts)
 
 
 def _resolved(intent: Intent, earlier: Sequence[Intent]) -> Intent:
-    """Make "it" the thing that the call before worked on, if it is one, and else that call's result."""
+    """Make "it" the thing that the call before worked on, if any, and else that call's result."""
     arguments, gaps = [], list(intent.gaps)
     for argument in intent.arguments:
         if not (isinstance(argument.value, ResultOf) and argument.said):

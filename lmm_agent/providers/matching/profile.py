@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import dropwhile, pairwise
 
 from lmm_agent.core.tool import Tool
 from lmm_agent.language import lexicon
@@ -14,22 +15,23 @@ from lmm_agent.providers.matching.english import (
     listed,
     listed_terms,
     name_words,
+    senses,
     verb_classes,
 )
 from lmm_agent.providers.matching.slots import Slot, read_slots
 
 _FIRST_SENTENCE = re.compile(r".*?(?:[.!?](?=\s|$)|\n|$)")
 _UNCONFIRMED = 0.4  # a word of the name that the description lacks may be a mere namespace
-_VERB_WITHIN = 4  # words, as in "This function sets"
+_VERB_WITHIN = 6  # words, as in "This function sets"
 _MOST_EXPANDED = 5  # letters of an acronym
 
 
 class Profile:
     """A tool as matching sees it. Its parameters are read when it is first in the running.
 
-    ``topics`` weighs the terms of the name, and ``subject`` holds those of the description's main
-    phrase. ``deeds`` are the classes of its verbs. ``acts`` says that it changes something, by its
-    verb; a tool with no verb at all, such as ``weather``, is taken to look something up.
+    ``topics`` weighs the terms of the name, and ``modifiers`` gives the term before each of them.
+    ``offers`` holds the terms of the description's main phrase, and ``subject`` the telling ones.
+    ``deeds`` are the classes of the tool's ``verbs``.
     """
 
     def __init__(self, tool: Tool) -> None:
@@ -38,26 +40,35 @@ class Profile:
         first_sentence = _FIRST_SENTENCE.match(tool.description.strip())
         summary = tokenize(first_sentence.group() if first_sentence else "")
         self.named = frozenset(filter(None, map(term_of, words)))
-        self.summary = frozenset(token.term for token in summary if token.term)
+        self.summary = frozenset(token.term for token in summary if token.term.isalpha())
         self.described = frozenset(terms(tool.description))
         self.verbs = _verbs(words, summary)
-        self.deeds = frozenset(deed for verb in self.verbs for deed in verb_classes(verb))
+        self.deeds = _deeds(self.verbs, summary)
+        properties = tool.parameters.get("properties")
+        self.parameters = frozenset(
+            term_of(word) for name in properties or () for word in name_words(str(name))
+        )
         self.topics = self._topics()
-        self.subject = _subject(summary) - set(self.verbs)
+        self.offers = _subject(summary) - set(self.verbs)
+        self.subject = self.offers - listed_terms("names", "common")
+        pairs = pairwise(map(term_of, words))
+        self.modifiers = {b: a for a, b in pairs if self.topics.get(a) == 1 and a not in self.verbs}
         self.acronyms = _acronyms(words, summary)
         self.aims = frozenset((*self.topics, *self.subject, *self.verbs)).union(
             *self.acronyms.values()
         )
+        self._is_switch = {"on", "off"} <= {token.word for token in summary}
         particles = lexicon.grammar("requests")["particles"]
         found = {word for word in (*words[1:2], *words[1:][-1:]) if word in particles}
         self.particle = found.pop() if len(found) == 1 and not {"on", "off"} <= {*words} else ""
 
     @cached_property
     def slots(self) -> tuple[Slot, ...]:
-        return read_slots(self.tool.parameters, frozenset(self.topics))
+        return read_slots(self.tool.parameters, frozenset(self.topics), is_switch=self._is_switch)
 
     @cached_property
     def acts(self) -> bool:
+        """Whether its verb changes something. A tool with no verb, like ``weather``, looks up."""
         is_sum = self.named & listed_terms("names", "arithmetic") and all(
             slot.is_numeric and slot.role != "id" and not slot.unit for slot in self.slots
         )
@@ -77,6 +88,11 @@ class Profile:
         return frozenset((*self.named, *self.verbs, *self.subject, *labels))
 
     @cached_property
+    def labels(self) -> frozenset[str]:
+        """The terms that may stand beside the value of some parameter."""
+        return frozenset(term for slot in self.slots for term in slot.labels)
+
+    @cached_property
     def vocabulary(self) -> frozenset[str]:
         """Every term in the tool's schema."""
         texts = [*(s.description for s in self.slots), *(c for s in self.slots for c in s.choices)]
@@ -85,6 +101,10 @@ class Profile:
     def _topics(self) -> Mapping[str, float]:
         empty = listed_terms("names", "empty") | filler_terms()
         telling = self.named - empty - listed_terms("names", "vague_verbs")
+        if "search" in self.named and not listed_terms("names", "queries").isdisjoint(
+            self.parameters
+        ):
+            telling |= {"search"}  # a tool that takes any query is picked by this verb alone
         telling = telling or self.named - empty or self.named
         is_described = not telling.isdisjoint(self.described)
         return {
@@ -100,21 +120,43 @@ def _is_action(verb: str) -> bool:
 
 def _verbs(words: list[str], summary: list[Token]) -> tuple[str, ...]:
     """The verb of the name and that of the description, where they have one."""
-    common, nouns = lexicon.word_set("verbs"), listed_terms("names", "noun_verbs")
-    opening = [t for t in summary[:_VERB_WITHIN] if t.word not in listed("links", "self")]
     keys = [term_of(word) for word in words]
-    told = ""
-    if opening and (first := opening[0]).term:
-        is_bare = first.word in common or first.word.removesuffix("s") in common
-        has_object = len(opening) > 1 and opening[1].word in listed("links", "articles")
-        is_verb = verb_classes(first.term) or has_object or (is_bare and first.term == keys[0])
-        told = first.term if is_verb else ""
+    if not keys:
+        return ()
+    told = _described_verb(summary, keys[0])
+    nouns, is_vague = listed_terms("names", "noun_verbs"), told in ("", "return")
     named = next((key for key in keys if verb_classes(key) and key not in nouns), "")
-    if keys and keys[0] in nouns and (not told or _is_action(told) or told == "return"):
-        named = keys[0] if told in ("", keys[0], "return") or not named else named
-    elif keys and not named and words[0] in common and told in ("", "return") and len(keys) > 1:
-        named = keys[0] if keys[0] not in listed_terms("names", "nouns") else ""
-    return tuple(dict.fromkeys(filter(None, (named, told))))
+    if keys[0] in nouns and (is_vague or told == keys[0] or (_is_action(told) and not named)):
+        named = keys[0]
+    elif not named and words[0] in lexicon.word_set("verbs") and len(keys) > 1:
+        is_verb = (is_vague or _is_action(told)) and keys[0] not in listed_terms("names", "nouns")
+        named = keys[0] if is_verb else ""
+    # make_payment pays, and place_booking books.
+    deeds = listed_terms("names", "deeds")
+    is_light = not listed_terms("names", "light_verbs").isdisjoint(keys)
+    meant = [v for key in keys if is_light and key for v in senses(key) if v in deeds]
+    return tuple(dict.fromkeys(filter(None, (named, told, *meant))))
+
+
+def _deeds(verbs: tuple[str, ...], summary: list[Token]) -> frozenset[str]:
+    """An action is also what it is for: "Send a command to control a heater", "Add or edit"."""
+    deeds = {deed for verb in verbs for deed in verb_classes(verb)}
+    if deeds and all(deed.startswith("acting") for deed in deeds):
+        later = (b.term for a, b in pairwise(summary) if a.word in ("to", "or"))
+        deeds |= {
+            deed for verb in later for deed in verb_classes(verb) if deed.startswith("acting")
+        }
+    return frozenset(deeds)
+
+
+def _described_verb(summary: list[Token], first_of_name: str) -> str:
+    opening = list(dropwhile(lambda t: t.word in listed("links", "self"), summary[:_VERB_WITHIN]))
+    if not opening or not (first := opening[0]).term:
+        return ""
+    is_common = first.word.removesuffix("s") in lexicon.word_set("verbs")
+    has_object = len(opening) > 1 and opening[1].word in listed("links", "articles")
+    is_verb = verb_classes(first.term) or has_object or (is_common and first.term == first_of_name)
+    return first.term if is_verb else ""
 
 
 def _subject(summary: list[Token]) -> frozenset[str]:
@@ -124,13 +166,17 @@ def _subject(summary: list[Token]) -> frozenset[str]:
     for token in summary:
         if token.word in ends and found:
             break
-        if token.term and token.term not in empty and token.word not in lexicon.function_words():
+        if (
+            token.term.isalpha()
+            and token.term not in empty
+            and token.word not in lexicon.function_words()
+        ):
             found.append(token.term)
     return frozenset(found)
 
 
 def _acronyms(words: list[str], summary: list[Token]) -> dict[str, frozenset[str]]:
-    """The terms of "body mass index" by that of "bmi", if the name and the description have them."""
+    """The terms of "body mass index" by that of "bmi", where name and description have them."""
     content = [token for token in summary if token.term]
     initials = "".join(token.word[0] for token in content)
     places = ((w, initials.find(w)) for w in words if 3 <= len(w) <= _MOST_EXPANDED)

@@ -84,7 +84,7 @@ def read(
     texts = union(o.candidate for o in chosen if o.candidate.kind in ("text", "quoted"))
     aim = find_aim(scene, chosen, texts)
     account = account_for(scene, aim, chosen, [supply.supplier for supply in supplies])
-    used = union(option.candidate for option in chosen)
+    used = union((*(o.candidate for o in chosen), *(c for c in candidates if c.kind == "aside")))
     return Reading(account, rows, supplies, *weigh(account), objection(scene, aim.trigger, used))
 
 

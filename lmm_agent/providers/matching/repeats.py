@@ -9,30 +9,39 @@ from __future__ import annotations
 from collections.abc import Mapping
 from itertools import product
 
-from lmm_agent.providers.matching.candidates import union
+from lmm_agent.providers.matching.candidates import Candidate, union
 from lmm_agent.providers.matching.english import listed
 from lmm_agent.providers.matching.filling import best_filling
 from lmm_agent.providers.matching.options import Option, Options
 from lmm_agent.providers.matching.scene import Chain, Scene, family
 from lmm_agent.providers.matching.slots import Slot
+from lmm_agent.providers.matching.values import is_tally
 
 MOST_CALLS = 20
 """The most calls that one clause may ask for."""
 
 _CLEAR = 1.3  # a score at which a value is plainly for its parameter
 _AS_GOOD = 0.5  # the share of the first value's score that another must reach
+_NEARLY = 1.0  # how far below its best use a value may be put
 
 _Columns = Mapping[Slot, list[Option]]
 
 
 def find_rows(scene: Scene, options: Options, first: list[Option]) -> list[list[Option]]:
-    """The arguments of each call, in the order of the request. With no more values, just ``first``."""
+    """The arguments of each call, in order. With no more values, just ``first``."""
     columns = {option.slot: [option] for option in first}
     spent = union(option.candidate for option in first)
+    best: dict[Candidate, float] = {}
+    for option in (option for found in options.values() for option in found):
+        best[option.candidate] = max(option.score, best.get(option.candidate, 0))
     for _ in range(MOST_CALLS - 1):
         peers = {
             o.slot: [
-                p for p in options[o.slot] if not p.candidate.mask & spent and _is_peer(scene, p, o)
+                p
+                for p in options[o.slot]
+                if not p.candidate.mask & spent
+                and _is_peer(scene, p, o, first)
+                and p.score >= best[p.candidate] - _NEARLY
             ]
             for o in first
         }
@@ -55,18 +64,26 @@ def _chain(scene: Scene, option: Option) -> Chain:
     return next((chain for item, chain in scene.chains.items() if item.mask == found.mask), ())
 
 
-def _is_peer(scene: Scene, option: Option, first: Option) -> bool:
+def _is_peer(scene: Scene, option: Option, first: Option, chosen: list[Option]) -> bool:
     one, other = sorted((option.candidate, first.candidate), key=lambda c: c.first)
     if family(one) != family(other) or one.kind in ("text", "unit") or option.doubt:
         return False
     if (one.kind == "phrase") != (other.kind == "phrase") and not scene.wording.text.islower():
         return False
-    if (chain := _chain(scene, option)) and chain is _chain(scene, first):
-        return True
-    if not _is_parted(scene, one.last, other.first):
+    chain = _chain(scene, option)
+    if chain and any(chain is _chain(scene, o) for o in chosen):
+        return chain is _chain(scene, first)
+    if not _is_parted(scene, one.last, other.first) or is_tally(
+        scene.wording, option.candidate
+    ) != is_tally(scene.wording, first.candidate):
         return False
-    is_as_clear = option.score >= max(_CLEAR, _AS_GOOD * min(first.score, 2 * _CLEAR))
-    return is_as_clear or (first.score < _CLEAR and one.kind != "phrase" and first.slot.required)
+    if option.score >= max(_CLEAR, _AS_GOOD * min(first.score, 2 * _CLEAR)):
+        return True
+    # With no cue on either, the two must at least look alike.
+    is_alike = (
+        one.kind != "phrase" and one.unit == other.unit and type(one.value) is type(other.value)
+    )
+    return first.score < _CLEAR and first.slot.required and is_alike
 
 
 def _is_parted(scene: Scene, start: int, end: int) -> bool:

@@ -82,7 +82,7 @@ def _plain(value: Any) -> Any:
 
 
 def _handed_on(result: ToolResult, slot: Slot) -> Any:
-    """The result, or its field of the slot's name, as an argument. ``LookupError`` if it has none."""
+    """The result, or its field of the slot's name. Raises ``LookupError`` if it is empty."""
     value = _plain(result.value)
     if not isinstance(value, str | int | float | list | tuple | NotMine) and slot.type != "object":
         fields = value if isinstance(value, Mapping) else getattr(value, "__dict__", {})

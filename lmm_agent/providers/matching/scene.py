@@ -12,7 +12,7 @@ from lmm_agent.providers.matching.profile import Profile
 from lmm_agent.providers.matching.wording import Wording
 
 _FAMILIES = {"name": "words", "place": "words", "address": "words", "phrase": "words"}
-_UNLISTED = ("unit", "currency", "duration", "text", "reference")
+_UNLISTED = ("unit", "currency", "duration", "text", "reference", "aside")
 
 Chain = tuple[Candidate, ...]
 """Values of one family with only commas and "and" between them."""
@@ -53,12 +53,12 @@ def outermost(candidates: Sequence[Candidate]) -> list[Candidate]:
 def find_chains(wording: Wording, candidates: Sequence[Candidate]) -> dict[Candidate, Chain]:
     """The list that each listed value belongs to."""
     chains: list[list[Candidate]] = []
-    for candidate in outermost([c for c in candidates if c.kind not in _UNLISTED]):
+    for candidate in outermost([c for c in candidates if c.kind not in _UNLISTED and not c.part]):
         if chains and _continues(wording, chains[-1][-1], candidate):
             chains[-1].append(candidate)
         else:
             chains.append([candidate])
-    return {item: tuple(chain) for chain in chains if len(chain) > 1 for item in chain}
+    return {item: chain for chain in map(tuple, chains) if len(chain) > 1 for item in chain}
 
 
 def _continues(wording: Wording, left: Candidate, right: Candidate) -> bool:

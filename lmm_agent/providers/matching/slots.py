@@ -5,13 +5,19 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
 from lmm_agent.language.terms import term_of, terms
 from lmm_agent.language.units import dimension_of, unit_at, unit_named
-from lmm_agent.providers.matching.english import filler_terms, listed_terms, name_words, tool_words
+from lmm_agent.providers.matching.english import (
+    filler_terms,
+    listed,
+    listed_terms,
+    name_words,
+    tool_words,
+)
 
 NAMED, DESCRIBED, TOPICAL = 2.0, 1.0, 0.3
 """What a word beside a value is worth: one of the parameter's name, one of its description, and
@@ -31,12 +37,15 @@ _FORMAT_ROLES = {
 _EXAMPLES = re.compile(r"\b(?:e\.g|eg|for example|for instance|such as|example|like|default)", re.I)
 _QUOTED = re.compile(r"""(?<!\w)['"]([^'"]{1,40})['"](?!\w)""")
 _DEFAULT = re.compile(
-    r"""\bdefaults? (?:value )?(?:is|to) (?:['"]([^'"]+)['"]|(-?\d+(?:\.\d+)?)\b)""", re.I
+    r"""\bdefaults? (?:value )?(?:is|to) (?:['"]([^'"]+)['"]|(-?\d+(?:\.\d+)?|true|false)\b)""",
+    re.I,
 )
 _CODED = re.compile(
-    r"'?\b(\d+)'? ?(?:for|represents|corresponds to|means|=|:) '?([^\W\d][\w -]*?)'?(?=[,.;)]| and |$)"
+    r"'?\b(\d+)'? ?(?:for|represents|corresponds to|means|=|:) "
+    r"'?([^\W\d][\w -]*?)'?(?=[,.;)]| and |$)"
 )
-_UNIT_LEAD = re.compile(r"(?:\b(?:in|number of|or) |\()")
+_UNIT_LEAD = re.compile(r"(?:\b(?:in|number of|or) |\()", re.I)
+_ON_OR_OFF = re.compile(r"\bon\W+(?:or\W+)?off\b", re.I)
 _DEEPEST = 3
 
 
@@ -73,16 +82,26 @@ class Slot:
         return self.type in ("integer", "number")
 
     @property
+    def counts(self) -> bool:
+        """Whether it may hold how many there are of something."""
+        return self.measure == "count" or any(word.endswith("s") for word in self.words)
+
+    @property
     def stated_default(self) -> Any:
-        """The default in the schema or its description, or ``None``."""
+        """The default in the schema or, as text, in its description. ``None`` if there is none."""
         if "default" in self.schema or not (said := _DEFAULT.search(self.description)):
             return self.schema.get("default")
-        return said[1] or (float(said[2]) if self.is_numeric else None)
+        return said[1] or said[2]
 
 
-def read_slots(parameters: Mapping[str, Any], topics: frozenset[str]) -> tuple[Slot, ...]:
+def read_slots(
+    parameters: Mapping[str, Any], topics: frozenset[str], *, is_switch: bool
+) -> tuple[Slot, ...]:
     """The slots of a tool that is about ``topics``. A label that several share is worth less."""
     slots = tuple(_slots(parameters, (), required=True))
+    slots = tuple(
+        _as_switch(s) if is_switch or _ON_OR_OFF.search(s.description) else s for s in slots
+    )
     described = [set(terms(_EXAMPLES.split(s.description)[0])) - filler_terms() for s in slots]
     in_names = Counter(term for slot in slots for term in slot.terms)
     in_descriptions = Counter(term for found in described for term in found)
@@ -92,6 +111,17 @@ def read_slots(parameters: Mapping[str, Any], topics: frozenset[str]) -> tuple[S
             slot.labels[term] = worth / in_descriptions[term]
         slot.labels.update({term: NAMED / in_names[term] ** 0.5 for term in slot.terms})
     return slots
+
+
+def _as_switch(slot: Slot) -> Slot:
+    """The ``state: str`` of a tool that turns things on or off is one of those two words."""
+    if (
+        slot.type != "string"
+        or not slot.is_open
+        or listed("flags", "switches").isdisjoint(slot.words)
+    ):
+        return slot
+    return replace(slot, choices={"true": "on", "false": "off"}, is_open=False)
 
 
 def _slots(schema: Mapping[str, Any], path: tuple[str, ...], *, required: bool) -> Iterator[Slot]:
@@ -133,6 +163,13 @@ def _slot(path: tuple[str, ...], schema: Mapping[str, Any], *, required: bool) -
     unit = _unit(words, description) if kind in ("integer", "number") else ""
     measures = (_by_term("measures").get(key) for key in (*reversed(keys), *described[:1]))
     ends = (_by_term("ends").get(key) for key in keys)
+    role = _FORMAT_ROLES.get(str(item.get("format"))) or _role(keys, described)
+    if kind in ("integer", "number") and role == "id" and not {"id", "identifier"} & {*words}:
+        role = "other"  # a "number of guests" identifies nothing
+    if kind in ("integer", "number") and not choices:
+        choices = _named_numbers({*keys, *terms(description)})
+    if role == "language":
+        choices = _with_languages(choices, is_open=is_open)
     return Slot(
         path,
         {**item, **schema},
@@ -142,7 +179,7 @@ def _slot(path: tuple[str, ...], schema: Mapping[str, Any], *, required: bool) -
         description,
         words,
         frozenset(filter(None, map(term_of, words))),
-        _FORMAT_ROLES.get(str(item.get("format"))) or _role(keys, described),
+        role,
         next(filter(None, ends), ""),
         dimension_of(unit) or next(filter(None, measures), ""),
         unit,
@@ -169,8 +206,13 @@ def _role(keys: list[str], described: list[str]) -> str:
 def _unit(words: tuple[str, ...], description: str) -> str:
     """The one unit that the name or the description gives the number in."""
     named = [unit_named(w) for w in words if len(w) > 1 and (w != "second" or len(words) == 1)]
-    said = [unit_at(description, lead.end())[0] for lead in _UNIT_LEAD.finditer(description)]
-    is_rate = "per" in words or words[-1:] in (("year",), ("month",), ("day",))
+    found = (unit_at(description, lead.end()) for lead in _UNIT_LEAD.finditer(description))
+    said = [unit for unit, end in found if description[end : end + 1] not in ("^", "/", "²", "³")]
+    is_rate = ("per" in words and words[0] != "per") or words[-1:] in (
+        ("year",),
+        ("month",),
+        ("day",),
+    )
     units = set() if is_rate else set(filter(None, named)) or set(filter(None, said))
     return units.pop() if len(units) == 1 else ""
 
@@ -185,6 +227,23 @@ def _choices(schema: Mapping[str, Any], kind: str, description: str) -> tuple[di
         return {str(value): value for value in allowed}, False
     examples = _QUOTED.findall(description) if kind == "string" else []
     return {example: example for example in examples}, True
+
+
+def _named_numbers(said: set[str]) -> dict[str, Any]:
+    """The words that stand for a number in such a parameter: "monthly" is 12 times a year."""
+    for entry in tool_words("named_numbers").values():
+        if any(said.issuperset(terms(words)) for words in entry["where"].split(",")):
+            return dict(entry["values"])
+    return {}
+
+
+def _with_languages(choices: dict[str, Any], *, is_open: bool) -> dict[str, Any]:
+    """Where a schema has "fr", a request has "French"."""
+    codes = tool_words("languages")
+    if choices.keys().isdisjoint(codes):
+        return choices
+    named = {name: code for code, name in codes.items() if is_open or code in choices}
+    return named | {said: value for said, value in choices.items() if said not in codes}
 
 
 @cache

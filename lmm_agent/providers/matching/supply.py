@@ -21,7 +21,7 @@ _EMAIL = frozenset(("email",))
 
 @dataclass(frozen=True, slots=True)
 class Supply:
-    """A call whose result fills ``slot``. One of its own arguments may come from a ``further`` one."""
+    """A call whose result fills ``slot``. It may itself need a ``further`` one."""
 
     slot: Slot
     supplier: Profile
@@ -37,8 +37,9 @@ class Supply:
 def find_supplies(
     scene: Scene, row: Sequence[Option], suppliers: Sequence[Profile]
 ) -> tuple[list[Option], list[Supply]]:
-    """The row without the values that only lead to an argument, and the calls that look those up."""
-    kept, supplies = list(row), []
+    """The row without the values that only lead to an argument, and the calls that find those."""
+    kept = list(row)
+    supplies: list[Supply] = []
     for slot in scene.profile.slots if suppliers else ():
         given = next((option for option in kept if option.slot is slot), None)
         if (given and not _only_points(scene, given)) or not (given or slot.required):
@@ -97,12 +98,12 @@ def _arguments(scene: Scene, supplier: Profile, spent: int) -> list[Option]:
 
 
 def _able(user: Profile, slot: Slot, suppliers: Sequence[Profile]) -> Iterator[Profile]:
-    """The tools that return a field of the slot's name, or whose own name says that they find it."""
+    """The tools that return a field of the slot's name, or that say they find it."""
     wanted = _EMAIL if _is_address(user, slot) else slot.terms
     for profile in suppliers:
         fields = (profile.tool.returns or {}).get("properties")
         fields = fields if isinstance(fields, Mapping) else {}
-        offered = profile.named | profile.subject | (fields.keys() & {"id", "email"})
-        if profile is not user and (slot.path[-1] in fields or (wanted and wanted <= offered)):
-            if all(own.name != slot.name for own in profile.slots if own.required):
-                yield profile
+        offered = profile.named | profile.offers | (fields.keys() & {"id", "email"})
+        has_it = slot.path[-1] in fields or (wanted and wanted <= offered)
+        if has_it and all(own.name != slot.name for own in profile.slots if own.required):
+            yield profile

@@ -28,28 +28,34 @@ class Unclear(Exception):  # noqa: N818
 def moment_for(slot: Slot, candidate: Candidate, now: datetime) -> str | None:
     """The moment as the slot's text, or ``None`` if it is a day for a time or the reverse."""
     moment: Moment = candidate.value
-    layout = _layout(slot) or _natural_layout(slot, moment)
-    wants_day, wants_clock = "%Y" in layout or "%d" in layout, "%M" in layout
+    given = moment.first is not None, moment.clock is not None
+    layouts = _layouts(slot) or [_natural_layout(slot, moment)]
+    layout = next((layout for layout in layouts if _parts(layout) == given), layouts[0])
+    wants_day, wants_clock = _parts(layout)
+    if candidate.part and (wants_day, wants_clock) != given:
+        return None
     if (moment.first and not wants_day) or (moment.clock is not None and not wants_clock):
         return None
     if wants_clock and moment.clock is None:
         raise Unclear(f'"{candidate.text}" has no time of day')
-    day, clock = _day(moment, candidate.text, layout), _clock(moment, candidate.text)
+    day, clock = _day(moment, candidate.text, layout), clock_of(candidate)
     if day is None:
         day = now.date() + timedelta(days=clock.replace(tzinfo=None) < now.time())
     whole = datetime.combine(day, clock)
     return whole.strftime(layout + "%z" * bool(clock.tzinfo and layout in _STANDARD.values()))
 
 
-def _layout(slot: Slot) -> str:
+def _parts(layout: str) -> tuple[bool, bool]:
+    return "%Y" in layout or "%d" in layout, "%M" in layout
+
+
+def _layouts(slot: Slot) -> list[str]:
     if standard := _STANDARD.get(str(slot.schema.get("format"))):
-        return standard
-    if not (stated := _LAYOUT.search(slot.description)):
-        return ""
-    layout = stated.group().lower()
+        return [standard]
+    layouts = _LAYOUT.findall(slot.description.lower())
     for code, directive in _CODES:
-        layout = layout.replace(code, directive)
-    return layout
+        layouts = [layout.replace(code, directive) for layout in layouts]
+    return layouts
 
 
 def _natural_layout(slot: Slot, moment: Moment) -> str:
@@ -76,7 +82,10 @@ def _day(moment: Moment, text: str, layout: str) -> date | None:
     raise Unclear(f'"{numeric[0]}" may be {" or ".join(f"{d.day} {d:%B}" for d in readings)}')
 
 
-def _clock(moment: Moment, text: str) -> time:
+def clock_of(candidate: Candidate) -> time:
+    """The time of day of a moment, or ``Unclear`` if it may be in either half of the day."""
+    moment: Moment = candidate.value
+    text = candidate.text
     clock = moment.clock or time()
     is_plain = ":" in text and clock.hour >= _EARLIEST_PLAIN_HOUR
     is_open = moment.ambiguous and moment.clock is not None and clock.hour < 12

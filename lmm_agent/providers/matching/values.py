@@ -6,23 +6,29 @@ import re
 from typing import Any, NamedTuple
 
 from lmm_agent.language import lexicon
+from lmm_agent.language.spelling import is_ordinary
+from lmm_agent.language.terms import term_of
 from lmm_agent.language.units import dimension_of
 from lmm_agent.providers.matching.candidates import Candidate, without_possessive
 from lmm_agent.providers.matching.english import tool_words
 from lmm_agent.providers.matching.gazetteer import with_region
 from lmm_agent.providers.matching.scene import Scene
 from lmm_agent.providers.matching.slots import Slot
-from lmm_agent.providers.matching.times import Unclear, moment_for
+from lmm_agent.providers.matching.times import Unclear, clock_of, moment_for
+from lmm_agent.providers.matching.wording import Wording
 
 NUMBER, ORDINAL, SAME_UNIT, SAME_MEASURE, OTHER_MEASURE = 0.4, -0.5, 2.0, 1.5, -1.2
 KNOWN_KIND, STRUCTURE, REFERENCE, PER_WORD = 2.0, 2.0, 0.3, 0.04
+UNKNOWN_WORD, SPELT_OUT, DOUBTED, OWN_WORDS = 0.5, 0.5, 0.2, 0.3
+PER_MEANING = 0.15  # for each further meaningful word that free text takes in
 
 _MEASURES = {"currency": "money", "ratio": "percent", "angle": "temperature"}
 _YEARS = range(1000, 2200)
 _AS_FRACTION = re.compile(r"decimal|fraction|0\.\d|\b0 (?:and|to) 1\b", re.IGNORECASE)
 _AS_PERCENT = re.compile(r"percent|%|\b100\b", re.IGNORECASE)
-_WITH_REGION = re.compile(r"city(?:,| and) (?:state|country)", re.IGNORECASE)
-_MOST_REWARDED_WORDS = 8
+_WITH_REGION = re.compile(r"(?i:city(?:,| and) (?:state|country))|[a-z], [A-Z]{2}\b")
+_MOST_REWARDED_WORDS, _MOST_MEANINGS = 8, 4
+_TALLY_REACH = 3
 
 
 class Value(NamedTuple):
@@ -42,12 +48,38 @@ def value_for(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
         wanted = dict if slot.type == "object" else list
         fits = candidate.kind == "structure" and isinstance(candidate.value, wanted)
         return Value(candidate.value, STRUCTURE, "it is written out") if fits else None
+    if is_tally(scene.wording, candidate) and not slot.counts:
+        return None
+    if slot.is_numeric and candidate.kind == "moment":
+        return _clock_part(slot, candidate)
     if slot.is_numeric or (slot.type == "any" and candidate.kind == "number"):
         found = _numeric(slot, candidate)
     else:
         found = None if slot.type == "boolean" else _textual(scene, slot, candidate)
     is_closed = slot.choices and not slot.is_open
     return None if found and is_closed and found.value not in slot.choices.values() else found
+
+
+def is_tally(wording: Wording, found: Candidate) -> bool:
+    """Whether a number in words only counts things, as in "the area of two circles"."""
+    if found.kind != "number" or found.unit or not found.text.isalpha():
+        return False
+    for at in range(found.last, found.last + _TALLY_REACH):
+        if not (wording.is_joined(at) and wording.terms[at]) or wording.gaps[at] == "-":
+            break
+        if wording.words[at].endswith("s") and wording.words[at] != wording.terms[at]:
+            return True
+    return False
+
+
+def _clock_part(slot: Slot, candidate: Candidate) -> Value | None:
+    """A tool may take a time of day as two numbers."""
+    if not candidate.part or slot.terms != {term_of(candidate.part)}:
+        return None
+    try:
+        return Value(getattr(clock_of(candidate), candidate.part), SAME_UNIT, "it is a time of day")
+    except Unclear as error:
+        return Value(candidate.text, SAME_UNIT, "it is a time of day", str(error))
 
 
 def _numeric(slot: Slot, candidate: Candidate) -> Value | None:
@@ -82,11 +114,13 @@ def _amount(slot: Slot, candidate: Candidate) -> Value | None:
     dimension = dimension_of(unit)
     measure, wanted = (_MEASURES.get(name, name) for name in (dimension, slot.measure))
     if candidate.kind == "ordinal":
-        return Value(number, ORDINAL, "it is an ordinal")
+        return None if slot.role == "id" else Value(number, ORDINAL, "it is an ordinal")
     if not unit:
+        if wanted == "temperature" and candidate.text.endswith("K"):
+            return Value(number / 1000, NUMBER + SAME_MEASURE, "it is in kelvin")  # not thousands
         is_year = isinstance(number, int) and number in _YEARS and "," not in candidate.text
         if wanted == "year":
-            return Value(number, NUMBER + SAME_MEASURE if is_year else 0, "it is a year")
+            return Value(number, NUMBER + SAME_MEASURE if is_year else ORDINAL, "it is a year")
         return Value(number, NUMBER, "it is a number")
     if unit == "percent" and _wants_fraction(slot):
         number = round(number / 100, 12)
@@ -116,20 +150,40 @@ def _textual(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
     if not candidate.kinds.isdisjoint(slot.terms):
         return Value(text, KNOWN_KIND + PER_WORD * len(text.split()), "it is one of that kind")
     fit = tool_words("roles")[slot.role]["takes"].get(kind)
-    is_strict = slot.role == "moment" and "format" in slot.schema
-    if fit is None or (is_strict and kind != "moment"):
+    if fit is None or candidate.part not in ("", "half" if slot.role == "moment" else ""):
         return None
     fit += PER_WORD * min(candidate.last - candidate.first - 1, _MOST_REWARDED_WORDS)
     why = tool_words("kinds")[kind]
-    if kind == "moment" and slot.role == "moment":
-        try:
-            written = moment_for(slot, candidate, scene.now)
-        except Unclear as error:
-            return Value(text, fit - PER_WORD * _MOST_REWARDED_WORDS, why, str(error))
-        return None if written is None else Value(written, fit, why)
-    if slot.role == "year" and kind == "number":
+    if slot.role == "moment" and kind == "moment":
+        return _moment(scene, slot, candidate, fit, why)
+    if slot.role == "moment" and "format" in slot.schema:
+        return None
+    if kind in ("phrase", "text"):
+        fit = _fit_of_words(scene, slot, candidate, fit)
+    elif slot.role == "year" and kind == "number":
         fit += SAME_MEASURE if candidate.value in _YEARS else OTHER_MEASURE
     return Value(_spelt(scene, slot, candidate), fit, why)
+
+
+def _moment(scene: Scene, slot: Slot, candidate: Candidate, fit: float, why: str) -> Value | None:
+    fit += SPELT_OUT * any(map(str.isdigit, candidate.text))  # "Friday, 3 May" is the 3rd
+    try:
+        written = moment_for(slot, candidate, scene.now)
+    except Unclear as error:
+        return Value(candidate.text, fit - DOUBTED, why, str(error))
+    return None if written is None else Value(written, fit, why)
+
+
+def _fit_of_words(scene: Scene, slot: Slot, candidate: Candidate, fit: float) -> float:
+    said = scene.wording.terms[candidate.first : candidate.last]
+    if candidate.kind == "text":
+        meanings = (candidate.mask & scene.wording.content).bit_count()
+        runs_over = said[-1] in scene.profile.summary  # "... to my list"
+        return fit + PER_MEANING * min(meanings - 1, _MOST_MEANINGS) - 2 * OWN_WORDS * runs_over
+    if not any(map(is_ordinary, said)):  # perhaps a name, typed without its capital
+        as_name: float = tool_words("roles")[slot.role]["takes"].get("name", fit)
+        return max(fit, min(as_name, UNKNOWN_WORD))
+    return fit - OWN_WORDS * scene.profile.labels.issuperset(said)
 
 
 def _spelt(scene: Scene, slot: Slot, candidate: Candidate) -> str:
@@ -138,8 +192,6 @@ def _spelt(scene: Scene, slot: Slot, candidate: Candidate) -> str:
         return candidate.unit
     if candidate.kind == "duration" and slot.schema.get("format") == "duration":
         return f"PT{candidate.value.value.total_seconds():.0f}S"
-    if candidate.kind == "formula":
-        return text.replace("^", "**") if "^" not in slot.description else text
     if candidate.kind in ("name", "place", "phrase"):
         text = without_possessive(candidate, scene.wording)
     if slot.role == "place" and _WITH_REGION.search(slot.description):

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from lmm_agent.language import lexicon
 from lmm_agent.language.spelling import correction, is_ordinary
-from lmm_agent.language.terms import Token, parts, term_of, tokenize
+from lmm_agent.language.terms import Token, parts, term_of, tokenize, uncached_terms
 from lmm_agent.language.thesaurus import synonyms
 from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.providers.matching.english import (
@@ -32,6 +32,7 @@ _QUOTED = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SENTENCE_END = re.compile(r"[.!?;]\S*\s|\n")
+_SHORTEST_SLIP, _LONGEST_SLIP = 3, 12
 _MOST_CORRECTIONS = 8  # each tries hundreds of spellings
 
 
@@ -145,9 +146,11 @@ def _corrected(tokens: list[Token], known: Container[str]) -> list[str]:
     ]
     for at in strange[:_MOST_CORRECTIONS]:
         word = tokens[at].word
-        doubled = (term_of(word[: cut + 1] + word[cut:]) for cut in range(1, len(word)))
+        # Among the few words of some tools, a dropped vowel is a safe guess even in a short word.
+        cuts = range(1, len(word)) if _SHORTEST_SLIP <= len(word) <= _LONGEST_SLIP else ()
+        restored = uncached_terms([word[:cut] + v + word[cut:] for cut in cuts for v in "aeiou"])
         meant = term_of(correction(tokens[at], known.__contains__))
-        terms[at] = meant or next((term for term in doubled if term in known), terms[at])
+        terms[at] = meant or next((term for term in restored if term in known), terms[at])
     return terms
 
 
@@ -156,13 +159,13 @@ def _senses(tokens: list[Token], terms: list[str], gaps: list[str]) -> list[Mapp
     for at, token in enumerate(tokens):
         if not token.text.islower() and (pieces := parts(token.text)):
             found[at] = {**dict.fromkeys(pieces, SYNONYM), **found[at]}
-        if not at or not terms[at - 1]:
+        if not at or not (terms[at - 1] or gaps[at] == "-"):
             continue
         # Two words may mean one: "call off", "e-mail", "one way".
         others = [p[0] for p in synonyms((terms[at - 1], terms[at] or token.word)) if len(p) == 1]
         both = dict.fromkeys(others, SYNONYM)
         if gaps[at] == "-":
-            both[term_of(tokens[at - 1].word + token.word)] = 1.0
+            both.update(senses(term_of(tokens[at - 1].word + token.word)))
         if both:
             found[at - 1], found[at] = {**both, **found[at - 1]}, {**both, **found[at]}
     return found

@@ -1,0 +1,6 @@
+"""Language models as providers: the same loop, tools, hooks and trace as with none.
+
+``config`` and ``presets`` say which model, and ``provider`` puts the parts together. ``run`` keeps
+one run's transcript and recovers from bad replies. Each module in ``backends`` speaks one protocol.
+``harness``, ``markup`` and ``dialects`` serve models that write their calls as text.
+"""

@@ -1,0 +1,1 @@
+"""One module for each protocol in which a model can be asked."""

@@ -1,0 +1,84 @@
+"""A URL that takes JSON and gives JSON, through the guarded client."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping
+from http import HTTPStatus
+from typing import Any
+
+from lmm_agent.core.errors import UsageError
+from lmm_agent.core.limits import MEBIBYTE
+from lmm_agent.net.client import Failure, FetchError, HttpClient, Response
+from lmm_agent.providers.models.backends import failures
+from lmm_agent.providers.models.config import ModelConfig
+from lmm_agent.providers.models.reply import ModelError, Reply
+
+MAX_REPLY_BYTES = 16 * MEBIBYTE
+
+
+class Endpoint:
+    """``path`` under the configured base URL."""
+
+    def __init__(self, config: ModelConfig, path: str) -> None:
+        if not config.key() and config.preset.key_variable and not config.base_url:
+            raise UsageError(f"{config.provider} needs a key. {failures.key_remedy(config)}")
+        base, mark, query = (config.base_url or config.preset.base_url).partition("?")
+        base = base.rstrip("/")
+        if path.startswith("/v1/"):  # people write the base both with and without it
+            base = base.removesuffix("/v1")
+        self._url = f"{base}{path}{mark}{query}"
+        self._config = config
+        self._client = HttpClient(
+            allow_private=True,
+            timeout=config.timeout,
+            total_timeout=config.timeout,
+            max_bytes=MAX_REPLY_BYTES,
+        )
+
+    async def ask(
+        self, body: Mapping[str, Any], headers: Mapping[str, str], read: Callable[[Any], Reply]
+    ) -> Reply:
+        """Post ``body`` with the configured fields, and ``read`` the JSON that comes back."""
+        content = json.dumps({**body, **self._config.request_fields()}).encode()
+        sent = {"Content-Type": "application/json", "Accept": "application/json", **headers}
+        try:
+            response = await self._client.post(self._url, content, headers=sent)
+        except FetchError as error:
+            raise self._failure(error) from None
+        try:
+            data = json.loads(response.content)
+        except (ValueError, RecursionError):
+            data = None
+        if response.status != HTTPStatus.OK or (isinstance(data, dict) and data.get("error")):
+            raise self._rejection(response, data)
+        try:
+            return read(data)
+        except failures.MISSHAPEN:
+            raise failures.misshapen(self._config) from None
+
+    def _failure(self, error: FetchError) -> ModelError:
+        if error.failure is Failure.UNREACHABLE:
+            return failures.unreachable(self._config, f"{error.url}: {error.reason}")
+        if error.failure is Failure.INTERRUPTED:
+            return failures.interruption(self._config, error.reason)
+        return ModelError(f"Cannot ask {self._config} at {error.url}: {error.reason}.", "rejected")
+
+    def _rejection(self, response: Response, data: Any) -> ModelError:
+        error = data.get("error") or data.get("detail") or data if isinstance(data, dict) else ""
+        details = error if isinstance(error, dict) else {"message": error}
+        status, code = response.status, details.get("code")
+        if status == HTTPStatus.OK and isinstance(code, int):  # a gateway had already sent its 200
+            status = code
+        return failures.rejection(
+            self._config,
+            status,
+            str(details.get("message", "")),
+            response.headers,
+            is_final=code == "insufficient_quota",  # a 429 that no wait cures
+        )
+
+
+def bearer(config: ModelConfig) -> dict[str, str]:
+    """The header that carries the key, if there is one."""
+    return {"Authorization": f"Bearer {key}"} if (key := config.key()) else {}

@@ -1,0 +1,148 @@
+"""A transformers model in this process, from the hub or a folder, with an optional LoRA adapter."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import anyio
+
+from lmm_agent.core.answer import Usage
+from lmm_agent.core.content import Text
+from lmm_agent.core.errors import UsageError
+from lmm_agent.core.message import Message
+from lmm_agent.core.tool import Tool
+from lmm_agent.providers.models.config import ModelConfig
+from lmm_agent.providers.models.reply import ModelError, Reply, unsendable
+from lmm_agent.providers.models.transcript import alternating, parts_of
+
+
+class Native:
+    """Loads at the first request, and writes one reply at a time. Tools come in the prompt."""
+
+    def __init__(self, config: ModelConfig) -> None:
+        needed = ["torch", "transformers", *(["peft"] if config.adapter else [])]
+        if missing := [name for name in needed if find_spec(name) is None]:
+            raise UsageError(
+                f'A native model needs {" and ".join(missing)}: pip install "lmm-agent[native]".'
+            )
+        if config.dialect == "openai":
+            raise UsageError(
+                "A native model has no server to take its tools. Pick another dialect."
+            )
+        self._config = config
+        self._loaded: tuple[Any, Any] | None = None
+        self._lock = threading.Lock()
+
+    async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+        system, turns = alternating(messages)
+        for part in (part for turn in turns for part in parts_of(turn)):
+            if not isinstance(part, Text):
+                raise unsendable(part)
+        chat = [Message("system", system), *turns] if system else turns
+        abandoned = threading.Event()
+        try:
+            return await anyio.to_thread.run_sync(
+                self._reply, chat, abandoned, abandon_on_cancel=True
+            )
+        finally:
+            abandoned.set()
+
+    def _reply(self, chat: Sequence[Message], abandoned: threading.Event) -> Reply:
+        with self._lock:
+            self._loaded = self._loaded or self._load()
+            try:
+                return self._generate(*self._loaded, chat, abandoned)
+            except ModelError:
+                raise
+            except Exception as error:  # torch and chat templates have no error class in common
+                raise ModelError(f"{self._config} failed: {_gist(error)}", "failed") from error
+
+    def _load(self) -> tuple[Any, Any]:
+        from transformers import AutoModelForCausalLM, AutoTokenizer
+
+        config = self._config
+        source = _located(config.model)
+        try:
+            tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            model = AutoModelForCausalLM.from_pretrained(source, trust_remote_code=False)
+            if config.adapter:
+                from peft import PeftModel
+
+                source = _located(config.adapter)
+                model = PeftModel.from_pretrained(model, source)
+        except Exception as error:
+            remedy = "Give a name on the Hugging Face hub, or a folder made by save_pretrained."
+            raise ModelError(f"Cannot load {source}: {_gist(error)} {remedy}", "load") from error
+        if not tokenizer.chat_template:
+            raise ModelError(f"{config} has no chat template. Use an instruct model.", "load")
+        return tokenizer, _accelerated(model).eval()
+
+    def _generate(
+        self, tokenizer: Any, model: Any, chat: Sequence[Message], abandoned: threading.Event
+    ) -> Reply:
+        turns = [{"role": m.role, "content": _as_data(m, tokenizer)} for m in chat]
+        prompt = tokenizer.apply_chat_template(
+            turns, add_generation_prompt=True, return_dict=True, return_tensors="pt"
+        ).to(model.device)
+        read = prompt["input_ids"].shape[1]
+        written = model.generate(
+            **prompt,
+            **self._generation_options(model, read),
+            stopping_criteria=[lambda *_, **__: abandoned.is_set()],
+        )[0, read:].tolist()
+        ends = model.generation_config.eos_token_id
+        has_ended = written[-1] in (
+            tokenizer.eos_token_id,
+            *(ends if isinstance(ends, list) else [ends]),
+        )
+        # Special tokens stay, since some families mark a call with them.
+        text = tokenizer.decode(written[:-1] if has_ended else written)
+        usage = Usage(input_tokens=read, output_tokens=len(written))
+        return Reply([Text(text)], finish_reason="stop" if has_ended else "length", usage=usage)
+
+    def _generation_options(self, model: Any, prompt_tokens: int) -> dict[str, Any]:
+        options = self._config.request_fields()
+        most = options.pop("max_tokens")
+        if window := getattr(model.config, "max_position_embeddings", None):
+            if prompt_tokens >= window:
+                raise ModelError(
+                    f"The prompt has {prompt_tokens:,} tokens, and {self._config} takes "
+                    f"{window:,}. Set a budget with context, or offer fewer tools.",
+                    "context",
+                )
+            most = min(most, window - prompt_tokens)
+        if temperature := options.pop("temperature", 0):
+            options |= {"do_sample": True, "temperature": temperature}
+        return {"max_new_tokens": most, "max_time": self._config.timeout, **options}
+
+
+def _as_data(message: Message, tokenizer: Any) -> str:
+    """Text from outside, in which nothing reads as the token that ends a turn or starts one."""
+    text = message.text
+    if message.role == "user":
+        added = tokenizer.added_tokens_decoder.values()
+        for token in (token.content for token in added if token.special and token.content in text):
+            if "tool" not in token and token != '<|"|>':  # the dialects write these themselves
+                text = text.replace(token, f"{token[0]} {token[1:]}")
+    return text
+
+
+def _located(source: str | os.PathLike[str]) -> str:
+    folder = Path(source).expanduser()
+    return str(folder) if folder.is_dir() else os.fspath(source)
+
+
+def _accelerated(model: Any) -> Any:
+    import torch
+
+    device = torch.accelerator.current_accelerator(check_available=True)
+    return model.to(device) if device else model.float()  # most CPUs emulate half precision
+
+
+def _gist(error: Exception) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".") + "."

@@ -1,0 +1,64 @@
+"""What any backend gives back, and how it fails."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Protocol
+
+from lmm_agent.core.answer import Usage
+from lmm_agent.core.content import ContentPart
+from lmm_agent.core.errors import LmmError
+from lmm_agent.core.message import Message
+from lmm_agent.core.tool import Tool
+
+_CUT_OFF = frozenset({"length", "max_tokens", "model_context_window_exceeded"})
+_DECLINED = frozenset({"content_filter", "content_filtered", "guardrail_intervened", "refusal"})
+
+
+class ModelError(LmmError):
+    """A model gave no reply. The message never holds a key.
+
+    ``retry_after`` is the least number of seconds before another try, or ``None`` if no other try
+    can succeed. ``cause`` names the kind of failure in a word or a status code.
+    """
+
+    def __init__(self, message: str, cause: str, retry_after: float | None = None) -> None:
+        super().__init__(message, cause, retry_after)
+        self.cause = cause
+        self.retry_after = retry_after
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """One reply. ``finish_reason`` is in the provider's words; ``fault`` says why it is unusable."""
+
+    parts: Sequence[ContentPart]
+    _: KW_ONLY
+    finish_reason: str
+    usage: Usage
+    fault: str = ""
+
+    @property
+    def is_cut_off(self) -> bool:
+        return self.finish_reason in _CUT_OFF
+
+    @property
+    def is_declined(self) -> bool:
+        return self.finish_reason in _DECLINED
+
+
+class Backend(Protocol):
+    """One protocol for asking a model. All runs share it, from any thread."""
+
+    async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+        """Ask once, or raise ``ModelError``."""
+
+
+def unsendable(part: ContentPart) -> ModelError:
+    """The error for a part of a conversation that a protocol has no place for."""
+    message = f"The conversation holds a {type(part).__name__} that this model cannot be sent."
+    return ModelError(message, "content")

@@ -1,0 +1,130 @@
+"""A model's part in one run: its transcript, its calls and its answer."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from lmm_agent.core.answer import Answer, Step
+from lmm_agent.core.call import ToolCall, ToolResult
+from lmm_agent.core.content import ContentPart, ToolOutput
+from lmm_agent.core.errors import LmmError
+from lmm_agent.core.message import Message
+from lmm_agent.core.provider import Turn
+from lmm_agent.core.request import Request
+from lmm_agent.core.tool import Tool
+from lmm_agent.providers.models.asking import Model
+from lmm_agent.providers.models.grounding import ungrounded
+from lmm_agent.providers.models.reply import Reply
+from lmm_agent.providers.models.transcript import opening, output_of, output_text, parts_of
+from lmm_agent.providers.outcome import conclude
+
+CONFIDENCE = 0.5
+"""A model states none of its own, so this stands for any answer that passes the checks."""
+DOUBTFUL_CONFIDENCE = 0.2
+"""For an answer that is cut off, or has a figure from nowhere."""
+
+
+class ModelRun:
+    """Shows the model each result, until it answers in words."""
+
+    def __init__(self, model: Model, request: Request, tools: Mapping[str, Tool]) -> None:
+        self._model, self._tools = model, tools
+        self._transcript = opening(request)
+        self._calls: list[ToolCall] = []
+        self._waiting: list[ToolCall] = []
+        self._blocked: list[tuple[ToolCall, ToolResult]] = []
+        self._findings: list[Answer] = []
+
+    async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
+        if results and self._model.config.preset.single_turn:
+            return _phrased(results)
+        self._learn(results)
+        steps: list[Step] = []
+        try:
+            reply = await self._model.ask(self._transcript, self._tools, steps)
+        except LmmError as error:
+            return Answer(answered=False, text=str(error), kind="error", trace=tuple(steps))
+        decision = self._act_on(reply)
+        return replace(decision, trace=(*steps, *decision.trace))
+
+    def _learn(self, results: Sequence[ToolResult]) -> None:
+        for call, result in zip(self._waiting, results, strict=True):
+            self._transcript.append(Message("tool", [output_of(call, result)]))
+            if result.blocked:
+                self._blocked.append((_anonymous(call), result))
+            elif isinstance(result.value, Answer) and result.value.answered:
+                self._findings.append(result.value)
+
+    def _act_on(self, reply: Reply) -> Turn | Answer:
+        message = Message("assistant", list(map(self._identified, reply.parts)))
+        if reply.is_declined:
+            reason = f"{self._model.config} declined the request ({reply.finish_reason})."
+            return Answer.refusal(message.text.strip() or reason)
+        self._waiting = [part for part in parts_of(message) if isinstance(part, ToolCall)]
+        if not self._waiting:
+            return self._answer(message.text.strip(), is_cut_off=reply.is_cut_off)
+        calls = list(map(_anonymous, self._waiting))
+        for call, result in self._blocked:
+            if call in calls:  # whoever said no is not asked until they say yes
+                stop = Step("stop", f"{call.name} was blocked, and was asked for again")
+                return replace(conclude(result, 0.0), trace=(stop,))
+        self._transcript.append(message)
+        return Turn(calls)
+
+    def _identified(self, part: ContentPart) -> ContentPart:
+        """Some servers give a call no id, and some give every call the same one."""
+        if not isinstance(part, ToolCall):
+            return part
+        if not part.id or any(call.id == part.id for call in self._calls):
+            part = replace(part, id=f"call{len(self._calls):05}")
+        self._calls.append(part)
+        return part
+
+    def _answer(self, text: str, *, is_cut_off: bool) -> Answer:
+        doubts = []
+        if figures := ungrounded(text, self._sources()):
+            summary = f"Not found in any tool result: {', '.join(figures)}"
+            doubts.append(Step("ungrounded", summary, {"figures": figures}))
+        if is_cut_off:
+            doubts.append(Step("truncated", "Cut off at the token limit"))
+        latest_first = self._findings[::-1]
+        return Answer(
+            answered=True,
+            text="\n".join([text, *(f"({doubt.summary}.)" for doubt in doubts)]),
+            value=text,
+            table=next((found.table for found in latest_first if found.table is not None), None),
+            kind="model",
+            confidence=DOUBTFUL_CONFIDENCE if doubts else CONFIDENCE,
+            evidence=tuple(dict.fromkeys(e for found in latest_first for e in found.evidence)),
+            trace=tuple(doubts),
+        )
+
+    def _sources(self) -> list[str]:
+        """Not the model's own words, nor errors, which quote its arguments back to it."""
+        told = [message for message in self._transcript if message.role != "assistant"]
+        outputs = (p for m in told for p in parts_of(m) if isinstance(p, ToolOutput))
+        return [*(m.text for m in told), *(output_text(o) for o in outputs if not o.is_error)]
+
+
+def _anonymous(call: ToolCall) -> ToolCall:
+    """Without its id, by which a repeated call would pass for a new one."""
+    return ToolCall(call.name, call.arguments)
+
+
+def _phrased(results: Sequence[ToolResult]) -> Answer:
+    """The results in the words of the symbolic provider, for a model that has none."""
+    answers = [conclude(result, CONFIDENCE) for result in results]
+    if len(answers) == 1:
+        return answers[0]
+    lines = (f"{result.call}: {answer}" for result, answer in zip(results, answers, strict=True))
+    if not all(answer.answered for answer in answers):
+        return Answer(answered=False, text="\n".join(lines), kind="error")
+    return Answer(
+        answered=True,
+        text="\n".join(lines),
+        value=[answer.value for answer in answers],
+        kind="tool",
+        confidence=CONFIDENCE,
+        evidence=tuple(evidence for answer in answers for evidence in answer.evidence),
+    )
