@@ -29,7 +29,7 @@ from lmm_agent import SymbolicRegressor
 
 TRAINING_ROWS, TEST_ROWS = 200, 1_000
 TOLERANCE = 1e-4
-"""The relative error that counts as recovery. It is loose because Operon computes in float32."""
+"""The relative error that counts as a match. It is loose because Operon computes in float32."""
 SCALING_LAWS = 5
 
 Law = dict[str, Any]
@@ -42,6 +42,7 @@ def operon() -> Any:
         allowed_symbols="add,sub,mul,div,exp,log,sin,cos,sqrt,square,constant,variable",
         optimizer_iterations=10,
         max_length=30,
+        max_evaluations=200_000,
         random_state=0,
     )
 
@@ -56,10 +57,14 @@ def gplearn() -> Any:
 PEERS = {"operon": operon, "gplearn": gplearn}
 
 
+def parse(law: Law) -> tuple[list[Any], Any]:
+    symbols = {v["name"]: sympy.Dummy() for v in law["variables"]}
+    return list(symbols.values()), sympy.sympify(law["formula"], symbols)
+
+
 def points(law: Law, rows: int, noise: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Inputs, the law's values on them, and those values with relative noise."""
-    symbols = {v["name"]: sympy.Dummy() for v in law["variables"]}
-    truth = sympy.lambdify(list(symbols.values()), sympy.sympify(law["formula"], symbols))
+    truth = sympy.lambdify(*parse(law))
     random = np.random.default_rng(0)
     x = np.column_stack([random.uniform(v["low"], v["high"], rows) for v in law["variables"]])
     y = truth(*x.T)
@@ -72,13 +77,25 @@ def timed_fit(model: Any, x: np.ndarray, y: np.ndarray) -> float:
     return time.process_time() - start
 
 
-def recovers(make: Callable[[], Any], law: Law, noise: float) -> tuple[bool, float]:
-    """Whether the fit matches the law on 95% of fresh points, and how long it took."""
+def size(model: Any) -> int:
+    """The nodes in the formula found, as each program counts its own."""
+    if isinstance(model, SymbolicRegressor):
+        return nodes(model.expression_)
+    return model.stats_["model_length"] if hasattr(model, "stats_") else model._program.length_
+
+
+def nodes(expression: Any) -> int:
+    return len(list(sympy.preorder_traversal(expression)))
+
+
+def trial(make: Callable[[], Any], law: Law, noise: float) -> tuple[bool, bool, float]:
+    """Whether the fit matches on 95% of fresh points, whether it is short too, and its time."""
     x, y, noisy = points(law, TRAINING_ROWS + TEST_ROWS, noise)
     seconds = timed_fit(model := make(), x[:TRAINING_ROWS], noisy[:TRAINING_ROWS])
     misses = np.abs(model.predict(x[TRAINING_ROWS:]) - y[TRAINING_ROWS:])
     errors = misses / (np.abs(y[TRAINING_ROWS:]) + 0.01 * np.median(np.abs(y)))
-    return bool(np.mean(errors < max(noise / 2, TOLERANCE)) >= 0.95), seconds
+    matches = bool(np.mean(errors < max(noise / 2, TOLERANCE)) >= 0.95)
+    return matches, matches and size(model) <= 2 * nodes(parse(law)[1]) + 4, seconds
 
 
 def spread_out(laws: list[Law], count: int) -> list[Law]:
@@ -87,13 +104,16 @@ def spread_out(laws: list[Law], count: int) -> list[Law]:
 
 
 def compare(laws: list[Law], peers: list[str], noise: float) -> None:
-    print(f"{'':10}{'recovered':>12}{'median s':>10}{'total s':>10}{'total/ours':>12}")
+    print(
+        f"{'':10}{'matched':>10}{'recovered':>12}{'median s':>10}{'total s':>10}{'total/ours':>12}"
+    )
     ours = 0.0
     for name, make in [("lmm-agent", SymbolicRegressor), *((peer, PEERS[peer]) for peer in peers)]:
-        found, seconds = zip(*(recovers(make, law, noise) for law in laws), strict=True)
+        close, found, seconds = zip(*(trial(make, law, noise) for law in laws), strict=True)
         ours = ours or sum(seconds)
         print(
-            f"{name:10}{f'{sum(found)}/{len(laws)}':>12}{statistics.median(seconds):10.2f}"
+            f"{name:10}{sum(close):10}{f'{sum(found)}/{len(laws)}':>12}"
+            f"{statistics.median(seconds):10.2f}"
             f"{sum(seconds):10.1f}{sum(seconds) / ours:12.1f}",
             flush=True,
         )

@@ -6,6 +6,7 @@ from typing import Any
 
 from lmm_agent.equations.formula import FUNCTIONS, Formula, build, column, constant, number
 from lmm_agent.equations.numbers import recognise
+from lmm_agent.equations.rewriting import LARGEST_EXPONENT
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,13 @@ def to_sympy(formula: Formula, names: Sequence[str]) -> Any:
         return sympy.Float(formula.value)
     operators = {"add": sympy.Add, "mul": sympy.Mul, "pow": sympy.Pow}
     operator = operators.get(formula.op) or getattr(sympy, formula.op)
-    return operator(*(to_sympy(arg, names) for arg in formula.args))
+    args = [to_sympy(arg, names) for arg in formula.args]
+    # sympy would split exp(1000 - x) into a product whose factors overflow as floats.
+    inside = [e.args[0] for arg in args for e in arg.atoms(sympy.exp)]
+    inside += args if formula.op == "exp" else []
+    return operator(
+        *args, evaluate=all(abs(u.as_coeff_Add()[0]) < LARGEST_EXPONENT for u in inside)
+    )
 
 
 def from_sympy(expression: Any, names: Sequence[str]) -> Formula:

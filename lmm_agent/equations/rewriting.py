@@ -18,6 +18,9 @@ from lmm_agent.equations.formula import (
     split_exponent,
 )
 
+LARGEST_EXPONENT = 300
+"""The exponential of a constant past this is too near the limits of a float to stand alone."""
+
 
 def without_spare_constants(formula: Formula) -> Formula:
     """The formula with constants merged where two do the work of one, as in `a*(b*x + c)`."""
@@ -30,8 +33,10 @@ def without_spare_constants(formula: Formula) -> Formula:
 def _release_scale(factor: Formula) -> Formula:
     """The same factor as a constant times something with one constant fewer, if that can be."""
     base, exponent = split_exponent(factor)
-    if base.op == "exp" and (inside := operands("add", base.args[0]))[0].op == "constant":
-        return mul(call("exp", inside[0]), call("exp", add(*inside[1:])))
+    if base.op == "exp":
+        shift, *inside = operands("add", base.args[0])
+        if shift.op == "constant" and abs(shift.value) < LARGEST_EXPONENT:
+            return mul(call("exp", shift), call("exp", add(*inside)))
     terms = [split_coefficient(term) for term in operands("add", base)]
     if base.is_numeric or not exponent.is_numeric:
         return factor

@@ -110,6 +110,8 @@ def _node_cost(node: Formula) -> float:
     cost = FUNCTION_COSTS.get(node.op, NODE_COST)
     if node.op == "pow" and node.args[1].op == "constant":
         cost += FITTED_EXPONENT_COST
+    elif node.op == "pow" and not node.args[1].is_numeric:
+        cost += FUNCTION_COSTS["exp"]
     if _bends(node) and any(map(_bends, node.args[0].nodes())):
         cost += NESTING_COST
     if node.op == "add" and sum(not _rescales(term) for term in node.args) > 1:

@@ -2,12 +2,21 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from lmm_agent.equations.contest import Contest
 from lmm_agent.equations.fitting import Tape, unit_rows
-from lmm_agent.equations.formula import Array, Formula, constant, number
+from lmm_agent.equations.formula import (
+    Array,
+    Formula,
+    constant,
+    mul,
+    number,
+    power,
+    split_coefficient,
+)
 from lmm_agent.equations.numbers import simple_numbers
 from lmm_agent.equations.pursuit import orthonormal, outside
 from lmm_agent.equations.rewriting import rewritings, without_spare_constants
@@ -16,11 +25,12 @@ from lmm_agent.equations.scoring import EXACT, Candidate
 TRIES = 3
 """Snaps that may fail in a row before the constants are taken to be as simple as they get."""
 FURTHEST = 6.0
-"""Standard errors from a constant to 0, 1 or a whole or half exponent, beyond which it is not tried."""
+"""The most standard errors that a constant may move to become 0, 1 or a whole or half exponent."""
 NEAREST = 2.0
 """The same for any other simple number, which shortens the formula less."""
 COINCIDENCE = 0.02
 """The greatest chance, roughly, that a coefficient lies so near so simple a number by luck."""
+ROUND_BASES = (2, 10)
 EXPONENT_REACHES = {1: FURTHEST, 2: FURTHEST, 3: NEAREST, 4: NEAREST}
 """The denominators that an exponent may have, and how far it may move to have each."""
 
@@ -32,7 +42,9 @@ def snap(contest: Contest, candidate: Candidate, *, coefficients: bool = False) 
     become any simple number.
     """
     while True:
-        for formula in _snaps(contest, candidate.formula, coefficients):
+        for formula in chain(
+            _snaps(contest, candidate.formula, coefficients), _rebasings(candidate.formula)
+        ):
             if (trial := contest.fit(formula, 6)).length < candidate.length:
                 candidate = trial
                 break
@@ -77,6 +89,17 @@ def prunings(contest: Contest, formula: Formula, count: int) -> Iterator[Formula
             if (skeleton := option.skeleton()) not in seen:
                 seen.add(skeleton)
                 yield option
+
+
+def _rebasings(formula: Formula) -> Iterator[Formula]:
+    """The formula with `2**u` for `exp(0.69*u)`, and likewise for other round bases."""
+    for at, node in enumerate(formula.nodes()):
+        if node.op == "exp":
+            rate, rest = split_coefficient(node.args[0])
+            for base in ROUND_BASES:
+                if math.isclose(abs(rate.value), math.log(base), rel_tol=0.05):
+                    exponent = mul(number(math.copysign(1, rate.value)), rest)
+                    yield formula.replace({at: power(number(base), exponent)})
 
 
 def _snaps(contest: Contest, formula: Formula, coefficients: bool) -> Iterator[Formula]:

@@ -180,3 +180,15 @@ def test_scikit_learn_can_drive_it():
     assert cross_val_score(model, X, Y, cv=3) == pytest.approx(1)
     pipeline = make_pipeline(StandardScaler(), model).fit(X, X[:, 0] * X[:, 1])
     assert pickle.loads(pickle.dumps(pipeline)).predict([[2, 7]]) == pytest.approx(14)
+
+
+def test_a_steep_step_far_from_zero_prints_without_overflow():
+    years = np.arange(1990.0, 2030.0)
+    y = 80 / (1 + np.exp(-0.6 * (years - 2011.3)))
+    model = SymbolicRegressor().fit(years, y)
+    assert sympy.lambdify([x0], model.expression_)(years) == pytest.approx(y)
+
+
+def test_columns_whose_squares_underflow_do_not_stop_the_search():
+    y = X[:, 0] + X[:, 1] ** 2
+    assert SymbolicRegressor(budget=8_000).fit(X * 1e-200, y).score(X * 1e-200, y) > 0.9

@@ -48,7 +48,9 @@ def test_exact_data_gives_the_law(text):
     assert size(model.expression_) <= size(law) + 4
 
 
-@pytest.mark.parametrize("text", ["x0/(4*pi*x1**2)", "2*x0**(2/3)/3", "4.7*x0/(x0 + 2.31)"])
+@pytest.mark.parametrize(
+    "text", ["x0/(4*pi*x1**2)", "2*x0**(2/3)/3", "4.7*x0/(x0 + 2.31)", "0.37*2**x0 + 1.234"]
+)
 def test_constants_come_out_as_a_person_would_write_them(text):
     law = sympy.sympify(text)
     assert SymbolicRegressor().fit(*observe(law, 50)).expression_ == law

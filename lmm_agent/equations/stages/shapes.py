@@ -221,4 +221,4 @@ def _arguments(
     lengths = rows / 2 * np.log(np.einsum("ij,ij->i", misses, misses)) + pool.costs
     best = [pool.formula(int(row)) for row in np.argsort(lengths, kind="stable")[:ARGUMENTS]]
     plain = [column(index) for index in blocks.columns[:ARGUMENTS]]
-    return listed(list(dict.fromkeys([*best, power(best[0], -1), *plain])), contest.x).distinct()
+    return listed(list(dict.fromkeys([*best, power(best[0], -1), *plain])), contest.x)
