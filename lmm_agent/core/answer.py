@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
 from typing import Any, Protocol
 
+from lmm_agent.core.resource import Resource
+
 
 class Tabular(Protocol):
     """Rows under a header."""
@@ -59,6 +61,7 @@ class Answer:
     ``text`` is for people, and holds the reason when ``answered`` is false. ``value`` is for
     programs: the short span, or a tool's result. ``kind`` says which ability produced it.
     ``confidence`` runs from 0 to 1; it orders answers and is not a probability.
+    ``artifacts`` are the files that tools made on the way.
     """
 
     answered: bool
@@ -68,6 +71,7 @@ class Answer:
     kind: str = "refusal"
     confidence: float = 0.0
     evidence: tuple[Evidence, ...] = ()
+    artifacts: tuple[Resource, ...] = field(default=(), repr=False)
     trace: tuple[Step, ...] = field(default=(), repr=False)
 
     @classmethod
@@ -92,7 +96,7 @@ def plain_data(value: Any) -> Any:
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
-    if isinstance(value, Answer):
+    if isinstance(value, Answer | Resource):
         return value.to_dict()
     if is_dataclass(value) and not isinstance(value, type):
         return {f.name: plain_data(getattr(value, f.name)) for f in fields(value)}

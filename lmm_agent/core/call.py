@@ -11,10 +11,12 @@ from lmm_agent.core.answer import Step
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
-    """The tool to run, by name, and its keyword arguments."""
+    """The tool to run, by name, and its keyword arguments. A model gives a call an ``id``."""
 
     name: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    _: KW_ONLY
+    id: str | None = field(default=None, repr=False)
 
     def __str__(self) -> str:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.arguments.items())

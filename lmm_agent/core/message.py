@@ -1,4 +1,4 @@
-"""Something that was said, and the parts it is made of."""
+"""Something that was said."""
 
 from __future__ import annotations
 
@@ -7,18 +7,8 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import UTC, datetime
 
-from lmm_agent.core.call import ToolCall, ToolResult
+from lmm_agent.core.content import ContentPart, Text
 from lmm_agent.core.errors import UsageError
-
-
-@dataclass(frozen=True, slots=True)
-class Text:
-    """The part of a message that people read."""
-
-    text: str
-
-
-ContentPart = Text | ToolCall | ToolResult
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,8 @@ import pytest
 
 from lmm_agent import Bid, Conversation, LmmError, Message, Task, Tool
 from lmm_agent.core.call import ToolCall
+from lmm_agent.core.content import Text
 from lmm_agent.core.limits import MAX_CONVERSATION_MESSAGES
-from lmm_agent.core.message import Text
 
 
 def test_a_message_joins_its_text_parts_and_keeps_the_others():
