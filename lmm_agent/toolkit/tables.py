@@ -58,15 +58,7 @@ def table_tool(knowledge: Knowledge) -> Tool:
             "question": request.text,
             **({"earlier": [*earlier]} if reading.amends else {}),
         }
-        if reading.workflow is not None:
-            confidence = UNDERSTOOD_BID if reading.is_about_table else UNSURE_BID
-        elif reading.is_beyond_doubt:
-            confidence = FLAWED_BID
-        elif not len(knowledge.snapshot()):
-            confidence = EXPLAINING_BID
-        elif reading.is_about_table:
-            confidence = UNSURE_BID
-        else:
+        if (confidence := _confidence(reading, knowledge)) is None:
             return None
         return Bid(arguments, confidence, reason=reading.refusal or f"about {reading.table.name}")
 
@@ -85,6 +77,16 @@ def table_tool(knowledge: Knowledge) -> Tool:
 
     description = "Answer a question in English exactly from the tables, with the query that ran."
     return Tool("ask_tables", description, _PARAMETERS, ask_tables, read_only=True, bidder=bid)
+
+
+def _confidence(reading: Reading, knowledge: Knowledge) -> float | None:
+    if reading.workflow is not None:
+        return UNDERSTOOD_BID if reading.is_about_table else UNSURE_BID
+    if reading.is_beyond_doubt:
+        return FLAWED_BID
+    if not len(knowledge.snapshot()):
+        return EXPLAINING_BID
+    return UNSURE_BID if reading.is_about_table else None
 
 
 def _earlier(request: Request) -> tuple[str, ...]:

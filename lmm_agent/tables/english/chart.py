@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 from lmm_agent.tables.english.meanings import UnclearError
 from lmm_agent.tables.english.schema import Schema
 
-MAX_STEPS = 8_000
+MAX_STEPS = 15_000
 """The work after which a question is refused as too involved."""
 
 _BEAM = 3

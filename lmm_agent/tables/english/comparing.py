@@ -15,6 +15,7 @@ from lmm_agent.tables.engine.workflow import (
     DatePart,
     Field,
     Measure,
+    Not,
     OneOf,
     Or,
     Part,
@@ -172,6 +173,20 @@ def in_the_same_year(plan: Plan) -> None:
         if isinstance(test.other, Workflow) and len(run(plan.table, test.other).rows) > 1:
             other = replace(test.other, where=all_of([test.other.where, *times]))
             filters[at] = replace(chosen, options=((chosen.facet, replace(test, other=other)),))
+
+
+def in_no_row(plan: Plan) -> None:
+    """ "Which customers never bought a laptop" is not "which bought something else"."""
+    found = plan.sketch
+    counted = [f.mention for f in found.figures if f.mention.facets and not f.mention.is_amount]
+    subjects = counted or (found.columns if "which" in plan.marks and not found.figures else [])
+    if len(subjects) != 1 or found.rankings or subjects[0].is_amount or subjects[0].part:
+        return
+    facet = subjects[0].facets[0]
+    for at, chosen in enumerate(found.filters):
+        if chosen.denied is not None and chosen.facet is not facet and not facet.is_unique:
+            some = OneOf(facet.name, Workflow(Select((facet.name,), distinct=True), chosen.denied))
+            found.filters[at] = replace(chosen, options=((chosen.facet, Not(some)),))
 
 
 def shared_by_both(plan: Plan) -> None:

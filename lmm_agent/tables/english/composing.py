@@ -95,7 +95,7 @@ def _context(plan: Plan) -> None:
 
 def _account_for(plan: Plan, noun: Mention) -> None:
     is_figure = bool(plan.sketch.figures or plan.groups)
-    if _is_event(noun) and not plan.is_of_one_row():
+    if _is_event(noun) and not noun.facets[0].is_a("time") and not plan.is_of_one_row():
         raise UnclearError(f'Nothing in {plan.schema.name} says which rows "{noun.text}" means.')
     if noun.is_amount and not noun.loose:
         if is_figure:
@@ -104,6 +104,16 @@ def _account_for(plan: Plan, noun: Mention) -> None:
                 "Give it a value or a range, or ask for its total or average."
             )
         plan.extra += noun.fields
+
+
+def _dated(plan: Plan) -> None:
+    """Several figures for one thing, such as a country's population, are shown with their dates."""
+    found, times = plan.sketch, plan.schema.times
+    if len(found.asks) != 1 or not found.columns or not found.columns[0].is_amount or plan.extra:
+        return
+    is_of_one_thing = found.filters and all(f.pinned and not f.facet.is_time for f in found.filters)
+    if is_of_one_thing and plan.schema.own and len(times) == 1 and not plan.order:
+        plan.extra += [times[0].name] if plan.count() > 1 else []
 
 
 def _is_event(noun: Mention) -> bool:
@@ -170,10 +180,12 @@ _STEPS = (
     grouping.groups,
     comparing.share,
     comparing.shared_by_both,
+    comparing.in_no_row,
     grouping.implicit_figures,
     grouping.soften,
     grouping.group_tests,
     apply_rankings,
     _orderings,
     _context,
+    _dated,
 )

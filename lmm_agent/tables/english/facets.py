@@ -46,6 +46,8 @@ class Facet:
 
     def is_a(self, kind: str) -> bool:
         """Whether the name has a word of this list in ``vocab/table_nouns.toml``."""
+        if kind in ("additive", "flow", "pieces") and self.is_a("level"):
+            return False
         return not self.terms.isdisjoint(nouns("columns", kind))
 
     @property

@@ -307,7 +307,7 @@ def negated(_: Schema, chosen: Filter) -> Filter:
     contrary: Condition = Not(condition)
     if len(chosen.options) == 1 and facet.has_empties and isinstance(condition, OneOf | Compare):
         contrary = And((contrary, Not(Empty(facet.name))))  # an unknown sex is not "not male"
-    return Filter(((facet, contrary),), chosen.text, named=chosen.named)
+    return Filter(((facet, contrary),), chosen.text, named=chosen.named, denied=condition)
 
 
 @rule(0.5)

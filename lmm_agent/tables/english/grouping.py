@@ -80,6 +80,8 @@ def implicit_figures(plan: Plan) -> None:
     if len(found.asks) == len(amounts) == 1 and amounts[0].facets[0].is_a("flow"):
         is_of_rows = any(not noun.facets for noun in found.context) or found.orderings
         said = said or (None if is_of_rows or "which" in plan.marks else "sum")
+    if len(found.asks) == len(amounts) == 1 and amounts[0].text.lower().startswith("total "):
+        said = said or ("sum" if plan.schema.own and found.filters else None)  # "TotalCharges"
     if amounts and (is_grouped or (said and not plan.by_row and plan.count() > 1)):
         for noun in amounts:
             usual = "sum" if noun.facets[0].is_a("additive") else "mean"

@@ -17,7 +17,7 @@ from lmm_agent.tables.english.words import Word, is_function_word, nouns, phrase
 
 # How well a word of the question stands for a word of a header.
 SAME, SAME_STEM, SHORTENED, RELATED, SYNONYM, INITIAL = 1.0, 0.96, 0.92, 0.78, 0.75, 0.7
-_MINOR_WEIGHT = 0.25
+_MINOR_WEIGHT, _LEAST_SHARE = 0.25, 0.3
 _ALTERNATIVE = 0.6  # "College" is as good as a name for "College/Club"
 _PARTIAL, _WHOLE = 0.6, 0.65
 _LONGEST_ALIAS = 4
@@ -111,7 +111,7 @@ class Headers:
             has_content |= (is_word or match.length > 1) and match.quality > INITIAL
             used, best = used | match.places, max(best, match.quality)
             at, skipped, total = at + match.length, 0, total + match.quality * match.length
-            share = sum(weights[place] for place in used) / sum(weights)
+            share = max(sum(weights[place] for place in used) / sum(weights), _LEAST_SHARE)
             share = max(share, _ALTERNATIVE) if "/" in facet.name and has_content else share
             share = _ALTERNATIVE if best <= RELATED and len(used) == 1 < len(weights) else share
             is_whole = len(used) == len(weights) and best > INITIAL
@@ -159,7 +159,7 @@ def _likeness(asked: Word, header: Word) -> float:
         return 0
     short, long = sorted((asked, header), key=lambda word: len(word.word))
     if len(short.word) >= 3 and long.word.startswith(short.word) and not is_ordinary(short.term):
-        return 0 if is_function_word(short) else SHORTENED
+        return 0 if is_function_word(short) or short.word in abbreviations() else SHORTENED
     stem = commonprefix([asked.word, header.word])  # noqa: RUF071
     endings = nouns("columns", "endings") | {""}
     rests = (word.word[len(stem) :].removesuffix("s") for word in (asked, header))

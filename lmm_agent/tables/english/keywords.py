@@ -71,7 +71,9 @@ def _is_in_place(edge: Edge, words: Sequence[Word], in_headers: set[int]) -> boo
     if edge.symbol == "_HOW_MANY" and words[edge.end - 1].word == "of":  # not "the pick number of"
         return edge.start == 0 or is_function_word(words[edge.start - 1])
     if edge.meaning == "share" and edge.end - edge.start == 1:
-        return edge.start == 0
+        return edge.start == 0 or (following in ("by", "per") and edge.start not in in_headers)
+    if edge.meaning == "ask" and following == "to":  # "report to"
+        return words[edge.start].word in gap_words("relatives") or words[edge.start].word == "what"
     if edge.symbol == "OPEN":
         return following != "than"
     if edge.meaning == "when" and edge.end - edge.start > 1:  # "what year"

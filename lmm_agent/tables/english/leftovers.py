@@ -114,6 +114,12 @@ def _is_vital(parse: Parse, at: int) -> bool:
     asked = next((p for p in parse.phrases if _is_askable(p)), None)
     if after is not None and after is asked and after.start == at + 1:
         return not is_verb_form(word.word) and not is_adverb(word.word)
+    if (
+        asked is not None
+        and asked.end == at
+        and not (may_be_verb(word.word) or is_verb_form(word.word))
+    ):
+        return True  # "population density" is not the population
     neighbours = {w.word for w in parse.words[max(at - 2, 0) : at + 2]}
     is_listed = asked is not None and (asked is after or asked is _phrase_before(parse, at))
     is_in_its_place = asked is after and "of" in neighbours and not may_be_verb(word.word)

@@ -118,7 +118,8 @@ class Filter:
     It is ``pinned`` if it gives the column's value, ``named`` if the question names the column,
     and a ``flag`` if that name is all there is. ``versus`` sets its alternatives side by side,
     ``listed`` joins them by "and", and ``mixed`` ones are about different columns. A comparison
-    with other rows has as its ``rival`` the compared column and the filter for those rows.
+    with other rows has as its ``rival`` the compared column and the filter for those rows. A
+    negation keeps the condition that it ``denied``.
     """
 
     options: tuple[tuple[Facet, Condition], ...]
@@ -129,6 +130,7 @@ class Filter:
     versus: bool = False
     listed: bool = False
     mixed: bool = False
+    denied: Condition | None = None
     rival: tuple[Mention, Filter] | None = None
 
     @property

@@ -122,7 +122,11 @@ def nouns_ranked_by(
 
 @rule(-0.2)
 def extreme_after(schema: Schema, column: Mention, extreme: str) -> Weighed | None:
-    return extreme_of(schema, extreme, column) if column.facets[0].scale is not None else None
+    return (
+        extreme_of(schema, extreme, column)
+        if column.facets[0].scale and not column.partial
+        else None
+    )
 
 
 @rule()

@@ -49,6 +49,7 @@ class Reading:
     score: float = 0.0
     unlinked: tuple[str, ...] = ()
     amends: bool = False
+    names_column: bool = False
 
     @property
     def is_about_table(self) -> bool:
@@ -59,7 +60,8 @@ class Reading:
     @property
     def is_beyond_doubt(self) -> bool:
         """Whether nothing else should answer a question that the table has refused."""
-        return self.amends or (self.is_about_table and self.anchors >= 2 * _ANCHORS)
+        is_plain = self.is_about_table and self.names_column and self.anchors >= 2 * _ANCHORS
+        return self.amends or is_plain
 
 
 def read_in_turn(question: str, earlier: Sequence[str], tables: Sequence[Table]) -> Reading:
@@ -131,7 +133,10 @@ def _read(question: str, words: list[Word], table: Table, previous: Sketch | Non
     try:
         parsed = parse(question, words, schema_of(table))
         coverage, anchors = _fit(parsed)
-        reading = Reading(table, coverage=coverage, anchors=anchors, score=parsed.score)
+        named = any(edge.symbol == "COLUMN" and edge.score > 1 for edge in parsed.links)
+        reading = Reading(
+            table, coverage=coverage, anchors=anchors, score=parsed.score, names_column=named
+        )
         found = sketch(parsed)
         if previous is not None and is_follow_up(parsed, found):
             found = amend(previous, found)
@@ -139,7 +144,7 @@ def _read(question: str, words: list[Word], table: Table, previous: Sketch | Non
         refuse_unsupported(parsed)
         doubtful = doubtful_words(parsed)
         workflow, plan = _composed(found, table, parsed, doubtful)
-        if doubtful and not (found.filters and plan.is_of_one_row()):
+        if doubtful and (reading.amends or not found.filters or not plan.is_of_one_row()):
             raise unlinked(parsed, doubtful)
     except UnlinkedError as error:
         return replace(reading, refusal=str(error), unlinked=tuple(error.terms))

@@ -153,12 +153,18 @@ def _summed(plan: Plan, ranking: Ranking, subject: Mention | None) -> Measure | 
     is_additive = named.facet.is_a("additive") and not (is_of_rows and ranking.sense != "amount")
     is_repeated = subject.part is not None or not subject.facets[0].is_unique
     is_alone = len([noun for noun in plan.sketch.columns if not noun.is_amount]) <= 1
-    if not (is_additive and is_repeated and is_alone and not subject.facets[0].is_a("name")):
+    is_habit = ranking.sense == "amount" and named.loose and plan.schema.own  # "pays the most"
+    if not (
+        (is_additive or is_habit)
+        and is_repeated
+        and is_alone
+        and not subject.facets[0].is_a("name")
+    ):
         return None
     plan.sketch.asks = [
         ask for ask in plan.sketch.asks if getattr(ask, "facets", ()) != named.facets
     ]
-    return Aggregate("sum", named.facet.numbers)
+    return Aggregate("sum" if is_additive else "mean", named.facet.numbers)
 
 
 def _rank_groups(plan: Plan, ranking: Ranking, key: Measure, subject: Mention | None) -> None:

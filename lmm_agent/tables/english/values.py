@@ -65,7 +65,8 @@ def _is_grammar(words: Sequence[Word], start: int, end: int, how: str) -> bool:
     if word.word in ("a", "an"):
         return end < len(words) and not is_function_word(words[end])
     is_irregular = is_verb_form(word.word, past=True) and not word.word.endswith("ed")
-    return how == "part" and (is_irregular or word.term in gap_words("verbs") | broad_nouns())
+    is_common = word.term in gap_words("verbs") | gap_words("qualifiers") | broad_nouns()
+    return how == "part" and (is_irregular or is_common)
 
 
 def _value_score(question: str, span: Sequence[Word], how: str) -> tuple[float, bool]:
