@@ -1,0 +1,176 @@
+"""Finds the facts that answer a question. Every word that it asks about must be accounted for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lmm_agent.core.message import Message
+from lmm_agent.language import lexicon
+from lmm_agent.language.questions import Expected, read_question
+from lmm_agent.language.terms import term_of, tokenize
+from lmm_agent.memory.facts import Fact, core_of
+from lmm_agent.memory.statements import (
+    Shape,
+    Statement,
+    listed_terms,
+    read_statement,
+    shape_of,
+    topic_term,
+    topic_terms,
+    trimmed,
+)
+from lmm_agent.memory.wording import words
+
+_SUITS = {
+    Expected.PERSON: {Shape.NAME},
+    Expected.PLACE: {Shape.PLACE, Shape.CODE},
+    Expected.DATE: {Shape.TIME},
+}
+_FOR_DOCUMENTS = (Expected.STEPS, Expected.MANNER, Expected.REASON)
+
+
+class Finding(NamedTuple):
+    """The messages that answer, and the part of each that does.
+
+    It is not ``direct`` if the question is only like the fact, and a document may know better.
+    """
+
+    messages: tuple[Message, ...]
+    values: tuple[str, ...]
+    direct: bool
+
+
+@dataclass(frozen=True, slots=True)
+class _Asked:
+    """``terms`` are all that a question mentions. An answer must have those that are ``needed``."""
+
+    terms: frozenset[str]
+    needed: frozenset[str]
+    focus: frozenset[str]
+    words: frozenset[str]
+    expected: Expected
+
+    def has(self, name: str) -> bool:
+        return not self.words.isdisjoint(words(name))
+
+
+class _Fit(NamedTuple):
+    """Fits compare by these in order, and the newest wins a tie."""
+
+    direct: bool
+    suits: bool
+    exact: bool
+
+
+def find_answer(question: str, facts: Sequence[Fact]) -> Finding | None:
+    """The newest fact that answers or, where several hold at once, all of them."""
+    asked = _read(question)
+    fits = [(fit, fact) for fact in facts if (fit := _fit(asked, fact.statement)) is not None]
+    if not fits:
+        return None
+    best = max(fit for fit, _ in fits)
+    chosen = [fact for fit, fact in fits if fit == best]
+    if chosen[-1].statement.value:
+        chosen = ([fact for fact in chosen if not fact.statement.is_negated] or chosen)[-1:]
+    elif asked.expected is not Expected.YES_OR_NO:
+        chosen = _agreeing(question, chosen)
+    messages = [_previous(fact) if asked.has("earlier") else fact.message for fact in chosen]
+    found = tuple(filter(None, messages))
+    values = tuple(_value(asked, read_statement(message.text)) for message in found)
+    return Finding(found, values, best.direct) if found else None
+
+
+def _read(question: str) -> _Asked:
+    tokens = tokenize(question)
+    reading = read_question(question, tokens)
+    terms = frozenset(topic_terms(t for t in tokens if t.word not in words("earlier")))
+    needed = core_of(terms - listed_terms("askers"))
+    focus = frozenset(topic_terms(tokens[1:2]) if tokens and not tokens[0].term else ())
+    return _Asked(terms, needed, focus, frozenset(t.word for t in tokens), reading.expected)
+
+
+def _fit(asked: _Asked, statement: Statement) -> _Fit | None:
+    missing = asked.needed.difference(statement.terms)
+    # "Which city do I live in?" names the sort of answer, which the fact need not.
+    if missing and not (missing == asked.focus and _is_about_self(statement) and statement.value):
+        return None
+    if missing == asked.needed or asked.has("other_owners"):
+        return None
+    is_owned = asked.has("first_person") or not statement.is_personal
+    if not (is_owned and core_of(statement.subject) <= asked.terms):
+        names_value = set(topic_terms(tokenize(statement.value))) == asked.needed
+        is_who = asked.expected is Expected.PERSON and not asked.has("first_person")
+        is_subject = asked.expected is Expected.PERSON and not asked.terms & statement.subject
+        fits = (names_value and is_who) or (is_subject and is_owned and not statement.is_attribute)
+        return _Fit(False, False, False) if fits and statement.subject else None
+    shape = shape_of(value := _value(asked, statement))
+    if not _may_answer(asked, statement, value, shape):
+        return None
+    leads = statement.is_attribute or set(statement.terms[: len(asked.needed)]) <= asked.terms
+    is_general = asked.expected in _FOR_DOCUMENTS or asked.has("modals")
+    return _Fit(
+        leads and not is_general and not missing,
+        shape in _SUITS.get(asked.expected, ()),
+        statement.subject == asked.terms and statement.is_personal == asked.has("first_person"),
+    )
+
+
+def _is_about_self(statement: Statement) -> bool:
+    return statement.is_personal and not statement.subject
+
+
+def _may_answer(asked: _Asked, statement: Statement, value: str, shape: Shape) -> bool:
+    """Whether the value is of a sort that was asked for: a room does not say when."""
+    if asked.expected is Expected.YES_OR_NO or statement.is_negated:
+        return True
+    unsaid = asked.terms.difference(statement.terms)
+    if asked.expected is Expected.NUMBER or term_of("number") in unsaid:
+        return any(token.term[:1].isdigit() for token in tokenize(value))
+    if asked.expected is Expected.DATE:
+        return shape is Shape.TIME or value.isdigit()
+    if asked.expected is Expected.PLACE and shape is Shape.TIME:
+        return len(tokenize(value)) > 3  # it may say both: "in room 4 on Friday"
+    if asked.expected is Expected.REASON:
+        return "because" in value.lower()
+    return bool(value)
+
+
+def _value(asked: _Asked, statement: Statement) -> str:
+    """The words that the question lacks: those after its own, or else those before them."""
+    if statement.is_negated:
+        return ""
+    if statement.value and statement.key[1] & asked.terms:
+        return statement.value
+    tokens = tokenize(statement.text)
+    known = [at for at, token in enumerate(tokens) if topic_term(token) in asked.terms]
+    if not known:
+        return statement.value
+    rest = tokens[known[-1] + 1 :]
+    auxiliaries = lexicon.function_words(word_class="auxiliaries")
+    while rest and (rest[0].word in asked.words or rest[0].word in auxiliaries):
+        rest = rest[1:]
+    if topic_terms(rest):
+        return trimmed(statement.text[rest[0].start :])
+    before = [token for token in tokens[: known[0]] if topic_term(token)]
+    return statement.text[before[0].start : before[-1].end] if before else ""
+
+
+def _agreeing(question: str, facts: list[Fact]) -> list[Fact]:
+    """What is hated is no answer to "what do I like?". A denial is, if nothing else stands."""
+    asked = read_statement(question)
+
+    def is_against(statement: Statement) -> bool:
+        return statement.is_negated != statement.is_dislike
+
+    agreeing = [fact for fact in facts if is_against(fact.statement) == is_against(asked)]
+    return agreeing or [fact for fact in facts if fact.statement.is_negated]
+
+
+def _previous(fact: Fact) -> Message | None:
+    """The last statement that said something else."""
+    differing = (
+        m for m in fact.history[::-1] if read_statement(m.text).terms != fact.statement.terms
+    )
+    return next(differing, None)

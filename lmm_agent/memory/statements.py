@@ -1,0 +1,209 @@
+"""Reads a statement: what it is about, what it says of that, and which earlier one it replaces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum, auto
+from functools import cache, lru_cache
+
+from lmm_agent.language import lexicon
+from lmm_agent.language.dates import find_dates
+from lmm_agent.language.sentences import sentence_spans
+from lmm_agent.language.terms import Token, term_of, tokenize
+from lmm_agent.language.word_classes import is_verb_form
+from lmm_agent.memory.wording import forms, match, words
+
+_ANY_DAY = date(2000, 1, 1)  # whether a value is a date does not depend on when it is read
+
+
+class Shape(Enum):
+    """What sort of thing a value is. "Priya" and "on holiday" can both be true of a manager."""
+
+    TIME = auto()
+    CODE = auto()
+    NAME = auto()
+    PLACE = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """``terms`` are all that it mentions, in order, and ``subject`` those that it is about.
+
+    Statements with one ``key`` speak of the same thing. If that has one value at a time, as a desk
+    has and an allergy has not, ``value`` holds it.
+    """
+
+    text: str
+    terms: tuple[str, ...]
+    subject: frozenset[str]
+    key: tuple[bool, frozenset[str]]
+    value: str
+    shape: Shape
+    is_attribute: bool
+    is_clause: bool
+    is_negated: bool
+    is_dislike: bool
+    is_change: bool
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether its subject is the speaker, or something of theirs."""
+        return self.key[0]
+
+    def replaces(self, earlier: Statement) -> bool:
+        """Whether ``earlier`` stops being true, or is only said again."""
+        if self.key != earlier.key:
+            return False
+        if self.is_negated or not self.value or not earlier.value:
+            return set(self.terms) <= set(earlier.terms) or not self.value
+        if earlier.is_negated or self.is_change or not self.is_attribute:
+            return True
+        shapes = {self.shape, earlier.shape}
+        return len(shapes) == 1 or shapes == {Shape.CODE, Shape.PLACE}
+
+
+def split_statements(text: str) -> list[str]:
+    """The statements in ``text``: its sentences, and clauses such as "... and my desk is B12"."""
+    (joint,) = forms("statements", "joint")
+    found: list[str] = []
+    for start, end in sentence_spans(text):
+        sentence = " ".join(text[start:end].split())
+        clauses = joint.split(sentence)
+        whole = all(read_statement(clause).is_clause for clause in clauses)
+        found += clauses if whole else [sentence]
+    return [statement for statement in found if read_statement(statement).terms]
+
+
+@lru_cache(maxsize=1 << 14)
+def read_statement(text: str) -> Statement:
+    """Any text can be read. One with no known form is about its first words."""
+    tokens = tokenize(text)
+    said = {token.word for token in tokens}
+    terms = topic_terms(tokens)
+    is_personal = bool(tokens) and tokens[0].word in words("first_person")
+    verb = _verb(tokens)
+    subject, keyed, value = topic_terms(tokens[: verb or 1]), terms, ""
+    attribute = match("statements", "attribute", text)
+    if attribute and "name" in attribute.re.groupindex:
+        subject = keyed = (term_of("name"),)
+        is_personal, value = True, attribute["name"]
+        terms = (*subject, *topic_terms(tokenize(value)))
+    elif attribute:
+        named = tokenize(attribute["subject"])
+        subject, value = topic_terms(named), text[slice(*attribute.span("value"))]
+        is_personal = bool(named) and named[0].word in words("first_person")
+        keyed, value = (terms, "") if _is_one_of_many(value) else (subject, value)
+    elif moved := match("statements", "moved", text):
+        keyed, value = (term_of("live"),), moved["value"]
+        terms = (*keyed, *topic_terms(tokenize(value)))
+    elif (end := _end_of_exclusive_verb(tokens, verb)) is not None:
+        keyed, value = (*topic_terms(tokens[:end]), *_role(tokens[end:])), text[tokens[end].start :]
+    value = trimmed(value)
+    return Statement(
+        text,
+        terms,
+        frozenset(subject),
+        (is_personal, frozenset(keyed)),
+        value,
+        shape_of(value),
+        is_attribute=bool(attribute and value),
+        is_clause=bool(attribute or verb),
+        is_negated=any(t.word in words("negations") and not t.text.istitle() for t in tokens),
+        is_dislike=any(token.term in listed_terms("dislikes") for token in tokens),
+        is_change=not said.isdisjoint(words("changes")),
+    )
+
+
+def topic_terms(tokens: Iterable[Token]) -> tuple[str, ...]:
+    """The terms that say what is spoken of, with one term for words that mean the same."""
+    return tuple(filter(None, map(topic_term, tokens)))
+
+
+def topic_term(token: Token) -> str:
+    """The term of a word, or "" if it only negates, fills or marks a change."""
+    is_name = token.start > 0 and token.text[0].isupper() and token.text != "I"
+    if token.word in _empty_words() and not is_name:
+        return ""
+    return _same().get(token.term, token.term) or (token.word if is_name else "")
+
+
+def trimmed(value: str) -> str:
+    """A value without the words and marks around it."""
+    value = value.strip().rstrip(".,;")
+    found = match("statements", "trim", value)
+    return value[slice(*found.span("value"))] if found else value
+
+
+def shape_of(value: str) -> Shape:
+    """What sort of thing a value is."""
+    tokens = tokenize(value)
+    if not tokens:
+        return Shape.OTHER
+    leads = tokens[0].word in lexicon.function_words(word_class="prepositions")
+    is_hour = len(tokens) == 2 and tokens[0].word == "at" and tokens[1].word.isdigit()
+    if is_hour or find_dates(value, now=_ANY_DAY):
+        return Shape.TIME
+    if leads:
+        return Shape.PLACE
+    if any(char.isdigit() or char == "@" for char in value):
+        return Shape.CODE
+    return Shape.NAME if tokens[0].text[0].isupper() else Shape.OTHER
+
+
+@cache
+def listed_terms(name: str) -> frozenset[str]:
+    """The terms of one list of ``vocab/memory.toml``."""
+    return frozenset(filter(None, map(term_of, words(name))))
+
+
+def _verb(tokens: Sequence[Token]) -> int:
+    """Where the predicate starts, or 0 if no verb follows a subject."""
+    if len(tokens) > 1 and tokens[0].word in ("i", "we"):
+        return 1
+    auxiliaries = lexicon.function_words(word_class="auxiliaries")
+    known = listed_terms("exclusive") | listed_terms("likes") | listed_terms("dislikes")
+    for at in range(1, len(tokens) - 1):
+        word, before = tokens[at].word, tokens[at - 1]
+        is_finite = not word.endswith("ing") and (is_verb_form(word) or tokens[at].term in known)
+        if before.term and (word in auxiliaries or word == "not" or is_finite):
+            return at
+    return 0
+
+
+def _end_of_exclusive_verb(tokens: Sequence[Token], verb: int) -> int | None:
+    first = next((at for at in range(verb, len(tokens) - 1) if topic_term(tokens[at])), None)
+    if verb and first is not None and topic_term(tokens[first]) in listed_terms("exclusive"):
+        return first + 1
+    return None
+
+
+def _role(rest: Sequence[Token]) -> tuple[str, ...]:
+    """Tells apart "I work at Acme", "as a nurse", "with Sam" and "on Mondays"."""
+    if shape_of(" ".join(token.text for token in rest)) is Shape.TIME and len(rest) < 4:
+        return ("when",)
+    return (rest[0].word,) if rest[0].word in words("roles") else ()
+
+
+def _is_one_of_many(value: str) -> bool:
+    """Whether it is like "allergic to nuts", which leaves "fond of cats" as true as it was."""
+    tokens = [t for t in tokenize(value) if t.word not in _empty_words()]
+    prepositions = lexicon.function_words(group="unindexed", word_class="prepositions")
+    if len(tokens) < 3 or not tokens[0].term or not tokens[0].text.islower():
+        return False
+    is_place = tokens[0].word in lexicon.function_words() or tokens[0].word == "next"
+    return tokens[1].word in prepositions and tokens[0].text.isalpha() and not is_place
+
+
+@cache
+def _empty_words() -> frozenset[str]:
+    return words("negations") | words("changes") | words("fillers")
+
+
+@cache
+def _same() -> dict[str, str]:
+    listed = lexicon.table("memory")
+    groups = [*listed["same"], f"{listed['likes']} {listed['dislikes']}"]
+    return {term_of(w): term_of(group.split()[0]) for group in groups for w in group.split()}

@@ -1,0 +1,132 @@
+"""Long-term memory as JSON Lines: one message to a line."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from lmm_agent.core.errors import ReadError, StorageError, UsageError
+from lmm_agent.core.limits import MAX_UNPACKED_BYTES, MEBIBYTE
+from lmm_agent.memory.records import from_data
+from lmm_agent.memory.store import Kind, Row
+
+MAX_IMPORT_BYTES = 5 * MAX_UNPACKED_BYTES
+
+_FIELDS: dict[str, tuple[Any, str]] = {
+    "role": (str, "text"),
+    "content": (str | list, "text or a list of parts"),
+    "name": (str, "text"),
+    "time": (str, 'text such as "2026-01-31T09:30:00+00:00"'),
+    "id": (str | int, "text"),
+    "caller": (str, "text"),
+    "fact": (bool, "true or false"),
+}
+_REQUIRED = ("role", "content")
+
+
+def write_lines(path: str | os.PathLike[str], rows: Iterable[tuple[str, Row]]) -> None:
+    """Write a file that only its owner can read. An earlier one stays until this one is whole."""
+    target = Path(os.path.realpath(_path(path)))
+    if target.exists() and not target.is_file():
+        raise StorageError(f"Cannot export to {path}: it is not a file. Give the path of a file.")
+    draft = target.with_name(f".{os.urandom(8).hex()}.part")
+    try:
+        draft.touch(mode=0o600, exist_ok=False)
+        # Half of a surrogate pair becomes \udXXX, which is its escape in JSON too.
+        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+            file.writelines(_line(caller, row) for caller, row in rows)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise StorageError(
+            f"Cannot export to {path}: {error.strerror}. Check the folder and its free space."
+        ) from error
+    finally:
+        if os.path.lexists(draft):
+            draft.unlink()
+
+
+def read_lines(path: str | os.PathLike[str], now: datetime) -> Iterator[tuple[str, Row]]:
+    """Each line's caller and row, or a ``ReadError`` that names the first bad line.
+
+    A line with no time is dated ``now``. One with no id gets the same id at every import.
+    """
+    repeats: Counter[str] = Counter()
+    seen: dict[tuple[str, str], tuple[int, Row]] = {}
+    for number, line in enumerate(_text(path).split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            data = _fields(json.loads(line))
+            if "id" not in data:
+                repeats[said := json.dumps(data, sort_keys=True)] += 1
+                data["id"] = hashlib.sha256(f"{repeats[said]} {said}".encode()).hexdigest()[:32]
+            caller, row = data.get("caller", ""), _row(data, now)
+            first, earlier = seen.setdefault((caller, row.id), (number, row))
+            if earlier != row:
+                raise ValueError(f"its id {row.id!r} is that of another message, on line {first}")
+        except json.JSONDecodeError as error:
+            reason = f"line {number} is not JSON ({error.msg}). Put one object on each line."
+            raise ReadError(str(path), reason) from error
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
+            reason = f"line {number} is not a message: {str(error).rstrip('.')}."
+            raise ReadError(str(path), reason) from error
+        yield caller, row
+
+
+def _line(caller: str, row: Row) -> str:
+    data = json.loads(row.record)
+    data |= {"caller": caller} if caller else {}
+    data |= {"fact": True} if row.kind is Kind.FACT else {}
+    return json.dumps(data, ensure_ascii=False) + "\n"
+
+
+def _path(path: str | os.PathLike[str]) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise UsageError(f"Give the path of a JSON Lines file, not {path!r}.")
+    return Path(path).expanduser()
+
+
+def _text(path: str | os.PathLike[str]) -> str:
+    from lmm_agent.knowledge.readers.content import UnreadableError
+    from lmm_agent.knowledge.readers.decoding import decode
+
+    try:
+        if not _path(path).is_file():
+            raise ReadError(str(path), "there is no such file.")
+        if _path(path).stat().st_size > MAX_IMPORT_BYTES:
+            limit = MAX_IMPORT_BYTES // MEBIBYTE
+            raise ReadError(str(path), f"it is over the limit of {limit:,} MiB. Split it.")
+        return decode(_path(path).read_bytes(), None)
+    except UnreadableError as error:
+        raise ReadError(str(path), "it is not text. Save it as UTF-8.") from error
+    except OSError as error:
+        raise ReadError(str(path), f"{error.strerror}.") from error
+
+
+def _fields(parsed: object) -> dict[str, Any]:
+    if not isinstance(parsed, dict):
+        raise TypeError('it must be an object with a "role" and a "content"')
+    data = {name: parsed[name] for name in _FIELDS if parsed.get(name) is not None}
+    for name, (kind, wanted) in _FIELDS.items():
+        if name in _REQUIRED and name not in data:
+            raise ValueError(f'it has no "{name}"')
+        if name in data and not isinstance(data[name], kind):
+            raise TypeError(f'its "{name}" must be {wanted}')
+    return data
+
+
+def _row(data: dict[str, Any], now: datetime) -> Row:
+    try:
+        time = datetime.fromisoformat(data["time"].strip()) if "time" in data else now
+    except ValueError:
+        raise ValueError(f'its "time" must be {_FIELDS["time"][1]}, not {data["time"]!r}') from None
+    message = from_data({"name": None, **data, "id": str(data["id"]), "time": time.isoformat()})
+    return Row.of(message, Kind.FACT if data.get("fact") else Kind.MESSAGE)

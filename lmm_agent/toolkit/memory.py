@@ -1,0 +1,214 @@
+"""Long-term memory as tools: to remember a fact, to answer from it, and to forget it.
+
+Whose memory they use is settled by the request being served, and is never an argument.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from lmm_agent.core.answer import Answer
+from lmm_agent.core.call import NotMine
+from lmm_agent.core.limits import MAX_QUESTION_CHARS
+from lmm_agent.core.message import Message
+from lmm_agent.core.request import Request
+from lmm_agent.core.tool import Bid, Bidder, Tool
+from lmm_agent.memory.store import Kind
+from lmm_agent.memory.wording import match, request_part
+from lmm_agent.providers.thresholds import LEAST_TO_ACT
+
+if TYPE_CHECKING:
+    from lmm_agent.memory.long_term import LongTermMemory
+
+ADDRESSED_BID = 0.74
+"""The request speaks of memory. Above a table's bid, and below a user's tool that fits well."""
+
+IMPLIED_BID = LEAST_TO_ACT
+"""It only states a fact, so any tool that can act on it goes first."""
+
+DIRECT_BID = 0.6
+"""A fact answers the very question. Above the documents, which know nothing of this caller."""
+
+RELATED_BID = 0.4
+"""A fact has the question's words. The documents and tables go first, and the web after."""
+
+MOST_LISTED = 50
+"""The most facts in one answer."""
+
+_MESSAGES_LISTED = 5
+
+
+def memory_tools(memory: LongTermMemory) -> list[Tool]:
+    """The three tools. They bid on the wording of a request, and on a question if a fact fits."""
+    desk = _Desk(memory)
+    return [
+        _tool(desk.remember, _REMEMBER, desk.bid_to_remember),
+        _tool(desk.recall, _RECALL, desk.bid_to_recall, read_only=True),
+        _tool(desk.forget, _FORGET, desk.bid_to_forget),
+    ]
+
+
+_Declaration = tuple[str, str, dict[str, Any]]
+
+
+def _declare(name: str, description: str, argument: str, meaning: str) -> _Declaration:
+    text = {"type": "string", "description": meaning, "maxLength": MAX_QUESTION_CHARS}
+    schema = {"type": "object", "properties": {argument: text}, "required": [argument]}
+    return name, description, {**schema, "additionalProperties": False}
+
+
+_REMEMBER = _declare(
+    "remember_fact",
+    "Keep a fact that the user states. It replaces an earlier fact about the same thing.",
+    "statement",
+    'In the user\'s words, such as "my desk is B12".',
+)
+_RECALL = _declare(
+    "recall_facts",
+    "Answer from the facts that the user asked to have remembered.",
+    "question",
+    'In the user\'s words, such as "where is my desk?" or "what do you remember about me?".',
+)
+_FORGET = _declare(
+    "forget_facts",
+    "Erase remembered facts and their history, when the user asks for that.",
+    "topic",
+    'Such as "my desk", "everything about Priya" or "everything".',
+)
+
+
+def _tool(
+    function: Callable[..., object], declared: _Declaration, bidder: Bidder, read_only: bool = False
+) -> Tool:
+    return Tool(*declared, function, read_only=read_only, bidder=bidder, highest_bid=ADDRESSED_BID)
+
+
+@dataclass(frozen=True, slots=True)
+class _Desk:
+    """The tools' functions. They are plain, since a write waits for the disk."""
+
+    memory: LongTermMemory
+
+    def bid_to_remember(self, request: Request) -> Bid | None:
+        if statement := request_part("remember", request.text, "statement"):
+            return Bid({"statement": statement}, ADDRESSED_BID, reason="it says to remember")
+        if statement := request_part("remember_clause", request.text, "statement"):
+            from lmm_agent.memory.statements import read_statement
+
+            if read_statement(statement).is_clause:
+                return Bid({"statement": statement}, ADDRESSED_BID, reason="it says to remember")
+        if statement := request_part("remember_task", request.text, "statement"):
+            return Bid({"statement": statement}, IMPLIED_BID, reason="it says to remember")
+        if statement := request_part("statement", request.text, "statement"):
+            from lmm_agent.memory.facts import is_plainly_fact
+
+            if is_plainly_fact(statement, self.memory.facts()):
+                return Bid({"statement": statement}, IMPLIED_BID, reason="it states a fact")
+        return None
+
+    def bid_to_recall(self, request: Request) -> Bid | None:
+        arguments = {"question": request.text}
+        if request_part("review", request.text, "topic") is not None:
+            return Bid(arguments, ADDRESSED_BID, reason="it asks what is remembered")
+        question = request_part("question", request.text, "question")
+        if not question or not (facts := self.memory.facts()):
+            return None
+        from lmm_agent.memory.answering import find_answer
+
+        if (finding := find_answer(question, facts)) is None:
+            return None
+        return Bid(arguments, DIRECT_BID if finding.direct else RELATED_BID, reason="a fact fits")
+
+    def bid_to_forget(self, request: Request) -> Bid | None:
+        if not (topic := request_part("forget", request.text, "topic")):
+            return None
+        from lmm_agent.memory.facts import named_by
+
+        if named_by(topic, self.memory.facts()) or match("topics", "personal", topic):
+            return Bid({"topic": topic}, ADDRESSED_BID, reason="it says to forget")
+        return None
+
+    def remember(self, statement: str) -> Answer:
+        from lmm_agent.memory.statements import split_statements
+
+        now = self.memory.now()
+        messages = [Message("user", text, time=now) for text in split_statements(statement)]
+        if not messages:
+            return Answer.refusal('That names nothing to remember. Try "remember that X is Y".')
+        before = [fact.message for fact in self.memory.facts()]
+        self.memory.save(*messages, kind=Kind.FACT)
+        kept = {fact.message.id for fact in self.memory.facts()} | {m.id for m in messages}
+        said = {message.text for message in messages}
+        replaced = [old for old in before if old.id not in kept and old.text not in said]
+        text = f"I will remember: {_quoted(messages)}."
+        text += f" That replaces {_quoted(replaced)}." if replaced else ""
+        return _answer(text, "; ".join(message.text for message in messages), messages)
+
+    def recall(self, question: str) -> Answer | NotMine:
+        from lmm_agent.memory.answering import find_answer
+
+        if (topic := request_part("review", question, "topic")) is not None:
+            return self._review(topic)
+        asked = request_part("question", question, "question") or question
+        if (finding := find_answer(asked, self.memory.facts())) is None:
+            return NotMine("I remember nothing that answers this.")
+        messages = finding.messages[-MOST_LISTED:]
+        value = ", ".join(filter(None, finding.values[-MOST_LISTED:])) or messages[-1].text
+        text = f"You told me: {_quoted(messages)}.{_left_out(finding.messages)}"
+        return _answer(text, value, messages, confidence=1.0 if finding.direct else 0.5)
+
+    def forget(self, topic: str) -> Answer:
+        from lmm_agent.memory.facts import named_by
+
+        if not (facts := named_by(topic, self.memory.facts())):
+            return Answer.refusal(f'I remember no fact about "{topic}", so nothing was forgotten.')
+        self.memory.forget(*(m.id for fact in facts for m in (*fact.history, fact.message)))
+        # The reply goes into logs and conversations, so it does not repeat what was erased.
+        count = "1 fact" if len(facts) == 1 else f"{len(facts):,} facts"
+        return _answer(f"I have forgotten {count}, with any history.", len(facts), ())
+
+    def _review(self, topic: str) -> Answer | NotMine:
+        from lmm_agent.memory.facts import mentioning, mentions
+
+        facts = self.memory.facts()
+        found = [fact.message for fact in mentioning(topic, facts)]
+        if not found and topic:
+            replaced = {message.id for fact in facts for message in fact.history}
+            recalled = self.memory.recall(topic, limit=MOST_LISTED)
+            said = (m for m in recalled if m.id not in replaced and m.role != "document")
+            found = [m for m in said if mentions(topic, f"{m.name or ''} {m.text}")]
+            del found[_MESSAGES_LISTED:]
+        if not found:
+            return NotMine(
+                f'I remember nothing about "{topic}".' if topic else "I remember no facts."
+            )
+        listed = found[-MOST_LISTED:]
+        lines = "".join(f"\n- {m.name}: {m.text}" if m.name else f"\n- {m.text}" for m in listed)
+        return _answer(f"I remember:{lines}{_left_out(found)}", [m.text for m in listed], listed)
+
+
+def _quoted(messages: Sequence[Message]) -> str:
+    return ", ".join(f'"{message.text.rstrip(".")}"' for message in messages)
+
+
+def _left_out(messages: Sequence[Message]) -> str:
+    more = len(messages) - MOST_LISTED
+    return f"\nThere are {more:,} older ones." if more > 0 else ""
+
+
+def _answer(
+    text: str, value: object, messages: Sequence[Message], confidence: float = 1.0
+) -> Answer:
+    from lmm_agent.memory.facts import evidence_of
+
+    evidence = tuple(map(evidence_of, messages))
+    return Answer(
+        answered=True,
+        text=text,
+        value=value,
+        kind="memory",
+        confidence=confidence,
+        evidence=evidence,
+    )
