@@ -29,6 +29,10 @@ if TYPE_CHECKING:
     from lmm_agent.generation.predictor import TextPredictor as TextPredictor
     from lmm_agent.knowledge.base import Knowledge as Knowledge
     from lmm_agent.knowledge.document import Document as Document
+    from lmm_agent.memory.budget.file_history import FileHistory as FileHistory
+    from lmm_agent.memory.budget.optimizers import PriorityBudget as PriorityBudget
+    from lmm_agent.memory.budget.optimizers import RecencyBudget as RecencyBudget
+    from lmm_agent.memory.budget.optimizers import TruncationBudget as TruncationBudget
     from lmm_agent.net.search import SearchError as SearchError
     from lmm_agent.runtime.pool import AutoAgent as AutoAgent
     from lmm_agent.serve.mcp import serve_mcp as serve_mcp
@@ -46,6 +50,7 @@ _EXPORTS = {
     "Conversation": "core.request",
     "Document": "knowledge.document",
     "Evidence": "core.answer",
+    "FileHistory": "memory.budget.file_history",
     "HookContext": "core.hooks",
     "Knowledge": "knowledge.base",
     "LmmAgent": "agents.agent",
@@ -54,6 +59,8 @@ _EXPORTS = {
     "McpServer": "toolkit.mcp.server",
     "Message": "core.message",
     "NotMine": "core.call",
+    "PriorityBudget": "memory.budget.optimizers",
+    "RecencyBudget": "memory.budget.optimizers",
     "SearchError": "net.search",
     "Status": "core.task",
     "SymbolicRegressor": "equations.regressor",
@@ -64,6 +71,7 @@ _EXPORTS = {
     "ThinkResult": "thinking.loop",
     "Tool": "core.tool",
     "ToolCall": "core.call",
+    "TruncationBudget": "memory.budget.optimizers",
     "ValidationHook": "agents.hooks",
     "Workspace": "toolkit.workspace.workspace",
     "auto": "agents.decorator",

@@ -16,3 +16,6 @@ MAX_TURNS = 20
 
 MAX_CONVERSATION_MESSAGES = 1_000
 """The most messages that a conversation keeps."""
+
+READ_CUT_NOTICE = "[Cut at "
+"""How the last line begins when a tool has read only part of what was asked."""

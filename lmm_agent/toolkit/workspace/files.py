@@ -12,6 +12,7 @@ from typing import Annotated
 from pydantic import Field
 
 from lmm_agent.core.declaring import tool
+from lmm_agent.core.limits import READ_CUT_NOTICE
 from lmm_agent.toolkit.workspace import storage
 from lmm_agent.toolkit.workspace.limits import MAX_OUTPUT_CHARS
 from lmm_agent.toolkit.workspace.root import Root, WorkspaceError, explained
@@ -107,7 +108,7 @@ def _capped(text: str, offset: int) -> str:
     shown = text[: text.rfind("\n", 0, MAX_OUTPUT_CHARS) + 1]
     shown = shown or f"{text[:MAX_OUTPUT_CHARS]}…\n"
     last = offset + shown.count("\n")
-    return f"{shown}[Cut at {MAX_OUTPUT_CHARS:,} characters. Read on with offset={last}.]"
+    return f"{shown}{READ_CUT_NOTICE}{MAX_OUTPUT_CHARS:,} characters. Read on with offset={last}.]"
 
 
 def _replaced(text: str, old: str, new: str, *, every: bool) -> tuple[str, int]:
