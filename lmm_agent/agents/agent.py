@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from datetime import datetime
 from functools import partial
@@ -30,6 +30,7 @@ from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.core.message import Message
 from lmm_agent.core.provider import Provider
 from lmm_agent.core.request import Conversation, Request, local_time
+from lmm_agent.core.resource import Resource
 from lmm_agent.core.task import Status, Task
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
@@ -162,18 +163,29 @@ class LmmAgent:
         *,
         conversation: Conversation | None = None,
         on_step: Watcher | None = None,
+        caller: str = "",
+        metadata: Mapping[str, Any] | None = None,
+        resources: Sequence[Resource] = (),
     ) -> Answer:
         """Answer a request, or refuse it and say why. ``on_step`` is told each step as it happens.
 
         The exchange, as the hooks left it, is added to ``conversation`` if there is one, and
-        otherwise to ``memory``. A request that a hook blocked is not kept.
+        otherwise to ``memory``. A request that a hook blocked is not kept, nor is one of
+        another ``caller`` outside a conversation. See ``Request`` for the last three keywords.
         """
         _require("question", question, str)
         if conversation is not None:
             _require("conversation", conversation, Conversation)
         if fault := _fault(question):
             return Answer.refusal(fault)
-        return await self._work(Status.ACTIVE, partial(self._ask, question, conversation, on_step))
+        request = self._request(
+            question,
+            conversation=conversation,
+            caller=caller,
+            metadata={} if metadata is None else metadata,
+            resources=resources,
+        )
+        return await self._work(Status.ACTIVE, partial(self._ask, request, on_step))
 
     def ask_sync(
         self,
@@ -181,10 +193,16 @@ class LmmAgent:
         *,
         conversation: Conversation | None = None,
         on_step: Watcher | None = None,
+        caller: str = "",
+        metadata: Mapping[str, Any] | None = None,
+        resources: Sequence[Resource] = (),
     ) -> Answer:
         """``ask`` for plain code. It also works inside a running event loop."""
-        watching = {} if on_step is None else {"on_step": on_step}  # an override may not take it
-        return run_sync(self.ask(question, conversation=conversation, **watching))
+        named: dict[str, Any] = {"caller": caller, "metadata": metadata, "resources": resources}
+        given = {name: value for name, value in named.items() if value}
+        if on_step is not None:  # only what was given, as an override may not take the rest
+            given["on_step"] = on_step
+        return run_sync(self.ask(question, conversation=conversation, **given))
 
     async def think(self, goal: str, *, limit: int = 5) -> ThinkResult:
         """Gather up to ``limit`` passages that together cover a goal, and show each step."""
@@ -274,22 +292,19 @@ class LmmAgent:
         parts = (getattr(self, name) for name in _PARTS)
         return self._toolbox.gather(self._own_tools(), built_in_tools(self), parts)
 
-    async def _ask(
-        self, question: str, conversation: Conversation | None, on_step: Watcher | None
-    ) -> Answer:
+    def _request(self, text: str, **details: Any) -> Request:
         now = local_time() if self.clock is None else self.clock()
-        request = Request(
-            question,
-            persona=self.persona,
-            behavior=self.behavior,
-            conversation=conversation,
-            now=now if now.tzinfo else now.astimezone(),
-        )
+        now = now if now.tzinfo else now.astimezone()
+        return Request(text, persona=self.persona, behavior=self.behavior, now=now, **details)
+
+    async def _ask(self, request: Request, on_step: Watcher | None) -> Answer:
+        conversation = request.conversation
         tools = self._all_tools()
         context = HookContext(request, tools, self._shared)
         oversight = Oversight(context, self.hooks, self.approve, on_step)
         answer = await respond(request, self.provider, tools, oversight)
-        if (asked := oversight.admitted) is not None:
+        # Hot memory is the local user's, so no other caller's words go into it.
+        if (asked := oversight.admitted) and (conversation is not None or not request.caller):
             record = self.memory if conversation is None else conversation
             reply = Message("assistant", answer.text, name=self.persona)
             record.add(Message("user", asked.text), reply)

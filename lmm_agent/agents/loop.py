@@ -82,16 +82,18 @@ async def _take_turns(decider: Decider, tools: ToolSet, oversight: Oversight) ->
             return await _stop(f"there was no answer after {MAX_TURNS} rounds of tool calls", trace)
         if stale_turns == _MAX_STALE_TURNS:
             return await _stop("the same calls keep giving the same results", trace)
-        if again := _repeated(decision.calls, actions):
+        # A model gives each call a new id, which must not hide that it is the same call.
+        calls = [call if call.id is None else replace(call, id=None) for call in decision.calls]
+        if again := _repeated(calls, actions):
             return await _stop(f"{again} has just run, and would have its effect twice", trace)
 
         await checkpoint()  # tools may never wait, yet a run must share the loop and be cancellable
         # One at a time, so that whoever approves is never asked two things at once.
-        cleared = [await _clear(call, tools, oversight) for call in decision.calls]
+        cleared = [await _clear(call, tools, oversight) for call in calls]
         results = await _call_all(cleared, tools, oversight)
         actions = [
             asked
-            for asked, call in zip(decision.calls, cleared, strict=True)
+            for asked, call in zip(calls, cleared, strict=True)
             if isinstance(call, ToolCall) and not tools[call.name].read_only
         ]
         turns += 1
