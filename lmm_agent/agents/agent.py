@@ -35,6 +35,7 @@ from lmm_agent.core.task import Status, Task
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
 from lmm_agent.memory.hot import HotMemory
+from lmm_agent.memory.long_term import LongTermMemory
 from lmm_agent.providers.symbolic import SymbolicProvider
 
 if TYPE_CHECKING:
@@ -107,6 +108,7 @@ class LmmAgent:
         self.knowledge = _part("knowledge", self.knowledge, Knowledge, lambda: Knowledge(self.home))
         self.think_loop = _part("think_loop", self.think_loop, ThinkLoop, ThinkLoop)
         self.memory = _part("memory", self.memory, HotMemory, HotMemory)
+        self._ltm = LongTermMemory(self.persona, self.home, self.knowledge, self.clock)
         self._shared: dict[Any, Any] = {}
         self._start_afresh()
         # A faulty tool is reported now. The rest is made at the first request, if one ever comes.
@@ -210,6 +212,7 @@ class LmmAgent:
         async def search() -> ThinkResult:
             await checkpoint()
             thought = self.think_loop.run(goal, self.knowledge.snapshot(), limit=limit)
+            await self._ltm.promote(thought.useful)
             if not self.web or thought.converged:
                 return thought
             from lmm_agent.toolkit.web import think_with_web
@@ -258,8 +261,37 @@ class LmmAgent:
         """Put a message in hot memory, where it stays until newer ones push it out."""
         self.memory.add(message)
 
+    def save_ltm(self, message: Message) -> None:
+        """Keep a message for good: with a ``home``, it is on the disk when this returns."""
+        self._ltm.save(message)
+
+    def get_ltm(self, *, limit: int | None = None) -> list[Message]:
+        """Long-term memory, or its last ``limit`` messages, in the order of saving."""
+        return self._ltm.messages(limit=limit)
+
+    def ltm_context(self, *, limit: int | None = None) -> str:
+        """``get_ltm`` as text, with a line of "speaker: text" for each message."""
+        return self._ltm.context(limit=limit)
+
+    def recall(self, query: str, *, limit: int = 10) -> list[Message]:
+        """The messages in long-term memory that best fit a query, best first."""
+        return self._ltm.recall(query, limit=limit)
+
+    def forget(self, *ids: str) -> int:
+        """Erase messages from long-term memory and its search. Returns how many there were."""
+        return self._ltm.forget(*ids)
+
+    def export_ltm(self, path: str | os.PathLike[str]) -> int:
+        """Write long-term memory, of every caller, as JSON Lines. Returns how many messages."""
+        return self._ltm.export(path)
+
+    def import_ltm(self, path: str | os.PathLike[str]) -> int:
+        """Add the messages of a JSON Lines file, all or none. Returns how many were new."""
+        return self._ltm.load(path)
+
     def close(self) -> None:
         """Release what the agent opened. A ``knowledge`` that was passed in stays open."""
+        self._ltm.close()
         if self._owns_knowledge:
             self.knowledge.close()
 

@@ -60,6 +60,13 @@ class ThinkResult:
         """Whether the evidence came to cover the goal."""
         return self.stop is Stop.THRESHOLD
 
+    @property
+    def useful(self) -> tuple[Evidence, ...]:
+        """The evidence that lowered the error, if the goal came to be covered."""
+        errors = [1.0, *(signal.error for signal in self.signals)] if self.converged else []
+        steps = zip(self.evidence, errors, errors[1:], strict=False)
+        return tuple(evidence for evidence, before, after in steps if after < before)
+
     def to_dict(self) -> dict[str, Any]:
         """The result as plain data that ``json.dumps`` accepts."""
         return {**plain_data(self), "stop": self.stop.value, "converged": self.converged}
