@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from lmm_agent.memory.budget.optimizers import RecencyBudget as RecencyBudget
     from lmm_agent.memory.budget.optimizers import TruncationBudget as TruncationBudget
     from lmm_agent.net.search import SearchError as SearchError
+    from lmm_agent.providers.models.config import ModelConfig as ModelConfig
+    from lmm_agent.providers.models.provider import make_provider as make_provider
     from lmm_agent.runtime.pool import AutoAgent as AutoAgent
     from lmm_agent.serve.mcp import serve_mcp as serve_mcp
     from lmm_agent.tables.table import Table as Table
@@ -58,6 +60,7 @@ _EXPORTS = {
     "LoggingHook": "agents.hooks",
     "McpServer": "toolkit.mcp.server",
     "Message": "core.message",
+    "ModelConfig": "providers.models.config",
     "NotMine": "core.call",
     "PriorityBudget": "memory.budget.optimizers",
     "RecencyBudget": "memory.budget.optimizers",
@@ -75,6 +78,7 @@ _EXPORTS = {
     "ValidationHook": "agents.hooks",
     "Workspace": "toolkit.workspace.workspace",
     "auto": "agents.decorator",
+    "make_provider": "providers.models.provider",
     "serve_mcp": "serve.mcp",
     "tool": "core.declaring",
 }

@@ -64,7 +64,7 @@ class LmmAgent:
     behavior: str = "Answer questions."
     _: KW_ONLY
     tools: Sequence[Tool | Callable[..., Any]] = field(default=(), repr=False)
-    provider: Provider = field(default=_MADE_ON_INIT, repr=False)
+    provider: Provider | str = field(default=_MADE_ON_INIT, repr=False)
     hooks: Sequence[object] = field(default=(), repr=False)
     approve: Approve | None = field(default=None, repr=False)
     knowledge: Knowledge = field(default=_MADE_ON_INIT, repr=False)
@@ -104,7 +104,7 @@ class LmmAgent:
                 raise UsageError(f"{name} must be a function, not {getattr(self, name)!r}.")
         _require("web", self.web, bool)
         self._owns_knowledge = self.knowledge is None
-        self.provider = _part("provider", self.provider, Provider, SymbolicProvider)
+        self.provider = _part("provider", _named(self.provider), Provider, SymbolicProvider)
         self.knowledge = _part("knowledge", self.knowledge, Knowledge, lambda: Knowledge(self.home))
         self.think_loop = _part("think_loop", self.think_loop, ThinkLoop, ThinkLoop)
         self.memory = _part("memory", self.memory, HotMemory, HotMemory)
@@ -334,7 +334,7 @@ class LmmAgent:
         tools = self._all_tools()
         context = HookContext(request, tools, self._shared)
         oversight = Oversight(context, self.hooks, self.approve, on_step)
-        answer = await respond(request, self.provider, tools, oversight)
+        answer = await respond(request, _named(self.provider), tools, oversight)
         # Hot memory is the local user's, so no other caller's words go into it.
         if (asked := oversight.admitted) and (conversation is not None or not request.caller):
             record = self.memory if conversation is None else conversation
@@ -377,6 +377,14 @@ def _fault(question: str) -> str | None:
             f"{MAX_QUESTION_CHARS:,}. Shorten it, or ingest the long text as a document."
         )
     return None if question.strip() else "The question is empty."
+
+
+def _named(provider: Provider | str) -> Provider:
+    if not isinstance(provider, str):
+        return provider
+    from lmm_agent.providers.models.provider import make_provider
+
+    return make_provider(provider)
 
 
 def _require(name: str, value: object, kind: type) -> None:

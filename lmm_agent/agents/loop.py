@@ -50,7 +50,7 @@ async def respond(
         current_request.reset(serving)
     if isinstance(outcome, Block):
         # What ran is still shown, but not the results: they would give a blocked answer away.
-        shown = tuple(step for step in steps if step.kind in ("call", "approval", "blocked"))
+        shown = tuple(s for s in steps if s.kind in ("model", "call", "approval", "blocked"))
         return Answer(answered=False, text=outcome.reason, kind="blocked", trace=shown)
     return replace(outcome, trace=tuple(steps))
 

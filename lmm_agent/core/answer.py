@@ -55,6 +55,15 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Usage:
+    """Tokens that a language model read and wrote. ``cached_tokens`` are among those it read."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Answer:
     """The outcome of a request.
 
@@ -79,12 +88,26 @@ class Answer:
         """An answer that declines, and says why."""
         return cls(answered=False, text=reason, trace=trace)
 
+    @property
+    def model(self) -> str | None:
+        """The language model that had the last word, as ``NAME:MODEL``, or ``None`` if none."""
+        last = next((step.data for step in reversed(self.trace) if step.kind == "model"), None)
+        return None if last is None else f"{last.get('provider')}:{last.get('model')}"
+
+    @property
+    def usage(self) -> Usage:
+        """The tokens of all the model calls in the trace, discarded replies included."""
+        calls = [step.data for step in self.trace if step.kind == "model"]
+        return Usage(**{f.name: sum(c.get(f.name, 0) for c in calls) for f in fields(Usage)})
+
     def __str__(self) -> str:
         return self.text
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as plain data that ``json.dumps`` accepts."""
         data = {f.name: getattr(self, f.name) for f in fields(self)}
+        if model := self.model:
+            data |= {"model": model, "usage": self.usage}
         if self.table is not None:
             data["table"] = {"header": self.table.header, "rows": self.table.rows}
         return {name: plain_data(value) for name, value in data.items()}
