@@ -1,4 +1,4 @@
-"""Short requests to two sets of ordinary functions. Each folder lists its requests and outcomes."""
+"""Short requests to three sets of ordinary functions. Each folder lists its requests and outcomes."""
 
 import ast
 import inspect
@@ -14,7 +14,7 @@ from lmm_agent import LmmAgent
 HERE = Path(__file__).parent
 CASES = [
     (folder, *line.split(" => "))
-    for folder in ("everyday", "workplace")
+    for folder in ("everyday", "workplace", "household")
     for line in (HERE / folder / "requests.txt").read_text(encoding="utf-8").splitlines()
     if " => " in line
 ]

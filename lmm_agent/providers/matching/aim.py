@@ -54,8 +54,10 @@ def find_aim(scene: Scene, chosen: Sequence[Option], texts: int) -> Aim:
     is_spoken = not said.keys() <= set(profile.verbs)
     implied = _implied(chosen)
     said = {**dict.fromkeys(implied, SYNONYM), **said}
-    if verb == "agrees":
+    if verb == "agrees" and (profile.acts or "looking.compute" in profile.deeds):
         said = {**dict.fromkeys(profile.verbs, SYNONYM), **said}
+    if verb == "agrees" and wording.terms[position] in profile.verbs:
+        said.update(dict.fromkeys(profile.verbs, 1.0))
     for short, spelt_out in profile.acronyms.items():
         if short in said or spelt_out <= said.keys():
             said.update(dict.fromkeys((short, *spelt_out), 1.0))
@@ -129,8 +131,9 @@ def _is_own(scene: Scene, at: int) -> bool:
     wording, profile = scene.wording, scene.profile
     term, word = wording.terms[at], wording.words[at]
     deeds = verb_classes(term)
-    if not profile.acts and any(deed.startswith("looking") for deed in deeds):
-        return True
+    is_looking = any(deed.startswith("looking") for deed in deeds)
+    if is_looking and (not profile.acts or wording.words[at + 1 : at + 2] in (("me",), ("us",))):
+        return not profile.acts  # "tell me" sends no message
     is_inflected = word.endswith(("ed", "s")) and not wording.is_verb(at)
     if (is_inflected or (word.endswith("ing") and not at)) and word != term:
         return False

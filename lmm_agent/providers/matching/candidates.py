@@ -20,6 +20,7 @@ from lmm_agent.providers.matching.literals import find_literals
 from lmm_agent.providers.matching.wording import Wording, span
 
 _POSSESSIVE = re.compile(r"['’]s$")
+_SIZE = re.compile(r"(\d{1,9})x(\d{1,9})")
 _TODAY_IS = re.compile(r"\btoday is $", re.IGNORECASE)
 _LONGEST_STREET = 5
 _COMPOUND_UNIT = re.compile(r"\^-?\d|[²³]")
@@ -31,7 +32,8 @@ class Candidate:
     """The words from ``first`` up to ``last`` as a value of some kind.
 
     ``mask`` holds the words that using it spends. ``kinds`` are the gazetteer's. A ``part``
-    of a moment is its "half" (the day or the time), its "hour" or its "minute".
+    of a moment is its "half" (the day or the time), its "hour" or its "minute", and a "side"
+    is the second number of a size.
     """
 
     kind: str
@@ -68,6 +70,7 @@ def find_candidates(wording: Wording, now: datetime) -> list[Candidate]:
     chained = union(c for c in found if c.kind == "code" and c.last - c.first > 1)
     found = [c for c in found if c.kind != "number" or not c.mask & chained]
     found += [_unit_of(c, wording) for c in found if c.unit]
+    found += (side for c in literals if c.kind == "code" for side in _sides(c, wording))
     found += _named(wording, solid | dated)
     quotes = [_at(wording, "quoted", s, e, wording.text[s:e]) for s, e in wording.quotes]
     whole = {quote.mask for quote in quotes}
@@ -130,6 +133,16 @@ def _number(wording: Wording, number: Number) -> Candidate:
     if number.unit and (more := _COMPOUND_UNIT.match(wording.text, number.unit_end)):
         return _at(wording, kind, number.start, more.end(), number.value)  # m/s^2 is no speed
     return _at(wording, kind, number.start, number.unit_end, number.value, number.unit)
+
+
+def _sides(code: Candidate, wording: Wording) -> Iterator[Candidate]:
+    """The two numbers in "800x600". The second spends a bit past the words."""
+    if size := _SIZE.fullmatch(code.text):
+        yield replace(code, kind="number", text=size[1], value=int(size[1]))
+        beyond = 1 << (len(wording.words) + code.first)
+        yield replace(
+            code, kind="number", mask=beyond, text=size[2], value=int(size[2]), part="side"
+        )
 
 
 def _unit_of(amount: Candidate, wording: Wording) -> Candidate:

@@ -10,7 +10,7 @@ from lmm_agent.core.answer import Step
 from lmm_agent.providers.matching.candidates import Candidate, find_candidates
 from lmm_agent.providers.matching.catalogue import Catalogue
 from lmm_agent.providers.matching.reading import Reading, read
-from lmm_agent.providers.matching.wording import Wording, members
+from lmm_agent.providers.matching.wording import Wording
 from lmm_agent.providers.thresholds import LEAST_TO_ACT
 
 LEAST_IF_READ_ONLY = 0.65
@@ -64,12 +64,14 @@ def choose(
 
 def _overrules(deed: Reading, other: Reading) -> bool:
     """Whether the request is about an action whose verb the other reading passes over."""
-    verbs = (
-        at
-        for at in members(other.account.ignored_words)
-        if deed.account.scene.wording.terms[at] in deed.profile.verbs
-    )
-    return deed.merit >= SPOKEN_OF and any(at == deed.account.aim.trigger for at in verbs)
+    trigger, account = deed.account.aim.trigger, other.account
+    if deed is other or deed.merit < SPOKEN_OF or not account.ignored_words:
+        return False
+    if account.ignored_words >> trigger & 1:
+        return account.scene.wording.terms[trigger] in deed.profile.verbs
+    # To list_orders, the verb of "order some paper" looks like a noun.
+    is_command = deed.score >= _least(deed) and not deed.objection
+    return is_command and account.aim.verb == "absent"
 
 
 def _rank(reading: Reading) -> float:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lmm_agent.providers.matching.candidates import Candidate
 from lmm_agent.providers.matching.english import (
+    leads_of,
     listed,
     listed_phrases,
     listed_terms,
@@ -43,16 +44,16 @@ class Cue(NamedTuple):
 
 def surroundings(scene: Scene, candidate: Candidate) -> Surroundings:
     """An item of a list also has the words before and after the whole list."""
-    wording, chain = scene.wording, scene.chains.get(candidate, (candidate,))
+    wording, chain = scene.wording, scene.chains.get(candidate.mask, (candidate,))
     labels = [*_before(scene, candidate.first), *_after(scene, candidate)]
     lead = _lead(wording, candidate.first)
-    if candidate is not chain[0]:
+    if candidate.mask != chain[0].mask:
         labels += [(at, worth * _SHARED) for at, worth in _before(scene, chain[0].first)]
         shared = _lead(wording, chain[0].first)
         lead = "to" if shared == "between" else shared
-    if candidate is not chain[-1]:
+    if candidate.mask != chain[-1].mask:
         labels += [(at, worth * _SHARED) for at, worth in _after(scene, chain[-1])]
-    if lead not in _leads("ends", "target") and _opens_range(scene, candidate):
+    if lead not in leads_of("ends", "target") and _opens_range(scene, candidate):
         lead = "from"
     if candidate.kind in ("name", "number") and candidate.last - candidate.first > 1:
         labels.append((candidate.last - 1, _INSIDE))
@@ -92,12 +93,12 @@ def _lead_word(scene: Scene, slot: Slot, _: Candidate, around: Surroundings) -> 
     why = f'it follows "{lead}"'
     if lead and scene.leads.get(slot.name) == lead:
         return Cue(TAUGHT, f"{why}, as in an example")
-    if slot.end and lead in _leads("ends", slot.end):
+    if slot.end and lead in leads_of("ends", slot.end):
         return Cue(END, why)
-    if slot.end and any(lead in _leads("ends", end) for end in tool_words("ends")):
+    if slot.end and any(lead in leads_of("ends", end) for end in tool_words("ends")):
         is_paired = any(other.end not in ("", slot.end) for other in scene.profile.slots)
         return Cue(WRONG_END, f"though {why}") if is_paired else None
-    if lead in _leads("roles", slot.role) and not slot.is_numeric:
+    if lead in leads_of("roles", slot.role) and not slot.is_numeric:
         return Cue(WEAK_LEAD if lead in listed("links", "weak_leads") else LEAD, why)
     return None
 
@@ -156,13 +157,10 @@ _RULES: tuple[Callable[[Scene, Slot, Candidate, Surroundings], Cue | None], ...]
 @cache
 def lead_words() -> frozenset[str]:
     """Every word that may lead to a value."""
-    found = (_leads(section, name) for section in ("roles", "ends") for name in tool_words(section))
+    found = (
+        leads_of(section, name) for section in ("roles", "ends") for name in tool_words(section)
+    )
     return frozenset().union(*found)
-
-
-@cache
-def _leads(section: str, name: str) -> frozenset[str]:
-    return frozenset(tool_words(section)[name].get("leads", "").split())
 
 
 def _lead(wording: Wording, first: int) -> str:

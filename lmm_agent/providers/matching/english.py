@@ -47,6 +47,12 @@ def listed_terms(section: str, name: str) -> frozenset[str]:
     return frozenset(term_of(word) or word for word in tool_words(section)[name].split())
 
 
+@cache
+def leads_of(section: str, name: str) -> frozenset[str]:
+    """The words that lead to the value of a role or an end in ``vocab/tools.toml``."""
+    return frozenset(tool_words(section)[name].get("leads", "").split())
+
+
 def index_phrases(entries: Sequence[str]) -> Phrases:
     """Phrases in the form that ``phrase_end`` takes."""
     found = defaultdict(list)

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from lmm_agent.language import lexicon
+from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.providers.matching.aim import Aim
 from lmm_agent.providers.matching.candidates import Candidate, union
 from lmm_agent.providers.matching.cues import lead_words
-from lmm_agent.providers.matching.english import listed, verb_classes
+from lmm_agent.providers.matching.english import listed, listed_terms, verb_classes
 from lmm_agent.providers.matching.options import Option
 from lmm_agent.providers.matching.profile import Profile
 from lmm_agent.providers.matching.scene import Scene, outermost
@@ -20,6 +22,7 @@ PER_CLEAR_ARGUMENT, MOST_ARGUMENTS, CLEAR = 0.05, 4, 1.3
 OTHER_VERB, NO_VERB, OTHER_THING, GUESSED = 0.45, 0.3, 0.16, 0.14
 OTHER_KIND, OTHER_DEED, BY_SYNONYM = 0.18, 0.25, 0.2
 FAINT, NAMED, PLAIN, OFF_TOPIC, OPERATOR = 0.15, 0.8, 0.25, 0.15, 0.12
+PASSED_OVER = 0.22
 IGNORED_VALUE, IGNORED_WORD, DECISIVE = 0.55, 0.13, 0.35
 
 _APPOSITION = 2  # words, as in "Friday, which is 3 May"
@@ -157,7 +160,9 @@ def _other_object(account: Account) -> float:
     if account.aim.is_thing_named:
         return 0
     scene, articles = account.scene, listed("links", "articles")
-    for found in (o.candidate for o in account.chosen if o.candidate.kind in ("phrase", "text")):
+    for found in (
+        o.candidate for o in account.chosen if _is_plain(o) or o.candidate.kind == "text"
+    ):
         has_article = not articles.isdisjoint(
             scene.wording.words[found.first - 1 : found.first + 1]
         )
@@ -180,7 +185,11 @@ def _other_deed(account: Account) -> float:
     """ "How do I cancel order 12?" speaks of the order, but does not ask where it is."""
     wording = account.scene.wording
     sentence = span(*wording.sentence(account.aim.trigger))
-    deeds = (verb_classes(wording.terms[at]) for at in members(account.ignored_words & sentence))
+    deeds = (
+        verb_classes(wording.terms[at])
+        for at in members(account.ignored_words & sentence)
+        if is_verb_form(wording.words[at]) or wording.words[at] in lexicon.word_set("verbs")
+    )
     return OTHER_DEED * any(deed.startswith("undoing") for found in deeds for deed in found)
 
 
@@ -205,21 +214,34 @@ def _ignored_values(account: Account) -> float:
     used = union(option.candidate for option in account.chosen)
     signs = len(account.chosen) + (account.explained & ~used).bit_count()
     for found in account.ignored_values:
-        is_cut_off = union(scene.chains.get(found, ())) & used and found.kind != "name"
+        is_cut_off = union(scene.chains.get(found.mask, ())) & used and found.kind != "name"
         weight = IGNORED_VALUE * (2 if found.kind == "moment" else 1) / max(signs, 2)
         cost += _TELLING[found.kind] * (DECISIVE if scene.profile.acts or is_cut_off else weight)
     return cost
 
 
 def _ignored_words(account: Account) -> float:
-    """For an action, each word of the command that was not understood."""
+    """Each word of the command that was not understood. A look-up may pass over a few."""
     scene, profile = account.scene, account.scene.profile
+    start, end = scene.wording.sentence(account.aim.trigger)
     if not profile.acts:
-        return 0
-    command = span(account.aim.trigger, scene.wording.sentence(account.aim.trigger)[1])
+        count = (account.ignored_words & span(start, end)).bit_count()
+        return PASSED_OVER * count / max(_signs(account), 1) ** 1.5
+    command = -1 if profile.undoes else span(account.aim.trigger, end)
+    count = (account.ignored_words & command).bit_count()
     is_strict = profile.undoes or account.aim.verb == "absent"
-    count = (account.ignored_words & (-1 if profile.undoes else command)).bit_count()
     return count * (DECISIVE if is_strict else IGNORED_WORD * 3 / max(len(account.chosen), 3))
+
+
+def _signs(account: Account) -> float:
+    """The arguments that are no guesses, and the words that are in the tool's own schema."""
+    wording, vocabulary = account.scene.wording, account.scene.profile.vocabulary
+    spoken = account.explained & ~union(option.candidate for option in account.chosen)
+    words = {wording.terms[at] for at in members(spoken)} & vocabulary
+    sure = sum(0.5 if o.candidate.mask & account.guessed else 1 for o in account.chosen)
+    return sure + len(
+        words - listed_terms("names", "common") - listed_terms("names", "vague_verbs")
+    )
 
 
 _LOOKING = frozenset(("looking.fetch", "looking.compute"))

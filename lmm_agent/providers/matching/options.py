@@ -18,7 +18,7 @@ from lmm_agent.providers.matching.profile import Profile
 from lmm_agent.providers.matching.scene import Scene, find_chains, outermost
 from lmm_agent.providers.matching.slots import Slot
 from lmm_agent.providers.matching.values import STRUCTURE, Value, value_for
-from lmm_agent.providers.matching.wording import Wording
+from lmm_agent.providers.matching.wording import Wording, members, span
 
 LEAST_IF_OPTIONAL = 1.1
 """An optional parameter is left alone unless the request points to it. A required one needs 0."""
@@ -78,16 +78,8 @@ def find_options(
     solid = union(c for c in given if c.kind in _SOLID)
     offered = {slot: list(_offered(wording, profile, slot, given)) for slot in slots}
     own = own_words(wording, profile) | taught
-    # A name that only repeats the tool's words, such as "Body Mass Index", is no value.
     labels = frozenset(term for slot in slots for term in slot.terms)
-    spoken = own | sum(1 << at for at, term in enumerate(wording.terms) if term in profile.labels)
-    candidates = [
-        c
-        for c in given
-        if c.kind not in ("name", "phrase")
-        or c.kinds & labels
-        or c.mask & ~spoken & wording.content
-    ]
+    candidates = [c for c in given if c.kinds & labels or not _is_echo(wording, profile, c, own)]
     if any(slot.type in ("string", "any") and slot.is_open for slot in slots):
         closed = (c for s in slots if not s.is_open or is_flag(s) for c, _ in offered[s])
         known = (c for c in given if c.kinds & labels or c.kind in ("duration", "reference"))
@@ -103,6 +95,15 @@ def find_options(
         found = [_option(scene, slot, candidate, value, around) for candidate, value in pairs]
         options[slot] = list(_lists(scene, slot, found, around)) if slot.is_list else found
     return scene, _plausible(options)
+
+
+def _is_echo(wording: Wording, profile: Profile, found: Candidate, own: int) -> bool:
+    """A name that only repeats the tool's words, like "Body Mass Index", is no value."""
+    if found.kind not in ("name", "phrase"):
+        return False
+    for head in wording.heads:
+        own |= span(head.start, head.at)
+    return {wording.terms[at] for at in members(found.mask & ~own)} - {""} <= profile.labels
 
 
 def _offered(
@@ -177,7 +178,7 @@ def _lists(
             yield _option(scene, slot, written, value, around)
     best = {o.candidate: o for o in sorted(items, key=lambda o: o.score)}
     best = {c: o for c, o in best.items() if c.kind != "reference"}
-    groups = [[o] for c, o in best.items() if c not in scene.chains]
+    groups = [[o] for c, o in best.items() if c.mask not in scene.chains]
     chains = dict.fromkeys(scene.chains.values())
     groups += [[best[c] for c in chain] for chain in chains if all(c in best for c in chain)]
     numbers = sorted((c for c in best if c.kind == "number"), key=lambda c: c.first)

@@ -8,7 +8,12 @@ from dataclasses import replace
 from lmm_agent.language import lexicon
 from lmm_agent.language.word_classes import is_adverb, is_verb_form
 from lmm_agent.providers.matching.candidates import Candidate, of_words, union
-from lmm_agent.providers.matching.english import listed, listed_terms, tool_words, verb_classes
+from lmm_agent.providers.matching.english import (
+    leads_of,
+    listed,
+    listed_terms,
+    verb_classes,
+)
 from lmm_agent.providers.matching.profile import Profile
 from lmm_agent.providers.matching.slots import Slot
 from lmm_agent.providers.matching.wording import Wording, members, runs, span
@@ -88,7 +93,7 @@ def find_texts(
         stop = len(wording.words) if slot.role == "message" else wording.sentence(start)[1]
         for end in (*(end for end in ends[-_MOST_BOUNDS:] if start < end < stop), stop):
             mask = span(start, end)
-            is_bare = not mask & ~own & wording.content and end - start < 3
+            is_bare = end - start < 3 and not any(wording.terms[at] for at in members(mask & ~own))
             # Words that run up to a quotation introduce it.
             if not (is_bare or (mask | 1 << end) & wording.quoted):
                 found = of_words(wording, "text", start, end)
@@ -98,7 +103,7 @@ def find_texts(
 
 
 def _text_starts(wording: Wording, slot: Slot, others: Sequence[Candidate], own: int) -> list[int]:
-    words, leads = wording.words, tool_words("roles")[slot.role].get("leads", "").split()
+    words, leads = wording.words, leads_of("roles", slot.role)
     marked = {at for at in range(1, len(words)) if wording.gaps[at].startswith(": ")}
     for at, word in enumerate(words):
         is_placing = word == "to" and not listed("links", "articles").isdisjoint(
@@ -115,7 +120,9 @@ def _text_starts(wording: Wording, slot: Slot, others: Sequence[Candidate], own:
         while at < len(words) and (own >> at & 1 or (words[at] in small and own >> at + 1 & 1)):
             at += 1
         bare |= {at} if wording.is_verb(head.at) or own >> head.at & 1 else set()
-    unfit = listed("mood", "conditions") | listed("links", "lists") | {"me", "us", *leads}
+    unfit = (
+        listed("mood", "conditions") | listed("links", "lists") | {"me", "us", "it", "them", *leads}
+    )
     unfit |= lexicon.function_words(word_class="prepositions")
     starts = marked | {at for at in bare if at < len(words) and words[at] not in unfit}
     return sorted(at for at in starts if at < len(words))
@@ -131,8 +138,12 @@ def _text_ends(
     values = union(c for c in others if c.kind != "phrase" or c.kinds)
     openings = values & ~(values << 1) | own
     ends = {c.first for c in others if c.kind == "moment"}
+    roles = {other.role for other in profile.slots} - {slot.role}
+    leads = {word for role in roles for word in leads_of("roles", role)} - leading
     for at in range(1, len(wording.words)):
-        if openings >> at & 1 or wording.terms[at] in labels:
+        if wording.words[at] in leads - listed("links", "weak_leads"):
+            ends.add(at)
+        elif openings >> at & 1 or wording.terms[at] in labels:
             start = at - (wording.words[at - 1] in listed("links", "articles"))
             if wording.words[start - 1] in leading or "," in wording.gaps[start]:
                 ends.add(start)

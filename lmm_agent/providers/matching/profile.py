@@ -50,7 +50,9 @@ class Profile:
         )
         self.topics = self._topics()
         self.offers = _subject(summary) - set(self.verbs)
-        self.subject = self.offers - listed_terms("names", "common")
+        self.subject = (
+            self.offers - listed_terms("names", "common") - (self.parameters - self.named)
+        )
         pairs = pairwise(map(term_of, words))
         self.modifiers = {b: a for a, b in pairs if self.topics.get(a) == 1 and a not in self.verbs}
         self.acronyms = _acronyms(words, summary)
@@ -99,16 +101,17 @@ class Profile:
         return self.own_words | self.described | frozenset(terms(" ".join(texts)))
 
     def _topics(self) -> Mapping[str, float]:
-        empty = listed_terms("names", "empty") | filler_terms()
+        empty = listed_terms("names", "empty") | filler_terms().difference(self.verbs)
         telling = self.named - empty - listed_terms("names", "vague_verbs")
         if "search" in self.named and not listed_terms("names", "queries").isdisjoint(
             self.parameters
         ):
             telling |= {"search"}  # a tool that takes any query is picked by this verb alone
         telling = telling or self.named - empty or self.named
+        confirmed = self.described.union(self.verbs)
         is_described = not telling.isdisjoint(self.described)
         return {
-            term: _UNCONFIRMED if is_described and term not in self.described else 1.0
+            term: _UNCONFIRMED if is_described and term not in confirmed else 1.0
             for term in sorted(telling)
         }
 

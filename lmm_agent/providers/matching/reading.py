@@ -8,6 +8,7 @@ from datetime import datetime
 
 from lmm_agent.providers.matching.aim import find_aim
 from lmm_agent.providers.matching.candidates import Candidate, find_candidates, of_words, union
+from lmm_agent.providers.matching.english import listed
 from lmm_agent.providers.matching.examples import Lesson, read_template
 from lmm_agent.providers.matching.filling import best_filling
 from lmm_agent.providers.matching.fit import Account, account_for, weigh
@@ -62,7 +63,7 @@ def read(
     lesson = max(
         (x for x in lessons if _follows(wording, x)), key=lambda x: len(x.terms), default=None
     )
-    places = _places(wording, lesson) if lesson else {}
+    places = _places(wording, lesson, profile) if lesson else {}
     placed = [of_words(wording, "quoted", *place) for place in places.values()]
     taught = _taught(wording, lesson) & ~union(placed) if lesson else 0
     scene, options = find_options(
@@ -82,6 +83,9 @@ def read(
     chosen = list({id(option): option for row in rows for option in row}.values())
     chosen += (option for supply in supplies for option in supply.options)
     texts = union(o.candidate for o in chosen if o.candidate.kind in ("text", "quoted"))
+    texts |= union(
+        o.candidate for o in chosen if (o.candidate.kind, o.slot.role) == ("name", "place")
+    )
     aim = find_aim(scene, chosen, texts)
     account = account_for(scene, aim, chosen, [supply.supplier for supply in supplies])
     used = union((*(o.candidate for o in chosen), *(c for c in candidates if c.kind == "aside")))
@@ -124,16 +128,21 @@ def _taught(wording: Wording, lesson: Lesson) -> int:
     )
 
 
-def _places(wording: Wording, lesson: Lesson) -> dict[str, tuple[int, int]]:
+def _places(wording: Wording, lesson: Lesson, profile: Profile) -> dict[str, tuple[int, int]]:
     """The words that stand in each placeholder, if the request has the example's very shape."""
+    if lesson.template is None:
+        return {}
     head = wording.heads[0]
-    for at in range(head.start, min(head.at + 1, len(wording.words))) if lesson.template else ():
-        if lesson.template and (
-            found := lesson.template.match(wording.text, wording.tokens[at].start)
-        ):
-            places = {name: wording.positions(*place) for name, place in found.items()}
-            return {name: place for name, place in places.items() if place[0] < place[1]}
-    return {}
+    starts = (token.start for token in wording.tokens[head.start : head.at + 1])
+    matches = (lesson.template.match(wording.text, start) for start in starts)
+    texts = {slot.name for slot in profile.slots if slot.role in ("message", "subject", "title")}
+    places = {}
+    for name, place in next(filter(None, matches), {}).items():
+        first, last = wording.positions(*place)
+        has_article = last - first > 1 and wording.words[first] in listed("links", "articles")
+        if first < last:
+            places[name] = first + (has_article and name not in texts), last
+    return places
 
 
 def _favour(options: Options, places: Mapping[str, tuple[int, int]]) -> Options:

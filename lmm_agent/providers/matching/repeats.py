@@ -60,8 +60,7 @@ def find_rows(scene: Scene, options: Options, first: list[Option]) -> list[list[
 
 
 def _chain(scene: Scene, option: Option) -> Chain:
-    found = option.candidate
-    return next((chain for item, chain in scene.chains.items() if item.mask == found.mask), ())
+    return scene.chains.get(option.candidate.mask, ())
 
 
 def _is_peer(scene: Scene, option: Option, first: Option, chosen: list[Option]) -> bool:
@@ -79,10 +78,11 @@ def _is_peer(scene: Scene, option: Option, first: Option, chosen: list[Option]) 
         return False
     if option.score >= max(_CLEAR, _AS_GOOD * min(first.score, 2 * _CLEAR)):
         return True
+    if one.kind == "phrase":  # "2 pens and 5 erasers"
+        counts = {c.last for c in scene.candidates if c.kind == "number"}
+        return one.first in counts and other.first in counts
     # With no cue on either, the two must at least look alike.
-    is_alike = (
-        one.kind != "phrase" and one.unit == other.unit and type(one.value) is type(other.value)
-    )
+    is_alike = one.unit == other.unit and type(one.value) is type(other.value)
     return first.score < _CLEAR and first.slot.required and is_alike
 
 

@@ -29,7 +29,7 @@ class Scene:
     profile: Profile
     now: datetime
     candidates: Sequence[Candidate]
-    chains: Mapping[Candidate, Chain]
+    chains: Mapping[int, Chain]
     solid: int
     taught: int = 0
     leads: Mapping[str, str] = field(default_factory=dict)
@@ -50,15 +50,15 @@ def outermost(candidates: Sequence[Candidate]) -> list[Candidate]:
     return sorted(kept, key=lambda c: c.first)
 
 
-def find_chains(wording: Wording, candidates: Sequence[Candidate]) -> dict[Candidate, Chain]:
-    """The list that each listed value belongs to."""
+def find_chains(wording: Wording, candidates: Sequence[Candidate]) -> dict[int, Chain]:
+    """The list that each listed value belongs to, by the words of that value."""
     chains: list[list[Candidate]] = []
     for candidate in outermost([c for c in candidates if c.kind not in _UNLISTED and not c.part]):
         if chains and _continues(wording, chains[-1][-1], candidate):
             chains[-1].append(candidate)
         else:
             chains.append([candidate])
-    return {item: chain for chain in map(tuple, chains) if len(chain) > 1 for item in chain}
+    return {item.mask: chain for chain in map(tuple, chains) if len(chain) > 1 for item in chain}
 
 
 def _continues(wording: Wording, left: Candidate, right: Candidate) -> bool:

@@ -10,7 +10,7 @@ from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import term_of
 from lmm_agent.language.units import dimension_of
 from lmm_agent.providers.matching.candidates import Candidate, without_possessive
-from lmm_agent.providers.matching.english import tool_words
+from lmm_agent.providers.matching.english import listed_terms, tool_words
 from lmm_agent.providers.matching.gazetteer import with_region
 from lmm_agent.providers.matching.scene import Scene
 from lmm_agent.providers.matching.slots import Slot
@@ -183,6 +183,8 @@ def _fit_of_words(scene: Scene, slot: Slot, candidate: Candidate, fit: float) ->
     if not any(map(is_ordinary, said)):  # perhaps a name, typed without its capital
         as_name: float = tool_words("roles")[slot.role]["takes"].get("name", fit)
         return max(fit, min(as_name, UNKNOWN_WORD))
+    if not slot.terms.isdisjoint(listed_terms("names", "proper")):
+        return fit + OTHER_MEASURE
     return fit - OWN_WORDS * scene.profile.labels.issuperset(said)
 
 

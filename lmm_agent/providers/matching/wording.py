@@ -10,6 +10,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from lmm_agent.language import lexicon
@@ -32,6 +33,7 @@ _QUOTED = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SENTENCE_END = re.compile(r"[.!?;]\S*\s|\n")
+_START, _END = attrgetter("start"), attrgetter("end")
 _SHORTEST_SLIP, _LONGEST_SLIP = 3, 12
 _MOST_CORRECTIONS = 8  # each tries hundreds of spellings
 
@@ -130,8 +132,7 @@ def read_wording(text: str, known: Container[str]) -> Wording:
 
 
 def _positions(tokens: list[Token], start: int, end: int) -> tuple[int, int]:
-    first = bisect_right(tokens, start, key=lambda token: token.end)
-    return first, bisect_left(tokens, end, key=lambda token: token.start)
+    return bisect_right(tokens, start, key=_END), bisect_left(tokens, end, key=_START)
 
 
 def _corrected(tokens: list[Token], known: Container[str]) -> list[str]:
