@@ -38,6 +38,11 @@ class Facet:
         name = lexicon.table("table_nouns")["spelt_out"].get(key, self.name)
         return tuple(part for word in split_name(name) for part in _unglued(word))
 
+    @property
+    def head(self) -> str:
+        """The term of the name's last word, which says what the column is."""
+        return self.words[-1].term if self.words else ""
+
     @cached_property
     def terms(self) -> frozenset[str]:
         """The terms of the name, with those that its abbreviations stand for."""
@@ -113,10 +118,8 @@ class Facet:
             return False
         if self.flag and not self.name.endswith("s"):  # "Survived" is a flag, "Goals" an amount
             return False
-        last = self.words[-1] if self.words else None
-        is_singular = last is not None and not last.word.endswith("s")
         places = nouns("columns", "rank") | nouns("columns", "label")
-        return not (is_singular and last is not None and last.term in places)
+        return self.head not in places or self.words[-1].word.endswith("s")  # "Game", "Games"
 
     @property
     def is_place(self) -> bool:
@@ -125,8 +128,7 @@ class Facet:
 
     @cached_property
     def is_key(self) -> bool:
-        keys = nouns("columns", "key")
-        return bool(self.words) and self.words[-1].term in keys
+        return self.head in nouns("columns", "key")
 
     @cached_property
     def is_unique(self) -> bool:

@@ -119,7 +119,7 @@ def _is_vital(parse: Parse, at: int) -> bool:
         and asked.end == at
         and not (may_be_verb(word.word) or is_verb_form(word.word))
     ):
-        return True  # "population density" is not the population
+        return any(f.is_amount for f in _facets(asked))  # "population density" is no population
     neighbours = {w.word for w in parse.words[max(at - 2, 0) : at + 2]}
     is_listed = asked is not None and (asked is after or asked is _phrase_before(parse, at))
     is_in_its_place = asked is after and "of" in neighbours and not may_be_verb(word.word)

@@ -79,7 +79,10 @@ def _columns(
     question: str, words: Sequence[Word], schema: Schema, *, is_counting: bool
 ) -> Iterator[Edge]:
     tied = defaultdict(list)
-    for named in schema.headers.find(words):
+    found = list(schema.headers.find(words))
+    # Where "names" is the last word of one header, it is no synonym for another.
+    direct = {(n.start, n.end) for n in found if words[n.end - 1].term == n.facet.head}
+    for named in (n for n in found if not n.loose or (n.start, n.end) not in direct):
         tied[named.start, named.end, named.score, named.loose].append(named)
     for (start, end, score, loose), names in tied.items():
         facets = [named.facet for named in names]

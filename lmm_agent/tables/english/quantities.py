@@ -42,7 +42,7 @@ def link_quantities(question: str, words: Sequence[Word], schema: Schema) -> Ite
     for at, word in enumerate(words):
         if word.word in units():
             yield Edge("UNIT", at, at + 1, word.word, _UNIT)
-        elif times := _REPEATS.get(word.word):
+        elif (times := _REPEATS.get(word.word)) and " as " not in question[word.end : word.end + 4]:
             yield Edge("REPEAT", at, at + 1, Quantity("number", times, times, word.text), _NUMBER)
         elif decade := _decade(words[at : at + 2]):
             yield Edge("DATE", at, at + 2, decade, 2 * _NUMBER)

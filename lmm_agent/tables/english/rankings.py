@@ -136,7 +136,9 @@ def scale_extreme(_: Schema, scale: Scale, column: Mention | None = None) -> Wei
         return Weighed(Ranking(scale.more, key, scale.mention, sense="scale"), -0.35)
     facets = tuple(facet for facet in column.facets if facet in scale.mention.facets)
     if scale.mention.facets[0].is_time:
-        facets = tuple(facet for facet in column.facets if facet.is_time)
+        facets = tuple(
+            facet for facet in column.facets if facet.is_time or (facet.is_place and facet.scale)
+        )
     if not facets or column.part:
         return None
     sense = "scale" if column.partial else ""  # "the newest hire" is a row, not a date

@@ -192,6 +192,8 @@ class _Sorter:
 
         is_attached = is_possessed or (is_compound and noun.facets)
         is_first = not found.asks and (is_ranked or is_compound)
+        if "who" in found.marks and noun.loose and noun.facets[1:] and not found.asks:
+            return  # "who pays" says nothing of which payment
         if self._is_joined:
             self._ask(_extended(found.asks[-1:], noun) or noun)
         elif is_attached or is_first or (self._is_open and not self._is_verb(noun)):

@@ -88,7 +88,7 @@ def _other(facet: Facet, scale: Field, standard: Standard) -> Cell | Workflow | 
 @rule(0.2)
 def comparison(_: Schema, column: Mention, comparative: str, standard: Standard) -> Filter | None:
     is_placing = comparative.endswith("time") and not column.facets[0].is_time
-    if isinstance(standard, Quantity) or (is_placing and isinstance(standard, Filter)):
+    if isinstance(standard, Quantity) or is_placing:
         return None  # a bound, or a neighbour
     if isinstance(standard, Filter) and standard.facet.is_time:
         return None

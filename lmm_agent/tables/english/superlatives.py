@@ -87,7 +87,13 @@ def _as_choice(plan: Plan, ranking: Ranking) -> Ranking:
     """ "Who is older, Ann or Bo?" is a superlative among those two."""
     found = plan.sketch
     choice = next((chosen for chosen in found.filters if sides_of(chosen)), None)
+    is_of_kinds = [
+        noun for noun in found.columns if noun.facets[0].is_text and not noun.facets[0].is_unique
+    ]
     if choice is None and ranking.sense == "choice":
+        if is_of_kinds and ranking.named and ranking.named.is_amount and not found.filters:
+            plan.marks.add("sum" if ranking.named.facet.is_a("additive") else "mean")
+            return replace(ranking, sense="amount")  # "which sex is heavier"
         raise UnclearError("A comparison needs something to compare with. Say than what.")
     is_other_asked = found.figures or any(not noun.loose for noun in found.columns)
     if choice is None or (ranking.sense != "choice" and is_other_asked):

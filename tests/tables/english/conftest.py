@@ -18,12 +18,12 @@ emp_id|full_name|dept|job_title|gender|age|annual_salary|bonus|hire_date|office|
 6|Fay Singh|Engineering|Manager|F|47|130000|9000|2018-04-16|London|No
 """
 SALES = """
-Order ID|Order Date|Region|Product|Qty|Revenue|Status
-101|2023-01-15|North|Laptop|2|2000|Shipped
-102|2023-03-04|South|Monitor|5|1000|Shipped
-103|2023-03-20|North|Monitor|1|200|Cancelled
-104|2024-01-08|West|Laptop|3|3000|Shipped
-105|2024-03-11|South|Desk Chair|4|2023|Pending
+Order ID|Order Date|Region|Product|Qty|Revenue|Status|Sales Rep
+101|2023-01-15|North|Laptop|2|2000|Shipped|Gus
+102|2023-03-04|South|Monitor|5|1000|Shipped|Hana
+103|2023-03-20|North|Monitor|1|200|Cancelled|Gus
+104|2024-01-08|West|Laptop|3|3000|Shipped|Ivan
+105|2024-03-11|South|Desk Chair|4|2023|Pending|Hana
 """
 CUSTOMERS = """
 customerID|gender|SeniorCitizen|tenure|Contract|Churn
