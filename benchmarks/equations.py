@@ -14,6 +14,7 @@ import os
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read on import
 
 import argparse
+import gc
 import json
 import statistics
 import time
@@ -72,6 +73,7 @@ def points(law: Law, rows: int, noise: float) -> tuple[np.ndarray, np.ndarray, n
 
 
 def timed_fit(model: Any, x: np.ndarray, y: np.ndarray) -> float:
+    gc.collect()  # or one program would pay for the garbage of another
     start = time.process_time()
     model.fit(x, y)
     return time.process_time() - start

@@ -46,7 +46,7 @@ STAGES: tuple[Stage, ...] = (
 
 QUICK = 5
 """A budget for one column and a millisecond: a constant, a line, a bend, a parabola, a wave."""
-THOROUGH = 60_000
+THOROUGH = 45_000
 """The default budget."""
 SEARCH_ROWS, CHECK_ROWS, FINAL_ROWS = 256, 2_000, 100_000
 """The most rows on which formulas are sought, the front is compared, and the winner is fitted."""
