@@ -1,0 +1,117 @@
+"""The loop that starts jobs as they fall due, and records how each run ends."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+import anyio
+from anyio.abc import TaskGroup
+from anyio.lowlevel import checkpoint, checkpoint_if_cancelled
+
+from lmm_agent.core.answer import Answer, plain_data
+from lmm_agent.core.errors import StorageError
+from lmm_agent.core.task import Status, Task
+from lmm_agent.scheduling.job import Run
+from lmm_agent.scheduling.store import INTERRUPTED, Claim, JobStore
+
+MOST_AT_ONCE = 32
+"""The most jobs of one agent that run at a time. The others wait their turn."""
+
+LONGEST_WAIT = 0.5
+"""Seconds between looks at the clock, which may leap, and at what other processes have done."""
+
+_log = logging.getLogger(__name__)
+
+
+class Firing:
+    """One spell of firing an agent's jobs. All its methods belong to one event loop."""
+
+    def __init__(
+        self,
+        store: JobStore,
+        execute: Callable[[Task], Awaitable[Any]],
+        now: Callable[[], datetime],
+        sleep: Callable[[float], Awaitable[object]] | None,
+    ) -> None:
+        self._store = store
+        self._execute = execute
+        self._now = now
+        self._sleep = sleep
+        self._in_hand = 0
+        self._is_stopping = False
+        self._news = anyio.Event()
+
+    async def run(self) -> None:
+        """Fire jobs until none is left or ``stop`` is called, and see the runs in hand through."""
+        failure = None
+        async with anyio.create_task_group() as group:
+            try:
+                await self._watch(group)
+            except Exception as error:  # raised in here, it would cut the runs off
+                failure = error
+        if failure is not None:
+            raise failure
+
+    def wake(self) -> None:
+        """Look at the jobs again now."""
+        self._news.set()
+
+    def stop(self) -> None:
+        """Start what is due by now, and nothing after that."""
+        self._is_stopping = True
+        self.wake()
+
+    async def _watch(self, group: TaskGroup) -> None:
+        while True:
+            self._news, is_last, now = anyio.Event(), self._is_stopping, self._now()
+            for id_ in self._store.ready(now, MOST_AT_ONCE - self._in_hand):
+                # A commit waits for the disk and for other processes. The thread is not abandoned
+                # on cancellation, so no claim is ever dropped.
+                if claim := await anyio.to_thread.run_sync(self._store.claim, id_, now):
+                    self._in_hand += 1
+                    group.start_soon(self._see_through, claim)
+            if is_last or not (self._in_hand or self._store.earliest()):
+                return
+            await self._wait(self._store.earliest(after=now))
+
+    async def _wait(self, until: datetime | None) -> None:
+        seconds = max((until - self._now()).total_seconds(), 0) if until else LONGEST_WAIT
+        if self._sleep is None or self._in_hand:
+            with anyio.move_on_after(min(seconds, LONGEST_WAIT)):
+                await self._news.wait()
+        elif not self._news.is_set():
+            await self._sleep(seconds)
+        await checkpoint()
+
+    async def _see_through(self, claim: Claim) -> None:
+        run = replace(claim.run, status=Status.FAILED, error=INTERRUPTED)
+        try:
+            run = _ended(claim.run, await self._execute(claim.task))
+        # A job that calls sys.exit, or awaits something cancelled, has only failed itself.
+        except (Exception, SystemExit, anyio.get_cancelled_exc_class()) as error:
+            await checkpoint_if_cancelled()
+            _log.exception("The job %r failed.", claim.task.description)
+            run = replace(run, error=f"{type(error).__name__}: {error}")
+        finally:
+            with anyio.CancelScope(shield=True):
+                await self._record(claim, run)
+            self._in_hand -= 1
+            self.wake()
+
+    async def _record(self, claim: Claim, run: Run) -> None:
+        try:
+            await anyio.to_thread.run_sync(self._store.finish, claim, run)
+        except StorageError:
+            _log.exception("The outcome of the job %r was not saved.", claim.task.description)
+
+
+def _ended(run: Run, value: object) -> Run:
+    if not isinstance(value, Answer):
+        return replace(run, status=Status.COMPLETED, value=plain_data(value))
+    if value.answered:
+        return replace(run, status=Status.COMPLETED, value=value.text)
+    return replace(run, status=Status.FAILED, error=value.text)
