@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from lmm_agent.providers.models.config import ModelConfig as ModelConfig
     from lmm_agent.providers.models.provider import make_provider as make_provider
     from lmm_agent.runtime.pool import AutoAgent as AutoAgent
+    from lmm_agent.scheduling.scheduler import Scheduler as Scheduler
     from lmm_agent.serve.mcp import serve_mcp as serve_mcp
     from lmm_agent.tables.table import Table as Table
     from lmm_agent.thinking.loop import ThinkLoop as ThinkLoop
@@ -64,6 +65,7 @@ _EXPORTS = {
     "NotMine": "core.call",
     "PriorityBudget": "memory.budget.optimizers",
     "RecencyBudget": "memory.budget.optimizers",
+    "Scheduler": "scheduling.scheduler",
     "SearchError": "net.search",
     "Status": "core.task",
     "SymbolicRegressor": "equations.regressor",

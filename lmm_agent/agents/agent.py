@@ -5,8 +5,9 @@ from __future__ import annotations
 import inspect
 import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import KW_ONLY, dataclass, field, fields
-from datetime import datetime
+from datetime import datetime, tzinfo
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
@@ -37,12 +38,14 @@ from lmm_agent.core.toolset import ToolSet
 from lmm_agent.memory.hot import HotMemory
 from lmm_agent.memory.long_term import LongTermMemory
 from lmm_agent.providers.symbolic import SymbolicProvider
+from lmm_agent.scheduling.scheduler import At, Every, Scheduler
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.knowledge.report import IngestReport
     from lmm_agent.knowledge.sources import Source
     from lmm_agent.net.search import SearchResult
+    from lmm_agent.scheduling.job import Job
     from lmm_agent.thinking.loop import ThinkLoop, ThinkResult
 
 T = TypeVar("T")
@@ -70,6 +73,7 @@ class LmmAgent:
     knowledge: Knowledge = field(default=_MADE_ON_INIT, repr=False)
     think_loop: ThinkLoop = field(default=_MADE_ON_INIT, repr=False)
     memory: HotMemory = field(default=_MADE_ON_INIT, repr=False)
+    scheduler: Scheduler = field(default=_MADE_ON_INIT, repr=False)
     home: str | os.PathLike[str] | None = field(default=None, repr=False)
     web: bool = field(default=False, repr=False)
     clock: Callable[[], datetime] | None = field(default=None, repr=False)
@@ -109,6 +113,8 @@ class LmmAgent:
         self.think_loop = _part("think_loop", self.think_loop, ThinkLoop, ThinkLoop)
         self.memory = _part("memory", self.memory, HotMemory, HotMemory)
         self._ltm = LongTermMemory(self.persona, self.home, self.knowledge, self.clock)
+        scheduler = _part("scheduler", self.scheduler, Scheduler, Scheduler)
+        self.scheduler = scheduler.serving(self.persona, self.home, self.clock)
         self._shared: dict[Any, Any] = {}
         self._start_afresh()
         # A faulty tool is reported now. The rest is made at the first request, if one ever comes.
@@ -253,6 +259,34 @@ class LmmAgent:
         """``search`` for plain code. It also works inside a running event loop."""
         return run_sync(self.search(query, limit=limit))
 
+    def schedule(
+        self,
+        task: Task | str,
+        *,
+        at: At | None = None,
+        every: Every | None = None,
+        cron: str | None = None,
+        timezone: str | tzinfo | None = None,
+    ) -> Job:
+        """Have ``execute`` get a task once ``at`` a time, ``every`` so often, or by ``cron``.
+
+        Jobs fire while ``running`` or ``run_schedule`` lasts. The same job is never added twice.
+        """
+        return self.scheduler.add(task, at=at, every=every, cron=cron, timezone=timezone)
+
+    def running(self) -> AbstractAsyncContextManager[None]:
+        """Fire due jobs in the background of an ``async with`` block."""
+        return self.scheduler.running(partial(perform, self))
+
+    async def run_schedule(self) -> None:
+        """Run ``setup``, fire jobs as they fall due, and return when none is left."""
+        await self._setup.ensure(self.setup, vars(self))
+        await self.scheduler.run(partial(perform, self))
+
+    def run_schedule_sync(self) -> None:
+        """``run_schedule`` for plain code. It also works inside a running event loop."""
+        run_sync(self.run_schedule())
+
     def conversation(self) -> Conversation:
         """Start a conversation, to pass to ``ask``."""
         return Conversation()
@@ -292,6 +326,7 @@ class LmmAgent:
     def close(self) -> None:
         """Release what the agent opened. A ``knowledge`` that was passed in stays open."""
         self._ltm.close()
+        self.scheduler.close()
         if self._owns_knowledge:
             self.knowledge.close()
 

@@ -36,6 +36,10 @@ class Home:
     def index(self) -> Path:
         return self.folder / f"{_PREFIX}index"
 
+    def run_lock(self, token: str) -> Path:
+        """The file that one run of a scheduled job keeps locked while it lasts."""
+        return self.folder / f"{_PREFIX}run-{token}"
+
     def owns(self, path: Path) -> bool:
         """Whether a resolved path is the home itself, or something that we keep in it."""
         return path == self.folder or (path.name.startswith(_PREFIX) and path.parent == self.folder)

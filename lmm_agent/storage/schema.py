@@ -66,6 +66,20 @@ _SOURCES: Migration = (
     record BLOB NOT NULL,  -- a pickle of how it ended; empty for a call that has only begun
     PRIMARY KEY (work, run, entry)
 )""",
+    """CREATE TABLE jobs (
+    persona  TEXT NOT NULL,
+    id       TEXT NOT NULL,
+    task     TEXT NOT NULL,  -- JSON
+    wording  TEXT,           -- the times as they were asked for; NULL once cancelled
+    timing   TEXT NOT NULL,  -- JSON
+    due      TEXT,           -- the next occurrence, in UTC; NULL if there is none
+    runs     INTEGER NOT NULL DEFAULT 0,
+    missed   INTEGER NOT NULL DEFAULT 0,
+    runner   TEXT,           -- names the lock of the run in hand
+    last_run TEXT,           -- JSON
+    PRIMARY KEY (persona, id)
+)""",
+    "CREATE INDEX jobs_by_time ON jobs (persona, due)",
     """CREATE TABLE revisions (
     topic TEXT PRIMARY KEY NOT NULL,
     token TEXT NOT NULL  -- random, and new with every change, so that derived data can be checked
