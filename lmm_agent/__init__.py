@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from lmm_agent.agents.decorator import auto as auto
     from lmm_agent.agents.hooks import LoggingHook as LoggingHook
     from lmm_agent.agents.hooks import ValidationHook as ValidationHook
+    from lmm_agent.agents.telemetry import Telemetry as Telemetry
     from lmm_agent.core.answer import Answer as Answer
     from lmm_agent.core.answer import Evidence as Evidence
     from lmm_agent.core.call import NotMine as NotMine
@@ -71,6 +72,7 @@ _EXPORTS = {
     "SymbolicRegressor": "equations.regressor",
     "Table": "tables.table",
     "Task": "core.task",
+    "Telemetry": "agents.telemetry",
     "TextPredictor": "generation.predictor",
     "ThinkLoop": "thinking.loop",
     "ThinkResult": "thinking.loop",

@@ -18,6 +18,7 @@ from lmm_agent.agents.bridge import keep_partial_trace
 from lmm_agent.agents.oversight import Oversight, describe
 from lmm_agent.agents.threads import run_async
 from lmm_agent.agents.trace import Trace
+from lmm_agent.core import observing
 from lmm_agent.core.answer import Answer, Step, plain_data
 from lmm_agent.core.arguments import ArgumentError
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
@@ -39,6 +40,14 @@ async def respond(
     request: Request, provider: Provider, tools: ToolSet, oversight: Oversight
 ) -> Answer:
     """Work on a request until it is answered or refused. The answer carries the whole trace."""
+    with observing.observer.run(request, oversight.trace.steps) as observed:
+        observed.append(await _respond(request, provider, tools, oversight))
+    return observed[0]
+
+
+async def _respond(
+    request: Request, provider: Provider, tools: ToolSet, oversight: Oversight
+) -> Answer:
     steps = oversight.trace.steps
     serving = current_request.set(request)
     try:
@@ -160,8 +169,9 @@ async def _call_all(
     steps: dict[int, list[Step]] = {index: [] for index in calls}
 
     async def make(index: int) -> None:
-        result = await _call(calls[index], tools[calls[index].name])
-        results[index] = await oversight.review(result, steps[index])
+        with observing.observer.tool(calls[index]) as observed:
+            observed.append(await _call(calls[index], tools[calls[index].name]))
+        results[index] = await oversight.review(observed[0], steps[index])
         steps[index].extend(_steps(results[index]))
         await oversight.trace.announce(steps[index])
 

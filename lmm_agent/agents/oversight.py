@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from lmm_agent.agents.threads import run_async
 from lmm_agent.agents.trace import Trace, Watcher
+from lmm_agent.core import observing
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.declaring import as_tool
@@ -164,7 +165,8 @@ class Oversight:
                 continue
             name = type(hook).__name__
             try:
-                reply = await run_async(partial(method, value, self._context))
+                with observing.observer.hook(name, point):
+                    reply = await run_async(partial(method, value, self._context))
                 if isinstance(reply, Block):
                     return reply
                 settled = settle(value, value if reply is None else reply)
