@@ -2,51 +2,68 @@
 
 from __future__ import annotations
 
+import math
+import os
 from collections.abc import Iterable, Sequence
-from functools import partial
+from dataclasses import KW_ONLY, dataclass, field
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING
 
-import anyio
-from anyio.lowlevel import checkpoint, checkpoint_if_cancelled
-
-from lmm_agent.agents.agent import LmmAgent, perform, status_of
 from lmm_agent.agents.bridge import run_sync
-from lmm_agent.agents.threads import is_async
-from lmm_agent.core.errors import TaskTimeoutError, UsageError
-from lmm_agent.core.task import Status, Task
-from lmm_agent.runtime.report import Outcome, Report
+from lmm_agent.core.askable import Askable
+from lmm_agent.core.errors import UsageError
+from lmm_agent.core.task import Task
+from lmm_agent.runtime.batch import Assignment, Batch, Progress
+from lmm_agent.runtime.members import behavior_of, checked_agent
+from lmm_agent.runtime.report import Report
+from lmm_agent.storage.home import Home
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
+@dataclass(eq=False)
 class AutoAgent:
     """Runs agents concurrently and reports how each one fared.
 
     At most ``concurrency`` tasks run at once. One that raises is tried up to ``max_tries`` times,
-    each for at most ``timeout`` seconds. A refusal is a considered reply and is not retried.
+    each for at most ``timeout`` seconds, with a pause that starts at ``backoff`` seconds and
+    doubles. A refusal is a considered reply and is not retried. No retry repeats a tool's side
+    effect. With a ``home``, a run that was killed resumes when the same agents are next given the
+    same tasks. With a ``cluster``, a Dask client or scheduler address, tasks run on its workers.
+
+    ``progress`` is ``True`` for a bar on the terminal, or a function of ``(done, total, task)``.
     """
 
-    def __init__(
-        self,
-        agents: Iterable[LmmAgent],
-        *,
-        max_tries: int = 1,
-        concurrency: int = 100,
-        timeout: float | None = None,
-    ) -> None:
-        self.agents = _checked_agents(agents)
-        for name, count in (("max_tries", max_tries), ("concurrency", concurrency)):
-            if not isinstance(count, int) or count < 1:
-                raise UsageError(f"{name} must be a whole number, 1 or more, not {count!r}.")
-        if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
-            raise UsageError(f"timeout must be a positive number of seconds, not {timeout!r}.")
-        self.max_tries = max_tries
-        self.concurrency = concurrency
-        self.timeout = timeout
+    agents: Iterable[Askable] = field(repr=False)
+    _: KW_ONLY
+    max_tries: int = 1
+    concurrency: int = 100
+    timeout: float | None = None
+    backoff: float = 0.1
+    fail_fast: bool = False
+    progress: bool | Progress = False
+    home: str | os.PathLike[str] | None = None
+    resume: bool = True
+    cluster: Client | str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.agents, Iterable):
+            raise UsageError("AutoAgent takes a list of agents: AutoAgent([agent]).")
+        self.agents = tuple(map(checked_agent, self.agents))
+        if not self.agents:
+            raise UsageError("AutoAgent needs at least one agent.")
+        self._check_options()
+        if self.home is not None:
+            self.home = Home.at(self.home).folder
+        self._identity = os.urandom(16).hex()
+        self._in_hand: set[Batch] = set()
 
     async def run(self, task: Task | str | None = None) -> Report:
         """Give every agent the task or, with none, its own behavior as the task."""
-        jobs = [(agent, Task.of(agent.behavior if task is None else task)) for agent in self.agents]
-        return await self._run_all(jobs)
+        return await self._run(
+            [Assignment(a, Task.of(behavior_of(a) if task is None else task)) for a in self.agents]
+        )
 
     def run_sync(self, task: Task | str | None = None) -> Report:
         """``run`` for plain code. It also works inside a running event loop."""
@@ -56,61 +73,41 @@ class AutoAgent:
         """Deal the tasks out to the agents in turn, so that who gets which never varies."""
         if isinstance(tasks, str) or not isinstance(tasks, Iterable):
             raise UsageError("map takes a list of tasks. For a single task, use run.")
-        return await self._run_all(list(zip(cycle(self.agents), map(Task.of, tasks))))
+        return await self._run(list(map(Assignment, cycle(self.agents), map(Task.of, tasks))))
 
     def map_sync(self, tasks: Iterable[Task | str]) -> Report:
         """``map`` for plain code. It also works inside a running event loop."""
         return run_sync(self.map(tasks))
 
-    async def _run_all(self, jobs: Sequence[tuple[LmmAgent, Task]]) -> Report:
-        waiting = enumerate(jobs)
-        outcomes: dict[int, Outcome] = {}
+    def cancel(self) -> None:
+        """Stop the runs in hand, from any thread. Each returns a report with what it had done."""
+        for batch in self._in_hand.copy():
+            batch.cancel()
 
-        async def work() -> None:
-            for index, (agent, task) in waiting:
-                outcomes[index] = await self._see_through(agent, task)
+    async def _run(self, assignments: Sequence[Assignment]) -> Report:
+        batch = Batch(self, assignments)
+        self._in_hand.add(batch)
+        try:
+            return await batch.run(self._identity)
+        finally:
+            self._in_hand.remove(batch)
 
-        async with anyio.create_task_group() as group:
-            for _ in range(min(self.concurrency, len(jobs))):
-                group.start_soon(work)
-        return Report(tuple(outcomes[index] for index in range(len(jobs))))
+    def _check_options(self) -> None:
+        for name in ("max_tries", "concurrency"):
+            if not isinstance(count := getattr(self, name), int) or count < 1:
+                raise UsageError(f"{name} must be a whole number, 1 or more, not {count!r}.")
+        if not (
+            self.timeout is None or (isinstance(self.timeout, int | float) and self.timeout > 0)
+        ):
+            raise UsageError(f"timeout must be a positive number of seconds, not {self.timeout!r}.")
+        if not (isinstance(self.backoff, int | float) and 0 <= self.backoff < math.inf):
+            raise UsageError(f"backoff must be seconds, 0 or more, not {self.backoff!r}.")
+        for name in ("fail_fast", "resume"):
+            if not isinstance(flag := getattr(self, name), bool):
+                raise UsageError(f"{name} must be True or False, not {flag!r}.")
+        if not (isinstance(self.progress, bool) or callable(self.progress)):
+            raise UsageError(f"progress must be True, False or a function, not {self.progress!r}.")
+        if self.cluster is not None:
+            from lmm_agent.runtime.cluster import check_cluster
 
-    async def _see_through(self, agent: LmmAgent, task: Task) -> Outcome:
-        outcome = partial(Outcome, persona=agent.persona, task=task)
-        tries = 0
-        while True:
-            await checkpoint()
-            tries += 1
-            try:
-                value = await self._try(agent, task)
-            # An agent that calls sys.exit, or awaits something cancelled, has only failed itself.
-            except (Exception, SystemExit, anyio.get_cancelled_exc_class()) as error:
-                await checkpoint_if_cancelled()
-                if tries == self.max_tries or not _worth_retrying(error, agent):
-                    return outcome(status=Status.FAILED, error=error, tries=tries)
-            else:
-                return outcome(status=status_of(value), value=value, tries=tries)
-
-    async def _try(self, agent: LmmAgent, task: Task) -> Any:
-        with anyio.move_on_after(self.timeout):
-            return await perform(agent, task)
-        raise TaskTimeoutError(f"{agent.persona} did not finish within {self.timeout} seconds.")
-
-
-def _worth_retrying(error: BaseException, agent: LmmAgent) -> bool:
-    if isinstance(error, TaskTimeoutError):
-        return is_async(agent.execute)  # a thread is still at work, and must not be doubled
-    return not isinstance(error, UsageError | SystemExit)
-
-
-def _checked_agents(agents: Iterable[LmmAgent]) -> tuple[LmmAgent, ...]:
-    if not isinstance(agents, Iterable):
-        raise UsageError("AutoAgent takes a list of agents: AutoAgent([agent]).")
-    pool = tuple(agents)
-    if not pool:
-        raise UsageError("AutoAgent needs at least one agent.")
-    for agent in pool:
-        if not isinstance(agent, LmmAgent):
-            remedy = f" Call it to make one: {agent.__name__}()." if isinstance(agent, type) else ""
-            raise UsageError(f"{agent!r} is not an agent.{remedy}")
-    return pool
+            check_cluster(self.cluster)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from lmm_agent.agents.oversight import describe
+from lmm_agent.core.answer import plain_data
 from lmm_agent.core.task import Status, Task
 
 
@@ -13,7 +15,8 @@ class Outcome:
     """How one agent, named by its ``persona``, fared with one task.
 
     ``value`` is what ``execute`` returned, and ``error`` what its last try raised. A refused
-    ``Answer`` is ``FAILED`` with no error: it is the ``value``, and holds the reason.
+    ``Answer`` is ``FAILED`` with no error: it is the ``value``, and holds the reason. ``uncertain``
+    names the tool calls that were cut off midway, and so may or may not have had their effect.
     """
 
     persona: str
@@ -22,6 +25,7 @@ class Outcome:
     value: Any = None
     error: BaseException | None = None
     tries: int
+    uncertain: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,3 +38,11 @@ class Report:
     def ok(self) -> bool:
         """Whether every outcome is ``COMPLETED``."""
         return all(outcome.status is Status.COMPLETED for outcome in self.outcomes)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The report as plain data that ``json.dumps`` accepts."""
+        outcomes = [
+            {**plain_data(each), "error": None if each.error is None else describe(each.error)}
+            for each in self.outcomes
+        ]
+        return {"ok": self.ok, "outcomes": outcomes}

@@ -1,12 +1,15 @@
 import asyncio
+import json
 import runpy
 import sys
 import threading
 from pathlib import Path
 
+import anyio
 import pytest
 
 from lmm_agent import Answer, AutoAgent, LmmAgent, LmmError, Status, Task, auto
+from lmm_agent.runtime.errors import TaskCancelledError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -71,7 +74,7 @@ def test_an_exception_is_retried(max_tries, status):
             raise faults.pop()
         return 0
 
-    (outcome,) = AutoAgent([flaky()], max_tries=max_tries).run_sync().outcomes
+    (outcome,) = AutoAgent([flaky()], max_tries=max_tries, backoff=0).run_sync().outcomes
     assert (outcome.status, outcome.tries) == (status, min(max_tries, 3))
 
 
@@ -125,6 +128,64 @@ def test_cancelling_a_run_stops_it_and_leaves_nothing_behind():
     assert asyncio.run(main()) == 1
 
 
+def test_the_pause_between_tries_doubles_up_to_a_minute(monkeypatch):
+    pauses = []
+
+    async def sleep(seconds):
+        pauses.append(seconds)
+
+    monkeypatch.setattr(anyio, "sleep", sleep)
+    AutoAgent([auto(lambda me, task: 1 / 0)()], max_tries=6, backoff=10).run_sync()
+    assert pauses == [10, 20, 40, 60, 60]
+
+
+def test_cancel_from_another_thread_keeps_what_had_finished():
+    @auto
+    async def waiting(me, task):
+        if task.description == "slow":
+            threading.Thread(target=pool.cancel).start()
+            await asyncio.sleep(60)
+        return task.description
+
+    pool = AutoAgent([waiting()], concurrency=1)
+    done, cut, unstarted = pool.map_sync(["quick", "slow", "last"]).outcomes
+    assert (done.value, cut.tries, unstarted.tries) == ("quick", 1, 0)
+    assert type(cut.error) is type(unstarted.error) is TaskCancelledError
+    assert pool.map_sync(["again"]).ok
+
+
+def test_fail_fast_stops_the_others_and_still_reports_on_each():
+    ended = []
+
+    @auto
+    async def waiting(me, task):
+        try:
+            await asyncio.sleep(60)
+        finally:
+            ended.append(task)
+
+    pool = AutoAgent([waiting(), auto(lambda me, task: 1 / 0)()], fail_fast=True)
+    stopped, failed = pool.run_sync().outcomes
+    assert (type(stopped.error), type(failed.error)) == (TaskCancelledError, ZeroDivisionError)
+    assert len(ended) == 1
+
+
+def test_progress_is_told_of_each_task_and_cannot_cost_a_result(caplog):
+    told = []
+    AutoAgent([echo()], concurrency=1, progress=lambda *a: told.append(a)).map_sync(["a", "b"])
+    assert told == [(1, 2, "a"), (2, 2, "b")]
+    assert AutoAgent([echo()], progress=lambda *a: 1 / 0).map_sync(["a", "b"]).ok
+    assert caplog.text.count("progress failed") == 1
+    assert AutoAgent([echo()], progress=True).run_sync().ok
+
+
+def test_a_report_is_plain_data():
+    report = AutoAgent([echo(), auto(lambda me, task: 1 / 0)()]).run_sync("hi")
+    good, bad = json.loads(json.dumps(report.to_dict()))["outcomes"]
+    assert (good["status"], good["value"], good["error"]) == ("completed", "hi", None)
+    assert bad["error"] == "ZeroDivisionError: division by zero"
+
+
 @pytest.mark.parametrize(
     ("misuse", "says"),
     [
@@ -134,6 +195,10 @@ def test_cancelling_a_run_stops_it_and_leaves_nothing_behind():
         (lambda: AutoAgent([echo()], max_tries=0), "max_tries"),
         (lambda: AutoAgent([echo()], concurrency=1.5), "concurrency"),
         (lambda: AutoAgent([echo()], timeout=-1), "timeout"),
+        (lambda: AutoAgent([echo()], backoff=float("nan")), "backoff"),
+        (lambda: AutoAgent([echo()], progress="yes"), "progress"),
+        (lambda: AutoAgent([echo()], home=3), "path of a folder"),
+        (lambda: AutoAgent([echo()], cluster=8786), "Dask client"),
         (lambda: AutoAgent([echo()]).map_sync("one task"), "use run"),
         (lambda: AutoAgent([echo()]).run_sync(["a", "b"]), "not list"),
     ],

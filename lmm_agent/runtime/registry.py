@@ -1,0 +1,176 @@
+"""Agents that can be found by name or capability, and called by one another."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from lmm_agent.agents.agent import LmmAgent, perform
+from lmm_agent.core.answer import Answer
+from lmm_agent.core.askable import Askable
+from lmm_agent.core.declaring import as_tool
+from lmm_agent.core.errors import UsageError
+from lmm_agent.core.task import Task
+from lmm_agent.core.tool import Tool
+from lmm_agent.language.terms import fold, searchable, terms
+from lmm_agent.runtime.chain import Chain, current_chain
+from lmm_agent.runtime.members import behavior_of, checked_agent, has_own_execute
+from lmm_agent.toolkit.workspace.dictation import Dictation
+
+MAX_DEPTH = 10
+_LEADS = ("ask {}", "ask {} to", "ask the {}", "ask the {} to")
+_MAX_TOOL_NAME = 64
+_PARAMETERS = {
+    "type": "object",
+    "properties": {"task": {"type": "string", "description": "The whole request, in English."}},
+    "required": ["task"],
+}
+
+
+@dataclass(frozen=True, slots=True)
+class _Member:
+    """An agent under its name. Calling it adds a link to the caller's chain."""
+
+    name: str
+    agent: Askable
+    capabilities: tuple[str, ...]
+    max_depth: int
+
+    async def __call__(self, task: str) -> Any:
+        chain = current_chain.get() or Chain()
+        names = (*chain.names, self.name)
+        if len(names) > self.max_depth:
+            return Answer.refusal(
+                f"Agents may call one another only {self.max_depth} deep: {' -> '.join(names)}."
+            )
+        with Chain(chain.context, names).followed():
+            if isinstance(self.agent, LmmAgent) and has_own_execute(self.agent):
+                return await perform(self.agent, Task(task))
+            return await self.agent.ask(task)
+
+
+class Registry:
+    """A set of agents with unique names. An agent's name is its persona unless ``add`` gives one.
+
+    A chain of calls from agent to agent is refused past ``max_depth``, and shares one ``context``.
+    Chains that run at the same time count, and share, nothing with each other.
+    """
+
+    def __init__(self, agents: Iterable[Askable] = (), *, max_depth: int = MAX_DEPTH) -> None:
+        if not isinstance(agents, Iterable):
+            raise UsageError("Registry takes a list of agents: Registry([agent]).")
+        if not isinstance(max_depth, int) or max_depth < 1:
+            raise UsageError(f"max_depth must be a whole number, 1 or more, not {max_depth!r}.")
+        self._max_depth = max_depth
+        self._members: dict[str, _Member] = {}
+        for agent in agents:
+            self.add(agent)
+
+    def add(
+        self, agent: Askable, *, name: str | None = None, capabilities: Sequence[str] = ()
+    ) -> None:
+        """Add an agent. ``capabilities`` are phrases that say what it can do, for ``find``."""
+        agent = checked_agent(agent)
+        name = agent.persona if name is None else name
+        phrases = (capabilities,) if isinstance(capabilities, str) else tuple(capabilities)
+        if not all(isinstance(text, str) and text.strip() for text in (name, *phrases)):
+            raise UsageError(f"A name and each capability must be words, not {(name, *phrases)}.")
+        member = _Member(name, agent, phrases, self._max_depth)
+        if self._members.setdefault(name.casefold(), member) is not member:
+            raise UsageError(f'There is already an agent "{name}". Use add(agent, name="...").')
+
+    def __getitem__(self, name: str) -> Askable:
+        """The agent of that name, in upper or lower case."""
+        return self._member(name).agent
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and name.casefold() in self._members
+
+    def __iter__(self) -> Iterator[Askable]:
+        """The agents in the order added, so that a registry can be given to ``AutoAgent``."""
+        return iter([member.agent for member in self._members.values()])
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    def find(self, capability: str) -> list[Askable]:
+        """The agents with a description that has every word of ``capability``, in any form.
+
+        Those that were added with such a capability come first. Then come those that say so in
+        their name or behavior, or in one of their own tools. Ties keep the order added.
+        """
+        wanted = set(terms(capability))
+
+        def covers(texts: Iterable[str]) -> bool:
+            return bool(wanted) and any(wanted <= set(searchable(t).split()) for t in texts)
+
+        members = list(self._members.values())
+        declared = [m for m in members if covers(m.capabilities)]
+        described = [m for m in members if not covers(m.capabilities) and covers(_descriptions(m))]
+        return [member.agent for member in (*declared, *described)]
+
+    def tool(self, name: str) -> Tool:
+        """The agent as a tool for another, which takes requests that open "ask NAME"."""
+        member = self._member(name)
+        agent = member.agent
+        abilities = [f"It can: {'; '.join(member.capabilities)}."] if member.capabilities else []
+        return Tool(
+            f"ask_{_slug(member.name) or list(self._members).index(name.casefold())}",
+            " ".join([f"Hand a task to the agent {member.name}.", behavior_of(agent), *abilities]),
+            _PARAMETERS,
+            member,
+            # A plain agent acts only through tools, and each of those calls is journalled itself.
+            idempotent=isinstance(agent, LmmAgent) and not has_own_execute(agent),
+            timeout=None,
+            symbolic=False,
+            bidder=Dictation([lead.format(member.name) for lead in _LEADS], "task", _as_written),
+        )
+
+    async def call(self, name: str, task: str) -> Any:
+        """Hand a task to an agent from your own code, as a link of the present chain."""
+        return await self._member(name)(task)
+
+    @property
+    def context(self) -> dict[str, Any]:
+        """What the agents and tools of the present chain share."""
+        if (chain := current_chain.get()) is None:
+            raise UsageError(
+                "Only a call chain has a context. Begin one with `with registry.chain():`, "
+                "or run the agent in a pool."
+            )
+        return chain.context
+
+    @contextmanager
+    def chain(self, **context: Any) -> Iterator[dict[str, Any]]:
+        """Give the calls in the block a context of their own, which starts with these values."""
+        with Chain(context, (current_chain.get() or Chain()).names).followed():
+            yield context
+
+    def _member(self, name: str) -> _Member:
+        if name not in self:
+            from difflib import get_close_matches
+
+            names = [member.name for member in self._members.values()]
+            nearest = get_close_matches(str(name), names, n=1, cutoff=0)
+            remedy = f'did you mean "{nearest[0]}"?' if nearest else "it is empty."
+            raise UsageError(f'No agent "{name}" in the registry; {remedy}')
+        return self._members[name.casefold()]
+
+
+def _descriptions(member: _Member) -> Iterator[str]:
+    yield f"{member.name} {behavior_of(member.agent)}"
+    if isinstance(member.agent, LmmAgent):
+        for tool in map(as_tool, member.agent._own_tools()):
+            if not isinstance(tool.function, _Member):  # whom it knows is not what it can do
+                yield f"{tool.name.replace('_', ' ')} {tool.description}"
+
+
+def _slug(name: str) -> str:
+    return "_".join(re.findall("[a-z0-9]+", fold(name)))[: _MAX_TOOL_NAME - len("ask_")]
+
+
+def _as_written(text: str, quoted: bool) -> str:
+    return text
