@@ -1,4 +1,4 @@
-"""Short requests to three sets of ordinary functions. Each folder lists its requests and outcomes."""
+"""Short requests to three sets of ordinary functions. Each folder lists their outcomes."""
 
 import ast
 import inspect

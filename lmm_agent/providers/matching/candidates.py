@@ -19,7 +19,6 @@ from lmm_agent.providers.matching.gazetteer import is_region, kinds_of, known_ph
 from lmm_agent.providers.matching.literals import find_literals
 from lmm_agent.providers.matching.wording import Wording, span
 
-_POSSESSIVE = re.compile(r"['’]s$")
 _SIZE = re.compile(r"(\d{1,9})x(\d{1,9})")
 _TODAY_IS = re.compile(r"\btoday is $", re.IGNORECASE)
 _LONGEST_STREET = 5
@@ -268,7 +267,7 @@ def _addresses(wording: Wording, names: list[Candidate]) -> Iterator[Candidate]:
             yield of_words(wording, "address", first, last)
 
 
-def without_possessive(candidate: Candidate, wording: Wording) -> str:
-    """The owner in "Ada's orders". At the end of a phrase the ending is a part of the name."""
-    owns = wording.is_joined(candidate.last) and wording.terms[candidate.last]
-    return _POSSESSIVE.sub("", candidate.text) if owns else candidate.text
+def is_owner(wording: Wording, found: Candidate) -> bool:
+    """Whether it is as in "Ada's orders". In "dinner at Luigi's" the ending is part of the name."""
+    has_ending = found.text.endswith(("'s", "’s")) and wording.is_joined(found.last)
+    return has_ending and bool(wording.terms[found.last])

@@ -57,6 +57,8 @@ class Catalogue:
 
     def shortlist(self, wording: Wording, candidates: Sequence[Candidate]) -> list[Profile]:
         """The tools that share the most, and the rarest, words with the request, in their order."""
+        if len(self.profiles) == 1:
+            return self.profiles
         implied = tool_words("implied")
         kinds = {"money" if c.kind == "currency" else c.kind for c in candidates} & implied.keys()
         said = dict.fromkeys((term for kind in sorted(kinds) for term in terms(implied[kind])), 0.5)

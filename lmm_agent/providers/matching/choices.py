@@ -67,7 +67,12 @@ def _whole(
             strength = min(strength, meanings.get(key, float(wording.words[at] == key)))
             if not strength:
                 break
-        if len(wanted) == 1 and not strength and any(head.at == first for head in wording.heads):
+        if (
+            len(wanted) == 1
+            and strength < 1
+            and wording.is_verb(first)
+            and any(head.at == first for head in wording.heads)
+        ):
             strength = SYNONYM * bool(verb_classes(wording.terms[first]) & verb_classes(wanted[0]))
         if not strength and len(wanted) == 1 and _is_clipped(wording.words[first], name.lower()):
             strength = CLIPPED
@@ -115,6 +120,8 @@ def _flag_mentions(
     is_inverse = not listed("flags", "against").isdisjoint(slot.words)
     hits = 0
     for at, meanings in enumerate(wording.senses):
+        if wording.terms[at] in profile.topics and wording.terms[at] not in telling:
+            continue
         if not (wording.quoted >> at & 1 or telling.isdisjoint(meanings)):
             hits |= 1 << at
         elif wording.terms[at] in opposite:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from lmm_agent.providers.matching.candidates import Candidate
+from lmm_agent.providers.matching.candidates import Candidate, is_owner
 from lmm_agent.providers.matching.english import (
     leads_of,
     listed,
@@ -145,12 +145,18 @@ def _comparison(scene: Scene, slot: Slot, found: Candidate, around: Surroundings
     return Cue(BOUND, "though it is a bound") if is_bound else None
 
 
+def _owner(scene: Scene, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
+    is_somebody = slot.role in ("person", "maker") and is_owner(scene.wording, found)
+    return Cue(WEAK_LEAD, "it is the owner") if is_somebody else None
+
+
 _RULES: tuple[Callable[[Scene, Slot, Candidate, Surroundings], Cue | None], ...] = (
     _label,
     _lead_word,
     _what_it_is_of,
     _object_of_verb,
     _comparison,
+    _owner,
 )
 
 
@@ -196,7 +202,7 @@ def _before(scene: Scene, first: int) -> list[tuple[int, float]]:
 
 def _after(scene: Scene, candidate: Candidate) -> list[tuple[int, float]]:
     wording, links = scene.wording, listed("links", "before_label")
-    if candidate.kind == "text":
+    if candidate.kind == "text" or is_owner(wording, candidate):
         return []
     at, words = candidate.last, wording.words
     if words[at : at + 1] == ("as",) or (

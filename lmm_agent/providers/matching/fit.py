@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -17,7 +18,7 @@ from lmm_agent.providers.matching.scene import Scene, outermost
 from lmm_agent.providers.matching.values import is_tally
 from lmm_agent.providers.matching.wording import members, runs, span
 
-BASE, TOPIC, COVERAGE = 0.29, 0.42, 0.28
+BASE, TOPIC, COVERAGE = 0.305, 0.42, 0.28
 PER_CLEAR_ARGUMENT, MOST_ARGUMENTS, CLEAR = 0.05, 4, 1.3
 OTHER_VERB, NO_VERB, OTHER_THING, GUESSED = 0.45, 0.3, 0.16, 0.14
 OTHER_KIND, OTHER_DEED, BY_SYNONYM = 0.18, 0.25, 0.2
@@ -123,6 +124,8 @@ def _off_topic(account: Account) -> float:
 def _operators(account: Account) -> float:
     """ "The oldest player whose team is not Leeds" asks more than a look-up of Leeds answers."""
     scene, wording = account.scene, account.scene.wording
+    if listed("queries", "operators").isdisjoint(wording.words):
+        return 0
     used = union(option.candidate for option in account.chosen) | wording.quoted | scene.taught
     unused = members(span(*wording.sentence(account.aim.trigger)) & ~used)
     found = [at for at in unused if wording.words[at] in listed("queries", "operators")]
@@ -140,6 +143,7 @@ def _no_verb(account: Account) -> float:
     if not profile.acts or account.aim.verb != "absent":
         return 0
     is_wanted = any(head.is_asked for head in scene.wording.heads)
+    is_wanted = is_wanted or scene.wording.gaps[account.aim.trigger + 1].startswith(":")  # "Note:"
     is_setting = not profile.deeds.isdisjoint(("acting.change", "acting.start"))
     return NO_VERB * (profile.undoes or not (is_wanted or is_setting))
 
@@ -226,7 +230,7 @@ def _ignored_words(account: Account) -> float:
     start, end = scene.wording.sentence(account.aim.trigger)
     if not profile.acts:
         count = (account.ignored_words & span(start, end)).bit_count()
-        return PASSED_OVER * count / max(_signs(account), 1) ** 1.5
+        return PASSED_OVER * count / math.pow(max(_signs(account), 1), 1.5)
     command = -1 if profile.undoes else span(account.aim.trigger, end)
     count = (account.ignored_words & command).bit_count()
     is_strict = profile.undoes or account.aim.verb == "absent"

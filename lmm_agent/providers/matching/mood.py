@@ -21,7 +21,8 @@ def objection(scene: Scene, trigger: int, used: int) -> str:
     start, end = wording.sentence(trigger)
     free = span(0, len(wording.words)) & ~used & ~scene.taught & ~wording.quoted & ~_idle(wording)
     heads = [head for head in wording.heads if start <= head.start <= trigger]
-    if any(_says(wording, at, "retractions") for at in members(free)):
+    retractions = listed_phrases("mood", "retractions")
+    if any(phrase_end(wording.words, at, retractions) > at for at in members(free)):
         return DENIED
     if scene.profile.acts:
         return _to_action(scene, heads, trigger, free, end)
@@ -53,6 +54,8 @@ def _to_action(scene: Scene, heads: list[Head], trigger: int, free: int, end: in
     following = _words(wording, free & span(own.at, trigger + 2 if is_command else end))
     if not own.is_asked and following & _auxiliaries():
         return SUPPOSED
+    if any(wording.words[at] == "each" and wording.is_joined(at + 1) for at in members(free)):
+        return 'it cannot honour "each"'
     changes = (at for at in members(free) if wording.words[at] == "by")
     is_setter = "set" in scene.profile.verbs
     if is_setter and any("".join(wording.terms[at + 1 : at + 2]).isdigit() for at in changes):

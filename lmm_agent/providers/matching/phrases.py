@@ -37,7 +37,9 @@ def find_phrases(wording: Wording, solid: int, taken: int) -> list[Candidate]:
         if _is_command(wording, head.at, is_sure=head.opens_sentence or head.is_asked):
             free &= ~(1 << head.at)
     for at in members(free):
-        if _is_predicate(wording, at) or wording.tokens[at].text in listed("queries", "operators"):
+        if _is_predicate(wording, at, taken) or wording.tokens[at].text in listed(
+            "queries", "operators"
+        ):
             free &= ~(1 << at)
     for at in range(1, len(wording.words)):  # "web-api" is one word, whatever its parts mean
         if wording.gaps[at] == "-" and free >> (at - 1) & 3 and not solid >> (at - 1) & 3:
@@ -68,11 +70,13 @@ def _is_command(wording: Wording, at: int, *, is_sure: bool) -> bool:
     return is_sure or has_object or bool(verb_classes(wording.terms[at]))
 
 
-def _is_predicate(wording: Wording, at: int) -> bool:
+def _is_predicate(wording: Wording, at: int, own: int) -> bool:
     """Whether a word is a verb or an adverb in the middle of a sentence: "that serves fish"."""
     word, before = wording.words[at], wording.words[at - 1] if at else ""
     if not wording.tokens[at].text.islower() or "-" in wording.gaps[at] + wording.gaps[at + 1]:
         return False
+    if wording.gaps[at + 1].startswith("("):
+        return True  # the f of f(x)
     if before in listed("links", "before_verb") and is_verb_form(word) | wording.is_verb(at):
         has_object = wording.is_joined(at + 1) and not wording.terms[at + 1]
         is_last = not wording.is_joined(at + 1)
@@ -80,8 +84,15 @@ def _is_predicate(wording: Wording, at: int) -> bool:
     is_participle = word.endswith(("ing", "ed")) and is_verb_form(word)
     following = wording.tokens[at + 1] if wording.is_joined(at + 1) else None
     has_object = following is not None and not (following.term and following.text.islower())
-    follows_noun = bool(at and wording.terms[at - 1])
+    # "Events happening in", "trains leaving at", but not "quantum computing by".
+    is_placed = following is not None and following.word in _prepositions()
+    may_be_noun = word.endswith("ing") and is_placed and not (own << 1) >> at & 1
+    follows_noun = bool(at and wording.terms[at - 1]) and not (may_be_noun and before[-1] != "s")
     return is_adverb(word) or (is_participle and has_object and follows_noun)
+
+
+def _prepositions() -> frozenset[str]:
+    return lexicon.function_words(word_class="prepositions")
 
 
 def find_texts(
@@ -123,7 +134,7 @@ def _text_starts(wording: Wording, slot: Slot, others: Sequence[Candidate], own:
     unfit = (
         listed("mood", "conditions") | listed("links", "lists") | {"me", "us", "it", "them", *leads}
     )
-    unfit |= lexicon.function_words(word_class="prepositions")
+    unfit |= _prepositions()
     starts = marked | {at for at in bare if at < len(words) and words[at] not in unfit}
     return sorted(at for at in starts if at < len(words))
 
@@ -132,7 +143,7 @@ def _text_ends(
     wording: Wording, profile: Profile, slot: Slot, others: Sequence[Candidate], own: int
 ) -> list[int]:
     """Where something else may begin: another value, another label or the tool's own noun."""
-    leading = lexicon.function_words(word_class="prepositions") | {"and"}
+    leading = _prepositions() | {"and"}
     labels = {term for other in profile.slots if other is not slot for term in other.terms}
     labels |= listed_terms("names", "courtesies")
     values = union(c for c in others if c.kind != "phrase" or c.kinds)

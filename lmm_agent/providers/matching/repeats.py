@@ -31,6 +31,8 @@ def find_rows(scene: Scene, options: Options, first: list[Option]) -> list[list[
     """The arguments of each call, in order. With no more values, just ``first``."""
     columns = {option.slot: [option] for option in first}
     spent = union(option.candidate for option in first)
+    if all(o.candidate.mask & spent for found in options.values() for o in found):
+        return [first]
     best: dict[Candidate, float] = {}
     for option in (option for found in options.values() for option in found):
         best[option.candidate] = max(option.score, best.get(option.candidate, 0))

@@ -192,6 +192,8 @@ def _role(keys: list[str], described: list[str]) -> str:
     by_term = _by_term("roles")
     roles = [by_term[key] for key in reversed(keys) if key in by_term]
     told = [by_term[term] for term in described if term in by_term]
+    if "means" in roles:
+        return "means"
     if "email" in roles or (roles[:1] == ["person"] and told[:1] == ["email"]):
         return "email"
     # "city_name" is a place and "from_city" too: some words only say which, or what about it.

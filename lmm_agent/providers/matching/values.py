@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from lmm_agent.language import lexicon
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import term_of
 from lmm_agent.language.units import dimension_of
-from lmm_agent.providers.matching.candidates import Candidate, without_possessive
+from lmm_agent.maths.limits import MathsError
+from lmm_agent.providers.matching.candidates import Candidate, is_owner
 from lmm_agent.providers.matching.english import listed_terms, tool_words
 from lmm_agent.providers.matching.gazetteer import with_region
 from lmm_agent.providers.matching.scene import Scene
@@ -129,11 +131,26 @@ def _amount(slot: Slot, candidate: Candidate) -> Value | None:
     if (slot.role == "id" and wanted != "count") or dimension == dimension_of(slot.unit) == "time":
         return None
     if dimension == dimension_of(slot.unit):
-        doubt = f'"{candidate.text}" is not in {slot.unit.replace("_", " ")}'
-        return Value(number, NUMBER + SAME_MEASURE, f"it measures {measure}", doubt)
+        return _converted(slot, candidate)
     if measure == wanted or (wanted, unit) == ("year", "year"):
         return Value(number, NUMBER + SAME_MEASURE, f"it measures {measure}")
     return Value(number, NUMBER + OTHER_MEASURE if wanted else NUMBER / 2, "it is a number")
+
+
+def _converted(slot: Slot, candidate: Candidate) -> Value:
+    fit, wanted = NUMBER + SAME_MEASURE, slot.unit.replace("_", " ")
+    if dimension_of(slot.unit) == "currency":  # there is no rate to go by
+        return Value(candidate.value, fit, "it is money", f'"{candidate.text}" is not in {wanted}')
+    from lmm_agent.maths.conversion import convert
+    from lmm_agent.maths.node import Node
+
+    count = Node("NUMBER", value=Fraction(str(candidate.value)))
+    amount = Node("amount", (count, Node("UNIT", value=candidate.unit)))
+    try:
+        value = convert(Node("amounts", (amount,)), Node("UNIT", value=slot.unit)).value
+    except MathsError as error:  # volts are no amperes, though both measure electricity
+        return Value(candidate.value, fit + OTHER_MEASURE, "it is a number", str(error).rstrip("."))
+    return Value(float(value), fit, f"it converts to {wanted}")
 
 
 def _wants_fraction(slot: Slot) -> bool:
@@ -160,6 +177,8 @@ def _textual(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
         return None
     if kind in ("phrase", "text"):
         fit = _fit_of_words(scene, slot, candidate, fit)
+    elif kind == "name" and slot.words == ("country",):
+        fit -= 2 * OWN_WORDS  # most countries are in the gazetteer
     elif slot.role == "year" and kind == "number":
         fit += SAME_MEASURE if candidate.value in _YEARS else OTHER_MEASURE
     return Value(_spelt(scene, slot, candidate), fit, why)
@@ -194,8 +213,8 @@ def _spelt(scene: Scene, slot: Slot, candidate: Candidate) -> str:
         return candidate.unit
     if candidate.kind == "duration" and slot.schema.get("format") == "duration":
         return f"PT{candidate.value.value.total_seconds():.0f}S"
-    if candidate.kind in ("name", "place", "phrase"):
-        text = without_possessive(candidate, scene.wording)
+    if candidate.kind in ("name", "place", "phrase") and is_owner(scene.wording, candidate):
+        text = text[:-2]
     if slot.role == "place" and _WITH_REGION.search(slot.description):
         return with_region(text)
     return text

@@ -53,10 +53,19 @@ def test_units_place_values(filled):
     }
 
 
-def test_a_value_in_another_unit_is_not_passed_as_it_stands(filled):
-    properties = {"radius": number("In miles.")}
-    assert filled("find shops within 3 miles", "find_shops", "", properties) == {"radius": 3}
-    assert filled("find shops within 3 km", "find_shops", "", properties) is None
+@pytest.mark.parametrize(
+    ("unit", "amount", "arguments"),
+    [
+        ("meters", "3 m", {"limit": 3}),
+        ("meters", "175 cm", {"limit": 1.75}),
+        ("Celsius", "212 °F", {"limit": 100}),
+        ("dollars", "5 euros", None),
+        ("volts", "5 amps", None),
+    ],
+)
+def test_a_value_in_another_unit_is_converted_or_not_used(filled, unit, amount, arguments):
+    properties = {"limit": number(f"In {unit}.")}
+    assert filled(f"set the limit to {amount}", "set_limit", "", properties) == arguments
 
 
 @pytest.mark.parametrize(("description", "rate"), [("As a decimal.", 0.05), ("In percent.", 5)])
