@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lmm_agent.agents.agent import LmmAgent as LmmAgent
+    from lmm_agent.agents.context import Context as Context
     from lmm_agent.agents.decorator import auto as auto
     from lmm_agent.agents.hooks import LoggingHook as LoggingHook
     from lmm_agent.agents.hooks import ValidationHook as ValidationHook
+    from lmm_agent.agents.nesting import CallError as CallError
     from lmm_agent.agents.telemetry import Telemetry as Telemetry
+    from lmm_agent.capabilities.store import ConflictError as ConflictError
     from lmm_agent.core.answer import Answer as Answer
     from lmm_agent.core.answer import Evidence as Evidence
     from lmm_agent.core.call import NotMine as NotMine
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
     from lmm_agent.core.hooks import HookContext as HookContext
     from lmm_agent.core.message import Message as Message
     from lmm_agent.core.request import Conversation as Conversation
+    from lmm_agent.core.resource import Resource as Resource
     from lmm_agent.core.task import Status as Status
     from lmm_agent.core.task import Task as Task
     from lmm_agent.core.tool import Bid as Bid
@@ -51,6 +55,9 @@ _EXPORTS = {
     "AutoAgent": "runtime.pool",
     "Bid": "core.tool",
     "Block": "core.hooks",
+    "CallError": "agents.nesting",
+    "ConflictError": "capabilities.store",
+    "Context": "agents.context",
     "Conversation": "core.request",
     "Document": "knowledge.document",
     "Evidence": "core.answer",
@@ -67,6 +74,7 @@ _EXPORTS = {
     "PriorityBudget": "memory.budget.optimizers",
     "RecencyBudget": "memory.budget.optimizers",
     "Scheduler": "scheduling.scheduler",
+    "Resource": "core.resource",
     "SearchError": "net.search",
     "Status": "core.task",
     "SymbolicRegressor": "equations.regressor",

@@ -16,21 +16,24 @@ from anyio.lowlevel import checkpoint
 
 from lmm_agent.agents.abilities import built_in_tools
 from lmm_agent.agents.bridge import run_sync
+from lmm_agent.agents.dependencies import check_dependencies
 from lmm_agent.agents.hooks.shape import check_hook
 from lmm_agent.agents.lifecycle import Activity, Setup
 from lmm_agent.agents.loop import respond
-from lmm_agent.agents.oversight import Oversight
+from lmm_agent.agents.oversight import Host, Oversight
 from lmm_agent.agents.threads import run_async
 from lmm_agent.agents.toolbox import Toolbox
 from lmm_agent.agents.trace import Watcher
+from lmm_agent.capabilities.provision import Provision
 from lmm_agent.core.answer import Answer
+from lmm_agent.core.askable import Askable
 from lmm_agent.core.declaring import as_tool, tool_methods
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.hooks import Approve, HookContext
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.core.message import Message
 from lmm_agent.core.provider import Provider
-from lmm_agent.core.request import Conversation, Request, local_time
+from lmm_agent.core.request import Conversation, Request, current_request, local_time
 from lmm_agent.core.resource import Resource
 from lmm_agent.core.task import Status, Task
 from lmm_agent.core.tool import Tool
@@ -66,7 +69,8 @@ class LmmAgent:
     persona: str = "Assistant"
     behavior: str = "Answer questions."
     _: KW_ONLY
-    tools: Sequence[Tool | Callable[..., Any]] = field(default=(), repr=False)
+    tools: Sequence[Tool | Askable | Callable[..., Any]] = field(default=(), repr=False)
+    requires: Sequence[str] = field(default=(), repr=False)
     provider: Provider | str = field(default=_MADE_ON_INIT, repr=False)
     hooks: Sequence[object] = field(default=(), repr=False)
     approve: Approve | None = field(default=None, repr=False)
@@ -75,6 +79,7 @@ class LmmAgent:
     memory: HotMemory = field(default=_MADE_ON_INIT, repr=False)
     scheduler: Scheduler = field(default=_MADE_ON_INIT, repr=False)
     home: str | os.PathLike[str] | None = field(default=None, repr=False)
+    root_secret: bytes | None = field(default=None, repr=False)
     web: bool = field(default=False, repr=False)
     clock: Callable[[], datetime] | None = field(default=None, repr=False)
 
@@ -115,10 +120,12 @@ class LmmAgent:
         self._ltm = LongTermMemory(self.persona, self.home, self.knowledge, self.clock)
         scheduler = _part("scheduler", self.scheduler, Scheduler, Scheduler)
         self.scheduler = scheduler.serving(self.persona, self.home, self.clock)
+        self._provision = Provision(self.persona, self.home, self.root_secret)
         self._shared: dict[Any, Any] = {}
         self._start_afresh()
         # A faulty tool is reported now. The rest is made at the first request, if one ever comes.
-        ToolSet(map(as_tool, self._own_tools()))
+        own = ToolSet(map(as_tool, self._own_tools()))
+        check_dependencies(self.persona, self.requires, own, self._all_tools)
 
     @property
     def status(self) -> Status:
@@ -186,6 +193,8 @@ class LmmAgent:
             _require("conversation", conversation, Conversation)
         if fault := _fault(question):
             return Answer.refusal(fault)
+        if caller == "" and (serving := current_request.get()):
+            caller = serving.caller  # or a sub-agent would open the local user's memory to them
         request = self._request(
             question,
             conversation=conversation,
@@ -326,6 +335,7 @@ class LmmAgent:
     def close(self) -> None:
         """Release what the agent opened. A ``knowledge`` that was passed in stays open."""
         self._ltm.close()
+        self._provision.close()
         self.scheduler.close()
         if self._owns_knowledge:
             self.knowledge.close()
@@ -351,7 +361,7 @@ class LmmAgent:
         self._toolbox = Toolbox()
         self._setup = Setup(needed=type(self).setup is not LmmAgent.setup)
 
-    def _own_tools(self) -> tuple[Tool | Callable[..., Any], ...]:
+    def _own_tools(self) -> tuple[Tool | Askable | Callable[..., Any], ...]:
         return (*self.tools, *(getattr(self, name) for name in self._tool_methods))
 
     def _all_tools(self) -> ToolSet:
@@ -364,12 +374,18 @@ class LmmAgent:
         now = now if now.tzinfo else now.astimezone()
         return Request(text, persona=self.persona, behavior=self.behavior, now=now, **details)
 
+    def _oversight(
+        self, request: Request, tools: ToolSet, on_step: Watcher | None = None
+    ) -> Oversight:
+        context = HookContext(request, tools, self._shared)
+        host = Host(_named(self.provider), self._provision)
+        return Oversight(context, self.hooks, self.approve, on_step, host=host)
+
     async def _ask(self, request: Request, on_step: Watcher | None) -> Answer:
         conversation = request.conversation
         tools = self._all_tools()
-        context = HookContext(request, tools, self._shared)
-        oversight = Oversight(context, self.hooks, self.approve, on_step)
-        answer = await respond(request, _named(self.provider), tools, oversight)
+        oversight = self._oversight(request, tools, on_step)
+        answer = await respond(request, oversight.host.provider, tools, oversight)
         # Hot memory is the local user's, so no other caller's words go into it.
         if (asked := oversight.admitted) and (conversation is not None or not request.caller):
             record = self.memory if conversation is None else conversation

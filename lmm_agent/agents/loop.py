@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import logging
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import anyio
 from anyio.lowlevel import checkpoint
@@ -71,13 +72,18 @@ async def _complete(
         return admitted
     if isinstance(offered := await oversight.offer(tools), Block):
         return offered
-    answer = await _take_turns(provider.begin(admitted, offered), offered, oversight)
+    history: list[ToolResult] = []
+    answer = await _take_turns(provider.begin(admitted, offered), offered, oversight, history)
+    if made := [artifact for result in history for artifact in result.all_artifacts()]:
+        once = {id(artifact): artifact for artifact in (*made, *answer.artifacts)}
+        answer = replace(answer, artifacts=tuple(once.values()))
     return await oversight.release(answer)
 
 
-async def _take_turns(decider: Decider, tools: ToolSet, oversight: Oversight) -> Answer:
+async def _take_turns(
+    decider: Decider, tools: ToolSet, oversight: Oversight, history: list[ToolResult]
+) -> Answer:
     trace = oversight.trace
-    history: list[ToolResult] = []
     results: Sequence[ToolResult] = ()
     actions: list[ToolCall] = []  # the last turn's side effects, as the provider asked for them
     turns = stale_turns = 0
@@ -126,6 +132,11 @@ def _seen(result: ToolResult, history: Sequence[ToolResult]) -> bool:
     return any(plain_data(old) == plain_data(result) for old in earlier)
 
 
+async def make_call(call: ToolCall, tools: ToolSet, oversight: Oversight) -> ToolResult:
+    """One call that a tool makes, under the same checks as a provider's."""
+    return (await _call_all([await _clear(call, tools, oversight)], tools, oversight))[0]
+
+
 async def _clear(call: ToolCall, tools: ToolSet, oversight: Oversight) -> ToolCall | ToolResult:
     """The call as it is to be made, or else the result that says why it is not."""
     if (tool := tools.get(call.name)) is None:
@@ -170,10 +181,11 @@ async def _call_all(
 
     async def make(index: int) -> None:
         with observing.observer.tool(calls[index]) as observed:
-            observed.append(await _call(calls[index], tools[calls[index].name]))
+            observed.append(await _call(calls[index], tools, oversight, steps[index]))
+        told = len(steps[index])  # those of nested calls, announced as they happened
         results[index] = await oversight.review(observed[0], steps[index])
         steps[index].extend(_steps(results[index]))
-        await oversight.trace.announce(steps[index])
+        await oversight.trace.announce(steps[index][told:])
 
     try:
         if len(calls) == 1:
@@ -187,10 +199,23 @@ async def _call_all(
     return [results[index] for index in sorted(results)]
 
 
-async def _call(call: ToolCall, tool: Tool) -> ToolResult:
+async def _call(
+    call: ToolCall, tools: ToolSet, oversight: Oversight, steps: list[Step]
+) -> ToolResult:
+    tool = tools[call.name]
+    if tool.context_parameter is None:
+        return await _invoke(call, tool, call.arguments)
+    from lmm_agent.agents.context import call_with_context
+    from lmm_agent.agents.nesting import Nesting
+
+    nesting = Nesting(tools, oversight.branch(steps))
+    return await call_with_context(call, tool, nesting, partial(_invoke, call, tool))
+
+
+async def _invoke(call: ToolCall, tool: Tool, arguments: Mapping[str, Any]) -> ToolResult:
     """A tool's failure is a result like any other: the provider decides what follows from it."""
     try:
-        make = partial(run_async, tool.bind(call.arguments), timeout=tool.timeout)
+        make = partial(run_async, tool.bind(arguments), timeout=tool.timeout)
         journal = None if tool.read_only else current_journal.get()
         value = await (make() if journal is None else journal.once(call, tool, make))
         return ToolResult(call, value)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from lmm_agent.core.askable import Askable
 from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
@@ -21,7 +22,7 @@ class Toolbox:
 
     def gather(
         self,
-        own: tuple[Tool | Callable[..., Any], ...],
+        own: tuple[Tool | Askable | Callable[..., Any], ...],
         built_in: Sequence[Tool],
         parts: Iterable[object],
     ) -> ToolSet:

@@ -10,9 +10,9 @@ from lmm_agent.agents.loop import respond
 from lmm_agent.agents.oversight import Oversight
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolCall, ToolResult
-from lmm_agent.core.hooks import Block, HookContext
+from lmm_agent.core.hooks import Block
 from lmm_agent.core.provider import Decider, Turn
-from lmm_agent.core.request import Request, local_time
+from lmm_agent.core.request import Request
 from lmm_agent.core.task import Status
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
@@ -41,12 +41,8 @@ async def call_tool(agent: LmmAgent, call: ToolCall) -> Answer:
 
 
 def _begin(agent: LmmAgent, text: str) -> tuple[Request, ToolSet, Oversight]:
-    now = (agent.clock or local_time)()
-    now = now if now.tzinfo else now.astimezone()
-    request = Request(text, persona=agent.persona, behavior=agent.behavior, now=now)
-    tools = agent._all_tools()
-    context = HookContext(request, tools, agent._shared)
-    return request, tools, Oversight(context, agent.hooks, agent.approve)
+    request, tools = agent._request(text), agent._all_tools()
+    return request, tools, agent._oversight(request, tools)
 
 
 @dataclass(frozen=True, slots=True)

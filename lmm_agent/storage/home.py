@@ -33,6 +33,10 @@ class Home:
         return self.folder / f"{_PREFIX}sqlite3"
 
     @property
+    def secret(self) -> Path:
+        return self.folder / f"{_PREFIX}secret"
+
+    @property
     def index(self) -> Path:
         return self.folder / f"{_PREFIX}index"
 

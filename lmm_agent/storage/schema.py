@@ -80,6 +80,13 @@ _SOURCES: Migration = (
     PRIMARY KEY (persona, id)
 )""",
     "CREATE INDEX jobs_by_time ON jobs (persona, due)",
+    """CREATE TABLE tool_store (
+    namespace TEXT NOT NULL,  -- JSON: the persona and the tool
+    key       BLOB NOT NULL,  -- UTF-8
+    version   TEXT NOT NULL,  -- random, and new with every write
+    value     BLOB NOT NULL,  -- bytes as a blob, anything else as JSON text
+    PRIMARY KEY (namespace, key)
+)""",
     """CREATE TABLE revisions (
     topic TEXT PRIMARY KEY NOT NULL,
     token TEXT NOT NULL  -- random, and new with every change, so that derived data can be checked
