@@ -9,6 +9,7 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from lmm_agent.language.terms import terms
 from lmm_agent.providers.matching.candidates import Candidate, union
 from lmm_agent.providers.matching.choices import find_choices, find_flags, is_flag
 from lmm_agent.providers.matching.cues import Surroundings, cues, surroundings
@@ -143,6 +144,10 @@ def _is_misplaced(scene: Scene, slot: Slot, candidate: Candidate) -> bool:
         # "An urgent e-mail" does not give the e-mail its subject.
         describes = wording.is_joined(candidate.last) and scene.profile.acts
         return describes and wording.terms[candidate.last] in scene.profile.named
+    if candidate.kind == "number" and slot.unit not in ("", candidate.unit):
+        # Degrees Fahrenheit are what celsius_to_fahrenheit gives, and no value to convert for it.
+        unit = terms(candidate.unit.replace("_", " "))[-1:]
+        return any(term in scene.profile.named for term in unit)
     if candidate.kind in ("unit", "currency") and candidate.mask >> len(wording.words):
         # The unit of one amount is that of the whole call only if no amount has another.
         is_mixed = len({c.unit for c in scene.candidates if c.unit}) > 1
