@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from lmm_agent.providers.models.config import ModelConfig as ModelConfig
     from lmm_agent.providers.models.provider import make_provider as make_provider
     from lmm_agent.runtime.pool import AutoAgent as AutoAgent
+    from lmm_agent.runtime.registry import Registry as Registry
     from lmm_agent.scheduling.scheduler import Scheduler as Scheduler
     from lmm_agent.serve.mcp import serve_mcp as serve_mcp
     from lmm_agent.tables.table import Table as Table
@@ -75,6 +76,7 @@ _EXPORTS = {
     "RecencyBudget": "memory.budget.optimizers",
     "Scheduler": "scheduling.scheduler",
     "Resource": "core.resource",
+    "Registry": "runtime.registry",
     "SearchError": "net.search",
     "Status": "core.task",
     "SymbolicRegressor": "equations.regressor",

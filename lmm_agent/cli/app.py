@@ -6,11 +6,12 @@ from lmm_agent.cli.ask import ask
 from lmm_agent.cli.discover import discover
 from lmm_agent.cli.generate import generate
 from lmm_agent.cli.profile import profile
+from lmm_agent.cli.run import run
 from lmm_agent.cli.serve import serve
 from lmm_agent.cli.terminal import ExitStatus
 from lmm_agent.cli.think import think
 
-_COMMANDS = [ask, think, generate, profile, discover, serve]
+_COMMANDS = [ask, think, generate, profile, discover, run, serve]
 
 
 @click.group(commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})

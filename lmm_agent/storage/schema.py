@@ -63,7 +63,7 @@ _SOURCES: Migration = (
     work   TEXT NOT NULL,  -- a digest of who is to do which tasks
     run    TEXT NOT NULL,  -- one go at that work; its rows are deleted when it finishes
     entry  TEXT NOT NULL,  -- a task's position, or the path of a tool call within a task
-    record BLOB NOT NULL,  -- a pickle of how it ended; empty for a call that has only begun
+    record BLOB NOT NULL,  -- how it ended, or that it has begun, as runtime/ending.py packs it
     PRIMARY KEY (work, run, entry)
 )""",
     """CREATE TABLE jobs (
