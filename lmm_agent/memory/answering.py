@@ -25,7 +25,7 @@ from lmm_agent.memory.wording import words
 
 _SUITS = {
     Expected.PERSON: {Shape.NAME},
-    Expected.PLACE: {Shape.PLACE, Shape.CODE},
+    Expected.PLACE: {Shape.PLACE, Shape.CODE, Shape.NAME},
     Expected.DATE: {Shape.TIME},
 }
 _FOR_DOCUMENTS = (Expected.STEPS, Expected.MANNER, Expected.REASON)
@@ -127,11 +127,13 @@ def _may_answer(asked: _Asked, statement: Statement, value: str, shape: Shape) -
         return True
     unsaid = asked.terms.difference(statement.terms)
     if asked.expected is Expected.NUMBER or term_of("number") in unsaid:
-        return any(token.term[:1].isdigit() for token in tokenize(value))
+        return any(char.isdigit() for token in tokenize(value) for char in token.term)
     if asked.expected is Expected.DATE:
         return shape is Shape.TIME or value.isdigit()
     if asked.expected is Expected.PLACE and shape is Shape.TIME:
         return len(tokenize(value)) > 3  # it may say both: "in room 4 on Friday"
+    if asked.expected is Expected.PLACE and value.partition(" ")[0] in words("placeless"):
+        return False
     if asked.expected is Expected.REASON:
         return "because" in value.lower()
     return bool(value)

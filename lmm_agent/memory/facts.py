@@ -22,7 +22,7 @@ from lmm_agent.memory.statements import (
     split_statements,
     topic_terms,
 )
-from lmm_agent.memory.wording import match, words
+from lmm_agent.memory.wording import forms, match, words
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,23 +62,32 @@ def is_plainly_fact(text: str, facts: Sequence[Fact]) -> bool:
     """Whether to keep what nobody asked to have kept. "My printer is broken" wants help."""
     statements = list(map(read_statement, split_statements(text)))
     return bool(statements) and all(
-        any(new.replaces(fact.statement) for fact in facts) or _introduces(new)
+        not _is_complaint(new) and (_introduces(new) or any(_updates(new, f) for f in facts))
         for new in statements
     )
 
 
+def _is_complaint(statement: Statement) -> bool:
+    """Whether it gives a state such as "locked" or "not working"."""
+    tokens = tokenize(statement.value) if statement.is_attribute else []
+    last = tokens[-1:] if statement.shape is Shape.OTHER else []
+    return any(is_verb_form(t.word, past=True) or t.word.endswith("ing") for t in last)
+
+
+def _updates(new: Statement, fact: Fact) -> bool:
+    is_alike = new.is_change or new.is_negated or new.shape is fact.statement.shape
+    return is_alike and new.replaces(fact.statement)
+
+
 def _introduces(statement: Statement) -> bool:
-    tokens = tokenize(statement.value)
-    if not (statement.is_personal and statement.is_attribute and tokens) or statement.is_negated:
+    """Whether it gives something of the speaker's a name, a code or a new value."""
+    if not (statement.is_personal and statement.is_attribute) or statement.is_negated:
         return False
-    if any(token.text.islower() and is_verb_form(token.word) for token in tokens):
-        return False
-    is_name = all(not token.text.isalpha() or token.text[0].isupper() for token in tokens)
-    return (
-        statement.is_change
-        or is_name
-        or (statement.shape is Shape.CODE and " " not in statement.value)
-    )
+    if statement.shape is Shape.TIME and statement.subject <= listed_terms("labels"):
+        return False  # "call me Monday"
+    is_name = all(not t.text.isalpha() or t.text[0].isupper() for t in tokenize(statement.value))
+    is_code = statement.shape is Shape.CODE and " " not in statement.value
+    return statement.is_change or is_name or is_code
 
 
 def mentioning(topic: str, facts: Sequence[Fact]) -> list[Fact]:
@@ -95,19 +104,29 @@ def mentions(topic: str, text: str) -> bool:
     return bool(wanted) and wanted <= set(topic_terms(tokenize(text)))
 
 
-def named_by(topic: str, facts: Sequence[Fact]) -> list[Fact]:
-    """The facts that "forget TOPIC" means: "my birthday" is not "my sister's birthday"."""
+def to_forget(topic: str, facts: Sequence[Fact]) -> list[tuple[Message, ...]]:
+    """For each fact that "forget TOPIC" touches, the messages to erase."""
+    about = None if match("topics", "everything", topic) else match("topics", "about", topic)
+    named = mentioning(about["topic"], facts) if about else _named_by(topic, facts)
+    doomed = {fact.message.id: (*fact.history, fact.message) for fact in named}
+    for fact in facts:
+        if about and any(mentions(about["topic"], message.text) for message in fact.history):
+            doomed.setdefault(fact.message.id, fact.history)
+    if not doomed and len(parts := forms("statements", "joint")[0].split(topic)) > 1:
+        return list(dict.fromkeys(group for part in parts for group in to_forget(part, facts)))
+    return list(doomed.values())
+
+
+def _named_by(topic: str, facts: Sequence[Fact]) -> list[Fact]:
+    """The facts that a topic names: "my birthday" is not "my sister's birthday"."""
     if match("topics", "everything", topic):
         return list(facts)
-    if about := match("topics", "about", topic):
-        return mentioning(about["topic"], facts)
     tokens = tokenize(topic)
     wanted = set(topic_terms(tokens))
-    if any(token.word in words("first_person") for token in tokens):
+    if mine := any(token.word in words("first_person") for token in tokens):
         facts = [fact for fact in facts if core_of(fact.statement.subject) <= wanted]
     found = mentioning(topic, facts)
     if exact := [fact for fact in found if fact.statement.subject == wanted]:
-        mine = any(token.word in words("first_person") for token in tokens)
         return [fact for fact in exact if fact.statement.is_personal == mine] or exact
     return found
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from enum import Enum, auto
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from lmm_agent.language import lexicon
 from lmm_agent.language.dates import find_dates
@@ -59,10 +60,13 @@ class Statement:
             return False
         if self.is_negated or not self.value or not earlier.value:
             return set(self.terms) <= set(earlier.terms) or not self.value
-        if earlier.is_negated or self.is_change or not self.is_attribute:
-            return True
         shapes = {self.shape, earlier.shape}
-        return len(shapes) == 1 or shapes == {Shape.CODE, Shape.PLACE}
+        if earlier.is_negated or not self.is_attribute or len(shapes) == 1:
+            return True
+        if shapes == {Shape.TIME, Shape.PLACE}:
+            return False
+        is_other_aspect = Shape.TIME in shapes or shapes == {Shape.NAME, Shape.PLACE}
+        return self.is_change or not is_other_aspect
 
 
 def split_statements(text: str) -> list[str]:
@@ -99,8 +103,10 @@ def read_statement(text: str) -> Statement:
     elif moved := match("statements", "moved", text):
         keyed, value = (term_of("live"),), moved["value"]
         terms = (*keyed, *topic_terms(tokenize(value)))
-    elif (end := _end_of_exclusive_verb(tokens, verb)) is not None:
-        keyed, value = (*topic_terms(tokens[:end]), *_role(tokens[end:])), text[tokens[end].start :]
+    elif (end := _start_of_only_value(text, tokens, verb)) is not None:
+        value = text[tokens[end].start :]
+        keyed = (*topic_terms(tokens[:end]), *_role(value))
+    value = value if listed_terms("secrets").intersection(subject) else value.rstrip("!")
     value = trimmed(value)
     return Statement(
         text,
@@ -119,7 +125,8 @@ def read_statement(text: str) -> Statement:
 
 def topic_terms(tokens: Iterable[Token]) -> tuple[str, ...]:
     """The terms that say what is spoken of, with one term for words that mean the same."""
-    return tuple(filter(None, map(topic_term, tokens)))
+    found = ["", *filter(None, map(topic_term, tokens))]
+    return tuple(term for before, term in pairwise(found) if (before, term) not in _compounds())
 
 
 def topic_term(token: Token) -> str:
@@ -142,9 +149,8 @@ def shape_of(value: str) -> Shape:
     tokens = tokenize(value)
     if not tokens:
         return Shape.OTHER
-    leads = tokens[0].word in lexicon.function_words(word_class="prepositions")
-    is_hour = len(tokens) == 2 and tokens[0].word == "at" and tokens[1].word.isdigit()
-    if is_hour or find_dates(value, now=_ANY_DAY):
+    leads = tokens[0].word in lexicon.function_words(word_class="prepositions") - words("placeless")
+    if match("statements", "bare_time", value) or find_dates(value, now=_ANY_DAY):
         return Shape.TIME
     if leads:
         return Shape.PLACE
@@ -173,18 +179,36 @@ def _verb(tokens: Sequence[Token]) -> int:
     return 0
 
 
-def _end_of_exclusive_verb(tokens: Sequence[Token], verb: int) -> int | None:
+def _start_of_only_value(text: str, tokens: Sequence[Token], verb: int) -> int | None:
+    """Where the value starts, if the verb has one at a time: a home, or the time of a flight."""
     first = next((at for at in range(verb, len(tokens) - 1) if topic_term(tokens[at])), None)
-    if verb and first is not None and topic_term(tokens[first]) in listed_terms("exclusive"):
-        return first + 1
-    return None
+    if not verb or first is None:
+        return None
+    start = first + 1
+    if topic_term(tokens[first]) not in listed_terms("exclusive"):
+        is_own = tokens[0].word in ("i", "we")  # one may swim on Monday and on Friday
+        return start if not is_own and _is_only_a_time(text[tokens[start].start :]) else None
+    if tokens[start].word in ("my", "our", "the"):  # parking my bike does not move my car
+        prepositions = lexicon.function_words(word_class="prepositions")
+        return next(
+            (at for at in range(start, len(tokens)) if tokens[at].word in prepositions), start
+        )
+    return start
 
 
-def _role(rest: Sequence[Token]) -> tuple[str, ...]:
+def _role(value: str) -> tuple[str, ...]:
     """Tells apart "I work at Acme", "as a nurse", "with Sam" and "on Mondays"."""
-    if shape_of(" ".join(token.text for token in rest)) is Shape.TIME and len(rest) < 4:
+    if _is_only_a_time(value):
         return ("when",)
-    return (rest[0].word,) if rest[0].word in words("roles") else ()
+    return tuple(token.word for token in tokenize(value)[:1] if token.word in words("roles"))
+
+
+def _is_only_a_time(value: str) -> bool:
+    rest = value
+    for moment in reversed(find_dates(value, now=_ANY_DAY)):
+        rest = rest[: moment.start] + rest[moment.end :]
+    is_bare = match("statements", "bare_time", value) is not None
+    return is_bare or (rest != value and not topic_terms(tokenize(rest)))
 
 
 def _is_one_of_many(value: str) -> bool:
@@ -200,6 +224,12 @@ def _is_one_of_many(value: str) -> bool:
 @cache
 def _empty_words() -> frozenset[str]:
     return words("negations") | words("changes") | words("fillers")
+
+
+@cache
+def _compounds() -> frozenset[tuple[str, ...]]:
+    listed = lexicon.table("memory")["compounds"]
+    return frozenset(tuple(map(term_of, compound.split())) for compound in listed)
 
 
 @cache

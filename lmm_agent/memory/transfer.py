@@ -73,7 +73,8 @@ def read_lines(path: str | os.PathLike[str], now: datetime) -> Iterator[tuple[st
             if earlier != row:
                 raise ValueError(f"its id {row.id!r} is that of another message, on line {first}")
         except json.JSONDecodeError as error:
-            reason = f"line {number} is not JSON ({error.msg}). Put one object on each line."
+            cause = "opens a JSON array" if line.strip() == "[" else f"is not JSON ({error.msg})"
+            reason = f"line {number} {cause}. Put one object on each line, and nothing else."
             raise ReadError(str(path), reason) from error
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             reason = f"line {number} is not a message: {str(error).rstrip('.')}."

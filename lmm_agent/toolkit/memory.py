@@ -124,9 +124,9 @@ class _Desk:
     def bid_to_forget(self, request: Request) -> Bid | None:
         if not (topic := request_part("forget", request.text, "topic")):
             return None
-        from lmm_agent.memory.facts import named_by
+        from lmm_agent.memory.facts import to_forget
 
-        if named_by(topic, self.memory.facts()) or match("topics", "personal", topic):
+        if to_forget(topic, self.memory.facts()) or match("topics", "personal", topic):
             return Bid({"topic": topic}, ADDRESSED_BID, reason="it says to forget")
         return None
 
@@ -160,30 +160,30 @@ class _Desk:
         return _answer(text, value, messages, confidence=1.0 if finding.direct else 0.5)
 
     def forget(self, topic: str) -> Answer:
-        from lmm_agent.memory.facts import named_by
+        from lmm_agent.memory.facts import to_forget
 
-        if not (facts := named_by(topic, self.memory.facts())):
+        if not (doomed := to_forget(topic, self.memory.facts())):
             return Answer.refusal(f'I remember no fact about "{topic}", so nothing was forgotten.')
-        self.memory.forget(*(m.id for fact in facts for m in (*fact.history, fact.message)))
+        self.memory.forget(*(message.id for messages in doomed for message in messages))
         # The reply goes into logs and conversations, so it does not repeat what was erased.
-        count = "1 fact" if len(facts) == 1 else f"{len(facts):,} facts"
-        return _answer(f"I have forgotten {count}, with any history.", len(facts), ())
+        count = "1 fact" if len(doomed) == 1 else f"{len(doomed):,} facts"
+        return _answer(f"I have forgotten {count}, with any history.", len(doomed), ())
 
     def _review(self, topic: str) -> Answer | NotMine:
         from lmm_agent.memory.facts import mentioning, mentions
 
         facts = self.memory.facts()
         found = [fact.message for fact in mentioning(topic, facts)]
-        if not found and topic:
+        if not found and (not topic or match("topics", "everything", topic)):
+            return Answer.refusal("I remember no facts about you.")
+        if not found:
             replaced = {message.id for fact in facts for message in fact.history}
             recalled = self.memory.recall(topic, limit=MOST_LISTED)
             said = (m for m in recalled if m.id not in replaced and m.role != "document")
             found = [m for m in said if mentions(topic, f"{m.name or ''} {m.text}")]
             del found[_MESSAGES_LISTED:]
         if not found:
-            return NotMine(
-                f'I remember nothing about "{topic}".' if topic else "I remember no facts."
-            )
+            return NotMine(f'I remember nothing about "{topic}".')
         listed = found[-MOST_LISTED:]
         lines = "".join(f"\n- {m.name}: {m.text}" if m.name else f"\n- {m.text}" for m in listed)
         return _answer(f"I remember:{lines}{_left_out(found)}", [m.text for m in listed], listed)
