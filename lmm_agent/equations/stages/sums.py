@@ -53,7 +53,7 @@ def _sums(
     contest: Contest, blocks: Blocks, target: Array, weights: Array, effort: Effort
 ) -> Iterator[Formula]:
     """The smallest terms go first and alone, as near misses among the rest can crowd them out."""
-    few = join(blocks.one, blocks.monomials.cheapest(15 * len(blocks.columns) ** 2), blocks.squares)
+    few = join(blocks.one, blocks.monomials.cheapest(10 * len(blocks.columns) ** 2), blocks.squares)
     for found in contest.pursue(few, target, weights, replace(effort, width=32))[-3:]:
         yield weighted_sum(few, found)
     for found in contest.pursue(blocks.terms, target, weights, effort, blocks.one.values)[-3:]:
