@@ -76,7 +76,7 @@ class Headers:
         for term in abbreviations().get(word.word, ()) if word.word != "no" else ():
             found += (m._replace(quality=m.quality * SHORTENED) for m in self._single(term))
         by_facet = defaultdict(list)
-        for match in sorted(found, key=lambda match: (-match.length, -match.quality)):
+        for match in sorted(found, key=lambda m: (m.quality <= RELATED, -m.length, -m.quality)):
             by_facet[match.facet].append(match)
         return by_facet
 

@@ -72,6 +72,7 @@ def _is_harmless(parse: Parse, at: int) -> bool:
     leads_to_value = after is not None and isinstance(after.meaning, Filter)
     if is_verb and leads_to_value and after is not None:
         is_adjective = after.start == at + 1 and not _follows_noun(parse, at)
+        is_adjective |= parse.words[at + 1].word == "of" and word.word.endswith("s")  # or a noun
         is_dated = after.meaning.facet.is_time and not after.meaning.named
         is_agent = parse.words[at + 1].word == "by"
         is_counted = any(isinstance(phrase.meaning, Figure) for phrase in parse.phrases)

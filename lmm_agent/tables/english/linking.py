@@ -81,7 +81,8 @@ def _columns(
     tied = defaultdict(list)
     found = list(schema.headers.find(words))
     # Where "names" is the last word of one header, it is no synonym for another.
-    direct = {(n.start, n.end) for n in found if words[n.end - 1].term == n.facet.head}
+    headed = (n for n in found if not n.loose and words[n.end - 1].term == n.facet.head)
+    direct = {(named.start, named.end) for named in headed}
     for named in (n for n in found if not n.loose or (n.start, n.end) not in direct):
         tied[named.start, named.end, named.score, named.loose].append(named)
     for (start, end, score, loose), names in tied.items():

@@ -29,7 +29,7 @@ def link_rows(words: Sequence[Word], schema: Schema, links: Sequence[Edge]) -> I
         columns = [edge for edge in here if edge.symbol == "COLUMN"]
         if word.term in schema.own and not any(_is_condition(e, words, schema) for e in here):
             yield from _own(words, at, schema, columns)
-        elif _is_identified(columns, schema):
+        elif _is_identified(columns, schema) and not is_verb_form(word.word, past=True):
             yield Edge("ROWS", at, at + 1, Mention(text=word.text, own=True), OWN_NOUN)
         elif any(edge.score > KEYWORD * (edge.end - at) for edge in columns):
             continue
