@@ -86,7 +86,8 @@ def _read(question: str) -> _Asked:
     tokens = tokenize(question)
     reading = read_question(question, tokens)
     terms = frozenset(topic_terms(t for t in tokens if t.word not in words("earlier")))
-    needed = core_of(terms - listed_terms("askers"))
+    placing = listed_terms("placing") if reading.expected is Expected.PLACE else frozenset()
+    needed = core_of(terms - listed_terms("askers") - placing or terms)
     focus = frozenset(topic_terms(tokens[1:2]) if tokens and not tokens[0].term else ())
     return _Asked(terms, needed, focus, frozenset(t.word for t in tokens), reading.expected)
 
@@ -100,11 +101,7 @@ def _fit(asked: _Asked, statement: Statement) -> _Fit | None:
         return None
     is_owned = asked.has("first_person") or not statement.is_personal
     if not (is_owned and core_of(statement.subject) <= asked.terms):
-        names_value = set(topic_terms(tokenize(statement.value))) == asked.needed
-        is_who = asked.expected is Expected.PERSON and not asked.has("first_person")
-        is_subject = asked.expected is Expected.PERSON and not asked.terms & statement.subject
-        fits = (names_value and is_who) or (is_subject and is_owned and not statement.is_attribute)
-        return _Fit(False, False, False) if fits and statement.subject else None
+        return _Fit(False, False, False) if _is_related(asked, statement) else None
     shape = shape_of(value := _value(asked, statement))
     if not _may_answer(asked, statement, value, shape):
         return None
@@ -115,6 +112,25 @@ def _fit(asked: _Asked, statement: Statement) -> _Fit | None:
         shape in _SUITS.get(asked.expected, ()),
         statement.subject == asked.terms and statement.is_personal == asked.has("first_person"),
     )
+
+
+def _is_related(asked: _Asked, statement: Statement) -> bool:
+    """Whether a fact may answer though the question does not name its whole subject."""
+    is_mine = asked.has("first_person")
+    if asked.expected is Expected.PERSON and statement.subject.isdisjoint(asked.terms):
+        if statement.is_attribute:  # "who is Priya?"
+            return set(topic_terms(tokenize(statement.value))) == asked.needed
+        return bool(statement.subject)  # "who likes coffee?"
+    # "When is the deadline?" may mean the project deadline, but not Ann's or mine.
+    is_owned = (
+        is_mine
+        or statement.is_personal
+        or any("'" in t.text or "’" in t.text for t in tokenize(statement.text))
+    )
+    if is_owned or not statement.is_attribute or "the" not in asked.words or not statement.subject:
+        return False
+    head = [term for term in statement.terms if term in statement.subject][-1]
+    return head in asked.terms and _may_answer(asked, statement, statement.value, statement.shape)
 
 
 def _is_about_self(statement: Statement) -> bool:
@@ -155,7 +171,7 @@ def _value(asked: _Asked, statement: Statement) -> str:
         rest = rest[1:]
     if topic_terms(rest):
         return trimmed(statement.text[rest[0].start :])
-    before = [token for token in tokens[: known[0]] if topic_term(token)]
+    before = [token for token in tokens[: known[-1]] if topic_term(token) not in {"", *asked.terms}]
     return statement.text[before[0].start : before[-1].end] if before else ""
 
 

@@ -58,14 +58,18 @@ class Statement:
         """Whether ``earlier`` stops being true, or is only said again."""
         if self.key != earlier.key:
             return False
-        if self.is_negated or not self.value or not earlier.value:
-            return set(self.terms) <= set(earlier.terms) or not self.value
+        if self.is_negated:
+            return set(self.terms) <= set(earlier.terms)
+        if not self.value or not earlier.value:
+            return not self.value or set(self.terms) <= set(earlier.terms)
         shapes = {self.shape, earlier.shape}
         if earlier.is_negated or not self.is_attribute or len(shapes) == 1:
             return True
         if shapes == {Shape.TIME, Shape.PLACE}:
             return False
-        is_other_aspect = Shape.TIME in shapes or shapes == {Shape.NAME, Shape.PLACE}
+        is_other_aspect = Shape.TIME in shapes or (
+            Shape.PLACE in shapes and Shape.CODE not in shapes
+        )
         return self.is_change or not is_other_aspect
 
 
@@ -106,6 +110,8 @@ def read_statement(text: str) -> Statement:
     elif (end := _start_of_only_value(text, tokens, verb)) is not None:
         value = text[tokens[end].start :]
         keyed = (*topic_terms(tokens[:end]), *_role(value))
+    elif verb:  # "I am 35" replaces "I am 34"
+        keyed = (*subject, *("#" if t[0].isdigit() else t for t in terms if t not in subject))
     value = value if listed_terms("secrets").intersection(subject) else value.rstrip("!")
     value = trimmed(value)
     return Statement(
@@ -152,7 +158,7 @@ def shape_of(value: str) -> Shape:
     leads = tokens[0].word in lexicon.function_words(word_class="prepositions") - words("placeless")
     if match("statements", "bare_time", value) or find_dates(value, now=_ANY_DAY):
         return Shape.TIME
-    if leads:
+    if leads or tokens[0].word in words("places"):
         return Shape.PLACE
     if any(char.isdigit() or char == "@" for char in value):
         return Shape.CODE
@@ -213,7 +219,7 @@ def _is_only_a_time(value: str) -> bool:
 
 def _is_one_of_many(value: str) -> bool:
     """Whether it is like "allergic to nuts", which leaves "fond of cats" as true as it was."""
-    tokens = [t for t in tokenize(value) if t.word not in _empty_words()]
+    tokens = [t for t in tokenize(trimmed(value)) if t.word not in _empty_words()]
     prepositions = lexicon.function_words(group="unindexed", word_class="prepositions")
     if len(tokens) < 3 or not tokens[0].term or not tokens[0].text.islower():
         return False
