@@ -64,6 +64,8 @@ def find_chains(wording: Wording, candidates: Sequence[Candidate]) -> dict[int, 
 def _continues(wording: Wording, left: Candidate, right: Candidate) -> bool:
     if family(left) != family(right) or (left.unit and left.unit != right.unit):
         return False
+    if wording.words[right.last : right.last + 1] == ("is",) and right.kind == "phrase":
+        return False  # in "the port is 80 and host is local" the word after "and" is a label
     between = set(wording.words[left.last : right.first]) - listed("links", "articles")
     marks = "".join(wording.gaps[left.last : right.first + 1])
     if "?" in marks or (". " in marks and "," not in marks and not between):
