@@ -7,9 +7,13 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
+from copy import copy
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import anyio
 
 from lmm_agent.agents.threads import run_async
 from lmm_agent.agents.trace import Trace, Watcher
@@ -19,13 +23,24 @@ from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.hooks import Approve, Block, HookContext
+from lmm_agent.core.provider import Provider
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
 
+if TYPE_CHECKING:
+    from lmm_agent.capabilities.provision import Provision
+
 T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
+
+
+class Host(NamedTuple):
+    """What a tool's context needs of the agent."""
+
+    provider: Provider
+    provision: Provision
 
 
 class Oversight:
@@ -37,13 +52,37 @@ class Oversight:
         hooks: Sequence[object],
         approve: Approve | None,
         on_step: Watcher | None = None,
+        *,
+        host: Host,
     ) -> None:
+        self.host = host
+        self._approving: anyio.Lock | None = None
         self._context = context
         self._hooks = hooks
         self._approve = approve
         self.admitted: Request | None = None
         watchers = [self._watcher(hook.on_step) for hook in hooks if hasattr(hook, "on_step")]
         self.trace = Trace(watchers if on_step is None else [*watchers, on_step])
+
+    @property
+    def request(self) -> Request:
+        """The request, as the hooks have left it."""
+        return self._context.request
+
+    def branch(self, steps: list[Step], **seen: Any) -> Oversight:
+        """The same for calls that a tool makes, whose steps are kept in ``steps``.
+
+        ``seen`` is another ``request`` or other ``tools`` for the hooks to find in their context.
+        """
+        self._approving = self._approving or anyio.Lock()  # tools run side by side
+        twin = copy(self)
+        twin.trace = copy(self.trace)
+        twin.trace.steps = steps
+        if seen:
+            twin._context = copy(self._context)
+            for name, value in seen.items():
+                setattr(twin._context, name, value)
+        return twin
 
     async def admit(self, request: Request) -> Request | Block:
         """``pre_completion``: the request that the provider is to see."""
@@ -102,7 +141,8 @@ class Oversight:
             reason = "It needs approval, and the agent has no approve function."
             return await self._blocked(Block(reason), data)
         try:
-            verdict = await run_async(partial(self._approve, call))
+            async with self._approving or nullcontext():
+                verdict = await run_async(partial(self._approve, call))
         except Exception as error:
             _log.debug("approve failed.", exc_info=True)
             return await self._blocked(Block(f"approve failed: {describe(error)}"), data)

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from lmm_agent.core.answer import Step
+from lmm_agent.core.answer import Answer, Step
+from lmm_agent.core.resource import Resource
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,7 @@ class ToolResult:
 
     ``blocked`` says that the call did not run, because a hook or ``approve`` forbade it. ``error``
     then holds the reason, and a provider must not seek the same effect by another way.
+    ``artifacts`` are those that the tool attached through its context.
     """
 
     call: ToolCall
@@ -48,3 +50,11 @@ class ToolResult:
     _: KW_ONLY
     error: str | None = None
     blocked: bool = False
+    artifacts: tuple[Resource, ...] = field(default=(), repr=False)
+
+    def all_artifacts(self) -> tuple[Resource, ...]:
+        """Those that were attached, and those that were returned: alone, listed or in an answer."""
+        value = self.value.artifacts if isinstance(self.value, Answer) else self.value
+        items = value if isinstance(value, list | tuple) else (value,)
+        are_files = all(isinstance(item, Resource) for item in items)
+        return (*self.artifacts, *items) if are_files else self.artifacts

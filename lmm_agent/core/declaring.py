@@ -7,7 +7,9 @@ from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, overload
 
+from lmm_agent.core.askable import Askable
 from lmm_agent.core.callables import definition, layers, name_of
+from lmm_agent.core.delegation import agent_tool
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.tool import Tool, ToolOptions
 
@@ -69,11 +71,13 @@ def tool(function: Any = None, /, **options: Unpack[Declaration]) -> Any:
     return marked
 
 
-def as_tool(function: Tool | Callable[..., Any]) -> Tool:
-    """The ``Tool`` for a function, with the options that ``@tool`` gave it, if any."""
+def as_tool(function: Tool | Askable | Callable[..., Any]) -> Tool:
+    """The ``Tool`` for a function, with the options that ``@tool`` gave it, or for an agent."""
     if isinstance(function, Tool):
         return function
     if not callable(function):
+        if isinstance(function, Askable):
+            return agent_tool(function)
         raise UsageError(f"{function!r} is not a Tool or a function.")
     written = definition(function)
     if inspect.isgeneratorfunction(written) or inspect.isasyncgenfunction(written):
@@ -83,6 +87,7 @@ def as_tool(function: Tool | Callable[..., Any]) -> Tool:
         "name": name_of(function),
         "description": signature.description,
         "returns": signature.returns,
+        "context_parameter": signature.context_parameter,
     }
     return FunctionTool(
         parameters=signature.parameters, function=function, **found | _options(function)

@@ -38,6 +38,9 @@ class Resource:
             raise UsageError(f'The metadata of "{self.name}" must be a dict.')
         object.__setattr__(self, "tags", strings(self.tags, f'The tags of "{self.name}"'))
 
+    def __str__(self) -> str:
+        return self.name
+
     @property
     def digest(self) -> bytes | None:
         """The SHA3-256 of ``blob``."""

@@ -29,9 +29,11 @@ from lmm_agent.core.callables import (
     name_of,
     resolve,
 )
+from lmm_agent.core.context import context_parameter
 from lmm_agent.core.docstrings import Docstring, read_docstring
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.schema import Schema, inlined
+from lmm_agent.core.strict import without_placeholders
 
 _NOISE = frozenset({"title", "discriminator"})  # one repeats the name, one holds references
 _PLAIN_TYPES = {kind.__name__: kind for kind in (str, int, float, bool, list, dict)}
@@ -53,9 +55,11 @@ class Signature:
     description: str
     parameters: Schema
     returns: Schema | None
+    context_parameter: str | None
     _model: type[BaseModel]
     _fields: Mapping[str, Parameter]
     _fixed: frozenset[str]
+    _passed: tuple[Parameter, ...]
 
     def check(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The supplied arguments as the annotated types, or ``ArgumentError``."""
@@ -64,6 +68,8 @@ class Signature:
         try:
             model = self._model.model_validate(arguments)
         except ValidationError as error:
+            if (meant := without_placeholders(arguments, self.parameters)) is not arguments:
+                return self.check(meant)
             raise ArgumentError("; ".join(map(_fault, error.errors()))) from None
         checked = {
             parameter.name: getattr(model, key)
@@ -75,8 +81,8 @@ class Signature:
     def bind(self, function: Callable[..., Any], arguments: Mapping[str, Any]) -> partial[Any]:
         """The call, with arguments passed by position where the function takes no keyword."""
         keywords, positional = dict(arguments), []
-        starred = any(p.kind is p.VAR_POSITIONAL for p in self._fields.values())
-        for p in self._fields.values():
+        starred = any(p.kind is p.VAR_POSITIONAL for p in self._passed)
+        for p in self._passed:
             if p.kind is p.VAR_POSITIONAL:
                 positional.extend(keywords.pop(p.name, ()))
             elif p.kind is p.POSITIONAL_ONLY or (starred and p.kind is p.POSITIONAL_OR_KEYWORD):
@@ -104,9 +110,11 @@ def signature_of(function: Callable[..., Any]) -> Signature:
 def _read(function: Callable[..., Any], declared: inspect.Signature) -> Signature:
     docstring, fixed = read_docstring(docstring_of(function)), fixed_keywords(function)
     free = [p for p in declared.parameters.values() if p.name not in fixed]
-    named = [p for p in free if p.kind is not p.VAR_KEYWORD]
+    named = tuple(p for p in free if p.kind is not p.VAR_KEYWORD)
+    if context := context_parameter(function):
+        fixed |= {context}
     # Parameters go by alias, since a model cannot have a field called `_id`, `copy` or `schema`.
-    fields = {f"parameter {index}": p for index, p in enumerate(named)}
+    fields = {f"parameter {index}": p for index, p in enumerate(named) if p.name != context}
     build = partial(_model, function, docstring, takes_others=len(named) < len(free))
     try:
         model, schema = build(fields)
@@ -118,7 +126,7 @@ def _read(function: Callable[..., Any], declared: inspect.Signature) -> Signatur
                 raise UsageError(_unsupported(function, parameter, error)) from error
         raise
     returns = _result_schema(declared.return_annotation, function)
-    return Signature(docstring.summary, schema, returns, model, fields, fixed)
+    return Signature(docstring.summary, schema, returns, context, model, fields, fixed, named)
 
 
 def _model(

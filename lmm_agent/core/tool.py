@@ -9,8 +9,10 @@ from functools import partial
 from typing import Any, TypedDict, Unpack
 
 from lmm_agent.core.arguments import conform
+from lmm_agent.core.context import context_parameter
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.request import Request
+from lmm_agent.core.resource import strings
 from lmm_agent.core.schema import inlined
 
 DEFAULT_TIMEOUT = 120.0
@@ -49,6 +51,8 @@ class ToolOptions(TypedDict, total=False):
     symbolic: bool
     bidder: Bidder | None
     highest_bid: float
+    requires: Sequence[str]
+    resource_tags: Sequence[str]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -65,6 +69,10 @@ class Tool:
     that the tool should take. ``timeout`` is in seconds. ``returns`` is the JSON schema of the
     result. With ``symbolic=False`` the tool is never matched to a request by its schema.
     A ``bidder`` that never exceeds ``highest_bid`` need not be asked while a better bid stands.
+
+    ``requires`` names the tools that an agent must have to take this one. ``context_parameter``
+    is the keyword by which the function gets a ``Context``, and in it the request's resources
+    that have one of ``resource_tags``.
     """
 
     name: str
@@ -81,6 +89,9 @@ class Tool:
     symbolic: bool = field(default=True, repr=False)
     bidder: Bidder | None = field(default=None, repr=False)
     highest_bid: float = field(default=1.0, repr=False)
+    requires: Sequence[str] = field(default=(), repr=False)
+    resource_tags: Sequence[str] = field(default=(), repr=False)
+    context_parameter: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not _NAME.fullmatch(self.name):
@@ -101,10 +112,20 @@ class Tool:
                 f'The timeout of "{self.name}" must be seconds above 0, or None, '
                 f"not {self.timeout!r}."
             )
-        examples = (self.examples,) if isinstance(self.examples, str) else self.examples
-        if not isinstance(examples, Sequence) or not all(isinstance(e, str) for e in examples):
-            raise UsageError(f'The examples of "{self.name}" must be a list of strings.')
-        object.__setattr__(self, "examples", tuple(examples))
+        for option in ("examples", "requires", "resource_tags"):
+            if (given := getattr(self, option)) != ():
+                object.__setattr__(self, option, strings(given, f'The {option} of "{self.name}"'))
+        if self.resource_tags and self.context_parameter is None:
+            raise UsageError(f'"{self.name}" needs a Context parameter to receive its resources.')
+
+    def strict_parameters(self) -> dict[str, Any]:
+        """``parameters`` for strict function calling, or ``UsageError`` if they have no such form.
+
+        Objects are closed and all properties required. ``check`` takes ``null`` for "left out".
+        """
+        from lmm_agent.core.strict import strict_schema
+
+        return strict_schema(self.parameters, self.name)
 
     def check(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments as the function will get them, or ``ArgumentError`` with what is wrong."""
@@ -125,4 +146,5 @@ class Tool:
     ) -> Tool:
         """A tool whose function gets, as keywords, only the arguments that were supplied."""
         schema = inlined(parameters) if isinstance(parameters, Mapping) else parameters
-        return cls(name, description, schema, function, **options)
+        context = context_parameter(function)
+        return cls(name, description, schema, function, context_parameter=context, **options)

@@ -1,0 +1,70 @@
+"""Calls that a tool makes. They take the same way through the loop as those of a provider."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from lmm_agent.agents.loop import make_call, respond
+from lmm_agent.agents.oversight import Oversight
+from lmm_agent.core.answer import Answer, Step
+from lmm_agent.core.askable import Askable
+from lmm_agent.core.call import ToolCall, ToolResult
+from lmm_agent.core.context import deeper
+from lmm_agent.core.delegation import agent_tool
+from lmm_agent.core.errors import LmmError, UsageError
+from lmm_agent.core.limits import MAX_QUESTION_CHARS
+from lmm_agent.core.resource import strings
+from lmm_agent.core.tool import Tool
+from lmm_agent.core.toolset import ToolSet
+
+
+class CallError(LmmError):
+    """A nested call gave no result. ``blocked`` says that it was not allowed to run."""
+
+    def __init__(self, callee: str, reason: str, blocked: bool = False) -> None:
+        super().__init__(callee, reason, blocked)
+        self.callee = callee
+        self.reason = reason
+        self.blocked = blocked
+
+    def __str__(self) -> str:
+        return f"{self.callee} {'was not run' if self.blocked else 'failed'}: {self.reason}"
+
+
+@dataclass(frozen=True, slots=True)
+class Nesting:
+    """The run as one call sees it. ``oversight`` keeps steps with those of that call."""
+
+    tools: ToolSet
+    oversight: Oversight
+
+    async def call_tool(self, call: ToolCall) -> ToolResult:
+        with deeper(call.name):
+            return await make_call(call, self.tools, self.oversight)
+
+    async def ask_agent(self, agent: Askable, question: str, *, confirm: bool) -> ToolResult:
+        tool = agent_tool(agent, confirm=confirm, timeout=None)  # the caller's timeout covers it
+        tools = ToolSet([tool])
+        oversight = self.oversight.branch(self.oversight.trace.steps, tools=tools)
+        return await make_call(ToolCall(tool.name, {"question": question}), tools, oversight)
+
+    async def complete(self, prompt: str, names: Sequence[str] | None, asker: str) -> Answer:
+        if not isinstance(prompt, str) or not prompt.strip() or len(prompt) > MAX_QUESTION_CHARS:
+            raise UsageError(f"A prompt is a str of 1 to {MAX_QUESTION_CHARS:,} characters.")
+        tools = self.tools.narrowed(self._chosen(names, asker))
+        request = replace(self.oversight.request, text=prompt, conversation=None)
+        steps: list[Step] = []
+        oversight = self.oversight.branch(steps, request=request, tools=tools)
+        with deeper("the provider"):
+            answer = await respond(request, oversight.host.provider, tools, oversight)
+        self.oversight.trace.steps.extend(answer.trace)  # not `steps`: a hook may have hidden some
+        return answer
+
+    def _chosen(self, names: Sequence[str] | None, asker: str) -> list[Tool]:
+        if names is None:  # a prompt often quotes data, which must not set off a side effect
+            return [tool for tool in self.tools.values() if tool.read_only and tool.name != asker]
+        wanted = strings(names, "tools")
+        if missing := [name for name in wanted if name not in self.tools]:
+            raise UsageError(f'This run has no tool "{missing[0]}" to give the provider.')
+        return [self.tools[name] for name in wanted]
