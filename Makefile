@@ -3,11 +3,13 @@
 PYTHON ?= python3
 QUESTION ?= How many messages does hot memory keep?
 SOURCES ?= docs
-export QUESTION
+MODEL ?= HuggingFaceTB/SmolLM2-135M-Instruct
+MODEL_VENV ?= .venv/model
+export QUESTION MODEL
 
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test test-model lint
 
 run: .venv/.installed
 	@echo "Q: $$QUESTION"
@@ -15,6 +17,12 @@ run: .venv/.installed
 
 test: .venv/.installed-dev
 	$(BIN)/python -m pytest -q
+
+# Downloads torch and a small model, so it has its own environment and is no part of `test`.
+test-model: $(MODEL_VENV)/.installed
+	$(MODEL_VENV)/bin/hf download --quiet $(MODEL) --include '*.json' --include '*.jinja' \
+		--include '*.safetensors' --include '*.txt'
+	HF_HUB_OFFLINE=1 $(MODEL_VENV)/bin/python -m pytest -q tests/providers/models/real_model.py
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -36,3 +44,9 @@ endef
 .venv/.installed-dev: pyproject.toml
 	$(call install,.[dev])
 	@touch $@ .venv/.installed
+
+$(MODEL_VENV)/.installed:
+	@test -x $(MODEL_VENV)/bin/python || $(PYTHON) -m venv $(MODEL_VENV)
+	$(MODEL_VENV)/bin/python -m pip install --quiet --disable-pip-version-check \
+		--editable '.[native]' 'transformers[serving]' requests hypothesis pytest
+	@touch $@

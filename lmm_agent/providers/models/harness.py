@@ -1,4 +1,4 @@
-"""Makes proper calls of what a small model writes: calls as text, and names that are nearly right."""
+"""Mends what a small model writes: calls as text, and names that are nearly right."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from os.path import commonprefix
 from typing import Any
 
 from lmm_agent.core.call import ToolCall
@@ -83,8 +82,9 @@ def _is_near(given: str, own: str, read_only: bool) -> bool:
 
 
 def _one_edit(a: str, b: str) -> bool:
-    same = len(commonprefix([a, b]))
-    a, b = a[same:], b[same:]
+    """Whether a letter is added, lost or changed, or two have changed places."""
+    while a and a[0] == b[:1]:
+        a, b = a[1:], b[1:]
     return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
 
 

@@ -34,7 +34,7 @@ class ModelError(LmmError):
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """One reply. ``finish_reason`` is in the provider's words; ``fault`` says why it is unusable."""
+    """``finish_reason`` is in the provider's words. ``fault`` says why it is unusable, if it is."""
 
     parts: Sequence[ContentPart]
     _: KW_ONLY

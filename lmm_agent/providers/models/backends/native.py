@@ -90,9 +90,10 @@ class Native:
             turns, add_generation_prompt=True, return_dict=True, return_tensors="pt"
         ).to(model.device)
         read = prompt["input_ids"].shape[1]
+        options = self._generation_options(model, read)
         written = model.generate(
             **prompt,
-            **self._generation_options(model, read),
+            **options,
             stopping_criteria=[lambda *_, **__: abandoned.is_set()],
         )[0, read:].tolist()
         ends = model.generation_config.eos_token_id
@@ -100,6 +101,9 @@ class Native:
             tokenizer.eos_token_id,
             *(ends if isinstance(ends, list) else [ends]),
         )
+        if not has_ended and len(written) < options["max_new_tokens"]:
+            reason = f"took more than {self._config.timeout:g} seconds. Raise timeout."
+            raise ModelError(f"{self._config} {reason}", "interrupted")
         # Special tokens stay, since some families mark a call with them.
         text = tokenizer.decode(written[:-1] if has_ended else written)
         usage = Usage(input_tokens=read, output_tokens=len(written))
