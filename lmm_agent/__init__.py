@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from lmm_agent.memory.budget.optimizers import RecencyBudget as RecencyBudget
     from lmm_agent.memory.budget.optimizers import TruncationBudget as TruncationBudget
     from lmm_agent.net.search import SearchError as SearchError
+    from lmm_agent.planning.goal import Goal as Goal
+    from lmm_agent.planning.planner import Planner as Planner
     from lmm_agent.providers.models.config import ModelConfig as ModelConfig
     from lmm_agent.providers.models.provider import make_provider as make_provider
     from lmm_agent.runtime.pool import AutoAgent as AutoAgent
@@ -63,6 +65,7 @@ _EXPORTS = {
     "Document": "knowledge.document",
     "Evidence": "core.answer",
     "FileHistory": "memory.budget.file_history",
+    "Goal": "planning.goal",
     "HookContext": "core.hooks",
     "Knowledge": "knowledge.base",
     "LmmAgent": "agents.agent",
@@ -74,6 +77,7 @@ _EXPORTS = {
     "NotMine": "core.call",
     "PriorityBudget": "memory.budget.optimizers",
     "RecencyBudget": "memory.budget.optimizers",
+    "Planner": "planning.planner",
     "Scheduler": "scheduling.scheduler",
     "Resource": "core.resource",
     "Registry": "runtime.registry",

@@ -17,6 +17,7 @@ from anyio.lowlevel import checkpoint
 from lmm_agent.agents.abilities import built_in_tools
 from lmm_agent.agents.bridge import run_sync
 from lmm_agent.agents.dependencies import check_dependencies
+from lmm_agent.agents.executing import carry_out, check_planning, on_offer
 from lmm_agent.agents.hooks.shape import check_hook
 from lmm_agent.agents.lifecycle import Activity, Setup
 from lmm_agent.agents.loop import respond
@@ -48,6 +49,8 @@ if TYPE_CHECKING:
     from lmm_agent.knowledge.report import IngestReport
     from lmm_agent.knowledge.sources import Source
     from lmm_agent.net.search import SearchResult
+    from lmm_agent.planning.planner import Planner
+    from lmm_agent.planning.reflection import Reflection
     from lmm_agent.scheduling.job import Job
     from lmm_agent.thinking.loop import ThinkLoop, ThinkResult
 
@@ -77,6 +80,8 @@ class LmmAgent:
     knowledge: Knowledge = field(default=_MADE_ON_INIT, repr=False)
     think_loop: ThinkLoop = field(default=_MADE_ON_INIT, repr=False)
     memory: HotMemory = field(default=_MADE_ON_INIT, repr=False)
+    planner: Planner | None = field(default=None, repr=False)
+    reflection: Reflection | None = field(default=None, repr=False)
     scheduler: Scheduler = field(default=_MADE_ON_INIT, repr=False)
     home: str | os.PathLike[str] | None = field(default=None, repr=False)
     root_secret: bytes | None = field(default=None, repr=False)
@@ -112,6 +117,7 @@ class LmmAgent:
             if not (getattr(self, name) is None or callable(getattr(self, name))):
                 raise UsageError(f"{name} must be a function, not {getattr(self, name)!r}.")
         _require("web", self.web, bool)
+        check_planning(self)
         self._owns_knowledge = self.knowledge is None
         self.provider = _part("provider", _named(self.provider), Provider, SymbolicProvider)
         self.knowledge = _part("knowledge", self.knowledge, Knowledge, lambda: Knowledge(self.home))
@@ -146,8 +152,12 @@ class LmmAgent:
     else:
 
         async def execute(self, task: Task | str) -> Any:
-            """Override to say what the agent does with a task. By default it asks it."""
-            return await self.ask(Task.of(task).description)
+            """Override to say what the agent does with a task.
+
+            By default it works through its plan or, with none, asks the task, part by part.
+            """
+            job = partial(carry_out, self, Task.of(task).description)
+            return await self._work(Status.ACTIVE, job)
 
     def ingest(
         self,
@@ -383,7 +393,7 @@ class LmmAgent:
 
     async def _ask(self, request: Request, on_step: Watcher | None) -> Answer:
         conversation = request.conversation
-        tools = self._all_tools()
+        tools = on_offer(self, self._all_tools())
         oversight = self._oversight(request, tools, on_step)
         answer = await respond(request, oversight.host.provider, tools, oversight)
         # Hot memory is the local user's, so no other caller's words go into it.

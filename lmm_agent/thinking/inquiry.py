@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from lmm_agent.core.answer import Answer, Step, plain_data
+from lmm_agent.core.answer import Answer, Evidence, Step, plain_data
 from lmm_agent.knowledge.answers import doubts
-from lmm_agent.knowledge.answers.candidates import candidates_in
+from lmm_agent.knowledge.answers.candidates import Candidate, candidates_in
 from lmm_agent.knowledge.answers.presenting import present
-from lmm_agent.knowledge.answers.quoting import quote_around
+from lmm_agent.knowledge.answers.quoting import Quote, quote_around
 from lmm_agent.knowledge.answers.ranking import Ranked, rank
 from lmm_agent.knowledge.query import Query, interpret
 from lmm_agent.knowledge.snapshot import Hit, Snapshot
@@ -20,8 +20,13 @@ PASSAGES_READ = 10
 _CLEAR_LEAD = 6.0  # in points of the ranking rules
 
 
-def answer_from_documents(question: str, snapshot: Snapshot, think_loop: ThinkLoop) -> Answer:
-    """The sentence that answers ``question``, or a refusal that says what was not found."""
+def answer_from_documents(
+    question: str, snapshot: Snapshot, think_loop: ThinkLoop, *, without: Sequence[Evidence] = ()
+) -> Answer:
+    """The sentence that answers ``question``, or a refusal that says what was not found.
+
+    No sentence of the quotes in ``without`` is picked.
+    """
     query = interpret(question, snapshot)
     topic = [concept for concept in query.concepts if not concept.is_light]
     trace = [_reading(query)]
@@ -30,6 +35,8 @@ def answer_from_documents(question: str, snapshot: Snapshot, think_loop: ThinkLo
     explored = think_loop.explore(query, snapshot, limit=PASSAGES_READ)
     trace += (_thought(signal) for signal in explored.signals)
     ranked = rank(candidates_in(query, _to_read(explored)))
+    if without:
+        ranked = [entry for entry in ranked if not _is_among(entry.candidate, without)]
     if not ranked:
         reason = f"The documents do not mention {doubts.listing(topic or query.concepts)}."
         return Answer.refusal(reason, trace=tuple(trace))
@@ -62,6 +69,11 @@ def _to_read(explored: Exploration) -> list[Hit]:
     hits = list(explored.ranked)
     known = [hit.passage for hit in hits]
     return hits + [Hit(p, hits[-1].score) for p in explored.gathered if p not in known]
+
+
+def _is_among(candidate: Candidate, quotes: Sequence[Evidence]) -> bool:
+    own = Quote([candidate]).evidence()
+    return any(q.source == own.source and q.start < own.end and own.start < q.end for q in quotes)
 
 
 def _lead(ranked: Sequence[Ranked]) -> float:

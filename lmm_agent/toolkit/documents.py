@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from lmm_agent.core.answer import Answer
+from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.call import NotMine
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Bid, Tool
@@ -25,7 +26,9 @@ _PARAMETERS = {
 }
 
 
-def document_tool(knowledge: Knowledge, think_loop: ThinkLoop) -> Tool:
+def document_tool(
+    knowledge: Knowledge, think_loop: ThinkLoop, *, without: Sequence[Evidence] = ()
+) -> Tool:
     """A tool that quotes the answering sentence, and passes on a question that has none."""
 
     # Async, because a search is quicker than the hand-over to a thread would make it.
@@ -35,7 +38,7 @@ def document_tool(knowledge: Knowledge, think_loop: ThinkLoop) -> Tool:
             return NotMine("There are no documents to answer from, and no tool fits the request.")
         from lmm_agent.thinking.inquiry import answer_from_documents
 
-        answer = answer_from_documents(question, snapshot, think_loop)
+        answer = answer_from_documents(question, snapshot, think_loop, without=without)
         return answer if answer.answered else NotMine(answer.text, trace=answer.trace)
 
     description = "Find the sentence in the documents that answers a question, with its source."
