@@ -27,6 +27,7 @@ from lmm_agent.runtime.journal import Journal
 from lmm_agent.runtime.progress import ProgressBar
 from lmm_agent.runtime.report import Outcome, Report
 from lmm_agent.runtime.retries import pause_after, worth_retrying
+from lmm_agent.runtime.schedules import firing
 from lmm_agent.storage.home import Home
 
 if TYPE_CHECKING:
@@ -114,7 +115,10 @@ class Batch:
     async def _work_through(self) -> None:
         waiting = iter(range(len(self._assignments)))
         with self._scope:
-            async with anyio.create_task_group() as group:
+            async with (
+                firing(self._pool.agents, self._pool.on_job),
+                anyio.create_task_group() as group,
+            ):
                 for _ in range(min(self._pool.concurrency, len(self._assignments))):
                     group.start_soon(self._take_turns, waiting)
 

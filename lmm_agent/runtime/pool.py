@@ -16,6 +16,7 @@ from lmm_agent.core.task import Task
 from lmm_agent.runtime.batch import Assignment, Batch, Progress
 from lmm_agent.runtime.members import behavior_of, checked_agent
 from lmm_agent.runtime.report import Report
+from lmm_agent.runtime.schedules import OnJob, fire_all
 from lmm_agent.storage.home import Home
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class AutoAgent:
     same tasks. With a ``cluster``, a Dask client or scheduler address, tasks run on its workers.
 
     ``progress`` is ``True`` for a bar on the terminal, or a function of ``(done, total, task)``.
+    The agents' scheduled jobs fire while the pool runs, and ``on_job`` gets the outcome of each.
     """
 
     agents: Iterable[Askable] = field(repr=False)
@@ -43,6 +45,7 @@ class AutoAgent:
     backoff: float = 0.1
     fail_fast: bool = False
     progress: bool | Progress = False
+    on_job: OnJob | None = None
     home: str | os.PathLike[str] | None = None
     resume: bool = True
     cluster: Client | str | None = None
@@ -79,8 +82,16 @@ class AutoAgent:
         """``map`` for plain code. It also works inside a running event loop."""
         return run_sync(self.map(tasks))
 
+    async def run_schedule(self) -> None:
+        """Fire the agents' jobs as they fall due, and return when none is left."""
+        await fire_all(self.agents, self.on_job)
+
+    def run_schedule_sync(self) -> None:
+        """``run_schedule`` for plain code. It also works inside a running event loop."""
+        run_sync(self.run_schedule())
+
     def cancel(self) -> None:
-        """Stop the runs in hand, from any thread. Each returns a report with what it had done."""
+        """Stop each ``run`` and ``map`` in hand, from any thread. They report what was done."""
         for batch in self._in_hand.copy():
             batch.cancel()
 
@@ -107,6 +118,8 @@ class AutoAgent:
                 raise UsageError(f"{name} must be True or False, not {flag!r}.")
         if not (isinstance(self.progress, bool) or callable(self.progress)):
             raise UsageError(f"progress must be True, False or a function, not {self.progress!r}.")
+        if not (self.on_job is None or callable(self.on_job)):
+            raise UsageError(f"on_job must be a function, not {self.on_job!r}.")
         if self.cluster is not None:
             from lmm_agent.runtime.cluster import check_cluster
 

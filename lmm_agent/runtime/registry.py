@@ -2,54 +2,59 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
 
 from lmm_agent.agents.agent import LmmAgent, perform
+from lmm_agent.agents.bridge import run_sync
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.askable import Askable
+from lmm_agent.core.context import MAX_DEPTH
 from lmm_agent.core.declaring import as_tool
+from lmm_agent.core.delegation import agent_tool
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.request import current_request
 from lmm_agent.core.task import Task
-from lmm_agent.core.tool import Tool
-from lmm_agent.language.terms import fold, searchable, terms
+from lmm_agent.core.tool import Tool, ToolOptions
+from lmm_agent.language.terms import searchable, terms
 from lmm_agent.runtime.chain import Chain, current_chain
 from lmm_agent.runtime.members import behavior_of, checked_agent, has_own_execute
 from lmm_agent.toolkit.workspace.dictation import Dictation
 
-MAX_DEPTH = 10
 _LEADS = ("ask {}", "ask {} to", "ask the {}", "ask the {} to")
-_MAX_TOOL_NAME = 64
-_PARAMETERS = {
-    "type": "object",
-    "properties": {"task": {"type": "string", "description": "The whole request, in English."}},
-    "required": ["task"],
-}
 
 
 @dataclass(frozen=True, slots=True)
 class _Member:
-    """An agent under its name. Calling it adds a link to the caller's chain."""
+    """An agent under its name in a registry. Asking it adds a link to the caller's chain."""
 
-    name: str
+    persona: str
     agent: Askable
     capabilities: tuple[str, ...]
     max_depth: int
 
-    async def __call__(self, task: str) -> Any:
+    @property
+    def behavior(self) -> str:
+        abilities = f" It can: {'; '.join(self.capabilities)}." if self.capabilities else ""
+        return behavior_of(self.agent) + abilities
+
+    async def ask(self, question: str) -> Any:
         chain = current_chain.get() or Chain()
-        names = (*chain.names, self.name)
+        names = (*chain.names, self.persona)
         if len(names) > self.max_depth:
             return Answer.refusal(
                 f"Agents may call one another only {self.max_depth} deep: {' -> '.join(names)}."
             )
         with Chain(chain.context, names).followed():
-            if isinstance(self.agent, LmmAgent) and has_own_execute(self.agent):
-                return await perform(self.agent, Task(task))
-            return await self.agent.ask(task)
+            if not isinstance(self.agent, LmmAgent):
+                return await self.agent.ask(question)
+            if has_own_execute(self.agent):
+                return await perform(self.agent, Task(question))
+            if (request := current_request.get()) and request.caller:  # not the local user's memory
+                return await self.agent.ask(question, caller=request.caller)
+            return await self.agent.ask(question)
 
 
 class Registry:
@@ -62,8 +67,8 @@ class Registry:
     def __init__(self, agents: Iterable[Askable] = (), *, max_depth: int = MAX_DEPTH) -> None:
         if not isinstance(agents, Iterable):
             raise UsageError("Registry takes a list of agents: Registry([agent]).")
-        if not isinstance(max_depth, int) or max_depth < 1:
-            raise UsageError(f"max_depth must be a whole number, 1 or more, not {max_depth!r}.")
+        if not isinstance(max_depth, int) or not 1 <= max_depth <= MAX_DEPTH:
+            raise UsageError(f"max_depth must be from 1 to {MAX_DEPTH}, not {max_depth!r}.")
         self._max_depth = max_depth
         self._members: dict[str, _Member] = {}
         for agent in agents:
@@ -112,26 +117,30 @@ class Registry:
         described = [m for m in members if not covers(m.capabilities) and covers(_descriptions(m))]
         return [member.agent for member in (*declared, *described)]
 
-    def tool(self, name: str) -> Tool:
+    def tool(self, name: str, **options: Unpack[ToolOptions]) -> Tool:
         """The agent as a tool for another, which takes requests that open "ask NAME"."""
         member = self._member(name)
-        agent = member.agent
-        abilities = [f"It can: {'; '.join(member.capabilities)}."] if member.capabilities else []
-        return Tool(
-            f"ask_{_slug(member.name) or list(self._members).index(name.casefold())}",
-            " ".join([f"Hand a task to the agent {member.name}.", behavior_of(agent), *abilities]),
-            _PARAMETERS,
-            member,
+        leads = [lead.format(member.persona) for lead in _LEADS]
+        defaults: ToolOptions = {
             # A plain agent acts only through tools, and each of those calls is journalled itself.
-            idempotent=isinstance(agent, LmmAgent) and not has_own_execute(agent),
-            timeout=None,
-            symbolic=False,
-            bidder=Dictation([lead.format(member.name) for lead in _LEADS], "task", _as_written),
-        )
+            "idempotent": isinstance(member.agent, LmmAgent) and not has_own_execute(member.agent),
+            "timeout": None,
+            "symbolic": False,
+            "bidder": Dictation(leads, "question", _as_written),
+        }
+        tool = agent_tool(member, **defaults | options)
+        if name.isascii():
+            return tool
+        # A tool's name has ASCII letters only, and other names may have the same ones.
+        return replace(tool, name=f"{tool.name[:56]}_{list(self._members).index(name.casefold())}")
 
     async def call(self, name: str, task: str) -> Any:
         """Hand a task to an agent from your own code, as a link of the present chain."""
-        return await self._member(name)(task)
+        return await self._member(name).ask(task)
+
+    def call_sync(self, name: str, task: str) -> Any:
+        """``call`` for plain code. It also works inside a running event loop."""
+        return run_sync(self.call(name, task))
 
     @property
     def context(self) -> dict[str, Any]:
@@ -153,7 +162,7 @@ class Registry:
         if name not in self:
             from difflib import get_close_matches
 
-            names = [member.name for member in self._members.values()]
+            names = [member.persona for member in self._members.values()]
             nearest = get_close_matches(str(name), names, n=1, cutoff=0)
             remedy = f'did you mean "{nearest[0]}"?' if nearest else "it is empty."
             raise UsageError(f'No agent "{name}" in the registry; {remedy}')
@@ -161,15 +170,12 @@ class Registry:
 
 
 def _descriptions(member: _Member) -> Iterator[str]:
-    yield f"{member.name} {behavior_of(member.agent)}"
+    yield f"{member.persona} {behavior_of(member.agent)}"
     if isinstance(member.agent, LmmAgent):
         for tool in map(as_tool, member.agent._own_tools()):
-            if not isinstance(tool.function, _Member):  # whom it knows is not what it can do
+            # Whom it can ask is not what it can do.
+            if not any(isinstance(a, _Member) for a in getattr(tool.function, "args", ())):
                 yield f"{tool.name.replace('_', ' ')} {tool.description}"
-
-
-def _slug(name: str) -> str:
-    return "_".join(re.findall("[a-z0-9]+", fold(name)))[: _MAX_TOOL_NAME - len("ask_")]
 
 
 def _as_written(text: str, quoted: bool) -> str:

@@ -27,6 +27,10 @@ class Outcome:
     tries: int
     uncertain: tuple[str, ...] = ()
 
+    def to_dict(self) -> dict[str, Any]:
+        """The outcome as plain data that ``json.dumps`` accepts."""
+        return {**plain_data(self), "error": None if self.error is None else describe(self.error)}
+
 
 @dataclass(frozen=True, slots=True)
 class Report:
@@ -41,8 +45,4 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data that ``json.dumps`` accepts."""
-        outcomes = [
-            {**plain_data(each), "error": None if each.error is None else describe(each.error)}
-            for each in self.outcomes
-        ]
-        return {"ok": self.ok, "outcomes": outcomes}
+        return {"ok": self.ok, "outcomes": [outcome.to_dict() for outcome in self.outcomes]}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.agents.threads import is_async
 from lmm_agent.core.askable import Askable
-from lmm_agent.core.errors import TaskTimeoutError, UsageError
+from lmm_agent.core.errors import LmmError, TaskTimeoutError, UsageError
 
 MAX_PAUSE_SECONDS = 60.0
 _MAX_DOUBLINGS = 64  # far past the longest pause, and far from overflow
@@ -16,6 +16,8 @@ def worth_retrying(error: BaseException | None, agent: Askable) -> bool:
     if isinstance(error, TaskTimeoutError):
         # A thread, or a server, is still at work, and must not be doubled.
         return isinstance(agent, LmmAgent) and is_async(agent.execute)
+    if isinstance(error, LmmError) and not error.repeatable:
+        return False
     return not (error is None or isinstance(error, UsageError | SystemExit))
 
 

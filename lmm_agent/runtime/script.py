@@ -15,6 +15,7 @@ from lmm_agent.agents.oversight import describe
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.errors import UsageError
 from lmm_agent.runtime.pool import AutoAgent
+from lmm_agent.runtime.registry import Registry
 
 MODULE_NAME = "__lmm_script__"
 """Not ``__main__``, so that a script's own entry point stays out of it."""
@@ -36,7 +37,8 @@ def load_script(path: str | os.PathLike[str]) -> Script:
     """Run a script and gather what it leaves under names that do not begin with ``_``.
 
     If that includes an ``AutoAgent``, its agents are the script's. Otherwise they are the agents
-    that it made, alone or in a list, and one of each agent class that it defined and made none of.
+    that it made, alone or in a list or registry, and one of each agent class that it defined
+    and made none of.
     """
     names = vars(_imported(Path(path)))
     declared = [value for name, value in names.items() if not name.startswith("_")]
@@ -90,7 +92,7 @@ def _imported(path: Path) -> ModuleType:
 
 
 def _agents_in(value: object) -> Iterator[Askable]:
-    for item in value if isinstance(value, list | tuple) else (value,):
+    for item in value if isinstance(value, list | tuple | Registry) else (value,):
         if not isinstance(item, type | ModuleType) and isinstance(item, Askable):
             yield item
 

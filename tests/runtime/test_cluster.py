@@ -5,6 +5,7 @@ Agents are defined inside the tests, so that they travel by value: no worker can
 
 import logging
 import os
+import socket
 import sys
 import threading
 import time
@@ -96,6 +97,16 @@ def test_an_agent_that_cannot_travel_is_named(client, monkeypatch):
     (outcome,) = AutoAgent([agent], cluster=client).run_sync().outcomes
     assert isinstance(outcome.error, ClusterError)
     assert "only_here" in str(outcome.error)
+
+
+def test_a_scheduler_that_is_not_there_is_named():
+    import dask
+
+    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "50ms"}):
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(ClusterError, match=address):
+            AutoAgent([LmmAgent()], cluster=address).run_sync()
 
 
 def test_a_worker_killed_mid_run_loses_no_task_and_repeats_no_side_effect(client, tmp_path):

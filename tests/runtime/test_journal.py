@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -215,6 +216,14 @@ def test_a_damaged_journal_is_named_and_can_be_dropped(tmp_path):
     with pytest.raises(LmmError, match="resume=False"):
         stopped_at_b(tmp_path, {})
     assert stopped_at_b(tmp_path, {}, resume=False)[0].ok
+
+
+def test_a_run_that_the_first_format_stored_resumes(tmp_path):
+    fixture = Path(__file__).parents[1] / "storage" / "fixtures" / "format_1.sql"
+    with closing(sqlite3.connect(tmp_path / "lmm-agent.sqlite3")) as connection:
+        connection.executescript(fixture.read_text(encoding="utf-8"))
+    report, ran = stopped_at_b(tmp_path, {})
+    assert (report.outcomes[0].value, ran) == ("stored", ["b", "c"])
 
 
 def test_a_run_that_is_alive_is_not_taken_over(tmp_path):

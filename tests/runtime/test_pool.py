@@ -3,6 +3,7 @@ import json
 import runpy
 import sys
 import threading
+from datetime import timedelta
 from pathlib import Path
 
 import anyio
@@ -206,3 +207,29 @@ def test_a_report_is_plain_data():
 def test_misuse_is_named(misuse, says):
     with pytest.raises(LmmError, match=says):
         misuse()
+
+
+def test_jobs_fire_while_the_pool_runs():
+    fired, told = threading.Event(), []
+
+    @auto
+    def worker(me, task):
+        return fired.set() if task.description == "job" else fired.wait(10)
+
+    agent = worker()
+    agent.schedule("job", at=timedelta(milliseconds=20))
+    assert AutoAgent([agent], on_job=told.append).run_sync("wait").outcomes[0].value is True
+    assert [(o.task.description, o.status) for o in told] == [("job", Status.COMPLETED)]
+
+
+def test_one_agents_faulty_setup_does_not_stop_anothers_schedule():
+    @auto
+    class Broken(LmmAgent):
+        def setup(self):
+            raise OSError("no disk")
+
+    agent = echo()
+    job = agent.schedule("job", at=timedelta(milliseconds=20))
+    with pytest.raises(OSError, match="no disk"):
+        AutoAgent([Broken(), agent]).run_schedule_sync()
+    assert job.last_run.value == "job"

@@ -96,6 +96,9 @@ def test_a_chain_shares_a_context_that_others_do_not_see():
     with registry.chain(n=21) as context:
         agent.ask_sync("ask Inner to double it")
     assert context == {"n": 21, "double": 42}
+    with registry.chain(n=1) as context:
+        registry.call_sync("Inner", "double it")
+    assert context["double"] == 2
 
 
 def test_a_retry_repeats_no_side_effect_of_an_agent_that_was_called():
@@ -133,3 +136,15 @@ def test_a_retry_repeats_no_side_effect_of_an_agent_that_was_called():
 def test_misuse_is_named(misuse, says):
     with pytest.raises(LmmError, match=says):
         misuse()
+
+
+def test_an_agent_that_is_called_knows_who_is_asking():
+    callers = []
+
+    class Watcher:
+        def pre_completion(self, request, context):
+            callers.append(request.caller)
+
+    front = LmmAgent(tools=[Registry([LmmAgent("Back", hooks=[Watcher()])]).tool("Back")])
+    assert front.ask_sync("ask Back what is 6 * 7", caller="ada").value == 42
+    assert callers == ["ada"]
