@@ -41,7 +41,7 @@ class Firing:
         self._execute = execute
         self._now = now
         self._sleep = sleep
-        self._in_hand = 0
+        self._places = anyio.Semaphore(MOST_AT_ONCE)
         self._is_stopping = False
         self._news = anyio.Event()
 
@@ -65,15 +65,21 @@ class Firing:
         self._is_stopping = True
         self.wake()
 
+    @property
+    def _in_hand(self) -> int:
+        return MOST_AT_ONCE - self._places.value
+
     async def _watch(self, group: TaskGroup) -> None:
         while True:
             self._news, is_last, now = anyio.Event(), self._is_stopping, self._now()
-            for id_ in self._store.ready(now, MOST_AT_ONCE - self._in_hand):
+            for id_ in self._store.ready(now):
+                await self._places.acquire()
                 # A commit waits for the disk and for other processes. The thread is not abandoned
                 # on cancellation, so no claim is ever dropped.
-                if claim := await anyio.to_thread.run_sync(self._store.claim, id_, now):
-                    self._in_hand += 1
+                if claim := await anyio.to_thread.run_sync(self._store.claim, id_, self._now()):
                     group.start_soon(self._see_through, claim)
+                else:
+                    self._places.release()
             if is_last or not (self._in_hand or self._store.earliest()):
                 return
             await self._wait(self._store.earliest(after=now))
@@ -99,7 +105,7 @@ class Firing:
         finally:
             with anyio.CancelScope(shield=True):
                 await self._record(claim, run)
-            self._in_hand -= 1
+            self._places.release()
             self.wake()
 
     async def _record(self, claim: Claim, run: Run) -> None:

@@ -51,7 +51,7 @@ class Scheduler:
         self._home: Home | None = None
         self._clock: Callable[[], datetime] | None = None
         self._opened: JobStore | None = None
-        self._floating: dict[str, int] = {}
+        self._floating: dict[str, dict[datetime, int]] = {}
         self._listeners: tuple[Callable[[], None], ...] = ()
 
     def serving(
@@ -95,8 +95,8 @@ class Scheduler:
         key = f"{task_record(task)} {when.wording}"
         if when.floats:  # its time differs in each run of a script, but its turn does not
             with _lock:
-                turn = self._floating[key] = self._floating.get(key, 0) + 1
-            key += f" {turn}"
+                turns = self._floating.setdefault(key, {})
+                key += f" {turns.setdefault(when.first, len(turns))}"
         return self._store.put(str(task.id or sha256(key.encode()).hexdigest()[:16]), task, when)
 
     @asynccontextmanager

@@ -119,13 +119,13 @@ class JobStore:
         with self._reading():
             return datetime.fromisoformat(due) if due else None
 
-    def ready(self, now: datetime, limit: int) -> list[str]:
+    def ready(self, now: datetime) -> list[str]:
         """The ids of jobs that are due and are not running, the longest due first."""
         rows = self.database.query(
             "SELECT id, runner FROM jobs WHERE persona = ? AND due <= ? ORDER BY due, rowid",
             (self._persona, _stamp(now)),
         )
-        return [id_ for id_, runner in rows if self._is_free(runner)][:limit]
+        return [id_ for id_, runner in rows if self._is_free(runner)]
 
     def claim(self, id_: str, now: datetime) -> Claim | None:
         """Take a due job, unless someone else just has."""
