@@ -1,7 +1,7 @@
 """What a pool costs: its memory with 10,000 agents, its time per task, and a second Dask worker.
 
     pip install -e ".[cluster]"
-    python benchmarks/pools.py [--agents 10000] [--tasks 40] [--only memory|overhead|cluster]
+    python benchmarks/pools.py [--agents 10000] [--tasks 32] [--only memory|overhead|cluster]
 
 Every result is checked. The cluster figure needs two idle cores.
 """
@@ -85,9 +85,22 @@ def overhead() -> None:
     print()
 
 
+def squares(steps: int) -> int:
+    return sum(n * n for n in range(steps))
+
+
 @auto
 def cruncher(me: LmmAgent, task: Task) -> int:
-    return sum(n * n for n in range(task.data["steps"]))
+    return squares(task.data["steps"])
+
+
+def on_processes(workers: int, count: int) -> float:
+    """The same work with no pool and no Dask: all that a second core gives on this machine."""
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as processes:
+        list(processes.map(squares, [LOOP_STEPS] * workers))
+        start = time.perf_counter()
+        list(processes.map(squares, [LOOP_STEPS] * count))
+        return time.perf_counter() - start
 
 
 def on_workers(workers: int, count: int) -> float:
@@ -116,15 +129,16 @@ def on_workers(workers: int, count: int) -> float:
 
 
 def cluster(count: int) -> None:
-    one, two = (on_workers(workers, count) for workers in (1, 2))
-    print("| Tasks | One worker | Two workers | Speed-up |\n|---|---|---|---|")
-    print(f"| {count} | {one:.1f} s | {two:.1f} s | {one / two:.2f}x |")
+    print(f"| {count} tasks | One worker | Two workers | Speed-up |\n|---|---|---|---|")
+    for name, timed in (("AutoAgent on Dask", on_workers), ("ProcessPoolExecutor", on_processes)):
+        one, two = timed(1, count), timed(2, count)
+        print(f"| {name} | {one:.1f} s | {two:.1f} s | {one / two:.2f}x |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--agents", type=int, default=10_000)
-    parser.add_argument("--tasks", type=int, default=40)
+    parser.add_argument("--tasks", type=int, default=32)
     parser.add_argument("--only", choices=["memory", "overhead", "cluster"])
     arguments = parser.parse_args()
     if arguments.only in (None, "memory"):
