@@ -46,6 +46,9 @@ if TYPE_CHECKING:
     from lmm_agent.runtime.pool import AutoAgent as AutoAgent
     from lmm_agent.runtime.registry import Registry as Registry
     from lmm_agent.scheduling.scheduler import Scheduler as Scheduler
+    from lmm_agent.serve.http.app import http_app as http_app
+    from lmm_agent.serve.http.remote import RemoteAgent as RemoteAgent
+    from lmm_agent.serve.http.remote import RemoteError as RemoteError
     from lmm_agent.serve.mcp import serve_mcp as serve_mcp
     from lmm_agent.tables.table import Table as Table
     from lmm_agent.thinking.loop import ThinkLoop as ThinkLoop
@@ -75,12 +78,14 @@ _EXPORTS = {
     "Message": "core.message",
     "ModelConfig": "providers.models.config",
     "NotMine": "core.call",
+    "Planner": "planning.planner",
     "PriorityBudget": "memory.budget.optimizers",
     "RecencyBudget": "memory.budget.optimizers",
-    "Planner": "planning.planner",
-    "Scheduler": "scheduling.scheduler",
-    "Resource": "core.resource",
     "Registry": "runtime.registry",
+    "RemoteAgent": "serve.http.remote",
+    "RemoteError": "serve.http.remote",
+    "Resource": "core.resource",
+    "Scheduler": "scheduling.scheduler",
     "SearchError": "net.search",
     "Status": "core.task",
     "SymbolicRegressor": "equations.regressor",
@@ -96,6 +101,7 @@ _EXPORTS = {
     "ValidationHook": "agents.hooks",
     "Workspace": "toolkit.workspace.workspace",
     "auto": "agents.decorator",
+    "http_app": "serve.http.app",
     "make_provider": "providers.models.provider",
     "serve_mcp": "serve.mcp",
     "tool": "core.declaring",

@@ -4,6 +4,9 @@
 class LmmError(Exception):
     """The root of every error that lmm-agent raises."""
 
+    repeatable = True
+    """False if another try could have an effect twice. A pool then makes none."""
+
 
 class UsageError(LmmError, ValueError):
     """The caller misused the API. Trying again will not help."""

@@ -1,0 +1,102 @@
+"""An ``Answer`` as data from which the same answer can be made again.
+
+This is ``Answer.to_dict()``, except that in the value and the table's cells a date, a tuple and
+the like are marked with their type. Nothing is ever evaluated or unpickled.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from lmm_agent.core.answer import Answer, Evidence, Step, plain_data
+from lmm_agent.core.resource import Resource
+from lmm_agent.serve.http.wire import WireError
+
+_TYPE = "$type"
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """The table of an answer that came over the network."""
+
+    header: Sequence[str]
+    rows: Sequence[tuple[Any, ...]]
+
+
+def answer_to_data(answer: Answer) -> dict[str, Any]:
+    data = answer.to_dict() | {"value": _marked(answer.value)}
+    if answer.table is not None:
+        data["table"]["rows"] = [list(map(_marked, row)) for row in answer.table.rows]
+    return data
+
+
+def answer_from_data(data: Any) -> Answer:
+    """The reverse of ``answer_to_data``, or ``WireError``. Fields of later releases are ignored."""
+    try:
+        table = data["table"]
+        if not (isinstance(data["answered"], bool) and isinstance(data["text"], str)):
+            raise TypeError("answered or text has the wrong type")
+        return Answer(
+            answered=data["answered"],
+            text=data["text"],
+            value=_unmarked(data["value"]),
+            table=table
+            and Rows(tuple(table["header"]), list(map(tuple, _unmarked(table["rows"])))),
+            kind=data["kind"],
+            confidence=data["confidence"],
+            evidence=tuple(map(_evidence, data["evidence"])),
+            artifacts=tuple(map(Resource.from_dict, data["artifacts"])),
+            trace=tuple(
+                Step(step["kind"], step["summary"], step["data"]) for step in data["trace"]
+            ),
+        )
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        raise WireError(f"The reply is not an answer ({type(error).__name__}: {error}).") from None
+
+
+def _evidence(data: Mapping[str, Any]) -> Evidence:
+    return Evidence(**{name: data[name] for name in Evidence.__dataclass_fields__})
+
+
+def _each(convert: Callable[[Any], Any], items: Any) -> list[Any]:
+    return list(map(convert, items))
+
+
+# datetime comes before date, of which it is a subclass.
+_TYPES: dict[type, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
+    datetime: (datetime.isoformat, datetime.fromisoformat),
+    date: (date.isoformat, date.fromisoformat),
+    time: (time.isoformat, time.fromisoformat),
+    timedelta: (lambda t: [t.days, t.seconds, t.microseconds], lambda parts: timedelta(*parts)),
+    Decimal: (str, Decimal),
+    Fraction: (lambda f: list(f.as_integer_ratio()), lambda ratio: Fraction(ratio[0], ratio[1])),
+    tuple: (lambda t: _each(_marked, t), lambda items: tuple(_each(_unmarked, items))),
+    dict: (
+        lambda d: [_each(_marked, pair) for pair in d.items()],
+        lambda pairs: dict(_each(_unmarked, pairs)),
+    ),
+}
+_READERS = {kind.__name__: read for kind, (_, read) in _TYPES.items()}
+
+
+def _marked(value: Any) -> Any:
+    if isinstance(value, float | bytes):
+        return value
+    if isinstance(value, list):
+        return _each(_marked, value)
+    for kind, (write, _) in _TYPES.items():
+        if isinstance(value, kind):
+            return {_TYPE: kind.__name__, "value": write(value)}
+    plain = plain_data(value)
+    return _marked(plain) if isinstance(plain, dict | list) else plain
+
+
+def _unmarked(data: Any) -> Any:
+    if isinstance(data, list):
+        return _each(_unmarked, data)
+    return _READERS[data[_TYPE]](data["value"]) if isinstance(data, dict) else data

@@ -1,0 +1,114 @@
+"""Puts a caller's question to the right agent, apart from every other caller's."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from http import HTTPStatus
+from typing import Any
+
+from lmm_agent.agents.agent import LmmAgent, perform
+from lmm_agent.core.answer import Answer
+from lmm_agent.core.askable import Askable
+from lmm_agent.core.errors import UsageError
+from lmm_agent.core.request import Conversation, Request, current_request
+from lmm_agent.core.resource import Resource
+from lmm_agent.core.task import Task
+from lmm_agent.language.nearest import did_you_mean
+from lmm_agent.serve.http.gate import RejectedError
+
+MAX_CONVERSATIONS = 1_000
+SHORTEST_CALLER_KEY = 16
+
+_FIELDS = {"question": str, "agent": str, "conversation": str, "metadata": dict, "resources": list}
+
+
+def caller_of(key: str) -> str:
+    """The name under which a caller's facts are stored. The key cannot be had back from it."""
+    if len(key) < SHORTEST_CALLER_KEY:
+        raise UsageError(f"A caller key is a secret of {SHORTEST_CALLER_KEY} characters or more.")
+    return f"http:{sha256(key.encode()).hexdigest()}"
+
+
+@dataclass(frozen=True, slots=True)
+class _Asked:
+    agent: Askable
+    request: Request
+
+
+class Desk:
+    """The agents on offer, of which the first is the default, and the open conversations."""
+
+    def __init__(self, agents: Sequence[Askable]) -> None:
+        if not agents or not all(isinstance(agent, Askable) for agent in agents):
+            raise UsageError("Give at least one agent to serve, and nothing but agents.")
+        self.agents = {agent.persona: agent for agent in agents}
+        if len(self.agents) < len(agents):
+            raise UsageError("Agents are served by persona, so no two of them may share one.")
+        self._conversations: OrderedDict[tuple[str, str, bytes], Conversation] = OrderedDict()
+
+    def listing(self) -> list[dict[str, str]]:
+        agents = self.agents.values()
+        return [{"persona": a.persona, "behavior": getattr(a, "behavior", "")} for a in agents]
+
+    def read(self, fields: Any, caller: str) -> _Asked:
+        """What the fields ask of whom, or ``UsageError``. Nothing has run yet."""
+        given = _checked(fields)
+        persona = given.get("agent", next(iter(self.agents)))
+        if persona not in self.agents:
+            hint = did_you_mean(persona[:100], self.agents)
+            raise RejectedError(HTTPStatus.NOT_FOUND, f'No agent "{persona[:100]}" is here{hint}')
+        request = Request(
+            given["question"],
+            persona=persona,
+            behavior="",
+            caller=caller,
+            metadata=given.get("metadata", {}),
+            resources=[Resource.from_dict(data) for data in given.get("resources", ())],
+        )
+        if "conversation" in given:
+            request = replace(request, conversation=self._conversation(request, given))
+        return _Asked(self.agents[persona], request)
+
+    async def answer(self, asked: _Asked) -> Answer:
+        """An agent that has an ``execute`` of its own gets the question as a task."""
+        agent, request = asked.agent, asked.request
+        serving = current_request.set(request)  # every ask on the way is then this caller's
+        try:
+            if not isinstance(agent, LmmAgent):
+                return await agent.ask(request.text)
+            if type(agent).execute is LmmAgent.execute:
+                return await agent.ask(
+                    request.text,
+                    conversation=request.conversation,
+                    metadata=request.metadata,
+                    resources=request.resources,
+                )
+            value = await perform(agent, Task(request.text, data=request.metadata))
+        finally:
+            current_request.reset(serving)
+        if isinstance(value, Answer):
+            return value
+        return Answer(answered=True, text=str(value), value=value, kind="task")
+
+    def _conversation(self, request: Request, given: dict[str, Any]) -> Conversation:
+        name = sha256(given["conversation"].encode(errors="replace")).digest()
+        key = request.caller, request.persona, name
+        self._conversations[key] = found = self._conversations.pop(key, None) or Conversation()
+        if len(self._conversations) > MAX_CONVERSATIONS:
+            self._conversations.popitem(last=False)
+        return found
+
+
+def _checked(fields: Any) -> dict[str, Any]:
+    if not isinstance(fields, dict) or fields.get("question") is None:
+        raise UsageError('Send an object with a "question".')
+    given = {name: value for name, value in fields.items() if value is not None}
+    for name, value in given.items():
+        if name not in _FIELDS:
+            raise UsageError(f'There is no field "{name[:100]}". They are: {", ".join(_FIELDS)}.')
+        if not isinstance(value, _FIELDS[name]):
+            raise UsageError(f'"{name}" must be a {_FIELDS[name].__name__}.')
+    return given
