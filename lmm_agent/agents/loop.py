@@ -106,11 +106,13 @@ async def _take_turns(
         # One at a time, so that whoever approves is never asked two things at once.
         cleared = [await _clear(call, tools, oversight) for call in calls]
         results = await _call_all(cleared, tools, oversight)
-        actions = [
+        ran = [
             asked
             for asked, call in zip(calls, cleared, strict=True)
             if isinstance(call, ToolCall) and not tools[call.name].read_only
         ]
+        if any(isinstance(call, ToolCall) for call in cleared):  # else nothing has changed since
+            actions = ran
         turns += 1
         stale_turns = stale_turns + 1 if all(_seen(r, history) for r in results) else 0
         history.extend(results)
