@@ -8,7 +8,7 @@ from lmm_agent.core.answer import Answer, Evidence, Step, plain_data
 from lmm_agent.knowledge.answers import doubts
 from lmm_agent.knowledge.answers.candidates import Candidate, candidates_in
 from lmm_agent.knowledge.answers.presenting import present
-from lmm_agent.knowledge.answers.quoting import Quote, quote_around
+from lmm_agent.knowledge.answers.quoting import CLOSE_SECOND, Quote, quote_around
 from lmm_agent.knowledge.answers.ranking import Ranked, rank
 from lmm_agent.knowledge.query import Query, interpret
 from lmm_agent.knowledge.snapshot import Hit, Snapshot
@@ -25,7 +25,7 @@ def answer_from_documents(
 ) -> Answer:
     """The sentence that answers ``question``, or a refusal that says what was not found.
 
-    No sentence of the quotes in ``without`` is picked.
+    No sentence of the quotes in ``without`` is picked, nor one that fits far worse than they do.
     """
     query = interpret(question, snapshot)
     topic = [concept for concept in query.concepts if not concept.is_light]
@@ -36,7 +36,8 @@ def answer_from_documents(
     trace += (_thought(signal) for signal in explored.signals)
     ranked = rank(candidates_in(query, _to_read(explored)))
     if without:
-        ranked = [entry for entry in ranked if not _is_among(entry.candidate, without)]
+        rivals = (entry for entry in ranked if entry.score >= ranked[0].score - CLOSE_SECOND)
+        ranked = [entry for entry in rivals if not _is_among(entry.candidate, without)]
     if not ranked:
         reason = f"The documents do not mention {doubts.listing(topic or query.concepts)}."
         return Answer.refusal(reason, trace=tuple(trace))
