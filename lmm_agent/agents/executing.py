@@ -1,0 +1,132 @@
+"""The default ``execute``: the agent's plan, the parts of the task, or the task itself."""
+
+from __future__ import annotations
+
+import re
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lmm_agent.agents.threads import run_async
+from lmm_agent.core.answer import Answer
+from lmm_agent.core.errors import UsageError
+from lmm_agent.core.limits import MAX_QUESTION_CHARS
+from lmm_agent.core.request import Conversation
+from lmm_agent.core.task import Status
+from lmm_agent.core.toolset import ToolSet
+from lmm_agent.providers.symbolic import SymbolicProvider
+from lmm_agent.toolkit.documents import document_tool
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+    from lmm_agent.agents.agent import LmmAgent
+    from lmm_agent.core.tool import Tool
+    from lmm_agent.planning.goal import Goal
+    from lmm_agent.planning.reflection import Way
+
+# Spares most tasks the reading of their clauses.
+_MAY_BE_COMPOUND = re.compile(r"[,;.?!]\s+\w|\n|\b(?:and|then|also|plus)\b", re.IGNORECASE)
+_DOCUMENTS, _WEB = "search_documents", "search_web"
+
+# Not an argument, so that another try still goes through an `ask` that a subclass overrides.
+_trying: ContextVar[tuple[LmmAgent, Way] | None] = ContextVar("trying", default=None)
+
+
+def check_planning(agent: LmmAgent) -> None:
+    """Raise ``UsageError`` unless the agent's ``planner`` and ``reflection`` can be used."""
+    if not (agent.reflection is None or callable(agent.reflection)):
+        raise UsageError(f"reflection must be a function (goal, answer), not {agent.reflection!r}.")
+    if agent.planner is not None:
+        from lmm_agent.planning.planner import Planner
+
+        if not isinstance(agent.planner, Planner):
+            kind = type(agent.planner).__name__
+            raise UsageError(f"planner must be a Planner, not {kind}. Write Planner([...]).")
+
+
+async def carry_out(agent: LmmAgent, task: str) -> Answer:
+    """Work through the agent's goals or, if it has none, through those in the task."""
+    if agent.planner is None and agent.reflection is None and not _MAY_BE_COMPOUND.search(task):
+        return await agent.ask(task)
+    from lmm_agent.planning.goal import Goal
+    from lmm_agent.planning.planner import Planner
+    from lmm_agent.planning.working import work_through
+
+    check_planning(agent)  # setup may have assigned them
+    worker, planner = _Worker(agent), agent.planner or Planner()
+    if not planner.goals:
+        if not task.strip() or len(task) > MAX_QUESTION_CHARS:
+            return await agent.ask(task)  # which says what is wrong with it
+        goals = await agent._work(Status.THINKING, partial(worker.split, task))
+        if not goals and agent.planner is None and agent.reflection is None:
+            return await agent.ask(task)
+        planner = Planner(goals or [Goal(task)], max_tries=planner.max_tries)
+        task = "{task}"  # these goals are the task, so there is nothing to put in them
+    return await work_through(planner, task, worker)
+
+
+def on_offer(agent: LmmAgent, tools: ToolSet) -> ToolSet:
+    """The tools for a request: all of them, unless it is another try at a goal."""
+    if (trying := _trying.get()) is None or trying[0] is not agent or trying[1].is_first:
+        return tools
+    way = trying[1]
+    allowed = [tool for tool in tools.values() if way.allows(tool)]
+    search = document_tool(agent.knowledge, agent.think_loop, without=way.without_quotes)
+    return ToolSet(
+        replace(tool, function=search.function) if tool.bidder is search.bidder else tool
+        for tool in allowed
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class _Worker:
+    """An agent, as a plan sees it."""
+
+    agent: LmmAgent
+
+    def now(self) -> datetime:
+        return self.agent._request("").now
+
+    def tools(self) -> ToolSet:
+        return self.agent._all_tools()
+
+    async def ask(self, question: str, way: Way) -> Answer:
+        trying = _trying.set((self.agent, way))
+        try:
+            if not way.messages:
+                return await self.agent.ask(question)
+            conversation = Conversation()
+            conversation.add(*way.messages)
+            answer = await self.agent.ask(question, conversation=conversation)
+        finally:
+            _trying.reset(trying)
+        self.agent.memory.add(*conversation.messages[len(way.messages) :])
+        return answer
+
+    async def judge(self, goal: Goal, answer: Answer) -> object:
+        from lmm_agent.planning.reflection import is_grounded
+
+        if self.agent.reflection is None:
+            return is_grounded(goal, answer)
+        judging = partial(run_async, partial(self.agent.reflection, goal, answer))
+        return await self.agent._work(Status.IN_UNIT_TESTING, judging)
+
+    async def split(self, task: str) -> list[Goal]:
+        from lmm_agent.planning.splitting import split
+
+        if not isinstance(self.agent.provider, SymbolicProvider):
+            return []  # a model reads a compound task better than these rules do
+        tools = self.tools()
+        idle = (_WEB,) if len(self.agent.knowledge.snapshot()) else (_WEB, _DOCUMENTS)
+        bidding = tools.narrowed([tool for tool in tools.values() if tool.name not in idle])
+        return await split(task, partial(self._taker, self.agent.provider, bidding), self.now())
+
+    async def _taker(self, provider: SymbolicProvider, tools: ToolSet, text: str) -> Tool | None:
+        decision = await provider.begin(self.agent._request(text), tools).decide(())
+        if isinstance(decision, Answer):  # a tool that lacks an argument asks for it
+            names = [step.data["tool"] for step in decision.trace if step.kind == "ask"]
+        else:
+            names = [call.name for call in decision.calls]
+        return tools[names[0]] if names and names[0] != _DOCUMENTS else None

@@ -1,0 +1,141 @@
+"""Puts the results of earlier goals into the wording of a later one, as values and never as words.
+
+A result may come from a document or a tool. So only a number or a date goes in bare. Text goes in
+quotation marks, inside which nothing is read as a command.
+"""
+
+from __future__ import annotations
+
+import re
+import reprlib
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from numbers import Number
+from typing import NamedTuple
+
+from lmm_agent.core.answer import Answer
+from lmm_agent.core.errors import LmmError
+from lmm_agent.language import lexicon
+from lmm_agent.language.numbers import find_numbers
+from lmm_agent.maths import is_maths
+from lmm_agent.planning.goal import PLACEHOLDER
+from lmm_agent.providers.matching.english import index_phrases, phrase_end
+from lmm_agent.providers.matching.wording import Wording, read_wording
+
+STAND_IN = "2"
+"""Takes the place of a result that is not known yet, to see how the rest would be read."""
+
+_QUOTATION_MARKS = ("{}", '"{}"', "“{}”")  # none first, since the goal may have its own
+
+
+class UnusableResultError(LmmError):
+    """A result cannot go where a goal wants it."""
+
+
+class Mention(NamedTuple):
+    """``text[start:end]`` stands for the earlier ``result`` of that number."""
+
+    start: int
+    end: int
+    result: int
+
+
+def with_results(text: str, results: Sequence[Answer], task: str, now: datetime) -> str:
+    """The request that a goal makes. Raises ``UnusableResultError``."""
+    found = mentions(text, len(results), now)
+    is_calculation = bool(found) and is_maths(filled(text, found, STAND_IN), now=now)
+    request, done, texts = "", 0, []
+    for number, mention in enumerate(found):
+        request += text[done : mention.start].replace("{task}", task)
+        value, done = _value(results[mention.result]), mention.end
+        if is_calculation and not _is_text(value):
+            request += _operand(value)
+        elif not _is_text(value):
+            request += str(value)
+        else:
+            rest = filled(text, found[number + 1 :], STAND_IN)[done:]
+            request += _quoted(str(value), request, rest)
+        texts.append(str(value))
+    request += text[done:].replace("{task}", task)
+    if len(found) == 1 and not is_calculation and (amount := _with_unit(results[found[0].result])):
+        measured = filled(text, found, amount)  # "convert the result to feet"
+        request = measured if is_maths(measured, now=now) else request
+    # Or the documents would be searched for "20 cents times 3", and something would be found.
+    if is_calculation and not is_maths(request, now=now):
+        raise UnusableResultError(f"It cannot be worked out with {' and '.join(map(repr, texts))}.")
+    return request
+
+
+def mentions(text: str, count: int, now: datetime) -> list[Mention]:
+    """Where a goal that comes after ``count`` others speaks of their results."""
+    marks = [mark for mark in PLACEHOLDER.finditer(text) if count and mark[1] != "task"]
+    if marks or count != 1:
+        return [Mention(*mark.span(), int(mark[1] or 0)) for mark in marks]
+    wording = read_wording(text, ())
+    if found := [m for m, end in _phrases(wording, "phrases") if _ends_phrase(wording, end)]:
+        return found
+    pronouns = [mention for mention, _ in _phrases(wording, "pronouns")]
+    return pronouns if pronouns and is_maths(filled(text, pronouns, STAND_IN), now=now) else []
+
+
+def filled(text: str, found: Sequence[Mention], value: str) -> str:
+    """The text with the same value for each mention."""
+    for mention in reversed(found):
+        text = text[: mention.start] + value + text[mention.end :]
+    return text
+
+
+def _phrases(wording: Wording, name: str) -> Iterator[tuple[Mention, int]]:
+    phrases = index_phrases(lexicon.grammar("planning")["results"][name].split(","))
+    for at, token in enumerate(wording.tokens):
+        if (end := phrase_end(wording.words, at, phrases)) > at and not wording.quoted >> at & 1:
+            yield Mention(token.start, wording.tokens[end - 1].end, 0), end
+
+
+def _ends_phrase(wording: Wording, end: int) -> bool:
+    if not wording.is_joined(end):
+        return True
+    word, lists = wording.words[end], lexicon.grammar("planning")["results"]
+    if word in lists["qualifiers"].split():
+        return "".join(wording.words[end + 1 : end + 2]).isdigit()  # "take the result from 100"
+    prepositions = lexicon.function_words(word_class="prepositions")
+    return word in prepositions or word in lists["operators"].split()
+
+
+def _value(answer: Answer) -> object:
+    if answer.value is None and answer.kind == "tool":
+        raise UnusableResultError("The goal before it gave no result to use.")
+    return answer.text if answer.value is None else answer.value
+
+
+def _with_unit(answer: Answer) -> str:
+    """A calculated value with its unit, which only the answer's text has. "" if it has none."""
+    if answer.kind != "maths" or not (numbers := find_numbers(answer.text)) or not numbers[-1].unit:
+        return ""
+    return f"{answer.value}{answer.text[numbers[-1].end :]}"
+
+
+def _is_text(value: object) -> bool:
+    if not isinstance(value, str):
+        return not (isinstance(value, Number | date) or hasattr(value, "free_symbols"))
+    return [(number.start, number.unit_end) for number in find_numbers(value)] != [(0, len(value))]
+
+
+def _operand(value: object) -> str:
+    """In brackets unless it is one term: with -3, "{}^2" is 9."""
+    is_one_term = isinstance(value, date) or re.fullmatch(r"[\w.,% $€£]+", str(value))
+    return str(value) if is_one_term else f"({value})"
+
+
+def _quoted(value: str, before: str, after: str) -> str:
+    """The value in marks that hold it whole, as the reader of requests will see them."""
+    for marks in _QUOTATION_MARKS:
+        start = len(before) + marks.index("{")
+        wording = read_wording(before + marks.format(value) + after, ())
+        is_held = any(low <= start and start + len(value) <= high for low, high in wording.quotes)
+        # A request that is all in quotation marks is read as if it had none.
+        if is_held and wording.quoted.bit_count() < len(wording.words):
+            return marks.format(value)
+    raise UnusableResultError(
+        f"The text {reprlib.repr(value)} cannot be quoted there, and might be read as a command."
+    )

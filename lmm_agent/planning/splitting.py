@@ -1,0 +1,204 @@
+"""Cuts a compound task into goals, where each part means alone what it means in the whole.
+
+In any doubt the task stays whole. ``ask`` then deals with it, or refuses it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+
+from lmm_agent.core.tool import Tool
+from lmm_agent.language import lexicon
+from lmm_agent.maths import is_maths
+from lmm_agent.planning.goal import PLACEHOLDER, Goal
+from lmm_agent.planning.results import STAND_IN, filled, mentions
+from lmm_agent.providers.matching.clauses import find_clauses
+from lmm_agent.providers.matching.english import (
+    index_phrases,
+    listed,
+    listed_phrases,
+    phrase_end,
+    verb_classes,
+)
+from lmm_agent.providers.matching.mood import is_question
+from lmm_agent.providers.matching.wording import Wording, read_wording
+
+MOST_GOALS = 8
+"""The most parts that one task is cut into."""
+
+_LIST_MARK = re.compile(r"^[ \t]*(?:[0-9]{1,2}[.)]|[-*•])[ \t]+(?=[^\W\d])", re.MULTILINE)
+
+Taker = Callable[[str], Awaitable[Tool | None]]
+"""The tool that would take a request, or ``None`` if it would be searched for. Nothing is run."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    """``alone`` is the clause with a stand-in for the result that it may use."""
+
+    text: str
+    alone: Wording
+    uses_result: bool
+    waits: bool
+    opens_sentence: bool
+    has_joint: bool
+    tool: Tool | None
+    is_maths: bool
+
+    @property
+    def only_asks(self) -> bool:
+        head = self.alone.heads[0]
+        deeds = verb_classes("".join(self.alone.terms[head.at : head.at + 1]))
+        return is_question(self.alone, head) or any(d.startswith("looking") for d in deeds)
+
+    @property
+    def acts(self) -> bool:
+        return self.tool is not None and not self.tool.read_only
+
+
+async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
+    """The goals of a task, or none if it is to be asked as it stands."""
+    whole = read_wording(_LIST_MARK.sub("", task), ())
+    clauses = find_clauses(whole, ()) if whole.words else []
+    if not 1 < len(clauses) <= MOST_GOALS or PLACEHOLDER.search(task) or is_maths(task, now=now):
+        return []
+    heads = {head.start: head for head in whole.heads}
+    parts: list[_Part] = []
+    for clause in clauses:
+        head = heads[clause.first]
+        joint = whole.tokens[head.at].start - whole.tokens[head.start].start
+        text = clause.text[joint:].strip() if not head.is_asked else clause.text.strip()
+        found = mentions(text, 1, now) if parts else []
+        alone = read_wording(filled(text, found, STAND_IN), ())
+        if not alone.words:
+            return []
+        part = _Part(
+            text,
+            alone,
+            uses_result=bool(found),
+            waits=clause.waits or bool(found),
+            opens_sentence=head.opens_sentence,
+            has_joint=joint > 0,
+            tool=await taker(alone.text),
+            is_maths=is_maths(alone.text, now=now),
+        )
+        parts.append(part)
+    return [] if any(rule(parts) for rule in _REASONS_TO_STAY_WHOLE) else _goals(parts)
+
+
+def _all_for_the_matcher(parts: Sequence[_Part]) -> bool:
+    """``ask`` plans these itself, shares arguments among them, and runs all or none."""
+    return all(part.tool is not None and part.tool.bidder is None for part in parts)
+
+
+def _has_no_request(parts: Sequence[_Part]) -> bool:
+    """A remark or an opening phrase belongs to the rest. A command needs a tool that takes it."""
+    return not all(
+        part.only_asks or part.is_maths or (part.tool is not None and _is_command(part.alone))
+        for part in parts
+    )
+
+
+def _has_fragment(parts: Sequence[_Part]) -> bool:
+    """In "where and when is the meeting?" the first question has no subject of its own."""
+    return any(not part.is_maths and not part.alone.content for part in parts)
+
+
+def _runs_on(parts: Sequence[_Part]) -> bool:
+    """A verb may go on with the clause before it: "how do I sign in and renew a loan?"."""
+    return not all(
+        later.opens_sentence or later.is_maths or _is_new_clause(part, later)
+        for part, later in pairwise(parts)
+    )
+
+
+def _leans(parts: Sequence[_Part]) -> bool:
+    """In "who built the hall, and when did he die?" the second question needs the first."""
+    return any(_points_back(part.alone) for part in parts[1:])
+
+
+def _is_hedged(parts: Sequence[_Part]) -> bool:
+    """A denial, a condition or a change of mind may reach into the clauses around it."""
+    hedges = listed("mood", "negations") | listed("mood", "conditions")
+    retractions = listed_phrases("mood", "retractions")
+    return any(part.acts for part in parts) and any(
+        word in hedges or phrase_end(part.alone.words, at, retractions) > at
+        for part in parts
+        for at, word in enumerate(part.alone.words)
+        if not part.alone.quoted >> at & 1 and not (at == 0 and part.only_asks)
+    )
+
+
+def _may_be_dictation(parts: Sequence[_Part]) -> bool:
+    """What follows "tell Ann that I am late" may be more of the message."""
+    return any(part.acts and not later.waits for part, later in pairwise(parts))
+
+
+def _shares_a_scope(parts: Sequence[_Part]) -> bool:
+    """In "how many are in Asia and what is the mean age?" the filter may hold for both."""
+    return any(
+        part.tool is not None
+        and part.tool is later.tool
+        and not (later.is_maths or (later.opens_sentence and not later.waits))
+        for part, later in pairwise(parts)
+    )
+
+
+_REASONS_TO_STAY_WHOLE = (
+    _all_for_the_matcher,
+    _has_no_request,
+    _has_fragment,
+    _runs_on,
+    _leans,
+    _is_hedged,
+    _may_be_dictation,
+    _shares_a_scope,
+)
+
+
+def _is_command(wording: Wording) -> bool:
+    return wording.heads[0].is_asked or wording.is_verb(wording.heads[0].at)
+
+
+def _is_new_clause(part: _Part, later: _Part) -> bool:
+    """Whether ``later`` is a request of its own, though it shares a sentence with ``part``."""
+    head = later.alone.heads[0]
+    if not is_question(later.alone, head):
+        has_subject = not listed("mood", "subjects").isdisjoint(part.alone.words)
+        is_after_question = is_question(part.alone, part.alone.heads[0])
+        return head.is_asked or not is_after_question or (later.waits and not has_subject)
+    lists = lexicon.grammar("planning")["questions"]
+    first, second, *_ = (*later.alone.words[head.at :], "")
+    if first in lexicon.function_words(word_class="interrogatives"):
+        return later.has_joint and f"{first} {second}" not in lists["relatives"].split(", ")
+    has_noun = first not in lists["linking"].split() and second in lists["articles"].split()
+    return later.has_joint and (has_noun or second in lists["subjects"].split())
+
+
+def _points_back(wording: Wording) -> bool:
+    lists = lexicon.grammar("planning")["leaning"]
+    words, leaning = wording.words, set(lists["words"].split())
+    existentials = set(lists["existentials"].split())
+    opening = phrase_end(words, 0, index_phrases(lists["openings"].split(",")))
+    return opening > 0 or any(
+        word in leaning and not (word == "there" and existentials & set(words[at - 1 : at + 2]))
+        for at, word in enumerate(words)
+        if not wording.quoted >> at & 1
+    )
+
+
+def _goals(parts: Sequence[_Part]) -> list[Goal]:
+    """A part with "then" comes after all that were said before it."""
+    goals: list[Goal] = []
+    last: list[Goal] = []
+    for part in parts:
+        if part.uses_result and len(last) > 1:
+            return []  # "the result" could be that of either
+        goal = Goal(part.text, after=last if part.waits else ())
+        goals.append(goal)
+        last = [goal] if part.waits else [*last, goal]
+    return goals
