@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
@@ -16,12 +15,13 @@ from anyio.lowlevel import checkpoint
 
 from lmm_agent.agents.abilities import built_in_tools
 from lmm_agent.agents.bridge import run_sync
+from lmm_agent.agents.checks import check_settings, check_tool_methods, fault_in, part, require
 from lmm_agent.agents.dependencies import check_dependencies
 from lmm_agent.agents.executing import carry_out, check_planning, on_offer
-from lmm_agent.agents.hooks.shape import check_hook
 from lmm_agent.agents.lifecycle import Activity, Setup
 from lmm_agent.agents.loop import respond
 from lmm_agent.agents.oversight import Host, Oversight
+from lmm_agent.agents.remembering import Remembering
 from lmm_agent.agents.threads import run_async
 from lmm_agent.agents.toolbox import Toolbox
 from lmm_agent.agents.trace import Watcher
@@ -29,9 +29,7 @@ from lmm_agent.capabilities.provision import Provision
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.declaring import as_tool, tool_methods
-from lmm_agent.core.errors import UsageError
 from lmm_agent.core.hooks import Approve, HookContext
-from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.core.message import Message
 from lmm_agent.core.provider import Provider
 from lmm_agent.core.request import Conversation, Request, current_request, local_time
@@ -60,7 +58,7 @@ _MADE_ON_INIT: Any = None  # typed so that users of these fields need not check 
 
 
 @dataclass(eq=False)
-class LmmAgent:
+class LmmAgent(Remembering):
     """Answers requests from its documents and tools, with evidence or a reason why not.
 
     One agent serves any number of callers, threads and event loops at once. With a ``home``
@@ -93,13 +91,7 @@ class LmmAgent:
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls._tool_methods = tool_methods(cls)
-        declared = {name for base in cls.__mro__ for name in inspect.get_annotations(base)}
-        for name in cls._tool_methods:
-            if hasattr(LmmAgent, name) or name in declared:
-                raise UsageError(
-                    f"The tool {cls.__name__}.{name} would hide the agent's own {name}. Rename the "
-                    f'method; @tool(name="{name}") keeps the name of the tool.'
-                )
+        check_tool_methods(cls, cls._tool_methods, base=LmmAgent)
 
     def __post_init__(self) -> None:
         from lmm_agent.knowledge.base import Knowledge
@@ -107,24 +99,15 @@ class LmmAgent:
 
         if "_setup" in vars(self):  # by @auto, before a subclass calls super()
             return
-        _require("persona", self.persona, str)
-        _require("behavior", self.behavior, str)
-        _require("tools", self.tools, Sequence)
-        _require("hooks", self.hooks, Sequence)
-        for hook in self.hooks:
-            check_hook(hook)
-        for name in ("approve", "clock"):
-            if not (getattr(self, name) is None or callable(getattr(self, name))):
-                raise UsageError(f"{name} must be a function, not {getattr(self, name)!r}.")
-        _require("web", self.web, bool)
+        check_settings(self)
         check_planning(self)
         self._owns_knowledge = self.knowledge is None
-        self.provider = _part("provider", _named(self.provider), Provider, SymbolicProvider)
-        self.knowledge = _part("knowledge", self.knowledge, Knowledge, lambda: Knowledge(self.home))
-        self.think_loop = _part("think_loop", self.think_loop, ThinkLoop, ThinkLoop)
-        self.memory = _part("memory", self.memory, HotMemory, HotMemory)
+        self.provider = part("provider", _named(self.provider), Provider, SymbolicProvider)
+        self.knowledge = part("knowledge", self.knowledge, Knowledge, lambda: Knowledge(self.home))
+        self.think_loop = part("think_loop", self.think_loop, ThinkLoop, ThinkLoop)
+        self.memory = part("memory", self.memory, HotMemory, HotMemory)
         self._ltm = LongTermMemory(self.persona, self.home, self.knowledge, self.clock)
-        scheduler = _part("scheduler", self.scheduler, Scheduler, Scheduler)
+        scheduler = part("scheduler", self.scheduler, Scheduler, Scheduler)
         self.scheduler = scheduler.serving(self.persona, self.home, self.clock)
         self._provision = Provision(self.persona, self.home, self.root_secret)
         self._shared: dict[Any, Any] = {}
@@ -198,10 +181,10 @@ class LmmAgent:
         otherwise to ``memory``. A request that a hook blocked is not kept, nor is one of
         another ``caller`` outside a conversation. See ``Request`` for the last three keywords.
         """
-        _require("question", question, str)
+        require("question", question, str)
         if conversation is not None:
-            _require("conversation", conversation, Conversation)
-        if fault := _fault(question):
+            require("conversation", conversation, Conversation)
+        if fault := fault_in(question):
             return Answer.refusal(fault)
         if caller == "" and (serving := current_request.get()):
             caller = serving.caller  # or a sub-agent would open the local user's memory to them
@@ -314,34 +297,6 @@ class LmmAgent:
         """Put a message in hot memory, where it stays until newer ones push it out."""
         self.memory.add(message)
 
-    def save_ltm(self, message: Message) -> None:
-        """Keep a message for good: with a ``home``, it is on the disk when this returns."""
-        self._ltm.save(message)
-
-    def get_ltm(self, *, limit: int | None = None) -> list[Message]:
-        """Long-term memory, or its last ``limit`` messages, in the order of saving."""
-        return self._ltm.messages(limit=limit)
-
-    def ltm_context(self, *, limit: int | None = None) -> str:
-        """``get_ltm`` as text, with a line of "speaker: text" for each message."""
-        return self._ltm.context(limit=limit)
-
-    def recall(self, query: str, *, limit: int = 10) -> list[Message]:
-        """The messages in long-term memory that best fit a query, best first."""
-        return self._ltm.recall(query, limit=limit)
-
-    def forget(self, *ids: str) -> int:
-        """Erase messages from long-term memory and its search. Returns how many there were."""
-        return self._ltm.forget(*ids)
-
-    def export_ltm(self, path: str | os.PathLike[str]) -> int:
-        """Write long-term memory, of every caller, as JSON Lines. Returns how many messages."""
-        return self._ltm.export(path)
-
-    def import_ltm(self, path: str | os.PathLike[str]) -> int:
-        """Add the messages of a JSON Lines file, all or none. Returns how many were new."""
-        return self._ltm.load(path)
-
     def close(self) -> None:
         """Release what the agent opened. A ``knowledge`` that was passed in stays open."""
         self._ltm.close()
@@ -431,30 +386,9 @@ def status_of(value: object) -> Status:
     return Status.FAILED if isinstance(value, Answer) and not value.answered else Status.COMPLETED
 
 
-def _fault(question: str) -> str | None:
-    if len(question) > MAX_QUESTION_CHARS:
-        return (
-            f"The question has {len(question):,} characters and the limit is "
-            f"{MAX_QUESTION_CHARS:,}. Shorten it, or ingest the long text as a document."
-        )
-    return None if question.strip() else "The question is empty."
-
-
 def _named(provider: Provider | str) -> Provider:
     if not isinstance(provider, str):
         return provider
     from lmm_agent.providers.models.provider import make_provider
 
     return make_provider(provider)
-
-
-def _require(name: str, value: object, kind: type) -> None:
-    if not isinstance(value, kind):
-        raise UsageError(f"{name} must be a {kind.__name__}, not {type(value).__name__}.")
-
-
-def _part(name: str, given: T | None, kind: type, default: Callable[[], T]) -> T:
-    if given is None:
-        return default()
-    _require(name, given, kind)
-    return given

@@ -1,0 +1,64 @@
+"""Checks on what an agent is given, so that a mistake is named where it is made."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from lmm_agent.agents.hooks.shape import check_hook
+from lmm_agent.core.errors import UsageError
+from lmm_agent.core.limits import MAX_QUESTION_CHARS
+
+if TYPE_CHECKING:
+    from lmm_agent.agents.agent import LmmAgent
+
+T = TypeVar("T")
+
+
+def check_settings(agent: LmmAgent) -> None:
+    """The fields that have no default part to stand in for them."""
+    require("persona", agent.persona, str)
+    require("behavior", agent.behavior, str)
+    require("tools", agent.tools, Sequence)
+    require("hooks", agent.hooks, Sequence)
+    require("web", agent.web, bool)
+    for hook in agent.hooks:
+        check_hook(hook)
+    for name in ("approve", "clock"):
+        if not (getattr(agent, name) is None or callable(getattr(agent, name))):
+            raise UsageError(f"{name} must be a function, not {getattr(agent, name)!r}.")
+
+
+def check_tool_methods(cls: type, names: Sequence[str], *, base: type) -> None:
+    """A ``@tool`` method may hide neither a member of ``base`` nor a field."""
+    declared = {name for ancestor in cls.__mro__ for name in inspect.get_annotations(ancestor)}
+    for name in names:
+        if hasattr(base, name) or name in declared:
+            raise UsageError(
+                f"The tool {cls.__name__}.{name} would hide the agent's own {name}. Rename the "
+                f'method; @tool(name="{name}") keeps the name of the tool.'
+            )
+
+
+def fault_in(question: str) -> str | None:
+    """Why a question is refused without being read, if it is."""
+    if len(question) > MAX_QUESTION_CHARS:
+        return (
+            f"The question has {len(question):,} characters and the limit is "
+            f"{MAX_QUESTION_CHARS:,}. Shorten it, or ingest the long text as a document."
+        )
+    return None if question.strip() else "The question is empty."
+
+
+def require(name: str, value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise UsageError(f"{name} must be a {kind.__name__}, not {type(value).__name__}.")
+
+
+def part(name: str, given: T | None, kind: type, default: Callable[[], T]) -> T:
+    """The part that was given, if it is of its kind, or else a default one."""
+    if given is None:
+        return default()
+    require(name, given, kind)
+    return given
