@@ -1,5 +1,6 @@
 """What a fresh interpreter sees."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -48,3 +49,8 @@ assert agent.think_sync("sea charts").evidence
 def test_the_main_job_uses_no_network_logs_nothing_and_writes_no_file(tmp_path):
     done = python(OFFLINE, cwd=tmp_path)
     assert (done.stdout, done.stderr, list(tmp_path.iterdir())) == ("", "", [])
+
+
+def test_the_reference_lists_every_export():
+    reference = (Path(__file__).parent.parent / "docs" / "api.md").read_text(encoding="utf-8")
+    assert [name for name in lmm_agent.__all__ if not re.search(rf"`{name}\b", reference)] == []
