@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from lmm_agent.core.tool import Tool
 from lmm_agent.toolkit.documents import document_tool
@@ -15,16 +15,35 @@ from lmm_agent.toolkit.web import web_tool
 
 if TYPE_CHECKING:
     from lmm_agent.agents.agent import LmmAgent
+    from lmm_agent.knowledge.base import Knowledge
+    from lmm_agent.memory.long_term import LongTermMemory
+    from lmm_agent.thinking.loop import ThinkLoop
+
+
+class Abilities(NamedTuple):
+    """All that the built-in tools are made from. Equal abilities give tools that act alike."""
+
+    knowledge: Knowledge
+    think_loop: ThinkLoop
+    memory: LongTermMemory
+    web: bool
+    has_tables: bool
+
+    @classmethod
+    def of(cls, agent: LmmAgent) -> Abilities:
+        """What the agent can do at this moment."""
+        has_tables = bool(agent.knowledge.tables())
+        return cls(agent.knowledge, agent.think_loop, agent._ltm, agent.web, has_tables)
+
+    def tools(self) -> list[Tool]:
+        """In the order in which they win ties."""
+        knowledge = self.knowledge
+        tools = [maths_tool(), document_tool(knowledge, self.think_loop)]
+        if self.has_tables:  # a model pays for every schema that it is shown
+            tools += [equation_tool(knowledge), table_tool(knowledge), *query_tools(knowledge)]
+        tools += memory_tools(self.memory)
+        return [*tools, web_tool(self.think_loop)] if self.web else tools
 
 
 def built_in_tools(agent: LmmAgent) -> list[Tool]:
-    """In the order in which they win ties."""
-    return [
-        maths_tool(),
-        document_tool(agent.knowledge, agent.think_loop),
-        equation_tool(agent.knowledge),
-        table_tool(agent.knowledge),
-        *query_tools(agent.knowledge),
-        *memory_tools(agent._ltm),
-        *([web_tool(agent.think_loop)] if agent.web else []),
-    ]
+    return Abilities.of(agent)._replace(has_tables=True).tools()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import KW_ONLY, dataclass, field, fields
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime, tzinfo
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 import anyio
 from anyio.lowlevel import checkpoint
 
-from lmm_agent.agents.abilities import built_in_tools
+from lmm_agent.agents.abilities import Abilities
 from lmm_agent.agents.bridge import run_sync
 from lmm_agent.agents.checks import check_settings, check_tool_methods, fault_in, part, require
 from lmm_agent.agents.dependencies import check_dependencies
@@ -32,7 +32,7 @@ from lmm_agent.core.declaring import as_tool, tool_methods
 from lmm_agent.core.hooks import Approve, HookContext
 from lmm_agent.core.message import Message
 from lmm_agent.core.provider import Provider
-from lmm_agent.core.request import Conversation, Request, current_request, local_time
+from lmm_agent.core.request import Conversation, Errand, Request, current_request, local_time
 from lmm_agent.core.resource import Resource
 from lmm_agent.core.task import Status, Task
 from lmm_agent.core.tool import Tool
@@ -114,7 +114,7 @@ class LmmAgent(Remembering):
         self._start_afresh()
         # A faulty tool is reported now. The rest is made at the first request, if one ever comes.
         own = ToolSet(map(as_tool, self._own_tools()))
-        check_dependencies(self.persona, self.requires, own, self._all_tools)
+        check_dependencies(self.persona, self.requires, own, self._possible_tools)
 
     @property
     def status(self) -> Status:
@@ -188,6 +188,9 @@ class LmmAgent(Remembering):
             return Answer.refusal(fault)
         if caller == "" and (serving := current_request.get()):
             caller = serving.caller  # or a sub-agent would open the local user's memory to them
+            if isinstance(serving, Errand) and serving.persona == self.persona:
+                conversation = conversation or serving.conversation
+                metadata, resources = metadata or serving.metadata, resources or serving.resources
         request = self._request(
             question,
             conversation=conversation,
@@ -331,8 +334,11 @@ class LmmAgent(Remembering):
 
     def _all_tools(self) -> ToolSet:
         """Every ability of the agent, as the same object for as long as they stay the same."""
-        parts = (getattr(self, name) for name in _PARTS)
-        return self._toolbox.gather(self._own_tools(), built_in_tools(self), parts)
+        return self._toolbox.tools(self._own_tools(), Abilities.of(self))
+
+    def _possible_tools(self) -> ToolSet:
+        """The same once it has tables, which a tool may require before any are ingested."""
+        return self._toolbox.tools(self._own_tools(), Abilities.of(self)._replace(has_tables=True))
 
     def _request(self, text: str, **details: Any) -> Request:
         now = local_time() if self.clock is None else self.clock()
@@ -369,9 +375,6 @@ class LmmAgent(Remembering):
             return value
         finally:
             self._activity.end(status, outcome)
-
-
-_PARTS = tuple(f.name for f in fields(LmmAgent) if f.name != "tools")
 
 
 async def perform(agent: LmmAgent, task: Task) -> Any:

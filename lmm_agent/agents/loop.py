@@ -41,7 +41,7 @@ async def respond(
     request: Request, provider: Provider, tools: ToolSet, oversight: Oversight
 ) -> Answer:
     """Work on a request until it is answered or refused. The answer carries the whole trace."""
-    with observing.observer.run(request, oversight.trace.steps) as observed:
+    with observing.observer.run(request) as observed:
         observed.append(await _respond(request, provider, tools, oversight))
     return observed[0]
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from lmm_agent.agents.abilities import Abilities
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.tool import Tool
@@ -19,6 +20,16 @@ class Toolbox:
 
     def __init__(self) -> None:
         self._last: tuple[object, ToolSet] | None = None
+
+    def tools(
+        self, own: tuple[Tool | Askable | Callable[..., Any], ...], abilities: Abilities
+    ) -> ToolSet:
+        """The user's tools, which come first and so win ties, then the built-in ones."""
+        last = self._last  # read once, as other threads may replace it
+        if last is None or last[0] != (own, abilities):
+            tools = _combine(list(map(as_tool, own)), abilities.tools())
+            last = self._last = (own, abilities), tools
+        return last[1]
 
     def gather(
         self,

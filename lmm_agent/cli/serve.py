@@ -75,16 +75,20 @@ def _declared_in(script: str) -> Iterator[Sequence[Askable]]:
 
 def _over_mcp(opening: _Agents) -> None:
     from lmm_agent.agents.agent import LmmAgent
-    from lmm_agent.serve.mcp import serve_mcp
+    from lmm_agent.serve.mcp import printing_aside, serve_mcp
     from lmm_agent.toolkit.mcp.sdk import require_sdk
 
     require_sdk()
-    with opening as (agent, *others):
+    with ExitStack() as stack:
+        with printing_aside():
+            agent, *others = stack.enter_context(opening)
         if others or not isinstance(agent, LmmAgent):
             raise click.UsageError("--mcp serves one local agent. Use --http for several.")
         # The SDK reads its input in a thread that KeyboardInterrupt would leave waiting.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         serve_mcp(agent)
+        with printing_aside():
+            stack.close()
 
 
 def _over_http(opening: _Agents, host: str, port: int) -> None:

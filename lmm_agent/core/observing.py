@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Protocol
 
@@ -14,8 +13,10 @@ from lmm_agent.core.request import Request
 class Observer(Protocol):
     """Each context spans the work. A list that it yields is given the outcome, if there is one."""
 
-    def run(self, request: Request, steps: Sequence[Step]) -> AbstractContextManager[list[Answer]]:
-        """``steps`` fills as the run goes on."""
+    def run(self, request: Request) -> AbstractContextManager[list[Answer]]: ...
+
+    def model_call(self, step: Step) -> None:
+        """A request to a language model has ended. Its step holds the timing."""
 
     def tool(self, call: ToolCall) -> AbstractContextManager[list[ToolResult]]: ...
 
@@ -25,8 +26,11 @@ class Observer(Protocol):
 class Unobserved:
     """The observer of a process that has none."""
 
-    def run(self, request: Request, steps: Sequence[Step]) -> AbstractContextManager[list[Answer]]:
+    def run(self, request: Request) -> AbstractContextManager[list[Answer]]:
         return nullcontext([])
+
+    def model_call(self, step: Step) -> None:
+        pass
 
     def tool(self, call: ToolCall) -> AbstractContextManager[list[ToolResult]]:
         return nullcontext([])

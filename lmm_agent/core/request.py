@@ -72,5 +72,13 @@ class Request:
             object.__setattr__(self, "resources", tuple(given))
 
 
+@dataclass(frozen=True, slots=True)
+class Errand(Request):
+    """A request that is handed to an agent's own ``execute``.
+
+    When that asks the same agent, the conversation, metadata and resources go along.
+    """
+
+
 current_request: ContextVar[Request | None] = ContextVar("current_request", default=None)
 """The request that the running tool serves. Unlike an argument, no model can make it up."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.agents.threads import is_async
 from lmm_agent.core.askable import Askable
+from lmm_agent.core.backoff import doubled
 from lmm_agent.core.errors import LmmError, TaskTimeoutError, UsageError
 
 MAX_PAUSE_SECONDS = 60.0
-_MAX_DOUBLINGS = 64  # far past the longest pause, and far from overflow
 
 
 def worth_retrying(error: BaseException | None, agent: Askable) -> bool:
@@ -23,4 +23,4 @@ def worth_retrying(error: BaseException | None, agent: Askable) -> bool:
 
 def pause_after(tries: int, backoff: float) -> float:
     """``backoff`` seconds, doubled for each further try. It stops growing at a minute."""
-    return min(backoff * 2.0 ** min(tries - 1, _MAX_DOUBLINGS), max(backoff, MAX_PAUSE_SECONDS))
+    return doubled(backoff, tries - 1, up_to=max(backoff, MAX_PAUSE_SECONDS))

@@ -42,9 +42,8 @@ def document_tool(
         return answer if answer.answered else NotMine(answer.text, trace=answer.trace)
 
     description = "Find the sentence in the documents that answers a question, with its source."
-    return Tool(
-        "search_documents", description, _PARAMETERS, search_documents, read_only=True, bidder=_bid
-    )
+    declared = "search_documents", description, _PARAMETERS
+    return Tool(*declared, search_documents, read_only=True, bidder=_bid, highest_bid=STANDING_BID)
 
 
 def _bid(request: Request) -> Bid:

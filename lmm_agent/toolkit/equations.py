@@ -69,7 +69,8 @@ def equation_tool(knowledge: Knowledge) -> Tool:
             return replace(best, confidence=LAST_BID)
         return best
 
-    return Tool("find_formula", _DESCRIPTION, _PARAMETERS, find_formula, read_only=True, bidder=bid)
+    declared = "find_formula", _DESCRIPTION, _PARAMETERS
+    return Tool(*declared, find_formula, read_only=True, bidder=bid, highest_bid=LINKED_BID)
 
 
 def _choose(tables: Sequence[Table], name: str, columns: Sequence[str]) -> Table:

@@ -76,7 +76,8 @@ def table_tool(knowledge: Knowledge) -> Tool:
         return NotMine(found.text, trace=found.trace)
 
     description = "Answer a question in English exactly from the tables, with the query that ran."
-    return Tool("ask_tables", description, _PARAMETERS, ask_tables, read_only=True, bidder=bid)
+    declared = "ask_tables", description, _PARAMETERS
+    return Tool(*declared, ask_tables, read_only=True, bidder=bid, highest_bid=UNDERSTOOD_BID)
 
 
 def _confidence(reading: Reading, knowledge: Knowledge) -> float | None:

@@ -5,15 +5,13 @@ The pool keeps the order of work, the retries and the journal; a worker only mak
 tool calls and the pool's journal. Only this module imports without the ``cluster`` extra.
 """
 
-from importlib.util import find_spec
-
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.extras import require_extra
 
 
 def check_cluster(cluster: object) -> None:
     """Raise unless this is a client, a cluster or an address, and Dask is installed."""
-    if find_spec("distributed") is None:
-        raise UsageError('A cluster needs Dask: pip install "lmm-agent[cluster]".')
+    require_extra("cluster", "distributed", needed_by="A cluster")
     from distributed import Client
     from distributed.deploy.cluster import Cluster
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
 
+from lmm_agent.core.callers import PerCaller
 from lmm_agent.core.declaring import tool
 from lmm_agent.toolkit.workspace.dictation import Dictation
 from lmm_agent.toolkit.workspace.limits import MAX_TODO_CHARS, MAX_TODOS
@@ -25,12 +27,14 @@ def _items(text: str, quoted: bool) -> list[str]:
 
 @dataclass(slots=True)
 class Todos:
-    lines: tuple[str, ...] = ()
+    """Each caller has a list apart."""
+
+    lines: PerCaller[list[str]] = field(default_factory=partial(PerCaller, list))
 
     @tool(read_only=True, examples=["show the todo list", "what is on my to-do list"])
     async def todo_read(self) -> str:
         """Show the to-do list."""
-        return "\n".join(self.lines) or "The to-do list is empty."
+        return "\n".join(self.lines.get()) or "The to-do list is empty."
 
     @tool(
         examples=["set the todo list to sand, prime and paint"],
@@ -47,7 +51,7 @@ class Todos:
             done: The items that are finished.
         """
         groups = (("x", done), (">", started), (" ", pending))
-        self.lines = tuple(
+        self.lines.get()[:] = (
             f"[{mark}] {' '.join(item.split())}" for mark, items in groups for item in items or ()
         )
         return await self.todo_read()

@@ -1,0 +1,38 @@
+"""State that one caller of an agent must not share with another."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from lmm_agent.core.request import current_request
+
+T = TypeVar("T")
+
+MAX_CALLERS = 1_000
+"""The most callers, besides the local user, whose state is held in memory."""
+
+
+def current_caller() -> str:
+    """Whose request is being served. It is "" for the local user, and outside a request."""
+    request = current_request.get()
+    return "" if request is None else request.caller
+
+
+class PerCaller(Generic[T]):
+    """A value for each caller, made on first use. The local user's is never dropped for room."""
+
+    __slots__ = ("_local", "_make", "_others")
+
+    def __init__(self, make: Callable[[], T]) -> None:
+        self._make, self._local = make, make()
+        self._others: dict[str, T] = {}
+
+    def get(self) -> T:
+        """The value of the caller being served. Any thread may ask."""
+        if not (caller := current_caller()):
+            return self._local
+        value = self._others.setdefault(caller, self._make())
+        if len(self._others) > MAX_CALLERS:
+            self._others.pop(next(iter(self._others.copy())), None)
+        return value
