@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from lmm_agent.core.task import Task as Task
     from lmm_agent.core.tool import Bid as Bid
     from lmm_agent.core.tool import Tool as Tool
+    from lmm_agent.display.plots import plot as plot
     from lmm_agent.equations.regressor import SymbolicRegressor as SymbolicRegressor
     from lmm_agent.generation.predictor import TextPredictor as TextPredictor
     from lmm_agent.knowledge.base import Knowledge as Knowledge
@@ -103,6 +104,7 @@ _EXPORTS = {
     "auto": "agents.decorator",
     "http_app": "serve.http.app",
     "make_provider": "providers.models.provider",
+    "plot": "display.plots",
     "serve_mcp": "serve.mcp",
     "tool": "core.declaring",
 }

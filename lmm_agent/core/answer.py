@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
 from typing import Any, Protocol
 
+from lmm_agent.core.displaying import Displayed
 from lmm_agent.core.resource import Resource
 
 
@@ -18,6 +19,8 @@ class Tabular(Protocol):
 
     @property
     def rows(self) -> Sequence[tuple[Any, ...]]: ...
+
+    def to_pandas(self) -> Any: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +67,7 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Answer:
+class Answer(Displayed):
     """The outcome of a request.
 
     ``text`` is for people, and holds the reason when ``answered`` is false. ``value`` is for

@@ -1,6 +1,6 @@
 """Formulas as sympy expressions. They are built node by node, so no name is ever parsed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,16 @@ class Equation:
     size: int
     error: float
     expression: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """Some rows of a fit, to plot it by. `inputs` has the columns that the formula uses."""
+
+    target: str
+    inputs: Mapping[str, Sequence[float]]
+    observed: Sequence[float]
+    fitted: Sequence[float]
 
 
 def to_sympy(formula: Formula, names: Sequence[str]) -> Any:

@@ -6,14 +6,22 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from lmm_agent.core.displaying import Displayed
 from lmm_agent.core.errors import UsageError
 from lmm_agent.equations.formula import Array
-from lmm_agent.equations.inputs import labels_of, observations, read_columns, read_target
-from lmm_agent.equations.presenting import Equation, to_sympy
+from lmm_agent.equations.inputs import (
+    Observations,
+    labels_of,
+    observations,
+    read_columns,
+    read_target,
+)
+from lmm_agent.equations.presenting import Equation, Sample, to_sympy
 from lmm_agent.equations.pysr_backend import search_with_pysr
 from lmm_agent.equations.search import THOROUGH, search
 
 BACKENDS = {"numpy": search, "pysr": search_with_pysr}
+SAMPLE_ROWS = 200
 
 
 class NotFittedError(UsageError, AttributeError):
@@ -24,7 +32,7 @@ class DroppedRowsWarning(UserWarning):
     """Rows with missing or infinite values were left out of a fit."""
 
 
-class SymbolicRegressor:
+class SymbolicRegressor(Displayed):
     """Finds the short formula that gives `y` from the columns of `X`.
 
     `budget` counts evaluations of a formula, not seconds, so the same data, budget and
@@ -36,6 +44,7 @@ class SymbolicRegressor:
     - `front_` holds the most accurate `Equation` of each size, smallest first.
     - `dropped_rows_` holds the positions of rows with a missing or infinite value.
     - `constant_columns_` names the columns that never vary, and so can explain nothing.
+    - `sample_` holds up to 200 of the rows with their fitted values, for `plot`.
     - `evaluations_` is how much of the budget was spent.
     """
 
@@ -69,6 +78,8 @@ class SymbolicRegressor:
             Equation(entry.size, entry.error, to_sympy(entry.formula, data.names))
             for entry in result.front
         )
+        name = getattr(y, "name", None)
+        self.sample_ = self._sample(data, name if name and isinstance(name, str) else "y")
         self.evaluations_ = result.evaluations
         self.dropped_rows_ = data.dropped
         self.constant_columns_ = tuple(
@@ -124,6 +135,13 @@ class SymbolicRegressor:
             regressor_tags=RegressorTags(),
             input_tags=InputTags(allow_nan=True),
         )
+
+    def _sample(self, data: Observations, target: str) -> Sample:
+        count = len(data.y)
+        rows = np.random.default_rng(0).choice(count, min(count, SAMPLE_ROWS), replace=False)
+        x, used = data.x[rows], {symbol.name for symbol in self.expression_.free_symbols}
+        inputs = {name: x[:, i].tolist() for i, name in enumerate(data.names) if name in used}
+        return Sample(target, inputs, data.y[rows].tolist(), self._formula.evaluate(x).tolist())
 
     def _check_options(self) -> None:
         for name, least in (("budget", 1), ("random_state", 0)):

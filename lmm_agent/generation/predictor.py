@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from lmm_agent.core.displaying import Displayed
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.generation import pools
 from lmm_agent.generation.composer import Composer
 from lmm_agent.generation.topics import topics_of
-from lmm_agent.generation.trajectory import LENGTHS, TONES, Trajectory, tone_of
+from lmm_agent.generation.trajectory import tone_and_rhythm
 from lmm_agent.language.terms import tokenize
 
 MAX_LENGTH = 100_000
@@ -20,16 +21,17 @@ BEHAVIOR_WORDS = 6
 
 
 @dataclass(frozen=True, slots=True)
-class Prediction:
+class Prediction(Displayed):
     """``continuation`` is one line of whole sentences, and does not repeat the prompt.
 
     The equations give a word's mean byte value and its length from ``x``, its position counted
-    from the first word of the window.
+    from the first word of ``seed``, the words that they were fitted to.
     """
 
     continuation: str
     tone_equation: str
     rhythm_equation: str
+    seed: tuple[str, ...] = field(repr=False)
 
     def __str__(self) -> str:
         return self.continuation
@@ -58,8 +60,7 @@ class TextPredictor:
         prompt = tokenize(text)
         extra = [token for token in tokenize(behavior) if token.term][:BEHAVIOR_WORDS]
         seed = [token.word for token in (*prompt, *extra) if token.word][-self.window :]
-        tone = Trajectory.fit([tone_of(word) for word in seed], TONES)
-        rhythm = Trajectory.fit([len(word) for word in seed], LENGTHS)
+        tone, rhythm = tone_and_rhythm(seed)
         composer = Composer(
             zip(tone, rhythm, strict=True),
             theme=pools.theme_of(token.term for token in prompt)
@@ -73,7 +74,7 @@ class TextPredictor:
         continuation = next(sentences)
         while len(continuation) < length:
             continuation += f" {next(sentences)}"
-        return Prediction(continuation, str(tone), str(rhythm))
+        return Prediction(continuation, str(tone), str(rhythm), tuple(seed))
 
 
 def check_prompt(text: object) -> None:

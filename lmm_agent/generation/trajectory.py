@@ -58,6 +58,12 @@ class Trajectory:
         return to_text(self.formula, ["x"], digits=4)
 
 
+def tone_and_rhythm(seed: Sequence[str]) -> tuple[Trajectory, Trajectory]:
+    """The two curves through these words. The same words always give the same curves."""
+    tones, lengths = [tone_of(word) for word in seed], [len(word) for word in seed]
+    return Trajectory.fit(tones, TONES), Trajectory.fit(lengths, LENGTHS)
+
+
 def tone_of(word: str) -> float:
     """The mean of the word's bytes in UTF-8."""
     data = word.encode()

@@ -7,6 +7,7 @@ from typing import Any
 
 from lmm_agent.agents.oversight import describe
 from lmm_agent.core.answer import plain_data
+from lmm_agent.core.displaying import Displayed
 from lmm_agent.core.task import Status, Task
 
 
@@ -33,7 +34,7 @@ class Outcome:
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class Report(Displayed):
     """One outcome for each agent of ``run``, or each task of ``map``, in the order given."""
 
     outcomes: tuple[Outcome, ...]

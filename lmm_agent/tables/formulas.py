@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,9 @@ def find_formula(
     if rows < len(table):
         lines.append(_say("left_out", count=len(table) - rows, total=len(table)))
     lines += (_say("view", column=n) for n in (target, *names) if table.column(n).view is not None)
+    used = {symbols[sympy.Symbol(x)].name: cells for x, cells in model.sample_.inputs.items()}
+    sample = asdict(replace(model.sample_, target=target, inputs=used))
+    size = next((e.size for e in model.front_ if e.expression == model.expression_), None)
     front = [
         Column.of("size", Kind.INTEGER, [entry.size for entry in model.front_]),
         Column.of("error", Kind.NUMBER, [entry.error for entry in model.front_]),
@@ -70,7 +74,11 @@ def find_formula(
         table=Table.from_columns(front, name="formulas"),
         kind="equation",
         confidence=r_squared if r_squared > 0 else 0.0,
-        trace=(Step("regression", lines[0], {**facts, "inputs": names}),),
+        trace=(
+            Step(
+                "regression", lines[0], {**facts, "inputs": names, "size": size, "sample": sample}
+            ),
+        ),
     )
 
 

@@ -6,9 +6,11 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, Any, overload
 
+from lmm_agent.core.displaying import Displayed
 from lmm_agent.core.errors import UsageError
 from lmm_agent.language.nearest import did_you_mean
 from lmm_agent.tables.column import Cell, Column
+from lmm_agent.tables.exporting import to_pandas
 from lmm_agent.tables.reading.assembly import Sheet, assemble, sheet_of
 from lmm_agent.tables.reading.files import read_file
 from lmm_agent.tables.reading.frames import read_frame
@@ -27,7 +29,7 @@ _SHOWN_ROWS = 20
 _SHOWN_CHARS = 40
 
 
-class Table:
+class Table(Displayed):
     """Rows under a header. A table never changes, and is equal only to itself.
 
     Each column's kind is inferred from its cells, be they strings or typed values. ``synonyms``
@@ -146,6 +148,10 @@ class Table:
         from lmm_agent.tables.engine.profiler import profile
 
         return profile(self)
+
+    def to_pandas(self) -> Any:
+        """A copy as a data frame. Whole numbers and booleans stay so, even with empty cells."""
+        return to_pandas(self.columns)
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0

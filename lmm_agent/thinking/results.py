@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from lmm_agent.core.answer import Evidence, plain_data
+from lmm_agent.core.displaying import Displayed
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.passages import Passage
@@ -47,7 +48,7 @@ class Exploration:
 
 
 @dataclass(frozen=True, slots=True)
-class ThinkResult:
+class ThinkResult(Displayed):
     """``evidence`` is best first, and quotes each passage whole and once."""
 
     goal: str

@@ -17,7 +17,7 @@ def test_made_up_text_is_one_line_without_a_source():
 def test_json_has_the_origin_and_both_equations():
     result = json.loads(run("the ocean", "--json"))
     assert (result["kind"], result["evidence"]) == ("prediction", [])
-    assert set(result["prediction"]) == {"continuation", "tone_equation", "rhythm_equation"}
+    assert set(result["prediction"]) == {"continuation", "tone_equation", "rhythm_equation", "seed"}
 
 
 def test_a_quote_has_its_source(tmp_path):

@@ -14,6 +14,8 @@ from fractions import Fraction
 from typing import Any
 
 from lmm_agent.core.answer import Answer, Evidence, Step, plain_data
+from lmm_agent.core.displaying import Displayed
+from lmm_agent.core.extras import require_extra
 from lmm_agent.core.resource import Resource
 from lmm_agent.serve.http.wire import WireError
 
@@ -21,11 +23,18 @@ _TYPE = "$type"
 
 
 @dataclass(frozen=True, slots=True)
-class Rows:
+class Rows(Displayed):
     """The table of an answer that came over the network."""
 
     header: Sequence[str]
     rows: Sequence[tuple[Any, ...]]
+
+    def to_pandas(self) -> Any:
+        """A copy as a data frame, whose types pandas infers."""
+        require_extra("pandas", "pandas", needed_by="to_pandas")
+        import pandas as pd
+
+        return pd.DataFrame(list(self.rows), columns=list(self.header))
 
 
 def answer_to_data(answer: Answer) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lmm_agent.core.displaying import Displayed
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.engine import exploring
 from lmm_agent.tables.engine import workflow as wf
@@ -50,7 +51,7 @@ class FacetProfile:
 
 
 @dataclass(frozen=True, slots=True)
-class TableProfile:
+class TableProfile(Displayed):
     """Facets by falling score, and findings in words. ``str`` gives the whole report.
 
     ``contrasts`` tell how the profiled rows differ from the others, the largest effect first.
