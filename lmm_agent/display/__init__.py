@@ -1,0 +1,1 @@
+"""Results as HTML for notebooks, and as matplotlib figures."""

@@ -1,0 +1,203 @@
+"""The figure for each kind of result. Importing this module imports matplotlib."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Sequence
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from lmm_agent.core.answer import Answer, Tabular
+from lmm_agent.core.errors import UsageError
+from lmm_agent.display.markup import cell_text, count, is_number, printable, shorten
+from lmm_agent.equations.presenting import Sample
+from lmm_agent.equations.regressor import NotFittedError, SymbolicRegressor
+from lmm_agent.generation.predictor import Prediction
+from lmm_agent.generation.trajectory import tone_and_rhythm, tone_of
+from lmm_agent.serve.http.answers import Rows
+from lmm_agent.tables.table import Table
+from lmm_agent.thinking.results import ThinkResult
+
+MAX_BARS = 30
+MAX_PANELS = 4
+
+_LABEL_CHARS = 32
+_TITLE_CHARS = 70
+_LABELLED_WORDS = 40
+_LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+"""For every label that holds a user's text: "$5 or $6" is not a formula."""
+
+
+class NotebookFigure(Figure):
+    """Shows itself in a notebook, which a plain figure does only after pyplot has drawn one."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(image := io.BytesIO(), format="png")
+        return image.getvalue()
+
+
+@singledispatch
+def chart(result: object) -> Figure:
+    raise UsageError(
+        f"There is no plot of a {type(result).__name__}. Give a ThinkResult, a fitted "
+        "SymbolicRegressor, a prediction, a table, or an answer that has a table."
+    )
+
+
+@chart.register
+def _answer(answer: Answer) -> Figure:
+    if answer.table is None:
+        raise UsageError(f"This answer has no table to plot. It says: {_label(answer.text, 200)}")
+    fits = [step.data for step in answer.trace if step.kind == "regression"]
+    if answer.kind == "equation" and fits:
+        front = [row[:2] for row in answer.table.rows]
+        return _law(front, fits[-1]["size"], Sample(**fits[-1]["sample"]))
+    return _breakdown(answer.table)
+
+
+@chart.register
+def _controller(result: ThinkResult) -> Figure:
+    if not result.signals:
+        raise UsageError("The loop took no step, since no passage matches the goal.")
+    figure, (axes,) = _panels(1, size=(7, 3.6))
+    steps = range(1, len(result.signals) + 1)
+    axes.plot(steps, [signal.error for signal in result.signals], "o-", label="error")
+    axes.plot(steps, [signal.control for signal in result.signals], "s--", label="control")
+    # The end of a path tells more than its start.
+    sources = [_label(signal.source[::-1], 20)[::-1] for signal in result.signals]
+    axes.set_xticks(steps, [f"{n}\n{s}" for n, s in zip(steps, sources, strict=True)], **_LITERAL)
+    axes.set(xlabel="step, and the source that it added", ylim=(-0.05, 1.05))
+    axes.set_xlim(0.5, len(steps) + 0.5)
+    axes.set_title(_label(result.goal, _TITLE_CHARS), **_LITERAL)
+    axes.legend()
+    return figure
+
+
+@chart.register
+def _regressor(model: SymbolicRegressor) -> Figure:
+    if not model.__sklearn_is_fitted__():
+        raise NotFittedError("This SymbolicRegressor is not fitted yet; call fit(X, y) first.")
+    chosen = next((e.size for e in model.front_ if e.expression == model.expression_), None)
+    return _law([(entry.size, entry.error) for entry in model.front_], chosen, model.sample_)
+
+
+def _law(front: Sequence[tuple[Any, ...]], chosen: int | None, sample: Sample) -> Figure:
+    figure, (left, right) = _panels(2, size=(9, 3.6))
+    _front(left, dict(front), chosen)
+    _fit(right, sample)
+    return figure
+
+
+def _front(axes: Axes, errors: dict[int, float], chosen: int | None) -> None:
+    axes.plot(list(errors), list(errors.values()), "o-", drawstyle="steps-post")
+    if chosen is not None:
+        axes.plot(chosen, errors[chosen], "o", markersize=13, fillstyle="none", label="chosen")
+        axes.legend()
+    if 0 < 10 * min(errors.values()) < max(errors.values()):  # a log scale cannot show 0
+        axes.set_yscale("log")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.set(title="Pareto front", xlabel="size of the formula", ylabel="root mean square error")
+
+
+def _fit(axes: Axes, sample: Sample) -> None:
+    """Against the formula's one input or, if it has none or several, against its own value."""
+    across, values = f"{sample.target} by the formula", sample.fitted
+    if len(sample.inputs) == 1:
+        ((across, values),) = sample.inputs.items()
+    x, fitted = np.array(values, dtype=float), np.array(sample.fitted, dtype=float)
+    order = x.argsort()
+    axes.plot(x, sample.observed, "o", markersize=4, alpha=0.6, label="data")
+    axes.plot(x[order], fitted[order], label="formula")
+    axes.set_xlabel(_label(across, _TITLE_CHARS), **_LITERAL)
+    axes.set_ylabel(_label(sample.target), **_LITERAL)
+    axes.set_title("Fit")
+    axes.legend()
+
+
+@chart.register
+def _tone_and_rhythm(prediction: Prediction) -> Figure:
+    if not (seed := prediction.seed):
+        raise UsageError("The prompt has no words, so there is no tone or rhythm to plot.")
+    figure = NotebookFigure(figsize=(8, 5.2), layout="constrained")
+    panels = figure.subplots(2, sharex=True)
+    measures = (("tone", "mean byte value", tone_of), ("rhythm", "letters", len))
+    x = np.linspace(0, len(seed) - 1, 400)
+    for axes, curve, (name, unit, measure) in zip(
+        panels, tone_and_rhythm(seed), measures, strict=True
+    ):
+        axes.plot([measure(word) for word in seed], "o", label="words")
+        axes.plot(x, curve.formula.evaluate(x), label="equation")
+        axes.set(title=f"{name} = {curve}", ylabel=unit)
+    if len(seed) <= _LABELLED_WORDS:
+        words = [_label(word, 16) for word in seed]
+        slant: dict[str, Any] = {"rotation": 45, "rotation_mode": "anchor", "ha": "right"}
+        panels[-1].set_xticks(range(len(seed)), words, **slant, **_LITERAL)
+    panels[-1].set_xlabel("x, the word's position")
+    panels[0].legend(loc="upper left", bbox_to_anchor=(1, 1))
+    return figure
+
+
+@chart.register(Table)
+@chart.register(Rows)
+def _breakdown(table: Tabular) -> Figure:
+    """A bar for each row, and a panel for each column of numbers."""
+    header, rows = table.header, table.rows[:MAX_BARS]
+    keys, measures = _keys_and_measures(rows, len(header))
+    figure, panels = _panels(
+        len(shown := measures[:MAX_PANELS]),
+        size=(4 + 2.5 * len(shown), 1.2 + 0.32 * len(rows)),
+        sharey=True,
+    )
+    for axes, column in zip(panels, shown, strict=True):
+        cells = [row[column] for row in rows]
+        lengths = np.array([0 if cell is None else cell for cell in cells], dtype=float)
+        bars = axes.barh(range(len(rows)), np.where(np.isfinite(lengths), lengths, 0))
+        axes.bar_label(bars, [_figure(cell) for cell in cells], padding=3)
+        axes.margins(x=0.18)
+        axes.set_xlabel(_label(header[column]), **_LITERAL)
+    names = [", ".join(cell_text(cell) or "(empty)" for cell in row[:keys]) for row in rows]
+    panels[0].set_yticks(range(len(rows)), map(_label, names), **_LITERAL)
+    panels[0].set_ylabel(_label(", ".join(header[:keys])), **_LITERAL)
+    panels[0].set_ylim(len(rows) - 0.4, -0.6)
+    sizes = ((len(rows), len(table.rows), "row"), (len(shown), len(measures), "numeric column"))
+    if cuts := [f"{part} of {count(whole, noun)}" for part, whole, noun in sizes if part < whole]:
+        figure.suptitle(f"The first {' and '.join(cuts)}", fontsize="medium")
+    return figure
+
+
+def _keys_and_measures(rows: Sequence[tuple[Any, ...]], width: int) -> tuple[int, list[int]]:
+    """How many leading columns it takes to name a row, and the columns of numbers after them.
+
+    So a year is a name in "sales by region and year", although it is a number.
+    """
+    numeric = [i for i in range(1, width) if any(is_number(row[i]) for row in rows)]
+    if not numeric:
+        raise UsageError(
+            "A plot needs rows with a name and then a number. "
+            'Ask for a breakdown, such as "total sales by region".'
+        )
+    naming = (i for i in numeric if len({row[:i] for row in rows}) == len(rows))
+    keys = next(naming, numeric[0])
+    return keys, [i for i in numeric if i >= keys]
+
+
+def _panels(
+    number: int, *, size: tuple[float, float], sharey: bool = False
+) -> tuple[Figure, list[Axes]]:
+    figure = NotebookFigure(figsize=size, layout="constrained")
+    return figure, list(figure.subplots(1, number, sharey=sharey, squeeze=False).flat)
+
+
+def _figure(cell: Any) -> str:
+    if cell is None:
+        return ""
+    return f"{float(cell):,.0f}" if 1000 <= abs(cell) < 1e15 else f"{float(cell):.4g}"
+
+
+def _label(text: str, most: int = _LABEL_CHARS) -> str:
+    return shorten(printable(" ".join(text.split())), most)

@@ -1,0 +1,23 @@
+"""``plot``: the figure that goes with a result."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lmm_agent.core.extras import require_extra
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def plot(result: object) -> Figure:
+    """Draw a ``ThinkResult``, a fitted regressor, a prediction, a table or an answer that has one.
+
+    The figure shows itself in a notebook; elsewhere, call its ``savefig``. It follows matplotlib's
+    current style, and pyplot does not know of it, so it needs no display and no closing.
+    Raises ``UsageError`` if the result has nothing to draw, or matplotlib is not installed.
+    """
+    require_extra("plot", "matplotlib", needed_by="plot")
+    from lmm_agent.display.charts import chart
+
+    return chart(result)
