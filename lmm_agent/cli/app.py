@@ -3,6 +3,7 @@
 import click
 
 from lmm_agent.cli.ask import ask
+from lmm_agent.cli.chat import chat
 from lmm_agent.cli.discover import discover
 from lmm_agent.cli.generate import generate
 from lmm_agent.cli.profile import profile
@@ -11,7 +12,7 @@ from lmm_agent.cli.serve import serve
 from lmm_agent.cli.terminal import ExitStatus
 from lmm_agent.cli.think import think
 
-_COMMANDS = [ask, think, generate, profile, discover, run, serve]
+_COMMANDS = [ask, chat, think, generate, profile, discover, run, serve]
 
 
 @click.group(commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})

@@ -6,7 +6,14 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from lmm_agent.core.answer import Evidence
+from lmm_agent.core.answer import Answer, Evidence
+
+
+def with_source(answer: Answer) -> str:
+    """The answer's text, then the place of its best quote. A remembered fact has no place."""
+    if not answer.answered or not answer.evidence or answer.kind == "memory":
+        return answer.text
+    return f"{answer.text}\nSource: {cite(answer.evidence[0])}"
 
 
 def cite(evidence: Evidence) -> str:

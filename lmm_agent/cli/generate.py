@@ -1,12 +1,10 @@
 """``lmm-agent generate``: a sentence from the files or the web, or else made-up text."""
 
-from contextlib import ExitStack
-
 import click
 
 from lmm_agent.cli import options
 from lmm_agent.cli.citation import cite
-from lmm_agent.cli.sources import agent_over
+from lmm_agent.cli.sources import open_agent
 from lmm_agent.cli.terminal import ExitStatus, show, show_json
 from lmm_agent.core.answer import plain_data
 
@@ -30,15 +28,10 @@ def generate(
 
     If none fits, the text is made up. It then has no source and states no facts.
     """
-    from lmm_agent.agents.agent import LmmAgent
     from lmm_agent.agents.bridge import run_sync
     from lmm_agent.toolkit import generating
 
-    with ExitStack() as stack:
-        has_sources = paths or home is not None
-        agent = stack.enter_context(
-            agent_over(paths, home=home, encoding=encoding) if has_sources else LmmAgent()
-        )
+    with open_agent(paths, home=home, encoding=encoding, settings={}) as agent:
         generated = run_sync(
             generating.generate(
                 prompt, agent.knowledge, agent.think_loop, behavior=agent.behavior, web=web

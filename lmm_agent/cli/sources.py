@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from lmm_agent.cli.table_options import Reading
 from lmm_agent.cli.terminal import warn
@@ -23,21 +23,47 @@ if TYPE_CHECKING:
 def agent_over(
     sources: Sequence[str], *, home: str | None, encoding: str | None, **reading: Unpack[Reading]
 ) -> Iterator[LmmAgent]:
-    """An agent that has read the sources. Skips and notes go to standard error."""
-    from lmm_agent.agents.agent import LmmAgent
-
+    """An agent that has read the sources, for a command that is of no use without any."""
     if not sources and (home is None or not Path(home).expanduser().is_dir()):
         raise UsageError("Name a file, folder or URL to answer from, or a --home that exists.")
+    with open_agent(sources, home=home, encoding=encoding, settings={}, **reading) as agent:
+        yield agent
+
+
+@contextmanager
+def open_agent(
+    sources: Sequence[str],
+    *,
+    home: str | None,
+    encoding: str | None,
+    settings: Mapping[str, Any],
+    **reading: Unpack[Reading],
+) -> Iterator[LmmAgent]:
+    """An agent made with ``settings`` that has read the sources, if there are any.
+
+    Skips and notes go to standard error. The cache gets only the documents, and is never the
+    agent's home: it must stay safe to delete, so it holds nothing that cannot be read again.
+    """
+    from lmm_agent.agents.agent import LmmAgent
+    from lmm_agent.knowledge.base import Knowledge
+
     identities = [_identity(source) for source in sources]
+    if not sources and home is not None and not Path(home).expanduser().exists():
+        warn(f"The home {home} is new, and holds nothing yet.")  # its name may be mistyped
+    is_cached = bool(sources) and home is None
     with ExitStack() as stack:
         try:
-            agent = stack.enter_context(LmmAgent(home=_cache(identities) if home is None else home))
+            if is_cached:
+                cache = stack.enter_context(closing(Knowledge(_cache(identities))))
+                agent = stack.enter_context(LmmAgent(knowledge=cache, **settings))
+            else:
+                agent = stack.enter_context(LmmAgent(home=home, **settings))
             _read(agent, sources, encoding, reading)
         except StorageError as error:
-            if home is not None:
+            if not is_cached:
                 raise
             warn(f"{error}\nGoing on without the cache.")  # it only ever saves time
-            agent = stack.enter_context(LmmAgent())
+            agent = stack.enter_context(LmmAgent(**settings))
             _read(agent, sources, encoding, reading)
         yield agent
 
@@ -71,7 +97,7 @@ def _identity(source: str) -> str:
 
 
 def _cache(identities: Sequence[str]) -> Path:
-    """A home for just this set of sources, so that no other folder leaks into its answers."""
+    """A folder for just this set of sources, so that no other folder leaks into its answers."""
     from platformdirs import user_cache_path
 
     root = os.environ.get("LMM_AGENT_CACHE") or user_cache_path("lmm-agent", appauthor=False)

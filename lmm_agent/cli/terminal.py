@@ -35,18 +35,18 @@ def show_json(data: object) -> None:
     show(json.dumps(data, indent=2))
 
 
-def warn(text: str) -> None:
+def warn(text: str, *, end: str = "\n") -> None:
     """Write something that is not the result to standard error."""
-    _write(text, sys.stderr)
+    _write(text, sys.stderr, end)
 
 
-def _write(text: str, stream: TextIO | None) -> None:
+def _write(text: str, stream: TextIO | None, end: str = "\n") -> None:
     if stream is None:  # the caller closed it
         return
     encoding = stream.encoding or "utf-8"
     printable = inert(text).encode(encoding, "backslashreplace").decode(encoding)
     try:
-        print(printable, file=stream, flush=True)
+        print(printable, end=end, file=stream, flush=True)
     except OSError as error:
         # Python flushes again on exit, and would complain a second time.
         with open(os.devnull, "w") as nowhere:  # noqa: PTH123

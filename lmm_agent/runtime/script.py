@@ -1,7 +1,8 @@
-"""Loading the agents that a Python script declares."""
+"""Loading the agents, or the tools, that a Python script declares."""
 
 from __future__ import annotations
 
+import inspect
 import os
 import sys
 import traceback
@@ -13,7 +14,9 @@ from types import ModuleType
 from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.agents.oversight import describe
 from lmm_agent.core.askable import Askable
+from lmm_agent.core.declaring import as_tool, is_declared
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.tool import Tool
 from lmm_agent.runtime.pool import AutoAgent
 from lmm_agent.runtime.registry import Registry
 
@@ -22,7 +25,7 @@ MODULE_NAME = "__lmm_script__"
 
 
 class ScriptError(UsageError):
-    """A script cannot be run, or declares no agent that can."""
+    """A script cannot be run, or declares nothing that can."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +43,7 @@ def load_script(path: str | os.PathLike[str]) -> Script:
     that it made, alone or in a list or registry, and one of each agent class that it defined
     and made none of.
     """
-    names = vars(_imported(Path(path)))
+    names = vars(_imported(Path(path), MODULE_NAME))
     declared = [value for name, value in names.items() if not name.startswith("_")]
     pools = {id(value): value for value in declared if isinstance(value, AutoAgent)}
     if len(pools) > 1:
@@ -66,14 +69,44 @@ def load_script(path: str | os.PathLike[str]) -> Script:
     return Script(tuple(agents.values()))
 
 
-def _imported(path: Path) -> ModuleType:
+def load_tools(path: str | os.PathLike[str]) -> list[Tool]:
+    """Run a script and gather the tools that it leaves under names that do not begin with ``_``.
+
+    They are the functions that it defines, and any ``@tool`` or ``Tool`` that it imports or makes,
+    alone or in a list. A plain function that it imports is not one.
+    """
+    # A name for each file, as several may be loaded and their types are looked up later.
+    module = _imported(Path(path), f"{MODULE_NAME}{Path(path).resolve()}".replace(".", "_"))
+    tools: dict[int, Tool] = {}
+    for name, value in vars(module).items():
+        items = value if isinstance(value, list | tuple) else (value,)
+        for item in () if name.startswith("_") else items:
+            if id(item) not in tools and _is_tool_of(module, item):
+                try:
+                    tools[id(item)] = as_tool(item)
+                except UsageError as error:
+                    advice = f"If {name} is not meant as a tool, begin its name with _."
+                    raise ScriptError(f"{path}: {error} {advice}") from error
+    if not tools:
+        raise ScriptError(f"{path} has no tools. Define a function at its top level.")
+    return list(tools.values())
+
+
+def _is_tool_of(module: ModuleType, value: object) -> bool:
+    if isinstance(value, Tool) or is_declared(value):
+        return True
+    written = inspect.unwrap(value) if callable(value) else None  # such as under @cache
+    return inspect.isfunction(written) and written.__module__ == module.__name__
+
+
+def _imported(path: Path, name: str) -> ModuleType:
     try:
         source = path.read_bytes()
     except OSError as error:
         raise ScriptError(f"Cannot read the script {path}: {error.strerror}.") from error
     file = path.resolve()
     # Dataclasses and pickle look a class's module up by name.
-    module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
+    module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(file)
     if str(file.parent) not in sys.path:  # as Python does, so that it can import its neighbours
         sys.path.insert(0, str(file.parent))

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import pytest
 
 from lmm_agent import Knowledge, LmmAgent, LmmError
-from lmm_agent.cli import main, progress
+from lmm_agent.cli import main
+from lmm_agent.runtime import progress
 
 QUESTION = "When does the ferry leave?"
 
@@ -115,8 +116,8 @@ def test_encoding_reaches_the_reader(cli):
     ("arguments", "says"),
     [
         (["ask"], "Missing argument"),
-        (["ask", QUESTION], "Name a file"),
-        (["ask", QUESTION, "--home", "nowhere"], "Name a file"),
+        (["think", QUESTION], "Name a file"),
+        (["think", QUESTION, "--home", "nowhere"], "Name a file"),
         (["ask", QUESTION, "nots"], 'no file or folder "nots"'),
         (["ask", "when", "ferry", "notes"], "in quotes"),
         (["ask", QUESTION, "empty"], "nothing to read in empty"),

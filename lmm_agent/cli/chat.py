@@ -1,0 +1,59 @@
+"""``lmm-agent chat``: one conversation over documents, tables, maths, memory and tools."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Unpack
+
+import click
+
+from lmm_agent.cli import model_options, options, table_options
+from lmm_agent.cli.keyboard import Keyboard
+from lmm_agent.cli.sources import open_agent
+from lmm_agent.cli.terminal import ExitStatus
+
+if TYPE_CHECKING:
+    from lmm_agent.core.call import ToolCall
+
+
+@click.command(short_help="Talk with an agent, with follow-ups, memory and your own tools.")
+@options.paths
+@click.option(
+    "--tools",
+    "scripts",
+    multiple=True,
+    metavar="FILE.py",
+    help="Run this Python file, and offer its functions as tools. Repeat for more.",
+)
+@model_options.provider
+@model_options.base_url
+@click.option("--json", "as_json", is_flag=True, help="Print each answer as a line of JSON.")
+@options.encoding
+@options.home
+@table_options.reading
+def chat(
+    paths: tuple[str, ...],
+    scripts: tuple[str, ...],
+    provider: str | None,
+    base_url: str | None,
+    as_json: bool,
+    encoding: str | None,
+    home: str | None,
+    **reading: Unpack[table_options.Reading],
+) -> ExitStatus:
+    """Read each PATH, then answer one request a line. In the chat, /help lists its commands."""
+    from lmm_agent.cli.dialogue import Dialogue
+    from lmm_agent.runtime.script import load_tools
+
+    chosen = model_options.chosen(provider, base_url)
+    tools = [tool for script in dict.fromkeys(scripts) for tool in load_tools(script)]
+    keyboard = Keyboard()
+
+    # Async, so that it reads in the main thread. Ctrl-C could not stop a read in another one,
+    # which would then take the next request for its reply.
+    async def approve(call: ToolCall) -> bool:
+        return keyboard.confirm(f"Run {call}?")
+
+    settings = {"provider": chosen, "tools": tools, "approve": approve}
+    with open_agent(paths, home=home, encoding=encoding, settings=settings, **reading) as agent:
+        Dialogue(agent, keyboard, as_json=as_json).run()
+    return ExitStatus.ANSWERED
