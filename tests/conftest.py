@@ -3,6 +3,7 @@
 import ipaddress
 import logging
 import sys
+import threading
 import traceback
 
 import pytest
@@ -94,3 +95,27 @@ def _no_search_engine(monkeypatch):
         raise PermissionError("Tests reach loopback only.")
 
     monkeypatch.setattr(search, "shared", search.WebSearch(engine=refuse))
+
+
+@pytest.fixture
+def served():
+    """Serves agents on loopback from a thread of this process, and gives the URL."""
+    import uvicorn
+
+    from lmm_agent import http_app
+    from lmm_agent.serve.http.server import listen, url_of
+
+    running = []
+
+    def serve(*agents, **options):
+        listener = listen("127.0.0.1", 0, token=None)
+        config = uvicorn.Config(http_app(*agents, **options), log_config=None, ws="none")
+        server = uvicorn.Server(config)
+        running.append((server, threading.Thread(target=server.run, args=[[listener]])))
+        running[-1][1].start()
+        return url_of(listener)
+
+    yield serve
+    for server, thread in running:
+        server.should_exit = True
+        thread.join()
