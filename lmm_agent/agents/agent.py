@@ -222,7 +222,8 @@ class LmmAgent(Remembering):
 
         async def search() -> ThinkResult:
             await checkpoint()
-            thought = self.think_loop.run(goal, self.knowledge.snapshot(), limit=limit)
+            snapshot = await self.knowledge.snapshot_async()
+            thought = self.think_loop.run(goal, snapshot, limit=limit)
             await self._ltm.promote(thought.useful)
             if not self.web or thought.converged:
                 return thought

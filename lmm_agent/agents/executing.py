@@ -119,7 +119,7 @@ class _Worker:
         if not isinstance(self.agent.provider, SymbolicProvider):
             return []  # a model reads a compound task better than these rules do
         tools = self.tools()
-        idle = (_WEB,) if len(self.agent.knowledge.snapshot()) else (_WEB, _DOCUMENTS)
+        idle = (_WEB,) if self.agent.knowledge.has_documents() else (_WEB, _DOCUMENTS)
         bidding = tools.narrowed([tool for tool in tools.values() if tool.name not in idle])
         return await split(task, partial(self._taker, self.agent.provider, bidding), self.now())
 
