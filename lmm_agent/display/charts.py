@@ -14,13 +14,11 @@ from matplotlib.ticker import MaxNLocator
 
 from lmm_agent.core.answer import Answer, Tabular
 from lmm_agent.core.errors import UsageError
-from lmm_agent.display.markup import cell_text, count, is_number, printable, shorten
+from lmm_agent.display.markup import cell_text, count, is_number, is_tabular, printable, shorten
 from lmm_agent.equations.presenting import Sample
 from lmm_agent.equations.regressor import NotFittedError, SymbolicRegressor
 from lmm_agent.generation.predictor import Prediction
 from lmm_agent.generation.trajectory import tone_and_rhythm, tone_of
-from lmm_agent.serve.http.answers import Rows
-from lmm_agent.tables.table import Table
 from lmm_agent.thinking.results import ThinkResult
 
 MAX_BARS = 30
@@ -37,12 +35,14 @@ class NotebookFigure(Figure):
     """Shows itself in a notebook, which a plain figure does only after pyplot has drawn one."""
 
     def _repr_png_(self) -> bytes:
-        self.savefig(image := io.BytesIO(), format="png")
+        self.savefig(image := io.BytesIO(), format="png", bbox_inches="tight", pad_inches=0.15)
         return image.getvalue()
 
 
 @singledispatch
 def chart(result: object) -> Figure:
+    if is_tabular(result):
+        return _breakdown(result)
     raise UsageError(
         f"There is no plot of a {type(result).__name__}. Give a ThinkResult, a fitted "
         "SymbolicRegressor, a prediction, a table, or an answer that has a table."
@@ -97,8 +97,9 @@ def _front(axes: Axes, errors: dict[int, float], chosen: int | None) -> None:
     axes.plot(list(errors), list(errors.values()), "o-", drawstyle="steps-post")
     if chosen is not None:
         axes.plot(chosen, errors[chosen], "o", markersize=13, fillstyle="none", label="chosen")
-        axes.legend()
-    if 0 < 10 * min(errors.values()) < max(errors.values()):  # a log scale cannot show 0
+        axes.legend(loc="lower left")
+    least, most = min(errors.values()), max(errors.values())
+    if 1e-6 * most < least < 0.1 * most:  # an exact fit would flatten the rest of a log scale
         axes.set_yscale("log")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.set(title="Pareto front", xlabel="size of the formula", ylabel="root mean square error")
@@ -142,8 +143,6 @@ def _tone_and_rhythm(prediction: Prediction) -> Figure:
     return figure
 
 
-@chart.register(Table)
-@chart.register(Rows)
 def _breakdown(table: Tabular) -> Figure:
     """A bar for each row, and a panel for each column of numbers."""
     header, rows = table.header, table.rows[:MAX_BARS]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from lmm_agent.display.markup import Html, element, printable
+from lmm_agent.display.markup import MAX_TEXT_CHARS, Html, element, escape, printable, shorten
 
 DIGITS = 6
 
@@ -13,7 +13,7 @@ _SYMBOLIC_NAME = re.compile(r"[A-Za-z][0-9]*")
 # Escapes within \text{} differ between MathJax 2, MathJax 3 and LaTeX. In maths mode they agree.
 _SPECIALS = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "\\": r"\backslash ",
-    "^": r"\hat{\ }",
+    "^": r"{}^{\wedge}",
     "~": r"{\sim}",
 }
 _PIECE = re.compile(f"[^{re.escape(''.join(_SPECIALS))}]+|.")
@@ -34,6 +34,8 @@ def formula(expression: Any, *, target: str = "") -> Html:
     with sympy.evaluate(False):  # or exp(1000.0 - x) would be split into factors that overflow
         rounded = expression.xreplace(short)
     code = sympy.latex(rounded, symbol_names=names, mul_symbol="dot" if wordy else None)
+    if len(code) > MAX_TEXT_CHARS:
+        return escape(shorten(str(rounded), MAX_TEXT_CHARS))
     left = f"{_name(target)} = " if target else ""
     source = rf"\(\displaystyle {left}{code}\)"
     return element("span", Html(source.replace("&", "&amp;").replace("<", "&lt;")))

@@ -8,7 +8,11 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from numbers import Number
+from typing import TypeGuard
+
+from lmm_agent.core.answer import Tabular
 
 MAX_ROWS = 20
 MAX_COLUMNS = 30
@@ -90,7 +94,7 @@ def marked(text: str, span: tuple[int, int] | None) -> Html:
 
 
 def quotation(text: str, source: str) -> Html:
-    style = f"margin:0.6em 0;padding:0 0.8em;border-left:3px solid {_RULE}"
+    style = f"margin:0.8em 0;padding:0 0.8em;border-left:3px solid {_RULE}"
     return element("div", paragraph(text), note(source), style=style)
 
 
@@ -104,9 +108,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def grid(header: Sequence[str], rows: Iterable[Sequence[object]], total: int) -> Html:
+def grid(
+    header: Sequence[str], rows: Iterable[Sequence[object]], total: int, *, most: int = MAX_ROWS
+) -> Html:
     """The first of ``total`` rows, with a note on what was cut. No others are read."""
-    first = [row[:MAX_COLUMNS] for _, row in zip(range(MAX_ROWS), rows, strict=False)]
+    first = [row[:MAX_COLUMNS] for row in islice(rows, most)]
     names = header[:MAX_COLUMNS]
     sides = [_side(row[i] for row in first if i < len(row)) for i in range(len(names))]
     head = element("thead", _row("th", names, sides))
@@ -120,15 +126,23 @@ def grid(header: Sequence[str], rows: Iterable[Sequence[object]], total: int) ->
     )
 
 
+def is_tabular(result: object) -> TypeGuard[Tabular]:
+    return hasattr(result, "header") and hasattr(result, "rows")
+
+
 def is_number(cell: object) -> bool:
     return isinstance(cell, Number) and not isinstance(cell, bool)
 
 
 def cell_text(cell: object) -> str:
-    """Nothing for an empty cell, and a float without its rounding noise."""
+    """Nothing for an empty cell, and six digits or two decimals of a float that does not end."""
     if cell is None:
         return ""
-    return f"{cell:.12g}" if isinstance(cell, float) else str(cell)
+    if not isinstance(cell, float):
+        return str(cell)
+    if (exact := f"{cell:.15g}") == f"{cell:.13g}":
+        return exact
+    return f"{cell:.2f}" if 1e4 <= abs(cell) < 1e15 else f"{cell:.6g}"
 
 
 def _side(cells: Iterable[object]) -> str:

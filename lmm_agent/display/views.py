@@ -21,6 +21,7 @@ from lmm_agent.display.markup import (
     element,
     folded,
     grid,
+    is_tabular,
     join,
     marked,
     note,
@@ -33,25 +34,23 @@ from lmm_agent.equations.regressor import SymbolicRegressor
 from lmm_agent.generation.predictor import Prediction
 from lmm_agent.generation.trajectory import tone_and_rhythm
 from lmm_agent.runtime.report import Outcome, Report
-from lmm_agent.serve.http.answers import Rows
 from lmm_agent.tables.engine.profiler import TableProfile
 from lmm_agent.tables.table import Table
 from lmm_agent.thinking.results import ThinkResult
 
 _DOT = " · "
+_MAX_STEPS = 200
 
 
 @singledispatch
 def view(result: object) -> Html | None:
     """The result as HTML, or ``None`` if the notebook should show its ``repr``."""
-    return None
+    return _grid(result) if is_tabular(result) else None
 
 
 @view.register
 def _answer(answer: Answer) -> Html:
-    parts = list(_statement(answer))
-    if answer.table is not None:
-        parts.append(_result_table(answer.table, answer))
+    parts = [*_statement(answer), *_quotes(answer.evidence, answer.value)]
     if answer.artifacts:
         parts.append(note("Files: ", ", ".join(file.name for file in answer.artifacts)))
     facts = [answer.kind, f"confidence {answer.confidence:.2f}", *filter(None, [answer.model])]
@@ -59,38 +58,42 @@ def _answer(answer: Answer) -> Html:
         parts.append(note(_DOT.join(facts)))
     if steps := [(step.kind, step.summary) for step in answer.trace]:
         title = f"Trace: {count(len(steps), 'step')}"
-        parts.append(folded(title, grid(("step", "summary"), steps, len(steps))))
+        parts.append(folded(title, grid(("step", "summary"), steps, len(steps), most=_MAX_STEPS)))
     return block(*parts)
 
 
 def _statement(answer: Answer) -> Iterator[Html]:
-    """The answer's text and its quotes, saying nothing twice."""
-    text = shorten(_without_table(answer), MAX_TEXT_CHARS)
+    """The answer's formula, text and table, without showing any of them twice."""
+    table, lines = answer.table, answer.text.splitlines()
+    laid_out = _lines_of_table(lines, table) if isinstance(table, Table) else 0
+    if table is not None and laid_out:
+        yield _grid(table)
+    text = shorten("\n".join(lines[laid_out:]), MAX_TEXT_CHARS)
     if not answer.answered:
         yield paragraph(badge("No answer", "bad"), " ", text)
     elif [quote.quote.split() for quote in answer.evidence] != [answer.text.split()]:
-        if is_expression(answer.value) and not answer.value.is_Atom:
-            yield block(formula(answer.value, target=_target(answer)))
+        yield from _formulas(answer)
         yield paragraph(text)
-    yield from _quotes(answer.evidence, answer.value)
+    if table is not None and not laid_out and (len(table.rows), len(table.header)) != (1, 1):
+        yield folded(f"Table: {count(len(table.rows), 'row')}", _grid(table))
 
 
-def _without_table(answer: Answer) -> str:
-    """The text, less the lines that only lay out the table for a terminal."""
-    return answer.text.replace(str(answer.table), "").strip() if answer.table else answer.text
+def _lines_of_table(lines: Sequence[str], table: Table) -> int:
+    """How many of the first lines only lay the table out for a terminal."""
+    if not lines or len(table) < 2 or len(table.columns) < 2:
+        return 0
+    header, *rows = str(table).splitlines()
+    return 1 + len(rows) if set(header.split()) <= set(lines[0].split()) else 0
 
 
-def _target(answer: Answer) -> str:
-    fits = (step.data for step in reversed(answer.trace) if step.kind == "regression")
-    return str(next(fits, {}).get("target", "")) if answer.kind == "equation" else ""
-
-
-def _result_table(table: Tabular, answer: Answer) -> Html:
-    if len(table.rows) == len(table.header) == 1 and table.rows[0][0] == answer.value:
-        return join()  # the text has the one cell
-    if answer.kind == "equation":
-        return folded("The best formula of each size", _grid(table))
-    return _grid(table)
+def _formulas(answer: Answer) -> Iterator[Html]:
+    """The value, or each of a list of solutions, unless the text shows it just as well."""
+    values = answer.value[:MAX_ROWS] if isinstance(answer.value, list) else [answer.value]
+    if any(is_expression(value) and not value.is_Atom for value in values):
+        fits = [step.data for step in answer.trace if step.kind == "regression"]
+        target = fits[-1]["target"] if fits and answer.kind == "equation" else ""
+        for value in values:
+            yield block(formula(value, target=target) if is_expression(value) else str(value))
 
 
 def _quotes(evidence: Sequence[Evidence], value: object = None) -> Iterator[Html]:
@@ -128,11 +131,10 @@ def _thought(result: ThinkResult) -> Html:
 def _table(table: Table) -> Html:
     size = f"{count(len(table), 'row')}, {count(len(table.columns), 'column')}"
     problems = [column.problem for column in table.columns if column.problem]
-    remarks = map(note, [*table.notes, *problems][:MAX_ROWS])
+    remarks = map(note, [*table.notes, *problems])
     return block(note(element("b", table.name), _DOT, size), _grid(table), *remarks)
 
 
-@view.register(Rows)
 def _grid(table: Tabular) -> Html:
     header = list(table.header)
     if isinstance(table, Table):
@@ -204,6 +206,9 @@ def _regressor(model: SymbolicRegressor) -> Html:
     dropped = f"Left out for missing values: {count(len(model.dropped_rows_), 'row')}."
     return block(
         block(formula(model.expression_, target=model.sample_.target)),
-        grid(("size", "error", "formula", ""), front, len(front)),
+        folded(
+            "The best formula of each size",
+            grid(("size", "error", "formula", ""), front, len(front), most=len(front)),
+        ),
         note(dropped) if model.dropped_rows_ else "",
     )
