@@ -81,7 +81,7 @@ class _Recorder:
         self._content = content
 
     @contextmanager
-    def run(self, request: Request, steps: Sequence[Step]) -> Iterator[list[Answer]]:
+    def run(self, request: Request) -> Iterator[list[Answer]]:
         labels = {
             _OPERATION: "invoke_agent",
             _PROVIDER: "lmm_agent",
@@ -90,12 +90,7 @@ class _Recorder:
         answers: list[Answer] = []
         with self._span(f"invoke_agent {request.persona}", labels, self._durations) as span:
             self._disclose(span, "gen_ai.input.messages", [_message("user", request.text)])
-            try:
-                yield answers
-            finally:
-                for step in steps:
-                    if step.kind == "model" and "timing" in step.data:
-                        self._model_call(step)
+            yield answers
             for answer in answers:
                 span.set_attribute("lmm_agent.answer.kind", answer.kind)
                 span.set_attribute("lmm_agent.answer.answered", answer.answered)
@@ -139,7 +134,7 @@ class _Recorder:
             finally:
                 durations.record(time.perf_counter() - began, labels)
 
-    def _model_call(self, step: Step) -> None:
+    def model_call(self, step: Step) -> None:
         """The provider has timed the call already, so its span is made after the fact."""
         from opentelemetry.trace import SpanKind
 
@@ -156,7 +151,7 @@ class _Recorder:
             start_time=timing.start,
         )
         if "error" in data:
-            self._fail(span, labels, "_OTHER", step.summary)
+            self._fail(span, labels, data["error"], step.summary)
         else:
             span.set_attribute("gen_ai.response.finish_reasons", [str(data["finish_reason"])])
             for kind in ("input", "output"):

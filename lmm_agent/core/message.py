@@ -36,6 +36,12 @@ class Message:
         object.__setattr__(self, "content", parts)
 
     @property
+    def parts(self) -> Sequence[ContentPart]:
+        """The content as parts, even if it is a plain string. Blank text is no part."""
+        parts = (Text(self.content),) if isinstance(self.content, str) else self.content
+        return tuple(part for part in parts if not isinstance(part, Text) or part.text.strip())
+
+    @property
     def text(self) -> str:
         """The text parts, with a blank line between them."""
         if isinstance(self.content, str):

@@ -1,11 +1,10 @@
 """PySR as the source of formulas. They are refitted, priced and simplified like our own."""
 
 from collections.abc import Iterator
-from importlib.util import find_spec
 from inspect import signature
 from typing import Any
 
-from lmm_agent.core.errors import UsageError
+from lmm_agent.core.extras import require_extra
 from lmm_agent.equations.formula import Array, Formula
 from lmm_agent.equations.presenting import from_sympy
 from lmm_agent.equations.search import SearchResult, choose, sample
@@ -18,8 +17,7 @@ EVALUATIONS_PER_UNIT = 10
 
 def search_with_pysr(x: Array, y: Array, *, budget: int, seed: int) -> SearchResult:
     """Like `search.search`. Importing PySR starts Julia, and may download it first."""
-    if find_spec("pysr") is None:
-        raise UsageError('backend="pysr" needs PySR: pip install "lmm-agent[pysr]"')
+    require_extra("pysr", "pysr", needed_by='backend="pysr"')
     from pysr import PySRRegressor
 
     # Only a serial search is repeatable. PySR 1 renamed the option that asks for one.

@@ -5,15 +5,19 @@ from __future__ import annotations
 import os
 import threading
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from itertools import count
 
 import anyio
 
+from lmm_agent.core.backoff import Backoff
 from lmm_agent.core.errors import NetworkError, UsageError
+from lmm_agent.core.extras import require_extra
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
 
 _TIMEOUT_SECONDS = 10
+_BACKOFF = Backoff(retries=2, first=6.0, jitter=0.25)
 
 
 class SearchError(NetworkError):
@@ -39,11 +43,9 @@ def ask_duckduckgo(query: str) -> list[SearchResult]:
     This calls the engine and not ``DDGS().text``, which reports a rate limit as "No results
     found", and sends the query to every other engine if it does not know the one named.
     """
-    try:
-        from ddgs.engines.duckduckgo import Duckduckgo
-        from ddgs.exceptions import DDGSException
-    except ImportError as error:
-        raise UsageError('Web search needs ddgs: pip install "lmm-agent[net]".') from error
+    require_extra("net", "ddgs", needed_by="Web search")
+    from ddgs.engines.duckduckgo import Duckduckgo
+    from ddgs.exceptions import DDGSException
     from lxml.etree import LxmlError
 
     try:
@@ -74,7 +76,7 @@ class WebSearch:
     """
 
     interval: float = 2.0
-    backoff: Sequence[float] = (4.0, 12.0)
+    backoff: Backoff = _BACKOFF
     longest_wait: float = 60.0
     lifetime: float = 900.0
     capacity: int = 256
@@ -90,12 +92,14 @@ class WebSearch:
 
     async def search(self, query: str) -> list[SearchResult]:
         """The engine's first page of results, or ``SearchError``. A failure is never cached."""
-        for wait in self.backoff:
+        failures = count(1)
+        while True:
             try:
                 return await self._try(query)
             except RateLimitError:
+                if (wait := self.backoff.wait(next(failures))) is None:
+                    raise
                 self._hold_back(wait)
-        return await self._try(query)
 
     async def _try(self, query: str) -> list[SearchResult]:
         if (results := await self._await_turn(query)) is None:

@@ -10,6 +10,7 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from lmm_agent import Answer, LmmAgent, Telemetry, ToolCall
+from lmm_agent.core import observing
 from lmm_agent.core.answer import Step
 from lmm_agent.core.provider import Turn
 from lmm_agent.providers.models.asking import Timing
@@ -43,7 +44,8 @@ class Scripted:
             return Answer(answered=True, text=f"Said {self.word}.", kind="model")
         data = {"provider": "ollama", "model": "tiny", "timing": Timing(1_000, 2_000_001_000)}
         data |= {"input_tokens": 30, "output_tokens": 4, "finish_reason": "tool_calls"}
-        return Turn([ToolCall("unlock", {"word": self.word})], trace=(Step("model", "", data),))
+        observing.observer.model_call(Step("model", "", data))
+        return Turn([ToolCall("unlock", {"word": self.word})])
 
 
 def observe(word=SECRET, **options):

@@ -3,6 +3,7 @@
 import anyio
 import pytest
 
+from lmm_agent.core.backoff import Backoff
 from lmm_agent.net.search import RateLimitError, SearchError, SearchResult, WebSearch
 
 
@@ -51,13 +52,13 @@ def test_the_cache_drops_its_oldest_and_is_not_changed_by_callers():
 
 
 def test_a_rate_limit_is_waited_out():
-    engine = Engine(RateLimitError(), RateLimitError(), backoff=(4, 12))
+    engine = Engine(RateLimitError(), RateLimitError(), backoff=Backoff(first=4, jitter=0))
     assert engine.search("a")[0]
-    assert engine.asked == [0, 4, 16]
+    assert engine.asked == [0, 4, 12]
 
 
 def test_backoff_ends_in_a_typed_error_that_is_not_cached():
-    engine = Engine(*[RateLimitError()] * 3, backoff=(4, 12))
+    engine = Engine(*[RateLimitError()] * 3, backoff=Backoff(retries=2))
     with pytest.raises(RateLimitError):
         engine.search("a")
     assert len(engine.asked) == 3

@@ -13,6 +13,7 @@ from ddgs.engines.duckduckgo import Duckduckgo
 
 from lmm_agent import Document, LmmAgent, LmmError
 from lmm_agent.cli.generate import generate
+from lmm_agent.core.backoff import Backoff
 from lmm_agent.net import search
 from lmm_agent.net.search import RateLimitError, SearchError, SearchResult
 
@@ -53,7 +54,9 @@ def engine(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.status, server.results, server.queries = 200, [TOWER, BRIDGE], []
         monkeypatch.setattr(Duckduckgo, "search_url", f"http://127.0.0.1:{server.server_port}/")
-        monkeypatch.setattr(search, "shared", search.WebSearch(interval=0, backoff=(0, 0)))
+        monkeypatch.setattr(
+            search, "shared", search.WebSearch(interval=0, backoff=Backoff(retries=2, first=0))
+        )
         thread = threading.Thread(target=server.serve_forever, args=[0.005])
         thread.start()
         yield server
@@ -111,7 +114,7 @@ def test_a_dropped_connection_is_not_a_rate_limit(agent, engine):
 
 
 def test_a_missing_extra_is_named(agent, monkeypatch):
-    monkeypatch.setitem(sys.modules, "ddgs.engines.duckduckgo", None)
+    monkeypatch.setitem(sys.modules, "ddgs", None)
     with pytest.raises(LmmError, match=r"lmm-agent\[net\]"):
         agent.search_sync("tower")
 

@@ -13,7 +13,7 @@ from lmm_agent.core.content import Reasoning
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import READ_CUT_NOTICE
 from lmm_agent.core.message import Message
-from lmm_agent.memory.budget.transcripts import Exchange, exchanges, parts_of, units
+from lmm_agent.memory.budget.transcripts import Exchange, exchanges, units
 
 _NOTICE = "Some earlier edits are left out. Read these files again before relying on them: {}"
 
@@ -125,11 +125,11 @@ def _without(messages: Sequence[Message], dropped: Sequence[Exchange]) -> dict[i
     kept = dict(enumerate(messages))
     for call, called_in, output, answered_in in dropped:
         for at, gone in ((called_in, call), (answered_in, output)):
-            parts = list(parts_of(kept[at]))
+            parts = list(kept[at].parts)
             parts.remove(gone)
             kept[at] = replace(kept[at], content=parts)
     touched = {at for exchange in dropped for at in (exchange.called_in, exchange.answered_in)}
-    spent = {at for at in touched if all(isinstance(p, Reasoning) for p in parts_of(kept[at]))}
+    spent = {at for at in touched if all(isinstance(p, Reasoning) for p in kept[at].parts)}
     return {at: message for at, message in kept.items() if at not in spent}
 
 
@@ -140,5 +140,5 @@ def _order(messages: Sequence[Message], moved: Sequence[Exchange]) -> list[int]:
     """
     *earlier, last = units(messages) or [range(0)]
     pairs = {range(exchange.called_in, exchange.answered_in + 1) for exchange in moved}
-    alone = {unit for unit in pairs if len(unit) == 2 == len(parts_of(messages[unit[1]])) + 1}
+    alone = {unit for unit in pairs if len(unit) == 2 == len(messages[unit[1]].parts) + 1}
     return [at for unit in (*sorted(earlier, key=alone.__contains__), last) for at in unit]

@@ -15,7 +15,7 @@ from lmm_agent.core.answer import plain_data
 from lmm_agent.core.content import ContentPart, Text, ToolOutput
 from lmm_agent.core.errors import LmmError, UsageError
 from lmm_agent.core.message import Message
-from lmm_agent.memory.budget.transcripts import estimate_tokens, parts_of, units
+from lmm_agent.memory.budget.transcripts import estimate_tokens, units
 
 CUT_MARK = " [cut]"
 _SHORTEST_CUT = 200  # characters; anything shorter tells a model too little to be worth keeping
@@ -83,7 +83,7 @@ class RecencyBudget(_Budget):
 
 def default_priority(message: Message) -> float:
     """What people said, then what the model said, then its tool calls, and failed calls last."""
-    outputs = [part for part in parts_of(message) if isinstance(part, ToolOutput)]
+    outputs = [part for part in message.parts if isinstance(part, ToolOutput)]
     if outputs:
         return 0 if all(output.is_error for output in outputs) else 1
     return 3 if message.role == "user" else 2
@@ -122,7 +122,7 @@ class TruncationBudget(_Budget):
         def cut_to(length: int) -> list[Message]:
             return [_cut(m, length) if at in changeable else m for at, m in enumerate(messages)]
 
-        longest = max(len(_text_of(part)) for m in messages for part in (*parts_of(m), Text("")))
+        longest = max(len(_text_of(part)) for m in messages for part in (*m.parts, Text("")))
         lengths = range(_SHORTEST_CUT, max(longest, _SHORTEST_CUT) + 1)
         fitting = bisect_right(lengths, self.tokens, key=lambda n: self._size(cut_to(n)))
         return self._dropping(cut_to(lengths[max(fitting - 1, 0)]), expendable)
@@ -132,13 +132,13 @@ class TruncationBudget(_Budget):
 
 
 def _is_request(message: Message) -> bool:
-    is_output = any(isinstance(part, ToolOutput) for part in parts_of(message))
+    is_output = any(isinstance(part, ToolOutput) for part in message.parts)
     return message.role == "user" and not is_output
 
 
 def _cut(message: Message, length: int) -> Message:
-    parts = [_cut_part(part, length) for part in parts_of(message)]
-    if all(new is old or new == old for new, old in zip(parts, parts_of(message), strict=True)):
+    parts = [_cut_part(part, length) for part in message.parts]
+    if all(new is old or new == old for new, old in zip(parts, message.parts, strict=True)):
         return message
     return replace(
         message, content=_text_of(parts[0]) if isinstance(message.content, str) else parts

@@ -30,16 +30,11 @@ def estimate_tokens(message: Message) -> int:
     return _TOKENS_PER_MESSAGE + len(text.encode(errors="replace")) // _BYTES_PER_TOKEN
 
 
-def parts_of(message: Message) -> Sequence[ContentPart]:
-    """A message's content as parts, even if it is a plain string."""
-    return (Text(message.content),) if isinstance(message.content, str) else message.content
-
-
 def exchanges(messages: Sequence[Message]) -> Iterator[Exchange]:
     """Each output with its call: the one with its id or, without ids, the next with its name."""
     waiting: dict[str, list[tuple[ToolCall, int]]] = {}
     for at, message in enumerate(messages):
-        for part in parts_of(message):
+        for part in message.parts:
             if isinstance(part, ToolCall):
                 waiting.setdefault(part.id or part.name, []).append((part, at))
             elif isinstance(part, ToolOutput) and (calls := waiting.get(part.call_id or part.name)):

@@ -9,6 +9,7 @@ from itertools import count
 
 import anyio
 
+from lmm_agent.core import observing
 from lmm_agent.core.answer import Step
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.content import Text
@@ -99,7 +100,9 @@ class Model:
     def _step(self, summary: str, start: int, **data: object) -> Step:
         who = {"provider": self.config.provider, "model": self.config.model}
         timing = Timing(start, time.time_ns())
-        return Step("model", f"{self.config} {summary}", {**who, **data, "timing": timing})
+        step = Step("model", f"{self.config} {summary}", {**who, **data, "timing": timing})
+        observing.observer.model_call(step)
+        return step
 
 
 def _fault(reply: Reply) -> str:

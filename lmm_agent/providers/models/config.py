@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Protocol, TypedDict, runtime_checkable
 
+from lmm_agent.core.backoff import Backoff
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.message import Message
 from lmm_agent.language.nearest import did_you_mean
-from lmm_agent.providers.models.backoff import Backoff
 from lmm_agent.providers.models.dialects import DIALECTS
 from lmm_agent.providers.models.presets import Preset, presets
 

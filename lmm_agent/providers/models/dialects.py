@@ -12,7 +12,7 @@ from lmm_agent.core.content import ContentPart, Text, ToolOutput
 from lmm_agent.core.message import Message
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models import markup
-from lmm_agent.providers.models.transcript import output_text, parts_of, tool_spec
+from lmm_agent.providers.models.transcript import output_text, tool_spec
 
 _TOOLS = """You may call these tools:
 <tools>
@@ -46,9 +46,7 @@ class Dialect:
             messages = [*messages[:at], manual, *messages[at:]]
         roles = {"system": self.system_role, "tool": "user"}
         return [
-            replace(
-                m, role=roles.get(m.role, m.role), content=[_spelt(p, syntax) for p in parts_of(m)]
-            )
+            replace(m, role=roles.get(m.role, m.role), content=[_spelt(p, syntax) for p in m.parts])
             for m in messages
         ], ()
 

@@ -16,7 +16,7 @@ from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.asking import Model
 from lmm_agent.providers.models.grounding import ungrounded
 from lmm_agent.providers.models.reply import Reply
-from lmm_agent.providers.models.transcript import opening, output_of, output_text, parts_of
+from lmm_agent.providers.models.transcript import opening, output_of, output_text
 from lmm_agent.providers.outcome import conclude
 
 CONFIDENCE = 0.5
@@ -61,7 +61,7 @@ class ModelRun:
         if reply.is_declined:
             reason = f"{self._model.config} declined the request ({reply.finish_reason})."
             return Answer.refusal(message.text.strip() or reason)
-        self._waiting = [part for part in parts_of(message) if isinstance(part, ToolCall)]
+        self._waiting = [part for part in message.parts if isinstance(part, ToolCall)]
         if not self._waiting:
             return self._answer(message.text.strip(), is_cut_off=reply.is_cut_off)
         calls = list(map(_anonymous, self._waiting))
@@ -103,7 +103,7 @@ class ModelRun:
     def _sources(self) -> list[str]:
         """Not the model's own words, nor errors, which quote its arguments back to it."""
         told = [message for message in self._transcript if message.role != "assistant"]
-        outputs = (p for m in told for p in parts_of(m) if isinstance(p, ToolOutput))
+        outputs = (p for m in told for p in m.parts if isinstance(p, ToolOutput))
         return [*(m.text for m in told), *(output_text(o) for o in outputs if not o.is_error)]
 
 

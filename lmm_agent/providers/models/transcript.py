@@ -7,7 +7,7 @@ from typing import Any
 
 from lmm_agent.core.answer import Answer, plain_data
 from lmm_agent.core.call import ToolCall, ToolResult
-from lmm_agent.core.content import ContentPart, Text, ToolOutput
+from lmm_agent.core.content import ToolOutput
 from lmm_agent.core.message import Message
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
@@ -54,12 +54,6 @@ def output_text(part: ToolOutput) -> str:
     return f"Error: {text}" if part.is_error else text
 
 
-def parts_of(message: Message) -> Sequence[ContentPart]:
-    """A message's parts, without blank text."""
-    parts = [Text(message.content)] if isinstance(message.content, str) else message.content
-    return [part for part in parts if not isinstance(part, Text) or part.text.strip()]
-
-
 def alternating(messages: Sequence[Message]) -> tuple[str, list[Message]]:
     """The system text, and turns of "user" and "assistant" that alternate, with the user's first.
 
@@ -68,11 +62,11 @@ def alternating(messages: Sequence[Message]) -> tuple[str, list[Message]]:
     system = "\n\n".join(message.text for message in messages if message.role == "system")
     turns: list[Message] = []
     for message in messages:
-        if message.role == "system" or not (parts := parts_of(message)):
+        if message.role == "system" or not (parts := message.parts):
             continue
         role = "assistant" if message.role == "assistant" else "user"
         if turns and turns[-1].role == role:
-            parts = [*parts_of(turns.pop()), *parts]
+            parts = [*turns.pop().parts, *parts]
         turns.append(Message(role, parts))
     if not turns or turns[0].role != "user":
         turns.insert(0, Message("user", "(Earlier messages are left out.)"))

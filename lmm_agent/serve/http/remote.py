@@ -14,21 +14,20 @@ import anyio
 
 from lmm_agent.agents.bridge import run_sync
 from lmm_agent.core.answer import Answer, plain_data
+from lmm_agent.core.backoff import Backoff
 from lmm_agent.core.errors import NetworkError, UsageError
 from lmm_agent.core.extras import require_extra
 from lmm_agent.core.message import Message
 from lmm_agent.core.request import Conversation, current_request
 from lmm_agent.core.resource import Resource
 from lmm_agent.net.redaction import redact_url
-from lmm_agent.providers.models.backoff import Backoff
 from lmm_agent.serve.http import wire
 from lmm_agent.serve.http.answers import answer_from_data
-from lmm_agent.serve.http.desk import caller_of
 
 if TYPE_CHECKING:
     from lmm_agent.net.client import Response
 
-MAX_REPLY_BYTES = 16 << 20
+_ENVELOPE_BYTES = 16
 _MAX_ERROR_CHARS = 8 << 10
 _REPLY_DEPTH = 200  # a marked dict takes three levels
 _BACKOFF = Backoff(retries=2, first=0.25)
@@ -59,14 +58,15 @@ class RemoteAgent:
     """Asks the agent at ``url``: the one called ``agent``, or else the server's first.
 
     The server keeps conversations and remembered facts apart by ``caller_key``, a secret. Each
-    ``RemoteAgent`` makes its own; pass the same one again to be known again. ``behavior`` tells an
-    agent that has this one as a tool what it is for.
+    ``RemoteAgent`` makes its own; pass the same one again to be known again. ``persona`` and
+    ``behavior`` tell an agent that has this one as a tool what it is called and what it is for.
     """
 
     url: str = field(repr=False)  # it may hold a password
     _: KW_ONLY
     token: str | None = field(default=None, repr=False)
     agent: str | None = None
+    persona: str = ""
     behavior: str = ""
     caller_key: str = field(default_factory=lambda: secrets.token_urlsafe(24), repr=False)
     timeout: float = 150.0
@@ -75,11 +75,9 @@ class RemoteAgent:
         require_extra("server", "cbor2", needed_by="RemoteAgent")
         if not (isinstance(self.url, str) and self.url.lower().startswith(("http://", "https://"))):
             raise UsageError("The url of a RemoteAgent begins with http:// or https://.")
-        caller_of(self.caller_key)
-
-    @property
-    def persona(self) -> str:
-        return self.agent or "Remote agent"
+        wire.check_token(self.token or None)
+        wire.caller_of(self.caller_key)
+        object.__setattr__(self, "persona", self.persona or self.agent or "Remote agent")
 
     async def ask(
         self,
@@ -128,7 +126,7 @@ class RemoteAgent:
             allow_private=True,
             timeout=self.timeout,
             total_timeout=self.timeout,
-            max_bytes=MAX_REPLY_BYTES,
+            max_bytes=wire.MAX_REPLY_BYTES + _ENVELOPE_BYTES,
         )
         try:
             reply = await client.post(f"{self.url.rstrip('/')}/rpc", body, headers=self._headers())

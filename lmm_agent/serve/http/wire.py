@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from hashlib import sha256
 from typing import Any, NoReturn
 
 from lmm_agent.core.errors import UsageError
@@ -12,6 +13,8 @@ JSON, CBOR = "application/json", "application/cbor"
 CALLER_KEY = "x-caller-key"
 
 MAX_DEPTH = 32
+MAX_REPLY_BYTES = 16 << 20
+SHORTEST_CALLER_KEY = 16
 
 # The library would decode these into cycles, compiled patterns or numbers of any size. Of its
 # tags only 2 and 3, the long integers, are left.
@@ -20,6 +23,20 @@ _REFUSED_TAGS = (0, 1, 4, 5, 25, 28, 29, 30, 35, 36, 37, 52, 54, 100, 256, 258, 
 
 class WireError(UsageError):
     """A body is not what the protocol says."""
+
+
+def check_token(token: object) -> None:
+    """Raise unless it is ``None`` or can go into a header. The error does not quote it."""
+    text = token.strip() if isinstance(token, str) else ""
+    if token is not None and not (text and text.isascii() and text.isprintable()):
+        raise UsageError("A token is printable ASCII, and not empty.")
+
+
+def caller_of(key: str) -> str:
+    """The name under which a caller's facts are stored. The key cannot be had back from it."""
+    if len(key) < SHORTEST_CALLER_KEY:
+        raise UsageError(f"A caller key is a secret of {SHORTEST_CALLER_KEY} characters or more.")
+    return f"http:{sha256(key.encode()).hexdigest()}"
 
 
 def read_json(body: bytes) -> Any:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
 from typing import Any
 
 from lmm_agent.core.answer import plain_data
-from lmm_agent.core.errors import LmmError, UsageError
+from lmm_agent.core.errors import LmmError
+from lmm_agent.core.extras import require_extra
 
 
 class McpError(LmmError):
@@ -15,8 +15,7 @@ class McpError(LmmError):
 
 def require_sdk() -> None:
     """Raise an error that names the extra, unless it is installed."""
-    if find_spec("mcp") is None:
-        raise UsageError('MCP needs its SDK: pip install "lmm-agent[mcp]".')
+    require_extra("mcp", "mcp", needed_by="MCP")
 
 
 def sendable(value: Any) -> Any:

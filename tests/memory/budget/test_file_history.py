@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from lmm_agent import FileHistory, Message, ToolCall, Workspace
 from lmm_agent.core.content import ToolOutput
-from lmm_agent.memory.budget.transcripts import exchanges, parts_of
+from lmm_agent.memory.budget.transcripts import exchanges
 
 READ, WRITE, EDIT = ("read", {}), ("write", {}), ("edit", {})
 
@@ -88,6 +88,6 @@ steps = st.sampled_from([READ, WRITE, EDIT, lines(1, 2), ("read", {"path": "b"})
 def test_nothing_is_orphaned_and_the_last_turn_stays_last(turns):
     messages = transcript(*turns)
     fitted = FileHistory().fit(messages)
-    parts = [p for m in fitted for p in parts_of(m) if isinstance(p, ToolCall | ToolOutput)]
+    parts = [p for m in fitted for p in m.parts if isinstance(p, ToolCall | ToolOutput)]
     assert len(parts) == 2 * len(list(exchanges(fitted)))
     assert fitted[-1] == messages[-1]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from lmm_agent import LmmError, Message, PriorityBudget, RecencyBudget, ToolCall, TruncationBudget
 from lmm_agent.core.content import InlineData, Text, ToolOutput
-from lmm_agent.memory.budget.transcripts import estimate_tokens, parts_of
+from lmm_agent.memory.budget.transcripts import estimate_tokens
 
 texts = st.builds(str.__mul__, st.sampled_from(["word ", "é", "北京", '"\n']), st.integers(0, 400))
 
@@ -30,7 +30,7 @@ def size(messages):
 
 
 def ids_of(messages, kind, name):
-    return {getattr(p, name) for m in messages for p in parts_of(m) if isinstance(p, kind)}
+    return {getattr(p, name) for m in messages for p in m.parts if isinstance(p, kind)}
 
 
 @pytest.mark.parametrize("optimizer", [RecencyBudget, PriorityBudget, TruncationBudget])

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import pytest
 
 from lmm_agent import LmmAgent, make_provider
-from lmm_agent.providers.models.backoff import Backoff
+from lmm_agent.core.backoff import Backoff
 from lmm_agent.providers.models.presets import presets
 
 KEY = "sk-test-0123456789"

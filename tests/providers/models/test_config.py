@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from lmm_agent import LmmAgent, LmmError, ModelConfig, make_provider
-from lmm_agent.providers.models.backoff import Backoff
+from lmm_agent.core.backoff import Backoff
 
 
 @pytest.mark.parametrize(

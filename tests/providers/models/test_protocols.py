@@ -11,8 +11,8 @@ import pytest
 
 from lmm_agent import Conversation, Message
 from lmm_agent.core.answer import Usage
+from lmm_agent.core.backoff import Backoff
 from lmm_agent.core.content import FileData, InlineData
-from lmm_agent.providers.models.backoff import Backoff
 from lmm_agent.providers.models.presets import presets
 
 TALKERS = ["openai", "anthropic", "bedrock"]

@@ -14,7 +14,7 @@ from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.backends.endpoint import Endpoint
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.reply import Reply, unsendable
-from lmm_agent.providers.models.transcript import alternating, output_text, parts_of, tool_spec
+from lmm_agent.providers.models.transcript import alternating, output_text, tool_spec
 
 _VERSION = "2023-06-01"
 
@@ -26,7 +26,7 @@ class Messages:
 
     async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
         system, turns = alternating(messages)
-        sent = [{"role": turn.role, "content": list(map(_write, parts_of(turn)))} for turn in turns]
+        sent = [{"role": turn.role, "content": list(map(_write, turn.parts))} for turn in turns]
         body: dict[str, Any] = {"model": self._config.model, "messages": sent}
         if system:
             body["system"] = system

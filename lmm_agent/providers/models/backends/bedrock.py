@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
-from importlib.util import find_spec
 from typing import Any
 
 import anyio
@@ -12,14 +11,14 @@ import anyio
 from lmm_agent.core.answer import Usage, plain_data
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.content import ContentPart, InlineData, Reasoning, Text, ToolOutput, Unknown
-from lmm_agent.core.errors import UsageError
+from lmm_agent.core.extras import require_extra
 from lmm_agent.core.message import Message
 from lmm_agent.core.tool import Tool
 from lmm_agent.net.redaction import redact_url
 from lmm_agent.providers.models.backends import failures
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.reply import ModelError, Reply, unsendable
-from lmm_agent.providers.models.transcript import alternating, output_text, parts_of, tool_spec
+from lmm_agent.providers.models.transcript import alternating, output_text, tool_spec
 
 _INFERENCE_FIELDS = {"max_tokens": "maxTokens", "temperature": "temperature", "top_p": "topP"}
 _MALFORMED = frozenset({"malformed_model_output", "malformed_tool_use"})
@@ -27,8 +26,7 @@ _MALFORMED = frozenset({"malformed_model_output", "malformed_tool_use"})
 
 class Converse:
     def __init__(self, config: ModelConfig) -> None:
-        if find_spec("boto3") is None:
-            raise UsageError('Bedrock needs boto3: pip install "lmm-agent[bedrock]".')
+        require_extra("bedrock", "boto3", needed_by="Bedrock")
         self._config = config
         self._client: Any = None
         self._lock = threading.Lock()
@@ -38,9 +36,7 @@ class Converse:
         fields = self._config.request_fields()
         request = {
             "modelId": self._config.model,
-            "messages": [
-                {"role": t.role, "content": list(map(_write, parts_of(t)))} for t in turns
-            ],
+            "messages": [{"role": t.role, "content": list(map(_write, t.parts))} for t in turns],
             "system": system and [{"text": system}],
             "toolConfig": tools and {"tools": list(map(_tool, tools))},
             "inferenceConfig": {

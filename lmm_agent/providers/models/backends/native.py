@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +13,12 @@ import anyio
 from lmm_agent.core.answer import Usage
 from lmm_agent.core.content import Text
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.extras import require_extra
 from lmm_agent.core.message import Message
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.reply import ModelError, Reply, unsendable
-from lmm_agent.providers.models.transcript import alternating, parts_of
+from lmm_agent.providers.models.transcript import alternating
 
 
 class Native:
@@ -26,10 +26,7 @@ class Native:
 
     def __init__(self, config: ModelConfig) -> None:
         needed = ["torch", "transformers", *(["peft"] if config.adapter else [])]
-        if missing := [name for name in needed if find_spec(name) is None]:
-            raise UsageError(
-                f'A native model needs {" and ".join(missing)}: pip install "lmm-agent[native]".'
-            )
+        require_extra("native", *needed, needed_by="A native model")
         if config.dialect == "openai":
             raise UsageError(
                 "A native model has no server to take its tools. Pick another dialect."
@@ -40,7 +37,7 @@ class Native:
 
     async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
         system, turns = alternating(messages)
-        for part in (part for turn in turns for part in parts_of(turn)):
+        for part in (part for turn in turns for part in turn.parts):
             if not isinstance(part, Text):
                 raise unsendable(part)
         chat = [Message("system", system), *turns] if system else turns

@@ -19,7 +19,7 @@ from lmm_agent.providers.models.backends.endpoint import Endpoint, bearer
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.markup import read_arguments, to_json
 from lmm_agent.providers.models.reply import Reply, unsendable
-from lmm_agent.providers.models.transcript import alternating, output_text, parts_of, tool_spec
+from lmm_agent.providers.models.transcript import alternating, output_text, tool_spec
 
 _MESSAGE_FIELDS = frozenset({"role", "content", "tool_calls", "reasoning_content", "refusal"})
 _CALL_FIELDS = frozenset({"id", "type", "function", "index"})
@@ -43,7 +43,7 @@ class ChatCompletions:
 def _write(turn: Message) -> Iterator[dict[str, Any]]:
     message: dict[str, Any] = {}
     blocks = []
-    for part in parts_of(turn):
+    for part in turn.parts:
         match part:
             case ToolOutput():
                 yield {"role": "tool", "tool_call_id": part.call_id, "content": output_text(part)}
