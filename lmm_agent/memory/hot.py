@@ -4,20 +4,29 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 
+from lmm_agent.core.callers import PerCaller
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.message import Message
 
 
 class HotMemory:
-    """The latest ``capacity`` messages, oldest first. Safe to use from several threads."""
+    """The latest ``capacity`` messages, oldest first. Safe to use from several threads.
 
-    __slots__ = ("_messages",)
+    While another caller's request is being served, they are that caller's and not the local user's.
+    """
+
+    __slots__ = ("_held",)
 
     def __init__(self, *, capacity: int = 16) -> None:
         if not isinstance(capacity, int) or capacity < 0:
             raise UsageError(f"capacity must be a whole number, 0 or more, not {capacity!r}.")
-        self._messages: deque[Message] = deque(maxlen=capacity)
+        self._held: PerCaller[deque[Message]] = PerCaller(partial(deque, maxlen=capacity))
+
+    @property
+    def _messages(self) -> deque[Message]:
+        return self._held.get()
 
     def add(self, *messages: Message) -> None:
         """Append messages, with no other thread's between them. The oldest make room."""

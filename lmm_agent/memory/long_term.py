@@ -15,10 +15,11 @@ from typing import TYPE_CHECKING
 from anyio import to_thread
 
 from lmm_agent.core.answer import Evidence
+from lmm_agent.core.callers import current_caller
 from lmm_agent.core.errors import StorageError, UsageError
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.core.message import Message
-from lmm_agent.core.request import current_request, local_time
+from lmm_agent.core.request import local_time
 from lmm_agent.memory.records import from_data
 from lmm_agent.memory.references import References
 from lmm_agent.memory.store import Kind, Revision, Row, Shelf, everything
@@ -202,8 +203,7 @@ class LongTermMemory:
         return Shelf(self._database, self._persona, caller)
 
     def _view(self) -> _View:
-        request = current_request.get()
-        caller = "" if request is None else request.caller
+        caller = current_caller()
         views = self._views  # replaced and never changed, so it needs no lock
         if (view := views.get(caller)) is None:
             view = _View(self._shelf(caller), self._knowledge)

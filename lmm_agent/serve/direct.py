@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from lmm_agent.agents.agent import LmmAgent
+from lmm_agent.agents.agent import LmmAgent, perform
 from lmm_agent.agents.loop import respond
 from lmm_agent.agents.oversight import Oversight
 from lmm_agent.core.answer import Answer
@@ -13,7 +13,7 @@ from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.hooks import Block
 from lmm_agent.core.provider import Decider, Turn
 from lmm_agent.core.request import Request
-from lmm_agent.core.task import Status
+from lmm_agent.core.task import Status, Task
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
 from lmm_agent.providers.outcome import conclude
@@ -38,6 +38,14 @@ async def call_tool(agent: LmmAgent, call: ToolCall) -> Answer:
         return await respond(request, _Dictated(call), tools, oversight)
 
     return await agent._work(Status.ACTIVE, run)
+
+
+async def execute(agent: LmmAgent, task: Task) -> Answer:
+    """What the agent's own ``execute`` makes of a task, as an answer."""
+    value = await perform(agent, task)
+    if isinstance(value, Answer):
+        return value
+    return Answer(answered=True, text=str(value), value=value, kind="task")
 
 
 def _begin(agent: LmmAgent, text: str) -> tuple[Request, ToolSet, Oversight]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
-from collections.abc import Sequence
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
@@ -16,8 +17,10 @@ from lmm_agent.core.answer import Answer
 from lmm_agent.core.arguments import ArgumentError
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.task import Task
 from lmm_agent.core.tool import Tool
-from lmm_agent.serve.direct import call_tool, offered_tools
+from lmm_agent.runtime.members import has_own_execute
+from lmm_agent.serve.direct import call_tool, execute, offered_tools
 from lmm_agent.toolkit.mcp.sdk import require_sdk, sendable
 
 if TYPE_CHECKING:
@@ -41,6 +44,21 @@ def serve_mcp(agent: LmmAgent) -> None:
         raise UsageError(f"serve_mcp takes an agent, not {agent!r}.")
     require_sdk()
     run_sync(_serve(agent))
+
+
+@contextmanager
+def printing_aside() -> Iterator[None]:
+    """Send what this process and its children print to standard error, before or after serving."""
+    sys.stdout.flush()
+    protocol = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(protocol, 1)
+        os.close(protocol)
 
 
 async def _serve(agent: LmmAgent) -> None:
@@ -75,7 +93,7 @@ def _ask_tool(agent: LmmAgent, others: Sequence[Tool]) -> Tool:
         "Ask the agent in English. It answers with evidence, or says why it cannot.",
         _QUESTION,
         agent.ask,
-        read_only=all(tool.read_only for tool in others),
+        read_only=not has_own_execute(agent) and all(tool.read_only for tool in others),
     )
 
 
@@ -87,6 +105,8 @@ async def _answer(agent: LmmAgent, call: ToolCall) -> Answer:
                 question = ask.check(call.arguments)["question"]
             except ArgumentError as error:
                 return Answer.refusal(f"{ask.name} failed: invalid arguments: {error}")
+            if has_own_execute(agent):
+                return await execute(agent, Task(question))
             return await agent.ask(question)
     return await call_tool(agent, call)
 

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import anyio
+import pytest
 from mcp import Client, StdioServerParameters
 
 HANDBOOK = Path(__file__).parents[2] / "examples" / "handbook"
@@ -40,6 +41,22 @@ def approve(call):
 serve_mcp(LmmAgent(tools=[pay, hidden, ask], hooks=[Rules()], approve=approve))
 '''
 
+NOISY = """
+import os
+from lmm_agent import LmmAgent, auto
+
+print("printed")
+os.write(1, b"written")
+
+@auto
+class Teller(LmmAgent):
+    def execute(self, task):
+        return {"paid": int(task.description)}
+
+    def close(self):
+        print("closing")
+"""
+
 
 def talk(arguments, calls, **options):
     async def session():
@@ -61,7 +78,8 @@ def test_the_command_serves_documents(tmp_path):
         ],
         env={"LMM_AGENT_CACHE": str(tmp_path)},
     )
-    assert tools["ask"].annotations.read_only_hint
+    assert tools["search_documents"].annotations.read_only_hint
+    assert not tools["ask"].annotations.read_only_hint  # it can remember and forget
     (evidence,) = asked.structured_content["evidence"]
     assert evidence["quote"] in (HANDBOOK / "borrowing.md").read_text()
     assert "Source: " in asked.content[0].text
@@ -90,14 +108,28 @@ def test_calls_pass_through_validation_hooks_and_approval():
         assert cause in result.content[0].text
 
 
-def test_standard_output_holds_nothing_but_protocol():
+@pytest.mark.parametrize(
+    ("arguments", "call"),
+    [
+        (["-c", BANK], {"name": "pay", "arguments": {"cents": 1}}),
+        (
+            ["-m", "lmm_agent", "serve", "--mcp", "noisy.py"],
+            {"name": "ask", "arguments": {"question": "1"}},
+        ),
+    ],
+    ids=["function", "command"],
+)
+def test_standard_output_holds_nothing_but_protocol(tmp_path, arguments, call):
+    (tmp_path / "noisy.py").write_text(NOISY)
     hello = {
         "protocolVersion": "2025-06-18",
         "capabilities": {},
         "clientInfo": {"name": "test", "version": "1"},
     }
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([sys.executable, "-c", BANK], text=True, **pipes) as process:
+    with subprocess.Popen(
+        [sys.executable, *arguments], cwd=tmp_path, text=True, **pipes
+    ) as process:
 
         def send(**message):
             print(json.dumps({"jsonrpc": "2.0", **message}), file=process.stdin, flush=True)
@@ -105,9 +137,9 @@ def test_standard_output_holds_nothing_but_protocol():
 
         send(id=1, method="initialize", params=hello)
         send(method="notifications/initialized")
-        reply = send(id=2, method="tools/call", params={"name": "pay", "arguments": {"cents": 1}})
+        reply = send(id=2, method="tools/call", params=call)
         rest, errors = process.communicate(timeout=30)
-    assert reply["result"]["structuredContent"] == {"result": {"paid": 1}}
+    assert {"paid": 1} in reply["result"]["structuredContent"].values()
     assert (rest, process.returncode) == ("", 0)
     assert "printed" in errors
     assert "written" in errors

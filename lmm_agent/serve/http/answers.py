@@ -6,8 +6,9 @@ the like are marked with their type. Nothing is ever evaluated or unpickled.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -38,9 +39,10 @@ class Rows(Displayed):
 
 
 def answer_to_data(answer: Answer) -> dict[str, Any]:
-    data = answer.to_dict() | {"value": _marked(answer.value)}
-    if answer.table is not None:
-        data["table"]["rows"] = [list(map(_marked, row)) for row in answer.table.rows]
+    data = replace(answer, value=None, table=None).to_dict() | {"value": _marked(answer.value)}
+    if (table := answer.table) is not None:
+        rows = [_each(_marked, row) for row in table.rows]
+        data["table"] = {"header": plain_data(table.header), "rows": rows}
     return data
 
 
@@ -64,7 +66,7 @@ def answer_from_data(data: Any) -> Answer:
                 Step(step["kind"], step["summary"], step["data"]) for step in data["trace"]
             ),
         )
-    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise WireError(f"The reply is not an answer ({type(error).__name__}: {error}).") from None
 
 
@@ -76,6 +78,21 @@ def _each(convert: Callable[[Any], Any], items: Any) -> list[Any]:
     return list(map(convert, items))
 
 
+def _marked_expression(expression: Any) -> Any:
+    from lmm_agent.serve.http.expressions import to_tree
+
+    try:
+        return {_TYPE: "sympy", "value": to_tree(expression)}
+    except LookupError:
+        return str(expression)
+
+
+def _expression(tree: Any) -> Any:
+    from lmm_agent.serve.http.expressions import from_tree
+
+    return from_tree(tree)
+
+
 # datetime comes before date, of which it is a subclass.
 _TYPES: dict[type, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     datetime: (datetime.isoformat, datetime.fromisoformat),
@@ -85,22 +102,29 @@ _TYPES: dict[type, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     Decimal: (str, Decimal),
     Fraction: (lambda f: list(f.as_integer_ratio()), lambda ratio: Fraction(ratio[0], ratio[1])),
     tuple: (lambda t: _each(_marked, t), lambda items: tuple(_each(_unmarked, items))),
+    set: (lambda s: _each(_marked, s), lambda items: set(_each(_unmarked, items))),
     dict: (
         lambda d: [_each(_marked, pair) for pair in d.items()],
         lambda pairs: dict(_each(_unmarked, pairs)),
     ),
 }
-_READERS = {kind.__name__: read for kind, (_, read) in _TYPES.items()}
+_READERS = {kind.__name__: read for kind, (_, read) in _TYPES.items()} | {"sympy": _expression}
 
 
 def _marked(value: Any) -> Any:
-    if isinstance(value, float | bytes):
+    if value is None or isinstance(value, str | int | float | bytes):
         return value
     if isinstance(value, list):
         return _each(_marked, value)
     for kind, (write, _) in _TYPES.items():
         if isinstance(value, kind):
             return {_TYPE: kind.__name__, "value": write(value)}
+    # A library that was never imported has made no value.
+    if (sympy := sys.modules.get("sympy")) and isinstance(value, sympy.Basic):
+        return _marked_expression(value)
+    if (numpy := sys.modules.get("numpy")) and isinstance(value, numpy.ndarray | numpy.generic):
+        listed = value.tolist()
+        return str(value) if isinstance(listed, numpy.generic) else _marked(listed)
     plain = plain_data(value)
     return _marked(plain) if isinstance(plain, dict | list) else plain
 

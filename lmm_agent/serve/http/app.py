@@ -6,6 +6,7 @@ import logging
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,7 @@ from lmm_agent.core.errors import UsageError
 from lmm_agent.core.extras import require_extra
 from lmm_agent.serve.http import wire
 from lmm_agent.serve.http.answers import answer_to_data
-from lmm_agent.serve.http.desk import Desk, caller_of
+from lmm_agent.serve.http.desk import Desk
 from lmm_agent.serve.http.gate import Gate, RejectedError, read_body
 
 if TYPE_CHECKING:
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
 
 CONCURRENCY = 100
 TIMEOUT_SECONDS = 120.0
+MAX_CELLS = 1_000_000
+
+_CELLS_ON_THE_LOOP = 2_000  # about as long to encode as a change of thread takes
 
 _log = logging.getLogger(__name__)
 _HEADERS = {
@@ -36,6 +40,7 @@ _HEADERS = {
 }
 
 _Handler = Callable[["Request", str], Awaitable[tuple[str, bytes]]]
+_Writer = Callable[[Answer], bytes]
 
 
 def http_app(
@@ -53,8 +58,7 @@ def http_app(
     from starlette.responses import JSONResponse
     from starlette.routing import Route
 
-    if token is not None and not (token.strip() and token.isascii() and token.isprintable()):
-        raise UsageError("A token is printable ASCII, and not empty.")
+    wire.check_token(token)
     if concurrency < 1 or not timeout > 0:
         raise UsageError("concurrency and timeout must be above 0.")
     service = _Service(Desk(agents), Gate(token, concurrency), timeout)
@@ -94,7 +98,7 @@ class _Service:
             try:
                 self._gate.admit(request)
                 with self._gate.turn():
-                    media_type, body = await handler(request, caller_of(key))
+                    media_type, body = await handler(request, wire.caller_of(key))
                 return Response(body, headers={wire.CALLER_KEY: key}, media_type=media_type)
             except (RejectedError, UsageError, ClientDisconnect) as error:
                 status = error.status if isinstance(error, RejectedError) else HTTPStatus(400)
@@ -107,36 +111,64 @@ class _Service:
         return wire.JSON, wire.write_json(self._desk.listing())
 
     async def ask(self, request: Request, caller: str) -> tuple[str, bytes]:
-        answer = await self._answer(wire.read_json(await read_body(request, wire.JSON)), caller)
-        return wire.JSON, wire.write_json(answer.to_dict())
+        fields = wire.read_json(await read_body(request, wire.JSON))
+        return wire.JSON, await self._answer(fields, caller, lambda a: wire.write_json(a.to_dict()))
 
     async def rpc(self, request: Request, caller: str) -> tuple[str, bytes]:
         """Once the envelope is open, a failure is an ``Err`` inside a reply of status 200."""
         method, arguments = wire.read_call(await read_body(request, wire.CBOR))
         try:
-            reply: dict[str, Any] = {
-                "Ok": wire.write_cbor(await self._do(method, arguments, caller))
-            }
+            reply: dict[str, Any] = {"Ok": await self._do(method, arguments, caller)}
         except (RejectedError, UsageError) as error:
             reply = {"Err": str(error)}
         return wire.CBOR, wire.write_cbor(reply)
 
-    async def _do(self, method: str, arguments: list[Any], caller: str) -> Any:
+    async def _do(self, method: str, arguments: list[Any], caller: str) -> bytes:
         match method, arguments:
             case "agents", []:
-                return self._desk.listing()
+                return wire.write_cbor(self._desk.listing())
             case "ask", [fields]:
-                return answer_to_data(await self._answer(fields, caller))
+                return await self._answer(fields, caller, _as_cbor)
         raise UsageError("The methods are ask, with one argument, and agents, with none.")
 
-    async def _answer(self, fields: Any, caller: str) -> Answer:
+    async def _answer(self, fields: Any, caller: str, write: _Writer) -> bytes:
         asked = self._desk.read(fields, caller)
         with anyio.move_on_after(self._timeout):
             try:
-                return await self._desk.answer(asked)
+                return await _written(_discreet(await self._desk.answer(asked)), write)
+            except RejectedError:
+                raise
             except Exception as error:  # its message may hold what no caller should see
                 _log.exception("%s failed on a request.", asked.agent.persona)
                 reason = f"The agent failed with {type(error).__name__}. The server's log says why."
                 raise RejectedError(HTTPStatus.INTERNAL_SERVER_ERROR, reason) from None
         reason = f"There was no answer within {self._timeout:g} seconds. It may have had an effect."
         raise RejectedError(HTTPStatus.GATEWAY_TIMEOUT, reason)
+
+
+def _discreet(answer: Answer) -> Answer:
+    """If a hook had the last word, the results in the trace would give away what it took out."""
+    if not (answer.trace and answer.trace[-1].kind == "hook"):
+        return answer
+    return replace(answer, trace=tuple(s for s in answer.trace if s.kind in ("model", "hook")))
+
+
+def _as_cbor(answer: Answer) -> bytes:
+    return wire.write_cbor(answer_to_data(answer))
+
+
+async def _written(answer: Answer, write: _Writer) -> bytes:
+    """A large table is written in a thread, so that the other callers are served meanwhile."""
+    cells = 0 if answer.table is None else len(answer.table.header) * len(answer.table.rows)
+    if cells > MAX_CELLS:
+        raise _too_large(f"{cells:,} cells, and the limit is {MAX_CELLS:,}")
+    is_small = cells <= _CELLS_ON_THE_LOOP
+    body = write(answer) if is_small else await anyio.to_thread.run_sync(write, answer)
+    if len(body) > wire.MAX_REPLY_BYTES:
+        raise _too_large(f"{len(body):,} bytes, and the limit is {wire.MAX_REPLY_BYTES:,}")
+    return body
+
+
+def _too_large(size: str) -> RejectedError:
+    reason = f"The request ran, but its answer has {size}. Ask for less at a time."
+    return RejectedError(HTTPStatus.INTERNAL_SERVER_ERROR, reason)

@@ -9,27 +9,22 @@ from hashlib import sha256
 from http import HTTPStatus
 from typing import Any
 
-from lmm_agent.agents.agent import LmmAgent, perform
+from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.errors import UsageError
-from lmm_agent.core.request import Conversation, Request, current_request
+from lmm_agent.core.request import Conversation, Errand, Request, current_request
 from lmm_agent.core.resource import Resource
 from lmm_agent.core.task import Task
 from lmm_agent.language.nearest import did_you_mean
+from lmm_agent.runtime.members import has_own_execute
+from lmm_agent.serve.direct import execute
 from lmm_agent.serve.http.gate import RejectedError
+from lmm_agent.serve.http.remote import RemoteAgent
 
 MAX_CONVERSATIONS = 1_000
-SHORTEST_CALLER_KEY = 16
 
 _FIELDS = {"question": str, "agent": str, "conversation": str, "metadata": dict, "resources": list}
-
-
-def caller_of(key: str) -> str:
-    """The name under which a caller's facts are stored. The key cannot be had back from it."""
-    if len(key) < SHORTEST_CALLER_KEY:
-        raise UsageError(f"A caller key is a secret of {SHORTEST_CALLER_KEY} characters or more.")
-    return f"http:{sha256(key.encode()).hexdigest()}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +55,7 @@ class Desk:
         if persona not in self.agents:
             hint = did_you_mean(persona[:100], self.agents)
             raise RejectedError(HTTPStatus.NOT_FOUND, f'No agent "{persona[:100]}" is here{hint}')
-        request = Request(
+        request = Errand(
             given["question"],
             persona=persona,
             behavior="",
@@ -77,21 +72,18 @@ class Desk:
         agent, request = asked.agent, asked.request
         serving = current_request.set(request)  # every ask on the way is then this caller's
         try:
-            if not isinstance(agent, LmmAgent):
+            if isinstance(agent, LmmAgent) and has_own_execute(agent):
+                return await execute(agent, Task(request.text, data=request.metadata))
+            if not isinstance(agent, LmmAgent | RemoteAgent):
                 return await agent.ask(request.text)
-            if type(agent).execute is LmmAgent.execute:
-                return await agent.ask(
-                    request.text,
-                    conversation=request.conversation,
-                    metadata=request.metadata,
-                    resources=request.resources,
-                )
-            value = await perform(agent, Task(request.text, data=request.metadata))
+            return await agent.ask(
+                request.text,
+                conversation=request.conversation,
+                metadata=request.metadata,
+                resources=request.resources,
+            )
         finally:
             current_request.reset(serving)
-        if isinstance(value, Answer):
-            return value
-        return Answer(answered=True, text=str(value), value=value, kind="task")
 
     def _conversation(self, request: Request, given: dict[str, Any]) -> Conversation:
         name = sha256(given["conversation"].encode(errors="replace")).digest()
