@@ -10,10 +10,12 @@ from lmm_agent.core.message import Message
 from lmm_agent.language import lexicon
 from lmm_agent.language.questions import Expected, read_question
 from lmm_agent.language.terms import term_of, tokenize
-from lmm_agent.memory.facts import Fact, core_of
+from lmm_agent.memory.doubts import ends, may_end, unsettles
+from lmm_agent.memory.facts import Fact
 from lmm_agent.memory.statements import (
     Shape,
     Statement,
+    core_of,
     listed_terms,
     read_statement,
     shape_of,
@@ -35,11 +37,13 @@ class Finding(NamedTuple):
     """The messages that answer, and the part of each that does.
 
     It is not ``direct`` if the question is only like the fact, and a document may know better.
+    ``rival`` is a later message that may have made them untrue.
     """
 
     messages: tuple[Message, ...]
     values: tuple[str, ...]
     direct: bool
+    rival: Message | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +64,7 @@ class _Fit(NamedTuple):
     """Fits compare by these in order, and the newest wins a tie."""
 
     direct: bool
+    timely: bool
     suits: bool
     exact: bool
 
@@ -72,14 +77,40 @@ def find_answer(question: str, facts: Sequence[Fact]) -> Finding | None:
         return None
     best = max(fit for fit, _ in fits)
     chosen = [fact for fit, fact in fits if fit == best]
-    if chosen[-1].statement.value:
-        chosen = ([fact for fact in chosen if not fact.statement.is_negated] or chosen)[-1:]
+    if valued := [fact for fact in chosen if fact.statement.value]:
+        chosen = ([fact for fact in valued if not fact.statement.is_negated] or valued)[-1:]
     elif asked.expected is not Expected.YES_OR_NO:
         chosen = _agreeing(question, chosen)
-    messages = [_previous(fact) if asked.has("earlier") else fact.message for fact in chosen]
-    found = tuple(filter(None, messages))
-    values = tuple(_value(asked, read_statement(message.text)) for message in found)
-    return Finding(found, values, best.direct) if found else None
+    if asked.has("earlier"):
+        return _finding(asked, list(filter(None, map(_previous, chosen))), best.direct)
+
+    return _in_light_of_later(asked, chosen, facts, best.direct) if chosen else None
+
+
+def _in_light_of_later(
+    asked: _Asked, chosen: Sequence[Fact], facts: Sequence[Fact], direct: bool
+) -> Finding | None:
+    """The chosen facts that nothing has ended or, if none is left, the news of the end."""
+    places = {fact.message.id: place for place, fact in enumerate(facts)}
+    later = facts[places[chosen[0].message.id] + 1 :]
+    enders = {
+        old.message.id: new.message
+        for new in later
+        if may_end(new.statement)
+        for old in chosen
+        if places[old.message.id] < places[new.message.id] and ends(new.statement, old.statement)
+    }
+    if not (left := [fact.message for fact in chosen if fact.message.id not in enders]):
+        return Finding((enders[chosen[-1].message.id],), ("",), direct)
+    rivals = (new.message for new in later[::-1] if unsettles(new.statement, chosen[0].statement))
+    return _finding(asked, left, direct, next(rivals, None))
+
+
+def _finding(
+    asked: _Asked, messages: Sequence[Message], direct: bool, rival: Message | None = None
+) -> Finding | None:
+    values = tuple(_value(asked, read_statement(message.text)) for message in messages)
+    return Finding(tuple(messages), values, direct, rival) if messages else None
 
 
 def _read(question: str) -> _Asked:
@@ -101,7 +132,7 @@ def _fit(asked: _Asked, statement: Statement) -> _Fit | None:
         return None
     is_owned = asked.has("first_person") or not statement.is_personal
     if not (is_owned and core_of(statement.subject) <= asked.terms):
-        return _Fit(False, False, False) if _is_related(asked, statement) else None
+        return _Fit(False, False, False, False) if _is_related(asked, statement) else None
     shape = shape_of(value := _value(asked, statement))
     if not _may_answer(asked, statement, value, shape):
         return None
@@ -109,6 +140,7 @@ def _fit(asked: _Asked, statement: Statement) -> _Fit | None:
     is_general = asked.expected in _FOR_DOCUMENTS or asked.has("modals")
     return _Fit(
         leads and not is_general and not missing,
+        not statement.is_past or asked.has("earlier"),
         shape in _SUITS.get(asked.expected, ()),
         statement.subject == asked.terms and statement.is_personal == asked.has("first_person"),
     )
@@ -121,6 +153,9 @@ def _is_related(asked: _Asked, statement: Statement) -> bool:
         if statement.is_attribute:  # "who is Priya?"
             return set(topic_terms(tokenize(statement.value))) == asked.needed
         return bool(statement.subject)  # "who likes coffee?"
+    if "the" in asked.words and len(statement.subject) > 1 and statement.subject == asked.terms:
+        # "The wifi password" may be mine. "The manager", in one word, could be anyone's.
+        return _may_answer(asked, statement, statement.value, statement.shape)
     # "When is the deadline?" may mean the project deadline, but not Ann's or mine.
     is_owned = (
         is_mine
@@ -188,6 +223,8 @@ def _agreeing(question: str, facts: list[Fact]) -> list[Fact]:
 
 def _previous(fact: Fact) -> Message | None:
     """The last statement that said something else."""
+    if fact.statement.is_past:
+        return fact.message
     differing = (
         m for m in fact.history[::-1] if read_statement(m.text).terms != fact.statement.terms
     )

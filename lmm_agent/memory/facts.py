@@ -14,9 +14,11 @@ from lmm_agent.core.answer import Evidence
 from lmm_agent.core.message import Message
 from lmm_agent.language.terms import tokenize
 from lmm_agent.language.word_classes import is_verb_form
+from lmm_agent.memory.doubts import ends
 from lmm_agent.memory.statements import (
     Shape,
     Statement,
+    core_of,
     listed_terms,
     read_statement,
     split_statements,
@@ -62,9 +64,16 @@ def is_plainly_fact(text: str, facts: Sequence[Fact]) -> bool:
     """Whether to keep what nobody asked to have kept. "My printer is broken" wants help."""
     statements = list(map(read_statement, split_statements(text)))
     return bool(statements) and all(
-        not _is_complaint(new) and (_introduces(new) or any(_updates(new, f) for f in facts))
+        any(_is_news_of_an_end(new, fact.statement) for fact in facts)
+        or (not _is_complaint(new) and (_introduces(new) or any(_updates(new, f) for f in facts)))
         for new in statements
     )
+
+
+def _is_news_of_an_end(new: Statement, old: Statement) -> bool:
+    """Whether it is like "I left Acme". "I lost my badge" or "my password expired" wants help."""
+    is_news = not old.is_attribute or old.shape is Shape.TIME or new.is_negated
+    return is_news and ends(new, old)
 
 
 def _is_complaint(statement: Statement) -> bool:
@@ -82,6 +91,8 @@ def _updates(new: Statement, fact: Fact) -> bool:
 def _introduces(statement: Statement) -> bool:
     """Whether it gives something of the speaker's a name, a code or a new value."""
     if not (statement.is_personal and statement.is_attribute) or statement.is_negated:
+        return False
+    if match("statements", "order", statement.text):  # it may be meant for a tool
         return False
     if statement.shape is Shape.TIME and statement.subject <= listed_terms("labels"):
         return False  # "call me Monday"
@@ -129,8 +140,3 @@ def _named_by(topic: str, facts: Sequence[Fact]) -> list[Fact]:
     if exact := [fact for fact in found if fact.statement.subject == wanted]:
         return [fact for fact in exact if fact.statement.is_personal == mine] or exact
     return found
-
-
-def core_of(subject: frozenset[str]) -> frozenset[str]:
-    """A subject without "name" or "number", unless that is all of it."""
-    return subject - listed_terms("labels") or subject

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import Enum, auto
 from functools import cache, lru_cache
@@ -48,6 +48,7 @@ class Statement:
     is_negated: bool
     is_dislike: bool
     is_change: bool
+    is_past: bool
 
     @property
     def is_personal(self) -> bool:
@@ -56,7 +57,7 @@ class Statement:
 
     def replaces(self, earlier: Statement) -> bool:
         """Whether ``earlier`` stops being true, or is only said again."""
-        if self.key != earlier.key:
+        if self.key != earlier.key or (self.is_past and not earlier.is_past):
             return False
         if self.is_negated:
             return set(self.terms) <= set(earlier.terms)
@@ -88,13 +89,19 @@ def split_statements(text: str) -> list[str]:
 @lru_cache(maxsize=1 << 14)
 def read_statement(text: str) -> Statement:
     """Any text can be read. One with no known form is about its first words."""
+    if (contrast := match("statements", "contrast", text)) and (
+        stated := read_statement(text[: contrast.end("stated")])
+    ).value:
+        return replace(stated, text=text, is_change=True)
     tokens = tokenize(text)
     said = {token.word for token in tokens}
     terms = topic_terms(tokens)
     is_personal = bool(tokens) and tokens[0].word in words("first_person")
     verb = _verb(tokens)
+    is_past = bool(verb) and tokens[verb].word in words("past")
+    is_past = is_past and not tokens[0].text.endswith("ve")  # "I've lived here since May"
     subject, keyed, value = topic_terms(tokens[: verb or 1]), terms, ""
-    attribute = match("statements", "attribute", text)
+    attribute, corrects = match("statements", "attribute", text), False
     if attribute and "name" in attribute.re.groupindex:
         subject = keyed = (term_of("name"),)
         is_personal, value = True, attribute["name"]
@@ -103,6 +110,12 @@ def read_statement(text: str) -> Statement:
         named = tokenize(attribute["subject"])
         subject, value = topic_terms(named), text[slice(*attribute.span("value"))]
         is_personal = bool(named) and named[0].word in words("first_person")
+        is_personal |= "owner" in attribute.re.groupindex
+        # What lies between the two may be denied, as in "is not B12 but C4", and is then no part.
+        between = tokenize(text[attribute.end("subject") : attribute.start("value")])
+        if corrects := any(t.word in words("negations") | {"from"} for t in between[:-1]):
+            tokens = [*named, *tokenize(value)]
+            terms = topic_terms(tokens)
         keyed, value = (terms, "") if _is_one_of_many(value) else (subject, value)
     elif moved := match("statements", "moved", text):
         keyed, value = (term_of("live"),), moved["value"]
@@ -114,6 +127,7 @@ def read_statement(text: str) -> Statement:
         keyed = (*subject, *("#" if t[0].isdigit() else t for t in terms if t not in subject))
     value = value if listed_terms("secrets").intersection(subject) else value.rstrip("!")
     value = trimmed(value)
+    is_change = corrects or not said.isdisjoint(words("changes") | words("revisions"))
     return Statement(
         text,
         terms,
@@ -125,7 +139,8 @@ def read_statement(text: str) -> Statement:
         is_clause=bool(attribute or verb),
         is_negated=any(t.word in words("negations") and not t.text.istitle() for t in tokens),
         is_dislike=any(token.term in listed_terms("dislikes") for token in tokens),
-        is_change=not said.isdisjoint(words("changes")),
+        is_change=is_change,
+        is_past=is_past and not is_change,
     )
 
 
@@ -141,6 +156,11 @@ def topic_term(token: Token) -> str:
     if token.word in _empty_words() and not is_name:
         return ""
     return _same().get(token.term, token.term) or (token.word if is_name else "")
+
+
+def core_of(subject: frozenset[str]) -> frozenset[str]:
+    """A subject without "name" or "number", unless that is all of it."""
+    return subject - listed_terms("labels") or subject
 
 
 def trimmed(value: str) -> str:
@@ -163,6 +183,12 @@ def shape_of(value: str) -> Shape:
     if any(char.isdigit() or char == "@" for char in value):
         return Shape.CODE
     return Shape.NAME if tokens[0].text[0].isupper() else Shape.OTHER
+
+
+def counts_from_its_day(text: str) -> bool:
+    """Whether it has a date such as "tomorrow" or "in two weeks"."""
+    dates = (text[moment.start : moment.end] for moment in find_dates(text, now=_ANY_DAY))
+    return any(match("statements", "relative_date", written) for written in dates)
 
 
 @cache

@@ -155,8 +155,16 @@ class _Desk:
         if (finding := find_answer(asked, self.memory.facts())) is None:
             return NotMine("I remember nothing that answers this.")
         messages = finding.messages[-MOST_LISTED:]
-        value = ", ".join(filter(None, finding.values[-MOST_LISTED:])) or messages[-1].text
-        text = f"You told me: {_quoted(messages)}.{_left_out(finding.messages)}"
+        if finding.rival:
+            return Answer.refusal(
+                f"You told me {_quoted(messages)}, and later {_quoted([finding.rival])}. I cannot "
+                'tell which holds. Settle it with "remember that X is Y".'
+            )
+        days = [self._day_of(message) for message in messages]
+        values = zip(finding.values[-MOST_LISTED:], days, strict=True)
+        value = ", ".join(v + day for v, day in values if v) or messages[-1].text + days[-1]
+        quotes = ", ".join(_quoted([m]) + day for m, day in zip(messages, days, strict=True))
+        text = f"You told me: {quotes}.{_left_out(finding.messages)}"
         return _answer(text, value, messages, confidence=1.0 if finding.direct else 0.5)
 
     def forget(self, topic: str) -> Answer:
@@ -168,6 +176,15 @@ class _Desk:
         # The reply goes into logs and conversations, so it does not repeat what was erased.
         count = "1 fact" if len(doomed) == 1 else f"{len(doomed):,} facts"
         return _answer(f"I have forgotten {count}, with any history.", len(doomed), ())
+
+    def _day_of(self, message: Message) -> str:
+        """When a message was said, if that was not today and it has a word like "tomorrow"."""
+        from lmm_agent.memory.statements import counts_from_its_day
+
+        now = self.memory.now()
+        said = message.time.astimezone(now.tzinfo).date()
+        is_dated = said != now.date() and counts_from_its_day(message.text)
+        return f" (said on {said})" if is_dated else ""
 
     def _review(self, topic: str) -> Answer | NotMine:
         from lmm_agent.memory.facts import mentioning, mentions
@@ -185,7 +202,9 @@ class _Desk:
         if not found:
             return NotMine(f'I remember nothing about "{topic}".')
         listed = found[-MOST_LISTED:]
-        lines = "".join(f"\n- {m.name}: {m.text}" if m.name else f"\n- {m.text}" for m in listed)
+        lines = "".join(
+            f"\n- {f'{m.name}: ' if m.name else ''}{m.text}{self._day_of(m)}" for m in listed
+        )
         return _answer(f"I remember:{lines}{_left_out(found)}", [m.text for m in listed], listed)
 
 

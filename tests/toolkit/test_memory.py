@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -79,6 +80,19 @@ def told(*statements, **options):
         ),
         (["fyi I have two kids"], "how many kids do I have?", "two"),
         (["remember that Priya likes coffee"], "who likes coffee?", "Priya"),
+        ([DESK, "I moved to desk C4"], "where is my desk?", "C4"),
+        ([DESK, "my desk is C4, not B12"], "where is my desk?", "C4"),
+        ([DESK, "my desk is not B12, it's C4"], "where is my desk?", "C4"),
+        ([DESK, "my desk changed from B12 to C4"], "where is my desk?", "C4"),
+        ([DESK, "update my desk to C4"], "where is my desk?", "C4"),
+        ([DESK, "note my desk was A1"], "where is my desk?", "B12"),
+        ([DESK, "note my desk was A1"], "where was my desk before?", "A1"),
+        ([DESK, "note my desk has 2 monitors", "note I left my desk"], "where is my desk?", "B12"),
+        (["note the talk is at 3pm", "the talk got pushed to 4pm"], "when is the talk?", "4pm"),
+        (["note I live in Leeds", "note I lived in York"], "where do I live?", "in Leeds"),
+        (["note I live in Leeds", "note I moved to desk C4"], "where do I live?", "in Leeds"),
+        (["note I work at Acme", "note that Tom left Acme"], "where do I work?", "at Acme"),
+        (["my wifi password is Tea4two"], "what's the wifi password?", "Tea4two"),
     ],
 )
 def test_a_fact_answers_with_its_evidence(statements, question, value):
@@ -105,6 +119,8 @@ def test_a_fact_answers_with_its_evidence(statements, question, value):
         "am I allergic to cats?",
         "My desk is wobbly",
         "my account is now locked",
+        "I lost my desk",
+        "change my address to 5B",
         "call me Monday",
         "call me a taxi",
         "Note the differences between the plans",
@@ -119,6 +135,49 @@ def test_other_requests_get_no_fact_and_change_none(request_):
     agent = told(DESK, NUTS, "remember my sister's birthday is 3 May")
     assert not agent.ask_sync(request_).answered
     assert len(agent.get_ltm()) == 3
+
+
+@pytest.mark.parametrize(
+    ("fact", "later", "question"),
+    [
+        ("I work at Acme", "I left Acme", "where do I work?"),
+        ("I work at Acme", "I quit my job", "where do I work?"),
+        ("my manager is Priya", "Priya is no longer my manager", "who is my manager?"),
+        ("my desk is B12", "I no longer have a desk", "where is my desk?"),
+        ("the talk is on Friday", "the talk was cancelled", "when is the talk?"),
+        ("the talk is on Friday", "the talk is off", "when is the talk?"),
+    ],
+)
+def test_what_has_ended_is_not_given_as_if_it_stood(fact, later, question):
+    assert told(f"remember that {fact}", later).ask_sync(question).value == later
+
+
+@pytest.mark.parametrize(
+    ("fact", "later", "question"),
+    [
+        ("my car is parked on level 3", "I parked on level 5", "where is my car?"),
+        ("my rent is $900", "my rent went up to $950", "how much is my rent?"),
+        ("my manager is Priya", "Tom took over as my manager", "who is my manager?"),
+        ("my keys are in the drawer", "I gave my keys to Tom", "where are my keys?"),
+        ("my desk is B12", "my desk might be C4", "where is my desk?"),
+    ],
+)
+def test_a_change_that_is_not_understood_is_refused_until_settled(fact, later, question):
+    agent = told(f"remember that {fact}", f"remember that {later}")
+    answer = agent.ask_sync(question)
+    assert not answer.answered
+    assert f'"{fact}", and later "{later}"' in answer.text
+    agent.ask_sync(f"remember that {fact}")
+    assert agent.ask_sync(question).answered
+
+
+def test_tomorrow_is_dated_once_its_day_has_passed():
+    days = [datetime(2030, 1, 2, 12, tzinfo=UTC)]
+    agent = told("note my flight is tomorrow", "note my gym is on Friday", clock=lambda: days[-1])
+    assert agent.ask_sync("when is my flight?").value == "tomorrow"
+    days.append(days[0] + timedelta(days=9))
+    assert agent.ask_sync("when is my flight?").value == "tomorrow (said on 2030-01-02)"
+    assert agent.ask_sync("when is my gym?").value == "on Friday"
 
 
 def test_the_newest_answers_in_a_new_process_and_the_history_stays(tmp_path):

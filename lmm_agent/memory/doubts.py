@@ -1,0 +1,68 @@
+"""Later statements that bear on a fact without replacing it, so that it is not given out stale."""
+
+from __future__ import annotations
+
+from lmm_agent.language.terms import term_of, tokenize
+from lmm_agent.memory.statements import Shape, Statement, core_of, shape_of, topic_terms
+from lmm_agent.memory.wording import match, words
+
+
+def may_end(new: Statement) -> bool:
+    """Whether it could end any fact at all, which spares most statements the comparing."""
+    said = {token.word for token in tokenize(new.text)}
+    return new.is_negated or not said.isdisjoint(words("endings") | words("cancellings"))
+
+
+def ends(new: Statement, old: Statement) -> bool:
+    """Whether ``new`` says that it is over: "I left Acme", "the talk was cancelled"."""
+    if match("statements", "out_of_work", new.text):
+        return old.is_personal and not old.subject and term_of("work") in old.key[1]
+    if new.is_negated:  # "I no longer have a desk", "Priya is not my manager"
+        named = frozenset(new.terms)
+        known = core_of(old.subject) | _value_terms(old)
+        return bool(old.subject and old.value) and core_of(old.subject) <= named <= known
+    tokens = tokenize(new.text)
+    endings = words("endings") | (words("cancellings") if old.shape is Shape.TIME else set())
+    if not any(token.word in endings for token in tokens):
+        return False
+    # Besides the ending it names only the thing or its value: not "I left Acme at five".
+    named = frozenset(topic_terms(t for t in tokens if t.word not in endings))
+    if not named or not named <= set(old.terms):
+        return False
+    if not old.is_attribute:  # "I sold the Honda", after "I drive a Honda"
+        return new.subject == old.subject and named > old.subject and named >= _value_terms(old)
+    if new.subject and new.subject == _value_terms(old):  # "Priya has left"
+        return old.shape is Shape.NAME
+    is_passing = not new.subject and any(token.word in words("departures") for token in tokens)
+    return core_of(old.subject) <= named and new.is_personal >= old.is_personal and not is_passing
+
+
+def unsettles(new: Statement, old: Statement) -> bool:
+    """Whether ``new`` may give the same thing another value, in words that are not understood."""
+    if not old.value or new.is_negated or new.is_past:
+        return False
+    about, other = core_of(old.key[1]), core_of(new.key[1])
+    if new.value and new.is_attribute != old.is_attribute and new.shape is old.shape:
+        # "My car is parked on level 3", and then "I parked on level 5".
+        verb, statement = (about, new) if new.is_attribute else (other, old)
+        if new.is_personal and old.is_personal and verb <= set(statement.terms):
+            return True
+    if new.value or not about or not about <= set(new.terms):
+        return False
+    if new.subject & about and not new.subject <= old.subject:  # "my desk phone", "Ann's desk"
+        return False
+    is_hedged = any(token.word in words("modals") for token in tokenize(new.text))
+    if not (new.is_change or is_hedged or old.shape is Shape.PLACE):  # any verb may move a thing
+        return False
+    return old.shape in _shapes_in(new, besides=old) or (new.is_change and old.shape is Shape.OTHER)
+
+
+def _value_terms(statement: Statement) -> frozenset[str]:
+    return frozenset(topic_terms(tokenize(statement.value)))
+
+
+def _shapes_in(statement: Statement, *, besides: Statement) -> set[Shape]:
+    """The shapes of the words that ``besides`` lacks, and of each phrase that ends the text."""
+    known = {token.word for token in tokenize(besides.text)}
+    new = [token for token in tokenize(statement.text) if token.word not in known]
+    return {shape_of(text) for t in new for text in (t.text, statement.text[t.start :])}
