@@ -105,3 +105,9 @@ def test_a_quick_search_fits_a_wave_in_a_handful_of_evaluations():
 @pytest.mark.parametrize("rows", [1, 2])
 def test_the_engine_takes_any_number_of_rows(rows):
     assert str(search(range(rows), [4.0] * rows).best) == "4"
+
+
+def test_a_wave_in_step_with_the_rows_is_not_fitted_to_rounding_error():
+    y = np.array([4.0, 2, 5, 3, 3, 2, 5])
+    front = SymbolicRegressor(budget=QUICK).fit(np.arange(7.0)[:, None], y).front_
+    assert max(abs(n) for found in front for n in found.expression.atoms(sympy.Number)) < 1e6

@@ -11,6 +11,7 @@ from lmm_agent.equations.formula import Array, Formula, add, call, column, const
 BENDS = (2.0, 3.0, 0.5, -1.0)
 MAX_CYCLES = 24
 STEPS_PER_CYCLE = 6
+FLAT = 1e-6
 
 
 def curves(contest: Contest) -> Iterator[Formula]:
@@ -38,7 +39,11 @@ def _wave(variable: Formula, x: Array, y: Array) -> Formula:
     cycles = np.arange(STEPS_PER_CYCLE // 2, STEPS_PER_CYCLE * min(len(x) / 2, MAX_CYCLES))
     rates = 2 * math.pi * cycles / STEPS_PER_CYCLE / np.ptp(x)
     angles = rates[:, None] * x
-    pick, offset, a, b = _best_pair(np.sin(angles), np.cos(angles), y)
+    sines, cosines = np.sin(angles), np.cos(angles)
+    # At a rate that is in step with evenly spaced rows, one of the two is only rounding error.
+    for values in (sines, cosines):
+        values[values.std(axis=1) < FLAT] = 0.0
+    pick, offset, a, b = _best_pair(sines, cosines, y)
     angle = add(mul(constant(rates[pick]), variable), constant(math.atan2(b, a)))
     return add(constant(offset), mul(constant(math.hypot(a, b)), call("sin", angle)))
 
@@ -48,6 +53,7 @@ def _best_pair(first: Array, second: Array, y: Array) -> tuple[int, float, float
     first_mean, second_mean = first.mean(axis=1), second.mean(axis=1)
     u, v = first - first_mean[:, None], second - second_mean[:, None]
     uu, uv, vv, uy, vy = (u * u).sum(axis=1), (u * v).sum(axis=1), (v * v).sum(axis=1), u @ y, v @ y
+    uu, vv = np.where(uu == 0, 1.0, uu), np.where(vv == 0, 1.0, vv)  # a flat row then gets 0
     determinant = uu * vv - uv * uv
     a, b = (uy * vv - vy * uv) / determinant, (vy * uu - uy * uv) / determinant
     row = int(np.where(determinant > 1e-9 * uu * vv, a * uy + b * vy, -1.0).argmax())
