@@ -115,18 +115,19 @@ def test_users_text_is_not_read_as_maths():
 
 
 @pytest.mark.parametrize(
-    ("result", "message"),
+    ("make", "message"),
     [
-        ("words", "no plot of a str"),
-        (Answer.refusal("No such column."), "no table to plot. It says: No such column."),
-        (Table(["name", "city"], [["Ann", "Riga"]]), "a name and then a number"),
-        (Table(["name", "age"], []), "a name and then a number"),
-        (SymbolicRegressor(), "not fitted"),
-        (LmmAgent().think_sync("tides"), "no step"),
-        (TextPredictor().predict(""), "no words"),
+        (lambda: "words", "no plot of a str"),
+        (lambda: Answer.refusal("No such column."), "no table to plot. It says: No such column."),
+        (lambda: Table(["name", "city"], [["Ann", "Riga"]]), "a name and then a number"),
+        (lambda: Table(["name", "age"], []), "a name and then a number"),
+        (SymbolicRegressor, "not fitted"),
+        (lambda: LmmAgent().think_sync("tides"), "no step"),
+        (lambda: TextPredictor().predict(""), "no words"),
     ],
 )
-def test_what_has_no_plot_says_why(result, message):
+def test_what_has_no_plot_says_why(make, message):
+    result = make()
     with pytest.raises(LmmError, match=message):
         plot(result)
 
