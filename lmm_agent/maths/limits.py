@@ -11,6 +11,9 @@ MAX_NESTING = 30
 MAX_PARSER_STEPS = 5_000
 """The most symbols that the parser tries, over all readings of a request."""
 
+MAX_READINGS = 30
+"""The most grammatical readings of a request that are checked for sense."""
+
 MAX_DIGITS = 4_000
 """The most digits in a number. Python itself will not print many more."""
 

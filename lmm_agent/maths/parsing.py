@@ -6,12 +6,18 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
 from importlib.resources import files
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import TYPE_CHECKING, Any
 
 from lmm_agent.language import lexicon
 from lmm_agent.maths.lexemes import IGNORED, Lexeme, lattice
-from lmm_agent.maths.limits import MAX_NESTING, MAX_PARSER_STEPS, MAX_SYMBOLS, MathsError
+from lmm_agent.maths.limits import (
+    MAX_NESTING,
+    MAX_PARSER_STEPS,
+    MAX_READINGS,
+    MAX_SYMBOLS,
+    MathsError,
+)
 from lmm_agent.maths.meaning import meaning_of
 from lmm_agent.maths.node import Node
 
@@ -28,7 +34,7 @@ def read(text: str, now: datetime) -> Node | None:
     lexemes = lattice(text, now)
     if 0 not in lexemes:
         return None
-    for path in _sentences(lexemes, len(text)):
+    for path in islice(_sentences(lexemes, len(text)), MAX_READINGS):
         _check_size(path)
         if request := meaning_of(_tree(text, path)):
             return request

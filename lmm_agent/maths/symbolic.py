@@ -15,6 +15,7 @@ from lmm_agent.maths.limits import (
     MAX_COEFFICIENT_DIGITS,
     MAX_DEGREE,
     MAX_DIGITS,
+    MAX_FACTORED_DIGITS,
     MAX_TERMS,
     MathsError,
     too_large,
@@ -152,7 +153,10 @@ def _logarithm(number: Any, base: Any) -> Any:
     if base in (0, 1):
         raise MathsError(f"There is no logarithm to base {base}.")
     value = sympy.log(number, base)
-    return sympy.simplify(value) if number.is_Rational and base.is_Rational else value
+    # simplify finds that the log of 4 to base 8 is 2/3, but it does so by factoring both.
+    most = 10**MAX_FACTORED_DIGITS
+    can_factor = all(n.is_Rational and max(abs(n.p), n.q) < most for n in (number, base))
+    return sympy.simplify(value) if can_factor else value
 
 
 _SAME_NAME = "floor ceiling sin cos tan sec csc cot asin acos atan sinh cosh tanh"

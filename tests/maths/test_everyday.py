@@ -114,3 +114,9 @@ def test_value(request_text, value):
     answer = answer_maths(request_text, now=NOW)
     assert (answer.answered, answer.kind) == (True, "maths"), answer.text
     assert answer.value == value
+
+
+def test_a_logarithm_to_a_base_too_large_to_factor(monkeypatch):
+    monkeypatch.setattr("sympy.simplify", None)
+    answer = answer_maths(f"log base {'9' * 99} of 1024", now=NOW)
+    assert answer.value == pytest.approx(3.010299957 / 99)

@@ -68,18 +68,33 @@ def account_for(
         is_asking = not profile.acts and verb_classes(wording.terms[at]) & _LOOKING
         if is_asking or not wording.senses[at].keys().isdisjoint(vocabulary):
             known |= 1 << at
-    given = {option.candidate.text.lower() for option in chosen}
-    values = [
-        found
-        for found in outermost([c for c in scene.candidates if c.kind in _TELLING and not c.part])
-        if not found.mask & (used | scene.taught)
-        and found.text.lower() not in given | listed("filler", "values")
-        and not _is_restated(scene, found, chosen)
-        and (found.mask & ~known or not found.text[0].isalpha())
-    ]
+    values = _dropped(scene, chosen, used | scene.taught, known)
     guessed = union(o.candidate for o in chosen if o.score < 1 and o.candidate.kind in _WORDY)
     explained = wording.content & (used | known)
     return Account(scene, aim, chosen, explained, guessed, wording.content & ~explained, values)
+
+
+def _dropped(scene: Scene, chosen: Sequence[Option], used: int, known: int) -> list[Candidate]:
+    """The values that no parameter takes."""
+    telling = [c for c in scene.candidates if c.kind in _TELLING and not c.part]
+    if all(found.mask & used for found in telling):
+        return []
+    idle = {option.candidate.text.lower() for option in chosen} | listed("filler", "values")
+    return [
+        found
+        for found in outermost(telling)
+        if not found.mask & used
+        and (found.text.lower() not in idle or _is_one_more(scene, found, chosen))
+        and not _is_restated(scene, found, chosen)
+        and (found.mask & ~known or not found.text[0].isalpha())
+    ]
+
+
+def _is_one_more(scene: Scene, found: Candidate, chosen: Sequence[Option]) -> bool:
+    """The last 2 in "2 and 2 and 2" is another number, and not the same one said again."""
+    numbers = union(o.candidate for o in chosen if o.candidate.kind == "number")
+    beside = span(max(found.first - 1, 0), found.last + 1) | union(scene.chains.get(found.mask, ()))
+    return found.kind == "number" and bool(beside & numbers)
 
 
 def _is_restated(scene: Scene, found: Candidate, chosen: Sequence[Option]) -> bool:
@@ -107,7 +122,9 @@ def weigh(account: Account) -> tuple[float, dict[str, float]]:
     clear = len({o.slot for o in account.chosen if o.score >= CLEAR and not _is_plain(o)})
     merit = BASE + TOPIC * account.aim.topic + COVERAGE * (explained / content if content else 1)
     merit += PER_CLEAR_ARGUMENT * min(clear, MOST_ARGUMENTS)
-    return merit, {name: cost for name, rule in _AGAINST.items() if (cost := rule(account))}
+    leaves_out = account.ignored_words or account.ignored_values
+    rules = _AGAINST if leaves_out else _AGAINST_THE_CALL
+    return merit, {name: cost for name, rule in rules.items() if (cost := rule(account))}
 
 
 def _is_plain(option: Option) -> bool:
@@ -116,9 +133,11 @@ def _is_plain(option: Option) -> bool:
 
 def _off_topic(account: Account) -> float:
     """Any words can be made the values of some tool, so they count only as far as it is meant."""
+    if account.aim.topic >= NAMED:
+        return 0
     plain = len({option.slot for option in account.chosen if _is_plain(option)})
     is_faint = account.aim.topic < FAINT
-    return PLAIN * plain * max(NAMED - account.aim.topic, 0) + OFF_TOPIC * is_faint
+    return PLAIN * plain * (NAMED - account.aim.topic) + OFF_TOPIC * is_faint
 
 
 def _operators(account: Account) -> float:
@@ -199,6 +218,8 @@ def _other_deed(account: Account) -> float:
 
 def _guesses(account: Account) -> float:
     """Words that fill a parameter only because nothing else does. A name is a better guess."""
+    if not account.guessed:
+        return 0
     guesses = (
         o.candidate for o in account.chosen if o.candidate.mask & account.guessed and o.cue <= 0
     )
@@ -250,17 +271,20 @@ def _signs(account: Account) -> float:
 
 _LOOKING = frozenset(("looking.fetch", "looking.compute"))
 _WORDY = ("phrase", "text", "name")
-_AGAINST: dict[str, Callable[[Account], float]] = {
+_AGAINST_THE_CALL: dict[str, Callable[[Account], float]] = {
     "the request has another verb": _other_verb,
     "the request has no verb for it": _no_verb,
-    "the request is about something else": _other_thing,
     "the verb has another object": _other_object,
-    "the request names another kind": _other_kind,
-    "the request is about another deed": _other_deed,
     "an argument has no cue": _guesses,
-    "the request gives none of its arguments": _nothing_given,
     "too little names the tool": _off_topic,
     "a filter or an order would be ignored": _operators,
+}
+# These also apply if the call would leave out a part of the request.
+_AGAINST = _AGAINST_THE_CALL | {
+    "the request is about something else": _other_thing,
+    "the request names another kind": _other_kind,
+    "the request is about another deed": _other_deed,
+    "the request gives none of its arguments": _nothing_given,
     "a value would be ignored": _ignored_values,
     "words would be ignored": _ignored_words,
 }

@@ -151,7 +151,7 @@ def _typed(value: Any, schema: Any) -> Any:
         return value
     try:
         return str(value) if _takes_text(schema) and value != "null" else json.loads(value)
-    except ValueError:
+    except (ValueError, RecursionError):
         return str(value)
 
 
