@@ -14,7 +14,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from lmm_agent.core.answer import Answer, Evidence, Step, plain_data
+from lmm_agent.core.answer import Answer, Evidence, Step, Usage, plain_data
 from lmm_agent.core.displaying import Displayed
 from lmm_agent.core.extras import require_extra
 from lmm_agent.core.resource import Resource
@@ -50,27 +50,42 @@ def answer_from_data(data: Any) -> Answer:
     """The reverse of ``answer_to_data``, or ``WireError``. Fields of later releases are ignored."""
     try:
         table = data["table"]
-        if not (isinstance(data["answered"], bool) and isinstance(data["text"], str)):
-            raise TypeError("answered or text has the wrong type")
+        _check(data, answered=bool, text=str, kind=str, confidence=int | float)
         return Answer(
             answered=data["answered"],
             text=data["text"],
             value=_unmarked(data["value"]),
-            table=table
-            and Rows(tuple(table["header"]), list(map(tuple, _unmarked(table["rows"])))),
+            table=None if table is None else _rows(table),
             kind=data["kind"],
             confidence=data["confidence"],
             evidence=tuple(map(_evidence, data["evidence"])),
             artifacts=tuple(map(Resource.from_dict, data["artifacts"])),
-            trace=tuple(
-                Step(step["kind"], step["summary"], step["data"]) for step in data["trace"]
-            ),
+            trace=tuple(map(_step, data["trace"])),
         )
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise WireError(f"The reply is not an answer ({type(error).__name__}: {error}).") from None
 
 
+def _check(data: Mapping[str, Any], **types: Any) -> None:
+    for name, kind in types.items():
+        if not isinstance(data[name], kind):
+            raise TypeError(f"{name} has the wrong type")
+
+
+def _rows(data: Mapping[str, Any]) -> Rows:
+    return Rows(tuple(data["header"]), list(map(tuple, _unmarked(data["rows"]))))
+
+
+def _step(data: Mapping[str, Any]) -> Step:
+    _check(data, kind=str, summary=str, data=dict)
+    if data["kind"] == "model":  # Answer.usage adds these up
+        counts = data["data"].keys() & Usage.__dataclass_fields__
+        _check(data["data"], **dict.fromkeys(counts, int))
+    return Step(data["kind"], data["summary"], data["data"])
+
+
 def _evidence(data: Mapping[str, Any]) -> Evidence:
+    _check(data, source=str, quote=str, start=int, end=int, section=str)
     return Evidence(**{name: data[name] for name in Evidence.__dataclass_fields__})
 
 

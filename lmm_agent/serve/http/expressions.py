@@ -22,6 +22,7 @@ _CONSTANTS = """
 Pi Exp1 ImaginaryUnit Infinity NegativeInfinity ComplexInfinity NaN true false
 EmptySet Naturals Naturals0 Integers Reals Complexes
 """
+_MOST_BITS = 100_000  # of precision, which sympy allocates at once
 _CONSTANT_NAMES = {getattr(sympy.S, name): name for name in _CONSTANTS.split()}
 
 
@@ -46,7 +47,7 @@ def from_tree(tree: Any) -> Any:
     match tree:
         case ["Rational", int(p), int(q)]:
             return sympy.Rational(p, q)
-        case ["Float", int(p), int(q), int(bits)]:
+        case ["Float", int(p), int(q), int(bits)] if 0 < bits <= _MOST_BITS:
             return sympy.Float(sympy.Rational(p, q), precision=bits)
         case ["Symbol", str(name), dict(assumptions), None]:
             return sympy.Symbol(name, **assumptions)
