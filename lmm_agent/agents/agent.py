@@ -363,6 +363,8 @@ class LmmAgent(Remembering):
             record = self.memory if conversation is None else conversation
             reply = Message("assistant", answer.text, name=self.persona)
             record.add(Message("user", asked.text), reply)
+        if conversation is not None:
+            conversation.last_answer = answer
         return answer
 
     async def _work(self, status: Status, job: Callable[[], Awaitable[T]]) -> T:

@@ -9,6 +9,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from typing import Any
 
+from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_CONVERSATION_MESSAGES
 from lmm_agent.core.message import Message
@@ -24,10 +25,12 @@ class Conversation:
     """One caller's exchanges with an agent: the only way that a request affects the next.
 
     In ``state`` a tool or a provider keeps, under its own name, what a follow-up will need.
+    ``last_answer`` is what "that" stands for in "double that".
     """
 
     def __init__(self) -> None:
         self.state: dict[str, Any] = {}
+        self.last_answer: Answer | None = None
         self._messages: deque[Message] = deque(maxlen=MAX_CONVERSATION_MESSAGES)
 
     @property

@@ -66,6 +66,25 @@ def with_results(text: str, results: Sequence[Answer], task: str, now: datetime)
     return request
 
 
+def continued(text: str, last: Answer, now: datetime) -> str | None:
+    """The calculation that "double that" or "times 12" makes of the ``last`` answer, if any."""
+    lists, words = lexicon.grammar("planning")["results"], text.split()
+    while words and words[0].lower().rstrip(",") in lists["openings"].split():
+        del words[0]
+    if not (words and last.answered) or last.value is None or _is_text(last.value):
+        return None
+    if words[0].lower() in lists["operators"].split():
+        words.insert(0, "that")
+    text = " ".join(words)
+    if PLACEHOLDER.search(text) or not mentions(text, 1, now):
+        return None
+    try:
+        problem = with_results(text, [last], "", now)
+    except UnusableResultError:
+        return None
+    return problem if is_maths(problem, now=now) else None
+
+
 def mentions(text: str, count: int, now: datetime) -> list[Mention]:
     """Where a goal that comes after ``count`` others speaks of their results."""
     marks = [mark for mark in PLACEHOLDER.finditer(text) if count and mark[1] != "task"]

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from datetime import datetime
 from functools import cache
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import NotMine
-from lmm_agent.core.request import Request
+from lmm_agent.core.request import Request, current_request, local_time
 from lmm_agent.core.tool import Bid, Tool
 
 PARSED_BID = 0.75
@@ -29,20 +28,30 @@ _PARAMETERS = {
 @cache
 def maths_tool() -> Tool:
     """A tool that bids when the whole request parses as a calculation. It has no state."""
-    return Tool("do_maths", _DESCRIPTION, _PARAMETERS, _do_maths, read_only=True, bidder=_bid)
+    declared = "do_maths", _DESCRIPTION, _PARAMETERS
+    return Tool(*declared, _do_maths, read_only=True, bidder=_bid, highest_bid=PARSED_BID)
 
 
 # Not async: an integral would hold up the event loop.
 def _do_maths(problem: str) -> Answer | NotMine:
     from lmm_agent.maths import answer_maths
 
-    answer = answer_maths(problem, now=datetime.now())
+    request = current_request.get()
+    now = request.now if request else local_time()
+    answer = answer_maths(problem, now=now.replace(tzinfo=None))
     return answer or NotMine(f"That does not read as a calculation, such as {_EXAMPLES}.")
 
 
 def _bid(request: Request) -> Bid | None:
     from lmm_agent.maths import is_maths
 
-    if not is_maths(request.text, now=datetime.now()):
+    now = request.now.replace(tzinfo=None)
+    if is_maths(request.text, now=now):
+        return Bid({"problem": request.text}, PARSED_BID, reason="it parses as a calculation")
+    if request.conversation is None or (last := request.conversation.last_answer) is None:
         return None
-    return Bid({"problem": request.text}, PARSED_BID, reason="it parses as a calculation")
+    from lmm_agent.planning.results import continued
+
+    if (problem := continued(request.text, last, now)) is None:
+        return None
+    return Bid({"problem": problem}, PARSED_BID, reason="it goes on from the last answer")

@@ -112,6 +112,8 @@ class _Desk:
         arguments = {"question": request.text}
         if request_part("review", request.text, "topic") is not None:
             return Bid(arguments, ADDRESSED_BID, reason="it asks what is remembered")
+        if self._known_topic(request.text):
+            return Bid(arguments, RELATED_BID, reason="a fact mentions it")
         question = request_part("question", request.text, "question")
         if not question or not (facts := self.memory.facts()):
             return None
@@ -151,6 +153,8 @@ class _Desk:
 
         if (topic := request_part("review", question, "topic")) is not None:
             return self._review(topic)
+        if topic := self._known_topic(question):
+            return self._review(topic)
         asked = request_part("question", question, "question") or question
         if (finding := find_answer(asked, self.memory.facts())) is None:
             return NotMine("I remember nothing that answers this.")
@@ -185,6 +189,14 @@ class _Desk:
         said = message.time.astimezone(now.tzinfo).date()
         is_dated = said != now.date() and counts_from_its_day(message.text)
         return f" (said on {said})" if is_dated else ""
+
+    def _known_topic(self, text: str) -> str:
+        """The X of "what do you know about X", if a fact mentions it."""
+        if not (topic := request_part("enquiry", text, "topic")):
+            return ""
+        from lmm_agent.memory.facts import mentioning
+
+        return topic if mentioning(topic, self.memory.facts()) else ""
 
     def _review(self, topic: str) -> Answer | NotMine:
         from lmm_agent.memory.facts import mentioning, mentions

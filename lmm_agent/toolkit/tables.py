@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import date
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import NotMine
-from lmm_agent.core.request import Request
+from lmm_agent.core.request import Request, current_request, local_time
 from lmm_agent.core.tool import Bid, Tool
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ FLAWED_BID = 0.55
 UNSURE_BID = 0.45
 """The question may be about the table, but the documents go first."""
 EXPLAINING_BID = 0.51
-"""Only to give the reason for a refusal, when there are no documents to give theirs."""
+"""Only to give the reason for a refusal, when the documents know nothing of the subject."""
 
 _PARAMETERS = {
     "type": "object",
@@ -44,50 +45,92 @@ def table_tool(knowledge: Knowledge) -> Tool:
     """A tool that computes the answer from a table, or says which words it could not place."""
 
     @lru_cache(maxsize=8)  # a bid and the call that follows it share one reading
-    def read(question: str, earlier: tuple[str, ...], tables: tuple[Table, ...]) -> Reading:
+    def read(
+        question: str, earlier: tuple[str, ...], tables: tuple[Table, ...], today: date
+    ) -> Reading:
         from lmm_agent.tables.english.reading import read_in_turn
 
-        return read_in_turn(question, earlier, tables)
+        return read_in_turn(question, earlier, tables, today)
 
     def bid(request: Request) -> Bid | None:
         if not (tables := knowledge.tables()):
             return None
-        earlier = _earlier(request)
-        reading = read(request.text, earlier, tables)
+        earlier, samples = _earlier(request), _samples(tables)
+        reading = read(request.text, earlier, samples, request.now.date())
+        confidence = _confidence(request.text, reading, knowledge)
+        is_sampled = samples != tables  # the whole table may have a value that was missed
+        if confidence is None and not is_sampled:
+            return None
         arguments = {
             "question": request.text,
-            **({"earlier": [*earlier]} if reading.amends else {}),
+            **({"earlier": [*earlier]} if earlier and (reading.amends or is_sampled) else {}),
         }
-        if (confidence := _confidence(reading, knowledge)) is None:
-            return None
-        return Bid(arguments, confidence, reason=reading.refusal or f"about {reading.table.name}")
+        return Bid(
+            arguments,
+            confidence or UNSURE_BID,
+            reason=reading.refusal or f"about {reading.table.name}",
+        )
 
-    # Async, because a query is quicker than the hand-over to a thread would make it.
+    # Async, because a query on a short table is quicker than the hand-over to a thread.
     async def ask_tables(question: str, earlier: Sequence[str] = ()) -> Answer | NotMine:
         if not (tables := knowledge.tables()):
             return NotMine("There are no tables to answer from.")
-        from lmm_agent.tables.english.answering import answer
+        request = current_request.get()
+        today = (request.now if request else local_time()).date()
 
-        reading = read(question, tuple(earlier), tables)
-        found = answer(reading)
-        is_last = reading.workflow is None and reading.is_about_table and len(knowledge.snapshot())
-        if found.answered or reading.is_beyond_doubt or is_last:  # the documents had their turn
-            return found
-        return NotMine(found.text, trace=found.trace)
+        def respond() -> Answer | NotMine:
+            return _respond(read(question, tuple(earlier), tables, today), knowledge)
+
+        if _samples(tables) == tables:
+            return respond()
+        from anyio import to_thread
+
+        return await to_thread.run_sync(respond, abandon_on_cancel=True)
 
     description = "Answer a question in English exactly from the tables, with the query that ran."
     declared = "ask_tables", description, _PARAMETERS
     return Tool(*declared, ask_tables, read_only=True, bidder=bid, highest_bid=UNDERSTOOD_BID)
 
 
-def _confidence(reading: Reading, knowledge: Knowledge) -> float | None:
-    if reading.workflow is not None:
-        return UNDERSTOOD_BID if reading.is_about_table else UNSURE_BID
+def _respond(reading: Reading, knowledge: Knowledge) -> Answer | NotMine:
+    from lmm_agent.tables.english.answering import answer
+
+    found = answer(reading)
+    is_last = reading.workflow is None and reading.is_about_table and knowledge.has_documents()
+    if found.answered or reading.is_beyond_doubt or is_last:  # the documents had their turn
+        return found
+    return NotMine(found.text, trace=found.trace)
+
+
+def _samples(tables: tuple[Table, ...]) -> tuple[Table, ...]:
+    """What a bid reads. It runs on the event loop, which a long table would hold up."""
+    from lmm_agent.tables.english.sampling import sample_of
+
+    return tuple(map(sample_of, tables))
+
+
+def _confidence(question: str, reading: Reading, knowledge: Knowledge) -> float | None:
+    if reading.workflow is not None and reading.is_about_table:
+        return UNDERSTOOD_BID
     if reading.is_beyond_doubt:
         return FLAWED_BID
-    if not len(knowledge.snapshot()):
+    if not knowledge.has_documents():
         return EXPLAINING_BID
-    return UNSURE_BID if reading.is_about_table else None
+    if reading.workflow or reading.is_about_table:
+        return UNSURE_BID
+    return EXPLAINING_BID if _only_table_knows(question, reading, knowledge) else None
+
+
+def _only_table_knows(question: str, reading: Reading, knowledge: Knowledge) -> bool:
+    """Whether the question names a cell that no document mentions: "how old is Biscuit"."""
+    if not reading.anchors:
+        return False
+    from lmm_agent.tables.english.schema import schema_of
+    from lmm_agent.tables.english.words import is_function_word, split
+
+    cells, snapshot = schema_of(reading.table).cells, knowledge.snapshot()
+    terms = (word.term for word in split(question) if not is_function_word(word))
+    return any(cells.knows(term) and not snapshot.frequency(term) for term in terms)
 
 
 def _earlier(request: Request) -> tuple[str, ...]:

@@ -63,14 +63,8 @@ def find_aim(scene: Scene, chosen: Sequence[Option], texts: int) -> Aim:
             said.update(dict.fromkeys((short, *spelt_out), 1.0))
     by_name = _share(said, profile.topics)
     by_subject = BY_DESCRIPTION * _share(said, dict.fromkeys(profile.subject, 1.0))
-    has_choice = any(o.candidate.kind == "choice" and not o.slot.is_open for o in chosen)
-    typed = (o for o in chosen if o.candidate.kind not in ("phrase", "text"))
-    labelled = len({o.slot for o in typed if o.cue >= LABELLED or o.score >= CERTAIN})
-    echoes = {wording.terms[at] for at in members(wording.content & ~texts)} & profile.summary
-    echoes -= {*profile.verbs, *listed_terms("names", "common")}
-    details = labelled + len(echoes) if echoes or labelled > 1 else 0
-    by_details = min(PER_DETAIL * details, MOST_BY_DETAILS)
-    topic = max(by_name, by_subject, BY_CHOICE * has_choice, by_details)
+    if (topic := max(by_name, by_subject)) < MOST_BY_DETAILS:
+        topic = max(topic, _by_details(scene, chosen, texts))
     topic += (1 - topic) * min(by_name, by_subject) / 2
     things = profile.topics.keys() - set(profile.verbs)
     is_thing_named = is_spoken or not things or not things.isdisjoint(implied)
@@ -80,24 +74,34 @@ def find_aim(scene: Scene, chosen: Sequence[Option], texts: int) -> Aim:
     return Aim(verb, topic, trigger, is_thing_named, is_spoken)
 
 
+def _by_details(scene: Scene, chosen: Sequence[Option], texts: int) -> float:
+    """How far a request that hardly names the tool still speaks of it."""
+    wording, profile = scene.wording, scene.profile
+    has_choice = any(o.candidate.kind == "choice" and not o.slot.is_open for o in chosen)
+    typed = (o for o in chosen if o.candidate.kind not in ("phrase", "text"))
+    labelled = len({o.slot for o in typed if o.cue >= LABELLED or o.score >= CERTAIN})
+    echoes = {wording.terms[at] for at in members(wording.content & ~texts)} & profile.summary
+    echoes -= {*profile.verbs, *listed_terms("names", "common")}
+    details = labelled + len(echoes) if echoes or labelled > 1 else 0
+    return max(BY_CHOICE * has_choice, min(PER_DETAIL * details, MOST_BY_DETAILS))
+
+
 def _share(said: Mapping[str, float], wanted: Mapping[str, float]) -> float:
     found = sum(worth * said.get(term, 0) for term, worth in wanted.items())
     return found / sum(wanted.values()) if found else 0.0
 
 
 def _implied(chosen: Sequence[Option]) -> list[str]:
-    kinds = (
-        "money" if dimension_of(o.candidate.unit) == "currency" else o.candidate.kind
-        for o in chosen
-    )
     implied = tool_words("implied")
-    referred = [
-        term for o in chosen if o.candidate.kind == "reference" for term in o.candidate.kinds
-    ]
-    return [
-        *referred,
-        *(term for kind in kinds if kind in implied for term in terms(implied[kind])),
-    ]
+    found: list[str] = []
+    for option in chosen:
+        value = option.candidate
+        kind = "money" if value.unit and dimension_of(value.unit) == "currency" else value.kind
+        if kind == "reference":
+            found += value.kinds
+        elif kind in implied:
+            found += terms(implied[kind])
+    return found
 
 
 def _verb(scene: Scene, texts: int, choices: int) -> tuple[Verdict, int]:
@@ -132,8 +136,8 @@ def _is_own(scene: Scene, at: int) -> bool:
     term, word = wording.terms[at], wording.words[at]
     deeds = verb_classes(term)
     is_looking = any(deed.startswith("looking") for deed in deeds)
-    if is_looking and (not profile.acts or wording.words[at + 1 : at + 2] in (("me",), ("us",))):
-        return not profile.acts  # "tell me" sends no message
+    if is_looking and (not profile.acts or _asks_to_be_told(scene, at)):
+        return not profile.acts
     is_inflected = word.endswith(("ed", "s")) and not wording.is_verb(at)
     if (is_inflected or (word.endswith("ing") and not at)) and word != term:
         return False
@@ -142,10 +146,19 @@ def _is_own(scene: Scene, at: int) -> bool:
     return bool(deeds & profile.deeds) or not wording.senses[at].keys().isdisjoint(profile.verbs)
 
 
+def _asks_to_be_told(scene: Scene, at: int) -> bool:
+    """ "Tell me" sends no message."""
+    wording = scene.wording
+    is_looking = any(deed.startswith("looking") for deed in verb_classes(wording.terms[at]))
+    return is_looking and wording.words[at + 1 : at + 2] in (("me",), ("us",))
+
+
 def _is_foreign(scene: Scene, at: int) -> bool:
     wording, profile = scene.wording, scene.profile
     deeds = verb_classes(wording.terms[at])
     if not profile.acts:
         return bool(deeds) and wording.terms[at] not in profile.vocabulary
+    if "acting.send" in profile.deeds and _asks_to_be_told(scene, at):
+        return True
     is_topic = not wording.senses[at].keys().isdisjoint(profile.topics)
     return wording.is_verb(at) and not is_topic

@@ -9,6 +9,7 @@ from datetime import datetime
 from lmm_agent.core.answer import Step
 from lmm_agent.providers.matching.candidates import Candidate, find_candidates
 from lmm_agent.providers.matching.catalogue import Catalogue
+from lmm_agent.providers.matching.mood import ASKED_ABOUT
 from lmm_agent.providers.matching.reading import Reading, read
 from lmm_agent.providers.matching.wording import Wording
 from lmm_agent.providers.thresholds import LEAST_TO_ACT
@@ -84,6 +85,8 @@ def _least(reading: Reading) -> float:
 
 def _reason(reading: Reading) -> str:
     name, account = reading.profile.tool.name, reading.account
+    if reading.objection == ASKED_ABOUT:  # "what is the refund policy?" wanted no call
+        return f"Nothing answers that. {name} was not called: {ASKED_ABOUT}."
     if reading.objection:
         return f"{name} was not called: {reading.objection}."
     if account.ignored and account.aim.verb != "differs":

@@ -12,7 +12,7 @@ from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.matching import pending
 from lmm_agent.providers.matching.catalogue import Catalogue
-from lmm_agent.providers.matching.plan import Plan
+from lmm_agent.providers.matching.plan import Intent, Plan
 from lmm_agent.providers.matching.planning import Proposal, propose
 from lmm_agent.providers.matching.run import Run
 
@@ -21,6 +21,7 @@ CLEAR_FIT, UNSURE = 0.82, 0.45
 the documents may know the answer, and so they come first."""
 
 _WAITING = "symbolic"  # the key of the plan in a conversation's state
+_LOOKED_UP = "symbolic.looked_up"  # and of the call that answered the last request, if it only read
 
 
 class Desk:
@@ -33,6 +34,7 @@ class Desk:
         """A reply completes the call that waits for it. Any other request drops that call."""
         conversation = request.conversation
         waiting: Plan | None = conversation.state.pop(_WAITING, None) if conversation else None
+        last: Intent | None = conversation.state.pop(_LOOKED_UP, None) if conversation else None
         if waiting and pending.is_withdrawal(request.text):
             return Offer(request, Proposal(None, "Nothing was run.", ()), is_final=True)
         proposal = propose(request.text, self._catalogue, request.now)
@@ -42,6 +44,8 @@ class Desk:
             and not is_new
             and (plan := pending.complete(waiting, request.text, request.now))
         ):
+            return Offer(request, Proposal(plan, "", ()), is_final=True)
+        if last and not is_new and (plan := pending.repeat(last, request.text, request.now)):
             return Offer(request, Proposal(plan, "", ()), is_final=True)
         return Offer(request, proposal)
 
@@ -73,6 +77,9 @@ class Offer:
         may_pass = len(plan.intents) == 1 and plan.intents[0].profile.tool.read_only
         if may_pass and isinstance(results[0].value, NotMine):
             return None
+        conversation, (first, *others) = self._request.conversation, plan.intents
+        if conversation is not None and not others and not first.profile.acts:
+            conversation.state[_LOOKED_UP] = first
         return self._run.answer()
 
     def _ask(self, plan: Plan, notes: tuple[Step, ...]) -> Answer:

@@ -10,8 +10,12 @@ from collections.abc import Iterator
 from typing import Any
 
 _OPERAND = r"(?:\d+(?:\.\d+)?[a-z]?|(?:sin|cos|tan|log|ln|exp|sqrt)\([^()]{1,30}\)|[a-z])[²³]?"
+_PHONE = (
+    r"(?:(?=(?:\d[ ]?){10})0\d{1,4}(?:[ ]\d{2,8}){1,4}"
+    r"|\(\d{2,5}\)[ ]?\d{3,4}[ -]?\d{3,4})\b"
+)
 _SHAPES = re.compile(
-    rf"""(?P<structure>[\[{{(](?=\s*[-\d"'\[{{(]))
+    rf"""(?!{_PHONE})(?P<structure>[\[{{(](?=\s*[-\d"'\[{{(]))
     | (?<![\w.+-])(?P<email>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)
     | (?P<url>\b(?:https?|ftp)://[^\s"'<>]*[^\s"'<>.,;:!?)]
         | (?<![\w./-])(?:[\w-]+\.)+(?:com|org|net|edu|gov|io|dev)\b(?:/[^\s"'<>]*[\w/])?(?!\.\w))
@@ -23,12 +27,13 @@ _SHAPES = re.compile(
       (?!-?[\d.]+e[-+]?\d+\b)(?P<formula>
         -?{_OPERAND}(?:[ ]?(?:\*\*|[-+*^])[ ]?{_OPERAND})+(?!\w))
     | (?<![\w.#+-])(?P<code>
-        [\#@]\w+(?:-\w+)* | \+\d[\d -]{{5,}}\d | \d+(?:\.\d+){{2,}} | \d+(?:-\d+)+(?![\w-])
+        {_PHONE}
+        | [\#@]\w+(?:-\w+)* | \+\d[\d -]{{5,}}\d | \d+(?:\.\d+){{2,}} | \d+(?:-\d+)+(?![\w-])
         | [A-Za-z]\w*_[\w-]*\w | (?=[\w-]*\d)[A-Za-z]\w*(?:-\w+)* | \d+[A-Za-z]\w*(?:-\w+)*)
     """,
     re.VERBOSE,
 )
-_PLAIN = re.compile(r"[A-Za-z ,?!']*(?:(?<= )\d+(?![^ ,?!])[A-Za-z ,?!']*)*\.?")
+_PLAIN = re.compile(r"[A-Za-z ,?!']*(?:(?<= )(?!0\d)\d+(?![^ ,?!])[A-Za-z ,?!']*)*\.?")
 _CLOSING = re.compile(r"[\]})]")
 _MOST_CLOSINGS = 40
 _LONGEST_STRUCTURE = 600

@@ -1,4 +1,4 @@
-"""Asks for the arguments that a plan lacks, and reads the reply."""
+"""Asks for the arguments that a plan lacks, and reads a reply that gives or changes one."""
 
 from __future__ import annotations
 
@@ -51,6 +51,26 @@ def complete(plan: Plan, text: str, now: datetime) -> Plan | None:
         return None
     intents = (_filled(i, found) if i.profile is intent.profile else i for i in plan.intents)
     return replace(plan, intents=tuple(intents))
+
+
+def repeat(intent: Intent, text: str, now: datetime) -> Plan | None:
+    """The call with one value changed, if the text is as in "and Lima?".
+
+    Ordinary words are no such value, since "and the opening hours?" starts another subject.
+    """
+    wording = read_wording(text, ())
+    start = phrase_end(wording.words, 0, listed_phrases("joints", "repeats"))
+    if not 0 < start < len(wording.words):
+        return None
+    rest = text[wording.tokens[start - 1].end :]
+    replies = (_reply(replace(intent, gaps=(Gap(a.slot),)), rest, now) for a in intent.arguments)
+    options = [o for found in replies for o in found if o.candidate.kind not in ("phrase", "text")]
+    options.sort(key=lambda option: -option.score)
+    if not options or any(rival.score == options[0].score for rival in options[1:]):
+        return None
+    slot = options[0].slot
+    kept = tuple(argument for argument in intent.arguments if argument.slot is not slot)
+    return Plan((_filled(replace(intent, arguments=kept, gaps=(Gap(slot),)), options[:1]),), 1.0)
 
 
 def _waiting(plan: Plan) -> Intent:

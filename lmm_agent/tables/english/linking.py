@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import date
 from functools import lru_cache
 
 from lmm_agent.language import lexicon
@@ -15,6 +16,7 @@ from lmm_agent.language.terms import Token, term_of
 from lmm_agent.language.thesaurus import antonyms
 from lmm_agent.tables.english.cells import other_names
 from lmm_agent.tables.english.chart import Edge
+from lmm_agent.tables.english.headers import Named
 from lmm_agent.tables.english.keywords import KEYWORD, is_vocabulary, link_keywords, vocabulary
 from lmm_agent.tables.english.meanings import Mention
 from lmm_agent.tables.english.quantities import link_quantities
@@ -33,7 +35,9 @@ _MAX_RESPELT = 4
 _SHORT_WORD, _LONG_WORD = 4, 9
 
 
-def link(question: str, words: Sequence[Word], schema: Schema) -> tuple[list[Word], list[Edge]]:
+def link(
+    question: str, words: Sequence[Word], schema: Schema, today: date
+) -> tuple[list[Word], list[Edge]]:
     """The words, with slips of the keyboard put right, and every reading of their spans."""
     cells = schema.cells.whole(question, words)
     respelt = _respelt(words, schema, {at for c in cells for at in range(c.start, c.end)})
@@ -46,7 +50,7 @@ def link(question: str, words: Sequence[Word], schema: Schema) -> tuple[list[Wor
         *columns,
         *keywords,
         *link_values(question, respelt, [*cells, *schema.cells.parts(respelt)]),
-        *link_quantities(question, respelt, schema),
+        *link_quantities(question, respelt, schema, today),
         *_opposites(respelt, schema),
         *link_pieces(question, respelt, keywords),
     ]
@@ -79,7 +83,7 @@ def _columns(
     question: str, words: Sequence[Word], schema: Schema, *, is_counting: bool
 ) -> Iterator[Edge]:
     tied = defaultdict(list)
-    found = list(schema.headers.find(words))
+    found = [n for n in schema.headers.find(words) if not _is_the_rows(n, words, schema)]
     # Where "names" is the last word of one header, it is no synonym for another.
     headed = (n for n in found if not n.loose and words[n.end - 1].term == n.facet.head)
     direct = {(named.start, named.end) for named in headed}
@@ -92,6 +96,13 @@ def _columns(
         text, is_partial = quoted(question, words[start:end]), all(n.partial for n in names)
         mention = Mention(tuple(facets), text, loose=loose, partial=is_partial)
         yield Edge("COLUMN", start, end, mention, score)
+
+
+def _is_the_rows(named: Named, words: Sequence[Word], schema: Schema) -> bool:
+    """In a table of orders, "which orders" asks for the rows and not for "Order Date"."""
+    is_own = named.end - named.start == 1 and words[named.start].term in schema.own
+    is_asked = named.start > 0 and words[named.start - 1].word in ("which", "what")
+    return is_own and is_asked and named.partial and named.facet.is_date
 
 
 def _opposites(words: Sequence[Word], schema: Schema) -> Iterator[Edge]:

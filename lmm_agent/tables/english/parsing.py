@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.tables.english import bounds, figures, filters, phrases, rankings, standards
@@ -45,18 +46,29 @@ class Parse:
         left = (at for at in range(len(self.words)) if at not in used)
         return [at for at in left if not is_idle(self.words[at]) or self._matters(at)]
 
+    def _is_state(self, at: int) -> bool:
+        """After "out of", a bare singular is a state ("stock"), and "the dogs" a set of rows."""
+        if at >= len(self.words) or any(e.symbol == "VALUE" and e.start == at for e in self.links):
+            return False
+        word = self.words[at]
+        return word.word.isalpha() and not (is_idle(word) or word.word.endswith("s"))
+
     def _matters(self, at: int) -> bool:
         """Whether a word that is mostly idle means something here: "the cost", "the us"."""
         word = self.words[at]
         if word.word == "only" and at:  # "the only one" adds nothing, but "found only on" does
             return self.words[at - 1].word not in gap_words("only_after")
+        if word.word == "out" and [w.word for w in self.words[at + 1 : at + 2]] == ["of"]:
+            return self._is_state(at + 2)
+        if not at and word.word.endswith("ing") and len(self.words) > 1:  # "spending by month"
+            return word.term in gap_words("verbs") and self.words[1].word in ("by", "per", "on")
         if not at or self.words[at - 1].word not in gap_words("before_nouns"):
             return False
         return word.word == "us" or (word.term in gap_words("verbs") and not is_vague(word))
 
 
-def parse(question: str, words: Sequence[Word], schema: Schema) -> Parse:
-    words, links = link(question, words, schema)
+def parse(question: str, words: Sequence[Word], schema: Schema, today: date) -> Parse:
+    words, links = link(question, words, schema, today)
     glue = {at: score for at, word in enumerate(words) if (score := _glue(word)) is not None}
     glue |= {at: TIGHT for at, word in enumerate(words[1:]) if _is_short_form(words[at], word)}
     chart = Chart(schema, len(words), links, glue)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 from lmm_agent.language.terms import term_of
 from lmm_agent.tables.engine.errors import QueryError
@@ -22,11 +23,13 @@ from lmm_agent.tables.english.parsing import Parse, is_idle, parse
 from lmm_agent.tables.english.plan import Plan
 from lmm_agent.tables.english.schema import schema_of
 from lmm_agent.tables.english.sketch import Sketch, sketch
+from lmm_agent.tables.english.soundness import check
 from lmm_agent.tables.english.words import Word, is_function_word, split
 from lmm_agent.tables.table import Table
 
 MAX_QUESTION_WORDS = 70
 _TABLES_TRIED = 3
+_WORKED_OUT = ("sum", "mean", "median")
 _ANCHORS, _OWN_ANCHORS, _MOSTLY = 2, 3, 0.6
 
 
@@ -36,7 +39,7 @@ class Reading:
 
     ``coverage`` is the share of the question's content words that mean something in the table,
     and ``anchors`` counts the phrases that name the table, its columns or its values. ``notes``
-    tell the asker of each word that was respelt or passed over.
+    tell the asker of each word that was respelt or passed over, and of each unit assumed.
     """
 
     table: Table
@@ -61,33 +64,39 @@ class Reading:
     def is_beyond_doubt(self) -> bool:
         """Whether nothing else should answer a question that the table has refused."""
         is_plain = self.is_about_table and self.names_column and self.anchors >= 2 * _ANCHORS
-        return self.amends or is_plain
+        # "And the wifi password?" opens like a fragment, but may be for the documents.
+        return is_plain or (self.amends and bool(self.anchors or not self.unlinked))
 
 
-def read_in_turn(question: str, earlier: Sequence[str], tables: Sequence[Table]) -> Reading:
+def read_in_turn(
+    question: str, earlier: Sequence[str], tables: Sequence[Table], today: date
+) -> Reading:
     """Read a question after the ``earlier`` ones, which it may amend."""
     previous = None
     for text in earlier:
-        reading = read(text, tables, previous)
+        reading = read(text, tables, today, previous)
         if reading.workflow is not None or not reading.amends:  # a refused fragment changes nothing
             previous = reading if reading.workflow else None
-    return read(question, tables, previous)
+    return read(question, tables, today, previous)
 
 
-def read(question: str, tables: Sequence[Table], previous: Reading | None = None) -> Reading:
+def read(
+    question: str, tables: Sequence[Table], today: date, previous: Reading | None = None
+) -> Reading:
     """The best reading against any of the tables, of which there is at least one.
 
-    A fragment such as "and for Chinstrap?" amends the ``previous`` reading.
+    A fragment such as "and for Chinstrap?" amends the ``previous`` reading. "Last month" counts
+    from ``today``.
     """
     words = split(question)
     if not 0 < len(words) <= MAX_QUESTION_WORDS:
         reason = f"A question about a table has from 1 to {MAX_QUESTION_WORDS} words."
         return Reading(tables[0], refusal=reason)
     if previous is not None and previous.table in tables:
-        amended = _read(question, words, previous.table, previous.sketch)
+        amended = _read(question, words, previous.table, today, previous.sketch)
         if amended.amends:
             return amended
-    readings = [_read(question, words, table, None) for table in _likeliest(words, tables)]
+    readings = [_read(question, words, table, today, None) for table in _likeliest(words, tables)]
     readings.sort(key=lambda reading: (reading.workflow is None, -reading.score))
     return _among(readings, tables)
 
@@ -128,10 +137,12 @@ def _among(readings: list[Reading], tables: Sequence[Table]) -> Reading:
     return best
 
 
-def _read(question: str, words: list[Word], table: Table, previous: Sketch | None) -> Reading:
+def _read(
+    question: str, words: list[Word], table: Table, today: date, previous: Sketch | None
+) -> Reading:
     reading = Reading(table)
     try:
-        parsed = parse(question, words, schema_of(table))
+        parsed = parse(question, words, schema_of(table), today)
         coverage, anchors = _fit(parsed)
         named = any(edge.symbol == "COLUMN" and edge.score > 1 for edge in parsed.links)
         reading = Reading(
@@ -146,11 +157,12 @@ def _read(question: str, words: list[Word], table: Table, previous: Sketch | Non
         workflow, plan = _composed(found, table, parsed, doubtful)
         if doubtful and (reading.amends or not found.filters or not plan.is_of_one_row()):
             raise unlinked(parsed, doubtful)
+        notes = (*_notes(words, parsed), *check(workflow, parsed))
     except UnlinkedError as error:
         return replace(reading, refusal=str(error), unlinked=tuple(error.terms))
     except (UnclearError, QueryError) as error:
         return replace(reading, refusal=str(error))
-    return replace(reading, workflow=workflow, sketch=found, notes=_notes(words, parsed))
+    return replace(reading, workflow=workflow, sketch=found, notes=notes)
 
 
 def _composed(
@@ -180,6 +192,9 @@ def _fit(parsed: Parse) -> tuple[float, int]:
         if (is_own or is_solid) and span.isdisjoint(anchored | unused):
             anchored |= span
             anchors += _OWN_ANCHORS if is_own else 1
+    # "Total fees" is a sum to work out, where "fees" or "the maximum fee" may be in a document.
+    sums = (e for e in parsed.links if e.symbol == "AGGREGATE" and e.meaning in _WORKED_OUT)
+    anchors += anchors == 1 and any(edge.end in anchored for edge in sums)
     return 1 - len(unused & content) / max(len(content), 1), anchors
 
 
