@@ -8,6 +8,7 @@ from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import NotMine
 from lmm_agent.core.request import Request, current_request, local_time
 from lmm_agent.core.tool import Bid, Tool
+from lmm_agent.language import lexicon
 
 PARSED_BID = 0.75
 """Above the documents, and below a user's tool that fits well: their ``add`` gets "add 2 and 3"."""
@@ -42,9 +43,16 @@ def _do_maths(problem: str) -> Answer | NotMine:
     return answer or NotMine(f"That does not read as a calculation, such as {_EXAMPLES}.")
 
 
+def _asks_for_today(text: str) -> bool:
+    plain = text.lower().replace("'", "").replace("’", "").strip(" ?")
+    return plain in lexicon.table("maths")["about_today"]
+
+
 def _bid(request: Request) -> Bid | None:
     from lmm_agent.maths import is_maths
 
+    if _asks_for_today(request.text):
+        return Bid({"problem": "what date is today"}, PARSED_BID, reason="it asks for the date")
     now = request.now.replace(tzinfo=None)
     if is_maths(request.text, now=now):
         return Bid({"problem": request.text}, PARSED_BID, reason="it parses as a calculation")

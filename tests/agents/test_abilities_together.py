@@ -97,3 +97,15 @@ def test_the_table_explains_a_refusal_about_its_own_row(say):
 @pytest.mark.parametrize("question", ["whats out of stock", "whats the staff wifi password"])
 def test_a_word_that_changes_the_question_is_not_dropped(say, question):
     assert not say(question).answered
+
+
+def test_whether_goods_are_held_is_their_quantity(say):
+    assert say("do we have any spray").value == 0
+
+
+def test_the_date_comes_from_the_clock(say):
+    assert say("What day is it?").kind == "maths"
+
+
+def test_a_superlative_is_no_name(say):
+    assert say("who owns the heaviest pet").kind != "tool"

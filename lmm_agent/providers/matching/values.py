@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from fractions import Fraction
+from functools import cache
 from typing import Any, NamedTuple
 
 from lmm_agent.language import lexicon
@@ -166,6 +167,8 @@ def _textual(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
     kind, text = candidate.kind, candidate.text
     if not candidate.kinds.isdisjoint(slot.terms):
         return Value(text, KNOWN_KIND + PER_WORD * len(text.split()), "it is one of that kind")
+    if kind == "phrase" and _only_describes(scene.wording, slot, candidate):
+        return None
     fit = tool_words("roles")[slot.role]["takes"].get(kind)
     if fit is None or candidate.part not in ("", "half" if slot.role == "moment" else ""):
         return None
@@ -182,6 +185,20 @@ def _textual(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
     elif slot.role == "year" and kind == "number":
         fit += SAME_MEASURE if candidate.value in _YEARS else OTHER_MEASURE
     return Value(_spelt(scene, slot, candidate), fit, why)
+
+
+def _only_describes(wording: Wording, slot: Slot, candidate: Candidate) -> bool:
+    """ "The heaviest pet" says how to find one, and is not its name."""
+    is_superlative = wording.words[candidate.first] in _superlatives()
+    following = wording.terms[candidate.first + 1 : candidate.first + 2]
+    return is_superlative and not slot.terms.isdisjoint(following)
+
+
+@cache
+def _superlatives() -> frozenset[str]:
+    scales = lexicon.table("comparatives")["scales"]
+    listed = (scale.get(end, "") for scale in scales for end in ("most", "least"))
+    return frozenset(word.strip() for words in listed for word in words.split(","))
 
 
 def _moment(scene: Scene, slot: Slot, candidate: Candidate, fit: float, why: str) -> Value | None:

@@ -27,6 +27,7 @@ def _ask_whether(plan: Plan) -> None:
     if found.columns and not choice and not any(chosen.flag for chosen in found.filters):
         return
     if choice is None and len(found.filters) < 2:
+        found.counted = found.filters[0]  # a row of goods may hold none of them
         found.asks = [Figure((COUNT,))]
         return
     asked = choice or next((f for f in found.filters if f.flag), found.filters[-1])
@@ -43,6 +44,7 @@ def drop_constrained_nouns(plan: Plan) -> None:
     """A column whose value the question gives is not what it asks for, if anything else can be."""
     found = plan.sketch
     pinned = {facet for chosen in found.filters if chosen.pinned for facet, _ in chosen.options}
+    implied = {chosen.facet for chosen in found.filters if not (chosen.named or chosen.pinned)}
     filtered = {facet for chosen in found.filters for facet, _ in chosen.options}
 
     def is_given(noun: Mention, among: set[Facet]) -> bool:
@@ -55,6 +57,7 @@ def drop_constrained_nouns(plan: Plan) -> None:
         is_verb = ask.mention.loose and not filtered.isdisjoint(
             ask.mention.facets
         )  # "how many earn over 50"
+        is_verb |= ask.soft and ask.mention.text[-1:] != "s" and implied >= {*ask.mention.facets}
         if is_verb or (
             _is_tally(ask) and not ask.mention.part and not pinned.isdisjoint(ask.mention.facets)
         ):
