@@ -16,7 +16,7 @@ from lmm_agent.language import lexicon
 from lmm_agent.maths import is_maths
 from lmm_agent.planning.goal import PLACEHOLDER, Goal
 from lmm_agent.planning.results import STAND_IN, filled, mentions
-from lmm_agent.providers.matching.clauses import find_clauses
+from lmm_agent.providers.matching.clauses import Clause, find_clauses
 from lmm_agent.providers.matching.english import (
     index_phrases,
     listed,
@@ -30,7 +30,8 @@ from lmm_agent.providers.matching.wording import Wording, read_wording
 MOST_GOALS = 8
 """The most parts that one task is cut into."""
 
-_LIST_MARK = re.compile(r"^[ \t]*(?:[0-9]{1,2}[.)]|[-*•])[ \t]+(?=[^\W\d])", re.MULTILINE)
+# Before a digit, a dash or a star may be an operator.
+_LIST_MARK = re.compile(r"^[ \t]*(?:[0-9]{1,2}[.)]|•|[-*](?=[ \t]+[^\W\d]))[ \t]+", re.MULTILINE)
 
 Taker = Callable[[str], Awaitable[Tool | None]]
 """The tool that would take a request, or ``None`` if it would be searched for. Nothing is run."""
@@ -45,6 +46,7 @@ class _Part:
     uses_result: bool
     waits: bool
     opens_sentence: bool
+    is_item: bool
     has_joint: bool
     tool: Tool | None
     is_maths: bool
@@ -62,8 +64,11 @@ class _Part:
 
 async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
     """The goals of a task, or none if it is to be asked as it stands."""
-    whole = read_wording(_LIST_MARK.sub("", task), ())
+    unmarked, items = _LIST_MARK.subn("", task)
+    whole = read_wording(unmarked, ())
     clauses = find_clauses(whole, ()) if whole.words else []
+    if len(clauses) < items == len(task.strip().splitlines()):
+        clauses = _lines(whole)
     if not 1 < len(clauses) <= MOST_GOALS or PLACEHOLDER.search(task) or is_maths(task, now=now):
         return []
     heads = {head.start: head for head in whole.heads}
@@ -82,6 +87,7 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
             uses_result=bool(found),
             waits=clause.waits or bool(found),
             opens_sentence=head.opens_sentence,
+            is_item=items == len(clauses) and head.opens_sentence,
             has_joint=joint > 0,
             tool=await taker(alone.text),
             is_maths=is_maths(alone.text, now=now),
@@ -90,15 +96,32 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
     return [] if any(rule(parts) for rule in _REASONS_TO_STAY_WHOLE) else _goals(parts)
 
 
+def _lines(whole: Wording) -> list[Clause]:
+    """A clause for each line. An item of a list needs no verb to stand apart."""
+    in_order = listed_phrases("joints", "in_order")
+    lines = whole.text.split("\n")
+    clauses: dict[int, Clause] = {}
+    for head in whole.heads:
+        row = whole.text.count("\n", 0, whole.tokens[head.start].start)
+        waits = any(phrase_end(whole.words, at, in_order) > at for at in range(head.start, head.at))
+        clauses.setdefault(row, Clause(lines[row], head.start, waits))
+    return list(clauses.values()) if len(clauses) == len(whole.text.strip().split("\n")) else []
+
+
 def _all_for_the_matcher(parts: Sequence[_Part]) -> bool:
     """``ask`` plans these itself, shares arguments among them, and runs all or none."""
     return all(part.tool is not None and part.tool.bidder is None for part in parts)
 
 
 def _has_no_request(parts: Sequence[_Part]) -> bool:
-    """A remark or an opening phrase belongs to the rest. A command needs a tool that takes it."""
+    """A remark or an opening phrase belongs to the rest. A command needs a tool that takes it.
+
+    An item of a list may be as bare as "total fees", if the tool that takes it only reads.
+    """
     return not all(
-        part.only_asks or part.is_maths or (part.tool is not None and _is_command(part.alone))
+        part.only_asks
+        or part.is_maths
+        or (part.tool is not None and (_is_command(part.alone) or (part.is_item and not part.acts)))
         for part in parts
     )
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lmm_agent import Knowledge, Table
+from lmm_agent import AutoAgent, Knowledge, LmmAgent, Table
 
 FINE, BOOKS = "What is the fine for a late book", "how many books can a member borrow"
 
@@ -101,3 +101,10 @@ def test_a_filter_is_not_cut_from_a_question_about_the_same_table(execute):
 def test_odd_tasks_are_refused(execute, task):
     assert not execute(task).answered
     assert not execute(task, reflection=lambda goal, answer: True).answered
+
+
+def test_the_items_of_a_list_may_be_bare_or_open_with_a_figure():
+    agent = LmmAgent()
+    agent.ingest(Table(["pet", "fee"], [["Rex", 60], ["Luna", 40]], name="visits"))
+    task = "1. total fees\n2. 20% of the result"
+    assert AutoAgent([agent]).run_sync(task).outcomes[0].value.value == 20
