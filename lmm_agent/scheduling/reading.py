@@ -156,6 +156,8 @@ def _start(at: object, zone: tzinfo, now: datetime) -> tuple[datetime, bool]:
 
 
 def _time_in_words(text: str, zone: tzinfo, now: datetime) -> datetime | time | timedelta:
+    if text.lower() in lexicon.table("scheduling")["present"]:
+        return timedelta(0)
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     wall = now.astimezone(zone).replace(tzinfo=None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
@@ -24,6 +25,7 @@ Every = timedelta | float | str
 Execute = Callable[[Task], Awaitable[Any]]
 
 _lock = threading.Lock()
+_log = logging.getLogger(__name__)
 
 
 class Scheduler:
@@ -52,6 +54,7 @@ class Scheduler:
         self._clock: Callable[[], datetime] | None = None
         self._opened: JobStore | None = None
         self._floating: dict[str, dict[datetime, int]] = {}
+        self._inherited: dict[str, Task] | None = None
         self._listeners: tuple[Callable[[], None], ...] = ()
 
     def serving(
@@ -97,7 +100,10 @@ class Scheduler:
             with _lock:
                 turns = self._floating.setdefault(key, {})
                 key += f" {turns.setdefault(when.first, len(turns))}"
-        return self._store.put(str(task.id or sha256(key.encode()).hexdigest()[:16]), task, when)
+        id_ = str(task.id or sha256(key.encode()).hexdigest()[:16])
+        if self._home is not None:
+            self._warn_of_twins(id_, task)
+        return self._store.put(id_, task, when)
 
     @asynccontextmanager
     async def running(self, execute: Execute) -> AsyncIterator[None]:
@@ -136,7 +142,7 @@ class Scheduler:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy is not running, and counts turns from the start as a new run of a script does."""
-        return {**vars(self), "_listeners": (), "_floating": {}}
+        return {**vars(self), "_listeners": (), "_floating": {}, "_inherited": None}
 
     @property
     def _store(self) -> JobStore:
@@ -148,6 +154,22 @@ class Scheduler:
             if self._opened is None:
                 self._opened = JobStore(self._home, self._persona, self._notify)
             return self._opened
+
+    def _warn_of_twins(self, id_: str, task: Task) -> None:
+        """Editing a job's times in a script leaves the old job in the home, and both would fire."""
+        if self._inherited is None:
+            self._inherited = {job.id: job.task for job in self.jobs}
+        if self._inherited.pop(id_, None) is not None or task.id is not None:
+            return
+        for other, earlier in tuple(self._inherited.items()):
+            if earlier == task and self._store.state(other).next_time is not None:
+                _log.warning(
+                    "%s already has job %s for %r at other times, and both will fire. To move a "
+                    "job, cancel the old one in scheduler.jobs, or give its Task an id.",
+                    self._persona,
+                    other,
+                    task.description,
+                )
 
     def _may_have_jobs(self) -> bool:
         if self._home is None:

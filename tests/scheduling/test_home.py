@@ -168,3 +168,16 @@ def test_the_jobs_of_format_1_open_whole(make, clock, tmp_path):
         "None",
         "2026-02-28 08:00:00+00:00",
     ]
+
+
+def test_editing_the_times_of_a_job_warns_that_the_old_one_stays(make, tmp_path, caplog):
+    for _ in range(2):
+        agent = make(home=tmp_path)
+        old = agent.schedule("tick", every="2 hours")
+        agent.schedule("tick", cron="@daily")
+    assert not caplog.records
+    agent = make(home=tmp_path)
+    agent.schedule("tick", cron="@daily")
+    agent.schedule("tick", every="3 hours")
+    (warning,) = caplog.messages
+    assert old.id in warning
