@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 Schema = dict[str, Any]
 
-_FUNCTIONS = ["count", "count_distinct", "sum", "mean", "median", "min", "max"]
+_FUNCTIONS = ["count", "count_distinct", "sum", "mean", "median", "stdev", "min", "max"]
 _EXPLORING = ["breakdown", "crosstab", "rank", "s_clusters", "profile"]
 
 _IKL = (

@@ -1,6 +1,11 @@
+import asyncio
+import threading
+
 import pytest
 
 from lmm_agent import Document, LmmAgent, Table
+from lmm_agent.tables.english.sampling import LONG_ROWS
+from lmm_agent.tables.english.schema import Schema
 
 ROWS = [
     ["Gentoo", "female", 4500],
@@ -69,3 +74,18 @@ def test_a_table_question_is_neither_answered_nor_explained_by_the_documents(age
 def test_an_agent_without_tables_makes_no_bid():
     trace = LmmAgent("Analyst", "Answer.").ask_sync("how many penguins").trace
     assert "ask_tables" not in [step.data.get("tool") for step in trace]
+
+
+def test_a_long_table_is_indexed_off_the_event_loop(monkeypatch):
+    threads, build = {}, Schema.__init__
+
+    def spy(schema, table):
+        threads[len(table)] = threading.current_thread()
+        build(schema, table)
+
+    monkeypatch.setattr(Schema, "__init__", spy)
+    agent = LmmAgent("Analyst", "Answer.")
+    agent.ingest(Table(["sku", "price"], [(f"AB-{n}", n) for n in range(LONG_ROWS)]))
+    agent.ingest(Document(id="guide", title="Guide", text=GUIDE))
+    assert asyncio.run(agent.ask("price of AB-40123")).value == 40123
+    assert threads[LONG_ROWS] is not threading.current_thread()

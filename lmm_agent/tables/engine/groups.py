@@ -61,6 +61,8 @@ class Groups:
         if facet.kind is Kind.TEXT or facet.kind.is_temporal:
             holds = "text" if facet.kind is Kind.TEXT else "dates"
             raise QueryError(f'"{facet.name}" holds {holds}, so it has no {function}.')
+        if function == "stdev":
+            return figures(self._deviations(facet, rows, counts), counts > 1, facet.column.unit)
         if function == "median":
             values = self._medians(facet, rows, counts)
         else:
@@ -111,6 +113,13 @@ class Groups:
         sums = np.zeros(len(self), dtype=values.dtype)
         np.add.at(sums, ids, values)
         return sums
+
+    def _deviations(self, facet: Facet, rows: Rows, counts: NDArray[np.intp]) -> NDArray[Any]:
+        numbers, ids = self._among(rows)
+        values = facet.column.values.take(numbers).astype(float)
+        means = np.bincount(ids, values, len(self)) / np.maximum(counts, 1)
+        squares = np.bincount(ids, (values - means.take(ids)) ** 2, len(self))
+        return np.sqrt(squares / np.maximum(counts - 1, 1))
 
     def _extremes(self, facet: Facet, rows: Rows, *, greatest: bool) -> NDArray[np.intp]:
         """A row with each group's least or greatest value, or -1."""

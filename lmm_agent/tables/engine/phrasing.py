@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.engine import workflow as wf
+from lmm_agent.tables.engine.caveats import caveats
 from lmm_agent.tables.engine.result import Gap, Result
 from lmm_agent.tables.engine.wording import describe, listing, say, spell
 from lmm_agent.tables.table import Table
@@ -26,7 +27,7 @@ def remarks(result: Result, read_as: wf.Condition | None = None) -> str:
     notes = [say("answer.reading", reading=reading), _basis(result)]
     if result.tied:
         notes.append(say("answer.tied", result.tied))
-    return " ".join([*notes, *map(_gap, result.gaps)])
+    return " ".join([*notes, *map(_gap, result.gaps), *caveats(result)])
 
 
 def _finding(result: Result) -> str:

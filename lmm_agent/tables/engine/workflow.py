@@ -13,7 +13,8 @@ many cells were something else.
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass, fields, is_dataclass
 from datetime import date
 from typing import Literal, TypeAlias
 
@@ -23,7 +24,9 @@ a column with times of day, a plain ``date`` stands for the whole day."""
 
 Operator: TypeAlias = Literal["eq", "ne", "lt", "le", "gt", "ge"]
 Part: TypeAlias = Literal["year", "quarter", "month", "year_month", "day", "weekday", "hour"]
-Function: TypeAlias = Literal["count", "count_distinct", "sum", "mean", "median", "min", "max"]
+Function: TypeAlias = Literal[
+    "count", "count_distinct", "sum", "mean", "median", "stdev", "min", "max"
+]
 Place: TypeAlias = Literal["next", "previous", "after", "before"]
 Operation: TypeAlias = Literal["difference", "gap", "ratio", "percent", "change", "total"]
 
@@ -179,6 +182,7 @@ class Aggregate:
     """A function of a field's filled cells. ``Aggregate("count")`` counts rows.
 
     With no cells to work on, the counts are 0 and the others are empty. Sums of integers are exact.
+    "stdev" is the standard deviation of a sample, and needs two cells.
     """
 
     function: Function
@@ -311,3 +315,13 @@ class Workflow:
 
     program: Program = Select()
     where: Condition = EVERY_ROW
+
+
+def parts_of(whole: object) -> Iterator[object]:
+    """A workflow, or any piece of one, and every piece within it."""
+    if isinstance(whole, tuple):
+        for part in whole:
+            yield from parts_of(part)
+    elif is_dataclass(whole):
+        yield whole
+        yield from parts_of(tuple(getattr(whole, field.name) for field in fields(whole)))

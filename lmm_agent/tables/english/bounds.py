@@ -106,13 +106,14 @@ def _in_span(field: Field, op: Operator, low: float | date, high: float | date) 
 def _converted(facet: Facet, quantity: Quantity) -> float | None:
     """The number in the column's unit, or None if that measures something else."""
     value = cast(float, quantity.low)
-    if facet.magnitude > 1 and abs(value) >= facet.magnitude > max(facet.sorted_numbers, default=0):
-        value /= facet.magnitude
+    if facet.magnitude > 1 and abs(value) >= facet.magnitude:
+        is_in_full = quantity.unit or abs(value) > facet.sorted_numbers.max(initial=0)
+        value = value / facet.magnitude if is_in_full else value
     if not quantity.unit or facet.unit is None:
         return value
     (kind, size), (own_kind, own_size) = units()[quantity.unit], facet.unit
     if kind != own_kind:
-        return None
+        return value if (quantity.unit, own_kind) == ("pounds", "sterling") else None
     return value if size == own_size else round(value * size / own_size, 9)
 
 
@@ -127,7 +128,9 @@ def exactly(_: Schema, quantity: Quantity) -> Bound:
 
 
 @rule(0.2)
-def compared(_: Schema, comparative: str, quantity: Quantity) -> Bound:
+def compared(_: Schema, comparative: str, quantity: Quantity) -> Bound | None:
+    if quantity.kind in ("month", "quarter", "weekday") and "time" not in comparative:
+        return None  # "more in March" is not "after March"
     return Bound((((operator_of(comparative), quantity),),), comparative.partition(" ")[2])
 
 

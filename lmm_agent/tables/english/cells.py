@@ -18,6 +18,7 @@ MAX_CELLS_BY_WORD = 5_000
 
 _LONGEST_CELL = 40
 _LONGEST_PART = 8
+_AT_A_TIME = 10_000  # no other thread runs while a regular expression does
 
 
 class Found(NamedTuple):
@@ -44,8 +45,9 @@ class Cells:
         hashes = [np.empty(0, np.int64)]
         for facet in self._facets:
             labels = facet.column.labels
-            keys = keys_of(label.replace("\0", " ") for label in labels)
-            hashes.append(np.fromiter(map(hash, keys), np.int64, len(labels)))
+            for start in range(0, len(labels), _AT_A_TIME):
+                keys = keys_of(c.replace("\0", " ") for c in labels[start : start + _AT_A_TIME])
+                hashes.append(np.fromiter(map(hash, keys), np.int64, len(keys)))
             for label in labels if len(labels) <= MAX_CELLS_BY_WORD else ():
                 terms = tuple(word.term for word in split(label) if not word.is_mark)
                 for term in dict.fromkeys(terms):

@@ -16,7 +16,7 @@ from lmm_agent.tables.engine.workflow import (
     Select,
     Workflow,
 )
-from lmm_agent.tables.english import asks, comparing, grouping
+from lmm_agent.tables.english import asks, comparing, grouping, tallies
 from lmm_agent.tables.english.filters import condition_of
 from lmm_agent.tables.english.meanings import COUNT, Mention, UnclearError
 from lmm_agent.tables.english.plan import Plan
@@ -138,6 +138,8 @@ def _select(plan: Plan) -> Select:
             raise UnclearError("Say which column the rows are to be grouped by.")
     elif outputs:
         outputs += plan.extra
+    elif "amount" in plan.marks:
+        raise UnclearError('The question does not say which column "how much" is about.')
     elif not (found.filters or plan.conditions or plan.order or found.nouns or plan.extra):
         raise UnclearError("The question names no column to show and no figure to compute.")
     for function in sorted(plan.marks & {"mean", "median"}):
@@ -173,6 +175,12 @@ _PREPARATIONS = (
     asks.yes_or_no,
     _next_or_previous,
     asks.drop_constrained_nouns,
+    tallies.goods,
+    tallies.price,
+    tallies.latest_balance,
+    tallies.flags_are_no_counts,
+    tallies.numbered_things,
+    tallies.spending,
     superlatives_as_figures,
     asks.implicit_asks,
 )

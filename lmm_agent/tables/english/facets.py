@@ -14,12 +14,14 @@ from lmm_agent.language import lexicon
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.engine.workflow import Field, NumberIn, Value
-from lmm_agent.tables.english.words import Word, keys_of, nouns, split, split_name
+from lmm_agent.tables.english.words import Word, keys_of, nouns, phrases, split, split_name
+from lmm_agent.tables.english.written import Written, survey
 
 YEARS = range(1000, 2200)
 _SAMPLE = 200
 _MOSTLY = 0.6
 _LEADING_NUMBER_WITHIN = 2
+_FEWEST_IN_SERIES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +53,50 @@ class Facet:
 
     def is_a(self, kind: str) -> bool:
         """Whether the name has a word of this list in ``vocab/table_nouns.toml``."""
-        if kind in ("additive", "flow", "pieces") and self.is_a("level"):
+        if kind in ("additive", "flow", "pieces") and (self.is_a("level") or self.is_per_piece):
             return False
+        if kind in ("additive", "flow") and self.other_names:
+            return True
         return not self.terms.isdisjoint(nouns("columns", kind))
+
+    @cached_property
+    def other_names(self) -> list[str]:
+        """What questions call a column of a ledger: "spending" for "Paid out"."""
+        name = " ".join(word.word for word in split_name(self.name.partition("(")[0]))
+        for headers, names in lexicon.table("table_nouns")["ledgers"].items():
+            if name in phrases(headers) and self.numbers is not None:
+                return phrases(names)
+        return []
+
+    @property
+    def is_per_piece(self) -> bool:
+        """Whether this is the price of one: "Unit cost"."""
+        return self.is_a("money") and self.is_a("single")
+
+    @property
+    def counts_pieces(self) -> bool:
+        return self.is_a("pieces") and not self.is_a("money") and self.is_amount
+
+    @property
+    def is_goods(self) -> bool:
+        """Whether the column says what a row's pieces are, and not whose they are."""
+        return self.is_a("goods") and self.terms & nouns("columns", "person") <= {"name"}
+
+    @cached_property
+    def qualifiers(self) -> frozenset[int]:
+        """The places of the name's words that make it another quantity, as in "GDP per capita"."""
+        words = self.words[: len(self.words) - len(split_name(self.name.partition("(")[2]))]
+        if not self.column.kind.is_numeric:
+            return frozenset()
+        terms = [word.term for word in words]
+        if "per" in terms[1:-1] and nouns("columns", "money").isdisjoint(terms):
+            return frozenset(range(terms.index("per") + 1, len(terms)))
+        derived = nouns("columns", "derived")
+        return frozenset(at for at, term in enumerate(terms) if term in derived)
+
+    @cached_property
+    def written(self) -> Written:
+        return survey(self.column.labels[:_SAMPLE], units())
 
     @property
     def is_text(self) -> bool:
@@ -114,12 +157,22 @@ class Facet:
     @cached_property
     def is_amount(self) -> bool:
         """Whether the numbers measure something, unlike years, ranks and identifiers."""
-        if self.numbers is None or self.is_year or self.is_key:
+        if self.numbers is None or self.is_year or self.is_key or self.is_serial:
+            return False
+        if self.is_text and not self.written.are_amounts:
             return False
         if self.flag and not self.name.endswith("s"):  # "Survived" is a flag, "Goals" an amount
             return False
         places = nouns("columns", "rank") | nouns("columns", "label")
         return self.head not in places or self.words[-1].word.endswith("s")  # "Game", "Games"
+
+    @property
+    def is_serial(self) -> bool:
+        """Whether the column only numbers the rows: 1, 2, 3 under "Respondent"."""
+        if self.column.kind is not Kind.INTEGER or self.name.endswith("s") or self.is_a("additive"):
+            return False
+        values = self.column.values
+        return len(values) >= _FEWEST_IN_SERIES and bool(np.all(np.diff(values) == 1))
 
     @property
     def is_place(self) -> bool:
@@ -161,13 +214,20 @@ class Facet:
     @cached_property
     def magnitude(self) -> int:
         """What the name says the numbers are counted in: a million for "Viewers (millions)"."""
-        scales = lexicon.table("numbers")["scales"]
+        scales = lexicon.table("numbers")["scales"] | lexicon.table("table_nouns")["short_scales"]
         return max((scales.get(word.word.removesuffix("s"), 1) for word in self.words), default=1)
 
     @cached_property
     def unit(self) -> tuple[str, float] | None:
-        """The kind and size of the unit that the name ends with, as in "body_mass_g"."""
-        return next(filter(None, (units().get(word.word) for word in self.words[:0:-1])), None)
+        """The kind and size of the unit that the cells have, or the name: "body_mass_g"."""
+        signs = lexicon.table("table_nouns")["currencies"]
+        named = [word.word for word in self.words[:0:-1]]
+        if "per" in named:  # "hours per week" is not in weeks
+            named = [word.word for word in self.words[: len(named) - named.index("per")]]
+        named += [word.word for word in self.words[:1] if word.word.endswith("s")]  # "Hours"
+        named += [signs[sign] for sign in signs if sign in self.column.unit + self.name]
+        written = [unit.lower() for unit in self.written.units]
+        return next(filter(None, map(units().get, written + named)), None)
 
 
 @cache

@@ -26,6 +26,7 @@ from lmm_agent.tables.english.meanings import (
 )
 from lmm_agent.tables.english.phrases import limit_of
 from lmm_agent.tables.english.schema import Schema
+from lmm_agent.tables.english.words import nouns, terms_of
 
 
 @rule(0.2)
@@ -92,6 +93,8 @@ def extreme_measure(schema: Schema, extreme: str, noun: Mention) -> Weighed | No
 
 @rule(0.1)
 def count(schema: Schema, noun: Mention) -> Weighed:
+    if not noun.facets and not noun.own and _is_people(noun) and schema.people:
+        return Weighed(Figure((Aggregate("count_distinct", schema.people.name),), noun), 0)
     if not noun.facets:
         return Weighed(Figure((COUNT,), noun), 0.3 if noun.own else 0)
     if is_set := flag(schema, noun):
@@ -101,6 +104,10 @@ def count(schema: Schema, noun: Mention) -> Weighed:
         return Weighed(Figure(sums, noun, soft=True), 0)
     best = min(range(len(noun.facets)), key=lambda at: not noun.facets[at].is_a("key"))
     return Weighed(Figure((Aggregate("count_distinct", noun.fields[best]),), noun), 0)
+
+
+def _is_people(noun: Mention) -> bool:
+    return not nouns("rows", "people").isdisjoint(terms_of(noun.text))
 
 
 @rule(0.05, compound=True)

@@ -164,6 +164,8 @@ def _plausibility(facet: Facet, bound: Bound, *, has_times: bool) -> float:
 def some_column_within(schema: Schema, bound: Bound) -> Weighed | None:
     """The column is told by the quantity: a date, a unit, or a number that only it has."""
     facets, penalty = _implied(schema, bound)
+    if schema.own and bound.is_exact and sum(facet.is_amount for facet in facets) > 1:
+        return None  # that two measures both have a 5 is chance, and only one is meant
     tests = ((facet, within(facet, bound)) for facet in facets)
     options = tuple((facet, test) for facet, test in tests if test is not None)
     text = bound.quantities[0].text
@@ -184,7 +186,7 @@ def _implied(schema: Schema, bound: Bound) -> tuple[list[Facet], float]:
     if bound.is_exact:
         holders = [facet for facet in numeric if _has(facet, bound)]
         if schema.own and len(first.text) < 3:  # a long table has every small number as an id
-            holders = [facet for facet in holders if not facet.is_key]
+            holders = [facet for facet in holders if not (facet.is_key or facet.is_serial)]
         if first.kind == "ordinal":
             return [facet for facet in holders if facet.is_a("rank")], 0
         return [facet for facet in holders if not facet.is_amount] or holders, -0.35

@@ -77,11 +77,8 @@ def implicit_figures(plan: Plan) -> None:
         return
     amounts = [noun for noun in found.columns if noun.is_amount]
     is_grouped = plan.is_grouped
-    if len(found.asks) == len(amounts) == 1 and amounts[0].facets[0].is_a("flow"):
-        is_of_rows = any(not noun.facets for noun in found.context) or found.orderings
-        said = said or (None if is_of_rows or "which" in plan.marks else "sum")
-    if len(found.asks) == len(amounts) == 1 and amounts[0].text.lower().startswith("total "):
-        said = said or ("sum" if plan.schema.own and found.filters else None)  # "TotalCharges"
+    if said is None and len(found.asks) == len(amounts) == 1 and _means_total(plan, amounts[0]):
+        said = "sum"
     if amounts and (is_grouped or (said and not plan.by_row and plan.count() > 1)):
         for noun in amounts:
             usual = "sum" if noun.facets[0].is_a("additive") else "mean"
@@ -95,6 +92,18 @@ def implicit_figures(plan: Plan) -> None:
             noun for noun in named if noun.fields[:1] and noun.fields[0] in plan.groups
         ]
         plan.extra[:0], plan.groups = plan.groups, []
+
+
+def _means_total(plan: Plan, amount: Mention) -> bool:
+    """Whether an amount that stands alone is its total: "revenue in 2024", "how much"."""
+    found, facet = plan.sketch, amount.facets[0]
+    is_of_rows = any(not noun.facets for noun in found.context) or found.orderings
+    if facet.is_a("flow") and not (is_of_rows or "which" in plan.marks):
+        return True
+    if "amount" in plan.marks and facet.is_a("additive"):
+        return True
+    is_called_so = amount.text.lower().startswith("total ")  # "TotalCharges"
+    return bool(is_called_so and plan.schema.own and found.filters)
 
 
 def _averaged(ask: Mention | Figure) -> Mention | Figure:

@@ -66,7 +66,9 @@ class Headers:
         matches = [self._matches(words, at) for at in range(len(words))]
         for start, here in enumerate(matches):
             for facet in here:
-                yield from self._grow(words, matches, start, facet)
+                said = (m.places for others in matches for m in others.get(facet, ()))
+                if not facet.qualifiers or any(places & facet.qualifiers for places in said):
+                    yield from self._grow(words, matches, start, facet)
 
     def _matches(self, words: Sequence[Word], at: int) -> dict[Facet, list[_Match]]:
         word = words[at]
@@ -75,6 +77,8 @@ class Headers:
             found += self._by_terms.get(tuple(w.term for w in words[at:end]), ())
         for term in abbreviations().get(word.word, ()) if word.word != "no" else ():
             found += (m._replace(quality=m.quality * SHORTENED) for m in self._single(term))
+        # "Paid" alone is neither "Paid in" nor "Paid out".
+        found = [m for m in found if not m.facet.other_names or len(m.places) == len(m.facet.words)]
         by_facet = defaultdict(list)
         for match in sorted(found, key=lambda m: (m.quality <= RELATED, -m.length, -m.quality)):
             by_facet[match.facet].append(match)
@@ -137,6 +141,12 @@ def _names(
 ) -> Iterator[tuple[tuple[str, ...], Iterable[int], float]]:
     for alias in aliases:
         yield terms_of(alias), range(len(facet.words)), SAME
+    if facet.other_names:
+        yield terms_of(facet.name.partition("(")[0]), range(len(facet.words)), SAME
+    for name in facet.other_names:
+        yield terms_of(name), range(len(facet.words)), SYNONYM
+    if facet.terms & nouns("columns", "unnamed") and facet.is_year:
+        yield terms_of("year"), range(len(facet.words)), SAME
     for place, word in enumerate(facet.words):
         spelt_out = abbreviations().get(word.word, ())
         yield (word.term,), [place], SAME_STEM

@@ -103,7 +103,9 @@ def _is_own_unit(before: Edge | None, name: str) -> bool:
 def _is_vital(parse: Parse, at: int) -> bool:
     word = parse.words[at]
     is_value = word.word in other_names() and not may_be_verb(word.word)
-    if _is_name(parse, at) or not word.word.isalpha() or is_value:
+    if _is_name(parse, at) or not word.word.isalpha() or is_value or _derived_from(parse, at):
+        return True
+    if word.word in units() and any(facet.unit for facet in _facets(_phrase_before(parse, at))):
         return True
     if word.word in lexicon.function_words(word_class="interrogatives"):
         return True
@@ -125,6 +127,12 @@ def _is_vital(parse: Parse, at: int) -> bool:
     is_listed = asked is not None and (asked is after or asked is _phrase_before(parse, at))
     is_in_its_place = asked is after and "of" in neighbours and not may_be_verb(word.word)
     return is_in_its_place or (is_listed and "and" in neighbours and not is_verb_form(word.word))
+
+
+def _derived_from(parse: Parse, at: int) -> Facet | None:
+    """A column that has this word in its name, but holds another quantity."""
+    term = parse.words[at].term
+    return next((f for f in parse.schema.facets if f.qualifiers and term in f.terms), None)
 
 
 def _is_askable(phrase: Edge) -> bool:
@@ -177,6 +185,13 @@ def unlinked(parse: Parse, places: list[int]) -> UnlinkedError:
     if any(edge.symbol in _OPERATORS and edge.start <= start < edge.end for edge in parse.links):
         message = f'It is not clear which column of {schema.name} "{text}" applies to. Name it.'
         return UnlinkedError(message, terms)
+    if other := _derived_from(parse, start):
+        message = f'{schema.name} has "{other.name}", which is not the same as "{text}".'
+        return UnlinkedError(f"{message} If you mean that column, name it in full.", terms)
+    if parse.words[start].word in units():
+        for facet in (f for f in _facets(_phrase_before(parse, start)) if f.unit):
+            message = f'"{facet.name}" is not in {text}, and results are not converted.'
+            return UnlinkedError(message, terms)
     return UnlinkedError(
         f'Nothing in {schema.name} matches "{text}". {_offer(parse, start, text)}', terms
     )

@@ -20,6 +20,7 @@ from lmm_agent.tables.engine.workflow import (
     Position,
 )
 from lmm_agent.tables.english.facets import Facet
+from lmm_agent.tables.english.words import nouns, terms_of
 
 COUNT = Aggregate("count")
 
@@ -57,6 +58,11 @@ class Mention:
     @property
     def fields(self) -> tuple[Field, ...]:
         return tuple(DatePart(f.name, self.part) if self.part else f.name for f in self.facets)
+
+    @property
+    def is_outlay(self) -> bool:
+        """Whether the words are for money that was spent."""
+        return not nouns("columns", "outlay").isdisjoint(terms_of(self.text))
 
     @property
     def is_amount(self) -> bool:

@@ -19,13 +19,15 @@ from lmm_agent.tables.english.words import Word, phrases, split
 
 MAX_NUMBERS = 20
 
-_NUMBER, _DATE, _UNIT = 1.0, 1.15, 0.9
+_NUMBER, _DATE, _RELATIVE, _UNIT = 1.0, 1.15, 1.4, 0.9
 _TWO_DAYS = (date(2001, 1, 1), date(2002, 6, 15))
-_CURRENCIES = {"$": "dollars", "€": "euros"}
+_BEFORE_ONE = ("than", "over", "under", "least", "most")  # "over an hour", not "90 an hour"
 _REPEATS = {"once": 1, "twice": 2, "thrice": 3}
 
 
-def link_quantities(question: str, words: Sequence[Word], schema: Schema) -> Iterator[Edge]:
+def link_quantities(
+    question: str, words: Sequence[Word], schema: Schema, today: date
+) -> Iterator[Edge]:
     numbers = find_numbers(question)
     if len(numbers) > MAX_NUMBERS:
         raise UnclearError(f"A question about a table has at most {MAX_NUMBERS} numbers.")
@@ -33,15 +35,18 @@ def link_quantities(question: str, words: Sequence[Word], schema: Schema) -> Ite
         if span := _span(words, number.start, number.end):
             text = question[number.start : number.end]
             kind = "ordinal" if number.is_ordinal else "number"
-            unit = _CURRENCIES.get(text[:1], "")
+            unit = lexicon.table("table_nouns")["currencies"].get(text[:1], "")
             quantity = Quantity(kind, number.value, number.value, text, unit)  # type: ignore[arg-type]
             yield Edge(kind.upper(), *span, quantity, _NUMBER * (span[1] - span[0]))
     yield from _dates(question, words)
+    yield from _relative_dates(question, words, today)
     yield from _numeric_dates(question, words, schema)
     yield from _calendar(words)
     for at, word in enumerate(words):
         if word.word in units():
             yield Edge("UNIT", at, at + 1, word.word, _UNIT)
+            if at > 1 and words[at - 1].word in ("a", "an") and words[at - 2].word in _BEFORE_ONE:
+                yield Edge("NUMBER", at - 1, at, Quantity("number", 1, 1, "1"), _NUMBER)
         elif (times := _REPEATS.get(word.word)) and " as " not in question[word.end : word.end + 4]:
             yield Edge("REPEAT", at, at + 1, Quantity("number", times, times, word.text), _NUMBER)
         elif decade := _decade(words[at : at + 2]):
@@ -49,7 +54,7 @@ def link_quantities(question: str, words: Sequence[Word], schema: Schema) -> Ite
 
 
 def _dates(question: str, words: Sequence[Word]) -> Iterator[Edge]:
-    """Dates that mean the same on any day. A table knows nothing of today."""
+    """Dates that mean the same on any day."""
     if not (moments := find_dates(question, now=_TWO_DAYS[0])):
         return
     later = {(m.start, m.end): m for m in find_dates(question, now=_TWO_DAYS[1])}
@@ -63,6 +68,26 @@ def _dates(question: str, words: Sequence[Word]) -> Iterator[Edge]:
                 yield Edge("DATE", *span, Quantity("day", moment.first, moment.last, text), score)
         elif later.get((moment.start, moment.end)) == moment and not text.isdigit():
             yield Edge("DATE", *span, Quantity("days", moment.first, moment.last, text), score)
+
+
+def _relative_dates(question: str, words: Sequence[Word], today: date) -> Iterator[Edge]:
+    """ "Last month" and "in the last 30 days". "The last month" may be the table's own."""
+    calendar = lexicon.table("table_words")["calendar"]
+    cues = {*calendar["relative"].split()}
+    if cues.isdisjoint(word.word for word in words):
+        return
+    for moment in find_dates(question, now=today):
+        span, text = _span(words, moment.start, moment.end), question[moment.start : moment.end]
+        if span is None or moment.first is None or moment.last is None:
+            continue
+        own = [word.word for word in words[span[0] : span[1]]]
+        before = [word.word for word in words[: span[0]]][-2:]
+        is_definite = before and before[-1] in calendar["definite"].split()
+        is_stretch = today in (moment.first, moment.last) and moment.precision == "day"
+        is_during = is_stretch and before and before[0] in calendar["during"].split()
+        if not cues.isdisjoint(own) and (is_during or not is_definite):
+            quantity = Quantity("days", moment.first, moment.last, text)
+            yield Edge("DATE", *span, quantity, _RELATIVE * len(own))
 
 
 def _numeric_dates(question: str, words: Sequence[Word], schema: Schema) -> Iterator[Edge]:

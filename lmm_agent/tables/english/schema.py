@@ -6,12 +6,16 @@ from collections.abc import Iterable
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from lmm_agent.language import lexicon
 from lmm_agent.tables.english.cells import Cells
 from lmm_agent.tables.english.facets import Facet
 from lmm_agent.tables.english.headers import Headers, related
 from lmm_agent.tables.english.words import is_function_word, nouns, split_name, terms_of
 from lmm_agent.tables.table import Table
+
+_MOSTLY = 0.8
 
 _schemas: WeakKeyDictionary[Table, Schema] = WeakKeyDictionary()
 
@@ -48,6 +52,7 @@ class Schema:
             members = terms_of(family["nouns"])
             if self.own.intersection(members) or evidence.intersection(terms_of(family["signs"])):
                 fitting.update(members)
+        fitting.update(nouns("rows", "people") if self.people else ())
         return frozenset(fitting) | nouns("rows", "generic")
 
     @cached_property
@@ -70,6 +75,27 @@ class Schema:
         times = [facet for facet in self.facets if facet.is_time]
         plain = [f for f in times if f.terms <= nouns("columns", "time") | self.own]
         return tuple(plain or times)
+
+    @cached_property
+    def balance(self) -> Facet | None:
+        """A balance that moves from row to row by the amount in another column."""
+        numeric = [facet for facet in self.facets if facet.column.kind.is_numeric]
+        for facet in (facet for facet in numeric if facet.is_a("running")):
+            steps = np.abs(np.diff(facet.column.values))
+            amounts = [np.abs(other.column.values) for other in numeric if other is not facet]
+            for rows in (slice(1, None), slice(-1)) if len(steps) > 1 and amounts else ():
+                if np.any([np.isclose(steps, a[rows]) for a in amounts], axis=0).mean() > _MOSTLY:
+                    return facet
+        return None
+
+    @cached_property
+    def people(self) -> Facet | None:
+        """The column that says whose each row is, where people have several, as on a timesheet."""
+        kinds = nouns("columns", "whose")
+        whose = [f for f in self.facets if f.is_text and f.terms and f.terms <= kinds | {"id"}]
+        if len(whose) != 1 or not self.own or whose[0].terms == {"id"}:
+            return None
+        return whose[0] if 2 * len(whose[0].column.labels) <= len(whose[0].column) else None
 
     def measured_in(self, kind: str) -> tuple[Facet, ...]:
         """The columns that a unit of this kind implies, where no header gives the unit."""

@@ -9,6 +9,7 @@ from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.tables.engine.workflow import Aggregate
 from lmm_agent.tables.english.chart import Edge
 from lmm_agent.tables.english.meanings import (
+    COUNT,
     Figure,
     Filter,
     Grouping,
@@ -33,6 +34,7 @@ class Sketch:
 
     ``subjects`` is how many of the ``filters`` stand before the main verb, and ``shown`` has the
     nouns of the context that may be what is asked for, as in "the name of the country".
+    ``counted`` is the value in "how many laptops" or "the most laptops".
     """
 
     asks: list[Mention | Figure] = field(default_factory=list)
@@ -45,6 +47,7 @@ class Sketch:
     shown: list[Mention] = field(default_factory=list)
     marks: set[str] = field(default_factory=set)
     subjects: int | None = None
+    counted: Filter | None = None
 
     @property
     def figures(self) -> list[Figure]:
@@ -108,6 +111,7 @@ class _Sorter:
                 self._ranking(meaning)
             case Filter():
                 found.filters.append(meaning)
+                found.counted = meaning if self._is_counted(meaning) else found.counted
                 self._is_listing = False
             case GroupTest():
                 found.tests.append(meaning)
@@ -127,9 +131,24 @@ class _Sorter:
         """Whether "and" or a comma continues a list of things that are asked for."""
         return self._is_listing and not _JOINERS.isdisjoint(self._before)
 
+    def _is_counted(self, chosen: Filter) -> bool:
+        last = self._previous
+        is_most = isinstance(last, Ranking) and last.key is None and last.sense == "amount"
+        return not chosen.named and (is_most or last in (Figure((COUNT,)), Mark("gap")))
+
     def _figure(self, figure: Figure, phrase: Edge) -> None:
         if self._words[phrase.start] == "how":
             self._demote_nouns()
+        noun = figure.mention
+        is_how_much = not {"much", "amount"}.isdisjoint(self._words[phrase.start : phrase.end])
+        if (
+            figure.soft
+            and noun.loose
+            and noun.is_outlay
+            and noun.text.endswith("s")
+            and not is_how_much
+        ):
+            figure = Figure((Aggregate("count", noun.fields[0]),), noun)  # "how many expenses"
         self._ask(figure)
 
     def _grouping(self, grouping: Grouping) -> None:
@@ -192,6 +211,7 @@ class _Sorter:
 
         is_attached = is_possessed or (is_compound and noun.facets)
         is_first = not found.asks and (is_ranked or is_compound)
+        is_first &= not ("when" in found.marks and noun.is_amount)  # "when did I last pay"
         if "who" in found.marks and noun.loose and noun.facets[1:] and not found.asks:
             return  # "who pays" says nothing of which payment
         if self._is_joined:

@@ -29,6 +29,7 @@ from lmm_agent.tables.english.meanings import COUNT, Figure, Mention, Ranking, U
 from lmm_agent.tables.english.plan import Plan
 
 _MAX_GROUPS_RANKED = 60
+_POINTS = 11  # on a scale from 0 to 10 so many rows tie that only means tell groups apart
 
 
 def superlatives_as_figures(plan: Plan) -> None:
@@ -159,13 +160,14 @@ def _summed(plan: Plan, ranking: Ranking, subject: Mention | None) -> Measure | 
     is_additive = named.facet.is_a("additive") and not (is_of_rows and ranking.sense != "amount")
     is_repeated = subject.part is not None or not subject.facets[0].is_unique
     is_alone = len([noun for noun in plan.sketch.columns if not noun.is_amount]) <= 1
-    is_habit = ranking.sense == "amount" and named.loose and plan.schema.own  # "pays the most"
-    if not (
-        (is_additive or is_habit)
-        and is_repeated
-        and is_alone
-        and not subject.facets[0].is_a("name")
-    ):
+    is_habit = (
+        ranking.sense == "amount" and named.loose and bool(plan.schema.own)
+    )  # "pays the most"
+    is_habit = is_habit or (
+        named.facet.is_a("opinion") and len(named.facet.sorted_numbers) <= _POINTS
+    )
+    is_one_row = subject.facets[0].is_a("name") and not named.facet.is_a("flow")
+    if not ((is_additive or is_habit) and is_repeated and is_alone) or is_one_row:
         return None
     plan.sketch.asks = [
         ask for ask in plan.sketch.asks if getattr(ask, "facets", ()) != named.facets

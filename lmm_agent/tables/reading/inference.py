@@ -51,6 +51,9 @@ class _AmbiguousError(Exception):
     """The cells can be read in more than one way. The message completes 'Column "x" ...'."""
 
 
+_BLANKED = "Cells that hold only"
+
+
 @dataclass(frozen=True, slots=True)
 class _Habits:
     """The options, and the notations that the table's columns prove it to use."""
@@ -82,8 +85,14 @@ def infer(
     notes = [note for survey in surveys.values() for note in survey.notes]
     if blanked := {m for s in surveys.values() for m in s.blanked} - markers("unremarkable"):
         listed = " or ".join(f'"{marker}"' for marker in sorted(blanked))
-        notes.append(f"Cells that hold only {listed} are read as empty.")
+        notes.append(f"{_BLANKED} {listed} are read as empty.")
     return columns, notes
+
+
+def notes_on(notes: Sequence[str], names: Iterable[str], *, blanks: bool) -> list[str]:
+    """The notes of ``infer`` on these columns and, with ``blanks``, on what was read as empty."""
+    openings = (*(f'Column "{name}" ' for name in names), *[_BLANKED] * blanks)
+    return [note for note in notes if note.startswith(openings)]
 
 
 class _Survey:

@@ -14,7 +14,8 @@ from lmm_agent.language.nearest import did_you_mean
 from lmm_agent.tables.reading.assembly import Sheet
 from lmm_agent.tables.reading.body import sheet_under
 from lmm_agent.tables.reading.cells import transpose
-from lmm_agent.tables.reading.heading import HEAD_ROWS, find_heading
+from lmm_agent.tables.reading.formula_cells import column_number, without_value
+from lmm_agent.tables.reading.heading import HEAD_ROWS, counted, find_heading
 from lmm_agent.tables.reading.options import (
     MAX_CELLS,
     NotATableError,
@@ -35,7 +36,7 @@ def read(path: Path, options: Options) -> list[Sheet]:
         # As a stream, the format is told by the content and not by the suffix.
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             names, hidden = _chosen(book, options.sheet)
-            sheets = [sheet for name in names if (sheet := _sheet(book, name, options))]
+            sheets = [sheet for name in names if (sheet := _sheet(path, book, name, options))]
             count = len(book.sheet_names)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise NotATableError(
@@ -76,7 +77,7 @@ def _chosen(book: CalamineWorkbook, sheet: str | int | None) -> tuple[list[str],
     )
 
 
-def _sheet(book: CalamineWorkbook, name: str, options: Options) -> Sheet | None:
+def _sheet(path: Path, book: CalamineWorkbook, name: str, options: Options) -> Sheet | None:
     sheet = book.get_sheet_by_name(name)
     if sheet.end is None:
         return None
@@ -84,6 +85,7 @@ def _sheet(book: CalamineWorkbook, name: str, options: Options) -> Sheet | None:
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     if not any(str(cell).strip() for row in rows for cell in row):
         return None
+    notes = _restore_errors(path, name, rows)
     # A label that is merged down over several rows belongs to each. A figure would count twice.
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         if left == right < len(rows[0]) and top < len(rows) and isinstance(rows[top][left], str):
@@ -91,7 +93,24 @@ def _sheet(book: CalamineWorkbook, name: str, options: Options) -> Sheet | None:
                 row[left] = rows[top][left]
     head = HEAD_ROWS + (options.header_row or (sheet.start or (0, 0))[0])
     heading = find_heading(rows[:head], options.header_row)
-    return sheet_under(heading, transpose(rows[heading.body :], len(rows[0])), name=name)
+    found = sheet_under(heading, transpose(rows[heading.body :], len(rows[0])), name=name)
+    return replace(found, notes=found.notes + notes)
+
+
+def _restore_errors(path: Path, name: str, rows: list[list[Any]]) -> list[str]:
+    """Writes errors into their cells, as a CSV file has them, and notes uncalculated formulas."""
+    uncalculated = []
+    for row, column, error in without_value(path, name):
+        if not error:
+            uncalculated.append(row + 1)
+        elif row < len(rows) and column < len(rows[0]):
+            rows[row][column] = error
+    if not uncalculated:
+        return []
+    return [
+        f"The file has no result for {counted(len(uncalculated), 'formula')}, first in row "
+        f"{uncalculated[0]:,}, so those cells are empty. Save it again from a spreadsheet program."
+    ]
 
 
 def _check_size(path: Path) -> None:
@@ -104,13 +123,9 @@ def _check_size(path: Path) -> None:
             if name.startswith("xl/worksheets/") and name.endswith(".xml"):
                 with archive.open(name) as member:
                     stated = _DIMENSION.search(member.read(4096))
-                if stated and int(stated[2]) * _column_number(stated[1]) <= MAX_CELLS:
+                if stated and int(stated[2]) * column_number(stated[1]) <= MAX_CELLS:
                     continue
                 rows = columns = 0  # the stated size counts cells that only have a format
                 for cell in _FILLED_CELL.finditer(archive.read(name)):
-                    rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
+                    rows, columns = max(rows, int(cell[2])), max(columns, column_number(cell[1]))
                 check_shape(rows, columns)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))

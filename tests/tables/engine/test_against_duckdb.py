@@ -120,6 +120,8 @@ def term_sql(term):
             return f"100 * count(*) FILTER ({where_sql(meeting)}) / nullif(count(*), 0)"
         case wf.Aggregate("count_distinct", field):
             return f"count(DISTINCT {field})"
+        case wf.Aggregate("stdev", field):
+            return f"stddev_samp({field})"
         case wf.Aggregate(function, field):
             return f"{function}({field or '*'})"
     return field_sql(term)
@@ -324,7 +326,10 @@ def test_a_table_that_spans_several_containers_and_needs_bit_slices(database):
     )
     database.register("arrays", {"n": n, "k": key, "present": present})
     database.execute("CREATE OR REPLACE TABLE t AS SELECT if(present, n, NULL) n, k FROM arrays")
-    outputs = ("k", *(wf.Aggregate(f, "n") for f in ("count", "count_distinct", "median", "sum")))
+    outputs = (
+        "k",
+        *(wf.Aggregate(f, "n") for f in ("count", "count_distinct", "median", "sum", "stdev")),
+    )
     for where in [
         *(wf.Compare("n", how, value) for how in SIGNS for value in (-5000, 17, 4999)),
         wf.Or((wf.Between("n", -100, 3000), wf.OneOf("k", (3,)))),

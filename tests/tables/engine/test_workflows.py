@@ -34,7 +34,8 @@ def test_an_answer_has_the_figure_its_reading_and_what_was_left_out(staff):
     assert [row[0] for row in result.behind().rows] == ["Ada", "Dee", "Fay"]
     assert phrase(result) == (
         "$4600\nRead as: the mean salary where age is less than 40. From 3 of 6 rows in staff. "
-        "Left out 1 row whose age is empty. Left out 1 row whose salary is empty."
+        "Left out 1 row whose age is empty. Left out 1 row whose salary is empty. "
+        'Column "salary" is read with "$5,200" as 5200. If that is wrong, give decimal=",".'
     )
 
 

@@ -141,3 +141,12 @@ def test_a_table_does_not_follow_its_frame():
     table = Table.from_frame(frame)
     frame.loc[0, "n"] = 9
     assert table.rows[0] == (1, datetime(2024, 1, 1, 9))
+
+
+def test_errors_and_uncalculated_formulas_in_a_workbook_are_noted(tmp_path):
+    rows = [["name", "ratio"], ["a", 1], ["b", "#DIV/0!"], ["c", "=1+2"], ["d", 4]]
+    workbook(tmp_path / "book.xlsx", **{"R&D": rows})
+    table = Table.read(tmp_path / "book.xlsx")
+    assert table.column("ratio").plain() == [1, None, None, 4]
+    assert "#DIV/0!" in " ".join(table.notes)
+    assert "1 formula, first in row 4" in " ".join(table.notes)

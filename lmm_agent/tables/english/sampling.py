@@ -1,0 +1,35 @@
+"""A small stand-in for a long table, on which a question can be read without delay."""
+
+from __future__ import annotations
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from lmm_agent.tables.column import Column
+from lmm_agent.tables.table import Table
+
+LONG_ROWS = 50_000
+"""From this many rows on, the first question about a column takes long enough to be noticed."""
+
+_SAMPLED_ROWS = 500
+_MOST_LABELS_KEPT = 2_000
+
+_samples: WeakKeyDictionary[Table, Table] = WeakKeyDictionary()
+
+
+def sample_of(table: Table) -> Table:
+    """A short table itself. Of a long one, evenly spaced rows and all values of its categories."""
+    if len(table) < LONG_ROWS:
+        return table
+    if table not in _samples:
+        rows = np.linspace(0, len(table) - 1, _SAMPLED_ROWS, dtype=np.intp)
+        columns = (_trimmed(column.take(rows)) for column in table.columns)
+        _samples[table] = Table.from_columns(columns, name=table.name, synonyms=table.synonyms)
+    return _samples[table]
+
+
+def _trimmed(column: Column) -> Column:
+    if len(column.labels) <= _MOST_LABELS_KEPT:
+        return column
+    return Column.of(column.name, column.kind, column.plain())

@@ -1,0 +1,143 @@
+"""Checks that a workflow's arithmetic means something, by whatever route it was composed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from lmm_agent.language import lexicon
+from lmm_agent.tables.engine.workflow import (
+    Aggregate,
+    Compare,
+    NumberIn,
+    Select,
+    Workflow,
+    parts_of,
+)
+from lmm_agent.tables.english.facets import Facet, units
+from lmm_agent.tables.english.meanings import Quantity, UnclearError
+from lmm_agent.tables.english.parsing import Parse
+from lmm_agent.tables.english.words import gap_words, nouns
+
+
+def check(workflow: Workflow, parse: Parse) -> list[str]:
+    """What the asker must know about the workflow's units, or an ``UnclearError``."""
+    facets = {facet.name: facet for facet in parse.schema.facets}
+    notes = []
+    for part in parts_of(workflow):
+        field = getattr(part, "field", None)
+        facet = facets.get(field.column if isinstance(field, NumberIn) else str(field))
+        if isinstance(part, NumberIn):
+            _check_one_unit(facets[part.column])
+        elif facet and isinstance(part, Aggregate):
+            _check_aggregate(part, facet, parse)
+            notes.append(_wanted_unit(part, facet, parse))
+        elif facet and isinstance(part, Compare) and facet.unit is None:
+            notes += (_assumed(facet, q) for q in _with_units(parse) if q.low == part.other)
+        if facet and isinstance(part, Compare) and part.operator not in ("eq", "ne"):
+            _check_no_bands(facet)
+    _check_says_what(workflow, parse, facets)
+    return [note for note in dict.fromkeys(notes) if note]
+
+
+def _check_one_unit(facet: Facet) -> None:
+    if len(written := facet.written.units) > 1:
+        raise UnclearError(
+            f'"{facet.name}" mixes units ({", ".join(written)}), so its numbers cannot be '
+            "compared or added. Put them in one unit."
+        )
+
+
+def _check_no_bands(facet: Facet) -> None:
+    if facet.is_text and facet.is_a("banded") and not facet.written.are_amounts:
+        raise UnclearError(
+            f'"{facet.name}" holds ranges, such as "{facet.column.labels[0]}", which a number '
+            "may cut through. Name the ranges that you mean."
+        )
+
+
+def _wanted_unit(aggregate: Aggregate, facet: Facet, parse: Parse) -> str:
+    """ "The average tenure in years". A result is always in the column's own unit."""
+    pairs = pairwise(word.word for word in parse.words)
+    name = next(
+        (
+            word
+            for before, word in pairs
+            if before == "in" and word.endswith("s") and word in units()
+        ),
+        "",
+    )
+    if (
+        not name
+        or not facet.is_amount
+        or "count" in aggregate.function
+        or facet.unit == units()[name]
+    ):
+        return ""
+    if facet.unit is not None and (name, facet.unit[0]) != ("pounds", "sterling"):
+        raise UnclearError(f'"{facet.name}" is not in {name}, and results are not converted.')
+    if facet.unit is not None or (facet.is_a("in_years") and name == "years"):
+        return ""
+    return f"The table gives no unit for {facet.name}, so the figure may not be in {name}."
+
+
+def _check_aggregate(aggregate: Aggregate, facet: Facet, parse: Parse) -> None:
+    if aggregate.function not in ("sum", "mean", "median", "stdev"):
+        return
+    if facet.is_text and not facet.written.are_amounts:
+        raise UnclearError(
+            f'"{facet.name}" holds codes or ranges, such as "{facet.column.labels[0]}", so it has '
+            "no total or average. Ask for a count by it."
+        )
+    if aggregate.function == "sum" and facet is parse.schema.balance:
+        raise UnclearError(f'"{facet.name}" is a running total already. Ask for the latest.')
+    pieces = [other.name for other in parse.schema.facets if other.counts_pieces]
+    if aggregate.function == "sum" and pieces and facet.is_per_piece:
+        raise UnclearError(
+            f'"{facet.name}" is for one unit, so its total would ignore "{pieces[0]}", and '
+            "columns are not multiplied. Add a column with their product."
+        )
+
+
+def _with_units(parse: Parse) -> Iterator[Quantity]:
+    named = {edge.start: edge.meaning for edge in parse.links if edge.symbol == "UNIT"}
+    for edge in (edge for edge in parse.links if edge.symbol == "NUMBER"):
+        number = edge.meaning
+        if unit := number.unit or named.get(edge.end):
+            text = parse.text(edge.start, edge.end + 1) if not number.unit else number.text
+            yield Quantity("number", number.low, number.high, text, unit)
+
+
+def _assumed(facet: Facet, quantity: Quantity) -> str:
+    """A column with no unit is taken to be in the question's, unless another would fit as well."""
+    kind, size = units()[quantity.unit]
+    if units().get(facet.head) == (kind, size) or (facet.is_a("in_years") and size == 12):
+        return ""
+    known, number = facet.sorted_numbers, float(quantity.low)  # type: ignore[arg-type]
+    for name in lexicon.table("table_nouns")["usual_units"].get(kind, "").split():
+        converted = number * size / units()[name][1]
+        if (
+            units()[name][1] != size
+            and len(known)
+            and converted > 0
+            and known[0] <= converted <= known[-1]
+        ):
+            raise UnclearError(
+                f'The table does not give the unit of "{facet.name}", which runs from '
+                f'{known[0]:g} to {known[-1]:g}. If it is in {name}, "{quantity.text}" is '
+                f"{converted:.4g}. Give the number in the column's own unit, without naming it."
+            )
+    return f'The table gives no unit for {facet.name}, so "{quantity.text}" was not converted.'
+
+
+def _check_says_what(workflow: Workflow, parse: Parse, facets: dict[str, Facet]) -> None:
+    """ "What did she die of?" is not answered by the date of her death."""
+    words = [word.word for word in parse.words]
+    if words[0] != "what" or gap_words("doing").isdisjoint(words[1:2]):
+        return
+    shown = workflow.program.outputs if isinstance(workflow.program, Select) else ()
+    if words[-1 - (words[-1] == "?")] == "on" and any(isinstance(f, Aggregate) for f in shown):
+        raise UnclearError('Say which column "what" is about, as in "which category".')
+    is_dates = shown and all(isinstance(f, str) and facets[f].is_date for f in shown)
+    if is_dates and nouns("columns", "time").isdisjoint(word.term for word in parse.words):
+        raise UnclearError(f'"{shown[0]}" says when, and no column says what.')

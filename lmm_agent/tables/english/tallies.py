@@ -1,0 +1,140 @@
+"""Settles what is added up, where a count of rows or a plain total would mislead."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from lmm_agent.tables.engine.workflow import Aggregate, Compare, Function, Order, Position
+from lmm_agent.tables.english.facets import Facet
+from lmm_agent.tables.english.meanings import COUNT, Figure, Mention, UnclearError
+from lmm_agent.tables.english.plan import Plan
+
+_MIRRORED: dict[Function, Function] = {"min": "max", "max": "min"}
+
+
+def goods(plan: Plan) -> None:
+    """ "How many laptops" and "the most laptops" are units, where a row may hold several."""
+    found = plan.sketch
+    pieces = tuple(facet for facet in plan.schema.facets if facet.counts_pieces)
+    if found.counted is None or not pieces or not found.counted.facet.is_goods:
+        return
+    if any(noun.is_amount and not noun.loose for noun in (*found.context, *found.columns)):
+        return
+    named = [noun for noun in found.context if noun.facets and {*noun.facets} <= {*pieces}]
+    quantity = named[0] if named else Mention(pieces, found.counted.text)
+    total = Aggregate("sum", quantity.facet.numbers)
+    found.context = [noun for noun in found.context if noun not in named]
+    if "gap" in plan.marks and not found.figures:
+        found.asks.append(Figure((COUNT,)))
+    found.asks = [
+        Figure((total,), quantity) if isinstance(ask, Figure) and ask.measures == (COUNT,) else ask
+        for ask in found.asks
+    ]
+    found.rankings = [
+        replace(ranking, key=total) if ranking.key is None else ranking
+        for ranking in found.rankings
+    ]
+
+
+def price(plan: Plan) -> None:
+    """ "How much is a hammer" asks for its price."""
+    found = plan.sketch
+    is_bare = "amount" in plan.marks and not (found.asks or found.context or found.rankings)
+    is_of_goods = is_bare and any(chosen.facet.is_goods for chosen in found.filters)
+    if is_of_goods and (prices := plan.schema.called(["price", "cost"])):
+        found.asks.append(Mention(prices, "how much"))
+
+
+def latest_balance(plan: Plan) -> None:
+    """A running balance is the one after the last movement, whichever way the rows run."""
+    found, balance, times = plan.sketch, plan.schema.balance, plan.schema.times
+    nouns = [noun.facets for noun in (*found.nouns, *found.context)]
+    if balance is None or nouns != [(balance,)] or len(times) != 1 or not times[0].is_date:
+        return
+    is_latest = all(
+        r.key == times[0].scale and r.descending and not r.limit for r in found.rankings
+    )
+    dates = times[0].column.view or times[0].column
+    days = dates.values[dates.present]
+    is_rising = bool(np.all(days[1:] >= days[:-1]))
+    is_plain = not (found.figures or found.groupings or found.orderings or "which" in plan.marks)
+    is_dated = all(chosen.facet is times[0] for chosen in found.filters)
+    if is_latest and is_plain and is_dated and (is_rising or np.all(days[1:] <= days[:-1])):
+        found.asks, found.context, found.rankings = [Mention((balance,), balance.name)], [], []
+        plan.order, plan.limit = [Order(Position(), descending=is_rising)], 1
+
+
+def flags_are_no_counts(plan: Plan) -> None:
+    """ "Has kids" does not say how many kids someone has."""
+    found = plan.sketch
+    counted = {figure.mention.text for figure in found.figures}
+    is_of_one = any(f.pinned and f.facet.is_text and f.facet.is_unique for f in found.filters)
+    for chosen in found.filters:
+        if is_of_one and chosen.flag and chosen.text in counted and chosen.facet.is_a("having"):
+            raise UnclearError(f'"{chosen.facet.name}" says whether, not how many.')
+
+
+def numbered_things(plan: Plan) -> None:
+    """A column called "floor" says which floor, so "how many floors" is not its total."""
+    found = plan.sketch
+    for at, ask in enumerate(found.asks):
+        if not (isinstance(ask, Figure) and ask.soft and len(ask.mention.facets) == 1):
+            continue
+        facet = ask.mention.facet
+        is_plural = ask.mention.text.lower() in (f"{facet.name.lower()}{s}" for s in ("s", "es"))
+        if is_plural and not facet.is_a("additive") and plan.count() > 1:
+            found.asks[at] = Figure((Aggregate("count_distinct", facet.name),), ask.mention)
+
+
+def spending(plan: Plan) -> None:
+    """Where most amounts are below zero, as on a bank statement, those are what was spent."""
+    found = plan.sketch
+    signed = {facet for facet in plan.schema.facets if _is_signed(facet)}
+    if not signed:
+        return
+    for chosen in found.filters:
+        if chosen.facet in signed and Mention(text=chosen.text).is_outlay:
+            raise UnclearError(
+                f'What was spent is below zero in "{chosen.facet.name}". Name that column, and '
+                "give the number with its sign."
+            )
+    mentions = [*found.nouns, *found.context, *(figure.mention for figure in found.figures)]
+    mentions += [ranking.named for ranking in found.rankings if ranking.named]
+    loose = [noun for noun in mentions if noun.loose and signed & {*noun.facets}]
+    facet = loose[0].facet if loose else min(signed, key=plan.schema.facets.index)
+    if not any(noun.is_outlay for noun in mentions if noun in loose or not noun.facets):
+        if loose:
+            raise UnclearError(
+                f'"{facet.name}" has money in and money out. Ask for what was spent, or for '
+                f'"{facet.name} over 0".'
+            )
+        return
+    plan.conditions.append(Compare(facet.name, "lt", 0))
+    found.asks = [_mirrored(ask) if isinstance(ask, Figure) else ask for ask in found.asks]
+    found.rankings = [
+        replace(ranking, descending=not ranking.descending)
+        if ranking.key is None or (ranking.named and facet in ranking.named.facets)
+        else ranking
+        for ranking in found.rankings
+    ]
+
+
+def _is_signed(facet: Facet) -> bool:
+    column = facet.column
+    if not (column.kind.is_numeric and facet.is_a("additive")):
+        return False
+    if not len(facet.sorted_numbers) or facet.sorted_numbers[0] >= 0:
+        return False
+    return bool(np.mean(column.values[column.present] < 0) > 0.5)
+
+
+def _mirrored(figure: Figure) -> Figure:
+    measures = (
+        replace(m, function=_MIRRORED.get(m.function, m.function))
+        if isinstance(m, Aggregate)
+        else m
+        for m in figure.measures
+    )
+    return replace(figure, measures=tuple(measures))
