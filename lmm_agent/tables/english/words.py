@@ -38,7 +38,7 @@ class Word(NamedTuple):
 
     @property
     def is_digits(self) -> bool:
-        return self.word[:1].isdigit()
+        return self.text[:1].isdecimal()  # as written, since "½" and "²" fold to digits
 
     def respelt(self, word: str) -> Word:
         return self._replace(word=word, term=term_of(word) or word)
