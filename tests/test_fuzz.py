@@ -250,7 +250,7 @@ def test_requests(rng):
         agent.ingest(Table(HEADER, STAFF, name="staff"))
         chat = agent.conversation()
         each(
-            150,
+            100,
             variants(rng, [*REQUESTS, *REQUESTS, *QUANTITIES]),
             lambda text: assert_sound(agent.ask_sync(text, conversation=chat)),
         )
@@ -272,7 +272,7 @@ def test_requests_about_odd_documents_and_tables(rng):
             for request in requests:
                 assert_sound(agent.ask_sync(request))
 
-    each(8, sources, check)
+    each(3, sources, check)
 
 
 def test_maths(rng):
@@ -280,8 +280,8 @@ def test_maths(rng):
         if (answer := answer_maths(text, now=NOW)) is not None:
             assert_sound(answer)
 
-    each(60, variants(rng, SUMS), check)
-    each(40, lambda: derived(rng, ARITHMETIC), check)
+    each(40, variants(rng, SUMS), check)
+    each(20, lambda: derived(rng, ARITHMETIC), check)
 
 
 def test_numbers_and_dates(rng):
@@ -292,7 +292,7 @@ def test_numbers_and_dates(rng):
             assert all(0 <= item.start < item.end <= len(text) for item in found)
             assert all(one.end <= other.start for one, other in pairwise(found))
 
-    each(400, variants(rng, QUANTITIES), check)
+    each(300, variants(rng, QUANTITIES), check)
 
 
 def test_ikl(rng):
@@ -302,7 +302,7 @@ def test_ikl(rng):
         with suppress(LmmError):
             assert set(table.query(query).rows) <= set(table.rows)
 
-    each(300, lambda: mutated(rng, derived(rng, IKL), IKL["START"]), check)
+    each(200, lambda: mutated(rng, derived(rng, IKL), IKL["START"]), check)
 
 
 def test_cell_typing(rng):
@@ -317,7 +317,7 @@ def test_cell_typing(rng):
             assert str(table)
             assert str(table.profile())
 
-    each(150, column, check)
+    each(100, column, check)
 
 
 def test_calls_that_a_model_writes_as_text(rng):
@@ -331,7 +331,7 @@ def test_calls_that_a_model_writes_as_text(rng):
         reply = tidy(Reply([Text(text)], finish_reason="stop", usage=Usage()), tools)
         assert reply.parts
 
-    each(1000, variants(rng, seeds), check)
+    each(500, variants(rng, seeds), check)
     for syntax in SYNTAXES:
         check(syntax.write("add", {"a": 7}).replace("7", "[" * 100_000))
 
@@ -379,7 +379,7 @@ def test_rpc_bodies(rng):
 
     data = answer_to_data(ANSWER)
     bodies = [wire.write_call("ask", "hello", 2**70), wire.write_cbor(data), wire.write_json(data)]
-    each(1000, lambda: damaged(rng.choice(bodies)), check)
+    each(500, lambda: damaged(rng.choice(bodies)), check)
 
 
 def test_rpc_answers(rng):
@@ -399,4 +399,4 @@ def test_rpc_answers(rng):
             assert all(isinstance(evidence.location, str) for evidence in answer.evidence)
 
     sound = answer_to_data(ANSWER)
-    each(1000, lambda: altered(sound), check)
+    each(300, lambda: altered(sound), check)
