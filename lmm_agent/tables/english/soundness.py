@@ -91,6 +91,15 @@ def _check_aggregate(aggregate: Aggregate, facet: Facet, parse: Parse) -> None:
         )
     if aggregate.function == "sum" and facet is parse.schema.balance:
         raise UnclearError(f'"{facet.name}" is a running total already. Ask for the latest.')
+    pairs = pairwise(word.term for word in parse.words)
+    is_per_period = any(
+        one == "per" and other in nouns("columns", "period") for one, other in pairs
+    )
+    if aggregate.function == "mean" and facet.is_a("flow") and is_per_period:
+        raise UnclearError(
+            'An average of totals takes two steps. Ask for the totals, or say "by" for the '
+            "average row of each period."
+        )
     pieces = [other.name for other in parse.schema.facets if other.counts_pieces]
     if aggregate.function == "sum" and pieces and facet.is_per_piece:
         raise UnclearError(

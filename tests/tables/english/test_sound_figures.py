@@ -126,6 +126,7 @@ def test_the_figure_is_the_one_meant(name, question, value):
         ("nations", "gdp of Peru", '"gdpPercap", which is not the same'),
         ("nations", "which country has the largest population", "not the same"),
         ("orders", "how many orders with tenure of more than 5 years", '"5 years" is 60'),
+        ("orders", "average quantity per month", "two steps"),
         ("orders", "total weight", "mixes units"),
         ("orders", "total paid in dollars", "not in dollars"),
         ("orders", "total cost", '"quantity"'),
