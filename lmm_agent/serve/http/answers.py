@@ -66,7 +66,7 @@ def answer_from_data(data: Any) -> Answer:
         raise WireError(f"The reply is not an answer ({type(error).__name__}: {error}).") from None
 
 
-def _check(data: Mapping[str, Any], **types: Any) -> None:
+def _check(data: Mapping[str, Any], /, **types: Any) -> None:
     for name, kind in types.items():
         if not isinstance(data[name], kind):
             raise TypeError(f"{name} has the wrong type")
