@@ -399,4 +399,5 @@ def test_rpc_answers(rng):
             assert all(isinstance(evidence.location, str) for evidence in answer.evidence)
 
     sound = answer_to_data(ANSWER)
+    assert answer_from_data(sound).to_dict() == ANSWER.to_dict()  # or any change would be refused
     each(300, lambda: altered(sound), check)
