@@ -80,6 +80,18 @@ class Knowledge:
         """
         return (self._index or self._open_index()).snapshot()
 
+    async def snapshot_async(self) -> Snapshot:
+        """``snapshot`` for an event loop, which runs on while an index is opened or rebuilt."""
+        if self._index and (at_hand := self._index.snapshot_at_hand()) is not None:
+            return at_hand
+        from anyio.to_thread import run_sync
+
+        return await run_sync(self.snapshot, abandon_on_cancel=True)
+
+    def has_documents(self) -> bool:
+        """Whether any document has been ingested. The index is not opened for this."""
+        return self._store.has_documents()
+
     def document(self, source: str) -> Document | None:
         """The document with this id, if there is one."""
         return next(self._store.documents([source]), None)

@@ -53,11 +53,15 @@ class DerivedIndex:
         self._shelf: Shelf = MemoryShelf() if home is None else FolderShelf(home)
         self._view: _View | None = None
 
+    def snapshot_at_hand(self) -> Snapshot | None:
+        """What ``snapshot`` would return, unless that takes opening, rebuilding or waiting."""
+        view = self._view
+        return view.snapshot if view is not None and view.raw == self._shelf.read() else None
+
     def snapshot(self) -> Snapshot:
         """The last finished ingest. Waits for a writer only if there is no sound index."""
-        view = self._view
-        if view is not None and view.raw == self._shelf.read():
-            return view.snapshot
+        if (at_hand := self.snapshot_at_hand()) is not None:
+            return at_hand
         view = self._load()
         if view is not None and view.manifest.revision != self._store.revision():
             # The store is ahead. Either a writer is at work, or one died and left the lock free.

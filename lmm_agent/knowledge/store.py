@@ -80,6 +80,10 @@ class DocumentStore:
         rows = self._database.query("SELECT token FROM revisions WHERE topic = 'documents'")
         return str(rows[0][0]) if rows else ""
 
+    def has_documents(self) -> bool:
+        """Whether there is at least one."""
+        return bool(self._database.query("SELECT 1 FROM documents LIMIT 1"))
+
     def ids(self) -> list[str]:
         """The id of every document, sorted."""
         return [id_ for (id_,) in self._database.query("SELECT id FROM documents ORDER BY id")]

@@ -33,7 +33,7 @@ def document_tool(
 
     # Async, because a search is quicker than the hand-over to a thread would make it.
     async def search_documents(question: str) -> Answer | NotMine:
-        snapshot = knowledge.snapshot()
+        snapshot = await knowledge.snapshot_async()
         if not len(snapshot):
             return NotMine("There are no documents to answer from, and no tool fits the request.")
         from lmm_agent.thinking.inquiry import answer_from_documents
