@@ -9,6 +9,7 @@ from itertools import islice
 
 from lmm_agent.knowledge.snapshot import Snapshot
 from lmm_agent.language import lexicon
+from lmm_agent.language.measures import Measure, measure_asked
 from lmm_agent.language.questions import (
     Expected,
     Question,
@@ -18,10 +19,13 @@ from lmm_agent.language.questions import (
 )
 from lmm_agent.language.spelling import correction, is_ordinary
 from lmm_agent.language.terms import Token, parts, term_of, tokenize, uncached_terms
-from lmm_agent.language.thesaurus import antonyms, phrase_of, synonyms
+from lmm_agent.language.thesaurus import antonyms, phrase_of, related, synonyms
 
 SYNONYM_STRENGTH = 0.6
 """How far a synonym stands in for the word itself."""
+
+RELATED_STRENGTH = 0.5
+"""How far "cafe" stands in for "eat"."""
 
 OTHER_SEARCH_WEIGHT = 0.25
 """Another wording's weight in a search, where the index has the word itself too."""
@@ -29,8 +33,9 @@ OTHER_SEARCH_WEIGHT = 0.25
 LIGHT_WEIGHT = 0.3
 """The share of its weight kept by a word that frames the question: "during", "kind", "called"."""
 
-UNKNOWN_ACTION_WEIGHT = 0.5
-"""The share kept by "bring" in "can I bring a dog?" if no document has it. Verbs vary most."""
+OFTEN_UNSAID_WEIGHT = 0.5
+"""The share kept by "cost", which "£5" says too, and by "bring" in "can I bring a dog?" if no
+document has it."""
 
 # Weights are reckoned as if this many unrelated passages were there too. In a handful of passages
 # every word is common, and one that is missing would outweigh all that are found.
@@ -52,6 +57,7 @@ class Concept:
 
     ``weight`` is the term's IDF, lowered for a light word. ``corrected`` is the spelling that was
     searched for in place of a typo, or "". ``search_weights`` are for ``Snapshot.search``.
+    ``is_action`` marks the verb of "can I ...?".
     """
 
     written: str
@@ -61,8 +67,14 @@ class Concept:
     search_weights: Mapping[str, float]
     is_light: bool
     is_name: bool
+    is_action: bool
     is_known: bool
     corrected: str
+
+    @property
+    def is_absent(self) -> bool:
+        """Whether no document has it, in any wording."""
+        return not self.is_known and len(self.wordings) == 1
 
     def strength_in(self, terms: Set[str]) -> float:
         """From 0 to 1: how surely a text with these terms mentions the concept."""
@@ -76,13 +88,16 @@ class Concept:
 class Query:
     """The concepts of a question in its order, no two with one term, and their total weight.
 
-    ``heaviest`` is the weight that a word found in one passage alone would have.
+    ``heaviest`` is the weight that a word found in one passage alone would have. ``measure`` is the
+    kind of amount that is asked for, if the question shows it. ``terms`` are those of every wording.
     """
 
     question: Question
     concepts: tuple[Concept, ...]
     weight: float
     heaviest: float
+    measure: Measure | None
+    terms: frozenset[str]
 
     def share(self, strengths: Iterable[float]) -> float:
         """The share of the weight that is covered, given how surely each concept is mentioned."""
@@ -106,12 +121,15 @@ def interpret(text: str, snapshot: Snapshot) -> Query:
             for t in tokens
         ],
     )
+    measure = measure_asked(question)
     concepts: dict[str, Concept] = {}
     for at, token in enumerate(question.tokens):
         if token.term and at not in question.asking and token.term not in concepts:
-            concepts[token.term] = _concept(question, at, snapshot, corrections.get(token.text, ""))
+            corrected = corrections.get(token.text, "")
+            concepts[token.term] = _concept(question, at, snapshot, corrected, measure)
     weight = sum(concept.weight for concept in concepts.values())
-    return Query(question, tuple(concepts.values()), weight, _rarity(1, snapshot))
+    terms = frozenset(t for c in concepts.values() for wording in c.wordings for t in wording.terms)
+    return Query(question, tuple(concepts.values()), weight, _rarity(1, snapshot), measure, terms)
 
 
 def _corrections(tokens: Sequence[Token], snapshot: Snapshot) -> dict[str, str]:
@@ -120,7 +138,9 @@ def _corrections(tokens: Sequence[Token], snapshot: Snapshot) -> dict[str, str]:
     return {token.text: correction(token, snapshot.frequency) for token in suspects}
 
 
-def _concept(question: Question, at: int, snapshot: Snapshot, corrected: str) -> Concept:
+def _concept(
+    question: Question, at: int, snapshot: Snapshot, corrected: str, measure: Measure | None
+) -> Concept:
     token = question.tokens[at]
     frequency = snapshot.frequency(token.term)
     others = [w for w in _other_wordings(question, at) if _frequency(w, snapshot)]
@@ -133,8 +153,10 @@ def _concept(question: Question, at: int, snapshot: Snapshot, corrected: str) ->
     main = max(spellings, key=lambda wording: _frequency(wording, snapshot))
     is_light = _is_light(question, at)
     share = LIGHT_WEIGHT if is_light else 1.0
-    if not frequency and question.is_the_askers_action(at):
-        share = min(share, UNKNOWN_ACTION_WEIGHT)
+    is_action = question.is_the_askers_action(at)
+    is_measure = measure is not None and measure.term == token.term
+    if is_measure or (is_action and not frequency):
+        share = min(share, OFTEN_UNSAID_WEIGHT)
     return Concept(
         written=token.text,
         term=token.term,
@@ -143,6 +165,7 @@ def _concept(question: Question, at: int, snapshot: Snapshot, corrected: str) ->
         search_weights={t: share * w for t, w in _search_weights(wordings, main, snapshot)},
         is_light=is_light,
         is_name=not is_light and _is_name(question, at, frequency),
+        is_action=is_action,
         is_known=frequency > 0,
         corrected=corrected,
     )
@@ -190,6 +213,7 @@ def _is_light(question: Question, at: int) -> bool:
         token.word in lexicon.function_words()
         or token.term in question_terms("classifiers")
         or token.term in question_terms("empty_verbs")
+        or question.is_redundant(token.term)
         or (is_asked_for and kind_of_noun(token.term) is question.expected)
     )
 
@@ -204,10 +228,11 @@ def _other_wordings(question: Question, at: int) -> Iterator[Wording]:
         words = tokens[start:end]
         if len(words) == 2 and all(word.term for word in words):
             yield Wording(frozenset([term_of(words[0].word + words[1].word)]), 1.0)  # "data set"
-        for synonym in synonyms(phrase_of(words)):
-            # "log in" is left out, for "log" alone would find it.
-            if lexicon.function_words(group="unindexed").isdisjoint(synonym):
-                yield Wording(frozenset(synonym), SYNONYM_STRENGTH)
+        for look_up, strength in ((synonyms, SYNONYM_STRENGTH), (related, RELATED_STRENGTH)):
+            for other in look_up(phrase_of(words)):
+                # "log in" is left out, for "log" alone would find it.
+                if lexicon.function_words(group="unindexed").isdisjoint(other):
+                    yield Wording(frozenset(other), strength)
     if question.expected is Expected.YES_OR_NO:
         # "Tuples are immutable" answers "are tuples mutable?".
         for opposite in sorted(antonyms(tokens[at].term)):

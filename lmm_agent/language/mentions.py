@@ -29,7 +29,7 @@ def date_spans(text: str, tokens: Sequence[Token]) -> list[range]:
         counts_units = is_time_unit(token) and at + 1 < len(tokens) and tokens[at + 1].word == "ago"
         return is_numeral(token) or token.word in _date_words() or counts_units
 
-    runs = _runs(text, tokens, belongs, _WITHIN_DATE, ("of", "to", "and"))
+    runs = _runs(text, tokens, belongs, _WITHIN_DATE, ("of", "to", "and", "at"))
     return [run for run in runs if any(_anchors_date(text, tokens, at, run) for at in run)]
 
 

@@ -61,10 +61,28 @@ class Question:
         follows_subject = at > 0 and self.tokens[at - 1].word in ("i", "we", "you", "to")
         return follows_subject and self.tokens[at].word in lexicon.word_set("verbs")
 
+    def is_qualifier(self, at: int) -> bool:
+        """Whether token ``at`` narrows the noun after it, as "lost" does in "a lost book"."""
+        if not 0 < at < len(self.tokens) - 1:
+            return False
+        before, token, noun = self.tokens[at - 1 : at + 2]
+        if self.expected is Expected.YES_OR_NO and at == 1 and token.text.islower():
+            return False  # "is parking free?"
+        if not (token.term and noun.term) or is_verb_form(noun.word, past=True):
+            return False
+        determiners = lexicon.function_words(word_class="determiners")
+        opens_phrase = before.word in determiners or at == self.asking.stop == self.focus.start
+        is_whole_subject = before.word in ("is", "are") and noun is self.tokens[-1]
+        return opens_phrase or is_whole_subject or not token.text.islower()
+
+    def is_redundant(self, term: str) -> bool:
+        """Whether the interrogative already says it, as "how long" says "last"."""
+        return term in _by_phrase("redundant").get(self.asking_phrase, ())
+
     @property
     def implied(self) -> frozenset[str]:
         """Terms that an answer is likely to hold: "length" or "days" for "how long"."""
-        return _implied().get(self.asking_phrase, frozenset())
+        return _by_phrase("implied").get(self.asking_phrase, frozenset())
 
     @property
     def head(self) -> Token | None:
@@ -132,9 +150,9 @@ def _kind_of_noun() -> dict[str, Expected]:
 
 
 @cache
-def _implied() -> dict[str, frozenset[str]]:
-    implied = lexicon.grammar("questions")["implied"]
-    return {phrase: frozenset(map(term_of, words.split())) for phrase, words in implied.items()}
+def _by_phrase(section: str) -> dict[str, frozenset[str]]:
+    listed = lexicon.grammar("questions")[section]
+    return {phrase: frozenset(map(term_of, words.split())) for phrase, words in listed.items()}
 
 
 @cache

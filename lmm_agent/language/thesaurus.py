@@ -23,6 +23,11 @@ def synonyms(phrase: Phrase) -> tuple[Phrase, ...]:
     return tuple(_synonyms().get(phrase, ()))
 
 
+def related(phrase: Phrase) -> tuple[Phrase, ...]:
+    """What a document may say where a question has this: "cafe" for "eat"."""
+    return tuple(_related().get(phrase, ()))
+
+
 def antonyms(term: str) -> frozenset[str]:
     """The terms that say the opposite: those listed, and the term with or without "un-"."""
     prefixes = lexicon.word_set("negative_prefixes")
@@ -32,15 +37,43 @@ def antonyms(term: str) -> frozenset[str]:
     return frozenset((*_antonyms().get(term, ()), *long_enough))
 
 
+def alternatives(term: str) -> frozenset[str]:
+    """The terms for other things of its kind that exclude it: "lunch" for "breakfast"."""
+    return _alternatives().get(term, frozenset())
+
+
+@cache
+def _alternatives() -> dict[str, frozenset[str]]:
+    others: dict[str, frozenset[str]] = {}
+    for line in lexicon.lines("alternatives"):
+        group = frozenset(map(term_of, line.split()))
+        others.update({term: others.get(term, frozenset()) | (group - {term}) for term in group})
+    return others
+
+
 @cache
 def _synonyms() -> dict[Phrase, dict[Phrase, None]]:
     others: dict[Phrase, dict[Phrase, None]] = defaultdict(dict)
     for line in lexicon.lines("synonyms"):
-        entries = (entry.replace("-", " ").split() for entry in line.split(","))
-        group = [tuple(term_of(word) or fold(word) for word in words) for words in entries]
+        group = _phrases(line)
         for phrase in group:
             others[phrase].update(dict.fromkeys(other for other in group if other != phrase))
     return others
+
+
+@cache
+def _related() -> dict[Phrase, dict[Phrase, None]]:
+    others: dict[Phrase, dict[Phrase, None]] = defaultdict(dict)
+    for line in lexicon.lines("related"):
+        asked, said = map(_phrases, line.split(":"))
+        for phrase in asked:
+            others[phrase].update(dict.fromkeys(other for other in said if other != phrase))
+    return others
+
+
+def _phrases(listed: str) -> list[Phrase]:
+    entries = (entry.replace("-", " ").split() for entry in listed.split(","))
+    return [tuple(term_of(word) or fold(word) for word in words) for words in entries]
 
 
 @cache

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from lmm_agent.core.answer import Answer, Evidence, Step, plain_data
-from lmm_agent.knowledge.answers import doubts
 from lmm_agent.knowledge.answers.candidates import Candidate, candidates_in
+from lmm_agent.knowledge.answers.case import Case, listing
+from lmm_agent.knowledge.answers.doubts import reason_to_refuse
 from lmm_agent.knowledge.answers.presenting import present
 from lmm_agent.knowledge.answers.quoting import CLOSE_SECOND, Quote, quote_around
 from lmm_agent.knowledge.answers.ranking import Ranked, rank
+from lmm_agent.knowledge.answers.support import ENOUGH_SUPPORT, support
 from lmm_agent.knowledge.query import Query, interpret
 from lmm_agent.knowledge.snapshot import Hit, Snapshot
 from lmm_agent.thinking.loop import Exploration, Signal, ThinkLoop
@@ -39,19 +41,17 @@ def answer_from_documents(
         rivals = (entry for entry in ranked if entry.score >= ranked[0].score - CLOSE_SECOND)
         ranked = [entry for entry in rivals if not _is_among(entry.candidate, without)]
     if not ranked:
-        reason = f"The documents do not mention {doubts.listing(topic or query.concepts)}."
+        reason = f"The documents do not mention {listing(topic or query.concepts)}."
         return Answer.refusal(reason, trace=tuple(trace))
 
     best = ranked[0]
     quote = quote_around(best, ranked[1:])
-    case = doubts.Case(best.candidate, quote, _lead(ranked))
-    support = doubts.support(case)
-    confidence = round(sum(support.values()), 3)
+    case = Case(best.candidate, quote, _lead(ranked))
+    points = support(case)
+    confidence = round(min(sum(points.values()), 1.0), 3)
     trace.append(Step("rank", f"best sentence: {quote.evidence().location}", _fired(best.points)))
-    trace.append(
-        Step("support", f"{confidence} of {doubts.ENOUGH_SUPPORT} needed", _fired(support))
-    )
-    if reason := doubts.reason_to_refuse(case, confidence):
+    trace.append(Step("support", f"{confidence} of {ENOUGH_SUPPORT} needed", _fired(points)))
+    if reason := reason_to_refuse(case, confidence):
         return Answer.refusal(reason, trace=tuple(trace))
     text, value, evidence = present(case, snapshot)
     return Answer(

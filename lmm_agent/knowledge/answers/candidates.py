@@ -42,7 +42,7 @@ class Setting:
     candidates: list[Candidate] = field(default_factory=list, repr=False)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Candidate:
     """``block.text[start:end]``, which is candidate ``number`` of its passage.
 
@@ -127,12 +127,16 @@ def _setting(query: Query, passage: Passage, rank: float) -> Setting:
     context, header = _terms(f"{passage.place} {passage.context}"), _terms(passage.header)
     everything = context.union(header, *(unit[3] for unit in units))
     relatives = [frozenset(_relatives(concept.term, everything)) for concept in query.concepts]
+    telling = query.terms.union(*relatives)
+    known: dict[frozenset[str], Strengths] = {}  # most sentences share the same few of these terms
 
-    def strengths(found: Set[str]) -> Strengths:
-        return tuple(
-            max(concept.strength_in(found), 0.0 if related.isdisjoint(found) else RELATIVE_STRENGTH)
-            for concept, related in zip(query.concepts, relatives, strict=True)
-        )
+    def strengths(among: Set[str]) -> Strengths:
+        if (found := telling.intersection(among)) not in known:
+            known[found] = tuple(
+                max(concept.strength_in(found), RELATIVE_STRENGTH if related & found else 0.0)
+                for concept, related in zip(query.concepts, relatives, strict=True)
+            )
+        return known[found]
 
     def fit(label: str) -> float:
         own = set(terms(label))

@@ -4,21 +4,34 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from lmm_agent.knowledge.answers.candidates import Candidate
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.language import lexicon, mentions
+from lmm_agent.language.measures import MONEY, dimension_in
 from lmm_agent.language.names import name_spans
 from lmm_agent.language.questions import Expected
+from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import Token, term_of
+from lmm_agent.language.thesaurus import synonyms
+from lmm_agent.language.word_classes import is_verb_form
 
 
-def expected_spans(candidate: Candidate) -> list[range]:
+@lru_cache(maxsize=32)  # several rules ask this of each candidate on the shortlist
+def expected_spans(candidate: Candidate) -> Sequence[range]:
     """Ranges of tokens of the expected kind that the question does not itself hold."""
     finder = _FINDERS.get(candidate.query.question.expected)
     spans = finder(candidate) if finder else []
     return [s for s in spans if any(_is_news(candidate, at) for at in s)]
+
+
+def gives_measure(candidate: Candidate) -> bool:
+    """Whether it has an amount in a unit that suits the question: "900 g" for "how heavy"."""
+    measure = candidate.query.measure
+    return measure is not None and any(
+        _dimension(candidate, span) in measure.dimensions for span in expected_spans(candidate)
+    )
 
 
 def after_cue(tokens: Sequence[Token], role: str) -> list[int]:
@@ -38,6 +51,23 @@ def points_back(candidate: Candidate) -> bool:
     previous, opening = candidate.previous, candidate.text.split(None, 1)[0]
     is_prose = previous is not None and previous.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM)
     return is_prose and opening.lower().partition("'")[0] in listed_words("pointers")
+
+
+def has_own_subject(candidate: Candidate) -> bool:
+    """Whether it is a sentence that opens with a bare noun, and has no word that refers back."""
+    if candidate.kind is not BlockKind.PARAGRAPH or len(candidate.tokens) < 2:
+        return False
+    first, second = candidate.tokens[:2]
+    has_verb = is_verb_form(second.word) or second.word in lexicon.function_words(
+        word_class="auxiliaries"
+    )
+    is_noun = (
+        first.word.isalpha()
+        and first.word not in lexicon.function_words()
+        and is_ordinary(first.term)
+    )
+    refers = not listed_words("pointers").isdisjoint(token.word for token in candidate.tokens)
+    return is_noun and has_verb and not refers
 
 
 def is_aside(candidate: Candidate) -> bool:
@@ -121,8 +151,31 @@ def _amounts(candidate: Candidate) -> list[range]:
     amounts = mentions.amount_spans(candidate.text, candidate.tokens, _dates(candidate))
     is_list_number = candidate.kind is BlockKind.ITEM and candidate.start == 0
     amounts = [a for a in amounts if not (is_list_number and a.start == 0 and len(a) == 1)]
+    if measure := candidate.query.measure:
+        amounts = [amount for amount in amounts if not _is_other_extent(candidate, amount)]
+        measured = [(_dimension(candidate, amount), amount) for amount in amounts]
+        suitable = [amount for dimension, amount in measured if dimension in measure.dimensions]
+        if not suitable and MONEY in measure.dimensions:
+            words = enumerate(token.word for token in candidate.tokens)
+            suitable = [range(at, at + 1) for at, word in words if word in listed_words("gratis")]
+        if suitable or measure.is_sure:
+            return suitable or [amount for dimension, amount in measured if not dimension]
     # Four digits alone may be a year or a count.
     return amounts or [d for d in _dates(candidate) if candidate.tokens[d[0]].word.isdigit()]
+
+
+def _dimension(candidate: Candidate, amount: range) -> str:
+    if candidate.tokens[amount.start].word in listed_words("gratis"):
+        return MONEY
+    return dimension_in(candidate.text, candidate.tokens, amount)
+
+
+def _is_other_extent(candidate: Candidate, amount: range) -> bool:
+    """True of "25 metres long" if the question is "how deep"."""
+    asked = candidate.query.question.asking_phrase.removeprefix("how ")
+    said = listed_words("extents").intersection(t.word for t in candidate.tokens[amount.stop :][:2])
+    is_same = asked in said or any((word,) in synonyms((asked,)) for word in said)
+    return asked in listed_words("extents") and bool(said) and not is_same
 
 
 def _frequencies(candidate: Candidate) -> list[range]:
@@ -132,7 +185,9 @@ def _frequencies(candidate: Candidate) -> list[range]:
 
 def _names(candidate: Candidate) -> list[range]:
     dated = {at for date in _dates(candidate) for at in date}
-    return [n for n in name_spans(candidate.text, candidate.tokens) if not dated.issuperset(n)]
+    names = [n for n in name_spans(candidate.text, candidate.tokens) if not dated.issuperset(n)]
+    # "Pencils only" has its capital from opening the sentence.
+    return [n for n in names if n != range(1) or not is_ordinary(candidate.tokens[0].term)]
 
 
 def _places(candidate: Candidate) -> list[range]:

@@ -7,51 +7,26 @@ An objection is a plain fault, and one is enough. Without any, the rules of supp
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
-from lmm_agent.knowledge.answers import ranking
-from lmm_agent.knowledge.answers.candidates import Candidate, Strengths
-from lmm_agent.knowledge.answers.cues import expected_spans, is_denial
-from lmm_agent.knowledge.answers.quoting import Quote
+from lmm_agent.knowledge.answers.case import Case, listing
+from lmm_agent.knowledge.answers.conflicts import gives_the_other_side, other_side_in, sibling_in
+from lmm_agent.knowledge.answers.cues import expected_spans, has_own_subject, is_denial
+from lmm_agent.knowledge.answers.support import ENOUGH_SUPPORT
 from lmm_agent.knowledge.query import Concept
 from lmm_agent.language import lexicon
-from lmm_agent.language.mentions import is_time_unit
-from lmm_agent.language.questions import Expected
+from lmm_agent.language.mentions import is_numeral, is_time_unit
+from lmm_agent.language.questions import Expected, question_terms
 from lmm_agent.language.terms import tokenize
 from lmm_agent.language.thesaurus import antonyms
 from lmm_agent.language.word_classes import may_be_verb
 
-ENOUGH_SUPPORT = 0.35
-
 _WEIGHTY_SHARE = 0.25
-_TELLING_WORDS = 2.5  # this many of the rarest words do not meet by chance
+_FACTS = (Expected.DATE, Expected.NUMBER, Expected.PERSON)
+_FEW_WORDS = 3
 
 
-@dataclass(frozen=True)
-class Case:
-    """The best candidate and its quote. ``lead`` is how far ahead, from 0 to 1, its passage is."""
-
-    best: Candidate
-    quote: Quote
-    lead: float
-
-    @cached_property
-    def found(self) -> Strengths:
-        """What the quote mentions, with its headings and the sentence before it."""
-        before = [self.best.previous] if self.best.previous else []
-        read = (part.mentions for part in (*before, *self.quote.parts))
-        return tuple(map(max, self.best.in_context, *read))
-
-    def lacking(self, strengths: Strengths) -> list[Concept]:
-        """The topic words that a text with these strengths does not mention."""
-        pairs = zip(self.best.query.concepts, strengths, strict=True)
-        return [concept for concept, strength in pairs if not strength and not concept.is_light]
-
-
-def listing(concepts: Sequence[Concept]) -> str:
-    """The words as they were typed, in quotation marks."""
-    return ", ".join(f'"{concept.written}"' for concept in concepts)
+def _not_mentioned(concepts: Sequence[Concept]) -> str:
+    return f"The closest passage does not mention {listing(concepts)}." if concepts else ""
 
 
 def name_is_absent(case: Case) -> str:
@@ -67,7 +42,7 @@ def name_is_absent(case: Case) -> str:
 def number_is_missing(case: Case) -> str:
     """The question gives a year or a figure that the passage does not."""
     missing = [c for c in case.lacking(case.best.setting.mentions) if c.written[0].isdigit()]
-    return f"The closest passage does not mention {listing(missing)}." if missing else ""
+    return _not_mentioned(missing)
 
 
 def negation_is_missing(case: Case) -> str:
@@ -94,6 +69,8 @@ def says_the_opposite(case: Case) -> str:
     best = case.best
     if best.query.question.expected is Expected.YES_OR_NO:
         return ""  # then the opposite is the answer
+    if any(best.tokens[at].word == "to" for span in expected_spans(best) for at in span):
+        return ""  # "open from 9 to 5" also says when it closes
     asked = {concept.term for concept in best.query.concepts}
     for concept in case.lacking(case.found):
         opposites = antonyms(concept.term) - asked
@@ -102,82 +79,105 @@ def says_the_opposite(case: Case) -> str:
     return ""
 
 
+def is_about_a_sibling(case: Case) -> str:
+    """The sentence has "the Basic plan" where the question has "the Pro plan"."""
+    if conflict := sibling_in(case.best) or other_side_in(case.best):
+        return f'The closest passage is about "{conflict.said}", not "{conflict.asked}".'
+    return ""
+
+
+def measures_something_else(case: Case) -> str:
+    """The question asks for a weight, and the quote gives litres."""
+    query = case.best.query
+    if query.measure is None or not query.measure.is_sure or case.is_measured:
+        return ""
+    if unsaid := [c for c in case.lacking(case.found) if c.term == query.measure.term]:
+        return _not_mentioned(unsaid)
+    tokens = [token for part in case.quote.parts for token in part.tokens]
+    is_hinted = any(t.term in query.question.implied and not is_time_unit(t) for t in tokens)
+    if query.measure.term or is_hinted or case.holder:
+        return ""
+    phrase = query.question.asking_phrase
+    # Without any figure, the answer may be in words: "for life", "until the war".
+    has_figures = any(map(is_numeral, tokens))
+    return f"The closest passage does not say {phrase}." if has_figures else ""
+
+
+def only_names_match(case: Case) -> str:
+    """The passage speaks of the person or product, and of nothing that is asked about it."""
+    lacking = case.lacking(case.in_passage)
+    shared = [c for c in case.best.query.concepts if not c.is_light and c not in lacking]
+    is_named = all(c.is_name or c.written[0].isdigit() for c in shared)
+    return (
+        _not_mentioned(lacking) if is_named and len(lacking) == 1 and lacking[0].is_absent else ""
+    )
+
+
+def fact_is_missing(case: Case) -> str:
+    """The question asks about a birth or a colour, which cannot be told in other words."""
+    unmistakable = question_terms("unmistakable")
+    return _not_mentioned([c for c in case.lacking(case.in_passage) if c.term in unmistakable])
+
+
+def attribute_is_missing(case: Case) -> str:
+    """The question is "what is the default password?", and the quote gives the default port."""
+    question = case.best.query.question
+    is_whole_question = question.asking == range(1) and question.focus.stop == len(question.tokens)
+    if not is_whole_question or question.expected is Expected.DEFINITION:
+        return ""
+    kept = question.focus[-2:-1] if case.holder else question.focus[-2:]
+    asked = {question.tokens[at].term for at in kept}
+    return _not_mentioned([c for c in case.lacking(case.found) if c.term in asked])
+
+
+def figure_is_anothers(case: Case) -> str:
+    """One sentence names the yoga class, and the next gives the length of the spinning class."""
+    query, holder = case.best.query, case.holder
+    is_short = sum(not concept.is_light for concept in query.concepts) <= _FEW_WORDS
+    if not (is_short and query.question.expected in _FACTS and holder and has_own_subject(holder)):
+        return ""
+    if gives_the_other_side(holder):
+        return ""
+    borrowed = (c for c in case.lacking(holder.in_context) if c not in case.lacking(case.found))
+    measure = query.measure.term if query.measure else ""
+    if subjects := [
+        c for c in borrowed if c.term != measure and not may_be_verb(c.written.lower())
+    ]:
+        return f"No sentence gives the {query.question.expected} for {listing(subjects)}."
+    return ""
+
+
 def figure_is_missing(case: Case) -> str:
     """The question asks "how many" or "which year", and the quote holds no such thing."""
     question = case.best.query.question
     counts = question.asking_phrase == "how many"
     dates = question.expected is Expected.DATE and question.asking_phrase != "when"
-    if (counts or dates) and not any(map(expected_spans, case.quote.parts)):
+    prices = question.asking_phrase == "how much" and not question.focus
+    if (counts or dates or prices) and case.holder is None:
         return f"The closest passage gives no {question.expected}."
     return ""
 
 
 def is_only_on_topic(case: Case) -> str:
-    """The quote has neither the question's verb nor the person or place that it asks for."""
+    """The quote has neither the question's verb nor the person, place or time that it asks for."""
     question = case.best.query.question
-    if question.asking_phrase not in ("who", "where") or any(map(expected_spans, case.quote.parts)):
+    if question.asking_phrase not in ("who", "where", "when") or case.holder:
         return ""
     verbs = [c for c in case.lacking(case.best.setting.mentions) if may_be_verb(c.written.lower())]
-    return f"The closest passage does not mention {listing(verbs)}." if verbs else ""
+    return _not_mentioned(verbs)
 
 
 def counts_something_else(case: Case) -> str:
     """The question asks "how many calories", and the passage counts slices."""
     question = case.best.query.question
     counted = {question.tokens[at].term for at in question.focus}
-    missing = [c for c in case.lacking(case.best.setting.mentions) if c.term in counted]
+    read = case.found if question.asking_phrase == "how much" else case.in_passage
+    missing = [c for c in case.lacking(read) if c.term in counted]
     is_unit = question.head is not None and is_time_unit(question.head)
-    if question.asking_phrase == "how many" and len(missing) == len(counted) > 0 and not is_unit:
+    counts = question.asking_phrase in ("how many", "how much")
+    if counts and len(missing) == len(counted) > 0 and not is_unit:
         return f"The closest passage does not count {listing(missing)}."
     return ""
-
-
-def quote_covers(case: Case) -> float:
-    """The quote holds the question's words, the rare ones counting most."""
-    return case.best.share(case.found)
-
-
-def passage_covers(case: Case) -> float:
-    return ranking.passage_covers(case.best)
-
-
-def match_is_telling(case: Case) -> float:
-    """So many rare words match that the rest may well be said in other words."""
-    query = case.best.query
-    return min(quote_covers(case) * query.weight / (_TELLING_WORDS * query.heaviest), 1.0)
-
-
-def keeps_word_order(case: Case) -> float:
-    return ranking.keeps_word_order(case.best)
-
-
-def same_wording(case: Case) -> float:
-    return ranking.same_wording(case.best)
-
-
-def is_on_topic(case: Case) -> float:
-    """The title or a heading names part of the question."""
-    return case.best.share(case.best.setting.context)
-
-
-def has_no_rival(case: Case) -> float:
-    """No other passage matches nearly as well."""
-    return case.lead
-
-
-def lacks_a_name(case: Case) -> float:
-    return float(any(concept.is_name for concept in case.lacking(case.best.setting.mentions)))
-
-
-def lacks_a_noun(case: Case) -> float:
-    """A verb is often said in other words; a missing noun means another subject."""
-    lacking = case.lacking(case.best.setting.mentions)
-    nouns = (concept for concept in lacking if not may_be_verb(concept.written.lower()))
-    return sum(concept.weight for concept in nouns) / case.best.query.weight
-
-
-def is_code(case: Case) -> float:
-    return ranking.is_code(case.best)
 
 
 OBJECTIONS: Sequence[Callable[[Case], str]] = (
@@ -185,27 +185,16 @@ OBJECTIONS: Sequence[Callable[[Case], str]] = (
     number_is_missing,
     negation_is_missing,
     says_the_opposite,
+    is_about_a_sibling,
+    measures_something_else,
     figure_is_missing,
+    figure_is_anothers,
     counts_something_else,
     is_only_on_topic,
+    only_names_match,
+    fact_is_missing,
+    attribute_is_missing,
 )
-SUPPORT: Sequence[tuple[Callable[[Case], float], float]] = (
-    (quote_covers, 0.15),
-    (passage_covers, 0.05),
-    (match_is_telling, 0.25),
-    (keeps_word_order, 0.15),
-    (same_wording, 0.15),
-    (is_on_topic, 0.15),
-    (has_no_rival, 0.1),
-    (lacks_a_name, -0.1),
-    (lacks_a_noun, -0.15),
-    (is_code, -0.1),
-)
-
-
-def support(case: Case) -> dict[str, float]:
-    """What each rule gives. The sum is at most 1."""
-    return {rule.__name__: weight * rule(case) for rule, weight in SUPPORT}
 
 
 def reason_to_refuse(case: Case, total_support: float) -> str:
@@ -215,8 +204,8 @@ def reason_to_refuse(case: Case, total_support: float) -> str:
     if total_support >= ENOUGH_SUPPORT:
         return ""
     lacking = case.lacking(case.found)
-    if absent := [c for c in lacking if not c.is_known and len(c.wordings) == 1]:
+    if absent := [c for c in lacking if c.is_absent]:
         return f"The documents do not mention {listing(absent)}."
     if lacking:
-        return f"The closest passage does not mention {listing(lacking)}."
+        return _not_mentioned(lacking)
     return "The question's words occur in the documents, but no sentence puts them together."

@@ -7,8 +7,7 @@ from itertools import islice, takewhile
 
 from lmm_agent.core.answer import Evidence
 from lmm_agent.knowledge.answers.candidates import Candidate
-from lmm_agent.knowledge.answers.cues import expected_spans
-from lmm_agent.knowledge.answers.doubts import Case, listing
+from lmm_agent.knowledge.answers.case import Case, listing
 from lmm_agent.knowledge.answers.quoting import as_read, block_as_read
 from lmm_agent.knowledge.answers.spans import short_answer
 from lmm_agent.knowledge.layout import BlockKind
@@ -38,15 +37,18 @@ def present(case: Case, snapshot: Snapshot) -> tuple[str, str, tuple[Evidence, .
 
 
 def _value(case: Case, rest_of_list: list[str]) -> str:
-    best, quote = case.best, case.quote
+    best, quote, holder = case.best, case.quote, case.holder
     expected = best.query.question.expected
-    holder = next((part for part in (best, *quote.parts) if expected_spans(part)), None)
     if quote.listed and (holder is None or expected is Expected.STEPS):
         return "\n".join([as_read(quote.listed), *rest_of_list])
     if expected in (Expected.STEPS, Expected.YES_OR_NO):
         return as_read([best])
+    if expected is Expected.REASON and holder is None:
+        return as_read(quote.parts)  # no word marks where the reason begins
     if best.kind is BlockKind.ROW and best.is_whole_block and (cell := _cell(best)):
         return cell
+    if expected is Expected.NUMBER and holder is None:
+        return as_read([best])
     return short_answer(holder or best) or as_read([best])
 
 
@@ -91,5 +93,7 @@ def _caveats(case: Case) -> Iterator[str]:
     for concept in case.best.query.concepts:
         if concept.corrected:
             yield f'(Took "{concept.written}" to mean "{concept.corrected}".)'
+    if case.best.query.question.asking_phrase == "why" and case.holder is None:
+        yield "(The passage may not give the reason.)"
     if names := [c for c in case.lacking(case.best.setting.mentions) if c.is_name]:
         yield f"(The passage does not mention {listing(names)}.)"

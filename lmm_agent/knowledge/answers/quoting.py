@@ -9,6 +9,7 @@ from itertools import groupby
 
 from lmm_agent.core.answer import Evidence
 from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.conflicts import gives_the_other_side, sibling_in
 from lmm_agent.knowledge.answers.cues import expected_spans, points_back
 from lmm_agent.knowledge.answers.ranking import Ranked
 from lmm_agent.knowledge.layout import BlockKind
@@ -51,7 +52,7 @@ def quote_around(best: Ranked, others: Sequence[Ranked]) -> Quote:
     if not listed:
         numbers += _companions(best, others)
     first, last = min(numbers), max(numbers)
-    if first == candidate.number and points_back(candidate):
+    if first == candidate.number and (points_back(candidate) or gives_the_other_side(candidate)):
         first -= 1
     return Quote(siblings[first : last + 1], listed)
 
@@ -90,7 +91,8 @@ def _companions(best: Ranked, others: Sequence[Ranked]) -> list[int]:
     for other, score, _ in others:
         is_neighbour = other is following or other is candidate.previous
         fits = len(other.text) + len(candidate.text) <= ROOMY_CHARS
-        if is_neighbour and fits and other.kind in _PROSE and best.score - score < CLOSE_SECOND:
+        is_close = fits and other.kind in _PROSE and best.score - score < CLOSE_SECOND
+        if is_neighbour and is_close and not sibling_in(other):
             return [other.number]
     if following and points_back(following) and following.kind in _PROSE:
         completes = expected_spans(following) and not expected_spans(candidate)

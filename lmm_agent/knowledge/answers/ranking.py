@@ -8,8 +8,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.conflicts import gives_the_other_side, other_side_in, sibling_in
 from lmm_agent.knowledge.answers.cues import (
     expected_spans,
+    gives_measure,
     is_aside,
     is_instruction,
     listed_words,
@@ -142,6 +144,10 @@ def has_expected_kind(c: Candidate) -> float:
     return float(bool(expected_spans(c)))
 
 
+def has_expected_unit(c: Candidate) -> float:
+    return float(gives_measure(c))
+
+
 def figure_is_near(c: Candidate) -> float:
     """The date or number that is expected stands close to the question's words."""
     if c.query.question.expected not in (Expected.DATE, Expected.NUMBER, Expected.FREQUENCY):
@@ -161,6 +167,11 @@ def suits_the_mood(c: Candidate) -> float:
     if not is_instruction(c):
         return 0.0
     return 1.0 if c.query.question.expected is Expected.STEPS else -1.0
+
+
+def is_about_a_sibling(c: Candidate) -> float:
+    """It has "the Basic plan" for "the Pro plan", or "up to 5" for "over 5"."""
+    return float(bool(sibling_in(c) or other_side_in(c)))
 
 
 def _weight_within(c: Candidate, window: range) -> float:
@@ -197,15 +208,26 @@ TOKEN_RULES: Sequence[tuple[Rule, float]] = (
     (words_are_near, 0.5),
     (opens_with_topic, 1.0),
     (has_expected_kind, 1.5),
+    (has_expected_unit, 1.5),
     (figure_is_near, 1.5),
     (suits_the_mood, 0.5),
+    (is_about_a_sibling, -2.0),
 )
 
 
 def rank(candidates: Sequence[Candidate]) -> list[Ranked]:
     """The best candidates, best first. Equal scores keep the order given."""
     unscored = [Ranked(c, 0.0, {}) for c in candidates if any(c.in_context)]
-    return _apply(TOKEN_RULES, _apply(WORD_RULES, unscored)[:SHORTLIST])
+    shortlist = _apply(WORD_RULES, unscored)[:SHORTLIST]
+    return _apply(TOKEN_RULES, [_handed_on(entry) for entry in shortlist])
+
+
+def _handed_on(entry: Ranked) -> Ranked:
+    """Asked about claims over £500, "Anything larger ..." takes the place of "up to £500"."""
+    following = entry.candidate.following
+    if following and gives_the_other_side(following):
+        return entry._replace(candidate=following)
+    return entry
 
 
 def _apply(rules: Sequence[tuple[Rule, float]], entries: Sequence[Ranked]) -> list[Ranked]:

@@ -13,6 +13,8 @@ from lmm_agent.language.questions import Expected
 from lmm_agent.language.spelling import is_ordinary
 
 _ARTICLES = ("a", "an", "the")
+_BEFORE_UNIT = (" ", "\u00a0", " °", "°", "-")
+_CURRENCY_SIGNS = ("$", "£", "€", "¥")
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,16 +191,17 @@ def _with_unit(c: Candidate, span: range) -> range:
     start, stop = span.start, span.stop
     if start and mentions.is_hedge(c.tokens[start - 1]):
         start -= 1
-    if stop < len(c.tokens) and mentions.gap(c.text, c.tokens, stop) in (" ", "\u00a0", " °", "-"):
+    if stop < len(c.tokens) and mentions.gap(c.text, c.tokens, stop) in _BEFORE_UNIT:
         unit = c.tokens[stop]
         counted = c.query.question.asking_phrase == "how many" and not mentions.is_time_unit(unit)
         is_noun = unit.word not in lexicon.function_words() and not phrases.is_verb(c, stop)
-        stop += is_noun and not counted
+        is_price = mentions.gap(c.text, c.tokens, span.start).endswith(_CURRENCY_SIGNS)
+        stop += is_noun and not counted and not is_price
     return range(start, stop)
 
 
 def _written(c: Candidate, span: range) -> str:
     start, end = c.tokens[span.start].start, c.tokens[span[-1]].end
-    start -= c.text[:start].endswith(("$", "£", "€", "¥"))
+    start -= c.text[:start].endswith(_CURRENCY_SIGNS)
     end += c.text[end : end + 1] == "%"
     return " ".join(c.text[start:end].split())

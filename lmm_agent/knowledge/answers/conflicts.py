@@ -1,0 +1,135 @@
+"""Signs that a sentence is about a sibling of the thing asked, though most of its words match."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from lmm_agent.knowledge.answers import phrases
+from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.cues import after_cue, points_back
+from lmm_agent.knowledge.query import Concept
+from lmm_agent.language import lexicon
+from lmm_agent.language.mentions import gap, is_numeral
+from lmm_agent.language.names import name_words
+from lmm_agent.language.questions import Expected
+from lmm_agent.language.terms import Token
+from lmm_agent.language.thesaurus import alternatives
+from lmm_agent.language.word_classes import is_verb_form
+
+_OTHER_SIDE = {"above": "below", "below": "above"}
+_SHORT_QUESTION = 4  # topic words
+
+
+class Conflict(NamedTuple):
+    """What the sentence has in place of what the question has, each as it is written."""
+
+    said: str
+    asked: str
+
+
+def sibling_in(c: Candidate) -> Conflict | None:
+    """The first sign that the candidate speaks of another product, version or kind of person."""
+    found = zip(c.query.concepts, c.in_context, strict=True)
+    lacking = {one.term: one for one, strength in found if not (strength or one.is_light)}
+    signs = chain(_other_versions(c), _other_kinds(c, lacking), _other_qualifiers(c, lacking))
+    return next(signs, None)
+
+
+def other_side_in(c: Candidate) -> Conflict | None:
+    """It says "up to £500" where the question says "over £500"."""
+    question = c.query.question
+    if question.expected is Expected.YES_OR_NO:
+        return None  # then the limit is the answer
+    if not any(concept.term[0].isdigit() for concept in c.query.concepts):
+        return None
+    for side, at in _bounds(question.tokens):
+        figure = question.tokens[at]
+        said = {s for s, i in _bounds(c.tokens) if c.tokens[i].term == figure.term}
+        if said and side not in said and not _names_side(c, side):
+            return Conflict(f"{_OTHER_SIDE[side]} {figure.text}", f"{side} {figure.text}")
+    return None
+
+
+def gives_the_other_side(c: Candidate) -> bool:
+    """It goes on with "Larger claims ..." after a sentence on those "up to £500"."""
+    if not (c.previous and other_side_in(c.previous)):
+        return False
+    return any(_names_side(c, side) for side, _ in _bounds(c.query.question.tokens))
+
+
+def _bounds(tokens: Sequence[Token]) -> list[tuple[str, int]]:
+    """Each figure that is given as a limit, with the side of it that is meant."""
+    found = ((side, at) for side in _OTHER_SIDE for at in after_cue(tokens, side))
+    negations = lexicon.function_words(word_class="negations")
+    return [
+        (side, at)
+        for side, at in found
+        if is_numeral(tokens[at]) and negations.isdisjoint(t.word for t in tokens[:at])
+    ]
+
+
+def _names_side(c: Candidate, side: str) -> bool:
+    return bool(after_cue(c.tokens, side) or after_cue(c.tokens, "otherwise"))
+
+
+def _other_versions(c: Candidate) -> Iterator[Conflict]:
+    """ "HTTP/2" for "HTTP/3". "Python 3.11" is a case of "Python 3"."""
+    for name, figure in pairwise(c.query.question.tokens):
+        if not (figure.text[0].isdigit() and name.term in c.terms and name.text[0].isalpha()):
+            continue
+        if name.word in name_words("calendar"):
+            continue
+        said = [
+            (before, after)
+            for before, after in pairwise(c.tokens)
+            if before.term == name.term and not before.text.islower() and after.text[0].isdigit()
+        ]
+        given = [after.term for _, after in said]
+        if said and not any(f"{one}.".startswith(f"{figure.term}.") for one in given):
+            asked = c.query.question.text[name.start : figure.end]
+            yield Conflict(c.text[said[0][0].start : said[0][1].end], asked)
+
+
+def _other_kinds(c: Candidate, lacking: dict[str, Concept]) -> Iterator[Conflict]:
+    """ "Employees" for "contractors"."""
+    for term, concept in lacking.items():
+        if others := alternatives(term) & c.terms:
+            said = (t for at, t in enumerate(c.tokens) if t.term in others and at not in c.matches)
+            yield from (Conflict(token.text, concept.written) for token in said)
+
+
+def _other_qualifiers(c: Candidate, lacking: dict[str, Concept]) -> Iterator[Conflict]:
+    """ "The Basic plan" for "the Pro plan": the noun is there, always after another word."""
+    question = c.query.question
+    for at, (qualifier, noun) in enumerate(pairwise(question.tokens)):
+        if not (qualifier.term in lacking and noun.term in c.terms and question.is_qualifier(at)):
+            continue
+        if c.previous and points_back(c) and qualifier.term in c.previous.terms:
+            continue
+        uses = [i for i, token in enumerate(c.tokens) if token.term == noun.term]
+        if uses and all(_is_qualified(c, i) for i in uses):
+            other, said = c.tokens[uses[0] - 1 : uses[0] + 1]
+            is_named = not qualifier.text.islower() and not other.text.islower()
+            may_be_slip = qualifier.word[:2] == other.word[:2]
+            if not may_be_slip and (is_named or _is_surely_meant(c, lacking[qualifier.term])):
+                asked = question.text[qualifier.start : noun.end]
+                yield Conflict(c.text[other.start : said.end], asked)
+
+
+def _is_surely_meant(c: Candidate, qualifier: Concept) -> bool:
+    """A long question may put any word otherwise. In a short one, each word is meant."""
+    concepts = c.query.concepts
+    length = sum(not concept.is_light for concept in concepts)
+    is_nearby = c.setting.mentions[concepts.index(qualifier)]
+    return length <= (_SHORT_QUESTION // 2 if is_nearby else _SHORT_QUESTION)
+
+
+def _is_qualified(c: Candidate, at: int) -> bool:
+    if not at or at - 1 in c.matches or gap(c.text, c.tokens, at) != " ":
+        return False
+    before = c.tokens[at - 1]
+    is_plain = before.word in lexicon.function_words() or is_numeral(before)
+    is_subject = is_verb_form(c.tokens[at].word) and phrases.is_verb(c, at)
+    return not (is_plain or is_subject or phrases.is_verb(c, at - 1))
