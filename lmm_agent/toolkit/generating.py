@@ -14,6 +14,7 @@ from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.generation.predictor import Prediction, TextPredictor, check_prompt
 from lmm_agent.generation.topics import topics_of
 from lmm_agent.language import lexicon
+from lmm_agent.language.questions import question_terms
 from lmm_agent.language.terms import tokenize
 from lmm_agent.toolkit.web import cited, index_of, snippets_if_reachable
 
@@ -39,7 +40,7 @@ async def generate(
     """From the documents, else from the web if allowed and reachable, else made up."""
     check_prompt(prompt)
     await checkpoint()
-    if found := _fitting(prompt, knowledge.snapshot(), think_loop):
+    if found := _fitting(prompt, await knowledge.snapshot_async(), think_loop):
         return Generated(found.text, "document", found.evidence)
     snippets = await snippets_if_reachable(prompt) if web else []
     if snippets and (found := _fitting(prompt, index_of(snippets), think_loop)):
@@ -50,7 +51,7 @@ async def generate(
 
 def _fitting(prompt: str, snapshot: Snapshot, think_loop: ThinkLoop) -> Answer | None:
     """The answer to a question. Any other prompt may settle for a sentence on its topics."""
-    if not len(snapshot):
+    if not len(snapshot) or _asks_for_invention(prompt):
         return None
     from lmm_agent.thinking.inquiry import answer_from_documents
 
@@ -58,6 +59,19 @@ def _fitting(prompt: str, snapshot: Snapshot, think_loop: ThinkLoop) -> Answer |
     if not answer.answered and not _is_question(prompt):
         answer = answer_from_documents(", ".join(topics_of(prompt)), snapshot, think_loop)
     return answer if answer.answered else None
+
+
+def _asks_for_invention(prompt: str) -> bool:
+    """True of "write a poem about the sea", and not of "who wrote the poem?" or "the poem"."""
+    asking = lexicon.function_words(word_class="interrogatives")
+    is_ordered = False
+    for token in tokenize(prompt):
+        if token.word in asking or token.word == "the":
+            break
+        if is_ordered and token.term in question_terms("inventions"):
+            return True
+        is_ordered |= token.word in lexicon.grammar("questions")["commissions"].split()
+    return False
 
 
 def _is_question(prompt: str) -> bool:

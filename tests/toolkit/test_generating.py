@@ -34,3 +34,9 @@ def test_ask_never_returns_made_up_text(agent):
 def test_a_prompt_must_be_text(agent):
     with pytest.raises(LmmError, match="must be a str"):
         agent.generate_sync(None)
+
+
+@pytest.mark.parametrize("prompt", ["Write a poem about tides", "a short story about the moon"])
+def test_no_quote_stands_in_for_a_poem_or_a_story(agent, prompt):
+    expected = TextPredictor(behavior=agent.behavior).predict(prompt).continuation
+    assert agent.generate_sync(prompt) == expected
