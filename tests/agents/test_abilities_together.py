@@ -109,3 +109,22 @@ def test_the_date_comes_from_the_clock(say):
 
 def test_a_superlative_is_no_name(say):
     assert say("who owns the heaviest pet").kind != "tool"
+
+
+@pytest.mark.parametrize(
+    "question", ["list the tents", "which tent is the cheapest", "how many tents"]
+)
+def test_a_question_over_rows_goes_to_the_table_though_a_document_has_its_noun(question):
+    agent = LmmAgent()
+    agent.ingest(
+        Table(["product", "category", "price"], [["Ridge", "tent", 189], ["Glow", "lamp", 20]]),
+        Document(id="warranty", text="The warranty on every tent lasts two years."),
+    )
+    assert agent.ask_sync(question).kind == "table"
+
+
+def test_a_name_is_not_mended_into_a_synonym_of_a_header():
+    agent = LmmAgent()
+    agent.ingest(Table(["site", "period"], [["Earth", 2.0], ["Mars", 3.2]], name="swings"))
+    answer = agent.ask_sync("average period on Venus")
+    assert (answer.answered, "Venus" in answer.text) == (False, True)

@@ -61,13 +61,18 @@ def _respelt(words: Sequence[Word], schema: Schema, in_cells: set[int]) -> list[
     def is_known(term: str) -> bool:
         return schema.knows(term) or term in vocabulary()
 
+    def is_written(term: str) -> bool:
+        """To mend "Venus" into "venues", a synonym of a header, would pile guess on guess."""
+        is_header = any(term in facet.terms for facet in schema.facets)
+        return is_header or term in schema.own or schema.cells.knows(term) or term in vocabulary()
+
     respelt, budget = list(words), _MAX_RESPELT
     for at, word in enumerate(words):
         if budget and not (at in in_cells or is_function_word(word) or is_known(word.term)):
             budget -= not is_ordinary(word.term)
             if word.word in other_names():
                 continue
-            if meant := _header_word(word, schema) or correction(Token(*word), is_known):
+            if meant := _header_word(word, schema) or correction(Token(*word), is_written):
                 respelt[at] = word.respelt(meant)
     return respelt
 
