@@ -43,7 +43,3 @@ class Abilities(NamedTuple):
             tools += [equation_tool(knowledge), table_tool(knowledge), *query_tools(knowledge)]
         tools += memory_tools(self.memory)
         return [*tools, web_tool(self.think_loop)] if self.web else tools
-
-
-def built_in_tools(agent: LmmAgent) -> list[Tool]:
-    return Abilities.of(agent)._replace(has_tables=True).tools()

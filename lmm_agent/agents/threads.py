@@ -11,6 +11,7 @@ import asyncio
 import inspect
 import os
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import copy_context
@@ -69,16 +70,19 @@ async def run_async(
         limiter.acquire_nowait()  # acquire() would cost a round of the event loop
     except anyio.WouldBlock:
         await limiter.acquire()
+    began = time.monotonic()
     try:
-        with anyio.move_on_after(timeout) as scope:
-            result = await _in_thread(function)
+        ending = await _in_thread(function, timeout)
     finally:
         limiter.release()
-    if not scope.cancelled_caught:
+    if ending is not None:
+        result, error = ending
+        if error is not None:
+            raise error
         if not inspect.isawaitable(result):
             return result
         # Outside the limiter, since what a plain wrapper hands back may need a thread of its own.
-        with anyio.CancelScope(deadline=scope.deadline):
+        with anyio.move_on_after(timeout and timeout - (time.monotonic() - began)):
             return await result
     raise TimeoutError(f"it timed out after {timeout:g} s, and may still be running")
 
@@ -93,14 +97,18 @@ def start_in_thread(function: Callable[[], Any], report: Callable[[Ending], obje
     inbox.put((function, report))
 
 
-async def _in_thread(function: Callable[[], Any]) -> Any:
+async def _in_thread(function: Callable[[], Any], timeout: float | None) -> Ending | None:
+    """``None`` if the time runs out."""
     if (loop := running_loop()) is None:  # trio, whose own threads are daemons
         unbounded = anyio.CapacityLimiter(1)  # the caller already holds a place
-        return await anyio.to_thread.run_sync(function, abandon_on_cancel=True, limiter=unbounded)
-    ended: asyncio.Future[Ending] = loop.create_future()
+        with anyio.move_on_after(timeout):
+            call = anyio.to_thread.run_sync(function, abandon_on_cancel=True, limiter=unbounded)
+            return await call, None
+        return None
+    ended: asyncio.Future[Ending | None] = loop.create_future()
 
-    def deliver(ending: Ending) -> None:
-        if not ended.cancelled():
+    def deliver(ending: Ending | None) -> None:
+        if not ended.done():
             ended.set_result(ending)
 
     def report(ending: Ending) -> None:
@@ -108,10 +116,13 @@ async def _in_thread(function: Callable[[], Any]) -> Any:
             loop.call_soon_threadsafe(deliver, ending)
 
     start_in_thread(partial(copy_context().run, function), report)
-    value, error = await ended
-    if error is not None:
-        raise error
-    return value
+    if timeout is None:
+        return await ended
+    timer = loop.call_later(timeout, deliver, None)  # a cancel scope costs several times as much
+    try:
+        return await ended
+    finally:
+        timer.cancel()
 
 
 def _serve(inbox: _Inbox) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -29,23 +29,6 @@ class Toolbox:
         if last is None or last[0] != (own, abilities):
             tools = _combine(list(map(as_tool, own)), abilities.tools())
             last = self._last = (own, abilities), tools
-        return last[1]
-
-    def gather(
-        self,
-        own: tuple[Tool | Askable | Callable[..., Any], ...],
-        built_in: Sequence[Tool],
-        parts: Iterable[object],
-    ) -> ToolSet:
-        """The user's tools, which come first and so win ties, then the built-in ones.
-
-        Built-in tools are new objects each time. They count as unchanged while they describe
-        themselves alike and the ``parts`` of the agent that they work on are the same.
-        """
-        makings = (own, [(t.name, t.description, t.parameters) for t in built_in], tuple(parts))
-        last = self._last  # read once, as other threads may replace it
-        if last is None or last[0] != makings:
-            last = self._last = makings, _combine(list(map(as_tool, own)), built_in)
         return last[1]
 
 

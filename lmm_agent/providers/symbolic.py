@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -74,15 +73,19 @@ class _Lot:
 
 
 class _Auction:
-    """The bids on one request, and how far down them the run has come."""
+    """The bids on one request, and how far down them the run has come.
+
+    A bidder that cannot beat the offer is asked only if the offer passes.
+    """
 
     def __init__(self, request: Request, market: _Market) -> None:
         offer = market.desk.offer(request) if market.desk else None
         self._notes: list[Step] = list(offer.steps) if offer else []
         self._reason = offer.reason if offer else ""
-        lots: list[_Lot | Offer] = [offer] if offer and offer.confidence else []
-        lots += (_Lot(tool, bid) for tool in market.bidders if (bid := self._bid(tool, request)))
-        self._lots = deque(sorted(lots, key=lambda lot: -lot.confidence))
+        self._request, self._bidders = request, market.bidders
+        self._lots: list[_Lot | Offer] = [offer] if offer and offer.confidence else []
+        self._standing = self._lots[0].confidence if self._lots else -1.0
+        self._invite([tool for tool in market.bidders if tool.highest_bid > self._standing])
 
     async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
         if results and isinstance(lot := self._lots[0], _Lot):
@@ -90,7 +93,7 @@ class _Auction:
             if not (isinstance(result.value, NotMine) and lot.tool.read_only):
                 return conclude(result, lot.confidence)
             self._reason = self._reason or result.value.reason
-            self._lots.popleft()
+            del self._lots[0]
             results = ()
 
         notes, self._notes = tuple(self._notes), []
@@ -101,13 +104,22 @@ class _Auction:
         if (decision := lot.decide(results, notes)) is not None:
             return decision
         self._reason = self._reason or results[0].value.reason
-        self._lots.popleft()
+        del self._lots[0]
+        self._invite([tool for tool in self._bidders if tool.highest_bid <= self._standing])
         return await self.decide(())
 
-    def _bid(self, tool: Tool, request: Request) -> Bid | None:
+    def _invite(self, bidders: Sequence[Tool]) -> None:
+        self._lots += [_Lot(tool, bid) for tool in bidders if (bid := self._bid(tool))]
+        if len(self._lots) > 1:
+            self._lots.sort(key=self._rank)
+
+    def _rank(self, lot: _Lot | Offer) -> tuple[float, int]:
+        return -lot.confidence, self._bidders.index(lot.tool) if isinstance(lot, _Lot) else -1
+
+    def _bid(self, tool: Tool) -> Bid | None:
         """The tool's bid, if it makes one that is strong enough."""
         try:
-            if tool.bidder is None or (bid := tool.bidder(request)) is None:
+            if tool.bidder is None or (bid := tool.bidder(self._request)) is None:
                 return None
             least = LEAST_TO_READ if tool.read_only else LEAST_TO_ACT
             strong = bid.confidence >= least

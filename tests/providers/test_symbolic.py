@@ -1,6 +1,6 @@
 import pytest
 
-from lmm_agent import Answer, Bid, LmmAgent, NotMine, Tool
+from lmm_agent import Answer, Bid, LmmAgent, NotMine, Tool, tool
 
 
 @pytest.fixture
@@ -87,3 +87,21 @@ def test_a_broken_bidder_is_in_the_trace_and_the_others_go_on(bidder):
     answer = ask(broken, bidder("sound", 0.9))
     assert answer.answered
     assert "broken could not bid: ZeroDivisionError" in answer.trace[0].summary
+
+
+def test_a_bidder_that_cannot_win_is_asked_only_if_the_winner_passes():
+    asked = []
+
+    def bid(request):
+        asked.append(request.text)
+        return Bid({}, 0.6)
+
+    def weather(city: str):
+        """Get the weather in a city."""
+        return "fog" if city == "Oslo" else NotMine("No station there.")
+
+    guess = Tool("guess", "Guess.", {}, lambda: "sun", read_only=True, bidder=bid, highest_bid=0.6)
+    agent = LmmAgent(tools=[tool(weather, read_only=True), guess])
+    assert agent.ask_sync("weather in Oslo").value == "fog"
+    assert agent.ask_sync("weather in Lima").value == "sun"
+    assert asked == ["weather in Lima"]
