@@ -1,4 +1,4 @@
-"""Short requests to three sets of ordinary functions. Each folder lists their outcomes."""
+"""Short requests to four sets of ordinary functions. Each folder lists their outcomes."""
 
 import ast
 import inspect
@@ -14,7 +14,7 @@ from lmm_agent import LmmAgent
 HERE = Path(__file__).parent
 CASES = [
     (folder, *line.split(" => "))
-    for folder in ("everyday", "workplace", "household")
+    for folder in ("everyday", "workplace", "household", "errands")
     for line in (HERE / folder / "requests.txt").read_text(encoding="utf-8").splitlines()
     if " => " in line
 ]
@@ -54,6 +54,8 @@ def test_a_request_has_its_outcome(folder, text, outcome):
     if outcome.startswith("?"):
         assert (calls, answer.trace[-1].data["missing"]) == ([], outcome[1:].split())
         return
+    if outcome.endswith(" or nothing"):  # a refusal will do, but no other call
+        outcome = outcome.removesuffix(" or nothing") if calls else "nothing"
     written = [] if outcome == "nothing" else [line.value for line in ast.parse(outcome).body]
     wanted = [in_full(functions[c.func.id], *map(ast.literal_eval, c.args)) for c in written]
     assert len(calls) == len(wanted)

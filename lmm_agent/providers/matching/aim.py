@@ -68,7 +68,8 @@ def find_aim(scene: Scene, chosen: Sequence[Option], texts: int) -> Aim:
     topic += (1 - topic) * min(by_name, by_subject) / 2
     things = profile.topics.keys() - set(profile.verbs)
     is_thing_named = is_spoken or not things or not things.isdisjoint(implied)
-    if scene.taught:
+    # An example lends its nouns to no other verb: "add milk to the list" does not show the list.
+    if scene.taught and (verb != "differs" or scene.taught >> wording.heads[0].at & 1):
         return Aim("agrees", 1.0, next(members(scene.taught)), is_thing_named=True)
     trigger = position if verb == "agrees" or not mentions else mentions[0]
     return Aim(verb, topic, trigger, is_thing_named, is_spoken)

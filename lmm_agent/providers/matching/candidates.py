@@ -57,11 +57,15 @@ def of_words(wording: Wording, kind: str, first: int, last: int) -> Candidate:
 def find_candidates(wording: Wording, now: datetime) -> list[Candidate]:
     """Every value in the request. Nothing is read from a part of a quotation or a literal."""
     literals = [_at(wording, *found) for found in find_literals(wording.text)]
+    amounts = _amounts(wording, now)
+    if not (literals or wording.quotes):  # most requests: there are no rival readings to settle
+        units = (_unit_of(c, wording) for c in amounts if c.unit)
+        return [c for c in (*amounts, *units, *_named(wording, _dated(amounts))) if c.mask]
     solid = union(c for c in literals if c.kind != "code" or not c.text[0].isdigit())
     structures = union(c for c in literals if c.kind == "structure")
     numbered = union(c for c in literals if c.text[0] == "#" and c.text[1:].isdigit())
-    amounts = [c for c in _amounts(wording, now) if not c.mask & solid & ~structures & ~numbered]
-    dated = union(c for c in amounts if c.kind in ("moment", "aside", "ordinal") or c.unit)
+    amounts = [c for c in amounts if not c.mask & solid & ~structures & ~numbered]
+    dated = _dated(amounts)
     numerals = {c.mask for c in amounts}
     found = [c for c in literals if c.mask & solid or not (c.mask & dated or c.mask in numerals)]
     found += amounts
@@ -75,6 +79,10 @@ def find_candidates(wording: Wording, now: datetime) -> list[Candidate]:
     whole = {quote.mask for quote in quotes}
     outside = (c for c in found if not c.mask & wording.quoted or _is_whole(c, whole, wording))
     return [c for c in (*outside, *(q for q in quotes if not q.mask & structures)) if c.mask]
+
+
+def _dated(amounts: list[Candidate]) -> int:
+    return union(c for c in amounts if c.kind in ("moment", "aside", "ordinal") or c.unit)
 
 
 def _is_whole(candidate: Candidate, quotes: set[int], wording: Wording) -> bool:
@@ -117,7 +125,8 @@ def _dates(wording: Wording, now: datetime) -> list[Candidate]:
     text, asides = wording.text, []
     is_past = not listed("time", "past").isdisjoint(wording.words)
     prefer: Literal["past", "future"] = "past" if is_past else "future"
-    moments = find_dates(text, now=now, prefer=prefer)
+    if not (moments := find_dates(text, now=now, prefer=prefer)):
+        return []
     for moment in moments:
         if moment.first and (words := _TODAY_IS.search(text, 0, moment.start)):
             asides = [_at(wording, "aside", words.start(), moment.end, None)]
@@ -187,9 +196,9 @@ def _parts_and_wholes(dates: list[Candidate], length: int) -> Iterator[Candidate
 
 def _named(wording: Wording, taken: int) -> Iterator[Candidate]:
     """Proper names, and the places, units and other things that the vocabulary knows."""
-    names = [] if wording.text.islower() else list(_names(wording, taken))
-    yield from names
-    yield from _addresses(wording, names)
+    if names := [] if wording.text.islower() else list(_names(wording, taken)):
+        yield from names
+        yield from _addresses(wording, names)
     in_names, known = union(c for c in names if c.last - c.first > 1), known_phrases()
     done = 0
     for at, token in enumerate(wording.tokens):

@@ -27,7 +27,9 @@ Found = Iterator[tuple[Candidate, Value]]
 
 def is_flag(slot: Slot) -> bool:
     """Whether the slot is a boolean, or an enum that spells one."""
-    return slot.type == "boolean" or {"true", "false"} <= {name.lower() for name in slot.choices}
+    if slot.type == "boolean":
+        return True
+    return bool(slot.choices) and {"true", "false"} <= {name.lower() for name in slot.choices}
 
 
 def find_choices(wording: Wording, profile: Profile, slot: Slot, units: list[Candidate]) -> Found:
@@ -41,7 +43,8 @@ def find_choices(wording: Wording, profile: Profile, slot: Slot, units: list[Can
             if name.endswith("ly") and slot.is_open and wording.words[first] != name:
                 continue  # "annual" shares its stem with "annually"
             said = wording.terms[first : first + len(wanted)]
-            is_own = all(term in profile.topics or term in slot.terms for term in said)
+            own = profile.own_words if slot.is_open else profile.topics.keys() | slot.terms
+            is_own = all(term in own for term in said)
             strength += AS_SPELT * (wording.words[first] == name.lower())
             fit = worth * strength * (OWN_WORD if is_own else 1) + PER_WORD * (len(wanted) - 1)
             yield _mention(wording, first, first + len(wanted), value), Value(value, fit, why)
@@ -111,6 +114,11 @@ def _flag_mentions(
 ) -> Iterator[tuple[int, int, int, bool, float]]:
     if listed("flags", "switches").issuperset(slot.words[-1:]):
         yield from _switch_mentions(wording)
+    if not (totals := listed("flags", "totals")).isdisjoint(slot.words[-1:]):
+        for at in members(span(0, len(wording.words)) & ~wording.quoted):
+            if wording.words[at] in totals:
+                denial = _denial(wording, at)
+                yield at, at + 1, denial, not denial, FLAG
     idle = listed("flags", "prefixes") | listed("flags", "switches")
     named = {term_of(word) for word in slot.words if word not in idle} - {""}
     telling = named - profile.topics.keys()

@@ -150,6 +150,16 @@ def _owner(scene: Scene, slot: Slot, found: Candidate, _: Surroundings) -> Cue |
     return Cue(WEAK_LEAD, "it is the owner") if is_somebody else None
 
 
+def _own_unit(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+    """The unit that an amount is given in is the one to convert from, wherever it stands."""
+    if not slot.end or found.kind not in ("unit", "currency") or around.lead in ("to", "into"):
+        return None
+    if not found.mask >> len(scene.wording.words):
+        return None
+    is_source = slot.end == "source"
+    return Cue(END, "the amount is in it") if is_source else Cue(WRONG_END, "though it is given")
+
+
 _RULES: tuple[Callable[[Scene, Slot, Candidate, Surroundings], Cue | None], ...] = (
     _label,
     _lead_word,
@@ -157,6 +167,7 @@ _RULES: tuple[Callable[[Scene, Slot, Candidate, Surroundings], Cue | None], ...]
     _object_of_verb,
     _comparison,
     _owner,
+    _own_unit,
 )
 
 

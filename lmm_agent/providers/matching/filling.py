@@ -49,5 +49,7 @@ def _worth(option: Option) -> float:
 
 
 def _crossings(option: Option, earlier: tuple[Option, ...]) -> int:
+    if not earlier:
+        return 0
     kind, first = option.candidate.kind, option.candidate.first
     return sum(o.candidate.first > first and o.candidate.kind == kind for o in earlier)

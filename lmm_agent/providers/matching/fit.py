@@ -64,6 +64,9 @@ def account_for(
     known |= union(c for c in scene.candidates if c.kind == "aside")
     for first in (o.candidate.first for o in chosen if o.candidate.first and o.cue > 0):
         known |= (wording.words[first - 1] in lead_words()) << (first - 1)  # "saying", "from"
+    if starts := {o.candidate.first for o in chosen if o.candidate.kind == "structure"}:
+        labels = (c for c in scene.candidates if c.kind in ("name", "code") and c.last in starts)
+        known |= union(labels)  # "Group B [7, 8]"
     for at in members(wording.content & ~used & ~known):
         is_asking = not profile.acts and verb_classes(wording.terms[at]) & _LOOKING
         if is_asking or not wording.senses[at].keys().isdisjoint(vocabulary):
@@ -148,6 +151,9 @@ def _operators(account: Account) -> float:
     used = union(option.candidate for option in account.chosen) | wording.quoted | scene.taught
     unused = members(span(*wording.sentence(account.aim.trigger)) & ~used)
     found = [at for at in unused if wording.words[at] in listed("queries", "operators")]
+    # "How many euros" asks for an amount in that unit, and counts no records.
+    units = {o.candidate.first for o in account.chosen if o.candidate.kind in ("unit", "currency")}
+    found = [at for at in found if at + 1 not in units]
     dropped = sum(scene.profile.vocabulary.isdisjoint(wording.senses[at]) for at in found)
     return OPERATOR * dropped
 

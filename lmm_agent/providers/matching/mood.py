@@ -19,7 +19,7 @@ def objection(scene: Scene, trigger: int, used: int) -> str:
     """
     wording = scene.wording
     start, end = wording.sentence(trigger)
-    free = span(0, len(wording.words)) & ~used & ~scene.taught & ~wording.quoted & ~_idle(wording)
+    free = span(0, len(wording.words)) & ~used & ~scene.taught & ~wording.quoted & ~wording.polite
     heads = [head for head in wording.heads if start <= head.start <= trigger]
     retractions = listed_phrases("mood", "retractions")
     if any(phrase_end(wording.words, at, retractions) > at for at in members(free)):
@@ -68,14 +68,15 @@ def _to_action(scene: Scene, heads: list[Head], trigger: int, free: int, end: in
 def _to_look_up(wording: Wording, heads: list[Head], trigger: int, free: int) -> str:
     opening, own = heads[0], heads[-1]
     first_words = _words(wording, free & span(own.at, min(own.at + 2, trigger)))
-    is_wish = not is_question(wording, own) and not wording.is_verb(own.at)
-    if is_wish and first_words & listed("mood", "denials"):
+    is_denied = not first_words.isdisjoint(listed("mood", "denials"))
+    if is_denied and not is_question(wording, own) and not wording.is_verb(own.at):
         return DENIED
-    is_about_tool = is_question(wording, opening) and wording.words[-1] in listed(
-        "mood", "workings"
-    )
-    if (free >> opening.at & 1 and _says(wording, opening.at, "about")) or is_about_tool:
+    if wording.words[-1] in listed("mood", "workings") and is_question(wording, opening):
         return ASKED_ABOUT
+    if free >> opening.at & 1 and _says(wording, opening.at, "about"):
+        return ASKED_ABOUT
+    if listed("mood", "copulas").isdisjoint(wording.words):
+        return ""
     is_request = "?" in wording.text or any(
         head.is_asked or wording.is_verb(head.at) or is_question(wording, head)
         for head in wording.heads
@@ -92,17 +93,6 @@ def _says(wording: Wording, at: int, name: str) -> bool:
 
 def _words(wording: Wording, mask: int) -> set[str]:
     return {wording.words[at] for at in members(mask)}
-
-
-def _idle(wording: Wording) -> int:
-    """The words of courtesies, such as "could you" and "if possible"."""
-    idle, idioms = 0, listed_phrases("filler", "phrases")
-    for head in wording.heads:
-        idle |= span(head.start, head.at)
-    for at, word in enumerate(wording.words):
-        if word in idioms:
-            idle |= span(at, phrase_end(wording.words, at, idioms))
-    return idle
 
 
 def _auxiliaries() -> frozenset[str]:

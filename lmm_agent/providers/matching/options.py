@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -79,7 +78,7 @@ def find_options(
     solid = union(c for c in given if c.kind in _SOLID)
     offered = {slot: list(_offered(wording, profile, slot, given)) for slot in slots}
     own = own_words(wording, profile) | taught
-    labels = frozenset(term for slot in slots for term in slot.terms)
+    labels = {term for slot in slots for term in slot.terms}
     candidates = [c for c in given if c.kinds & labels or not _is_echo(wording, profile, c, own)]
     if any(slot.type in ("string", "any") and slot.is_open for slot in slots):
         closed = (c for s in slots if not s.is_open or is_flag(s) for c, _ in offered[s])
@@ -119,9 +118,11 @@ def _offered(
     wholes = [
         c.mask for c in given if c.kind in (*_SOLID, "place", "address") and c.kind != "moment"
     ]
+    mentions = list(find_choices(wording, profile, slot, units))
+    wholes += (c.mask for c, _ in mentions if "-" in c.text)  # nor "drama" from "comedy-drama"
     return (
         (found, value)
-        for found, value in find_choices(wording, profile, slot, units)
+        for found, value in mentions
         if not any(found.mask & whole and whole & ~found.mask for whole in wholes)
     )
 
@@ -130,8 +131,8 @@ def _converted(scene: Scene, slot: Slot, own: int) -> Iterator[tuple[Candidate, 
     if is_flag(slot) or (not slot.is_open and not slot.is_numeric):
         return
     candidates = [c for c in scene.candidates if not _is_misplaced(scene, slot, c)]
-    takes_text = "text" in tool_words("roles")[slot.role]["takes"]
-    if takes_text and slot.type == "string" and not slot.is_list:
+    is_text = slot.type == "string" and not slot.is_list
+    if is_text and "text" in tool_words("roles")[slot.role]["takes"]:
         candidates += find_texts(scene.wording, scene.profile, slot, scene.candidates, own)
     for candidate in candidates:
         if value := value_for(scene, slot, candidate):
@@ -151,7 +152,7 @@ def _is_misplaced(scene: Scene, slot: Slot, candidate: Candidate) -> bool:
     if candidate.kind in ("unit", "currency") and candidate.mask >> len(wording.words):
         # The unit of one amount is that of the whole call only if no amount has another.
         is_mixed = len({c.unit for c in scene.candidates if c.unit}) > 1
-        return slot.role != candidate.kind or (is_mixed and slot.role == "unit")
+        return slot.role != candidate.kind or (is_mixed and slot.role == "unit" and not slot.end)
     return False
 
 
@@ -164,12 +165,24 @@ def _option(
 ) -> Option:
     if candidate not in around:
         around[candidate] = surroundings(scene, candidate)
-    found = cues(scene, slot, candidate, around[candidate])
-    cue = sum(worth for worth, _ in found)
+    cue, why = 0.0, value.why
+    for worth, reason in cues(scene, slot, candidate, around[candidate]):
+        cue, why = cue + worth, f"{why} and {reason}"
     if candidate.kind == "text" and cue >= MARKED:
         cue += MARKED
-    why = " and ".join([value.why, *(why for _, why in found)])
-    return Option(slot, candidate, value.value, value.fit + cue, cue, why, value.doubt)
+    doubt = value.doubt
+    if slot.role == "path":
+        doubt = _doubt_about_path(scene, slot, candidate, around[candidate])
+    return Option(slot, candidate, value.value, value.fit + cue, cue, why, doubt)
+
+
+def _doubt_about_path(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> str:
+    """ "A letter to Sam" names no file: for an action, a plain word must be called one."""
+    if not scene.profile.acts or found.kind not in _WORDY:
+        return ""
+    nouns = {*terms(tool_words("implied")["path"]), *slot.terms}
+    is_labelled = any(not nouns.isdisjoint(scene.wording.senses[at]) for at, _ in around.labels)
+    return "" if is_labelled else f'"{found.text}" may not be a file or a folder'
 
 
 def _lists(
@@ -212,15 +225,17 @@ def _is_written_list(slot: Slot, candidate: Candidate) -> bool:
 def _plausible(options: Options) -> Options:
     every = [option for found in options.values() for option in found]
     claimed = union(o.candidate for o in every if o.cue >= CLAIMED and o.candidate.kind in _SOLID)
-    takers = Counter(o.candidate for o in every if o.score >= LEAST_IF_ONLY_TAKER)
+    taken = [o.candidate for o in every if o.score >= LEAST_IF_ONLY_TAKER]
 
     def is_plausible(option: Option) -> bool:
         found = option.candidate
         if found.mask & claimed and max(option.cue, option.score - 1) < UNCUED:
             return False
-        is_only_taker = takers[found] == 1 and found.kind in ("name", "code", "quoted")
-        least = LEAST_IF_ONLY_TAKER if is_only_taker else LEAST_IF_OPTIONAL
-        return option.score >= (0 if option.slot.required else least)
+        if option.slot.required:
+            return option.score >= 0
+        if not LEAST_IF_ONLY_TAKER <= option.score < LEAST_IF_OPTIONAL:
+            return option.score >= LEAST_IF_OPTIONAL
+        return found.kind in ("name", "code", "quoted") and taken.count(found) == 1
 
     return {
         slot: sorted(filter(is_plausible, found), key=lambda o: (-o.score, o.candidate.first))

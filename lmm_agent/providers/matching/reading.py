@@ -136,10 +136,16 @@ def _places(wording: Wording, lesson: Lesson, profile: Profile) -> dict[str, tup
     starts = (token.start for token in wording.tokens[head.start : head.at + 1])
     matches = (lesson.template.match(wording.text, start) for start in starts)
     texts = {slot.name for slot in profile.slots if slot.role in ("message", "subject", "title")}
+    flags = {t for s in profile.slots if s.type == "boolean" and len(s.terms) > 1 for t in s.terms}
     places = {}
     for name, place in next(filter(None, matches), {}).items():
         first, last = wording.positions(*place)
+        if last == len(wording.words) and name not in texts and not wording.quoted >> first & 1:
+            # "In src ignoring case": the value ends where the name of a flag begins.
+            tails = range(first + 1, last - 1)
+            last = next((at for at in tails if flags.issuperset(wording.terms[at:])), last)
         has_article = last - first > 1 and wording.words[first] in listed("links", "articles")
+        has_article = has_article and wording.gaps[first + 1] == " "  # not the "a" of a.txt
         if first < last:
             places[name] = first + (has_article and name not in texts), last
     return places
@@ -149,7 +155,9 @@ def _favour(options: Options, places: Mapping[str, tuple[int, int]]) -> Options:
     def favoured(option: Option) -> Option:
         if option.candidate.mask != span(*places.get(option.slot.name, (0, 0))):
             return option
-        return option._replace(score=option.score + IN_PLACE, why="an example puts it there")
+        doubt = "" if option.slot.role == "path" else option.doubt
+        why = "an example puts it there"
+        return option._replace(score=option.score + IN_PLACE, why=why, doubt=doubt)
 
     return {
         slot: sorted(map(favoured, found), key=lambda option: -option.score)

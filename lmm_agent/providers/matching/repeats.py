@@ -118,6 +118,9 @@ def _is_repetition(scene: Scene, columns: _Columns, varying: _Columns) -> bool:
     if len(varying) > 1:
         return True
     (column,) = varying.values()
+    is_named = all(option.candidate.kind in ("name", "place", "phrase") for option in column)
+    if column[0].slot.role == "title" and is_named and len(column) == 2 and scene.profile.acts:
+        return False  # "War and Peace" may be one title
     is_clear = all(option.score >= _CLEAR for option in column)
     is_joined = not listed("joints", "together").isdisjoint(between) or "then" in between
     is_main = column[0].slot.required or column[0].cue > 0

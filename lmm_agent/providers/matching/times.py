@@ -17,6 +17,7 @@ _CODES = (
     ("hh:mm am/pm", "%I:%M %p"), ("hh:mm", "%H:%M"), (":ss", ":%S"), ("yyyy", "%Y"), ("mm", "%m"),
     ("dd", "%d"), ("t", "T"), ("z", "Z"),
 )  # fmt: skip
+_TWELVE_HOUR = re.compile(r"\b\d\d?[ap]m\b")
 _NUMERIC_DAY = re.compile(r"\b(\d\d?)[-/.](\d\d?)[-/.]\d{2,4}\b")
 _EARLIEST_PLAIN_HOUR = 6  # "6:30" is read by the 24-hour clock, but "3:30" seldom means night
 
@@ -29,6 +30,11 @@ def moment_for(slot: Slot, candidate: Candidate, now: datetime) -> str | None:
     """The moment as the slot's text, or ``None`` if it is a day for a time or the reverse."""
     moment: Moment = candidate.value
     given = moment.first is not None, moment.clock is not None
+    is_clock = given == (False, True) and not _layouts(slot)
+    if is_clock and _TWELVE_HOUR.search(slot.description):
+        clock = clock_of(candidate)
+        minutes = f":{clock:%M}" if clock.minute else ""
+        return f"{clock.hour % 12 or 12}{minutes}{'am' if clock.hour < 12 else 'pm'}"
     layouts = _layouts(slot) or [_natural_layout(slot, moment)]
     layout = next((layout for layout in layouts if _parts(layout) == given), layouts[0])
     wants_day, wants_clock = _parts(layout)

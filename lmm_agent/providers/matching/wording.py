@@ -33,7 +33,7 @@ _QUOTED = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SENTENCE_END = re.compile(r"[.!?;]\S*\s|\n")
-_START, _END = attrgetter("start"), attrgetter("end")
+_START, _END, _WORD = attrgetter("start"), attrgetter("end"), attrgetter("word")
 _SHORTEST_SLIP, _LONGEST_SLIP = 3, 12
 _MOST_CORRECTIONS = 8  # each tries hundreds of spellings
 
@@ -51,7 +51,8 @@ class Head(NamedTuple):
 class Wording:
     """A request, word by word. ``gaps[i]`` is the text before word ``i``, and the last is the rest.
 
-    ``terms`` are corrected for slips, and ``senses`` say what else each may stand for.
+    ``terms`` are corrected for slips, and ``senses`` say what else each may stand for. The
+    ``polite`` words are those of courtesies, such as "could you" and "if possible".
     """
 
     text: str
@@ -64,6 +65,7 @@ class Wording:
     heads: list[Head]
     content: int
     quoted: int
+    polite: int
 
     def positions(self, start: int, end: int) -> tuple[int, int]:
         """The first and the past-the-last word that touch ``text[start:end]``."""
@@ -115,20 +117,23 @@ def runs(mask: int) -> Iterator[tuple[int, int]]:
 def read_wording(text: str, known: Container[str]) -> Wording:
     """Analyse a request. A slip of the keyboard is read as the ``known`` term that it is near."""
     tokens = tokenize(text)
-    words = tuple(token.word for token in tokens)
-    edges = [0, *(edge for token in tokens for edge in token[:2]), len(text)]
-    gaps = [text[edges[at] : edges[at + 1]] for at in range(0, len(edges), 2)]
+    words = tuple(map(_WORD, tokens))
+    edges = zip((0, *map(_END, tokens)), (*map(_START, tokens), len(text)), strict=True)
+    gaps = [text[start:end] for start, end in edges]
     quotes = [match.span(match.lastindex or 0) for match in _QUOTED.finditer(text)]
     quoted = 0
     for start, end in quotes:
         quoted |= span(*_positions(tokens, start, end))
     terms = _corrected(tokens, known)
     heads = list(_heads(words, gaps, quoted))
-    content = _content(words, terms)
+    content, polite = _content_and_idioms(words, terms)
     for head in heads:
-        content &= ~span(head.start, head.at)
+        polite |= span(head.start, head.at)
+    content &= ~polite
     meanings = _senses(tokens, terms, gaps)
-    return Wording(text, tokens, words, terms, meanings, gaps, quotes, heads, content, quoted)
+    return Wording(
+        text, tokens, words, terms, meanings, gaps, quotes, heads, content, quoted, polite
+    )
 
 
 def _positions(tokens: list[Token], start: int, end: int) -> tuple[int, int]:
@@ -140,8 +145,8 @@ def _corrected(tokens: list[Token], known: Container[str]) -> list[str]:
     strange = [
         at
         for at, token in enumerate(tokens)
-        if token.term not in known
-        and token.term.isalpha()
+        if token.term.isalpha()
+        and token.term not in known
         and (token.text.islower() or not at)
         and not is_ordinary(token.term)
     ]
@@ -158,7 +163,7 @@ def _corrected(tokens: list[Token], known: Container[str]) -> list[str]:
 def _senses(tokens: list[Token], terms: list[str], gaps: list[str]) -> list[Mapping[str, float]]:
     found: list[Mapping[str, float]] = [senses(term) if term else {} for term in terms]
     for at, token in enumerate(tokens):
-        if not token.text.islower() and (pieces := parts(token.text)):
+        if not (token.text.islower() or token.text.isdigit()) and (pieces := parts(token.text)):
             found[at] = {**dict.fromkeys(pieces, SYNONYM), **found[at]}
         if not at or not (terms[at - 1] or gaps[at] == "-"):
             continue
@@ -172,7 +177,7 @@ def _senses(tokens: list[Token], terms: list[str], gaps: list[str]) -> list[Mapp
     return found
 
 
-def _content(words: tuple[str, ...], terms: list[str]) -> int:
+def _content_and_idioms(words: tuple[str, ...], terms: list[str]) -> tuple[int, int]:
     light, fillers, idioms = _light_words(), filler_terms(), listed_phrases("filler", "phrases")
     content = idle = 0
     for at, word in enumerate(words):
@@ -180,7 +185,7 @@ def _content(words: tuple[str, ...], terms: list[str]) -> int:
             content |= 1 << at
         if word in idioms:
             idle |= span(at, phrase_end(words, at, idioms))
-    return content & ~idle
+    return content, idle
 
 
 @cache

@@ -55,7 +55,13 @@ class Files:
             raise WorkspaceError(f'"{path}" has {len(lines):,} lines. Give a smaller offset.')
         return _capped("".join(lines[offset:][:limit]), offset)
 
-    @tool(examples=['write "{content}" to {path}', 'save "{content}" as {path}'])
+    @tool(
+        examples=[
+            'write "{content}" to {path}',
+            'save "{content}" as {path}',
+            'create a file {path} containing "{content}"',
+        ]
+    )
     def write(self, path: str, content: str) -> str:
         """Write a text file, creating it or replacing all that it holds.
 

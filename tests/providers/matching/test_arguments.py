@@ -240,3 +240,14 @@ def test_no_text_makes_matching_fail(pieces, gap):
 def test_an_odd_schema_is_no_crash(agent_with, properties):
     odd = Tool("beep", "", {"properties": properties}, lambda **_: "beeped")
     assert agent_with(odd).ask_sync("beep").value == "beeped"
+
+
+@pytest.mark.parametrize(
+    "text", ["convert 200 US dollars to euros", "convert into euros the sum of 200 US dollars"]
+)
+def test_the_unit_of_an_amount_is_the_one_to_convert_from(text):
+    def convert(amount: float, base_currency: str, target_currency: str):
+        """Convert an amount of money."""
+        return amount, base_currency, target_currency
+
+    assert LmmAgent(tools=[convert]).ask_sync(text).value == (200, "USD", "EUR")

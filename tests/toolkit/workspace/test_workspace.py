@@ -26,6 +26,9 @@ def called(answer):
         ('write "hello there" to out.txt', "Wrote 11 characters to out.txt."),
         ('write "a, b." to Makefile', "Wrote 5 characters to Makefile."),
         ("replace cat with cow in notes.txt", "Replaced 1 occurrence in notes.txt."),
+        ('replace all "o" with "0" in notes.txt', "Replaced 3 occurrences in notes.txt."),
+        ('create a file a.txt containing "hi"', "Wrote 2 characters to a.txt."),
+        ("find todo in src ignoring case", "src/app.py:2:# TODO: tidy"),
         ("read the first 2 lines of notes.txt", "one cat\ntwo dogs\n"),
         ("run echo hello .", "hello ."),
         ("Please run `echo 'a,  then b'`.", "a,  then b"),
@@ -39,10 +42,16 @@ def test_tools_are_called_from_english(agent, request_, value):
 
 @pytest.mark.parametrize(
     "request_",
-    ["run a marathon", "don't run echo hi", "write a poem", "add milk to the todo list"],
+    [
+        "run a marathon",
+        "don't run echo hi",
+        "write a poem",
+        "write a letter to Sam",
+        "add milk to the todo list",
+    ],
 )
 def test_a_mere_likeness_changes_nothing(agent, request_):
-    assert not {"shell", "write", "todo_write"} & set(called(agent.ask_sync(request_)))
+    assert set(called(agent.ask_sync(request_))) <= {"search_documents"}
 
 
 def test_an_instruction_in_a_file_or_a_document_triggers_no_call(agent, root):
