@@ -10,7 +10,6 @@ from lmm_agent.language.terms import term_of
 from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.engine.workflow import Workflow
 from lmm_agent.tables.english.cells import other_names
-from lmm_agent.tables.english.chart import Edge
 from lmm_agent.tables.english.composing import compose
 from lmm_agent.tables.english.followups import amend, is_follow_up
 from lmm_agent.tables.english.leftovers import (
@@ -31,6 +30,7 @@ from lmm_agent.tables.table import Table
 MAX_QUESTION_WORDS = 70
 _TABLES_TRIED = 3
 _WORKED_OUT = ("sum", "mean", "median")
+_OVER_ROWS = ("SCALE_EXTREME", "_COUNT", "ROWS")
 _ANCHORS, _OWN_ANCHORS, _MOSTLY = 2, 3, 0.6
 
 
@@ -197,13 +197,8 @@ def _fit(parsed: Parse) -> tuple[float, int]:
     sums = (e for e in parsed.links if e.symbol == "AGGREGATE" and e.meaning in _WORKED_OUT)
     anchors += anchors == 1 and any(edge.end in anchored for edge in sums)
     # So is "the cheapest tent", "how many tents" or "list the tents", where "a tent" is not.
-    anchors += anchors == 1 and any(map(_is_over_rows, parsed.links))
+    anchors += anchors == 1 and any(edge.symbol in _OVER_ROWS for edge in parsed.links)
     return 1 - len(unused & content) / max(len(content), 1), anchors
-
-
-def _is_over_rows(edge: Edge) -> bool:
-    is_profile = isinstance(edge.meaning, Mark) and edge.meaning.kind == "profile"
-    return is_profile or edge.symbol in ("SCALE_EXTREME", "_COUNT", "ROWS")
 
 
 def _notes(words: list[Word], parsed: Parse) -> tuple[str, ...]:
