@@ -18,7 +18,7 @@ from contextvars import ContextVar, copy_context
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from lmm_agent.agents.threads import Ending, running_loop, start_in_thread
+from lmm_agent.agents.threads import Ending, loop_owners, running_loop, start_in_thread
 from lmm_agent.core.answer import Step
 
 T = TypeVar("T")
@@ -42,6 +42,7 @@ def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
     context.run(_partial_trace.set, steps)
     loop = _borrow_loop()
     task = loop.create_task(coroutine, context=context)
+    loop_owners.add(task)
     try:
         if running_loop():
             _drive_in_thread(task)
@@ -53,6 +54,8 @@ def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
         for step in steps:
             interrupt.add_note(f"{step.kind}: {step.summary}")
         raise
+    finally:
+        loop_owners.discard(task)
 
 
 def keep_partial_trace(steps: Iterable[Step]) -> None:

@@ -22,12 +22,17 @@ from typing import Any
 import anyio
 
 _IDLE_SECONDS = 2.0
+_BRIEF_SECONDS = 0.0005
 
 Ending = tuple[Any, BaseException | None]
 """What a function returned, or else what it raised."""
 
 _Inbox = SimpleQueue[tuple[Callable[[], Any], Callable[[Ending], object]]]
 _idle: list[_Inbox] = []
+
+loop_owners: set[asyncio.Task[Any]] = set()
+"""Tasks that have an event loop to themselves. Such a task blocks for a moment on its thread, as
+most functions end sooner than the loop could be put to sleep and woken."""
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)  # threads do not survive a fork
@@ -106,16 +111,26 @@ async def _in_thread(function: Callable[[], Any], timeout: float | None) -> Endi
             return await call, None
         return None
     ended: asyncio.Future[Ending | None] = loop.create_future()
+    endings: SimpleQueue[Ending] = SimpleQueue()
+    is_blocking = asyncio.current_task(loop) in loop_owners
 
     def deliver(ending: Ending | None) -> None:
         if not ended.done():
             ended.set_result(ending)
 
     def report(ending: Ending) -> None:
-        with suppress(RuntimeError):  # the caller gave up, and its loop is closed
-            loop.call_soon_threadsafe(deliver, ending)
+        endings.put(ending)
+        if not is_blocking:
+            with suppress(RuntimeError):  # the caller gave up, and its loop is closed
+                loop.call_soon_threadsafe(deliver, ending)
 
     start_in_thread(partial(copy_context().run, function), report)
+    if is_blocking:
+        with suppress(Empty):
+            return endings.get(timeout=_BRIEF_SECONDS)
+        is_blocking = False
+        if not endings.empty():  # it ended just before the flag changed
+            return endings.get()
     if timeout is None:
         return await ended
     timer = loop.call_later(timeout, deliver, None)  # a cancel scope costs several times as much
