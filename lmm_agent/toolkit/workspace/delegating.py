@@ -4,22 +4,15 @@ from __future__ import annotations
 
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
 
 from lmm_agent.core.answer import Answer
+from lmm_agent.core.askable import Askable
 from lmm_agent.core.declaring import tool
 from lmm_agent.toolkit.workspace.dictation import Dictation
 from lmm_agent.toolkit.workspace.limits import MAX_SUB_TASK_DEPTH
 from lmm_agent.toolkit.workspace.root import WorkspaceError
 
 _depth = ContextVar("sub_task_depth", default=0)  # per chain of calls, so others do not count
-
-
-@runtime_checkable
-class Askable(Protocol):
-    """An agent, here or elsewhere."""
-
-    async def ask(self, question: str, /) -> Answer: ...
 
 
 def _dictated(text: str, quoted: bool) -> str:
