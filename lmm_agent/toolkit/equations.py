@@ -65,7 +65,7 @@ def equation_tool(knowledge: Knowledge) -> Tool:
         if not tables or len(request.text) > _LONGEST_REQUEST:
             return None
         best = max(_bids(request.text, tables), key=lambda bid: bid.confidence, default=None)
-        if best is not None and best.confidence < LINKED_BID and len(knowledge.snapshot()):
+        if best is not None and best.confidence < LINKED_BID and knowledge.has_documents():
             return replace(best, confidence=LAST_BID)
         return best
 
