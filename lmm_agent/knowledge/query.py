@@ -209,10 +209,11 @@ def _is_light(question: Question, at: int) -> bool:
     # In "what is the weight of ...?" the noun must be found, or any number would do.
     is_plain_kind = at == question.asking.stop or question.expected is Expected.DATE
     is_asked_for = token is question.head and is_plain_kind
+    is_phrasal = any(after.word == "out" for after in question.tokens[at + 1 : at + 2])
     return (
         token.word in lexicon.function_words()
         or token.term in question_terms("classifiers")
-        or token.term in question_terms("empty_verbs")
+        or (token.term in question_terms("empty_verbs") and not is_phrasal)
         or question.is_redundant(token.term)
         or (is_asked_for and kind_of_noun(token.term) is question.expected)
     )

@@ -80,6 +80,22 @@ class Question:
         return term in _by_phrase("redundant").get(self.asking_phrase, ())
 
     @property
+    def has_two_parts(self) -> bool:
+        """True of "who runs it and when does it open?", and not of "who and when ...?"."""
+        asks = lexicon.function_words(word_class="interrogatives")
+        words = [token.word for token in self.tokens]
+        joints = (at for at in range(1, len(words)) if words[at - 1] == "and" and words[at] in asks)
+        is_question = bool(words) and _opens(words[0])
+        return is_question and any(token.term for token in self.tokens[: next(joints, 0)])
+
+    @property
+    def leans_on_earlier(self) -> bool:
+        """Whether it is worded as a follow-up: "and for children?", "who owns him?"."""
+        grammar, words = lexicon.grammar("questions"), [token.word for token in self.tokens]
+        continues = any(words[: len(p)] == p for p in _phrases(grammar["continuations"]))
+        return continues or not set(words).isdisjoint(grammar["persons"].split())
+
+    @property
     def implied(self) -> frozenset[str]:
         """Terms that an answer is likely to hold: "length" or "days" for "how long"."""
         return _by_phrase("implied").get(self.asking_phrase, frozenset())
@@ -92,7 +108,7 @@ class Question:
 
 def read_question(text: str, words: Sequence[Token]) -> Question:
     """``words`` are the tokens of ``text``. Bare keywords are a question too."""
-    tokens = _without_preamble(list(_spelled_out(words)))
+    tokens = _without_preamble(_without_courtesy(list(_spelled_out(words))))
     expected, asking = _asking_phrase([token.word for token in tokens])
     focus = range(0)
     if expected in (Expected.THING, Expected.NUMBER):
@@ -158,6 +174,18 @@ def _by_phrase(section: str) -> dict[str, frozenset[str]]:
 @cache
 def _preambles() -> list[list[str]]:
     return _phrases(lexicon.grammar("questions")["preambles"])
+
+
+def _without_courtesy(tokens: list[Token]) -> list[Token]:
+    grammar, words = lexicon.grammar("questions"), [token.word for token in tokens]
+    closings = (len(p) for p in _phrases(grammar["closings"]) if words[-len(p) :] == p)
+    end = len(words) - next(closings, 0) or len(words)
+    leads_in = len(words) > 1 and words[0] in grammar["lead_ins"].split() and _opens(words[1])
+    return tokens[leads_in:end]
+
+
+def _opens(word: str) -> bool:
+    return word in lexicon.function_words(word_class="interrogatives") or _is_auxiliary(word)
 
 
 def _without_preamble(tokens: list[Token]) -> list[Token]:

@@ -146,10 +146,10 @@ def test_an_interrupt_or_a_fault_gives_no_traceback(cli, monkeypatch, fault, sta
 
 
 def test_a_tool_that_fails_is_an_error_and_not_a_refusal(cli, monkeypatch):
-    def snapshot(self):
+    async def snapshot(self):
         raise LmmError("The index has gone.")
 
-    monkeypatch.setattr(Knowledge, "snapshot", snapshot)
+    monkeypatch.setattr(Knowledge, "snapshot_async", snapshot)
     done = cli("ask", QUESTION, "notes")
     assert done.status == 2
     assert "The index has gone." in done.err

@@ -29,6 +29,22 @@ def _not_mentioned(concepts: Sequence[Concept]) -> str:
     return f"The closest passage does not mention {listing(concepts)}." if concepts else ""
 
 
+def is_a_fragment(case: Case) -> str:
+    """ "And for children?" does not say what is asked about them."""
+    query = case.best.query
+    topic = [concept for concept in query.concepts if not concept.is_light]
+    if query.question.leans_on_earlier and len(topic) < 2:
+        return "The documents are searched for each question alone. Ask it in full."
+    return ""
+
+
+def answers_only_half(case: Case) -> str:
+    """Two questions were asked in one, and the quote leaves something out."""
+    if case.best.query.question.has_two_parts and case.lacking(case.found):
+        return "That is two questions, and no one passage answers both. Ask one at a time."
+    return ""
+
+
 def name_is_absent(case: Case) -> str:
     """The question names something that no document does."""
     lacking = case.lacking(case.best.setting.mentions)
@@ -181,6 +197,8 @@ def counts_something_else(case: Case) -> str:
 
 
 OBJECTIONS: Sequence[Callable[[Case], str]] = (
+    is_a_fragment,
+    answers_only_half,
     name_is_absent,
     number_is_missing,
     negation_is_missing,
