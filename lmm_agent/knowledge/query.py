@@ -89,7 +89,7 @@ class Query:
     """The concepts of a question in its order, no two with one term, and their total weight.
 
     ``heaviest`` is the weight that a word found in one passage alone would have. ``measure`` is the
-    kind of amount that is asked for, if the question shows it. ``terms`` are those of every wording.
+    kind of amount that is asked for, if the question shows it. ``terms`` come from every wording.
     """
 
     question: Question
