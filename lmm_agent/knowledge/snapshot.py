@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from heapq import nsmallest
+from typing import Any, NamedTuple
 
 from tantivy import DocAddress, Occur, Query, Searcher
 
@@ -16,6 +18,7 @@ _TIE = 1e-5  # scores are sums of 32-bit floats, whose last digits follow the or
 _MOST_TIES_READ = 64
 _MOST_PER_TERM = 2.2  # BM25's k1 + 1, in units of the term's IDF
 _COMMON_SHARE, _COMMON_COUNT = 0.05, 1_000
+_REQUIRED_COST = 6  # a required term's posting takes this many times as long as one in a plain OR
 
 _Scored = tuple[float, DocAddress]
 
@@ -57,10 +60,6 @@ class Snapshot:
     def idf(self, term: str) -> float:
         """How much the term tells: BM25's inverse document frequency. Highest if it is absent."""
         return _idf(self.frequency(term), self._size)
-
-    def terms_from(self, prefix: str) -> list[str]:
-        """The indexed terms that begin with ``prefix``. Some may be in deleted passages only."""
-        return [term for term, _ in self._searcher.terms_with_prefix(records.WORDS, prefix)]
 
     def search(
         self,
@@ -124,7 +123,8 @@ class Snapshot:
         """
         least = max(_COMMON_SHARE * self._size, _COMMON_COUNT)
         common = [clause for clause in clauses if clause.frequency > least]
-        if common and (rare := [clause for clause in clauses if clause.frequency <= least]):
+        rare = [clause for clause in clauses if clause.frequency <= least]
+        if 0 < _REQUIRED_COST * _postings(rare) < _postings(common):
             found = self._best_with_ties(_any_of(common, required=_any_of(rare)), limit)
             if len(found) >= limit and found[limit - 1][0] > sum(c.ceiling for c in common):
                 return found
@@ -135,16 +135,16 @@ class Snapshot:
         asked = 2 * limit + 2
         while True:
             scored = self._searcher.search(query, asked, count=False).hits
-            if len(scored) < asked or not _is_tie(scored[limit - 1][0], scored[-1][0]):
+            if len(scored) < asked or scored[-1][0] < _least_tied(scored[limit - 1][0]):
                 return scored
-            asked *= 8
+            asked *= 32
 
     def _in_order(self, tied: list[_Scored], limit: int) -> list[Passage]:
         addresses = [address for _, address in tied]
         if len(addresses) > (most := max(limit, _MOST_TIES_READ)):
-            keys = self._searcher.fast_field_values(records.KEY, addresses)
-            by_key = sorted(zip(keys, addresses, strict=True), key=lambda pair: pair[0] or 0)
-            addresses = [address for _, address in by_key[:most]]
+            keys: list[Any] = self._searcher.fast_field_values(records.KEY, addresses)
+            first = nsmallest(most, range(len(keys)), keys.__getitem__)
+            addresses = [addresses[at] for at in first]
         return sorted(map(self._read, addresses))
 
     def _read(self, address: DocAddress) -> Passage:
@@ -156,17 +156,25 @@ def _any_of(clauses: list[_Clause], *, required: Query | None = None) -> Query:
     return Query.boolean_query([*must, *((Occur.Should, clause.query) for clause in clauses)])
 
 
+def _postings(clauses: list[_Clause]) -> int:
+    return sum(clause.frequency for clause in clauses)
+
+
 def _idf(frequency: int, size: int) -> float:
     return math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))
 
 
-def _is_tie(better: float, worse: float) -> bool:
-    return better - worse <= _TIE * better
+def _least_tied(score: float) -> float:
+    return score * (1 - _TIE)
 
 
 def _ties(scored: list[_Scored]) -> Iterator[list[_Scored]]:
     start = 0
-    for end in range(1, len(scored) + 1):
-        if end == len(scored) or not _is_tie(scored[start][0], scored[end][0]):
-            yield scored[start:end]
-            start = end
+    while start < len(scored):
+        end = bisect_right(scored, -_least_tied(scored[start][0]), start + 1, key=_descending)
+        yield scored[start:end]
+        start = end
+
+
+def _descending(scored: _Scored) -> float:
+    return -scored[0]
