@@ -18,6 +18,7 @@ from lmm_agent.knowledge.index import INDEX_VERSION, SearchIndex
 from lmm_agent.knowledge.shelves import FolderShelf, MemoryShelf, Shelf
 from lmm_agent.knowledge.snapshot import Snapshot
 from lmm_agent.knowledge.store import DocumentStore
+from lmm_agent.language.terms import terms_recipe
 from lmm_agent.storage.home import Home
 
 
@@ -25,6 +26,7 @@ class Manifest(NamedTuple):
     """What a build of the index holds."""
 
     version: int
+    terms: str
     build: str
     revision: str
     passages: int
@@ -110,7 +112,7 @@ class DerivedIndex:
             manifest = Manifest(**json.loads(raw))
         except (ValueError, TypeError):
             return None
-        if manifest.version != INDEX_VERSION:
+        if (manifest.version, manifest.terms) != (INDEX_VERSION, terms_recipe()):
             return None
         try:
             index = self._shelf.open(manifest.build, manifest.checksums)
@@ -135,7 +137,9 @@ class DerivedIndex:
     def _publish(self, index: SearchIndex, build: str) -> _View:
         snapshot = index.snapshot()
         revision, checksums = self._store.revision(), self._shelf.checksums(build)
-        manifest = Manifest(INDEX_VERSION, build, revision, len(snapshot), checksums)
+        manifest = Manifest(
+            INDEX_VERSION, terms_recipe(), build, revision, len(snapshot), checksums
+        )
         raw = json.dumps(manifest._asdict()).encode()
         self._shelf.write(raw)
         return _View(index, snapshot, manifest, raw)

@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 import threading
 import unicodedata
+import zlib
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -100,6 +101,14 @@ def searchable(text: str) -> str:
     "e-mail", and single characters of unspaced scripts.
     """
     return " ".join(map(_searchable_chunk, text.split()))
+
+
+@cache
+def terms_recipe() -> str:
+    """Names the stemmer and the word lists. Terms stored under another recipe are stale."""
+    lists = [lexicon.lines(n) for n in ("acronyms", "contractions", "irregular", "spellings")]
+    tables = [lexicon.table(name) for name in ("function_words", "numbers")]
+    return f"{Stemmer.version()} {zlib.crc32(repr((lists, tables)).encode()):08x}"
 
 
 @lru_cache(maxsize=_CACHED_WORDS)

@@ -13,18 +13,16 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import Stemmer
 from numpy.typing import NDArray
 
 from lmm_agent.core.errors import StorageError
 from lmm_agent.core.message import Message
 from lmm_agent.knowledge.index import INDEX_VERSION
-from lmm_agent.language import lexicon
-from lmm_agent.language.terms import searchable
+from lmm_agent.language.terms import searchable, terms_recipe
 from lmm_agent.memory.store import Revision, Shelf
 
 SEGMENT_VERSION = 1
@@ -137,10 +135,6 @@ class Index:
         self._columns["speaker"].extend(known.setdefault(s, len(known)) for s in segment.speakers)
 
 
-@cache
 def analysis() -> list[Any]:
     """Names the way that terms are made: the code's versions, the stemmer and the word lists."""
-    lists = [lexicon.lines(n) for n in ("acronyms", "contractions", "irregular", "spellings")]
-    tables = [lexicon.table(name) for name in ("function_words", "numbers")]
-    words = zlib.crc32(repr((lists, tables)).encode())
-    return [SEGMENT_VERSION, INDEX_VERSION, Stemmer.version(), words]
+    return [SEGMENT_VERSION, INDEX_VERSION, terms_recipe()]

@@ -81,9 +81,12 @@ def test_a_copied_home_needs_no_rebuild(home, tmp_path):
     assert builds(copy)[0].name == builds(home)[0].name
 
 
-def test_an_index_of_another_version_is_rebuilt(home, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "other"), [("INDEX_VERSION", 0), ("terms_recipe", lambda: "another stemmer")]
+)
+def test_an_index_that_was_made_another_way_is_rebuilt(home, monkeypatch, name, other):
     before = builds(home)
-    monkeypatch.setattr(derived, "INDEX_VERSION", derived.INDEX_VERSION + 1)
+    monkeypatch.setattr(derived, name, other)
     assert found(Knowledge(home)) == ["Bees sleep."]
     assert builds(home) != before
 
