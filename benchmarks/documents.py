@@ -1,7 +1,7 @@
 """Ingest, search and ask beside bm25s, and a repeated command on an unchanged folder.
 
     pip install -e ".[bench]"
-    python benchmarks/documents.py [--passages 20000 200000] [--questions 300]
+    python benchmarks/documents.py [--passages 20000 200000] [--questions 300] [--shift 5]
 
 Each side runs in a fresh process on the same passages, one side at a time. Tokenising is timed on
 both sides; imports and the first few questions, in which numba compiles, are not.
@@ -121,8 +121,8 @@ def measure_command(scratch: Path) -> tuple[float, float]:
     return first, statistics.median(later)
 
 
-def write_corpus(data: Path, passages: int, questions: int) -> None:
-    data.write_text(json.dumps(corpus.generate(passages, questions)))
+def write_corpus(data: Path, passages: int, questions: int, shift: int) -> None:
+    data.write_text(json.dumps(corpus.generate(passages, questions, shift=shift)))
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
@@ -156,10 +156,10 @@ def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
         return pool.submit(function, *arguments).result()
 
 
-def compare(scratch: Path, passages: int, questions: int) -> None:
+def compare(scratch: Path, passages: int, questions: int, shift: int) -> None:
     data = scratch / f"{passages}.json"
     # A child inherits its parent's peak memory, so this process must never hold the corpus.
-    in_fresh_process(write_corpus, data, passages, WARM_UP + questions)
+    in_fresh_process(write_corpus, data, passages, WARM_UP + questions, shift)
     ours = {
         "lmm-agent, in memory": in_fresh_process(measure_ours, data, None),
         "lmm-agent, with a home": in_fresh_process(measure_ours, data, scratch / str(passages)),
@@ -211,13 +211,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--passages", type=int, nargs="*", default=[20_000, 200_000])
     parser.add_argument("--questions", type=int, default=300)
+    parser.add_argument("--shift", type=int, default=corpus.PROSE_SHIFT, help="0 gives pure Zipf")
     options = parser.parse_args()
     packages = ", ".join(f"{name} {version(name)}" for name in ("tantivy", "bm25s", "numba"))
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
     print(f"{machine}, Python {platform.python_version()}, {packages}\n")
     with tempfile.TemporaryDirectory() as scratch:
         for passages in options.passages:
-            compare(Path(scratch), passages, options.questions)
+            compare(Path(scratch), passages, options.questions, options.shift)
         first, repeated = measure_command(Path(scratch))
     print(f"`lmm-agent ask` on {PAGES} pages: {first:.2f} s at first, then {repeated:.2f} s.")
 
