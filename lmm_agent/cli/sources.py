@@ -115,4 +115,5 @@ def _read(agent: LmmAgent, sources: Sequence[str], encoding: str | None, reading
     elif report.notes:
         warn("\n".join(map(str, report.notes)))
     if not report.added and not report.unchanged:
-        raise UsageError(f"Found nothing to read in {', '.join(sources)}.")
+        named = ", ".join(f'"{source}"' for source in sources)
+        raise UsageError(f"Found nothing to read in {named}.")
