@@ -120,7 +120,7 @@ def test_encoding_reaches_the_reader(cli):
         (["think", QUESTION, "--home", "nowhere"], "Name a file"),
         (["ask", QUESTION, "nots"], 'no file or folder "nots"'),
         (["ask", "when", "ferry", "notes"], "in quotes"),
-        (["ask", QUESTION, "empty"], "nothing to read in empty"),
+        (["ask", QUESTION, "empty"], 'nothing to read in "empty"'),
         (["ask", QUESTION, "notes", "--encoding", "klingon"], "klingon"),
         (["ask", QUESTION, "notes", "--home", "notes/ferry.md"], "ferry.md"),
         (["think", "ferry", "notes", "--limit", "0"], "--limit"),
