@@ -17,7 +17,7 @@ from lmm_agent.agents.abilities import Abilities
 from lmm_agent.agents.bridge import run_sync
 from lmm_agent.agents.checks import check_settings, check_tool_methods, fault_in, part, require
 from lmm_agent.agents.dependencies import check_dependencies
-from lmm_agent.agents.executing import carry_out, check_planning, on_offer
+from lmm_agent.agents.executing import carry_out, check_planning, in_parts, on_offer
 from lmm_agent.agents.lifecycle import Activity, Setup
 from lmm_agent.agents.loop import respond
 from lmm_agent.agents.oversight import Host, Oversight
@@ -357,7 +357,7 @@ class LmmAgent(Remembering):
         conversation = request.conversation
         tools = on_offer(self, self._all_tools())
         oversight = self._oversight(request, tools, on_step)
-        answer = await respond(request, oversight.host.provider, tools, oversight)
+        answer = await respond(request, in_parts(self, oversight.host.provider), tools, oversight)
         # Hot memory is the local user's, so no other caller's words go into it.
         if (asked := oversight.admitted) and (conversation is not None or not request.caller):
             record = self.memory if conversation is None else conversation

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,9 +11,12 @@ from lmm_agent.agents.threads import run_async
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
+from lmm_agent.core.provider import Provider
 from lmm_agent.core.request import Conversation
 from lmm_agent.core.task import Status
 from lmm_agent.core.toolset import ToolSet
+from lmm_agent.planning.compound import InParts
+from lmm_agent.providers.models.fallback import FallbackProvider
 from lmm_agent.providers.symbolic import SymbolicProvider
 from lmm_agent.toolkit.documents import document_tool
 
@@ -22,13 +24,8 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from lmm_agent.agents.agent import LmmAgent
-    from lmm_agent.core.tool import Tool
     from lmm_agent.planning.goal import Goal
     from lmm_agent.planning.reflection import Way
-
-# Spares most tasks the reading of their clauses.
-_MAY_BE_COMPOUND = re.compile(r"[,;.?!]\s+\w|\n|\b(?:and|then|also|plus)\b", re.IGNORECASE)
-_DOCUMENTS, _WEB = "search_documents", "search_web"
 
 # Not an argument, so that another try still goes through an `ask` that a subclass overrides.
 _trying: ContextVar[tuple[LmmAgent, Way] | None] = ContextVar("trying", default=None)
@@ -48,7 +45,7 @@ def check_planning(agent: LmmAgent) -> None:
 
 async def carry_out(agent: LmmAgent, task: str) -> Answer:
     """Work through the agent's goals or, if it has none, through those in the task."""
-    if agent.planner is None and agent.reflection is None and not _MAY_BE_COMPOUND.search(task):
+    if agent.planner is None and agent.reflection is None:
         return await agent.ask(task)
     from lmm_agent.planning.goal import Goal
     from lmm_agent.planning.planner import Planner
@@ -60,11 +57,18 @@ async def carry_out(agent: LmmAgent, task: str) -> Answer:
         if not task.strip() or len(task) > MAX_QUESTION_CHARS:
             return await agent.ask(task)  # which says what is wrong with it
         goals = await agent._work(Status.THINKING, partial(worker.split, task))
-        if not goals and agent.planner is None and agent.reflection is None:
-            return await agent.ask(task)
         planner = Planner(goals or [Goal(task)], max_tries=planner.max_tries)
         task = "{task}"  # these goals are the task, so there is nothing to put in them
     return await work_through(planner, task, worker)
+
+
+def in_parts(agent: LmmAgent, provider: Provider) -> Provider:
+    """The provider, made to take compound requests apart. A model reads them better whole."""
+    if isinstance(provider, FallbackProvider):
+        return replace(provider, first=in_parts(agent, provider.first))
+    if isinstance(provider, SymbolicProvider):
+        return InParts(provider, agent.knowledge.has_documents)
+    return provider
 
 
 def on_offer(agent: LmmAgent, tools: ToolSet) -> ToolSet:
@@ -114,19 +118,7 @@ class _Worker:
         return await self.agent._work(Status.IN_UNIT_TESTING, judging)
 
     async def split(self, task: str) -> list[Goal]:
-        from lmm_agent.planning.splitting import split
-
-        if not isinstance(self.agent.provider, SymbolicProvider):
-            return []  # a model reads a compound task better than these rules do
-        tools = self.tools()
-        idle = (_WEB,) if self.agent.knowledge.has_documents() else (_WEB, _DOCUMENTS)
-        bidding = tools.narrowed([tool for tool in tools.values() if tool.name not in idle])
-        return await split(task, partial(self._taker, self.agent.provider, bidding), self.now())
-
-    async def _taker(self, provider: SymbolicProvider, tools: ToolSet, text: str) -> Tool | None:
-        decision = await provider.begin(self.agent._request(text), tools).decide(())
-        if isinstance(decision, Answer):  # a tool that lacks an argument asks for it
-            names = [step.data["tool"] for step in decision.trace if step.kind == "ask"]
-        else:
-            names = [call.name for call in decision.calls]
-        return tools[names[0]] if names and names[0] != _DOCUMENTS else None
+        if not isinstance(provider := self.agent.provider, SymbolicProvider):
+            return []
+        splitter = InParts(provider, self.agent.knowledge.has_documents)
+        return await splitter.goals(self.agent._request(task), self.tools())

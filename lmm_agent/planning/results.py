@@ -59,7 +59,8 @@ def with_results(text: str, results: Sequence[Answer], task: str, now: datetime)
     request += text[done:].replace("{task}", task)
     if len(found) == 1 and not is_calculation and (amount := _with_unit(results[found[0].result])):
         measured = filled(text, found, amount)  # "convert the result to feet"
-        request = measured if is_maths(measured, now=now) else request
+        is_last = not text[found[0].end :].strip(" .?!")  # else a unit may follow: "{} minutes"
+        request = measured if is_last or is_maths(measured, now=now) else request
     # Or the documents would be searched for "20 cents times 3", and something would be found.
     if is_calculation and not is_maths(request, now=now):
         raise UnusableResultError(f"It cannot be worked out with {' and '.join(map(repr, texts))}.")
@@ -76,13 +77,28 @@ def continued(text: str, last: Answer, now: datetime) -> str | None:
     if words[0].lower() in lists["operators"].split():
         words.insert(0, "that")
     text = " ".join(words)
-    if PLACEHOLDER.search(text) or not mentions(text, 1, now):
+    if PLACEHOLDER.search(text) or not mentions(text := spelt_out(text, now), 1, now):
         return None
     try:
         problem = with_results(text, [last], "", now)
     except UnusableResultError:
         return None
     return problem if is_maths(problem, now=now) else None
+
+
+def spelt_out(text: str, now: datetime, *, after_calculation: bool = False) -> str:
+    """The text with ``{}`` for a result that it only implies, as "multiply by 4" does."""
+    onward: str = lexicon.grammar("planning")["results"]["onward"] + text
+    if mentions(text, 1, now) or is_maths(text, now=now):
+        return text
+    if is_maths(onward.replace("{}", STAND_IN, 1), now=now):
+        return onward
+    if not after_calculation:
+        return text
+    wording = read_wording(text, ())
+    found = [m for m, _ in _phrases(wording, "amounts")]
+    found = found or [m for m, end in _phrases(wording, "pronouns") if _ends_phrase(wording, end)]
+    return filled(text, found[:1], "{}")
 
 
 def mentions(text: str, count: int, now: datetime) -> list[Mention]:

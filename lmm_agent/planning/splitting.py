@@ -1,6 +1,6 @@
-"""Cuts a compound task into goals, where each part means alone what it means in the whole.
+"""Cuts a compound request into goals, where each part means alone what it means in the whole.
 
-In any doubt the task stays whole. ``ask`` then deals with it, or refuses it.
+In any doubt the request stays whole. One tool then deals with it, or it is refused.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from lmm_agent.core.tool import Tool
 from lmm_agent.language import lexicon
 from lmm_agent.maths import is_maths
 from lmm_agent.planning.goal import PLACEHOLDER, Goal
-from lmm_agent.planning.results import STAND_IN, filled, mentions
+from lmm_agent.planning.results import STAND_IN, filled, mentions, spelt_out
 from lmm_agent.providers.matching.clauses import Clause, find_clauses
 from lmm_agent.providers.matching.english import (
     index_phrases,
@@ -25,6 +25,7 @@ from lmm_agent.providers.matching.english import (
     verb_classes,
 )
 from lmm_agent.providers.matching.mood import is_question
+from lmm_agent.providers.matching.profile import Profile
 from lmm_agent.providers.matching.wording import Wording, read_wording
 
 MOST_GOALS = 8
@@ -39,7 +40,10 @@ Taker = Callable[[str], Awaitable[Tool | None]]
 
 @dataclass(frozen=True, slots=True)
 class _Part:
-    """``alone`` is the clause with a stand-in for the result that it may use."""
+    """``alone`` is the clause with a stand-in for the result that it may use.
+
+    A ``tool`` has a ``profile`` if it is matched by its schema.
+    """
 
     text: str
     alone: Wording
@@ -49,17 +53,31 @@ class _Part:
     is_item: bool
     has_joint: bool
     tool: Tool | None
+    profile: Profile | None
     is_maths: bool
 
     @property
+    def deeds(self) -> frozenset[str]:
+        """The classes of the verb that it opens with."""
+        at = self.alone.heads[0].at
+        return verb_classes("".join(self.alone.terms[at : at + 1]))
+
+    @property
     def only_asks(self) -> bool:
-        head = self.alone.heads[0]
-        deeds = verb_classes("".join(self.alone.terms[head.at : head.at + 1]))
-        return is_question(self.alone, head) or any(d.startswith("looking") for d in deeds)
+        is_looking = any(deed.startswith("looking") for deed in self.deeds)
+        return is_looking or is_question(self.alone, self.alone.heads[0])
 
     @property
     def acts(self) -> bool:
+        if self.profile is not None:
+            return self.profile.acts
         return self.tool is not None and not self.tool.read_only
+
+    def may_take_in(self, later: _Part) -> bool:
+        """Whether its tool could take ``later`` for more of a text."""
+        if self.profile is not None:
+            return self.acts and any(slot.type == "string" for slot in self.profile.slots)
+        return self.acts and not (later.opens_sentence and later.only_asks)
 
 
 async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
@@ -77,10 +95,13 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
         head = heads[clause.first]
         joint = whole.tokens[head.at].start - whole.tokens[head.start].start
         text = clause.text[joint:].strip() if not head.is_asked else clause.text.strip()
+        if parts and (clause.waits or not parts[-1].acts):
+            text = spelt_out(text, now, after_calculation=clause.waits and parts[-1].is_maths)
         found = mentions(text, 1, now) if parts else []
         alone = read_wording(filled(text, found, STAND_IN), ())
         if not alone.words:
             return []
+        tool = await taker(alone.text)
         part = _Part(
             text,
             alone,
@@ -89,7 +110,8 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
             opens_sentence=head.opens_sentence,
             is_item=items == len(clauses) and head.opens_sentence,
             has_joint=joint > 0,
-            tool=await taker(alone.text),
+            tool=tool,
+            profile=Profile(tool) if tool is not None and tool.bidder is None else None,
             is_maths=is_maths(alone.text, now=now),
         )
         parts.append(part)
@@ -109,19 +131,22 @@ def _lines(whole: Wording) -> list[Clause]:
 
 
 def _all_for_the_matcher(parts: Sequence[_Part]) -> bool:
-    """``ask`` plans these itself, shares arguments among them, and runs all or none."""
-    return all(part.tool is not None and part.tool.bidder is None for part in parts)
+    """The matcher plans these itself, shares arguments among them, and runs all or none."""
+    return all(part.profile is not None for part in parts)
 
 
 def _has_no_request(parts: Sequence[_Part]) -> bool:
     """A remark or an opening phrase belongs to the rest. A command needs a tool that takes it.
 
-    An item of a list may be as bare as "total fees", if the tool that takes it only reads.
+    A look-up may be as bare as "total fees" in a list, or beside those of other tools.
     """
+    tools = {part.tool.name for part in parts if part.tool is not None}
+    is_series = len(tools) == len(parts) and parts[-1].has_joint
     return not all(
         part.only_asks
         or part.is_maths
-        or (part.tool is not None and (_is_command(part.alone) or (part.is_item and not part.acts)))
+        or (part.tool is not None and _is_command(part.alone))
+        or ((part.is_item or is_series) and not part.acts and not part.deeds)
         for part in parts
     )
 
@@ -158,7 +183,7 @@ def _is_hedged(parts: Sequence[_Part]) -> bool:
 
 def _may_be_dictation(parts: Sequence[_Part]) -> bool:
     """What follows "tell Ann that I am late" may be more of the message."""
-    return any(part.acts and not later.waits for part, later in pairwise(parts))
+    return any(part.may_take_in(later) and not later.waits for part, later in pairwise(parts))
 
 
 def _shares_a_scope(parts: Sequence[_Part]) -> bool:
@@ -194,6 +219,8 @@ def _is_new_clause(part: _Part, later: _Part) -> bool:
         has_subject = not listed("mood", "subjects").isdisjoint(part.alone.words)
         is_after_question = is_question(part.alone, part.alone.heads[0])
         return head.is_asked or not is_after_question or (later.waits and not has_subject)
+    if part.profile is not None:  # a call has no use for a relative clause
+        return later.has_joint
     lists = lexicon.grammar("planning")["questions"]
     first, second, *_ = (*later.alone.words[head.at :], "")
     if first in lexicon.function_words(word_class="interrogatives"):

@@ -13,8 +13,8 @@ from lmm_agent.core.message import Message
 from lmm_agent.core.tool import Tool
 from lmm_agent.planning.goal import Goal
 from lmm_agent.planning.planner import Planner
+from lmm_agent.planning.progress import Progress
 from lmm_agent.planning.reflection import Way, another_way, objection
-from lmm_agent.planning.results import UnusableResultError, with_results
 
 _log = logging.getLogger(__name__)
 
@@ -32,22 +32,14 @@ class Worker(Protocol):
 
 
 async def work_through(planner: Planner, task: str, worker: Worker) -> Answer:
-    """Pursue each goal in turn. One that fails stops only those that come after it."""
-    answers: dict[Goal, Answer] = {}
-    asked: dict[Goal, str] = {}
-    for goal in planner.goals:
-        needs = planner.needs(goal)
-        try:
-            if failed := next((need for need in needs if not answers[need].answered), None):
-                raise UnusableResultError(f"Not tried, since {failed} did not succeed.")
-            results = [answers[need] for need in needs]
-            asked[goal] = with_results(goal.description, results, task, worker.now())
-        except UnusableResultError as error:
-            answers[goal] = Answer.refusal(str(error))
-            continue
-        way = Way(messages=tuple(m for need in needs for m in _said(asked[need], answers[need])))
+    """Pursue each goal in turn."""
+    progress = Progress(planner, task, worker.now)
+    asked, answers = progress.asked, progress.answers
+    for goal in progress.to_ask():
+        before = (m for need in planner.needs(goal) for m in _said(asked[need], answers[need]))
+        way = Way(messages=tuple(before))
         answers[goal] = await pursue(goal, asked[goal], way, worker, planner.max_tries)
-    return _together(planner, answers, asked)
+    return progress.together()
 
 
 async def pursue(goal: Goal, question: str, way: Way, worker: Worker, max_tries: int) -> Answer:
@@ -87,34 +79,3 @@ def _failure(last: Answer, reasons: list[str], steps: Sequence[Step]) -> Answer:
 
 def _said(question: str, answer: Answer) -> tuple[Message, Message]:
     return Message("user", question), Message("assistant", answer.text)
-
-
-def _together(
-    planner: Planner, answers: Mapping[Goal, Answer], asked: Mapping[Goal, str]
-) -> Answer:
-    """One answer for the plan. Its value is that of the last goal, or a list if several end it."""
-    trace: list[Step] = []
-    for goal, answer in answers.items():
-        data = {"goal": goal.description, "answered": answer.answered, "value": answer.value}
-        trace += (Step("goal", asked.get(goal, goal.description), data), *answer.trace)
-    if len(answers) == 1:
-        return replace(*answers.values(), trace=tuple(trace))
-    awaited = {need for goal in answers for need in planner.needs(goal)}
-    ends = [answer for goal, answer in answers.items() if goal not in awaited]
-    is_done = all(answer.answered for answer in answers.values())
-    value = ends[0].value if len(ends) == 1 else [answer.value for answer in ends]
-    lines = (
-        answer.text if answer.answered else f"{goal} failed. {answer.text}"
-        for goal, answer in answers.items()
-    )
-    return Answer(
-        answered=is_done,
-        text="\n".join(lines),
-        value=value if is_done else None,
-        table=ends[0].table if len(ends) == 1 else None,
-        kind="plan",
-        confidence=min(answer.confidence for answer in answers.values()),
-        evidence=tuple(dict.fromkeys(e for answer in answers.values() for e in answer.evidence)),
-        artifacts=tuple(file for answer in answers.values() for file in answer.artifacts),
-        trace=tuple(trace),
-    )

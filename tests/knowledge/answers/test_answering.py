@@ -92,7 +92,7 @@ def test_what_is_said(ask, question, said):
         ("How many transit circles time stars?", "gives no number"),
         ("How many lenses does the largest telescope have?", '"lenses"'),
         ("Who polished the largest telescope reflector?", '"polished"'),
-        ("Who founded the observatory and when do passwords expire?", "two questions"),
+        ("Who founded the observatory and when do their passwords expire?", "two questions"),
         ("and for contractors?", "in full"),
         ("What is it?", "nothing to look for"),
         ("???", "nothing to look for"),
