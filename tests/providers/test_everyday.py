@@ -1,4 +1,4 @@
-"""Short requests to four sets of ordinary functions. Each folder lists their outcomes."""
+"""Short requests to five sets of ordinary functions. Each folder lists their outcomes."""
 
 import ast
 import inspect
@@ -14,7 +14,7 @@ from lmm_agent import LmmAgent
 HERE = Path(__file__).parent
 CASES = [
     (folder, *line.split(" => "))
-    for folder in ("everyday", "workplace", "household", "errands")
+    for folder in ("everyday", "workplace", "household", "errands", "trades")
     for line in (HERE / folder / "requests.txt").read_text(encoding="utf-8").splitlines()
     if " => " in line
 ]

@@ -10,7 +10,14 @@ from lmm_agent.language.terms import terms
 from lmm_agent.language.thesaurus import antonyms
 from lmm_agent.language.units import dimension_of
 from lmm_agent.providers.matching.candidates import union
-from lmm_agent.providers.matching.english import SYNONYM, listed_terms, tool_words, verb_classes
+from lmm_agent.providers.matching.english import (
+    SYNONYM,
+    is_prefixed_verb,
+    listed,
+    listed_terms,
+    tool_words,
+    verb_classes,
+)
 from lmm_agent.providers.matching.mood import is_question
 from lmm_agent.providers.matching.options import Option
 from lmm_agent.providers.matching.scene import Scene
@@ -21,6 +28,9 @@ BY_DESCRIPTION, BY_CHOICE = 0.9, 0.45
 
 PER_DETAIL, MOST_BY_DETAILS, LABELLED, CERTAIN = 0.2, 0.7, 1.5, 3.0
 """What each other word of the description is worth, and each value with a clear label."""
+
+_WORDY = ("phrase", "name")
+_IMPLYING = {"currency": "money", "angle": "degrees", "temperature": "degrees"}
 
 Verdict = Literal["agrees", "absent", "differs"]
 
@@ -51,13 +61,20 @@ def find_aim(scene: Scene, chosen: Sequence[Option], texts: int) -> Aim:
     verb, position = _verb(
         scene, texts, union(o.candidate for o in chosen if o.candidate.kind == "choice")
     )
-    is_spoken = not said.keys() <= set(profile.verbs)
+    doing = {*profile.verbs, profile.particle}
+    is_spoken = not said.keys() <= doing
     implied = _implied(chosen)
     said = {**dict.fromkeys(implied, SYNONYM), **said}
     if verb == "agrees" and (profile.acts or "looking.compute" in profile.deeds):
         said = {**dict.fromkeys(profile.verbs, SYNONYM), **said}
     if verb == "agrees" and wording.terms[position] in profile.verbs:
         said.update(dict.fromkeys(profile.verbs, 1.0))
+    if verb == "agrees" and profile.acts and (end := _end_of_object(chosen)):
+        # "Milk" is the item of add_item, and "the list" may be all that is said of the tool.
+        rest = members(wording.content >> end << end)
+        is_spoken |= any(wording.terms[at] in profile.summary for at in rest)
+        is_meant = is_spoken or wording.terms[position] in profile.verbs
+        said = {**dict.fromkeys(listed_terms("names", "anything"), SYNONYM * is_meant), **said}
     for short, spelt_out in profile.acronyms.items():
         if short in said or spelt_out <= said.keys():
             said.update(dict.fromkeys((short, *spelt_out), 1.0))
@@ -66,13 +83,19 @@ def find_aim(scene: Scene, chosen: Sequence[Option], texts: int) -> Aim:
     if (topic := max(by_name, by_subject)) < MOST_BY_DETAILS:
         topic = max(topic, _by_details(scene, chosen, texts))
     topic += (1 - topic) * min(by_name, by_subject) / 2
-    things = profile.topics.keys() - set(profile.verbs)
+    things = profile.topics.keys() - doing
     is_thing_named = is_spoken or not things or not things.isdisjoint(implied)
     # An example lends its nouns to no other verb: "add milk to the list" does not show the list.
     if scene.taught and (verb != "differs" or scene.taught >> wording.heads[0].at & 1):
         return Aim("agrees", 1.0, next(members(scene.taught)), is_thing_named=True)
     trigger = position if verb == "agrees" or not mentions else mentions[0]
     return Aim(verb, topic, trigger, is_thing_named, is_spoken)
+
+
+def _end_of_object(chosen: Sequence[Option]) -> int:
+    """Where the values end, if one of them is in plain words and has a cue. Otherwise 0."""
+    has_object = any(o.candidate.kind in _WORDY and o.cue > 0 for o in chosen)
+    return max(option.candidate.last for option in chosen) if has_object else 0
 
 
 def _by_details(scene: Scene, chosen: Sequence[Option], texts: int) -> float:
@@ -97,7 +120,7 @@ def _implied(chosen: Sequence[Option]) -> list[str]:
     found: list[str] = []
     for option in chosen:
         value = option.candidate
-        kind = "money" if value.unit and dimension_of(value.unit) == "currency" else value.kind
+        kind = _IMPLYING.get(dimension_of(value.unit), value.kind) if value.unit else value.kind
         if kind == "reference":
             found += value.kinds
         elif kind in implied:
@@ -111,13 +134,18 @@ def _verb(scene: Scene, texts: int, choices: int) -> tuple[Verdict, int]:
     verdict: Verdict = "absent"
     if profile.particle and profile.particle not in wording.words:
         opposite = lexicon.grammar("requests")["particles"][profile.particle]
-        if opposite in wording.words or profile.particle in ("on", "off"):
+        within = {f"{profile.particle}to", *(verb + profile.particle for verb in profile.verbs)}
+        is_inside = not within.isdisjoint(wording.words)  # "into", "checkout"
+        if opposite in wording.words or (profile.needs_particle and not is_inside):
             return "differs", 0
     for head in wording.heads:
         at = head.at
         if at >= len(wording.words) or texts >> at & 1:
             continue
-        is_chosen = choices >> at & 1 and verb_classes(wording.terms[at])  # action="delete"
+        # As with action="delete", or with "disable" for a flag.
+        is_chosen = choices >> at & 1 and (
+            verb_classes(wording.terms[at]) or wording.words[at] in listed("flags", "verbs")
+        )
         if is_chosen or (is_question(wording, head) and not profile.acts):
             return "agrees", at
         if wording.terms[at] in listed_terms("names", "light_verbs") and not _is_own(scene, at):
@@ -138,13 +166,20 @@ def _is_own(scene: Scene, at: int) -> bool:
     deeds = verb_classes(term)
     is_looking = any(deed.startswith("looking") for deed in deeds)
     if is_looking and (not profile.acts or _asks_to_be_told(scene, at)):
-        return not profile.acts
+        return not profile.acts and not _hands_over(scene, at)
     is_inflected = word.endswith(("ed", "s")) and not wording.is_verb(at)
     if (is_inflected or (word.endswith("ing") and not at)) and word != term:
         return False
-    if any(term in antonyms(verb) for verb in profile.verbs if verb != term):
+    if term not in profile.verbs and any(term in antonyms(verb) for verb in profile.verbs):
         return False
     return bool(deeds & profile.deeds) or not wording.senses[at].keys().isdisjoint(profile.verbs)
+
+
+def _hands_over(scene: Scene, at: int) -> bool:
+    """ "Give ticket 7 to Ann" looks nothing up."""
+    wording = scene.wording
+    is_giving = "acting.assign" in verb_classes(wording.terms[at])
+    return is_giving and "to" in wording.words[at + 2 : at + 5] and not _asks_to_be_told(scene, at)
 
 
 def _asks_to_be_told(scene: Scene, at: int) -> bool:
@@ -154,11 +189,25 @@ def _asks_to_be_told(scene: Scene, at: int) -> bool:
     return is_looking and wording.words[at + 1 : at + 2] in (("me",), ("us",))
 
 
+def _is_order(scene: Scene, at: int) -> bool:
+    """Whether a verb of no class has the tool's noun for its object: "reopen ticket 7"."""
+    wording, topics = scene.wording, scene.profile.topics
+    word, noun = wording.words[at], at + 1
+    noun += not listed("links", "articles").isdisjoint(wording.words[noun : noun + 1])
+    if not (
+        wording.is_joined(noun) and wording.terms[noun] in topics and wording.content >> at & 1
+    ):
+        return False
+    is_known = not wording.senses[at].keys().isdisjoint(scene.profile.vocabulary)
+    is_verb = is_prefixed_verb(word) or word.endswith(tuple(listed("links", "verb_endings")))
+    return not is_known and (is_verb or wording.is_verb(at))
+
+
 def _is_foreign(scene: Scene, at: int) -> bool:
     wording, profile = scene.wording, scene.profile
     deeds = verb_classes(wording.terms[at])
     if not profile.acts:
-        return bool(deeds) and wording.terms[at] not in profile.vocabulary
+        return (bool(deeds) or _is_order(scene, at)) and wording.terms[at] not in profile.vocabulary
     if "acting.send" in profile.deeds and _asks_to_be_told(scene, at):
         return True
     is_topic = not wording.senses[at].keys().isdisjoint(profile.topics)

@@ -232,6 +232,8 @@ def _names(wording: Wording, taken: int) -> Iterator[Candidate]:
         while first < last and ((openers | taken) >> first & 1 or _is_small(wording, first)):
             first += 1
         while first < last and (taken >> (last - 1) & 1 or wording.words[last - 1] in grammar):
+            if wording.words[last - 1] != "i" and not taken >> (last - 1) & 1 and last - first > 1:
+                break  # "Stand By Me"
             if wording.tokens[last - 1].text.isupper() and not taken >> (last - 1) & 1:
                 break
             last -= 1

@@ -17,7 +17,7 @@ from lmm_agent.providers.thresholds import LEAST_TO_ACT
 LEAST_IF_READ_ONLY = 0.65
 """Above the standing bid of the documents, so that a faint likeness never calls a tool."""
 
-PER_GAP, TIE, SPOKEN_OF = 0.06, 0.015, 0.72
+PER_GAP, OWN_VERB, TIE, SPOKEN_OF = 0.06, 0.05, 0.015, 0.72
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +43,12 @@ def choose(
         )
         for profile in catalogue.shortlist(wording, candidates)
     ]
-    readings.sort(key=lambda reading: -_rank(reading))
+    if len(readings) > 1:
+        readings.sort(key=lambda reading: -_rank(reading))
     steps = tuple(map(_step, readings))
     strong = [r for r in readings if r.score >= _least(r) and not r.objection]
+    if len(readings) == len(strong) == 1:
+        return Choice(strong[0], "", steps)
     meant = max(readings, key=lambda reading: reading.merit, default=None)
     # "Don't cancel order 7" must not fall to a lesser tool that can use "order 7".
     deeds = [
@@ -76,7 +79,10 @@ def _overrules(deed: Reading, other: Reading) -> bool:
 
 
 def _rank(reading: Reading) -> float:
-    return reading.score - PER_GAP * min(len(reading.missing), 2)
+    account = reading.account
+    is_its_verb = account.scene.wording.terms[account.aim.trigger] in reading.profile.verbs[:1]
+    bonus = OWN_VERB * (is_its_verb and reading.profile.acts)
+    return reading.score + bonus - PER_GAP * min(len(reading.missing), 2)
 
 
 def _least(reading: Reading) -> float:

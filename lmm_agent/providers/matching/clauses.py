@@ -39,8 +39,14 @@ def find_clauses(wording: Wording, known: Container[str]) -> list[Clause]:
 
 
 def _is_cut(wording: Wording, head: Head, known: Container[str]) -> bool:
-    if head.at >= len(wording.words) - 1 or not wording.content >> head.at:
+    if not wording.content >> head.at:
         return False
+    if head.at == len(wording.words) - 1:  # "..., then checkout"
+        return (
+            head.at > head.start
+            and wording.terms[head.at] in known
+            and not wording.terms[head.at].isdigit()
+        )
     if wording.words[head.start] == "or" or ":" in wording.gaps[head.start]:
         return False
     is_joined = head.at > head.start or head.opens_sentence

@@ -14,6 +14,7 @@ from lmm_agent.providers.matching.english import (
     listed_terms,
     phrase_end,
     tool_words,
+    verb_classes,
 )
 from lmm_agent.providers.matching.scene import Scene
 from lmm_agent.providers.matching.slots import Slot
@@ -22,6 +23,8 @@ from lmm_agent.providers.matching.wording import Wording
 LEAD, WEAK_LEAD, END, WRONG_END, TAUGHT, COUNTED, MODIFIER = 1.0, 0.6, 1.2, -1.5, 2.0, 0.9, 0.35
 OBJECT, BOUND = 0.8, -0.9
 
+_WORDY = ("phrase", "name")
+_OBJECTS = {"other": _WORDY, "name": _WORDY, "title": (*_WORDY, "text"), "person": ("name",)}
 _BEFORE = (1.0, 0.8, 0.6)  # the worth of the words of a label, from the nearest outwards
 _AFTER = (1.0, 0.75, 0.5)
 _FAR, _FARTHEST = 0.3, 7  # other words of the same phrase, up to so many away
@@ -76,6 +79,8 @@ def _label(scene: Scene, slot: Slot, _: Candidate, around: Surroundings) -> Cue 
     wording, labels = scene.wording, slot.labels
     hits: dict[str, tuple[float, int]] = {}
     for at, worth in around.labels:
+        if slot.role == "message" and at == wording.heads[0].at and _is_addressed(scene, at):
+            continue
         meanings = wording.senses[at]
         for term in labels.keys() & meanings.keys():
             hit = worth * labels[term] * meanings[term], at
@@ -88,6 +93,12 @@ def _label(scene: Scene, slot: Slot, _: Candidate, around: Surroundings) -> Cue 
     return Cue(best + _FURTHER * sum(w for w, _ in rest), f'it is beside "{wording.words[at]}"')
 
 
+def _is_addressed(scene: Scene, verb: int) -> bool:
+    """In "text Joe" the verb is no label, and what follows it is not the text."""
+    has_person = any(slot.role == "person" for slot in scene.profile.slots)
+    return has_person and "acting.send" in verb_classes(scene.wording.terms[verb])
+
+
 def _lead_word(scene: Scene, slot: Slot, _: Candidate, around: Surroundings) -> Cue | None:
     lead = around.lead
     why = f'it follows "{lead}"'
@@ -98,6 +109,10 @@ def _lead_word(scene: Scene, slot: Slot, _: Candidate, around: Surroundings) -> 
     if slot.end and any(lead in leads_of("ends", end) for end in tool_words("ends")):
         is_paired = any(other.end not in ("", slot.end) for other in scene.profile.slots)
         return Cue(WRONG_END, f"though {why}") if is_paired else None
+    if lead == "from" and slot is scene.profile.minuend:
+        return Cue(END, why)
+    if lead == "for" and slot.role == "other" and slot.required and slot.type == "string":
+        return Cue(WEAK_LEAD, why) if scene.profile.acts else None  # "record $9 for lunch"
     if lead in leads_of("roles", slot.role) and not slot.is_numeric:
         return Cue(WEAK_LEAD if lead in listed("links", "weak_leads") else LEAD, why)
     return None
@@ -107,6 +122,11 @@ def _what_it_is_of(scene: Scene, slot: Slot, found: Candidate, around: Surroundi
     """In "two ham pizzas" the number counts, and the word describes, what the tool is about."""
     wording, topics = scene.wording, scene.profile.topics
     if found.kind == "number" and slot.measure == "count" and not found.unit:
+        is_quantity = scene.profile.acts and slot.terms <= listed_terms("names", "quantities")
+        if is_quantity and any(
+            c.first == found.last and c.kind in _WORDY for c in scene.candidates
+        ):
+            return Cue(COUNTED, "it counts what follows")
         # "Two houses" does not count bedrooms.
         is_of_topic = slot.terms <= topics.keys() | listed_terms("measures", "count")
         worth, reach = COUNTED, 4 * is_of_topic
@@ -125,13 +145,21 @@ def _what_it_is_of(scene: Scene, slot: Slot, found: Candidate, around: Surroundi
 
 
 def _object_of_verb(scene: Scene, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
-    """In "play Yesterday" the value is what the tool's verb acts on."""
-    profile, verb = scene.profile, found.first - 1
-    if slot is not profile.slots[0] or not profile.acts or not scene.wording.is_joined(found.first):
+    """In "play Yesterday" and "add 3 apples" the value is what the tool's verb acts on."""
+    profile, wording, verb = scene.profile, scene.wording, found.first - 1
+    if slot is not profile.slots[0] or not profile.acts or not wording.is_joined(found.first):
         return None
-    is_verb = (
-        scene.wording.terms[verb] in profile.verbs and scene.wording.terms[verb] in profile.topics
+    if wording.terms[verb] in profile.verbs and wording.terms[verb] in profile.topics:
+        return Cue(OBJECT, "it is the object of the verb")
+    if found.kind not in _OBJECTS.get(slot.role, ()):
+        return None
+    small = listed("links", "articles") | listed("links", "particles") | {"of"}
+    while verb and (scene.solid >> verb & 1 or wording.words[verb] in small):
+        verb -= 1
+    is_own = (
+        wording.terms[verb] in profile.verbs or verb_classes(wording.terms[verb]) & profile.deeds
     )
+    is_verb = is_own and any(head.at == verb for head in wording.heads)
     return Cue(OBJECT, "it is the object of the verb") if is_verb else None
 
 

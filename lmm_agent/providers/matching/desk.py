@@ -38,14 +38,13 @@ class Desk:
         if waiting and pending.is_withdrawal(request.text):
             return Offer(request, Proposal(None, "Nothing was run.", ()), is_final=True)
         proposal = propose(request.text, self._catalogue, request.now)
-        is_new = proposal.plan is not None and proposal.plan.is_complete
-        if (
-            waiting
-            and not is_new
-            and (plan := pending.complete(waiting, request.text, request.now))
+        if not (waiting or last) or (
+            proposal.plan and pending.is_new_request(proposal.plan, request.text)
         ):
+            return Offer(request, proposal)
+        if waiting and (plan := pending.complete(waiting, request.text, request.now)):
             return Offer(request, Proposal(plan, "", ()), is_final=True)
-        if last and not is_new and (plan := pending.repeat(last, request.text, request.now)):
+        if last and (plan := pending.repeat(last, request.text, request.now)):
             return Offer(request, Proposal(plan, "", ()), is_final=True)
         return Offer(request, proposal)
 

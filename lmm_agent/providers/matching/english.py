@@ -91,6 +91,22 @@ def verb_classes(term: str) -> frozenset[str]:
     return _verb_classes().get(term, frozenset())
 
 
+def is_prefixed_verb(word: str) -> bool:
+    """Whether it is a verb with a prefix, such as "unassign" or "restock"."""
+    verbs = lexicon.word_set("verbs")
+    return any(word.removeprefix(prefix) in verbs for prefix in listed("links", "verb_prefixes"))
+
+
+@cache
+def idioms() -> Mapping[str, Sequence[tuple[tuple[str, ...], str]]]:
+    """By its first word, the other words of each idiom and the term that it stands for."""
+    found = defaultdict(list)
+    for meaning, phrases in tool_words("idioms").items():
+        for first, *rest in map(str.split, phrases.split(",")):
+            found[first].append((tuple(rest), term_of(meaning)))
+    return dict(found)
+
+
 @cache
 def filler_terms() -> frozenset[str]:
     """The terms of words that any request may hold."""

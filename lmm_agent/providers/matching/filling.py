@@ -52,4 +52,5 @@ def _crossings(option: Option, earlier: tuple[Option, ...]) -> int:
     if not earlier:
         return 0
     kind, first = option.candidate.kind, option.candidate.first
-    return sum(o.candidate.first > first and o.candidate.kind == kind for o in earlier)
+    later = (o.candidate.kind for o in earlier if o.candidate.first > first)
+    return sum(other == kind or {kind, other} == {"reference", "number"} for other in later)

@@ -24,7 +24,9 @@ OTHER_VERB, NO_VERB, OTHER_THING, GUESSED = 0.45, 0.3, 0.16, 0.14
 OTHER_KIND, OTHER_DEED, BY_SYNONYM = 0.18, 0.25, 0.2
 FAINT, NAMED, PLAIN, OFF_TOPIC, OPERATOR = 0.15, 0.8, 0.25, 0.15, 0.12
 PASSED_OVER = 0.22
-IGNORED_VALUE, IGNORED_WORD, DECISIVE = 0.55, 0.13, 0.35
+IGNORED_VALUE, IGNORED_WORD, DECISIVE, FATAL = 0.55, 0.13, 0.35, 0.51
+TERSE = 8
+"""In a request with no more meaningful words than this, none is there for colour."""
 
 _APPOSITION = 2  # words, as in "Friday, which is 3 May"
 _TELLING = {"name": 0.4, "ordinal": 0.3, "place": 1.0, "address": 1.0} | dict.fromkeys(
@@ -79,11 +81,14 @@ def account_for(
 
 def _dropped(scene: Scene, chosen: Sequence[Option], used: int, known: int) -> list[Candidate]:
     """The values that no parameter takes."""
-    telling = [c for c in scene.candidates if c.kind in _TELLING and not c.part]
-    if all(found.mask & used for found in telling):
+    if all(found.mask & used for found in scene.candidates):
         return []
+    telling = [c for c in scene.candidates if c.kind in _TELLING and not c.part]
+    # A day and a time are two values, even where they are also read as one.
+    telling = [c for c in telling if c.kind != "moment" or c.mask == span(c.first, c.last)]
+    halves = [c for c in scene.candidates if c.part == "half" and _is_left(scene, c, used)]
     idle = {option.candidate.text.lower() for option in chosen} | listed("filler", "values")
-    return [
+    return halves + [
         found
         for found in outermost(telling)
         if not found.mask & used
@@ -91,6 +96,13 @@ def _dropped(scene: Scene, chosen: Sequence[Option], used: int, known: int) -> l
         and not _is_restated(scene, found, chosen)
         and (found.mask & ~known or not found.text[0].isalpha())
     ]
+
+
+def _is_left(scene: Scene, half: Candidate, used: int) -> bool:
+    """Whether only the other half of "Monday at 3pm" is taken. "Today" asks for nothing."""
+    said = scene.wording.words[half.first : half.last]
+    is_idle = half.value.clock is None and not listed("filler", "values").isdisjoint(said)
+    return not (half.mask & used or is_idle) and bool(span(half.first, half.last) & used)
 
 
 def _is_one_more(scene: Scene, found: Candidate, chosen: Sequence[Option]) -> bool:
@@ -195,10 +207,25 @@ def _other_object(account: Account) -> float:
         has_article = not articles.isdisjoint(
             scene.wording.words[found.first - 1 : found.first + 1]
         )
-        is_object = found.first <= account.aim.trigger + 2
+        between = scene.wording.words[account.aim.trigger + 1 : found.first]
+        is_object = (
+            sum(word not in lexicon.grammar("requests")["particles"] for word in between) < 2
+        )
         if found.text.islower() and is_object and (has_article or scene.profile.undoes):
             return DECISIVE
     return 0
+
+
+def _other_field(account: Account) -> float:
+    """ "Change Ada's name to Lee" changes no address."""
+    wording, profile = account.scene.wording, account.scene.profile
+    if "acting.change" not in profile.deeds:
+        return 0
+    used = union(option.candidate for option in account.chosen)
+    fields = listed_terms("names", "fields") - profile.vocabulary
+    changed = (at - 1 for at, word in enumerate(wording.words) if word == "to" and at)
+    is_other = any(wording.terms[at] in fields and not used >> at & 1 for at in changed)
+    return FATAL * (is_other and account.aim.topic < 1)
 
 
 def _other_kind(account: Account) -> float:
@@ -247,7 +274,9 @@ def _ignored_values(account: Account) -> float:
     for found in account.ignored_values:
         is_cut_off = union(scene.chains.get(found.mask, ())) & used and found.kind != "name"
         weight = IGNORED_VALUE * (2 if found.kind == "moment" else 1) / max(signs, 2)
-        cost += _TELLING[found.kind] * (DECISIVE if scene.profile.acts or is_cut_off else weight)
+        if scene.profile.acts or is_cut_off:
+            weight = FATAL if scene.profile.acts and found.kind == "moment" else DECISIVE
+        cost += _TELLING[found.kind] * weight
     return cost
 
 
@@ -259,9 +288,24 @@ def _ignored_words(account: Account) -> float:
         count = (account.ignored_words & span(start, end)).bit_count()
         return PASSED_OVER * count / math.pow(max(_signs(account), 1), 1.5)
     command = -1 if profile.undoes else span(account.aim.trigger, end)
-    count = (account.ignored_words & command).bit_count()
+    ignored = account.ignored_words & command
+    if scene.wording.content.bit_count() <= TERSE and ignored & ~_harmless(account):
+        return FATAL
+    count = ignored.bit_count()
     is_strict = profile.undoes or account.aim.verb == "absent"
     return count * (DECISIVE if is_strict else IGNORED_WORD * 3 / max(len(account.chosen), 3))
+
+
+def _harmless(account: Account) -> int:
+    """The words that say why, as in "for lunch", or that may be a value which will be asked for."""
+    words, filled = account.scene.wording.words, {option.slot for option in account.chosen}
+    if any(
+        s.required and s.type == "string" and s not in filled for s in account.scene.profile.slots
+    ):
+        return -1
+    rest = range(max((option.candidate.last for option in account.chosen), default=0), len(words))
+    start = next((at for at in rest if words[at] in listed("links", "purposes")), len(words))
+    return span(start, len(words))
 
 
 def _signs(account: Account) -> float:
@@ -281,6 +325,7 @@ _AGAINST_THE_CALL: dict[str, Callable[[Account], float]] = {
     "the request has another verb": _other_verb,
     "the request has no verb for it": _no_verb,
     "the verb has another object": _other_object,
+    "the request would change something else": _other_field,
     "an argument has no cue": _guesses,
     "too little names the tool": _off_topic,
     "a filter or an order would be ignored": _operators,

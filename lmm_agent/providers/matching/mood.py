@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from lmm_agent.language import lexicon
-from lmm_agent.providers.matching.english import listed, listed_phrases, phrase_end
+from lmm_agent.language.word_classes import is_verb_form
+from lmm_agent.providers.matching.english import listed, listed_phrases, listed_terms, phrase_end
 from lmm_agent.providers.matching.scene import Scene
 from lmm_agent.providers.matching.wording import Head, Wording, members, span
 
@@ -54,10 +55,29 @@ def _to_action(scene: Scene, heads: list[Head], trigger: int, free: int, end: in
     following = _words(wording, free & span(own.at, trigger + 2 if is_command else end))
     if not own.is_asked and following & _auxiliaries():
         return SUPPOSED
+    if not is_command and any(_narrates(scene, at) for at in members(free & span(own.at + 1, end))):
+        return SUPPOSED
+    return _beyond_one_call(scene, around, free, span(trigger, end))
+
+
+def _narrates(scene: Scene, at: int) -> bool:
+    """Whether the tool's verb is as in "the heater turns off by itself"."""
+    wording, word = scene.wording, scene.wording.words[at]
+    is_finite = wording.terms[at] in scene.profile.verbs and word.endswith(("s", "ed"))
+    has_subject = bool(wording.terms[at - 1]) and wording.is_joined(at + 1)
+    return is_finite and has_subject and is_verb_form(word)
+
+
+def _beyond_one_call(scene: Scene, around: set[str], free: int, command: int) -> str:
+    wording = scene.wording
     if any(wording.words[at] == "each" and wording.is_joined(at + 1) for at in members(free)):
         return 'it cannot honour "each"'
-    changes = (at for at in members(free) if wording.words[at] == "by")
-    is_setter = "set" in scene.profile.verbs
+    if scene.profile.undoes and "all" in around and any(s.required for s in scene.profile.slots):
+        return 'it cannot honour "all"'
+    if any(_says(wording, at, "cycles") for at in members(command & ~wording.quoted)):
+        return "it switches one way, and the request gives both"
+    changes = (at for at in members(free) if wording.words[at] in listed("mood", "changes"))
+    is_setter = not listed_terms("names", "setters").isdisjoint(scene.profile.verbs)
     if is_setter and any("".join(wording.terms[at + 1 : at + 2]).isdigit() for at in changes):
         return "it sets a value, and the request gives a change"
     if limits := around & (listed("mood", "conditions") | listed("mood", "negations")):
@@ -75,7 +95,11 @@ def _to_look_up(wording: Wording, heads: list[Head], trigger: int, free: int) ->
         return ASKED_ABOUT
     if free >> opening.at & 1 and _says(wording, opening.at, "about"):
         return ASKED_ABOUT
-    if listed("mood", "copulas").isdisjoint(wording.words):
+    subject, verb, *_ = *wording.words[opening.at : opening.at + 2], "", ""
+    is_report = subject in listed("mood", "subjects") and (
+        verb in listed("mood", "feelings") or is_verb_form(verb, past=True)
+    )
+    if not is_report and listed("mood", "copulas").isdisjoint(wording.words):
         return ""
     is_request = "?" in wording.text or any(
         head.is_asked or wording.is_verb(head.at) or is_question(wording, head)
@@ -84,7 +108,8 @@ def _to_look_up(wording: Wording, heads: list[Head], trigger: int, free: int) ->
     is_remark = sum(head.opens_sentence for head in wording.heads) == 1 and not is_request
     said = _words(wording, span(0, len(wording.words)) if is_remark else 0)
     is_remark = is_remark and said.isdisjoint(listed("mood", "wishes"))
-    return SUPPOSED if is_remark and _words(wording, free) & listed("mood", "copulas") else ""
+    is_stated = is_report or _words(wording, free) & listed("mood", "copulas")
+    return SUPPOSED if is_remark and is_stated else ""
 
 
 def _says(wording: Wording, at: int, name: str) -> bool:

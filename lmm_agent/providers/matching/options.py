@@ -144,6 +144,7 @@ def _is_misplaced(scene: Scene, slot: Slot, candidate: Candidate) -> bool:
     if candidate.kind == "phrase" and slot.role in ("message", "subject", "title", "person"):
         # "An urgent e-mail" does not give the e-mail its subject.
         describes = wording.is_joined(candidate.last) and scene.profile.acts
+        describes = describes and (slot.role != "person" or "acting.send" in scene.profile.deeds)
         return describes and wording.terms[candidate.last] in scene.profile.named
     if candidate.kind == "number" and slot.unit not in ("", candidate.unit):
         # Degrees Fahrenheit are what celsius_to_fahrenheit gives, and no value to convert for it.
@@ -173,7 +174,18 @@ def _option(
     doubt = value.doubt
     if slot.role == "path":
         doubt = _doubt_about_path(scene, slot, candidate, around[candidate])
+    elif candidate.kind == "phrase" and _picks_several(scene, slot, candidate):
+        doubt = f'"{scene.wording.written(candidate.first, candidate.last + 1)}" may be several'
     return Option(slot, candidate, value.value, value.fit + cue, cue, why, doubt)
+
+
+def _picks_several(scene: Scene, slot: Slot, found: Candidate) -> bool:
+    """ "The old projects" is not the project that is called "old"."""
+    wording, profile, noun = scene.wording, scene.profile, found.last
+    if not (profile.acts and wording.is_joined(noun) and wording.terms[noun] in profile.named):
+        return False
+    is_plural = wording.words[noun].endswith("s") and wording.words[noun] not in profile.tool.name
+    return is_plural and (slot.words == ("name",) or wording.terms[noun] in slot.terms)
 
 
 def _doubt_about_path(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from lmm_agent.language.dates import find_dates
+from lmm_agent.language.terms import terms, tokenize
 from lmm_agent.providers.matching.candidates import Candidate, find_candidates, of_words, union
 from lmm_agent.providers.matching.english import (
     listed,
@@ -19,7 +20,7 @@ from lmm_agent.providers.matching.filling import best_filling
 from lmm_agent.providers.matching.mood import is_question
 from lmm_agent.providers.matching.options import Option, find_options
 from lmm_agent.providers.matching.plan import Argument, Gap, Intent, Plan
-from lmm_agent.providers.matching.wording import Wording, members, read_wording
+from lmm_agent.providers.matching.wording import Wording, members, read_wording, span
 
 _FREE_ROLES = ("message", "subject", "title", "reason")
 
@@ -45,6 +46,16 @@ def is_withdrawal(text: str) -> bool:
 def complete(plan: Plan, text: str, now: datetime) -> Plan | None:
     """The plan with the reply's values, or ``None`` if the text is not wholly such a reply."""
     intent = _waiting(plan)
+    if (rest := _after(text, "corrections")) and (changes := _changes(intent, rest, now)):
+        if len(plan.intents) > 1:
+            return None
+        rivals = _reply(intent, rest, now)
+        lead = sum(o.cue for o in changes) - sum(o.cue for o in rivals)
+        if not rivals or lead > 0:
+            return Plan((_changed(intent, changes),), plan.confidence, plan.ignored)
+        if not lead:  # "no, 3" may be the answer, or may change another number
+            return None
+    text = rest if rest and intent.gaps[0].slot.role not in _FREE_ROLES else text
     said = next((gap.said for gap in intent.gaps if gap.slot.role == "moment"), "")
     found = _amended(intent, said, text, now) if said else _reply(intent, text, now)
     if not found:
@@ -58,19 +69,47 @@ def repeat(intent: Intent, text: str, now: datetime) -> Plan | None:
 
     Ordinary words are no such value, since "and the opening hours?" starts another subject.
     """
-    wording = read_wording(text, ())
-    start = phrase_end(wording.words, 0, listed_phrases("joints", "repeats"))
-    if not 0 < start < len(wording.words):
+    if not (rest := _after(text, "repeats") or _after(text, "corrections")):
         return None
-    rest = text[wording.tokens[start - 1].end :]
     replies = (_reply(replace(intent, gaps=(Gap(a.slot),)), rest, now) for a in intent.arguments)
     options = [o for found in replies for o in found if o.candidate.kind not in ("phrase", "text")]
     options.sort(key=lambda option: -option.score)
     if not options or any(rival.score == options[0].score for rival in options[1:]):
         return None
-    slot = options[0].slot
-    kept = tuple(argument for argument in intent.arguments if argument.slot is not slot)
-    return Plan((_filled(replace(intent, arguments=kept, gaps=(Gap(slot),)), options[:1]),), 1.0)
+    return Plan((_changed(intent, options[:1]),), 1.0)
+
+
+def is_new_request(plan: Plan, text: str) -> bool:
+    """Whether the text asks for the plan. A bare "savings" may fit a tool, but it is a reply."""
+    said = terms(" ".join(a.said for intent in plan.intents for a in intent.arguments))
+    is_reply = set(terms(text)) <= set(said) or (
+        _after(text, "corrections") and not plan.intents[0].profile.acts
+    )
+    return plan.is_complete and not is_reply
+
+
+def _after(text: str, name: str) -> str:
+    """What follows the listed phrases that open the text, or "" if none does."""
+    tokens, at = tokenize(text), 0
+    words = tuple(token.word for token in tokens)
+    while (end := phrase_end(words, at, listed_phrases("joints", name))) > at:
+        at = end
+    return text[tokens[at - 1].end :].lstrip(" ,") if 0 < at < len(words) else ""
+
+
+def _changes(intent: Intent, text: str, now: datetime) -> list[Option]:
+    """The text as new values, if one of them is for an argument that was already given."""
+    given = tuple(Gap(a.slot) for a in intent.arguments if a.slot.role not in _FREE_ROLES)
+    tries = (_reply(replace(intent, gaps=gaps), text, now) for gaps in (given, given + intent.gaps))
+    slots = {gap.slot for gap in given}
+    return next((found for found in tries if any(o.slot in slots for o in found)), [])
+
+
+def _changed(intent: Intent, found: Sequence[Option]) -> Intent:
+    slots = {option.slot for option in found}
+    kept = tuple(argument for argument in intent.arguments if argument.slot not in slots)
+    gaps = tuple(Gap(a.slot) for a in intent.arguments if a.slot in slots)
+    return _filled(replace(intent, arguments=kept, gaps=gaps + intent.gaps), found)
 
 
 def _waiting(plan: Plan) -> Intent:
@@ -128,6 +167,12 @@ def _whole_reply(wording: Wording, role: str) -> list[Candidate]:
     count, head = len(wording.words), wording.heads[0]
     is_order = head.is_asked or bool(head.at < count and verb_classes(wording.terms[head.at]))
     is_denial = not listed("mood", "denials").isdisjoint(wording.words[:2])
+    if (
+        role == "place"
+        and wording.text.rstrip("?.").istitle()
+        and wording.content == span(0, count)
+    ):
+        return [of_words(wording, "name", 0, count)]  # "Bath" opens no sentence
     if role not in _FREE_ROLES or is_denial or (is_order and count > 1):
         return []
     text = wording.text

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from string import digits
 
 from lmm_agent.language import lexicon
 from lmm_agent.language.word_classes import is_adverb, is_verb_form
@@ -44,13 +45,24 @@ def find_phrases(wording: Wording, solid: int, taken: int) -> list[Candidate]:
     for at in range(1, len(wording.words)):  # "web-api" is one word, whatever its parts mean
         if wording.gaps[at] == "-" and free >> (at - 1) & 3 and not solid >> (at - 1) & 3:
             free |= 3 << (at - 1)
+    for at in members(free << 1 & free >> 1 & solid << 2):  # "2 bottles of milk"
+        free |= (wording.words[at] == "of") << at
     found = []
     for first, last in runs(free):
-        cuts = [first, *(at for at in range(first + 1, last) if not wording.is_joined(at)), last]
+        cuts = [first, *(at for at in range(first + 1, last) if _is_parted(wording, at)), last]
         for start, end in zip(cuts, cuts[1:], strict=False):  # noqa: RUF007
             is_name = all(token.text[0].isupper() for token in wording.tokens[start:end])
             found.append(of_words(wording, "name" if is_name and start else "phrase", start, end))
     return found
+
+
+def _is_parted(wording: Wording, at: int) -> bool:
+    """Whether a new value starts here: after punctuation, or after an owner such as "Ada's"."""
+    before = wording.tokens[at - 1].text
+    is_owned = (
+        before.endswith(("'s", "’s")) and before[0].isupper() and wording.tokens[at].text.islower()
+    )
+    return is_owned or not wording.is_joined(at)
 
 
 def cuts_name(phrase: Candidate, others: Sequence[Candidate]) -> bool:
@@ -88,6 +100,7 @@ def _is_predicate(wording: Wording, at: int, own: int) -> bool:
     is_placed = following is not None and following.word in _prepositions()
     may_be_noun = word.endswith("ing") and is_placed and not (own << 1) >> at & 1
     follows_noun = bool(at and wording.terms[at - 1]) and not (may_be_noun and before[-1] != "s")
+    follows_noun = follows_noun and not (at - 1 == wording.heads[0].at and wording.is_verb(at - 1))
     return is_adverb(word) or (is_participle and has_object and follows_noun)
 
 
@@ -104,7 +117,9 @@ def find_texts(
         stop = len(wording.words) if slot.role == "message" else wording.sentence(start)[1]
         for end in (*(end for end in ends[-_MOST_BOUNDS:] if start < end < stop), stop):
             mask = span(start, end)
-            is_bare = end - start < 3 and not any(wording.terms[at] for at in members(mask & ~own))
+            is_bare = end - start < 3 and not any(
+                wording.terms[at].strip(digits) for at in members(mask & ~own)
+            )
             # Words that run up to a quotation introduce it.
             if not (is_bare or (mask | 1 << end) & wording.quoted):
                 found = of_words(wording, "text", start, end)
@@ -125,7 +140,11 @@ def _text_starts(wording: Wording, slot: Slot, others: Sequence[Candidate], own:
             marked.add(at + 1 + is_linked)
     # With no such mark, the text is what follows the command, or a person that it names.
     small = listed("links", "articles") | {"me", "us"}
+    handles = [
+        c for c in others if c.kind == "code" and c.text[0] in "#@" and slot.role == "message"
+    ]
     bare = {c.last for c in others if c.kind in ("name", "email") and slot.role == "message"}
+    bare |= {c.last for c in handles}
     for head in wording.heads[:1]:
         at = head.at + 1
         while at < len(words) and (own >> at & 1 or (words[at] in small and own >> at + 1 & 1)):
@@ -135,6 +154,7 @@ def _text_starts(wording: Wording, slot: Slot, others: Sequence[Candidate], own:
         listed("mood", "conditions") | listed("links", "lists") | {"me", "us", "it", "them", *leads}
     )
     unfit |= _prepositions()
+    bare -= {c.first for c in handles}
     starts = marked | {at for at in bare if at < len(words) and words[at] not in unfit}
     return sorted(at for at in starts if at < len(words))
 

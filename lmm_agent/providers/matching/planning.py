@@ -11,7 +11,7 @@ from lmm_agent.providers.matching.candidates import union
 from lmm_agent.providers.matching.catalogue import Catalogue
 from lmm_agent.providers.matching.choosing import Choice, choose
 from lmm_agent.providers.matching.clauses import Clause, find_clauses, find_reference, same_thing
-from lmm_agent.providers.matching.english import verb_classes
+from lmm_agent.providers.matching.english import listed_terms, verb_classes
 from lmm_agent.providers.matching.plan import Argument, Gap, Intent, Plan, ResultOf, add_intents
 from lmm_agent.providers.matching.reading import Reading
 from lmm_agent.providers.matching.wording import Wording, read_wording
@@ -70,6 +70,9 @@ def _in_steps(
             before = intents[previous[0]].profile
             reference = find_reference(wording, previous[0], before.topics.keys() - before.verbs)
         choice = choose(wording, catalogue, now, reference)
+        if len(previous) == 1 and not reference and _lacks_operand(choice):
+            reference = find_reference(wording := _with_object(wording, catalogue), previous[0], ())
+            choice = choose(wording, catalogue, now, reference)
         if not choice.reading:
             return _unfinished(clause, wording, whole, readings, choice)
         if readings and _ends_in_message(readings[-1]) and not clause.waits:
@@ -89,6 +92,20 @@ def _in_steps(
     if whole.reading and not _has_links(intents) and _is_better(whole.reading, plan, is_one_tool):
         return None
     return Proposal(plan, "", tuple(steps))
+
+
+def _lacks_operand(choice: Choice) -> bool:
+    """Whether it is like "then divide by 4", which goes on from the result before."""
+    if not (reading := choice.reading) or reading.profile.acts or len(reading.missing) != 1:
+        return False
+    profile = reading.profile
+    is_sum = not listed_terms("names", "operations").isdisjoint(profile.verbs)
+    return is_sum and len(profile.slots) == 2 and all(slot.is_numeric for slot in profile.slots)
+
+
+def _with_object(wording: Wording, catalogue: Catalogue) -> Wording:
+    end = wording.tokens[wording.heads[0].at].end
+    return read_wording(f"{wording.text[:end]} it{wording.text[end:]}", catalogue)
 
 
 def _has_links(intents: Sequence[Intent]) -> bool:
@@ -164,4 +181,4 @@ def _plan(intents: Sequence[Intent], readings: Sequence[Reading]) -> Plan:
 def _owned_up(reading: Reading) -> str:
     account = reading.account
     dropped = account.ignored if reading.profile.acts else union(account.ignored_values)
-    return account.scene.wording.quote(dropped)
+    return account.scene.wording.quote(dropped) if dropped else ""

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import dropwhile, pairwise
 
 from lmm_agent.core.tool import Tool
 from lmm_agent.language import lexicon
 from lmm_agent.language.terms import Token, term_of, terms, tokenize
 from lmm_agent.providers.matching.english import (
+    Phrases,
     filler_terms,
+    index_phrases,
+    is_prefixed_verb,
     listed,
     listed_terms,
     name_words,
+    phrase_end,
     senses,
+    tool_words,
     verb_classes,
 )
 from lmm_agent.providers.matching.slots import Slot, read_slots
@@ -44,6 +49,9 @@ class Profile:
         self.described = frozenset(terms(tool.description))
         self.verbs = _verbs(words, summary)
         self.deeds = _deeds(self.verbs, summary)
+        self._acting = words[: phrase_end(tuple(words), 0, _acting_names())]
+        if self._acting and not tool.read_only:
+            self.deeds = frozenset(deed for deed in self.deeds if not deed.startswith("looking"))
         properties = tool.parameters.get("properties")
         self.parameters = frozenset(
             term_of(word) for name in properties or () for word in name_words(str(name))
@@ -63,6 +71,7 @@ class Profile:
         particles = lexicon.grammar("requests")["particles"]
         found = {word for word in (*words[1:2], *words[1:][-1:]) if word in particles}
         self.particle = found.pop() if len(found) == 1 and not {"on", "off"} <= {*words} else ""
+        self.needs_particle = self.particle in ("on", "off", *self._acting)
 
     @cached_property
     def slots(self) -> tuple[Slot, ...]:
@@ -76,12 +85,20 @@ class Profile:
         )
         if self.tool.read_only or (is_sum and self.slots and len(self.topics) <= 1):
             return False
-        return any(_is_action(verb) for verb in self.verbs)
+        return bool(self._acting) or any(_is_action(verb) for verb in self.verbs)
 
     @cached_property
     def undoes(self) -> bool:
         """Whether it deletes, cancels or stops something."""
         return self.acts and any(deed.startswith("undoing") for deed in self.deeds)
+
+    @cached_property
+    def minuend(self) -> Slot | None:
+        """What a subtraction takes from: the slot that the description says, or else the first."""
+        if self.named.isdisjoint(listed_terms("names", "subtraction")) or len(self.slots) != 2:
+            return None
+        pairs = set(pairwise(token.word for token in tokenize(self.tool.description)))
+        return next((slot for slot in self.slots if ("from", slot.name) in pairs), self.slots[0])
 
     @cached_property
     def own_words(self) -> frozenset[str]:
@@ -107,6 +124,7 @@ class Profile:
             self.parameters
         ):
             telling |= {"search"}  # a tool that takes any query is picked by this verb alone
+        telling |= {term_of(verb) for verb in self._acting[:1]}
         telling = telling or self.named - empty or self.named
         confirmed = self.described.union(self.verbs)
         is_described = not telling.isdisjoint(self.described)
@@ -114,6 +132,11 @@ class Profile:
             term: _UNCONFIRMED if is_described and term not in confirmed else 1.0
             for term in sorted(telling)
         }
+
+
+@cache
+def _acting_names() -> Phrases:
+    return index_phrases(tool_words("names")["acting"].split(","))
 
 
 def _is_action(verb: str) -> bool:
@@ -131,7 +154,9 @@ def _verbs(words: list[str], summary: list[Token]) -> tuple[str, ...]:
     named = next((key for key in keys if verb_classes(key) and key not in nouns), "")
     if keys[0] in nouns and (is_vague or told == keys[0] or (_is_action(told) and not named)):
         named = keys[0]
-    elif not named and words[0] in lexicon.word_set("verbs") and len(keys) > 1:
+    elif not named and len(keys) == 1:
+        named = keys[0] if not is_vague and _is_action(told) and not words[0].endswith("s") else ""
+    elif not named and is_prefixed_verb(words[0]) | (words[0] in lexicon.word_set("verbs")):
         is_verb = (is_vague or _is_action(told)) and keys[0] not in listed_terms("names", "nouns")
         named = keys[0] if is_verb else ""
     # make_payment pays, and place_booking books.

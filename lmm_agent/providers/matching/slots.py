@@ -84,7 +84,8 @@ class Slot:
     @property
     def counts(self) -> bool:
         """Whether it may hold how many there are of something."""
-        return self.measure == "count" or any(word.endswith("s") for word in self.words)
+        plurals = (word for word in self.words if not word.endswith(("ss", "us")))
+        return self.measure == "count" or any(word.endswith("s") for word in plurals)
 
     @property
     def stated_default(self) -> Any:
@@ -208,6 +209,9 @@ def _role(keys: list[str], described: list[str]) -> str:
 def _unit(words: tuple[str, ...], description: str) -> str:
     """The one unit that the name or the description gives the number in."""
     named = [unit_named(w) for w in words if len(w) > 1 and (w != "second" or len(words) == 1)]
+    if len(words) > 1 and (unit := tool_words("unit_letters").get(words[-1])):  # height_m
+        is_apt = _by_term("measures").get(term_of(words[-2])) == dimension_of(unit_named(unit))
+        named += [unit_named(unit)] * is_apt
     found = (unit_at(description, lead.end()) for lead in _UNIT_LEAD.finditer(description))
     said = [unit for unit, end in found if description[end : end + 1] not in ("^", "/", "²", "³")]
     is_rate = ("per" in words and words[0] != "per") or words[-1:] in (

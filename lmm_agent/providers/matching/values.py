@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from lmm_agent.language import lexicon
 from lmm_agent.language.spelling import is_ordinary
-from lmm_agent.language.terms import term_of
+from lmm_agent.language.terms import term_of, terms
 from lmm_agent.language.units import dimension_of
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.providers.matching.candidates import Candidate, is_owner
@@ -57,6 +57,10 @@ def value_for(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
         return _clock_part(slot, candidate)
     if slot.is_numeric or (slot.type == "any" and candidate.kind == "number"):
         found = _numeric(slot, candidate)
+        if found and candidate.unit and scene.profile.acts and _is_no_count(slot, candidate):
+            return None
+        if found and slot.measure in ("money", "currency") and _is_share(scene.wording, candidate):
+            found = found._replace(doubt=f'"{candidate.text}" is a share and not an amount')
     else:
         found = None if slot.type == "boolean" else _textual(scene, slot, candidate)
     is_closed = slot.choices and not slot.is_open
@@ -73,6 +77,21 @@ def is_tally(wording: Wording, found: Candidate) -> bool:
         if wording.words[at].endswith("s") and wording.words[at] != wording.terms[at]:
             return True
     return False
+
+
+def _is_no_count(slot: Slot, found: Candidate) -> bool:
+    """ "$500" is not a number of shares, nor "2 kg" one of portions."""
+    if slot.unit or slot.type != "integer" or slot.measure not in ("", "count"):
+        return False
+    return slot.counts and slot.labels.keys().isdisjoint(terms(found.text))
+
+
+def _is_share(wording: Wording, found: Candidate) -> bool:
+    """Whether it is as in "half of my savings" or "10% of the bill"."""
+    is_fraction = (
+        found.kind == "number" and not found.unit and found.value < 1 and found.text[-1].isalpha()
+    )
+    return is_fraction or (found.unit == "percent" and wording.words[found.last :][:1] == ("of",))
 
 
 def _clock_part(slot: Slot, candidate: Candidate) -> Value | None:
@@ -180,6 +199,8 @@ def _textual(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
         return None
     if kind in ("phrase", "text"):
         fit = _fit_of_words(scene, slot, candidate, fit)
+    elif kind == "code" and slot.words in (("city",), ("country",)):
+        fit += OTHER_MEASURE
     elif kind == "name" and slot.words == ("country",):
         fit -= 2 * OWN_WORDS  # most countries are in the gazetteer
     elif slot.role == "year" and kind == "number":

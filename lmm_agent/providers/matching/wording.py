@@ -21,6 +21,7 @@ from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.providers.matching.english import (
     SYNONYM,
     filler_terms,
+    idioms,
     listed,
     listed_phrases,
     phrase_end,
@@ -35,6 +36,7 @@ _QUOTED = re.compile(
 _SENTENCE_END = re.compile(r"[.!?;]\S*\s|\n")
 _START, _END, _WORD = attrgetter("start"), attrgetter("end"), attrgetter("word")
 _SHORTEST_SLIP, _LONGEST_SLIP = 3, 12
+_LONGEST_OBJECT = 6  # words between a verb and its particle
 _MOST_CORRECTIONS = 8  # each tries hundreds of spellings
 
 
@@ -93,7 +95,10 @@ class Wording:
         """Whether the word at the head of a clause can be a command."""
         if at >= len(self.words) or is_verb_form(self.words[at], past=True):
             return self.words[at:][:1] in (("set",), ("put",), ("read",))
-        return bool(verb_classes(self.terms[at])) or self.words[at] in lexicon.word_set("verbs")
+        if self.words[at] in lexicon.word_set("verbs"):
+            return True
+        is_noun = at == len(self.words) - 1 and self.words[at].endswith(("ing", "s"))  # "savings"
+        return not is_noun and bool(verb_classes(self.terms[at]))
 
 
 def span(first: int, last: int) -> int:
@@ -131,9 +136,40 @@ def read_wording(text: str, known: Container[str]) -> Wording:
         polite |= span(head.start, head.at)
     content &= ~polite
     meanings = _senses(tokens, terms, gaps)
+    for head in heads:
+        if idiom := _idiom(words, head.at, known, quoted):
+            mask, meaning = idiom
+            for at in members(mask):
+                meanings[at] = {**senses(meaning), **meanings[at]}
+            content &= ~mask | 1 << head.at
+            if terms[head.at]:
+                terms[head.at] = meaning
     return Wording(
         text, tokens, words, terms, meanings, gaps, quotes, heads, content, quoted, polite
     )
+
+
+def _idiom(
+    words: tuple[str, ...], at: int, known: Container[str], quoted: int
+) -> tuple[int, str] | None:
+    """The words that open a clause as one term: "how much is", "roll back", "take it off"."""
+    if at + 1 >= len(words):
+        return None
+    if (
+        words[at + 1] in listed("links", "particles")
+        and (joined := term_of(words[at] + words[at + 1])) in known
+    ):
+        return span(at, at + 2), joined
+    for rest, meaning in idioms().get(words[at], ()):
+        is_separable = len(rest) == 1 and rest[0] in listed("links", "particles")
+        for start in range(at + 1, at + 2 + _LONGEST_OBJECT * is_separable):
+            if (
+                words[start : start + len(rest)] == rest
+                and meaning in known
+                and not quoted >> start & 1
+            ):
+                return 1 << at | span(start, start + len(rest)), meaning
+    return None
 
 
 def _positions(tokens: list[Token], start: int, end: int) -> tuple[int, int]:
@@ -178,13 +214,13 @@ def _senses(tokens: list[Token], terms: list[str], gaps: list[str]) -> list[Mapp
 
 
 def _content_and_idioms(words: tuple[str, ...], terms: list[str]) -> tuple[int, int]:
-    light, fillers, idioms = _light_words(), filler_terms(), listed_phrases("filler", "phrases")
+    light, fillers, phrases = _light_words(), filler_terms(), listed_phrases("filler", "phrases")
     content = idle = 0
     for at, word in enumerate(words):
         if terms[at] and word not in light and terms[at] not in fillers:
             content |= 1 << at
-        if word in idioms:
-            idle |= span(at, phrase_end(words, at, idioms))
+        if word in phrases:
+            idle |= span(at, phrase_end(words, at, phrases))
     return content, idle
 
 

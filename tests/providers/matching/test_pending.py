@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Literal
 
 import pytest
 
@@ -76,6 +77,48 @@ def test_another_request_is_not_taken_for_free_text(say, calls, other):
     say("send an email to ada@example.com")
     say(other)
     assert "send_email" not in dict(calls)
+
+
+@pytest.mark.parametrize(
+    ("replies", "booking"),
+    [
+        (["no, the red room", "4"], ("red", 4, "07 Mar 15:00")),
+        (["sorry, I meant Monday at 9am", "4"], ("blue", 4, "09 Mar 09:00")),
+        (["actually the red room for 4 people"], ("red", 4, "07 Mar 15:00")),
+        (["sorry, 4"], ("blue", 4, "07 Mar 15:00")),
+    ],
+)
+def test_a_reply_may_correct_what_was_given(say, calls, replies, booking):
+    for text in ("book the blue room tomorrow at 3pm", *replies):
+        say(text)
+    assert booked(calls) == [booking]
+
+
+@pytest.mark.parametrize(("text", "city"), [("no, I meant Lyon", "Lyon"), ("and Bath?", "Bath")])
+def test_a_look_up_is_repeated_with_another_place(say, calls, text, city):
+    say("weather in Paris")
+    say(text)
+    assert calls[1:] == [("get_weather", {"city": city})]
+
+
+def test_a_reply_that_also_fits_a_look_up_completes_the_call(agent_with, recorded, calls):
+    def get_balance(account: Literal["checking", "savings"]):
+        """Get an account's balance."""
+
+    def transfer(amount: float, from_account: str, to_account: str):
+        """Transfer money between accounts."""
+
+    agent = agent_with(recorded(get_balance), recorded(transfer))
+    conversation = agent.conversation()
+    for text in ("transfer $20 from checking", "savings"):
+        agent.ask_sync(text, conversation=conversation)
+    assert [(name, a.get("to_account")) for name, a in calls] == [("transfer", "savings")]
+
+
+def test_a_hesitation_is_no_value(say, calls):
+    say("book a room for 4 people tomorrow at 3pm")
+    say("hmm")
+    assert not calls
 
 
 def test_free_text_is_taken_as_typed(say, calls):

@@ -212,3 +212,18 @@ def test_a_read_only_tool_may_pass_to_the_documents(agent_with):
     agent = agent_with(tool(get_population, read_only=True))
     agent.ingest(Document(id="d", title="Oslo", text="The population of Oslo is 700,000."))
     assert "700,000" in agent.ask_sync("What is the population of Oslo?").text
+
+
+@pytest.mark.parametrize(
+    ("step", "value"), [("divide it by 3", 4), ("divide by 3", 4), ("divide 6 by it", 0.5)]
+)
+def test_a_result_keeps_its_place_among_the_operands(agent_with, step, value):
+    def add(a: float, b: float):
+        """Add two numbers."""
+        return a + b
+
+    def divide(a: float, b: float):
+        """Divide two numbers."""
+        return a / b
+
+    assert agent_with(add, divide).ask_sync(f"add 4 and 8, then {step}").value == value
