@@ -4,21 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from lmm_agent.core.message import Message
 from lmm_agent.language import lexicon
 from lmm_agent.language.questions import Expected, read_question
-from lmm_agent.language.terms import term_of, tokenize
-from lmm_agent.memory.doubts import ends, may_end, unsettles
+from lmm_agent.language.terms import Token, term_of, tokenize
+from lmm_agent.memory.doubts import ends, may_end, relocates, unsettles
 from lmm_agent.memory.facts import Fact
 from lmm_agent.memory.statements import (
+    DESCRIPTIONS,
     Shape,
     Statement,
     core_of,
+    kinds_in,
     listed_terms,
     read_statement,
     shape_of,
+    time_parts,
     topic_term,
     topic_terms,
     trimmed,
@@ -29,7 +33,9 @@ _SUITS = {
     Expected.PERSON: {Shape.NAME},
     Expected.PLACE: {Shape.PLACE, Shape.CODE, Shape.NAME},
     Expected.DATE: {Shape.TIME},
+    Expected.MANNER: {Shape.STATE},
 }
+_NAMING = frozenset(Shape) - {Shape.STATE, Shape.COLOUR, Shape.AGE}
 _FOR_DOCUMENTS = (Expected.STEPS, Expected.MANNER, Expected.REASON)
 
 
@@ -48,13 +54,17 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class _Asked:
-    """``terms`` are all that a question mentions. An answer must have those that are ``needed``."""
+    """``terms`` are all that a question mentions. An answer must have those that are ``needed``.
+
+    The ``doer`` is the word after "do" or "did".
+    """
 
     terms: frozenset[str]
     needed: frozenset[str]
     focus: frozenset[str]
     words: frozenset[str]
     expected: Expected
+    doer: Token | None
 
     def has(self, name: str) -> bool:
         return not self.words.isdisjoint(words(name))
@@ -102,8 +112,17 @@ def _in_light_of_later(
     }
     if not (left := [fact.message for fact in chosen if fact.message.id not in enders]):
         return Finding((enders[chosen[-1].message.id],), ("",), direct)
-    rivals = (new.message for new in later[::-1] if unsettles(new.statement, chosen[0].statement))
-    return _finding(asked, left, direct, next(rivals, None))
+    old = chosen[0].statement
+    rival = next((new for new in later[::-1] if unsettles(new.statement, old)), None)
+    if rival and _is_about_self(old) and relocates(rival.statement, old):
+        moved = (
+            f
+            for f in facts
+            if _is_about_self(f.statement) and relocates(rival.statement, f.statement)
+        )
+        if sum(1 for _ in moved) == 1:
+            return Finding((rival.message,), (rival.statement.value,), direct)
+    return _finding(asked, left, direct, rival.message if rival else None)
 
 
 def _finding(
@@ -120,20 +139,24 @@ def _read(question: str) -> _Asked:
     placing = listed_terms("placing") if reading.expected is Expected.PLACE else frozenset()
     needed = core_of(terms - listed_terms("askers") - placing or terms)
     focus = frozenset(topic_terms(tokens[1:2]) if tokens and not tokens[0].term else ())
-    return _Asked(terms, needed, focus, frozenset(t.word for t in tokens), reading.expected)
+    doer = next((b for a, b in pairwise(tokens) if a.word in words("helpers")), None)
+    return _Asked(terms, needed, focus, frozenset(t.word for t in tokens), reading.expected, doer)
 
 
 def _fit(asked: _Asked, statement: Statement) -> _Fit | None:
     missing = asked.needed.difference(statement.terms)
+    if missing and missing != asked.needed:  # "what colour is my car?", after "my car is blue"
+        missing -= kinds_in(statement.terms)
     # "Which city do I live in?" names the sort of answer, which the fact need not.
     if missing and not (missing == asked.focus and _is_about_self(statement) and statement.value):
         return None
-    if missing == asked.needed or asked.has("other_owners"):
+    if missing == asked.needed or asked.has("other_owners") or _is_reversed(asked, statement):
         return None
     is_owned = asked.has("first_person") or not statement.is_personal
     if not (is_owned and core_of(statement.subject) <= asked.terms):
         return _Fit(False, False, False, False) if _is_related(asked, statement) else None
-    shape = shape_of(value := _value(asked, statement))
+    value = _value(asked, statement)
+    shape = statement.shape if value == statement.value else shape_of(value)
     if not _may_answer(asked, statement, value, shape):
         return None
     leads = statement.is_attribute or set(statement.terms[: len(asked.needed)]) <= asked.terms
@@ -141,9 +164,21 @@ def _fit(asked: _Asked, statement: Statement) -> _Fit | None:
     return _Fit(
         leads and not is_general and not missing,
         not statement.is_past or asked.has("earlier"),
-        shape in _SUITS.get(asked.expected, ()),
+        shape in ({Shape.AGE} if "old" in asked.words else _SUITS.get(asked.expected, _NAMING)),
         statement.subject == asked.terms and statement.is_personal == asked.has("first_person"),
     )
+
+
+def _is_reversed(asked: _Asked, statement: Statement) -> bool:
+    """Whether the question has another doer: "Tom owes me" does not say what I owe Tom."""
+    if statement.is_attribute or not statement.is_clause:
+        return False
+    if (doer := asked.doer) is None:  # in "who owes Tom?" the doer is what is asked for
+        is_active = asked.expected is Expected.PERSON and asked.focus & set(statement.terms)
+        return bool(is_active and statement.subject and statement.subject <= asked.terms)
+    if doer.word in words("speakers"):
+        return not statement.is_personal
+    return doer.text.istitle() and bool(doer.term) and topic_term(doer) not in statement.subject
 
 
 def _is_related(asked: _Asked, statement: Statement) -> bool:
@@ -179,8 +214,11 @@ def _may_answer(asked: _Asked, statement: Statement, value: str, shape: Shape) -
     unsaid = asked.terms.difference(statement.terms)
     if asked.expected is Expected.NUMBER or term_of("number") in unsaid:
         return any(char.isdigit() for token in tokenize(value) for char in token.term)
+    if statement.is_attribute and shape in DESCRIPTIONS and _asks_which(asked, shape):
+        return False
     if asked.expected is Expected.DATE:
-        return shape is Shape.TIME or value.isdigit()
+        parts, wanted = time_parts(value), asked.focus & {"day", "time"}
+        return (shape is Shape.TIME and (not parts or wanted <= parts)) or value.isdigit()
     if asked.expected is Expected.PLACE and shape is Shape.TIME:
         return len(tokenize(value)) > 3  # it may say both: "in room 4 on Friday"
     if asked.expected is Expected.PLACE and value.partition(" ")[0] in words("placeless"):
@@ -188,6 +226,13 @@ def _may_answer(asked: _Asked, statement: Statement, value: str, shape: Shape) -
     if asked.expected is Expected.REASON:
         return "because" in value.lower()
     return bool(value)
+
+
+def _asks_which(asked: _Asked, shape: Shape) -> bool:
+    """Whether a description will not do. "A doctor" says who Ann is, but not who my wife is."""
+    if asked.expected is Expected.PERSON:
+        return shape is not Shape.KIND or asked.has("first_person")
+    return asked.expected is Expected.PLACE or asked.has("labels")
 
 
 def _value(asked: _Asked, statement: Statement) -> str:
@@ -202,10 +247,15 @@ def _value(asked: _Asked, statement: Statement) -> str:
         return statement.value
     rest = tokens[known[-1] + 1 :]
     auxiliaries = lexicon.function_words(word_class="auxiliaries")
-    while rest and (rest[0].word in asked.words or rest[0].word in auxiliaries):
+    while rest and (
+        rest[0].word in asked.words
+        or rest[0].word in auxiliaries
+        or (rest[0].word in words("first_person") and asked.has("first_person"))
+    ):
         rest = rest[1:]
     if topic_terms(rest):
-        return trimmed(statement.text[rest[0].start :])
+        start = statement.text.rfind(" ", 0, rest[0].start) + 1  # with any sign, as in "$20"
+        return trimmed(statement.text[max(start, tokens[known[-1]].end) :])
     before = [token for token in tokens[: known[-1]] if topic_term(token) not in {"", *asked.terms}]
     return statement.text[before[0].start : before[-1].end] if before else ""
 

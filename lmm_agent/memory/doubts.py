@@ -3,7 +3,14 @@
 from __future__ import annotations
 
 from lmm_agent.language.terms import term_of, tokenize
-from lmm_agent.memory.statements import Shape, Statement, core_of, shape_of, topic_terms
+from lmm_agent.memory.statements import (
+    Shape,
+    Statement,
+    core_of,
+    listed_terms,
+    shape_of,
+    topic_terms,
+)
 from lmm_agent.memory.wording import match, words
 
 
@@ -16,13 +23,14 @@ def may_end(new: Statement) -> bool:
 def ends(new: Statement, old: Statement) -> bool:
     """Whether ``new`` says that it is over: "I left Acme", "the talk was cancelled"."""
     if match("statements", "out_of_work", new.text):
-        return old.is_personal and not old.subject and term_of("work") in old.key[1]
+        return _is_of_work(old)
     if new.is_negated:  # "I no longer have a desk", "Priya is not my manager"
         named = frozenset(new.terms)
         known = core_of(old.subject) | _value_terms(old)
         return bool(old.subject and old.value) and core_of(old.subject) <= named <= known
     tokens = tokenize(new.text)
     endings = words("endings") | (words("cancellings") if old.shape is Shape.TIME else set())
+    endings -= words("lapses") if old.shape is Shape.PLACE else set()
     if not any(token.word in endings for token in tokens):
         return False
     # Besides the ending it names only the thing or its value: not "I left Acme at five".
@@ -39,8 +47,22 @@ def ends(new: Statement, old: Statement) -> bool:
 
 def unsettles(new: Statement, old: Statement) -> bool:
     """Whether ``new`` may give the same thing another value, in words that are not understood."""
-    if not old.value or new.is_negated or new.is_past:
+    if new.is_negated or new.is_past:
         return False
+    return relocates(new, old) or bool(old.value and (_outdates(new, old) or _rivals(new, old)))
+
+
+def _outdates(new: Statement, old: Statement) -> bool:
+    """Whether it is news that bears on the fact: a delay, a new job, a new home."""
+    if old.shape is Shape.TIME and new.key == old.key and new.shape is Shape.STATE:
+        return new.is_change
+    if match("statements", "new_job", new.text):
+        return _is_of_work(old)
+    is_of_home = old.is_personal and bool(old.subject) and old.subject <= listed_terms("of_home")
+    return is_of_home and not new.is_attribute and bool(match("statements", "moved", new.text))
+
+
+def _rivals(new: Statement, old: Statement) -> bool:
     about, other = core_of(old.key[1]), core_of(new.key[1])
     if new.value and new.is_attribute != old.is_attribute and new.shape is old.shape:
         # "My car is parked on level 3", and then "I parked on level 5".
@@ -55,6 +77,17 @@ def unsettles(new: Statement, old: Statement) -> bool:
     if not (new.is_change or is_hedged or old.shape is Shape.PLACE):  # any verb may move a thing
         return False
     return old.shape in _shapes_in(new, besides=old) or (new.is_change and old.shape is Shape.OTHER)
+
+
+def relocates(new: Statement, old: Statement) -> bool:
+    """Whether it is like "I moved to the third floor", and ``old`` names another floor."""
+    if not (new.is_attribute and old.is_personal and match("statements", "relocation", new.text)):
+        return False
+    return new.subject <= set(old.terms) - old.subject and not _value_terms(new) <= set(old.terms)
+
+
+def _is_of_work(statement: Statement) -> bool:
+    return statement.is_personal and not statement.subject and term_of("work") in statement.key[1]
 
 
 def _value_terms(statement: Statement) -> frozenset[str]:

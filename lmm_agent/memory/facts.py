@@ -78,6 +78,8 @@ def _is_news_of_an_end(new: Statement, old: Statement) -> bool:
 
 def _is_complaint(statement: Statement) -> bool:
     """Whether it gives a state such as "locked" or "not working"."""
+    if statement.is_attribute and statement.shape is Shape.STATE:
+        return True
     tokens = tokenize(statement.value) if statement.is_attribute else []
     last = tokens[-1:] if statement.shape is Shape.OTHER else []
     return any(is_verb_form(t.word, past=True) or t.word.endswith("ing") for t in last)

@@ -12,6 +12,7 @@ from itertools import pairwise
 from lmm_agent.language import lexicon
 from lmm_agent.language.dates import find_dates
 from lmm_agent.language.sentences import sentence_spans
+from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import Token, term_of, tokenize
 from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.memory.wording import forms, match, words
@@ -26,7 +27,15 @@ class Shape(Enum):
     CODE = auto()
     NAME = auto()
     PLACE = auto()
+    STATE = auto()
+    KIND = auto()
+    COLOUR = auto()
+    AGE = auto()
     OTHER = auto()
+
+
+DESCRIPTIONS = frozenset((Shape.STATE, Shape.KIND, Shape.COLOUR, Shape.AGE))
+"""They say what a thing is like, and not which or where it is: "broken", "a Honda", "blue"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,12 +73,17 @@ class Statement:
         if not self.value or not earlier.value:
             return not self.value or set(self.terms) <= set(earlier.terms)
         shapes = {self.shape, earlier.shape}
+        if shapes == {Shape.TIME} and _are_apart(time_parts(self.value), time_parts(earlier.value)):
+            return False
         if earlier.is_negated or not self.is_attribute or len(shapes) == 1:
             return True
         if shapes == {Shape.TIME, Shape.PLACE}:
             return False
-        is_other_aspect = Shape.TIME in shapes or (
-            Shape.PLACE in shapes and Shape.CODE not in shapes
+        if shapes & DESCRIPTIONS:
+            return shapes <= {Shape.KIND, Shape.COLOUR, Shape.OTHER} and Shape.OTHER in shapes
+        is_age = Shape.NAME in shapes and (self.value.isdigit() or earlier.value.isdigit())
+        is_other_aspect = (
+            is_age or Shape.TIME in shapes or (Shape.PLACE in shapes and Shape.CODE not in shapes)
         )
         return self.is_change or not is_other_aspect
 
@@ -134,7 +148,7 @@ def read_statement(text: str) -> Statement:
         frozenset(subject),
         (is_personal, frozenset(keyed)),
         value,
-        shape_of(value),
+        _shape_for(subject, value),
         is_attribute=bool(attribute and value),
         is_clause=bool(attribute or verb),
         is_negated=any(t.word in words("negations") and not t.text.istitle() for t in tokens),
@@ -180,9 +194,62 @@ def shape_of(value: str) -> Shape:
         return Shape.TIME
     if leads or tokens[0].word in words("places"):
         return Shape.PLACE
+    if match("statements", "age", value):
+        return Shape.AGE
+    if tokens[0].text in words("indefinites") and len(tokens) > 1:
+        return Shape.KIND
     if any(char.isdigit() or char == "@" for char in value):
         return Shape.CODE
-    return Shape.NAME if tokens[0].text[0].isupper() else Shape.OTHER
+    if tokens[0].text[0].isupper():
+        return Shape.NAME
+    said = [token for token in tokens if token.word not in words("degrees") | words("fillers")]
+    if said and said[-1].term in _kinds()[term_of("color")] and len(said) <= 2:
+        return Shape.COLOUR
+    return Shape.STATE if said and _is_state(said) else Shape.OTHER
+
+
+def _is_state(tokens: Sequence[Token]) -> bool:
+    """Whether it is like "broken" or "tired of it", but not like "fried rice"."""
+    word = tokens[0].word
+    is_adjective = word in words("states") or (
+        word[2:].endswith(tuple(words("adjective_endings"))) and is_ordinary(tokens[0].term)
+    )
+    is_participle = is_verb_form(word, past=True) or (word.endswith("ing") and is_verb_form(word))
+    has_noun = len(tokens) > 1 and tokens[1].word not in lexicon.function_words()
+    return (is_adjective or is_participle) and not has_noun
+
+
+def _shape_for(subject: Sequence[str], value: str) -> Shape:
+    """Whatever a favourite or a password is said to be is the thing itself."""
+    shape = shape_of(value)
+    is_literal = not (listed_terms("literals") | listed_terms("secrets")).isdisjoint(subject)
+    is_literal = is_literal and value not in words("endings")
+    return Shape.OTHER if is_literal and shape in DESCRIPTIONS else shape
+
+
+@cache
+def _kinds() -> dict[str, frozenset[str]]:
+    kinds = lexicon.table("kinds").items()
+    return {term_of(k): frozenset(term_of(m.strip()) for m in text.split(",")) for k, text in kinds}
+
+
+def time_parts(value: str) -> frozenset[str]:
+    """Whether a value gives a "day", a "time" of day, both, or neither for certain."""
+    moments = find_dates(value, now=_ANY_DAY)
+    given = {
+        "day": any(m.first for m in moments),
+        "time": any(m.clock is not None for m in moments),
+    }
+    return frozenset(part for part, is_given in given.items() if is_given)
+
+
+def _are_apart(one: frozenset[str], other: frozenset[str]) -> bool:
+    return bool(one and other) and one.isdisjoint(other)
+
+
+def kinds_in(terms: Sequence[str]) -> set[str]:
+    """The terms of the everyday kinds that these are of: "language" for "French"."""
+    return {kind for kind, members in _kinds().items() if not members.isdisjoint(terms)}
 
 
 def counts_from_its_day(text: str) -> bool:
@@ -206,6 +273,15 @@ def _verb(tokens: Sequence[Token]) -> int:
     for at in range(1, len(tokens) - 1):
         word, before = tokens[at].word, tokens[at - 1]
         is_finite = not word.endswith("ing") and (is_verb_form(word) or tokens[at].term in known)
+        is_plural = (
+            at == 2
+            and not tokens[0].term
+            and before.word.endswith("s")
+            and not tokens[at + 1].text.istitle()
+        )
+        is_finite = is_finite or (
+            is_plural and before.text.isalpha() and word in lexicon.word_set("verbs")
+        )
         if before.term and (word in auxiliaries or word == "not" or is_finite):
             return at
     return 0
@@ -220,6 +296,8 @@ def _start_of_only_value(text: str, tokens: Sequence[Token], verb: int) -> int |
     if topic_term(tokens[first]) not in listed_terms("exclusive"):
         is_own = tokens[0].word in ("i", "we")  # one may swim on Monday and on Friday
         return start if not is_own and _is_only_a_time(text[tokens[start].start :]) else None
+    if tokens[start].word == "to" or shape_of(text[tokens[start].start :]) is Shape.STATE:
+        return None  # "I drive to work" names no car, and "I live alone" no home
     if tokens[start].word in ("my", "our", "the"):  # parking my bike does not move my car
         prepositions = lexicon.function_words(word_class="prepositions")
         return next(

@@ -93,6 +93,33 @@ def told(*statements, **options):
         (["note I live in Leeds", "note I moved to desk C4"], "where do I live?", "in Leeds"),
         (["note I work at Acme", "note that Tom left Acme"], "where do I work?", "at Acme"),
         (["my wifi password is Tea4two"], "what's the wifi password?", "Tea4two"),
+        ([DESK, "note my desk is broken"], "where is my desk?", "B12"),
+        (["my dentist is Dr Wu", "note my dentist is great"], "who is my dentist?", "Dr Wu"),
+        (["my wife is Jane", "note my wife is a doctor"], "who is my wife?", "Jane"),
+        (["my son is Tom", "note my son is 7"], "who is my son?", "Tom"),
+        (["my cat is Tibbs", "note my cat is 4 years old"], "what's my cat called?", "Tibbs"),
+        (["note my car is a Fiat", "note my car is blue"], "what is my car?", "a Fiat"),
+        (["note my car is blue", "note my car is dirty"], "what colour is my car?", "blue"),
+        (["my password is X1", "note my password is amazing"], "what's my password?", "amazing"),
+        (["note my visa is upstairs", "note my visa is expired"], "where is my visa?", "upstairs"),
+        (["note I live in Leeds", "note I live alone"], "where do I live?", "in Leeds"),
+        (["note I drive a Honda", "note I drive to work"], "what do I drive?", "a Honda"),
+        (
+            ["note I work on the second floor", "I moved to the third floor"],
+            "which floor do I work on?",
+            "the third floor",
+        ),
+        (["note I live in York", "I moved to the third floor"], "where do I live?", "in York"),
+        (["note I sit in room 4", "I moved to room 9"], "where do I sit?", "9"),
+        (["my doctor is Lee", "I have a new doctor, Dr Fox"], "who is my doctor?", "Dr Fox"),
+        (
+            ["note my exam is on Monday", "note my exam is at 3pm"],
+            "what day is my exam?",
+            "on Monday",
+        ),
+        (["note that Tom owes me $20"], "how much does Tom owe me?", "$20"),
+        (["note I speak French"], "what languages do I speak?", "French"),
+        (["remember the bins go out on Friday"], "when do the bins go out?", "on Friday"),
     ],
 )
 def test_a_fact_answers_with_its_evidence(statements, question, value):
@@ -160,6 +187,10 @@ def test_what_has_ended_is_not_given_as_if_it_stood(fact, later, question):
         ("my manager is Priya", "Tom took over as my manager", "who is my manager?"),
         ("my keys are in the drawer", "I gave my keys to Tom", "where are my keys?"),
         ("my desk is B12", "my desk might be C4", "where is my desk?"),
+        ("my office is on the first floor", "I moved to the top floor", "where is my office?"),
+        ("my address is 4 Elm Road", "I moved to York", "what is my address?"),
+        ("I work at Acme", "I joined Globex", "where do I work?"),
+        ("my flight is at 6pm", "my flight is delayed", "when is my flight?"),
     ],
 )
 def test_a_change_that_is_not_understood_is_refused_until_settled(fact, later, question):
@@ -169,6 +200,21 @@ def test_a_change_that_is_not_understood_is_refused_until_settled(fact, later, q
     assert f'"{fact}", and later "{later}"' in answer.text
     agent.ask_sync(f"remember that {fact}")
     assert agent.ask_sync(question).answered
+
+
+@pytest.mark.parametrize(
+    ("fact", "question"),
+    [
+        ("my desk is broken", "where is my desk?"),
+        ("my boss is sick", "who is my boss?"),
+        ("my bike is a Trek", "where is my bike?"),
+        ("Tom owes me $20", "how much do I owe Tom?"),
+        ("Ann reports to Bob", "who does Bob report to?"),
+        ("Ann manages Bob", "who manages Ann?"),
+    ],
+)
+def test_a_fact_does_not_answer_another_question_in_its_words(fact, question):
+    assert not told(f"remember that {fact}").ask_sync(question).answered
 
 
 def test_tomorrow_is_dated_once_its_day_has_passed():
