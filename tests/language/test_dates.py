@@ -15,6 +15,7 @@ NOW = datetime(2024, 3, 13, 10, 0)  # a Wednesday
         ("2024-03-05 14:30", datetime(2024, 3, 5, 14, 30)),
         ("5 March 2023", date(2023, 3, 5)),
         ("Tuesday, March 5th, 2024", date(2024, 3, 5)),
+        ("15th October,2023", date(2023, 10, 15)),
         ("March 5th", date(2024, 3, 5)),
         ("the twenty-first of June", date(2024, 6, 21)),
         ("25/12/2024", date(2024, 12, 25)),
