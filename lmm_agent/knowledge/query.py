@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
+from operator import mul
 
 from lmm_agent.knowledge.snapshot import Snapshot
 from lmm_agent.language import lexicon
@@ -20,6 +22,7 @@ from lmm_agent.language.questions import (
 from lmm_agent.language.spelling import correction, is_ordinary
 from lmm_agent.language.terms import Token, parts, term_of, tokenize, uncached_terms
 from lmm_agent.language.thesaurus import antonyms, phrase_of, related, synonyms
+from lmm_agent.language.word_classes import is_verb_form, may_be_verb
 
 SYNONYM_STRENGTH = 0.6
 """How far a synonym stands in for the word itself."""
@@ -34,8 +37,8 @@ LIGHT_WEIGHT = 0.3
 """The share of its weight kept by a word that frames the question: "during", "kind", "called"."""
 
 OFTEN_UNSAID_WEIGHT = 0.5
-"""The share kept by "cost", which "£5" says too, and by "bring" in "can I bring a dog?" if no
-document has it."""
+"""The share kept by "cost", which "£5" says too, and by "bring" in "can I bring a dog?" and any
+other such verb that no document has."""
 
 # Weights are reckoned as if this many unrelated passages were there too. In a handful of passages
 # every word is common, and one that is missing would outweigh all that are found.
@@ -45,10 +48,14 @@ _MOST_CORRECTIONS = 4
 
 @dataclass(frozen=True, slots=True)
 class Wording:
-    """Terms that together express a concept, and how surely (1 for the word itself)."""
+    """Terms that together express a concept, and how surely (1 for the word itself).
+
+    It ``stands_in`` where the word itself is no guide: no document has it, or it is half a phrase.
+    """
 
     terms: frozenset[str]
     strength: float
+    stands_in: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -76,17 +83,17 @@ class Concept:
         """Whether no document has it, in any wording."""
         return not self.is_known and len(self.wordings) == 1
 
-    def strength_in(self, terms: Set[str]) -> float:
-        """From 0 to 1: how surely a text with these terms mentions the concept."""
+    def strength_in(self, terms: Set[str], *, gain: float = 0.0) -> float:
+        """How surely, from 0 to 1, these terms mention the concept. A stand-in gets the gain."""
         for wording in self.wordings:
             if wording.terms <= terms:
-                return wording.strength
+                return wording.strength + gain * wording.stands_in
         return 0.0
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """The concepts of a question in its order, no two with one term, and their total weight.
+    """The concepts of a question in its order, no two with one term, their weights and the total.
 
     ``heaviest`` is the weight that a word found in one passage alone would have. ``measure`` is the
     kind of amount that is asked for, if the question shows it. ``terms`` come from every wording.
@@ -94,6 +101,7 @@ class Query:
 
     question: Question
     concepts: tuple[Concept, ...]
+    weights: tuple[float, ...]
     weight: float
     heaviest: float
     measure: Measure | None
@@ -101,9 +109,8 @@ class Query:
 
     def share(self, strengths: Iterable[float]) -> float:
         """The share of the weight that is covered, given how surely each concept is mentioned."""
-        return (
-            sum(c.weight * s for c, s in zip(self.concepts, strengths, strict=True)) / self.weight
-        )
+        total: float = sum(map(mul, self.weights, strengths))
+        return total / self.weight
 
     def fit(self, strengths: Sequence[float], terms: int) -> float:
         """1 if a heading with that many ``terms`` says what the question does and nothing else."""
@@ -127,15 +134,25 @@ def interpret(text: str, snapshot: Snapshot) -> Query:
         if token.term and at not in question.asking and token.term not in concepts:
             corrected = corrections.get(token.text, "")
             concepts[token.term] = _concept(question, at, snapshot, corrected, measure)
-    weight = sum(concept.weight for concept in concepts.values())
+    weights = tuple(concept.weight for concept in concepts.values())
     terms = frozenset(t for c in concepts.values() for wording in c.wordings for t in wording.terms)
-    return Query(question, tuple(concepts.values()), weight, _rarity(1, snapshot), measure, terms)
+    heaviest = _rarity(1, snapshot)
+    return Query(question, (*concepts.values(),), weights, sum(weights), heaviest, measure, terms)
 
 
 def _corrections(tokens: Sequence[Token], snapshot: Snapshot) -> dict[str, str]:
     unknown = (t for t in tokens if t.term and not snapshot.frequency(t.term))
-    suspects = islice((t for t in unknown if not is_ordinary(t.term)), _MOST_CORRECTIONS)
-    return {token.text: correction(token, snapshot.frequency) for token in suspects}
+    odd = (t for t in unknown if not (is_ordinary(t.term) or related((t.term,))))
+    suspects = islice(odd, _MOST_CORRECTIONS)
+
+    def is_said_otherwise(term: str) -> bool:
+        return any(all(map(snapshot.frequency, other)) for other in synonyms((term,)))
+
+    return {
+        token.text: correction(token, snapshot.frequency)
+        or (correction(token, is_said_otherwise) if token.text.islower() else "")
+        for token in suspects
+    }
 
 
 def _concept(
@@ -143,11 +160,13 @@ def _concept(
 ) -> Concept:
     token = question.tokens[at]
     frequency = snapshot.frequency(token.term)
-    others = [w for w in _other_wordings(question, at) if _frequency(w, snapshot)]
+    others = [w for w in _other_wordings(question, at, frequency) if _frequency(w, snapshot)]
     if not (frequency or others or is_ordinary(token.term)):
         others += _halves(token.word, snapshot)
     own = Wording(frozenset([token.term]), 1.0)
-    wordings = tuple(dict.fromkeys(sorted([own, *others], key=lambda w: -w.strength)))
+    wordings = tuple(
+        dict.fromkeys(sorted([own, *others], key=lambda w: (-w.strength, not w.stands_in)))
+    )
     # The documents may write "NewYork" as "New York" far more often.
     spellings = [w for w in wordings if w is own or w.terms == frozenset(parts(token.text))]
     main = max(spellings, key=lambda wording: _frequency(wording, snapshot))
@@ -155,7 +174,7 @@ def _concept(
     share = LIGHT_WEIGHT if is_light else 1.0
     is_action = question.is_the_askers_action(at)
     is_measure = measure is not None and measure.term == token.term
-    if is_measure or (is_action and not frequency):
+    if is_measure or (is_action and (not frequency or token.term in question_terms("vague_verbs"))):
         share = min(share, OFTEN_UNSAID_WEIGHT)
     return Concept(
         written=token.text,
@@ -177,8 +196,9 @@ def _search_weights(
     """However rare another wording is, it counts for less than the main one."""
     main_idf = max(map(snapshot.idf, main.terms))
     is_known = _frequency(main, snapshot) > 0
-    for wording in (*wordings, main):
-        share = OTHER_SEARCH_WEIGHT if is_known and wording != main else wording.strength
+    for wording in (*reversed(wordings), main):  # a term's last weight is the one kept
+        is_second = is_known and wording != main and not wording.stands_in
+        share = OTHER_SEARCH_WEIGHT if is_second else wording.strength
         for term in sorted(wording.terms):
             yield term, share * min(main_idf / snapshot.idf(term), 1.0) / len(wording.terms)
 
@@ -203,39 +223,76 @@ def _is_name(question: Question, at: int, frequency: int) -> bool:
 
 def _is_light(question: Question, at: int) -> bool:
     token = question.tokens[at]
-    if at and token.text.istitle():
-        return False
+    if (at and token.text.istitle()) or question.text[token.end : token.end + 1] == "-":
+        return False  # a name, or "after-school"
     # The answer to "what year ...?" holds a year, and seldom the word "year".
     # In "what is the weight of ...?" the noun must be found, or any number would do.
     is_plain_kind = at == question.asking.stop or question.expected is Expected.DATE
     is_asked_for = token is question.head and is_plain_kind
-    is_phrasal = any(after.word == "out" for after in question.tokens[at + 1 : at + 2])
+    after = "".join(other.word for other in question.tokens[at + 1 : at + 2])
     return (
         token.word in lexicon.function_words()
+        or (after == "of" and token.term in question_terms("partitives"))
+        or (token.term in question_terms("code_kinds") and any(map(str.isdigit, after)))
         or token.term in question_terms("classifiers")
-        or (token.term in question_terms("empty_verbs") and not is_phrasal)
+        or (token.term in question_terms("empty_verbs") and not _is_phrasal(question.tokens, at))
         or question.is_redundant(token.term)
         or (is_asked_for and kind_of_noun(token.term) is question.expected)
     )
 
 
-def _other_wordings(question: Question, at: int) -> Iterator[Wording]:
+def _phrases_around(tokens: Sequence[Token], at: int) -> Iterator[Sequence[Token]]:
+    """The word alone, with either neighbour, and with a particle that stands apart from it."""
+    yield from (tokens[max(at - 1, 0) : at + 1], tokens[at : at + 1], tokens[at : at + 2])
+    for verb, rest in _split_verbs(tokens):
+        if at in (verb, rest):
+            yield tokens[verb], tokens[rest]
+
+
+def _split_verbs(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
+    """The places of "send" and "back" in "send the parcel back"; also of "change my mind"."""
+    for end, token in enumerate(tokens):
+        if token.word in _particles():
+            before = range(max(end - 4, 0), end - 1)
+            verbs = [at for at in before if _takes_object(tokens[at], tokens[at + 1])]
+            yield from ((at, end) for at in verbs[-1:])
+        elif end > 1 and tokens[end - 1].word in ("my", "our", "your"):
+            yield end - 2, end
+
+
+@cache
+def _particles() -> frozenset[str]:
+    return frozenset(lexicon.grammar("questions")["words"]["particles"].split())
+
+
+def _takes_object(token: Token, after: Token) -> bool:
+    is_verb = may_be_verb(token.word) or is_verb_form(token.word)
+    return is_verb and after.word in lexicon.function_words()
+
+
+def _is_phrasal(tokens: Sequence[Token], at: int) -> bool:
+    """Whether a word that says little alone begins a phrase that says more: "come up"."""
+    pairs = (p for p in _phrases_around(tokens, at) if len(p) == 2 and p[0] is tokens[at])
+    phrases = (phrase_of(pair) for pair in pairs if pair[1].word in _particles())
+    return any(phrase[1] == "out" or synonyms(phrase) or related(phrase) for phrase in phrases)
+
+
+def _other_wordings(question: Question, at: int, frequency: int) -> Iterator[Wording]:
     tokens = question.tokens
     if compound := parts(tokens[at].text):
         yield Wording(frozenset(compound), 1.0)
-    for start, end in ((at, at + 1), (at - 1, at + 1), (at, at + 2)):
-        if start < 0 or end > len(tokens):
-            continue
-        words = tokens[start:end]
+    for words in _phrases_around(tokens, at):
         if len(words) == 2 and all(word.term for word in words):
             yield Wording(frozenset([term_of(words[0].word + words[1].word)]), 1.0)  # "data set"
+        stands_in = not frequency or sum(bool(word.term) for word in words) > 1
         for look_up, strength in ((synonyms, SYNONYM_STRENGTH), (related, RELATED_STRENGTH)):
             for other in look_up(phrase_of(words)):
                 # "log in" is left out, for "log" alone would find it.
                 if lexicon.function_words(group="unindexed").isdisjoint(other):
-                    yield Wording(frozenset(other), strength)
-    if question.expected is Expected.YES_OR_NO:
-        # "Tuples are immutable" answers "are tuples mutable?".
+                    yield Wording(frozenset(other), strength, stands_in)
+    qualifies = at > 1 and any(after.term for after in tokens[at + 1 : at + 2])
+    if question.expected is Expected.YES_OR_NO and (may_be_verb(tokens[at].word) or not qualifies):
+        # "Tuples are immutable" answers "are tuples mutable?". Paid leave is not unpaid leave.
         for opposite in sorted(antonyms(tokens[at].term)):
             yield Wording(frozenset([opposite]), SYNONYM_STRENGTH)
 

@@ -52,6 +52,13 @@ def is_numeral(token: Token) -> bool:
     return token.word[:1].isdigit() or token.word in _number_words()
 
 
+def is_serial(tokens: Sequence[Token], at: int) -> bool:
+    """Whether the number at ``at`` names a thing and counts nothing: "RFC 1951", "Year 6"."""
+    before = tokens[at - 1]
+    is_named = at > 0 and not before.text.islower() and tokens[at].word.isdigit()
+    return is_named and before.word in _words("amounts", "numbered")
+
+
 def is_time_unit(token: Token) -> bool:
     """Whether the token is a unit such as "days"."""
     return token.word.removesuffix("s") in _words("amounts", "time_units") or token.word == "ms"
@@ -82,7 +89,8 @@ def _anchors_date(text: str, tokens: Sequence[Token], at: int, run: range) -> bo
     if token.word in _words("dates", "days") or token.word in _words("dates", "moments"):
         return True
     is_money = gap(text, tokens, at).endswith(("$", "£", "€"))
-    return not is_money and bool(_YEAR.fullmatch(token.word) or _CLOCK.match(text, token.start))
+    is_time = _YEAR.fullmatch(token.word) or _CLOCK.match(text, token.start)
+    return bool(is_time) and not (is_money or is_serial(tokens, at))
 
 
 def _runs(

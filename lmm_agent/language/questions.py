@@ -58,8 +58,11 @@ class Question:
 
     def is_the_askers_action(self, at: int) -> bool:
         """Whether token ``at`` is the verb of "can I ..." or "how to ..."."""
-        follows_subject = at > 0 and self.tokens[at - 1].word in ("i", "we", "you", "to")
-        return follows_subject and self.tokens[at].word in lexicon.word_set("verbs")
+        if not at or self.tokens[at - 1].word not in ("i", "we", "you", "to"):
+            return False
+        if self.expected is Expected.STEPS and at == self.asking.stop:
+            return True
+        return self.tokens[at].word in lexicon.word_set("verbs") and self.is_personal
 
     def is_qualifier(self, at: int) -> bool:
         """Whether token ``at`` narrows the noun after it, as "lost" does in "a lost book"."""
@@ -94,6 +97,27 @@ class Question:
         grammar, words = lexicon.grammar("questions"), [token.word for token in self.tokens]
         continues = any(words[: len(p)] == p for p in _phrases(grammar["continuations"]))
         return continues or not set(words).isdisjoint(grammar["persons"].split())
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it says "I", "my" or "you", and so is in the asker's own words."""
+        return not _askers().isdisjoint(token.word for token in self.tokens)
+
+    @property
+    def is_about_changes(self) -> bool:
+        """Whether it asks what is new, or in which version or when something came."""
+        words = question_terms("changes")
+        is_telling = (token.term in words or token.word[0].isdigit() for token in self.tokens)
+        return self.expected is Expected.DATE or any(is_telling)
+
+    @property
+    def asks_who_holds_role(self) -> bool:
+        """True of "who is the treasurer?", and not of "who is Ada?" or "who is the form for?"."""
+        words, role = [token.word for token in self.tokens], self.tokens[3:]
+        if len(words) < 4 or words[0] != "who" or words[1] not in ("is", "was"):
+            return False
+        is_determined = words[2] in ("the", "my", "our", "your")
+        return is_determined and len(role) <= 3 and all(token.term for token in role)
 
     @property
     def implied(self) -> frozenset[str]:
@@ -169,6 +193,11 @@ def _kind_of_noun() -> dict[str, Expected]:
 def _by_phrase(section: str) -> dict[str, frozenset[str]]:
     listed = lexicon.grammar("questions")[section]
     return {phrase: frozenset(map(term_of, words.split())) for phrase, words in listed.items()}
+
+
+@cache
+def _askers() -> frozenset[str]:
+    return frozenset(lexicon.grammar("questions")["askers"].split())
 
 
 @cache

@@ -45,10 +45,11 @@ def correction(token: Token, is_known: Callable[[str], object]) -> str:
 def _one_letter_off(word: str) -> list[str]:
     """The likelier slips come first. The first letter is taken to be right."""
     cuts = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
+    doubled = (head + head[-1] + tail for head, tail in cuts)
     completed = (head + letter + tail for head, tail in cuts for letter in ascii_lowercase)
     shortened = (head + tail[1:] for head, tail in cuts[:-1])
     changed = (head + letter + tail[1:] for head, tail in cuts[:-1] for letter in ascii_lowercase)
-    return [*completed, *shortened, *changed]
+    return [*doubled, *completed, *shortened, *changed]
 
 
 def _is_trusted(word: str, candidate: str, *, is_name: bool) -> bool:

@@ -12,11 +12,17 @@ from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.query import Concept, Query
 from lmm_agent.knowledge.readable import Readable, readable
 from lmm_agent.knowledge.snapshot import Hit
+from lmm_agent.language import lexicon
 from lmm_agent.language.sentences import sentence_spans
 from lmm_agent.language.terms import Token, searchable, terms, tokenize
 
 RELATIVE_STRENGTH = 0.7
 """How far a word of the same family, such as "colonial" for "colony", stands in for a word."""
+
+STAND_IN_GAIN = 0.25
+"""What another wording gains where the word itself is no guide, so that none can be closer."""
+
+PROSE = (BlockKind.PARAGRAPH, BlockKind.ITEM)
 
 _LONGEST_LABEL = 60
 _LONGEST_WHOLE_ROW = 240
@@ -31,6 +37,7 @@ class Setting:
     """What the candidates of one passage share. ``rank`` is its search score over the best one.
 
     A fit is 1 for a title or heading that says what the question says and nothing else.
+    ``is_history`` marks a change log, unless the question is about changes.
     """
 
     passage: Passage
@@ -39,6 +46,7 @@ class Setting:
     context: Strengths
     title_fit: float
     heading_fit: float
+    is_history: bool
     candidates: list[Candidate] = field(default_factory=list, repr=False)
 
 
@@ -79,9 +87,10 @@ class Candidate:
     @property
     def is_label(self) -> bool:
         """Whether it is a line that names what follows: an option, a term, a question of an FAQ."""
+        if self.text.endswith("?"):
+            return self.kind in PROSE and self.end >= len(self.block.text.rstrip())
         is_bare = len(self.text) <= _LONGEST_LABEL and not _STATEMENT.search(self.text)
-        is_line = self.kind is BlockKind.PARAGRAPH and self.is_whole_block
-        return is_line and (is_bare or self.text.endswith("?"))
+        return is_bare and self.kind is BlockKind.PARAGRAPH and self.is_whole_block
 
     @property
     def introduces(self) -> bool:
@@ -133,7 +142,10 @@ def _setting(query: Query, passage: Passage, rank: float) -> Setting:
     def strengths(among: Set[str]) -> Strengths:
         if (found := telling.intersection(among)) not in known:
             known[found] = tuple(
-                max(concept.strength_in(found), RELATIVE_STRENGTH if related & found else 0.0)
+                max(
+                    concept.strength_in(found, gain=STAND_IN_GAIN),
+                    RELATIVE_STRENGTH if related & found else 0.0,
+                )
                 for concept, related in zip(query.concepts, relatives, strict=True)
             )
         return known[found]
@@ -149,6 +161,7 @@ def _setting(query: Query, passage: Passage, rank: float) -> Setting:
         strengths(context),
         fit(passage.title),
         fit(passage.headings[-1]) if passage.headings else 0.0,
+        _is_change_log(passage) and not query.question.is_about_changes,
     )
     nothing, label = strengths(frozenset()), strengths(header)
     described = 0
@@ -171,6 +184,12 @@ def _setting(query: Query, passage: Passage, rank: float) -> Setting:
     return setting
 
 
+def _is_change_log(passage: Passage) -> bool:
+    names = lexicon.grammar("answers")["change_log"]
+    stem = passage.source.rpartition("/")[2].partition(".")[0]
+    return any(label.lower() in names for label in (passage.title, stem, *passage.headings))
+
+
 def _terms(text: str) -> frozenset[str]:
     return frozenset(searchable(text).split())
 
@@ -179,7 +198,7 @@ def _units(passage: Passage) -> Iterator[tuple[Readable, int, int]]:
     for block in passage.blocks:
         seen = readable(passage.text, block, passage.syntax)
         is_wordy_row = block.kind is BlockKind.ROW and len(seen.text) > _LONGEST_WHOLE_ROW
-        if block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM) or is_wordy_row:
+        if block.kind in PROSE or is_wordy_row:
             yield from ((seen, start, end) for start, end in sentence_spans(seen.text))
         elif seen.text.strip():
             yield seen, 0, len(seen.text)

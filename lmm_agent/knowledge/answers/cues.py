@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
-from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.candidates import PROSE, Candidate
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.language import lexicon, mentions
 from lmm_agent.language.measures import MONEY, dimension_in
@@ -15,7 +15,10 @@ from lmm_agent.language.questions import Expected
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import Token, term_of
 from lmm_agent.language.thesaurus import synonyms
+from lmm_agent.language.units import unit_named
 from lmm_agent.language.word_classes import is_verb_form
+
+_OPTION = re.compile(r"--?\w")
 
 
 @lru_cache(maxsize=32)  # several rules ask this of each candidate on the shortlist
@@ -49,7 +52,7 @@ def after_cue(tokens: Sequence[Token], role: str) -> list[int]:
 def points_back(candidate: Candidate) -> bool:
     """Whether the candidate opens with a word such as "It", and a sentence stands before it."""
     previous, opening = candidate.previous, candidate.text.split(None, 1)[0]
-    is_prose = previous is not None and previous.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM)
+    is_prose = previous is not None and previous.kind in PROSE
     return is_prose and opening.lower().partition("'")[0] in listed_words("pointers")
 
 
@@ -57,10 +60,9 @@ def has_own_subject(candidate: Candidate) -> bool:
     """Whether it is a sentence that opens with a bare noun, and has no word that refers back."""
     if candidate.kind is not BlockKind.PARAGRAPH or len(candidate.tokens) < 2:
         return False
-    first, second = candidate.tokens[:2]
-    has_verb = is_verb_form(second.word) or second.word in lexicon.function_words(
-        word_class="auxiliaries"
-    )
+    first, *others = candidate.tokens[: 3 if candidate.tokens[1].term else 2]
+    auxiliaries = lexicon.function_words(word_class="auxiliaries")
+    has_verb = any(is_verb_form(token.word) or token.word in auxiliaries for token in others)
     is_noun = (
         first.word.isalpha()
         and first.word not in lexicon.function_words()
@@ -78,10 +80,32 @@ def is_aside(candidate: Candidate) -> bool:
 def is_instruction(candidate: Candidate) -> bool:
     """Whether it opens as instructions do: "Open the ...", "To reset ...", "You can ..."."""
     words = [token.word for token in candidate.tokens[:4] if not token.word.isdigit()]
-    if not words or candidate.kind not in (BlockKind.PARAGRAPH, BlockKind.ITEM):
+    if not words or candidate.kind not in PROSE:
         return False
     is_command = words[0] in lexicon.word_set("verbs") and listed_words("copulas").isdisjoint(words)
     return is_command or words[0] == "to" or words[:2] == ["you", "can"]
+
+
+def shows_steps(candidate: Candidate) -> bool:
+    """Whether it is code or a numbered step, or leads into code or a list."""
+    following = candidate.following
+    if candidate.kind is BlockKind.CODE or candidate.text.endswith(":"):
+        return True
+    if _OPTION.match(candidate.text) or (candidate.start == 0 and option_above(candidate)):
+        return True
+    if candidate.kind is BlockKind.ITEM and is_instruction(candidate):
+        return candidate.text[0].isdigit()
+    return following is not None and (
+        following.kind is BlockKind.CODE
+        or following.block.block.level > candidate.block.block.level
+    )
+
+
+def option_above(candidate: Candidate) -> Candidate | None:
+    """The line such as "-q, --quiet" that the candidate's paragraph describes."""
+    earlier = reversed(candidate.setting.candidates[: candidate.number])
+    line = next((other for other in earlier if other.block is not candidate.block), None)
+    return line if line and line.is_label and _OPTION.match(line.text) else None
 
 
 def is_denial(token: Token) -> bool:
@@ -140,9 +164,10 @@ def _times(candidate: Candidate) -> list[range]:
     tokens, dates = candidate.tokens, _dates(candidate)
     cued = after_cue(tokens, "deadline")
     limits = (
-        range(amount.start - 1, amount.stop + 1)
+        range(amount.start - 1, unit + 1)
         for amount in mentions.amount_spans(candidate.text, tokens, dates)
-        if amount.start in cued and any(map(mentions.is_time_unit, tokens[amount.stop :][:1]))
+        for unit in range(amount.stop, len(tokens))[:2]  # "5 working days"
+        if amount.start in cued and tokens[amount.stop].term and mentions.is_time_unit(tokens[unit])
     )
     return [*dates, *limits] if cued else dates
 
@@ -151,6 +176,8 @@ def _amounts(candidate: Candidate) -> list[range]:
     amounts = mentions.amount_spans(candidate.text, candidate.tokens, _dates(candidate))
     is_list_number = candidate.kind is BlockKind.ITEM and candidate.start == 0
     amounts = [a for a in amounts if not (is_list_number and a.start == 0 and len(a) == 1)]
+    if candidate.query.question.asking_phrase == "how many":
+        amounts = [amount for amount in amounts if _may_be_the_count(candidate, amount)]
     if measure := candidate.query.measure:
         amounts = [amount for amount in amounts if not _is_other_extent(candidate, amount)]
         measured = [(_dimension(candidate, amount), amount) for amount in amounts]
@@ -161,7 +188,19 @@ def _amounts(candidate: Candidate) -> list[range]:
         if suitable or measure.is_sure:
             return suitable or [amount for dimension, amount in measured if not dimension]
     # Four digits alone may be a year or a count.
-    return amounts or [d for d in _dates(candidate) if candidate.tokens[d[0]].word.isdigit()]
+    openings = ((date, candidate.tokens[date.start].word) for date in _dates(candidate))
+    return amounts or [date for date, word in openings if len(word) == 4 and word.isdigit()]
+
+
+def _may_be_the_count(candidate: Candidate, amount: range) -> bool:
+    """Neither "Year 6" nor "37 hours" says how many staff there are."""
+    head = candidate.query.question.head
+    if mentions.is_serial(candidate.tokens, amount.start):
+        return False
+    if head is None or mentions.is_time_unit(head) or unit_named(head.word):
+        return True
+    is_named = any(concept.term == head.term for concept in candidate.matches.values())
+    return is_named or not _dimension(candidate, amount)
 
 
 def _dimension(candidate: Candidate, amount: range) -> str:
@@ -186,8 +225,10 @@ def _frequencies(candidate: Candidate) -> list[range]:
 def _names(candidate: Candidate) -> list[range]:
     dated = {at for date in _dates(candidate) for at in date}
     names = [n for n in name_spans(candidate.text, candidate.tokens) if not dated.issuperset(n)]
-    # "Pencils only" has its capital from opening the sentence.
-    return [n for n in names if n != range(1) or not is_ordinary(candidate.tokens[0].term)]
+    # "Pencils only" has its capital from opening the sentence, or the item after its number.
+    first = int(candidate.kind is BlockKind.ITEM and candidate.text[0].isdigit())
+    opening = range(first, first + 1)
+    return [n for n in names if n != opening or not is_ordinary(candidate.tokens[first].term)]
 
 
 def _places(candidate: Candidate) -> list[range]:

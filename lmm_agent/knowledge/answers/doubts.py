@@ -10,19 +10,27 @@ from collections.abc import Callable, Sequence
 
 from lmm_agent.knowledge.answers.case import Case, listing
 from lmm_agent.knowledge.answers.conflicts import gives_the_other_side, other_side_in, sibling_in
-from lmm_agent.knowledge.answers.cues import expected_spans, has_own_subject, is_denial
+from lmm_agent.knowledge.answers.cues import (
+    after_cue,
+    expected_spans,
+    has_own_subject,
+    is_denial,
+    listed_words,
+)
 from lmm_agent.knowledge.answers.support import ENOUGH_SUPPORT
 from lmm_agent.knowledge.query import Concept
 from lmm_agent.language import lexicon
-from lmm_agent.language.mentions import is_numeral, is_time_unit
+from lmm_agent.language.measures import MONEY
+from lmm_agent.language.mentions import is_frequency, is_numeral, is_time_unit
 from lmm_agent.language.questions import Expected, question_terms
 from lmm_agent.language.terms import tokenize
 from lmm_agent.language.thesaurus import antonyms
-from lmm_agent.language.word_classes import may_be_verb
+from lmm_agent.language.word_classes import is_verb_form, may_be_verb
 
 _WEIGHTY_SHARE = 0.25
 _FACTS = (Expected.DATE, Expected.NUMBER, Expected.PERSON)
 _FEW_WORDS = 3
+_COMMON = frozenset((MONEY, "time"))  # a document gives many such amounts, but one weight
 
 
 def _not_mentioned(concepts: Sequence[Concept]) -> str:
@@ -42,6 +50,16 @@ def answers_only_half(case: Case) -> str:
     """Two questions were asked in one, and the quote leaves something out."""
     if case.best.query.question.has_two_parts and case.lacking(case.found):
         return "That is two questions, and no one passage answers both. Ask one at a time."
+    return ""
+
+
+def asks_for_a_calculation(case: Case) -> str:
+    """A quote gives the fine, and not "the fine times 3"."""
+    tokens = case.best.query.question.tokens
+    operands = (at for at in after_cue(tokens, "arithmetic") if is_numeral(tokens[at]))
+    said = " ".join(token.word for part in case.quote.parts for token in part.tokens)
+    if any(f"{tokens[at - 1].word} {tokens[at].word}" not in said for at in operands):
+        return "A quote cannot do that calculation. Ask for the figure, then calculate with it."
     return ""
 
 
@@ -111,12 +129,14 @@ def measures_something_else(case: Case) -> str:
         return _not_mentioned(unsaid)
     tokens = [token for part in case.quote.parts for token in part.tokens]
     is_hinted = any(t.term in query.question.implied and not is_time_unit(t) for t in tokens)
-    if query.measure.term or is_hinted or case.holder:
+    # A time may lack a unit, or be in words: "at 25", "until 1945", "for life".
+    is_bounded = not listed_words("bounds").isdisjoint(token.word for token in tokens)
+    may_be_time = "time" in query.measure.dimensions and (
+        case.holder or is_bounded or not any(map(is_numeral, tokens))
+    )
+    if query.measure.term or is_hinted or may_be_time:
         return ""
-    phrase = query.question.asking_phrase
-    # Without any figure, the answer may be in words: "for life", "until the war".
-    has_figures = any(map(is_numeral, tokens))
-    return f"The closest passage does not say {phrase}." if has_figures else ""
+    return f"The closest passage does not say {query.question.asking_phrase}."
 
 
 def only_names_match(case: Case) -> str:
@@ -169,9 +189,21 @@ def figure_is_missing(case: Case) -> str:
     counts = question.asking_phrase == "how many"
     dates = question.expected is Expected.DATE and question.asking_phrase != "when"
     prices = question.asking_phrase == "how much" and not question.focus
-    if (counts or dates or prices) and case.holder is None:
+    sizes = question.asking_phrase in ("how big", "how large", "how high")
+    if (counts or dates or prices or sizes) and case.holder is None:
         return f"The closest passage gives no {question.expected}."
     return ""
+
+
+def time_is_missing(case: Case) -> str:
+    """The question asks "when", and the quote has no date, nor a word such as "after"."""
+    if case.best.query.question.asking_phrase != "when" or case.holder:
+        return ""
+    tokens = (token for part in case.quote.parts for token in part.tokens)
+    words = listed_words("times")
+    if any(t.word in words or is_time_unit(t) or is_frequency(t) for t in tokens):
+        return ""
+    return "The closest passage does not say when."
 
 
 def is_only_on_topic(case: Case) -> str:
@@ -181,6 +213,54 @@ def is_only_on_topic(case: Case) -> str:
         return ""
     verbs = [c for c in case.lacking(case.best.setting.mentions) if may_be_verb(c.written.lower())]
     return _not_mentioned(verbs)
+
+
+def only_the_title_matches(case: Case) -> str:
+    """Any sentence of the gym's leaflet matches "where is the gym?" as well as this one does."""
+    best, parts = case.best, case.quote.parts
+    query, passage = best.query, best.setting.passage
+    if best.setting.heading_fit or passage.number == parts[0].number == 0:
+        return ""
+    for part in parts:
+        said = zip(query.concepts, map(max, part.mentions, part.label), strict=True)
+        if any(found and not concept.is_light for concept, found in said):
+            return ""
+    is_sized = case.is_measured and query.measure and _COMMON.isdisjoint(query.measure.dimensions)
+    if is_sized or not query.question.implied.isdisjoint(best.terms):
+        return ""
+    return f'Only the title of "{passage.title or passage.source}" matches the question.'
+
+
+def action_is_missing(case: Case) -> str:
+    """The question is "can I transfer my ticket?", and the passage says how to buy one."""
+    vague = question_terms("vague_verbs")
+    lacking = case.lacking(case.in_passage)
+    return _not_mentioned([c for c in lacking if c.is_action and c.term not in vague])
+
+
+def short_question_is_unmet(case: Case) -> str:
+    """A long question may put any word otherwise. In a short one, each noun is meant."""
+    query = case.best.query
+    if sum(not concept.is_light for concept in query.concepts) > _FEW_WORDS:
+        return ""
+    question, tokens = query.question, query.question.tokens
+    if question.asking or question.is_personal:
+        read = case.in_passage
+        spared = {tokens[at].term for at in question.focus}  # "what job?" gets "a baker"
+        spared.update(t.term for t in tokens if may_be_verb(t.word) or is_verb_form(t.word))
+    else:
+        # Keywords name one thing. A figure says "limit" or "length" without the word.
+        parts = case.quote.parts
+        read = tuple(map(max, case.best.in_context, *(part.in_context for part in parts)))
+        spared = {tokens[-1].term} if case.holder else set()
+    return _not_mentioned([c for c in case.lacking(read) if c.term not in spared])
+
+
+def role_is_unfilled(case: Case) -> str:
+    """The question is "who is the treasurer?", and the quote only says what the treasurer does."""
+    if not case.best.query.question.asks_who_holds_role:
+        return ""
+    return "" if case.holder else "The closest passage names nobody."
 
 
 def counts_something_else(case: Case) -> str:
@@ -199,19 +279,25 @@ def counts_something_else(case: Case) -> str:
 OBJECTIONS: Sequence[Callable[[Case], str]] = (
     is_a_fragment,
     answers_only_half,
+    asks_for_a_calculation,
     name_is_absent,
     number_is_missing,
     negation_is_missing,
     says_the_opposite,
     is_about_a_sibling,
     measures_something_else,
+    counts_something_else,
     figure_is_missing,
     figure_is_anothers,
-    counts_something_else,
     is_only_on_topic,
+    time_is_missing,
+    role_is_unfilled,
     only_names_match,
     fact_is_missing,
     attribute_is_missing,
+    only_the_title_matches,
+    action_is_missing,
+    short_question_is_unmet,
 )
 
 

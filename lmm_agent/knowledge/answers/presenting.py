@@ -31,6 +31,10 @@ def present(case: Case, snapshot: Snapshot) -> tuple[str, str, tuple[Evidence, .
             lines.append(text)
             evidence.append(more)
     value = _value(case, lines[1:])
+    if quote.is_cut_off and (reply := _first_block_after(best.setting.passage, snapshot)):
+        value = reply[0]
+        lines.append(value)
+        evidence.append(reply[1])
     if best.kind is BlockKind.ROW and best.is_whole_block and (header := _header(best)):
         lines.insert(0, header)
     return "\n".join([*lines, *_caveats(case)]), value, tuple(evidence)
@@ -86,6 +90,15 @@ def _rest_of_list(passage: Passage, snapshot: Snapshot) -> Iterator[tuple[str, E
             yield text, passage.evidence(0, blocks[-1].end)
         if len(blocks) < len(passage.blocks):
             return
+
+
+def _first_block_after(passage: Passage, snapshot: Snapshot) -> tuple[str, Evidence] | None:
+    following = snapshot.following(passage)
+    if following is None or following.headings != passage.headings:
+        return None
+    block = following.blocks[0]
+    seen = readable(following.text, block, following.syntax)
+    return block_as_read(following, seen, seen.text), following.evidence(0, block.end)
 
 
 def _caveats(case: Case) -> Iterator[str]:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from lmm_agent.core.answer import Evidence
-from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.candidates import PROSE, Candidate
 from lmm_agent.knowledge.answers.conflicts import gives_the_other_side, sibling_in
-from lmm_agent.knowledge.answers.cues import expected_spans, points_back
+from lmm_agent.knowledge.answers.cues import expected_spans, option_above, points_back
 from lmm_agent.knowledge.answers.ranking import Ranked
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.passages import Passage
@@ -23,8 +23,6 @@ CLOSE_SECOND = 3.0
 ROOMY_CHARS = 500
 """No neighbour is added for that reason alone if the quote would grow past this."""
 
-_PROSE = (BlockKind.PARAGRAPH, BlockKind.ITEM)
-
 
 @dataclass(frozen=True, slots=True)
 class Quote:
@@ -32,6 +30,12 @@ class Quote:
 
     parts: Sequence[Candidate]
     listed: Sequence[Candidate] = ()
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether its passage ends on a question or label, so that the next has the answer."""
+        last = self.parts[-1]
+        return not self.listed and last.following is None and last.is_label
 
     def evidence(self) -> Evidence:
         """The verbatim text, markup and all."""
@@ -51,7 +55,14 @@ def quote_around(best: Ranked, others: Sequence[Ranked]) -> Quote:
         numbers.append(intro.number)
     if not listed:
         numbers += _companions(best, others)
+    if not listed and candidate.query.question.expected is Expected.STEPS:
+        # Steps that are told in prose take the whole paragraph.
+        blocks = [siblings[n].block for n in numbers if len(siblings[n].block.text) <= ROOMY_CHARS]
+        numbers += (other.number for other in siblings if other.block in blocks)
     first, last = min(numbers), max(numbers)
+    if not listed and siblings[last].text.endswith(":") and (rest := siblings[last + 1 :]):
+        shown = _run_from(rest, 0) or [other for other in rest if other.block is rest[0].block]
+        last = shown[-1].number
     if first == candidate.number and (points_back(candidate) or gives_the_other_side(candidate)):
         first -= 1
     return Quote(siblings[first : last + 1], listed)
@@ -80,25 +91,35 @@ def block_as_read(passage: Passage, block: Readable, text: str) -> str:
 def _companions(best: Ranked, others: Sequence[Ranked]) -> list[int]:
     """The numbers of neighbours that belong to the answer."""
     candidate = best.candidate
-    if candidate.kind not in _PROSE:
+    if candidate.kind not in PROSE:
         return []
     following = candidate.following
     if following and (candidate.is_label or candidate.text.endswith("?")):
         rest = candidate.setting.candidates[following.number :]
-        return [next((other for other in rest if not other.is_label), following).number]
-    if (previous := candidate.previous) and previous.is_label and any(previous.mentions):
-        return [previous.number]
+        reply = next((other for other in rest if not other.is_label), following)
+        return [c.number for c in rest if c is reply or _goes_on_from(reply, c)]
+    labelled = (previous := candidate.previous) and previous.is_label and any(previous.mentions)
+    numbers = [candidate.number - 1] if labelled else []
+    if (option := option_above(candidate)) and candidate.end <= ROOMY_CHARS:
+        numbers.append(option.number)
+    if numbers:
+        return numbers
     for other, score, _ in others:
         is_neighbour = other is following or other is candidate.previous
         fits = len(other.text) + len(candidate.text) <= ROOMY_CHARS
-        is_close = fits and other.kind in _PROSE and best.score - score < CLOSE_SECOND
+        is_close = fits and other.kind in PROSE and best.score - score < CLOSE_SECOND
         if is_neighbour and is_close and not sibling_in(other):
             return [other.number]
-    if following and points_back(following) and following.kind in _PROSE:
+    if following and points_back(following) and following.kind in PROSE:
         completes = expected_spans(following) and not expected_spans(candidate)
         if completes or len(candidate.text) + len(following.text) <= ROOMY_CHARS / 2:
             return [following.number]
     return []
+
+
+def _goes_on_from(reply: Candidate, other: Candidate) -> bool:
+    """The first sentence under a question may be a bare "No."."""
+    return other.block is reply.block and other.end - reply.start <= ROOMY_CHARS / 2
 
 
 def _steps_or_code(candidate: Candidate) -> Sequence[Candidate]:

@@ -16,6 +16,7 @@ from lmm_agent.knowledge.answers.cues import (
     is_instruction,
     listed_words,
     points_back,
+    shows_steps,
 )
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.language.questions import Expected
@@ -41,7 +42,8 @@ def covers_question(c: Candidate) -> float:
 
     It is read as a person would: under its headings, and after the sentence before.
     """
-    return c.share(c.in_context, c.previous.mentions) if c.previous else c.share(c.in_context)
+    previous = c.previous
+    return c.share(c.in_context, previous.mentions) if previous else c.share(c.in_context)
 
 
 def covers_all(c: Candidate) -> float:
@@ -77,8 +79,9 @@ def passage_ranks_high(c: Candidate) -> float:
 
 def opens_matching_section(c: Candidate) -> float:
     """The heading or label just above says what the question says and little else."""
-    label = c.previous if c.previous and c.previous.is_label else None
-    label_fit = c.query.fit(label.mentions, len(label.terms)) if label else 0.0
+    line = c.previous
+    is_named = line and any(line.mentions) and line.is_label
+    label_fit = c.query.fit(line.mentions, len(line.terms)) if line and is_named else 0.0
     return max(c.setting.heading_fit / (1 + c.number), label_fit)
 
 
@@ -106,13 +109,21 @@ def comes_early(c: Candidate) -> float:
 def lacks_names(c: Candidate) -> float:
     """Its passage lacks a name that the question gives."""
     pairs = zip(c.query.concepts, c.setting.mentions, strict=True)
-    return c.share(tuple(float(concept.is_name and not found) for concept, found in pairs))
+    return sum([one.weight for one, found in pairs if one.is_name and not found]) / c.query.weight
 
 
 def only_refers_on(c: Candidate) -> float:
     """It is a cross-reference, an aside or an entry in a table of contents."""
-    is_entry = c.kind is BlockKind.ITEM and not _STATES_SOMETHING.search(c.text)
-    return float(is_entry or c.kind in (BlockKind.HEADING, BlockKind.HEADER_ROW) or is_aside(c))
+    kind = c.kind
+    if kind is BlockKind.ITEM and not _STATES_SOMETHING.search(c.text):
+        is_answered = c.is_label and c.following is not None and c.following.kind is not kind
+        return float(not is_answered)
+    return float(kind in (BlockKind.HEADING, BlockKind.HEADER_ROW) or is_aside(c))
+
+
+def is_history(c: Candidate) -> float:
+    """A log of changes mentions everything, and answers only questions about changes."""
+    return float(c.setting.is_history)
 
 
 def is_code(c: Candidate) -> float:
@@ -137,8 +148,7 @@ def words_are_near(c: Candidate) -> float:
 def has_expected_kind(c: Candidate) -> float:
     """It holds a date for "when", a number for "how many", a cause for "why", and so on."""
     if c.query.question.expected is Expected.STEPS:
-        following = c.following
-        return float(following is not None and following.kind in (BlockKind.CODE, BlockKind.ITEM))
+        return float(shows_steps(c))
     if c.query.question.expected is Expected.YES_OR_NO:
         return float(any(token.word in listed_words("verdicts") for token in c.tokens))
     return float(bool(expected_spans(c)))
@@ -187,11 +197,11 @@ def same_wording(c: Candidate) -> float:
 
 WORD_RULES: Sequence[tuple[Rule, float]] = (
     (covers_question, 3.0),
-    (covers_all, 1.0),
+    (covers_all, 2.0),
     (pronoun_supplies_rest, 1.0),
     (holds_many_words, 2.0),
     (holds_little_else, 1.0),
-    (holds_implied_word, 1.0),
+    (holds_implied_word, 1.5),
     (names_the_focus, 1.0),
     (passage_covers, 2.0),
     (passage_ranks_high, 3.0),
@@ -200,6 +210,7 @@ WORD_RULES: Sequence[tuple[Rule, float]] = (
     (comes_early, 1.5),
     (lacks_names, -1.0),
     (only_refers_on, -1.5),
+    (is_history, -2.5),
     (is_code, -1.0),
 )
 TOKEN_RULES: Sequence[tuple[Rule, float]] = (

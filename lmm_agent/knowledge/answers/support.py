@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from lmm_agent.knowledge.answers import ranking
 from lmm_agent.knowledge.answers.case import Case
+from lmm_agent.language.questions import question_terms
 from lmm_agent.language.word_classes import may_be_verb
 
 ENOUGH_SUPPORT = 0.375
@@ -52,6 +53,14 @@ def differs_only_in_wording(case: Case) -> float:
     return float(case.lead > _SOME_LEAD and all(c.is_action for c in case.lacking(case.found)))
 
 
+def meets_own_words(case: Case) -> float:
+    """One sentence has every topic word of someone who says "I", and so echoes no page."""
+    query, vague = case.best.query, question_terms("vague_verbs")
+    topic = [c for c in query.concepts if not (c.is_light or (c.is_action and c.term in vague))]
+    is_whole = set(case.lacking(case.best.in_context)).isdisjoint(topic)
+    return float(query.question.is_personal and len(topic) > 1 and is_whole)
+
+
 def lacks_a_name(case: Case) -> float:
     return float(any(concept.is_name for concept in case.lacking(case.best.setting.mentions)))
 
@@ -76,6 +85,7 @@ SUPPORT: Sequence[tuple[Callable[[Case], float], float]] = (
     (is_on_topic, 0.15),
     (has_no_rival, 0.2),
     (differs_only_in_wording, 0.1),
+    (meets_own_words, 0.15),
     (lacks_a_name, -0.1),
     (lacks_a_noun, -0.15),
     (is_code, -0.1),
