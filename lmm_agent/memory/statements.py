@@ -79,7 +79,7 @@ class Statement:
             return True
         if shapes == {Shape.TIME, Shape.PLACE}:
             return False
-        if shapes & DESCRIPTIONS:
+        if shapes & DESCRIPTIONS and shape_of(earlier.value.lower()) is not self.shape:
             return shapes <= {Shape.KIND, Shape.COLOUR, Shape.OTHER} and Shape.OTHER in shapes
         is_age = Shape.NAME in shapes and (self.value.isdigit() or earlier.value.isdigit())
         is_other_aspect = (
@@ -196,7 +196,7 @@ def shape_of(value: str) -> Shape:
         return Shape.PLACE
     if match("statements", "age", value):
         return Shape.AGE
-    if tokens[0].text in words("indefinites") and len(tokens) > 1:
+    if tokens[0].text in words("indefinites") and not match("statements", "distance", value):
         return Shape.KIND
     if any(char.isdigit() or char == "@" for char in value):
         return Shape.CODE
@@ -214,9 +214,9 @@ def _is_state(tokens: Sequence[Token]) -> bool:
     is_adjective = word in words("states") or (
         word[2:].endswith(tuple(words("adjective_endings"))) and is_ordinary(tokens[0].term)
     )
-    is_participle = is_verb_form(word, past=True) or (word.endswith("ing") and is_verb_form(word))
-    has_noun = len(tokens) > 1 and tokens[1].word not in lexicon.function_words()
-    return (is_adjective or is_participle) and not has_noun
+    is_participle = word.endswith(("ed", "n", "ing")) and is_verb_form(word)
+    linking = words("placeless") | words("state_links")
+    return (is_adjective or is_participle) and (len(tokens) == 1 or tokens[1].word in linking)
 
 
 def _shape_for(subject: Sequence[str], value: str) -> Shape:

@@ -84,6 +84,12 @@ def _whole(
             yield first, strength if wording.terms[first] or len(wanted) > 1 else strength / 2
 
 
+def is_denied(wording: Wording, choice: Candidate) -> bool:
+    """Whether it is as in "orders that have not shipped"."""
+    before = wording.words[max(choice.first - 2, 0) : choice.first]
+    return wording.is_joined(choice.first) and not listed("flags", "excluding").isdisjoint(before)
+
+
 def _is_clipped(word: str, choice: str) -> bool:
     """ "Prod" for the choice "production", or "descending" for the choice "desc"."""
     is_short = 3 < len(word) < len(choice) / 2 and choice.startswith(word)

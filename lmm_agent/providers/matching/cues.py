@@ -99,7 +99,7 @@ def _is_addressed(scene: Scene, verb: int) -> bool:
     return has_person and "acting.send" in verb_classes(scene.wording.terms[verb])
 
 
-def _lead_word(scene: Scene, slot: Slot, _: Candidate, around: Surroundings) -> Cue | None:
+def _lead_word(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
     lead = around.lead
     why = f'it follows "{lead}"'
     if lead and scene.leads.get(slot.name) == lead:
@@ -109,6 +109,8 @@ def _lead_word(scene: Scene, slot: Slot, _: Candidate, around: Surroundings) -> 
     if slot.end and any(lead in leads_of("ends", end) for end in tool_words("ends")):
         is_paired = any(other.end not in ("", slot.end) for other in scene.profile.slots)
         return Cue(WRONG_END, f"though {why}") if is_paired else None
+    if is_outgoing(scene, found):
+        return Cue(2 * WRONG_END, "though it is what is changed from")
     if lead == "from" and slot is scene.profile.minuend:
         return Cue(END, why)
     if lead == "for" and slot.role == "other" and slot.required and slot.type == "string":
@@ -116,6 +118,16 @@ def _lead_word(scene: Scene, slot: Slot, _: Candidate, around: Surroundings) -> 
     if lead in leads_of("roles", slot.role) and not slot.is_numeric:
         return Cue(WEAK_LEAD if lead in listed("links", "weak_leads") else LEAD, why)
     return None
+
+
+def is_outgoing(scene: Scene, found: Candidate) -> bool:
+    """Whether it is the "heat" of "switch from heat to cool", for a tool that takes one value."""
+    profile, words = scene.profile, scene.wording.words
+    if "acting.change" not in profile.deeds or not found.first:
+        return False
+    is_between = (words[found.first - 1], *words[found.last : found.last + 1]) == ("from", "to")
+    takes_both = any(slot.end == "source" or slot.is_list for slot in profile.slots)
+    return is_between and not takes_both
 
 
 def _what_it_is_of(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:

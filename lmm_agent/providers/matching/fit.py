@@ -10,7 +10,7 @@ from lmm_agent.language import lexicon
 from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.providers.matching.aim import Aim
 from lmm_agent.providers.matching.candidates import Candidate, union
-from lmm_agent.providers.matching.cues import lead_words
+from lmm_agent.providers.matching.cues import is_outgoing, lead_words
 from lmm_agent.providers.matching.english import listed, listed_terms, verb_classes
 from lmm_agent.providers.matching.options import Option
 from lmm_agent.providers.matching.profile import Profile
@@ -63,7 +63,8 @@ def account_for(
         else profile.vocabulary
     )
     known = scene.taught | (aim.verb == "agrees") << aim.trigger
-    known |= union(c for c in scene.candidates if c.kind == "aside")
+    old = union(c for c in scene.candidates if is_outgoing(scene, c)) if profile.acts else 0
+    known |= old | union(c for c in scene.candidates if c.kind == "aside")
     for first in (o.candidate.first for o in chosen if o.candidate.first and o.cue > 0):
         known |= (wording.words[first - 1] in lead_words()) << (first - 1)  # "saying", "from"
     if starts := {o.candidate.first for o in chosen if o.candidate.kind == "structure"}:
@@ -73,7 +74,7 @@ def account_for(
         is_asking = not profile.acts and verb_classes(wording.terms[at]) & _LOOKING
         if is_asking or not wording.senses[at].keys().isdisjoint(vocabulary):
             known |= 1 << at
-    values = _dropped(scene, chosen, used | scene.taught, known)
+    values = _dropped(scene, chosen, used | scene.taught | old, known)
     guessed = union(o.candidate for o in chosen if o.score < 1 and o.candidate.kind in _WORDY)
     explained = wording.content & (used | known)
     return Account(scene, aim, chosen, explained, guessed, wording.content & ~explained, values)

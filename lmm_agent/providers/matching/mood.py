@@ -80,6 +80,13 @@ def _beyond_one_call(scene: Scene, around: set[str], free: int, command: int) ->
     is_setter = not listed_terms("names", "setters").isdisjoint(scene.profile.verbs)
     if is_setter and any("".join(wording.terms[at + 1 : at + 2]).isdigit() for at in changes):
         return "it sets a value, and the request gives a change"
+    is_stepper = not listed_terms("names", "steppers").isdisjoint(scene.profile.verbs)
+    is_stepper = is_stepper and any(
+        s.terms <= listed_terms("names", "steps") for s in scene.profile.slots
+    )
+    levels = (at for at in members(free) if wording.words[at] == "to")
+    if is_stepper and any("".join(wording.terms[at + 1 : at + 2]).isdigit() for at in levels):
+        return "it makes a change, and the request gives a level"
     if limits := around & (listed("mood", "conditions") | listed("mood", "negations")):
         return f'it cannot honour "{min(limits)}"'
     return ""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from lmm_agent.language.terms import terms
 from lmm_agent.providers.matching.candidates import Candidate, union
-from lmm_agent.providers.matching.choices import find_choices, find_flags, is_flag
+from lmm_agent.providers.matching.choices import find_choices, find_flags, is_denied, is_flag
 from lmm_agent.providers.matching.cues import Surroundings, cues, surroundings
 from lmm_agent.providers.matching.english import tool_words
 from lmm_agent.providers.matching.phrases import cuts_name, find_phrases, find_texts, own_words
@@ -174,6 +174,8 @@ def _option(
     doubt = value.doubt
     if slot.role == "path":
         doubt = _doubt_about_path(scene, slot, candidate, around[candidate])
+    elif candidate.kind == "choice" and not is_flag(slot) and is_denied(scene.wording, candidate):
+        doubt = f'the request only rules out "{candidate.text}"'
     elif candidate.kind == "phrase" and _picks_several(scene, slot, candidate):
         doubt = f'"{scene.wording.written(candidate.first, candidate.last + 1)}" may be several'
     return Option(slot, candidate, value.value, value.fit + cue, cue, why, doubt)

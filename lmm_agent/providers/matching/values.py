@@ -59,6 +59,8 @@ def value_for(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
         found = _numeric(slot, candidate)
         if found and candidate.unit and scene.profile.acts and _is_no_count(slot, candidate):
             return None
+        if found and slot.unit and scene.profile.acts and _counts_others(scene, candidate):
+            found = found._replace(doubt=f'"{candidate.text}" is not in {slot.unit}s')
         if found and slot.measure in ("money", "currency") and _is_share(scene.wording, candidate):
             found = found._replace(doubt=f'"{candidate.text}" is a share and not an amount')
     else:
@@ -84,6 +86,15 @@ def _is_no_count(slot: Slot, found: Candidate) -> bool:
     if slot.unit or slot.type != "integer" or slot.measure not in ("", "count"):
         return False
     return slot.counts and slot.labels.keys().isdisjoint(terms(found.text))
+
+
+def _counts_others(scene: Scene, found: Candidate) -> bool:
+    """The 2 of "2 tablets" is no dose in milligrams."""
+    wording, noun = scene.wording, found.last
+    if found.kind != "number" or found.unit or not wording.is_joined(noun):
+        return False
+    is_plural = wording.content >> noun & 1 and wording.words[noun].endswith("s")
+    return bool(is_plural) and scene.profile.vocabulary.isdisjoint(wording.senses[noun])
 
 
 def _is_share(wording: Wording, found: Candidate) -> bool:

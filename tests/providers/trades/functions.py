@@ -1,6 +1,7 @@
 """Ordinary functions from several trades, each with a one-line docstring."""
 
 import datetime
+import typing
 
 
 def add_item(name: str, quantity: int = 1):
@@ -129,3 +130,19 @@ def return_book(title: str):
 
 def subtract(a: float, b: float):
     """Subtract two numbers."""
+
+
+def set_mode(mode: typing.Literal["heat", "cool"]):
+    """Set the AC mode."""
+
+
+def list_parcels(status: typing.Literal["pending", "shipped"] | None = None):
+    """List parcels."""
+
+
+def increase_limit(account_id: int, amount: float):
+    """Increase an account's credit limit."""
+
+
+def log_medication(name: str, dose_mg: int):
+    """Log a dose of medication."""
