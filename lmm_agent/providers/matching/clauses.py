@@ -49,11 +49,23 @@ def _is_cut(wording: Wording, head: Head, known: Container[str]) -> bool:
         )
     if wording.words[head.start] == "or" or ":" in wording.gaps[head.start]:
         return False
+    if _names_another(wording, head.at):
+        return False
     is_joined = head.at > head.start or head.opens_sentence
     is_tool_word = (
         is_joined and wording.terms[head.at].isalpha() and wording.terms[head.at] in known
     )
     return head.is_asked or wording.is_verb(head.at) or is_question(wording, head) or is_tool_word
+
+
+def _names_another(wording: Wording, at: int) -> bool:
+    """In "cancel order 6 and order 7" the second "order" is a noun, as the first is."""
+    said_before = wording.terms[wording.heads[0].at + 1 : at]
+    is_numbered = any(map(str.isdigit, wording.words[at + 1]))
+    has_more = (
+        wording.is_joined(at + 2) and bool(wording.terms[at + 2]) and wording.gaps[at + 2] == " "
+    )
+    return wording.terms[at] in said_before and is_numbered and not has_more
 
 
 def find_reference(wording: Wording, earlier: int, topics: Iterable[str]) -> list[Candidate]:

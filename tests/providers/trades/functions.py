@@ -146,3 +146,11 @@ def increase_limit(account_id: int, amount: float):
 
 def log_medication(name: str, dose_mg: int):
     """Log a dose of medication."""
+
+
+def cancel_order(order_id: int):
+    """Cancel an order."""
+
+
+def order_feed(brand: str, bags: int = 1):
+    """Order bags of animal feed."""
