@@ -154,7 +154,6 @@ def test_a_fact_answers_with_its_evidence(statements, question, value):
         "call me Monday",
         "call me a taxi",
         "Note the differences between the plans",
-        "Note that it is late. When does the shop close?",
         "forget it",
         "forget my birthday",
         "I forget my desk all the time",
@@ -218,6 +217,12 @@ def test_a_change_that_is_not_understood_is_refused_until_settled(fact, later, q
 )
 def test_a_fact_does_not_answer_another_question_in_its_words(fact, question):
     assert not told(f"remember that {fact}").ask_sync(question).answered
+
+
+def test_a_question_after_a_fact_is_no_part_of_it():
+    agent = LmmAgent()
+    agent.ask_sync("Note that it is late. When does the shop close?")
+    assert agent.ltm_context() == "user: it is late"
 
 
 def test_tomorrow_is_dated_once_its_day_has_passed():
