@@ -206,6 +206,21 @@ def time_is_missing(case: Case) -> str:
     return "The closest passage does not say when."
 
 
+def past_is_missing(case: Case) -> str:
+    """ "When did the school open?" is not answered by "The gates open at 8:35"."""
+    question, holder = case.best.query.question, case.holder
+    if question.asking_phrase != "when" or holder is None:
+        return ""
+    past = listed_words("past")
+    if past.isdisjoint(token.word for token in question.tokens[question.asking.stop :][:1]):
+        return ""
+    words = [token.word for token in holder.tokens]
+    is_dated = any(len(word) > 2 and word[0].isdigit() for word in words)
+    if is_dated or any(word in past or is_verb_form(word, past=True) for word in words):
+        return ""
+    return "The question is about the past, and the closest passage is not."
+
+
 def is_only_on_topic(case: Case) -> str:
     """The quote has neither the question's verb nor the person, place or time that it asks for."""
     question = case.best.query.question
@@ -291,6 +306,7 @@ OBJECTIONS: Sequence[Callable[[Case], str]] = (
     figure_is_anothers,
     is_only_on_topic,
     time_is_missing,
+    past_is_missing,
     role_is_unfilled,
     only_names_match,
     fact_is_missing,

@@ -140,6 +140,8 @@ def test_a_limit_in_working_days_says_when(ask):
         ("How many lockers are for swimmers?", "no number"),
         ("When was the encoder written?", "does not say when"),
         ("how much is after-work club", '"after"'),
+        ("When did the after-work club close?", "about the past"),
+        ("membership transfer", '"transfer"'),
         ("what is the late fee times 3", "calculation"),
     ],
 )
