@@ -57,6 +57,8 @@ def table_tool(knowledge: Knowledge) -> Tool:
             return None
         earlier, samples = _earlier(request), _samples(tables)
         reading = read(request.text, earlier, samples, request.now.date())
+        if reading.is_order:
+            return None
         confidence = _confidence(request.text, reading, knowledge)
         is_sampled = samples != tables  # the whole table may have a value that was missed
         if confidence is None and not is_sampled:

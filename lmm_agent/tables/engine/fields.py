@@ -16,6 +16,7 @@ from lmm_agent.tables.engine.workflow import Part
 
 # A comma that is not between thousands may be a decimal comma, and a colon makes a time. Such a
 # number is skipped, and counted as left out, rather than cut short.
+CLOCK = re.compile(r"[0-9]{1,3}(?::[0-5][0-9]){1,2}(?:\.[0-9]+)?")
 _NUMBER = re.compile(
     r"[^\d]*?(?P<minus>(?<!\w)[-−])?[$£€¥]?"
     r"(?P<digits>(?>(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|(?<!\w)\.\d+))(?![.,:]?\d)"
@@ -45,7 +46,7 @@ def date_part(dates: Facet, part: Part) -> Facet:
 
 
 def numbers_in(texts: Column) -> Facet:
-    """The first number in each text."""
+    """The first number in each text. A time such as 17:42 counts in its last unit: 1062."""
     numbers = np.array([*map(_first_number, texts.labels), np.nan]).take(texts.values)
     present = np.isfinite(numbers)
     numbers[~present] = 0
@@ -55,6 +56,8 @@ def numbers_in(texts: Column) -> Facet:
 
 
 def _first_number(text: str) -> float:
+    if CLOCK.fullmatch(text):
+        return sum(float(part) * 60**at for at, part in enumerate(reversed(text.split(":"))))
     found = _NUMBER.match(text)
     if not found:
         return np.nan

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.tables.engine.workflow import (
     Aggregate,
 )
 from lmm_agent.tables.english import comparing
 from lmm_agent.tables.english.facets import Facet
+from lmm_agent.tables.english.filters import filled
 from lmm_agent.tables.english.meanings import COUNT, Figure, Mention, UnclearError
 from lmm_agent.tables.english.plan import Plan
 from lmm_agent.tables.english.sketch import Sketch
+from lmm_agent.tables.english.words import terms_of
 
 
 def yes_or_no(plan: Plan) -> None:
@@ -40,6 +45,19 @@ def _ask_whether(plan: Plan) -> None:
         found.asks = [Mention((asked.facet,), asked.text)]
 
 
+def parted_names(plan: Plan) -> None:
+    """ "How many goals did we concede" names "Goals against" by two words that stand apart."""
+    found = plan.sketch
+    for rest in [noun for noun in found.context if noun.is_amount and not noun.facets[1:]]:
+        for at, ask in enumerate(found.asks):
+            noun = ask.mention if isinstance(ask, Figure) else ask
+            is_other = noun.is_amount and noun.facets != rest.facets and rest in found.context
+            if is_other and rest.facet.terms.issuperset(terms_of(noun.text)):
+                named = replace(noun, facets=rest.facets)
+                found.asks[at] = ask.of(named) if isinstance(ask, Figure) else named
+                found.context.remove(rest)
+
+
 def drop_constrained_nouns(plan: Plan) -> None:
     """A column whose value the question gives is not what it asks for, if anything else can be."""
     found = plan.sketch
@@ -51,10 +69,15 @@ def drop_constrained_nouns(plan: Plan) -> None:
         return bool(noun.facets) and not noun.part and among.issuperset(noun.facets)
 
     found.context = [noun for noun in found.context if not is_given(noun, filtered)]
+    if plan.schema.own and len(found.asks) == len(found.columns) == 1:
+        asked = found.columns[0]
+        if asked.partial and asked.facets[0].is_date and is_given(asked, implied):
+            found.asks = [Mention()]  # "what is due in May"
     for at, ask in enumerate(found.asks):  # "how many irregular types" counts rows, not one type
         if not isinstance(ask, Figure) or not (ask.soft or _is_tally(ask)):
             continue
-        is_verb = ask.mention.loose and not filtered.isdisjoint(
+        is_past = is_verb_form(ask.mention.text.lower(), past=True)
+        is_verb = (ask.mention.loose or is_past) and not filtered.isdisjoint(
             ask.mention.facets
         )  # "how many earn over 50"
         is_verb |= ask.soft and ask.mention.text[-1:] != "s" and implied >= {*ask.mention.facets}
@@ -84,10 +107,15 @@ def implicit_asks(plan: Plan) -> None:
         return
     offered = [noun for noun in found.context if noun.facets]
     wanted = next((kind for kind in _BY_KIND if kind in plan.marks), None)
+    if wanted == "who" and not found.filters and not found.rankings:
+        having = [chosen for noun in offered if (chosen := filled(plan.schema, noun))]
+        found.filters += having if len(offered) == 1 else []  # "who did overtime"
     if wanted and not (found.filters or found.rankings or found.tests or found.nouns):
         raise UnclearError(f'"{wanted.title()}" of which rows? The question gives no condition.')
     if wanted and (column := _BY_KIND[wanted](plan, offered)):
         found.asks = [column]
+    elif found.nouns and found.rankings and all(noun.facets[0].is_milestone for noun in offered):
+        return  # "the last book that I read"
     elif offered and not any(noun.own or noun.limit for noun in found.nouns):
         column = next((noun for noun in offered if not noun.loose), offered[0])
         found.asks = [column]

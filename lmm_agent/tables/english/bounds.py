@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from typing import cast
 
 from lmm_agent.tables.engine.workflow import (
@@ -12,6 +12,7 @@ from lmm_agent.tables.engine.workflow import (
     Condition,
     DatePart,
     Field,
+    OneOf,
     Operator,
     Or,
     Part,
@@ -30,6 +31,7 @@ OPPOSITE: dict[Operator, Operator] = {
     "ne": "eq",
 }
 MIRRORED: dict[Operator, Operator] = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge"}
+_SIGNS = {"eq": (0,), "ne": (-1, 1), "gt": (1,), "ge": (0, 1), "lt": (-1,), "le": (-1, 0)}
 
 
 def all_of(parts: list[Condition]) -> Condition:
@@ -65,7 +67,9 @@ def within(facet: Facet, bound: Bound, part: Part | None = None) -> Condition | 
 def _test(facet: Facet, op: Operator, quantity: Quantity, part: Part | None) -> Condition | None:
     if facet.is_date:
         return _date_test(facet, op, quantity, part)
-    if facet.numbers is None:
+    if facet.months:
+        return _month_test(facet, op, quantity)
+    if facet.numbers is None or (quantity.unit and facet.is_a("rank") and not facet.is_amount):
         return None
     low, high = quantity.low, quantity.high
     if isinstance(low, date) and isinstance(high, date):
@@ -97,6 +101,29 @@ def _date_test(
     return Compare(DatePart(facet.name, part or "year"), op, low)
 
 
+def _month_test(facet: Facet, op: Operator, quantity: Quantity) -> Condition | None:
+    """The cells such as "Jan" or "March 2024" that meet the comparison."""
+    low, high = quantity.low, quantity.high
+    if quantity.kind in ("month", "quarter"):
+        size = 3 if quantity.kind == "quarter" else 1
+        first, last = (cast(int, low) - 1) * size + 1, cast(int, high) * size
+        places = {cell: month for cell, (_, month) in facet.months.items()}
+    elif quantity.kind == "days" and isinstance(low, date) and isinstance(high, date):
+        if (
+            low.day > 1
+            or (high + timedelta(1)).day > 1
+            or not all(y for y, _ in facet.months.values())
+        ):
+            return None
+        first, last = (12 * day.year + day.month for day in (low, high))
+        places = {cell: 12 * year + month for cell, (year, month) in facet.months.items()}
+    else:
+        return None
+    signs = {cell: (place > last) - (place < first) for cell, place in places.items()}
+    cells = tuple(cell for cell, sign in signs.items() if sign in _SIGNS[op])
+    return OneOf(facet.name, cells) if cells else None
+
+
 def _in_span(field: Field, op: Operator, low: float | date, high: float | date) -> Condition:
     if op == "eq" and low != high:
         return And((Compare(field, "ge", low), Compare(field, "le", high)))
@@ -109,12 +136,26 @@ def _converted(facet: Facet, quantity: Quantity) -> float | None:
     if facet.magnitude > 1 and abs(value) >= facet.magnitude:
         is_in_full = quantity.unit or abs(value) > facet.sorted_numbers.max(initial=0)
         value = value / facet.magnitude if is_in_full else value
+    if (share := _as_share(facet, quantity)) is not None:
+        return share
     if not quantity.unit or facet.unit is None:
         return value
     (kind, size), (own_kind, own_size) = units()[quantity.unit], facet.unit
     if kind != own_kind:
         return value if (quantity.unit, own_kind) == ("pounds", "sterling") else None
     return value if size == own_size else round(value * size / own_size, 9)
+
+
+def _as_share(facet: Facet, quantity: Quantity) -> float | None:
+    """ "Half" is 50 among percentages, and 20% is 0.2 among a spreadsheet's fractions."""
+    value, is_percent = cast(float, quantity.low), "%" in facet.name + facet.column.unit
+    if not (is_percent or quantity.unit) or not len(known := facet.sorted_numbers):
+        return None
+    if max(-known[0], known[-1]) > 1:
+        is_word = 0 < value < 1 and not any(map(str.isdigit, quantity.text))
+        return value * 100 if is_percent and is_word else None
+    is_percent = units()[quantity.unit][0] == "percent" if quantity.unit else is_percent
+    return value / 100 if is_percent and abs(value) > 1 and facet.column.unit != "%" else None
 
 
 @rule(-0.05)

@@ -128,7 +128,7 @@ def _implied_measure(
         raise UnclearError(f'Several rows match, so there is no single "{facet.name}" to compare.')
     is_total = (
         "sum" in plan.marks
-        or facet.is_a("additive")
+        or facet.adds_up
         or any(f.soft and f.mention.text.endswith("s") for f in plan.sketch.figures)
     )
     return Aggregate("sum" if is_total and "mean" not in plan.marks else "mean", facet.scale)
@@ -141,7 +141,8 @@ def share(plan: Plan) -> None:
         return
     amounts = [n for n in (*found.columns, *(f.mention for f in found.figures)) if n.is_amount]
     of = amounts[0].facet.numbers if amounts else None
-    found.asks = [noun for noun in found.columns if noun not in amounts]
+    keys = [noun for noun in found.columns if noun.facets[0].is_key and noun.facets[0].is_unique]
+    found.asks = [noun for noun in found.columns if noun not in (*amounts, *keys)]
     part = _the_part(found)
     found.filters = [chosen for chosen in found.filters if chosen not in part]
     if not part and not (plan.groups or found.columns):
@@ -179,7 +180,9 @@ def in_no_row(plan: Plan) -> None:
     """ "Which customers never bought a laptop" is not "which bought something else"."""
     found = plan.sketch
     counted = [f.mention for f in found.figures if f.mention.facets and not f.mention.is_amount]
-    subjects = counted or (found.columns if "which" in plan.marks and not found.figures else [])
+    subjects = counted or (
+        found.columns if plan.marks & {"which", "never"} and not found.figures else []
+    )
     if len(subjects) != 1 or found.rankings or subjects[0].is_amount or subjects[0].part:
         return
     facet = subjects[0].facets[0]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from lmm_agent.language.terms import term_of
+from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.tables.engine.workflow import (
     And,
     Beside,
@@ -17,13 +18,13 @@ from lmm_agent.tables.engine.workflow import (
     Workflow,
 )
 from lmm_agent.tables.english import asks, comparing, grouping, tallies
-from lmm_agent.tables.english.filters import condition_of
+from lmm_agent.tables.english.filters import condition_of, filled
 from lmm_agent.tables.english.meanings import COUNT, Mention, UnclearError
 from lmm_agent.tables.english.plan import Plan
 from lmm_agent.tables.english.schema import Schema
 from lmm_agent.tables.english.sketch import Sketch
 from lmm_agent.tables.english.superlatives import apply_rankings, superlatives_as_figures
-from lmm_agent.tables.english.words import gap_words
+from lmm_agent.tables.english.words import gap_words, nouns, terms_of
 from lmm_agent.tables.table import Table
 
 
@@ -49,6 +50,10 @@ def _next_or_previous(plan: Plan) -> None:
     words = plan.marks & {"next", "previous"}
     for at, chosen in enumerate(found.filters):
         if isinstance(beside := condition_of(chosen), Beside):
+            if any(other.pinned and other.facet is chosen.facet for other in found.filters):
+                found.filters[at] = replace(chosen, options=((chosen.facet, beside.anchor),))
+                plan.marks.add("gap")  # "how many points is Chile behind Cuba"
+                continue
             if not words and (found.figures or found.rankings):  # "how many came after X"
                 beside = Beside("after" if beside.where == "next" else "before", beside.anchor)
             others = And((beside, Not(beside.anchor)))
@@ -95,15 +100,41 @@ def _context(plan: Plan) -> None:
 
 def _account_for(plan: Plan, noun: Mention) -> None:
     is_figure = bool(plan.sketch.figures or plan.groups)
+    if _is_had(plan, noun) and (present := filled(plan.schema, Mention(noun.facets[:1]))):
+        plan.conditions.append(condition_of(present))
+        return
+    if is_figure and any(facet.is_a("held") for facet in noun.facets):
+        return  # all are in stock
     if _is_event(noun) and not noun.facets[0].is_a("time") and not plan.is_of_one_row():
         raise UnclearError(f'Nothing in {plan.schema.name} says which rows "{noun.text}" means.')
-    if noun.is_amount and not noun.loose:
+    is_timed = any(chosen.facet.is_time for chosen in plan.sketch.filters)
+    if (
+        noun.part and plan.schema.own and not (is_timed or plan.order or plan.sketch.figures)
+    ):  # "what it costs a year"
+        raise UnclearError(
+            f'Figures are not converted to the {noun.text}. Say "by {noun.text}" for groups.'
+        )
+    is_paid = any(f.is_money for figure in plan.sketch.figures for f in figure.mention.facets)
+    is_verb = is_paid and term_of(noun.text) in gap_words("measuring")  # "how much tax did we pay"
+    if noun.is_amount and not (noun.loose or is_verb):
         if is_figure:
             raise UnclearError(
                 f'"{noun.text}" is a column, but the question does not say what to do with it. '
                 "Give it a value or a range, or ask for its total or average."
             )
         plan.extra += noun.fields
+
+
+def _is_had(plan: Plan, noun: Mention) -> bool:
+    """Whether a bare column means the rows that have it: "are closed", "used a coupon"."""
+    if not noun.facets or not nouns("columns", "time").isdisjoint(terms_of(noun.text)):
+        return False
+    facet = noun.facets[0]
+    is_count = any(not figure.mention.is_amount for figure in plan.sketch.figures)
+    if noun.is_amount:
+        is_verb = noun.loose and is_verb_form(noun.text.lower(), past=True)
+        return is_count and (is_verb or facet.is_a("held")) and facet.has_gaps
+    return facet.is_milestone or (is_count and not noun.loose and not facet.is_time)
 
 
 def _dated(plan: Plan) -> None:
@@ -136,7 +167,7 @@ def _select(plan: Plan) -> Select:
         outputs = [*plan.groups, *(measures or plan.ranked_measures)]
         if not outputs:
             raise UnclearError("Say which column the rows are to be grouped by.")
-    elif outputs:
+    elif outputs and ("amount" not in plan.marks or found.columns):
         outputs += plan.extra
     elif "amount" in plan.marks:
         raise UnclearError('The question does not say which column "how much" is about.')
@@ -174,9 +205,11 @@ _PREPARATIONS = (
     comparing.in_the_same_year,
     asks.yes_or_no,
     _next_or_previous,
+    asks.parted_names,
     asks.drop_constrained_nouns,
     tallies.goods,
     tallies.price,
+    tallies.things_traded,
     tallies.latest_balance,
     tallies.flags_are_no_counts,
     tallies.numbered_things,

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from lmm_agent.language import lexicon
 from lmm_agent.language.spelling import is_ordinary
+from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.tables.column import Column, Kind
+from lmm_agent.tables.engine.fields import CLOCK
 from lmm_agent.tables.engine.workflow import Field, NumberIn, Value
 from lmm_agent.tables.english.words import Word, keys_of, nouns, phrases, split, split_name
 from lmm_agent.tables.english.written import Written, survey
@@ -22,6 +24,7 @@ _SAMPLE = 200
 _MOSTLY = 0.6
 _LEADING_NUMBER_WITHIN = 2
 _FEWEST_IN_SERIES = 8
+_UNDECIDED = 2  # "maybe" and "not sure", beside "yes" and "no"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +61,27 @@ class Facet:
         if kind in ("additive", "flow") and self.other_names:
             return True
         return not self.terms.isdisjoint(nouns("columns", kind))
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether the figure for several rows is their total, if the question names none."""
+        is_listed = self.is_a("takings") or self.is_a("tallied") or self.has_currency
+        return self.is_a("additive") or (is_listed and not self.is_gauge)
+
+    @property
+    def is_gauge(self) -> bool:
+        """Whether the number describes one thing, as a weight or a price does."""
+        return not self.is_a("additive") and (self.is_a("gauge") or self.is_a("level"))
+
+    @property
+    def has_currency(self) -> bool:
+        signs = lexicon.table("table_nouns")["currencies"]
+        return any(sign in self.column.unit + self.name for sign in signs)
+
+    @property
+    def is_money(self) -> bool:
+        is_named = self.is_a("money") or self.is_a("takings") or self.is_a("sums")
+        return self.is_amount and (is_named or self.has_currency)
 
     @cached_property
     def other_names(self) -> list[str]:
@@ -105,6 +129,29 @@ class Facet:
     @cached_property
     def is_date(self) -> bool:
         return (self.column.view or self.column).kind.is_temporal
+
+    @property
+    def is_clock(self) -> bool:
+        """Whether the cells are times of day or durations, such as 17:42."""
+        return bool(self.column.labels) and CLOCK.fullmatch(self.column.labels[0]) is not None
+
+    @cached_property
+    def months(self) -> dict[str, tuple[int, int]]:
+        """The year, or 0, and the month of each cell, if all are like "Jan" or "March 2024"."""
+        names = lexicon.table("table_words")["calendar"]["parts"]["month"]
+        numbers = {name: at for at, listed in enumerate(names, 1) for name in phrases(listed)}
+        found = {}
+        for cell in () if self.is_date else self.column.labels:
+            name, *rest = [word.word for word in split(cell)] or [""]
+            year = "".join(rest) or "0"
+            if (
+                name not in numbers
+                or rest[1:]
+                or (rest and not (year.isdecimal() and len(year) == 4))
+            ):
+                return {}
+            found[cell] = int(year), numbers[name]
+        return found
 
     @cached_property
     def numbers(self) -> Field | None:
@@ -181,7 +228,9 @@ class Facet:
 
     @cached_property
     def is_key(self) -> bool:
-        return self.head in nouns("columns", "key")
+        is_numbered = len(self.words) == 1 and self.is_a("numbered") and self.name[-1] != "s"
+        is_numbered = is_numbered and self.column.kind is Kind.INTEGER and self.is_unique
+        return is_numbered or self.head in nouns("columns", "key")
 
     @cached_property
     def is_unique(self) -> bool:
@@ -191,7 +240,7 @@ class Facet:
 
     @cached_property
     def flag(self) -> tuple[tuple[Value, ...], tuple[Value, ...]] | None:
-        """The values for yes and those for no, if the column has no others."""
+        """The values for yes and those for no, if the column has hardly any others."""
         if self.column.kind is Kind.BOOLEAN:
             return (True,), (False,)
         if not self.is_text:
@@ -199,8 +248,24 @@ class Facet:
             return ((1,), (0,)) if is_binary else None
         flags = lexicon.table("table_nouns")["flags"]
         labels = self.column.labels[:_SAMPLE]
+        if labels and self.has_empties and all(c.lower() in flags["ticks"].split() for c in labels):
+            return labels, ()
         yes, no = (tuple(c for c in labels if c.lower() in flags[k].split()) for k in ("yes", "no"))
-        return (yes, no) if yes and len(yes) + len(no) == len(labels) else None
+        others = len(labels) - len(yes) - len(no)
+        is_spelt_out = any(len(cell) > 1 for cell in yes) and no and others <= _UNDECIDED
+        return (yes, no) if yes and (is_spelt_out or not others) else None
+
+    @property
+    def is_milestone(self) -> bool:
+        """Whether an empty cell says that something has not happened: "Closed", "Assigned to"."""
+        is_done = (self.is_date and self.is_a("done")) or any(
+            is_verb_form(word.word, past=True) for word in self.words
+        )
+        return (
+            is_done
+            and self.has_empties
+            and not (self.is_a("planned") or self.is_amount or self.flag)
+        )
 
     @cached_property
     def has_empties(self) -> bool:

@@ -26,11 +26,12 @@ from lmm_agent.tables.english.meanings import (
 )
 from lmm_agent.tables.english.phrases import limit_of
 from lmm_agent.tables.english.schema import Schema
-from lmm_agent.tables.english.words import nouns, terms_of
 
 
 @rule(0.2)
 def aggregate(schema: Schema, function: Function, noun: Mention) -> Weighed | None:
+    if noun.own and function in ("mean", "median") and (money := schema.called(["@money"])):
+        noun = Mention(money, noun.text, loose=True)  # "the average donation"
     facets = [f for f in noun.facets if (f.scale if function in ("min", "max") else f.numbers)]
     facets = [
         facet
@@ -93,21 +94,17 @@ def extreme_measure(schema: Schema, extreme: str, noun: Mention) -> Weighed | No
 
 @rule(0.1)
 def count(schema: Schema, noun: Mention) -> Weighed:
-    if not noun.facets and not noun.own and _is_people(noun) and schema.people:
+    if not noun.facets and noun.is_people and schema.people:
         return Weighed(Figure((Aggregate("count_distinct", schema.people.name),), noun), 0)
     if not noun.facets:
         return Weighed(Figure((COUNT,), noun), 0.3 if noun.own else 0)
-    if is_set := flag(schema, noun):
+    if not noun.is_amount and (is_set := flag(schema, noun)):
         return Weighed(Figure((COUNT,), Mention(text=noun.text), (is_set,)), -0.3)
     if noun.is_amount:
         sums = tuple(Aggregate("sum", facet.numbers) for facet in noun.facets)
         return Weighed(Figure(sums, noun, soft=True), 0)
     best = min(range(len(noun.facets)), key=lambda at: not noun.facets[at].is_a("key"))
     return Weighed(Figure((Aggregate("count_distinct", noun.fields[best]),), noun), 0)
-
-
-def _is_people(noun: Mention) -> bool:
-    return not nouns("rows", "people").isdisjoint(terms_of(noun.text))
 
 
 @rule(0.05, compound=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Literal, cast
 
+from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.tables.engine.workflow import (
     And,
     Compare,
@@ -23,6 +24,7 @@ from lmm_agent.tables.english.meanings import Bound, Filter, Mention, Quantity, 
 from lmm_agent.tables.english.schema import Schema
 
 _MAX_ALTERNATIVES = 30
+_AGES = range(120)
 _NONE = ("no", "none")
 
 
@@ -84,7 +86,8 @@ def column_is(_: Schema, column: Mention, values: tuple[Text, ...]) -> Filter | 
 @rule(0.1)
 def is_column(schema: Schema, values: tuple[Text, ...], column: Mention) -> Weighed | None:
     chosen = column_is(schema, column, values)
-    return Weighed(chosen, -0.3 if values[0].faint else 0) if chosen else None
+    is_doubtful = values[0].faint and not (chosen and chosen.facet.is_a("person"))
+    return Weighed(chosen, -0.3 if is_doubtful else 0) if chosen else None
 
 
 @rule(0.2)
@@ -98,6 +101,8 @@ def column_is_not(schema: Schema, column: Mention, values: tuple[Text, ...]) -> 
 
 @rule(0.15)
 def column_within(schema: Schema, column: Mention, bound: Bound) -> Weighed | None:
+    if column.partial and column.facets[0].is_key and not bound.is_exact and schema.own:
+        return None  # "members under 18" is not about "Member No"
     tests = ((facet, within(facet, bound, column.part)) for facet in column.facets)
     options = tuple((facet, test) for facet, test in tests if test is not None)
     if not options:
@@ -180,7 +185,8 @@ def _implied(schema: Schema, bound: Bound) -> tuple[list[Facet], float]:
         same_kind = [facet for facet in numeric if facet.unit and facet.unit[0] == kind]
         return same_kind or list(schema.measured_in(kind)), 0.1
     if first.kind not in ("number", "ordinal"):
-        return [*schema.times, *(f for f in numeric if first.kind in f.terms)], 0.2
+        named = [f for f in schema.facets if f.months or (f in numeric and first.kind in f.terms)]
+        return [*schema.times, *named], 0.2
     if _is_time(bound) and schema.times and (bound.is_exact or bound.hint or bound.options[0][1:]):
         return list(schema.times), 0.15
     if bound.is_exact:
@@ -192,6 +198,8 @@ def _implied(schema: Schema, bound: Bound) -> tuple[list[Facet], float]:
         return [facet for facet in holders if not facet.is_amount] or holders, -0.35
     if ages := [facet for facet in schema.called(["age"]) if _spans(facet, first)]:
         return ages, -0.3
+    if first.low in _AGES and schema.called(["birth"]):  # "under 18" is an age that no column has
+        return [], 0
     return [facet for facet in numeric if facet.is_amount and _spans(facet, first)], -0.5
 
 
@@ -237,7 +245,20 @@ def flag(_: Schema, column: Mention) -> Filter | None:
 @rule()
 def opposite_flag(schema: Schema, column: Mention) -> Filter | None:
     chosen = flag(schema, column)
-    return chosen and negated(schema, chosen)
+    return negated(schema, chosen) if chosen else not_yet(schema, column)
+
+
+@rule(0.1)
+def not_yet(schema: Schema, column: Mention) -> Filter | None:
+    facet, is_verb = column.facets[0], is_verb_form(column.text.lower(), past=True)
+    if (
+        column.facets[1:]
+        or column.part
+        or not (facet.is_milestone or (is_verb and facet.is_amount))
+    ):
+        return None
+    absent = lacking(schema, column)
+    return absent.meaning if absent and not absent.bonus else None
 
 
 @rule(0.1)
@@ -307,7 +328,9 @@ def negated(_: Schema, chosen: Filter) -> Filter:
     ):
         return replace(chosen, options=((facet, OneOf(facet.name, facet.flag[1])),), flag=False)
     contrary: Condition = Not(condition)
-    if len(chosen.options) == 1 and facet.has_empties and isinstance(condition, OneOf | Compare):
+    is_ticked = facet.flag is not None and not facet.flag[1]  # an empty cell is its only "no"
+    has_unknowns = len(chosen.options) == 1 and facet.has_empties and not is_ticked
+    if has_unknowns and isinstance(condition, OneOf | Compare):
         contrary = And((contrary, Not(Empty(facet.name))))  # an unknown sex is not "not male"
     return Filter(((facet, contrary),), chosen.text, named=chosen.named, denied=condition)
 

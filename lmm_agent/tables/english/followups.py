@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from lmm_agent.language import lexicon
 from lmm_agent.tables.engine.workflow import Aggregate
-from lmm_agent.tables.english.meanings import Figure, Mention
+from lmm_agent.tables.english.meanings import Figure, Filter, Grouping, Mention, Ranking
 from lmm_agent.tables.english.parsing import Parse
 from lmm_agent.tables.english.sketch import Sketch
-from lmm_agent.tables.english.words import Word, phrases, split
+from lmm_agent.tables.english.words import Word, gap_words, phrases, split
 
 MAX_THREAD = 12
 """How many questions back a fragment may reach."""
@@ -24,7 +24,8 @@ def thread(question: str, asked: Sequence[str]) -> tuple[str, ...]:
     earlier: list[str] = []
     for before in reversed(asked[-MAX_THREAD:]):
         words = split(earlier[-1] if earlier else question)
-        if len(words) > _LONGEST_FRAGMENT and not (_opens(words) or _refers_back(words)):
+        has_cue = _opens(words) or _has(words, "anywhere", "pronouns", "things")
+        if len(words) > _LONGEST_FRAGMENT and not has_cue:
             break
         earlier.append(before)
     return tuple(reversed(earlier))
@@ -34,8 +35,30 @@ def _opens(words: Sequence[Word]) -> bool:
     return any(_spelt(words).startswith(f" {cue} ") for cue in _cues("opening"))
 
 
-def _refers_back(words: Sequence[Word]) -> bool:
-    return any(f" {cue} " in _spelt(words) for cue in _cues("anywhere"))
+def _has(words: Sequence[Word], *kinds: str) -> bool:
+    return any(f" {cue} " in _spelt(words) for kind in kinds for cue in _cues(kind))
+
+
+def has_loose_pronoun(parse: Parse, found: Sketch) -> bool:
+    """Whether "she" or "it" stands for rows that the question itself does not name."""
+    is_open = not (found.filters or found.tests or found.rankings or found.groupings)
+    is_open |= "whether" in found.marks and _has(parse.words[1:2], "things")  # "is it a shrub?"
+    cues = {*_cues("pronouns"), *(_cues("things") if is_open else ())}
+    at = next((at for at, word in enumerate(parse.words) if word.word in cues), None)
+    if at is None:
+        return False
+    # "Teams and how many points they have" names its rows. "Which team is he in" does not.
+    is_apart = parse.words[at].word in gap_words("articles") or any(
+        word.word in ("and", ",", "?") for word in parse.words[1:at]
+    )
+    return not any(_names_rows(p.meaning, is_apart) for p in parse.phrases if p.end <= at)
+
+
+def _names_rows(meaning: object, is_apart: bool) -> bool:
+    noun = meaning.mention if isinstance(meaning, Figure) else meaning
+    if isinstance(noun, Mention):
+        return bool(noun.text) and not noun.is_amount and (is_apart or not noun.facets)
+    return isinstance(meaning, Filter | Ranking | Grouping)
 
 
 def _spelt(words: Sequence[Word]) -> str:
@@ -48,7 +71,7 @@ def _cues(where: str) -> list[str]:
 
 def is_follow_up(parse: Parse, found: Sketch) -> bool:
     """Whether the question cannot stand alone: it says so, or it is only a filter or a grouping."""
-    if _refers_back(parse.words):
+    if _has(parse.words, "anywhere") or has_loose_pronoun(parse, found):
         return True
     if _opens(parse.words):
         return not (found.asks and found.filters and found.marks & {"ask", "who"})
@@ -56,21 +79,32 @@ def is_follow_up(parse: Parse, found: Sketch) -> bool:
     return is_bare and bool(found.filters or found.groupings or found.orderings)
 
 
-def amend(previous: Sketch, fragment: Sketch) -> Sketch:
-    """The last question, with each part that the fragment has in place of its own."""
+def amend(previous: Sketch, fragment: Sketch, *, is_of_rows: bool) -> Sketch:
+    """The last question, with each part that the fragment has in place of its own.
+
+    A fragment ``is_of_rows`` if it asks something new about the rows of the last answer.
+    """
     amended = previous.copy()
+    if is_of_rows:
+        amended.rankings = [replace(ranking, asked=False) for ranking in amended.rankings]
+    if is_of_rows and "whether" in fragment.marks and len(fragment.filters) == 1:
+        asked = Mention((fragment.filters[0].facet,), fragment.filters[0].text)
+        return replace(amended, asks=[asked, *fragment.asks], context=[], marks=set())
     changed = {facet for chosen in fragment.filters for facet, _ in chosen.options}
     changed |= {f for grouping in fragment.groupings for m in grouping.mentions for f in m.facets}
     amended.filters = [f for f in previous.filters if f.facet not in changed] + fragment.filters
     amended.groupings = fragment.groupings or previous.groupings
     amended.orderings = fragment.orderings or previous.orderings
     amended.tests = fragment.tests or previous.tests
-    if fragment.figures or (fragment.asks and fragment.marks & {"ask", "who"}):
+    is_asked_anew = bool(fragment.asks) and (is_of_rows or bool(fragment.marks & {"ask", "who"}))
+    if fragment.figures or is_asked_anew or (is_of_rows and "amount" in fragment.marks):
         amended.asks, amended.context, amended.marks = [*fragment.asks], fragment.context, set()
     elif columns := [noun for noun in (*fragment.columns, *fragment.context) if noun.facets]:
         _change_column(amended, columns[0])
     elif fragment.marks & {"who", "when", "where"}:
         amended.asks, amended.marks = [], set()
+    elif is_of_rows and fragment.marks - {"which"} == {"ask"}:  # "which ones?"
+        amended.asks, amended.marks = [Mention()], set()
     _change_function(amended, fragment)
     amended.marks |= fragment.marks.difference(_FUNCTIONS)
     return amended
@@ -84,8 +118,7 @@ def _change_column(amended: Sketch, column: Mention) -> None:
         key = replace(ranking.key, field=scale) if isinstance(ranking.key, Aggregate) else scale
         amended.rankings = [replace(ranking, key=key, named=column)]
     elif scale and amended.figures and amended.figures[0].mention.is_amount:
-        old = (m for m in amended.figures[0].measures if isinstance(m, Aggregate))
-        amended.asks = [Figure(tuple(replace(m, field=scale) for m in old), column)]
+        amended.asks = [amended.figures[0].of(column)]
     else:
         amended.asks = [column]
 

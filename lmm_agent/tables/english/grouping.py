@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from lmm_agent.language.terms import term_of
 from lmm_agent.tables.engine.workflow import (
     Aggregate,
     Condition,
@@ -18,6 +19,7 @@ from lmm_agent.tables.english.filters import condition_of
 from lmm_agent.tables.english.meanings import COUNT, Figure, Mention, UnclearError
 from lmm_agent.tables.english.plan import Plan
 from lmm_agent.tables.english.sketch import Sketch
+from lmm_agent.tables.english.words import nouns
 
 
 def groups(plan: Plan) -> None:
@@ -29,12 +31,18 @@ def groups(plan: Plan) -> None:
             elif grouping.by and noun.is_amount and not noun.facet.flag and not found.figures:
                 plan.order.append(Order(noun.fields[0], descending=True))
                 plan.extra.append(noun.fields[0])
+            elif (_is_mean(found) or "mean" in plan.marks) and _has_a_row_each(noun):
+                plan.used.update(noun.facets)  # each row is a month already
             elif not any(f.pinned and f.facet in noun.facets for f in found.filters):
                 plan.group_by(noun)
     for chosen in found.filters:
         is_apart = chosen.versus or "compare" in plan.marks or (chosen.listed and _is_mean(found))
         if is_apart and comparing.sides_of(chosen):  # "the mean for men and women" is two means
             plan.group_by(Mention((chosen.facet,), chosen.text, comparing.part_of(chosen)))
+
+
+def _has_a_row_each(noun: Mention) -> bool:
+    return not noun.part and all(f.is_a("period") and f.is_unique for f in noun.facets)
 
 
 def _is_mean(found: Sketch) -> bool:
@@ -47,7 +55,9 @@ def _group_by_rows(plan: Plan, noun: Mention) -> None:
     """ "For each singer" asks for no grouping, unless a figure has to be put beside each."""
     found = plan.sketch
     plan.check_noun(noun)
-    if all(figure.soft for figure in found.figures):
+    if plan.schema.people and noun.is_people:
+        plan.group_by(Mention((plan.schema.people,), noun.text))
+    elif all(figure.soft for figure in found.figures):
         plan.by_row = True
     elif not (found.columns or plan.groups or _is_mean(found)) and plan.schema.label:
         plan.group_by(Mention(plan.schema.label[:1], noun.text))
@@ -81,7 +91,7 @@ def implicit_figures(plan: Plan) -> None:
         said = "sum"
     if amounts and (is_grouped or (said and not plan.by_row and plan.count() > 1)):
         for noun in amounts:
-            usual = "sum" if noun.facets[0].is_a("additive") else "mean"
+            usual = "sum" if noun.facets[0].adds_up else "mean"
             measures = (Aggregate(said or usual, f.numbers) for f in noun.facets)  # type: ignore[arg-type]
             found.asks[found.asks.index(noun)] = Figure(tuple(measures), noun)
     elif is_breakdown or (is_grouped and not found.columns and not found.tests):
@@ -98,10 +108,18 @@ def _means_total(plan: Plan, amount: Mention) -> bool:
     """Whether an amount that stands alone is its total: "revenue in 2024", "how much"."""
     found, facet = plan.sketch, amount.facets[0]
     is_of_rows = any(not noun.facets for noun in found.context) or found.orderings
-    if facet.is_a("flow") and not (is_of_rows or "which" in plan.marks):
+    is_flow = facet.is_a("flow") or (
+        facet.adds_up and term_of(amount.text) in nouns("columns", "flow")
+    )
+    is_dated = any(chosen.facet.is_date or chosen.facet.months for chosen in found.filters)
+    is_flow |= facet.adds_up and is_dated and bool(plan.schema.own)  # "fees in March"
+    is_excluding = any(chosen.denied for chosen in found.filters) and not found.orderings
+    if is_flow and (is_excluding or not is_of_rows) and "which" not in plan.marks:
         return True
-    if "amount" in plan.marks and facet.is_a("additive"):
+    if "amount" in plan.marks and (facet.adds_up or (plan.schema.own and not facet.is_gauge)):
         return True
+    if amount.text.lower() == "total" and (amount.loose or plan.schema.own) and not is_of_rows:
+        return "which" not in plan.marks
     is_called_so = amount.text.lower().startswith("total ")  # "TotalCharges"
     return bool(is_called_so and plan.schema.own and found.filters)
 

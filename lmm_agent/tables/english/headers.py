@@ -13,7 +13,14 @@ from lmm_agent.language import lexicon
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import term_of
 from lmm_agent.tables.english.facets import Facet, abbreviations, units
-from lmm_agent.tables.english.words import Word, is_function_word, nouns, phrases, terms_of
+from lmm_agent.tables.english.words import (
+    Word,
+    is_function_word,
+    nouns,
+    phrases,
+    split_name,
+    terms_of,
+)
 
 # How well a word of the question stands for a word of a header.
 SAME, SAME_STEM, SHORTENED, RELATED, SYNONYM, INITIAL = 1.0, 0.96, 0.92, 0.78, 0.75, 0.7
@@ -59,8 +66,15 @@ class Headers:
                 self._by_terms[terms].append(_Match(len(terms), facet, frozenset(places), quality))
             for place, word in enumerate(facet.words):
                 self._by_initial[word.word[:1]].append((facet, place))
+        for word, names in lexicon.table("table_nouns")["fallbacks"].items():
+            if terms_of(word) not in self._by_terms:
+                others = (m for term in terms_of(names) for m in self._single(term))
+                others = (m for m in others if 1 not in self._weights[m.facet][: min(m.places)])
+                self._by_terms[terms_of(word)] = [m._replace(quality=SYNONYM) for m in others]
         self.words = sorted({word.word for facet in facets for word in facet.words})
-        self.terms = frozenset(term for terms in self._by_terms for term in terms)
+        self.terms = frozenset(
+            term for terms, found in self._by_terms.items() if found for term in terms
+        )
 
     def find(self, words: Sequence[Word]) -> Iterator[Named]:
         matches = [self._matches(words, at) for at in range(len(words))]
@@ -141,6 +155,7 @@ def _names(
 ) -> Iterator[tuple[tuple[str, ...], Iterable[int], float]]:
     for alias in aliases:
         yield terms_of(alias), range(len(facet.words)), SAME
+    yield from ((terms, [0], SYNONYM) for terms in _stands_for(facet))
     if facet.other_names:
         yield terms_of(facet.name.partition("(")[0]), range(len(facet.words)), SAME
     for name in facet.other_names:
@@ -151,7 +166,7 @@ def _names(
         spelt_out = abbreviations().get(word.word, ())
         yield (word.term,), [place], SAME_STEM
         yield from (((term,), [place], SHORTENED) for term in spelt_out)
-        for term in (word.term, *spelt_out):
+        for term in () if facet.is_a("money") and facet.flag else (word.term, *spelt_out):
             yield from ((phrase, [place], SYNONYM) for phrase in related(term))
         if ordinal := _ordinals().get(word.word):
             yield ordinal, [place], SYNONYM
@@ -159,6 +174,13 @@ def _names(
         spelt = (name for name, short in _ordinals().items() if short == (one.word, other.word))
         yield from ((terms_of(name), [place, place + 1], SAME) for name in spelt)
         yield (term_of(one.word + other.word),), [place, place + 1], SAME
+
+
+def _stands_for(facet: Facet) -> Iterator[tuple[str, ...]]:
+    """What a header of initials may be called: "wins" for "W"."""
+    if listed := lexicon.table("table_nouns")["initials"].get(facet.name.lower()):
+        for terms in map(terms_of, phrases(listed)):
+            yield from (terms, *related(" ".join(terms)))
 
 
 def _likeness(asked: Word, header: Word) -> float:
@@ -180,13 +202,16 @@ def _likeness(asked: Word, header: Word) -> float:
 def _weights(facet: Facet, own: frozenset[str]) -> list[float]:
     """How much of the name each word is. Units, notes in brackets and "id" are little of it."""
     minor = nouns("columns", "minor") | own
-    aside = frozenset(terms_of(facet.name.partition("(")[2]))
-    return [
+    aside = {word.term for word in split_name(facet.name.partition("(")[2])}
+    weights = [
         _MINOR_WEIGHT
         if word.term in minor or word.term in aside or word.word in units() or len(word.word) == 1
         else 1.0
         for word in facet.words
     ] or [1.0]
+    if weights[1:] and len(abbreviations().get(facet.words[0].word, ())) > 1:
+        weights[0] = 1.0  # "Min" in "Min Temp" is no unit
+    return weights
 
 
 @cache

@@ -60,12 +60,13 @@ def link_keywords(words: Sequence[Word], schema: Schema, columns: Sequence[Edge]
 def _is_in_place(edge: Edge, words: Sequence[Word], in_headers: set[int]) -> bool:
     """Whether the words around a keyword allow it this sense."""
     following = words[edge.end].word if edge.end < len(words) else ""
-    if edge.symbol in ("_TAG", "_KIND"):
+    if edge.symbol in ("_TAG", "_KIND") or (edge.symbol, words[edge.start].word) == (
+        "_COUNT",
+        "amount",
+    ):
         return edge.start not in in_headers
     if edge.symbol == "_PER":  # "by region" groups, and "by the region" does not
         return following not in gap_words("determiners")
-    if edge.symbol == "_COUNT" and words[edge.start].word == "amount":
-        return edge.start not in in_headers
     if edge.symbol == "EXTREME" and edge.start and words[edge.start - 1].word == "at":
         return not edge.meaning.endswith("amount")
     if edge.symbol == "_HOW_MANY" and words[edge.end - 1].word == "of":  # not "the pick number of"
@@ -74,11 +75,13 @@ def _is_in_place(edge: Edge, words: Sequence[Word], in_headers: set[int]) -> boo
         return edge.start == 0 or (following in ("by", "per") and edge.start not in in_headers)
     if edge.meaning == "ask" and following == "to":  # "report to"
         return words[edge.start].word in gap_words("relatives") or words[edge.start].word == "what"
-    if edge.symbol == "OPEN":
-        return following != "than"
+    if edge.symbol in ("_WITH", "_LACKING") and words[edge.start].word in ("in", "out"):
+        return term_of(following) in nouns("columns", "held")  # "in arrears", "out of stock"
     if edge.meaning == "when" and edge.end - edge.start > 1:  # "what year"
         return edge.end - 1 not in in_headers
-    return edge.meaning != "clock" or not _is_definite(words[: edge.start])
+    if edge.meaning == "clock":
+        return not _is_definite(words[: edge.start])
+    return (edge.symbol, following) not in (("OPEN", "than"), ("AGGREGATE", "with"))
 
 
 def _worth(symbol: str, phrase: tuple[str, ...]) -> float:

@@ -68,7 +68,7 @@ def _is_harmless(parse: Parse, at: int) -> bool:
             for facet in _facets(phrase)
             if not facet.is_amount
         )
-    is_verb = is_verb_form(word.word) or (may_be_verb(word.word) and _follows_noun(parse, at))
+    is_verb = is_verb_form(word.word) or (may_be_verb(word.word) and _follows_subject(parse, at))
     leads_to_value = after is not None and isinstance(after.meaning, Filter)
     if is_verb and leads_to_value and after is not None:
         is_adjective = after.start == at + 1 and not _follows_noun(parse, at)
@@ -97,7 +97,8 @@ def _facets(phrase: Edge | None) -> tuple[Facet, ...]:
 
 
 def _is_own_unit(before: Edge | None, name: str) -> bool:
-    return any(facet.unit in (None, units()[name]) for facet in _facets(before))
+    measures = (facet for facet in _facets(before) if facet.is_amount or not facet.is_a("rank"))
+    return any(facet.unit in (None, units()[name]) for facet in measures)
 
 
 def _is_vital(parse: Parse, at: int) -> bool:
@@ -148,6 +149,15 @@ def _is_name(parse: Parse, at: int) -> bool:
     return is_capitalised or not is_ordinary(word.term)
 
 
+def _follows_subject(parse: Parse, at: int) -> bool:
+    """Whether a base form here is a verb. After an amount it is a noun: "the wage bill"."""
+    before = _phrase_before(parse, at)
+    is_compound = (
+        before is not None and before.end == at and getattr(before.meaning, "is_amount", False)
+    )
+    return _follows_noun(parse, at) and not is_compound
+
+
 def _follows_noun(parse: Parse, at: int) -> bool:
     before = _phrase_before(parse, at)
     if before is None:
@@ -180,6 +190,8 @@ def unlinked(parse: Parse, places: list[int]) -> UnlinkedError:
     unused = parse.unused()
     while end in unused:
         end += 1
+    while start and parse.words[start].word.isalnum() and _is_joined(parse, start):
+        start -= 1
     text, schema = parse.text(start, end), parse.schema
     terms = [parse.words[at].term for at in places]
     if any(edge.symbol in _OPERATORS and edge.start <= start < edge.end for edge in parse.links):
@@ -195,6 +207,12 @@ def unlinked(parse: Parse, places: list[int]) -> UnlinkedError:
     return UnlinkedError(
         f'Nothing in {schema.name} matches "{text}". {_offer(parse, start, text)}', terms
     )
+
+
+def _is_joined(parse: Parse, at: int) -> bool:
+    """Whether the word is the rest of an address or a code: "com" in "ann@example.com"."""
+    between = parse.question[parse.words[at - 1].end : parse.words[at].start]
+    return between in ("", ".", "@", "-", "_", "/") and not parse.words[at - 1].is_mark
 
 
 def _offer(parse: Parse, start: int, text: str) -> str:

@@ -45,13 +45,19 @@ def link(
         cells = schema.cells.whole(question, respelt)
     is_counting = any(w.word == "many" for w in words) or any(c.how == "variant" for c in cells)
     columns = list(_columns(question, respelt, schema, is_counting=is_counting))
-    keywords = list(link_keywords(respelt, schema, columns))
+    written = {(cell.start, cell.end) for cell in cells if cell.how == "whole"}
+    keywords = [  # where a cell says "Monthly", the word asks for no grouping
+        edge
+        for edge in link_keywords(respelt, schema, columns)
+        if edge.symbol != "PERIODIC" or (edge.start, edge.end) not in written
+    ]
+    opposites = list(_opposites(respelt, schema))
     links = [
-        *columns,
+        *(e for e in columns if not (_is_opposed(e, opposites) or _is_adverb(e, keywords))),
         *keywords,
-        *link_values(question, respelt, [*cells, *schema.cells.parts(respelt)]),
+        *link_values(question, respelt, [*cells, *schema.cells.parts(respelt)], schema),
         *link_quantities(question, respelt, schema, today),
-        *_opposites(respelt, schema),
+        *opposites,
         *link_pieces(question, respelt, keywords),
     ]
     return respelt, [*links, *link_rows(respelt, schema, links)]
@@ -88,7 +94,11 @@ def _columns(
     question: str, words: Sequence[Word], schema: Schema, *, is_counting: bool
 ) -> Iterator[Edge]:
     tied = defaultdict(list)
-    found = [n for n in schema.headers.find(words) if not _is_the_rows(n, words, schema)]
+    found = [
+        named
+        for named in schema.headers.find(words)
+        if not (_is_the_rows(named, words, schema) or _is_a_choice(named, words))
+    ]
     # Where "names" is the last word of one header, it is no synonym for another.
     headed = (n for n in found if not n.loose and words[n.end - 1].term == n.facet.head)
     direct = {(named.start, named.end) for named in headed}
@@ -110,6 +120,14 @@ def _is_the_rows(named: Named, words: Sequence[Word], schema: Schema) -> bool:
     return is_own and is_asked and named.partial and named.facet.is_date
 
 
+def _is_a_choice(named: Named, words: Sequence[Word]) -> bool:
+    """ "Failed" is a value of the column "Pass/Fail", and not its name."""
+    if named.end - named.start > 1 or "/" not in named.facet.name:
+        return False
+    cells = named.facet.column.labels[: len(named.facet.words) + 1]
+    return (words[named.start].term,) in map(terms_of, cells)
+
+
 def _opposites(words: Sequence[Word], schema: Schema) -> Iterator[Edge]:
     """ "Inactive" for a flag called "active"."""
     prefixes = lexicon.table("table_words")["negative"]["prefixes"].split()
@@ -121,11 +139,35 @@ def _opposites(words: Sequence[Word], schema: Schema) -> Iterator[Edge]:
             *_contraries().get(word.term, ()),
         }
         for facet in schema.facets:
-            if facet.terms & contrary and word.term not in facet.terms and facet.flag:
+            if (
+                facet.terms & contrary
+                and word.term not in facet.terms
+                and (facet.flag or facet.is_milestone)
+            ):
                 yield Edge("OPPOSITE", at, at + 1, Mention((facet,), word.text), KEYWORD)
+
+
+def _is_opposed(column: Edge, opposites: Sequence[Edge]) -> bool:
+    """Beside a column "Closed", "open" says that it is empty, and does not name "Opened"."""
+    is_inflected = all(f.name.lower() != column.meaning.text.lower() for f in column.meaning.facets)
+    return is_inflected and any(
+        (edge.start, edge.end) == (column.start, column.end) and edge.meaning.facet.is_milestone
+        for edge in opposites
+    )
+
+
+def _is_adverb(column: Edge, keywords: Sequence[Edge]) -> bool:
+    """ "Monthly" groups by a column "Month", and does not ask for it."""
+    span = column.start, column.end
+    is_periodic = any(e.symbol == "PERIODIC" and (e.start, e.end) == span for e in keywords)
+    return is_periodic and all(len(facet.words) == 1 for facet in column.meaning.facets)
 
 
 @lru_cache(maxsize=1)
 def _contraries() -> dict[str, tuple[str, ...]]:
     listed = lexicon.table("table_nouns")["contraries"]
-    return {term: terms_of(flags) for flags, words in listed.items() for term in terms_of(words)}
+    found: dict[str, tuple[str, ...]] = defaultdict(tuple)
+    for flags, words in listed.items():
+        for term in terms_of(words):
+            found[term] += terms_of(flags)
+    return dict(found)

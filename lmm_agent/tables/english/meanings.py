@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
 from lmm_agent.core.errors import LmmError
+from lmm_agent.language import lexicon
 from lmm_agent.tables.engine.workflow import (
     Aggregate,
     Condition,
@@ -20,7 +21,7 @@ from lmm_agent.tables.engine.workflow import (
     Position,
 )
 from lmm_agent.tables.english.facets import Facet
-from lmm_agent.tables.english.words import nouns, terms_of
+from lmm_agent.tables.english.words import nouns, phrases, terms_of
 
 COUNT = Aggregate("count")
 
@@ -62,7 +63,19 @@ class Mention:
     @property
     def is_outlay(self) -> bool:
         """Whether the words are for money that was spent."""
-        return not nouns("columns", "outlay").isdisjoint(terms_of(self.text))
+        is_listed = not nouns("columns", "outlay").isdisjoint(terms_of(self.text))
+        return is_listed and not self.is_intake
+
+    @property
+    def is_intake(self) -> bool:
+        """Whether the words are for money that was received."""
+        listed = phrases(lexicon.table("table_nouns")["signed"]["intake"])
+        return terms_of(self.text) in map(terms_of, listed)
+
+    @property
+    def is_people(self) -> bool:
+        """Whether this is a noun for people that is not in the table's name."""
+        return not (self.own or nouns("rows", "people").isdisjoint(terms_of(self.text)))
 
     @property
     def is_amount(self) -> bool:
@@ -152,6 +165,12 @@ class Figure:
     mention: Mention = Mention()
     filters: tuple[Filter, ...] = ()
     soft: bool = False
+
+    def of(self, column: Mention) -> Figure:
+        """The same totals or averages, of another column."""
+        old = (measure for measure in self.measures if isinstance(measure, Aggregate))
+        measures = dict.fromkeys(replace(m, field=column.facets[0].scale) for m in old)
+        return Figure(tuple(measures), column, soft=self.soft)
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,9 +10,9 @@ from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.tables.english import bounds, figures, filters, phrases, rankings, standards
 from lmm_agent.tables.english.chart import Chart, Edge
 from lmm_agent.tables.english.linking import link
-from lmm_agent.tables.english.meanings import Figure, GroupTest, Mention, Ranking
+from lmm_agent.tables.english.meanings import Figure, Filter, GroupTest, Mention, Ranking
 from lmm_agent.tables.english.schema import Schema
-from lmm_agent.tables.english.words import Word, gap_words, quoted
+from lmm_agent.tables.english.words import Word, gap_words, nouns, quoted
 
 RULES = (bounds, figures, filters, phrases, rankings, standards)
 """The modules that give the grammar's rules their meanings. Importing them registers those."""
@@ -53,6 +53,12 @@ class Parse:
         word = self.words[at]
         return word.word.isalpha() and not (is_idle(word) or word.word.endswith("s"))
 
+    def _is_degree(self, at: int) -> bool:
+        """Whether a bare "the most" follows, which would count rows if its verb were dropped."""
+        after = next((phrase for phrase in self.phrases if phrase.start >= at), None)
+        ranking = after.meaning if after and after.start <= at + 1 else None
+        return isinstance(ranking, Ranking) and ranking.key is None and ranking.sense != "merit"
+
     def _matters(self, at: int) -> bool:
         """Whether a word that is mostly idle means something here: "the cost", "the us"."""
         word = self.words[at]
@@ -60,6 +66,14 @@ class Parse:
             return self.words[at - 1].word not in gap_words("only_after")
         if word.word == "out" and [w.word for w in self.words[at + 1 : at + 2]] == ["of"]:
             return self._is_state(at + 2)
+        if word.term in gap_words("turnout") and all(w.is_mark for w in self.words[at + 1 :]):
+            used = {p.meaning.facet for p in self.phrases if isinstance(p.meaning, Filter)}
+            states = (f for f in self.schema.facets if f.flag or f.is_milestone or f.is_a("state"))
+            return any(facet not in used for facet in states)
+        if word.term in gap_words("measuring") and self._is_degree(at + 1):
+            return True
+        if not at and word.term in nouns("columns", "money"):  # "value by site"
+            return any(after.word in ("by", "per") for after in self.words[1:2])
         if not at and word.word.endswith("ing") and len(self.words) > 1:  # "spending by month"
             return word.term in gap_words("verbs") and self.words[1].word in ("by", "per", "on")
         if not at or self.words[at - 1].word not in gap_words("before_nouns"):
@@ -71,6 +85,10 @@ def parse(question: str, words: Sequence[Word], schema: Schema, today: date) -> 
     words, links = link(question, words, schema, today)
     glue = {at: score for at, word in enumerate(words) if (score := _glue(word)) is not None}
     glue |= {at: TIGHT for at, word in enumerate(words[1:]) if _is_short_form(words[at], word)}
+    negated = (
+        at for at, word in enumerate(words[:-1], 1) if word.word == "not"
+    )  # "haven't I read"
+    glue |= {at: TIGHT for at in negated if words[at].word in gap_words("speakers")}
     chart = Chart(schema, len(words), links, glue)
     opening = _opening(words, links)
     best: list[tuple[float, tuple[Edge, ...]]] = [(0.0, ())] * (len(words) + 1)
@@ -129,12 +147,13 @@ def _opening(words: Sequence[Word], links: Sequence[Edge]) -> int | None:
     at = min(asks, key=lambda edge: (edge.start, -edge.end)).end
     columns = [edge for edge in links if edge.symbol == "COLUMN"]
     starts = {edge.start for edge in columns if edge.score > 1}
+    starts |= {edge.start for edge in links if edge.symbol == "_WITH"}
     while at < len(words) and at not in starts and words[at].word in gap_words("opening"):
         at += 1
-    nouns = {edge.start for edge in links if edge.symbol in ("ROWS", "COLUMN", "VALUE")}
+    named = {edge.start for edge in links if edge.symbol in ("ROWS", "COLUMN", "VALUE")}
     for edge in (edge for edge in columns if edge.start == at and edge.meaning.facets[0].flag):
         is_longest = all(other.end <= edge.end for other in columns if other.start == at)
-        if is_longest and (edge.end in nouns or words[at - 1].word == "who"):
+        if is_longest and (edge.end in named or words[at - 1].word == "who"):
             return None  # "which churned customers", "who churned"
     return at
 

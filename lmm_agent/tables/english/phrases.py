@@ -131,5 +131,7 @@ def how_much_more(_: Schema, comparative: str | Scale) -> Mark:
 
 
 @rule(-0.1)
-def mark(_: Schema, kind: str) -> Weighed:
+def mark(schema: Schema, kind: str) -> Weighed:
+    if kind == "sum" and schema.called(["@money"]):  # a bare "total" has a column to be of
+        return Weighed(Mark(kind), -0.15)
     return Weighed(Mark(kind), {"sum": -0.2, "mean": -0.4, "everything": -0.2}.get(kind, 0))

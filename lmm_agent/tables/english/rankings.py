@@ -137,7 +137,9 @@ def scale_extreme(_: Schema, scale: Scale, column: Mention | None = None) -> Wei
     facets = tuple(facet for facet in column.facets if facet in scale.mention.facets)
     if scale.mention.facets[0].is_time:
         facets = tuple(
-            facet for facet in column.facets if facet.is_time or (facet.is_place and facet.scale)
+            facet
+            for facet in column.facets
+            if facet.is_time or ((facet.is_place or facet.is_clock) and facet.scale)
         )
     if not facets or column.part:
         return None

@@ -11,7 +11,7 @@ from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.engine.workflow import Workflow
 from lmm_agent.tables.english.cells import other_names
 from lmm_agent.tables.english.composing import compose
-from lmm_agent.tables.english.followups import amend, is_follow_up
+from lmm_agent.tables.english.followups import amend, has_loose_pronoun, is_follow_up
 from lmm_agent.tables.english.leftovers import (
     UnlinkedError,
     doubtful_words,
@@ -19,6 +19,7 @@ from lmm_agent.tables.english.leftovers import (
     unlinked,
 )
 from lmm_agent.tables.english.meanings import Mark, Mention, UnclearError
+from lmm_agent.tables.english.orders import is_order
 from lmm_agent.tables.english.parsing import Parse, is_idle, parse
 from lmm_agent.tables.english.plan import Plan
 from lmm_agent.tables.english.schema import schema_of
@@ -54,6 +55,7 @@ class Reading:
     unlinked: tuple[str, ...] = ()
     amends: bool = False
     names_column: bool = False
+    is_order: bool = False
 
     @property
     def is_about_table(self) -> bool:
@@ -149,15 +151,22 @@ def _read(
         reading = Reading(
             table, coverage=coverage, anchors=anchors, score=parsed.score, names_column=named
         )
+        if is_order(parsed):
+            reason = "A table answers questions, and does not carry out orders."
+            return Reading(table, refusal=reason, is_order=True)
         found = sketch(parsed)
         if previous is not None and is_follow_up(parsed, found):
-            found = amend(previous, found)
+            found = amend(previous, found, is_of_rows=has_loose_pronoun(parsed, found))
             reading = replace(reading, amends=True)
+            if not (parsed.phrases or parsed.unused()):
+                raise UnclearError("The question names no column to show and no figure to compute.")
         refuse_unsupported(parsed)
         doubtful = doubtful_words(parsed)
         workflow, plan = _composed(found, table, parsed, doubtful)
         if doubtful and (reading.amends or not found.filters or not plan.is_of_one_row()):
             raise unlinked(parsed, doubtful)
+        if not reading.amends and _lists_all(found, plan) and has_loose_pronoun(parsed, found):
+            raise UnclearError("There is no earlier answer to say which rows are meant. Name them.")
         notes = (*_notes(words, parsed), *check(workflow, parsed))
     except UnlinkedError as error:
         return replace(reading, refusal=str(error), unlinked=tuple(error.terms))
@@ -176,6 +185,10 @@ def _composed(
         if doubtful:
             raise unlinked(parsed, doubtful) from None
         raise
+
+
+def _lists_all(found: Sketch, plan: Plan) -> bool:
+    return not (found.filters or found.rankings or found.figures or plan.groups or found.orderings)
 
 
 def _fit(parsed: Parse) -> tuple[float, int]:

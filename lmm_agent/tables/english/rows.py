@@ -69,7 +69,11 @@ def _is_condition(edge: Edge, words: Sequence[Word], schema: Schema) -> bool:
     if edge.symbol == "VALUE":
         is_whole = edge.score >= VARIANT_CELL
         return is_whole and not {word.word for word in words[edge.end :][:1]} & _NAMES_A_TABLE
-    return edge.symbol == "COLUMN" and edge.score > KEYWORD and bool(edge.meaning.facets[0].flag)
+    if edge.symbol != "COLUMN":
+        return False
+    facet = edge.meaning.facets[0]
+    is_done = facet.is_milestone and any(w.word == words[edge.start].word for w in facet.words)
+    return is_done or (edge.score > KEYWORD and bool(facet.flag))
 
 
 def _may_name_rows(words: Sequence[Word], at: int, schema: Schema, links: Sequence[Edge]) -> bool:

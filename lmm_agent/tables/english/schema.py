@@ -62,7 +62,7 @@ class Schema:
         names = [facet for facet in texts if facet.is_a("name")]
         parts = [facet for facet in names if facet.is_a("name_part")]
         plain = nouns("columns", "name") | self.own
-        whole = [facet for facet in texts if facet.terms and facet.terms <= plain]
+        whole = [f for f in texts if f.terms <= plain and (f in names or self.head in f.terms)]
         whole.sort(key=lambda facet: "name" not in facet.terms)
         if len(parts) > 1 and not whole:
             return tuple(parts)
@@ -74,7 +74,8 @@ class Schema:
         """The columns of dates or years. One called just "date" or "year" comes first."""
         times = [facet for facet in self.facets if facet.is_time]
         plain = [f for f in times if f.terms <= nouns("columns", "time") | self.own]
-        return tuple(plain or times)
+        first = [f for f in times if not (f.is_a("planned") or f.is_a("done"))] if self.own else []
+        return tuple(plain or first or times)
 
     @cached_property
     def balance(self) -> Facet | None:
@@ -87,6 +88,15 @@ class Schema:
                 if np.any([np.isclose(steps, a[rows]) for a in amounts], axis=0).mean() > _MOSTLY:
                     return facet
         return None
+
+    @cached_property
+    def money(self) -> Facet | None:
+        """The one column that says how much each row is for."""
+        money = [
+            f for f in self.facets if f.is_money and not f.is_per_piece and f is not self.balance
+        ]
+        money = [facet for facet in money if facet.terms <= nouns("columns", "sums")] or money
+        return money[0] if len(money) == 1 else None
 
     @cached_property
     def people(self) -> Facet | None:
@@ -106,6 +116,8 @@ class Schema:
         for name in names:
             if name == "@time":
                 return self.times
+            if name == "@money":
+                return (self.money,) if self.own and self.money and self.money.adds_up else ()
             meant = {*terms_of(name)}
             if found := [f for f in self.facets if f.scale is not None and f.terms & meant]:
                 return tuple([facet for facet in found if facet.terms == meant] or found)

@@ -21,12 +21,13 @@ from lmm_agent.tables.english.meanings import (
     ambiguous,
 )
 from lmm_agent.tables.english.parsing import Parse
+from lmm_agent.tables.english.schema import Schema
 
 if TYPE_CHECKING:
     from lmm_agent.tables.english.sketch import Sketch
 
 
-def settled(chosen: Filter, found: Sketch) -> Filter:
+def settled(chosen: Filter, found: Sketch, schema: Schema) -> Filter:
     """Of the columns that a filter may be about, those that the rest of the question points to."""
     if len(chosen.options) == 1:
         return chosen
@@ -39,6 +40,8 @@ def settled(chosen: Filter, found: Sketch) -> Filter:
     is_piece = isinstance(options[0][1], Matches)
     is_value = (chosen.facet.scale is None or chosen.pinned) and not is_piece
     preferences += [{f for f, _ in options} - asked - measured] if is_value else [measured | asked]
+    if is_value and schema.own:  # "Kate" is the row with that name, not those that she manages
+        preferences.append({*schema.label})
     for preferred in preferences:
         options = tuple(option for option in options if option[0] in preferred) or options
     options = options[:1] if is_piece else options

@@ -5,6 +5,7 @@ from __future__ import annotations
 from copy import copy
 from dataclasses import dataclass, field, fields, replace
 
+from lmm_agent.language import lexicon
 from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.tables.engine.workflow import Aggregate
 from lmm_agent.tables.english.chart import Edge
@@ -76,7 +77,11 @@ def sketch(parse: Parse) -> Sketch:
         found.marks.add(
             "there" if parse.words[1:] and parse.words[1].word == "there" else "whether"
         )
-    found.filters = [settled(chosen, found) for chosen in found.filters]
+    found.filters = [settled(chosen, found, parse.schema) for chosen in found.filters]
+    decided = {chosen.facet for chosen in found.filters if not chosen.flag}
+    # "Has not paid their subs" names one column twice.
+    found.filters = [f for f in found.filters if not (f.flag and f.facet in decided)]
+    found.marks |= {"never"} & {word.word for word in parse.words}
     if not found.marks & {"gap", "change", "ratio", "share"}:
         join_alternatives(found, parse)
     return found
@@ -104,6 +109,7 @@ class _Sorter:
             case Mark():
                 self._mark(meaning, phrase)
             case Mention():
+                found.marks |= {"amount"} if self._is_how_much(meaning, phrase) else set()
                 self._noun(meaning)
             case Figure():
                 self._figure(meaning, phrase)
@@ -131,6 +137,11 @@ class _Sorter:
         """Whether "and" or a comma continues a list of things that are asked for."""
         return self._is_listing and not _JOINERS.isdisjoint(self._before)
 
+    def _is_how_much(self, noun: Mention, phrase: Edge) -> bool:
+        """ "How far did I run" asks for a total, as "how much did I spend" does."""
+        words = self._words[phrase.start : phrase.end + 1]
+        return words[0] == "how" and "did" in words and any(f.adds_up for f in noun.facets)
+
     def _is_counted(self, chosen: Filter) -> bool:
         last = self._previous
         is_most = isinstance(last, Ranking) and last.key is None and last.sense == "amount"
@@ -149,10 +160,14 @@ class _Sorter:
             and not is_how_much
         ):
             figure = Figure((Aggregate("count", noun.fields[0]),), noun)  # "how many expenses"
-        self._ask(figure)
+        verb = self._words[phrase.start + 2 : phrase.start + 3]
+        self._ask(noun if figure.soft and is_how_much and _is_of_each(noun, verb) else figure)
 
     def _grouping(self, grouping: Grouping) -> None:
-        if self._previous == Mark("mean"):  # "average monthly sales"
+        is_by_row = all(
+            m.facets and m.facets[0].is_unique and not m.part for m in grouping.mentions
+        )
+        if self._previous == Mark("mean") and not is_by_row:  # "average monthly sales"
             raise UnclearError("An average of totals takes two steps. Ask for the totals.")
         self.sketch.groupings.append(grouping)
 
@@ -230,7 +245,7 @@ class _Sorter:
     def _ranking(self, ranking: Ranking) -> None:
         found, named = self.sketch, ranking.named
         is_named = named is not None and ranking.sense not in ("scale", "choice")
-        is_participle = named and named.loose and is_verb_form(named.text.lower(), past=True)
+        is_participle = named and _describes_rows(named)
         is_in_place = (self._is_open and not found.asks) or (self._is_joined and found.figures)
         wants_rows = is_participle or ranking.subject or found.marks & {"which", "who"}
         is_figure = bool(is_in_place and not wants_rows)  # unlike "the highest paid"
@@ -239,6 +254,22 @@ class _Sorter:
             self._ask(ranking.subject)
         self._is_open &= not is_named
         self._is_listing = is_figure
+
+
+def _describes_rows(noun: Mention) -> bool:
+    """ "The highest paid" and "the top scorer" are someone, where "the top score" is a number."""
+    text = noun.text.lower()
+    is_header = any(text.endswith(word.word) for facet in noun.facets for word in facet.words)
+    is_doer = noun.loose and text in lexicon.table("table_nouns")["rows"]["doers"].split()
+    return is_doer or (is_verb_form(text, past=True) and (noun.loose or not is_header))
+
+
+def _is_of_each(noun: Mention, verb: list[str]) -> bool:
+    """ "How much does Rex weigh" and "how much does a desk cost" ask for no total."""
+    facet = noun.facets[0]
+    if facet.is_a("money") and not facet.is_a("level"):
+        return verb == ["does"] or (facet.is_gauge and verb != ["did"])
+    return facet.is_gauge
 
 
 def _extended(last: list[Mention | Figure], noun: Mention) -> Figure | None:

@@ -15,7 +15,7 @@ from lmm_agent.tables.engine.workflow import (
     parts_of,
 )
 from lmm_agent.tables.english.facets import Facet, units
-from lmm_agent.tables.english.meanings import Quantity, UnclearError
+from lmm_agent.tables.english.meanings import Grouping, Quantity, UnclearError
 from lmm_agent.tables.english.parsing import Parse
 from lmm_agent.tables.english.words import gap_words, nouns
 
@@ -34,10 +34,28 @@ def check(workflow: Workflow, parse: Parse) -> list[str]:
             notes.append(_wanted_unit(part, facet, parse))
         elif facet and isinstance(part, Compare) and facet.unit is None:
             notes += (_assumed(facet, q) for q in _with_units(parse) if q.low == part.other)
+        if facet and isinstance(field, NumberIn) and isinstance(part, Aggregate | Compare):
+            _check_no_clock(part, facet)
         if facet and isinstance(part, Compare) and part.operator not in ("eq", "ne"):
             _check_no_bands(facet)
     _check_says_what(workflow, parse, facets)
+    _check_no_rate(workflow, parse)
     return [note for note in dict.fromkeys(notes) if note]
+
+
+def _check_no_rate(workflow: Workflow, parse: Parse) -> None:
+    """ "Cost per mile" divides, where "cost per driver" groups."""
+    is_grouped = isinstance(workflow.program, Select) and workflow.program.group_by
+    for phrase in parse.phrases:
+        if not isinstance(phrase.meaning, Grouping) or parse.words[phrase.start].word != "per":
+            continue
+        noun = phrase.meaning.mentions[0]
+        is_measure = any(f.unit or f.adds_up or f.name.endswith("s") for f in noun.facets)
+        if (noun.is_amount and is_measure) or (noun.foreign and not is_grouped):
+            raise UnclearError(
+                f'"{parse.text(phrase.start, phrase.end)}" asks for a rate, and columns are not '
+                "divided. Ask for the ratio of two totals."
+            )
 
 
 def _check_one_unit(facet: Facet) -> None:
@@ -45,6 +63,19 @@ def _check_one_unit(facet: Facet) -> None:
         raise UnclearError(
             f'"{facet.name}" mixes units ({", ".join(written)}), so its numbers cannot be '
             "compared or added. Put them in one unit."
+        )
+
+
+def _check_no_clock(part: Aggregate | Compare, facet: Facet) -> None:
+    """17:42 may be minutes or hours, so times can only be set against each other."""
+    is_absolute = isinstance(part, Aggregate) or (
+        part.operator != "eq" and isinstance(part.other, int | float)
+    )
+    if is_absolute and facet.is_clock:
+        example = facet.column.labels[0]
+        raise UnclearError(
+            f'"{facet.name}" holds times, such as "{example}", which can be ranked, but not '
+            "added up or compared with a number."
         )
 
 
@@ -101,6 +132,12 @@ def _check_aggregate(aggregate: Aggregate, facet: Facet, parse: Parse) -> None:
             "average row of each period."
         )
     pieces = [other.name for other in parse.schema.facets if other.counts_pieces]
+    is_worth = any(word.term in nouns("columns", "worth") - facet.terms for word in parse.words)
+    if facet.counts_pieces and is_worth and any(f.is_money for f in parse.schema.facets):
+        raise UnclearError(
+            f'"{facet.name}" counts units. Their value needs a price, and columns are not '
+            "multiplied. Add a column with the product."
+        )
     if aggregate.function == "sum" and pieces and facet.is_per_piece:
         raise UnclearError(
             f'"{facet.name}" is for one unit, so its total would ignore "{pieces[0]}", and '

@@ -93,7 +93,7 @@ def _as_choice(plan: Plan, ranking: Ranking) -> Ranking:
     ]
     if choice is None and ranking.sense == "choice":
         if is_of_kinds and ranking.named and ranking.named.is_amount and not found.filters:
-            plan.marks.add("sum" if ranking.named.facet.is_a("additive") else "mean")
+            plan.marks.add("sum" if ranking.named.facet.adds_up else "mean")
             return replace(ranking, sense="amount")  # "which sex is heavier"
         raise UnclearError("A comparison needs something to compare with. Say than what.")
     is_other_asked = found.figures or any(not noun.loose for noun in found.columns)
@@ -130,6 +130,11 @@ def _with_key(plan: Plan, ranking: Ranking) -> Ranking:
         return replace(ranking, key=Share(condition_of(flags[0])))
     subject = ranking.subject or next(iter(found.columns), None)
     is_repeated = subject is not None and subject.facets and not subject.facets[0].is_unique
+    if subject and ranking.sense != "amount" and any(f.is_a("graded") for f in subject.facets):
+        raise UnclearError(
+            f'The table does not say in which order the values of "{subject.facets[0].name}" '
+            "stand. Name the one that you mean."
+        )
     if ranking.sense == "amount" or (is_repeated and not ranking.sense):
         return replace(ranking, key=COUNT)
     if ranking.sense == "merit" and (ranks := plan.schema.called(["rank", "position", "place"])):
@@ -154,10 +159,13 @@ def _summed(plan: Plan, ranking: Ranking, subject: Mention | None) -> Measure | 
         return None
     if said := next((function for function in ("mean", "median") if function in plan.marks), None):
         return Aggregate(said, named.facet.numbers)
-    if ranking.sense == "scale" and not named.facet.is_a("additive"):
+    is_size = ranking.sense == "scale" and ranking.descending and named.facet.adds_up
+    is_size &= named.facet is plan.schema.money and subject.facets[0].is_a("person")
+    if ranking.sense == "scale" and not (named.facet.is_a("additive") or is_size):
         return None
     is_of_rows = any(not noun.facets and noun.own for noun in plan.sketch.context)
     is_additive = named.facet.is_a("additive") and not (is_of_rows and ranking.sense != "amount")
+    is_additive |= named.facet.adds_up and (ranking.sense == "amount" or is_size)
     is_repeated = subject.part is not None or not subject.facets[0].is_unique
     is_alone = len([noun for noun in plan.sketch.columns if not noun.is_amount]) <= 1
     is_habit = (
@@ -166,6 +174,7 @@ def _summed(plan: Plan, ranking: Ranking, subject: Mention | None) -> Measure | 
     is_habit = is_habit or (
         named.facet.is_a("opinion") and len(named.facet.sorted_numbers) <= _POINTS
     )
+    is_habit |= ranking.sense == "merit" and bool(plan.schema.own) and "which" in plan.marks
     is_one_row = subject.facets[0].is_a("name") and not named.facet.is_a("flow")
     if not ((is_additive or is_habit) and is_repeated and is_alone) or is_one_row:
         return None

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.word_classes import is_verb_form
-from lmm_agent.tables.english.cells import Found
+from lmm_agent.tables.english.cells import Found, other_names
 from lmm_agent.tables.english.chart import Edge
 from lmm_agent.tables.english.facets import Facet
 from lmm_agent.tables.english.keywords import KEYWORD, broad_nouns, is_vocabulary
 from lmm_agent.tables.english.meanings import Text
+from lmm_agent.tables.english.schema import Schema
 from lmm_agent.tables.english.words import (
     Word,
     gap_words,
@@ -21,10 +22,14 @@ from lmm_agent.tables.english.words import (
 )
 
 WHOLE_CELL, VARIANT_CELL, NAME_IN_CELL, WORD_IN_CELL, FAINT_CELL = 1.35, 1.15, 1.0, 0.72, 0.6
+_SHORTEST_CODE = 3  # the "2" of "2 beds" is a number, though some flat is called so
 _QUOTES = "\"'‘’“”`"
 
 
-def link_values(question: str, words: Sequence[Word], found: Sequence[Found]) -> Iterator[Edge]:
+def link_values(
+    question: str, words: Sequence[Word], found: Sequence[Found], schema: Schema
+) -> Iterator[Edge]:
+    found = _own_rows_first(words, found, schema)
     spans: dict[tuple[int, int, str], dict[Facet, tuple[str, ...]]] = defaultdict(dict)
     whole = {(one.start, one.end, one.facet) for one in found if one.how != "part"}
     for start, end, facet, cells, how in found:
@@ -38,9 +43,34 @@ def link_values(question: str, words: Sequence[Word], found: Sequence[Found]) ->
         if how == "part":
             by_facet = _same_spelling(span[-1].word.removesuffix("s"), by_facet)
             if (start, end, "whole") in spans or (start, end, "variant") in spans:
-                score, faint = min(score, WORD_IN_CELL), True
+                is_person = any(facet.is_a("person") for facet in by_facet)  # "Kate manages"
+                score, faint = NAME_IN_CELL if is_person else min(score, WORD_IN_CELL), True
+        is_number = len(span) == 1 and span[0].is_digits and len(span[0].word) < _SHORTEST_CODE
+        faint |= bool(schema.own) and (is_number or _is_full_name(start, end, found, schema))
         text = Text(quoted(question, span), tuple(by_facet.items()), faint)
         yield Edge("VALUE", start, end, text, score * len(span) + 0.1 * (len(span) - 1))
+
+
+def _own_rows_first(words: Sequence[Word], found: Sequence[Found], schema: Schema) -> list[Found]:
+    """ "Kate's manager" is in her own row, although she is in the manager column of others."""
+
+    def is_owner(one: Found) -> bool:
+        if one.facet in schema.label or [w.word for w in words[one.end : one.end + 1]] != ["s"]:
+            return False
+        return any(other.end == one.end and other.facet in schema.label for other in found)
+
+    return [one for one in found if not (schema.own and is_owner(one))]
+
+
+def _is_full_name(start: int, end: int, found: Sequence[Found], schema: Schema) -> bool:
+    """Whether the span is a row's first and last names, which have a column each."""
+    parts = [one for one in found if one.facet in schema.label and one.how == "whole"]
+    return len(schema.label) > 1 and any(
+        (one.start, one.end, other.end) == (start, other.start, end)
+        and one.facet is not other.facet
+        for one in parts
+        for other in parts
+    )
 
 
 def _same_spelling(
@@ -75,6 +105,7 @@ def _value_score(question: str, span: Sequence[Word], how: str) -> tuple[float, 
     is_marked = first.start > 0 and (
         question[first.start - 1] in _QUOTES or (first.text.isupper() and not question.isupper())
     )
+    is_marked |= is_function_word(first) and first.word in other_names() and len(first.word) > 2
     if all(map(is_function_word, span)) and not is_marked and how != "variant":
         return FAINT_CELL, True
     if how != "part":

@@ -20,6 +20,7 @@ _WORD = re.compile(
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _BETWEEN_DIGITS = re.compile(r"[^\w\n](?<=\d.)[^\w\n]*(?=\d)")
+_BY_TERM = ("verbs", "changes", "measuring", "turnout")
 _PUNCTUATION = re.compile(r"[^\w\n]+")
 
 
@@ -101,7 +102,7 @@ def phrases(listed: str) -> list[str]:
 def gap_words(kind: str) -> frozenset[str]:
     """The "glue" or "filler" words, or the terms of the light "verbs"."""
     listed = lexicon.table("table_words")["gaps"][kind].split()
-    return frozenset((term_of(w) or w for w in listed) if kind in ("verbs", "changes") else listed)
+    return frozenset((term_of(w) or w for w in listed) if kind in _BY_TERM else listed)
 
 
 @cache

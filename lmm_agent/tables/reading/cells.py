@@ -7,7 +7,7 @@ import math
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cache
 from itertools import count, zip_longest
@@ -150,6 +150,9 @@ def _as_text(value: Any) -> str:
         return ", ".join(text_of(written(item)) for item in value)
     if isinstance(value, list | tuple | dict):
         return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+    if isinstance(value, timedelta) and value.days > 0:  # 26:00:00, and not "1 day, 2:00:00"
+        hours, rest = str(value - timedelta(value.days)).split(":", 1)
+        return f"{24 * value.days + int(hours)}:{rest}"
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 

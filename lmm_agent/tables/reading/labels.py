@@ -56,11 +56,13 @@ def _markers_among(texts: set[str]) -> set[str]:
 def _respellings(cells: Cells, texts: list[str], blanked: set[str]) -> dict[str, str]:
     """In a column of categories, "north" and "North." go with the commoner "North"."""
     groups: dict[str, dict[str, int]] = {}
+    is_of_words = any(len(text) > _SHORTEST_WORD and text.isalpha() for text in texts)
+    shortest = 1 if is_of_words else _SHORTEST_WORD  # "IT" and "it", beside "Sales"
     for text, rows in zip(
         texts, np.bincount(cells.codes, minlength=len(texts)).tolist(), strict=True
     ):
         if text and text not in blanked:
-            spellings = groups.setdefault(_key(text), {})
+            spellings = groups.setdefault(_key(text, shortest), {})
             spellings[text] = spellings.get(text, 0) + rows
     if len(cells) < _ROWS_PER_CATEGORY * len(groups):
         return {}
@@ -71,9 +73,9 @@ def _respellings(cells: Cells, texts: list[str], blanked: set[str]) -> dict[str,
     return respelt
 
 
-def _key(text: str) -> str:
+def _key(text: str, shortest: int) -> str:
     """The same for spellings that differ only as people type them. Codes keep their case."""
     words = unicodedata.normalize("NFKC", text).removesuffix(".").split()
     is_prose = all(w.isalpha() and (w.islower() or w.isupper() or w.istitle()) for w in words)
     key = " ".join(words)
-    return key.lower() if is_prose and len(key) >= _SHORTEST_WORD else " ".join(text.split())
+    return key.lower() if is_prose and len(key) >= shortest else " ".join(text.split())
