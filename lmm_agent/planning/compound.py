@@ -16,6 +16,7 @@ from lmm_agent.core.call import NotMine, ToolResult
 from lmm_agent.core.provider import Decider, Provider, Turn
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
+from lmm_agent.providers.thresholds import LEAST_TO_ACT
 
 if TYPE_CHECKING:
     from lmm_agent.planning.goal import Goal
@@ -44,7 +45,15 @@ class InParts:
         from lmm_agent.planning.splitting import split
 
         alone = replace(request, conversation=None)  # or a trial would use up a pending call
-        return await split(request.text, partial(self._taker, alone, tools), request.now)
+        goals = await split(request.text, partial(self._taker, alone, tools), request.now)
+        return [] if goals and await self._is_parsed_whole(alone, tools) else goals
+
+    async def _is_parsed_whole(self, request: Request, tools: Mapping[str, Tool]) -> bool:
+        """Whether a read-only tool with a grammar of its own is sure of all of it."""
+        decision = await self.provider.begin(request, tools).decide(())
+        bids = (step.data for step in decision.trace if step.kind == "bid")
+        sure = (tools[bid["tool"]] for bid in bids if bid["confidence"] >= LEAST_TO_ACT)
+        return any(tool.read_only and tool.bidder is not None for tool in sure)
 
     async def _taker(self, request: Request, tools: Mapping[str, Tool], text: str) -> Tool | None:
         idle = (_WEB,) if self.has_documents() else (_WEB, _DOCUMENTS)

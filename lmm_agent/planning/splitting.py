@@ -63,9 +63,13 @@ class _Part:
         return verb_classes("".join(self.alone.terms[at : at + 1]))
 
     @property
+    def is_question(self) -> bool:
+        return is_question(self.alone, self.alone.heads[0])
+
+    @property
     def only_asks(self) -> bool:
         is_looking = any(deed.startswith("looking") for deed in self.deeds)
-        return is_looking or is_question(self.alone, self.alone.heads[0])
+        return is_looking or self.is_question
 
     @property
     def acts(self) -> bool:
@@ -142,6 +146,7 @@ def _has_no_request(parts: Sequence[_Part]) -> bool:
     """
     tools = {part.tool.name for part in parts if part.tool is not None}
     is_series = len(tools) == len(parts) and parts[-1].has_joint
+    is_series = is_series and not parts[0].only_asks
     return not all(
         part.only_asks
         or part.is_maths
@@ -161,6 +166,32 @@ def _runs_on(parts: Sequence[_Part]) -> bool:
     return not all(
         later.opens_sentence or later.is_maths or _is_new_clause(part, later)
         for part, later in pairwise(parts)
+    )
+
+
+def _cuts_at_a_noun(parts: Sequence[_Part]) -> bool:
+    """In "find the first and last name" no command begins: a verb would have its object next."""
+    openers = lexicon.grammar("planning")["commands"]["objects"].split()
+
+    def is_plain(part: _Part) -> bool:
+        head = part.alone.heads[0]
+        following = "".join(part.alone.words[head.at + 1 : head.at + 2])
+        is_marked = part.opens_sentence or part.waits or head.is_asked or part.is_question
+        return is_marked or part.is_maths or part.profile is not None or following in openers
+
+    return _is_command(parts[0].alone) and not all(map(is_plain, parts[1:]))
+
+
+def _only_adds_detail(parts: Sequence[_Part]) -> bool:
+    """What no tool takes must ask something of its own, as "can you find me one?" does not."""
+    asking = lexicon.function_words(word_class="interrogatives")
+    return not all(
+        part.tool is not None
+        or part.is_item
+        or part.uses_result
+        or not asking.isdisjoint(part.alone.words[: part.alone.heads[0].at + 3])
+        or (part.is_question and "you" not in part.alone.words)
+        for part in parts[1:]
     )
 
 
@@ -187,11 +218,15 @@ def _may_be_dictation(parts: Sequence[_Part]) -> bool:
 
 
 def _shares_a_scope(parts: Sequence[_Part]) -> bool:
-    """In "how many are in Asia and what is the mean age?" the filter may hold for both."""
+    """In "how many are in Asia and what is the mean age?" the filter may hold for both.
+
+    So it may in "Which clubs are in Leeds? List the names."
+    """
     return any(
         part.tool is not None
         and part.tool is later.tool
-        and not (later.is_maths or (later.opens_sentence and not later.waits))
+        and not (later.is_maths or later.is_item)
+        and (later.waits or later.deeds or not later.opens_sentence)
         for part, later in pairwise(parts)
     )
 
@@ -201,6 +236,8 @@ _REASONS_TO_STAY_WHOLE = (
     _has_no_request,
     _has_fragment,
     _runs_on,
+    _cuts_at_a_noun,
+    _only_adds_detail,
     _leans,
     _is_hedged,
     _may_be_dictation,
@@ -215,17 +252,15 @@ def _is_command(wording: Wording) -> bool:
 def _is_new_clause(part: _Part, later: _Part) -> bool:
     """Whether ``later`` is a request of its own, though it shares a sentence with ``part``."""
     head = later.alone.heads[0]
-    if not is_question(later.alone, head):
+    if not later.is_question:
         has_subject = not listed("mood", "subjects").isdisjoint(part.alone.words)
-        is_after_question = is_question(part.alone, part.alone.heads[0])
-        return head.is_asked or not is_after_question or (later.waits and not has_subject)
-    if part.profile is not None:  # a call has no use for a relative clause
-        return later.has_joint
+        return head.is_asked or not part.is_question or (later.waits and not has_subject)
     lists = lexicon.grammar("planning")["questions"]
     first, second, *_ = (*later.alone.words[head.at :], "")
     if first in lexicon.function_words(word_class="interrogatives"):
         return later.has_joint and f"{first} {second}" not in lists["relatives"].split(", ")
-    has_noun = first not in lists["linking"].split() and second in lists["articles"].split()
+    may_describe = first in lists["linking"].split() and part.profile is None
+    has_noun = not may_describe and second in lists["articles"].split()
     return later.has_joint and (has_noun or second in lists["subjects"].split())
 
 

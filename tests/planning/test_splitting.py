@@ -60,6 +60,8 @@ def test_a_command_follows_a_question(execute, tools, deeds):
         "What is the fine for a book, which is late?",
         "Can a member borrow books and find old maps?",
         'What does "stop, and delete the file a.txt" mean?',
+        "Find the opening and closing times",
+        "I want a book about maps. Can you find one?",
         "Add 2 and 3, then multiply by 4",
         "What is 2 + 2 and what is 3 + 3? Double the result.",
     ],
@@ -85,6 +87,22 @@ def test_what_is_one_question_stays_whole(execute, tools, deeds, task):
 )
 def test_commands_that_ask_must_see_together_stay_whole(execute, tools, task):
     assert goals(execute(task, tools=tools)) == []
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "Find the first and last name of the tutors",
+        "Return the average, maximum, and total fee",
+        "Which tutors are in Oslo? List the first names.",
+        "How many tutors are there and what is the total fee for each city?",
+    ],
+)
+def test_one_question_about_a_table_stays_whole(task):
+    agent = LmmAgent()
+    rows = [("Ann", "Berg", "Oslo", 30), ("Bob", "Neri", "Rome", 40)]
+    agent.ingest(Table(["first name", "last name", "city", "fee"], rows, name="tutors"))
+    assert goals(agent.ask_sync(task)) == []
 
 
 def test_a_filter_is_not_cut_from_a_question_about_the_same_table(execute):
