@@ -63,9 +63,10 @@ def table_tool(knowledge: Knowledge) -> Tool:
         is_sampled = samples != tables  # the whole table may have a value that was missed
         if confidence is None and not is_sampled:
             return None
+        continues = earlier and (reading.amends or reading.refers_back or is_sampled)
         arguments = {
             "question": request.text,
-            **({"earlier": [*earlier]} if earlier and (reading.amends or is_sampled) else {}),
+            **({"earlier": [*earlier]} if continues else {}),
         }
         return Bid(
             arguments,

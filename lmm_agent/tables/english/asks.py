@@ -107,13 +107,15 @@ def implicit_asks(plan: Plan) -> None:
         return
     offered = [noun for noun in found.context if noun.facets]
     wanted = next((kind for kind in _BY_KIND if kind in plan.marks), None)
-    if wanted == "who" and not found.filters and not found.rankings:
-        having = [chosen for noun in offered if (chosen := filled(plan.schema, noun))]
-        found.filters += having if len(offered) == 1 else []  # "who did overtime"
+    is_bare = wanted in ("who", "when") and not (found.filters or found.rankings)
+    if is_bare and len(offered) == 1 and offered[0].is_amount:  # "who did overtime"
+        found.filters += filter(None, [filled(plan.schema, Mention(offered[0].facets))])
     if wanted and not (found.filters or found.rankings or found.tests or found.nouns):
         raise UnclearError(f'"{wanted.title()}" of which rows? The question gives no condition.')
     if wanted and (column := _BY_KIND[wanted](plan, offered)):
         found.asks = [column]
+    elif wanted == "who" and all(noun.facets[0].is_date for noun in offered):
+        return  # a date never says who
     elif found.nouns and found.rankings and all(noun.facets[0].is_milestone for noun in offered):
         return  # "the last book that I read"
     elif offered and not any(noun.own or noun.limit for noun in found.nouns):

@@ -138,6 +138,8 @@ def _converted(facet: Facet, quantity: Quantity) -> float | None:
         value = value / facet.magnitude if is_in_full else value
     if (share := _as_share(facet, quantity)) is not None:
         return share
+    if quantity.unit and units()[quantity.unit][0] == "percent" and facet.is_a("worth"):
+        return None
     if not quantity.unit or facet.unit is None:
         return value
     (kind, size), (own_kind, own_size) = units()[quantity.unit], facet.unit
@@ -172,6 +174,8 @@ def exactly(_: Schema, quantity: Quantity) -> Bound:
 def compared(_: Schema, comparative: str, quantity: Quantity) -> Bound | None:
     if quantity.kind in ("month", "quarter", "weekday") and "time" not in comparative:
         return None  # "more in March" is not "after March"
+    if quantity.kind == "number":  # "the over 50s" start at 50, and not after that decade
+        quantity = replace(quantity, high=quantity.low)
     return Bound((((operator_of(comparative), quantity),),), comparative.partition(" ")[2])
 
 

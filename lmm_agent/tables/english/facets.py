@@ -71,7 +71,9 @@ class Facet:
     @property
     def is_gauge(self) -> bool:
         """Whether the number describes one thing, as a weight or a price does."""
-        return not self.is_a("additive") and (self.is_a("gauge") or self.is_a("level"))
+        is_past = any(is_verb_form(word.word, past=True) for word in self.words)  # "Fee paid"
+        is_listed = self.is_a("gauge") and not (is_past and self.is_a("takings"))
+        return not self.is_a("additive") and (is_listed or self.is_a("level"))
 
     @property
     def has_currency(self) -> bool:

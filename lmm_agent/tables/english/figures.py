@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import cast
 
+from lmm_agent.language.terms import term_of
 from lmm_agent.tables.engine.workflow import (
     Aggregate,
     Function,
@@ -94,7 +95,8 @@ def extreme_measure(schema: Schema, extreme: str, noun: Mention) -> Weighed | No
 
 @rule(0.1)
 def count(schema: Schema, noun: Mention) -> Weighed:
-    if not noun.facets and noun.is_people and schema.people:
+    is_named = schema.people and term_of(noun.text) in schema.people.terms  # "volunteers"
+    if not noun.facets and (noun.is_people or is_named) and schema.people:
         return Weighed(Figure((Aggregate("count_distinct", schema.people.name),), noun), 0)
     if not noun.facets:
         return Weighed(Figure((COUNT,), noun), 0.3 if noun.own else 0)

@@ -250,7 +250,8 @@ def opposite_flag(schema: Schema, column: Mention) -> Filter | None:
 
 @rule(0.1)
 def not_yet(schema: Schema, column: Mention) -> Filter | None:
-    facet, is_verb = column.facets[0], is_verb_form(column.text.lower(), past=True)
+    facet, text = column.facets[0], column.text.lower()
+    is_verb = is_verb_form(text, past=True) or facet.name.lower() == f"{text}s"  # "never late"
     if (
         column.facets[1:]
         or column.part

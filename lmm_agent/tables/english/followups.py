@@ -86,7 +86,7 @@ def amend(previous: Sketch, fragment: Sketch, *, is_of_rows: bool) -> Sketch:
     """
     amended = previous.copy()
     if is_of_rows:
-        amended.rankings = [replace(ranking, asked=False) for ranking in amended.rankings]
+        amended.rankings = [_as_before(ranking, previous) for ranking in amended.rankings]
     if is_of_rows and "whether" in fragment.marks and len(fragment.filters) == 1:
         asked = Mention((fragment.filters[0].facet,), fragment.filters[0].text)
         return replace(amended, asks=[asked, *fragment.asks], context=[], marks=set())
@@ -108,6 +108,18 @@ def amend(previous: Sketch, fragment: Sketch, *, is_of_rows: bool) -> Sketch:
     _change_function(amended, fragment)
     amended.marks |= fragment.marks.difference(_FUNCTIONS)
     return amended
+
+
+def _as_before(ranking: Ranking, previous: Sketch) -> Ranking:
+    """The same rows or groups stay on top, whichever of their columns is asked for next."""
+    kinds = (noun for noun in previous.columns if not noun.is_amount)
+    subject = ranking.subject or next(kinds, None)
+    is_of_row = (
+        ranking.key is not None and not (subject and subject.facets) and "who" not in previous.marks
+    )
+    return replace(
+        ranking, asked=False, subject=subject, sense="row" if is_of_row else ranking.sense
+    )
 
 
 def _change_column(amended: Sketch, column: Mention) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from lmm_agent.language.terms import term_of
+from lmm_agent.tables.column import Kind
 from lmm_agent.tables.engine.workflow import (
     Aggregate,
     Condition,
@@ -15,6 +16,7 @@ from lmm_agent.tables.engine.workflow import (
     Share,
 )
 from lmm_agent.tables.english import comparing
+from lmm_agent.tables.english.facets import Facet
 from lmm_agent.tables.english.filters import condition_of
 from lmm_agent.tables.english.meanings import COUNT, Figure, Mention, UnclearError
 from lmm_agent.tables.english.plan import Plan
@@ -91,8 +93,8 @@ def implicit_figures(plan: Plan) -> None:
         said = "sum"
     if amounts and (is_grouped or (said and not plan.by_row and plan.count() > 1)):
         for noun in amounts:
-            usual = "sum" if noun.facets[0].adds_up else "mean"
-            measures = (Aggregate(said or usual, f.numbers) for f in noun.facets)  # type: ignore[arg-type]
+            functions = (said,) if said else _usual_figures(noun.facets[0])
+            measures = (Aggregate(how, f.numbers) for f in noun.facets for how in functions)  # type: ignore[arg-type]
             found.asks[found.asks.index(noun)] = Figure(tuple(measures), noun)
     elif is_breakdown or (is_grouped and not found.columns and not found.tests):
         found.asks.append(Figure((COUNT,)))
@@ -102,6 +104,14 @@ def implicit_figures(plan: Plan) -> None:
             noun for noun in named if noun.fields[:1] and noun.fields[0] in plan.groups
         ]
         plan.extra[:0], plan.groups = plan.groups, []
+
+
+def _usual_figures(facet: Facet) -> tuple[str, ...]:
+    """Of things that were counted, such as "Rejects", the total is as likely meant as the mean."""
+    if facet.adds_up:
+        return ("sum",)
+    is_plural = facet.name.endswith("s") and facet.column.kind is Kind.INTEGER and not facet.unit
+    return ("sum", "mean") if is_plural and not facet.is_gauge else ("mean",)
 
 
 def _means_total(plan: Plan, amount: Mention) -> bool:

@@ -186,7 +186,8 @@ class Ranking:
     """A superlative: the first rows or groups by ``key``, which may be left to the context.
 
     ``named`` is the column that the question gives as the key, and ``subject`` what is ranked.
-    ``sense`` is "amount" for "most", "merit" for "best", or "choice" for "which is more".
+    ``sense`` is "amount" for "most", "merit" for "best", "choice" for "which is more", or "row"
+    if rows are never to be added up first.
     It is ``asked`` if it stands where the thing asked for does.
     """
 

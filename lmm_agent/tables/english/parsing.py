@@ -63,7 +63,8 @@ class Parse:
         """Whether a word that is mostly idle means something here: "the cost", "the us"."""
         word = self.words[at]
         if word.word == "only" and at:  # "the only one" adds nothing, but "found only on" does
-            return self.words[at - 1].word not in gap_words("only_after")
+            is_fragment = len(self.phrases) == 1 and self.phrases[0].end == at  # "in May only"
+            return not is_fragment and self.words[at - 1].word not in gap_words("only_after")
         if word.word == "out" and [w.word for w in self.words[at + 1 : at + 2]] == ["of"]:
             return self._is_state(at + 2)
         if word.term in gap_words("turnout") and all(w.is_mark for w in self.words[at + 1 :]):
@@ -78,7 +79,12 @@ class Parse:
             return word.term in gap_words("verbs") and self.words[1].word in ("by", "per", "on")
         if not at or self.words[at - 1].word not in gap_words("before_nouns"):
             return False
-        return word.word == "us" or (word.term in gap_words("verbs") and not is_vague(word))
+        is_verb = self.words[at - 1].word == "many" and not word.word.endswith(
+            "s"
+        )  # "many live in"
+        is_verb &= any(p.start > at and isinstance(p.meaning, Filter) for p in self.phrases)
+        is_noun = word.term in gap_words("verbs") and not (is_verb or is_vague(word))
+        return word.word == "us" or is_noun
 
 
 def parse(question: str, words: Sequence[Word], schema: Schema, today: date) -> Parse:

@@ -30,6 +30,7 @@ from lmm_agent.tables.table import Table
 
 MAX_QUESTION_WORDS = 70
 _TABLES_TRIED = 3
+_NO_ANTECEDENT = "There is no earlier answer to say which rows are meant. Name them."
 _WORKED_OUT = ("sum", "mean", "median")
 _OVER_ROWS = ("SCALE_EXTREME", "_COUNT", "ROWS")
 _ANCHORS, _OWN_ANCHORS, _MOSTLY = 2, 3, 0.6
@@ -41,7 +42,8 @@ class Reading:
 
     ``coverage`` is the share of the question's content words that mean something in the table,
     and ``anchors`` counts the phrases that name the table, its columns or its values. ``notes``
-    tell the asker of each word that was respelt or passed over, and of each unit assumed.
+    tell the asker of each word that was respelt or passed over, and of each unit assumed. A
+    question ``refers_back`` if only a pronoun says which rows it is about.
     """
 
     table: Table
@@ -55,6 +57,7 @@ class Reading:
     unlinked: tuple[str, ...] = ()
     amends: bool = False
     names_column: bool = False
+    refers_back: bool = False
     is_order: bool = False
 
     @property
@@ -80,7 +83,10 @@ def read_in_turn(
         reading = read(text, tables, today, previous)
         if reading.workflow is not None or not reading.amends:  # a refused fragment changes nothing
             previous = reading if reading.workflow else None
-    return read(question, tables, today, previous)
+    reading = read(question, tables, today, previous)
+    if earlier and previous is None and reading.refers_back:
+        return replace(reading, workflow=None, refusal=_NO_ANTECEDENT)
+    return reading
 
 
 def read(
@@ -165,8 +171,10 @@ def _read(
         workflow, plan = _composed(found, table, parsed, doubtful)
         if doubtful and (reading.amends or not found.filters or not plan.is_of_one_row()):
             raise unlinked(parsed, doubtful)
-        if not reading.amends and _lists_all(found, plan) and has_loose_pronoun(parsed, found):
-            raise UnclearError("There is no earlier answer to say which rows are meant. Name them.")
+        if not (reading.amends or found.filters) and has_loose_pronoun(parsed, found):
+            reading = replace(reading, refers_back=True)
+            if not (found.rankings or found.figures or plan.groups or found.orderings):
+                raise UnclearError(_NO_ANTECEDENT)
         notes = (*_notes(words, parsed), *check(workflow, parsed))
     except UnlinkedError as error:
         return replace(reading, refusal=str(error), unlinked=tuple(error.terms))
@@ -185,10 +193,6 @@ def _composed(
         if doubtful:
             raise unlinked(parsed, doubtful) from None
         raise
-
-
-def _lists_all(found: Sketch, plan: Plan) -> bool:
-    return not (found.filters or found.rankings or found.figures or plan.groups or found.orderings)
 
 
 def _fit(parsed: Parse) -> tuple[float, int]:

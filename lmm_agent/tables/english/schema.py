@@ -16,6 +16,7 @@ from lmm_agent.tables.english.words import is_function_word, nouns, split_name, 
 from lmm_agent.tables.table import Table
 
 _MOSTLY = 0.8
+_ROWS_EACH = 1.5
 
 _schemas: WeakKeyDictionary[Table, Schema] = WeakKeyDictionary()
 
@@ -105,7 +106,9 @@ class Schema:
         whose = [f for f in self.facets if f.is_text and f.terms and f.terms <= kinds | {"id"}]
         if len(whose) != 1 or not self.own or whose[0].terms == {"id"}:
             return None
-        return whose[0] if 2 * len(whose[0].column.labels) <= len(whose[0].column) else None
+        return (
+            whose[0] if _ROWS_EACH * len(whose[0].column.labels) <= len(whose[0].column) else None
+        )
 
     def measured_in(self, kind: str) -> tuple[Facet, ...]:
         """The columns that a unit of this kind implies, where no header gives the unit."""

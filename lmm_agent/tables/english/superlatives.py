@@ -157,6 +157,8 @@ def _summed(plan: Plan, ranking: Ranking, subject: Mention | None) -> Measure | 
     named = ranking.named
     if named is None or subject is None or isinstance(ranking.key, Measure) or not named.is_amount:
         return None
+    if ranking.sense == "row":
+        return None
     if said := next((function for function in ("mean", "median") if function in plan.marks), None):
         return Aggregate(said, named.facet.numbers)
     is_size = ranking.sense == "scale" and ranking.descending and named.facet.adds_up

@@ -56,13 +56,14 @@ def price(plan: Plan) -> None:
     found, schema = plan.sketch, plan.schema
     is_named = any(noun.facets or not noun.own for noun in (*found.nouns, *found.context))
     is_open = "amount" in plan.marks or ("sum" in plan.marks and not found.nouns)
-    if not is_open or is_named or found.figures or found.rankings:
+    is_ranked = any(r.key is None or r.asked for r in found.rankings)
+    if not is_open or is_named or found.figures or is_ranked:
         return
     is_of_goods = any(chosen.facet.is_goods for chosen in found.filters)
     is_of_goods &= "sum" not in plan.marks
     if is_of_goods and (prices := schema.called(["price", "cost"])):
         found.asks = [Mention(prices, "how much")]
-    elif schema.money and (found.filters or "sum" in plan.marks):
+    elif schema.money and (found.filters or found.rankings or "sum" in plan.marks):
         found.asks = [Mention((schema.money,), "how much")]
     plan.by_row = is_of_goods
 

@@ -37,7 +37,10 @@ def link_values(
             spans[start, end, how][facet] = (*spans[start, end, how].get(facet, ()), *cells)
     for (start, end, how), by_facet in spans.items():
         span = words[start:end]
-        if _is_grammar(words, start, end, how):
+        is_named = start and any(words[start - 1].term == f.head for f in by_facet)  # "line a"
+        if _is_grammar(words, start, end, how) and not (is_named and how == "whole"):
+            continue
+        if how == "part" and _is_activity(span, by_facet):
             continue
         score, faint = _value_score(question, span, how)
         if how == "part":
@@ -71,6 +74,13 @@ def _is_full_name(start: int, end: int, found: Sequence[Found], schema: Schema) 
         for one in parts
         for other in parts
     )
+
+
+def _is_activity(span: Sequence[Word], by_facet: dict[Facet, tuple[str, ...]]) -> bool:
+    """ "Parking" shares only its stem with "Park Avenue"."""
+    cells = (cell.lower() for cells in by_facet.values() for cell in cells)
+    word = span[0].word
+    return len(span) == 1 and word.endswith("ing") and not any(word in cell for cell in cells)
 
 
 def _same_spelling(

@@ -74,6 +74,20 @@ TABLES = {
         S1|Pass|2|9|Done
         S2|Fail|4|7|Queued
         S3|Pass|1|5|Done""",
+    "volunteers": """Volunteer|Lates|Free meals
+        Gail|0|Y
+        Gail|0|Y
+        Hari|2|N""",
+    "deals": """Owner|Deal value|Probability
+        Nina|100|0.8
+        Nina|50|0.3""",
+    "checking": """Date|Debit|Credit
+        2024-08-01|40|
+        2024-08-15||900""",
+    "loans": """Borrower|Title|Borrowed|Line|Rejects|Fee paid|Age
+        Ali|Park Life|2024-01-15|A|4|10|52
+        Bea|Holes|2024-01-22|A|2|30|61
+        Ali|Wonder|2024-02-14|B|7|5|40""",
     "guests": """Guest|RSVP|Children
         Jo|Yes|2
         Lee|No|3""",
@@ -111,6 +125,9 @@ def cells(answer):
         ("statement", "how many times did I spend more than 25", [2]),
         ("payroll", "how much tax did we pay", [8]),
         ("trips", "how far did we drive in march", [85]),
+        ("deals", "value by owner", ["Nina", 150]),
+        ("checking", "how much came in", [900]),
+        ("checking", "when did I get paid", [date(2024, 8, 15)]),
         ("orders", "what did Ivo sell", ["Lamp"]),
     ],
 )
@@ -149,6 +166,8 @@ def test_a_name_means_its_own_row_unless_another_column_is_named(name, question,
         ("samples", "how many samples failed", [1]),
         ("samples", "how many samples are not done", [1]),
         ("samples", "how many samples are finished", [2]),
+        ("volunteers", "who has never been late", ["Gail"]),
+        ("volunteers", "how many get free meals", [2]),
         ("trips", "who never went to Hull", ["Kim"]),
     ],
 )
@@ -170,6 +189,13 @@ def test_a_state_narrows_the_rows(name, question, expected):
         ("league", "how many points behind Rovers are United", [3]),
         ("staff", "top earner", ["Kate", "Hall"]),
         ("payroll", "lowest paid", ["Ana Silva"]),
+        ("volunteers", "how many volunteers", [2]),
+        ("deals", "how many deals over 50% probability", [1]),
+        ("loans", "who borrowed holes", ["Bea"]),
+        ("loans", "how many rejects did line a make", [6]),
+        ("loans", "rejects by line", ["A", 6, 3, "B", 7, 7]),
+        ("loans", "fees by line", ["A", 40, "B", 5]),
+        ("loans", "how many over 50s", [2]),
         ("race", "slowest runner", ["Oli"]),
         ("race", "fastest time", ["9:42"]),
         ("orders", "how many have a margin under 20%", [1]),
@@ -195,6 +221,7 @@ def test_a_weight_is_not_added_up():
         ("boats", "how long is it", "no earlier answer"),
         ("boats", "what did raj@example.com buy", '"raj@example.com"'),
         ("boats", "which owner scored the most", '"scored"'),
+        ("loans", "which has parking", '"parking"'),
         ("stock", "total stock value", "not multiplied"),
         ("trips", "cost per mile", "not divided"),
         ("trips", "value by town", '"value"'),
@@ -218,6 +245,8 @@ def test_what_would_be_dropped_or_misread_is_refused(name, question, reason):
         ("which boat is the cheapest", "how long is it", [12]),
         ("which boat is the cheapest", "who owns it", ["John"]),
         ("which boat is the cheapest", "is it a sloop", ["Dinghy"]),
+        ("which boat is the longest", "how much is it", [45000]),
+        ("total price", "sloops only", [76000]),
         ("highest price", "who was that", ["Osprey"]),
         ("how many sloops", "which ones", ["Osprey", "Tern"]),
         ("how many sloops", "what is their average length", [30]),
@@ -229,6 +258,21 @@ def test_a_pronoun_stands_for_the_rows_of_the_last_answer(first, second, expecte
     chat = agent.conversation()
     assert agent.ask_sync(first, conversation=chat).answered
     assert cells(agent.ask_sync(second, conversation=chat)) == expected
+
+
+def test_a_follow_up_keeps_the_row_that_came_top():
+    agent = LmmAgent()
+    agent.ingest(Table(["Owner", "Amount"], [["Al", 30], ["Al", 25], ["Bo", 45]], name="deals"))
+    chat = agent.conversation()
+    assert agent.ask_sync("biggest amount", conversation=chat).value == 45
+    assert agent.ask_sync("whose is it", conversation=chat).value == "Bo"
+
+
+def test_a_pronoun_after_a_refusal_does_not_mean_all_rows():
+    agent = agent_for("stock")
+    chat = agent.conversation()
+    assert not agent.ask_sync("which item is the bluest", conversation=chat).answered
+    assert "no earlier answer" in agent.ask_sync("how many are left", conversation=chat).text
 
 
 @pytest.mark.parametrize(
