@@ -141,7 +141,7 @@ def _heads_nothing(blocks: Sequence[Block], index: int) -> bool:
 
 def _is_full(text: str, run: list[Block], block: Block) -> bool:
     last = run[-1]
-    introduced = text[last.end - 1] == ":" or last.kind is BlockKind.HEADER_ROW
+    introduced = text[last.end - 1] in ":?" or last.kind is BlockKind.HEADER_ROW
     belongs = introduced or block.kind is BlockKind.CODE
     return block.end - run[0].start > (LONGEST_BLOCK_CHARS if belongs else PASSAGE_CHARS)
 

@@ -59,3 +59,9 @@ def test_a_quote_has_the_page_on_which_it_starts():
     layout = Layout((Block(BlockKind.PARAGRAPH, 0, len(text)),), pages=(0, 12, 25))
     (passage,) = passages_of(Document(id="d", text=text, layout=layout))
     assert [passage.evidence(at).page for at in (0, 11, 12, 25, 35)] == [1, 1, 2, 3, 3]
+
+
+def test_a_question_stays_with_its_answer(tmp_path):
+    filler, reply = "Some words. " * 70, "Yes, in the yard. " * 10
+    (passage,) = markdown(tmp_path, f"{filler}\n\nCan I park here?\n\n{reply}")
+    assert "Can I park here?\n\nYes" in passage.text
