@@ -86,14 +86,14 @@ def continued(text: str, last: Answer, now: datetime) -> str | None:
     return problem if is_maths(problem, now=now) else None
 
 
-def spelt_out(text: str, now: datetime, *, after_calculation: bool = False) -> str:
+def spelt_out(text: str, now: datetime, *, trusts_pronouns: bool = False) -> str:
     """The text with ``{}`` for a result that it only implies, as "multiply by 4" does."""
     onward: str = lexicon.grammar("planning")["results"]["onward"] + text
     if mentions(text, 1, now) or is_maths(text, now=now):
         return text
     if is_maths(onward.replace("{}", STAND_IN, 1), now=now):
         return onward
-    if not after_calculation:
+    if not trusts_pronouns:
         return text
     wording = read_wording(text, ())
     found = [m for m, _ in _phrases(wording, "amounts")]

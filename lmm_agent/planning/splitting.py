@@ -100,12 +100,15 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
         joint = whole.tokens[head.at].start - whole.tokens[head.start].start
         text = clause.text[joint:].strip() if not head.is_asked else clause.text.strip()
         if parts and (clause.waits or not parts[-1].acts):
-            text = spelt_out(text, now, after_calculation=clause.waits and parts[-1].is_maths)
+            is_passed_on = parts[-1].is_maths or "acting.send" in verb_classes(whole.terms[head.at])
+            text = spelt_out(text, now, trusts_pronouns=clause.waits and is_passed_on)
         found = mentions(text, 1, now) if parts else []
         alone = read_wording(filled(text, found, STAND_IN), ())
         if not alone.words:
             return []
         tool = await taker(alone.text)
+        if found and tool is None and (tool := await taker(filled(text, found, f'"{STAND_IN}"'))):
+            text = filled(text, found, '"{}"')  # even a number must be quoted to be a message
         part = _Part(
             text,
             alone,

@@ -65,6 +65,24 @@ def test_a_calculated_result_reaches_a_tool_with_its_unit(make, deeds, request_,
     assert deeds == [("timer", minutes)]
 
 
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        ("work out 6*7 then send the result to Bob", "42"),
+        (f"{LOAN}? Then send it to Bob", "three weeks"),
+        ("get the weather in Oslo, then send it to Bob", "Sunny in Oslo"),
+    ],
+)
+def test_any_result_can_be_sent_on(make, deeds, request_, message):
+    assert make().ask_sync(request_).answered
+    assert deeds == [("send", "Bob", message)]
+
+
+def test_a_command_that_rests_on_an_open_question_is_not_run(make, deeds):
+    assert not make().ask_sync("who sold most? send them a message saying well done").answered
+    assert deeds == []
+
+
 def test_a_part_with_no_answer_is_owned_up_to(make):
     answer = make().ask_sync("what is the weather in Paris and who wrote Hamlet?")
     assert not answer.answered

@@ -121,6 +121,8 @@ def _implied(chosen: Sequence[Option]) -> list[str]:
     for option in chosen:
         value = option.candidate
         kind = _IMPLYING.get(dimension_of(value.unit), value.kind) if value.unit else value.kind
+        if option.slot.role == "message" and kind in ("quoted", "reference"):
+            found += terms(implied["utterance"])
         if kind == "reference":
             found += value.kinds
         elif kind in implied:

@@ -48,6 +48,8 @@ def _to_action(scene: Scene, heads: list[Head], trigger: int, free: int, end: in
         return DENIED
     if any(free >> head.at & 1 and is_question(wording, head) for head in (opening, own)):
         return ASKED_ABOUT
+    if any(_asks_first(wording, head, free) for head in wording.heads if head.at < opening.start):
+        return "it may depend on the question before it. Ask that first"
     in_clause = _words(wording, free & span(own.at, trigger))
     if before & listed("mood", "suppositions") or in_clause & listed("mood", "subjects"):
         return SUPPOSED
@@ -58,6 +60,12 @@ def _to_action(scene: Scene, heads: list[Head], trigger: int, free: int, end: in
     if not is_command and any(_narrates(scene, at) for at in members(free & span(own.at + 1, end))):
         return SUPPOSED
     return _beyond_one_call(scene, around, free, span(trigger, end))
+
+
+def _asks_first(wording: Wording, head: Head, free: int) -> bool:
+    """Whether a sentence is like the first of "Who sold most? Send them a message."."""
+    is_open = wording.words[head.at] in lexicon.function_words(word_class="interrogatives")
+    return head.opens_sentence and is_open and bool(free >> head.at & 1)
 
 
 def _narrates(scene: Scene, at: int) -> bool:

@@ -136,7 +136,8 @@ def _describe(gap: Gap) -> str:
         if slot.is_open
         else f"one of {', '.join(map(str, slot.choices.values()))}"
     )
-    return f"{slot.name} ({hint})" if hint else slot.name
+    name = slot.name if slot.terms or len(slot.name) == 1 else f'"{slot.name}"'  # needs "to"
+    return f"{name} ({hint})" if hint else name
 
 
 def _reply(intent: Intent, text: str, now: datetime) -> list[Option]:

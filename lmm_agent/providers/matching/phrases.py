@@ -38,9 +38,8 @@ def find_phrases(wording: Wording, solid: int, taken: int) -> list[Candidate]:
         if _is_command(wording, head.at, is_sure=head.opens_sentence or head.is_asked):
             free &= ~(1 << head.at)
     for at in members(free):
-        if _is_predicate(wording, at, taken) or wording.tokens[at].text in listed(
-            "queries", "operators"
-        ):
+        is_operator = wording.tokens[at].text in listed("queries", "operators")
+        if is_operator or _introduces_text(wording, at) or _is_predicate(wording, at, taken):
             free &= ~(1 << at)
     for at in range(1, len(wording.words)):  # "web-api" is one word, whatever its parts mean
         if wording.gaps[at] == "-" and free >> (at - 1) & 3 and not solid >> (at - 1) & 3:
@@ -54,6 +53,10 @@ def find_phrases(wording: Wording, solid: int, taken: int) -> list[Candidate]:
             is_name = all(token.text[0].isupper() for token in wording.tokens[start:end])
             found.append(of_words(wording, "name" if is_name and start else "phrase", start, end))
     return found
+
+
+def _introduces_text(wording: Wording, at: int) -> bool:
+    return wording.words[at] in listed("links", "dictation") and at + 1 < len(wording.words)
 
 
 def _is_parted(wording: Wording, at: int) -> bool:
@@ -113,7 +116,9 @@ def find_texts(
 ) -> Iterator[Candidate]:
     """Unquoted text that may be a message, a title or a query, with its small words."""
     ends = _text_ends(wording, profile, slot, others, own)
-    for start in _text_starts(wording, slot, others, own)[:_MOST_BOUNDS]:
+    is_addressed = "acting.send" in profile.deeds and any(s.role == "person" for s in profile.slots)
+    starts = _text_starts(wording, slot, others, own, is_addressed=is_addressed)
+    for start in starts[:_MOST_BOUNDS]:
         stop = len(wording.words) if slot.role == "message" else wording.sentence(start)[1]
         for end in (*(end for end in ends[-_MOST_BOUNDS:] if start < end < stop), stop):
             mask = span(start, end)
@@ -128,7 +133,9 @@ def find_texts(
                 yield replace(found, text=text, value=text)
 
 
-def _text_starts(wording: Wording, slot: Slot, others: Sequence[Candidate], own: int) -> list[int]:
+def _text_starts(
+    wording: Wording, slot: Slot, others: Sequence[Candidate], own: int, *, is_addressed: bool
+) -> list[int]:
     words, leads = wording.words, leads_of("roles", slot.role)
     marked = {at for at in range(1, len(words)) if wording.gaps[at].startswith(": ")}
     for at, word in enumerate(words):
@@ -156,6 +163,8 @@ def _text_starts(wording: Wording, slot: Slot, others: Sequence[Candidate], own:
     unfit |= _prepositions()
     bare -= {c.first for c in handles}
     starts = marked | {at for at in bare if at < len(words) and words[at] not in unfit}
+    if is_addressed:  # "a message to Bob" names who gets it
+        starts -= {at + 2 for at in members(own) if words[at + 1 : at + 2] == ("to",)}
     return sorted(at for at in starts if at < len(words))
 
 

@@ -251,3 +251,19 @@ def test_the_unit_of_an_amount_is_the_one_to_convert_from(text):
         return amount, base_currency, target_currency
 
     assert LmmAgent(tools=[convert]).ask_sync(text).value == (200, "USD", "EUR")
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("send a message to the team saying lunch is ready", ("team", "lunch is ready")),
+        ('send "hi" to Bob', ("Bob", "hi")),
+        ("send a message saying hi", None),
+    ],
+)
+def test_who_gets_a_message_is_told_from_what_it_says(text, value):
+    def send_message(to: str, text: str):
+        """Send a message to someone."""
+        return to, text
+
+    assert LmmAgent(tools=[send_message]).ask_sync(text).value == value
