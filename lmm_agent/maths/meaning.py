@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
+from lmm_agent.language import lexicon
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node
 
@@ -170,7 +171,15 @@ def _rewriting(op: str) -> Callable[[Node], Node]:
     return rule
 
 
+def _length(unit: Node, period: Node) -> Node:
+    """ "How many miles in March" is about somebody's records."""
+    lengths = lexicon.table("calendar")
+    _require(unit.value in lengths["seconds_in"] | lengths["months_in"])
+    return Node("length", (unit, period))
+
+
 _RULES: dict[str, Callable[..., Node]] = {
+    "length": _length,
     "group": lambda inner: inner,
     "slash": lambda *operands: Node("divide", operands),
     "total": lambda *operands: Node("sum", operands),

@@ -10,8 +10,8 @@ from lmm_agent.core.request import Request, current_request, local_time
 from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.language import lexicon
 
-PARSED_BID = 0.75
-"""Above the documents, and below a user's tool that fits well: their ``add`` gets "add 2 and 3"."""
+PARSED_BID = 0.71
+"""Above the documents. A user's ``add`` gets "add 2 and 3", and a timesheet "hours in May"."""
 
 _DESCRIPTION = (
     "Work out arithmetic, a percentage, a unit conversion or a date difference exactly, "

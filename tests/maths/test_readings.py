@@ -38,6 +38,7 @@ def ask(text):
         "differentiate f(x)",
         "1,5 + 2",
         "2 + 2 apples",
+        "how many miles in March",
         "$5 + €5",
         "convert 100 USD to EUR",
         "__import__('os').getcwd()",

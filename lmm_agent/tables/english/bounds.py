@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import date, timedelta
-from typing import cast
+from typing import Any, cast
 
 from lmm_agent.tables.engine.workflow import (
     And,
@@ -69,6 +69,8 @@ def _test(facet: Facet, op: Operator, quantity: Quantity, part: Part | None) -> 
         return _date_test(facet, op, quantity, part)
     if facet.months:
         return _month_test(facet, op, quantity)
+    if facet.weekdays and quantity.kind == "weekday":
+        return _cells_within(facet, facet.weekdays, op, quantity.low, quantity.high)
     if facet.numbers is None or (quantity.unit and facet.is_a("rank") and not facet.is_amount):
         return None
     low, high = quantity.low, quantity.high
@@ -119,6 +121,12 @@ def _month_test(facet: Facet, op: Operator, quantity: Quantity) -> Condition | N
         places = {cell: 12 * year + month for cell, (year, month) in facet.months.items()}
     else:
         return None
+    return _cells_within(facet, places, op, first, last)
+
+
+def _cells_within(
+    facet: Facet, places: dict[str, int], op: Operator, first: Any, last: Any
+) -> Condition | None:
     signs = {cell: (place > last) - (place < first) for cell, place in places.items()}
     cells = tuple(cell for cell, sign in signs.items() if sign in _SIGNS[op])
     return OneOf(facet.name, cells) if cells else None

@@ -182,7 +182,7 @@ def _select(plan: Plan) -> Select:
         distinct=not (measures or sort_measures or plan.having) and _is_distinct(plan),
         group_by=tuple(plan.groups) if measures or sort_measures or plan.having else (),
         having=tuple(plan.having),
-        order_by=tuple(plan.order),
+        order_by=tuple(dict.fromkeys(plan.order)),
         limit=(limit or plan.limit) if plan.order and (plan.limit or limit) else None,
         offset=plan.offset,
         ties=plan.limit == 1 and not limit,

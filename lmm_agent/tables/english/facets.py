@@ -156,6 +156,19 @@ class Facet:
         return found
 
     @cached_property
+    def weekdays(self) -> dict[str, int]:
+        """The day of each cell, from 1 for Monday, if all are like "Sat" or "Thursday"."""
+        names = lexicon.table("table_words")["calendar"]["parts"]["weekday"]
+        found = {}
+        for cell in self.column.labels:
+            short = cell.lower().rstrip(".")
+            days = [day for day, name in enumerate(names, 1) if name.startswith(short)]
+            if len(days) != 1 or len(short) < 2:
+                return {}
+            found[cell] = days[0]
+        return found
+
+    @cached_property
     def numbers(self) -> Field | None:
         """Where the column's numbers are: in its cells, or at the start of their text."""
         if self.column.kind.is_numeric:
@@ -213,7 +226,8 @@ class Facet:
         if self.flag and not self.name.endswith("s"):  # "Survived" is a flag, "Goals" an amount
             return False
         places = nouns("columns", "rank") | nouns("columns", "label")
-        return self.head not in places or self.words[-1].word.endswith("s")  # "Game", "Games"
+        is_plural = self.words[-1].word != self.head if self.words else False  # "Game", "Games"
+        return self.head not in places or (is_plural and self.words[-1].word.endswith("s"))
 
     @property
     def is_serial(self) -> bool:
@@ -282,6 +296,7 @@ class Facet:
     def magnitude(self) -> int:
         """What the name says the numbers are counted in: a million for "Viewers (millions)"."""
         scales = lexicon.table("numbers")["scales"] | lexicon.table("table_nouns")["short_scales"]
+        scales |= lexicon.table("table_nouns")["money_scales"] if self.has_currency else {}
         return max((scales.get(word.word.removesuffix("s"), 1) for word in self.words), default=1)
 
     @cached_property

@@ -185,6 +185,8 @@ def _implied(schema: Schema, bound: Bound) -> tuple[list[Facet], float]:
         same_kind = [facet for facet in numeric if facet.unit and facet.unit[0] == kind]
         return same_kind or list(schema.measured_in(kind)), 0.1
     if first.kind not in ("number", "ordinal"):
+        if first.kind == "weekday" and (days := [f for f in schema.facets if f.weekdays]):
+            return days, 0.2
         named = [f for f in schema.facets if f.months or (f in numeric and first.kind in f.terms)]
         return [*schema.times, *named], 0.2
     if _is_time(bound) and schema.times and (bound.is_exact or bound.hint or bound.options[0][1:]):
@@ -204,8 +206,9 @@ def _implied(schema: Schema, bound: Bound) -> tuple[list[Facet], float]:
 
 
 def _spans(facet: Facet, quantity: Quantity) -> bool:
-    known = facet.sorted_numbers
-    return len(known) > 0 and bool(known[0] <= quantity.low <= known[-1])
+    known, number = facet.sorted_numbers, cast(float, quantity.low)
+    number = number / facet.magnitude if number >= facet.magnitude else number
+    return len(known) > 0 and bool(known[0] <= number <= known[-1])
 
 
 @rule(0.35)

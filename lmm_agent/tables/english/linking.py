@@ -27,6 +27,7 @@ from lmm_agent.tables.english.words import (
     Word,
     is_function_word,
     is_one_slip,
+    nouns,
     quoted,
     terms_of,
 )
@@ -114,8 +115,15 @@ def _columns(
 
 
 def _is_the_rows(named: Named, words: Sequence[Word], schema: Schema) -> bool:
-    """In a table of orders, "which orders" asks for the rows and not for "Order Date"."""
+    """In a table of orders, "which orders" asks for the rows and not for "Order Date".
+
+    In one of flights, "how many flights" counts rows, though their numbers recur.
+    """
     is_own = named.end - named.start == 1 and words[named.start].term in schema.own
+    following = words[named.end : named.end + 1]
+    is_numbered = any(w.is_digits or w.term in nouns("columns", "key") for w in following)
+    if is_own and named.facet.is_a("service") and len(named.facet.words) == 1:
+        return not is_numbered and words[named.start].term == schema.head
     is_asked = named.start > 0 and words[named.start - 1].word in ("which", "what")
     return is_own and is_asked and named.partial and named.facet.is_date
 

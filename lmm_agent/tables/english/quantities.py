@@ -51,6 +51,8 @@ def link_quantities(
             yield Edge("REPEAT", at, at + 1, Quantity("number", times, times, word.text), _NUMBER)
         elif decade := _decade(words[at : at + 2]):
             yield Edge("DATE", at, at + 2, decade, 2 * _NUMBER)
+            if decade.kind == "number" and at and words[at - 1].word == "the":
+                yield Edge("DATE", at, at + 2, _latest_decade(word, today), 2 * _NUMBER + 0.1)
 
 
 def _dates(question: str, words: Sequence[Word]) -> Iterator[Edge]:
@@ -143,6 +145,12 @@ def _decade(pair: Sequence[Word]) -> Quantity | None:
     if first in YEARS:
         return Quantity("days", date(first, 1, 1), date(first + 9, 12, 31), f"{first}s")
     return Quantity("number", first, first + 9, f"{first}s", "years") if first < 100 else None
+
+
+def _latest_decade(digits: Word, today: date) -> Quantity:
+    """ "The 90s" are the last such years to have begun."""
+    first = today.year - (today.year - int(digits.word)) % 100
+    return Quantity("days", date(first, 1, 1), date(first + 9, 12, 31), f"{digits.word}s")
 
 
 def _span(words: Sequence[Word], start: int, end: int) -> tuple[int, int] | None:

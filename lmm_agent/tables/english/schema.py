@@ -35,7 +35,8 @@ class Schema:
         self.name = table.name
         self.facets = tuple(Facet(column) for column in table.columns)
         named = (w for w in split_name(table.name) if w.word.isalpha() and not is_function_word(w))
-        own = [word.term for word in named if word.term not in nouns("rows", "nameless")]
+        nameless = lexicon.table("table_nouns")["rows"]["nameless"].split()
+        own = [word.term for word in named if word.word.removesuffix("s") not in nameless]
         self.own, self.head = frozenset(own), own[-1] if own else ""
         self.headers = Headers(self.facets, self.own, table.synonyms)
         self.cells = Cells(self.facets)
@@ -81,14 +82,23 @@ class Schema:
     @cached_property
     def balance(self) -> Facet | None:
         """A balance that moves from row to row by the amount in another column."""
-        numeric = [facet for facet in self.facets if facet.column.kind.is_numeric]
-        for facet in (facet for facet in numeric if facet.is_a("running")):
-            steps = np.abs(np.diff(facet.column.values))
-            amounts = [np.abs(other.column.values) for other in numeric if other is not facet]
-            for rows in (slice(1, None), slice(-1)) if len(steps) > 1 and amounts else ():
-                if np.any([np.isclose(steps, a[rows]) for a in amounts], axis=0).mean() > _MOSTLY:
-                    return facet
-        return None
+        return next((f for f in self.facets if f.is_a("running") and self._accrues(f)), None)
+
+    def is_running_total(self, facet: Facet) -> bool:
+        """Whether each row's number already holds those of the rows before it."""
+        is_suspect = facet.is_a("running") or facet.is_a("accrued")
+        return facet.is_a("cumulative") or (is_suspect and self._accrues(facet))
+
+    def _accrues(self, facet: Facet) -> bool:
+        numeric = [other for other in self.facets if other.column.kind.is_numeric]
+        if facet not in numeric or len(numeric) < 2 or len(facet.column) < 3:
+            return False
+        steps = np.abs(np.diff(facet.column.values))
+        amounts = [np.abs(other.column.values) for other in numeric if other is not facet]
+        return any(
+            np.any([np.isclose(steps, a[rows]) for a in amounts], axis=0).mean() > _MOSTLY
+            for rows in (slice(1, None), slice(-1))
+        )
 
     @cached_property
     def money(self) -> Facet | None:

@@ -144,7 +144,8 @@ class _Sorter:
 
     def _is_counted(self, chosen: Filter) -> bool:
         last = self._previous
-        is_most = isinstance(last, Ranking) and last.key is None and last.sense == "amount"
+        is_most = isinstance(last, Ranking) and last.key is None
+        is_most = is_most and getattr(last, "sense", "") in ("amount", "choice")
         return not chosen.named and (is_most or last in (Figure((COUNT,)), Mark("gap")))
 
     def _figure(self, figure: Figure, phrase: Edge) -> None:
@@ -222,7 +223,9 @@ class _Sorter:
         if self._before[:1] == ["of"] and getattr(last, "text", "").lower() == "name":
             found.shown.append(noun)
         if is_ranked and found.rankings[-1].subject is None:
-            found.rankings[-1] = replace(found.rankings[-1], subject=noun)
+            last_ranking = found.rankings[-1]  # "the most populous country" is no figure
+            is_asked = last_ranking.asked and not noun.own
+            found.rankings[-1] = replace(last_ranking, subject=noun, asked=is_asked)
 
         is_attached = is_possessed or (is_compound and noun.facets)
         is_first = not found.asks and (is_ranked or is_compound)
@@ -260,8 +263,10 @@ def _describes_rows(noun: Mention) -> bool:
     """ "The highest paid" and "the top scorer" are someone, where "the top score" is a number."""
     text = noun.text.lower()
     is_header = any(text.endswith(word.word) for facet in noun.facets for word in facet.words)
-    is_doer = noun.loose and text in lexicon.table("table_nouns")["rows"]["doers"].split()
-    return is_doer or (is_verb_form(text, past=True) and (noun.loose or not is_header))
+    is_doer = text.removesuffix("s") in lexicon.table("table_nouns")["rows"]["doers"].split()
+    is_earning = text.endswith("ing") and any(facet.is_money for facet in noun.facets)  # "grossing"
+    is_named_so = is_header and not noun.loose
+    return (is_doer or is_earning or is_verb_form(text, past=True)) and not is_named_so
 
 
 def _is_of_each(noun: Mention, verb: list[str]) -> bool:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
+import numpy as np
+
 from lmm_agent.language import lexicon
 from lmm_agent.tables.engine.workflow import (
     Aggregate,
@@ -15,7 +17,14 @@ from lmm_agent.tables.engine.workflow import (
     parts_of,
 )
 from lmm_agent.tables.english.facets import Facet, units
-from lmm_agent.tables.english.meanings import Grouping, Quantity, UnclearError
+from lmm_agent.tables.english.meanings import (
+    Figure,
+    Filter,
+    Grouping,
+    Quantity,
+    Ranking,
+    UnclearError,
+)
 from lmm_agent.tables.english.parsing import Parse
 from lmm_agent.tables.english.words import gap_words, nouns
 
@@ -40,6 +49,10 @@ def check(workflow: Workflow, parse: Parse) -> list[str]:
             _check_no_bands(facet)
     _check_says_what(workflow, parse, facets)
     _check_no_rate(workflow, parse)
+    _check_no_percentage(parse)
+    _check_one_moment(workflow, parse, facets)
+    _check_one_side(parse)
+    _check_one_question(parse)
     return [note for note in dict.fromkeys(notes) if note]
 
 
@@ -56,6 +69,64 @@ def _check_no_rate(workflow: Workflow, parse: Parse) -> None:
                 f'"{parse.text(phrase.start, phrase.end)}" asks for a rate, and columns are not '
                 "divided. Ask for the ratio of two totals."
             )
+
+
+def _check_no_percentage(parse: Parse) -> None:
+    """ "The tip percentage" is no tip."""
+    for edge in (edge for edge in parse.links if edge.symbol == "COLUMN"):
+        following = [word.word for word in parse.words[edge.end : edge.end + 2]]
+        is_money = all(f.is_money and not f.is_a("level") for f in edge.meaning.facets)
+        is_tag = any(
+            phrase.start <= edge.start and edge.end < phrase.end for phrase in parse.phrases
+        )
+        if is_money and is_tag and following[:1] == ["percentage"] and following[1:] != ["of"]:
+            raise UnclearError(
+                f'"{parse.text(edge.start, edge.end + 1)}" is not a column, and columns are not '
+                "divided. Add one with the quotient."
+            )
+
+
+def _check_one_question(parse: Parse) -> None:
+    """In "how many are there and how many left?" the condition is for the second alone."""
+    pairs = enumerate(pairwise(word.word for word in parse.words))
+    for cut in (at for at, (one, other) in pairs if one == "and" and other in gap_words("asking")):
+        before = [phrase.meaning for phrase in parse.phrases if phrase.end <= cut]
+        after = [phrase.meaning for phrase in parse.phrases if phrase.start > cut]
+        is_narrowed = any(
+            isinstance(m, Filter | Ranking) or getattr(m, "filters", ()) for m in after
+        )
+        is_grouped = any(isinstance(meaning, Grouping) for meaning in (*before, *after))
+        if is_narrowed and not is_grouped and any(isinstance(m, Figure) for m in before):
+            raise UnclearError("That is two questions about different rows. Ask one at a time.")
+
+
+def _check_one_moment(workflow: Workflow, parse: Parse, facets: dict[str, Facet]) -> None:
+    """Populations add up over places, but not over years."""
+    parts, times = list(parts_of(workflow)), parse.schema.times
+    summed = (p.field for p in parts if isinstance(p, Aggregate) and p.function == "sum")
+    stocks = [name for name in summed if isinstance(name, str) and facets[name].is_a("standing")]
+    is_repeated = not any(facet.is_text and facet.is_unique for facet in facets.values())
+    if not (stocks and times and is_repeated) or len(np.unique(times[0].column.values)) < 2:
+        return
+    fields = [getattr(p, "field", None) for p in parts]
+    fields += (field for p in parts if isinstance(p, Select) for field in p.group_by)
+    if not any(getattr(field, "column", field) == times[0].name for field in fields):
+        raise UnclearError(
+            f'A total of "{stocks[0]}" would count everyone once for each "{times[0].name}". '
+            "Say which one is meant."
+        )
+
+
+def _check_one_side(parse: Parse) -> None:
+    """A team that is in "Home" or "Away" did not score both the home and the away goals."""
+    meanings = [phrase.meaning for phrase in parse.phrases]
+    sides = [{facet for facet, _ in m.options} for m in meanings if isinstance(m, Filter)]
+    for figure in (m for m in meanings if isinstance(m, Figure) and m.mention.is_amount):
+        own = [facet.words[0].term for facet in figure.mention.facets]
+        for columns in (columns for columns in sides if len(columns) > 1):
+            if {facet.words[0].term for facet in columns} == set(own) and len(set(own)) > 1:
+                names = " and ".join(f'"{facet.name}"' for facet in figure.mention.facets)
+                raise UnclearError(f"{names} each go with one side. Ask for one side at a time.")
 
 
 def _check_one_unit(facet: Facet) -> None:
@@ -120,7 +191,7 @@ def _check_aggregate(aggregate: Aggregate, facet: Facet, parse: Parse) -> None:
             f'"{facet.name}" holds codes or ranges, such as "{facet.column.labels[0]}", so it has '
             "no total or average. Ask for a count by it."
         )
-    if aggregate.function == "sum" and facet is parse.schema.balance:
+    if aggregate.function == "sum" and parse.schema.is_running_total(facet):
         raise UnclearError(f'"{facet.name}" is a running total already. Ask for the latest.')
     pairs = pairwise(word.term for word in parse.words)
     is_per_period = any(

@@ -125,11 +125,13 @@ def _with_key(plan: Plan, ranking: Ranking) -> Ranking:
     if hard and (found.columns or found.groupings):
         return replace(ranking, key=hard[0].measures[0])
     flags = [chosen for chosen in found.filters if chosen.flag]
-    if flags and ranking.subject is not None and ranking.sense == "amount":  # "who churns more"
+    is_rate = ranking.subject is not None and ranking.sense == "amount" and not found.counted
+    if flags and is_rate:  # "who churns more", and not "did more men or women churn"
         found.filters.remove(flags[0])
         return replace(ranking, key=Share(condition_of(flags[0])))
     subject = ranking.subject or next(iter(found.columns), None)
-    is_repeated = subject is not None and subject.facets and not subject.facets[0].is_unique
+    kinds = subject.facets[:1] if subject else ()
+    is_repeated = any(not (facet.is_unique or facet.is_time) for facet in kinds)
     if subject and ranking.sense != "amount" and any(f.is_a("graded") for f in subject.facets):
         raise UnclearError(
             f'The table does not say in which order the values of "{subject.facets[0].name}" '
@@ -163,9 +165,11 @@ def _summed(plan: Plan, ranking: Ranking, subject: Mention | None) -> Measure | 
         return Aggregate(said, named.facet.numbers)
     is_size = ranking.sense == "scale" and ranking.descending and named.facet.adds_up
     is_size &= named.facet is plan.schema.money and subject.facets[0].is_a("person")
+    is_of_rows = any(not noun.facets and noun.own for noun in plan.sketch.context)
+    if _describes_a_group(plan, ranking, subject) and not is_size:
+        return Aggregate("sum" if named.facet.adds_up else "mean", named.facet.numbers)
     if ranking.sense == "scale" and not (named.facet.is_a("additive") or is_size):
         return None
-    is_of_rows = any(not noun.facets and noun.own for noun in plan.sketch.context)
     is_additive = named.facet.is_a("additive") and not (is_of_rows and ranking.sense != "amount")
     is_additive |= named.facet.adds_up and (ranking.sense == "amount" or is_size)
     is_repeated = subject.part is not None or not subject.facets[0].is_unique
@@ -184,6 +188,17 @@ def _summed(plan: Plan, ranking: Ranking, subject: Mention | None) -> Measure | 
         ask for ask in plan.sketch.asks if getattr(ask, "facets", ()) != named.facets
     ]
     return Aggregate("sum" if is_additive else "mean", named.facet.numbers)
+
+
+def _describes_a_group(plan: Plan, ranking: Ranking, subject: Mention) -> bool:
+    """ "Which district is the dearest" is not "which district has the dearest flat"."""
+    found, kind = plan.sketch, subject.facets[0]
+    is_kind = kind.is_text and not (kind.is_unique or kind.is_a("name") or kind.is_a("person"))
+    is_alone = found.nouns == [subject] and not found.context and "which" in plan.marks
+    assert ranking.named is not None
+    is_plural = ranking.named.text.endswith("s") and ranking.named.facet.name[-1] != "s"
+    is_of_all = ranking.sense == "scale" or is_plural  # "the best scores"
+    return bool(plan.schema.own) and is_kind and is_alone and is_of_all
 
 
 def _rank_groups(plan: Plan, ranking: Ranking, key: Measure, subject: Mention | None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -23,6 +24,7 @@ from lmm_agent.tables.english.words import (
 
 WHOLE_CELL, VARIANT_CELL, NAME_IN_CELL, WORD_IN_CELL, FAINT_CELL = 1.35, 1.15, 1.0, 0.72, 0.6
 _SHORTEST_CODE = 3  # the "2" of "2 beds" is a number, though some flat is called so
+_BETWEEN_ITEMS = re.compile(r" ?[,;|] ?")
 _QUOTES = "\"'‘’“”`"
 
 
@@ -33,6 +35,8 @@ def link_values(
     spans: dict[tuple[int, int, str], dict[Facet, tuple[str, ...]]] = defaultdict(dict)
     whole = {(one.start, one.end, one.facet) for one in found if one.how != "part"}
     for start, end, facet, cells, how in found:
+        if how != "part" and facet.is_a("tagged"):
+            cells = _with_lists(cells, facet)
         if how != "part" or (start, end, facet) not in whole:
             spans[start, end, how][facet] = (*spans[start, end, how].get(facet, ()), *cells)
     for (start, end, how), by_facet in spans.items():
@@ -52,6 +56,13 @@ def link_values(
         faint |= bool(schema.own) and (is_number or _is_full_name(start, end, found, schema))
         text = Text(quoted(question, span), tuple(by_facet.items()), faint)
         yield Edge("VALUE", start, end, text, score * len(span) + 0.1 * (len(span) - 1))
+
+
+def _with_lists(cells: tuple[str, ...], facet: Facet) -> tuple[str, ...]:
+    """A film under "Comedy, Romance" is a comedy too."""
+    wanted = {cell.lower() for cell in cells}
+    lists = (c for c in facet.column.labels if wanted & {*_BETWEEN_ITEMS.split(c.lower())})
+    return tuple(dict.fromkeys((*cells, *lists)))
 
 
 def _own_rows_first(words: Sequence[Word], found: Sequence[Found], schema: Schema) -> list[Found]:
