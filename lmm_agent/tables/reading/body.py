@@ -39,6 +39,14 @@ def sheet_under(
         notes.append(f"Left out {counted(int(repeats.sum()), 'row')} in which the header repeats.")
     keep &= ~repeats
 
+    if found := _next_table(raws, keep, repeats):
+        start, header = found
+        notes.append(
+            f"Left out {counted(int(keep[start:].sum()), 'row')} of another table. To read that "
+            f"one, give header_row={header + heading.body + 1} (or --header-row)."
+        )
+        keep[start:] = False
+
     tail = np.flatnonzero(keep)[-_TAIL_ROWS:]
     if remarks := _Tail(tail.tolist(), _rows(raws, tail)).remarks():
         keep[tail[-len(remarks) :]] = False
@@ -78,6 +86,27 @@ def _repeats_of(heading: Heading, raws: list[Raw]) -> NDArray[np.bool_]:
                 [raw.holds(cell) for cell, raw in named if isinstance(raw, Cells)]
             )
     return repeats
+
+
+def _next_table(
+    raws: list[Raw], keep: NDArray[np.bool_], repeats: NDArray[np.bool_]
+) -> tuple[int, int] | None:
+    """Where another table starts, and its header: after the first gap, words where values were."""
+    kept = np.flatnonzero(keep)
+    gaps = np.flatnonzero(np.diff(kept) > 1) + 1
+    if not len(gaps) or gaps[0] < 2 or repeats[kept[gaps[0] - 1] : kept[gaps[0]]].any():
+        return None
+    typed = typed_columns(_rows(raws, kept[: gaps[0]][-_TAIL_ROWS:]))
+    places = kept[gaps[0] :][:_TAIL_ROWS]
+    rows = _rows(raws, places)
+    at = int(len(rows[0]) - rows[0].count("") == 1)  # under a title
+    if len(rows) < at + 3 or not typed:
+        return None
+    names = [cell for cell in rows[at] if cell != ""]
+    is_header = len(names) > 1 and all(map(is_word, names)) and any(rows[at][c] for c in typed)
+    is_new = not any(cell in names for row in rows[at + 1 :] for cell in row)
+    has_values = any(map(is_value, rows[at + 1]))
+    return (int(places[0]), int(places[at])) if is_header and is_new and has_values else None
 
 
 def _rows(raws: list[Raw], rows: NDArray[np.intp]) -> list[Row]:

@@ -214,3 +214,19 @@ def test_any_text_gives_a_table_or_a_clear_error(read, pieces):
         assert str(error).startswith("Cannot read")  # noqa: PT017
     else:
         assert len(set(table.header)) == len(table.columns) > 0
+
+
+@pytest.mark.parametrize("title", ["", "Returns\n"])
+def test_a_second_table_is_left_out_and_can_be_read(tmp_path, title):
+    path = tmp_path / "two.csv"
+    path.write_text(f"Region,Sales\nNorth,10\nSouth,20\n\n{title}Product,Qty\nLamp,3\nDesk,4\n")
+    first, row = Table.read(path), 6 if title else 5
+    assert list(first.rows) == [("North", 10), ("South", 20)]
+    assert f"header_row={row}" in first.notes[0]
+    assert list(Table.read(path, header_row=row).rows) == [("Lamp", 3), ("Desk", 4)]
+
+
+def test_rows_of_data_after_a_gap_stay(tmp_path):
+    path = tmp_path / "gap.csv"
+    path.write_text("Region,Sales\nNorth,10\nSouth,20\n\nEast,n/a\nWest,3\nCoast,4\n")
+    assert len(Table.read(path)) == 5
