@@ -106,7 +106,8 @@ def count(schema: Schema, noun: Mention) -> Weighed:
         sums = tuple(Aggregate("sum", facet.numbers) for facet in noun.facets)
         return Weighed(Figure(sums, noun, soft=True), 0)
     best = min(range(len(noun.facets)), key=lambda at: not noun.facets[at].is_a("key"))
-    return Weighed(Figure((Aggregate("count_distinct", noun.fields[best]),), noun), 0)
+    is_event = noun.facets[best].is_date and noun.text.endswith("ed")  # "were closed in May"
+    return Weighed(Figure((Aggregate("count_distinct", noun.fields[best]),), noun), -is_event)
 
 
 @rule(0.05, compound=True)

@@ -58,7 +58,8 @@ class Headers:
         self, facets: Sequence[Facet], own: frozenset[str], aliases: Mapping[str, Sequence[str]]
     ) -> None:
         self._own = own
-        self._weights = {facet: _weights(facet, own) for facet in facets}
+        has_max = any(facet.is_a("maxima") for facet in facets)
+        self._weights = {facet: _weights(facet, own, has_max=has_max) for facet in facets}
         self._by_terms: dict[tuple[str, ...], list[_Match]] = defaultdict(list)
         self._by_initial: dict[str, list[tuple[Facet, int]]] = defaultdict(list)
         for facet in facets:
@@ -199,7 +200,7 @@ def _likeness(asked: Word, header: Word) -> float:
     return RELATED if is_derived else 0
 
 
-def _weights(facet: Facet, own: frozenset[str]) -> list[float]:
+def _weights(facet: Facet, own: frozenset[str], *, has_max: bool) -> list[float]:
     """How much of the name each word is. Units, notes in brackets and "id" are little of it."""
     minor = nouns("columns", "minor") | own
     aside = {word.term for word in split_name(facet.name.partition("(")[2])}
@@ -209,8 +210,9 @@ def _weights(facet: Facet, own: frozenset[str]) -> list[float]:
         else 1.0
         for word in facet.words
     ] or [1.0]
-    if weights[1:] and len(abbreviations().get(facet.words[0].word, ())) > 1:
-        weights[0] = 1.0  # "Min" in "Min Temp" is no unit
+    for place, word in enumerate(facet.words if weights[1:] else ()):
+        if len(abbreviations().get(word.word, ())) > 1 and (has_max or not place):
+            weights[place] = 1.0  # "min" is no unit in "Min Temp", nor beside "temp_max"
     return weights
 
 

@@ -106,7 +106,10 @@ def _is_definite(before: Sequence[Word]) -> bool:
 
 def _scale(schema: Schema, entry: dict[str, Any], text: str) -> Scale | None:
     if facets := schema.called(entry["columns"].split()):
-        return Scale(Mention(facets, text), entry["is_more"])
+        end = "maxima" if entry["is_more"] else "minima"  # the hottest day has the highest maximum
+        is_pair = any(facet.is_a("maxima") for facet in facets)  # or "min" is minutes
+        ends = tuple(facet for facet in facets if is_pair and facet.is_a(end))
+        return Scale(Mention(ends or facets, text), entry["is_more"])
     if facets := schema.called(entry.get("inverse", "").split()):
         return Scale(Mention(facets, text, loose=True), not entry["is_more"])
     return None

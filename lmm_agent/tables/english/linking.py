@@ -140,15 +140,18 @@ def _opposites(words: Sequence[Word], schema: Schema) -> Iterator[Edge]:
     """ "Inactive" for a flag called "active"."""
     prefixes = lexicon.table("table_words")["negative"]["prefixes"].split()
     for at, word in enumerate(words):
-        bare = (term_of(word.word[len(p) :]) for p in prefixes if word.word.startswith(p))
+        bare = [term_of(word.word[len(p) :]) for p in prefixes if word.word.startswith(p)]
+        is_past = word.word.endswith("ed")
         contrary = {
             *bare,
             *(() if is_vocabulary(word) else antonyms(word.term)),
             *_contraries().get(word.term, ()),
         }
         for facet in schema.facets:
+            is_deed = is_past and facet.is_milestone and facet.terms.isdisjoint(bare)  # "opened"
             if (
                 facet.terms & contrary
+                and not is_deed
                 and word.term not in facet.terms
                 and (facet.flag or facet.is_milestone)
             ):

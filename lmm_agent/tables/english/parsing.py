@@ -65,6 +65,8 @@ class Parse:
         if word.word == "only" and at:  # "the only one" adds nothing, but "found only on" does
             is_fragment = len(self.phrases) == 1 and self.phrases[0].end == at  # "in May only"
             return not is_fragment and self.words[at - 1].word not in gap_words("only_after")
+        if word.word == "time" and at == 1 and self.words[0].word == "what":
+            return True
         if word.word == "out" and [w.word for w in self.words[at + 1 : at + 2]] == ["of"]:
             return self._is_state(at + 2)
         if word.term in gap_words("turnout") and all(w.is_mark for w in self.words[at + 1 :]):

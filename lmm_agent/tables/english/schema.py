@@ -36,7 +36,7 @@ class Schema:
         self.facets = tuple(Facet(column) for column in table.columns)
         named = (w for w in split_name(table.name) if w.word.isalpha() and not is_function_word(w))
         nameless = lexicon.table("table_nouns")["rows"]["nameless"].split()
-        own = [word.term for word in named if word.word.removesuffix("s") not in nameless]
+        own = [word.term for word in named if word.word not in nameless]
         self.own, self.head = frozenset(own), own[-1] if own else ""
         self.headers = Headers(self.facets, self.own, table.synonyms)
         self.cells = Cells(self.facets)
@@ -132,6 +132,8 @@ class Schema:
             if name == "@money":
                 return (self.money,) if self.own and self.money and self.money.adds_up else ()
             meant = {*terms_of(name)}
-            if found := [f for f in self.facets if f.scale is not None and f.terms & meant]:
+            found = [f for f in self.facets if f.scale is not None and f.terms & meant]
+            # As a name, "time" is time taken. A timestamp makes no row slow or long.
+            if found := [f for f in found if not (f.is_date and name == "time")]:
                 return tuple([facet for facet in found if facet.terms == meant] or found)
         return ()

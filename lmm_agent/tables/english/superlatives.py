@@ -193,12 +193,16 @@ def _summed(plan: Plan, ranking: Ranking, subject: Mention | None) -> Measure | 
 def _describes_a_group(plan: Plan, ranking: Ranking, subject: Mention) -> bool:
     """ "Which district is the dearest" is not "which district has the dearest flat"."""
     found, kind = plan.sketch, subject.facets[0]
-    is_kind = kind.is_text and not (kind.is_unique or kind.is_a("name") or kind.is_a("person"))
-    is_alone = found.nouns == [subject] and not found.context and "which" in plan.marks
-    assert ranking.named is not None
+    if not (ranking.named and plan.schema.own and found.nouns == [subject]) or found.context:
+        return False
+    if subject.part:  # "the wettest month"
+        return ranking.sense == "scale" and subject.part != "day"
+    if not kind.is_text or kind.is_unique or kind.is_a("name"):
+        return False
     is_plural = ranking.named.text.endswith("s") and ranking.named.facet.name[-1] != "s"
     is_of_all = ranking.sense == "scale" or is_plural  # "the best scores"
-    return bool(plan.schema.own) and is_kind and is_alone and is_of_all
+    is_of_all = is_of_all and "which" in plan.marks and not kind.is_a("person")
+    return is_of_all or ranking.named.facet.is_a("opinion")
 
 
 def _rank_groups(plan: Plan, ranking: Ranking, key: Measure, subject: Mention | None) -> None:

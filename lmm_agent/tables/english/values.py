@@ -88,10 +88,11 @@ def _is_full_name(start: int, end: int, found: Sequence[Found], schema: Schema) 
 
 
 def _is_activity(span: Sequence[Word], by_facet: dict[Facet, tuple[str, ...]]) -> bool:
-    """ "Parking" shares only its stem with "Park Avenue"."""
+    """ "Parking" shares only its stem with "Park Avenue", and "opened" with "open"."""
     cells = (cell.lower() for cells in by_facet.values() for cell in cells)
     word = span[0].word
-    return len(span) == 1 and word.endswith("ing") and not any(word in cell for cell in cells)
+    is_verb = len(span) == 1 and (word.endswith("ing") or word in gap_words("passing"))
+    return is_verb and not any(word in cell for cell in cells)
 
 
 def _same_spelling(

@@ -1,6 +1,6 @@
 """Columns as data sets commonly have them: services, weekdays, tags, classes and scaled money."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -45,6 +45,21 @@ TABLES = {
         Al|3|2025-04-01
         Bo|5|
         Cy|4|""",
+    "weather": """date|temp_max|temp_min|precipitation|sky
+        2025-01-05|9|-4|8|rain
+        2025-01-20|4|-1|7|rain
+        2025-02-11|7|2|10|sun""",
+    "books": """title|author|rating
+        Red River|Ana Ross|4.9
+        Iron Crown|Ana Ross|2.1
+        Lost Signal|Ben Kim|4.2""",
+    "issues": """title|author|state|created_at|closed_at
+        Login fails|ana|done|2025-01-05|2025-03-02
+        Slow export|ana|done|2025-02-01|2025-03-02
+        Typo|ben|open|2025-03-09|""",
+    "access": """timestamp|ip|response_ms
+        2025-01-05 10:00:00|10.0.0.1|900
+        2025-01-06 10:00:00|10.0.0.2|20""",
     "log": """Date|Hours|Miles
         2026-03-02|8|5
         2026-03-09|6|3
@@ -79,6 +94,12 @@ def ask(name, question):
         ("listings", "which district has the most expensive listing", ["Harbour"]),
         ("staff", "top performers", ["Bo"]),
         ("staff", "how many current staff", [2]),
+        ("weather", "hottest day", [date(2025, 1, 5)]),
+        ("weather", "average temperature", [pytest.approx(20 / 3), -1]),
+        ("weather", "how many rainy days", [2]),
+        ("books", "best rated author", ["Ben Kim"]),
+        ("issues", "how many were closed in March 2025", [2]),
+        ("access", "which ip made the slowest request", ["10.0.0.1"]),
         ("log", "how many miles in March", [8]),
         ("log", "how many hours in March 2026", [14]),
     ],
@@ -96,6 +117,8 @@ def test_the_answer(name, question, expected):
         ("cases", "total cases in Peru", "running total"),
         ("cases", "total population", "once for each"),
         ("matches", "how many goals did Leeds score", "one side"),
+        ("issues", "who opened the most issues", '"opened"'),
+        ("meals", "what time is it on Saturday", '"time"'),
         ("meals", "average tip percentage", "not divided"),
         ("passengers", "how many passengers are there and how many survived?", "two questions"),
     ],
