@@ -7,24 +7,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 from datetime import datetime
-from itertools import pairwise
 
 from lmm_agent.core.tool import Tool
-from lmm_agent.language import lexicon
 from lmm_agent.maths import is_maths
 from lmm_agent.planning.goal import PLACEHOLDER, Goal
+from lmm_agent.planning.parts import Part, must_stay_whole
 from lmm_agent.planning.results import STAND_IN, filled, mentions, spelt_out
 from lmm_agent.providers.matching.clauses import Clause, find_clauses
 from lmm_agent.providers.matching.english import (
-    index_phrases,
-    listed,
     listed_phrases,
     phrase_end,
     verb_classes,
 )
-from lmm_agent.providers.matching.mood import is_question
 from lmm_agent.providers.matching.profile import Profile
 from lmm_agent.providers.matching.wording import Wording, read_wording
 
@@ -38,52 +33,6 @@ Taker = Callable[[str], Awaitable[Tool | None]]
 """The tool that would take a request, or ``None`` if it would be searched for. Nothing is run."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Part:
-    """``alone`` is the clause with a stand-in for the result that it may use.
-
-    A ``tool`` has a ``profile`` if it is matched by its schema.
-    """
-
-    text: str
-    alone: Wording
-    uses_result: bool
-    waits: bool
-    opens_sentence: bool
-    is_item: bool
-    has_joint: bool
-    tool: Tool | None
-    profile: Profile | None
-    is_maths: bool
-
-    @property
-    def deeds(self) -> frozenset[str]:
-        """The classes of the verb that it opens with."""
-        at = self.alone.heads[0].at
-        return verb_classes("".join(self.alone.terms[at : at + 1]))
-
-    @property
-    def is_question(self) -> bool:
-        return is_question(self.alone, self.alone.heads[0])
-
-    @property
-    def only_asks(self) -> bool:
-        is_looking = any(deed.startswith("looking") for deed in self.deeds)
-        return is_looking or self.is_question
-
-    @property
-    def acts(self) -> bool:
-        if self.profile is not None:
-            return self.profile.acts
-        return self.tool is not None and not self.tool.read_only
-
-    def may_take_in(self, later: _Part) -> bool:
-        """Whether its tool could take ``later`` for more of a text."""
-        if self.profile is not None:
-            return self.acts and any(slot.type == "string" for slot in self.profile.slots)
-        return self.acts and not (later.opens_sentence and later.only_asks)
-
-
 async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
     """The goals of a task, or none if it is to be asked as it stands."""
     unmarked, items = _LIST_MARK.subn("", task)
@@ -94,7 +43,7 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
     if not 1 < len(clauses) <= MOST_GOALS or PLACEHOLDER.search(task) or is_maths(task, now=now):
         return []
     heads = {head.start: head for head in whole.heads}
-    parts: list[_Part] = []
+    parts: list[Part] = []
     for clause in clauses:
         head = heads[clause.first]
         joint = whole.tokens[head.at].start - whole.tokens[head.start].start
@@ -109,7 +58,7 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
         tool = await taker(alone.text)
         if found and tool is None and (tool := await taker(filled(text, found, f'"{STAND_IN}"'))):
             text = filled(text, found, '"{}"')  # even a number must be quoted to be a message
-        part = _Part(
+        part = Part(
             text,
             alone,
             uses_result=bool(found),
@@ -122,7 +71,7 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
             is_maths=is_maths(alone.text, now=now),
         )
         parts.append(part)
-    return [] if any(rule(parts) for rule in _REASONS_TO_STAY_WHOLE) else _goals(parts)
+    return [] if must_stay_whole(parts) else _goals(parts)
 
 
 def _lines(whole: Wording) -> list[Clause]:
@@ -137,149 +86,7 @@ def _lines(whole: Wording) -> list[Clause]:
     return list(clauses.values()) if len(clauses) == len(whole.text.strip().split("\n")) else []
 
 
-def _all_for_the_matcher(parts: Sequence[_Part]) -> bool:
-    """The matcher plans these itself, shares arguments among them, and runs all or none."""
-    return all(part.profile is not None for part in parts)
-
-
-def _has_no_request(parts: Sequence[_Part]) -> bool:
-    """A remark or an opening phrase belongs to the rest. A command needs a tool that takes it.
-
-    A look-up may be as bare as "total fees" in a list, or beside those of other tools.
-    """
-    tools = {part.tool.name for part in parts if part.tool is not None}
-    is_series = len(tools) == len(parts) and parts[-1].has_joint
-    is_series = is_series and not parts[0].only_asks
-    return not all(
-        part.only_asks
-        or part.is_maths
-        or (part.tool is not None and _is_command(part.alone))
-        or ((part.is_item or is_series) and not part.acts and not part.deeds)
-        for part in parts
-    )
-
-
-def _has_fragment(parts: Sequence[_Part]) -> bool:
-    """In "where and when is the meeting?" the first question has no subject of its own."""
-    return any(not part.is_maths and not part.alone.content for part in parts)
-
-
-def _runs_on(parts: Sequence[_Part]) -> bool:
-    """A verb may go on with the clause before it: "how do I sign in and renew a loan?"."""
-    return not all(
-        later.opens_sentence or later.is_maths or _is_new_clause(part, later)
-        for part, later in pairwise(parts)
-    )
-
-
-def _cuts_at_a_noun(parts: Sequence[_Part]) -> bool:
-    """In "find the first and last name" no command begins: a verb would have its object next."""
-    openers = lexicon.grammar("planning")["commands"]["objects"].split()
-
-    def is_plain(part: _Part) -> bool:
-        head = part.alone.heads[0]
-        following = "".join(part.alone.words[head.at + 1 : head.at + 2])
-        is_marked = part.opens_sentence or part.waits or head.is_asked or part.is_question
-        return is_marked or part.is_maths or part.profile is not None or following in openers
-
-    return _is_command(parts[0].alone) and not all(map(is_plain, parts[1:]))
-
-
-def _only_adds_detail(parts: Sequence[_Part]) -> bool:
-    """What no tool takes must ask something of its own, as "can you find me one?" does not."""
-    asking = lexicon.function_words(word_class="interrogatives")
-    return not all(
-        part.tool is not None
-        or part.is_item
-        or part.uses_result
-        or not asking.isdisjoint(part.alone.words[: part.alone.heads[0].at + 3])
-        or (part.is_question and "you" not in part.alone.words)
-        for part in parts[1:]
-    )
-
-
-def _leans(parts: Sequence[_Part]) -> bool:
-    """In "who built the hall, and when did he die?" the second question needs the first."""
-    return any(_points_back(part.alone) for part in parts[1:])
-
-
-def _is_hedged(parts: Sequence[_Part]) -> bool:
-    """A denial, a condition or a change of mind may reach into the clauses around it."""
-    hedges = listed("mood", "negations") | listed("mood", "conditions")
-    retractions = listed_phrases("mood", "retractions")
-    return any(part.acts for part in parts) and any(
-        word in hedges or phrase_end(part.alone.words, at, retractions) > at
-        for part in parts
-        for at, word in enumerate(part.alone.words)
-        if not part.alone.quoted >> at & 1 and not (at == 0 and part.only_asks)
-    )
-
-
-def _may_be_dictation(parts: Sequence[_Part]) -> bool:
-    """What follows "tell Ann that I am late" may be more of the message."""
-    return any(part.may_take_in(later) and not later.waits for part, later in pairwise(parts))
-
-
-def _shares_a_scope(parts: Sequence[_Part]) -> bool:
-    """In "how many are in Asia and what is the mean age?" the filter may hold for both.
-
-    So it may in "Which clubs are in Leeds? List the names."
-    """
-    return any(
-        part.tool is not None
-        and part.tool is later.tool
-        and not (later.is_maths or later.is_item)
-        and (later.waits or later.deeds or not later.opens_sentence)
-        for part, later in pairwise(parts)
-    )
-
-
-_REASONS_TO_STAY_WHOLE = (
-    _all_for_the_matcher,
-    _has_no_request,
-    _has_fragment,
-    _runs_on,
-    _cuts_at_a_noun,
-    _only_adds_detail,
-    _leans,
-    _is_hedged,
-    _may_be_dictation,
-    _shares_a_scope,
-)
-
-
-def _is_command(wording: Wording) -> bool:
-    return wording.heads[0].is_asked or wording.is_verb(wording.heads[0].at)
-
-
-def _is_new_clause(part: _Part, later: _Part) -> bool:
-    """Whether ``later`` is a request of its own, though it shares a sentence with ``part``."""
-    head = later.alone.heads[0]
-    if not later.is_question:
-        has_subject = not listed("mood", "subjects").isdisjoint(part.alone.words)
-        return head.is_asked or not part.is_question or (later.waits and not has_subject)
-    lists = lexicon.grammar("planning")["questions"]
-    first, second, *_ = (*later.alone.words[head.at :], "")
-    if first in lexicon.function_words(word_class="interrogatives"):
-        return later.has_joint and f"{first} {second}" not in lists["relatives"].split(", ")
-    may_describe = first in lists["linking"].split() and part.profile is None
-    has_noun = not may_describe and second in lists["articles"].split()
-    return later.has_joint and (has_noun or second in lists["subjects"].split())
-
-
-def _points_back(wording: Wording) -> bool:
-    lists = lexicon.grammar("planning")["leaning"]
-    words, leaning = wording.words, set(lists["words"].split())
-    existentials = set(lists["existentials"].split())
-    opening = phrase_end(words, 0, index_phrases(lists["openings"].split(",")))
-    return opening > 0 or any(
-        word in leaning and not (word == "there" and existentials & set(words[at - 1 : at + 2]))
-        for at, word in enumerate(words)
-        if not wording.quoted >> at & 1
-    )
-
-
-def _goals(parts: Sequence[_Part]) -> list[Goal]:
+def _goals(parts: Sequence[Part]) -> list[Goal]:
     """A part with "then" comes after all that were said before it."""
     goals: list[Goal] = []
     last: list[Goal] = []

@@ -1,13 +1,11 @@
-"""Checks that a workflow's arithmetic means something, by whatever route it was composed."""
+"""Checks that a workflow means what was asked, by whatever route it was composed."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
-from lmm_agent.language import lexicon
 from lmm_agent.tables.engine.workflow import (
     Aggregate,
     Compare,
@@ -16,16 +14,16 @@ from lmm_agent.tables.engine.workflow import (
     Workflow,
     parts_of,
 )
-from lmm_agent.tables.english.facets import Facet, units
+from lmm_agent.tables.english.facets import Facet
 from lmm_agent.tables.english.meanings import (
     Figure,
     Filter,
     Grouping,
-    Quantity,
     Ranking,
     UnclearError,
 )
 from lmm_agent.tables.english.parsing import Parse
+from lmm_agent.tables.english.unit_checks import assumed, check_one_unit, wanted_unit, with_units
 from lmm_agent.tables.english.words import gap_words, nouns
 
 
@@ -37,12 +35,12 @@ def check(workflow: Workflow, parse: Parse) -> list[str]:
         field = getattr(part, "field", None)
         facet = facets.get(field.column if isinstance(field, NumberIn) else str(field))
         if isinstance(part, NumberIn):
-            _check_one_unit(facets[part.column])
+            check_one_unit(facets[part.column])
         elif facet and isinstance(part, Aggregate):
             _check_aggregate(part, facet, parse)
-            notes.append(_wanted_unit(part, facet, parse))
+            notes.append(wanted_unit(part, facet, parse))
         elif facet and isinstance(part, Compare) and facet.unit is None:
-            notes += (_assumed(facet, q) for q in _with_units(parse) if q.low == part.other)
+            notes += (assumed(facet, q) for q in with_units(parse) if q.low == part.other)
         if facet and isinstance(field, NumberIn) and isinstance(part, Aggregate | Compare):
             _check_no_clock(part, facet)
         if facet and isinstance(part, Compare) and part.operator not in ("eq", "ne"):
@@ -129,14 +127,6 @@ def _check_one_side(parse: Parse) -> None:
                 raise UnclearError(f"{names} each go with one side. Ask for one side at a time.")
 
 
-def _check_one_unit(facet: Facet) -> None:
-    if len(written := facet.written.units) > 1:
-        raise UnclearError(
-            f'"{facet.name}" mixes units ({", ".join(written)}), so its numbers cannot be '
-            "compared or added. Put them in one unit."
-        )
-
-
 def _check_no_clock(part: Aggregate | Compare, facet: Facet) -> None:
     """17:42 may be minutes or hours, so times can only be set against each other."""
     is_absolute = isinstance(part, Aggregate) or (
@@ -156,31 +146,6 @@ def _check_no_bands(facet: Facet) -> None:
             f'"{facet.name}" holds ranges, such as "{facet.column.labels[0]}", which a number '
             "may cut through. Name the ranges that you mean."
         )
-
-
-def _wanted_unit(aggregate: Aggregate, facet: Facet, parse: Parse) -> str:
-    """ "The average tenure in years". A result is always in the column's own unit."""
-    pairs = pairwise(word.word for word in parse.words)
-    name = next(
-        (
-            word
-            for before, word in pairs
-            if before == "in" and word.endswith("s") and word in units()
-        ),
-        "",
-    )
-    if (
-        not name
-        or not facet.is_amount
-        or "count" in aggregate.function
-        or facet.unit == units()[name]
-    ):
-        return ""
-    if facet.unit is not None and (name, facet.unit[0]) != ("pounds", "sterling"):
-        raise UnclearError(f'"{facet.name}" is not in {name}, and results are not converted.')
-    if facet.unit is not None or (facet.is_a("in_years") and name == "years"):
-        return ""
-    return f"The table gives no unit for {facet.name}, so the figure may not be in {name}."
 
 
 def _check_aggregate(aggregate: Aggregate, facet: Facet, parse: Parse) -> None:
@@ -214,37 +179,6 @@ def _check_aggregate(aggregate: Aggregate, facet: Facet, parse: Parse) -> None:
             f'"{facet.name}" is for one unit, so its total would ignore "{pieces[0]}", and '
             "columns are not multiplied. Add a column with their product."
         )
-
-
-def _with_units(parse: Parse) -> Iterator[Quantity]:
-    named = {edge.start: edge.meaning for edge in parse.links if edge.symbol == "UNIT"}
-    for edge in (edge for edge in parse.links if edge.symbol == "NUMBER"):
-        number = edge.meaning
-        if unit := number.unit or named.get(edge.end):
-            text = parse.text(edge.start, edge.end + 1) if not number.unit else number.text
-            yield Quantity("number", number.low, number.high, text, unit)
-
-
-def _assumed(facet: Facet, quantity: Quantity) -> str:
-    """A column with no unit is taken to be in the question's, unless another would fit as well."""
-    kind, size = units()[quantity.unit]
-    if units().get(facet.head) == (kind, size) or (facet.is_a("in_years") and size == 12):
-        return ""
-    known, number = facet.sorted_numbers, float(quantity.low)  # type: ignore[arg-type]
-    for name in lexicon.table("table_nouns")["usual_units"].get(kind, "").split():
-        converted = number * size / units()[name][1]
-        if (
-            units()[name][1] != size
-            and len(known)
-            and converted > 0
-            and known[0] <= converted <= known[-1]
-        ):
-            raise UnclearError(
-                f'The table does not give the unit of "{facet.name}", which runs from '
-                f'{known[0]:g} to {known[-1]:g}. If it is in {name}, "{quantity.text}" is '
-                f"{converted:.4g}. Give the number in the column's own unit, without naming it."
-            )
-    return f'The table gives no unit for {facet.name}, so "{quantity.text}" was not converted.'
 
 
 def _check_says_what(workflow: Workflow, parse: Parse, facets: dict[str, Facet]) -> None:

@@ -1,0 +1,213 @@
+"""A clause of a compound request, and the reasons why clauses may not be asked apart."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lmm_agent.core.tool import Tool
+from lmm_agent.language import lexicon
+from lmm_agent.providers.matching.english import (
+    index_phrases,
+    listed,
+    listed_phrases,
+    phrase_end,
+    verb_classes,
+)
+from lmm_agent.providers.matching.mood import is_question
+from lmm_agent.providers.matching.profile import Profile
+from lmm_agent.providers.matching.wording import Wording
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """``alone`` is the clause with a stand-in for the result that it may use.
+
+    A ``tool`` has a ``profile`` if it is matched by its schema.
+    """
+
+    text: str
+    alone: Wording
+    uses_result: bool
+    waits: bool
+    opens_sentence: bool
+    is_item: bool
+    has_joint: bool
+    tool: Tool | None
+    profile: Profile | None
+    is_maths: bool
+
+    @property
+    def deeds(self) -> frozenset[str]:
+        """The classes of the verb that it opens with."""
+        at = self.alone.heads[0].at
+        return verb_classes("".join(self.alone.terms[at : at + 1]))
+
+    @property
+    def is_question(self) -> bool:
+        return is_question(self.alone, self.alone.heads[0])
+
+    @property
+    def only_asks(self) -> bool:
+        is_looking = any(deed.startswith("looking") for deed in self.deeds)
+        return is_looking or self.is_question
+
+    @property
+    def acts(self) -> bool:
+        if self.profile is not None:
+            return self.profile.acts
+        return self.tool is not None and not self.tool.read_only
+
+    def may_take_in(self, later: Part) -> bool:
+        """Whether its tool could take ``later`` for more of a text."""
+        if self.profile is not None:
+            return self.acts and any(slot.type == "string" for slot in self.profile.slots)
+        return self.acts and not (later.opens_sentence and later.only_asks)
+
+
+def must_stay_whole(parts: Sequence[Part]) -> bool:
+    """Whether any part might mean something else when it is asked alone."""
+    return any(reason(parts) for reason in _REASONS_TO_STAY_WHOLE)
+
+
+def _all_for_the_matcher(parts: Sequence[Part]) -> bool:
+    """The matcher plans these itself, shares arguments among them, and runs all or none."""
+    return all(part.profile is not None for part in parts)
+
+
+def _has_no_request(parts: Sequence[Part]) -> bool:
+    """A remark or an opening phrase belongs to the rest. A command needs a tool that takes it.
+
+    A look-up may be as bare as "total fees" in a list, or beside those of other tools.
+    """
+    tools = {part.tool.name for part in parts if part.tool is not None}
+    is_series = len(tools) == len(parts) and parts[-1].has_joint
+    is_series = is_series and not parts[0].only_asks
+    return not all(
+        part.only_asks
+        or part.is_maths
+        or (part.tool is not None and _is_command(part.alone))
+        or ((part.is_item or is_series) and not part.acts and not part.deeds)
+        for part in parts
+    )
+
+
+def _has_fragment(parts: Sequence[Part]) -> bool:
+    """In "where and when is the meeting?" the first question has no subject of its own."""
+    return any(not part.is_maths and not part.alone.content for part in parts)
+
+
+def _runs_on(parts: Sequence[Part]) -> bool:
+    """A verb may go on with the clause before it: "how do I sign in and renew a loan?"."""
+    return not all(
+        later.opens_sentence or later.is_maths or _is_new_clause(part, later)
+        for part, later in pairwise(parts)
+    )
+
+
+def _cuts_at_a_noun(parts: Sequence[Part]) -> bool:
+    """In "find the first and last name" no command begins: a verb would have its object next."""
+    openers = lexicon.grammar("planning")["commands"]["objects"].split()
+
+    def is_plain(part: Part) -> bool:
+        head = part.alone.heads[0]
+        following = "".join(part.alone.words[head.at + 1 : head.at + 2])
+        is_marked = part.opens_sentence or part.waits or head.is_asked or part.is_question
+        return is_marked or part.is_maths or part.profile is not None or following in openers
+
+    return _is_command(parts[0].alone) and not all(map(is_plain, parts[1:]))
+
+
+def _only_adds_detail(parts: Sequence[Part]) -> bool:
+    """What no tool takes must ask something of its own, as "can you find me one?" does not."""
+    asking = lexicon.function_words(word_class="interrogatives")
+    return not all(
+        part.tool is not None
+        or part.is_item
+        or part.uses_result
+        or not asking.isdisjoint(part.alone.words[: part.alone.heads[0].at + 3])
+        or (part.is_question and "you" not in part.alone.words)
+        for part in parts[1:]
+    )
+
+
+def _leans(parts: Sequence[Part]) -> bool:
+    """In "who built the hall, and when did he die?" the second question needs the first."""
+    return any(_points_back(part.alone) for part in parts[1:])
+
+
+def _is_hedged(parts: Sequence[Part]) -> bool:
+    """A denial, a condition or a change of mind may reach into the clauses around it."""
+    hedges = listed("mood", "negations") | listed("mood", "conditions")
+    retractions = listed_phrases("mood", "retractions")
+    return any(part.acts for part in parts) and any(
+        word in hedges or phrase_end(part.alone.words, at, retractions) > at
+        for part in parts
+        for at, word in enumerate(part.alone.words)
+        if not part.alone.quoted >> at & 1 and not (at == 0 and part.only_asks)
+    )
+
+
+def _may_be_dictation(parts: Sequence[Part]) -> bool:
+    """What follows "tell Ann that I am late" may be more of the message."""
+    return any(part.may_take_in(later) and not later.waits for part, later in pairwise(parts))
+
+
+def _shares_a_scope(parts: Sequence[Part]) -> bool:
+    """In "how many are in Asia and what is the mean age?" the filter may hold for both.
+
+    So it may in "Which clubs are in Leeds? List the names."
+    """
+    return any(
+        part.tool is not None
+        and part.tool is later.tool
+        and not (later.is_maths or later.is_item)
+        and (later.waits or later.deeds or not later.opens_sentence)
+        for part, later in pairwise(parts)
+    )
+
+
+_REASONS_TO_STAY_WHOLE = (
+    _all_for_the_matcher,
+    _has_no_request,
+    _has_fragment,
+    _runs_on,
+    _cuts_at_a_noun,
+    _only_adds_detail,
+    _leans,
+    _is_hedged,
+    _may_be_dictation,
+    _shares_a_scope,
+)
+
+
+def _is_command(wording: Wording) -> bool:
+    return wording.heads[0].is_asked or wording.is_verb(wording.heads[0].at)
+
+
+def _is_new_clause(part: Part, later: Part) -> bool:
+    """Whether ``later`` is a request of its own, though it shares a sentence with ``part``."""
+    head = later.alone.heads[0]
+    if not later.is_question:
+        has_subject = not listed("mood", "subjects").isdisjoint(part.alone.words)
+        return head.is_asked or not part.is_question or (later.waits and not has_subject)
+    lists = lexicon.grammar("planning")["questions"]
+    first, second, *_ = (*later.alone.words[head.at :], "")
+    if first in lexicon.function_words(word_class="interrogatives"):
+        return later.has_joint and f"{first} {second}" not in lists["relatives"].split(", ")
+    may_describe = first in lists["linking"].split() and part.profile is None
+    has_noun = not may_describe and second in lists["articles"].split()
+    return later.has_joint and (has_noun or second in lists["subjects"].split())
+
+
+def _points_back(wording: Wording) -> bool:
+    lists = lexicon.grammar("planning")["leaning"]
+    words, leaning = wording.words, set(lists["words"].split())
+    existentials = set(lists["existentials"].split())
+    opening = phrase_end(words, 0, index_phrases(lists["openings"].split(",")))
+    return opening > 0 or any(
+        word in leaning and not (word == "there" and existentials & set(words[at - 1 : at + 2]))
+        for at, word in enumerate(words)
+        if not wording.quoted >> at & 1
+    )
