@@ -6,6 +6,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from heapq import nsmallest
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from tantivy import DocAddress, Occur, Query, Searcher
@@ -17,7 +18,6 @@ from lmm_agent.language.terms import terms
 _TIE = 1e-5  # scores are sums of 32-bit floats, whose last digits follow the order of addition
 _MOST_TIES_READ = 64
 _MOST_PER_TERM = 2.2  # BM25's k1 + 1, in units of the term's IDF
-_COMMON_SHARE, _COMMON_COUNT = 0.05, 1_000
 _REQUIRED_COST = 6  # a required term's posting takes this many times as long as one in a plain OR
 
 _Scored = tuple[float, DocAddress]
@@ -121,9 +121,7 @@ class Snapshot:
 
         The result stands if no passage could have entered it on common terms alone.
         """
-        least = max(_COMMON_SHARE * self._size, _COMMON_COUNT)
-        common = [clause for clause in clauses if clause.frequency > least]
-        rare = [clause for clause in clauses if clause.frequency <= least]
+        rare, common = _by_need(clauses, limit)
         if 0 < _REQUIRED_COST * _postings(rare) < _postings(common):
             found = self._best_with_ties(_any_of(common, required=_any_of(rare)), limit)
             if len(found) >= limit and found[limit - 1][0] > sum(c.ceiling for c in common):
@@ -154,6 +152,21 @@ class Snapshot:
 def _any_of(clauses: list[_Clause], *, required: Query | None = None) -> Query:
     must = [] if required is None else [(Occur.Must, required)]
     return Query.boolean_query([*must, *((Occur.Should, clause.query) for clause in clauses)])
+
+
+def _by_need(clauses: list[_Clause], limit: int) -> tuple[list[_Clause], list[_Clause]]:
+    """The terms of which a hit will probably have one, and the rest (Turtle and Flood's MaxScore).
+
+    The last hit is expected to score what one use of a term gives, if enough passages have a term
+    as telling.
+    """
+    ordered = sorted(clauses, key=lambda clause: -clause.ceiling)
+    covered = accumulate(clause.frequency for clause in ordered)
+    enough = (clause for clause, count in zip(ordered, covered, strict=True) if count >= limit)
+    room, cut = next(enough, ordered[-1]).ceiling / _MOST_PER_TERM, len(ordered)
+    while cut > 1 and (room := room - ordered[cut - 1].ceiling) > 0:
+        cut -= 1
+    return ordered[:cut], ordered[cut:]
 
 
 def _postings(clauses: list[_Clause]) -> int:

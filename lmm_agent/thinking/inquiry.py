@@ -15,10 +15,12 @@ from lmm_agent.knowledge.answers.support import ENOUGH_SUPPORT, support
 from lmm_agent.knowledge.query import Query, interpret
 from lmm_agent.knowledge.snapshot import Hit, Snapshot
 from lmm_agent.thinking.loop import Exploration, Signal, ThinkLoop
+from lmm_agent.thinking.results import Stop
 
 PASSAGES_READ = 10
 """How many passages of the first search are read, besides those that the loop steers to."""
 
+_LEAST_SHARE = 0.5  # of the score of a hit that covers the question; the rest go unread
 _CLEAR_LEAD = 6.0  # in points of the ranking rules
 
 
@@ -67,9 +69,11 @@ def answer_from_documents(
 
 def _to_read(explored: Exploration) -> list[Hit]:
     """A passage that only steering found ranks with the last of the first search."""
-    hits = list(explored.ranked)
+    ranked, gathered = explored.ranked, explored.gathered
+    is_covered = explored.stop is Stop.THRESHOLD and len(gathered) == 1
+    hits = [hit for hit in ranked if hit.score >= _LEAST_SHARE * is_covered * ranked[0].score]
     known = [hit.passage for hit in hits]
-    return hits + [Hit(p, hits[-1].score) for p in explored.gathered if p not in known]
+    return hits + [Hit(p, ranked[-1].score) for p in gathered if p not in known]
 
 
 def _is_among(candidate: Candidate, quotes: Sequence[Evidence]) -> bool:
