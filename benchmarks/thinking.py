@@ -3,7 +3,8 @@
     python benchmarks/thinking.py DATA [--sets hotpotqa 2wiki]
 
 DATA/SET/corpus.jsonl has a line {"id", "title", "text"} for each document, and
-DATA/SET/questions.jsonl a line {"question", "evidence": [id, ...]} for each question.
+DATA/SET/questions.jsonl a line {"question", "evidence": [id, ...]} for each question. One with
+no evidence is left out.
 Even-numbered questions choose the best kp for P alone. All figures are for the odd-numbered ones.
 """
 
@@ -73,6 +74,7 @@ def main() -> None:
             questions = read(arguments.data / name / "questions.jsonl")
         except OSError as error:
             parser.error(str(error))
+        questions = [row for row in questions if row["evidence"]]
         trials[name] = indexed(corpus, titles=True), questions
         trials[f"{name}, no titles"] = indexed(corpus, titles=False), questions
 
