@@ -16,7 +16,7 @@ from gplearn.genetic import SymbolicRegressor
 
 from lmm_agent import TextPredictor
 from lmm_agent.generation.trajectory import tone_of
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 
 PROMPTS, PEER_PROMPTS, WARM_UP = 1_000, 5, 20
 TARGET_MS = 7.0
@@ -25,7 +25,7 @@ TARGET_MS = 7.0
 def prompts(words: int) -> Iterator[str]:
     """Random dictionary words, a third of them function words, so that no prompt comes twice."""
     chance = random.Random(words)
-    content, function = sorted(lexicon.word_set("dictionary")), sorted(lexicon.function_words())
+    content, function = sorted(wordlists.word_set("dictionary")), sorted(wordlists.function_words())
     while True:
         yield " ".join(chance.choice(content if at % 3 else function) for at in range(1, words + 1))
 

@@ -22,7 +22,7 @@ from typing import Any
 
 from lmm_agent import LmmAgent, Message
 from lmm_agent.core.request import Request
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.toolkit.memory import memory_tools
 
 SIZES = (10_000, 100_000)
@@ -31,7 +31,7 @@ START = datetime(2020, 1, 1, tzinfo=UTC)
 FORMS = ("What did Ann say about {}?", "When did Bo {}?", "Who had {} in March 2020?")
 
 generator = random.Random(0)
-WORDS = generator.sample(sorted(lexicon.word_set("dictionary")), 10_000)
+WORDS = generator.sample(sorted(wordlists.word_set("dictionary")), 10_000)
 WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 
 

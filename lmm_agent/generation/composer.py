@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from lmm_agent.generation import forms, pools
 from lmm_agent.generation.pools import Pool, Theme, Word
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 
 LENGTH_WEIGHT = 1.2
 RECENCY_PENALTY = 30.0
@@ -56,7 +56,7 @@ class State:
 def networks() -> dict[str, dict[str, State]]:
     return {
         name: {label: State.read(row) for label, row in rows.items()}
-        for name, rows in lexicon.grammar("sentences").items()
+        for name, rows in wordlists.grammar("sentences").items()
     }
 
 

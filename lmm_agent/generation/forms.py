@@ -4,25 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 
 _MARKS = frozenset(",.?")
 
 
 def with_s(word: str) -> str:
     """The form of a verb after "she", which is also the plural of a regular noun."""
-    endings: list[list[str]] = lexicon.table("text_forms")["s_endings"]
+    endings: list[list[str]] = wordlists.table("text_forms")["s_endings"]
     ending, replacement = next(pair for pair in endings if word.endswith(pair[0]))
     return word.removesuffix(ending) + replacement
 
 
 def plural(noun: str) -> str:
-    irregular: dict[str, str] = lexicon.table("text_forms")["plurals"]
+    irregular: dict[str, str] = wordlists.table("text_forms")["plurals"]
     return irregular.get(noun) or with_s(noun)
 
 
 def indefinite_article(word: str) -> str:
-    sounds = lexicon.table("text_forms")["article"]
+    sounds = wordlists.table("text_forms")["article"]
     vowel, consonant = (tuple(sounds[key].split()) for key in ("vowel_sounds", "consonant_sounds"))
     return "an" if word.startswith(vowel) and not word.startswith(consonant) else "a"
 

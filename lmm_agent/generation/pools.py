@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from lmm_agent.generation.trajectory import tone_of
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.terms import term_of
 
 DEFAULT_THEME = "everyday"
@@ -49,23 +49,23 @@ class Theme:
 def frames() -> tuple[Frame, ...]:
     return tuple(
         Frame(frozenset(f["subject"].split()), f["object"], f.get("manner", ""), _pool(f["words"]))
-        for f in lexicon.table("text_verbs")["frames"]
+        for f in wordlists.table("text_verbs")["frames"]
     )
 
 
 @cache
 def adjectives(kind: str) -> Pool:
-    return _pool(lexicon.table("text_modifiers")["adjectives"][kind])
+    return _pool(wordlists.table("text_modifiers")["adjectives"][kind])
 
 
 @cache
 def adverbs(manner: str) -> Pool:
-    return _pool(lexicon.table("text_modifiers")["adverbs"][manner])
+    return _pool(wordlists.table("text_modifiers")["adverbs"][manner])
 
 
 @cache
 def theme(name: str) -> Theme:
-    nouns = lexicon.table("text_nouns")
+    nouns = wordlists.table("text_nouns")
     own = {**nouns["common"], **nouns["themes"][name]}
     own.pop("cues", None)
     kinds = {kind for other in nouns["themes"].values() for kind in other}
@@ -83,7 +83,7 @@ def theme_of(terms: Iterable[str]) -> Theme | None:
 @cache
 def known_nouns(*, countable: bool = False) -> frozenset[str]:
     """Every noun of every theme. Cues and virtues are not known to be countable."""
-    nouns = lexicon.table("text_nouns")
+    nouns = wordlists.table("text_nouns")
     groups = (nouns["common"], *nouns["themes"].values())
     left_out = ("cues", "virtue") if countable else ()
     pools = (pool for group in groups for kind, pool in group.items() if kind not in left_out)
@@ -92,14 +92,14 @@ def known_nouns(*, countable: bool = False) -> frozenset[str]:
 
 @cache
 def known_adjectives() -> frozenset[str]:
-    return frozenset(" ".join(lexicon.table("text_modifiers")["adjectives"].values()).split())
+    return frozenset(" ".join(wordlists.table("text_modifiers")["adjectives"].values()).split())
 
 
 @cache
 def _votes() -> dict[str, dict[str, int]]:
     """A cue counts for more than a noun, and a noun that several themes have for nothing."""
     votes: defaultdict[str, dict[str, int]] = defaultdict(dict)
-    themes = lexicon.table("text_nouns")["themes"]
+    themes = wordlists.table("text_nouns")["themes"]
     for name, kinds in themes.items():
         for word in " ".join(kinds.values()).split():
             votes[term_of(word)][name] = 1

@@ -12,7 +12,7 @@ from functools import cache
 from itertools import groupby, pairwise
 
 from lmm_agent.generation.pools import known_adjectives, known_nouns
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import Token, fold, tokenize
 from lmm_agent.language.word_classes import is_adverb, is_verb_form, may_be_verb
@@ -42,7 +42,7 @@ def topics_of(text: str) -> list[str]:
     if text.isupper() and len(text.split()) > 2:  # capitals throughout mark no names
         text = text.lower()
     clauses = list(_clauses(text))
-    is_keywords = lexicon.function_words().isdisjoint(p.token.word for c in clauses for p in c)
+    is_keywords = wordlists.function_words().isdisjoint(p.token.word for c in clauses for p in c)
     phrases = [phrase for clause in clauses for phrase in _noun_phrases(clause)]
     subjects = [p for p in phrases if p[-1].token.word not in _listed("genres")] or phrases
     topics: list[str] = []
@@ -84,7 +84,7 @@ def _noun_phrases(clause: Sequence[_Place]) -> Iterator[list[_Place]]:
 
 def _main_verb(clause: Sequence[_Place]) -> _Place | None:
     """The word that could be a noun but is the verb here: "plants *grow*", "how does it *work*"."""
-    verbs = lexicon.word_set("verbs")
+    verbs = wordlists.word_set("verbs")
     for at, place in enumerate(clause):
         word, rest = place.token.word, clause[at + 1 :]
         if word in _listed("copulas"):
@@ -101,13 +101,13 @@ def _main_verb(clause: Sequence[_Place]) -> _Place | None:
 def _follows_subject(place: _Place) -> bool:
     """Whether the word agrees with a noun before it, as its verb would."""
     word, before = place.token.word, place.before
-    if not before or _is_name(place.token) or lexicon.function_words() & {before, word}:
+    if not before or _is_name(place.token) or wordlists.function_words() & {before, word}:
         return False
     if before in known_adjectives() and before not in known_nouns():
         return False
     if _is_plural(before):
         # A plural seldom qualifies another noun, so it is the subject.
-        may_act = word in lexicon.word_set("verbs") and bool(place.after)
+        may_act = word in wordlists.word_set("verbs") and bool(place.after)
         return may_act or not (_is_noun(word) or _is_plural(word))
     if _is_noun(word) and may_be_verb(place.after) and not _is_noun(place.after):
         return False
@@ -120,7 +120,7 @@ def _is_nominal(place: _Place) -> bool:
     token, word = place.token, place.token.word
     if token.text.isupper() and token.term and len(word) > 1:
         return True
-    if word in lexicon.function_words() or word in _listed("framing") or not token.term:
+    if word in wordlists.function_words() or word in _listed("framing") or not token.term:
         return False
     if _is_name(token) or _is_determiner(place.before):
         return True
@@ -136,7 +136,7 @@ def _is_verb(place: _Place) -> bool:
         return not _is_noun(word)
     if word.endswith("ing") and is_verb_form(word):
         return takes_object or before in _listed("copulas")
-    if word not in lexicon.word_set("verbs"):
+    if word not in wordlists.word_set("verbs"):
         return takes_object and not before
     if before == "to":
         return not _is_noun(word) or takes_object or _is_noun(after)
@@ -198,7 +198,7 @@ def _opens_name(phrase: Sequence[_Place]) -> bool:
 def _is_bare_verb(place: _Place) -> bool:
     is_alone = not place.before and not place.after
     word = place.token.word
-    return is_alone and word in lexicon.word_set("verbs") and not _is_noun(word)
+    return is_alone and word in wordlists.word_set("verbs") and not _is_noun(word)
 
 
 def _is_name(token: Token) -> bool:
@@ -225,14 +225,14 @@ def _is_determiner(word: str) -> bool:
 
 
 def _class(name: str) -> frozenset[str]:
-    return lexicon.function_words(word_class=name)
+    return wordlists.function_words(word_class=name)
 
 
 @cache
 def _listed(name: str) -> frozenset[str]:
-    return frozenset(lexicon.table("text_forms")["topics"][name].split())
+    return frozenset(wordlists.table("text_forms")["topics"][name].split())
 
 
 def _mention(form: str, text: str) -> str:
-    template: str = lexicon.table("text_forms")["mentions"][form]
+    template: str = wordlists.table("text_forms")["mentions"][form]
     return template.format(text)

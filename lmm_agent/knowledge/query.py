@@ -10,7 +10,7 @@ from itertools import islice
 from operator import mul
 
 from lmm_agent.knowledge.snapshot import Snapshot
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.measures import Measure, measure_asked
 from lmm_agent.language.questions import (
     Expected,
@@ -231,7 +231,7 @@ def _is_light(question: Question, at: int) -> bool:
     is_asked_for = token is question.head and is_plain_kind
     after = "".join(other.word for other in question.tokens[at + 1 : at + 2])
     return (
-        token.word in lexicon.function_words()
+        token.word in wordlists.function_words()
         or (after == "of" and token.term in question_terms("partitives"))
         or (token.term in question_terms("code_kinds") and any(map(str.isdigit, after)))
         or token.term in question_terms("classifiers")
@@ -262,12 +262,12 @@ def _split_verbs(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
 
 @cache
 def _particles() -> frozenset[str]:
-    return frozenset(lexicon.grammar("questions")["words"]["particles"].split())
+    return frozenset(wordlists.grammar("questions")["words"]["particles"].split())
 
 
 def _takes_object(token: Token, after: Token) -> bool:
     is_verb = may_be_verb(token.word) or is_verb_form(token.word)
-    return is_verb and after.word in lexicon.function_words()
+    return is_verb and after.word in wordlists.function_words()
 
 
 def _is_phrasal(tokens: Sequence[Token], at: int) -> bool:
@@ -288,7 +288,7 @@ def _other_wordings(question: Question, at: int, frequency: int) -> Iterator[Wor
         for look_up, strength in ((synonyms, SYNONYM_STRENGTH), (related, RELATED_STRENGTH)):
             for other in look_up(phrase_of(words)):
                 # "log in" is left out, for "log" alone would find it.
-                if lexicon.function_words(group="unindexed").isdisjoint(other):
+                if wordlists.function_words(group="unindexed").isdisjoint(other):
                     yield Wording(frozenset(other), strength, stands_in)
     qualifies = at > 1 and any(after.term for after in tokens[at + 1 : at + 2])
     if question.expected is Expected.YES_OR_NO and (may_be_verb(tokens[at].word) or not qualifies):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Literal
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.date_forms import join, matches, meanings
 from lmm_agent.language.durations import Duration, add_months, find_durations
 from lmm_agent.language.numbers import find_numbers
@@ -294,5 +294,5 @@ def _count(written: str) -> int:
 
 
 def _words(name: str) -> list[str]:
-    words: str = lexicon.table("calendar")[name]
+    words: str = wordlists.table("calendar")[name]
     return words.split()

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from functools import cache
 from typing import TypeVar
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.numbers import find_numbers
 from lmm_agent.language.units import unit_named
 
@@ -60,7 +60,7 @@ def add_months(day: _Day, months: int) -> _Day:
 
 def find_durations(text: str) -> list[Duration]:
     """The lengths of time in ``text``, in order. Those inside a date ("3 days ago") count too."""
-    lengths = lexicon.table("calendar")
+    lengths = wordlists.table("calendar")
     found: list[Duration] = []
     done, last_size = 0, 0.0
     for start, end, count, unit in _amounts(text):
@@ -84,7 +84,7 @@ def find_durations(text: str) -> list[Duration]:
 
 def _amounts(text: str) -> list[tuple[int, int, float, str]]:
     amounts = [(n.start, n.unit_end, n.value, n.unit) for n in find_numbers(text) if n.unit]
-    counts = lexicon.table("calendar")["counts"]
+    counts = wordlists.table("calendar")["counts"]
     amounts += (
         (*match.span(), counts[match[1].lower()], unit_named(match[2]))
         for match in _counted_unit().finditer(text)
@@ -95,5 +95,5 @@ def _amounts(text: str) -> list[tuple[int, int, float, str]]:
 
 @cache
 def _counted_unit() -> re.Pattern[str]:
-    counts = sorted(lexicon.table("calendar")["counts"], key=len, reverse=True)
+    counts = sorted(wordlists.table("calendar")["counts"], key=len, reverse=True)
     return re.compile(rf"\b({'|'.join(counts)}) (?=([a-z]+)\b)\2", re.IGNORECASE | re.ASCII)

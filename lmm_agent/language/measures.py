@@ -7,7 +7,7 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.mentions import gap, is_time_unit
 from lmm_agent.language.questions import Expected, Question, question_terms
 from lmm_agent.language.terms import Token, term_of
@@ -60,13 +60,13 @@ def dimension_in(text: str, tokens: Sequence[Token], amount: range) -> str:
 
 @cache
 def _by_phrase() -> dict[str, frozenset[str]]:
-    listed = lexicon.grammar("questions")["measures"]["phrases"]
+    listed = wordlists.grammar("questions")["measures"]["phrases"]
     return {phrase: frozenset(dimensions.split()) for phrase, dimensions in listed.items()}
 
 
 @cache
 def _by_term() -> dict[str, frozenset[str]]:
-    listed = lexicon.grammar("questions")["measures"]["words"]
+    listed = wordlists.grammar("questions")["measures"]["words"]
     return {
         term_of(word): frozenset(dimensions.split())
         for dimensions, words in listed.items()

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token
 
 _YEAR = re.compile(r"(?:1\d|20)\d\ds?|\d0s")
@@ -76,7 +76,7 @@ def is_hedge(token: Token) -> bool:
 
 def _is_ordinal(token: Token) -> bool:
     in_digits = token.word[:1].isdigit() and token.word.endswith(("st", "nd", "rd", "th"))
-    return in_digits or token.word in lexicon.table("numbers")["ordinals"]
+    return in_digits or token.word in wordlists.table("numbers")["ordinals"]
 
 
 def _anchors_date(text: str, tokens: Sequence[Token], at: int, run: range) -> bool:
@@ -117,16 +117,16 @@ def _runs(
 
 @cache
 def _words(section: str, role: str) -> frozenset[str]:
-    return frozenset(lexicon.table("mentions")[section][role].split())
+    return frozenset(wordlists.table("mentions")[section][role].split())
 
 
 @cache
 def _date_words() -> frozenset[str]:
     return frozenset().union(
-        *(_words("dates", role) for role in lexicon.table("mentions")["dates"])
+        *(_words("dates", role) for role in wordlists.table("mentions")["dates"])
     )
 
 
 @cache
 def _number_words() -> frozenset[str]:
-    return frozenset(word for words in lexicon.table("numbers").values() for word in words)
+    return frozenset(word for words in wordlists.table("numbers").values() for word in words)

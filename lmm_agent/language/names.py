@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token
 from lmm_agent.language.word_classes import is_verb_form
 
@@ -39,7 +39,7 @@ def name_spans(text: str, tokens: Sequence[Token]) -> list[range]:
 @cache
 def name_words(role: str) -> frozenset[str]:
     """One list of ``vocab/names.toml``."""
-    return frozenset(lexicon.table("names")[role].split())
+    return frozenset(wordlists.table("names")[role].split())
 
 
 def _opens_sentence(text: str, tokens: Sequence[Token], at: int) -> bool:
@@ -48,7 +48,7 @@ def _opens_sentence(text: str, tokens: Sequence[Token], at: int) -> bool:
 
 def _opens_name(text: str, tokens: Sequence[Token], at: int) -> bool:
     token = tokens[at]
-    if token.word not in lexicon.function_words() or (token.term and token.text.isupper()):
+    if token.word not in wordlists.function_words() or (token.term and token.text.isupper()):
         return True
     if len(token.text) == 1:
         return text.startswith(".", token.end)  # "A. A. Milne", but not "I" or "A"
@@ -83,7 +83,7 @@ def _joined(text: str, before: Token, after: Token) -> bool:
     if gap.startswith(".") or before.text.endswith("."):
         if not (is_initial or before.word in name_words("prefixes")):
             return False
-        if after.word in lexicon.function_words() and len(after.text) > 1:
+        if after.word in wordlists.function_words() and len(after.text) > 1:
             return False  # "... Henry V. The next king"
         gap = gap.removeprefix(".")
     return gap == " " or _JOINT.fullmatch(gap) is not None
@@ -97,5 +97,5 @@ def _is_name(text: str, tokens: Sequence[Token], start: int, end: int) -> bool:
         return True
     # "Founded in 1900, ..." has a participle where "Alfred was ..." has a name.
     following = tokens[end].word if end < len(tokens) else ""
-    prepositions = lexicon.function_words(word_class="prepositions")
+    prepositions = wordlists.function_words(word_class="prepositions")
     return not (is_verb_form(words[0].word, past=True) and following in prepositions)

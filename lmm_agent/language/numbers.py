@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.units import dimension_of, unit_at, unit_named
 
 _VULGAR = {"½": (1, 2), "⅓": (1, 3), "⅔": (2, 3), "¼": (1, 4), "¾": (3, 4), "⅛": (1, 8)}
@@ -244,22 +244,22 @@ def _next_word(text: str, at: int) -> tuple[str, int]:
 
 
 def _phrases() -> dict[str, Any]:
-    return lexicon.table("number_phrases")
+    return wordlists.table("number_phrases")
 
 
 @cache
 def _cardinals() -> dict[str, int]:
-    return dict(lexicon.table("numbers")["cardinals"])
+    return dict(wordlists.table("numbers")["cardinals"])
 
 
 @cache
 def _scales() -> dict[str, int]:
-    return dict(lexicon.table("numbers")["scales"])
+    return dict(wordlists.table("numbers")["scales"])
 
 
 @cache
 def _ordinals() -> dict[str, int]:
-    return {**lexicon.table("numbers")["ordinals"], **_phrases()["ordinals"]}
+    return {**wordlists.table("numbers")["ordinals"], **_phrases()["ordinals"]}
 
 
 @cache

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cache
 from itertools import takewhile
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, term_of
 from lmm_agent.language.word_classes import is_verb_form
 
@@ -62,7 +62,7 @@ class Question:
             return False
         if self.expected is Expected.STEPS and at == self.asking.stop:
             return True
-        return self.tokens[at].word in lexicon.word_set("verbs") and self.is_personal
+        return self.tokens[at].word in wordlists.word_set("verbs") and self.is_personal
 
     def is_qualifier(self, at: int) -> bool:
         """Whether token ``at`` narrows the noun after it, as "lost" does in "a lost book"."""
@@ -73,7 +73,7 @@ class Question:
             return False  # "is parking free?"
         if not (token.term and noun.term) or is_verb_form(noun.word, past=True):
             return False
-        determiners = lexicon.function_words(word_class="determiners")
+        determiners = wordlists.function_words(word_class="determiners")
         opens_phrase = before.word in determiners or at == self.asking.stop == self.focus.start
         is_whole_subject = before.word in ("is", "are") and noun is self.tokens[-1]
         return opens_phrase or is_whole_subject or not token.text.islower()
@@ -85,7 +85,7 @@ class Question:
     @property
     def has_two_parts(self) -> bool:
         """True of "who runs it and when does it open?", and not of "who and when ...?"."""
-        asks = lexicon.function_words(word_class="interrogatives")
+        asks = wordlists.function_words(word_class="interrogatives")
         words = [token.word for token in self.tokens]
         joints = (at for at in range(1, len(words)) if words[at - 1] == "and" and words[at] in asks)
         is_question = bool(words) and _opens(words[0])
@@ -94,7 +94,7 @@ class Question:
     @property
     def leans_on_earlier(self) -> bool:
         """Whether it is worded as a follow-up: "and for children?", "who owns him?"."""
-        grammar, words = lexicon.grammar("questions"), [token.word for token in self.tokens]
+        grammar, words = wordlists.grammar("questions"), [token.word for token in self.tokens]
         continues = any(words[: len(p)] == p for p in _phrases(grammar["continuations"]))
         return continues or not set(words).isdisjoint(grammar["persons"].split())
 
@@ -162,7 +162,7 @@ def _kind_named(tokens: Sequence[Token], focus: range, asking: range) -> Expecte
 def _spelled_out(tokens: Sequence[Token]) -> Iterator[Token]:
     for token in tokens:
         yield token
-        is_interrogative = token.word in lexicon.function_words(word_class="interrogatives")
+        is_interrogative = token.word in wordlists.function_words(word_class="interrogatives")
         if is_interrogative and token.text.lower().endswith("s") and token.word[-1] != "s":
             yield Token(token.end - 1, token.end, "s", "is", "")
 
@@ -170,7 +170,7 @@ def _spelled_out(tokens: Sequence[Token]) -> Iterator[Token]:
 @cache
 def question_terms(role: str) -> frozenset[str]:
     """The terms of one list under ``[words]`` in the grammar."""
-    return frozenset(map(term_of, lexicon.grammar("questions")["words"][role].split()))
+    return frozenset(map(term_of, wordlists.grammar("questions")["words"][role].split()))
 
 
 def _phrases(listed: str) -> list[list[str]]:
@@ -179,34 +179,34 @@ def _phrases(listed: str) -> list[list[str]]:
 
 @cache
 def _kind_of_phrase() -> dict[tuple[str, ...], Expected]:
-    phrases = lexicon.grammar("questions")["phrases"]
+    phrases = wordlists.grammar("questions")["phrases"]
     return {tuple(p): Expected(kind) for kind, listed in phrases.items() for p in _phrases(listed)}
 
 
 @cache
 def _kind_of_noun() -> dict[str, Expected]:
-    nouns = lexicon.grammar("questions")["nouns"]
+    nouns = wordlists.grammar("questions")["nouns"]
     return {term_of(n): Expected(kind) for kind, listed in nouns.items() for n in listed.split()}
 
 
 @cache
 def _by_phrase(section: str) -> dict[str, frozenset[str]]:
-    listed = lexicon.grammar("questions")[section]
+    listed = wordlists.grammar("questions")[section]
     return {phrase: frozenset(map(term_of, words.split())) for phrase, words in listed.items()}
 
 
 @cache
 def _askers() -> frozenset[str]:
-    return frozenset(lexicon.grammar("questions")["askers"].split())
+    return frozenset(wordlists.grammar("questions")["askers"].split())
 
 
 @cache
 def _preambles() -> list[list[str]]:
-    return _phrases(lexicon.grammar("questions")["preambles"])
+    return _phrases(wordlists.grammar("questions")["preambles"])
 
 
 def _without_courtesy(tokens: list[Token]) -> list[Token]:
-    grammar, words = lexicon.grammar("questions"), [token.word for token in tokens]
+    grammar, words = wordlists.grammar("questions"), [token.word for token in tokens]
     closings = (len(p) for p in _phrases(grammar["closings"]) if words[-len(p) :] == p)
     end = len(words) - next(closings, 0) or len(words)
     leads_in = len(words) > 1 and words[0] in grammar["lead_ins"].split() and _opens(words[1])
@@ -214,7 +214,7 @@ def _without_courtesy(tokens: list[Token]) -> list[Token]:
 
 
 def _opens(word: str) -> bool:
-    return word in lexicon.function_words(word_class="interrogatives") or _is_auxiliary(word)
+    return word in wordlists.function_words(word_class="interrogatives") or _is_auxiliary(word)
 
 
 def _without_preamble(tokens: list[Token]) -> list[Token]:
@@ -226,7 +226,7 @@ def _without_preamble(tokens: list[Token]) -> list[Token]:
 
 
 def _asking_phrase(words: Sequence[str]) -> tuple[Expected, range]:
-    grammar = lexicon.grammar("questions")
+    grammar = wordlists.grammar("questions")
     found = [phrase for at in range(len(words)) if (phrase := _phrase_at(words, at))]
     if words and words[0] in grammar["polar"].split():
         return Expected.YES_OR_NO, range(1)
@@ -249,7 +249,7 @@ def _phrase_at(words: Sequence[str], at: int) -> tuple[Expected, range] | None:
 
 
 def _is_auxiliary(word: str) -> bool:
-    return word in lexicon.function_words(word_class="auxiliaries")
+    return word in wordlists.function_words(word_class="auxiliaries")
 
 
 def _focus(tokens: Sequence[Token], at: int, *, after_be: bool) -> range:
@@ -272,7 +272,7 @@ def _focus(tokens: Sequence[Token], at: int, *, after_be: bool) -> range:
 
 def _ends_focus(tokens: Sequence[Token], at: int, is_first: bool) -> bool:
     word = tokens[at].word
-    if word in lexicon.function_words(word_class="prepositions"):
+    if word in wordlists.function_words(word_class="prepositions"):
         return True
     following = tokens[at + 1].word if at + 1 < len(tokens) else ""
     if _is_auxiliary(following) or following == "of":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 
 _BOUNDARY = re.compile(
     r"""(?P<stop>[.!?])["'”’)\]]{0,3}(?:\[[^\]\n]{1,20}\]){0,5}(?=\s)  # footnote marks may follow
@@ -51,9 +51,9 @@ def _ends_sentence(text: str, match: re.Match[str]) -> bool:
     if before.isdigit() and not text[max(match.start() - 6, 0) : preceding.start()].strip():
         return False  # the number of a list item
     is_initial = before[-1:].isalpha() and len(before.rpartition(".")[2]) == 1
-    if is_initial or before.lower() in lexicon.word_set("abbreviations"):
+    if is_initial or before.lower() in wordlists.word_set("abbreviations"):
         # "in the U.S. The next year" ends; "J. A. Smith" and "U.S. Army" go on.
-        opens = after.istitle() and after.lower() in lexicon.function_words()
+        opens = after.istitle() and after.lower() in wordlists.function_words()
         return opens and not stop_after and before not in ("e.g", "i.e", "vs", "v")
     if before.lower() == "no":
         return not after[:1].isdigit()
@@ -68,4 +68,4 @@ def _ends_line_of_notes(text: str, at: int) -> bool:
     if not (starts_near and text[at + 1 : at + 2].isupper()):
         return False
     last = text[max(at - 12, 0) : at].split()[-1:]
-    return bool(last) and not last[0].endswith(",") and last[0] not in lexicon.function_words()
+    return bool(last) and not last[0].endswith(",") and last[0] not in wordlists.function_words()

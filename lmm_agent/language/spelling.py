@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from string import ascii_lowercase
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, uncached_terms
 from lmm_agent.language.thesaurus import synonyms
 
@@ -60,9 +60,11 @@ def _is_trusted(word: str, candidate: str, *, is_name: bool) -> bool:
 
 @cache
 def _grammar_words() -> frozenset[str]:
-    return lexicon.function_words() - lexicon.function_words(word_class="pronouns")
+    return wordlists.function_words() - wordlists.function_words(word_class="pronouns")
 
 
 @cache
 def _dictionary() -> frozenset[str]:
-    return frozenset(uncached_terms([*lexicon.word_set("dictionary"), *lexicon.word_set("verbs")]))
+    return frozenset(
+        uncached_terms([*wordlists.word_set("dictionary"), *wordlists.word_set("verbs")])
+    )

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import Stemmer
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
 # Combining marks and the soft hyphen belong to their word, though \w leaves them out.
@@ -106,8 +106,8 @@ def searchable(text: str) -> str:
 @cache
 def terms_recipe() -> str:
     """Names the stemmer and the word lists. Terms stored under another recipe are stale."""
-    lists = [lexicon.lines(n) for n in ("acronyms", "contractions", "irregular", "spellings")]
-    tables = [lexicon.table(name) for name in ("function_words", "numbers")]
+    lists = [wordlists.lines(n) for n in ("acronyms", "contractions", "irregular", "spellings")]
+    tables = [wordlists.table(name) for name in ("function_words", "numbers")]
     return f"{Stemmer.version()} {zlib.crc32(repr((lists, tables)).encode()):08x}"
 
 
@@ -142,7 +142,7 @@ def _pairs(run: str, start: int) -> Iterator[Token]:
 @lru_cache(maxsize=_CACHED_WORDS)
 def _analyse(written: str) -> tuple[str, str]:
     word = "".join(fold(written[:_LONGEST_WORD]).split())
-    word = word if written.isupper() else lexicon.pairs("contractions").get(word, word)
+    word = word if written.isupper() else wordlists.pairs("contractions").get(word, word)
     if word.endswith("n't"):
         return "not", ""
     word = _CLITIC.sub("", word)
@@ -151,7 +151,7 @@ def _analyse(written: str) -> tuple[str, str]:
     word = word.replace(".", "")
     if word in _unindexed():
         # "US", "IT" and "WHO" are names.
-        return word, word if written.isupper() and word in lexicon.word_set("acronyms") else ""
+        return word, word if written.isupper() and word in wordlists.word_set("acronyms") else ""
     stem = _stem(_same_word().get(word, word))
     return word, _same_stem().get(stem, stem)
 
@@ -163,16 +163,16 @@ def _stem(word: str) -> str:
 
 
 def _unindexed() -> frozenset[str]:
-    return lexicon.function_words(group="unindexed")
+    return wordlists.function_words(group="unindexed")
 
 
 @cache
 def _same_word() -> dict[str, str]:
     same = {}
-    for line in lexicon.lines("irregular"):
+    for line in wordlists.lines("irregular"):
         base, *forms = line.split()
         same.update(dict.fromkeys(forms, base))
-    numbers = lexicon.table("numbers")
+    numbers = wordlists.table("numbers")
     same.update({word: str(value) for word, value in numbers["cardinals"].items()})
     # Not "second", which is also a unit of time.
     same.update({word: f"{n}th" for word, n in numbers["ordinals"].items() if n > 3})
@@ -181,4 +181,4 @@ def _same_word() -> dict[str, str]:
 
 @cache
 def _same_stem() -> dict[str, str]:
-    return {_stem(uk): _stem(us) for uk, us in lexicon.pairs("spellings").items()}
+    return {_stem(uk): _stem(us) for uk, us in wordlists.pairs("spellings").items()}

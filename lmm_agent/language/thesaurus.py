@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, fold, term_of
 
 Phrase = tuple[str, ...]
@@ -30,7 +30,7 @@ def related(phrase: Phrase) -> tuple[Phrase, ...]:
 
 def antonyms(term: str) -> frozenset[str]:
     """The terms that say the opposite: those listed, and the term with or without "un-"."""
-    prefixes = lexicon.word_set("negative_prefixes")
+    prefixes = wordlists.word_set("negative_prefixes")
     negated = [prefix + term for prefix in prefixes]
     bare = [term.removeprefix(prefix) for prefix in prefixes if term.startswith(prefix)]
     long_enough = (other for other in (*negated, *bare) if min(len(other), len(term)) >= 4)
@@ -45,7 +45,7 @@ def alternatives(term: str) -> frozenset[str]:
 @cache
 def _alternatives() -> dict[str, frozenset[str]]:
     others: dict[str, frozenset[str]] = {}
-    for line in lexicon.lines("alternatives"):
+    for line in wordlists.lines("alternatives"):
         group = frozenset(map(term_of, line.split()))
         others.update({term: others.get(term, frozenset()) | (group - {term}) for term in group})
     return others
@@ -54,7 +54,7 @@ def _alternatives() -> dict[str, frozenset[str]]:
 @cache
 def _synonyms() -> dict[Phrase, dict[Phrase, None]]:
     others: dict[Phrase, dict[Phrase, None]] = defaultdict(dict)
-    for line in lexicon.lines("synonyms"):
+    for line in wordlists.lines("synonyms"):
         group = _phrases(line)
         for phrase in group:
             others[phrase].update(dict.fromkeys(other for other in group if other != phrase))
@@ -64,7 +64,7 @@ def _synonyms() -> dict[Phrase, dict[Phrase, None]]:
 @cache
 def _related() -> dict[Phrase, dict[Phrase, None]]:
     others: dict[Phrase, dict[Phrase, None]] = defaultdict(dict)
-    for line in lexicon.lines("related"):
+    for line in wordlists.lines("related"):
         asked, said = map(_phrases, line.split(":"))
         for phrase in asked:
             others[phrase].update(dict.fromkeys(other for other in said if other != phrase))
@@ -79,7 +79,7 @@ def _phrases(listed: str) -> list[Phrase]:
 @cache
 def _antonyms() -> dict[str, set[str]]:
     opposites: dict[str, set[str]] = defaultdict(set)
-    for line in lexicon.lines("antonyms"):
+    for line in wordlists.lines("antonyms"):
         one, other = map(term_of, line.split())
         if one and other and one != other:
             opposites[one].add(other)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 
 _PIECE = re.compile(r"[%$€£¥₹℃℉]|[^\W\d_]\w*\$?|°\w*")
 _LONGEST_SPELLING = 3  # pieces, as in "miles per hour"
@@ -37,14 +37,14 @@ def dimension_of(unit: str) -> str:
 
 @cache
 def _dimensions() -> dict[str, str]:
-    return {unit: name for name, units in lexicon.table("units").items() for unit in units}
+    return {unit: name for name, units in wordlists.table("units").items() for unit in units}
 
 
 @cache
 def _spellings() -> dict[str, str]:
     singular = {
         spelling: unit
-        for units in lexicon.table("units").values()
+        for units in wordlists.table("units").values()
         for unit, spellings in units.items()
         for spelling in spellings.split(", ")
     }

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from functools import cache, lru_cache
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 
 
 @lru_cache(maxsize=1 << 14)
 def is_verb_form(word: str, *, past: bool = False) -> bool:
     """Whether a folded word is a verb such as "runs", "running" or, alone if ``past``, "ran"."""
-    verbs = lexicon.word_set("verbs")
+    verbs = wordlists.word_set("verbs")
     if word in _irregular_forms() or (word.endswith("ed") and len(word) > 4 and word[-3] != "e"):
         return True
     if past or word in verbs:
@@ -22,17 +22,17 @@ def is_verb_form(word: str, *, past: bool = False) -> bool:
 
 def may_be_verb(word: str) -> bool:
     """Whether a folded word is a verb in its base form or its past."""
-    return word in lexicon.word_set("verbs") or is_verb_form(word, past=True)
+    return word in wordlists.word_set("verbs") or is_verb_form(word, past=True)
 
 
 def is_adverb(word: str) -> bool:
     """Whether a folded word is an adverb such as "often" or "quickly"."""
-    listed = word in lexicon.function_words(word_class="adverbs")
+    listed = word in wordlists.function_words(word_class="adverbs")
     return listed or (len(word) > 5 and word.endswith("ly") and word[-3] not in "bipo")
 
 
 @cache
 def _irregular_forms() -> frozenset[str]:
-    rows = (line.split() for line in lexicon.lines("irregular"))
-    verbs = lexicon.word_set("verbs")
+    rows = (line.split() for line in wordlists.lines("irregular"))
+    verbs = wordlists.word_set("verbs")
     return frozenset(form for base, *forms in rows if base in verbs for form in forms)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 
 from lmm_agent.core.answer import Answer, Step
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.maths import arithmetic, calendar
 from lmm_agent.maths.budget import within_budget
 from lmm_agent.maths.evaluation import needs_sympy, with_conventions
@@ -26,7 +26,7 @@ def answer(text: str, now: datetime) -> Answer | None:
         result = _work_out(request, now)
     except MathsError as error:
         return Answer.refusal(str(error), trace=trace)
-    said = "; ".join(lexicon.grammar("maths")["notes"][note] for note in notes + result.notes)
+    said = "; ".join(wordlists.grammar("maths")["notes"][note] for note in notes + result.notes)
     text = f"{result.text} ({said})" if said else result.text
     return Answer(
         answered=True, text=text, value=result.value, kind="maths", confidence=1.0, trace=trace

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime, time, timedelta
 from fractions import Fraction
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.date_forms import meanings
 from lmm_agent.language.dates import Moment
 from lmm_agent.language.durations import add_months
@@ -41,7 +41,9 @@ def _count(period: Node, unit: Node | None, now: datetime) -> Result:
     name = unit.value if unit else "day" if has_days else "hour"
     ends = [_instant(moment, now, moments) for moment in moments]
     if period.op in ("until", "since"):
-        has_clock = has_clock or lexicon.table("calendar")["seconds_in"].get(name, 86_400) < 86_400
+        has_clock = (
+            has_clock or wordlists.table("calendar")["seconds_in"].get(name, 86_400) < 86_400
+        )
         ends.insert(period.op == "since", now if has_clock else datetime.combine(now, time()))
     first, last = ends
     # "From 20 December to 5 January" and "from 10pm to 6am" run forwards.
@@ -120,7 +122,7 @@ def _recurrence(instant: datetime, said: Node, step: int) -> datetime:
 
 
 def _between(first: datetime, last: datetime, unit: str) -> Fraction:
-    lengths = lexicon.table("calendar")
+    lengths = wordlists.table("calendar")
     if seconds := lengths["seconds_in"].get(unit):
         return (last - first) // _SECOND / Fraction(str(seconds))
     if not (size := lengths["months_in"].get(unit)):
@@ -145,5 +147,5 @@ def _written(instant: datetime, has_day: bool, has_clock: bool) -> str:
 
 def _name(kind: str, index: int) -> str:
     """In English, whatever the locale."""
-    names: str = lexicon.table("calendar")[kind][index]
+    names: str = wordlists.table("calendar")[kind][index]
     return names.split()[0].title()

@@ -8,7 +8,7 @@ from typing import Any
 
 import pint
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.units import dimension_of
 from lmm_agent.maths.evaluation import plain, rational
 from lmm_agent.maths.limits import MathsError
@@ -59,7 +59,7 @@ def _in_pint(unit: Node) -> tuple[Fraction, str]:
     if unit.args:
         (over_factor, over), (under_factor, under) = map(_in_pint, unit.args)
         return over_factor / under_factor, f"({over}) / ({under})"
-    factor, name = lexicon.grammar("maths")["in_pint"].get(unit.value, (1, unit.value))
+    factor, name = wordlists.grammar("maths")["in_pint"].get(unit.value, (1, unit.value))
     for prefix, power in (("square_", 2), ("cubic_", 3)):
         if name.startswith(prefix):
             name = f"{name.removeprefix(prefix)} ** {power}"
@@ -72,7 +72,7 @@ def _name(unit: Node) -> str:
 
 def _notes(units: list[str]) -> tuple[str, ...]:
     notes = []
-    for note, members in lexicon.grammar("maths")["noted_units"].items():
+    for note, members in wordlists.grammar("maths")["noted_units"].items():
         inside = [unit in members.split() for unit in units]
         if any(inside) and not (note == "year" and all(inside)):
             notes.append(note)

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 
 _WORD = re.compile(r"[a-z]{2,}")
 _VOCABULARIES = ("maths", "numbers", "number_phrases", "units", "calendar")
@@ -29,12 +29,12 @@ def may_be_maths(text: str) -> bool:
 
 def is_product(word: str) -> bool:
     """Whether a word may be variables that were run together, as in "xyz"."""
-    return len(word) <= 3 and not word.strip(lexicon.table("maths")["run_together"])
+    return len(word) <= 3 and not word.strip(wordlists.table("maths")["run_together"])
 
 
 @cache
 def _known_words() -> frozenset[str]:
-    tables = [*map(lexicon.table, _VOCABULARIES), lexicon.grammar("dates")]
+    tables = [*map(wordlists.table, _VOCABULARIES), wordlists.grammar("dates")]
     return frozenset(_WORD.findall(" ".join(_strings(tables)).lower()))
 
 

@@ -14,7 +14,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.dates import find_dates, find_durations
 from lmm_agent.language.numbers import read_digits, read_numeral, read_words
 from lmm_agent.language.units import dimension_of, unit_at, unit_named
@@ -104,7 +104,7 @@ def _numbers(text: str, start: int, timely: list[Lexeme]) -> Iterator[Lexeme]:
 
 
 def _coin(word: str) -> str:
-    coins: dict[str, str] = lexicon.table("maths")["coins"]
+    coins: dict[str, str] = wordlists.table("maths")["coins"]
     return coins.get(word.lower(), "")
 
 
@@ -119,7 +119,7 @@ def _words(text: str, start: int) -> Iterator[Lexeme]:
     word = letters.group()
     if len(word) == 2 and word[0] == "d":
         yield Lexeme("DIFFERENTIAL", start + 2, word[1])
-    if word[:-1] in lexicon.table("maths")["FUNCTION"] and is_product(word[-1]):  # "sinx"
+    if word[:-1] in wordlists.table("maths")["FUNCTION"] and is_product(word[-1]):  # "sinx"
         yield Lexeme("FUNCTION", letters.end() - 1, word[:-1])
     if _is_variable(text, letters) and not any(each.terminal == "CONSTANT" for each in phrases):
         yield Lexeme("VARIABLE", start + 1, word[0])
@@ -133,7 +133,7 @@ def _is_variable(text: str, letters: re.Match[str]) -> bool:
     if len(word) > 1:
         is_factor = is_product(word) or (word[1:] == "e" and is_product(word[0]))
         return is_factor and _OPERATOR.search(text) is not None
-    is_function = word in lexicon.table("maths")["function_letters"]
+    is_function = word in wordlists.table("maths")["function_letters"]
     return not (is_function and text.startswith("(", letters.end()))
 
 
@@ -160,7 +160,7 @@ def _phrases_at(text: str, start: int) -> Iterator[Lexeme]:
 @cache
 def _phrases() -> tuple[dict[tuple[str, ...], list[tuple[str, Any]]], set[tuple[str, ...]]]:
     """What each phrase can mean, and every run of pieces that a longer phrase begins with."""
-    vocabulary = lexicon.table("maths")
+    vocabulary = wordlists.table("maths")
     entries = [
         (terminal, value, phrases)
         for terminal in filter(str.isupper, vocabulary)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node
 
@@ -173,7 +173,7 @@ def _rewriting(op: str) -> Callable[[Node], Node]:
 
 def _length(unit: Node, period: Node) -> Node:
     """ "How many miles in March" is about somebody's records."""
-    lengths = lexicon.table("calendar")
+    lengths = wordlists.table("calendar")
     _require(unit.value in lengths["seconds_in"] | lengths["months_in"])
     return Node("length", (unit, period))
 

@@ -9,7 +9,7 @@ from importlib.resources import files
 from itertools import accumulate, islice
 from typing import TYPE_CHECKING, Any
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.maths.lexemes import IGNORED, Lexeme, lattice
 from lmm_agent.maths.limits import (
     MAX_NESTING,
@@ -98,5 +98,5 @@ def _grammar() -> Any:  # lark leaves its interactive parser untyped
     from lark import Lark
 
     rules = files("lmm_agent.grammars").joinpath("maths.lark").read_text(encoding="utf-8")
-    words = " ".join(lexicon.table("maths")["terminals"])
+    words = " ".join(wordlists.table("maths")["terminals"])
     return Lark(f"{rules}\n%declare {words}\n", parser="lalr", lexer="basic")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from decimal import Context
 from fractions import Fraction
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.maths.node import Node
 
 SHOWN_DIGITS = 10
@@ -16,7 +16,7 @@ _ATOM = 6
 
 def say(template: str, *args: object, **fields: object) -> str:
     """One of the ``results`` templates, filled in."""
-    text: str = lexicon.grammar("maths")["results"][template]
+    text: str = wordlists.grammar("maths")["results"][template]
     return text.format(*args, **fields)
 
 
@@ -65,7 +65,7 @@ def _bound(node: Node) -> tuple[str, int]:
         digits, is_exact = decimal(node.value)
         return (digits, _ATOM) if is_exact else (f"({node.value})", _ATOM)
     operands = list(map(_bound, node.args))
-    if not (entry := lexicon.grammar("maths")["notation"].get(node.op)):
+    if not (entry := wordlists.grammar("maths")["notation"].get(node.op)):
         return f"{node.op}({', '.join(text for text, _ in operands)})", _ATOM
     template, binding, needed = entry
     pairs = zip(operands, needed, strict=True)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lmm_agent.core.message import Message
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.questions import Expected, read_question
 from lmm_agent.language.terms import Token, term_of, tokenize
 from lmm_agent.memory.doubts import ends, may_end, relocates, unsettles
@@ -246,7 +246,7 @@ def _value(asked: _Asked, statement: Statement) -> str:
     if not known:
         return statement.value
     rest = tokens[known[-1] + 1 :]
-    auxiliaries = lexicon.function_words(word_class="auxiliaries")
+    auxiliaries = wordlists.function_words(word_class="auxiliaries")
     while rest and (
         rest[0].word in asked.words
         or rest[0].word in auxiliaries

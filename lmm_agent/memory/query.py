@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, lru_cache
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.dates import Moment, find_dates
 from lmm_agent.language.questions import Expected, read_question
 from lmm_agent.language.terms import Token, terms, tokenize
@@ -79,5 +79,5 @@ def _forms(term: str, weight: float) -> dict[str, float]:
 
 @cache
 def _light_terms() -> frozenset[str]:
-    light = " ".join(lexicon.function_words(group="light"))
-    return frozenset(terms(f"{light} {lexicon.table('memory')['framing']}"))
+    light = " ".join(wordlists.function_words(group="light"))
+    return frozenset(terms(f"{light} {wordlists.table('memory')['framing']}"))

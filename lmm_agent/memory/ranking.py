@@ -16,7 +16,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.dates import Moment
 from lmm_agent.language.terms import terms
 from lmm_agent.memory.index import Index
@@ -202,4 +202,4 @@ RULES: tuple[Callable[[_Field], Scores], ...] = (_tells_when, _substance)
 
 @cache
 def _time_terms() -> frozenset[str]:
-    return frozenset(terms(lexicon.table("memory")["times"]))
+    return frozenset(terms(wordlists.table("memory")["times"]))

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.dates import find_dates
 from lmm_agent.language.sentences import sentence_spans
 from lmm_agent.language.spelling import is_ordinary
@@ -189,7 +189,9 @@ def shape_of(value: str) -> Shape:
     tokens = tokenize(value)
     if not tokens:
         return Shape.OTHER
-    leads = tokens[0].word in lexicon.function_words(word_class="prepositions") - words("placeless")
+    leads = tokens[0].word in wordlists.function_words(word_class="prepositions") - words(
+        "placeless"
+    )
     if match("statements", "bare_time", value) or find_dates(value, now=_ANY_DAY):
         return Shape.TIME
     if leads or tokens[0].word in words("places"):
@@ -229,7 +231,7 @@ def _shape_for(subject: Sequence[str], value: str) -> Shape:
 
 @cache
 def _kinds() -> dict[str, frozenset[str]]:
-    kinds = lexicon.table("kinds").items()
+    kinds = wordlists.table("kinds").items()
     return {term_of(k): frozenset(term_of(m.strip()) for m in text.split(",")) for k, text in kinds}
 
 
@@ -268,7 +270,7 @@ def _verb(tokens: Sequence[Token]) -> int:
     """Where the predicate starts, or 0 if no verb follows a subject."""
     if len(tokens) > 1 and tokens[0].word in ("i", "we"):
         return 1
-    auxiliaries = lexicon.function_words(word_class="auxiliaries")
+    auxiliaries = wordlists.function_words(word_class="auxiliaries")
     known = listed_terms("exclusive") | listed_terms("likes") | listed_terms("dislikes")
     for at in range(1, len(tokens) - 1):
         word, before = tokens[at].word, tokens[at - 1]
@@ -280,7 +282,7 @@ def _verb(tokens: Sequence[Token]) -> int:
             and not tokens[at + 1].text.istitle()
         )
         is_finite = is_finite or (
-            is_plural and before.text.isalpha() and word in lexicon.word_set("verbs")
+            is_plural and before.text.isalpha() and word in wordlists.word_set("verbs")
         )
         if before.term and (word in auxiliaries or word == "not" or is_finite):
             return at
@@ -299,7 +301,7 @@ def _start_of_only_value(text: str, tokens: Sequence[Token], verb: int) -> int |
     if tokens[start].word == "to" or shape_of(text[tokens[start].start :]) is Shape.STATE:
         return None  # "I drive to work" names no car, and "I live alone" no home
     if tokens[start].word in ("my", "our", "the"):  # parking my bike does not move my car
-        prepositions = lexicon.function_words(word_class="prepositions")
+        prepositions = wordlists.function_words(word_class="prepositions")
         return next(
             (at for at in range(start, len(tokens)) if tokens[at].word in prepositions), start
         )
@@ -324,10 +326,10 @@ def _is_only_a_time(value: str) -> bool:
 def _is_one_of_many(value: str) -> bool:
     """Whether it is like "allergic to nuts", which leaves "fond of cats" as true as it was."""
     tokens = [t for t in tokenize(trimmed(value)) if t.word not in _empty_words()]
-    prepositions = lexicon.function_words(group="unindexed", word_class="prepositions")
+    prepositions = wordlists.function_words(group="unindexed", word_class="prepositions")
     if len(tokens) < 3 or not tokens[0].term or not tokens[0].text.islower():
         return False
-    is_place = tokens[0].word in lexicon.function_words() or tokens[0].word == "next"
+    is_place = tokens[0].word in wordlists.function_words() or tokens[0].word == "next"
     return tokens[1].word in prepositions and tokens[0].text.isalpha() and not is_place
 
 
@@ -338,12 +340,12 @@ def _empty_words() -> frozenset[str]:
 
 @cache
 def _compounds() -> frozenset[tuple[str, ...]]:
-    listed = lexicon.table("memory")["compounds"]
+    listed = wordlists.table("memory")["compounds"]
     return frozenset(tuple(map(term_of, compound.split())) for compound in listed)
 
 
 @cache
 def _same() -> dict[str, str]:
-    listed = lexicon.table("memory")
+    listed = wordlists.table("memory")
     groups = [*listed["same"], f"{listed['likes']} {listed['dislikes']}"]
     return {term_of(w): term_of(group.split()[0]) for group in groups for w in group.split()}

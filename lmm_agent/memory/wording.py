@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 
 _PART = re.compile(r"(?<!\?P)<(\w+)>")
 
@@ -30,7 +30,7 @@ def request_part(name: str, text: str, part: str) -> str | None:
 @cache
 def forms(section: str, name: str) -> tuple[re.Pattern[str], ...]:
     """The named forms, with their parts filled in."""
-    grammar = lexicon.grammar("memory")
+    grammar = wordlists.grammar("memory")
     filled = (_PART.sub(lambda m: grammar["parts"][m[1]], form) for form in grammar[section][name])
     return tuple(re.compile(form, re.IGNORECASE) for form in filled)
 
@@ -38,4 +38,4 @@ def forms(section: str, name: str) -> tuple[re.Pattern[str], ...]:
 @cache
 def words(name: str) -> frozenset[str]:
     """One list of ``vocab/memory.toml``."""
-    return frozenset(lexicon.table("memory")[name].split())
+    return frozenset(wordlists.table("memory")[name].split())

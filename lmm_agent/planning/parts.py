@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from lmm_agent.core.tool import Tool
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.providers.matching.english import (
     index_phrases,
     listed,
@@ -108,7 +108,7 @@ def _runs_on(parts: Sequence[Part]) -> bool:
 
 def _cuts_at_a_noun(parts: Sequence[Part]) -> bool:
     """In "find the first and last name" no command begins: a verb would have its object next."""
-    openers = lexicon.grammar("planning")["commands"]["objects"].split()
+    openers = wordlists.grammar("planning")["commands"]["objects"].split()
 
     def is_plain(part: Part) -> bool:
         head = part.alone.heads[0]
@@ -121,7 +121,7 @@ def _cuts_at_a_noun(parts: Sequence[Part]) -> bool:
 
 def _only_adds_detail(parts: Sequence[Part]) -> bool:
     """What no tool takes must ask something of its own, as "can you find me one?" does not."""
-    asking = lexicon.function_words(word_class="interrogatives")
+    asking = wordlists.function_words(word_class="interrogatives")
     return not all(
         part.tool is not None
         or part.is_item
@@ -192,9 +192,9 @@ def _is_new_clause(part: Part, later: Part) -> bool:
     if not later.is_question:
         has_subject = not listed("mood", "subjects").isdisjoint(part.alone.words)
         return head.is_asked or not part.is_question or (later.waits and not has_subject)
-    lists = lexicon.grammar("planning")["questions"]
+    lists = wordlists.grammar("planning")["questions"]
     first, second, *_ = (*later.alone.words[head.at :], "")
-    if first in lexicon.function_words(word_class="interrogatives"):
+    if first in wordlists.function_words(word_class="interrogatives"):
         return later.has_joint and f"{first} {second}" not in lists["relatives"].split(", ")
     may_describe = first in lists["linking"].split() and part.profile is None
     has_noun = not may_describe and second in lists["articles"].split()
@@ -202,7 +202,7 @@ def _is_new_clause(part: Part, later: Part) -> bool:
 
 
 def _points_back(wording: Wording) -> bool:
-    lists = lexicon.grammar("planning")["leaning"]
+    lists = wordlists.grammar("planning")["leaning"]
     words, leaning = wording.words, set(lists["words"].split())
     existentials = set(lists["existentials"].split())
     opening = phrase_end(words, 0, index_phrases(lists["openings"].split(",")))

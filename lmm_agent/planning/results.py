@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import LmmError
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.numbers import find_numbers
 from lmm_agent.maths import is_maths
 from lmm_agent.planning.goal import PLACEHOLDER
@@ -69,7 +69,7 @@ def with_results(text: str, results: Sequence[Answer], task: str, now: datetime)
 
 def continued(text: str, last: Answer, now: datetime) -> str | None:
     """The calculation that "double that" or "times 12" makes of the ``last`` answer, if any."""
-    lists, words = lexicon.grammar("planning")["results"], text.split()
+    lists, words = wordlists.grammar("planning")["results"], text.split()
     while words and words[0].lower().rstrip(",") in lists["openings"].split():
         del words[0]
     if not (words and last.answered) or last.value is None or _is_text(last.value):
@@ -88,7 +88,7 @@ def continued(text: str, last: Answer, now: datetime) -> str | None:
 
 def spelt_out(text: str, now: datetime, *, trusts_pronouns: bool = False) -> str:
     """The text with ``{}`` for a result that it only implies, as "multiply by 4" does."""
-    onward: str = lexicon.grammar("planning")["results"]["onward"] + text
+    onward: str = wordlists.grammar("planning")["results"]["onward"] + text
     if mentions(text, 1, now) or is_maths(text, now=now):
         return text
     if is_maths(onward.replace("{}", STAND_IN, 1), now=now):
@@ -121,7 +121,7 @@ def filled(text: str, found: Sequence[Mention], value: str) -> str:
 
 
 def _phrases(wording: Wording, name: str) -> Iterator[tuple[Mention, int]]:
-    phrases = index_phrases(lexicon.grammar("planning")["results"][name].split(","))
+    phrases = index_phrases(wordlists.grammar("planning")["results"][name].split(","))
     for at, token in enumerate(wording.tokens):
         if (end := phrase_end(wording.words, at, phrases)) > at and not wording.quoted >> at & 1:
             yield Mention(token.start, wording.tokens[end - 1].end, 0), end
@@ -130,10 +130,10 @@ def _phrases(wording: Wording, name: str) -> Iterator[tuple[Mention, int]]:
 def _ends_phrase(wording: Wording, end: int) -> bool:
     if not wording.is_joined(end):
         return True
-    word, lists = wording.words[end], lexicon.grammar("planning")["results"]
+    word, lists = wording.words[end], wordlists.grammar("planning")["results"]
     if word in lists["qualifiers"].split():
         return "".join(wording.words[end + 1 : end + 2]).isdigit()  # "take the result from 100"
-    prepositions = lexicon.function_words(word_class="prepositions")
+    prepositions = wordlists.function_words(word_class="prepositions")
     return word in prepositions or word in lists["operators"].split()
 
 

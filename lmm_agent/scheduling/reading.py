@@ -10,7 +10,7 @@ from datetime import timezone as fixed_zone
 from cronsim import CronSim, CronSimError
 
 from lmm_agent.core.errors import UsageError
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.dates import find_dates
 from lmm_agent.language.durations import Duration, find_durations
 from lmm_agent.scheduling.timing import Calendar, Cron, Interval, Once, Timing, instant, zone_named
@@ -136,7 +136,7 @@ def _length(every: object) -> Duration:
 
 def _length_in_words(every: str) -> Duration | None:
     text = " ".join(every.lower().split()).removeprefix("every ")
-    text = lexicon.table("scheduling")["lengths"].get(text, text)
+    text = wordlists.table("scheduling")["lengths"].get(text, text)
     found = find_durations(text)
     return found[0] if found and (found[0].start, found[0].end) == (0, len(text)) else None
 
@@ -156,14 +156,14 @@ def _start(at: object, zone: tzinfo, now: datetime) -> tuple[datetime, bool]:
 
 
 def _time_in_words(text: str, zone: tzinfo, now: datetime) -> datetime | time | timedelta:
-    if text.lower() in lexicon.table("scheduling")["present"]:
+    if text.lower() in wordlists.table("scheduling")["present"]:
         return timedelta(0)
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     wall = now.astimezone(zone).replace(tzinfo=None)
     moments = find_dates(text, now=wall, prefer="future")
     rest = text[: moments[0].start] + text[moments[0].end :] if moments else text
-    leads = lexicon.table("scheduling")["leads"].split()
+    leads = wordlists.table("scheduling")["leads"].split()
     if not moments or not set(rest.lower().split()) <= set(leads):
         raise UsageError(
             f'Cannot read {text!r} as a time. Write it as "2030-01-31 09:00", "tomorrow at 9am" '

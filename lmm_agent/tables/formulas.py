@@ -11,7 +11,7 @@ import numpy as np
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.errors import UsageError
 from lmm_agent.equations.regressor import SymbolicRegressor
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.table import Table
 
@@ -123,4 +123,4 @@ def _text(expression: Any) -> str:
 
 
 def _say(key: str, **facts: Any) -> str:
-    return str(lexicon.grammar("formulas")["answers"][key].format(**facts))
+    return str(wordlists.grammar("formulas")["answers"][key].format(**facts))

@@ -13,7 +13,7 @@ from lmm_agent.core.call import NotMine
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Bid, Tool
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
@@ -111,7 +111,7 @@ def _listed(table: Table, phrase: str) -> list[str]:
     """The names in "a, b and c", unless the whole is one name."""
     if not phrase or _link(table, phrase):
         return [phrase] if phrase else []
-    conjunction = "|".join(lexicon.grammar("formulas")["grammar"]["conjunctions"])
+    conjunction = "|".join(wordlists.grammar("formulas")["grammar"]["conjunctions"])
     return re.split(rf",? (?:{conjunction}) |, ?", phrase)
 
 
@@ -134,7 +134,7 @@ def _link(table: Table, phrase: str) -> str | None:
 
 @cache
 def _requests() -> list[re.Pattern[str]]:
-    templates = lexicon.grammar("formulas")["requests"]
+    templates = wordlists.grammar("formulas")["requests"]
     patterns = ("".join(map(_piece, template.split())) for template in templates)
     return [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
 
@@ -146,9 +146,9 @@ def _piece(part: str) -> str:
         return f"(?P<{name}>.+?)(?: |$)"
     if not part.startswith("{"):
         return f"(?:(?:{name.replace('/', '|')})(?: |$)){optional}"
-    choices = "|".join(map(re.escape, lexicon.grammar("formulas")["words"][name]))
+    choices = "|".join(map(re.escape, wordlists.grammar("formulas")["words"][name]))
     return f"(?:(?:{_determiner()})?(?:{choices}) ){optional}"
 
 
 def _determiner() -> str:
-    return f"(?:{'|'.join(lexicon.grammar('formulas')['grammar']['determiners'])}) "
+    return f"(?:{'|'.join(wordlists.grammar('formulas')['grammar']['determiners'])}) "

@@ -13,7 +13,7 @@ from anyio.lowlevel import checkpoint
 from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.generation.predictor import Prediction, TextPredictor, check_prompt
 from lmm_agent.generation.topics import topics_of
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.questions import question_terms
 from lmm_agent.language.terms import tokenize
 from lmm_agent.toolkit.web import cited, index_of, snippets_if_reachable
@@ -63,17 +63,17 @@ def _fitting(prompt: str, snapshot: Snapshot, think_loop: ThinkLoop) -> Answer |
 
 def _asks_for_invention(prompt: str) -> bool:
     """True of "write a poem about the sea", and not of "who wrote the poem?" or "the poem"."""
-    asking = lexicon.function_words(word_class="interrogatives")
+    asking = wordlists.function_words(word_class="interrogatives")
     is_ordered = False
     for token in tokenize(prompt):
         if token.word in asking or token.word == "the":
             break
         if is_ordered and token.term in question_terms("inventions"):
             return True
-        is_ordered |= token.word in lexicon.grammar("questions")["commissions"].split()
+        is_ordered |= token.word in wordlists.grammar("questions")["commissions"].split()
     return False
 
 
 def _is_question(prompt: str) -> bool:
-    asking = lexicon.function_words(word_class="interrogatives")
+    asking = wordlists.function_words(word_class="interrogatives")
     return "?" in prompt or any(token.word in asking for token in tokenize(prompt))

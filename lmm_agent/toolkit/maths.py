@@ -8,7 +8,7 @@ from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import NotMine
 from lmm_agent.core.request import Request, current_request, local_time
 from lmm_agent.core.tool import Bid, Tool
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 
 PARSED_BID = 0.71
 """Above the documents. A user's ``add`` gets "add 2 and 3", and a timesheet "hours in May"."""
@@ -45,7 +45,7 @@ def _do_maths(problem: str) -> Answer | NotMine:
 
 def _asks_for_today(text: str) -> bool:
     plain = text.lower().replace("'", "").replace("’", "").strip(" ?")
-    return plain in lexicon.table("maths")["about_today"]
+    return plain in wordlists.table("maths")["about_today"]
 
 
 def _bid(request: Request) -> Bid | None:

@@ -14,7 +14,7 @@ from nltk.parse import FeatureChartParser
 
 from lmm_agent import TextPredictor
 from lmm_agent.generation import forms
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 
 ENGLISH = """
 % start S
@@ -61,8 +61,8 @@ CHANGES = [
     ("$", "s"),
 ]
 NOUN_GROUPS = [
-    lexicon.table("text_nouns")["common"],
-    *lexicon.table("text_nouns")["themes"].values(),
+    wordlists.table("text_nouns")["common"],
+    *wordlists.table("text_nouns")["themes"].values(),
 ]
 COUNT_NOUNS = sorted(
     {
@@ -82,13 +82,13 @@ def with_s(word):
 
 @cache
 def dictionary():
-    modifiers = lexicon.table("text_modifiers")
+    modifiers = wordlists.table("text_modifiers")
     entries = [("N[NUM=sg]", noun) for noun in COUNT_NOUNS]
     entries += [("N[NUM=pl]", with_s(noun)) for noun in COUNT_NOUNS]
     entries += [("Mass", word) for word in NOUN_GROUPS[0]["virtue"].split()]
     entries += [("Adj", word) for word in " ".join(modifiers["adjectives"].values()).split()]
     entries += [("Adv", word) for word in " ".join(modifiers["adverbs"].values()).split()]
-    for frame in lexicon.table("text_verbs")["frames"]:
+    for frame in wordlists.table("text_verbs")["frames"]:
         for verb, _, particle in (entry.partition("_") for entry in frame["words"].split()):
             takes = "prep" if particle else "no" if frame["object"] == "nothing" else "yes"
             entries += [(f"V[FORM=pl, OBJ={takes}]", verb)]
@@ -132,9 +132,9 @@ def test_the_oracle_rejects_faults(sentence):
     assert not is_english(sentence)
 
 
-@pytest.mark.parametrize("theme", lexicon.table("text_nouns")["themes"])
+@pytest.mark.parametrize("theme", wordlists.table("text_nouns")["themes"])
 def test_long_text_on_each_theme_has_its_articles_and_capitals(theme):
-    cue = lexicon.table("text_nouns")["themes"][theme].get("cues", "giraffe").split()[0]
+    cue = wordlists.table("text_nouns")["themes"][theme].get("cues", "giraffe").split()[0]
     text = TextPredictor().predict(cue, length=8_000).continuation
     for article, word in re.findall(r"\b(an?) (\w+)", text.lower()):
         has_vowel_sound = re.match(r"[aeio]|u(?!s[eu]|ni)|hon[eo]", word)
@@ -147,7 +147,7 @@ def test_every_plural_agrees_with_the_oracle():
 
 
 def test_every_theme_has_the_kinds_that_the_table_takes_for_granted():
-    for name, kinds in lexicon.table("text_nouns")["themes"].items():
+    for name, kinds in wordlists.table("text_nouns")["themes"].items():
         assert {"person", "interior", "text", "event"} <= set(kinds), name
 
 

@@ -8,7 +8,7 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.maths import answer_maths, is_maths
 
 NOW = datetime(2024, 3, 13, 10, 0)
@@ -112,7 +112,7 @@ def test_what_a_date_leaves_out_is_filled_in_so_that_time_runs_forwards(text, da
 
 
 def test_every_unit_converts_to_the_others_of_its_kind():
-    for kind, units in lexicon.table("units").items():
+    for kind, units in wordlists.table("units").items():
         if kind not in ("ratio", "currency", "electricity"):
             first, *others = (spellings.split(", ")[-1] for spellings in units.values())
             for other in others:

@@ -12,7 +12,7 @@ from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.query import Concept, Query
 from lmm_agent.knowledge.readable import Readable, readable
 from lmm_agent.knowledge.snapshot import Hit
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.sentences import sentence_spans
 from lmm_agent.language.terms import Token, searchable, terms, tokenize
 
@@ -185,7 +185,7 @@ def _setting(query: Query, passage: Passage, rank: float) -> Setting:
 
 
 def _is_change_log(passage: Passage) -> bool:
-    names = lexicon.grammar("answers")["change_log"]
+    names = wordlists.grammar("answers")["change_log"]
     stem = passage.source.rpartition("/")[2].partition(".")[0]
     return any(label.lower() in names for label in (passage.title, stem, *passage.headings))
 

@@ -10,7 +10,7 @@ from lmm_agent.knowledge.answers import phrases
 from lmm_agent.knowledge.answers.candidates import Candidate
 from lmm_agent.knowledge.answers.cues import after_cue, points_back
 from lmm_agent.knowledge.query import Concept
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.mentions import gap, is_numeral
 from lmm_agent.language.names import name_words
 from lmm_agent.language.questions import Expected
@@ -62,7 +62,7 @@ def gives_the_other_side(c: Candidate) -> bool:
 def _bounds(tokens: Sequence[Token]) -> list[tuple[str, int]]:
     """Each figure that is given as a limit, with the side of it that is meant."""
     found = ((side, at) for side in _OTHER_SIDE for at in after_cue(tokens, side))
-    negations = lexicon.function_words(word_class="negations")
+    negations = wordlists.function_words(word_class="negations")
     return [
         (side, at)
         for side, at in found
@@ -130,6 +130,6 @@ def _is_qualified(c: Candidate, at: int) -> bool:
     if not at or at - 1 in c.matches or gap(c.text, c.tokens, at) != " ":
         return False
     before = c.tokens[at - 1]
-    is_plain = before.word in lexicon.function_words() or is_numeral(before)
+    is_plain = before.word in wordlists.function_words() or is_numeral(before)
     is_subject = is_verb_form(c.tokens[at].word) and phrases.is_verb(c, at)
     return not (is_plain or is_subject or phrases.is_verb(c, at - 1))

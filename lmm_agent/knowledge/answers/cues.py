@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 from lmm_agent.knowledge.answers.candidates import PROSE, Candidate
 from lmm_agent.knowledge.layout import BlockKind
-from lmm_agent.language import lexicon, mentions
+from lmm_agent.language import mentions, wordlists
 from lmm_agent.language.measures import MONEY, dimension_in
 from lmm_agent.language.names import name_spans
 from lmm_agent.language.questions import Expected
@@ -61,11 +61,11 @@ def has_own_subject(candidate: Candidate) -> bool:
     if candidate.kind is not BlockKind.PARAGRAPH or len(candidate.tokens) < 2:
         return False
     first, *others = candidate.tokens[: 3 if candidate.tokens[1].term else 2]
-    auxiliaries = lexicon.function_words(word_class="auxiliaries")
+    auxiliaries = wordlists.function_words(word_class="auxiliaries")
     has_verb = any(is_verb_form(token.word) or token.word in auxiliaries for token in others)
     is_noun = (
         first.word.isalpha()
-        and first.word not in lexicon.function_words()
+        and first.word not in wordlists.function_words()
         and is_ordinary(first.term)
     )
     refers = not listed_words("pointers").isdisjoint(token.word for token in candidate.tokens)
@@ -82,7 +82,9 @@ def is_instruction(candidate: Candidate) -> bool:
     words = [token.word for token in candidate.tokens[:4] if not token.word.isdigit()]
     if not words or candidate.kind not in PROSE:
         return False
-    is_command = words[0] in lexicon.word_set("verbs") and listed_words("copulas").isdisjoint(words)
+    is_command = words[0] in wordlists.word_set("verbs") and listed_words("copulas").isdisjoint(
+        words
+    )
     return is_command or words[0] == "to" or words[:2] == ["you", "can"]
 
 
@@ -116,12 +118,14 @@ def is_denial(token: Token) -> bool:
 @cache
 def listed_words(role: str) -> frozenset[str]:
     """One list under ``[words]`` in the grammar."""
-    return frozenset(lexicon.grammar("answers")["words"][role].split())
+    return frozenset(wordlists.grammar("answers")["words"][role].split())
 
 
 @cache
 def _aside() -> re.Pattern[str]:
-    phrases = (phrase.strip() for phrase in lexicon.grammar("answers")["cues"]["aside"].split(","))
+    phrases = (
+        phrase.strip() for phrase in wordlists.grammar("answers")["cues"]["aside"].split(",")
+    )
     return re.compile(rf"(?i)(?:^\W*|, )(?:{'|'.join(phrases)})\b")
 
 
@@ -132,7 +136,7 @@ def _denial_terms() -> frozenset[str]:
 
 @cache
 def _cues(role: str) -> dict[str, list[tuple[str, ...]]]:
-    phrases = (tuple(p.split()) for p in lexicon.grammar("answers")["cues"][role].split(","))
+    phrases = (tuple(p.split()) for p in wordlists.grammar("answers")["cues"][role].split(","))
     by_first_word: dict[str, list[tuple[str, ...]]] = {}
     for phrase in sorted(phrases, key=len, reverse=True):
         by_first_word.setdefault(phrase[0], []).append(phrase)

@@ -19,7 +19,7 @@ from lmm_agent.knowledge.answers.cues import (
 )
 from lmm_agent.knowledge.answers.support import ENOUGH_SUPPORT
 from lmm_agent.knowledge.query import Concept
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.measures import MONEY
 from lmm_agent.language.mentions import is_frequency, is_numeral, is_time_unit
 from lmm_agent.language.questions import Expected, question_terms
@@ -87,7 +87,7 @@ def negation_is_missing(case: Case) -> str:
         or not question.asking
     ):
         return ""  # "printer not working" and "why won't it start?" look for a remedy
-    negations = lexicon.function_words(word_class="negations")
+    negations = wordlists.function_words(word_class="negations")
     words = [token.word for token in question.tokens]
     main_clause = words[: words.index("if")] if "if" in words else words
     if negations.isdisjoint(main_clause):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lmm_agent.knowledge.answers.candidates import Candidate
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.mentions import gap
 from lmm_agent.language.word_classes import is_adverb, is_verb_form
 
@@ -27,18 +27,18 @@ def is_verb(c: Candidate, at: int) -> bool:
     word, before = tokens[at].word, tokens[at - 1].word if at else ""
     after = tokens[at + 1].word if at + 1 < len(tokens) else ""
     hyphenated = "-" in (gap(c.text, tokens, at), gap(c.text, tokens, at + 1))
-    determiners = lexicon.function_words(word_class="determiners") - {"that"}
+    determiners = wordlists.function_words(word_class="determiners") - {"that"}
     if hyphenated or before in determiners or (at and not tokens[at].text.islower()):
         return False
     if is_verb_form(word, past=True):
         return before not in ("of", "in", "with", "for", "by")
     takes_object = after in determiners and not breaks_before(c, at + 1)
     follows_helper = before in ("to", "not", "that", "which", "who") or (
-        before in lexicon.function_words(word_class="auxiliaries")
+        before in wordlists.function_words(word_class="auxiliaries")
     )
     if is_verb_form(word):
         return takes_object or (follows_helper and before != "to")
-    return word in lexicon.word_set("verbs") and (takes_object or follows_helper)
+    return word in wordlists.word_set("verbs") and (takes_object or follows_helper)
 
 
 def noun_phrases(c: Candidate) -> list[range]:
@@ -94,8 +94,8 @@ def _is_function_word(c: Candidate, at: int) -> bool:
         return True
     if at and not token.text.islower():
         return False
-    is_quantity = token.word in lexicon.function_words(word_class="quantifiers")
-    return token.word in lexicon.function_words() and not is_quantity and token.word != "one"
+    is_quantity = token.word in wordlists.function_words(word_class="quantifiers")
+    return token.word in wordlists.function_words() and not is_quantity and token.word != "one"
 
 
 def _is_nominal(c: Candidate, at: int) -> bool:

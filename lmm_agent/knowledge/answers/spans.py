@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from lmm_agent.knowledge.answers import phrases
 from lmm_agent.knowledge.answers.candidates import Candidate
 from lmm_agent.knowledge.answers.cues import after_cue, expected_spans, listed_words
-from lmm_agent.language import lexicon, mentions
+from lmm_agent.language import mentions, wordlists
 from lmm_agent.language.questions import Expected
 from lmm_agent.language.spelling import is_ordinary
 
@@ -194,7 +194,7 @@ def _with_unit(c: Candidate, span: range) -> range:
     if stop < len(c.tokens) and mentions.gap(c.text, c.tokens, stop) in _BEFORE_UNIT:
         unit = c.tokens[stop]
         counted = c.query.question.asking_phrase == "how many" and not mentions.is_time_unit(unit)
-        is_noun = unit.word not in lexicon.function_words() and not phrases.is_verb(c, stop)
+        is_noun = unit.word not in wordlists.function_words() and not phrases.is_verb(c, stop)
         is_price = mentions.gap(c.text, c.tokens, span.start).endswith(_CURRENCY_SIGNS)
         stop += is_noun and not counted and not is_price
     return range(start, stop)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.terms import terms
 from lmm_agent.language.thesaurus import antonyms
 from lmm_agent.language.units import dimension_of
@@ -135,7 +135,7 @@ def _verb(scene: Scene, texts: int, choices: int) -> tuple[Verdict, int]:
     wording, profile = scene.wording, scene.profile
     verdict: Verdict = "absent"
     if profile.particle and profile.particle not in wording.words:
-        opposite = lexicon.grammar("requests")["particles"][profile.particle]
+        opposite = wordlists.grammar("requests")["particles"][profile.particle]
         within = {f"{profile.particle}to", *(verb + profile.particle for verb in profile.verbs)}
         is_inside = not within.isdisjoint(wording.words)  # "into", "checkout"
         if opposite in wording.words or (profile.needs_particle and not is_inside):

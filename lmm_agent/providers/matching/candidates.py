@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.dates import Moment, find_dates, find_durations
 from lmm_agent.language.names import name_spans
 from lmm_agent.language.numbers import Number, find_numbers
@@ -226,7 +226,7 @@ def _names(wording: Wording, taken: int) -> Iterator[Candidate]:
         if head.opens_sentence and head.at < len(wording.words):
             is_word = wording.is_verb(head.at) or is_ordinary(wording.terms[head.at])
             openers |= span(head.start, head.at + (is_word and head.at == head.start))
-    grammar = lexicon.function_words()
+    grammar = wordlists.function_words()
     for found in name_spans(wording.text, wording.tokens):
         first, last = found.start, found.stop
         while first < last and ((openers | taken) >> first & 1 or _is_small(wording, first)):

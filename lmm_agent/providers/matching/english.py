@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.terms import term_of
 from lmm_agent.language.thesaurus import synonyms
 
@@ -25,20 +25,20 @@ _SHORTEST_ROOT = 4
 
 def tool_words(section: str) -> dict[str, Any]:
     """One section of ``vocab/tools.toml``."""
-    found: dict[str, Any] = lexicon.table("tools")[section]
+    found: dict[str, Any] = wordlists.table("tools")[section]
     return found
 
 
 @cache
 def listed(section: str, name: str) -> frozenset[str]:
     """A list of words in ``grammars/requests.toml``."""
-    return frozenset(lexicon.grammar("requests")[section][name].split())
+    return frozenset(wordlists.grammar("requests")[section][name].split())
 
 
 @cache
 def listed_phrases(section: str, name: str) -> Phrases:
     """A list of phrases in ``grammars/requests.toml``."""
-    return index_phrases(lexicon.grammar("requests")[section][name].split(","))
+    return index_phrases(wordlists.grammar("requests")[section][name].split(","))
 
 
 @cache
@@ -93,7 +93,7 @@ def verb_classes(term: str) -> frozenset[str]:
 
 def is_prefixed_verb(word: str) -> bool:
     """Whether it is a verb with a prefix, such as "unassign" or "restock"."""
-    verbs = lexicon.word_set("verbs")
+    verbs = wordlists.word_set("verbs")
     return any(word.removeprefix(prefix) in verbs for prefix in listed("links", "verb_prefixes"))
 
 

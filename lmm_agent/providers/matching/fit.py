@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.providers.matching.aim import Aim
 from lmm_agent.providers.matching.candidates import Candidate, union
@@ -210,7 +210,7 @@ def _other_object(account: Account) -> float:
         )
         between = scene.wording.words[account.aim.trigger + 1 : found.first]
         is_object = (
-            sum(word not in lexicon.grammar("requests")["particles"] for word in between) < 2
+            sum(word not in wordlists.grammar("requests")["particles"] for word in between) < 2
         )
         if found.text.islower() and is_object and (has_article or scene.profile.undoes):
             return DECISIVE
@@ -245,7 +245,7 @@ def _other_deed(account: Account) -> float:
     deeds = (
         verb_classes(wording.terms[at])
         for at in members(account.ignored_words & sentence)
-        if is_verb_form(wording.words[at]) or wording.words[at] in lexicon.word_set("verbs")
+        if is_verb_form(wording.words[at]) or wording.words[at] in wordlists.word_set("verbs")
     )
     return OTHER_DEED * any(deed.startswith("undoing") for found in deeds for deed in found)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cache
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.terms import term_of, tokenize
 from lmm_agent.providers.matching.english import Phrases, index_phrases
 
@@ -23,7 +23,7 @@ def known_phrases() -> Phrases:
 
 def is_region(text: str) -> bool:
     """Whether the text can follow a town and a comma: a country, a state or a state's code."""
-    return text in lexicon.table("places")["states"] or text.lower() in _regions()
+    return text in wordlists.table("places")["states"] or text.lower() in _regions()
 
 
 def with_region(place: str) -> str:
@@ -31,15 +31,15 @@ def with_region(place: str) -> str:
     town, _, region = (part.strip() for part in place.partition(","))
     if region:
         return f"{town}, {_regions().get(region.lower(), region)}"
-    town = lexicon.table("places")["short"].get(town, town)
+    town = wordlists.table("places")["short"].get(town, town)
     return _cities().get(town.lower(), place)
 
 
 @cache
 def _members() -> dict[tuple[str, ...], set[str]]:
     members = defaultdict(set)
-    places = lexicon.table("places")
-    lists = [(term_of(kind), text) for kind, text in lexicon.table("kinds").items()]
+    places = wordlists.table("places")
+    lists = [(term_of(kind), text) for kind, text in wordlists.table("kinds").items()]
     towns = (*places["states"].values(), *places["cities"].values())
     lists += [("place", text) for text in (places["regions"], places["countries"], *towns)]
     for kind, text in lists:
@@ -50,14 +50,14 @@ def _members() -> dict[tuple[str, ...], set[str]]:
 
 @cache
 def _regions() -> dict[str, str]:
-    places = lexicon.table("places")
+    places = wordlists.table("places")
     states = {_entries(text)[0].lower(): code for code, text in places["states"].items()}
     return {name.lower(): name for name in _entries(places["countries"])} | states
 
 
 @cache
 def _cities() -> dict[str, str]:
-    places = lexicon.table("places")
+    places = wordlists.table("places")
     pairs = [(c, code) for code, text in places["states"].items() for c in _entries(text)[1:]]
     pairs += [(c, country) for country, text in places["cities"].items() for c in _entries(text)]
     return {city.lower(): f"{city}, {region}" for city, region in pairs}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.providers.matching.english import listed, listed_phrases, listed_terms, phrase_end
 from lmm_agent.providers.matching.scene import Scene
@@ -36,7 +36,7 @@ def is_question(wording: Wording, head: Head) -> bool:
         return False
     word = wording.words[head.at]
     is_inverted = word in _auxiliaries() and wording.words[head.at + 1 : head.at + 2] != ("not",)
-    return is_inverted or word in lexicon.function_words(word_class="interrogatives")
+    return is_inverted or word in wordlists.function_words(word_class="interrogatives")
 
 
 def _to_action(scene: Scene, heads: list[Head], trigger: int, free: int, end: int) -> str:
@@ -64,7 +64,7 @@ def _to_action(scene: Scene, heads: list[Head], trigger: int, free: int, end: in
 
 def _asks_first(wording: Wording, head: Head, free: int) -> bool:
     """Whether a sentence is like the first of "Who sold most? Send them a message."."""
-    is_open = wording.words[head.at] in lexicon.function_words(word_class="interrogatives")
+    is_open = wording.words[head.at] in wordlists.function_words(word_class="interrogatives")
     return head.opens_sentence and is_open and bool(free >> head.at & 1)
 
 
@@ -136,4 +136,4 @@ def _words(wording: Wording, mask: int) -> set[str]:
 
 
 def _auxiliaries() -> frozenset[str]:
-    return lexicon.function_words(group="unindexed", word_class="auxiliaries")
+    return wordlists.function_words(group="unindexed", word_class="auxiliaries")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from string import digits
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.word_classes import is_adverb, is_verb_form
 from lmm_agent.providers.matching.candidates import Candidate, of_words, union
 from lmm_agent.providers.matching.english import (
@@ -95,7 +95,7 @@ def _is_predicate(wording: Wording, at: int, own: int) -> bool:
     if before in listed("links", "before_verb") and is_verb_form(word) | wording.is_verb(at):
         has_object = wording.is_joined(at + 1) and not wording.terms[at + 1]
         is_last = not wording.is_joined(at + 1)
-        return before != "to" or (word in lexicon.word_set("verbs") and (has_object or is_last))
+        return before != "to" or (word in wordlists.word_set("verbs") and (has_object or is_last))
     is_participle = word.endswith(("ing", "ed")) and is_verb_form(word)
     following = wording.tokens[at + 1] if wording.is_joined(at + 1) else None
     has_object = following is not None and not (following.term and following.text.islower())
@@ -108,7 +108,7 @@ def _is_predicate(wording: Wording, at: int, own: int) -> bool:
 
 
 def _prepositions() -> frozenset[str]:
-    return lexicon.function_words(word_class="prepositions")
+    return wordlists.function_words(word_class="prepositions")
 
 
 def find_texts(

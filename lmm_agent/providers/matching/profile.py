@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from itertools import dropwhile, pairwise
 
 from lmm_agent.core.tool import Tool
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, term_of, terms, tokenize
 from lmm_agent.providers.matching.english import (
     Phrases,
@@ -68,7 +68,7 @@ class Profile:
             *self.acronyms.values()
         )
         self._is_switch = {"on", "off"} <= {token.word for token in summary}
-        particles = lexicon.grammar("requests")["particles"]
+        particles = wordlists.grammar("requests")["particles"]
         found = {word for word in (*words[1:2], *words[1:][-1:]) if word in particles}
         self.particle = found.pop() if len(found) == 1 and not {"on", "off"} <= {*words} else ""
         self.needs_particle = self.particle in ("on", "off", *self._acting)
@@ -156,7 +156,7 @@ def _verbs(words: list[str], summary: list[Token]) -> tuple[str, ...]:
         named = keys[0]
     elif not named and len(keys) == 1:
         named = keys[0] if not is_vague and _is_action(told) and not words[0].endswith("s") else ""
-    elif not named and is_prefixed_verb(words[0]) | (words[0] in lexicon.word_set("verbs")):
+    elif not named and is_prefixed_verb(words[0]) | (words[0] in wordlists.word_set("verbs")):
         is_verb = (is_vague or _is_action(told)) and keys[0] not in listed_terms("names", "nouns")
         named = keys[0] if is_verb else ""
     # make_payment pays, and place_booking books.
@@ -181,14 +181,14 @@ def _described_verb(summary: list[Token], first_of_name: str) -> str:
     opening = list(dropwhile(lambda t: t.word in listed("links", "self"), summary[:_VERB_WITHIN]))
     if not opening or not (first := opening[0]).term:
         return ""
-    is_common = first.word.removesuffix("s") in lexicon.word_set("verbs")
+    is_common = first.word.removesuffix("s") in wordlists.word_set("verbs")
     has_object = len(opening) > 1 and opening[1].word in listed("links", "articles")
     is_verb = verb_classes(first.term) or has_object or (is_common and first.term == first_of_name)
     return first.term if is_verb else ""
 
 
 def _subject(summary: list[Token]) -> frozenset[str]:
-    ends = frozenset(lexicon.table("tools")["names"]["subject_ends"].split())
+    ends = frozenset(wordlists.table("tools")["names"]["subject_ends"].split())
     empty = listed_terms("names", "empty") | listed_terms("names", "vague_verbs") | filler_terms()
     found: list[str] = []
     for token in summary:
@@ -197,7 +197,7 @@ def _subject(summary: list[Token]) -> frozenset[str]:
         if (
             token.term.isalpha()
             and token.term not in empty
-            and token.word not in lexicon.function_words()
+            and token.word not in wordlists.function_words()
         ):
             found.append(token.term)
     return frozenset(found)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import term_of, terms
 from lmm_agent.language.units import dimension_of
@@ -131,7 +131,7 @@ def _numeric(slot: Slot, candidate: Candidate) -> Value | None:
 
 
 def _length_of_time(slot: Slot, candidate: Candidate) -> Value | None:
-    calendar, length = lexicon.table("calendar"), candidate.value
+    calendar, length = wordlists.table("calendar"), candidate.value
     if slot.unit in calendar["seconds_in"]:
         count = length.value.total_seconds() / calendar["seconds_in"][slot.unit]
     elif length.exact:
@@ -228,7 +228,7 @@ def _only_describes(wording: Wording, slot: Slot, candidate: Candidate) -> bool:
 
 @cache
 def _superlatives() -> frozenset[str]:
-    scales = lexicon.table("comparatives")["scales"]
+    scales = wordlists.table("comparatives")["scales"]
     listed = (scale.get(end, "") for scale in scales for end in ("most", "least"))
     return frozenset(word.strip() for words in listed for word in words.split(","))
 

@@ -13,7 +13,7 @@ from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.spelling import correction, is_ordinary
 from lmm_agent.language.terms import Token, parts, term_of, tokenize, uncached_terms
 from lmm_agent.language.thesaurus import synonyms
@@ -95,7 +95,7 @@ class Wording:
         """Whether the word at the head of a clause can be a command."""
         if at >= len(self.words) or is_verb_form(self.words[at], past=True):
             return self.words[at:][:1] in (("set",), ("put",), ("read",))
-        if self.words[at] in lexicon.word_set("verbs"):
+        if self.words[at] in wordlists.word_set("verbs"):
             return True
         is_noun = at == len(self.words) - 1 and self.words[at].endswith(("ing", "s"))  # "savings"
         return not is_noun and bool(verb_classes(self.terms[at]))
@@ -226,7 +226,7 @@ def _content_and_idioms(words: tuple[str, ...], terms: list[str]) -> tuple[int, 
 
 @cache
 def _light_words() -> frozenset[str]:
-    return lexicon.function_words(group="light")
+    return wordlists.function_words(group="light")
 
 
 def _heads(words: tuple[str, ...], gaps: list[str], quoted: int) -> Iterator[Head]:
@@ -250,5 +250,5 @@ def _heads(words: tuple[str, ...], gaps: list[str], quoted: int) -> Iterator[Hea
 
 
 def _ends_sentence(word: str, gap: str) -> bool:
-    is_short = gap == ". " and word in lexicon.word_set("abbreviations")
+    is_short = gap == ". " and word in wordlists.word_set("abbreviations")
     return not is_short and _SENTENCE_END.search(gap) is not None

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lmm_agent.language.lexicon import grammar
+from lmm_agent.language.wordlists import grammar
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.engine.facet import Facet
 from lmm_agent.tables.engine.workflow import Part

@@ -10,7 +10,7 @@ from datetime import date, datetime, time
 from math import isnan
 from typing import Any
 
-from lmm_agent.language.lexicon import grammar
+from lmm_agent.language.wordlists import grammar
 from lmm_agent.tables.column import Kind
 from lmm_agent.tables.engine.bitmaps import Rows, from_mask
 from lmm_agent.tables.engine.dictionary import fold

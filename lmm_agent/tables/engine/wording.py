@@ -8,7 +8,7 @@ from datetime import date
 from math import isfinite
 from typing import assert_never
 
-from lmm_agent.language.lexicon import grammar
+from lmm_agent.language.wordlists import grammar
 from lmm_agent.tables.column import Cell
 from lmm_agent.tables.engine import workflow as wf
 from lmm_agent.tables.engine.fields import part_name

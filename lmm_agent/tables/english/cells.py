@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.tables.english.facets import Facet
 from lmm_agent.tables.english.words import Word, is_function_word, keys_of, phrases, split
 
@@ -146,7 +146,7 @@ def _holds(terms: tuple[str, ...], run: tuple[str, ...]) -> bool:
 def other_names() -> dict[str, tuple[str, ...]]:
     """From the key of a value to those of its other names."""
     others: dict[str, tuple[str, ...]] = {}
-    for line in lexicon.lines("value_synonyms"):
+    for line in wordlists.lines("value_synonyms"):
         keys = keys_of(phrases(line))
         for key in keys:
             others[key] = (*others.get(key, ()), *(other for other in keys if other != key))

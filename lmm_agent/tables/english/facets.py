@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.tables.column import Column, Kind
@@ -40,7 +40,7 @@ class Facet:
     @cached_property
     def words(self) -> tuple[Word, ...]:
         (key,) = keys_of([self.name])
-        name = lexicon.table("table_nouns")["spelt_out"].get(key, self.name)
+        name = wordlists.table("table_nouns")["spelt_out"].get(key, self.name)
         return tuple(part for word in split_name(name) for part in _unglued(word))
 
     @property
@@ -77,7 +77,7 @@ class Facet:
 
     @property
     def has_currency(self) -> bool:
-        signs = lexicon.table("table_nouns")["currencies"]
+        signs = wordlists.table("table_nouns")["currencies"]
         return any(sign in self.column.unit + self.name for sign in signs)
 
     @property
@@ -89,7 +89,7 @@ class Facet:
     def other_names(self) -> list[str]:
         """What questions call a column of a ledger: "spending" for "Paid out"."""
         name = " ".join(word.word for word in split_name(self.name.partition("(")[0]))
-        for headers, names in lexicon.table("table_nouns")["ledgers"].items():
+        for headers, names in wordlists.table("table_nouns")["ledgers"].items():
             if name in phrases(headers) and self.numbers is not None:
                 return phrases(names)
         return []
@@ -140,7 +140,7 @@ class Facet:
     @cached_property
     def months(self) -> dict[str, tuple[int, int]]:
         """The year, or 0, and the month of each cell, if all are like "Jan" or "March 2024"."""
-        names = lexicon.table("table_words")["calendar"]["parts"]["month"]
+        names = wordlists.table("table_words")["calendar"]["parts"]["month"]
         numbers = {name: at for at, listed in enumerate(names, 1) for name in phrases(listed)}
         found = {}
         for cell in () if self.is_date else self.column.labels:
@@ -158,7 +158,7 @@ class Facet:
     @cached_property
     def weekdays(self) -> dict[str, int]:
         """The day of each cell, from 1 for Monday, if all are like "Sat" or "Thursday"."""
-        names = lexicon.table("table_words")["calendar"]["parts"]["weekday"]
+        names = wordlists.table("table_words")["calendar"]["parts"]["weekday"]
         found = {}
         for cell in self.column.labels:
             short = cell.lower().rstrip(".")
@@ -262,7 +262,7 @@ class Facet:
         if not self.is_text:
             is_binary = len(self.sorted_numbers) == 2 and self.has(0) and self.has(1)
             return ((1,), (0,)) if is_binary else None
-        flags = lexicon.table("table_nouns")["flags"]
+        flags = wordlists.table("table_nouns")["flags"]
         labels = self.column.labels[:_SAMPLE]
         if labels and self.has_empties and all(c.lower() in flags["ticks"].split() for c in labels):
             return labels, ()
@@ -295,14 +295,16 @@ class Facet:
     @cached_property
     def magnitude(self) -> int:
         """What the name says the numbers are counted in: a million for "Viewers (millions)"."""
-        scales = lexicon.table("numbers")["scales"] | lexicon.table("table_nouns")["short_scales"]
-        scales |= lexicon.table("table_nouns")["money_scales"] if self.has_currency else {}
+        scales = (
+            wordlists.table("numbers")["scales"] | wordlists.table("table_nouns")["short_scales"]
+        )
+        scales |= wordlists.table("table_nouns")["money_scales"] if self.has_currency else {}
         return max((scales.get(word.word.removesuffix("s"), 1) for word in self.words), default=1)
 
     @cached_property
     def unit(self) -> tuple[str, float] | None:
         """The kind and size of the unit that the cells have, or the name: "body_mass_g"."""
-        signs = lexicon.table("table_nouns")["currencies"]
+        signs = wordlists.table("table_nouns")["currencies"]
         named = [word.word for word in self.words[:0:-1]]
         if "per" in named:  # "hours per week" is not in weeks
             named = [word.word for word in self.words[: len(named) - named.index("per")]]
@@ -316,7 +318,7 @@ class Facet:
 def abbreviations() -> dict[str, tuple[str, ...]]:
     """From a short form to the terms that it may stand for."""
     meanings: dict[str, tuple[str, ...]] = {}
-    for line in lexicon.lines("column_abbreviations"):
+    for line in wordlists.lines("column_abbreviations"):
         short, full = split(line)
         meanings[short.word] = (*meanings.get(short.word, ()), full.term)
     return meanings
@@ -327,7 +329,7 @@ def units() -> dict[str, tuple[str, float]]:
     """From the name of a unit to its kind and size."""
     return {
         name: (kind, float(size))
-        for kind, sizes in lexicon.table("table_nouns")["units"].items()
+        for kind, sizes in wordlists.table("table_nouns")["units"].items()
         for size, names in sizes.items()
         for name in names.split()
     }

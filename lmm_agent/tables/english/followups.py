@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.tables.engine.workflow import Aggregate
 from lmm_agent.tables.english.meanings import Figure, Filter, Grouping, Mention, Ranking
 from lmm_agent.tables.english.parsing import Parse
@@ -66,7 +66,7 @@ def _spelt(words: Sequence[Word]) -> str:
 
 
 def _cues(where: str) -> list[str]:
-    return phrases(lexicon.table("table_words")["follow_ups"][where])
+    return phrases(wordlists.table("table_words")["follow_ups"][where])
 
 
 def is_follow_up(parse: Parse, found: Sketch) -> bool:

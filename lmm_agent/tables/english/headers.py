@@ -9,7 +9,7 @@ from itertools import pairwise
 from os.path import commonprefix
 from typing import NamedTuple
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import term_of
 from lmm_agent.tables.english.facets import Facet, abbreviations, units
@@ -67,7 +67,7 @@ class Headers:
                 self._by_terms[terms].append(_Match(len(terms), facet, frozenset(places), quality))
             for place, word in enumerate(facet.words):
                 self._by_initial[word.word[:1]].append((facet, place))
-        for word, names in lexicon.table("table_nouns")["fallbacks"].items():
+        for word, names in wordlists.table("table_nouns")["fallbacks"].items():
             if terms_of(word) not in self._by_terms:
                 others = (m for term in terms_of(names) for m in self._single(term))
                 others = (m for m in others if 1 not in self._weights[m.facet][: min(m.places)])
@@ -179,7 +179,7 @@ def _names(
 
 def _stands_for(facet: Facet) -> Iterator[tuple[str, ...]]:
     """What a header of initials may be called: "wins" for "W"."""
-    if listed := lexicon.table("table_nouns")["initials"].get(facet.name.lower()):
+    if listed := wordlists.table("table_nouns")["initials"].get(facet.name.lower()):
         for terms in map(terms_of, phrases(listed)):
             yield from (terms, *related(" ".join(terms)))
 
@@ -219,7 +219,7 @@ def _weights(facet: Facet, own: frozenset[str], *, has_max: bool) -> list[float]
 @cache
 def _ordinals() -> dict[str, tuple[str, ...]]:
     """From "second" to the words of "2nd"."""
-    ordinals = lexicon.table("numbers")["ordinals"].items()
+    ordinals = wordlists.table("numbers")["ordinals"].items()
     endings = {1: "st", 2: "nd", 3: "rd"}
     return {name: (str(n), endings.get(n, "th")) for name, n in ordinals if n <= 20}
 
@@ -227,7 +227,7 @@ def _ordinals() -> dict[str, tuple[str, ...]]:
 @cache
 def _synonyms() -> dict[str, tuple[tuple[str, ...], ...]]:
     others: dict[str, tuple[tuple[str, ...], ...]] = {}
-    for line in lexicon.lines("column_synonyms"):
+    for line in wordlists.lines("column_synonyms"):
         heads, _, asked = line.partition(":")
         group = [terms_of(phrase) for phrase in phrases(f"{heads},{asked}") if phrase]
         for (head,) in group[: len(phrases(heads))]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.terms import term_of
 from lmm_agent.tables.english.chart import Edge
 from lmm_agent.tables.english.meanings import Mention, Scale
@@ -96,7 +96,7 @@ def _worth(symbol: str, phrase: tuple[str, ...]) -> float:
 def _is_definite(before: Sequence[Word]) -> bool:
     """ "The last year" is the table's. "Last year" and "in the last year" are the calendar's."""
     last = [word.word for word in before[-2:]]
-    determiners = lexicon.table("table_words")["calendar"]
+    determiners = wordlists.table("table_words")["calendar"]
     return (
         bool(last)
         and last[-1] in determiners["definite"].split()
@@ -118,11 +118,11 @@ def _scale(schema: Schema, entry: dict[str, Any], text: str) -> Scale | None:
 @cache
 def _phrases() -> dict[tuple[str, ...], list[tuple[str, Any]]]:
     """From the words of a phrase to the terminals that it can be, with their meanings."""
-    vocabulary = lexicon.table("table_words")
+    vocabulary = wordlists.table("table_words")
     entries: list[tuple[str, Any, str]] = [(s, None, p) for s, p in vocabulary["plain"].items()]
     for symbol in filter(str.isupper, vocabulary):
         entries += ((symbol, meaning, listed) for meaning, listed in vocabulary[symbol].items())
-    for scale in lexicon.table("comparatives")["scales"]:
+    for scale in wordlists.table("comparatives")["scales"]:
         for form, (symbol, is_more) in _SCALE_SYMBOLS.items():
             entries += (
                 [(symbol, {**scale, "is_more": is_more}, scale[form])] if form in scale else []
@@ -143,5 +143,5 @@ def vocabulary() -> frozenset[str]:
 
 @cache
 def broad_nouns() -> frozenset[str]:
-    families = lexicon.table("table_nouns")["families"]
+    families = wordlists.table("table_nouns")["families"]
     return nouns("rows", "generic").union(*(terms_of(family["nouns"]) for family in families))

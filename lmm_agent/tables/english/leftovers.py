@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.nearest import nearest
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.word_classes import is_adverb, is_verb_form, may_be_verb
@@ -30,7 +30,7 @@ class UnlinkedError(UnclearError):
 
 def refuse_unsupported(parse: Parse) -> None:
     """Refuse, by name, what no workflow can work out."""
-    reasons = lexicon.table("table_words")["refusals"]
+    reasons = wordlists.table("table_words")["refusals"]
     for phrase in parse.phrases:
         if isinstance(phrase.meaning, Mark) and phrase.meaning.kind in reasons:
             text = parse.text(phrase.start, phrase.end)
@@ -108,7 +108,7 @@ def _is_vital(parse: Parse, at: int) -> bool:
         return True
     if word.word in units() and any(facet.unit for facet in _facets(_phrase_before(parse, at))):
         return True
-    if word.word in lexicon.function_words(word_class="interrogatives"):
+    if word.word in wordlists.function_words(word_class="interrogatives"):
         return True
     if any(e.symbol in _OPERATORS and e.start <= at < e.end for e in parse.links):
         return True

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import lru_cache
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.spelling import correction, is_ordinary
 from lmm_agent.language.terms import Token, term_of
 from lmm_agent.language.thesaurus import antonyms
@@ -138,7 +138,7 @@ def _is_a_choice(named: Named, words: Sequence[Word]) -> bool:
 
 def _opposites(words: Sequence[Word], schema: Schema) -> Iterator[Edge]:
     """ "Inactive" for a flag called "active"."""
-    prefixes = lexicon.table("table_words")["negative"]["prefixes"].split()
+    prefixes = wordlists.table("table_words")["negative"]["prefixes"].split()
     for at, word in enumerate(words):
         bare = [term_of(word.word[len(p) :]) for p in prefixes if word.word.startswith(p)]
         is_past = word.word.endswith("ed")
@@ -176,7 +176,7 @@ def _is_adverb(column: Edge, keywords: Sequence[Edge]) -> bool:
 
 @lru_cache(maxsize=1)
 def _contraries() -> dict[str, tuple[str, ...]]:
-    listed = lexicon.table("table_nouns")["contraries"]
+    listed = wordlists.table("table_nouns")["contraries"]
     found: dict[str, tuple[str, ...]] = defaultdict(tuple)
     for flags, words in listed.items():
         for term in terms_of(words):

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Literal
 
 from lmm_agent.core.errors import LmmError
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.tables.engine.workflow import (
     Aggregate,
     Condition,
@@ -69,7 +69,7 @@ class Mention:
     @property
     def is_intake(self) -> bool:
         """Whether the words are for money that was received."""
-        listed = phrases(lexicon.table("table_nouns")["signed"]["intake"])
+        listed = phrases(wordlists.table("table_nouns")["signed"]["intake"])
         return terms_of(self.text) in map(terms_of, listed)
 
     @property

@@ -8,7 +8,7 @@ from datetime import date
 from functools import cache
 from typing import Any
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.dates import find_dates
 from lmm_agent.language.numbers import find_numbers
 from lmm_agent.tables.english.chart import Edge
@@ -35,7 +35,7 @@ def link_quantities(
         if span := _span(words, number.start, number.end):
             text = question[number.start : number.end]
             kind = "ordinal" if number.is_ordinal else "number"
-            unit = lexicon.table("table_nouns")["currencies"].get(text[:1], "")
+            unit = wordlists.table("table_nouns")["currencies"].get(text[:1], "")
             quantity = Quantity(kind, number.value, number.value, text, unit)  # type: ignore[arg-type]
             yield Edge(kind.upper(), *span, quantity, _NUMBER * (span[1] - span[0]))
     yield from _dates(question, words)
@@ -74,7 +74,7 @@ def _dates(question: str, words: Sequence[Word]) -> Iterator[Edge]:
 
 def _relative_dates(question: str, words: Sequence[Word], today: date) -> Iterator[Edge]:
     """ "Last month" and "in the last 30 days". "The last month" may be the table's own."""
-    calendar = lexicon.table("table_words")["calendar"]
+    calendar = wordlists.table("table_words")["calendar"]
     cues = {*calendar["relative"].split()}
     if cues.isdisjoint(word.word for word in words):
         return
@@ -123,7 +123,7 @@ def _calendar(words: Sequence[Word]) -> Iterator[Edge]:
 
 @cache
 def _calendar_names() -> dict[tuple[str, ...], Quantity]:
-    calendar = lexicon.table("table_words")["calendar"]
+    calendar = wordlists.table("table_words")["calendar"]
     spans: list[tuple[Any, ...]] = [
         ("weekday", listed, *days) for listed, days in calendar["weekdays"].items()
     ]

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.tables.english.cells import Cells
 from lmm_agent.tables.english.facets import Facet
 from lmm_agent.tables.english.headers import Headers, related
@@ -35,7 +35,7 @@ class Schema:
         self.name = table.name
         self.facets = tuple(Facet(column) for column in table.columns)
         named = (w for w in split_name(table.name) if w.word.isalpha() and not is_function_word(w))
-        nameless = lexicon.table("table_nouns")["rows"]["nameless"].split()
+        nameless = wordlists.table("table_nouns")["rows"]["nameless"].split()
         own = [word.term for word in named if word.word not in nameless]
         self.own, self.head = frozenset(own), own[-1] if own else ""
         self.headers = Headers(self.facets, self.own, table.synonyms)
@@ -50,7 +50,7 @@ class Schema:
         """Nouns that fit these rows, besides the table's ``own``: "staff", if there is a salary."""
         evidence = self.own.union(*(facet.terms for facet in self.facets))
         fitting = {phrase[0] for term in self.own for phrase in related(term) if len(phrase) == 1}
-        for family in lexicon.table("table_nouns")["families"]:
+        for family in wordlists.table("table_nouns")["families"]:
             members = terms_of(family["nouns"])
             if self.own.intersection(members) or evidence.intersection(terms_of(family["signs"])):
                 fitting.update(members)
@@ -122,7 +122,7 @@ class Schema:
 
     def measured_in(self, kind: str) -> tuple[Facet, ...]:
         """The columns that a unit of this kind implies, where no header gives the unit."""
-        return self.called(lexicon.table("table_nouns")["measured"].get(kind, "").split())
+        return self.called(wordlists.table("table_nouns")["measured"].get(kind, "").split())
 
     def called(self, names: Iterable[str]) -> tuple[Facet, ...]:
         """The columns with numbers or dates that have the first of these names that any has."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from copy import copy
 from dataclasses import dataclass, field, fields, replace
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.tables.engine.workflow import Aggregate
 from lmm_agent.tables.english.chart import Edge
@@ -263,7 +263,7 @@ def _describes_rows(noun: Mention) -> bool:
     """ "The highest paid" and "the top scorer" are someone, where "the top score" is a number."""
     text = noun.text.lower()
     is_header = any(text.endswith(word.word) for facet in noun.facets for word in facet.words)
-    is_doer = text.removesuffix("s") in lexicon.table("table_nouns")["rows"]["doers"].split()
+    is_doer = text.removesuffix("s") in wordlists.table("table_nouns")["rows"]["doers"].split()
     is_earning = text.endswith("ing") and any(facet.is_money for facet in noun.facets)  # "grossing"
     is_named_so = is_header and not noun.loose
     return (is_doer or is_earning or is_verb_form(text, past=True)) and not is_named_so

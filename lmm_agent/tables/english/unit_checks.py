@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.tables.engine.workflow import (
     Aggregate,
 )
@@ -67,7 +67,7 @@ def assumed(facet: Facet, quantity: Quantity) -> str:
     if units().get(facet.head) == (kind, size) or (facet.is_a("in_years") and size == 12):
         return ""
     known, number = facet.sorted_numbers, float(quantity.low)  # type: ignore[arg-type]
-    for name in lexicon.table("table_nouns")["usual_units"].get(kind, "").split():
+    for name in wordlists.table("table_nouns")["usual_units"].get(kind, "").split():
         converted = number * size / units()[name][1]
         if (
             units()[name][1] != size

@@ -8,7 +8,7 @@ from functools import cache
 from os.path import commonprefix
 from typing import NamedTuple
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.language.terms import fold, term_of
 
 _WORD = re.compile(
@@ -101,15 +101,15 @@ def phrases(listed: str) -> list[str]:
 @cache
 def gap_words(kind: str) -> frozenset[str]:
     """The "glue" or "filler" words, or the terms of the light "verbs"."""
-    listed = lexicon.table("table_words")["gaps"][kind].split()
+    listed = wordlists.table("table_words")["gaps"][kind].split()
     return frozenset((term_of(w) or w for w in listed) if kind in _BY_TERM else listed)
 
 
 @cache
 def nouns(section: str, kind: str) -> frozenset[str]:
     """The terms of one list in ``vocab/table_nouns.toml``."""
-    return frozenset(terms_of(lexicon.table("table_nouns")[section][kind]))
+    return frozenset(terms_of(wordlists.table("table_nouns")[section][kind]))
 
 
 def is_function_word(word: Word) -> bool:
-    return word.is_mark or word.word in gap_words("glue") or word.word in lexicon.function_words()
+    return word.is_mark or word.word in gap_words("glue") or word.word in wordlists.function_words()

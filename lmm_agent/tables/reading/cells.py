@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.tables.column import Column, Kind, Rows
 
 Written = str | int | float | date
@@ -192,4 +192,4 @@ def means_empty(cell: Written) -> bool:
 @cache
 def markers(group: str) -> frozenset[str]:
     """Ways of writing that a cell is empty."""
-    return frozenset(lexicon.table("cells")["empty"][group])
+    return frozenset(wordlists.table("cells")["empty"][group])

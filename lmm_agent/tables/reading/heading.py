@@ -13,7 +13,7 @@ from functools import cache
 from statistics import median_high
 from typing import Any
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.tables.reading.cells import Written, means_empty, text_of, tidy, written
 from lmm_agent.tables.reading.numerals import read_numeral
 from lmm_agent.tables.reading.options import NotATableError
@@ -57,7 +57,7 @@ def find_heading(head: Sequence[Sequence[Any]], header_row: int | None) -> Headi
 
 def is_value(cell: Written) -> bool:
     """Whether a cell is a number, a date or a truth value, as opposed to words."""
-    if not isinstance(cell, str) or cell.lower() in lexicon.table("cells")["truth"]:
+    if not isinstance(cell, str) or cell.lower() in wordlists.table("cells")["truth"]:
         return True
     numeral = read_numeral(cell)
     if numeral and (numeral.plain or cell.isdecimal() or (numeral.unit and " " in cell)):
@@ -213,7 +213,7 @@ class _Head:
 
 @cache
 def _remark_opening() -> re.Pattern[str]:
-    words = lexicon.table("cells")["rows"]
+    words = wordlists.table("cells")["rows"]
     label, opening = ("|".join(words[key]) for key in ("remark_labels", "remark_openings"))
     return re.compile(
         r"[*†‡©¹²³]|# |___|\(?\d+ rows?\b|[(\[]?\w[)\]] "

@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.reading.cells import (
     Cells,
@@ -177,7 +177,7 @@ class _Survey:
         return bool(readings) and 2 * self._rows(readings) > self._rows(self._filled)
 
     def _truths(self) -> dict[int, bool]:
-        words = lexicon.table("cells")["truth"]
+        words = wordlists.table("cells")["truth"]
         truths = self._read(lambda cell: words.get(cell.lower()) if isinstance(cell, str) else None)
         return truths if self.is_all(truths) else {}
 

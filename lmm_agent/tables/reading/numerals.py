@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.tables.reading.cells import Written
 
 _LONGEST = 80
@@ -86,8 +86,8 @@ def _read(text: str) -> Numeral | None:
 
 def _word_after(word: str, currency: str) -> tuple[str, int] | None:
     """The unit and the scale of a number that this word follows."""
-    words = lexicon.table("cells")["numbers"]
-    scales = lexicon.table("numbers")["scales"] | (words["money_scales"] if currency else {})
+    words = wordlists.table("cells")["numbers"]
+    scales = wordlists.table("numbers")["scales"] | (words["money_scales"] if currency else {})
     if word.lower() in scales:
         return currency, scales[word.lower()]
     if word.lower() in words["ordinal_endings"]:
@@ -119,7 +119,7 @@ def _checked(
 
 @cache
 def _cell_pattern() -> re.Pattern[str]:
-    words = lexicon.table("cells")["numbers"]
+    words = wordlists.table("cells")["numbers"]
     currency, hedge = ("|".join(map(re.escape, words[key])) for key in ("currencies", "hedges"))
     return re.compile(
         rf"(?P<hedge>(?i:{hedge}) ?)?(?P<open>\()?(?P<sign>[-+])? ?"

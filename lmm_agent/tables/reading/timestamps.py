@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from functools import cache
 from typing import NamedTuple
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.tables.reading.cells import Written
 
 CENTURY_PIVOT = 69
@@ -105,5 +105,5 @@ def _is_weekday(word: str | None) -> bool:
 @cache
 def _names(group: str) -> dict[str, int]:
     """Each spelling of a month or a weekday, with its number."""
-    spellings = enumerate(lexicon.table("calendar")[group], start=1)
+    spellings = enumerate(wordlists.table("calendar")[group], start=1)
     return {name: number for number, names in spellings for name in names.split()}

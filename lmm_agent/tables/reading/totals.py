@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from lmm_agent.language import lexicon
+from lmm_agent.language import wordlists
 from lmm_agent.tables.column import Column, Kind
 
 _ROUNDING = 0.002  # figures that were each rounded miss their total by a little
@@ -58,7 +58,7 @@ def find_totals(columns: Sequence[Column]) -> tuple[list[int], list[int]]:
 
 def _is_total(ledger: _Ledger, row: int, label: str, *, is_last: bool) -> bool:
     """The less the label says, the more of the figures have to agree."""
-    if label in lexicon.table("cells")["rows"]["averages"]:
+    if label in wordlists.table("cells")["rows"]["averages"]:
         return ledger.share_of_means(row) > 0.5
     share = ledger.share_of_sums(row)
     # A row that equals its neighbour may be the subtotal of a group of one, if there are others.
@@ -77,7 +77,7 @@ def _has_one_text(columns: Sequence[Column], row: int) -> bool:
 
 
 def _is_bare(label: str) -> bool:
-    return label.removeprefix("grand ") in lexicon.table("cells")["rows"]["totals"]
+    return label.removeprefix("grand ") in wordlists.table("cells")["rows"]["totals"]
 
 
 def _is_figures(column: Column) -> bool:
@@ -102,7 +102,7 @@ def _labels(column: Column) -> dict[int, str]:
 
 @cache
 def _label_pattern() -> re.Pattern[str]:
-    words = lexicon.table("cells")["rows"]
+    words = wordlists.table("cells")["rows"]
     total, whole = "|".join(words["totals"]), "|".join(words["wholes"] + words["averages"])
     return re.compile(rf"(?:{total})\b.{{0,40}}|.{{0,40}}\b(?:{total})|{whole}")
 
