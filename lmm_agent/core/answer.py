@@ -28,7 +28,8 @@ class Evidence:
     """A verbatim quote: ``document.text[start:end] == quote``.
 
     ``source`` is the document's id, which for a file is its path. ``page`` and ``line`` count
-    from 1 and are set where the format has them. ``section`` is the heading above the quote.
+    from 1 and are set where the format has them. ``section`` is the heading above the quote,
+    or the term of its entry. ``anchor`` is the id of the nearest place in an HTML page.
     """
 
     source: str
@@ -39,10 +40,13 @@ class Evidence:
     page: int | None = None
     line: int | None = None
     section: str = ""
+    anchor: str = ""
 
     @property
     def location(self) -> str:
         """Where a person finds the quote, such as ``guide.md:12`` or ``manual.pdf, page 3``."""
+        if self.anchor:
+            return f"{self.source}#{self.anchor}"
         if self.page is not None:
             return f"{self.source}, page {self.page}"
         return self.source if self.line is None else f"{self.source}:{self.line}"
@@ -73,6 +77,7 @@ class Answer(Displayed):
     ``text`` is for people, and holds the reason when ``answered`` is false. ``value`` is for
     programs: the short span, or a tool's result. ``kind`` says which ability produced it.
     ``confidence`` runs from 0 to 1; it orders answers and is not a probability.
+    ``related`` are the closest passages, best first, when the documents give no sure answer.
     ``artifacts`` are the files that tools made on the way.
     """
 
@@ -83,13 +88,16 @@ class Answer(Displayed):
     kind: str = "refusal"
     confidence: float = 0.0
     evidence: tuple[Evidence, ...] = ()
+    related: tuple[Evidence, ...] = field(default=(), repr=False)
     artifacts: tuple[Resource, ...] = field(default=(), repr=False)
     trace: tuple[Step, ...] = field(default=(), repr=False)
 
     @classmethod
-    def refusal(cls, reason: str, *, trace: tuple[Step, ...] = ()) -> Answer:
+    def refusal(
+        cls, reason: str, *, related: tuple[Evidence, ...] = (), trace: tuple[Step, ...] = ()
+    ) -> Answer:
         """An answer that declines, and says why."""
-        return cls(answered=False, text=reason, trace=trace)
+        return cls(answered=False, text=reason, related=related, trace=trace)
 
     @property
     def model(self) -> str | None:

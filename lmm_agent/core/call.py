@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from lmm_agent.core.answer import Answer, Step
+from lmm_agent.core.answer import Answer, Evidence, Step
 from lmm_agent.core.resource import Resource
 
 
@@ -28,11 +28,13 @@ class ToolCall:
 class NotMine:
     """What a tool returns to pass a request on to the next bid.
 
-    A refusal ends the run instead. ``reason`` is what the caller reads if no other tool answers.
+    A refusal ends the run instead. ``reason`` is what the caller reads if no other tool answers,
+    and ``related`` are the passages that came closest.
     """
 
     reason: str
     _: KW_ONLY
+    related: tuple[Evidence, ...] = field(default=(), repr=False)
     trace: tuple[Step, ...] = field(default=(), repr=False)
 
 

@@ -26,7 +26,7 @@ def conclude(result: ToolResult, confidence: float) -> Answer:
     if result.error is not None:
         return Answer(answered=False, text=f"{name} failed: {result.error}", kind="error")
     if isinstance(value, NotMine):
-        return Answer.refusal(value.reason)
+        return Answer.refusal(value.reason, related=value.related)
     if isinstance(value, Answer):
         return replace(value, trace=())  # the loop recorded these steps with the result
     text = f"{name} is done." if value is None else str(value)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lmm_agent.core.answer import Answer, Step
+from lmm_agent.core.answer import Answer, Evidence, Step
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
 from lmm_agent.core.provider import Decider, Turn
 from lmm_agent.core.request import Request
@@ -82,6 +82,7 @@ class _Auction:
         offer = market.desk.offer(request) if market.desk else None
         self._notes: list[Step] = list(offer.steps) if offer else []
         self._reason = offer.reason if offer else ""
+        self._related: tuple[Evidence, ...] = ()
         self._request, self._bidders = request, market.bidders
         self._lots: list[_Lot | Offer] = [offer] if offer and offer.confidence else []
         self._standing = self._lots[0].confidence if self._lots else -1.0
@@ -93,12 +94,14 @@ class _Auction:
             if not (isinstance(result.value, NotMine) and lot.tool.read_only):
                 return conclude(result, lot.confidence)
             self._reason = self._reason or result.value.reason
+            self._related = self._related or result.value.related
             del self._lots[0]
             results = ()
 
         notes, self._notes = tuple(self._notes), []
         if not self._lots:
-            return Answer.refusal(self._reason or "No tool fits the request.", trace=notes)
+            reason = self._reason or "No tool fits the request."
+            return Answer.refusal(reason, related=self._related, trace=notes)
         if isinstance(lot := self._lots[0], _Lot):
             return Turn([ToolCall(lot.tool.name, lot.bid.arguments)], trace=notes)
         if (decision := lot.decide(results, notes)) is not None:

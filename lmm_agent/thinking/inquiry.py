@@ -54,7 +54,9 @@ def answer_from_documents(
     trace.append(Step("rank", f"best sentence: {quote.evidence().location}", _fired(best.points)))
     trace.append(Step("support", f"{confidence} of {ENOUGH_SUPPORT} needed", _fired(points)))
     if reason := reason_to_refuse(case, confidence):
-        return Answer.refusal(reason, trace=tuple(trace))
+        closest = dict.fromkeys(entry.candidate.setting.passage for entry in ranked)
+        related = tuple(passage.evidence(0, 1_500) for passage in closest)[:5]
+        return Answer.refusal(reason, related=related, trace=tuple(trace))
     text, value, evidence = present(case, snapshot)
     return Answer(
         answered=True,

@@ -39,7 +39,9 @@ def document_tool(
         from lmm_agent.thinking.inquiry import answer_from_documents
 
         answer = answer_from_documents(question, snapshot, think_loop, without=without)
-        return answer if answer.answered else NotMine(answer.text, trace=answer.trace)
+        if answer.answered:
+            return answer
+        return NotMine(answer.text, related=answer.related, trace=answer.trace)
 
     description = "Find the sentence in the documents that answers a question, with its source."
     declared = "search_documents", description, _PARAMETERS
