@@ -13,13 +13,15 @@ from lmm_agent.knowledge.layout import Layout
 class Document:
     """A text to answer from. Evidence names it by ``id`` and gives offsets into ``text``.
 
-    Readers fill in ``layout``. Without one, the text is laid out as plain text.
+    Readers fill in ``layout``. Without one, the text is laid out as plain text. ``notes`` are
+    sentences that tell the user what could not be read, such as pages without text.
     """
 
     id: str
     title: str = ""
     text: str = field(repr=False)
     layout: Layout | None = field(default=None, repr=False)
+    notes: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
     def __post_init__(self) -> None:
         for name in ("id", "title", "text"):

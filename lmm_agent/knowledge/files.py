@@ -17,7 +17,7 @@ from lmm_agent.knowledge.store import DocumentRow, FileRecord
 from lmm_agent.knowledge.table_store import TableSet
 from lmm_agent.tables.reading.options import MAX_BYTES, READERS, Options
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise this when a reader gives another text or layout for the same file: all are read again."""
 
 TABLE_READER_VERSION = 1

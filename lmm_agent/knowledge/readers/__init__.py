@@ -4,7 +4,7 @@
 one entry, ``read``, which returns ``Content`` or raises ``UnreadableError``.
 """
 
-from lmm_agent.knowledge.readers.formats import SUFFIXES
-from lmm_agent.knowledge.readers.sources import read_file, read_url
+from lmm_agent.knowledge.readers.formats import SUFFIXES, is_document_name
+from lmm_agent.knowledge.readers.sources import read_bytes, read_file, read_url
 
-__all__ = ["SUFFIXES", "read_file", "read_url"]
+__all__ = ["SUFFIXES", "is_document_name", "read_bytes", "read_file", "read_url"]

@@ -16,11 +16,12 @@ class UnreadableError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Content:
-    """A text with its layout, and the title that the file declares, if it declares one."""
+    """A text with its layout, the title that the file declares, and notes on what was not read."""
 
     text: str
     layout: Layout
     title: str = ""
+    notes: tuple[str, ...] = ()
 
 
 class Line(NamedTuple):

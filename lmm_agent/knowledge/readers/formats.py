@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import PurePath
 
 from lmm_agent.knowledge.readers.content import Content, UnreadableError
 from lmm_agent.knowledge.readers.decoding import decode
@@ -58,6 +59,20 @@ _SAVE_AS = {
     **dict.fromkeys((".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff"), "run OCR on it first"),
 }
 _HTML_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html[\s>])", re.IGNORECASE)
+_MAN_SECTION = re.compile(r"\.(?!7z|3gp|3ds|3mf)[1-9][a-z]{0,8}")
+_NUMBERED_FILES = frozenset({".so", ".log"})  # libz.so.1 and error.log.2 are not manual pages.
+
+
+def is_document_name(name: str) -> bool:
+    """Whether a walk through a folder should pick up a file of this name as a document."""
+    file = PurePath(name.lower())
+    if file.suffix == ".gz":
+        file = PurePath(file.stem)
+        if not file.suffix:
+            return True
+    if _MAN_SECTION.fullmatch(file.suffix):
+        return _NUMBERED_FILES.isdisjoint(file.suffixes)
+    return file.suffix in SUFFIXES
 
 
 def choose_format(data: bytes, suffix: str, media_type: str = "") -> Format:

@@ -13,6 +13,7 @@ from lmm_agent.core.limits import MAX_FILE_BYTES, MEBIBYTE
 from lmm_agent.knowledge.document import Document
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.markup import visible_text
+from lmm_agent.knowledge.readers.archives import gunzip, is_gzip
 from lmm_agent.knowledge.readers.content import Content, UnreadableError, printable
 from lmm_agent.knowledge.readers.formats import SUFFIXES, choose_format
 
@@ -22,6 +23,16 @@ def read_file(path: str | os.PathLike[str], *, encoding: str | None = None) -> D
     source, file = os.fspath(path), Path(path)
     try:
         return _document(source, file, _file_bytes(file), encoding)
+    except UnreadableError as error:
+        raise ReadError(source, str(error)) from error.__cause__
+
+
+def read_bytes(
+    source: str, name: PurePath, data: bytes, *, encoding: str | None = None
+) -> Document:
+    """Read the bytes of a file called ``name``, or raise ``ReadError``. The id is ``source``."""
+    try:
+        return _document(source, name, data, encoding)
     except UnreadableError as error:
         raise ReadError(source, str(error)) from error.__cause__
 
@@ -76,6 +87,10 @@ def _document(
     media_type: str = "",
     charset: str | None = None,
 ) -> Document:
+    if is_gzip(data):
+        data, media_type = gunzip(data), ""
+    if name.suffix.lower() == ".gz":
+        name = PurePath(name.stem)
     if not data:
         raise UnreadableError("it is empty")
     content = choose_format(data, name.suffix.lower(), media_type).read(data, encoding, charset)
@@ -83,7 +98,13 @@ def _document(
         raise UnreadableError("it is empty: there is no text in it")
     stem = name.stem if name.suffix.lower() in SUFFIXES else name.name
     title = content.title or _top_heading(content) or re.sub(r"[-_]+", " ", stem)
-    return Document(id=source, title=printable(title), text=content.text, layout=content.layout)
+    return Document(
+        id=source,
+        title=printable(title),
+        text=content.text,
+        layout=content.layout,
+        notes=content.notes,
+    )
 
 
 def _top_heading(content: Content) -> str:
