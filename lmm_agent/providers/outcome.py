@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from lmm_agent.core.answer import Answer
+from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.call import NotMine, ToolResult
 
 
@@ -16,6 +16,12 @@ def failure(result: ToolResult) -> str:
     if isinstance(value, NotMine):
         return value.reason or "it passed"
     return value.text or "it refused" if isinstance(value, Answer) and not value.answered else ""
+
+
+def closest_passages(result: ToolResult) -> tuple[Evidence, ...]:
+    """What came closest, if the call found no sure answer."""
+    value = result.value
+    return value.related if isinstance(value, NotMine | Answer) and failure(result) else ()
 
 
 def conclude(result: ToolResult, confidence: float) -> Answer:

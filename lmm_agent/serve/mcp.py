@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.agents.bridge import run_sync
-from lmm_agent.core.answer import Answer
+from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.arguments import ArgumentError
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.errors import UsageError
@@ -133,13 +133,23 @@ def _result(answer: Answer) -> types.CallToolResult:
         data = {"result": sendable(answer.value)}
         if isinstance(data["result"], dict | list) and text == str(answer.value):
             text = json.dumps(data["result"], ensure_ascii=False)
-    elif answer.answered:
+    elif answer.answered or answer.related:
         data = replace(answer, trace=()).to_dict()
         del data["trace"]
         sources = dict.fromkeys(evidence.location for evidence in answer.evidence)
         text += "".join(f"\nSource: {source}" for source in sources)
+        text += _closest(answer.related)
     return types.CallToolResult(
         content=[types.TextContent(text=text)],
         structured_content=data,
         is_error=not answer.answered,
     )
+
+
+def _closest(passages: Sequence[Evidence]) -> str:
+    """Apart from the reason and under a label, so that no client takes one for the answer."""
+    lines = ["\n\nClosest passages, which may not answer the question:"] if passages else []
+    for number, passage in enumerate(passages, 1):
+        section = f" ({passage.section})" if passage.section else ""
+        lines.append(f"{number}. {passage.location}{section}\n{passage.quote}")
+    return "\n\n".join(lines)

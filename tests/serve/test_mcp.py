@@ -88,6 +88,22 @@ def test_the_command_serves_documents(tmp_path):
     assert "question is missing" in malformed.content[0].text
 
 
+def test_the_closest_passages_are_shown_as_such_and_not_as_an_answer():
+    script = """
+from lmm_agent import Evidence, LmmAgent, NotMine, serve_mcp
+def look():
+    close = Evidence("guide.html", "Loans are free.", 0, 15, section="Loans", anchor="loans")
+    return NotMine("Nothing says so.", related=(close,))
+serve_mcp(LmmAgent(tools=[look]))
+"""
+    _, (looked,) = talk(["-c", script], [("look", {})])
+    reason, label, passage = looked.content[0].text.split("\n\n")
+    assert (reason, passage) == ("Nothing says so.", "1. guide.html#loans (Loans)\nLoans are free.")
+    assert label.startswith("Closest passages")
+    assert (looked.is_error, looked.structured_content["answered"]) == (True, False)
+    assert looked.structured_content["related"][0]["anchor"] == "loans"
+
+
 def test_calls_pass_through_validation_hooks_and_approval():
     faults = {"many": "invalid arguments", "500": "Too much.", 13: "not approved"}
     tools, (paid, own, asked, hidden, *refused) = talk(

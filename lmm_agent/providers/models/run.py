@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from lmm_agent.core.answer import Answer, Step
+from lmm_agent.core.answer import Answer, Evidence, Step
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.content import ContentPart, ToolOutput
 from lmm_agent.core.errors import LmmError
@@ -17,7 +17,7 @@ from lmm_agent.providers.models.asking import Model
 from lmm_agent.providers.models.grounding import ungrounded
 from lmm_agent.providers.models.reply import Reply
 from lmm_agent.providers.models.transcript import opening, output_of, output_text
-from lmm_agent.providers.outcome import conclude
+from lmm_agent.providers.outcome import closest_passages, conclude
 
 CONFIDENCE = 0.5
 """A model states none of its own, so this stands for any answer that passes the checks."""
@@ -35,6 +35,7 @@ class ModelRun:
         self._waiting: list[ToolCall] = []
         self._blocked: list[tuple[ToolCall, ToolResult]] = []
         self._findings: list[Answer] = []
+        self._closest: tuple[Evidence, ...] = ()
 
     async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
         if results and self._model.config.preset.single_turn:
@@ -51,6 +52,7 @@ class ModelRun:
     def _learn(self, results: Sequence[ToolResult]) -> None:
         for call, result in zip(self._waiting, results, strict=True):
             self._transcript.append(Message("tool", [output_of(call, result)]))
+            self._closest = closest_passages(result) or self._closest
             if result.blocked:
                 self._blocked.append((_anonymous(call), result))
             elif isinstance(result.value, Answer) and result.value.answered:
@@ -97,6 +99,7 @@ class ModelRun:
             kind="model",
             confidence=DOUBTFUL_CONFIDENCE if doubts else CONFIDENCE,
             evidence=tuple(dict.fromkeys(e for found in latest_first for e in found.evidence)),
+            related=self._closest,
             trace=tuple(doubts),
         )
 

@@ -59,6 +59,7 @@ def answer_from_data(data: Any) -> Answer:
             kind=data["kind"],
             confidence=data["confidence"],
             evidence=tuple(map(_evidence, data["evidence"])),
+            related=tuple(map(_evidence, data.get("related", ()))),
             artifacts=tuple(map(Resource.from_dict, data["artifacts"])),
             trace=tuple(map(_step, data["trace"])),
         )
@@ -85,7 +86,8 @@ def _step(data: Mapping[str, Any]) -> Step:
 
 
 def _evidence(data: Mapping[str, Any]) -> Evidence:
-    _check(data, source=str, quote=str, start=int, end=int, section=str)
+    data = {"anchor": "", **data}
+    _check(data, source=str, quote=str, start=int, end=int, section=str, anchor=str)
     return Evidence(**{name: data[name] for name in Evidence.__dataclass_fields__})
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lmm_agent import Block, Conversation, Document, LmmError, tool
+from lmm_agent import Block, Conversation, Document, Evidence, LmmError, NotMine, tool
 from lmm_agent.core.content import ToolOutput
 from lmm_agent.memory.budget.optimizers import RecencyBudget
 
@@ -119,6 +119,19 @@ def test_an_answer_carries_the_evidence_of_its_tools(server):
     answer = agent.ask_sync("Length?")
     assert answer.text == "About 412 metres."
     assert [evidence.source for evidence in answer.evidence] == ["guide"]
+
+
+def test_a_search_with_no_sure_answer_gives_the_closest_passages_as_such(server):
+    close = Evidence("guide.html", "The span is 412 metres.", 0, 23, section="Size", anchor="size")
+
+    def search(question: str):
+        return NotMine("Nothing says 9999.", related=(close,))
+
+    server.calls("search", question="Is it 9999?").says("412 metres, not 9999.")
+    answer = server.agent("anthropic", search).ask_sync("Length?")
+    assert all(said in server.heard() for said in ("No sure answer", "guide.html#size", "412"))
+    assert answer.trace[-1].data == {"figures": ["9999"]}
+    assert (answer.evidence, answer.related) == ((), (close,))
 
 
 def test_a_figure_from_nowhere_is_marked(server, add):

@@ -9,7 +9,7 @@ import pytest
 TOKEN = "a-long-enough-secret"
 SCRIPT = '''
 import datetime, pathlib, time
-from lmm_agent import Document, LmmAgent, Table, Task, auto
+from lmm_agent import Answer, Document, Evidence, LmmAgent, Table, Task, auto
 
 HERE = pathlib.Path(__file__).parent
 
@@ -32,6 +32,9 @@ def worker(me, task):
         log.write(task.description + "\\n")
     if task.description == "fail":
         raise KeyError("the vault code")
+    if task.description == "nearly":
+        close = Evidence("guide.html", "Loans are free.", 0, 15, section="Loans", anchor="loans")
+        return Answer.refusal("Nothing says so.", related=(close,))
     time.sleep(0.5)
     return task.description.upper()
 '''

@@ -42,6 +42,13 @@ def test_remote_and_local_answers_are_equal(server, question):
     assert post(server, json={"question": question}).json() == here.to_dict()
 
 
+def test_the_closest_passages_arrive_with_their_anchors(server):
+    answer = remote(server, agent="Worker").ask_sync("nearly")
+    assert (answer.answered, answer.evidence) == (False, ())
+    assert [passage.location for passage in answer.related] == ["guide.html#loans"]
+    assert post(server, json={"question": "nearly", "agent": "Worker"}).json() == answer.to_dict()
+
+
 def test_health_needs_no_token_and_the_listing_does(server):
     with httpx.Client(base_url=server.url, trust_env=False) as client:
         assert client.get("/health").json() == {"status": "ok"}
