@@ -20,7 +20,7 @@ from lmm_agent.tables.reading.options import MAX_BYTES, READERS, Options
 READER_VERSION = 2
 """Raise this when a reader gives another text or layout for the same file: all are read again."""
 
-TABLE_READER_VERSION = 1
+TABLE_READER_VERSION = 2
 """Likewise for the files that hold tables."""
 
 SUFFIXES = readers.SUFFIXES | READERS.keys()

@@ -11,6 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from lmm_agent.core.decoding import NotTextError, decode
 from lmm_agent.core.errors import ReadError, StorageError, UsageError
 from lmm_agent.core.limits import MAX_UNPACKED_BYTES, MEBIBYTE
 from lmm_agent.memory.records import from_data
@@ -96,9 +97,6 @@ def _path(path: str | os.PathLike[str]) -> Path:
 
 
 def _text(path: str | os.PathLike[str]) -> str:
-    from lmm_agent.knowledge.readers.content import UnreadableError
-    from lmm_agent.knowledge.readers.decoding import decode
-
     try:
         if not _path(path).is_file():
             raise ReadError(str(path), "there is no such file.")
@@ -106,7 +104,7 @@ def _text(path: str | os.PathLike[str]) -> str:
             limit = MAX_IMPORT_BYTES // MEBIBYTE
             raise ReadError(str(path), f"it is over the limit of {limit:,} MiB. Split it.")
         return decode(_path(path).read_bytes(), None)
-    except UnreadableError as error:
+    except NotTextError as error:
         raise ReadError(str(path), "it is not text. Save it as UTF-8.") from error
     except OSError as error:
         raise ReadError(str(path), f"{error.strerror}.") from error

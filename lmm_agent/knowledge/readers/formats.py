@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import PurePath
 
+from lmm_agent.core.decoding import NotTextError, decode
 from lmm_agent.knowledge.readers.content import Content, UnreadableError
-from lmm_agent.knowledge.readers.decoding import decode
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +24,11 @@ class Format:
         reader = import_module(f"{__package__}.{self.module}")
         if self is HTML:
             declared = declared or reader.declared_encoding(data)
-        content: Content = reader.read(data if self.binary else decode(data, encoding, declared))
+        try:
+            given = data if self.binary else decode(data, encoding, declared)
+        except NotTextError as error:
+            raise UnreadableError(str(error)) from None
+        content: Content = reader.read(given)
         return content
 
 

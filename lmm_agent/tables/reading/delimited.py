@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from lmm_agent.core.decoding import decode
 from lmm_agent.core.limits import MEBIBYTE
 from lmm_agent.tables.reading.assembly import Sheet
 from lmm_agent.tables.reading.body import sheet_under
@@ -19,7 +20,6 @@ from lmm_agent.tables.reading.cells import transpose
 from lmm_agent.tables.reading.heading import HEAD_ROWS, find_heading
 from lmm_agent.tables.reading.numerals import read_numeral
 from lmm_agent.tables.reading.options import NotATableError, Options, check_shape
-from lmm_agent.tables.reading.text import decode
 
 BULK_BYTES = 2 * MEBIBYTE
 """Below this, starting duckdb costs more than it saves."""
@@ -29,8 +29,6 @@ _SAMPLE_CHARS = 1 << 18
 _BULK_SAMPLE_ROWS = 10_000
 _DECLARATION = re.compile(r'"?sep=(.)"?[\r\n]+', re.IGNORECASE)
 _FENCED = re.compile(r"\s*```\w*[\r\n]+(.*?)```\s*", re.DOTALL)
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
-_MAX_CONTROL_SHARE = 0.05
 _NO_SEPARATOR = "\x1f"
 
 
@@ -86,10 +84,6 @@ def _read_in_bulk(path: Path, options: Options) -> Sheet | None:
 def _separator(text: str) -> tuple[str, str]:
     """The text without a line that declares its separator, and the separator."""
     sample = text[:_SAMPLE_CHARS]
-    if len(_CONTROL.findall(sample)) > max(1, _MAX_CONTROL_SHARE * len(sample)):
-        raise NotATableError(
-            "it is binary, not text; if it is UTF-16 without a byte-order mark, give the encoding"
-        )
     if declared := _DECLARATION.match(text):
         return text[declared.end() :], declared[1]
     shapes = {separator: _shape(sample, separator) for separator in _SEPARATORS}

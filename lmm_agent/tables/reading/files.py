@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from lmm_agent.core.decoding import NotTextError
 from lmm_agent.core.errors import ReadError, UsageError
 from lmm_agent.tables.column import Column
 from lmm_agent.tables.reading.assembly import Sheet, assemble
@@ -38,7 +39,7 @@ def read_file(path: str | os.PathLike[str], options: Options) -> list[Found]:
             raise NotATableError("it is not a workbook, so it has no sheets; leave out sheet")
         sheets: list[Sheet] = import_module(f"{__package__}.{reader}").read(file, options)
         return [Found(_name(file, sheet), *assemble(sheet, options)) for sheet in sheets]
-    except NotATableError as error:
+    except (NotATableError, NotTextError) as error:
         raise ReadError(source, str(error)) from error.__cause__
     except FileNotFoundError:
         raise ReadError(source, "there is no such file") from None

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from lmm_agent.core.decoding import decode
 from lmm_agent.tables.reading.assembly import Sheet
 from lmm_agent.tables.reading.body import sheet_under
 from lmm_agent.tables.reading.cells import Cells, transpose
@@ -19,7 +20,6 @@ from lmm_agent.tables.reading.options import (
     check_bytes,
     check_shape,
 )
-from lmm_agent.tables.reading.text import decode
 
 _DEEPEST_TABLE = 2  # as in {"result": {"items": [...]}}
 

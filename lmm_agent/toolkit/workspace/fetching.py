@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 from lmm_agent.core.declaring import tool
+from lmm_agent.core.decoding import NotTextError, decode
 from lmm_agent.knowledge.readers.content import UnreadableError
-from lmm_agent.knowledge.readers.decoding import decode
 from lmm_agent.knowledge.readers.formats import choose_format
 from lmm_agent.net import FetchError, HttpClient, Response
 from lmm_agent.toolkit.workspace.limits import MAX_OUTPUT_CHARS
@@ -32,7 +32,7 @@ class Fetcher:
             raise FetchError(response.url, f"the server answered with status {response.status}")
         try:
             text = _text(response)
-        except UnreadableError as error:
+        except (UnreadableError, NotTextError) as error:
             raise FetchError(response.url, str(error)) from None
         if len(text) <= MAX_OUTPUT_CHARS:
             return text

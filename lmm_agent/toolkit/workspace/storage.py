@@ -8,9 +8,8 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
+from lmm_agent.core.decoding import NotTextError, decode
 from lmm_agent.core.limits import MAX_FILE_BYTES, MEBIBYTE
-from lmm_agent.knowledge.readers.content import UnreadableError
-from lmm_agent.knowledge.readers.decoding import decode
 
 _TOO_LARGE = f"it is too large: the limit is {MAX_FILE_BYTES // MEBIBYTE} MiB"
 
@@ -77,5 +76,5 @@ def _bytes(file: Path) -> bytes:
 def _text(data: bytes, encoding: str | None) -> str:
     try:
         return decode(data, encoding) if data else ""
-    except UnreadableError as error:
+    except NotTextError as error:
         raise OSError(str(error)) from None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import webencodings
 from bs4.dammit import EncodingDetector
 from lxml import etree
 
@@ -12,9 +13,10 @@ from lmm_agent.knowledge.readers.html.furniture import main_content
 
 
 def declared_encoding(data: bytes) -> str | None:
-    """What the page's ``<meta>`` says. Browsers read "Latin-1" as Windows-1252, the default."""
+    """What the page's ``<meta>`` says. A page whose tag can be read as ASCII is not UTF-16."""
     name = EncodingDetector.find_declared_encoding(data, is_html=True)
-    return None if name in ("iso-8859-1", "latin1", "latin-1") else name
+    found = webencodings.lookup(name or "")
+    return name if found and not found.name.startswith("utf-16") else None
 
 
 def read(text: str) -> Content:
