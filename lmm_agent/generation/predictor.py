@@ -11,7 +11,7 @@ from lmm_agent.generation import pools
 from lmm_agent.generation.composer import Composer
 from lmm_agent.generation.topics import topics_of
 from lmm_agent.generation.trajectory import tone_and_rhythm
-from lmm_agent.language.terms import tokenize
+from lmm_agent.language.terms import split_words
 
 MAX_LENGTH = 100_000
 """The most characters that may be asked for."""
@@ -57,8 +57,8 @@ class TextPredictor:
         check_prompt(text)
         _check_count("length", length, most=MAX_LENGTH)
         behavior = self.behavior[:MAX_QUESTION_CHARS]
-        prompt = tokenize(text)
-        extra = [token for token in tokenize(behavior) if token.term][:BEHAVIOR_WORDS]
+        prompt = split_words(text)
+        extra = [token for token in split_words(behavior) if token.term][:BEHAVIOR_WORDS]
         seed = [token.word for token in (*prompt, *extra) if token.word][-self.window :]
         tone, rhythm = tone_and_rhythm(seed)
         composer = Composer(

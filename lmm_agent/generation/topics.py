@@ -14,7 +14,7 @@ from itertools import groupby, pairwise
 from lmm_agent.generation.pools import known_adjectives, known_nouns
 from lmm_agent.language import wordlists
 from lmm_agent.language.spelling import is_ordinary
-from lmm_agent.language.terms import Token, fold, tokenize
+from lmm_agent.language.terms import Token, fold, split_words
 from lmm_agent.language.word_classes import is_adverb, is_verb_form, may_be_verb
 
 MOST_WORDS = 4
@@ -64,7 +64,7 @@ def _is_of(earlier: Sequence[_Place], phrase: Sequence[_Place], text: str) -> bo
 def _clauses(text: str) -> Iterator[list[_Place]]:
     """Runs of tokens with no punctuation between them."""
     runs: list[list[Token]] = []
-    for token in tokenize(text):
+    for token in split_words(text):
         gap = text[runs[-1][-1].end : token.start] if runs else "."
         if not _WITHIN_CLAUSE.fullmatch(gap):
             runs.append([])

@@ -14,7 +14,7 @@ from lmm_agent.knowledge.passages import Passage
 from lmm_agent.language.names import name_words
 from lmm_agent.language.terms import terms
 
-_JOINT = "_"  # no term holds one
+_JOINT = "|"  # no term holds one
 _QUALIFIER = re.compile(r"(?<=\S) ?[(,]")  # "Mercury (planet)", "Paris, Texas"
 _OPENING = re.compile(r"[^(,;:\n]{0,80}")
 

@@ -7,7 +7,7 @@ from functools import cache
 from string import ascii_lowercase
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.terms import Token, uncached_terms
+from lmm_agent.language.terms import Token, dictionary_terms, uncached_terms
 from lmm_agent.language.thesaurus import synonyms
 
 _LONGEST = 24
@@ -19,7 +19,7 @@ _NAME_RESIZED_FROM, _NAME_CHANGED_FROM = 6, 9
 
 def is_ordinary(term: str) -> bool:
     """Whether the term is that of an ordinary English word, and so no name, code or slip."""
-    return term in _dictionary() or bool(synonyms((term,)))
+    return term in dictionary_terms() or bool(synonyms((term,)))
 
 
 def correction(token: Token, is_known: Callable[[str], object]) -> str:
@@ -61,10 +61,3 @@ def _is_trusted(word: str, candidate: str, *, is_name: bool) -> bool:
 @cache
 def _grammar_words() -> frozenset[str]:
     return wordlists.function_words() - wordlists.function_words(word_class="pronouns")
-
-
-@cache
-def _dictionary() -> frozenset[str]:
-    return frozenset(
-        uncached_terms([*wordlists.word_set("dictionary"), *wordlists.word_set("verbs")])
-    )

@@ -2,7 +2,8 @@
 
 "Cafés", "cafe" and "CAFE" share a term, and so do "wrote" and "writing", "colour" and "color",
 "three" and "3". Function words have none. Scripts written without spaces are cut into pairs of
-characters, which needs no dictionary.
+characters, which needs no dictionary. An identifier such as ``max_connections``, ``--depth`` or
+``os.path.join`` is one word, and its term is itself in lower case.
 """
 
 from __future__ import annotations
@@ -25,20 +26,30 @@ _RAISED = "¹²³\u2070-\u2079"  # a footnote mark or a power is no part of the 
 _LETTER = (
     rf"(?:[^\W_{_UNSPACED}{_RAISED}]|[\u00ad\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963])"
 )
-_WORD = re.compile(
-    rf"""(?P<unspaced>[{_UNSPACED}]+)
+_SYMBOLS = rf"""(?P<unspaced>[{_UNSPACED}]+)
     | \d+(?:,\d{{3}})+(?:\.\d+)?(?!\d) | \d+(?:\.\d+)+  # 1,000.5 and 3.11.2
     | (?:[A-Za-z]\.){{2,}}(?!\w)                        # U.S.
-    | [CcFf](?:\+\+|\#)
-    | {_LETTER}+(?:['’]{_LETTER}+)*""",
-    re.VERBOSE,
+    | [CcFf](?:\+\+|\#)"""
+_PLAIN = rf"{_LETTER}+(?:['’]{_LETTER}+)*"
+# After a word, a closing bracket or a closing quotation mark, hyphens are a dash.
+_OPTION = r"""-(?<![\w\-)\].!?%’”]-)(?<![\w.,!?]["']-)
+    (?:-(?:\[no-\])?[A-Za-z][A-Za-z\d]*+(?:[-_][A-Za-z\d]++)*+ | [A-Za-z][A-Za-z\d]*+)(?![\w])"""
+_JOINED = rf"""(?:__(?=[A-Za-z]) | (?=[^\W_]++[._]\w))
+    {_LETTER}++(?:_++{_LETTER}++ | (?:__)?\._*+(?=[A-Za-z]){_LETTER}++)*+(?:__(?!_))?"""
+_PLAIN_WORD = re.compile(f"{_SYMBOLS} | {_PLAIN}", re.VERBOSE)
+_WORD = re.compile(
+    rf"{_SYMBOLS} | (?P<joined>{_OPTION} | {_JOINED})(?:['’]s\b)? | {_PLAIN}", re.VERBOSE
 )
+_IDENTIFIER = re.compile(rf"(?P<name>{_OPTION} | {_JOINED})(?:['’]s)?", re.VERBOSE)
+_HALF_BOLD = re.compile(r"__[^_.]+|[^_.]+__")  # of Markdown's "__two words__"
+_NEGATABLE = "[no-]"  # "--[no-]verify" documents two options
 _CLITIC = re.compile(r"(?:'(?:s|d|m|ll|re|ve))+$")
 _ACCENT = re.compile("[\u00ad\u0300-\u036f]")
 _STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "’": "'"})
 _PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|^\d+")
 _HYPHENATED = re.compile(r"([^\W\d_]+)-([^\W\d_]+)")
 _LONGEST_WORD = 64
+_LONGEST_IDENTIFIER = 128
 _CACHED_WORDS = 1 << 17
 
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -54,6 +65,16 @@ class Token(NamedTuple):
     word: str
     term: str
 
+    @property
+    def is_identifier(self) -> bool:
+        """Whether it is a name from code, such as ``--depth``, ``os.path`` or ``work_mem``."""
+        return is_identifier(self.term)
+
+
+def is_identifier(term: str) -> bool:
+    """Whether a term is that of an identifier."""
+    return "_" in term or term[:1] == "-" or ("." in term and term[0].isalpha())
+
 
 def fold(text: str) -> str:
     """Lower case without accents."""
@@ -68,11 +89,23 @@ def tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
     for match in _WORD.finditer(text):
         written = match.group()
-        if match.lastgroup is None:
+        if match.lastgroup == "unspaced":
+            tokens.extend(_pairs(written, match.start()))
+        elif match.lastgroup is None or _reads_as_identifier(match):
             tokens.append(Token(*match.span(), written, *_analyse(written)))
         else:
-            tokens.extend(_pairs(written, match.start()))
+            tokens.extend(_plain_words(text, *match.span()))
     return tokens
+
+
+def split_words(text: str) -> list[Token]:
+    """``tokenize``, with each identifier cut into its words: "start" and "date" for start_date."""
+    return list(_plain_words(text, 0, len(text)))
+
+
+def word_terms(text: str) -> list[str]:
+    """The terms of ``split_words(text)``."""
+    return [token.term for token in split_words(text) if token.term]
 
 
 def terms(text: str) -> list[str]:
@@ -97,23 +130,26 @@ def uncached_terms(words: list[str]) -> list[str]:
 def searchable(text: str) -> str:
     """Every term that should find ``text``, separated by spaces.
 
-    Besides ``terms(text)`` these are the parts of "maxRetries" and "10km", the joined form of
-    "e-mail", and single characters of unspaced scripts.
+    Besides ``terms(text)`` these are the parts of "maxRetries", "10km" and ``work_mem``, the tails
+    of ``os.path.join``, the joined form of "e-mail", and single characters of unspaced scripts.
     """
     return " ".join(map(_searchable_chunk, text.split()))
 
 
 @cache
 def terms_recipe() -> str:
-    """Names the stemmer and the word lists. Terms stored under another recipe are stale."""
+    """Names the stemmer, the rules and the word lists. Terms under another recipe are stale."""
     lists = [wordlists.lines(n) for n in ("acronyms", "contractions", "irregular", "spellings")]
     tables = [wordlists.table(name) for name in ("function_words", "numbers")]
-    return f"{Stemmer.version()} {zlib.crc32(repr((lists, tables)).encode()):08x}"
+    return f"{Stemmer.version()} {zlib.crc32(repr((_WORD.pattern, lists, tables)).encode()):08x}"
 
 
 @lru_cache(maxsize=_CACHED_WORDS)
 def parts(written: str) -> tuple[str, ...]:
-    """The terms inside a compound such as "maxRetries" or "10km"; none for a simple word."""
+    """The terms inside ``work_mem``, "maxRetries" or "10km"; none for a simple word."""
+    if _identifier(written):
+        words = split_words(written.replace(_NEGATABLE, ""))
+        return tuple(term for word in words for term in parts(word.text) or [word.term] if term)
     found = _PART.findall(written[:_LONGEST_WORD])
     return tuple(filter(None, map(term_of, found))) if len(found) > 1 else ()
 
@@ -125,12 +161,74 @@ def _searchable_chunk(chunk: str) -> str:
         written = match.group()
         if match.lastgroup is None:
             found += term_of(written), *parts(written)
+        elif match.lastgroup == "joined":
+            found += _identifier_terms(written)
         else:
             found += (pair.term for pair in _pairs(written, 0))
             found += fold(written) if len(written) > 1 else ()
     if hyphenated := _HYPHENATED.search(chunk[:_LONGEST_WORD]):
         found.append(term_of("".join(hyphenated.groups())))
     return " ".join(filter(None, found))
+
+
+def _identifier_terms(written: str) -> Iterator[str]:
+    """The terms of both readings, as one name and as words, since the context decides."""
+    if whole := _identifier(written):
+        yield whole
+        if _NEGATABLE in written:
+            yield f"--no-{whole[2:]}"
+        names = whole.split(".")
+        yield from (".".join(names[at:]) for at in range(1, len(names) - 1))
+        yield from (name for name in names if "_" in name and name != whole)
+    for word in split_words(written):
+        yield word.term
+        yield from parts(word.text)
+
+
+def _plain_words(text: str, start: int, end: int) -> Iterator[Token]:
+    for match in _PLAIN_WORD.finditer(text, start, end):
+        if match.lastgroup is None:
+            yield Token(*match.span(), match.group(), *_analyse(match.group()))
+        else:
+            yield from _pairs(match.group(), match.start())
+
+
+def _reads_as_identifier(match: re.Match[str]) -> bool:
+    """False for an item of a list ("-milk") and a missing space after a full stop ("end.Next")."""
+    written, text, start = match["joined"], match.string, match.start()
+    if not _identifier(written):
+        return False
+    if written[0] == "-":
+        return written[1] == "-" or len(written) == 2 or text[start - 1 : start] not in ("", "\n")
+    head, _, tail = written.partition(".")
+    if not (head.isalpha() and tail.isalpha()) or text.startswith(("(", "`"), match.end()):
+        return True
+    opens_sentence = tail.istitle() or tail in _unindexed()
+    return not opens_sentence or term_of(head) == term_of(tail) or not _is_english(head)
+
+
+def _is_english(word: str) -> bool:
+    return not term_of(word) or term_of(word) in dictionary_terms()
+
+
+@cache
+def dictionary_terms() -> frozenset[str]:
+    """The terms of the ordinary words of English."""
+    words = [*wordlists.word_set("dictionary"), *wordlists.word_set("verbs")]
+    return frozenset(uncached_terms(words))
+
+
+def _identifier(written: str) -> str:
+    """The folded name that ``written`` has the shape of, or "": not "Ph.D", "e.g" or "1_000"."""
+    if written.isalnum() or not (match := _IDENTIFIER.fullmatch(written)):
+        return ""
+    name = match["name"].replace(_NEGATABLE, "")
+    if not any(map(str.isalpha, name)) or _HALF_BOLD.fullmatch(name):
+        return ""
+    is_short = all(len(piece) == 1 or piece.istitle() for piece in name.split("."))
+    if "_" not in name and name[0] != "-" and (is_short or not name[0].isalpha()):
+        return ""
+    return "".join(fold(name[:_LONGEST_IDENTIFIER]).split()) if is_identifier(name) else ""
 
 
 def _pairs(run: str, start: int) -> Iterator[Token]:
@@ -141,6 +239,8 @@ def _pairs(run: str, start: int) -> Iterator[Token]:
 
 @lru_cache(maxsize=_CACHED_WORDS)
 def _analyse(written: str) -> tuple[str, str]:
+    if name := _identifier(written):
+        return name, name
     word = "".join(fold(written[:_LONGEST_WORD]).split())
     word = word if written.isupper() else wordlists.pairs("contractions").get(word, word)
     if word.endswith("n't"):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lmm_agent.language.terms import searchable, terms, tokenize
+from lmm_agent.language.terms import fold, parts, searchable, split_words, terms, tokenize
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,54 @@ def test_compounds_are_found_by_their_parts(text, query):
     assert set(terms(query)) <= set(searchable(text).split())
 
 
-@given(st.text())
+@pytest.mark.parametrize(
+    "name",
+    [
+        "max_connections", "PG_DATA", "--depth", "--include-untracked", "-q", "-name",
+        "os.path.join", "pg_hba.conf", "__init__", "object.__init__", "pathlib.Path",
+        "queue.Queue", "collections.OrderedDict", "Path.exists", "größe_kg", "2024_sales",
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("frame", ["use {}", "use {}.", "use `{}`", 'use "{}"', "use ({})"])
+def test_an_identifier_is_one_unstemmed_word(name, frame):
+    _, token = tokenize(frame.format(name))
+    assert (token.text, token.term, token.is_identifier) == (name, fold(name), True)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "the end.Next day", "it is done.what now", "word--word", '"so"--and then', "(a)--or not",
+        "e.g. this", "i.e that", "-5", "3.11.2", "well-known", "a Ph.D", "Mr.Smith", "_stressed_",
+        "-milk\n-eggs", "10.Next", "wait...what", "1_000", "a -- b", "__two words__",
+    ],
+)  # fmt: skip
+def test_prose_holds_no_identifier(prose):
+    assert tokenize(prose) == split_words(prose)
+    assert not any(token.is_identifier for token in tokenize(prose))
+
+
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        ("max_connections", "max connection"),
+        ("os.path.join()", "path.join"),
+        ("pg_hba.conf", "pg_hba"),
+        ("collections.OrderedDict", "OrderedDict"),
+        ("--[no-]verify", "--verify --no-verify"),
+        ("--depth=<n>", "--depth depth"),
+        ("work_mem's", "work_mem"),
+    ],
+)
+def test_identifiers_are_found_whole_and_by_their_parts(text, query):
+    assert set(terms(query)) <= set(searchable(text).split())
+
+
+def test_the_parts_of_an_identifier_are_terms():
+    assert list(parts("http.maxRetries_allowed")) == terms("http max retries allowed")
+
+
+@given(st.text() | st.text("aB1_.-'s[]no \n"))
 def test_tokens_are_spans_and_every_term_is_indexed(text):
     assert all(text[token.start : token.end] == token.text for token in tokenize(text))
     assert set(terms(text)) <= set(searchable(text).split())

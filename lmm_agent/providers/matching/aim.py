@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.terms import terms
+from lmm_agent.language.terms import word_terms
 from lmm_agent.language.thesaurus import antonyms
 from lmm_agent.language.units import dimension_of
 from lmm_agent.providers.matching.candidates import union
@@ -122,11 +122,11 @@ def _implied(chosen: Sequence[Option]) -> list[str]:
         value = option.candidate
         kind = _IMPLYING.get(dimension_of(value.unit), value.kind) if value.unit else value.kind
         if option.slot.role == "message" and kind in ("quoted", "reference"):
-            found += terms(implied["utterance"])
+            found += word_terms(implied["utterance"])
         if kind == "reference":
             found += value.kinds
         elif kind in implied:
-            found += terms(implied[kind])
+            found += word_terms(implied[kind])
     return found
 
 

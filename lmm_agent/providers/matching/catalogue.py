@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
 from lmm_agent.core.tool import Tool
-from lmm_agent.language.terms import terms
+from lmm_agent.language.terms import word_terms
 from lmm_agent.providers.matching.candidates import Candidate
 from lmm_agent.providers.matching.english import (
     filler_terms,
@@ -61,7 +61,9 @@ class Catalogue:
             return self.profiles
         implied = tool_words("implied")
         kinds = {"money" if c.kind == "currency" else c.kind for c in candidates} & implied.keys()
-        said = dict.fromkeys((term for kind in sorted(kinds) for term in terms(implied[kind])), 0.5)
+        said = dict.fromkeys(
+            (term for kind in sorted(kinds) for term in word_terms(implied[kind])), 0.5
+        )
         for head in wording.heads:
             verb = wording.terms[head.at] if head.at < len(wording.terms) else ""
             said.update(dict.fromkeys(sorted(verb_classes(verb)), 1.0))
@@ -89,11 +91,11 @@ class Catalogue:
 def _keys(profile: Profile) -> Iterator[tuple[Iterable[str], float]]:
     tool, vague = profile.tool, listed_terms("names", "vague_verbs") | filler_terms()
     yield profile.topics, IN_NAME
-    yield terms(" ".join(tool.examples)), IN_NAME
+    yield word_terms(" ".join(tool.examples)), IN_NAME
     yield profile.summary - vague, IN_SUMMARY
     yield (deed for deed in profile.deeds if not deed.startswith("looking")), BY_DEED
     yield profile.parameters - {""}, IN_PARAMETERS
     properties = tool.parameters.get("properties")
     for schema in properties.values() if isinstance(properties, Mapping) else ():
         if isinstance(schema, Mapping) and isinstance(choices := schema.get("enum"), list):
-            yield terms(" ".join(map(str, choices))), IN_PARAMETERS
+            yield word_terms(" ".join(map(str, choices))), IN_PARAMETERS

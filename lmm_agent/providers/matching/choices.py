@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from lmm_agent.language.terms import term_of, tokenize
+from lmm_agent.language.terms import split_words, term_of
 from lmm_agent.language.thesaurus import antonyms
 from lmm_agent.language.units import unit_named
 from lmm_agent.providers.matching.candidates import Candidate
@@ -98,7 +98,7 @@ def _is_clipped(word: str, choice: str) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def _keys(choice: str) -> tuple[str, ...]:
-    return tuple(token.term or token.word for token in tokenize(choice.replace("_", " ")))
+    return tuple(token.term or token.word for token in split_words(choice.replace("_", " ")))
 
 
 def _mention(wording: Wording, first: int, last: int, value: Any, extra: int = 0) -> Candidate:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from lmm_agent.language.terms import terms
+from lmm_agent.language.terms import word_terms
 
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_][\w.]*)\}")
 _CLOSING_MARKS = " .!?"
@@ -21,7 +21,7 @@ class Template:
 
     @property
     def terms(self) -> frozenset[str]:
-        return frozenset(terms(" ".join(self.parts)))
+        return frozenset(word_terms(" ".join(self.parts)))
 
     def match(self, text: str, start: int) -> dict[str, tuple[int, int]] | None:
         """Where each value is, if the text from ``start`` on has the fixed parts in their order."""

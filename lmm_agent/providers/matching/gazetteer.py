@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cache
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.terms import term_of, tokenize
+from lmm_agent.language.terms import split_words, term_of
 from lmm_agent.providers.matching.english import Phrases, index_phrases
 
 
@@ -44,7 +44,7 @@ def _members() -> dict[tuple[str, ...], set[str]]:
     lists += [("place", text) for text in (places["regions"], places["countries"], *towns)]
     for kind, text in lists:
         for entry in _entries(text):
-            members[tuple(token.word for token in tokenize(entry))].add(kind)
+            members[tuple(token.word for token in split_words(entry))].add(kind)
     return members
 
 

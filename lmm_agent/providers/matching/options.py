@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from lmm_agent.language.terms import terms
+from lmm_agent.language.terms import word_terms
 from lmm_agent.providers.matching.candidates import Candidate, union
 from lmm_agent.providers.matching.choices import find_choices, find_flags, is_denied, is_flag
 from lmm_agent.providers.matching.cues import Surroundings, cues, surroundings
@@ -148,7 +148,7 @@ def _is_misplaced(scene: Scene, slot: Slot, candidate: Candidate) -> bool:
         return describes and wording.terms[candidate.last] in scene.profile.named
     if candidate.kind == "number" and slot.unit not in ("", candidate.unit):
         # Degrees Fahrenheit are what celsius_to_fahrenheit gives, and no value to convert for it.
-        unit = terms(candidate.unit.replace("_", " "))[-1:]
+        unit = word_terms(candidate.unit.replace("_", " "))[-1:]
         return any(term in scene.profile.named for term in unit)
     if candidate.kind in ("unit", "currency") and candidate.mask >> len(wording.words):
         # The unit of one amount is that of the whole call only if no amount has another.
@@ -194,7 +194,7 @@ def _doubt_about_path(scene: Scene, slot: Slot, found: Candidate, around: Surrou
     """ "A letter to Sam" names no file: for an action, a plain word must be called one."""
     if not scene.profile.acts or found.kind not in _WORDY:
         return ""
-    nouns = {*terms(tool_words("implied")["path"]), *slot.terms}
+    nouns = {*word_terms(tool_words("implied")["path"]), *slot.terms}
     is_labelled = any(not nouns.isdisjoint(scene.wording.senses[at]) for at, _ in around.labels)
     return "" if is_labelled else f'"{found.text}" may not be a file or a folder'
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from lmm_agent.language.dates import find_dates
-from lmm_agent.language.terms import terms, tokenize
+from lmm_agent.language.terms import split_words, word_terms
 from lmm_agent.providers.matching.candidates import Candidate, find_candidates, of_words, union
 from lmm_agent.providers.matching.english import (
     listed,
@@ -81,8 +81,8 @@ def repeat(intent: Intent, text: str, now: datetime) -> Plan | None:
 
 def is_new_request(plan: Plan, text: str) -> bool:
     """Whether the text asks for the plan. A bare "savings" may fit a tool, but it is a reply."""
-    said = terms(" ".join(a.said for intent in plan.intents for a in intent.arguments))
-    is_reply = set(terms(text)) <= set(said) or (
+    said = word_terms(" ".join(a.said for intent in plan.intents for a in intent.arguments))
+    is_reply = set(word_terms(text)) <= set(said) or (
         _after(text, "corrections") and not plan.intents[0].profile.acts
     )
     return plan.is_complete and not is_reply
@@ -90,7 +90,7 @@ def is_new_request(plan: Plan, text: str) -> bool:
 
 def _after(text: str, name: str) -> str:
     """What follows the listed phrases that open the text, or "" if none does."""
-    tokens, at = tokenize(text), 0
+    tokens, at = split_words(text), 0
     words = tuple(token.word for token in tokens)
     while (end := phrase_end(words, at, listed_phrases("joints", name))) > at:
         at = end

@@ -9,7 +9,7 @@ from itertools import dropwhile, pairwise
 
 from lmm_agent.core.tool import Tool
 from lmm_agent.language import wordlists
-from lmm_agent.language.terms import Token, term_of, terms, tokenize
+from lmm_agent.language.terms import Token, split_words, term_of, word_terms
 from lmm_agent.providers.matching.english import (
     Phrases,
     filler_terms,
@@ -43,10 +43,10 @@ class Profile:
         self.tool = tool
         words = name_words(tool.name)
         first_sentence = _FIRST_SENTENCE.match(tool.description.strip())
-        summary = tokenize(first_sentence.group() if first_sentence else "")
+        summary = split_words(first_sentence.group() if first_sentence else "")
         self.named = frozenset(filter(None, map(term_of, words)))
         self.summary = frozenset(token.term for token in summary if token.term.isalpha())
-        self.described = frozenset(terms(tool.description))
+        self.described = frozenset(word_terms(tool.description))
         self.verbs = _verbs(words, summary)
         self.deeds = _deeds(self.verbs, summary)
         self._acting = words[: phrase_end(tuple(words), 0, _acting_names())]
@@ -97,7 +97,7 @@ class Profile:
         """What a subtraction takes from: the slot that the description says, or else the first."""
         if self.named.isdisjoint(listed_terms("names", "subtraction")) or len(self.slots) != 2:
             return None
-        pairs = set(pairwise(token.word for token in tokenize(self.tool.description)))
+        pairs = set(pairwise(token.word for token in split_words(self.tool.description)))
         return next((slot for slot in self.slots if ("from", slot.name) in pairs), self.slots[0])
 
     @cached_property
@@ -115,7 +115,7 @@ class Profile:
     def vocabulary(self) -> frozenset[str]:
         """Every term in the tool's schema."""
         texts = [*(s.description for s in self.slots), *(c for s in self.slots for c in s.choices)]
-        return self.own_words | self.described | frozenset(terms(" ".join(texts)))
+        return self.own_words | self.described | frozenset(word_terms(" ".join(texts)))
 
     def _topics(self) -> Mapping[str, float]:
         empty = listed_terms("names", "empty") | filler_terms().difference(self.verbs)

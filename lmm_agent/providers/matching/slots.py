@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from lmm_agent.language.terms import term_of, terms
+from lmm_agent.language.terms import term_of, word_terms
 from lmm_agent.language.units import dimension_of, unit_at, unit_named
 from lmm_agent.providers.matching.english import (
     filler_terms,
@@ -103,7 +103,7 @@ def read_slots(
     slots = tuple(
         _as_switch(s) if is_switch or _ON_OR_OFF.search(s.description) else s for s in slots
     )
-    described = [set(terms(_EXAMPLES.split(s.description)[0])) - filler_terms() for s in slots]
+    described = [set(word_terms(_EXAMPLES.split(s.description)[0])) - filler_terms() for s in slots]
     in_names = Counter(term for slot in slots for term in slot.terms)
     in_descriptions = Counter(term for found in described for term in found)
     for slot, found in zip(slots, described, strict=True):
@@ -159,7 +159,7 @@ def _slot(path: tuple[str, ...], schema: Mapping[str, Any], *, required: bool) -
     kind, description = _type(item), str(schema.get("description", ""))
     words = tuple(name_words(path[-1]))
     keys = [term_of(word) or word for word in words]
-    described = terms(_EXAMPLES.split(description)[0])[:3]
+    described = word_terms(_EXAMPLES.split(description)[0])[:3]
     choices, is_open = _choices(item, kind, description)
     unit = _unit(words, description) if kind in ("integer", "number") else ""
     measures = (_by_term("measures").get(key) for key in (*reversed(keys), *described[:1]))
@@ -168,7 +168,7 @@ def _slot(path: tuple[str, ...], schema: Mapping[str, Any], *, required: bool) -
     if kind in ("integer", "number") and role == "id" and not {"id", "identifier"} & {*words}:
         role = "other"  # a "number of guests" identifies nothing
     if kind in ("integer", "number") and not choices:
-        choices = _named_numbers({*keys, *terms(description)})
+        choices = _named_numbers({*keys, *word_terms(description)})
     if role == "language":
         choices = _with_languages(choices, is_open=is_open)
     return Slot(
@@ -238,7 +238,7 @@ def _choices(schema: Mapping[str, Any], kind: str, description: str) -> tuple[di
 def _named_numbers(said: set[str]) -> dict[str, Any]:
     """The words that stand for a number in such a parameter: "monthly" is 12 times a year."""
     for entry in tool_words("named_numbers").values():
-        if any(said.issuperset(terms(words)) for words in entry["where"].split(",")):
+        if any(said.issuperset(word_terms(words)) for words in entry["where"].split(",")):
             return dict(entry["values"])
     return {}
 

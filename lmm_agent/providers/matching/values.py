@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.spelling import is_ordinary
-from lmm_agent.language.terms import term_of, terms
+from lmm_agent.language.terms import term_of, word_terms
 from lmm_agent.language.units import dimension_of
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.providers.matching.candidates import Candidate, is_owner
@@ -85,7 +85,7 @@ def _is_no_count(slot: Slot, found: Candidate) -> bool:
     """ "$500" is not a number of shares, nor "2 kg" one of portions."""
     if slot.unit or slot.type != "integer" or slot.measure not in ("", "count"):
         return False
-    return slot.counts and slot.labels.keys().isdisjoint(terms(found.text))
+    return slot.counts and slot.labels.keys().isdisjoint(word_terms(found.text))
 
 
 def _counts_others(scene: Scene, found: Candidate) -> bool:

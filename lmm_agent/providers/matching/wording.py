@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.spelling import correction, is_ordinary
-from lmm_agent.language.terms import Token, parts, term_of, tokenize, uncached_terms
+from lmm_agent.language.terms import Token, parts, split_words, term_of, uncached_terms
 from lmm_agent.language.thesaurus import synonyms
 from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.providers.matching.english import (
@@ -121,7 +121,7 @@ def runs(mask: int) -> Iterator[tuple[int, int]]:
 
 def read_wording(text: str, known: Container[str]) -> Wording:
     """Analyse a request. A slip of the keyboard is read as the ``known`` term that it is near."""
-    tokens = tokenize(text)
+    tokens = split_words(text)
     words = tuple(map(_WORD, tokens))
     edges = zip((0, *map(_END, tokens)), (*map(_START, tokens), len(text)), strict=True)
     gaps = [text[start:end] for start, end in edges]
