@@ -87,7 +87,8 @@ class FolderShelf:
     def building(self, build: str) -> Iterator[SearchIndex]:
         folder = self._folder(build)
         with self._home.writing():
-            folder.mkdir(parents=True)
+            self._home.index.mkdir(mode=0o700, exist_ok=True)
+            folder.mkdir()
         unwanted = [folder]
         try:
             yield SearchIndex(folder)

@@ -8,17 +8,21 @@ import threading
 import time
 import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from lmm_agent.core.errors import StorageError
-from lmm_agent.storage import schema
+from lmm_agent.storage import forking, schema
 from lmm_agent.storage.home import Home
 
 BUSY_SECONDS = 30.0
 """How long to wait for another process's transaction."""
 
+_PAUSE_SECONDS = 0.1
+_HEADER_BYTES = 100
+
 _DAMAGED = "it is damaged. Restore it from a backup, or move it away and ingest again"
+_EMPTIED = "it has been emptied. Restore it from a backup, or delete it to start a new home"
 _READ_ONLY = "it or its folder is read-only. Make both writable, or choose another home"
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program keeps it locked. Close that program and try again",
@@ -30,6 +34,10 @@ _CAUSES = {
     sqlite3.SQLITE_PERM: _READ_ONLY,
     sqlite3.SQLITE_READONLY: _READ_ONLY,
 }
+
+
+class DamagedError(StorageError):
+    """The database is not as it was written. A cache can start again; a home needs its backup."""
 
 
 class Database:
@@ -65,10 +73,27 @@ class Database:
                 self._connection = None
                 self._release()
 
+    def pause(self, until: ExitStack) -> bool:
+        """See ``forking.Pausable``."""
+        if not self._lock.acquire(timeout=_PAUSE_SECONDS):
+            return False
+        until.callback(self._lock.release)
+        if self._connection is not None and not self._connection.in_transaction:
+            self.close()
+        return True
+
+    def in_memory(self) -> Database:
+        """A copy of the last commit, which no file backs."""
+        copy = Database(None)
+        with self._connected() as source, copy._connected() as target:
+            source.backup(target)
+        return copy
+
     def failure(self, cause: str = _DAMAGED) -> StorageError:
         """The error that names this database and a cause."""
         name = "in memory" if self._home is None else self._home.database
-        return StorageError(f"Cannot use the database {name}: {cause}.")
+        kind = DamagedError if cause in (_DAMAGED, _EMPTIED) else StorageError
+        return kind(f"Cannot use the database {name}: {cause}.")
 
     def __reduce__(self) -> tuple[type[Database], tuple[Home | None, bytes | None]]:
         with self._lock:
@@ -78,6 +103,7 @@ class Database:
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
+        forking.watch(self)
         with self._lock:
             try:
                 if self._opened_as != self._identity():
@@ -94,18 +120,25 @@ class Database:
         """What a connection is tied to.
 
         One that outlived its file, as when a cache folder is cleared, would commit into nothing.
-        One that came through a fork holds none of the locks that it believes it holds.
+        One that came through a fork made outside Python holds none of its locks.
         """
         if self._home is None:
             return None
         try:
-            return os.getpid(), self._home.database.stat().st_ino
+            status = self._home.database.stat()
         except OSError:
             return None
+        return os.getpid(), status.st_ino, status.st_size > 0
 
     def _open(self) -> sqlite3.Connection:
         if self._home is not None:
             self._home.create()
+            with self._home.writing():
+                if not self._home.database.exists():
+                    _create(self._home)
+                # SQLite would take these for a new database, and delete its log.
+                if self._home.database.stat().st_size < _HEADER_BYTES:
+                    raise self.failure(_EMPTIED)
         connection = sqlite3.connect(
             ":memory:" if self._home is None else self._home.database,
             timeout=BUSY_SECONDS,
@@ -126,6 +159,7 @@ class Database:
         _use_write_ahead_log(connection)
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA temp_store = MEMORY")
+        connection.execute("PRAGMA trusted_schema = OFF")
         if version < len(schema.MIGRATIONS):
             with _transaction(connection):
                 # Asked again, because another process may have migrated it while we waited.
@@ -151,6 +185,20 @@ class Database:
                 f"{len(schema.MIGRATIONS)}. Upgrade lmm-agent, or choose another home"
             )
         return int(version)
+
+
+def _create(home: Home) -> None:
+    """Put a private database of format 0 in place in one step, so that none is ever empty."""
+    with home.lock("new-lock"):
+        if home.database.exists():
+            return
+        draft = home.database.with_suffix(".new")
+        for leftover in (draft, *home.logs):
+            leftover.unlink(missing_ok=True)
+        draft.touch(mode=0o600, exist_ok=False)
+        with closing(sqlite3.connect(draft)) as connection:
+            connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+        draft.replace(home.database)
 
 
 @contextmanager

@@ -1,3 +1,4 @@
+import os
 import pickle
 import shutil
 import sqlite3
@@ -11,7 +12,7 @@ import pytest
 from lmm_agent.core.errors import StorageError, UsageError
 from lmm_agent.storage import database as database_module
 from lmm_agent.storage import schema
-from lmm_agent.storage.database import Database
+from lmm_agent.storage.database import DamagedError, Database
 from lmm_agent.storage.home import Home
 
 
@@ -168,7 +169,7 @@ def test_any_thread_may_write_and_data_survives_close_and_pickle(tmp_path, on_di
 
 WRITER = """
 import sys
-from lmm_agent.storage.database import Database
+from lmm_agent.storage.database import DamagedError, Database
 from lmm_agent.storage.home import Home
 
 database = Database(Home.at(sys.argv[1]))
@@ -191,3 +192,28 @@ def test_processes_create_and_write_one_database_together(tmp_path):
             writer.stdin.close()
     assert (one.returncode, two.returncode) == (0, 0)
     assert sorted(map(int, topics(Database(Home.at(tmp_path / "home"))))) == list(range(60))
+
+
+@pytest.mark.parametrize("left", [0, 1])
+@pytest.mark.parametrize("is_open", [False, True])
+def test_an_emptied_database_is_not_taken_for_a_new_one(home, left, is_open):
+    database = Database(home)
+    if is_open:
+        assert topics(database) == ["kept"]
+        left = 0
+    os.truncate(home.database, left)
+    with pytest.raises(DamagedError, match=r"emptied.*backup"):
+        put(database, "new")
+    assert home.database.stat().st_size == left
+    home.database.unlink()
+    assert topics(database) == []
+
+
+def test_the_log_of_a_deleted_database_is_not_played_into_the_next(home):
+    database = Database(home)
+    put(database, "logged")
+    log = home.logs[0].read_bytes()
+    database.close()
+    home.database.unlink()
+    home.logs[0].write_bytes(log)
+    assert topics(database) == []
