@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from lmm_agent.knowledge.document import Document
-from lmm_agent.knowledge.layout import Block, BlockKind, Layout, Syntax
+from lmm_agent.knowledge.layout import Anchor, Block, BlockKind, Layout, Link, Syntax
 from lmm_agent.knowledge.table_store import TableSet, TableStore
 from lmm_agent.storage.database import Database
 
@@ -184,6 +184,7 @@ def _valid_text(text: str) -> str:
 
 def _layout_to_json(layout: Layout) -> str:
     data = {"syntax": layout.syntax, "pages": layout.pages, "blocks": layout.blocks}
+    data |= {"anchors": layout.anchors, "links": layout.links}
     return json.dumps(data, separators=(",", ":"))
 
 
@@ -192,4 +193,6 @@ def _layout_from_json(stored: str | None) -> Layout | None:
         return None
     data = json.loads(stored)
     blocks = tuple(Block(BlockKind(kind), *numbers) for kind, *numbers in data["blocks"])
-    return Layout(blocks, Syntax(data["syntax"]), tuple(data["pages"]))
+    anchors = tuple(Anchor(*anchor) for anchor in data.get("anchors", ()))
+    links = tuple(Link(*link) for link in data.get("links", ()))
+    return Layout(blocks, Syntax(data["syntax"]), tuple(data["pages"]), anchors, links)

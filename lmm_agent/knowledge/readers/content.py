@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lmm_agent.knowledge.layout import Block, BlockKind, Layout, Syntax
+from lmm_agent.knowledge.layout import Anchor, Block, BlockKind, Layout, Link, Syntax
 
 
 class UnreadableError(Exception):
@@ -73,7 +73,17 @@ class ContentBuilder:
     def __init__(self) -> None:
         self._parts: list[str] = []
         self._blocks: list[Block] = []
+        self._anchors: list[Anchor] = []
+        self._links: list[Link] = []
         self.offset = 0
+
+    def anchor(self, name: str) -> None:
+        """Give the next block a name that links can reach."""
+        self._anchors.append(Anchor(self.offset, printable(name)))
+
+    def link(self, text: str, target: str) -> None:
+        """Record that these words of the next block lead to ``target``."""
+        self._links.append(Link(self.offset, printable(text), printable(target)))
 
     def add(self, kind: BlockKind, text: str, level: int = 0) -> None:
         """Append a block unless it is blank. Only code keeps its own spacing."""
@@ -105,4 +115,5 @@ class ContentBuilder:
         self.offset += len(text) + len("\n\n")
 
     def build(self, *, title: str = "", syntax: Syntax = Syntax.PLAIN) -> Content:
-        return Content("\n\n".join(self._parts), Layout(tuple(self._blocks), syntax), title)
+        layout = Layout(tuple(self._blocks), syntax, (), tuple(self._anchors), tuple(self._links))
+        return Content("\n\n".join(self._parts), layout, title)

@@ -1,4 +1,4 @@
-"""Plain text: the structure that people show with blank lines, underlines and bullets.
+"""Plain text: the structure that people show with blank lines, underlines, bullets and indents.
 
 Where the signs are weak the text stays a paragraph, because a heading or a piece of code is
 never quoted as an answering sentence.
@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from lmm_agent.knowledge.layout import Block, BlockKind, Layout
 from lmm_agent.knowledge.readers.content import Content, Line
+from lmm_agent.knowledge.readers.plain_entries import leading_terms, option_beside
 
 BULLET = re.compile(
     r"(?:[-*+–]|(?P<number>\d{1,3})[.)]|\(?[a-z]\)|\(\d{1,3}\))\s+(?=\S)|[•◦▪■●○‣·]\s*(?=\S)"
@@ -25,6 +26,7 @@ _FIELD = re.compile(r"[A-Z][\w ]{0,30}:\s+\S")
 _CODE_SIGN = re.compile(r"^(?:\$|>>>|#!) ?\S|[{}]$|\);$|\w\(.{0,200}\):?$| = | --?[a-z]")
 
 _CODE_INDENT = 4
+_MOST_TERMS = 12
 _MAX_HEADING_CHARS = 70
 _WRAP_WIDTHS = range(45, 133)
 """Lines are wrapped to about this many columns; shorter or longer ones were ended on purpose."""
@@ -76,12 +78,17 @@ class _Page:
         self.list_indents: list[int] = []
         self.underlines: dict[str, int] = {}
         self.margin = 0
+        self.continues = False
 
     def blocks(self, chunks: list[list[Line]]) -> list[Block]:
         blocks: list[Block] = []
         previous: list[Line] = []
         for chunk, following in zip(chunks, [*chunks[1:], []], strict=True):
-            if self._is_code(chunk, previous):
+            self.continues = False
+            heading = 2 if len(chunk) > 2 and _RULE.fullmatch(chunk[1].words) else 0
+            if terms := leading_terms(chunk[heading : heading + _MOST_TERMS]):
+                blocks += (*self._prose(chunk[:heading]), *self._entries(chunk[heading:], terms))
+            elif self._is_code(chunk, previous):
                 start = chunk[0].start
                 if blocks and blocks[-1].kind is BlockKind.CODE and chunk[0].indent:
                     start = blocks.pop().start
@@ -93,6 +100,28 @@ class _Page:
                 blocks += self._prose(chunk)
             previous = chunk
         return blocks
+
+    def _entries(self, chunk: list[Line], terms: int) -> Iterator[Block]:
+        """Entries with no blank line between them, of which the first has this many terms."""
+        start = 0
+        while terms:
+            indent, end = chunk[start].indent, start + terms
+            yield from self._terms(chunk[start:end])
+            start = end
+            while end < len(chunk) and (chunk[end].indent > indent or chunk[end].words == "+"):
+                end += 1
+            terms = leading_terms(chunk[end : end + _MOST_TERMS])
+            yield from self._prose(chunk[start : end if terms else None])
+            start = end
+
+    def _terms(self, lines: list[Line]) -> Iterator[Block]:
+        self.continues = False
+        level = self._depth(lines[0]) + 1
+        self.list_indents.append(lines[0].indent)
+        self.margin = lines[0].indent + _CODE_INDENT
+        for line in lines:
+            end = line.start + len(line.words.removesuffix("::").rstrip())
+            yield Block(BlockKind.TERM, line.start, end, level)
 
     def _is_code(self, chunk: list[Line], previous: list[Line]) -> bool:
         first = chunk[0].words
@@ -107,22 +136,26 @@ class _Page:
         return command or any(_CODE_SIGN.search(line.words) for line in chunk)
 
     def _prose(self, chunk: list[Line]) -> Iterator[Block]:
-        width = max(len(line.words) for line in chunk)
+        width = max((len(line.words) for line in chunk), default=0)
         run: list[Line] = []
         for line in chunk:
-            if _RULE.fullmatch(line.words):
-                if len(run) == 1 and _underlines(line, run[0]):
-                    level = self.underlines.setdefault(line.words[0], len(self.underlines) + 1)
-                    self.list_indents.clear()
-                    yield Block(BlockKind.HEADING, run[0].start, run[0].end, level)
-                elif run:
-                    yield self._block(run)
+            is_rule, option = _RULE.fullmatch(line.words), option_beside(line)
+            is_joint = line.words == "+"  # AsciiDoc's sign that the entry above goes on
+            if is_rule and len(run) == 1 and _underlines(line, run[0]):
+                level = self.underlines.setdefault(line.words[0], len(self.underlines) + 1)
+                self.list_indents.clear()
+                yield Block(BlockKind.HEADING, run[0].start, run[0].end, level)
                 run = []
-                continue
-            if run and _starts_block(line, run, width):
+            elif run and (is_rule or is_joint or option or _starts_block(line, run, width)):
                 yield self._block(run)
                 run = []
-            run.append(line)
+            if option:
+                yield from self._terms([option[0]])
+                run.append(option[1])
+            elif is_joint:
+                self.continues = True
+            elif not is_rule:
+                run.append(line)
         if run:
             yield self._block(run)
 
@@ -137,7 +170,7 @@ class _Page:
 
     def _depth(self, line: Line) -> int:
         """Close the lists that ``line`` is not indented under, and count those that are left."""
-        while self.list_indents and line.indent <= self.list_indents[-1]:
+        while not self.continues and self.list_indents and line.indent <= self.list_indents[-1]:
             self.list_indents.pop()
         return len(self.list_indents)
 

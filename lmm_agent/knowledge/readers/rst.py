@@ -43,6 +43,11 @@ _UNSEEN_DIRECTIVES = frozenset(
 )
 _SETTING_DIRECTIVES = frozenset({"figure", "only", "container", "module", "rst-class"})
 """Their argument is a setting, though their body is text."""
+_ENTRY_DIRECTIVE = re.compile(
+    r"(?:\w+:)?(?:\w*(?:function|method|class|attribute|exception|data|decorator|option|envvar)"
+    r"|property|describe|object|setting|confval|macro|member|type|var|struct|enum)"
+)
+"""Their argument is the term of an entry."""
 
 
 def read(text: str) -> Content:
@@ -88,7 +93,17 @@ class _Parser:
             return after
         if _ADORNMENT.fullmatch(line.words) and line.words != "::":
             return index + 1
+        below = self.lines[index + 1]
+        is_marked = _BULLET.match(line.words) or _FIELD.match(line.words)
+        if below.words and below.indent > line.indent and not (is_marked or line.words[-1] == ":"):
+            return self._term(index)
         return self._prose(index)
+
+    def _term(self, index: int, skip: int = 0) -> int:
+        line = self.lines[index]
+        self.list_indents.append(line.indent)
+        self._add(BlockKind.TERM, line.start + skip, line.end)
+        return index + 1
 
     def _add(self, kind: BlockKind, start: int, end: int) -> None:
         self.blocks += trimmed(self.text, kind, start, end, len(self.list_indents))
@@ -151,7 +166,9 @@ class _Parser:
             return self._indented_end(index + 1, line.indent)
         is_code = _CODE_DIRECTIVE.fullmatch(name)
         body = index + 1
-        if directive.end() < len(line.words) and not (is_code or name in _SETTING_DIRECTIVES):
+        if directive.end() < len(line.words) and _ENTRY_DIRECTIVE.fullmatch(name):
+            body = self._term(index, directive.end())
+        elif directive.end() < len(line.words) and not (is_code or name in _SETTING_DIRECTIVES):
             body = self._prose(index, directive.end())
         while self.lines[body].indent > line.indent and _FIELD.match(self.lines[body].words):
             body += 1

@@ -1,4 +1,4 @@
-"""From elements to headings, paragraphs, items, rows and code."""
+"""From elements to headings, paragraphs, entries, items, rows and code."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from lmm_agent.knowledge.readers.html.elements import (
     length_of,
     text_of,
 )
+from lmm_agent.knowledge.readers.html.entries import anchor_of, is_callout, is_term, target_of
 
 _MAX_SPAN = 50
 
@@ -44,11 +45,14 @@ class _Writer:
 
     def write(self, element: Element) -> None:
         self._flush()
+        self._mark(element)
         tag, depth = element.tag, len(self.next_numbers)
-        if tag in HEADINGS:
-            self.builder.add(BlockKind.HEADING, text_of(element), int(tag[1]))
+        if tag in HEADINGS and not is_callout(element):
+            self._whole(element, BlockKind.HEADING, int(tag[1]))
         elif tag == "pre":
             self.builder.add(BlockKind.CODE, text_of(element), depth)
+        elif tag == "dt":
+            self._whole(element, BlockKind.TERM, depth or 1)
         elif tag == "table" and _holds_data(element):
             self._table(element)
         elif tag in LISTS:
@@ -64,17 +68,40 @@ class _Writer:
         else:
             self._contents(element)
 
-    def _contents(self, element: Element) -> None:
-        self._gather(element)
-        self._flush()
+    def _whole(self, element: Element, kind: BlockKind, level: int) -> None:
+        for inner in element.iterdescendants():
+            self._mark(inner)
+        self.builder.add(kind, text_of(element), level)
 
-    def _gather(self, element: Element) -> None:
+    def _mark(self, element: Element) -> None:
+        if name := anchor_of(element):
+            self.builder.anchor(name)
+        if target := target_of(element):
+            self.builder.link(text_of(element), target)
+
+    def _contents(self, element: Element) -> None:
+        depth = len(self.next_numbers)
+        self._gather(element, depth)
+        self._flush()
+        del self.next_numbers[depth:]
+
+    def _gather(self, element: Element, depth: int) -> None:
+        """An entry that a paragraph opens runs to the next, to a heading or to the block's end."""
         self.inline.append(element.text or "")
         for child in element:
-            if child.tag in BLOCKS:
+            if child.tag == "p" and not self.marker and is_term(child):
+                self._flush()
+                self._mark(child)
+                self.next_numbers[depth:] = [None]
+                self._whole(child, BlockKind.TERM, depth + 1)
+            elif child.tag in BLOCKS:
+                if child.tag in HEADINGS:
+                    self._flush()
+                    del self.next_numbers[depth:]
                 self.write(child)
             elif child.tag != "br":
-                self._gather(child)
+                self._mark(child)
+                self._gather(child, depth)
             elif (child.tail or "").strip() or getattr(child.getnext(), "tag", "") != "br":
                 self.inline.append(" ")
             else:  # Two breaks in a row end a paragraph.

@@ -14,12 +14,12 @@ def names(listed: str) -> frozenset[str]:
 
 
 HEADINGS = names("h1 h2 h3 h4 h5 h6")
-LISTS = names("ul ol")
+LISTS = names("ul ol dl")
 BLOCKS = (
     HEADINGS
     | LISTS
     | names(
-        "address article aside blockquote body caption center dd details div dl dt fieldset "
+        "address article aside blockquote body caption center dd details div dt fieldset "
         "figcaption figure footer form header hr legend li main nav p pre section summary table "
         "tbody td tfoot th thead tr"
     )
