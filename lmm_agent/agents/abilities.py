@@ -16,6 +16,7 @@ from lmm_agent.toolkit.web import web_tool
 if TYPE_CHECKING:
     from lmm_agent.agents.agent import LmmAgent
     from lmm_agent.knowledge.base import Knowledge
+    from lmm_agent.lexicon import Lexicon
     from lmm_agent.memory.long_term import LongTermMemory
     from lmm_agent.thinking.loop import ThinkLoop
 
@@ -28,12 +29,15 @@ class Abilities(NamedTuple):
     memory: LongTermMemory
     web: bool
     has_tables: bool
+    lexicon: Lexicon
 
     @classmethod
     def of(cls, agent: LmmAgent) -> Abilities:
         """What the agent can do at this moment."""
         has_tables = bool(agent.knowledge.tables())
-        return cls(agent.knowledge, agent.think_loop, agent._ltm, agent.web, has_tables)
+        return cls(
+            agent.knowledge, agent.think_loop, agent._ltm, agent.web, has_tables, agent.lexicon
+        )
 
     def tools(self) -> list[Tool]:
         """In the order in which they win ties."""

@@ -37,6 +37,7 @@ from lmm_agent.core.resource import Resource
 from lmm_agent.core.task import Status, Task
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
+from lmm_agent.lexicon import CORE, Lexicon
 from lmm_agent.memory.hot import HotMemory
 from lmm_agent.memory.long_term import LongTermMemory
 from lmm_agent.providers.symbolic import SymbolicProvider
@@ -85,6 +86,7 @@ class LmmAgent(Remembering):
     root_secret: bytes | None = field(default=None, repr=False)
     web: bool = field(default=False, repr=False)
     clock: Callable[[], datetime] | None = field(default=None, repr=False)
+    lexicon: Lexicon = field(default=CORE, repr=False)
 
     _tool_methods: ClassVar[tuple[str, ...]] = ()
 
@@ -106,6 +108,7 @@ class LmmAgent(Remembering):
         self.knowledge = part("knowledge", self.knowledge, Knowledge, lambda: Knowledge(self.home))
         self.think_loop = part("think_loop", self.think_loop, ThinkLoop, ThinkLoop)
         self.memory = part("memory", self.memory, HotMemory, HotMemory)
+        require("lexicon", self.lexicon, Lexicon)
         self._ltm = LongTermMemory(self.persona, self.home, self.knowledge, self.clock)
         scheduler = part("scheduler", self.scheduler, Scheduler, Scheduler)
         self.scheduler = scheduler.serving(self.persona, self.home, self.clock)

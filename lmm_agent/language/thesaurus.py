@@ -45,8 +45,8 @@ def alternatives(term: str) -> frozenset[str]:
 @cache
 def _alternatives() -> dict[str, frozenset[str]]:
     others: dict[str, frozenset[str]] = {}
-    for line in wordlists.lines("alternatives"):
-        group = frozenset(map(term_of, line.split()))
+    for line in wordlists.lines("lexicon/alternative"):
+        group = frozenset(map(term_of, line.split(", ")))
         others.update({term: others.get(term, frozenset()) | (group - {term}) for term in group})
     return others
 
@@ -54,7 +54,7 @@ def _alternatives() -> dict[str, frozenset[str]]:
 @cache
 def _synonyms() -> dict[Phrase, dict[Phrase, None]]:
     others: dict[Phrase, dict[Phrase, None]] = defaultdict(dict)
-    for line in wordlists.lines("synonyms"):
+    for line in wordlists.lines("lexicon/synonym"):
         group = _phrases(line)
         for phrase in group:
             others[phrase].update(dict.fromkeys(other for other in group if other != phrase))
@@ -64,7 +64,7 @@ def _synonyms() -> dict[Phrase, dict[Phrase, None]]:
 @cache
 def _related() -> dict[Phrase, dict[Phrase, None]]:
     others: dict[Phrase, dict[Phrase, None]] = defaultdict(dict)
-    for line in wordlists.lines("related"):
+    for line in wordlists.lines("lexicon/related"):
         asked, said = map(_phrases, line.split(":"))
         for phrase in asked:
             others[phrase].update(dict.fromkeys(other for other in said if other != phrase))
@@ -79,8 +79,8 @@ def _phrases(listed: str) -> list[Phrase]:
 @cache
 def _antonyms() -> dict[str, set[str]]:
     opposites: dict[str, set[str]] = defaultdict(set)
-    for line in wordlists.lines("antonyms"):
-        one, other = map(term_of, line.split())
+    for line in wordlists.lines("lexicon/antonym"):
+        one, other = map(term_of, line.split(", "))
         if one and other and one != other:
             opposites[one].add(other)
             opposites[other].add(one)

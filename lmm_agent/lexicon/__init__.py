@@ -1,0 +1,11 @@
+"""What words mean: layers of entries over the links of WordNet.
+
+``entries`` has the entries and their layers, ``wordnet`` reads the extract of WordNet, and
+``lexicon`` joins the two in the value that an agent owns.
+"""
+
+from lmm_agent.lexicon.entries import Entry, Kind, Layer, Phrase, phrase_of
+from lmm_agent.lexicon.lexicon import CORE, Lexicon
+from lmm_agent.lexicon.wordnet import Link, Sense
+
+__all__ = ["CORE", "Entry", "Kind", "Layer", "Lexicon", "Link", "Phrase", "Sense", "phrase_of"]
