@@ -93,4 +93,10 @@ _SOURCES: Migration = (
 )""",
 )
 
-MIGRATIONS: tuple[Migration, ...] = (_SOURCES,)
+# From this format on, a journal's records are JSON. Older ones are rewritten as their run resumes.
+_RESUMING: Migration = (
+    # JSON: the task of a run that is journalled and has not ended, and how often it has resumed.
+    "ALTER TABLE jobs ADD COLUMN unfinished TEXT",
+)
+
+MIGRATIONS: tuple[Migration, ...] = (_SOURCES, _RESUMING)
