@@ -13,21 +13,13 @@ from lmm_agent.core.errors import UsageError
 from lmm_agent.language import wordlists
 from lmm_agent.language.dates import find_dates
 from lmm_agent.language.durations import Duration, find_durations
+from lmm_agent.scheduling.cron import plain_line
 from lmm_agent.scheduling.timing import Calendar, Cron, Interval, Once, Timing, instant, zone_named
 
 SHORTEST_INTERVAL = timedelta(milliseconds=1)
 
 _DAY = timedelta(days=1)
 _JUST_NOW = timedelta(seconds=1)  # at=datetime.now() is a little in the past when it is read
-_NICKNAMES = {
-    "@hourly": "0 * * * *",
-    "@daily": "0 0 * * *",
-    "@midnight": "0 0 * * *",
-    "@weekly": "0 0 * * 0",
-    "@monthly": "0 0 1 * *",
-    "@yearly": "0 0 1 1 *",
-    "@annually": "0 0 1 1 *",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +79,7 @@ def _zone_remedy(name: str) -> str:
 def _by_cron(cron: object, zone: str, now: datetime) -> When:
     if not isinstance(cron, str):
         raise UsageError(f'cron must be a str such as "30 9 * * MON-FRI", not {cron!r}.')
-    line = " ".join(_NICKNAMES.get(cron.strip().lower(), cron).upper().split())
+    line = plain_line(cron)
     try:
         CronSim(line, now)
     except CronSimError as error:
