@@ -140,7 +140,7 @@ def searchable(text: str) -> str:
 def terms_recipe() -> str:
     """Names the stemmer, the rules and the word lists. Terms under another recipe are stale."""
     lists = [wordlists.lines(n) for n in ("acronyms", "contractions", "irregular", "spellings")]
-    tables = [wordlists.table(name) for name in ("function_words", "numbers")]
+    tables = [wordlists.table(name) for name in ("function_words", "negations", "numbers")]
     return f"{Stemmer.version()} {zlib.crc32(repr((_WORD.pattern, lists, tables)).encode()):08x}"
 
 

@@ -43,12 +43,20 @@ def grammar(name: str) -> dict[str, Any]:
     return tomllib.loads(_read(f"{name}.toml", "grammars"))
 
 
+def phrases(listed: str) -> list[str]:
+    """The entries of a comma-separated list in one of these files."""
+    return [" ".join(entry.split()) for entry in listed.split(",")]
+
+
 @cache
 def function_words(*, group: str = "", word_class: str = "") -> frozenset[str]:
     """Function words: all of them, or those of one ``group``, one ``word_class``, or both."""
+    listed, negations = table("function_words"), table("negations")
+    plain = " ".join(phrases(f"{negations['verbal']},{negations['nominal']}"))
+    groups = {**listed, "unindexed": {**listed["unindexed"], "negations": plain}}
     return frozenset(
         word
-        for group_name, classes in table("function_words").items()
+        for group_name, classes in groups.items()
         for class_name, words in classes.items()
         if group in ("", group_name) and word_class in ("", class_name)
         for word in words.split()
