@@ -1,7 +1,9 @@
 """Inline markup: which characters of a block are syntax rather than words.
 
 Documents keep their raw text, so that quotes are verbatim. Whoever matches or shows words deletes
-these spans first. Every pattern stops at the next character that could start it again, which
+these spans first. Struck-out text is among them, since a reader does not take it as true.
+
+Every pattern stops at the next character that could start it again, which
 keeps the work linear on any input.
 """
 
@@ -12,8 +14,34 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 
 from lmm_agent.knowledge.layout import Syntax
+from lmm_agent.knowledge.superscripts import lowered, raised
 
 Span = tuple[int, int]
+
+_FILLER = "\0"
+_SCRIPTS = {
+    Syntax.MARKDOWN: re.compile(
+        r"(?<!`)(?P<ticks>`++)[^`]++(?P=ticks)|<(?P<name>su[bp])>(?P<words>[^<>\[*`]++)</(?P=name)>",
+        re.IGNORECASE,
+    ),
+    Syntax.RST: re.compile(r"``[^`]++``|:(?P<name>su[bp])(?:erscript|script)?:`(?P<words>[^`]++)`"),
+}
+
+
+def with_scripts(text: str, syntax: Syntax) -> str:
+    """One block's ``text`` with ``10<sup>3</sup>`` written as "10³", at the same offsets.
+
+    The room that is left over is filled with markup, which ``markup_spans`` finds.
+    """
+
+    def rewritten(found: re.Match[str]) -> str:
+        if not found["name"]:
+            return found[0]
+        script = raised if found["name"].lower() == "sup" else lowered
+        return script(found["words"]).ljust(len(found[0]), _FILLER)
+
+    may_have_any = syntax in _SCRIPTS and ("<su" in text or ":su" in text or "<SU" in text)
+    return _SCRIPTS[syntax].sub(rewritten, text) if may_have_any else text
 
 
 def markup_spans(text: str, syntax: Syntax) -> list[Span]:
@@ -31,7 +59,7 @@ def markup_spans(text: str, syntax: Syntax) -> list[Span]:
 
 def visible_text(text: str, syntax: Syntax) -> str:
     """One block's ``text`` without its markup."""
-    kept, position = [], 0
+    text, kept, position = with_scripts(text, syntax), [], 0
     for start, end in markup_spans(text, syntax):
         kept.append(text[position:start])
         position = end
@@ -48,6 +76,12 @@ def _merged(spans: list[Span]) -> list[Span]:
     return merged
 
 
+def _struck(text: str, start: int, end: int) -> Span:
+    """Struck-out words take one of the spaces around them along."""
+    is_spaced = text[end : end + 1] == " " and (not start or text[start - 1].isspace())
+    return start, end + is_spaced
+
+
 # Only real element names count, so `List<String>` and `<your-bucket>` stay.
 _ELEMENTS = (
     "a|abbr|b|big|blockquote|br|caption|center|cite|code|col|colgroup|dd|del|details|div|dl|dt|em|"
@@ -55,13 +89,13 @@ _ELEMENTS = (
     "section|small|source|span|strike|strong|sub|summary|sup|table|tbody|td|tfoot|th|thead|tr|tt|"
     "u|ul|var|video|wbr"
 )
-_MARKDOWN_MARK = re.compile(r"[\\`*_~\[\]<>&]")
+_MARKDOWN_MARK = re.compile(r"[\\`*_~\[\]<>&\0]")
 _MARKDOWN_TOKEN = re.compile(
     rf"""
       (?P<escape>   \\[!-/:-@\[-`{{-~\n] )
     | (?P<ticks>    `+ )
     | (?P<emphasis> \*+ | _+ | ~~+ )
-    | (?P<hidden>   \[\^[\w-]++\]:? | \[![A-Z]++\] | <!--(?:(?!<!--).)*?--> )
+    | (?P<hidden>   \0++ | \[\^[\w-]++\]:? | \[![A-Z]++\] | <!--(?:(?!<!--).)*?--> )
     | (?P<open>     \[ )
     | (?P<close>    \] )
     | (?P<autolink> <(?:[a-z][a-z+.-]++:|[\w.+-]++@)[^\s<>]++> )
@@ -75,6 +109,7 @@ _TICKS = re.compile("`+")
 _LINK_TARGET = re.compile(r"\((?:[^()\\]|\\[^(]|\\\(|\([^()]*+\))*+\)")
 _LINK_LABEL = re.compile(r"\[[^\[\]]*+\]")
 _SEPARATING_TAGS = frozenset({"br", "p", "li", "td", "th", "div"})
+_STRIKING_TAGS = frozenset({"s", "del", "strike"})
 
 
 class _MarkdownScanner:
@@ -85,6 +120,7 @@ class _MarkdownScanner:
         self.spans: list[Span] = []
         self.brackets: list[int] = []
         self.in_exponent = False
+        self.open_tags: defaultdict[str, list[int | None]] = defaultdict(list)
         self.openers: defaultdict[str, list[Span]] = defaultdict(list)
         self.tick_runs: defaultdict[int, deque[int]] = defaultdict(deque)
         if "`" in text:
@@ -103,6 +139,8 @@ class _MarkdownScanner:
     def _take(self, token: re.Match[str]) -> int:
         """Record what a token hides, and return where to read on."""
         start, end = token.span()
+        if token["name"]:
+            self._pair_tag(token)
         match token.lastgroup:
             case "escape":
                 self.spans.append((start, start + 1))
@@ -121,6 +159,15 @@ class _MarkdownScanner:
             case "hidden" | "tag" if not self._alone_between_words(token):
                 self.spans.append((start, end))
         return end
+
+    def _pair_tag(self, token: re.Match[str]) -> None:
+        name = token["name"].lower()
+        opened = self.open_tags[name]
+        if not token[0].startswith("</"):
+            strikes = name in _STRIKING_TAGS or "line-through" in token[0]
+            opened.append(token.start() if strikes else None)
+        elif opened and (start := opened.pop()) is not None:
+            self.spans.append(_struck(self.text, start, token.end()))
 
     def _alone_between_words(self, token: re.Match[str]) -> bool:
         """Whether deleting this tag would glue two words together, as in ``one<br>two``."""
@@ -162,6 +209,8 @@ class _MarkdownScanner:
                 used = min(right - left, end - start)
                 self.spans += [(right - used, right), (start, start + used)]
                 start += used
+                if marker == "~":
+                    self.spans.append(_struck(self.text, right - used, start))
                 if left < right - used:
                     openers.append((left, right - used))
         if start < end and (loose or not after.isspace()) and (in_words or not before.isalnum()):
@@ -181,7 +230,8 @@ class _MarkdownScanner:
         return target.end()
 
 
-_RST_MARK = re.compile(r"[\\`*]|\]_|::\Z")
+_RST_MARK = re.compile(r"[\\`*\0]|\]_|::\Z")
+_RST_STRIKING_ROLES = (":del:", ":s:", ":strike:", ":strikeout:", ":strikethrough:")
 _RST_TOKEN = re.compile(
     r"""
       \\(?:[ ]|(?P<escaped>.))
@@ -189,6 +239,7 @@ _RST_TOKEN = re.compile(
     | (?<![\w`:])(?::[\w.+-]{1,30}+(?::[\w.+-]{1,30}+){0,2}:)?
         `(?:[~!](?=[\w.]))?(?P<label>[^`\s][^`]*+)`_{0,2}(?!\w)
     | (?<![\w*])(?P<stars>\*\*?)(?P<stressed>[^*\s][^*]*+)(?<!\s)(?P=stars)(?![\w*])
+    | \0++
     | [ ]?\[(?:\d++|\#[\w-]*+|\*)\]_
     | (?:(?<=:)|[ ]:):\Z
     """,
@@ -200,6 +251,9 @@ def _rst_spans(text: str) -> Iterator[Span]:
     for token in _RST_TOKEN.finditer(text):
         if token.lastgroup is None:
             yield token.span()
+            continue
+        if token[0].startswith(_RST_STRIKING_ROLES):
+            yield _struck(text, *token.span())
             continue
         start, end = token.span(token.lastgroup)
         if token.lastgroup == "label" and token["label"].endswith(">"):

@@ -11,7 +11,7 @@ from lmm_agent.knowledge.markup import markup_spans, visible_text
 @pytest.mark.parametrize(
     ("raw", "seen"),
     [
-        ("*one*, **two**, ***three***, _four_, ~~five~~", "one, two, three, four, five"),
+        ("*one*, **two**, ***three***, _four_", "one, two, three, four"),
         ("**bold with *stress* inside**", "bold with stress inside"),
         ("**Note:**text", "Note:text"),
         ("** Label **\nText", " Label \nText"),

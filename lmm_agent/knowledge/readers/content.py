@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from lmm_agent.knowledge.layout import Anchor, Block, BlockKind, Layout, Link, Syntax
+from lmm_agent.knowledge.readers.grid import Cell, flattened
 
 
 class UnreadableError(Exception):
@@ -45,13 +47,10 @@ def trimmed(text: str, kind: BlockKind, start: int, end: int, level: int = 0) ->
 
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
-_SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
-_MAX_LABEL_WORDS = 5
-
-
-def _is_label(cell: str) -> bool:
-    cell = cell.strip()
-    return len(cell.split()) <= _MAX_LABEL_WORDS and not cell[:1].isdigit() and cell[-1:] != ":"
+_CALLOUTS = frozenset(
+    {"note", "tip", "hint", "warning", "caution", "important", "attention", "danger", "example"}
+)
+_MAX_TERM_WORDS = 12
 
 
 def printable(text: str) -> str:
@@ -59,9 +58,30 @@ def printable(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", text).split())
 
 
-def raised(text: str) -> str:
-    """Superscript digits as such, so that 10 cubed, or 10 with a footnote, never reads as 103."""
-    return text.translate(_SUPERSCRIPTS) if text.strip("-−, ").isdecimal() else text
+def is_term(words: str) -> bool:
+    """Whether words that stand out can name an entry, as "Note" or a sentence cannot."""
+    name = words.strip().rstrip(":.–—- ")
+    return (
+        any(map(str.isalpha, name))
+        and (len(name.split()) <= _MAX_TERM_WORDS or name.endswith("?"))
+        and name.lower() not in _CALLOUTS
+        and not name.endswith("!")
+    )
+
+
+def textless_note(unit: str, numbers: Sequence[int]) -> tuple[str, ...]:
+    """The note, if any is due, that the pages or slides with these numbers gave no text."""
+    if not numbers:
+        return ()
+    verb = "has" if len(numbers) == 1 else "have"
+    return (f"{numbered(unit, numbers)} {verb} no text; text in pictures needs OCR first.",)
+
+
+def numbered(unit: str, numbers: Sequence[int]) -> str:
+    """Such as "Page 2" or "Pages 2, 5-7"."""
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0]))
+    ranges = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    return f"{unit.capitalize()}{'s' * (len(numbers) > 1)} {ranges}"
 
 
 class ContentBuilder:
@@ -75,6 +95,7 @@ class ContentBuilder:
         self._blocks: list[Block] = []
         self._anchors: list[Anchor] = []
         self._links: list[Link] = []
+        self._pages: list[int] = []
         self.offset = 0
 
     def anchor(self, name: str) -> None:
@@ -91,19 +112,23 @@ class ContentBuilder:
         if text:
             self.add_laid_out(text, [Block(kind, 0, len(text), level)])
 
-    def add_table(
-        self, rows: Iterable[Sequence[str]], *, header: bool | None = None, level: int = 0
-    ) -> None:
-        """Append the rows that are not blank.
+    def add_entry(self, term: str, description: str, level: int) -> None:
+        """Append a paragraph that opens with its term."""
+        term, description = printable(term), printable(description)
+        text = f"{term} {description}"
+        blocks = [
+            Block(BlockKind.TERM, 0, len(term), level),
+            Block(BlockKind.PARAGRAPH, len(term) + 1, len(text), level),
+        ]
+        self.add_laid_out(text, blocks)
 
-        ``header`` says whether the first one names the columns. Where the format does not tell,
-        it does if its cells look like labels.
-        """
-        filled = [cells for cells in rows if any(map(str.strip, cells))]
-        if header is None:
-            header = len(filled) > 1 and all(map(_is_label, filled[0]))
-        for index, cells in enumerate(filled):
-            kind = BlockKind.HEADER_ROW if header and index == 0 else BlockKind.ROW
+    def add_table(self, rows: Iterable[Sequence[Cell]], *, level: int = 0) -> None:
+        """Append a table's title, one header row that names each column in full, and its rows."""
+        grid = flattened(rows)
+        for title in grid.titles:
+            self.add(BlockKind.PARAGRAPH, title, level)
+        for cells in filter(None, (grid.header, *grid.rows)):
+            kind = BlockKind.HEADER_ROW if cells is grid.header else BlockKind.ROW
             # A bar inside a cell would read as the start of the next one.
             self.add(kind, f"| {' | '.join(cell.replace('|', '¦') for cell in cells)} |", level)
 
@@ -114,6 +139,14 @@ class ContentBuilder:
         self._parts.append(text)
         self.offset += len(text) + len("\n\n")
 
+    def turn_page(self) -> None:
+        """Start a page at the next block."""
+        self._pages.append(self.offset)
+
     def build(self, *, title: str = "", syntax: Syntax = Syntax.PLAIN) -> Content:
-        layout = Layout(tuple(self._blocks), syntax, (), tuple(self._anchors), tuple(self._links))
-        return Content("\n\n".join(self._parts), layout, title)
+        text = "\n\n".join(self._parts)
+        pages = tuple(min(start, len(text)) for start in self._pages)
+        layout = Layout(
+            tuple(self._blocks), syntax, pages, tuple(self._anchors), tuple(self._links)
+        )
+        return Content(text, layout, title)

@@ -47,6 +47,13 @@ FORMATS = (
         ("application/vnd.openxmlformats-officedocument.wordprocessingml.document",),
         binary=True,
     ),
+    Format(
+        "pptx",
+        (".pptx",),
+        ("application/vnd.openxmlformats-officedocument.presentationml.presentation",),
+        binary=True,
+    ),
+    Format("epub", (".epub",), ("application/epub+zip",), binary=True),
     Format("notebook", (".ipynb",), ("application/x-ipynb+json",)),
 )
 BY_SUFFIX = {suffix: format_ for format_ in FORMATS for suffix in format_.suffixes}
@@ -56,8 +63,8 @@ SUFFIXES = frozenset(BY_SUFFIX)
 """The lower-case suffixes that a walk through a folder should pick up."""
 
 _SAVE_AS = {
-    **dict.fromkeys((".doc", ".odt", ".rtf", ".pages", ".epub"), "save it as DOCX or PDF"),
-    **dict.fromkeys((".ppt", ".pptx", ".odp", ".key"), "save it as PDF"),
+    **dict.fromkeys((".doc", ".odt", ".rtf", ".pages"), "save it as DOCX or PDF"),
+    **dict.fromkeys((".ppt", ".odp", ".key"), "save it as PPTX or PDF"),
     **dict.fromkeys((".xls", ".xlsx", ".ods"), "it is a workbook, not a document"),
     **dict.fromkeys((".zip", ".tar", ".gz", ".tgz", ".7z"), "unpack it first"),
     **dict.fromkeys((".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff"), "run OCR on it first"),

@@ -4,7 +4,7 @@ import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from lmm_agent.knowledge.readers import docx as reader
+from lmm_agent.knowledge.readers import archives as reader
 
 
 def saved(document):

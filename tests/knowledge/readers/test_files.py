@@ -42,7 +42,7 @@ def test_a_file_of_another_name_is_read_by_its_content(read):
 @pytest.mark.parametrize("suffix", sorted(SUFFIXES))
 def test_empty_and_binary_files_are_refused_in_every_format(refusal, suffix):
     assert "empty" in refusal(f"a{suffix}", b"")
-    cause = "damaged" if suffix in (".pdf", ".docx") else "binary"
+    cause = "damaged" if suffix in (".pdf", ".docx", ".pptx", ".epub") else "binary"
     assert cause in refusal(f"a{suffix}", bytes(range(256)) * 8)
 
 

@@ -1,4 +1,8 @@
-"""Web pages. ``furniture`` picks out the content, and ``blocks`` writes it down."""
+"""Web pages.
+
+``inline`` turns what is shown in a line into plain words, ``furniture`` picks out the content, and
+``blocks`` writes it down.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +14,7 @@ from lmm_agent.knowledge.readers.content import Content, ContentBuilder, Unreada
 from lmm_agent.knowledge.readers.html.blocks import write_blocks
 from lmm_agent.knowledge.readers.html.elements import text_of
 from lmm_agent.knowledge.readers.html.furniture import main_content
+from lmm_agent.knowledge.readers.html.inline import simplify
 
 
 def declared_encoding(data: bytes) -> str | None:
@@ -20,21 +25,28 @@ def declared_encoding(data: bytes) -> str | None:
 
 
 def read(text: str) -> Content:
+    builder = ContentBuilder()
+    title = write_page(text, builder)
+    if not builder.offset and "<script" in text.lower():
+        raise UnreadableError("it has no text until its scripts run; save it from a browser")
+    return builder.build(title=title)
+
+
+def write_page(text: str, builder: ContentBuilder) -> str:
+    """Append a page's content to ``builder``, and return its title."""
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
     page = etree.fromstring(text.encode(errors="replace"), parser)
     if page is None:
-        return ContentBuilder().build()
+        return ""
     title = printable(page.findtext("head/title") or "")
-    scripted = page.find(".//script") is not None
     try:
+        simplify(page)
         root = main_content(page)
-        builder = write_blocks(root)
+        write_blocks(root, builder)
     except RecursionError:
         raise UnreadableError("it is damaged: its elements are nested too deeply") from None
-    if scripted and not builder.offset:
-        raise UnreadableError("it has no text until its scripts run; save it from a browser")
     # A <title> usually adds the site's name to the page's own heading.
     heading = next((printable(text_of(h)) for h in root.iter("h1", "h2")), "")
-    return builder.build(title=heading if heading and title.startswith(heading) else title)
+    return heading if heading and title.startswith(heading) else title

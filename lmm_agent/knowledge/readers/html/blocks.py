@@ -2,43 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import sys
 
 from lmm_agent.knowledge.layout import BlockKind
-from lmm_agent.knowledge.readers.content import ContentBuilder, raised
+from lmm_agent.knowledge.readers.content import ContentBuilder
+from lmm_agent.knowledge.readers.grid import Cell
 from lmm_agent.knowledge.readers.html.elements import (
     BLOCKS,
     HEADINGS,
     LISTS,
     Element,
-    length_of,
     text_of,
 )
 from lmm_agent.knowledge.readers.html.entries import anchor_of, is_callout, is_term, target_of
+from lmm_agent.knowledge.readers.numerals import numeral
 
-_MAX_SPAN = 50
-
-
-def write_blocks(root: Element) -> ContentBuilder:
-    for superscript in root.iter("sup"):
-        for part in superscript.iter():
-            if part.text and (digits := raised(part.text)) != part.text:
-                part.text = digits
-    writer = _Writer()
-    writer.write(root)
-    return writer.builder
+_NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
-def _number(element: Element, attribute: str) -> int:
+def write_blocks(root: Element, builder: ContentBuilder) -> None:
+    _Writer(builder).write(root)
+
+
+def _number(element: Element, attribute: str, default: int = 1) -> int:
     value = element.get(attribute, "").strip()
-    return int(value) if value.isdecimal() and len(value) < 9 else 1
+    return int(value) if value.isdecimal() and len(value) < 9 else default
 
 
 class _Writer:
     """Gathers inline text, and writes it out as a block wherever a browser would end one."""
 
-    def __init__(self) -> None:
-        self.builder = ContentBuilder()
+    def __init__(self, builder: ContentBuilder) -> None:
+        self.builder = builder
         self.inline: list[str] = []
         self.marker = ""
         self.next_numbers: list[int | None] = []
@@ -60,13 +55,19 @@ class _Writer:
             self._contents(element)
             self.next_numbers.pop()
         elif tag == "li" and depth:
-            number = self.next_numbers[-1]
-            self.marker = "-" if number is None else f"{number}."
-            self.next_numbers[-1] = None if number is None else number + 1
+            self.marker = self._next_marker(element)
             self._contents(element)
             self.marker = ""
         else:
             self._contents(element)
+
+    def _next_marker(self, item: Element) -> str:
+        if (number := self.next_numbers[-1]) is None:
+            return "-"
+        number = _number(item, "value", number)
+        self.next_numbers[-1] = number + 1
+        style = item.get("type") or item.getparent().get("type")
+        return f"{numeral(number, _NUMERALS.get(style, 'decimal'))}."
 
     def _whole(self, element: Element, kind: BlockKind, level: int) -> None:
         for inner in element.iterdescendants():
@@ -122,17 +123,20 @@ class _Writer:
     def _table(self, table: Element) -> None:
         for caption in table.iterchildren("caption"):
             self.write(caption)
-        rows = _rows(table)
-        marked = table.find(".//th") is not None
-        header = (
-            all(cell.tag == "th" or not length_of(cell) for cell in rows[0]) if marked else None
-        )
-        self.builder.add_table(_grid(rows), header=header, level=len(self.next_numbers))
+        rows = ([_cell(cell) for cell in cells] for cells in _rows(table))
+        self.builder.add_table(rows, level=len(self.next_numbers))
+
+
+def _cell(cell: Element) -> Cell:
+    is_header = cell.tag == "th" or cell.getparent().getparent().tag == "thead"
+    rows = _number(cell, "rowspan") or sys.maxsize  # 0 means to the end.
+    return Cell(text_of(cell), _number(cell, "colspan"), rows, is_header)
 
 
 def _rows(table: Element) -> list[list[Element]]:
-    rows = (row.xpath("td | th") for row in table.xpath("tr | */tr"))
-    return [cells for cells in rows if cells]
+    """The rows as they are shown. A footer may be written before the body."""
+    rows = sorted(table.xpath("tr | */tr"), key=lambda row: row.getparent().tag == "tfoot")
+    return [cells for row in rows if (cells := row.xpath("td | th"))]
 
 
 def _holds_data(table: Element) -> bool:
@@ -145,19 +149,3 @@ def _holds_data(table: Element) -> bool:
     return table.find(".//th") is not None or (
         len(rows) > 1 and not table.xpath(".//pre | .//p[3]")
     )
-
-
-def _grid(rows: list[list[Element]]) -> Iterator[list[str]]:
-    """One text for each column. A cell that spans rows repeats in each of them."""
-    carried: dict[int, tuple[str, int]] = {}
-    for index, cells in enumerate(rows):
-        carried = {column: cell for column, cell in carried.items() if index < cell[1]}
-        texts = {column: text for column, (text, _) in carried.items()}
-        column = 0
-        for cell in cells:
-            while column in texts:
-                column += 1
-            texts[column] = text_of(cell)
-            carried[column] = texts[column], index + min(_number(cell, "rowspan"), _MAX_SPAN)
-            column += min(_number(cell, "colspan"), _MAX_SPAN)
-        yield [texts.get(column, "") for column in range(max(column, max(texts) + 1))]

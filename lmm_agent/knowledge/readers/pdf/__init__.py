@@ -1,20 +1,30 @@
 """PDF, which stores where glyphs stand and nothing of what they form.
 
-``lines`` asks PDFium for each page's lines, ``pages`` drops what repeats on every page and puts
-columns in reading order, and ``paragraphs`` joins the lines into blocks.
+``extraction`` asks PDFium for each page's lines and form fields, ``furniture`` drops page numbers
+and running headers, ``columns`` gives the reading order, and ``paragraphs`` makes the blocks.
 """
 
 from __future__ import annotations
 
-from lmm_agent.knowledge.readers.content import Content, UnreadableError
-from lmm_agent.knowledge.readers.pdf.lines import extract
-from lmm_agent.knowledge.readers.pdf.pages import in_reading_order, without_running_lines
+from dataclasses import replace
+
+from lmm_agent.knowledge.readers.content import Content, UnreadableError, textless_note
+from lmm_agent.knowledge.readers.pdf.columns import in_reading_order
+from lmm_agent.knowledge.readers.pdf.extraction import extract
+from lmm_agent.knowledge.readers.pdf.furniture import without_furniture
 from lmm_agent.knowledge.readers.pdf.paragraphs import assemble
 
 
 def read(data: bytes) -> Content:
     title, pages = extract(data)
-    lines = [line for page in without_running_lines(pages) for line in in_reading_order(page)]
+    bodies = without_furniture([page.lines for page in pages])
+    lines = [line for body in bodies for line in in_reading_order(body)]
     if not lines:
         raise UnreadableError("it has no text, and is probably scanned; run OCR on it first")
-    return assemble(lines, page_count=len(pages), title=title)
+    textless = [
+        number
+        for number, (page, body) in enumerate(zip(pages, bodies, strict=True), 1)
+        if not page.lines or (page.has_picture and not body)  # A scan may have a stamped number.
+    ]
+    content = assemble(lines, page_count=len(pages), title=title)
+    return replace(content, notes=textless_note("page", textless))

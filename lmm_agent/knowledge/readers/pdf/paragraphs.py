@@ -10,11 +10,11 @@ from itertools import groupby, pairwise
 
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.readers.content import Content, ContentBuilder
+from lmm_agent.knowledge.readers.grid import Cell
 from lmm_agent.knowledge.readers.pdf.lines import Line
 from lmm_agent.knowledge.readers.plain import BULLET, SENTENCE_END
 
 _WORD = re.compile(r"\w+(?:-\w+)*")
-_DOT_LEADER = re.compile(r"(?:\. ?){6}[ .]*+[\divx, ]+\Z")
 _UNSPACED_SCRIPT = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _HEADING_SCALE = 1.12
 _MAX_HEADING_CHARS = 120
@@ -26,13 +26,12 @@ _PARAGRAPH_GAP = 1.2
 
 def assemble(lines: list[Line], *, page_count: int, title: str) -> Content:
     """One text for the whole file. A paragraph may run on over a column or a page."""
-    lines = [line for line in lines if not _DOT_LEADER.search(line.text[-60:])]
     house, builder = _House(lines), ContentBuilder()
     page_starts: dict[int, int] = {}
     for is_table, stretch in _stretches(lines):
         if is_table:
             page_starts.setdefault(stretch[0].page, builder.offset)
-            builder.add_table([cell.text for cell in line.cells] for line in stretch)
+            builder.add_table([Cell(cell.text) for cell in line.cells] for line in stretch)
             continue
         for run in house.runs(stretch):
             kind, level = house.classify(run)
@@ -112,7 +111,8 @@ class _House:
         apart = not new_column and step > _PARAGRAPH_GAP * self.leading
         if self._is_code(run[0]) and self._is_code(above):
             return not self._is_code(line) and (apart or not runs_on or len(run) > 1)
-        if apart or (self._is_code(line) and above.text.endswith(":")):
+        is_entry = (above.is_filled_in or line.is_filled_in) and not runs_on
+        if apart or is_entry or (self._is_code(line) and above.text.endswith(":")):
             return True
         short = _stopped_short(line, run, new_column)
         if bullet := BULLET.match(line.text):

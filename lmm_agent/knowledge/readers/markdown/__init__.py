@@ -13,6 +13,7 @@ from markdown_it.token import Token
 from lmm_agent.knowledge.layout import Block, BlockKind, Layout, Syntax
 from lmm_agent.knowledge.markup import visible_text
 from lmm_agent.knowledge.readers.content import Content, trimmed
+from lmm_agent.knowledge.readers.markdown.entries import with_entries
 
 _FRONT_MATTER = re.compile(
     r"\A\s*(---|\+\+\+) *\n(?=[\w-]+ *[:=])(.*?\n)(?:\1|\.\.\.) *$", re.S | re.M
@@ -25,6 +26,7 @@ _LEADING_ANCHORS = re.compile(r"(?:<a\s[^<>]*+>\s*+</a>\s*+)++")
 _TRAILING_ANCHOR = re.compile(r"(?:<a\s[^<>]*+>\s*+</a>|\{:? ?#[^{}]*+\})\Z")
 _WORD = re.compile(r"[^\W_]")
 _OPENS_WITH_WORD = re.compile(r"[^\W_]|\*\*[^\W_]")
+_STRIKES_BLOCKS = re.compile(r"<(del|s|strike)>\s*", re.IGNORECASE)
 _HTML_PART = re.compile(
     r"""
       <!--.*?(?:-->|\Z)
@@ -47,7 +49,7 @@ def read(text: str) -> Content:
 
 def markdown_blocks(text: str) -> Iterator[Block]:
     """The blocks of Markdown whose lines end in ``\\n``."""
-    return _Walk(text.replace("\0", " ")).blocks()
+    return with_entries(text, list(_Walk(text.replace("\0", " ")).blocks()))
 
 
 @cache
@@ -64,6 +66,7 @@ class _Walk:
         self.starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
         self.depth = 0
         self.bullet_line = -1
+        self.struck_until = 0
 
     def blocks(self) -> Iterator[Block]:
         tokens = _parser().parse(_ADMONITION.sub(r"\1-   ", self.text))
@@ -82,6 +85,8 @@ class _Walk:
         start, end = self.starts[first], self.starts[last] - 1
         if prefix := _QUOTE_PREFIX.match(self.text, start):
             start = prefix.end() if token.type != "code_block" or ">" in prefix[0][:4] else start
+        if start < self.struck_until:
+            return
         match token.type:
             case "paragraph_open" if note := _ADMONITION.match(self.text, self.starts[first]):
                 yield from self._prose(BlockKind.PARAGRAPH, note.end(), end, self.depth)
@@ -95,6 +100,8 @@ class _Walk:
                 yield from self._prose(kind, start, end, self.depth)
             case "fence" | "code_block":
                 yield from trimmed(self.text, BlockKind.CODE, start, end, self.depth)
+            case "html_block" if strike := _STRIKES_BLOCKS.fullmatch(self.text, start, end):
+                self.struck_until = self.text.find(f"</{strike[1]}>", end)
             case "html_block":
                 yield from self._html(start, end)
 

@@ -1,0 +1,149 @@
+"""What PDFium finds in a file: its title, and each page's lines, pictures and form fields."""
+
+from __future__ import annotations
+
+import ctypes
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from typing import Any, NamedTuple
+
+import pypdfium2
+from pypdfium2 import raw
+
+from lmm_agent.knowledge.readers.content import UnreadableError, printable
+from lmm_agent.knowledge.readers.pdf.forms import Field, filled_in
+from lmm_agent.knowledge.readers.pdf.glyphs import Glyphs
+from lmm_agent.knowledge.readers.pdf.lines import Box, Line, rejoined
+
+# PDFium is not thread-safe, even across documents.
+_PDFIUM = threading.Lock()
+
+_FILE_NAME_TITLE = re.compile(r"\.\w{2,4}\Z|\A(?:untitled|microsoft word)", re.IGNORECASE)
+_UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+_TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+_CHOSEN = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+_MAX_RULE_THICKNESS = 2.5
+
+
+class Page(NamedTuple):
+    """``lines`` are in the order in which they are drawn."""
+
+    lines: list[Line]
+    has_picture: bool
+
+
+def extract(data: bytes) -> tuple[str, list[Page]]:
+    """The declared title, and the pages."""
+    with _PDFIUM:
+        try:
+            with closing(pypdfium2.PdfDocument(data)) as document:
+                config = raw.FPDF_FORMFILLINFO(version=2)
+                form = raw.FPDFDOC_InitFormFillEnvironment(document, config)
+                try:
+                    pages = [_page(document, form, index) for index in range(len(document))]
+                finally:
+                    raw.FPDFDOC_ExitFormFillEnvironment(form)
+                return _title(document), pages
+        except pypdfium2.PdfiumError as error:
+            if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+                raise UnreadableError("it is encrypted; save a copy without the password") from None
+            raise UnreadableError("it is damaged, or not a PDF") from error
+
+
+def _title(document: Any) -> str:
+    try:
+        title = printable(document.get_metadata_value("Title"))
+    except UnicodeError:
+        return ""
+    return "" if _FILE_NAME_TITLE.search(title) else title
+
+
+def _page(document: Any, form: Any, index: int) -> Page:
+    with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
+        rules, has_picture = _drawings(page.raw)
+        fields: list[Field] = []
+        for annotation in _annotations(page.raw):
+            if raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_STRIKEOUT:
+                rules += _strikes(annotation)
+            elif field := _field(form, annotation):
+                fields.append(field)
+        lines = rejoined(Glyphs(text_page.raw, rules, is_form=bool(fields)).lines(index))
+        return Page(filled_in(lines, fields, index), has_picture)
+
+
+def _drawings(page: Any) -> tuple[list[Box], bool]:
+    """The thin level lines of a page, and whether it has a picture."""
+    rules, has_picture = [], False
+    edges = [ctypes.c_float() for _ in Box._fields]
+    for index in range(raw.FPDFPage_CountObjects(page)):
+        drawing = raw.FPDFPage_GetObject(page, index)
+        kind = raw.FPDFPageObj_GetType(drawing)
+        has_picture = has_picture or kind in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM)
+        if kind == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPageObj_GetBounds(drawing, *edges):
+            box = Box(*(edge.value for edge in edges))
+            if box.top - box.bottom < _MAX_RULE_THICKNESS < box.right - box.left:
+                rules.append(box)
+    return rules, has_picture
+
+
+def _annotations(page: Any) -> Iterator[Any]:
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        if annotation := raw.FPDFPage_GetAnnot(page, index):
+            try:
+                if not raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
+                    yield annotation
+            finally:
+                raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _box(annotation: Any) -> Box:
+    rect = raw.FS_RECTF()
+    raw.FPDFAnnot_GetRect(annotation, rect)
+    (left, right), (bottom, top) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))
+    return Box(left, bottom, right, top)
+
+
+def _strikes(annotation: Any) -> Iterator[Box]:
+    """The lines that a reviewer drew through text."""
+    quad = raw.FS_QUADPOINTSF()
+    for index in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
+        if raw.FPDFAnnot_GetAttachmentPoints(annotation, index, quad):
+            middle = (quad.y1 + quad.y2 + quad.y3 + quad.y4) / 4
+            ends = (quad.x1, quad.x2, quad.x3, quad.x4)
+            yield Box(min(ends), middle, max(ends), middle)
+
+
+def _field(form: Any, annotation: Any) -> Field | None:
+    """A form field, or text that was typed onto the page."""
+    subtype = raw.FPDFAnnot_GetSubtype(annotation)
+    if subtype == raw.FPDF_ANNOT_FREETEXT:
+        typed = _string(partial(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"))
+        return Field(typed, "", _box(annotation))
+    if subtype != raw.FPDF_ANNOT_WIDGET:
+        return None
+    kind = raw.FPDFAnnot_GetFormFieldType(form, annotation)
+    name = _string(partial(raw.FPDFAnnot_GetFormFieldAlternateName, form, annotation))
+    if kind in _TICKED:
+        tick = "☒" if raw.FPDFAnnot_IsChecked(form, annotation) else "☐"
+        return Field(tick, name, _box(annotation), is_tick=True)
+    is_secret = raw.FPDFAnnot_GetFormFieldFlags(form, annotation) & raw.FPDF_FORMFLAG_TEXT_PASSWORD
+    if kind not in (raw.FPDF_FORMFIELD_TEXTFIELD, *_CHOSEN) or is_secret:
+        return None
+    chosen = [
+        _string(partial(raw.FPDFAnnot_GetOptionLabel, form, annotation, index))
+        for index in range(raw.FPDFAnnot_GetOptionCount(form, annotation) if kind in _CHOSEN else 0)
+        if raw.FPDFAnnot_IsOptionSelected(form, annotation, index)
+    ]
+    value = _string(partial(raw.FPDFAnnot_GetFormFieldValue, form, annotation))
+    return Field(", ".join(chosen) or value, name, _box(annotation))
+
+
+def _string(get: Callable[[Any, int], int]) -> str:
+    """PDFium gives a string's size when asked with no buffer, and then the string as UTF-16."""
+    size = get(None, 0)
+    buffer = ctypes.create_string_buffer(size)
+    get(ctypes.cast(buffer, ctypes.POINTER(ctypes.c_ushort)), size)
+    return printable(buffer.raw.decode("utf-16-le", "ignore"))
