@@ -1,4 +1,4 @@
-"""Matches the forms in ``grammars/dates.toml``. What a match means is for ``dates`` to say."""
+"""Matches the forms in ``grammars/dates.toml``. What a match means is for ``date_rules``."""
 
 from __future__ import annotations
 
@@ -12,23 +12,39 @@ _WORD = re.compile(r"[a-z]+|\d")
 _SLOT = re.compile(r"(?<!\?P)<(\w+)>")
 # A form neither starts nor stops inside a word, a decimal number or a clock time.
 _OPENS, _CLOSES = r"(?<![\w$€£])(?<!\d[.:/])", r"(?![\w%]|[.:/]\d)"
+_LOOK_BACK = 40  # characters, enough for any words that a date depends on
 
 
 def matches(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     """Every match of a form, overlapping or not, with the name of the rule that reads it."""
     needs = _needs()
-    present = {need for word in _WORD.findall(text.lower()) for need in needs.get(word, ())}
-    for form in wordlists.grammar("dates")["forms"]:
-        if form["needs"] in present:
+    present = {need for word in needs.keys() & _WORD.findall(text.lower()) for need in needs[word]}
+    for form in wordlists.grammar("dates")["forms"] if present else ():
+        if form["needs"] in present and re.search(form.get("shows", ""), text, re.IGNORECASE):
             for pattern in form["patterns"]:
                 for match in _compiled(pattern).finditer(text):
                     yield form["reads"], match
 
 
+def before(name: str, text: str, start: int) -> re.Match[str] | None:
+    """A pattern of the grammar's ``before`` table, if it ends at ``start``."""
+    return _context("before", name).search(text, max(start - _LOOK_BACK, 0), start)
+
+
+def after(name: str, text: str, end: int) -> re.Match[str] | None:
+    """A pattern of the grammar's ``after`` table, if it starts at ``end``."""
+    return _context("after", name).match(text, end)
+
+
+def between(name: str, text: str, start: int, end: int) -> re.Match[str] | None:
+    """A pattern of the grammar's ``between`` table, if it is all of ``text[start:end]``."""
+    return _context("between", name).fullmatch(text, start, end)
+
+
 @cache
-def join(name: str) -> re.Pattern[str]:
-    """The words that may stand between, before or after the parts of a date."""
-    return re.compile(wordlists.grammar("dates")["joins"][name].replace(" ", r"\s+"), re.IGNORECASE)
+def calendar_words(name: str) -> tuple[str, ...]:
+    """One list of ``vocab/calendar.toml``."""
+    return tuple(wordlists.table("calendar")[name].split())
 
 
 @cache
@@ -49,12 +65,21 @@ def meanings(slot: str) -> dict[str, int]:
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(f"{_OPENS}(?a:{_filled(pattern)}){_CLOSES}", re.IGNORECASE)
+
+
+@cache
+def _context(table: str, name: str) -> re.Pattern[str]:
+    body = _filled(wordlists.grammar("dates")[table][name])
+    return re.compile(rf"(?:{body})\Z" if table == "before" else body, re.IGNORECASE | re.ASCII)
+
+
+def _filled(pattern: str) -> str:
     def fill(slot: re.Match[str]) -> str:
         body = wordlists.grammar("dates")["slots"].get(slot[1])
         return f"(?P<{slot[1]}>{body or '|'.join(sorted(meanings(slot[1]), key=len)[::-1])})"
 
-    body = _SLOT.sub(fill, pattern).replace(" ", r"\s+")
-    return re.compile(f"{_OPENS}(?a:{body}){_CLOSES}", re.IGNORECASE)
+    return _SLOT.sub(fill, pattern).replace(" ", r"(?:[\s\xa0\u202f]+)")
 
 
 @cache

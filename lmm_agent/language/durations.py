@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone
 from functools import cache
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.numbers import find_numbers
-from lmm_agent.language.units import unit_named
+from lmm_agent.language.numbers import Number, find_numbers
+from lmm_agent.language.units import months_in, seconds_in, unit_named
 
 _Day = TypeVar("_Day", bound=date)
 
@@ -18,7 +20,12 @@ _DAY = timedelta(days=1)
 _DAYS_IN_MONTH = 30
 _MOST_SECONDS = 10_000 * 366 * 86_400  # more than the calendar holds
 _BETWEEN_PARTS = re.compile(r",? (?:and )?")
-_AND_A_HALF = re.compile(r" and a half\b", re.IGNORECASE)
+_RUN_TOGETHER = re.compile(  # "1h30", "1h 30m", "2m30s"
+    r"""(?=\d)(?<![\w.])(?:(?P<hour>\d{1,3})h(?:[ ]?(?=\d\d?m)|(?=\d\d\b)))?
+    (?P<minute>[0-5]?\d)(?(hour)(?:m(?:ins?)?)?|m(?=[ ]?\d\d?s\b))
+    (?:[ ]?(?P<second>[0-5]?\d)s)?\b""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +48,34 @@ class Duration:
         return timedelta(days=365 * years + _DAYS_IN_MONTH * months) + self.exact
 
     def after(self, moment: _Day) -> _Day:
-        """That much later on the calendar. Raises ``OverflowError`` past the year 9999."""
-        return add_months(moment, self.months) + self.exact
+        """That much later. Raises ``OverflowError`` past the year 9999.
+
+        From a moment with a zone, a timed length is time that elapses, whatever the clocks do.
+        """
+        return self._from(moment, 1)
 
     def before(self, moment: _Day) -> _Day:
-        """That much earlier on the calendar. Raises ``OverflowError`` before the year 1."""
-        return add_months(moment, -self.months) - self.exact
+        """That much earlier. Raises ``OverflowError`` before the year 1."""
+        return self._from(moment, -1)
+
+    def _from(self, moment: _Day, sign: int) -> _Day:
+        moment = add_months(moment, sign * self.months)
+        if self.is_timed and isinstance(moment, datetime) and moment.tzinfo:
+            return cast(_Day, in_zone_of(moment, moment.astimezone(UTC) + sign * self.exact))
+        return moment + sign * self.exact
+
+
+def in_zone_of(now: datetime, other: datetime) -> datetime:
+    """``other`` on the clocks of the place where it is ``now``. A naive time is read on them.
+
+    The default clock gives this machine's present offset, which stands for the machine's zone.
+    """
+    if isinstance(now.tzinfo, timezone):
+        with suppress(OSError, ValueError):  # the system knows no offset for a distant year
+            local = now.astimezone()
+            if (local.utcoffset(), local.tzname()) == (now.utcoffset(), now.tzname()):
+                return other.astimezone()
+    return other.astimezone(now.tzinfo) if other.tzinfo else other.replace(tzinfo=now.tzinfo)
 
 
 def add_months(day: _Day, months: int) -> _Day:
@@ -58,18 +87,19 @@ def add_months(day: _Day, months: int) -> _Day:
     return day.replace(year=year, month=month + 1, day=min(day.day, length))
 
 
-def find_durations(text: str) -> list[Duration]:
-    """The lengths of time in ``text``, in order. Those inside a date ("3 days ago") count too."""
-    lengths = wordlists.table("calendar")
+def find_durations(text: str, numbers: Sequence[Number] | None = None) -> list[Duration]:
+    """The lengths of time in ``text``, in order. Those inside a date ("3 days ago") count too.
+
+    ``numbers`` are ``find_numbers(text)``, if the caller has them.
+    """
     found: list[Duration] = []
     done, last_size = 0, 0.0
-    for start, end, count, unit in _amounts(text):
-        months, seconds = lengths["months_in"].get(unit, 0), lengths["seconds_in"].get(unit, 0)
+    amounts = _amounts(text, find_numbers(text) if numbers is None else numbers)
+    for start, end, count, unit in sorted(amounts, key=lambda amount: (amount[0], -amount[1])):
+        months, seconds = months_in(unit), float(seconds_in(unit))
         size = seconds or months * _DAYS_IN_MONTH * 86_400
         if start < done or not size or not 0 <= count * size <= _MOST_SECONDS:
             continue
-        if half := _AND_A_HALF.match(text, end):
-            count, end = count + 0.5, half.end()
         whole_months, rest = divmod(count * months, 1)
         exact = timedelta(days=round(rest * _DAYS_IN_MONTH), seconds=count * seconds)
         if found and size < last_size and _BETWEEN_PARTS.fullmatch(text, done, start):
@@ -82,15 +112,15 @@ def find_durations(text: str) -> list[Duration]:
     return found
 
 
-def _amounts(text: str) -> list[tuple[int, int, float, str]]:
-    amounts = [(n.start, n.unit_end, n.value, n.unit) for n in find_numbers(text) if n.unit]
+def _amounts(text: str, numbers: Sequence[Number]) -> Iterator[tuple[int, int, float, str]]:
+    yield from ((n.start, n.unit_end, n.value, n.unit) for n in numbers if n.unit)
     counts = wordlists.table("calendar")["counts"]
-    amounts += (
-        (*match.span(), counts[match[1].lower()], unit_named(match[2]))
-        for match in _counted_unit().finditer(text)
-        if match[2].lower() != "second"  # "a second opinion" takes no time
-    )
-    return sorted(amounts)
+    for match in _counted_unit().finditer(text):
+        if match[2].lower() != "second":  # "a second opinion" takes no time
+            yield *match.span(), counts[match[1].lower()], unit_named(match[2])
+    for match in _RUN_TOGETHER.finditer(text):
+        parts = match.groupdict("0").items()
+        yield *match.span(), float(sum(int(n) * seconds_in(unit) for unit, n in parts)), "second"
 
 
 @cache

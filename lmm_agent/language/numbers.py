@@ -9,11 +9,13 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.units import dimension_of, unit_at, unit_named
+from lmm_agent.language.units import as_money, dimension_of, is_hundredth, unit_at, unit_named
 
 _VULGAR = {"½": (1, 2), "⅓": (1, 3), "⅔": (2, 3), "¼": (1, 4), "¾": (3, 4), "⅛": (1, 8)}
 _CHUNK = re.compile(
-    r"(?:[A-Z]{0,2}\$|[€£¥₹])(?=\s?-?\.?\d)|(?<![\w.])\.\d|[^\W\d]\w*(?:\.\d+)*|\w+"
+    r"""(?P<currency>[A-Z]{0,2}\$|[€£¥₹]|(?:USD|EUR|GBP|JPY|INR|CAD|AUD|CHF|CNY))(?=\s?-?\.?\d)
+    | (?<![\w.])\.\d | [^\W\d]\w*(?:\.\d+)* | \w+""",
+    re.VERBOSE,
 )
 # The bounds on digits keep every value within a float's range.
 _NUMERAL = re.compile(
@@ -27,6 +29,16 @@ _FRACTION = re.compile(
     | (?P<before>\d{1,9})?[ ]?(?P<vulgar>[½⅓⅔¼¾⅛])""",
     re.VERBOSE,
 )
+_POWER = re.compile(
+    r"""(?:(?P<factor>\d{1,9}(?:\.\d{1,30})?)[ ]?[x×][ ]?(?=10))?
+    (?P<base>10|2(?!\^))(?P<exponent>⁻?[⁰¹²³⁴-⁹]{1,2}|\^-?\d\d?)(?!\w|\.\d|\^)""",
+    re.VERBOSE,
+)
+_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", "^")
+_MONEY_SUFFIX = re.compile(r"[ \u00a0]?([A-Za-z]{1,5})(?![\w'’-])")
+_PENCE = re.compile(r"(\d\d?)p\b")
+_OF_A = re.compile(r"(?: of)? an?(?= )", re.IGNORECASE)
+_BEFORE_COINS = (" ", " and ")
 _VERSION = re.compile(r"\d+(?:\.\d+){2,}\w*")
 _LETTERS = re.compile(r"\w*")
 _NEXT_WORD = re.compile(r"(?:\s+|-)([A-Za-z]+)\b")
@@ -42,8 +54,9 @@ class Number:
     """``text[start:end]`` is the number with its sign, and any currency sign before it.
 
     ``unit`` is a canonical name from ``vocab/units.toml``, or "". ``unit_end`` is where a unit
-    after the number ends, and otherwise equals ``end``. "15%" has the value 15. The value is an
-    ``int`` if it is whole and was not written like "2.0".
+    after the number ends, and otherwise equals ``end``, as it does where the number goes on after
+    its unit: "an hour and a quarter", "7 dollars 25 cents". "15%" has the value 15. The value is
+    an ``int`` if it is whole and was not written like "2.0".
     """
 
     start: int
@@ -76,7 +89,7 @@ def find_numbers(text: str) -> list[Number]:
         if version := _VERSION.match(text, chunk.start()):
             done = version.end()
         elif number := _number_at(text, chunk, done):
-            found.append(number)
+            found += _with_coins(text, found.pop(), number) if found else [number]
             # "Second" in "one second" is spent.
             done = number.unit_end
     return found
@@ -95,15 +108,21 @@ def read_digits(text: str, start: int, *, is_money: bool = False) -> Reading | N
     if not (reading := _read_fraction(text, start) or read_numeral(text, start)):
         return None
     value, end, _ = reading
+    if (suffix := _MONEY_SUFFIX.match(text, end)) and (
+        factor := _phrases()["money_suffixes"].get(suffix[1].lower())
+    ):
+        unit = _unit_after(text, suffix.end())[0]
+        if is_money or dimension_of(as_money(unit)) == "currency":
+            return Reading(value * factor, suffix.end())
     attached = text[end : _word_end(text, end)]
     if not attached:
         return _scaled(text, _and_fraction(text, reading))
     if attached.lower() in _ORDINAL_ENDINGS:
         return Reading(value, end + 2, is_ordinal=True)
-    suffixes = _phrases()["suffixes"]
-    if factor := suffixes.get(attached) or (is_money and suffixes.get(attached.upper())):
+    if factor := _phrases()["suffixes"].get(attached):
         return Reading(value * factor, end + len(attached))
-    return reading if unit_at(text, end)[0] else None
+    unit = unit_at(text, end)[0]
+    return reading if unit and (not is_money or dimension_of(unit) == "currency") else None
 
 
 def read_words(text: str, start: int) -> Reading | None:
@@ -112,6 +131,8 @@ def read_words(text: str, start: int) -> Reading | None:
     word = text[start:end].lower()
     if word in _ordinals():
         return Reading(_ordinals()[word], end, is_ordinal=True)
+    if word == "quarter" and text.startswith(" of a", end):
+        return Reading(Fraction(1, 4), end)
     if word == "half":
         article, after = _next_word(text, end)
         scaled = article in _phrases()["articles"] and _next_word(text, after)[0] in _scales()
@@ -128,36 +149,92 @@ def read_words(text: str, start: int) -> Reading | None:
 
 def _number_at(text: str, chunk: re.Match[str], done: int) -> Number | None:
     start = at = chunk.start()
-    currency = unit_named(chunk.group()) if chunk.group()[-1] in "$€£¥₹" else ""
+    currency = unit_named(chunk["currency"]) if chunk["currency"] else ""
     if currency:
         at = chunk.end() + text[chunk.end()].isspace()
         at += text[at] == "-"
+    elif pence := _PENCE.match(text, at):
+        return Number(start, pence.end(1), int(pence[1]), False, "penny", pence.end())
     before = _WORD_BEFORE.search(text, max(start - 12, 0), start)
     word_before = before[1].lower() if before else ""
     if text[at].isalpha():
         is_pronoun = chunk.group().lower() == "one" and word_before in _phrases()["before_pronoun"]
-        reading = None if is_pronoun else read_words(text, at)
+        reading = None if is_pronoun else read_words(text, at) or _read_article(text, chunk)
     else:
-        reading = read_digits(text, at, is_money=bool(currency))
+        reading = _read_power(text, at) or read_digits(text, at, is_money=bool(currency))
     if reading is None:
         return None
 
-    value, end, is_ordinal = reading
+    (value, end, is_ordinal), unit, unit_end = _with_unit(text, at, reading, currency)
     if sign := _SIGN.search(text, max(start - 1, 0), start):
         start, value = start - 1, value if sign.group() == "+" else -value
     elif currency and text[at - 1] == "-":
         value = -value
     elif before and word_before in _phrases()["signs"] and not 0 < done >= before.start() - 1:
         start, value = before.start(), -value  # but "5 minus 3" is a subtraction
-    unit, unit_end = ("", end) if is_ordinal else _unit_after(text, end)
-    if currency and dimension_of(unit) != "currency":
-        unit, unit_end = currency, end
     is_whole = value.denominator == 1 and not (text[end - 1] == "0" and "." in text[start:end])
     return Number(start, end, int(value) if is_whole else float(value), is_ordinal, unit, unit_end)
 
 
+def _with_unit(text: str, start: int, reading: Reading, currency: str) -> tuple[Reading, str, int]:
+    """The number, with any part that its unit comes before; the unit; and where both end."""
+    value, end, is_ordinal = reading
+    if is_ordinal:
+        return reading, "", end
+    if 0 < value < 1 and (of_a := _OF_A.match(text, end)) and _is_part(text, start, of_a):
+        end = of_a.end()
+    unit, unit_end = _unit_after(text, end)
+    if currency and dimension_of(unit) != "currency":
+        return reading, currency, reading.end
+    if unit and (longer := _after_unit(text, value, unit_end)):
+        return longer, unit, longer.end
+    return Reading(value, end), unit, unit_end
+
+
+def _read_article(text: str, chunk: re.Match[str]) -> Reading | None:
+    """An article is a number only where a fraction adds to it: "a mile and a half"."""
+    if chunk.group().lower() not in _phrases()["articles"]:
+        return None
+    unit, end = _unit_after(text, chunk.end())
+    return Reading(1, chunk.end()) if unit and _after_unit(text, 1, end) else None
+
+
+def _after_unit(text: str, value: _Exact, unit_end: int) -> Reading | None:
+    """The number with the fraction after its unit. "2 kg and a half litre" has none."""
+    longer = _and_fraction(text, Reading(value, unit_end))
+    of_a = _OF_A.match(text, longer.end)
+    has_own_unit = _unit_after(text, of_a.end() if of_a and "of" in of_a[0] else longer.end)[0]
+    return longer if longer.end > unit_end and not has_own_unit else None
+
+
+def _is_part(text: str, start: int, of_a: re.Match[str]) -> bool:
+    """Whether it is a part of a unit, as "half a mile" is, and no rate, as "0.5 a day" is."""
+    is_fraction = "of" in of_a.group() or "." not in text[start : of_a.start()]
+    return is_fraction and bool(_unit_after(text, of_a.end())[0])
+
+
+def _with_coins(text: str, notes: Number, coins: Number) -> list[Number]:
+    """The two numbers, or the one that they make: "7 dollars and 25 cents"."""
+    currency = as_money(notes.unit)
+    is_change = is_hundredth(coins.unit, currency) and 0 <= coins.value < 100
+    if not is_change or text[notes.unit_end : coins.start] not in _BEFORE_COINS:
+        return [notes, coins]
+    change = Fraction(str(coins.value)) / (-100 if notes.value < 0 else 100)
+    value = float(Fraction(str(notes.value)) + change)
+    return [Number(notes.start, coins.unit_end, value, False, currency, coins.unit_end)]
+
+
+def _read_power(text: str, start: int) -> Reading | None:
+    if not (match := _POWER.match(text, start)):
+        return None
+    power = Fraction(match["base"]) ** int(match["exponent"].translate(_LOWERED))
+    return Reading(Fraction(match["factor"] or 1) * power, match.end())
+
+
 def _unit_after(text: str, end: int) -> tuple[str, int]:
-    unit, unit_end = unit_at(text, end + (text[end : end + 1] in (" ", "-", "\u00a0")))
+    unit, unit_end = unit_at(
+        text, end + (text[end : end + 1] in (" ", "-", "\u00a0", "\u202f", "\n"))
+    )
     opens_next_amount = text[unit_end : unit_end + 1].isdigit() and dimension_of(unit) == "currency"
     return (unit, unit_end) if unit and not opens_next_amount else ("", end)
 
@@ -217,12 +294,16 @@ def _with_fraction(text: str, whole: Reading) -> Reading:
 
 
 def _and_fraction(text: str, whole: Reading) -> Reading:
+    """With any "and a half" or "and three quarters" that follows."""
     conjunction, at = _next_word(text, whole.end)
-    if conjunction == "and":
-        article, at = _next_word(text, at)
-        word, at = _next_word(text, at)
-        if article == "a" and word in _phrases()["denominators"]:
-            return Reading(whole.value + Fraction(1, _phrases()["denominators"][word]), at)
+    if conjunction != "and":
+        return whole
+    count, at = _next_word(text, at)
+    word, at = _next_word(text, at)
+    over = 1 if count == "a" else _cardinals().get(count, 0)
+    under = _phrases()["denominators"].get(word, 0)
+    if 0 < over < under and (over == 1) != word.endswith("s") and _next_word(text, at)[0] != "past":
+        return Reading(whole.value + Fraction(over, under), at)
     return whole
 
 
@@ -264,4 +345,4 @@ def _ordinals() -> dict[str, int]:
 
 @cache
 def _starters() -> frozenset[str]:
-    return frozenset([*_cardinals(), *_ordinals(), *_phrases()["articles"], "half"])
+    return frozenset([*_cardinals(), *_ordinals(), *_phrases()["articles"], "half", "quarter"])

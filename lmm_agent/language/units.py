@@ -1,13 +1,18 @@
-"""Recognises the units in ``vocab/units.toml`` by any of their spellings."""
+"""Recognises units by their spellings in ``vocab/units.toml``, and converts between them.
+
+Dimensions and sizes are pint's, read from ``vocab/unit_sizes.toml``, since importing pint and
+building its registry would take longer than the rest of an answer.
+"""
 
 from __future__ import annotations
 
 import re
+from fractions import Fraction
 from functools import cache
 
 from lmm_agent.language import wordlists
 
-_PIECE = re.compile(r"[%$€£¥₹℃℉]|[^\W\d_]\w*\$?|°\w*")
+_PIECE = re.compile(r"[%$€£¥₹¢℃℉]|[^\W\d_]\w*\$?|°\w*")
 _LONGEST_SPELLING = 3  # pieces, as in "miles per hour"
 
 
@@ -35,17 +40,77 @@ def dimension_of(unit: str) -> str:
     return _dimensions().get(unit, "")
 
 
+def size_of(unit: str) -> Fraction:
+    """How large a step of a physical unit is, among those of its dimension. 0 for any other."""
+    return _scale(unit)[0]
+
+
+def seconds_in(unit: str) -> Fraction:
+    """The seconds in a unit of time of a fixed length. 0 for a month, and for any other unit."""
+    return size_of(unit) if dimension_of(unit) == "time" and not months_in(unit) else Fraction(0)
+
+
+@cache
+def months_in(unit: str) -> int:
+    """The months in a unit of the calendar, such as a year. 0 for any other unit."""
+    return size_of(unit) // size_of("month") if dimension_of(unit) == "time" else 0
+
+
+def convert(value: float, source: str, target: str) -> float | None:
+    """The value in the ``target`` unit. None across dimensions, or where it takes a market rate."""
+    exact = Fraction(str(value))
+    if source == target:
+        return value
+    if is_hundredth(source, target):
+        return float(exact / 100)
+    if is_hundredth(target, source):
+        return float(exact * 100)
+    (size, zero), (target_size, target_zero) = _scale(source), _scale(target)
+    if not size or dimension_of(source) != dimension_of(target):
+        return None
+    return float((exact * size + zero - target_zero) / target_size)
+
+
+def is_hundredth(coin: str, currency: str) -> bool:
+    """Whether a hundred of the first unit make one of the second, as cents do a dollar."""
+    return currency in wordlists.table("units")["hundredths"].get(coin, "").split()
+
+
+def as_money(unit: str) -> str:
+    """The unit where money is meant: "GBP" for "pound". Most units stay as they are."""
+    return str(wordlists.table("units")["also_money"].get(unit, unit))
+
+
+@cache
+def unit_words() -> dict[str, str]:
+    """The single words in lower case that name a unit even with no number beside them."""
+    homonyms = wordlists.table("units")["homonyms"].split()
+    return {
+        word: unit
+        for word, unit in _spellings().items()
+        if word == word.lower() and " " not in word
+        if word not in homonyms and word.removesuffix("s") not in homonyms
+    }
+
+
+@cache
+def _scale(unit: str) -> tuple[Fraction, Fraction]:
+    size, *zero = wordlists.table("unit_sizes").get(dimension_of(unit), {}).get(unit, "0").split()
+    return Fraction(size), Fraction(*zero)
+
+
 @cache
 def _dimensions() -> dict[str, str]:
-    return {unit: name for name, units in wordlists.table("units").items() for unit in units}
+    sizes = {**wordlists.table("unit_sizes"), "currency": wordlists.table("units")["currencies"]}
+    return {unit: dimension for dimension, units in sizes.items() for unit in units}
 
 
 @cache
 def _spellings() -> dict[str, str]:
     singular = {
         spelling: unit
-        for units in wordlists.table("units").values()
-        for unit, spellings in units.items()
+        for section in ("currencies", "spellings")
+        for unit, spellings in wordlists.table("units")[section].items()
         for spelling in spellings.split(", ")
     }
     return {f"{word}s": unit for word, unit in singular.items() if len(word) > 1} | singular

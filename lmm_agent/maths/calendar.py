@@ -9,6 +9,7 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.date_forms import meanings
 from lmm_agent.language.dates import Moment
 from lmm_agent.language.durations import add_months
+from lmm_agent.language.units import months_in, seconds_in
 from lmm_agent.maths.evaluation import plain
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node, Result
@@ -41,9 +42,7 @@ def _count(period: Node, unit: Node | None, now: datetime) -> Result:
     name = unit.value if unit else "day" if has_days else "hour"
     ends = [_instant(moment, now, moments) for moment in moments]
     if period.op in ("until", "since"):
-        has_clock = (
-            has_clock or wordlists.table("calendar")["seconds_in"].get(name, 86_400) < 86_400
-        )
+        has_clock = has_clock or 0 < seconds_in(name) < seconds_in("day")
         ends.insert(period.op == "since", now if has_clock else datetime.combine(now, time()))
     first, last = ends
     # "From 20 December to 5 January" and "from 10pm to 6am" run forwards.
@@ -122,10 +121,9 @@ def _recurrence(instant: datetime, said: Node, step: int) -> datetime:
 
 
 def _between(first: datetime, last: datetime, unit: str) -> Fraction:
-    lengths = wordlists.table("calendar")
-    if seconds := lengths["seconds_in"].get(unit):
-        return (last - first) // _SECOND / Fraction(str(seconds))
-    if not (size := lengths["months_in"].get(unit)):
+    if seconds := seconds_in(unit):
+        return (last - first) // _SECOND / seconds
+    if not (size := months_in(unit)):
         raise MathsError(f"The time between dates cannot be counted in {unit}s.")
     # Whole months or years on the calendar, and then the part of the next that has gone by.
     whole = (12 * (last.year - first.year) + last.month - first.month) // size

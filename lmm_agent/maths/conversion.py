@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import cache
-from typing import Any
 
 import pint
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.unit_registry import in_pint, registry
 from lmm_agent.language.units import dimension_of
 from lmm_agent.maths.evaluation import plain, rational
 from lmm_agent.maths.limits import MathsError
@@ -44,7 +43,7 @@ def _converted(number: Fraction, source: Node, target: Node) -> Fraction:
     (factor, unit), (target_factor, target_unit) = _in_pint(source), _in_pint(target)
     try:
         if all(kinds[0].count(kind) == kinds[1].count(kind) for kind in ("angle", "data")):
-            amount = _registry().Quantity(number * factor, unit).to(target_unit)
+            amount = registry().Quantity(number * factor, unit).to(target_unit)
             return Fraction(amount.magnitude) / target_factor
     except pint.PintError:
         pass
@@ -59,11 +58,7 @@ def _in_pint(unit: Node) -> tuple[Fraction, str]:
     if unit.args:
         (over_factor, over), (under_factor, under) = map(_in_pint, unit.args)
         return over_factor / under_factor, f"({over}) / ({under})"
-    factor, name = wordlists.grammar("maths")["in_pint"].get(unit.value, (1, unit.value))
-    for prefix, power in (("square_", 2), ("cubic_", 3)):
-        if name.startswith(prefix):
-            name = f"{name.removeprefix(prefix)} ** {power}"
-    return Fraction(factor), name
+    return in_pint(unit.value)
 
 
 def _name(unit: Node) -> str:
@@ -77,8 +72,3 @@ def _notes(units: list[str]) -> tuple[str, ...]:
         if any(inside) and not (note == "year" and all(inside)):
             notes.append(note)
     return tuple(notes)
-
-
-@cache
-def _registry() -> Any:
-    return pint.UnitRegistry(non_int_type=Fraction)

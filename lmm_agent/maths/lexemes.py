@@ -97,15 +97,8 @@ def _numbers(text: str, start: int, timely: list[Lexeme]) -> Iterator[Lexeme]:
         unit, end = unit_at(text, _skip_space(text, reading.end))
         if dimension_of(unit) == "currency":
             yield Lexeme(terminal, end, (Fraction(reading.value), unit))
-        elif (word := _LETTERS.match(text, end)) and (coin := _coin(word.group())):
-            yield Lexeme(terminal, word.end(), (Fraction(reading.value), coin))
     if group := _FIRST_GROUP.match(text, start):  # gcd(12,180)
         yield Lexeme("NUMBER", group.end(), (Fraction(group.group()[:100]), ""))
-
-
-def _coin(word: str) -> str:
-    coins: dict[str, str] = wordlists.table("maths")["coins"]
-    return coins.get(word.lower(), "")
 
 
 def _words(text: str, start: int) -> Iterator[Lexeme]:

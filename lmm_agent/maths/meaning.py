@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
-from lmm_agent.language import wordlists
+from lmm_agent.language.units import dimension_of
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node
 
@@ -173,8 +173,7 @@ def _rewriting(op: str) -> Callable[[Node], Node]:
 
 def _length(unit: Node, period: Node) -> Node:
     """ "How many miles in March" is about somebody's records."""
-    lengths = wordlists.table("calendar")
-    _require(unit.value in lengths["seconds_in"] | lengths["months_in"])
+    _require(dimension_of(unit.value) == "time")
     return Node("length", (unit, period))
 
 

@@ -112,9 +112,10 @@ def test_what_a_date_leaves_out_is_filled_in_so_that_time_runs_forwards(text, da
 
 
 def test_every_unit_converts_to_the_others_of_its_kind():
-    for kind, units in wordlists.table("units").items():
-        if kind not in ("ratio", "currency", "electricity"):
-            first, *others = (spellings.split(", ")[-1] for spellings in units.values())
+    spellings = wordlists.table("units")["spellings"]
+    for kind, units in wordlists.table("unit_sizes").items():
+        if kind != "ratio":
+            first, *others = (spellings[unit].split(", ")[-1] for unit in units)
             for other in others:
                 assert ask(f"1000 {other} to {first}").value > 0, other
 

@@ -10,13 +10,13 @@ from typing import Any, Literal
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.dates import Moment, find_dates, find_durations
+from lmm_agent.language.literals import find_literals
 from lmm_agent.language.names import name_spans
 from lmm_agent.language.numbers import Number, find_numbers
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.units import dimension_of, unit_at
 from lmm_agent.providers.matching.english import listed, phrase_end
 from lmm_agent.providers.matching.gazetteer import is_region, kinds_of, known_phrases
-from lmm_agent.providers.matching.literals import find_literals
 from lmm_agent.providers.matching.wording import Wording, span
 
 _SIZE = re.compile(r"(\d{1,9})x(\d{1,9})")
@@ -56,7 +56,9 @@ def of_words(wording: Wording, kind: str, first: int, last: int) -> Candidate:
 
 def find_candidates(wording: Wording, now: datetime) -> list[Candidate]:
     """Every value in the request. Nothing is read from a part of a quotation or a literal."""
-    literals = [_at(wording, *found) for found in find_literals(wording.text)]
+    literals = [
+        _at(wording, *found) for found in find_literals(wording.text) if found[0] != "option"
+    ]
     amounts = _amounts(wording, now)
     if not (literals or wording.quotes):  # most requests: there are no rival readings to settle
         units = (_unit_of(c, wording) for c in amounts if c.unit)
@@ -189,8 +191,7 @@ def _parts_and_wholes(dates: list[Candidate], length: int) -> Iterator[Candidate
     times = [c for c in dates if c.value.first is None]
     if len(days) == len(times) == 1:
         day, clock = days[0], times[0]
-        is_open = day.value.ambiguous or clock.value.ambiguous
-        both = replace(day.value, clock=clock.value.clock, ambiguous=is_open)
+        both = replace(day.value, clock=clock.value.clock, half_assumed=clock.value.half_assumed)
         yield replace(day, mask=day.mask | clock.mask, text=f"{day.text} {clock.text}", value=both)
 
 

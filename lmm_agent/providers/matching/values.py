@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.amounts import YEARS
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import term_of, word_terms
-from lmm_agent.language.units import dimension_of
-from lmm_agent.maths.limits import MathsError
+from lmm_agent.language.units import as_money, convert, dimension_of, months_in, seconds_in
 from lmm_agent.providers.matching.candidates import Candidate, is_owner
 from lmm_agent.providers.matching.english import listed_terms, tool_words
 from lmm_agent.providers.matching.gazetteer import with_region
@@ -26,7 +25,6 @@ UNKNOWN_WORD, SPELT_OUT, DOUBTED, OWN_WORDS = 0.5, 0.5, 0.2, 0.3
 PER_MEANING = 0.15  # for each further meaningful word that free text takes in
 
 _MEASURES = {"currency": "money", "ratio": "percent", "angle": "temperature"}
-_YEARS = range(1000, 2200)
 _AS_FRACTION = re.compile(r"decimal|fraction|0\.\d|\b0 (?:and|to) 1\b", re.IGNORECASE)
 _AS_PERCENT = re.compile(r"percent|%|\b100\b", re.IGNORECASE)
 _WITH_REGION = re.compile(r"(?i:city(?:,| and) (?:state|country))|[a-z], [A-Z]{2}\b")
@@ -131,30 +129,36 @@ def _numeric(slot: Slot, candidate: Candidate) -> Value | None:
 
 
 def _length_of_time(slot: Slot, candidate: Candidate) -> Value | None:
-    calendar, length = wordlists.table("calendar"), candidate.value
-    if slot.unit in calendar["seconds_in"]:
-        count = length.value.total_seconds() / calendar["seconds_in"][slot.unit]
+    length = candidate.value
+    if seconds := seconds_in(slot.unit):
+        count = length.value.total_seconds() / float(seconds)
     elif length.exact:
         return None
     else:
-        count = length.months / calendar["months_in"][slot.unit]
+        count = length.months / months_in(slot.unit)
     longer = PER_WORD * (candidate.last - candidate.first - 3)  # "1 hour 30 minutes" is one value
     return Value(count, NUMBER + SAME_UNIT + longer, f"it is a length of time, in {slot.unit}s")
 
 
 def _amount(slot: Slot, candidate: Candidate) -> Value | None:
-    number, unit = candidate.value, candidate.unit
-    dimension = dimension_of(unit)
-    measure, wanted = (_MEASURES.get(name, name) for name in (dimension, slot.measure))
+    number, wanted = candidate.value, _MEASURES.get(slot.measure, slot.measure)
     if candidate.kind == "ordinal":
         return None if slot.role == "id" else Value(number, ORDINAL, "it is an ordinal")
-    if not unit:
-        if wanted == "temperature" and candidate.text.endswith("K"):
-            return Value(number / 1000, NUMBER + SAME_MEASURE, "it is in kelvin")  # not thousands
-        is_year = isinstance(number, int) and number in _YEARS and "," not in candidate.text
-        if wanted == "year":
-            return Value(number, NUMBER + SAME_MEASURE if is_year else ORDINAL, "it is a year")
-        return Value(number, NUMBER, "it is a number")
+    if candidate.unit:
+        return _quantity(slot, candidate, wanted)
+    if wanted == "temperature" and candidate.text.endswith("K"):
+        return Value(number / 1000, NUMBER + SAME_MEASURE, "it is in kelvin")  # not thousands
+    if wanted == "year":
+        is_year = isinstance(number, int) and number in YEARS and "," not in candidate.text
+        return Value(number, NUMBER + SAME_MEASURE if is_year else ORDINAL, "it is a year")
+    return Value(number, NUMBER, "it is a number")
+
+
+def _quantity(slot: Slot, candidate: Candidate, wanted: str) -> Value | None:
+    number = candidate.value
+    unit = as_money(candidate.unit) if wanted == "money" else candidate.unit
+    dimension = dimension_of(unit)
+    measure = _MEASURES.get(dimension, dimension)
     if unit == "percent" and _wants_fraction(slot):
         number = round(number / 100, 12)
     if unit == slot.unit:
@@ -162,26 +166,27 @@ def _amount(slot: Slot, candidate: Candidate) -> Value | None:
     if (slot.role == "id" and wanted != "count") or dimension == dimension_of(slot.unit) == "time":
         return None
     if dimension == dimension_of(slot.unit):
-        return _converted(slot, candidate)
+        return _converted(slot, candidate, unit)
+    if measure == wanted and unit in ("cent", "penny"):
+        return Value(number / 100, NUMBER + SAME_MEASURE, "it is money")
     if measure == wanted or (wanted, unit) == ("year", "year"):
         return Value(number, NUMBER + SAME_MEASURE, f"it measures {measure}")
-    return Value(number, NUMBER + OTHER_MEASURE if wanted else NUMBER / 2, "it is a number")
+    doubt = (
+        _not_in(slot, candidate) if slot.unit or (wanted == "money" and unit != "percent") else ""
+    )
+    return Value(number, NUMBER + OTHER_MEASURE if wanted else NUMBER / 2, "it is a number", doubt)
 
 
-def _converted(slot: Slot, candidate: Candidate) -> Value:
-    fit, wanted = NUMBER + SAME_MEASURE, slot.unit.replace("_", " ")
-    if dimension_of(slot.unit) == "currency":  # there is no rate to go by
-        return Value(candidate.value, fit, "it is money", f'"{candidate.text}" is not in {wanted}')
-    from lmm_agent.maths.conversion import convert
-    from lmm_agent.maths.node import Node
+def _converted(slot: Slot, candidate: Candidate, unit: str) -> Value:
+    fit, value = NUMBER + SAME_MEASURE, convert(candidate.value, unit, slot.unit)
+    if value is None:  # there is no rate to go by
+        return Value(candidate.value, fit, "it is money", _not_in(slot, candidate))
+    return Value(value, fit, f"it converts to {slot.unit.replace('_', ' ')}")
 
-    count = Node("NUMBER", value=Fraction(str(candidate.value)))
-    amount = Node("amount", (count, Node("UNIT", value=candidate.unit)))
-    try:
-        value = convert(Node("amounts", (amount,)), Node("UNIT", value=slot.unit)).value
-    except MathsError as error:  # volts are no amperes, though both measure electricity
-        return Value(candidate.value, fit + OTHER_MEASURE, "it is a number", str(error).rstrip("."))
-    return Value(float(value), fit, f"it converts to {wanted}")
+
+def _not_in(slot: Slot, candidate: Candidate) -> str:
+    wanted = f"in {slot.unit.replace('_', ' ')}" if slot.unit else "an amount of money"
+    return f'"{candidate.text}" is not {wanted}'
 
 
 def _wants_fraction(slot: Slot) -> bool:
@@ -215,7 +220,7 @@ def _textual(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
     elif kind == "name" and slot.words == ("country",):
         fit -= 2 * OWN_WORDS  # most countries are in the gazetteer
     elif slot.role == "year" and kind == "number":
-        fit += SAME_MEASURE if candidate.value in _YEARS else OTHER_MEASURE
+        fit += SAME_MEASURE if candidate.value in YEARS else OTHER_MEASURE
     return Value(_spelt(scene, slot, candidate), fit, why)
 
 

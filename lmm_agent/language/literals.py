@@ -1,4 +1,4 @@
-"""Values that are told by their shape alone: addresses, paths, codes, formulas and literals."""
+"""Values that are told by their shape alone: addresses, paths, codes, formulas, quotations."""
 
 from __future__ import annotations
 
@@ -26,6 +26,7 @@ _SHAPES = re.compile(
     | (?<![\w/^.-])(?<!\d[ ])(?=-?(?:[\d.]+[ ]?[-+*^]+[ ]?){{0,3}}[\d.]*[a-z])
       (?!-?[\d.]+e[-+]?\d+\b)(?P<formula>
         -?{_OPERAND}(?:[ ]?(?:\*\*|[-+*^])[ ]?{_OPERAND})+(?!\w))
+    | (?<![\w-])(?P<option>--[A-Za-z]\w*(?:-\w+)*)
     | (?<![\w.#+-])(?P<code>
         {_PHONE}
         | [\#@]\w+(?:-\w+)* | \+\d[\d -]{{5,}}\d | \d+(?:\.\d+){{2,}} | \d+(?:-\d+)+(?![\w-])
@@ -34,7 +35,13 @@ _SHAPES = re.compile(
     """,
     re.VERBOSE,
 )
-_PLAIN = re.compile(r"[A-Za-z ,?!']*(?:(?<= )(?!0\d)\d+(?![^ ,?!])[A-Za-z ,?!']*)*\.?")
+_QUOTED = re.compile(
+    r"""(?<!\w)(?: "([^"]+)" | “([^”]+)” | `([^`]+)` | ['‘](\S.*?)['’](?!\w) )""",
+    re.VERBOSE | re.DOTALL,
+)
+# Every shape has one of these near its start. Prose has few, and is passed over quickly.
+_SIGN = re.compile(r"""[\d_@#/\\*+^{\[]|\([\s"'(-]|\w\.\w|--|(?:\b[a-z][²³]?|\))[ ]?-""")
+_REACH = 3  # words of a shape before its first sign, as in "sin(x) - y"
 _CLOSING = re.compile(r"[\]})]")
 _MOST_CLOSINGS = 40
 _LONGEST_STRUCTURE = 600
@@ -42,14 +49,29 @@ _LONGEST_STRUCTURE = 600
 
 def find_literals(text: str) -> Iterator[tuple[str, int, int, Any]]:
     """The kind, start, end and value of each literal, in order. They do not overlap."""
-    at = len(text) if _PLAIN.fullmatch(text) else 0
-    while match := _SHAPES.search(text, at):
+    at = 0
+    while (sign := _SIGN.search(text, at)) and (
+        match := _SHAPES.search(text, _back(text, at, sign))
+    ):
         kind, at = match.lastgroup or "", match.end()
         if kind != "structure":
             yield kind, match.start(), at, match.group()
         elif structure := _structure(text, match.start()):
             at, value = structure
             yield kind, match.start(), at, value
+
+
+def find_quotations(text: str) -> list[tuple[int, int]]:
+    """The start and end of the text inside each pair of quotation marks."""
+    return [match.span(match.lastindex or 0) for match in _QUOTED.finditer(text)]
+
+
+def _back(text: str, done: int, sign: re.Match[str]) -> int:
+    """The earliest place where a shape with this sign may start."""
+    at = sign.start()
+    for _ in range(_REACH):
+        at = max(text.rfind(" ", done, at), done)
+    return at
 
 
 def _structure(text: str, start: int) -> tuple[int, Any] | None:

@@ -1,0 +1,126 @@
+"""Finds the numbers, amounts, dates, identifiers, names and quotations in a text.
+
+Every reading is kept, so spans overlap: "1500" is a number and a year, and "3 days ago" a date
+around a duration. A caller takes the kind that it wants.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date, datetime
+
+from lmm_agent.language.amounts import amount_spans
+from lmm_agent.language.dates import find_dates
+from lmm_agent.language.durations import find_durations
+from lmm_agent.language.literals import find_literals, find_quotations
+from lmm_agent.language.mention_patterns import pattern, words
+from lmm_agent.language.moments import Moment, Preference
+from lmm_agent.language.names import name_spans
+from lmm_agent.language.numbers import find_numbers
+from lmm_agent.language.spans import AMOUNTS, MOMENTS, Kind, Span, outermost
+from lmm_agent.language.terms import Token, tokenize
+
+__all__ = ["AMOUNTS", "MOMENTS", "Kind", "Span", "annotate", "outermost", "with_hedge"]
+
+_NUMERIC = AMOUNTS | {Kind.ORDINAL}
+_EVERY_KIND = frozenset(Kind)
+_ANY_DAY = datetime(2000, 1, 1)  # in a leap year, so that 29 February is a date
+_WORD = re.compile(r"[a-z]+")
+_INEXACT = {
+    "era": (Kind.DATE, ""),
+    "frequency": (Kind.FREQUENCY, ""),
+    "vague_duration": (Kind.DURATION, "time"),
+    "vague_number": (Kind.NUMBER, ""),
+}
+_HIDES = {
+    Kind.DATE: _NUMERIC | {Kind.NAME},
+    Kind.TIME: _NUMERIC | {Kind.NAME},
+    Kind.FREQUENCY: _NUMERIC,
+    Kind.MONEY: frozenset({Kind.NAME}),
+    Kind.IDENTIFIER: _NUMERIC | MOMENTS,
+}
+_LONGEST_HEDGE = 16  # characters
+
+
+def annotate(
+    text: str,
+    tokens: Sequence[Token] | None = None,
+    *,
+    kinds: Collection[Kind] = _EVERY_KIND,
+    now: datetime | date | None = None,
+    prefer: Preference | None = None,
+) -> list[Span]:
+    """The spans of these ``kinds``, by where they start and then longest first.
+
+    ``tokens`` are ``tokenize(text)``, if the caller has them. ``now`` and ``prefer`` settle dates
+    as in ``find_dates``. Without ``now``, a date that counts from the present has no value.
+    """
+    spans: list[Span] = []
+    if not (_NUMERIC | MOMENTS | {Kind.FREQUENCY, Kind.IDENTIFIER}).isdisjoint(kinds):
+        spans += _amounts_and_moments(text, now, prefer)
+    if Kind.IDENTIFIER in kinds or Kind.LITERAL in kinds:
+        for shape, start, end, value in find_literals(text):
+            kind = Kind.LITERAL if shape in ("formula", "structure") else Kind.IDENTIFIER
+            # "4MB" and "5-7" have the shape of a code.
+            is_read = text[start].isdigit() and any(s.start <= start < end <= s.end for s in spans)
+            spans.append(Span(kind, start, end, value, shape, is_doubtful=is_read))
+    if Kind.NAME in kinds:
+        tokens = tokenize(text) if tokens is None else tokens
+        for name in name_spans(text, tokens):
+            start, end = tokens[name.start].start, tokens[name[-1]].end
+            spans.append(Span(Kind.NAME, start, end, text[start:end]))
+    if Kind.QUOTATION in kinds:
+        spans += (Span(Kind.QUOTATION, *at, text[slice(*at)]) for at in find_quotations(text))
+    spans = [span for span in _with_parts_doubted(spans) if span.kind in kinds]
+    return sorted(spans, key=lambda span: (span.start, -span.end, span.is_doubtful))
+
+
+def with_hedge(text: str, span: Span) -> Span:
+    """The span with any words before it that make it inexact: "about", "at least"."""
+    hedge = pattern("hedge").search(text, max(span.start - _LONGEST_HEDGE, 0), span.start)
+    return span._replace(start=hedge.start()) if hedge else span
+
+
+def _amounts_and_moments(
+    text: str, now: datetime | date | None, prefer: Preference | None
+) -> Iterator[Span]:
+    numbers = find_numbers(text)
+    durations = find_durations(text, numbers)
+    yield from amount_spans(text, numbers)
+    yield from (Span(Kind.DURATION, d.start, d.end, d, "", "time") for d in durations)
+    previous = None
+    for moment in find_dates(text, now=now or _ANY_DAY, prefer=prefer, durations=durations):
+        if text[moment.start : moment.end].isdigit() and moment.precision == "year":
+            continue  # the readings of a number include it
+        value = None if moment.is_relative and now is None else moment
+        span = Span(Kind.DATE if moment.first else Kind.TIME, moment.start, moment.end, value)
+        if moment.since and previous and previous.start == moment.since.start:
+            yield Span(span.kind, previous.start, span.end, ends=(previous, span))
+        yield (previous := span)
+    yield from _inexact(text)
+
+
+def _inexact(text: str) -> Iterator[Span]:
+    """What names no one day or number: "the 1990s", "twice a week", "several days"."""
+    said = _WORD.findall(text.lower())
+    for name, (kind, dimension) in _INEXACT.items():
+        for match in () if words(f"{name}_cues").isdisjoint(said) else pattern(name).finditer(text):
+            moment = None
+            if year := int(match.groupdict().get("decade") or 0):
+                moment = Moment(*match.span(), "year", date(year, 1, 1), date(year + 9, 12, 31))
+            yield Span(kind, *match.span(), moment, dimension=dimension)
+
+
+def _with_parts_doubted(spans: list[Span]) -> Iterator[Span]:
+    """What lies in a date, a frequency or an identifier is seldom meant as anything else."""
+    wholes = [span for span in spans if span.kind in _HIDES and not (span.is_doubtful or span.ends)]
+    covered = dict.fromkeys(_HIDES, 0)
+    for whole in wholes:
+        covered[whole.kind] |= (1 << whole.end) - (1 << whole.start)
+    for span in spans:
+        is_part = wholes and any(
+            span.kind in hidden and covered[kind] >> span.start & 1
+            for kind, hidden in _HIDES.items()
+        )
+        yield span._replace(is_doubtful=True) if is_part else span
