@@ -35,12 +35,15 @@ class Format:
 PLAIN = Format("plain", (".txt", ".text"), ("text/plain",))
 HTML = Format("html", (".html", ".htm", ".xhtml"), ("text/html", "application/xhtml+xml"))
 PDF = Format("pdf", (".pdf",), ("application/pdf",), binary=True)
+MAN = Format("man", (".man", ".mdoc"), ("text/troff", "application/x-troff-man"))
+FORMATTED_MAN = Format("man.formatted", (), ())
 FORMATS = (
     PLAIN,
     Format("markdown", (".md", ".markdown", ".mdx"), ("text/markdown", "text/x-markdown")),
     Format("rst", (".rst",), ("text/x-rst",)),
     HTML,
     PDF,
+    MAN,
     Format(
         "docx",
         (".docx",),
@@ -66,10 +69,15 @@ _SAVE_AS = {
     **dict.fromkeys((".doc", ".odt", ".rtf", ".pages"), "save it as DOCX or PDF"),
     **dict.fromkeys((".ppt", ".odp", ".key"), "save it as PPTX or PDF"),
     **dict.fromkeys((".xls", ".xlsx", ".ods"), "it is a workbook, not a document"),
-    **dict.fromkeys((".zip", ".tar", ".gz", ".tgz", ".7z"), "unpack it first"),
+    **dict.fromkeys((".zip", ".tar", ".tgz", ".7z"), "unpack it first"),
     **dict.fromkeys((".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff"), "run OCR on it first"),
 }
 _HTML_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html[\s>])", re.IGNORECASE)
+_ROFF_OPENING = re.compile(rb"""(?:\xef\xbb\xbf)?\s*(?:[.']\s*\\"|\\"|\.[ \w\r\n])""")
+_MAN_MACRO = re.compile(rb"(?:^|\r|\xbf)\.(?:TH|SH|Dd|Sh|so)\b", re.MULTILINE)
+_MAN_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\S+\(\d\w{0,7}\)) .* \1\s*[\r\n]")
+_MAN_EMPHASIS = re.compile(rb".\x08|\x1b\[[\d;]*m")
+_OPENING_BYTES = 4096
 _MAN_SECTION = re.compile(r"\.(?!7z|3gp|3ds|3mf)[1-9][a-z]{0,8}")
 _NUMBERED_FILES = frozenset({".so", ".log"})  # libz.so.1 and error.log.2 are not manual pages.
 
@@ -87,16 +95,27 @@ def is_document_name(name: str) -> bool:
 
 
 def choose_format(data: bytes, suffix: str, media_type: str = "") -> Format:
-    """Go by a PDF's signature, then the server's word, then the suffix. All else may be text."""
+    """Go by a PDF's signature, the server's word, the suffix and the opening. All else is text."""
     if data.startswith(b"%PDF-"):
         return PDF
     # Servers call whatever they do not know "text/plain", so the suffix says more.
     if (served := BY_MEDIA_TYPE.get(media_type, PLAIN)) is not PLAIN:
         return served
-    if suffix in BY_SUFFIX:
-        return BY_SUFFIX[suffix]
+    named = BY_SUFFIX.get(suffix)
+    if named in (None, PLAIN, MAN) and (manual := _manual_format(data)):
+        return manual
+    if named:
+        return named
     if _HTML_OPENING.match(data):
         return HTML
     if suffix in _SAVE_AS:
         raise UnreadableError(f"{suffix} is an unsupported format; {_SAVE_AS[suffix]}")
     return PLAIN
+
+
+def _manual_format(data: bytes) -> Format | None:
+    """A manual page has no suffix of its own, and what ``man`` prints is saved under any."""
+    if _ROFF_OPENING.match(data) and _MAN_MACRO.search(data):
+        return MAN
+    opening = _MAN_EMPHASIS.sub(b"", data[:_OPENING_BYTES])
+    return FORMATTED_MAN if _MAN_HEADER.match(opening) else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,12 +10,12 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from lmm_agent.knowledge.layout import BlockKind
-from lmm_agent.knowledge.readers.content import Content, ContentBuilder
+from lmm_agent.knowledge.readers.content import Content, ContentBuilder, is_term
 from lmm_agent.knowledge.readers.grid import Cell
+from lmm_agent.knowledge.readers.hyphens import Spelling
 from lmm_agent.knowledge.readers.pdf.lines import Line
 from lmm_agent.knowledge.readers.plain import BULLET, SENTENCE_END
 
-_WORD = re.compile(r"\w+(?:-\w+)*")
 _UNSPACED_SCRIPT = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _HEADING_SCALE = 1.12
 _MAX_HEADING_CHARS = 120
@@ -33,8 +34,9 @@ def assemble(lines: list[Line], *, page_count: int, title: str) -> Content:
             page_starts.setdefault(stretch[0].page, builder.offset)
             builder.add_table([Cell(cell.text) for cell in line.cells] for line in stretch)
             continue
-        for run in house.runs(stretch):
-            kind, level = house.classify(run)
+        runs = list(house.runs(stretch))
+        for run, following in zip(runs, [*runs[1:], None], strict=True):
+            kind, level = house.classify(run, following)
             offset, pieces = builder.offset, list(house.pieces(run, kind))
             for line, piece in zip(run, pieces, strict=True):
                 page_starts.setdefault(line.page, offset)
@@ -88,7 +90,8 @@ class _House:
         )
         self.leading = max(steps, key=steps.__getitem__, default=1.3)
         self.typewritten = sum(line.fixed_width for line in lines) > 0.8 * len(lines)
-        self.words = Counter(word for line in lines for word in _WORD.findall(line.text.lower()))
+        self.entry_margin = math.inf
+        self.spelling = Spelling(line.text for line in lines)
 
     def runs(self, lines: list[Line]) -> Iterator[list[Line]]:
         """The lines of each block in turn."""
@@ -109,6 +112,8 @@ class _House:
         step = (above.baseline - line.baseline) / line.size
         new_column = line.page != above.page or step < -1
         apart = not new_column and step > _PARAGRAPH_GAP * self.leading
+        if len(run) == 1 and self._names(above, line):
+            return True
         if self._is_code(run[0]) and self._is_code(above):
             return not self._is_code(line) and (apart or not runs_on or len(run) > 1)
         is_entry = (above.is_filled_in or line.is_filled_in) and not runs_on
@@ -127,7 +132,30 @@ class _House:
     def _is_code(self, line: Line) -> bool:
         return line.fixed_width and not self.typewritten
 
-    def classify(self, run: list[Line]) -> tuple[BlockKind, int]:
+    def classify(self, run: list[Line], following: list[Line] | None) -> tuple[BlockKind, int]:
+        """The kind and level of each block in turn. An entry lasts while its text is indented."""
+        if following and len(run) == 1 and self._names(run[0], following[0]):
+            self.entry_margin = run[0].left
+            return BlockKind.TERM, 1
+        kind, level = self._kind(run)
+        if kind is BlockKind.HEADING or min(line.left for line in run) < self.entry_margin + 1:
+            self.entry_margin = math.inf
+        return kind, level + (self.entry_margin < math.inf)
+
+    def _names(self, line: Line, below: Line) -> bool:
+        """Whether it is a term: a short line that stands out, with prose hanging just under it."""
+        step, indent = line.baseline - below.baseline, below.left - line.left
+        return (
+            (line.bold or self._is_code(line))
+            and not (below.bold or self._is_code(below) or BULLET.match(below.text))
+            and line.page == below.page
+            and line.size not in self.heading_sizes
+            and 0 < step < 2.2 * line.size
+            and 0.8 * line.size < indent < 6 * line.size
+            and is_term(line.text)
+        )
+
+    def _kind(self, run: list[Line]) -> tuple[BlockKind, int]:
         first, text = run[0], " ".join(line.text for line in run)
         if all(map(self._is_code, run)):
             return BlockKind.CODE, 0
@@ -145,26 +173,11 @@ class _House:
             if kind is BlockKind.CODE:
                 indent = round((following.left - run[0].left) / (_GLYPH_WIDTH * following.size))
                 yield text + "\n" + " " * min(indent, _MAX_INDENT)
-            elif text.endswith("-") and text[-2:-1].isalnum():
-                yield text[:-1] if self._was_one_word(text, following.text) else text
             elif _UNSPACED_SCRIPT.match(text[-1]) and _UNSPACED_SCRIPT.match(following.text):
                 yield text
             else:
-                yield text + " "
+                yield self.spelling.joined(text, following.text)
         yield run[-1].text
-
-    def _was_one_word(self, above: str, below: str) -> bool:
-        """Tell "exam-ple" from "well-known" by how the rest of the document spells them."""
-        rest = _WORD.match(below)
-        if rest is None:
-            return False
-        head, tail = _WORD.findall(above)[-1].lower(), rest[0].lower()
-        closed, hyphenated = self.words[head + tail], self.words[f"{head}-{tail}"]
-        if closed or hyphenated:
-            return closed > hyphenated
-        # Each half has been counted once already, on these two lines.
-        both_are_words = self.words[head] > 1 and self.words[tail] > 1 and len(head) > 3
-        return below[0].islower() and (head + tail).isalpha() and not both_are_words
 
 
 def _has_word(text: str) -> bool:
