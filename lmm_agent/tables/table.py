@@ -73,6 +73,7 @@ class Table(Displayed):
     ) -> Table:
         """Read CSV, TSV, JSON, JSON Lines, Parquet or a workbook, or raise ``ReadError``.
 
+        The file may be gzipped. A folder of Parquet partitions is read as one table.
         ``sheet`` is a name or a number, and by default the first. ``header_row`` is 0 if there is
         no header. Both count from 1. ``day_first`` settles 03/04/2024, and ``decimal`` ("." or
         ",") settles 1.234. ``encoding`` is for text that is not UTF-8, UTF-16 or Windows-1252.

@@ -24,6 +24,7 @@ Written = str | int | float | date
 """A cell before typing. An empty one is "", and truth values are text."""
 
 EXACT_IN_A_FLOAT = 2**53
+FLOAT_DIGITS = 15
 
 _INVISIBLE = {0xA0: " ", 0x202F: " ", 0x2009: " ", 0x200B: None, 0xFEFF: None, 0: None}
 
@@ -103,6 +104,15 @@ def from_array(values: NDArray[Any], present: NDArray[np.bool_]) -> Raw:
     return Cells.of(cells.tolist())
 
 
+def from_decimals(texts: NDArray[Any], present: NDArray[np.bool_]) -> Raw:
+    """From the digits of exact numbers, some of which may be too many for a float."""
+    digits = np.where(present, texts, "nan").tolist()
+    if all(len(text.rstrip("0") if "." in text else text) <= FLOAT_DIGITS for text in digits):
+        return number_column(np.array(digits, dtype=np.float64))
+    codes, distinct = encode(digits)
+    return Cells(codes, [written(Decimal(text)) for text in distinct])
+
+
 def number_column(values: NDArray[np.float64]) -> Column:
     """Integers if all are whole, so that 12.0 and 12 give the same table. NaN is empty."""
     present = ~np.isnan(values)
@@ -133,6 +143,8 @@ def written(value: Any) -> Written:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int):
+        return int(value)
+    if isinstance(value, Decimal) and value.is_finite() and value == value.to_integral_value():
         return int(value)
     if isinstance(value, Real | Decimal):
         number = float(value)

@@ -2,51 +2,131 @@
 
 from __future__ import annotations
 
+import base64
+from dataclasses import dataclass
+from datetime import datetime
+from io import BytesIO
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import duckdb
 import numpy as np
+from arro3.core import DataType
+from arro3.io import read_ipc_stream
 
 from lmm_agent.tables.reading import duck
 from lmm_agent.tables.reading.assembly import Sheet
-from lmm_agent.tables.reading.cells import Raw, from_array
-from lmm_agent.tables.reading.options import NotATableError, Options, check_shape
+from lmm_agent.tables.reading.cells import FLOAT_DIGITS, Cells, Raw, from_array, from_decimals
+from lmm_agent.tables.reading.options import NotATableError, Options, check_bytes, check_shape
+from lmm_agent.tables.reading.partitions import partition_files, partition_values
 
-_FILE = "read_parquet($path, hive_partitioning = false)"
+_FILES = "read_parquet($paths, hive_partitioning = false, union_by_name = true)"
+_ZONED = "timestamp with time zone"
 _CASTS = {
     **dict.fromkeys(("tinyint", "smallint", "integer", "bigint"), "BIGINT"),
     **dict.fromkeys(("utinyint", "usmallint", "uinteger"), "BIGINT"),
     **dict.fromkeys(("date", "timestamp", "timestamp_s", "timestamp_ms"), "TIMESTAMP"),
-    **dict.fromkeys(("timestamp_ns", "timestamp with time zone"), "TIMESTAMP"),
+    **dict.fromkeys(("timestamp_ns", _ZONED), "TIMESTAMP"),
     **dict.fromkeys(("decimal", "double"), "DOUBLE"),
     "ubigint": "UBIGINT",
     "float": "FLOAT",
     "boolean": "BOOLEAN",
+    "interval": "INTERVAL",
 }
 
 
+class _ArrowType(NamedTuple):
+    """What Parquet has no type for: the ``zone`` of a moment, and the ``unit`` of a duration."""
+
+    zone: str = ""
+    unit: str = ""
+
+
 def read(path: Path, options: Options) -> list[Sheet]:
-    file = {"path": duck.literal(path)}
+    """One table, from a file or from the ``partition_files`` of a folder."""
+    files = partition_files(path) if path.is_dir() else [path]
+    check_bytes(sum(file.stat().st_size for file in files))
     with duck.connect() as connection:
         try:
             connection.execute("SET TimeZone = 'UTC'")
-            fields = connection.execute(f"FROM {_FILE} LIMIT 0", file).description
-            rows = connection.execute(f"SELECT count(*) FROM {_FILE}", file).fetchall()[0][0]
-            check_shape(rows, len(fields))
+            scan = _Scan(connection, list(map(duck.literal, files)))
+            counts = scan.row_counts()
+            fields = scan.run(f"FROM {_FILES} LIMIT 0").description
+            check_shape(sum(counts), len(fields))
+            arrow = scan.arrow_types()
             columns = [
-                _column(connection, position, _CASTS.get(field[1].id, "VARCHAR"), file)
+                scan.column(position, field[1], arrow.get(field[0], _ArrowType()))
                 for position, field in enumerate(fields, start=1)
             ]
         except (duckdb.Error, UnicodeError) as error:
-            raise NotATableError("it is damaged, or is not a Parquet file") from error
-    zoned = [field[0] for field in fields if field[1].id == "timestamp with time zone"]
-    notes = [f'Column "{name}" is in UTC.' for name in zoned]
-    return [Sheet([field[0] for field in fields], columns, notes=notes)]
+            subject = "one of its files" if path.is_dir() else "it"
+            raise NotATableError(f"{subject} is damaged, or is not a Parquet file") from error
+    header = [field[0] for field in fields]
+    notes = [
+        f'Column "{name}" is in {arrow.get(name, _ArrowType()).zone or "UTC"}.'
+        for name, kind, *_ in fields
+        if kind.id == _ZONED
+    ]
+    values = [partition_values(file, path) for file in files if file != path]
+    keys = [key for key in dict.fromkeys(k for its in values for k in its) if key not in header]
+    for key in keys:
+        by_file = Cells.of([its.get(key, "") for its in values])
+        columns.append(by_file.take(np.repeat(np.arange(len(files)), counts)))
+    return [Sheet(header + keys, columns, notes=notes)]
 
 
-def _column(
-    connection: duckdb.DuckDBPyConnection, position: int, cast: str, file: dict[str, str]
-) -> Raw:
-    query = f"SELECT #{position}::{cast} AS v FROM {_FILE}"
-    values = connection.execute(query, file).fetchnumpy()["v"]
-    return from_array(np.ma.getdata(values), ~np.ma.getmaskarray(values))
+@dataclass(frozen=True, slots=True)
+class _Scan:
+    connection: duckdb.DuckDBPyConnection
+    paths: list[str]
+
+    def run(self, query: str, **parameters: Any) -> duckdb.DuckDBPyConnection:
+        return self.connection.execute(query, {"paths": self.paths, **parameters})
+
+    def row_counts(self) -> list[int]:
+        query = "SELECT num_rows FROM parquet_file_metadata($path)"
+        return [self.connection.execute(query, {"path": p}).fetchall()[0][0] for p in self.paths]
+
+    def arrow_types(self) -> dict[str, _ArrowType]:
+        query = "SELECT DISTINCT value FROM parquet_kv_metadata($paths) WHERE key = 'ARROW:schema'"
+        types: dict[str, _ArrowType] = {}
+        for (schema,) in sorted(self.run(query).fetchall()):
+            for name, found in _arrow_types(schema).items():
+                if types.setdefault(name, found) != found:
+                    raise NotATableError(
+                        f'its files differ in the time zone or unit of "{name}"; write them alike'
+                    )
+        return types
+
+    def column(self, position: int, kind: Any, arrow: _ArrowType) -> Raw:
+        if kind.id == "decimal" and dict(kind.children)["precision"] > FLOAT_DIGITS:
+            return from_decimals(*self._fetch(f"#{position}::VARCHAR"))
+        if kind.id == _ZONED and arrow.zone and arrow.zone[0] not in "+-":
+            try:
+                return from_array(*self._fetch(f"timezone($zone, #{position})", zone=arrow.zone))
+            except duckdb.NotImplementedException:
+                raise NotATableError(f'it has the unknown time zone "{arrow.zone}"') from None
+        values, present = self._fetch(f"#{position}::{_CASTS.get(kind.id, 'VARCHAR')}")
+        if kind.id == _ZONED and arrow.zone:
+            values = values + np.timedelta64(datetime.strptime(arrow.zone, "%z").utcoffset())
+        elif kind.id == "bigint" and arrow.unit:
+            values = values.astype(f"m8[{arrow.unit}]")
+        return from_array(values, present)
+
+    def _fetch(self, expression: str, **parameters: Any) -> tuple[Any, Any]:
+        values = self.run(f"SELECT {expression} AS v FROM {_FILES}", **parameters).fetchnumpy()["v"]
+        return np.ma.getdata(values), ~np.ma.getmaskarray(values)
+
+
+def _arrow_types(encoded: bytes) -> dict[str, _ArrowType]:
+    """From the schema that Arrow, pandas and polars leave in a file."""
+    try:
+        schema = read_ipc_stream(BytesIO(base64.b64decode(encoded))).schema
+    except Exception as error:  # arro3 raises nothing narrower
+        raise NotATableError("its Arrow schema is damaged; write the file again") from error
+    types = dict(zip(schema.names, schema.types, strict=True))
+    return {name: _ArrowType(zone=t.tz) for name, t in types.items() if t.tz} | {
+        name: _ArrowType(unit=t.time_unit or "")
+        for name, t in types.items()
+        if DataType.is_duration(t)
+    }
