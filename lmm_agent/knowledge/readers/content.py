@@ -74,7 +74,7 @@ def textless_note(unit: str, numbers: Sequence[int]) -> tuple[str, ...]:
     if not numbers:
         return ()
     verb = "has" if len(numbers) == 1 else "have"
-    return (f"{numbered(unit, numbers)} {verb} no text; text in pictures needs OCR first.",)
+    return (f"{numbered(unit, numbers)} {verb} no text; a scan or picture needs OCR first.",)
 
 
 def numbered(unit: str, numbers: Sequence[int]) -> str:

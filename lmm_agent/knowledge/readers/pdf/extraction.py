@@ -16,7 +16,7 @@ from pypdfium2 import raw
 from lmm_agent.knowledge.readers.content import UnreadableError, printable
 from lmm_agent.knowledge.readers.pdf.forms import Field, filled_in
 from lmm_agent.knowledge.readers.pdf.glyphs import Glyphs
-from lmm_agent.knowledge.readers.pdf.lines import Box, Line, rejoined
+from lmm_agent.knowledge.readers.pdf.lines import Box, Line
 
 # PDFium is not thread-safe, even across documents.
 _PDFIUM = threading.Lock()
@@ -70,7 +70,7 @@ def _page(document: Any, form: Any, index: int) -> Page:
                 rules += _strikes(annotation)
             elif field := _field(form, annotation):
                 fields.append(field)
-        lines = rejoined(Glyphs(text_page.raw, rules, is_form=bool(fields)).lines(index))
+        lines = list(Glyphs(text_page.raw, rules, is_form=bool(fields)).lines(index))
         return Page(filled_in(lines, fields, index), has_picture)
 
 

@@ -21,6 +21,8 @@ _SAYS_IT_IS_A_PAGE = re.compile(
     re.IGNORECASE,
 )
 _LONE_NUMBER = re.compile(r"(?:\A|(?<=[,|·•–—-] ))(\d{1,4})(?: ?/ ?\d+)?(?=\Z| [|·•–—-] )")
+_OUTER_NUMBER = re.compile(r"(?:\A(?=\d+ \D)|(?<= )(?=\d+\Z))(\d{1,4})\b")
+_SECTION_TITLE = re.compile(r"(?:(?i:chapter|section|part) )?\d\d?(?:\.\d\d?)*[.:]? [A-Z]")
 _NAMES_A_NUMBER = re.compile(r"(?:[:#№]|\b(?:no|nr|number|ref|id)\.?)\Z", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 _DOT_LEADER = re.compile(r" ?(?:\. ?){6}[ .]*+(?=([\divx, ]+)\Z)")
@@ -37,17 +39,17 @@ def without_furniture(pages: list[list[Line]]) -> list[list[Line]]:
     ends = [list(_margins(page)) for page in pages]
     margins = list(dict.fromkeys(line for page in ends for end in page for line in end))
     least = max(2, min(3, len(pages)))
-    offsets = Counter(offset for line in margins for offset in set(_page_offsets(line).values()))
-    counting = {offset for offset, n in offsets.items() if n >= least and offset < _MAX_FIRST_PAGE}
-    rest = {line: _without_page_number(line, counting | {1}) for line in margins}
+    counting = _counting(margins, least)
+    sizes = [_usual_size(page) for page in pages]
+    rest = {line: _without_page_number(line, counting, sizes[line.page]) for line in margins}
     copies: defaultdict[tuple[int, str], set[int]] = defaultdict(set)
     for line in margins:
-        copies[round(line.baseline / 4), rest[line]].add(line.page)
+        copies[_height(line), rest[line]].add(line.page)
     kept: dict[Line, str] = {}
     for end in (end for page in ends for end in page):
         is_outermost = True
         for line in end:
-            seen_on = copies[round(line.baseline / 4), rest[line]]
+            seen_on = copies[_height(line), rest[line]]
             if rest[line] != line.text or (is_outermost and len(seen_on) >= least):
                 kept[line] = rest[line] if _is_news(rest[line], line, seen_on, pages) else ""
             else:
@@ -55,10 +57,14 @@ def without_furniture(pages: list[list[Line]]) -> list[list[Line]]:
     return [_without_contents(list(_reworded(page, kept)), len(pages)) for page in pages]
 
 
+def _usual_size(page: list[Line]) -> float:
+    return median_low(line.size for line in page) if page else 0
+
+
 def _margins(page: list[Line]) -> Iterator[list[Line]]:
     """The outermost lines at either end, from the edge inwards, if a gap sets them apart."""
     lines = sorted(page, key=lambda line: line.baseline)
-    usual_size = median_low(line.size for line in lines) if lines else 0
+    usual_size = _usual_size(page)
     for inwards in (lines, lines[::-1]):
         gaps = [
             count
@@ -76,24 +82,42 @@ def _margins(page: list[Line]) -> Iterator[list[Line]]:
         ]
 
 
-def _page_offsets(line: Line) -> dict[int, int]:
-    """For each cell with a number that nothing names, how far that is from the page's index."""
-    return {
-        index: int(number[1]) - line.page
-        for index, cell in enumerate(line.cells)
-        if (number := _LONE_NUMBER.search(cell.text))
-        and not (index and _NAMES_A_NUMBER.search(line.cells[index - 1].text))
+def _counting(margins: list[Line], least: int) -> dict[int, set[int]]:
+    """The differences between page numbers and page indices, each with the numbers' heights."""
+    heights: defaultdict[int, list[int]] = defaultdict(list)
+    for line in margins:
+        for _, number in _numbers(line, _LONE_NUMBER):
+            heights[int(number[1]) - line.page].append(_height(line))
+    counting = {
+        offset: set(found)
+        for offset, found in heights.items()
+        if len(found) >= least and offset < _MAX_FIRST_PAGE
     }
+    return {1: set()} | counting
 
 
-def _without_page_number(line: Line, counting: set[int]) -> str:
-    offsets = _page_offsets(line)
-    texts = (
-        _LONE_NUMBER.sub("", cell.text, 1)
-        if offsets.get(index) in counting
-        else _SAYS_IT_IS_A_PAGE.sub("", cell.text)
-        for index, cell in enumerate(line.cells)
-    )
+def _height(line: Line) -> int:
+    return round(line.baseline / 4)
+
+
+def _numbers(line: Line, pattern: re.Pattern[str]) -> Iterator[tuple[int, re.Match[str]]]:
+    """The numbers that no label names, each with the index of its cell."""
+    before = ""
+    for index, cell in enumerate(line.cells):
+        for number in pattern.finditer(cell.text):
+            if not _NAMES_A_NUMBER.search(f"{before} {cell.text[: number.start()]}".rstrip()):
+                yield index, number
+        before = cell.text
+
+
+def _without_page_number(line: Line, counting: dict[int, set[int]], usual_size: float) -> str:
+    """A number in a phrase, as in "Invoice 2", goes only if it is set as page numbers are."""
+    texts = [_SAYS_IT_IS_A_PAGE.sub("", cell.text) for cell in line.cells]
+    is_alone = _LONE_NUMBER.fullmatch(line.text)
+    for index, number in (*_numbers(line, _OUTER_NUMBER), *_numbers(line, _LONE_NUMBER)):
+        heights = counting.get(int(number[1]) - line.page)
+        if heights is not None and (is_alone or _height(line) in heights or line.size < usual_size):
+            texts[index] = number.string[: number.start()] + number.string[number.end() :]
     rest = " ".join(filter(None, texts))
     return rest if rest == line.text else rest.strip(" ,|·•–—-")
 
@@ -102,6 +126,8 @@ def _is_news(text: str, line: Line, seen_on: set[int], pages: list[list[Line]]) 
     """Whether it has a figure, and neither a header nor a heading has just said the same."""
     nearby = range(max(0, line.page - _NEARBY_PAGES), line.page)
     if not any(map(str.isdigit, text)) or not seen_on.isdisjoint(nearby):
+        return False
+    if _SECTION_TITLE.match(text):
         return False
     words = set(_WORD.findall(text.lower()))
     others = (other for page in (*nearby, line.page) for other in pages[page] if other != line)

@@ -14,21 +14,15 @@ from typing import Any
 from pypdfium2 import raw
 
 from lmm_agent.knowledge.readers.content import printable
-from lmm_agent.knowledge.readers.pdf.lines import (
-    CELL_GAP,
-    SCRIPT_SCALE,
-    Box,
-    Cell,
-    Line,
-    at_level,
-    script_level,
-)
+from lmm_agent.knowledge.readers.pdf.lines import Box, Cell, Line
 from lmm_agent.knowledge.readers.symbols import in_font
+from lmm_agent.knowledge.superscripts import lowered, raised
 
 Span = tuple[int, int]
 
 # PDFium marks a hyphen at the end of a line with U+0002, and reports no break after it.
 _LINE = re.compile(r"[^\r\n\x02]+\x02?")
+_BREAK = re.compile(r"(?<=[^\s\x02]) *+[\r\n]\s*+(?=\S)")
 _WORD = re.compile(r"\S+")
 _DIGITS = re.compile(r"\d+")
 _BLANK_TO_FILL = re.compile(r"_{2,}|\.{4,}|…{2,}")
@@ -37,6 +31,10 @@ _SYMBOL_CODE = re.compile("[\uf020-\uf0ff]")
 _SYMBOL_FONT_BULLET = re.compile("\\A[\uf000-\uf0ff]\\Z")
 _BOLD_FONT = re.compile(rb"bold|black|heavy|demi|medi\b|cmbx|sfbx", re.IGNORECASE)
 _FIXED_FONT = re.compile(rb"mono(?!type)|monl|courier|consol|menlo|cms?l?tt|sftt", re.IGNORECASE)
+_SCRIPT_SCALE = 0.85
+_CELL_GAP = 0.9
+"""A gap of this many times the type size is more than a space between words."""
+
 _STRIKE_HEIGHTS = (0.15, 0.5)
 """A rule between these heights above the baseline, in type sizes, goes through the letters."""
 
@@ -56,7 +54,7 @@ class Glyphs:
         # One by one, because PDFium's text of a whole page is not aligned with its indices.
         codes = (raw.FPDFText_GetUnicode(handle, i) for i in range(raw.FPDFText_CountChars(handle)))
         text = "".join(chr(code) if code <= 0x10FFFF else " " for code in codes)
-        text = _SYMBOL_CODE.sub(self._symbol, text)
+        text = _BREAK.sub(self._break, _SYMBOL_CODE.sub(self._symbol, text))
         self.text = _BLANK_TO_FILL.sub(lambda blank: " " * len(blank[0]), text) if is_form else text
 
     def lines(self, page: int) -> Iterator[Line]:
@@ -66,7 +64,11 @@ class Glyphs:
                 continue
             samples = [words[0][0], words[len(words) // 2][0], words[-1][0]]
             sizes = sorted((self._size(index), index) for index in samples)
-            size, typical = sizes[1 if len(words) > 2 else 2]
+            size, typical = sizes[1]
+            largest, index = sizes[2]
+            is_small = size <= _SCRIPT_SCALE * largest
+            if is_small and 0 < abs(self._baseline(typical) - self._baseline(index)) < largest / 2:
+                size, typical = largest, index  # The samples fell on superscripts.
             baseline = self._baseline(typical)
             if cells := tuple(cell for cell in self._cells(words, size, baseline) if cell.text):
                 fonts = [self._font(index) for index in samples]
@@ -79,6 +81,15 @@ class Glyphs:
                     fixed_width=all(map(_FIXED_FONT.search, fonts)),
                 )
 
+    def _break(self, found: re.Match[str]) -> str:
+        """PDFium also breaks a line at a raised character, as in "km2". NULs close the gap."""
+        last, first = found.start() - 1, found.end()
+        size = max(self._size(last), self._size(first))
+        gap = self._edges(first)[0] - self._edges(last)[1]
+        if gap < -size or abs(self._baseline(first) - self._baseline(last)) > 0.6 * size:
+            return found[0]
+        return (" " if gap > 0.15 * size else "\0") * len(found[0])
+
     def _symbol(self, code: re.Match[str]) -> str:
         return in_font(code[0], self._font(code.start()).decode(errors="replace"))
 
@@ -89,20 +100,23 @@ class Glyphs:
         for start, end in words:
             word_left, _, first_height = self._edges(start)
             _, word_right, last_height = self._edges(end - 1)
-            if word_left - right > CELL_GAP * size:
+            if word_left - right > _CELL_GAP * size:
                 yield Cell(_cleaned(" ".join(texts)), left, right)
                 texts, left = [], word_left
             right = word_right
-            is_uneven = min(first_height, last_height) < SCRIPT_SCALE * max(first_height, size)
-            if strikes or is_uneven or self._has_small_digits(start, end, size):
+            is_uneven = min(first_height, last_height) < _SCRIPT_SCALE * max(first_height, size)
+            if strikes or is_uneven or self._has_inner_scripts(start, end, size):
                 texts.append(self._word(start, end, size, baseline, strikes))
             else:
                 texts.append(self.text[start:end])
         yield Cell(_cleaned(" ".join(texts)), left, right)
 
-    def _has_small_digits(self, start: int, end: int, size: float) -> bool:
+    def _has_inner_scripts(self, start: int, end: int, size: float) -> bool:
         runs = _DIGITS.finditer(self.text, start, end)
-        return any(self._size(run.end() - 1) <= SCRIPT_SCALE * size for run in runs)
+        ends = (index for run in runs for index in {run.start(), run.end() - 1})
+        return "\0" in self.text[start:end] or any(
+            self._size(index) <= _SCRIPT_SCALE * size for index in ends
+        )
 
     def _strikes(
         self, words: list[Span], size: float, baseline: float
@@ -125,18 +139,25 @@ class Glyphs:
         """A word read character by character, for its superscripts and struck-out parts."""
 
         def level(index: int) -> int:
-            return script_level(self._size(index), self._baseline(index), size, baseline)
+            """1 for a superscript, -1 for a subscript and 0 for all else."""
+            if self._size(index) > _SCRIPT_SCALE * size:
+                return 0
+            rise = (self._baseline(index) - baseline) / size
+            return 1 if rise > 0.2 else -1 if rise < -0.05 else 0
 
         def is_struck(index: int) -> bool:
             middle = sum(self._edges(index)[:2]) / 2
             # A fraction's bar is as high as a strike, but its figures are off the baseline.
             return not level(index) and any(left < middle < right for _, left, right in strikes)
 
-        kept = [index for index in range(start, end) if not (strikes and is_struck(index))]
+        letters = (index for index in range(start, end) if self.text[index] != "\0")
+        kept = [index for index in letters if not (strikes and is_struck(index))]
         runs = [(at, "".join(self.text[i] for i in run)) for at, run in groupby(kept, key=level)]
         return "".join(
             # A small raised letter inside a word is a flourish, as in "McLean" or "LaTeX".
-            text if (text + following[:1]).isalpha() and following else at_level(text, at)
+            text
+            if (text + following[:1]).isalpha() and following
+            else (str, raised, lowered)[at](text)
             for (at, text), (_, following) in zip(runs, [*runs[1:], (0, "")], strict=False)
         )
 
