@@ -7,7 +7,7 @@ more than keeping a page number, so a figure goes only if it counts the pages or
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from statistics import median_low
