@@ -347,7 +347,8 @@ class LmmAgent(Remembering):
     def _request(self, text: str, **details: Any) -> Request:
         now = local_time() if self.clock is None else self.clock()
         now = now if now.tzinfo else now.astimezone()
-        return Request(text, persona=self.persona, behavior=self.behavior, now=now, **details)
+        details.update(persona=self.persona, behavior=self.behavior, lexicon=self.lexicon)
+        return Request(text, now=now, **details)
 
     def _oversight(
         self, request: Request, tools: ToolSet, on_step: Watcher | None = None

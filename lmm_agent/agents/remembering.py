@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from lmm_agent.core.message import Message
+from lmm_agent.lexicon import Lexicon
 from lmm_agent.memory.long_term import LongTermMemory
 
 
@@ -12,6 +13,7 @@ class Remembering:
     """Long-term memory is kept per persona within a ``home``, or else in the process."""
 
     _ltm: LongTermMemory
+    lexicon: Lexicon
 
     def save_ltm(self, message: Message) -> None:
         """Keep a message for good: with a ``home``, it is on the disk when this returns."""
@@ -27,7 +29,7 @@ class Remembering:
 
     def recall(self, query: str, *, limit: int = 10) -> list[Message]:
         """The messages in long-term memory that best fit a query, best first."""
-        return self._ltm.recall(query, limit=limit)
+        return self._ltm.recall(query, limit=limit, lexicon=self.lexicon)
 
     def forget(self, *ids: str) -> int:
         """Erase messages from long-term memory and its search. Returns how many there were."""

@@ -50,7 +50,8 @@ class Request:
     ``now`` is the aware time from which "tomorrow" counts, read once from the agent's ``clock``.
     ``caller`` is who asks, and is empty for the local user. A server sets it, and what is
     remembered is kept apart by it. ``metadata`` is the caller's own, for hooks and tools to read.
-    Of the ``resources``, a tool receives those whose tags it declares.
+    Of the ``resources``, a tool receives those whose tags it declares. ``lexicon`` is the
+    agent's, which ``lmm_agent.lexicon.lexicon_of`` gives with its type.
     """
 
     text: str
@@ -62,6 +63,7 @@ class Request:
     caller: str = ""
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
     resources: Sequence[Resource] = ()
+    lexicon: object = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.caller, str):

@@ -13,9 +13,10 @@ from itertools import groupby, pairwise
 
 from lmm_agent.generation.pools import known_adjectives, known_nouns
 from lmm_agent.language import wordlists
+from lmm_agent.language.inflection import is_verb_form, may_be_verb
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import Token, fold, split_words
-from lmm_agent.language.word_classes import is_adverb, is_verb_form, may_be_verb
+from lmm_agent.lexicon import CORE
 
 MOST_WORDS = 4
 LONGEST_PHRASE = 48
@@ -124,7 +125,7 @@ def _is_nominal(place: _Place) -> bool:
         return False
     if _is_name(token) or _is_determiner(place.before):
         return True
-    return not (is_adverb(word) or _is_verb(place))
+    return not (CORE.is_adverb(word) or _is_verb(place))
 
 
 def _is_verb(place: _Place) -> bool:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from functools import cache
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.terms import Token
-from lmm_agent.language.word_classes import is_verb_form
 
 # One line break may be a wrapped line; two end a paragraph.
 _JOINT = re.compile(r"[^\S\n]*\n?[^\S\n]*|[-‐‑] ?| ?& ?")

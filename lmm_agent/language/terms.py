@@ -42,6 +42,12 @@ _WORD = re.compile(
 )
 _IDENTIFIER = re.compile(rf"(?P<name>{_OPTION} | {_JOINED})(?:['’]s)?", re.VERBOSE)
 _HALF_BOLD = re.compile(r"__[^_.]+|[^_.]+__")  # of Markdown's "__two words__"
+_PIECE = re.compile(
+    r"""(?P<negation>(?i:can['’]t|won['’]t|n['’]t)\b) | (?P<clitic>(?<=\w)['’](?i:s|re|ve|d|m)\b)
+    | \d+(?:,\d{3})*(?:\.\d+)?(?!\d) | (?:(?!n['’]t\b)[^\W\d_][\u00ad\u0300-\u036f]*)+
+    | [,?!;%#<>=&+≤≥] | \.(?=\s|$)""",
+    re.VERBOSE,
+)
 _NEGATABLE = "[no-]"  # "--[no-]verify" documents two options
 _CLITIC = re.compile(r"(?:'(?:s|d|m|ll|re|ve))+$")
 _ACCENT = re.compile("[\u00ad\u0300-\u036f]")
@@ -101,6 +107,21 @@ def tokenize(text: str) -> list[Token]:
 def split_words(text: str) -> list[Token]:
     """``tokenize``, with each identifier cut into its words: "start" and "date" for start_date."""
     return list(_plain_words(text, 0, len(text)))
+
+
+def split_pieces(text: str) -> list[Token]:
+    """The finest cut, for a grammar: "10km" and "Ann's" are two each, and a sign is one.
+
+    A clitic has the word "s". Every piece has a term: a function word or a sign is its own.
+    """
+    pieces: list[Token] = []
+    for match in _PIECE.finditer(text):
+        written = match.group()
+        word = {"negation": "not", "clitic": "s"}.get(match.lastgroup or "") or fold(written)
+        if word[-2:] == "nt" and (written.islower() or not pieces) and _analyse(word)[0] == "not":
+            word = "not"  # "didnt"
+        pieces.append(Token(*match.span(), written, word, term_of(word) or word))
+    return pieces
 
 
 def word_terms(text: str) -> list[str]:

@@ -4,8 +4,20 @@
 ``lexicon`` joins the two in the value that an agent owns.
 """
 
-from lmm_agent.lexicon.entries import Entry, Kind, Layer, Phrase, phrase_of
-from lmm_agent.lexicon.lexicon import CORE, Lexicon
+from lmm_agent.lexicon.entries import CORE_SOURCE, Entry, Kind, Layer, Phrase, phrase_of
+from lmm_agent.lexicon.lexicon import CORE, Lexicon, lexicon_of
 from lmm_agent.lexicon.wordnet import Link, Sense
 
-__all__ = ["CORE", "Entry", "Kind", "Layer", "Lexicon", "Link", "Phrase", "Sense", "phrase_of"]
+__all__ = [
+    "CORE",
+    "CORE_SOURCE",
+    "Entry",
+    "Kind",
+    "Layer",
+    "Lexicon",
+    "Link",
+    "Phrase",
+    "Sense",
+    "lexicon_of",
+    "phrase_of",
+]

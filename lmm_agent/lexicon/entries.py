@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
+from lmm_agent.core.errors import UsageError
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, fold, term_of, tokenize
 
@@ -17,11 +18,24 @@ Kind = Literal[
     "related",
     "antonym",
     "alternative",
+    "abbreviation",
+    "column",
+    "column_abbreviation",
+    "header",
+    "ledger",
+    "fallback",
+    "contrary",
+    "value",
+    "request",
+    "idiom",
+    "fact",
 ]
 """The class of an entry: how its meaning relates to its phrase, and where that holds.
 
 The core entries of each are in ``vocab/lexicon/KIND.txt``, whose first lines describe it.
 """
+
+CORE_SOURCE = "core"
 
 
 class Entry(NamedTuple):
@@ -43,7 +57,7 @@ class Layer:
     __slots__ = ("_entries", "_indexes")
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
-        self._entries = tuple(entries)
+        self._entries = tuple(map(_checked, entries))
         self._indexes: dict[Kind, Index] = {}
 
     def entries(self, kind: Kind) -> Iterator[Entry]:
@@ -64,7 +78,7 @@ class _CoreLayer(Layer):
 
     def entries(self, kind: Kind) -> Iterator[Entry]:
         for line in wordlists.lines(f"lexicon/{kind}"):
-            yield from read_line(line, kind, "core")
+            yield from read_line(line, kind, CORE_SOURCE)
 
     def __reduce__(self) -> tuple[object, ...]:
         return core_layer, ()
@@ -80,11 +94,11 @@ def read_line(line: str, kind: Kind, source: str = "") -> Iterator[Entry]:
     """The entries of one line of a lexicon file.
 
     In "a, b" each phrase means the other. In "a, b: x, y" each phrase before the colon means each
-    one after it, and not the other way round. "a, b:: x, y" says both.
+    one after it, and not the other way round. "a, b:: x, y" adds that x and y mean each other.
     """
     before, colon, after = line.partition(":")
-    phrases = _listed(before)
-    meanings = _listed(after) if colon and after[:1] != ":" else phrases + _listed(after[1:])
+    phrases, meanings = _listed(before), _listed(after.removeprefix(":") if colon else before)
+    phrases += meanings if after.startswith(":") else ()
     return (Entry(p, kind, m, source) for p in phrases for m in meanings if m != p)
 
 
@@ -100,6 +114,16 @@ def _phrase_of_text(text: str) -> Phrase:
     if text.isascii() and text.isalpha():
         return (term_of(text) or fold(text),)
     return phrase_of(tokenize(text)) or tuple(text.split())  # a sign such as "%"
+
+
+def _checked(entry: Entry) -> Entry:
+    if not isinstance(entry, Entry) or not all(isinstance(field, str) for field in entry):
+        raise UsageError(f'Write an entry as Entry("PTO", "synonym", "leave"), not {entry!r}.')
+    if entry.kind not in get_args(Kind):
+        raise UsageError(f'No kind of entry is "{entry.kind}". Use {", ".join(get_args(Kind))}.')
+    if not (entry.phrase.strip() and entry.meaning.strip()):
+        raise UsageError(f"An entry needs a phrase and a meaning: {entry!r}.")
+    return entry
 
 
 def _listed(phrases: str) -> list[str]:

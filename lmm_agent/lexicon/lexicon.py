@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from lmm_agent.core.request import Request
 from lmm_agent.language import wordlists
 from lmm_agent.lexicon import wordnet
 from lmm_agent.lexicon.entries import Entry, Kind, Layer, Phrase, core_layer, phrase_of
@@ -118,3 +119,8 @@ def _weight(sense: Sense) -> int:
 
 CORE = Lexicon()
 """English at large, with nothing of any one agent's."""
+
+
+def lexicon_of(request: Request | None) -> Lexicon:
+    """The lexicon of the agent that a request was put to."""
+    return request.lexicon if request and isinstance(request.lexicon, Lexicon) else CORE

@@ -10,6 +10,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from lmm_agent.language.courtesy import without_courtesy
 from lmm_agent.maths.glance import may_be_maths
 from lmm_agent.maths.limits import MathsError
 
@@ -21,7 +22,7 @@ __all__ = ["answer_maths", "is_maths"]
 
 def is_maths(text: str, *, now: datetime) -> bool:
     """Whether the whole of ``text`` asks for a calculation, even one that will be refused."""
-    if not may_be_maths(text):
+    if not may_be_maths(text := without_courtesy(text)):
         return False
     from lmm_agent.maths.parsing import read
 
@@ -33,7 +34,7 @@ def is_maths(text: str, *, now: datetime) -> bool:
 
 def answer_maths(text: str, *, now: datetime) -> Answer | None:
     """The result or a refusal, or ``None`` if ``text`` does not ask for a calculation."""
-    if not may_be_maths(text):
+    if not may_be_maths(text := without_courtesy(text)):
         return None
     from lmm_agent.maths.answers import answer
 

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 from lmm_agent.core.answer import Evidence
 from lmm_agent.core.message import Message
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.terms import tokenize
-from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.memory.doubts import ends
 from lmm_agent.memory.statements import (
     Shape,

@@ -20,6 +20,7 @@ from lmm_agent.core.errors import StorageError, UsageError
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.core.message import Message
 from lmm_agent.core.request import local_time
+from lmm_agent.lexicon import CORE, Lexicon
 from lmm_agent.memory.records import from_data
 from lmm_agent.memory.references import References
 from lmm_agent.memory.store import Kind, Revision, Row, Shelf, everything
@@ -101,7 +102,7 @@ class LongTermMemory:
         said = (f"{m.name or m.role}: {m.text}" for m in self.messages(limit=limit) if m.text)
         return "\n".join("\n  ".join(turn.splitlines()) for turn in said)
 
-    def recall(self, query: str, *, limit: int = 10) -> list[Message]:
+    def recall(self, query: str, *, limit: int = 10, lexicon: Lexicon = CORE) -> list[Message]:
         """The messages that best fit a query, best first."""
         from lmm_agent.memory.index import Index
         from lmm_agent.memory.query import read_query
@@ -118,7 +119,7 @@ class LongTermMemory:
         with view.lock:
             index = view.index = Index() if view.index is None else view.index
             index.catch_up(view.shelf)
-            wanted = read_query(query, index.speakers, self.now())
+            wanted = read_query(query, index.speakers, self.now(), lexicon)
             scores = dict(rank(wanted, index, _count(limit)))
             found = view.shelf.numbered(list(scores))
             passages = view.references.passages()

@@ -11,7 +11,7 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.dates import Moment, find_dates
 from lmm_agent.language.questions import Expected, read_question
 from lmm_agent.language.terms import Token, terms, tokenize
-from lmm_agent.language.thesaurus import synonyms
+from lmm_agent.lexicon import Lexicon
 
 LIGHT = 0.3
 """The weight of a word that qualifies a topic or frames the question, and is no topic itself."""
@@ -42,7 +42,7 @@ class Query:
     asks_when: bool
 
 
-def read_query(text: str, speakers: Iterable[str], now: datetime) -> Query:
+def read_query(text: str, speakers: Iterable[str], now: datetime, lexicon: Lexicon) -> Query:
     """Read ``text``. The name of one of ``speakers``, or a date, says who and when, not what."""
     tokens = tokenize(text)
     periods = tuple(m for m in find_dates(text, now=now, prefer="past") if m.first)
@@ -54,7 +54,8 @@ def read_query(text: str, speakers: Iterable[str], now: datetime) -> Query:
             is_date = any(period.start <= token.start < period.end for period in periods)
             is_light = is_date or token.term in _light_terms()
             weight = NAME if token.term in names else LIGHT if is_light else 1.0
-            concepts.setdefault(token.term, Concept(token.term, _forms(token.term, weight), weight))
+            forms = _forms(token.term, weight, lexicon)
+            concepts.setdefault(token.term, Concept(token.term, forms, weight))
     asks_when = read_question(text, tokens).expected is Expected.DATE
     return Query(tuple(concepts.values()), named, periods, asks_when)
 
@@ -72,8 +73,8 @@ def _name_terms(name: str) -> frozenset[str]:
     return frozenset(terms(name))
 
 
-def _forms(term: str, weight: float) -> dict[str, float]:
-    others = (phrase[0] for phrase in synonyms((term,)) if len(phrase) == 1 and weight == 1)
+def _forms(term: str, weight: float, lexicon: Lexicon) -> dict[str, float]:
+    others = lexicon.terms(term, "synonym") if weight == 1 else ()
     return {**dict.fromkeys(others, SYNONYM), term: 1.0}
 
 

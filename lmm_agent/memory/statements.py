@@ -10,11 +10,14 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.courtesy import courtesies
 from lmm_agent.language.dates import find_dates
+from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.language.negation import negations
 from lmm_agent.language.sentences import sentence_spans
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import Token, term_of, tokenize
-from lmm_agent.language.word_classes import is_verb_form
+from lmm_agent.lexicon import CORE
 from lmm_agent.memory.wording import forms, match, words
 
 _ANY_DAY = date(2000, 1, 1)  # whether a value is a date does not depend on when it is read
@@ -127,7 +130,7 @@ def read_statement(text: str) -> Statement:
         is_personal |= "owner" in attribute.re.groupindex
         # What lies between the two may be denied, as in "is not B12 but C4", and is then no part.
         between = tokenize(text[attribute.end("subject") : attribute.start("value")])
-        if corrects := any(t.word in words("negations") | {"from"} for t in between[:-1]):
+        if corrects := any(t.word in _denials() | {"from"} for t in between[:-1]):
             tokens = [*named, *tokenize(value)]
             terms = topic_terms(tokens)
         keyed, value = (terms, "") if _is_one_of_many(value) else (subject, value)
@@ -151,7 +154,7 @@ def read_statement(text: str) -> Statement:
         _shape_for(subject, value),
         is_attribute=bool(attribute and value),
         is_clause=bool(attribute or verb),
-        is_negated=any(t.word in words("negations") and not t.text.istitle() for t in tokens),
+        is_negated=any(t.word in _denials() and not t.text.istitle() for t in tokens),
         is_dislike=any(token.term in listed_terms("dislikes") for token in tokens),
         is_change=is_change,
         is_past=is_past and not is_change,
@@ -334,8 +337,14 @@ def _is_one_of_many(value: str) -> bool:
 
 
 @cache
+def _denials() -> frozenset[str]:
+    """Not "stop", which is a place in "my bus stop is Elm Road"."""
+    return negations("verbal", "nominal", "ceasing") - {"stop"}
+
+
+@cache
 def _empty_words() -> frozenset[str]:
-    return words("negations") | words("changes") | words("fillers")
+    return _denials() | words("changes") | words("fillers") | {*courtesies("softeners")}
 
 
 @cache
@@ -346,6 +355,6 @@ def _compounds() -> frozenset[tuple[str, ...]]:
 
 @cache
 def _same() -> dict[str, str]:
-    listed = wordlists.table("memory")
-    groups = [*listed["same"], f"{listed['likes']} {listed['dislikes']}"]
-    return {term_of(w): term_of(group.split()[0]) for group in groups for w in group.split()}
+    """From the core lexicon alone, so that which fact replaces which is the same for all."""
+    same = {term_of(entry.phrase): term_of(entry.meaning) for entry in CORE.entries("fact")}
+    return same | dict.fromkeys(map(term_of, words("likes") | words("dislikes")), term_of("like"))

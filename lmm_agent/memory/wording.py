@@ -6,6 +6,7 @@ import re
 from functools import cache
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.courtesy import without_courtesy
 
 _PART = re.compile(r"(?<!\?P)<(\w+)>")
 
@@ -21,7 +22,7 @@ def match(section: str, name: str, text: str) -> re.Match[str] | None:
 
 def request_part(name: str, text: str, part: str) -> str | None:
     """That part of a request as it was written, or ``None`` if it has none of the named forms."""
-    text = " ".join(text.split())
+    text = " ".join(without_courtesy(text).split())
     if (found := match("requests", name, text)) is None:
         return None
     return text[slice(*found.span(part))] if part in found.re.groupindex else ""

@@ -16,6 +16,7 @@ from lmm_agent.core.call import NotMine, ToolResult
 from lmm_agent.core.provider import Decider, Provider, Turn
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
+from lmm_agent.language.courtesy import without_closing, without_greeting
 from lmm_agent.providers.thresholds import LEAST_TO_ACT
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class InParts:
     has_documents: Callable[[], bool]
 
     def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
-        if _MAY_BE_COMPOUND.search(request.text):
+        if _MAY_BE_COMPOUND.search(without_greeting(without_closing(request.text))):
             return _Reading(self, request, tools)
         return self.provider.begin(request, tools)
 
@@ -45,7 +46,9 @@ class InParts:
         from lmm_agent.planning.splitting import split
 
         alone = replace(request, conversation=None)  # or a trial would use up a pending call
-        goals = await split(request.text, partial(self._taker, alone, tools), request.now)
+        goals = await split(
+            without_greeting(request.text), partial(self._taker, alone, tools), request.now
+        )
         return [] if goals and await self._is_parsed_whole(alone, tools) else goals
 
     async def _is_parsed_whole(self, request: Request, tools: Mapping[str, Tool]) -> bool:

@@ -9,6 +9,7 @@ from itertools import pairwise
 from lmm_agent.core.tool import Tool
 from lmm_agent.language import wordlists
 from lmm_agent.providers.matching.english import (
+    denying_words,
     index_phrases,
     listed,
     listed_phrases,
@@ -139,7 +140,7 @@ def _leans(parts: Sequence[Part]) -> bool:
 
 def _is_hedged(parts: Sequence[Part]) -> bool:
     """A denial, a condition or a change of mind may reach into the clauses around it."""
-    hedges = listed("mood", "negations") | listed("mood", "conditions")
+    hedges = denying_words() | listed("mood", "conditions")
     retractions = listed_phrases("mood", "retractions")
     return any(part.acts for part in parts) and any(
         word in hedges or phrase_end(part.alone.words, at, retractions) > at

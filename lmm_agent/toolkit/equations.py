@@ -14,6 +14,8 @@ from lmm_agent.core.errors import UsageError
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.language import wordlists
+from lmm_agent.language.courtesy import without_courtesy
+from lmm_agent.lexicon import Lexicon, lexicon_of
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
@@ -64,7 +66,7 @@ def equation_tool(knowledge: Knowledge) -> Tool:
         tables = knowledge.tables()
         if not tables or len(request.text) > _LONGEST_REQUEST:
             return None
-        best = max(_bids(request.text, tables), key=lambda bid: bid.confidence, default=None)
+        best = max(_bids(request, tables), key=lambda bid: bid.confidence, default=None)
         if best is not None and best.confidence < LINKED_BID and knowledge.has_documents():
             return replace(best, confidence=LAST_BID)
         return best
@@ -86,15 +88,19 @@ def _choose(tables: Sequence[Table], name: str, columns: Sequence[str]) -> Table
     return max(named, key=lambda table: len(set(columns).intersection(table.header)))
 
 
-def _bids(text: str, tables: Sequence[Table]) -> Iterator[Bid]:
+def _bids(request: Request, tables: Sequence[Table]) -> Iterator[Bid]:
     """One for each reading of the request against each table."""
+    text, lexicon = without_courtesy(request.text), lexicon_of(request)
     text = " ".join(text.replace("’", "'").split()).rstrip("?.! ")
     for table in tables:
         place = rf" (?:in|from) (?:the )?{re.escape(table.name)}(?: table| data|\.\w+)?$"
         rest, is_named = re.subn(place, "", text, flags=re.IGNORECASE)
         for match in filter(None, (pattern.fullmatch(rest) for pattern in _requests())):
-            phrases = [match["target"], *_listed(table, match.groupdict().get("inputs", ""))]
-            linked = [_link(table, phrase) for phrase in phrases]
+            phrases = [
+                match["target"],
+                *_listed(table, match.groupdict().get("inputs", ""), lexicon),
+            ]
+            linked = [_link(table, phrase, lexicon) for phrase in phrases]
             columns = [table.column(name) for name in linked if name]
             # How a figure depends on a category is a breakdown, and no formula.
             if columns and all(c.problem or (c.view or c).kind.is_numeric for c in columns):
@@ -107,15 +113,15 @@ def _bids(text: str, tables: Sequence[Table]) -> Iterator[Bid]:
                 )
 
 
-def _listed(table: Table, phrase: str) -> list[str]:
+def _listed(table: Table, phrase: str, lexicon: Lexicon) -> list[str]:
     """The names in "a, b and c", unless the whole is one name."""
-    if not phrase or _link(table, phrase):
+    if not phrase or _link(table, phrase, lexicon):
         return [phrase] if phrase else []
     conjunction = "|".join(wordlists.grammar("formulas")["grammar"]["conjunctions"])
     return re.split(rf",? (?:{conjunction}) |, ?", phrase)
 
 
-def _link(table: Table, phrase: str) -> str | None:
+def _link(table: Table, phrase: str, lexicon: Lexicon) -> str | None:
     """The one column that the whole phrase names. Case tells "r" from "R" before all else."""
     from lmm_agent.tables.english.schema import schema_of
     from lmm_agent.tables.english.words import split
@@ -126,7 +132,9 @@ def _link(table: Table, phrase: str) -> str | None:
     if alike := [name for name in table.header if name.casefold() == bare.casefold()]:
         return alike[0] if len(alike) == 1 else None
     words = split(bare)
-    whole = [n for n in schema_of(table).headers.find(words) if n.end - n.start == len(words)]
+    whole = [
+        n for n in schema_of(table, lexicon).headers.find(words) if n.end - n.start == len(words)
+    ]
     top = max((named.score for named in whole), default=0)
     best = {named.facet.name for named in whole if named.score == top}
     return best.pop() if len(best) == 1 else None

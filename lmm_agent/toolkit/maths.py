@@ -9,6 +9,7 @@ from lmm_agent.core.call import NotMine
 from lmm_agent.core.request import Request, current_request, local_time
 from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.language import wordlists
+from lmm_agent.language.courtesy import without_courtesy
 
 PARSED_BID = 0.71
 """Above the documents. A user's ``add`` gets "add 2 and 3", and a timesheet "hours in May"."""
@@ -51,15 +52,15 @@ def _asks_for_today(text: str) -> bool:
 def _bid(request: Request) -> Bid | None:
     from lmm_agent.maths import is_maths
 
-    if _asks_for_today(request.text):
+    if _asks_for_today(text := without_courtesy(request.text)):
         return Bid({"problem": "what date is today"}, PARSED_BID, reason="it asks for the date")
     now = request.now.replace(tzinfo=None)
-    if is_maths(request.text, now=now):
+    if is_maths(text, now=now):
         return Bid({"problem": request.text}, PARSED_BID, reason="it parses as a calculation")
     if request.conversation is None or (last := request.conversation.last_answer) is None:
         return None
     from lmm_agent.planning.results import continued
 
-    if (problem := continued(request.text, last, now)) is None:
+    if (problem := continued(text, last, now)) is None:
         return None
     return Bid({"problem": problem}, PARSED_BID, reason="it goes on from the last answer")

@@ -13,8 +13,9 @@ from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import NotMine
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.core.message import Message
-from lmm_agent.core.request import Request
+from lmm_agent.core.request import Request, current_request
 from lmm_agent.core.tool import Bid, Bidder, Tool
+from lmm_agent.lexicon import lexicon_of
 from lmm_agent.memory.store import Kind
 from lmm_agent.memory.wording import match, request_part
 from lmm_agent.providers.thresholds import LEAST_TO_ACT
@@ -207,7 +208,8 @@ class _Desk:
             return Answer.refusal("I remember no facts about you.")
         if not found:
             replaced = {message.id for fact in facts for message in fact.history}
-            recalled = self.memory.recall(topic, limit=MOST_LISTED)
+            lexicon = lexicon_of(current_request.get())
+            recalled = self.memory.recall(topic, limit=MOST_LISTED, lexicon=lexicon)
             said = (m for m in recalled if m.id not in replaced and m.role != "document")
             found = [m for m in said if mentions(topic, f"{m.name or ''} {m.text}")]
             del found[_MESSAGES_LISTED:]

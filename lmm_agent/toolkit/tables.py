@@ -11,6 +11,7 @@ from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import NotMine
 from lmm_agent.core.request import Request, current_request, local_time
 from lmm_agent.core.tool import Bid, Tool
+from lmm_agent.lexicon import Lexicon, lexicon_of
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
@@ -46,20 +47,24 @@ def table_tool(knowledge: Knowledge) -> Tool:
 
     @lru_cache(maxsize=8)  # a bid and the call that follows it share one reading
     def read(
-        question: str, earlier: tuple[str, ...], tables: tuple[Table, ...], today: date
+        question: str,
+        earlier: tuple[str, ...],
+        tables: tuple[Table, ...],
+        lexicon: Lexicon,
+        today: date,
     ) -> Reading:
         from lmm_agent.tables.english.reading import read_in_turn
 
-        return read_in_turn(question, earlier, tables, today)
+        return read_in_turn(question, earlier, tables, lexicon, today)
 
     def bid(request: Request) -> Bid | None:
         if not (tables := knowledge.tables()):
             return None
         earlier, samples = _earlier(request), _samples(tables)
-        reading = read(request.text, earlier, samples, request.now.date())
+        reading = read(request.text, earlier, samples, lexicon_of(request), request.now.date())
         if reading.is_order:
             return None
-        confidence = _confidence(request.text, reading, knowledge)
+        confidence = _confidence(request, reading, knowledge)
         is_sampled = samples != tables  # the whole table may have a value that was missed
         if confidence is None and not is_sampled:
             return None
@@ -82,7 +87,8 @@ def table_tool(knowledge: Knowledge) -> Tool:
         today = (request.now if request else local_time()).date()
 
         def respond() -> Answer | NotMine:
-            return _respond(read(question, tuple(earlier), tables, today), knowledge)
+            reading = read(question, tuple(earlier), tables, lexicon_of(request), today)
+            return _respond(reading, knowledge)
 
         if _samples(tables) == tables:
             return respond()
@@ -112,7 +118,7 @@ def _samples(tables: tuple[Table, ...]) -> tuple[Table, ...]:
     return tuple(map(sample_of, tables))
 
 
-def _confidence(question: str, reading: Reading, knowledge: Knowledge) -> float | None:
+def _confidence(request: Request, reading: Reading, knowledge: Knowledge) -> float | None:
     if reading.workflow is not None and reading.is_about_table:
         return UNDERSTOOD_BID
     if reading.is_beyond_doubt:
@@ -121,18 +127,18 @@ def _confidence(question: str, reading: Reading, knowledge: Knowledge) -> float 
         return EXPLAINING_BID
     if reading.workflow or reading.is_about_table:
         return UNSURE_BID
-    return EXPLAINING_BID if _only_table_knows(question, reading, knowledge) else None
+    return EXPLAINING_BID if _only_table_knows(request, reading, knowledge) else None
 
 
-def _only_table_knows(question: str, reading: Reading, knowledge: Knowledge) -> bool:
+def _only_table_knows(request: Request, reading: Reading, knowledge: Knowledge) -> bool:
     """Whether the question names a cell that no document mentions: "how old is Biscuit"."""
     if not reading.anchors:
         return False
     from lmm_agent.tables.english.schema import schema_of
     from lmm_agent.tables.english.words import is_function_word, split
 
-    cells, snapshot = schema_of(reading.table).cells, knowledge.snapshot()
-    terms = (word.term for word in split(question) if not is_function_word(word))
+    cells, snapshot = schema_of(reading.table, lexicon_of(request)).cells, knowledge.snapshot()
+    terms = (word.term for word in split(request.text) if not is_function_word(word))
     return any(cells.knows(term) and not snapshot.frequency(term) for term in terms)
 
 

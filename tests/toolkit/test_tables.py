@@ -79,9 +79,9 @@ def test_an_agent_without_tables_makes_no_bid():
 def test_a_long_table_is_indexed_off_the_event_loop(monkeypatch):
     threads, build = {}, Schema.__init__
 
-    def spy(schema, table):
+    def spy(schema, table, lexicon):
         threads[len(table)] = threading.current_thread()
-        build(schema, table)
+        build(schema, table, lexicon)
 
     monkeypatch.setattr(Schema, "__init__", spy)
     agent = LmmAgent("Analyst", "Answer.")

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import word_terms
-from lmm_agent.language.thesaurus import antonyms
 from lmm_agent.language.units import dimension_of
 from lmm_agent.providers.matching.candidates import union
 from lmm_agent.providers.matching.english import (
@@ -172,7 +171,9 @@ def _is_own(scene: Scene, at: int) -> bool:
     is_inflected = word.endswith(("ed", "s")) and not wording.is_verb(at)
     if (is_inflected or (word.endswith("ing") and not at)) and word != term:
         return False
-    if term not in profile.verbs and any(term in antonyms(verb) for verb in profile.verbs):
+    if term not in profile.verbs and any(
+        term in profile.lexicon.antonyms(verb) for verb in profile.verbs
+    ):
         return False
     return bool(deeds & profile.deeds) or not wording.senses[at].keys().isdisjoint(profile.verbs)
 

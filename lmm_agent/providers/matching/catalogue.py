@@ -10,6 +10,7 @@ from datetime import datetime
 
 from lmm_agent.core.tool import Tool
 from lmm_agent.language.terms import word_terms
+from lmm_agent.lexicon import Lexicon
 from lmm_agent.providers.matching.candidates import Candidate
 from lmm_agent.providers.matching.english import (
     filler_terms,
@@ -32,10 +33,13 @@ _CLOSE_BEHIND = 0.25  # the share of the best tool's score that another needs to
 class Catalogue:
     """The tools that are matched by schema. ``term in catalogue`` says whether any has the term."""
 
-    def __init__(self, tools: Iterable[Tool], known: Iterable[Profile] = ()) -> None:
+    def __init__(
+        self, tools: Iterable[Tool], lexicon: Lexicon, known: Iterable[Profile] = ()
+    ) -> None:
         """``known`` profiles are used again for the tools that they describe."""
-        profiles = {profile.tool: profile for profile in known}
-        self.profiles = [profiles.get(tool) or Profile(tool) for tool in tools]
+        profiles = {profile.tool: profile for profile in known if profile.lexicon == lexicon}
+        self.lexicon = lexicon
+        self.profiles = [profiles.get(tool) or Profile(tool, lexicon) for tool in tools]
         self.suppliers = [profile for profile in self.profiles if profile.tool.read_only]
         self._lessons: dict[Profile, list[Lesson]] = {}
         postings: dict[str, dict[int, float]] = defaultdict(dict)

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+from lmm_agent.language.negation import Negation, negations
 from lmm_agent.language.terms import split_words, term_of
-from lmm_agent.language.thesaurus import antonyms
 from lmm_agent.language.units import unit_named
 from lmm_agent.providers.matching.candidates import Candidate
 from lmm_agent.providers.matching.english import SYNONYM, listed, verb_classes
@@ -21,6 +21,7 @@ CHOICE, EXAMPLE, PART, PER_WORD, OWN_WORD, FLAG = 2.4, 1.7, 1.3, 0.3, 0.4, 2.0
 AS_SPELT, LATER_PART, CLIPPED = 0.02, 0.8, 0.6
 
 _NEGATION_REACH = 4
+_AGAINST: tuple[Negation, ...] = "verbal", "nominal", "privative", "exceptive", "omitting"
 
 Found = Iterator[tuple[Candidate, Value]]
 
@@ -87,7 +88,8 @@ def _whole(
 def is_denied(wording: Wording, choice: Candidate) -> bool:
     """Whether it is as in "orders that have not shipped"."""
     before = wording.words[max(choice.first - 2, 0) : choice.first]
-    return wording.is_joined(choice.first) and not listed("flags", "excluding").isdisjoint(before)
+    denials = negations("verbal", "exceptive") | {"non"}
+    return wording.is_joined(choice.first) and not denials.isdisjoint(before)
 
 
 def _is_clipped(word: str, choice: str) -> bool:
@@ -130,8 +132,8 @@ def _flag_mentions(
     telling = named - profile.topics.keys()
     shared = {term for other in profile.slots if other is not slot for term in other.terms}
     telling = telling - shared or telling
-    opposite = {other for term in telling for other in antonyms(term)}
-    is_inverse = not listed("flags", "against").isdisjoint(slot.words)
+    opposite = {other for term in telling for other in profile.lexicon.antonyms(term)}
+    is_inverse = not negations(*_AGAINST).isdisjoint(slot.words)
     hits = 0
     for at, meanings in enumerate(wording.senses):
         if wording.terms[at] in profile.topics and wording.terms[at] not in telling:
@@ -161,7 +163,7 @@ def _denial(wording: Wording, at: int) -> int:
     for before in range(at - 1, max(at - 1 - _NEGATION_REACH, -1), -1):
         if wording.words[before] in ("and", "but", "with") or not wording.is_joined(before + 1):
             break
-        if wording.words[before] in listed("flags", "against"):
+        if wording.words[before] in negations(*_AGAINST):
             return 1 << before
     for after in range(at + 1, min(at + _NEGATION_REACH, len(wording.words))):
         if wording.words[after] in listed("flags", "no"):

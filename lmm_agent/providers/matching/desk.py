@@ -10,10 +10,12 @@ from lmm_agent.core.call import NotMine, ToolResult
 from lmm_agent.core.provider import Turn
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
+from lmm_agent.lexicon import Lexicon, lexicon_of
 from lmm_agent.providers.matching import pending
 from lmm_agent.providers.matching.catalogue import Catalogue
 from lmm_agent.providers.matching.plan import Intent, Plan
 from lmm_agent.providers.matching.planning import Proposal, propose
+from lmm_agent.providers.matching.profile import Profile
 from lmm_agent.providers.matching.run import Run
 
 CLEAR_FIT, UNSURE = 0.82, 0.45
@@ -28,7 +30,9 @@ class Desk:
     """Speaks for a set of tools. What the ``last`` desk knew of them is used again."""
 
     def __init__(self, tools: Iterable[Tool], last: Desk | None = None) -> None:
-        self._catalogue: Catalogue = Catalogue(tools, last._catalogue.profiles if last else ())
+        self._tools = tuple(tools)
+        self._known: Sequence[Profile] = last._known if last else ()
+        self._catalogue: Catalogue | None = None
 
     def offer(self, request: Request) -> Offer:
         """A reply completes the call that waits for it. Any other request drops that call."""
@@ -37,7 +41,7 @@ class Desk:
         last: Intent | None = conversation.state.pop(_LOOKED_UP, None) if conversation else None
         if waiting and pending.is_withdrawal(request.text):
             return Offer(request, Proposal(None, "Nothing was run.", ()), is_final=True)
-        proposal = propose(request.text, self._catalogue, request.now)
+        proposal = propose(request.text, self._catalogue_for(lexicon_of(request)), request.now)
         if not (waiting or last) or (
             proposal.plan and pending.is_new_request(proposal.plan, request.text)
         ):
@@ -47,6 +51,13 @@ class Desk:
         if last and (plan := pending.repeat(last, request.text, request.now)):
             return Offer(request, Proposal(plan, "", ()), is_final=True)
         return Offer(request, proposal)
+
+    def _catalogue_for(self, lexicon: Lexicon) -> Catalogue:
+        catalogue = self._catalogue  # read once, as other threads may replace it
+        if catalogue is None or catalogue.lexicon != lexicon:
+            catalogue = self._catalogue = Catalogue(self._tools, lexicon, self._known)
+            self._known = catalogue.profiles
+        return catalogue
 
 
 class Offer:

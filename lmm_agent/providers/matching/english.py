@@ -9,8 +9,10 @@ from functools import cache, lru_cache
 from typing import Any
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.terms import term_of
-from lmm_agent.language.thesaurus import synonyms
+from lmm_agent.language.courtesy import Courtesy, courtesies
+from lmm_agent.language.negation import negations
+from lmm_agent.language.terms import split_words, term_of
+from lmm_agent.lexicon import CORE, Lexicon
 
 Phrases = Mapping[str, Sequence[tuple[str, ...]]]
 """Phrases by their first word, the longest first."""
@@ -36,9 +38,21 @@ def listed(section: str, name: str) -> frozenset[str]:
 
 
 @cache
-def listed_phrases(section: str, name: str) -> Phrases:
-    """A list of phrases in ``grammars/requests.toml``."""
-    return index_phrases(wordlists.grammar("requests")[section][name].split(","))
+def listed_phrases(section: str, name: str, *polite: Courtesy) -> Phrases:
+    """A list of phrases in ``grammars/requests.toml``, with the courtesies of some kinds."""
+    own = wordlists.grammar("requests")[section][name].split(",")
+    others = (" ".join(token.word for token in split_words(p)) for p in courtesies(*polite))
+    return index_phrases([*own, *others])
+
+
+def denying_words() -> frozenset[str]:
+    """The words that deny a command from any place in it."""
+    return negations("verbal", "nominal", "refraining") | {"without"}
+
+
+def denying_openers() -> frozenset[str]:
+    """The words that deny a clause from its head."""
+    return negations("verbal", "ceasing") | {"no"}
 
 
 @cache
@@ -71,19 +85,17 @@ def phrase_end(words: tuple[str, ...], at: int, phrases: Phrases) -> int:
 
 def name_words(name: str) -> list[str]:
     """The words of "maxTemp" or "max_temp", with abbreviations spelt out."""
-    short = tool_words("short")
+    short = _abbreviations()
     return [short.get(word, word) for word in map(str.lower, _NAME_WORD.findall(name))]
 
 
 @lru_cache(maxsize=1 << 14)
-def senses(term: str) -> Mapping[str, float]:
+def senses(term: str, lexicon: Lexicon) -> Mapping[str, float]:
     """The terms that this one may stand for, itself included, each with its worth."""
     roots = {term, *(term.removesuffix(ending) for ending in _ENDINGS)}
     family = [r + ending for r in roots if len(r) >= _SHORTEST_ROOT for ending in ("", *_ENDINGS)]
-    others = [phrase[0] for phrase in synonyms((term,)) if len(phrase) == 1]
-    if spelt_out := tool_words("short").get(term):
-        others.append(term_of(spelt_out))
-    return {**dict.fromkeys((*family, *others, *_alike().get(term, ())), SYNONYM), term: 1.0}
+    others = lexicon.terms(term, "synonym", "abbreviation", "request")
+    return {**dict.fromkeys((*family, *others), SYNONYM), term: 1.0}
 
 
 def verb_classes(term: str) -> frozenset[str]:
@@ -97,20 +109,21 @@ def is_prefixed_verb(word: str) -> bool:
     return any(word.removeprefix(prefix) in verbs for prefix in listed("links", "verb_prefixes"))
 
 
-@cache
-def idioms() -> Mapping[str, Sequence[tuple[tuple[str, ...], str]]]:
+@lru_cache(maxsize=16)
+def idioms(lexicon: Lexicon) -> Mapping[str, Sequence[tuple[tuple[str, ...], str]]]:
     """By its first word, the other words of each idiom and the term that it stands for."""
     found = defaultdict(list)
-    for meaning, phrases in tool_words("idioms").items():
-        for first, *rest in map(str.split, phrases.split(",")):
-            found[first].append((tuple(rest), term_of(meaning)))
+    for entry in lexicon.entries("idiom"):
+        first, *rest = entry.phrase.lower().split()
+        found[first].append((tuple(rest), term_of(entry.meaning)))
     return dict(found)
 
 
 @cache
 def filler_terms() -> frozenset[str]:
     """The terms of words that any request may hold."""
-    return frozenset(map(term_of, listed("filler", "words")))
+    polite = (p for p in courtesies("greetings", "softeners", "thanks", "closings") if " " not in p)
+    return frozenset(map(term_of, (*listed("filler", "words"), *polite)))
 
 
 @cache
@@ -124,10 +137,5 @@ def _verb_classes() -> dict[str, frozenset[str]]:
 
 
 @cache
-def _alike() -> dict[str, list[str]]:
-    others: dict[str, list[str]] = defaultdict(list)
-    for line in tool_words("alike")["groups"].splitlines():
-        group = [term_of(word) for word in line.split()]
-        for term in group:
-            others[term] += group
-    return others
+def _abbreviations() -> dict[str, str]:
+    return {entry.phrase: entry.meaning for entry in CORE.entries("abbreviation")}

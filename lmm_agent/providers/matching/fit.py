@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.word_classes import is_verb_form
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.providers.matching.aim import Aim
 from lmm_agent.providers.matching.candidates import Candidate, union
 from lmm_agent.providers.matching.cues import is_outgoing, lead_words

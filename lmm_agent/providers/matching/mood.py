@@ -2,9 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import cache
+
 from lmm_agent.language import wordlists
-from lmm_agent.language.word_classes import is_verb_form
-from lmm_agent.providers.matching.english import listed, listed_phrases, listed_terms, phrase_end
+from lmm_agent.language.courtesy import courtesies
+from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.language.negation import Negation, negation_end, negations
+from lmm_agent.language.terms import term_of
+from lmm_agent.providers.matching.english import (
+    denying_openers,
+    denying_words,
+    listed,
+    listed_phrases,
+    listed_terms,
+    phrase_end,
+)
+from lmm_agent.providers.matching.options import Option
 from lmm_agent.providers.matching.scene import Scene
 from lmm_agent.providers.matching.wording import Head, Wording, members, span
 
@@ -12,8 +26,10 @@ DENIED = "the request says not to"
 ASKED_ABOUT = "the request asks about it, and does not ask for it"
 SUPPOSED = "the request only supposes or reports it"
 
+_EXCLUDING: tuple[Negation, ...] = "verbal", "nominal", "privative", "exceptive", "contrastive"
 
-def objection(scene: Scene, trigger: int, used: int) -> str:
+
+def objection(scene: Scene, trigger: int, used: int, chosen: Sequence[Option]) -> str:
     """Why the tool must not run although the request speaks of it, or "".
 
     ``trigger`` is the word that calls for the tool. Words that are ``used`` in values do not count.
@@ -25,9 +41,65 @@ def objection(scene: Scene, trigger: int, used: int) -> str:
     retractions = listed_phrases("mood", "retractions")
     if any(phrase_end(wording.words, at, retractions) > at for at in members(free)):
         return DENIED
+    if _gives_thanks(wording, heads[-1], trigger):
+        return SUPPOSED
     if scene.profile.acts:
-        return _to_action(scene, heads, trigger, free, end)
-    return _to_look_up(wording, heads, trigger, free)
+        reason = _to_action(scene, heads, trigger, free, end)
+    else:
+        reason = _to_look_up(wording, heads, trigger, free)
+    return reason or _exclusion(scene, chosen, free, end)
+
+
+def _gives_thanks(wording: Wording, head: Head, trigger: int) -> bool:
+    """Whether the tool is only spoken of in what the asker is grateful for."""
+    words = wording.words[head.at : trigger]
+    return "for" in words and " ".join(words[: words.index("for")]) in courtesies("thanks")
+
+
+def _exclusion(scene: Scene, chosen: Sequence[Option], free: int, end: int) -> str:
+    """A call names what is wanted. It cannot say "except", nor take a value that is denied."""
+    wording = scene.wording
+    for at in members(free):
+        if (after := negation_end(wording.words, at, *_EXCLUDING)) == at:
+            continue
+        governed = _governed(scene, after)
+        has_object = after < len(wording.words)
+        is_exception = has_object and negation_end(wording.words, at, "exceptive") > at
+        # A value in doubt is asked about, and so is never used as it stands.
+        heeded = [bool(o.doubt) or _excludes(o) for o in chosen if o.candidate.first in governed]
+        if not all(heeded) or (is_exception and at < end and not heeded):
+            return f'it cannot honour "{wording.written(at, after)}"'
+    return ""
+
+
+def _excludes(option: Option) -> bool:
+    """Whether the parameter is for what is not wanted, as ``exclude`` and ``without`` are."""
+    return any((term_of(word) or word) in _excluding_terms() for word in option.slot.words)
+
+
+@cache
+def _excluding_terms() -> frozenset[str]:
+    words = negations(*_EXCLUDING, "omitting", "refraining")
+    return frozenset(term_of(word) or word for word in words if " " not in word)
+
+
+def _governed(scene: Scene, start: int) -> set[int]:
+    """Where a value may begin that a negation applies to: "not [in the city of] Oslo"."""
+    wording, places = scene.wording, set()
+    for at in range(start, len(wording.words)):
+        if "," in wording.gaps[at] or ". " in wording.gaps[at]:
+            break
+        places.add(at)
+        is_link = wording.words[at] in _links() or wording.terms[at] in scene.profile.labels
+        if not is_link:
+            break
+    return places
+
+
+@cache
+def _links() -> frozenset[str]:
+    prepositions = wordlists.function_words(group="unindexed", word_class="prepositions")
+    return prepositions | listed("links", "articles")
 
 
 def is_question(wording: Wording, head: Head) -> bool:
@@ -44,7 +116,7 @@ def _to_action(scene: Scene, heads: list[Head], trigger: int, free: int, end: in
     before = _words(wording, free & span(opening.start, trigger))
     # What is destroyed cannot be restored, so there a doubt in any sentence counts.
     around = _words(wording, free if scene.profile.undoes else free & span(opening.start, end))
-    if not before.isdisjoint(listed("mood", "negations")):
+    if not before.isdisjoint(denying_words()):
         return DENIED
     if any(free >> head.at & 1 and is_question(wording, head) for head in (opening, own)):
         return ASKED_ABOUT
@@ -95,7 +167,7 @@ def _beyond_one_call(scene: Scene, around: set[str], free: int, command: int) ->
     levels = (at for at in members(free) if wording.words[at] == "to")
     if is_stepper and any("".join(wording.terms[at + 1 : at + 2]).isdigit() for at in levels):
         return "it makes a change, and the request gives a level"
-    if limits := around & (listed("mood", "conditions") | listed("mood", "negations")):
+    if limits := around & (listed("mood", "conditions") | denying_words()):
         return f'it cannot honour "{min(limits)}"'
     return ""
 
@@ -103,7 +175,7 @@ def _beyond_one_call(scene: Scene, around: set[str], free: int, command: int) ->
 def _to_look_up(wording: Wording, heads: list[Head], trigger: int, free: int) -> str:
     opening, own = heads[0], heads[-1]
     first_words = _words(wording, free & span(own.at, min(own.at + 2, trigger)))
-    is_denied = not first_words.isdisjoint(listed("mood", "denials"))
+    is_denied = not first_words.isdisjoint(denying_openers())
     if is_denied and not is_question(wording, own) and not wording.is_verb(own.at):
         return DENIED
     if wording.words[-1] in listed("mood", "workings") and is_question(wording, opening):
@@ -122,7 +194,7 @@ def _to_look_up(wording: Wording, heads: list[Head], trigger: int, free: int) ->
     )
     is_remark = sum(head.opens_sentence for head in wording.heads) == 1 and not is_request
     said = _words(wording, span(0, len(wording.words)) if is_remark else 0)
-    is_remark = is_remark and said.isdisjoint(listed("mood", "wishes"))
+    is_remark = is_remark and said.isdisjoint((*listed("mood", "wishes"), *courtesies("softeners")))
     is_stated = is_report or _words(wording, free) & listed("mood", "copulas")
     return SUPPOSED if is_remark and is_stated else ""
 

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from lmm_agent.language.courtesy import without_courtesy
 from lmm_agent.language.dates import find_dates
 from lmm_agent.language.terms import split_words, word_terms
 from lmm_agent.providers.matching.candidates import Candidate, find_candidates, of_words, union
 from lmm_agent.providers.matching.english import (
-    listed,
+    denying_openers,
+    denying_words,
     listed_phrases,
     listed_terms,
     phrase_end,
@@ -36,7 +38,10 @@ def question(plan: Plan) -> str:
 
 def is_withdrawal(text: str) -> bool:
     """Whether a reply is no more than "no", "cancel" or "never mind"."""
-    words, phrases = read_wording(text, ()).words, listed_phrases("mood", "withdrawals")
+    words, phrases = (
+        read_wording(text, ()).words,
+        listed_phrases("mood", "withdrawals", "thanks", "softeners"),
+    )
     at = 0
     while (end := phrase_end(words, at, phrases)) > at:
         at = end
@@ -69,6 +74,7 @@ def repeat(intent: Intent, text: str, now: datetime) -> Plan | None:
 
     Ordinary words are no such value, since "and the opening hours?" starts another subject.
     """
+    text = without_courtesy(text)
     if not (rest := _after(text, "repeats") or _after(text, "corrections")):
         return None
     replies = (_reply(replace(intent, gaps=(Gap(a.slot),)), rest, now) for a in intent.arguments)
@@ -142,7 +148,7 @@ def _describe(gap: Gap) -> str:
 
 def _reply(intent: Intent, text: str, now: datetime) -> list[Option]:
     profile, slots = intent.profile, [gap.slot for gap in intent.gaps]
-    wording = read_wording(text.strip(), profile.vocabulary)
+    wording = read_wording(text.strip(), profile.vocabulary, profile.lexicon)
     if not wording.words or is_question(wording, wording.heads[0]):
         return []
     candidates = find_candidates(wording, now)
@@ -159,7 +165,7 @@ def _reply(intent: Intent, text: str, now: datetime) -> list[Option]:
         is_label = is_label or wording.terms[at] in listed_terms("names", "light_verbs")
         is_meaningful = wording.content >> at & 1 and not is_label
         is_command = at == wording.heads[0].at and verb_classes(wording.terms[at]) and not is_label
-        if is_meaningful or is_command or wording.words[at] in listed("mood", "negations"):
+        if is_meaningful or is_command or wording.words[at] in denying_words():
             return []
     return [option._replace(slot=slots[needed.index(option.slot)]) for option in chosen]
 
@@ -167,7 +173,7 @@ def _reply(intent: Intent, text: str, now: datetime) -> list[Option]:
 def _whole_reply(wording: Wording, role: str) -> list[Candidate]:
     count, head = len(wording.words), wording.heads[0]
     is_order = head.is_asked or bool(head.at < count and verb_classes(wording.terms[head.at]))
-    is_denial = not listed("mood", "denials").isdisjoint(wording.words[:2])
+    is_denial = not denying_openers().isdisjoint(wording.words[:2])
     if (
         role == "place"
         and wording.text.rstrip("?.").istitle()

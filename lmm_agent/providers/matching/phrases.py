@@ -7,12 +7,14 @@ from dataclasses import replace
 from string import digits
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.word_classes import is_adverb, is_verb_form
+from lmm_agent.language.courtesy import courtesies
+from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.language.terms import term_of
+from lmm_agent.lexicon import CORE
 from lmm_agent.providers.matching.candidates import Candidate, of_words, union
 from lmm_agent.providers.matching.english import (
     leads_of,
     listed,
-    listed_terms,
     verb_classes,
 )
 from lmm_agent.providers.matching.profile import Profile
@@ -104,7 +106,7 @@ def _is_predicate(wording: Wording, at: int, own: int) -> bool:
     may_be_noun = word.endswith("ing") and is_placed and not (own << 1) >> at & 1
     follows_noun = bool(at and wording.terms[at - 1]) and not (may_be_noun and before[-1] != "s")
     follows_noun = follows_noun and not (at - 1 == wording.heads[0].at and wording.is_verb(at - 1))
-    return is_adverb(word) or (is_participle and has_object and follows_noun)
+    return CORE.is_adverb(word) or (is_participle and has_object and follows_noun)
 
 
 def _prepositions() -> frozenset[str]:
@@ -174,7 +176,7 @@ def _text_ends(
     """Where something else may begin: another value, another label or the tool's own noun."""
     leading = _prepositions() | {"and"}
     labels = {term for other in profile.slots if other is not slot for term in other.terms}
-    labels |= listed_terms("names", "courtesies")
+    labels |= {term_of(word) for word in courtesies("thanks") if " " not in word}
     values = union(c for c in others if c.kind != "phrase" or c.kinds)
     openings = values & ~(values << 1) | own
     ends = {c.first for c in others if c.kind == "moment"}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from lmm_agent.core.answer import Step
+from lmm_agent.language.courtesy import without_closing, without_greeting
 from lmm_agent.providers.matching.candidates import union
 from lmm_agent.providers.matching.catalogue import Catalogue
 from lmm_agent.providers.matching.choosing import Choice, choose
@@ -31,7 +32,22 @@ class Proposal:
 
 def propose(text: str, catalogue: Catalogue, now: datetime) -> Proposal:
     """What the tools of a catalogue would do about a request."""
-    wording = read_wording(_unquoted(text.strip()), catalogue)
+    text = without_greeting(_unquoted(text.strip()))
+    if (bare := without_closing(text)) != text:
+        # A last "thanks" may be the value that is missing, or the end of a message.
+        proposal = _propose(bare, catalogue, now)
+        if proposal.plan and proposal.plan.is_complete and not _ends_in_text(proposal.plan, bare):
+            return proposal
+    return _propose(text, catalogue, now)
+
+
+def _ends_in_text(plan: Plan, text: str) -> bool:
+    messages = (a.said for a in plan.intents[-1].arguments if a.slot.role == "message" and a.said)
+    return any(text.rstrip(".!?").endswith(said.rstrip(".!?")) for said in messages)
+
+
+def _propose(text: str, catalogue: Catalogue, now: datetime) -> Proposal:
+    wording = read_wording(text, catalogue, catalogue.lexicon)
     if not wording.words:
         return Proposal(None, "", ())
     whole = choose(wording, catalogue, now)
@@ -64,7 +80,7 @@ def _in_steps(
     steps: list[Step] = []
     previous: range = range(0)
     for clause in clauses:
-        wording = read_wording(clause.text, catalogue)
+        wording = read_wording(clause.text, catalogue, catalogue.lexicon)
         reference = []
         if len(previous) == 1:
             before = intents[previous[0]].profile
@@ -105,7 +121,9 @@ def _lacks_operand(choice: Choice) -> bool:
 
 def _with_object(wording: Wording, catalogue: Catalogue) -> Wording:
     end = wording.tokens[wording.heads[0].at].end
-    return read_wording(f"{wording.text[:end]} it{wording.text[end:]}", catalogue)
+    return read_wording(
+        f"{wording.text[:end]} it{wording.text[end:]}", catalogue, catalogue.lexicon
+    )
 
 
 def _has_links(intents: Sequence[Intent]) -> bool:

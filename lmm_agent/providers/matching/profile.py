@@ -10,6 +10,7 @@ from itertools import dropwhile, pairwise
 from lmm_agent.core.tool import Tool
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, split_words, term_of, word_terms
+from lmm_agent.lexicon import CORE, Lexicon
 from lmm_agent.providers.matching.english import (
     Phrases,
     filler_terms,
@@ -39,8 +40,8 @@ class Profile:
     ``deeds`` are the classes of the tool's ``verbs``.
     """
 
-    def __init__(self, tool: Tool) -> None:
-        self.tool = tool
+    def __init__(self, tool: Tool, lexicon: Lexicon = CORE) -> None:
+        self.tool, self.lexicon = tool, lexicon
         words = name_words(tool.name)
         first_sentence = _FIRST_SENTENCE.match(tool.description.strip())
         summary = split_words(first_sentence.group() if first_sentence else "")
@@ -162,7 +163,7 @@ def _verbs(words: list[str], summary: list[Token]) -> tuple[str, ...]:
     # make_payment pays, and place_booking books.
     deeds = listed_terms("names", "deeds")
     is_light = not listed_terms("names", "light_verbs").isdisjoint(keys)
-    meant = [v for key in keys if is_light and key for v in senses(key) if v in deeds]
+    meant = [v for key in keys if is_light and key for v in senses(key, CORE) if v in deeds]
     return tuple(dict.fromkeys(filter(None, (named, told, *meant))))
 
 

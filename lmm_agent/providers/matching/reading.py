@@ -89,7 +89,8 @@ def read(
     aim = find_aim(scene, chosen, texts)
     account = account_for(scene, aim, chosen, [supply.supplier for supply in supplies])
     used = union((*(o.candidate for o in chosen), *(c for c in candidates if c.kind == "aside")))
-    return Reading(account, rows, supplies, *weigh(account), objection(scene, aim.trigger, used))
+    reason = objection(scene, aim.trigger, used, chosen)
+    return Reading(account, rows, supplies, *weigh(account), reason)
 
 
 def learn(profile: Profile, example: str, now: datetime) -> Lesson:

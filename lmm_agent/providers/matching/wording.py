@@ -14,10 +14,10 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.spelling import correction, is_ordinary
 from lmm_agent.language.terms import Token, parts, split_words, term_of, uncached_terms
-from lmm_agent.language.thesaurus import synonyms
-from lmm_agent.language.word_classes import is_verb_form
+from lmm_agent.lexicon import CORE, Lexicon
 from lmm_agent.providers.matching.english import (
     SYNONYM,
     filler_terms,
@@ -119,7 +119,7 @@ def runs(mask: int) -> Iterator[tuple[int, int]]:
     return zip(members(mask & ~(mask << 1)), members(mask << 1 & ~mask), strict=True)
 
 
-def read_wording(text: str, known: Container[str]) -> Wording:
+def read_wording(text: str, known: Container[str], lexicon: Lexicon = CORE) -> Wording:
     """Analyse a request. A slip of the keyboard is read as the ``known`` term that it is near."""
     tokens = split_words(text)
     words = tuple(map(_WORD, tokens))
@@ -129,18 +129,18 @@ def read_wording(text: str, known: Container[str]) -> Wording:
     quoted = 0
     for start, end in quotes:
         quoted |= span(*_positions(tokens, start, end))
-    terms = _corrected(tokens, known)
+    terms = _corrected(tokens, known, lexicon)
     heads = list(_heads(words, gaps, quoted))
     content, polite = _content_and_idioms(words, terms)
     for head in heads:
         polite |= span(head.start, head.at)
     content &= ~polite
-    meanings = _senses(tokens, terms, gaps)
+    meanings = _senses(tokens, terms, gaps, lexicon)
     for head in heads:
-        if idiom := _idiom(words, head.at, known, quoted):
+        if idiom := _idiom(words, head.at, known, quoted, lexicon):
             mask, meaning = idiom
             for at in members(mask):
-                meanings[at] = {**senses(meaning), **meanings[at]}
+                meanings[at] = {**senses(meaning, lexicon), **meanings[at]}
             content &= ~mask | 1 << head.at
             if terms[head.at]:
                 terms[head.at] = meaning
@@ -150,7 +150,7 @@ def read_wording(text: str, known: Container[str]) -> Wording:
 
 
 def _idiom(
-    words: tuple[str, ...], at: int, known: Container[str], quoted: int
+    words: tuple[str, ...], at: int, known: Container[str], quoted: int, lexicon: Lexicon
 ) -> tuple[int, str] | None:
     """The words that open a clause as one term: "how much is", "roll back", "take it off"."""
     if at + 1 >= len(words):
@@ -160,7 +160,7 @@ def _idiom(
         and (joined := term_of(words[at] + words[at + 1])) in known
     ):
         return span(at, at + 2), joined
-    for rest, meaning in idioms().get(words[at], ()):
+    for rest, meaning in idioms(lexicon).get(words[at], ()):
         is_separable = len(rest) == 1 and rest[0] in listed("links", "particles")
         for start in range(at + 1, at + 2 + _LONGEST_OBJECT * is_separable):
             if (
@@ -176,7 +176,7 @@ def _positions(tokens: list[Token], start: int, end: int) -> tuple[int, int]:
     return bisect_right(tokens, start, key=_END), bisect_left(tokens, end, key=_START)
 
 
-def _corrected(tokens: list[Token], known: Container[str]) -> list[str]:
+def _corrected(tokens: list[Token], known: Container[str], lexicon: Lexicon) -> list[str]:
     terms = [token.term for token in tokens]
     strange = [
         at
@@ -184,7 +184,7 @@ def _corrected(tokens: list[Token], known: Container[str]) -> list[str]:
         if token.term.isalpha()
         and token.term not in known
         and (token.text.islower() or not at)
-        and not is_ordinary(token.term)
+        and not (is_ordinary(token.term) or lexicon.synonyms((token.term,)))
     ]
     for at in strange[:_MOST_CORRECTIONS]:
         word = tokens[at].word
@@ -196,25 +196,29 @@ def _corrected(tokens: list[Token], known: Container[str]) -> list[str]:
     return terms
 
 
-def _senses(tokens: list[Token], terms: list[str], gaps: list[str]) -> list[Mapping[str, float]]:
-    found: list[Mapping[str, float]] = [senses(term) if term else {} for term in terms]
+def _senses(
+    tokens: list[Token], terms: list[str], gaps: list[str], lexicon: Lexicon
+) -> list[Mapping[str, float]]:
+    found: list[Mapping[str, float]] = [senses(term, lexicon) if term else {} for term in terms]
     for at, token in enumerate(tokens):
         if not (token.text.islower() or token.text.isdigit()) and (pieces := parts(token.text)):
             found[at] = {**dict.fromkeys(pieces, SYNONYM), **found[at]}
         if not at or not (terms[at - 1] or gaps[at] == "-"):
             continue
         # Two words may mean one: "call off", "e-mail", "one way".
-        others = [p[0] for p in synonyms((terms[at - 1], terms[at] or token.word)) if len(p) == 1]
+        pair = terms[at - 1], terms[at] or token.word
+        others = [p[0] for p in lexicon.synonyms(pair) if len(p) == 1]
         both = dict.fromkeys(others, SYNONYM)
         if gaps[at] == "-":
-            both.update(senses(term_of(tokens[at - 1].word + token.word)))
+            both.update(senses(term_of(tokens[at - 1].word + token.word), lexicon))
         if both:
             found[at - 1], found[at] = {**both, **found[at - 1]}, {**both, **found[at]}
     return found
 
 
 def _content_and_idioms(words: tuple[str, ...], terms: list[str]) -> tuple[int, int]:
-    light, fillers, phrases = _light_words(), filler_terms(), listed_phrases("filler", "phrases")
+    light, fillers = _light_words(), filler_terms()
+    phrases = listed_phrases("filler", "phrases", "thanks", "closings")
     content = idle = 0
     for at, word in enumerate(words):
         if terms[at] and word not in light and terms[at] not in fillers:
@@ -230,7 +234,8 @@ def _light_words() -> frozenset[str]:
 
 
 def _heads(words: tuple[str, ...], gaps: list[str], quoted: int) -> Iterator[Head]:
-    courtesies, asking = listed_phrases("opening", "phrases"), listed_phrases("opening", "asking")
+    courtesies = listed_phrases("opening", "phrases", "greetings", "softeners")
+    asking = listed_phrases("opening", "asking", "requests")
     joints = listed("links", "lists")
     done = 0
     for start, word in enumerate(words):

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from lmm_agent.language import wordlists
 from lmm_agent.tables.english.facets import Facet
-from lmm_agent.tables.english.words import Word, is_function_word, keys_of, phrases, split
+from lmm_agent.tables.english.naming import Naming
+from lmm_agent.tables.english.words import Word, is_function_word, keys_of, split
 
 MAX_CELLS_BY_WORD = 5_000
 """In a column with more distinct cells than this, a cell is found only by its whole text."""
@@ -38,7 +37,8 @@ class Cells:
     16 MB, where a dictionary would take ten times that. Every hit is checked against the cell.
     """
 
-    def __init__(self, facets: Sequence[Facet]) -> None:
+    def __init__(self, facets: Sequence[Facet], naming: Naming) -> None:
+        self._naming = naming
         self._facets = [facet for facet in facets if facet.column.labels]
         self._starts = np.cumsum([0, *(len(facet.column.labels) for facet in self._facets)])
         self._by_term: dict[str, list[tuple[Facet, str, tuple[str, ...]]]] = defaultdict(list)
@@ -61,7 +61,7 @@ class Cells:
 
     def whole(self, question: str, words: Sequence[Word]) -> list[Found]:
         """The spans that are a whole cell: as it is, in the plural, or by another name."""
-        spans = list(_spans(words))
+        spans = list(_spans(words, self._naming))
         wanted = np.fromiter((hash(key) for _, _, key, _ in spans), np.int64, len(spans))
         lows, highs = (np.searchsorted(self._hashes, wanted, side) for side in ("left", "right"))
         found = []
@@ -100,7 +100,7 @@ class Cells:
         return self._facets[at], self._facets[at].column.labels[number - self._starts[at]]
 
 
-def _spans(words: Sequence[Word]) -> Iterator[tuple[int, int, str, str]]:
+def _spans(words: Sequence[Word], naming: Naming) -> Iterator[tuple[int, int, str, str]]:
     """Every span with its key, as ``keys_of`` would make it, and with that key's variants."""
     for start, first in enumerate(words):
         key = ""
@@ -113,10 +113,10 @@ def _spans(words: Sequence[Word]) -> Iterator[tuple[int, int, str, str]]:
             yield start, at + 1, key, "whole"
             is_noun = word.text.isupper() or (at > 0 and words[at - 1].word == "the")  # "the us"
             if at - start < 4 and (is_noun or not is_function_word(word)):
-                yield from ((start, at + 1, other, "variant") for other in _variants(key))
+                yield from ((start, at + 1, other, "variant") for other in _variants(key, naming))
 
 
-def _variants(key: str) -> Iterator[str]:
+def _variants(key: str, naming: Naming) -> Iterator[str]:
     singulars = []
     if len(key) > 3 and key.endswith("s"):
         singulars = [key[:-1], key[:-2], f"{key[:-3]}y"] if key.endswith("es") else [key[:-1]]
@@ -124,7 +124,7 @@ def _variants(key: str) -> Iterator[str]:
         yield f"{key}s"
     yield from (singular for singular in singulars if len(singular) > 2)
     for form in (key, *singulars) if len(key) > 1 else ():
-        yield from other_names().get(form, ())
+        yield from naming.values.get(form, ())
 
 
 def _as_written(labels: Sequence[str], question: str) -> tuple[str, ...]:
@@ -140,14 +140,3 @@ def _as_written(labels: Sequence[str], question: str) -> tuple[str, ...]:
 
 def _holds(terms: tuple[str, ...], run: tuple[str, ...]) -> bool:
     return any(terms[at : at + len(run)] == run for at in range(len(terms) - len(run) + 1))
-
-
-@cache
-def other_names() -> dict[str, tuple[str, ...]]:
-    """From the key of a value to those of its other names."""
-    others: dict[str, tuple[str, ...]] = {}
-    for line in wordlists.lines("value_synonyms"):
-        keys = keys_of(phrases(line))
-        for key in keys:
-            others[key] = (*others.get(key, ()), *(other for other in keys if other != key))
-    return others

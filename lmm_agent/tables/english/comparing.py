@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from lmm_agent.language.word_classes import is_verb_form
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.tables.engine.run import run
 from lmm_agent.tables.engine.workflow import (
     Aggregate,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.terms import term_of
-from lmm_agent.language.word_classes import is_verb_form
 from lmm_agent.tables.engine.workflow import (
     And,
     Beside,

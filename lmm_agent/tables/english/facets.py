@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.spelling import is_ordinary
-from lmm_agent.language.word_classes import is_verb_form
+from lmm_agent.language.wordlists import phrases
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.engine.fields import CLOCK
 from lmm_agent.tables.engine.workflow import Field, NumberIn, Value
-from lmm_agent.tables.english.words import Word, keys_of, nouns, phrases, split, split_name
+from lmm_agent.tables.english.naming import Naming
+from lmm_agent.tables.english.words import Word, keys_of, nouns, split, split_name
 from lmm_agent.tables.english.written import Written, survey
 
 YEARS = range(1000, 2200)
@@ -32,6 +34,7 @@ class Facet:
     """A column as questions see it. Each property is worked out when it is first needed."""
 
     column: Column
+    naming: Naming
 
     @property
     def name(self) -> str:
@@ -41,7 +44,7 @@ class Facet:
     def words(self) -> tuple[Word, ...]:
         (key,) = keys_of([self.name])
         name = wordlists.table("table_nouns")["spelt_out"].get(key, self.name)
-        return tuple(part for word in split_name(name) for part in _unglued(word))
+        return tuple(part for word in split_name(name) for part in _unglued(word, self.naming))
 
     @property
     def head(self) -> str:
@@ -51,7 +54,7 @@ class Facet:
     @cached_property
     def terms(self) -> frozenset[str]:
         """The terms of the name, with those that its abbreviations stand for."""
-        spelt_out = (t for word in self.words for t in abbreviations().get(word.word, ()))
+        spelt_out = (t for word in self.words for t in self.naming.abbreviations.get(word.word, ()))
         return frozenset((*(word.term for word in self.words), *spelt_out))
 
     def is_a(self, kind: str) -> bool:
@@ -86,13 +89,11 @@ class Facet:
         return self.is_amount and (is_named or self.has_currency)
 
     @cached_property
-    def other_names(self) -> list[str]:
+    def other_names(self) -> tuple[str, ...]:
         """What questions call a column of a ledger: "spending" for "Paid out"."""
         name = " ".join(word.word for word in split_name(self.name.partition("(")[0]))
-        for headers, names in wordlists.table("table_nouns")["ledgers"].items():
-            if name in phrases(headers) and self.numbers is not None:
-                return phrases(names)
-        return []
+        names = self.naming.ledgers.get(name, ())
+        return names if names and self.numbers is not None else ()
 
     @property
     def is_per_piece(self) -> bool:
@@ -315,16 +316,6 @@ class Facet:
 
 
 @cache
-def abbreviations() -> dict[str, tuple[str, ...]]:
-    """From a short form to the terms that it may stand for."""
-    meanings: dict[str, tuple[str, ...]] = {}
-    for line in wordlists.lines("column_abbreviations"):
-        short, full = split(line)
-        meanings[short.word] = (*meanings.get(short.word, ()), full.term)
-    return meanings
-
-
-@cache
 def units() -> dict[str, tuple[str, float]]:
     """From the name of a unit to its kind and size."""
     return {
@@ -335,13 +326,14 @@ def units() -> dict[str, tuple[str, float]]:
     }
 
 
-def _unglued(word: Word) -> list[Word]:
-    """Cuts "airdate" and "custid" in two."""
-    if not word.word.isalpha() or is_ordinary(word.term) or word.word in abbreviations():
+def _unglued(word: Word, naming: Naming) -> list[Word]:
+    """Cuts "startdate" and "userid" in two."""
+    if not word.word.isalpha() or is_ordinary(word.term) or word.word in naming.abbreviations:
         return [word]
     for cut in range(1, len(word.word) - 1):
         left, right = word.respelt(word.word[:cut]), word.respelt(word.word[cut:])
-        is_pair = min(cut, len(right.word)) >= 3 and (is_ordinary(left.term) or left.word == "per")
-        if (is_pair and is_ordinary(right.term)) or right.term in nouns("columns", "suffix"):
+        is_word = is_ordinary(left.term) or left.word == "per" or left.word in naming.abbreviations
+        is_pair = len(right.word) >= 3 and is_ordinary(right.term)
+        if cut >= 3 and is_word and (is_pair or right.term in nouns("columns", "suffix")):
             return [left, right]
     return [word]

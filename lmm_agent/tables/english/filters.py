@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Literal, cast
 
-from lmm_agent.language.word_classes import is_verb_form
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.tables.engine.workflow import (
     And,
     Compare,

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.courtesy import without_courtesy
+from lmm_agent.language.wordlists import phrases
 from lmm_agent.tables.engine.workflow import Aggregate
 from lmm_agent.tables.english.meanings import Figure, Filter, Grouping, Mention, Ranking
 from lmm_agent.tables.english.parsing import Parse
 from lmm_agent.tables.english.sketch import Sketch
-from lmm_agent.tables.english.words import Word, gap_words, phrases, split
+from lmm_agent.tables.english.words import Word, gap_words, split
 
 MAX_THREAD = 12
 """How many questions back a fragment may reach."""
@@ -23,7 +25,7 @@ def thread(question: str, asked: Sequence[str]) -> tuple[str, ...]:
     """The last of the ``asked`` questions, back to one that needs no other, if ``question`` may."""
     earlier: list[str] = []
     for before in reversed(asked[-MAX_THREAD:]):
-        words = split(earlier[-1] if earlier else question)
+        words = split(without_courtesy(earlier[-1] if earlier else question))
         has_cue = _opens(words) or _has(words, "anywhere", "pronouns", "things")
         if len(words) > _LONGEST_FRAGMENT and not has_cue:
             break

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from os.path import commonprefix
@@ -12,18 +12,14 @@ from typing import NamedTuple
 from lmm_agent.language import wordlists
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import term_of
-from lmm_agent.tables.english.facets import Facet, abbreviations, units
-from lmm_agent.tables.english.words import (
-    Word,
-    is_function_word,
-    nouns,
-    phrases,
-    split_name,
-    terms_of,
-)
+from lmm_agent.lexicon import CORE_SOURCE, Entry
+from lmm_agent.tables.english.facets import Facet, units
+from lmm_agent.tables.english.naming import Naming
+from lmm_agent.tables.english.words import Word, is_function_word, nouns, split_name, terms_of
 
 # How well a word of the question stands for a word of a header.
 SAME, SAME_STEM, SHORTENED, RELATED, SYNONYM, INITIAL = 1.0, 0.96, 0.92, 0.78, 0.75, 0.7
+TABLE_SOURCE = "table"
 _MINOR_WEIGHT, _LEAST_SHARE = 0.25, 0.3
 _ALTERNATIVE = 0.6  # "College" is as good as a name for "College/Club"
 _PARTIAL, _WHOLE = 0.6, 0.65
@@ -55,23 +51,24 @@ class Headers:
     """The names of one table's columns."""
 
     def __init__(
-        self, facets: Sequence[Facet], own: frozenset[str], aliases: Mapping[str, Sequence[str]]
+        self, facets: Sequence[Facet], own: frozenset[str], naming: Naming, whole: Sequence[Entry]
     ) -> None:
-        self._own = own
+        """``whole`` are the entries that name a column by its whole header."""
+        self._own, self._naming = own, naming
         has_max = any(facet.is_a("maxima") for facet in facets)
         self._weights = {facet: _weights(facet, own, has_max=has_max) for facet in facets}
         self._by_terms: dict[tuple[str, ...], list[_Match]] = defaultdict(list)
         self._by_initial: dict[str, list[tuple[Facet, int]]] = defaultdict(list)
         for facet in facets:
-            for terms, places, quality in _names(facet, aliases.get(facet.name, ())):
+            for terms, places, quality in _names(facet, whole):
                 self._by_terms[terms].append(_Match(len(terms), facet, frozenset(places), quality))
             for place, word in enumerate(facet.words):
                 self._by_initial[word.word[:1]].append((facet, place))
-        for word, names in wordlists.table("table_nouns")["fallbacks"].items():
-            if terms_of(word) not in self._by_terms:
-                others = (m for term in terms_of(names) for m in self._single(term))
+        for asked, names in naming.fallbacks.items():
+            if asked not in self._by_terms:
+                others = (m for term in names for m in self._single(term))
                 others = (m for m in others if 1 not in self._weights[m.facet][: min(m.places)])
-                self._by_terms[terms_of(word)] = [m._replace(quality=SYNONYM) for m in others]
+                self._by_terms[asked] = [m._replace(quality=SYNONYM) for m in others]
         self.words = sorted({word.word for facet in facets for word in facet.words})
         self.terms = frozenset(
             term for terms, found in self._by_terms.items() if found for term in terms
@@ -90,7 +87,7 @@ class Headers:
         found = list(self._by_spelling(word))
         for end in range(at + 1, min(at + _LONGEST_ALIAS, len(words)) + 1):
             found += self._by_terms.get(tuple(w.term for w in words[at:end]), ())
-        for term in abbreviations().get(word.word, ()) if word.word != "no" else ():
+        for term in self._naming.abbreviations.get(word.word, ()) if word.word != "no" else ():
             found += (m._replace(quality=m.quality * SHORTENED) for m in self._single(term))
         # "Paid" alone is neither "Paid in" nor "Paid out".
         found = [m for m in found if not m.facet.other_names or len(m.places) == len(m.facet.words)]
@@ -105,7 +102,7 @@ class Headers:
     def _by_spelling(self, word: Word) -> Iterator[_Match]:
         for facet, place in self._by_initial.get(word.word[:1], ()):
             is_initial = len(facet.words[place].word) == 1 and place == 0 and word.term in self._own
-            if quality := _likeness(word, facet.words[place]) or is_initial * INITIAL:
+            if quality := _likeness(word, facet.words[place], self._naming) or is_initial * INITIAL:
                 yield _Match(1, facet, frozenset({place}), quality)
 
     def _grow(
@@ -146,17 +143,16 @@ class Headers:
                 yield Named(start, at, facet, round(score, 3), best <= RELATED, is_partial)
 
 
-def related(term: str) -> tuple[tuple[str, ...], ...]:
-    """The phrases that a question may use for this word of a header."""
-    return _synonyms().get(term, ())
-
-
 def _names(
-    facet: Facet, aliases: Iterable[str]
+    facet: Facet, whole: Iterable[Entry]
 ) -> Iterator[tuple[tuple[str, ...], Iterable[int], float]]:
-    for alias in aliases:
-        yield terms_of(alias), range(len(facet.words)), SAME
-    yield from ((terms, [0], SYNONYM) for terms in _stands_for(facet))
+    related = facet.naming.columns
+    for entry in (entry for entry in whole if _is_header(entry, facet)):
+        terms = terms_of(entry.phrase)
+        if entry.source != CORE_SOURCE:
+            yield terms, range(len(facet.words)), SAME
+        else:  # "wins" is a guess at what "W" stands for
+            yield from ((t, [0], SYNONYM) for t in (terms, *related.get(" ".join(terms), ())))
     if facet.other_names:
         yield terms_of(facet.name.partition("(")[0]), range(len(facet.words)), SAME
     for name in facet.other_names:
@@ -164,11 +160,11 @@ def _names(
     if facet.terms & nouns("columns", "unnamed") and facet.is_year:
         yield terms_of("year"), range(len(facet.words)), SAME
     for place, word in enumerate(facet.words):
-        spelt_out = abbreviations().get(word.word, ())
+        spelt_out = facet.naming.abbreviations.get(word.word, ())
         yield (word.term,), [place], SAME_STEM
         yield from (((term,), [place], SHORTENED) for term in spelt_out)
         for term in () if facet.is_a("money") and facet.flag else (word.term, *spelt_out):
-            yield from ((phrase, [place], SYNONYM) for phrase in related(term))
+            yield from ((phrase, [place], SYNONYM) for phrase in related.get(term, ()))
         if ordinal := _ordinals().get(word.word):
             yield ordinal, [place], SYNONYM
     for place, (one, other) in enumerate(pairwise(facet.words)):
@@ -177,14 +173,14 @@ def _names(
         yield (term_of(one.word + other.word),), [place, place + 1], SAME
 
 
-def _stands_for(facet: Facet) -> Iterator[tuple[str, ...]]:
-    """What a header of initials may be called: "wins" for "W"."""
-    if listed := wordlists.table("table_nouns")["initials"].get(facet.name.lower()):
-        for terms in map(terms_of, phrases(listed)):
-            yield from (terms, *related(" ".join(terms)))
+def _is_header(entry: Entry, facet: Facet) -> bool:
+    """Case counts in a table's own entries, since it may have both "r" and "R"."""
+    if entry.source == TABLE_SOURCE:
+        return entry.meaning == facet.name
+    return entry.meaning.lower() == facet.name.lower()
 
 
-def _likeness(asked: Word, header: Word) -> float:
+def _likeness(asked: Word, header: Word, naming: Naming) -> float:
     """By spelling: "pop" and "population", "attendees" and "attendance"."""
     if asked.word == header.word:
         return SAME
@@ -192,7 +188,7 @@ def _likeness(asked: Word, header: Word) -> float:
         return 0
     short, long = sorted((asked, header), key=lambda word: len(word.word))
     if len(short.word) >= 3 and long.word.startswith(short.word) and not is_ordinary(short.term):
-        return 0 if is_function_word(short) or short.word in abbreviations() else SHORTENED
+        return 0 if is_function_word(short) or short.word in naming.abbreviations else SHORTENED
     stem = commonprefix([asked.word, header.word])  # noqa: RUF071
     endings = nouns("columns", "endings") | {""}
     rests = (word.word[len(stem) :].removesuffix("s") for word in (asked, header))
@@ -211,7 +207,7 @@ def _weights(facet: Facet, own: frozenset[str], *, has_max: bool) -> list[float]
         for word in facet.words
     ] or [1.0]
     for place, word in enumerate(facet.words if weights[1:] else ()):
-        if len(abbreviations().get(word.word, ())) > 1 and (has_max or not place):
+        if len(facet.naming.abbreviations.get(word.word, ())) > 1 and (has_max or not place):
             weights[place] = 1.0  # "min" is no unit in "Min Temp", nor beside "temp_max"
     return weights
 
@@ -222,14 +218,3 @@ def _ordinals() -> dict[str, tuple[str, ...]]:
     ordinals = wordlists.table("numbers")["ordinals"].items()
     endings = {1: "st", 2: "nd", 3: "rd"}
     return {name: (str(n), endings.get(n, "th")) for name, n in ordinals if n <= 20}
-
-
-@cache
-def _synonyms() -> dict[str, tuple[tuple[str, ...], ...]]:
-    others: dict[str, tuple[tuple[str, ...], ...]] = {}
-    for line in wordlists.lines("column_synonyms"):
-        heads, _, asked = line.partition(":")
-        group = [terms_of(phrase) for phrase in phrases(f"{heads},{asked}") if phrase]
-        for (head,) in group[: len(phrases(heads))]:
-            others[head] = (*others.get(head, ()), *(p for p in group if p != (head,)))
-    return others

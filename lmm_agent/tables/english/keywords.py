@@ -8,19 +8,13 @@ from functools import cache
 from typing import Any
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.negation import negations
 from lmm_agent.language.terms import term_of
+from lmm_agent.language.wordlists import phrases
 from lmm_agent.tables.english.chart import Edge
 from lmm_agent.tables.english.meanings import Mention, Scale
 from lmm_agent.tables.english.schema import Schema
-from lmm_agent.tables.english.words import (
-    Word,
-    gap_words,
-    is_function_word,
-    nouns,
-    phrases,
-    split,
-    terms_of,
-)
+from lmm_agent.tables.english.words import Word, gap_words, is_function_word, nouns, split, terms_of
 
 KEYWORD, SCALE, TAG, LITTLE = 1.0, 1.05, 0.75, 0.35
 _LONGEST_KEYWORD = 6
@@ -120,6 +114,8 @@ def _phrases() -> dict[tuple[str, ...], list[tuple[str, Any]]]:
     """From the words of a phrase to the terminals that it can be, with their meanings."""
     vocabulary = wordlists.table("table_words")
     entries: list[tuple[str, Any, str]] = [(s, None, p) for s, p in vocabulary["plain"].items()]
+    denying = negations("verbal", "privative", "exceptive") | {"no"}
+    entries.append(("_NOT", None, ",".join(sorted(denying))))
     for symbol in filter(str.isupper, vocabulary):
         entries += ((symbol, meaning, listed) for meaning, listed in vocabulary[symbol].items())
     for scale in wordlists.table("comparatives")["scales"]:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.inflection import is_verb_form, may_be_verb
 from lmm_agent.language.nearest import nearest
 from lmm_agent.language.spelling import is_ordinary
-from lmm_agent.language.word_classes import is_adverb, is_verb_form, may_be_verb
-from lmm_agent.tables.english.cells import other_names
 from lmm_agent.tables.english.chart import Edge
 from lmm_agent.tables.english.facets import Facet, units
 from lmm_agent.tables.english.meanings import Figure, Filter, Mark, Mention, Ranking, UnclearError
@@ -57,7 +56,7 @@ def _is_harmless(parse: Parse, at: int) -> bool:
     before, after = _phrase_before(parse, at), _phrase_after(parse, at)
     if is_verb_form(word.word, past=True) and _has_column_as_object(parse, at, after):
         return True
-    if word.word in other_names():
+    if word.word in parse.schema.naming.values:
         return False
     if word.word in units() and word.term not in nouns("columns", "time"):
         return _is_own_unit(before, word.word)
@@ -103,7 +102,7 @@ def _is_own_unit(before: Edge | None, name: str) -> bool:
 
 def _is_vital(parse: Parse, at: int) -> bool:
     word = parse.words[at]
-    is_value = word.word in other_names() and not may_be_verb(word.word)
+    is_value = word.word in parse.schema.naming.values and not may_be_verb(word.word)
     if _is_name(parse, at) or not word.word.isalpha() or is_value or _derived_from(parse, at):
         return True
     if word.word in units() and any(facet.unit for facet in _facets(_phrase_before(parse, at))):
@@ -117,7 +116,7 @@ def _is_vital(parse: Parse, at: int) -> bool:
     after = _phrase_after(parse, at)
     asked = next((p for p in parse.phrases if _is_askable(p)), None)
     if after is not None and after is asked and after.start == at + 1:
-        return not is_verb_form(word.word) and not is_adverb(word.word)
+        return not is_verb_form(word.word) and not parse.schema.lexicon.is_adverb(word.word)
     if (
         asked is not None
         and asked.end == at

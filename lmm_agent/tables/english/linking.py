@@ -8,13 +8,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import lru_cache
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.spelling import correction, is_ordinary
 from lmm_agent.language.terms import Token, term_of
-from lmm_agent.language.thesaurus import antonyms
-from lmm_agent.tables.english.cells import other_names
 from lmm_agent.tables.english.chart import Edge
 from lmm_agent.tables.english.headers import Named
 from lmm_agent.tables.english.keywords import KEYWORD, is_vocabulary, link_keywords, vocabulary
@@ -77,7 +74,7 @@ def _respelt(words: Sequence[Word], schema: Schema, in_cells: set[int]) -> list[
     for at, word in enumerate(words):
         if budget and not (at in in_cells or is_function_word(word) or is_known(word.term)):
             budget -= not is_ordinary(word.term)
-            if word.word in other_names():
+            if word.word in schema.naming.values:
                 continue
             if meant := _header_word(word, schema) or correction(Token(*word), is_written):
                 respelt[at] = word.respelt(meant)
@@ -144,8 +141,8 @@ def _opposites(words: Sequence[Word], schema: Schema) -> Iterator[Edge]:
         is_past = word.word.endswith("ed")
         contrary = {
             *bare,
-            *(() if is_vocabulary(word) else antonyms(word.term)),
-            *_contraries().get(word.term, ()),
+            *(() if is_vocabulary(word) else schema.lexicon.antonyms(word.term)),
+            *schema.lexicon.terms(word.term, "contrary"),
         }
         for facet in schema.facets:
             is_deed = is_past and facet.is_milestone and facet.terms.isdisjoint(bare)  # "opened"
@@ -172,13 +169,3 @@ def _is_adverb(column: Edge, keywords: Sequence[Edge]) -> bool:
     span = column.start, column.end
     is_periodic = any(e.symbol == "PERIODIC" and (e.start, e.end) == span for e in keywords)
     return is_periodic and all(len(facet.words) == 1 for facet in column.meaning.facets)
-
-
-@lru_cache(maxsize=1)
-def _contraries() -> dict[str, tuple[str, ...]]:
-    listed = wordlists.table("table_nouns")["contraries"]
-    found: dict[str, tuple[str, ...]] = defaultdict(tuple)
-    for flags, words in listed.items():
-        for term in terms_of(words):
-            found[term] += terms_of(flags)
-    return dict(found)

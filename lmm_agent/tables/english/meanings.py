@@ -8,6 +8,7 @@ from typing import Literal
 
 from lmm_agent.core.errors import LmmError
 from lmm_agent.language import wordlists
+from lmm_agent.language.wordlists import phrases
 from lmm_agent.tables.engine.workflow import (
     Aggregate,
     Condition,
@@ -21,7 +22,7 @@ from lmm_agent.tables.engine.workflow import (
     Position,
 )
 from lmm_agent.tables.english.facets import Facet
-from lmm_agent.tables.english.words import nouns, phrases, terms_of
+from lmm_agent.tables.english.words import nouns, terms_of
 
 COUNT = Aggregate("count")
 

@@ -11,7 +11,9 @@ from lmm_agent.tables.english.words import gap_words
 def is_order(parse: Parse) -> bool:
     """Whether the request is like "sell Osprey", and not like "order count by month"."""
     words = parse.words
-    at = next((at for at, word in enumerate(words) if word.word not in gap_words("courtesies")), 0)
+    at = next(
+        (at for at, word in enumerate(words) if word.word not in gap_words("before_orders")), 0
+    )
     if words[at].word not in gap_words("orders") or not _has_object(parse, at):
         return False
     is_plain = all(isinstance(p.meaning, Filter) for p in parse.phrases if p.start > at)

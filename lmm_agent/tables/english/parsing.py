@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from lmm_agent.language.word_classes import is_verb_form
+from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.language.negation import negations
 from lmm_agent.tables.english import bounds, figures, filters, phrases, rankings, standards
 from lmm_agent.tables.english.chart import Chart, Edge
 from lmm_agent.tables.english.linking import link
@@ -142,7 +143,7 @@ def _is_short_form(word: Word, following: Word) -> bool:
 
 
 def _left_out(word: Word) -> float:
-    if word.word in ("not", "never", "no"):
+    if word.word in negations("verbal") or word.word == "no":
         return UNUSED_NEGATION
     return IDLE if is_idle(word) else UNUSED
 

@@ -11,11 +11,12 @@ from typing import Any
 from lmm_agent.language import wordlists
 from lmm_agent.language.dates import find_dates
 from lmm_agent.language.numbers import find_numbers
+from lmm_agent.language.wordlists import phrases
 from lmm_agent.tables.english.chart import Edge
 from lmm_agent.tables.english.facets import YEARS, units
 from lmm_agent.tables.english.meanings import Quantity, UnclearError
 from lmm_agent.tables.english.schema import Schema
-from lmm_agent.tables.english.words import Word, phrases, split
+from lmm_agent.tables.english.words import Word, split
 
 MAX_NUMBERS = 20
 

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+from lmm_agent.language.courtesy import without_courtesy
 from lmm_agent.language.terms import term_of
+from lmm_agent.lexicon import Lexicon
 from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.engine.workflow import Workflow
-from lmm_agent.tables.english.cells import other_names
 from lmm_agent.tables.english.composing import compose
 from lmm_agent.tables.english.followups import amend, has_loose_pronoun, is_follow_up
 from lmm_agent.tables.english.leftovers import (
@@ -19,6 +20,7 @@ from lmm_agent.tables.english.leftovers import (
     unlinked,
 )
 from lmm_agent.tables.english.meanings import Mark, Mention, UnclearError
+from lmm_agent.tables.english.naming import naming_of
 from lmm_agent.tables.english.orders import is_order
 from lmm_agent.tables.english.parsing import Parse, is_idle, parse
 from lmm_agent.tables.english.plan import Plan
@@ -75,49 +77,55 @@ class Reading:
 
 
 def read_in_turn(
-    question: str, earlier: Sequence[str], tables: Sequence[Table], today: date
+    question: str, earlier: Sequence[str], tables: Sequence[Table], lexicon: Lexicon, today: date
 ) -> Reading:
     """Read a question after the ``earlier`` ones, which it may amend."""
     previous = None
     for text in earlier:
-        reading = read(text, tables, today, previous)
+        reading = read(text, tables, lexicon, today, previous)
         if reading.workflow is not None or not reading.amends:  # a refused fragment changes nothing
             previous = reading if reading.workflow else None
-    reading = read(question, tables, today, previous)
+    reading = read(question, tables, lexicon, today, previous)
     if earlier and previous is None and reading.refers_back:
         return replace(reading, workflow=None, refusal=_NO_ANTECEDENT)
     return reading
 
 
 def read(
-    question: str, tables: Sequence[Table], today: date, previous: Reading | None = None
+    question: str,
+    tables: Sequence[Table],
+    lexicon: Lexicon,
+    today: date,
+    previous: Reading | None = None,
 ) -> Reading:
     """The best reading against any of the tables, of which there is at least one.
 
     A fragment such as "and for Chinstrap?" amends the ``previous`` reading. "Last month" counts
     from ``today``.
     """
-    words = split(question)
+    words = split(question := without_courtesy(question))
     if not 0 < len(words) <= MAX_QUESTION_WORDS:
         reason = f"A question about a table has from 1 to {MAX_QUESTION_WORDS} words."
         return Reading(tables[0], refusal=reason)
     if previous is not None and previous.table in tables:
-        amended = _read(question, words, previous.table, today, previous.sketch)
+        amended = _read(question, words, previous.table, lexicon, today, previous.sketch)
         if amended.amends:
             return amended
-    readings = [_read(question, words, table, today, None) for table in _likeliest(words, tables)]
+    likeliest = _likeliest(words, tables, lexicon)
+    readings = [_read(question, words, table, lexicon, today, None) for table in likeliest]
     readings.sort(key=lambda reading: (reading.workflow is None, -reading.score))
-    return _among(readings, tables)
+    return _among(readings, tables, lexicon)
 
 
-def _likeliest(words: Sequence[Word], tables: Sequence[Table]) -> list[Table]:
+def _likeliest(words: Sequence[Word], tables: Sequence[Table], lexicon: Lexicon) -> list[Table]:
     if len(tables) == 1:
         return list(tables)
     terms = {word.term for word in words if not is_function_word(word)}
-    terms.update(term_of(name) for word in words for name in other_names().get(word.word, ()))
+    values = naming_of(lexicon).values
+    terms.update(term_of(name) for word in words for name in values.get(word.word, ()))
 
     def overlap(table: Table) -> int:
-        schema = schema_of(table)
+        schema = schema_of(table, lexicon)
         named = terms & (schema.own | schema.headers.terms)
         return sum(map(schema.knows, terms)) + len(named) + 2 * len(terms & schema.own)
 
@@ -127,12 +135,12 @@ def _likeliest(words: Sequence[Word], tables: Sequence[Table]) -> list[Table]:
     ]
 
 
-def _among(readings: list[Reading], tables: Sequence[Table]) -> Reading:
+def _among(readings: list[Reading], tables: Sequence[Table], lexicon: Lexicon) -> Reading:
     """The best reading, unless it needs a second table or another fits just as well."""
     best = readings[0]
     if best.workflow is None:
         for other in tables if best.anchors and best.unlinked else ():
-            if other is not best.table and all(map(schema_of(other).knows, best.unlinked)):
+            if other is not best.table and all(map(schema_of(other, lexicon).knows, best.unlinked)):
                 reason = (
                     f"The question needs both {best.table.name} and {other.name}, and tables are "
                     "not joined. Ask about one at a time, or join them first."
@@ -147,11 +155,16 @@ def _among(readings: list[Reading], tables: Sequence[Table]) -> Reading:
 
 
 def _read(
-    question: str, words: list[Word], table: Table, today: date, previous: Sketch | None
+    question: str,
+    words: list[Word],
+    table: Table,
+    lexicon: Lexicon,
+    today: date,
+    previous: Sketch | None,
 ) -> Reading:
     reading = Reading(table)
     try:
-        parsed = parse(question, words, schema_of(table), today)
+        parsed = parse(question, words, schema_of(table, lexicon), today)
         coverage, anchors = _fit(parsed)
         named = any(edge.symbol == "COLUMN" and edge.score > 1 for edge in parsed.links)
         reading = Reading(

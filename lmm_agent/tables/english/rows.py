@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import term_of
-from lmm_agent.language.word_classes import is_verb_form
-from lmm_agent.tables.english.cells import other_names
 from lmm_agent.tables.english.chart import Edge
 from lmm_agent.tables.english.keywords import KEYWORD, broad_nouns, is_vocabulary
 from lmm_agent.tables.english.meanings import Mention
@@ -84,7 +83,7 @@ def _may_name_rows(words: Sequence[Word], at: int, schema: Schema, links: Sequen
     word = words[at]
     if schema.own or not schema.label or term_of("people") in schema.row_nouns:
         return False
-    if is_vocabulary(word) or not is_ordinary(word.term) or word.word in other_names():
+    if is_vocabulary(word) or not is_ordinary(word.term) or word.word in schema.naming.values:
         return False
     if is_verb_form(word.word, past=True) or any(edge.start <= at < edge.end for edge in links):
         return False

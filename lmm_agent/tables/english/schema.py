@@ -9,37 +9,51 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lmm_agent.language import wordlists
+from lmm_agent.lexicon import Entry, Layer, Lexicon
 from lmm_agent.tables.english.cells import Cells
 from lmm_agent.tables.english.facets import Facet
-from lmm_agent.tables.english.headers import Headers, related
+from lmm_agent.tables.english.headers import TABLE_SOURCE, Headers
+from lmm_agent.tables.english.naming import naming_of
 from lmm_agent.tables.english.words import is_function_word, nouns, split_name, terms_of
 from lmm_agent.tables.table import Table
 
 _MOSTLY = 0.8
 _ROWS_EACH = 1.5
 
-_schemas: WeakKeyDictionary[Table, Schema] = WeakKeyDictionary()
+_LEXICONS_KEPT = 4
+
+_schemas: WeakKeyDictionary[Table, dict[Lexicon, Schema]] = WeakKeyDictionary()
 
 
-def schema_of(table: Table) -> Schema:
-    """The table's schema, which lives as long as the table does."""
-    if (schema := _schemas.get(table)) is None:
-        schema = _schemas[table] = Schema(table)
+def schema_of(table: Table, lexicon: Lexicon) -> Schema:
+    """The table's schema in the words of a lexicon. It lives as long as the table does."""
+    known = _schemas.get(table, {})
+    if (schema := known.get(lexicon)) is None:
+        schema = Schema(table, lexicon)
+        _schemas[table] = dict([*known.items(), (lexicon, schema)][-_LEXICONS_KEPT:])
     return schema
+
+
+def _layer_of(table: Table) -> Layer:
+    """The table's ``synonyms``, as entries."""
+    pairs = ((word, name) for name, words in table.synonyms.items() for word in words)
+    return Layer(Entry(w, "header", name, TABLE_SOURCE) for w, name in pairs if w.strip())
 
 
 class Schema:
     """A table's facets, the index of its names and cells, and the nouns for its rows."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, lexicon: Lexicon) -> None:
+        self.naming, self.lexicon = naming_of(lexicon), lexicon.with_layer(_layer_of(table))
         self.name = table.name
-        self.facets = tuple(Facet(column) for column in table.columns)
+        self.facets = tuple(Facet(column, self.naming) for column in table.columns)
         named = (w for w in split_name(table.name) if w.word.isalpha() and not is_function_word(w))
         nameless = wordlists.table("table_nouns")["rows"]["nameless"].split()
         own = [word.term for word in named if word.word not in nameless]
         self.own, self.head = frozenset(own), own[-1] if own else ""
-        self.headers = Headers(self.facets, self.own, table.synonyms)
-        self.cells = Cells(self.facets)
+        whole = (*self.lexicon.entries("header"), *self.naming.own_synonyms)
+        self.headers = Headers(self.facets, self.own, self.naming, whole)
+        self.cells = Cells(self.facets, self.naming)
 
     def knows(self, term: str) -> bool:
         """Whether the term is in the table's name, its header or a cell."""
@@ -49,7 +63,8 @@ class Schema:
     def row_nouns(self) -> frozenset[str]:
         """Nouns that fit these rows, besides the table's ``own``: "staff", if there is a salary."""
         evidence = self.own.union(*(facet.terms for facet in self.facets))
-        fitting = {phrase[0] for term in self.own for phrase in related(term) if len(phrase) == 1}
+        related = (phrase for term in self.own for phrase in self.naming.columns.get(term, ()))
+        fitting = {phrase[0] for phrase in related if len(phrase) == 1}
         for family in wordlists.table("table_nouns")["families"]:
             members = terms_of(family["nouns"])
             if self.own.intersection(members) or evidence.intersection(terms_of(family["signs"])):

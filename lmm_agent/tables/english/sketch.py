@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import dataclass, field, fields, replace
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.word_classes import is_verb_form
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.tables.engine.workflow import Aggregate
 from lmm_agent.tables.english.chart import Edge
 from lmm_agent.tables.english.meanings import (

@@ -6,9 +6,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.spelling import is_ordinary
-from lmm_agent.language.word_classes import is_verb_form
-from lmm_agent.tables.english.cells import Found, other_names
+from lmm_agent.tables.english.cells import Found
 from lmm_agent.tables.english.chart import Edge
 from lmm_agent.tables.english.facets import Facet
 from lmm_agent.tables.english.keywords import KEYWORD, broad_nouns, is_vocabulary
@@ -46,7 +46,7 @@ def link_values(
             continue
         if how == "part" and _is_activity(span, by_facet):
             continue
-        score, faint = _value_score(question, span, how)
+        score, faint = _value_score(question, span, how, schema)
         if how == "part":
             by_facet = _same_spelling(span[-1].word.removesuffix("s"), by_facet)
             if (start, end, "whole") in spans or (start, end, "variant") in spans:
@@ -121,13 +121,17 @@ def _is_grammar(words: Sequence[Word], start: int, end: int, how: str) -> bool:
     return how == "part" and (is_irregular or is_common)
 
 
-def _value_score(question: str, span: Sequence[Word], how: str) -> tuple[float, bool]:
+def _value_score(
+    question: str, span: Sequence[Word], how: str, schema: Schema
+) -> tuple[float, bool]:
     """The score for each word, and whether the value needs its column named beside it."""
     first = span[0]
     is_marked = first.start > 0 and (
         question[first.start - 1] in _QUOTES or (first.text.isupper() and not question.isupper())
     )
-    is_marked |= is_function_word(first) and first.word in other_names() and len(first.word) > 2
+    is_marked |= (
+        is_function_word(first) and first.word in schema.naming.values and len(first.word) > 2
+    )
     if all(map(is_function_word, span)) and not is_marked and how != "variant":
         return FAINT_CELL, True
     if how != "part":

@@ -9,14 +9,9 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.terms import fold, term_of
+from lmm_agent.language.courtesy import courtesies
+from lmm_agent.language.terms import fold, split_pieces, term_of
 
-_WORD = re.compile(
-    r"""(?P<negation>(?i:can['’]t|won['’]t|n['’]t)\b|(?i:(?:did|do|does|is|are|was|were|has|have|had)nt)\b)
-    | (?P<clitic>(?<=\w)['’](?i:s|re|ve|d|m)\b)
-    | \d+(?:,\d{3})*(?:\.\d+)?(?!\d) | (?:(?!n['’]t\b)[^\W\d_])+ | [,?!;%#<>=&+≤≥] | \.(?=\s|$)""",
-    re.VERBOSE,
-)
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _BETWEEN_DIGITS = re.compile(r"[^\w\n](?<=\d.)[^\w\n]*(?=\d)")
@@ -47,12 +42,7 @@ class Word(NamedTuple):
 
 def split(text: str) -> list[Word]:
     """The words of ``text``, with the punctuation that can mean something."""
-    words = []
-    for match in _WORD.finditer(text):
-        written = match.group()
-        word = {"negation": "not", "clitic": "s"}.get(match.lastgroup or "") or fold(written)
-        words.append(Word(*match.span(), written, word, term_of(word) or word))
-    return words
+    return [Word(*piece) for piece in split_pieces(text)]
 
 
 def split_name(name: str) -> list[Word]:
@@ -93,15 +83,11 @@ def quoted(question: str, words: Sequence[Word]) -> str:
     return question[words[0].start : words[-1].end]
 
 
-def phrases(listed: str) -> list[str]:
-    """The entries of a comma-separated list in ``vocab/``."""
-    return [" ".join(entry.split()) for entry in listed.split(",")]
-
-
 @cache
 def gap_words(kind: str) -> frozenset[str]:
     """The "glue" or "filler" words, or the terms of the light "verbs"."""
     listed = wordlists.table("table_words")["gaps"][kind].split()
+    listed += courtesies("softeners") if kind == "filler" else ()
     return frozenset((term_of(w) or w for w in listed) if kind in _BY_TERM else listed)
 
 

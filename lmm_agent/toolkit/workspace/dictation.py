@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Bid
+from lmm_agent.language.courtesy import without_greeting
 
 _CONFIDENCE = 0.95
 _QUOTED = re.compile(r"""(?:"([^"]*)"|`([^`]*)`|'([^']*)'|“([^”]*)”)[.!]?""")
@@ -29,10 +30,11 @@ class Dictation:
     read: Callable[[str, bool], object]
 
     def __call__(self, request: Request) -> Bid | None:
+        text = without_greeting(request.text)  # a last "thanks" may be part of the command
         for lead in sorted(self.leads, key=len, reverse=True):
             opening = r"\s+".join(map(re.escape, lead.split()))
-            if found := re.match(rf"\s*(?:please\s+)?{opening}:?\s+(?=\S)", request.text, re.I):
-                rest = request.text[found.end() :].strip()
+            if found := re.match(rf"{opening}:?\s+(?=\S)", text, re.I):
+                rest = text[found.end() :].strip()
                 quoted = _QUOTED.fullmatch(rest)
                 value = self.read("".join(quoted.groups("")) if quoted else rest, bool(quoted))
                 if value is None:

@@ -20,7 +20,7 @@ TABLES = {
         Red River|1994|Comedy|50
         Iron Crown|1999|Comedy, Romance|320
         Lost Signal|2004|Horror|120""",
-    "passengers": """Name|Sex|Pclass|Fare|Survived
+    "passengers": """Name|Sex|Class|Fare|Survived
         Al|male|1|80|1
         Bo|male|3|8|1
         Cy|male|3|10|0

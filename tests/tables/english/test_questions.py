@@ -64,7 +64,7 @@ VALUES = [
     ("medals", "Which nation has a Gold of 5 and fewer than 3 silver?", "Norway"),
     ("medals", "who came after Kenya?", "Norway"),
     ("medals", "which nation is listed last", "Chile"),
-    ("medals", "how many more gold medals did Cuba get than Kenya", 4),
+    ("medals", "how many more gold did Cuba get than Kenya", 4),
     ("medals", "how many nations have a best jump over 8", 2),
 ]
 
