@@ -45,6 +45,7 @@ from lmm_agent.scheduling.scheduler import At, Every, Scheduler
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
+    from lmm_agent.knowledge.patterns import Patterns
     from lmm_agent.knowledge.report import IngestReport
     from lmm_agent.knowledge.sources import Source
     from lmm_agent.net.search import SearchResult
@@ -152,12 +153,14 @@ class LmmAgent(Remembering):
         header_row: int | None = None,
         day_first: bool | None = None,
         decimal: str | None = None,
+        exclude: Patterns = (),
         progress: Callable[[int, int, str], object] | None = None,
     ) -> IngestReport:
         """Read files, folders, URLs, documents, tables and data frames.
 
         What cannot be read is skipped and reported. ``header_row``, ``day_first`` and ``decimal``
-        are as for ``Table.read``. ``progress(done, total, source)`` is called as reading goes on.
+        are as for ``Table.read``. ``exclude`` takes patterns as in a ``.gitignore``.
+        ``progress(done, total, source)`` is called as reading goes on.
         """
         return self.knowledge.ingest(
             *sources,
@@ -165,6 +168,7 @@ class LmmAgent(Remembering):
             header_row=header_row,
             day_first=day_first,
             decimal=decimal,
+            exclude=exclude,
             progress=progress,
         )
 

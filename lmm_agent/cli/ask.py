@@ -9,7 +9,7 @@ import click
 from lmm_agent.cli import model_options, options, table_options
 from lmm_agent.cli.citation import with_source
 from lmm_agent.cli.remembering import NowhereToRemember
-from lmm_agent.cli.sources import open_agent
+from lmm_agent.cli.sources import Ingesting, open_agent
 from lmm_agent.cli.terminal import ExitStatus, show, show_json
 from lmm_agent.core.errors import LmmError
 
@@ -22,6 +22,7 @@ from lmm_agent.core.errors import LmmError
 @options.as_json
 @options.encoding
 @options.home
+@options.walking
 @table_options.reading
 def ask(
     question: str,
@@ -31,7 +32,7 @@ def ask(
     as_json: bool,
     encoding: str | None,
     home: str | None,
-    **reading: Unpack[table_options.Reading],
+    **reading: Unpack[Ingesting],
 ) -> ExitStatus:
     """Answer QUESTION, given in quotes, from each PATH: a file, a folder or a URL.
 

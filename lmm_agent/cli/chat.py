@@ -8,7 +8,7 @@ import click
 
 from lmm_agent.cli import model_options, options, table_options
 from lmm_agent.cli.keyboard import Keyboard
-from lmm_agent.cli.sources import open_agent
+from lmm_agent.cli.sources import Ingesting, open_agent
 from lmm_agent.cli.terminal import ExitStatus
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print each answer as a line of JSON.")
 @options.encoding
 @options.home
+@options.walking
 @table_options.reading
 def chat(
     paths: tuple[str, ...],
@@ -38,7 +39,7 @@ def chat(
     as_json: bool,
     encoding: str | None,
     home: str | None,
-    **reading: Unpack[table_options.Reading],
+    **reading: Unpack[Ingesting],
 ) -> ExitStatus:
     """Read each PATH, then answer one request a line. In the chat, /help lists its commands."""
     from lmm_agent.cli.dialogue import Dialogue
@@ -54,6 +55,8 @@ def chat(
         return keyboard.confirm(f"Run {call}?")
 
     settings = {"provider": chosen, "tools": tools, "approve": approve}
-    with open_agent(paths, home=home, encoding=encoding, settings=settings, **reading) as agent:
+    with open_agent(
+        paths, home=home, encoding=encoding, settings=settings, is_lasting=True, **reading
+    ) as agent:
         Dialogue(agent, keyboard, as_json=as_json).run()
     return ExitStatus.ANSWERED

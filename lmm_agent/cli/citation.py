@@ -1,4 +1,4 @@
-"""Saying where a quote is from."""
+"""Saying where a quote is from, and showing the passages that came closest when there is none."""
 
 from __future__ import annotations
 
@@ -7,18 +7,44 @@ from contextlib import suppress
 from pathlib import Path
 
 from lmm_agent.core.answer import Answer, Evidence
+from lmm_agent.display.excerpts import CLOSEST, distinct_places, excerpt
+
+SHOWN_PASSAGES = 3
 
 
 def with_source(answer: Answer) -> str:
-    """The answer's text, then the place of its best quote. A remembered fact has no place."""
-    if not answer.answered or not answer.evidence or answer.kind == "memory":
-        return answer.text
-    return f"{answer.text}\nSource: {cite(answer.evidence[0])}"
+    """The answer's text, then the places of its quotes or else the closest passages.
+
+    A remembered fact has no place.
+    """
+    if not answer.answered:
+        return "\n\n".join(filter(None, [answer.text, closest(answer)]))
+    places = [] if answer.kind == "memory" else list(map(cite, distinct_places(answer.evidence)))
+    if len(places) > 1:
+        return "\n  ".join([f"{answer.text}\nSources:", *places])
+    return "\nSource: ".join([answer.text, *places])
+
+
+def closest(answer: Answer) -> str:
+    """The start of the first few passages of a refusal under a heading, or nothing."""
+    passages = () if answer.answered else answer.related[:SHOWN_PASSAGES]
+    listed = [numbered(rank, passage) for rank, passage in enumerate(passages, start=1)]
+    return "\n".join([f"{CLOSEST}:", *listed]) if listed else ""
+
+
+def numbered(rank: int, evidence: Evidence) -> str:
+    """An item of a list: the place, then the quote's start on one indented line."""
+    return f"{rank}. {cite(evidence)}\n   {excerpt(evidence.quote)}"
 
 
 def cite(evidence: Evidence) -> str:
-    """The quote's place and heading. A file under the working folder goes by its short name."""
-    location = evidence.location
+    """The quote's place and heading, on one line."""
+    place = short_name(evidence.location)
+    return " ".join((f"{place} ({evidence.section})" if evidence.section else place).splitlines())
+
+
+def short_name(source: str) -> str:
+    """A file under the working folder goes by its path from there."""
     with suppress(FileNotFoundError):  # the working folder has been deleted
-        location = location.removeprefix(f"{Path.cwd()}{os.sep}")
-    return f"{location} ({evidence.section})" if evidence.section else location
+        return source.removeprefix(f"{Path.cwd()}{os.sep}")
+    return source

@@ -15,6 +15,7 @@ from lmm_agent.cli.terminal import show, warn
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.errors import LmmError
+from lmm_agent.display.excerpts import CLOSEST
 from lmm_agent.language.nearest import did_you_mean
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 _COMMANDS = {
     "/trace": "How the last answer was reached, step by step",
-    "/sources": "All the quotes behind the last answer",
+    "/sources": "All the quotes behind the last answer, or its closest passages in full",
     "/tools": "The functions from --tools",
     "/new": "Start again: what follows is not read as a follow-up",
     "/help": "This list",
@@ -92,8 +93,7 @@ class Dialogue:
                 steps = [(step.kind, step.summary) for step in self._last.trace]
                 self._tell(_columns(steps) or self._last.text)
             case "/sources":
-                quotes = (f"{cite(e)}\n{indent(e.quote, '  ')}" for e in self._last.evidence)
-                self._tell("\n".join(quotes) or "The last answer quotes nothing.")
+                self._tell(_quotes(self._last) or "The last answer quotes nothing.")
             case "/tools":
                 tools = map(as_tool, self._agent.tools)
                 listed = [(tool.name, tool.description.partition("\n")[0]) for tool in tools]
@@ -111,6 +111,12 @@ class Dialogue:
     def _tell(self, text: str) -> None:
         """What a command shows is a result too, unless the results are to be JSON."""
         (warn if self._as_json else show)(text)
+
+
+def _quotes(answer: Answer) -> str:
+    related = () if answer.answered else answer.related
+    quotes = [f"{cite(e)}\n{indent(e.quote, '  ')}" for e in related or answer.evidence]
+    return "\n".join([f"{CLOSEST}:", *quotes] if related else quotes)
 
 
 def _tools_called(steps: Sequence[Step]) -> set[str]:

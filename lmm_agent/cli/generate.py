@@ -1,10 +1,12 @@
 """``lmm-agent generate``: a sentence from the files or the web, or else made-up text."""
 
+from typing import Unpack
+
 import click
 
 from lmm_agent.cli import options
 from lmm_agent.cli.citation import cite
-from lmm_agent.cli.sources import open_agent
+from lmm_agent.cli.sources import Ingesting, open_agent
 from lmm_agent.cli.terminal import ExitStatus, show, show_json
 from lmm_agent.core.answer import plain_data
 
@@ -16,6 +18,7 @@ from lmm_agent.core.answer import plain_data
 @options.as_json
 @options.encoding
 @options.home
+@options.walking
 def generate(
     prompt: str,
     paths: tuple[str, ...],
@@ -23,6 +26,7 @@ def generate(
     as_json: bool,
     encoding: str | None,
     home: str | None,
+    **walking: Unpack[Ingesting],
 ) -> ExitStatus:
     """Print a sentence for PROMPT, given in quotes, from each PATH or the web, with its source.
 
@@ -31,7 +35,7 @@ def generate(
     from lmm_agent.agents.bridge import run_sync
     from lmm_agent.toolkit import generating
 
-    with open_agent(paths, home=home, encoding=encoding, settings={}) as agent:
+    with open_agent(paths, home=home, encoding=encoding, settings={}, **walking) as agent:
         generated = run_sync(
             generating.generate(
                 prompt, agent.knowledge, agent.think_loop, behavior=agent.behavior, web=web

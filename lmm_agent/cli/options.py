@@ -1,6 +1,11 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import click
+
+_Command = TypeVar("_Command", bound=Callable[..., object])
 
 paths = click.argument("paths", nargs=-1, metavar="[PATH]...")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
@@ -12,3 +17,17 @@ home = click.option(
     metavar="FOLDER",
     help="Keep documents and remembered facts here, and answer from all that it holds.",
 )
+_exclude = click.option(
+    "--exclude",
+    multiple=True,
+    metavar="PATTERN",
+    help="Leave out what matches, as a line of .gitignore does. Repeat for more.",
+)
+_show_skipped = click.option(
+    "--show-skipped", is_flag=True, help="List every file that was not read, with the reason."
+)
+
+
+def walking(command: _Command) -> _Command:
+    """The options of a command that reads folders."""
+    return _exclude(_show_skipped(command))

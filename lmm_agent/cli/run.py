@@ -5,11 +5,14 @@ from __future__ import annotations
 import json
 from contextlib import ExitStack
 from dataclasses import replace
+from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from lmm_agent.cli.citation import closest
 from lmm_agent.cli.terminal import ExitStatus, show, warn
+from lmm_agent.core.answer import Answer
 
 if TYPE_CHECKING:
     from lmm_agent.runtime.pool import AutoAgent
@@ -92,4 +95,5 @@ def _line(outcome: Outcome) -> str:
     reason = outcome.value if outcome.error is None else describe(outcome.error)
     tries = f" after {outcome.tries} tries" if outcome.tries > 1 else ""
     doubts = "".join(f"\n  Uncertain: {call}" for call in outcome.uncertain)
-    return f"{outcome.persona} failed{tries}: {reason}{doubts}"
+    passages = closest(outcome.value) if isinstance(outcome.value, Answer) else ""
+    return f"{outcome.persona} failed{tries}: {reason}{doubts}\n{indent(passages, '  ')}".rstrip()

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Unpack
 import click
 
 from lmm_agent.cli import options, table_options
-from lmm_agent.cli.sources import agent_over
+from lmm_agent.cli.sources import Ingesting, agent_over
 from lmm_agent.cli.terminal import ExitStatus, warn
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ _Agents = AbstractContextManager[Sequence["Askable"]]
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @options.encoding
 @options.home
+@options.walking
 @table_options.reading
 def serve(
     paths: tuple[str, ...],
@@ -37,18 +38,18 @@ def serve(
     port: int,
     encoding: str | None,
     home: str | None,
-    **reading: Unpack[table_options.Reading],
+    **reading: Unpack[Ingesting],
 ) -> ExitStatus:
     """Serve an agent that has read each PATH, or the agents that one PATH.py declares."""
     if mcp == http:
         raise click.UsageError("Say how to serve: either --mcp or --http.")
     is_script = any(path.endswith(".py") for path in paths)
-    if is_script and (len(paths) > 1 or home or encoding):
+    if is_script and (len(paths) > 1 or home or encoding or reading["exclude"]):
         raise click.UsageError("A script is served alone: it says what its agents read and keep.")
 
     @contextmanager
     def reader() -> Iterator[Sequence[Askable]]:
-        with agent_over(paths, home=home, encoding=encoding, **reading) as agent:
+        with agent_over(paths, home=home, encoding=encoding, is_lasting=True, **reading) as agent:
             yield [agent]
 
     # Neither reads anything until it is entered, so a wrong option is reported first.

@@ -2,31 +2,49 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
+from lmm_agent.cli.cache import cache_folder, cached
+from lmm_agent.cli.citation import short_name
 from lmm_agent.cli.table_options import Reading
 from lmm_agent.cli.terminal import warn
-from lmm_agent.core.errors import StorageError, UsageError
+from lmm_agent.core.errors import UsageError
 from lmm_agent.runtime.progress import ProgressBar
 
 if TYPE_CHECKING:
     from lmm_agent.agents.agent import LmmAgent
+    from lmm_agent.knowledge.base import Knowledge
+    from lmm_agent.knowledge.report import IngestReport
     from lmm_agent.tables.table import Table
+
+
+class Ingesting(Reading, total=False):
+    """What ``options.walking`` passes to a command, with the options for tables if it has them."""
+
+    exclude: tuple[str, ...]
+    show_skipped: bool
 
 
 @contextmanager
 def agent_over(
-    sources: Sequence[str], *, home: str | None, encoding: str | None, **reading: Unpack[Reading]
+    sources: Sequence[str],
+    *,
+    home: str | None,
+    encoding: str | None,
+    is_lasting: bool = False,
+    **reading: Unpack[Ingesting],
 ) -> Iterator[LmmAgent]:
     """An agent that has read the sources, for a command that is of no use without any."""
     if not sources and (home is None or not Path(home).expanduser().is_dir()):
         raise UsageError("Name a file, folder or URL to answer from, or a --home that exists.")
-    with open_agent(sources, home=home, encoding=encoding, settings={}, **reading) as agent:
+    with open_agent(
+        sources, home=home, encoding=encoding, settings={}, is_lasting=is_lasting, **reading
+    ) as agent:
         yield agent
 
 
@@ -37,34 +55,33 @@ def open_agent(
     home: str | None,
     encoding: str | None,
     settings: Mapping[str, Any],
-    **reading: Unpack[Reading],
+    is_lasting: bool = False,
+    **reading: Unpack[Ingesting],
 ) -> Iterator[LmmAgent]:
     """An agent made with ``settings`` that has read the sources, if there are any.
 
     Skips and notes go to standard error. The cache gets only the documents, and is never the
     agent's home: it must stay safe to delete, so it holds nothing that cannot be read again.
+    A command that answers more than once ``is_lasting``.
     """
     from lmm_agent.agents.agent import LmmAgent
-    from lmm_agent.knowledge.base import Knowledge
 
     identities = [_identity(source) for source in sources]
-    if not sources and home is not None and not Path(home).expanduser().exists():
+    options = {"encoding": encoding, **reading}
+    show_skipped = bool(options.pop("show_skipped", False))
+    read = partial(_read, sources, options, show_skipped=show_skipped, is_home=home is not None)
+    is_new = home is not None and not Path(home).expanduser().exists()
+    if is_new and not sources:
         warn(f"The home {home} is new, and holds nothing yet.")  # its name may be mistyped
-    is_cached = bool(sources) and home is None
     with ExitStack() as stack:
-        try:
-            if is_cached:
-                cache = stack.enter_context(closing(Knowledge(_cache(identities))))
-                agent = stack.enter_context(LmmAgent(knowledge=cache, **settings))
-            else:
-                agent = stack.enter_context(LmmAgent(home=home, **settings))
-            _read(agent, sources, encoding, reading)
-        except StorageError as error:
-            if not is_cached:
-                raise
-            warn(f"{error}\nGoing on without the cache.")  # it only ever saves time
-            agent = stack.enter_context(LmmAgent(**settings))
-            _read(agent, sources, encoding, reading)
+        if sources and home is None:
+            knowledge = cached(cache_folder(identities, options), read, is_lasting=is_lasting)
+            stack.callback(knowledge.close)
+            agent = stack.enter_context(LmmAgent(knowledge=knowledge, **settings))
+        else:
+            agent = stack.enter_context(LmmAgent(home=home, **settings))
+            if sources or (home is not None and not is_new):
+                read(agent.knowledge)
         yield agent
 
 
@@ -96,24 +113,37 @@ def _identity(source: str) -> str:
     return str(place.path)
 
 
-def _cache(identities: Sequence[str]) -> Path:
-    """A folder for just this set of sources, so that no other folder leaks into its answers."""
-    from platformdirs import user_cache_path
+def _read(
+    sources: Sequence[str],
+    options: Mapping[str, Any],
+    knowledge: Knowledge,
+    *,
+    show_skipped: bool,
+    is_home: bool,
+) -> None:
+    """With no sources, this only looks for the home's files that have gone missing."""
+    from lmm_agent.knowledge.report import skipped_line
 
-    root = os.environ.get("LMM_AGENT_CACHE") or user_cache_path("lmm-agent", appauthor=False)
-    digest = hashlib.sha256(os.fsencode("\0".join(sorted(set(identities)))))
-    return Path(root, digest.hexdigest()[:20])
-
-
-def _read(agent: LmmAgent, sources: Sequence[str], encoding: str | None, reading: Reading) -> None:
-    if not sources:
-        return
     with ProgressBar("Reading") as progress:
-        report = agent.ingest(*sources, encoding=encoding, progress=progress, **reading)
-    if report.skipped:
-        warn(str(report))
-    elif report.notes:
-        warn("\n".join(map(str, report.notes)))
-    if not report.added and not report.unchanged:
+        report = knowledge.ingest(*sources, progress=progress, **options)
+    is_fruitless = bool(sources) and not report.added and not report.unchanged
+    lines = list(map(str, report.skipped)) if show_skipped else []
+    if not show_skipped and (is_fruitless or not report.is_repeat):
+        lines.append(skipped_line(report.skipped))
+    lines += _losses(report) if is_home else ()
+    # A note on a table bears on each figure from it. One on a document is news only once.
+    lines += (str(note) for note in report.notes if note.table or note.source in report.added)
+    if text := "\n".join(filter(None, lines)):
+        warn(text)
+    if is_fruitless:
         named = ", ".join(f'"{source}"' for source in sources)
         raise UsageError(f"Found nothing to read in {named}.")
+
+
+def _losses(report: IngestReport) -> Iterator[str]:
+    """What a home no longer answers from."""
+    from lmm_agent.knowledge.report import missing_line, some_of
+
+    yield missing_line(list(map(short_name, report.newly_missing)))
+    if dropped := sorted(set(report.removed).difference(report.missing)):
+        yield f"Removed from the home: {some_of(map(short_name, dropped))}"

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
 from lmm_agent.cli import options
-from lmm_agent.cli.citation import cite
-from lmm_agent.cli.sources import agent_over
+from lmm_agent.cli.citation import numbered
+from lmm_agent.cli.sources import Ingesting, agent_over
 from lmm_agent.cli.terminal import ExitStatus, show, show_json
 
 if TYPE_CHECKING:
     from lmm_agent.thinking.loop import ThinkResult
-
-_EXCERPT_CHARS = 200
 
 
 @click.command(short_help="Gather the passages that cover a goal, step by step.")
@@ -27,6 +25,7 @@ _EXCERPT_CHARS = 200
 @options.as_json
 @options.encoding
 @options.home
+@options.walking
 def think(
     goal: str,
     paths: tuple[str, ...],
@@ -34,9 +33,10 @@ def think(
     as_json: bool,
     encoding: str | None,
     home: str | None,
+    **walking: Unpack[Ingesting],
 ) -> ExitStatus:
     """Gather evidence for GOAL, given in quotes, from each PATH: a file, a folder or a URL."""
-    with agent_over(paths, home=home, encoding=encoding) as agent:
+    with agent_over(paths, home=home, encoding=encoding, **walking) as agent:
         result = agent.think_sync(goal, limit=limit)
     if as_json:
         show_json(result.to_dict())
@@ -52,8 +52,6 @@ def _lines(result: ThinkResult) -> Iterator[str]:
         yield f"{step:4}  {s.error:5.2f}  {s.integral:8.2f}  {s.control:7.2f}  {s.query}"
     yield f"{'Converged' if result.converged else 'Did not converge'} (stop: {result.stop})."
     for rank, evidence in enumerate(result.evidence, start=1):
-        quote = " ".join(evidence.quote.split())
-        excerpt = quote if len(quote) <= _EXCERPT_CHARS else f"{quote[:_EXCERPT_CHARS]}..."
-        yield f"\n{rank}. {cite(evidence)}\n   {excerpt}"
+        yield f"\n{numbered(rank, evidence)}"
     if not result.evidence:
         yield "No passage matches the goal."

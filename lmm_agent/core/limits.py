@@ -8,6 +8,15 @@ MAX_FILE_BYTES = 50 * MEBIBYTE
 MAX_UNPACKED_BYTES = 200 * MEBIBYTE
 """The most that a compressed format, such as DOCX, may unpack to."""
 
+MAX_PACKING_RATIO = 200
+"""The most times its own size that an archive or a gzipped table may unpack to, beyond 10 MiB."""
+
+MAX_ARCHIVE_FILES = 10_000
+"""The most entries in a ZIP archive, with those of the archives inside it."""
+
+MAX_ARCHIVE_DEPTH = 3
+"""The most ZIP archives that a file may lie inside."""
+
 MAX_QUESTION_CHARS = 2_000
 """The longest request."""
 

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from lmm_agent.core.errors import UsageError
+from lmm_agent.knowledge.absence import is_settled, missing_ids
+from lmm_agent.knowledge.patterns import Exclusions, Patterns
 from lmm_agent.knowledge.report import IngestReport
 from lmm_agent.knowledge.sources import Source, classify
 from lmm_agent.knowledge.store import DocumentStore
@@ -47,30 +49,37 @@ class Knowledge:
         header_row: int | None = None,
         day_first: bool | None = None,
         decimal: str | None = None,
+        exclude: Patterns = (),
         progress: Callable[[int, int, str], object] | None = None,
     ) -> IngestReport:
-        """Take in files, folders, http(s) URLs, ``Document``s, ``Table``s and data frames.
+        """Take in files, folders, ZIP archives, URLs, ``Document``s, ``Table``s and data frames.
 
         Only what changed since the last time is read, and what was deleted from a folder is
-        dropped. A source that cannot be read is skipped with its reason, and the rest goes in.
+        dropped. Given any path, or nothing at all, it also stops answering from stored files that
+        are missing. A source that cannot be read is skipped with its reason, and the rest goes in.
+        ``exclude`` is a pattern or a list of them, written as in a ``.gitignore``.
         ``encoding`` is for text that is not UTF-8, UTF-16 or Windows-1252. It, ``header_row``,
         ``day_first`` and ``decimal`` apply to every file, and are those of ``Table.read``.
         ``progress(done, total, source)`` is called after each file, URL, document and table.
         """
-        from lmm_agent.knowledge.ingest import Ingest
-
         classified = [classify(source) for source in sources]
         codec = None if encoding is None else _codec_name(encoding)
         options = Options(
             encoding=codec, header_row=header_row, day_first=day_first, decimal=decimal
         )
+        exclusions = Exclusions(exclude)
         if progress is not None and not callable(progress):
             raise UsageError("progress must be a function that takes (done, total, source).")
+        # With nothing to write, neither open the index nor wait for another writer.
+        if not sources and is_settled(files := self._store.files().values()):
+            return IngestReport(missing=missing_ids(files))
+        from lmm_agent.knowledge.ingest import Ingest
+
         index = self._open_index()
         with index.writing():
-            ingest = Ingest(self._store, self._home, options)
+            ingest = Ingest(self._store, self._home, options, exclusions)
             report = ingest.run(classified, progress)
-            index.update(report.added, ingest.outdated)
+            index.update(report.added, ingest.ledger.outdated)
         return report
 
     def snapshot(self) -> Snapshot:
@@ -99,6 +108,17 @@ class Knowledge:
     def tables(self) -> tuple[Table, ...]:
         """Every table that has been ingested, ordered by name and then by source."""
         return self._store.tables.tables()
+
+    def in_memory(self) -> Knowledge:
+        """A copy with no home, which nothing that happens to this one or to its files changes."""
+        index = self._open_index()
+        with index.writing():
+            self.tables()  # loads them, for the copy to hold
+            copy, database = Knowledge(), self._database.in_memory()
+            copy.__setstate__((None, database, self._store.tables.held))
+            copy._store.drop_kept_copies()
+            copy._index = index.in_memory(copy._store)
+        return copy
 
     def close(self) -> None:
         """Let go of the home's files. No document is lost, and the next use opens them again."""

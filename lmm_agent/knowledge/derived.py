@@ -99,6 +99,14 @@ class DerivedIndex:
                 return
         self._view = self._rebuild()
 
+    def in_memory(self, store: DocumentStore) -> DerivedIndex:
+        """The index of a copy of the store, without a rebuild. Call it while ``writing``."""
+        copy, view = DerivedIndex(store, None), self._repair()
+        # It answers to the empty manifest of the new shelf, until a write has that rebuilt.
+        opened = self._shelf.copy(view.manifest.build)
+        copy._view = _View(opened, opened.snapshot(), view.manifest, b"")
+        return copy
+
     def _load(self) -> _View | None:
         """The published index, or None if it cannot be opened."""
         while True:

@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from lmm_agent.core.errors import ReadError
 from lmm_agent.knowledge import readers
+from lmm_agent.knowledge.absence import Fate, fate_of
+from lmm_agent.knowledge.contents import Archive, Content, kind_at, read_file
 from lmm_agent.knowledge.document import Document
-from lmm_agent.knowledge.files import SUFFIXES, examine, was_deleted
-from lmm_agent.knowledge.report import UNSUPPORTED, IngestReport, Note, Skipped
-from lmm_agent.knowledge.sources import Place, Url, find_files, leads_to, printable
-from lmm_agent.knowledge.store import Changes, DocumentRow, DocumentStore, FileRecord
+from lmm_agent.knowledge.files import examine, record_of
+from lmm_agent.knowledge.kinds import SAMPLE_BYTES, Kind, starts_as_text
+from lmm_agent.knowledge.ledger import Ledger
+from lmm_agent.knowledge.partitions import group_partitions
+from lmm_agent.knowledge.patterns import Exclusions
+from lmm_agent.knowledge.report import UNSUPPORTED, IngestReport, Skipped
+from lmm_agent.knowledge.sources import Place, Url, leads_to, printable, reason_for
+from lmm_agent.knowledge.store import DocumentRow, DocumentStore, FileRecord
 from lmm_agent.knowledge.table_store import TableSet
+from lmm_agent.knowledge.walk import Walk
 from lmm_agent.storage.home import Home
 from lmm_agent.tables.reading.options import Options
 
 Given = Document | TableSet
-
-# A transaction is written when it reaches either size, a cell counting as a character. That keeps
-# other writers' waits short, and bounds both memory and the work that an interruption loses.
-_BATCH_CHARS = 4_000_000
-_BATCH_FILES = 50
+Reader = Callable[[Place, str, Options], Content]
 
 _SAME_TABLE = "a later table has the same name or, with no name, the same header; name them apart"
 
@@ -28,17 +32,17 @@ _SAME_TABLE = "a later table has the same name or, with no name, the same header
 class Ingest:
     """The state of one ingest. The caller holds the writer's lock for as long as it lives."""
 
-    def __init__(self, store: DocumentStore, home: Home | None, options: Options) -> None:
+    def __init__(
+        self, store: DocumentStore, home: Home | None, options: Options, exclusions: Exclusions
+    ) -> None:
+        self.ledger = Ledger(store)
         self._store = store
         self._home = home
         self._options = options
-        self._files: dict[str, FileRecord] = {}  # by resolved path
-        self._owners: dict[str, str] = {}  # the resolved path of the file that has each id
-        self._changes = Changes()
-        self._chars = 0
-        self._before: dict[str, bytes | None] = {}  # the digest of each id met, as first found
-        self._after: dict[str, bytes | None] = {}
+        self._exclusions = exclusions
+        self._members: dict[str | None, list[str]] = {}  # stored paths, by their archive's
         self._skipped: list[Skipped] = []
+        self._has_new_skip = False  # one that a changed source gave, if only for the same reason
 
     def run(
         self,
@@ -47,46 +51,53 @@ class Ingest:
     ) -> IngestReport:
         """Store the sources. Files go first, then URLs, then documents and tables."""
         roots = [source for source in sources if isinstance(source, Place)]
-        if roots:
-            self._files = self._store.files()
-            self._owners = {f.id: f.path for f in self._files.values() if f.id}
-        files = self._find(roots)
-        self._drop_deleted(roots, files)
+        files = self._find(roots) if roots or not sources else []
         urls = dict.fromkeys(source for source in sources if isinstance(source, Url))
         given = self._distinct([source for source in sources if isinstance(source, Given)])
-        self._look_up([source.id for source in given])
+        self.ledger.look_up([source.id for source in given])
         work: list[Given | Url | Place] = [*files, *urls, *given]
         for done, source in enumerate(work, start=1):
             name = self._take(source)
-            if self._chars >= _BATCH_CHARS or len(self._changes.files) >= _BATCH_FILES:
-                self._flush()
+            self.ledger.flush_if_full()
             if progress is not None:
                 progress(done, len(work), name)
-        self._flush()
-        return self._report()
-
-    @property
-    def outdated(self) -> list[str]:
-        """Ids whose earlier version is gone, whether removed or replaced."""
-        return [id_ for id_, new in self._after.items() if self._before[id_] not in (None, new)]
+        self.ledger.flush()
+        skipped = tuple(sorted(self._skipped, key=lambda skip: skip.source))
+        is_same = bool(roots) and self._store.note_skips([r.path for r in roots], skipped)
+        is_repeat = is_same and not self._has_new_skip
+        return replace(self.ledger.report(), skipped=skipped, is_repeat=is_repeat)
 
     def _find(self, roots: list[Place]) -> list[Place]:
-        found, self._skipped = find_files(roots, self._home.owns if self._home else lambda _: False)
+        """The files to take. The stored ones that are not among them are settled here."""
+        self.ledger.load_files()
+        walk = Walk(roots, self._exclusions, self._home.owns if self._home else lambda _: False)
+        self._skipped += walk.skipped
+        self._skipped += [Skipped(printable(root.spelled), "it is empty") for root in walk.empty]
         files = []
-        for file in found:
-            known = str(file.path) in self._files
-            if file.named or known or file.route.suffix.lower() in SUFFIXES:
+        for file in group_partitions(walk.files):
+            if file.named or str(file.path) in self.ledger.files or _is_supported(file):
                 files.append(file)
             else:
                 self._skipped.append(Skipped(printable(file.spelled), UNSUPPORTED))
+        self._settle(walk, files)
+        for record in self.ledger.files.values():
+            self._members.setdefault(record.archive, []).append(record.path)
         return files
 
-    def _drop_deleted(self, roots: list[Place], files: list[Place]) -> None:
-        for path in sorted(self._files.keys() - {str(file.path) for file in files}):
-            record = self._files[path]
-            if any(was_deleted(record, root) for root in roots):
-                self._forget(record)
-        self._flush()
+    def _settle(self, walk: Walk, files: list[Place]) -> None:
+        records = sorted(self.ledger.files.values(), key=lambda record: record.path)
+        fates = {str(part.path): Fate.DROPPED for file in files for part in file.parts}
+        fates |= {str(file.path): Fate.PRESENT for file in files}
+        fates |= {r.path: fate_of(r, walk) for r in records if not (r.archive or r.path in fates)}
+        toggled = []
+        for record in records:
+            fate = fates.get(record.archive or record.path, Fate.DROPPED)
+            # With no home there is no later day to keep a copy for.
+            if fate is Fate.DROPPED or (fate is Fate.MISSING and self._home is None):
+                self.ledger.forget(record)
+            elif record.is_missing != (fate is Fate.MISSING):
+                toggled.append(record)
+        self.ledger.toggle_missing(toggled)
 
     def _distinct(self, given: list[Given]) -> list[Given]:
         """The last source with each id. One that it overrules is reported."""
@@ -95,9 +106,9 @@ class Ingest:
             winner = last[source.id]
             if isinstance(source, TableSet) and isinstance(winner, TableSet):
                 if source.digest != winner.digest:
-                    self._skipped.append(Skipped(source.id, _SAME_TABLE))
+                    self._skip_anew(source.id, _SAME_TABLE)
             elif source is not winner and source != winner:
-                self._skipped.append(Skipped(source.id, "a later document has the same id"))
+                self._skip_anew(source.id, "a later document has the same id")
         return list(last.values())
 
     def _take(self, source: Given | Url | Place) -> str:
@@ -107,7 +118,7 @@ class Ingest:
             return printable(source.spelled)
         if isinstance(source, Url):
             return self._take_url(source.address)
-        self._put(DocumentRow.of(source) if isinstance(source, Document) else source)
+        self.ledger.put(DocumentRow.of(source) if isinstance(source, Document) else source)
         return source.id
 
     def _take_url(self, address: str) -> str:
@@ -115,79 +126,102 @@ class Ingest:
         try:
             document = readers.read_url(address, encoding=self._options.encoding)
         except ReadError as error:
-            self._skipped.append(Skipped(printable(error.source), error.reason))
+            self._skip_anew(printable(error.source), error.reason)
             return printable(error.source)
-        self._put(DocumentRow.of(document))
+        self.ledger.put(DocumentRow.of(document))
         return document.id
 
     def _take_file(self, file: Place) -> None:
-        known = self._files.get(str(file.path))
-        id_ = self._id_for(file, known)
-        record, content = examine(file, id_, known, self._options)
-        if known is not None and known.id != record.id:
-            self._forget(known)
+        blank = record_of(file, self._options, self._exclusions.patterns)
+        paths = self._members.get(blank.path, [])
+        members = {file.child(path[len(blank.path) + 1 :]): path for path in paths}
+        is_named_as_before = all(map(self._keeps_its_id, (file, *members)))
+        known = self.ledger.files.get(blank.path) if is_named_as_before else None
+        try:
+            record, is_unchanged = examine(file, blank, known)
+        except OSError as error:
+            self._forget(paths)
+            self._record(file, replace(blank, reason=reason_for(error)))
+            return
+        if is_unchanged:
+            self._record(file, record)
+            for member, path in members.items():
+                self._record(member, self.ledger.files[path])
+        elif kind_at(file) is Kind.ARCHIVE:
+            self._read_archive(file, record, paths)
+        else:
+            self._read(file, record, read_file)
+
+    def _read_archive(self, file: Place, record: FileRecord, stored: list[str]) -> None:
+        try:
+            archive = Archive(file, self._exclusions)
+        except (ReadError, OSError) as error:
+            self._forget(stored)
+            self._record_failure(file, record, error)
+            return
+        # Its fingerprint is stored last, so that half an archive is never taken for all of it.
+        unproven = replace(record, stamp=None, checksum=None)
+        self.ledger.record(unproven)
+        self._forget(sorted(set(stored) - {str(member.path) for member in archive.members}))
+        for member in archive.members:
+            own = replace(unproven, path=str(member.path), route=str(member.route))
+            self._read(member, replace(own, archive=record.path), archive.read)
+            self.ledger.flush_if_full()
+        self.ledger.record(record)
+
+    def _read(self, file: Place, record: FileRecord, reader: Reader) -> None:
+        id_ = self._id_for(file)
+        try:
+            content = reader(file, id_, self._options)
+        except (ReadError, OSError) as error:
+            self._record_failure(file, record, error)
+        else:
+            is_tabular = isinstance(content, TableSet)
+            self.ledger.record(replace(record, id=id_, is_tabular=is_tabular), content)
+
+    def _record_failure(self, file: Place, record: FileRecord, error: ReadError | OSError) -> None:
+        if isinstance(error, OSError):  # it may pass, so the next ingest tries again
+            record = replace(record, stamp=None, checksum=None, reason=reason_for(error))
+        else:
+            record = replace(record, reason=printable(error.reason))
+        self._has_new_skip |= record.checksum is not None
+        self._record(file, record)
+
+    def _record(self, file: Place, record: FileRecord) -> None:
+        self.ledger.record(record)
         if record.reason is not None:
             self._skipped.append(Skipped(printable(file.spelled), record.reason))
-        elif content is not None:
-            self._put(content)
-            self._owners[id_] = record.path
-        else:
-            self._look_up([id_])
-            self._after[id_] = self._before[id_]
-        if record != known or content is not None:
-            self._changes.files.append(record)
 
-    def _id_for(self, file: Place, known: FileRecord | None) -> str:
+    def _forget(self, paths: Sequence[str]) -> None:
+        for path in paths:
+            self.ledger.forget(self.ledger.files[path])
+
+    def _skip_anew(self, source: str, reason: str) -> None:
+        self._skipped.append(Skipped(source, reason))
+        self._has_new_skip = True
+
+    def _keeps_its_id(self, file: Place) -> bool:
+        known = self.ledger.files.get(str(file.path))
+        return known is None or known.id in {None, self._id_for(file)}
+
+    def _id_for(self, file: Place) -> str:
         """A name that opens this file and is no other file's id; if possible, the one it has."""
         path = str(file.path)
+        known = self.ledger.files.get(path)
         # A home outlives the working directory, so a relative name would not stay true.
         names = [file.spelled] if self._home is None else []
         names += [str(file.route), path]
         if known and known.id and (known.id in names or leads_to(known.id, path)):
             return known.id
         ids = [printable(name) for name in names]
-        return next((id_ for id_ in ids if self._owners.get(id_, path) == path), ids[-1])
+        return next((id_ for id_ in ids if self.ledger.owners.get(id_, path) == path), ids[-1])
 
-    def _put(self, row: DocumentRow | TableSet) -> None:
-        if row.id in self._after:
-            self._flush()  # the earlier change to this id must not be applied after this one
-        self._look_up([row.id])
-        is_new = row.digest != self._after.get(row.id, self._before[row.id])
-        if is_new and isinstance(row, TableSet):
-            self._changes.tables.append(row)
-            self._chars += sum(len(table) * len(table.columns) for table in row.tables)
-        elif is_new and isinstance(row, DocumentRow):
-            self._changes.documents.append(row)
-            self._chars += len(row.text)
-        self._after[row.id] = row.digest
 
-    def _forget(self, record: FileRecord) -> None:
-        self._changes.removed_files.append(record.path)
-        if record.id is not None:
-            self._look_up([record.id])
-            self._changes.removed_ids.append(record.id)
-            self._after[record.id] = None
-            del self._owners[record.id]
-
-    def _look_up(self, ids: list[str]) -> None:
-        if new := [id_ for id_ in ids if id_ not in self._before]:
-            self._before |= dict.fromkeys(new) | self._store.digests(new)
-
-    def _flush(self) -> None:
-        self._store.write(self._changes)
-        self._changes, self._chars = Changes(), 0
-
-    def _report(self) -> IngestReport:
-        outcomes = [(id_, self._before[id_], new) for id_, new in self._after.items()]
-        return IngestReport(
-            added=tuple(id_ for id_, old, new in outcomes if new and new != old),
-            unchanged=tuple(id_ for id_, old, new in outcomes if new and new == old),
-            removed=tuple(id_ for id_, old, new in outcomes if old and not new),
-            skipped=tuple(sorted(self._skipped, key=lambda skip: skip.source)),
-            notes=tuple(
-                Note(id_, table.name, text)
-                for id_, tables in self._store.tables.of(self._after)
-                for table in tables
-                for text in table.notes
-            ),
-        )
+def _is_supported(file: Place) -> bool:
+    if (kind := kind_at(file)) is not Kind.MAYBE_TEXT:
+        return kind is not None
+    try:
+        with file.path.open("rb") as stream:
+            return starts_as_text(stream.read(SAMPLE_BYTES))
+    except OSError:
+        return True  # reading it will give the reason

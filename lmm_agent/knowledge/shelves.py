@@ -36,6 +36,9 @@ class Shelf(Protocol):
     def open(self, build: str, checksums: Mapping[str, int]) -> SearchIndex | None:
         """The build, unless it is missing or one of its files has been altered."""
 
+    def copy(self, build: str) -> SearchIndex:
+        """The build as it is now, to search only, out of reach of what happens to its files."""
+
     def building(self, build: str) -> AbstractContextManager[SearchIndex]:
         """A new build. It takes the place of all others if it is finished, and goes if not."""
 
@@ -82,6 +85,13 @@ class FolderShelf:
         if any(checksums.get(name, crc) != crc for name, crc in self.checksums(build).items()):
             return None
         return SearchIndex(self._folder(build))
+
+    def copy(self, build: str) -> SearchIndex:
+        from tempfile import TemporaryDirectory
+
+        # Opening maps every file into memory, and a mapping outlives the file's name.
+        with self._home.writing(), TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            return SearchIndex(shutil.copytree(self._folder(build), Path(scratch, build)))
 
     @contextmanager
     def building(self, build: str) -> Iterator[SearchIndex]:
@@ -132,6 +142,9 @@ class MemoryShelf:
 
     def open(self, build: str, checksums: Mapping[str, int]) -> SearchIndex | None:
         return self._builds.get(build)
+
+    def copy(self, build: str) -> SearchIndex:
+        return self._builds[build]
 
     @contextmanager
     def building(self, build: str) -> Iterator[SearchIndex]:

@@ -1,24 +1,18 @@
-"""What a caller hands to ``ingest``: sorted into kinds, with folders walked for their files.
-
-Nothing here opens a file or knows a format, so one walk can serve any kind of reader.
-"""
+"""What a caller hands to ``ingest``, sorted into kinds. Nothing here opens a file."""
 
 from __future__ import annotations
 
 import hashlib
 import os
 import re
-import stat
 import sys
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.knowledge.document import Document
-from lmm_agent.knowledge.report import Skipped
 from lmm_agent.knowledge.table_store import GIVEN, TableSet
 
 if TYPE_CHECKING:
@@ -36,9 +30,6 @@ Source = str | os.PathLike[str] | Document | HasColumns
 
 _COLLECTIONS = (list, tuple, set, frozenset, Iterator)
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
-_IGNORED_PREFIXES = (".", "~$")  # hidden, which covers macOS's ._ files; Office's lock files
-_IGNORED_NAMES = frozenset({"node_modules", "__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"})
-_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,14 +44,17 @@ class Place:
     """A file or folder, by three names.
 
     ``spelled`` is as the caller wrote it, ``route`` is that made absolute, and ``path`` has its
-    links resolved too, so it is the same however the place was reached. ``named`` says that the
-    caller gave this very place, and not a folder above it.
+    links resolved too, so it is the same however the place was reached. ``origin`` is the place
+    that the caller named, if this one was found under it. ``is_link`` marks a link that was found
+    so, and ``parts`` are the files of a folder that is one table.
     """
 
     spelled: str
     route: Path
     path: Path
-    named: bool = False
+    origin: Place | None = field(default=None, compare=False)
+    is_link: bool = field(default=False, compare=False)
+    parts: tuple[Place, ...] = field(default=(), compare=False)
 
     @classmethod
     def of(cls, name: str) -> Place:
@@ -68,10 +62,28 @@ class Place:
         path = Path(os.path.realpath(spelled))
         route = Path(os.path.abspath(spelled))  # noqa: PTH100 (links must stay unresolved)
         # Dropping ".." after a link would name another place.
-        return cls(spelled, route if leads_to(route, path) else path, path, named=True)
+        return cls(spelled, route if leads_to(route, path) else path, path)
+
+    @property
+    def named(self) -> bool:
+        """Whether the caller gave this very place, and not a folder above it."""
+        return self.origin is None
+
+    @property
+    def root(self) -> Place:
+        """The place that the caller gave."""
+        return self.origin or self
+
+    @property
+    def parent(self) -> Place:
+        route = self.route.parent
+        if route == self.root.route:
+            return self.root
+        path = Path(os.path.realpath(route)) if self.is_link else self.path.parent
+        return Place(str(Path(self.spelled).parent), route, path, self.origin)
 
     def child(self, name: str) -> Place:
-        return Place(str(Path(self.spelled, name)), self.route / name, self.path / name)
+        return Place(str(Path(self.spelled, name)), self.route / name, self.path / name, self.root)
 
 
 def classify(source: object) -> Document | TableSet | Url | Place:
@@ -121,56 +133,6 @@ def _table_id(table: Table) -> str:
     if table.name != UNNAMED:
         return printable(GIVEN + table.name)
     return GIVEN + hashlib.sha256(ascii(table.header).encode()).hexdigest()[:8]
-
-
-def find_files(
-    roots: Iterable[Place], exclude: Callable[[Path], bool]
-) -> tuple[list[Place], list[Skipped]]:
-    """Every file at or under the roots, once each and sorted, and what could not be looked at.
-
-    ``exclude`` is asked about the resolved path of all that is found in a folder.
-    """
-    files: dict[Path, Place] = {}
-    skipped: list[Skipped] = []
-    seen: set[Path] = set()
-    # Links wait until the rest is done, so that a file goes by its own name where it has one.
-    pending = deque(roots)
-    links: deque[Place] = deque()
-    while pending or links:
-        place = (pending or links).popleft()
-        if place.path in seen:
-            continue
-        seen.add(place.path)
-        try:
-            mode = place.path.stat().st_mode
-            if stat.S_ISDIR(mode):
-                for child, is_link in _children(place):
-                    if not exclude(child.path):
-                        (links if is_link else pending).append(child)
-            elif stat.S_ISREG(mode):
-                files[place.path] = place
-            else:
-                skipped.append(Skipped(printable(place.spelled), "it is not a regular file"))
-        except OSError as error:
-            skipped.append(Skipped(printable(place.spelled), reason_for(error)))
-    return sorted(files.values(), key=lambda file: file.spelled), skipped
-
-
-def _children(folder: Place) -> Iterator[tuple[Place, bool]]:
-    """What is worth a look in a folder, each with whether it is a link."""
-    with os.scandir(folder.path) as entries:
-        is_link = {entry.name: entry.is_symlink() for entry in entries}
-    if not folder.named and not _ENVIRONMENT_MARKS.isdisjoint(is_link):
-        return
-    for name in sorted(is_link):
-        if name.startswith(_IGNORED_PREFIXES) or name in _IGNORED_NAMES:
-            continue
-        child = folder.child(name)
-        if is_link[name]:
-            child = replace(child, path=Path(os.path.realpath(child.path)))
-            if folder.path.is_relative_to(child.path):
-                continue  # a link upwards would bring in all that lies around the folder
-        yield child, is_link[name]
 
 
 def leads_to(name: str | Path, path: str | Path) -> bool:

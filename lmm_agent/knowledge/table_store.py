@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 GIVEN = "table:"
 """How the id begins of a table that was handed over, as opposed to found in a file."""
 
+IN_USE = "NOT EXISTS (SELECT 1 FROM files WHERE is_missing AND (document = id OR tables = id))"
+"""A condition on a stored document or table set: the file that it came from is not missing."""
+
 
 class TableSet(NamedTuple):
     """The tables of one source, such as the sheets of a workbook."""
@@ -57,7 +60,9 @@ class TableStore:
                     "SELECT token FROM revisions WHERE topic = 'tables'"
                 )
                 if revision != self._revision:
-                    stored = self._database.query("SELECT id, digest FROM table_sets")
+                    stored = self._database.query(
+                        f"SELECT id, digest FROM table_sets WHERE {IN_USE}"
+                    )
                     self._hold(filter(None, (self._current(*row) for row in stored)))
                     self._revision = revision
         return self._tables

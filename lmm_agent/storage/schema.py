@@ -99,4 +99,26 @@ _RESUMING: Migration = (
     "ALTER TABLE jobs ADD COLUMN unfinished TEXT",
 )
 
-MIGRATIONS: tuple[Migration, ...] = (_SOURCES, _RESUMING)
+_ARCHIVES: Migration = (
+    "ALTER TABLE documents ADD COLUMN notes TEXT",  # JSON: what its reader could not read
+    "ALTER TABLE files RENAME TO old_files",
+    """CREATE TABLE files (
+    path       BLOB PRIMARY KEY NOT NULL,  -- absolute, with links resolved
+    route      BLOB NOT NULL,              -- absolute, as it was reached
+    root       BLOB,                       -- the route that the caller named, if it is known
+    archive    BLOB,                       -- the path of the ZIP file that it is a member of
+    recipe     TEXT NOT NULL,              -- reader version and options
+    stamp      TEXT,                       -- size and times; NULL if too recent to trust
+    checksum   BLOB,                       -- SHA-256 of the file
+    document   TEXT UNIQUE REFERENCES documents (id) ON DELETE CASCADE,
+    tables     TEXT UNIQUE REFERENCES table_sets (id) ON DELETE CASCADE,
+    reason     TEXT,                       -- why it gave neither; an archive has none of the three
+    is_missing INTEGER NOT NULL DEFAULT 0, -- if so, what it gave is kept but not answered from
+    CHECK ((document IS NOT NULL) + (tables IS NOT NULL) + (reason IS NOT NULL) <= 1)
+)""",
+    "INSERT INTO files (path, route, recipe, stamp, checksum, document, tables, reason)"
+    " SELECT path, route, recipe, stamp, checksum, document, tables, reason FROM old_files",
+    "DROP TABLE old_files",
+)
+
+MIGRATIONS: tuple[Migration, ...] = (_SOURCES, _RESUMING + _ARCHIVES)

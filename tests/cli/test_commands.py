@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,8 +8,9 @@ from typing import NamedTuple
 
 import pytest
 
-from lmm_agent import Knowledge, LmmAgent, LmmError
+from lmm_agent import Knowledge, LmmError
 from lmm_agent.cli import main
+from lmm_agent.cli.sources import agent_over
 from lmm_agent.runtime import progress
 
 QUESTION = "When does the ferry leave?"
@@ -99,12 +101,70 @@ def test_a_cache_that_cannot_be_written_is_done_without(cli):
     assert "without the cache" in done.err
 
 
-def test_a_skipped_file_is_named_every_time_and_json_stays_clean(cli):
-    write("notes/broken.pdf", "not a PDF")
+@pytest.mark.parametrize("damage", [b"", b"garbled" * 99])
+def test_a_damaged_cache_is_rebuilt(cli, damage):
+    cli("ask", QUESTION, "notes")
+    (database,) = Path("cache").glob("*/lmm-agent.sqlite3")
+    database.write_bytes(damage)
+    done = cli("ask", QUESTION, "notes")
+    assert (done.status, done.err) == (0, "")
+    assert Knowledge(database.parent).has_documents()
+
+
+@pytest.mark.parametrize("upset", ["another command", "deleted", "overwritten"])
+def test_a_lasting_command_is_out_of_reach_of_the_cache(cli, upset):
+    write("notes/fares.csv", "ticket,fare\nadult,1.500\nchild,2.000\n")
+    with agent_over(["notes"], home=None, encoding=None, is_lasting=True, decimal=",") as agent:
+        if upset == "another command":
+            cli("ask", "total fare", "notes")
+            cli("ask", "total fare", "notes", "--decimal", ",", "--exclude", "*.csv")
+        elif upset == "deleted":
+            shutil.rmtree("cache")
+        else:
+            for file in filter(Path.is_file, Path("cache").rglob("*")):
+                file.write_bytes(b"")
+        assert agent.ask_sync("total fare").value == 3500
+        assert agent.ask_sync(QUESTION).value == "7 am"
+
+
+def test_a_home_says_what_is_missing_and_does_not_quote_it(cli):
+    cli("ask", QUESTION, "notes", "--home", "home")
+    Path("notes").rename("away")
+    done = cli("ask", QUESTION, "--home", "home")
+    assert (done.status, "7 am" in done.out) == (1, False)
+    assert done.err == f"Missing, and left out of answers until back: {Path('notes/ferry.md')}\n"
+    Path("away").rename("notes")
+    assert cli("ask", QUESTION, "--home", "home").status == 0
+
+
+def test_a_home_says_what_it_has_removed(cli):
+    write("notes/tram.txt", "The tram leaves at 9 am.")
+    cli("ask", QUESTION, "notes", "--home", "home")
+    Path("notes/tram.txt").unlink()
+    done = cli("ask", QUESTION, "notes", "--home", "home")
+    assert done.err == f"Removed from the home: {Path('notes/tram.txt')}\n"
+
+
+def test_skipped_files_are_one_line_told_once_and_json_stays_clean(cli):
+    for name in ("broken.pdf", "broken.docx", "logo.png"):
+        write(f"notes/{name}", "not what it seems")
+    first, again = (cli("ask", QUESTION, "notes", "--json") for _ in range(2))
+    assert json.loads(first.out)["answered"]
+    assert (len(first.err.splitlines()), "broken.pdf" in first.err, again.err) == (1, True, "")
+    assert len(cli("ask", QUESTION, "notes", "--show-skipped").err.splitlines()) == 3
+
+
+def test_the_reason_for_finding_nothing_is_given_every_time(cli):
+    write("broken.pdf", "not a PDF")
     for _ in range(2):
-        done = cli("ask", QUESTION, "notes", "--json")
-        assert json.loads(done.out)["answered"]
-        assert "broken.pdf" in done.err
+        assert "Skipped broken.pdf" in cli("ask", QUESTION, "broken.pdf").err
+
+
+@pytest.mark.parametrize("command", ["ask", "think", "generate"])
+def test_exclude_leaves_files_out(cli, command):
+    write("notes/old/ferry.md", "The ferry leaves at 5 am.")
+    out = cli(command, QUESTION, "notes", "--exclude", "/ferry.md", "--exclude", "*.log").out
+    assert ("5 am" in out, "7 am" in out) == (True, False)
 
 
 def test_encoding_reaches_the_reader(cli):
@@ -139,7 +199,7 @@ def test_an_interrupt_or_a_fault_gives_no_traceback(cli, monkeypatch, fault, sta
     def ingest(*sources, **options):
         raise fault
 
-    monkeypatch.setattr(LmmAgent, "ingest", ingest)
+    monkeypatch.setattr(Knowledge, "ingest", ingest)
     done = cli("ask", QUESTION, "notes")
     assert done.status == status
     assert len(done.err.splitlines()) <= 1

@@ -140,32 +140,32 @@ def test_a_file_that_could_not_be_opened_is_tried_again(knowledge, docs, monkeyp
     assert len(knowledge.ingest(docs).added) == 2
 
 
-def test_a_folder_that_is_away_keeps_its_documents(knowledge, docs):
-    knowledge.ingest(docs)
-    docs.rename(docs.with_name("away"))
-    for source in (docs, docs / "bees.txt"):
-        report = knowledge.ingest(source)
-        assert report.skipped == (Skipped(str(source), "no such file or directory"),)
-        assert report.removed == ()
-    assert found(knowledge, "bees")
-
-
-def test_deletions_are_looked_for_only_in_what_is_ingested(knowledge, docs):
-    knowledge.ingest(docs, NOTE)
-    (docs / "bees.txt").unlink()
-    assert knowledge.ingest(docs / "sub").removed == ()
-    assert names(knowledge.ingest(docs / "bees.txt").removed) == ["bees.txt"]
-    assert found(knowledge, "owls")
-
-
-@pytest.mark.parametrize("named", [False, True])
-def test_a_deleted_link_drops_its_document(knowledge, docs, named):
+def test_a_deleted_link_drops_its_document(knowledge, docs):
     link = docs / "sub/link.txt"
     link.symlink_to(docs / "bees.txt")
-    source = link if named else link.parent
-    knowledge.ingest(source)
+    knowledge.ingest(link)
     link.unlink()
-    assert names(knowledge.ingest(source).removed) == ["link.txt"]
+    assert names(knowledge.ingest(link).removed) == ["link.txt"]
+
+
+def test_a_documents_notes_are_reported_whether_or_not_it_has_changed(knowledge):
+    scan = Document(id="scan", text="Bees sleep.", notes=("Page 2 has no text.",))
+    for _ in range(2):
+        assert str(knowledge.ingest(scan)).splitlines()[1:] == ["In scan: Page 2 has no text."]
+    assert knowledge.document("scan").notes == scan.notes
+    assert knowledge.ingest(Document(id="scan", text="Bees sleep.")).notes == ()
+
+
+def test_a_copy_in_memory_and_its_original_go_their_own_ways(knowledge, docs):
+    (docs / "hives.csv").write_text("hive,frames\nnorth,10\n")
+    knowledge.ingest(docs)
+    copy = knowledge.in_memory()
+    (docs / "hives.csv").unlink()
+    knowledge.ingest(docs, NOTE)
+    assert (found(copy, "bees"), found(copy, "owls")) == (["Bees sleep at night."], [])
+    assert [table.rows for table in copy.tables()] == [[("north", 10)]]
+    copy.ingest(Document(id="eels", text="Eels swim."))
+    assert (len(copy.snapshot()), found(knowledge, "eels")) == (3, [])
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -230,7 +230,7 @@ def test_an_interrupted_ingest_keeps_what_it_had_stored(knowledge, docs, reads, 
     def interrupt(*call):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("lmm_agent.knowledge.ingest._BATCH_FILES", 1)
+    monkeypatch.setattr("lmm_agent.knowledge.ledger._BATCH_FILES", 1)
     with pytest.raises(KeyboardInterrupt):
         knowledge.ingest(docs, progress=interrupt)
     assert found(knowledge, "bees")

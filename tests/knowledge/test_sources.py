@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from lmm_agent.core.errors import UsageError
+from lmm_agent.knowledge import walk
 from lmm_agent.knowledge.base import Knowledge
 from lmm_agent.knowledge.document import Document
 from lmm_agent.knowledge.report import UNSUPPORTED, Skipped
@@ -35,12 +36,12 @@ def test_a_walk_is_sorted_and_passes_over_clutter():
 
 
 def test_what_the_caller_names_is_read_though_a_walk_would_pass_it_over():
-    make(".notes/a.txt", "d/README", "d/.plan.txt")
+    make(".notes/a.txt", "d/read.me", "d/.plan.txt")
     knowledge = Knowledge()
-    assert len(knowledge.ingest(".notes", "d", "d/README", "d/.plan.txt").added) == 3
-    make("d/README", text="Wasps sting.")
+    assert len(knowledge.ingest(".notes", "d", "d/read.me", "d/.plan.txt").added) == 3
+    make("d/read.me", text="Wasps sting.")
     report = knowledge.ingest("d")
-    assert (report.added, report.removed) == (("d/README",), ())
+    assert (report.added, report.removed) == (("d/read.me",), ())
 
 
 @pytest.mark.parametrize("home", ["d/home", "d"])
@@ -51,28 +52,80 @@ def test_the_home_is_not_ingested(home):
     assert str(knowledge.ingest("d")) == "0 added, 1 unchanged, 0 removed, 0 skipped."
 
 
-def test_unsupported_files_are_all_named_and_summarised_in_print():
+def test_the_skips_are_one_line_which_is_not_repeated():
     make("d/a.txt", "d/logo.png")
     assert f"Skipped d/logo.png: {UNSUPPORTED}" in str(Knowledge().ingest("d"))
-    make(*(f"d/{n}.PNG" for n in range(9)), "d/Makefile")
-    report = Knowledge().ingest("d", "typo.md")
-    assert len(report.skipped) == 12
-    assert str(report).splitlines() == [
-        "1 added, 0 unchanged, 0 removed, 12 skipped.",
-        "Skipped typo.md: no such file or directory",
-        "Skipped files of types that are not read: 10 .png, 1 with no suffix",
+    make(*(f"d/{n}.PNG" for n in range(9)), "d/main.c")
+    make(*(f"d/blank\n{n}.md" for n in range(5)), text="")
+    knowledge = Knowledge()
+    first, again = (knowledge.ingest("d", "typo.md") for _ in range(2))
+    assert str(first).splitlines() == [
+        "1 added, 0 unchanged, 0 removed, 17 skipped.",
+        "Skipped d/blank 0.md, d/blank 1.md, d/blank 2.md and 2 more: it is empty"
+        " | typo.md: no such file or directory"
+        " | 11 files of types that are not read: 10 .png, 1 .c",
     ]
+    assert again.skipped == first.skipped
+    assert str(again) == "0 added, 1 unchanged, 0 removed, 17 skipped."
 
 
-def test_links_are_followed_once_and_never_upwards():
-    make("d/real/a.txt", "elsewhere/b.txt", "outside.txt")
-    links = {"alias": "real", "loop": ".", "up": "..", "more": "../elsewhere"}
-    for name, target in (links | {"self": "self", "broken.txt": "gone"}).items():
-        Path("d", name).symlink_to(target)
-    Path("elsewhere/back").symlink_to("../d")
+def test_the_skips_are_told_again_when_they_or_their_files_change():
+    make("d/a.txt", "d/b.pdf")
+    knowledge = Knowledge("home")
+    knowledge.ingest("d")
+    for name, is_repeat in [("d/a.txt", True), ("d/b.pdf", False), ("d/c.png", False)]:
+        make(name, text="Wasps sting.")
+        assert knowledge.ingest("d").is_repeat == is_repeat
+
+
+def test_text_without_a_suffix_is_read_but_not_programs_or_keys():
+    make("d/README")
+    make("d/id_ed25519", text="-----BEGIN OPENSSH PRIVATE KEY-----\nbees\n")
+    Path("d/NOTES").write_text("Bees hum.", encoding="utf-16")
+    Path("d/hive").write_bytes(b"\x7fELF\2\1\1\0 bees")
     report = Knowledge().ingest("d")
-    assert report.added == ("d/more/b.txt", "d/real/a.txt")
-    assert [skip.source for skip in report.skipped] == ["d/broken.txt", "d/self"]
+    assert report.added == ("d/NOTES", "d/README")
+    assert report.skipped == (Skipped("d/hive", UNSUPPORTED), Skipped("d/id_ed25519", UNSUPPORTED))
+
+
+def test_links_are_followed_once_and_never_out_of_the_folder():
+    make("d/real/a.txt", "d/.env", "elsewhere/b.txt", "outside.txt")
+    links = {"alias": "real", "loop": ".", "up": "..", "more": "../elsewhere", "env.txt": ".env"}
+    links |= {"hop.txt": "out.txt", "out.txt": "../outside.txt", "self": "self", "no.txt": "gone"}
+    for name, target in links.items():
+        Path("d", name).symlink_to(target)
+    report = Knowledge().ingest("d")
+    assert report.added == ("d/real/a.txt",)
+    assert {skip.source: skip.reason for skip in report.skipped} == {
+        **dict.fromkeys(["d/up", "d/more", "d/hop.txt", "d/out.txt"], walk.LEADS_OUT),
+        **dict.fromkeys(["d/self", "d/no.txt"], "it is a link that leads nowhere"),
+        "d/env.txt": walk.LEADS_ASIDE,
+    }
+
+
+def test_a_link_that_was_named_is_followed_and_stays():
+    make("d/a.txt", "elsewhere/b.txt")
+    Path("d/more").symlink_to("../elsewhere")
+    knowledge = Knowledge()
+    assert knowledge.ingest("d", "d/more").added == ("d/a.txt", "d/more/b.txt")
+    assert knowledge.ingest("d").removed == ()
+
+
+def test_a_file_that_becomes_a_link_out_of_the_folder_is_dropped():
+    make("d/a.txt", "d/b.txt", "outside.txt")
+    knowledge = Knowledge("home")
+    knowledge.ingest("d")
+    Path("d/b.txt").unlink()
+    Path("d/b.txt").symlink_to("../outside.txt")
+    knowledge.ingest("d")
+    assert [Path(source).name for source in sources_of(knowledge)] == ["a.txt"]
+
+
+def test_a_kubernetes_volume_is_read():
+    make("d/..2024_05_01/a.txt")
+    Path("d/..data").symlink_to("..2024_05_01")
+    Path("d/a.txt").symlink_to("..data/a.txt")
+    assert Knowledge().ingest("d").added == ("d/a.txt",)
 
 
 def test_a_pipe_is_skipped_and_not_waited_on():
@@ -104,9 +157,8 @@ def test_a_name_that_is_not_text_is_read_and_can_be_printed(home):
     except OSError:
         pytest.skip("this file system takes only valid names")
     knowledge = Knowledge(home)
-    (added,) = knowledge.ingest("d").added
     report = knowledge.ingest("d")
-    assert report.unchanged == (added,) == tuple(sources_of(knowledge))
+    assert knowledge.ingest("d").unchanged == report.added == tuple(sources_of(knowledge))
     assert b"caf" in str(report).encode()
 
 
@@ -173,7 +225,16 @@ def test_a_bad_source_is_refused_before_any_work(source, message):
     assert not Path("home").exists()
 
 
-@pytest.mark.parametrize("option", [{"encoding": "klingon"}, {"encoding": "hex"}, {"progress": 1}])
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"encoding": "klingon"},
+        {"encoding": "hex"},
+        {"progress": 1},
+        {"exclude": 1},
+        {"exclude": [""]},
+    ],
+)
 def test_a_bad_option_is_refused_before_any_work(option):
     with pytest.raises(UsageError, match=next(iter(option))):
         Knowledge("home").ingest(".", **option)
