@@ -9,6 +9,7 @@ from functools import singledispatch
 from lmm_agent.agents.oversight import describe
 from lmm_agent.core.answer import Answer, Evidence, Tabular
 from lmm_agent.core.task import Status
+from lmm_agent.display.excerpts import CLOSEST, excerpt
 from lmm_agent.display.latex import formula, is_expression
 from lmm_agent.display.markup import (
     MAX_CELL_CHARS,
@@ -23,6 +24,7 @@ from lmm_agent.display.markup import (
     grid,
     is_tabular,
     join,
+    link,
     marked,
     note,
     paragraph,
@@ -50,7 +52,7 @@ def view(result: object) -> Html | None:
 
 @view.register
 def _answer(answer: Answer) -> Html:
-    parts = [*_statement(answer), *_quotes(answer.evidence, answer.value)]
+    parts = [*_statement(answer), *_quotes(answer.evidence, answer.value), *_closest(answer)]
     if answer.artifacts:
         parts.append(note("Files: ", ", ".join(file.name for file in answer.artifacts)))
     facts = [answer.kind, f"confidence {answer.confidence:.2f}", *filter(None, [answer.model])]
@@ -71,7 +73,7 @@ def _statement(answer: Answer) -> Iterator[Html]:
     text = shorten("\n".join(lines[laid_out:]), MAX_TEXT_CHARS)
     if not answer.answered:
         yield paragraph(badge("No answer", "bad"), " ", text)
-    elif [quote.quote.split() for quote in answer.evidence] != [answer.text.split()]:
+    elif not answer.evidence or _words(answer.evidence) != answer.text.split():
         yield from _formulas(answer)
         yield paragraph(text)
     if table is not None and not laid_out and (len(table.rows), len(table.header)) != (1, 1):
@@ -98,10 +100,31 @@ def _formulas(answer: Answer) -> Iterator[Html]:
 
 def _quotes(evidence: Sequence[Evidence], value: object = None) -> Iterator[Html]:
     for quote in evidence[:MAX_ROWS]:
-        source = _DOT.join(filter(None, (quote.location, quote.section)))
-        yield quotation(marked(quote.quote, _span(quote.quote, value)), source)
+        yield quotation(marked(quote.quote, _span(quote.quote, value)), _citation(quote))
     if len(evidence) > MAX_ROWS:
         yield note(f"The first {MAX_ROWS} of {count(len(evidence), 'quote')}.")
+
+
+def _words(evidence: Sequence[Evidence]) -> list[str]:
+    return [word for quote in evidence for word in quote.quote.split()]
+
+
+def _closest(answer: Answer) -> Iterator[Html]:
+    """The passages of a refusal, each cut short with the whole of it folded underneath."""
+    if answer.related and not answer.answered:
+        yield paragraph(element("b", CLOSEST))
+        for passage in answer.related[:MAX_ROWS]:
+            start = excerpt(passage.quote)
+            is_cut = start.split() != passage.quote.split()
+            whole = folded("The whole passage", paragraph(marked(passage.quote, None)))
+            yield quotation(start, join(_citation(passage), whole if is_cut else ""))
+
+
+def _citation(quote: Evidence) -> Html:
+    """The place and its heading. A web page is a link that opens at the place."""
+    fragment = quote.anchor or (f"page={quote.page}" if quote.page else "")
+    place = link(quote.location, quote.source, fragment)
+    return join(place, _DOT, quote.section) if quote.section else place
 
 
 def _span(quote: str, value: object) -> tuple[int, int] | None:

@@ -212,3 +212,39 @@ assert "No." in answer._repr_html_()
 assert not {"cbor2", "matplotlib", "pandas", "starlette", "sympy"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_refusal_shows_its_closest_passages_apart_and_as_text():
+    long = "<b>Fees</b> are due. " * 40
+    related = (
+        Evidence("fees.html", long, 0, len(long), section="<i>Dues</i>", anchor="dues"),
+        Evidence("notes.md", "Pay at the desk.", 0, 16, line=3),
+    )
+    shown = page(Answer.refusal("The documents do not say.", related=related))
+    assert shown.details.extract().text == f"The whole passage{long}"
+    assert [tag.text for tag in shown(["b", "i", "mark", "a", "details"])] == [
+        "Closest passages (not an answer)"
+    ]
+    assert shown.text.startswith("No answer")
+    assert "...fees.html#dues · <i>Dues</i>Pay at the desk.notes.md:3" in shown.text
+
+
+@pytest.mark.parametrize(
+    ("source", "place", "target"),
+    [
+        ("https://a.example/p.html#top", {"anchor": 'x" y'}, "https://a.example/p.html#x%22%20y"),
+        ('http://a.example/"><i>.pdf', {"page": 3}, "http://a.example/%22%3E%3Ci%3E.pdf#page=3"),
+        ("javascript:alert(1)//https://", {"anchor": "x"}, None),
+    ],
+)
+def test_only_a_web_page_is_cited_with_a_link(source, place, target):
+    quote = Evidence(source, "Pay.", 0, 4, **place)
+    shown = page(Answer(answered=True, text="Pay.", evidence=(quote,)))
+    assert (shown.a and shown.a["href"], shown.i) == (target, None)
+    assert quote.location in shown.text
+
+
+def test_an_answer_made_of_several_quotes_shows_each_once():
+    quotes = tuple(Evidence(f"{n}.md", f"Part {n}.", 0, 7) for n in (1, 2))
+    shown = page(Answer(answered=True, text="Part 1.\n\nPart 2.", evidence=quotes))
+    assert shown.text.startswith("Part 1.1.mdPart 2.2.md")
