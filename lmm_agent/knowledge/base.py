@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from lmm_agent.knowledge.derived import DerivedIndex
     from lmm_agent.knowledge.document import Document
     from lmm_agent.knowledge.snapshot import Snapshot
+    from lmm_agent.tables.catalogue import Catalogue
     from lmm_agent.tables.table import Table
 
 _State = tuple[Home | None, Database, tuple[TableSet, ...]]
@@ -119,6 +120,10 @@ class Knowledge:
             copy._store.drop_kept_copies()
             copy._index = index.in_memory(copy._store)
         return copy
+
+    def catalogue(self) -> Catalogue:
+        """The tables that can be asked about, with their keys. One object until they change."""
+        return self._store.tables.catalogue()
 
     def close(self) -> None:
         """Let go of the home's files. No document is lost, and the next use opens them again."""

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from lmm_agent.storage.database import Database
 
 if TYPE_CHECKING:
+    from lmm_agent.tables.catalogue import Catalogue
     from lmm_agent.tables.table import Table
 
 GIVEN = "table:"
@@ -46,6 +47,7 @@ class TableStore:
         self._is_home = is_home
         self._lock = threading.Lock()
         self._revision: object = None
+        self._catalogue: tuple[tuple[Table, ...], Catalogue] | None = None
         self._hold(held)
 
     @property
@@ -66,6 +68,15 @@ class TableStore:
                     self._hold(filter(None, (self._current(*row) for row in stored)))
                     self._revision = revision
         return self._tables
+
+    def catalogue(self) -> Catalogue:
+        from lmm_agent.tables.catalogue import Catalogue
+        from lmm_agent.tables.sources.held import HeldSource
+
+        tables, known = self.tables(), self._catalogue
+        if known is None or known[0] != tables:
+            known = self._catalogue = tables, Catalogue(HeldSource(tables).tables)
+        return known[1]
 
     def of(self, ids: Iterable[str]) -> list[tuple[str, tuple[Table, ...]]]:
         """The tables of each of these ids that has some."""
