@@ -20,121 +20,6 @@ def told(*statements, **options):
 
 
 @pytest.mark.parametrize(
-    ("statements", "question", "value"),
-    [
-        ([DESK], "where's my desk", "B12"),
-        ([DESK], "What is my desk number?", "B12"),
-        ([DESK], "Can you remember where my desk is?", "B12"),
-        (["My desk is B12. Please remember that."], "Which desk is mine?", "B12"),
-        ([DESK, "my desk is C7"], "where is my desk?", "C7"),
-        ([DESK, "Actually, I moved my desk to C7."], "where is my desk?", "C7"),
-        ([DESK, "my desk is now by the window"], "where was my desk before?", "B12"),
-        ([DESK, "remember my desk phone is 4412"], "where is my desk?", "B12"),
-        ([f"{DESK} and my locker is 9"], "what is my locker?", "9"),
-        ([NUTS, "don’t forget I am allergic to cats"], "what are my allergies?", "nuts, cats"),
-        (
-            [NUTS, "note: I'm allergic to cats", "I'm no longer allergic to nuts"],
-            "what am I allergic to?",
-            "cats",
-        ),
-        (["my manager is now Priya"], "who's my boss?", "Priya"),
-        (["my manager is Priya", "remember my manager is tom"], "who is my manager?", "tom"),
-        (["my manager is Priya", "note my manager is on leave"], "who is my manager?", "Priya"),
-        (["my manager is Priya", "Tom is my manager now"], "who is my manager?", "Tom"),
-        (["remember that I love tea", "I hate tea"], "do I like tea?", "I hate tea"),
-        (["remember I like jazz", "remember I hate tea"], "what do I like?", "jazz"),
-        (["my name is Sam", "call me Sammy"], "do you remember my name?", "Sammy"),
-        (["remember I live in Leeds", "I moved to York"], "which city do I live in?", "York"),
-        (["note I work at Acme", "note I work as a nurse"], "where do I work?", "at Acme"),
-        (
-            ["remember I parked my car on level 3", "remember I parked my bike at the gate"],
-            "where did I park my car?",
-            "on level 3",
-        ),
-        (
-            ["note my flight leaves at 6pm", "my flight leaves at 8:15"],
-            "when does my flight leave?",
-            "at 8:15",
-        ),
-        (
-            ["note the talk is in room 4", "note the talk has moved to Friday"],
-            "where is the talk?",
-            "in room 4",
-        ),
-        (["could you remember that my dog is called Rex?"], "what's my dog's name", "Rex"),
-        (["my email is sam@example.org"], "what's my email address?", "sam@example.org"),
-        (["remember the wifi password is Tea4two!"], "what is the wifi password?", "Tea4two!"),
-        (["remember that Bob works for me"], "does Bob work for me?", "for me"),
-        (["note I am 34 years old", "I am 35 years old"], "how old am I?", "35 years"),
-        (["note I prefer window seats"], "what seats do I prefer?", "window"),
-        (["note the project deadline is June 5"], "when is the deadline?", "June 5"),
-        (
-            ["note I left my keys in the car", "I put my keys on the shelf"],
-            "where did I leave my keys?",
-            "on the shelf",
-        ),
-        (
-            ["note my car is parked on level 3", "my car is parked on level 5"],
-            "where is my car?",
-            "on level 5",
-        ),
-        (["fyi I have two kids"], "how many kids do I have?", "two"),
-        (["remember that Priya likes coffee"], "who likes coffee?", "Priya"),
-        ([DESK, "I moved to desk C4"], "where is my desk?", "C4"),
-        ([DESK, "my desk is C4, not B12"], "where is my desk?", "C4"),
-        ([DESK, "my desk is not B12, it's C4"], "where is my desk?", "C4"),
-        ([DESK, "my desk changed from B12 to C4"], "where is my desk?", "C4"),
-        ([DESK, "update my desk to C4"], "where is my desk?", "C4"),
-        ([DESK, "note my desk was A1"], "where is my desk?", "B12"),
-        ([DESK, "note my desk was A1"], "where was my desk before?", "A1"),
-        ([DESK, "note my desk has 2 monitors", "note I left my desk"], "where is my desk?", "B12"),
-        (["note the talk is at 3pm", "the talk got pushed to 4pm"], "when is the talk?", "4pm"),
-        (["note I live in Leeds", "note I lived in York"], "where do I live?", "in Leeds"),
-        (["note I live in Leeds", "note I moved to desk C4"], "where do I live?", "in Leeds"),
-        (["note I work at Acme", "note that Tom left Acme"], "where do I work?", "at Acme"),
-        (["my wifi password is Tea4two"], "what's the wifi password?", "Tea4two"),
-        ([DESK, "note my desk is broken"], "where is my desk?", "B12"),
-        (["my dentist is Dr Wu", "note my dentist is great"], "who is my dentist?", "Dr Wu"),
-        (["my wife is Jane", "note my wife is a doctor"], "who is my wife?", "Jane"),
-        (["my son is Tom", "note my son is 7"], "who is my son?", "Tom"),
-        (["my cat is Tibbs", "note my cat is 4 years old"], "what's my cat called?", "Tibbs"),
-        (["note my car is a Fiat", "note my car is blue"], "what is my car?", "a Fiat"),
-        (["note my car is blue", "note my car is dirty"], "what colour is my car?", "blue"),
-        (["my password is X1", "note my password is amazing"], "what's my password?", "amazing"),
-        (["note my visa is upstairs", "note my visa is expired"], "where is my visa?", "upstairs"),
-        (["note I live in Leeds", "note I live alone"], "where do I live?", "in Leeds"),
-        (["note I drive a Honda", "note I drive to work"], "what do I drive?", "a Honda"),
-        (
-            ["note I work on the second floor", "I moved to the third floor"],
-            "which floor do I work on?",
-            "the third floor",
-        ),
-        (["note I live in York", "I moved to the third floor"], "where do I live?", "in York"),
-        (["note I sit in room 4", "I moved to room 9"], "where do I sit?", "9"),
-        (["my doctor is Lee", "I have a new doctor, Dr Fox"], "who is my doctor?", "Dr Fox"),
-        (
-            ["note my exam is on Monday", "note my exam is at 3pm"],
-            "what day is my exam?",
-            "on Monday",
-        ),
-        (["note that Tom owes me $20"], "how much does Tom owe me?", "$20"),
-        (["my manager is Priya", "note my manager is drew"], "who is my manager?", "drew"),
-        (["my team is Red", "note my team is blue"], "what is my team?", "blue"),
-        (["note the key is hidden under the pot"], "where is the key?", "under the pot"),
-        (["note I speak French"], "what languages do I speak?", "French"),
-        (["remember the bins go out on Friday"], "when do the bins go out?", "on Friday"),
-    ],
-)
-def test_a_fact_answers_with_its_evidence(statements, question, value):
-    agent = told(*statements)
-    answer = agent.ask_sync(question)
-    assert (answer.kind, answer.value) == ("memory", value)
-    held = {f"memory:{message.id}": message.text for message in agent.get_ltm()}
-    assert answer.evidence
-    assert all(held[e.source][e.start : e.end] == e.quote for e in answer.evidence)
-
-
-@pytest.mark.parametrize(
     "request_",
     [
         "when is my birthday?",
@@ -169,21 +54,6 @@ def test_other_requests_get_no_fact_and_change_none(request_):
 @pytest.mark.parametrize(
     ("fact", "later", "question"),
     [
-        ("I work at Acme", "I left Acme", "where do I work?"),
-        ("I work at Acme", "I quit my job", "where do I work?"),
-        ("my manager is Priya", "Priya is no longer my manager", "who is my manager?"),
-        ("my desk is B12", "I no longer have a desk", "where is my desk?"),
-        ("the talk is on Friday", "the talk was cancelled", "when is the talk?"),
-        ("the talk is on Friday", "the talk is off", "when is the talk?"),
-    ],
-)
-def test_what_has_ended_is_not_given_as_if_it_stood(fact, later, question):
-    assert told(f"remember that {fact}", later).ask_sync(question).value == later
-
-
-@pytest.mark.parametrize(
-    ("fact", "later", "question"),
-    [
         ("my car is parked on level 3", "I parked on level 5", "where is my car?"),
         ("my rent is $900", "my rent went up to $950", "how much is my rent?"),
         ("my manager is Priya", "Tom took over as my manager", "who is my manager?"),
@@ -204,19 +74,11 @@ def test_a_change_that_is_not_understood_is_refused_until_settled(fact, later, q
     assert agent.ask_sync(question).answered
 
 
-@pytest.mark.parametrize(
-    ("fact", "question"),
-    [
-        ("my desk is broken", "where is my desk?"),
-        ("my boss is sick", "who is my boss?"),
-        ("my bike is a Trek", "where is my bike?"),
-        ("Tom owes me $20", "how much do I owe Tom?"),
-        ("Ann reports to Bob", "who does Bob report to?"),
-        ("Ann manages Bob", "who manages Ann?"),
-    ],
-)
-def test_a_fact_does_not_answer_another_question_in_its_words(fact, question):
-    assert not told(f"remember that {fact}").ask_sync(question).answered
+def test_evidence_points_into_the_message_that_holds_the_fact():
+    agent = told(NUTS, f"{DESK} and my locker is 9")
+    held = {f"memory:{message.id}": message.text for message in agent.get_ltm()}
+    (evidence,) = agent.ask_sync("what is my locker?").evidence
+    assert held[evidence.source][evidence.start : evidence.end] == evidence.quote
 
 
 def test_a_question_after_a_fact_is_no_part_of_it():

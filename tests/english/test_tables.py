@@ -1,0 +1,89 @@
+"""What English about tables must do that one table and one outcome cannot show."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lmm_agent import LmmAgent, Table
+
+from .corpus import ask, cases
+
+CASES = cases("tables/constructions.txt")
+ANSWERED = [case for case in CASES if not case.outcome.startswith(("refused", "nothing"))]
+WORDS = sorted({word for case in ANSWERED for word in case.request.split()})
+
+
+@pytest.fixture(scope="module")
+def agent():
+    made = LmmAgent()
+    made.ingest(*(case.table for case in {case.name: case for case in CASES}.values()))
+    return made
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("how many Gentoo", 3),
+        ("total revenue in the North", 2200),
+        ("who earns the most", "Fay Singh"),
+    ],
+)
+def test_the_right_table_is_picked(agent, question, value):
+    assert agent.ask_sync(question).value == value
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [("salary of Gentoo penguins", "not joined"), ("how many rows", "Name the table")],
+)
+def test_a_question_that_no_one_table_answers_is_refused(agent, question, reason):
+    answer = agent.ask_sync(question)
+    assert not answer.answered
+    assert reason in answer.text
+
+
+def test_synonyms_name_a_column():
+    agent = LmmAgent()
+    agent.ingest(Table(["k", "zq"], [["a", 1], ["b", 4]], synonyms={"zq": "carbon footprint"}))
+    assert agent.ask_sync("total carbon footprint").value == 5
+
+
+def test_a_column_of_unique_values_is_searched_by_whole_cell():
+    agent = LmmAgent()
+    agent.ingest(Table(["sku", "price"], [[f"AB-{n}", n * 2] for n in range(6000)]))
+    assert agent.ask_sync("price of ab 5123").value == 10246
+
+
+def test_a_total_row_that_the_question_leaves_out_is_not_mentioned():
+    shops = next(case for case in cases("tables/*.txt") if case.name == "shops")
+    assert "Total" not in ask(shops.reworded("total sales of Aby and Bray"))[0].text
+
+
+@pytest.mark.parametrize(
+    "order",
+    ["sell Osprey", "please call Mary", "email raj@example.com about the invoice", "delete Tern"],
+)
+def test_an_order_is_left_alone(order):
+    boats = next(case for case in cases("tables/*.txt") if case.name == "boats")
+    answer, _ = ask(boats.reworded(order))
+    assert not answer.answered
+    assert "boats" not in answer.text
+
+
+@pytest.mark.parametrize("question", ["north or " * 300, "5 or " * 34, "9" * 2000, "?"], ids=len)
+def test_input_past_the_limits_is_refused(agent, question):
+    assert agent.ask_sync(question).kind == "refusal"
+
+
+@settings(max_examples=250)
+@given(words=st.lists(st.sampled_from(WORDS), min_size=1, max_size=9))
+def test_any_words_get_an_answer_or_a_refusal(agent, words):
+    answer = agent.ask_sync(" ".join(words))
+    assert not [step for step in answer.trace if step.kind == "error"]
+
+
+@settings(max_examples=60)
+@given(st.sampled_from(ANSWERED), st.sampled_from(["in Zanzibar", "for Qwerty Ltd"]))
+def test_a_name_that_the_table_lacks_is_never_dropped(case, place):
+    answer, _ = ask(case.reworded(f"{case.request.rstrip('?')} {place}"))
+    assert not answer.answered, answer.text
