@@ -21,12 +21,12 @@ from lmm_agent.tables.reading.options import NotATableError, Options, check_byte
 from lmm_agent.tables.reading.partitions import partition_files, partition_values
 
 _FILES = "read_parquet($paths, hive_partitioning = false, union_by_name = true)"
-_ZONED = "timestamp with time zone"
+_ZONED = ("timestamp with time zone", "timestamptz_ns")
 _CASTS = {
     **dict.fromkeys(("tinyint", "smallint", "integer", "bigint"), "BIGINT"),
     **dict.fromkeys(("utinyint", "usmallint", "uinteger"), "BIGINT"),
     **dict.fromkeys(("date", "timestamp", "timestamp_s", "timestamp_ms"), "TIMESTAMP"),
-    **dict.fromkeys(("timestamp_ns", _ZONED), "TIMESTAMP"),
+    **dict.fromkeys(("timestamp_ns", *_ZONED), "TIMESTAMP"),
     **dict.fromkeys(("decimal", "double"), "DOUBLE"),
     "ubigint": "UBIGINT",
     "float": "FLOAT",
@@ -65,7 +65,7 @@ def read(path: Path, options: Options) -> list[Sheet]:
     notes = [
         f'Column "{name}" is in {arrow.get(name, _ArrowType()).zone or "UTC"}.'
         for name, kind, *_ in fields
-        if kind.id == _ZONED
+        if kind.id in _ZONED
     ]
     values = [partition_values(file, path) for file in files if file != path]
     keys = [key for key in dict.fromkeys(k for its in values for k in its) if key not in header]
@@ -101,13 +101,14 @@ class _Scan:
     def column(self, position: int, kind: Any, arrow: _ArrowType) -> Raw:
         if kind.id == "decimal" and dict(kind.children)["precision"] > FLOAT_DIGITS:
             return from_decimals(*self._fetch(f"#{position}::VARCHAR"))
-        if kind.id == _ZONED and arrow.zone and arrow.zone[0] not in "+-":
+        if kind.id in _ZONED and arrow.zone and arrow.zone[0] not in "+-":
             try:
-                return from_array(*self._fetch(f"timezone($zone, #{position})", zone=arrow.zone))
+                local = f"timezone($zone, #{position}::TIMESTAMPTZ)"
+                return from_array(*self._fetch(local, zone=arrow.zone))
             except duckdb.NotImplementedException:
                 raise NotATableError(f'it has the unknown time zone "{arrow.zone}"') from None
         values, present = self._fetch(f"#{position}::{_CASTS.get(kind.id, 'VARCHAR')}")
-        if kind.id == _ZONED and arrow.zone:
+        if kind.id in _ZONED and arrow.zone:
             values = values + np.timedelta64(datetime.strptime(arrow.zone, "%z").utcoffset())
         elif kind.id == "bigint" and arrow.unit:
             values = values.astype(f"m8[{arrow.unit}]")

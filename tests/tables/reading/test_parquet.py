@@ -25,9 +25,10 @@ def save(tmp_path):
 @pytest.mark.parametrize(
     ("zone", "hours"), [("America/New_York", [7, 8]), ("+05:00", [17, 17]), ("UTC", [12, 12])]
 )
-def test_moments_keep_the_clock_of_their_zone(save, zone, hours):
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+def test_moments_keep_the_clock_of_their_zone(save, zone, hours, unit):
     noons = [datetime(2024, month, 9, 12, tzinfo=UTC) for month in (1, 7)]
-    table = Table.read(save(at=pa.array([*noons, None], pa.timestamp("ms", tz=zone))))
+    table = Table.read(save(at=pa.array([*noons, None], pa.timestamp(unit, tz=zone))))
     assert table.column("at").plain() == [
         datetime(2024, 1, 9, hours[0]),
         datetime(2024, 7, 9, hours[1]),
