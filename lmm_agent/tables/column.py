@@ -60,6 +60,8 @@ class Column:
     ``problem`` says why the column is ambiguous: it is then text, and must not be computed on.
     ``view`` belongs to a text column whose cells are mostly numbers or dates. It has those, row
     for row, and is empty where a cell is something else. Whoever uses it must say so.
+    ``doubt`` says what was assumed in reading the column, and an answer that uses it repeats that.
+    ``unsure`` marks the rows whose cell may well be wrong. No figure may rest on one of them.
     """
 
     name: str
@@ -71,6 +73,8 @@ class Column:
     unit: str = ""
     problem: str | None = None
     view: Column | None = field(default=None, repr=False)
+    doubt: str = ""
+    unsure: NDArray[np.bool_] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         self.values.flags.writeable = self.present.flags.writeable = False
@@ -95,7 +99,9 @@ class Column:
         """These rows, in this order, as a column."""
         index = _index(rows)
         view = None if self.view is None else self.view.take(index)
-        return replace(self, values=self.values[index], present=self.present[index], view=view)
+        unsure = None if self.unsure is None else self.unsure[index]
+        values, present = self.values[index], self.present[index]
+        return replace(self, values=values, present=present, view=view, unsure=unsure)
 
     def plain(self, rows: Rows = slice(None)) -> list[Cell]:
         """The cells of these rows, or of all, as plain values."""

@@ -50,6 +50,8 @@ def _pack_column(column: Column) -> Iterator[bytes]:
             "problem": column.problem,
             "view": column.view is not None,
             "labels": column.labels,
+            "doubt": column.doubt,
+            "unsure": [] if column.unsure is None else np.flatnonzero(column.unsure).tolist(),
         }
     )
     yield column.values.astype(DTYPES[column.kind], copy=False).tobytes()
@@ -72,6 +74,8 @@ def _unpack_column(parts: Iterator[bytes]) -> Column:
         unit=fields["unit"],
         problem=fields["problem"],
         view=_unpack_column(parts) if fields["view"] else None,
+        doubt=fields.get("doubt", ""),  # format 1 has neither
+        unsure=np.isin(np.arange(len(values)), fields["unsure"]) if fields.get("unsure") else None,
     )
 
 

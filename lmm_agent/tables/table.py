@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, Any, overload
 
 from lmm_agent.core.displaying import Displayed
@@ -56,7 +56,7 @@ class Table(Displayed):
         decimal: str | None = None,
     ) -> None:
         options = Options(day_first=day_first, decimal=decimal)
-        columns, notes = _assemble(sheet_of(header, rows), options)
+        columns, notes = _assemble(lambda: sheet_of(header, rows), options)
         self._fill(columns, name, synonyms, notes, "")
 
     @classmethod
@@ -103,7 +103,8 @@ class Table(Displayed):
         decimal: str | None = None,
     ) -> Table:
         """A copy of a pandas or polars data frame."""
-        columns, notes = _assemble(read_frame(frame), Options(day_first=day_first, decimal=decimal))
+        options = Options(day_first=day_first, decimal=decimal)
+        columns, notes = _assemble(lambda: read_frame(frame), options)
         return cls.from_columns(columns, name=name, synonyms=synonyms, notes=notes)
 
     @classmethod
@@ -250,8 +251,8 @@ def _words(column: str, words: object) -> tuple[str, ...]:
     return tuple(map(str, sorted(listed, key=str) if isinstance(words, Set) else listed))
 
 
-def _assemble(sheet: Sheet, options: Options) -> tuple[list[Column], list[str]]:
+def _assemble(read: Callable[[], Sheet], options: Options) -> tuple[list[Column], list[str]]:
     try:
-        return assemble(sheet, options)
+        return assemble(read(), options)
     except NotATableError as error:
         raise UsageError(f"Cannot make a table of this data: {error}.") from None

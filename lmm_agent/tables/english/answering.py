@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from lmm_agent.core.answer import Answer, Step
-from lmm_agent.tables.engine.caveats import counted_twice
+from lmm_agent.tables.engine.caveats import objection
 from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.engine.phrasing import describe, phrase
 from lmm_agent.tables.engine.result import Result
@@ -23,7 +23,7 @@ def answer(reading: Reading) -> Answer:
         result = run(reading.table, reading.workflow)
     except QueryError as error:
         return Answer.refusal(str(error))
-    if reason := counted_twice(result):
+    if reason := objection(result):
         return Answer.refusal(reason, trace=_trace(result))
     text, trace = " ".join((phrase(result), *reading.notes)), _trace(result)
     if not any(column.present.any() for column in result.table.columns):

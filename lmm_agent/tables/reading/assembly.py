@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from itertools import compress, zip_longest
 from typing import Any
 
@@ -12,11 +13,24 @@ from numpy.typing import NDArray
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.tables.column import Column
-from lmm_agent.tables.reading.cells import Raw, text_of, tidy, transpose, written
+from lmm_agent.tables.reading.cells import Cells, Raw, text_of, tidy, transpose, written
+from lmm_agent.tables.reading.dittos import fill_dittos
 from lmm_agent.tables.reading.heading import counted, excerpt
 from lmm_agent.tables.reading.inference import infer
 from lmm_agent.tables.reading.options import NotATableError, Options, check_shape
+from lmm_agent.tables.reading.serial_dates import EPOCH
 from lmm_agent.tables.reading.totals import find_totals
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """What a reader assumed of a column. ``text`` completes 'Column "x" ...'.
+
+    ``unsure`` are the numbers of the file's rows in which the cell may well be wrong.
+    """
+
+    text: str
+    unsure: Sequence[int] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +38,8 @@ class Sheet:
     """What a reader gives: columns of equal length that are yet to be typed.
 
     ``name`` tells it from the others of its file, if any. ``numbers`` are its rows' in the file.
-    ``foreign`` says that the file has the look of a locale with decimal commas.
+    ``foreign`` says that the file has the look of a locale with decimal commas. ``doubts`` go by
+    a column's position. ``epoch`` is the day from which its serial dates count.
     """
 
     header: Sequence[Any]
@@ -33,6 +48,8 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     numbers: NDArray[np.intp] | None = None
     foreign: bool = False
+    doubts: Mapping[int, Doubt] = field(default_factory=dict)
+    epoch: datetime = EPOCH
 
 
 def assemble(sheet: Sheet, options: Options) -> tuple[list[Column], list[str]]:
@@ -41,7 +58,8 @@ def assemble(sheet: Sheet, options: Options) -> tuple[list[Column], list[str]]:
         raise NotATableError("it has no columns")
     check_shape(len(sheet.columns[0]), len(sheet.columns))
     names, renamings = _distinct_names(sheet.header)
-    columns, typing = infer(names, sheet.columns, options, foreign=sheet.foreign)
+    sheet = _without_dittos(sheet, names)
+    columns, typing = _typed(sheet, names, options)
     totals, doubtful = find_totals(columns)
     notes = [*sheet.notes, *renamings]
     if totals:
@@ -51,18 +69,45 @@ def assemble(sheet: Sheet, options: Options) -> tuple[list[Column], list[str]]:
             f"Kept {_cite(sheet, doubtful)}: despite the label, the figures are not the sum of "
             "other rows. Sums and counts include it."
         )
-    if (
-        totals
-    ):  # typed again, since "Total" may have been all that kept the years from being numbers
+    if totals:  # typed again: "Total" may be all that kept the years from being numbers
         rest = np.delete(np.arange(len(columns[0])), totals)
         raws = [raw.take(rest) for raw in sheet.columns]
-        columns, typing = infer(names, raws, options, foreign=sheet.foreign)
+        numbers = None if sheet.numbers is None else sheet.numbers[rest]
+        columns, typing = _typed(replace(sheet, columns=raws, numbers=numbers), names, options)
     return columns, notes + typing
+
+
+def _without_dittos(sheet: Sheet, names: list[str]) -> Sheet:
+    columns, notes = list(sheet.columns), list(sheet.notes)
+    for at, (name, raw) in enumerate(zip(names, sheet.columns, strict=True)):
+        if isinstance(raw, Cells):
+            columns[at], marks = fill_dittos(name, raw)
+            if marks:
+                notes.append(
+                    f'Column "{name}" has {counted(marks, "ditto mark")}, read as the cell above.'
+                )
+    return replace(sheet, columns=columns, notes=notes)
+
+
+def _typed(sheet: Sheet, names: list[str], options: Options) -> tuple[list[Column], list[str]]:
+    """The columns, with the reader's doubts added to those of their typing."""
+    columns, notes = infer(names, sheet.columns, options, foreign=sheet.foreign, epoch=sheet.epoch)
+    for at, doubt in sheet.doubts.items():
+        unsure = None
+        if doubt.unsure and sheet.numbers is not None:
+            unsure = np.isin(sheet.numbers, doubt.unsure)
+            if not unsure.any():  # they were footnotes
+                continue
+        notes.append(f'Column "{names[at]}" {doubt.text}')
+        text = f"{columns[at].doubt} {notes[-1]}".lstrip()
+        columns[at] = replace(columns[at], doubt=text, unsure=unsure)
+    return columns, notes
 
 
 def sheet_of(header: Iterable[Any], rows: Iterable[Any]) -> Sheet:
     """From a caller's own header and rows. A row is a sequence, or a mapping by the header."""
     names = _listed(header, "header must be a list of column names")
+    check_shape(0, len(names))
     body = []
     for number, row in enumerate(_listed(rows, "rows must be a list of rows"), start=1):
         if isinstance(row, Mapping):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import median_high
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lmm_agent.tables.reading.assembly import Sheet
+from lmm_agent.tables.reading.assembly import Doubt, Sheet
 from lmm_agent.tables.reading.cells import Cells, Raw
 from lmm_agent.tables.reading.heading import (
     Heading,
@@ -26,7 +27,12 @@ _SENTENCE_WORDS = 4
 
 
 def sheet_under(
-    heading: Heading, raws: list[Raw], *, name: str = "", foreign: bool = False
+    heading: Heading,
+    raws: list[Raw],
+    *,
+    name: str = "",
+    foreign: bool = False,
+    doubts: Mapping[int, Doubt] | None = None,
 ) -> Sheet:
     """The data among the columns that were read from ``heading.body`` on."""
     names = heading.names + [""] * (len(raws) - len(heading.names))
@@ -63,7 +69,8 @@ def sheet_under(
     if beyond := [filled[c][kept] for c in used if c > last_named]:
         notes += _overflow_note(numbers[np.logical_or.reduce(beyond)], len(kept))
     columns = [raws[c] if keep.all() else raws[c].take(kept) for c in used]
-    return Sheet([names[c] for c in used], columns, name, notes, numbers, foreign)
+    kept_doubts = {at: doubts[c] for at, c in enumerate(used) if doubts and c in doubts}
+    return Sheet([names[c] for c in used], columns, name, notes, numbers, foreign, kept_doubts)
 
 
 def _overflow_note(rows: NDArray[np.intp], total: int) -> list[str]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -26,14 +27,15 @@ from lmm_agent.tables.reading.cells import (
     number_column,
     tidy,
 )
-from lmm_agent.tables.reading.heading import is_word
-from lmm_agent.tables.reading.numerals import read_numeral
+from lmm_agent.tables.reading.dittos import quote_marks
+from lmm_agent.tables.reading.heading import Heading, is_word
+from lmm_agent.tables.reading.identifiers import MOST_VERSIONS, names_identifiers
+from lmm_agent.tables.reading.numerals import ROUNDED_FROM, read_numeral
 from lmm_agent.tables.reading.options import MAX_CELLS, check_shape
 
 # What the typing layer reads as float() does: no leading zero, and no more digits than are exact.
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_FEW_NUMBERS = 500
 _MOSTLY_DISTINCT = 0.9
 _FILE = (
     "read_csv($path, columns = $columns, delim = $separator, skip = $skip, header = false,"
@@ -44,9 +46,13 @@ _FILE = (
 
 @dataclass(frozen=True, slots=True)
 class _Numbers:
-    """Fetched as floats: NaN for an empty cell, and infinity for one that is no plain number."""
+    """Fetched as floats: NaN for an empty cell, and infinity for one that is no plain number.
+
+    Nor is one with a character that is ``refused``, since 1.10 may be a version and 1E5 a code.
+    """
 
     name: str
+    refused: str
 
     def select(self, connection: duckdb.DuckDBPyConnection) -> str:
         empty = ", ".join(f"'{marker}'" for marker in sorted(markers("unremarkable")))
@@ -57,6 +63,7 @@ class _Numbers:
             f"({cell} BETWEEN '1' AND ':' OR starts_with({cell}, '0.') OR {cell} = '0'"
             f" OR {cell} BETWEEN '-0' AND '-:') AND NOT contains({cell}, '_')"
         )
+        is_plain += "".join(f" AND NOT contains({cell}, '{mark}')" for mark in self.refused)
         return (
             f"CASE WHEN {is_plain} THEN coalesce(TRY_CAST({cell} AS DOUBLE), 'inf')"
             f" WHEN {cell} IS NULL OR {cell} IN ({empty}) THEN 'nan' ELSE 'inf' END"
@@ -65,7 +72,9 @@ class _Numbers:
 
     def column(self, arrays: dict[str, Any]) -> Raw | None:
         values = arrays.pop(f"{self.name}_values")
-        return None if (np.abs(values) >= EXACT_IN_A_FLOAT).any() else number_column(values)
+        large = values[np.abs(values) >= ROUNDED_FROM]
+        is_exact = (np.abs(large) < EXACT_IN_A_FLOAT).all() and (large == np.trunc(large)).all()
+        return number_column(values) if is_exact else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,15 +111,21 @@ class _Texts:
 
 
 def read_columns(
-    path: Path, separator: str, skip: int, sample: list[list[str]], decimal: str | None
+    path: Path, separator: str, heading: Heading, sample: list[list[str]], decimal: str | None
 ) -> list[Raw] | None:
-    """The columns after ``skip`` lines, or None if the rows are too irregular for duckdb."""
-    rows = [row for row in sample if row]
+    """The columns under the heading, or None if the rows are too irregular for duckdb."""
+    rows, skip = [row for row in sample if row], heading.body
     if len(widths := set(map(len, rows))) != 1 or widths == {1}:
         return None
     # A LIMIT in the query would cost duckdb its threads. Each cell takes a byte at least.
     check_shape(_count_lines(path) - skip if path.stat().st_size > MAX_CELLS else 0, len(rows[0]))
-    plans = [_plan(f"c{i}", cells, decimal) for i, cells in enumerate(zip(*rows, strict=True))]
+    if _has_dittos(path, separator):
+        return None
+    titles = chain(heading.names, repeat(""))
+    plans = [
+        _plan(f"c{i}", cells, decimal != ",", next(titles))
+        for i, cells in enumerate(zip(*rows, strict=True))
+    ]
     parameters = {
         "path": duck.literal(path),
         "columns": {plan.name: "VARCHAR" for plan in plans},
@@ -133,6 +148,24 @@ def _count_lines(path: Path) -> int:
         return sum(int(np.count_nonzero(np.frombuffer(c, np.uint8) == ord("\n"))) for c in chunks)
 
 
+def _has_dittos(path: Path, separator: str) -> bool:
+    """Whether a quote is a whole cell somewhere. duckdb would join the rows up to the next one."""
+    is_edge = np.zeros(256, dtype=bool)
+    is_edge[list(f"\r\n {separator}".encode())] = True
+    with path.open("rb") as stream:
+        while chunk := stream.read(MEBIBYTE) + stream.readline():
+            if b'"' not in chunk:
+                continue
+            data = np.frombuffer(b"\n" + chunk + b"\n", np.uint8)
+            quotes = np.flatnonzero(data == ord('"'))
+            for at in quotes[is_edge[data[quotes - 1]] & is_edge[data[quotes + 1]]].tolist():
+                start, end = chunk.rfind(b"\n", 0, at - 1) + 1, chunk.find(b"\n", at)
+                line = chunk[start : end if end > 0 else None].decode("latin-1").rstrip()
+                if quote_marks(line, separator):
+                    return True
+    return False
+
+
 def _fetch(plans: list[_Numbers | _Texts], parameters: dict[str, Any]) -> dict[str, Raw | None]:
     with duck.connect() as connection:
         selected = ", ".join(plan.select(connection) for plan in plans)
@@ -141,10 +174,12 @@ def _fetch(plans: list[_Numbers | _Texts], parameters: dict[str, Any]) -> dict[s
     return {plan.name: plan.column(arrays) for plan in plans}
 
 
-def _plan(name: str, sample: tuple[str, ...], decimal: str | None) -> _Numbers | _Texts:
+def _plan(name: str, sample: tuple[str, ...], has_point: bool, title: str) -> _Numbers | _Texts:
     distinct = tuple(dict.fromkeys(sample))
-    if decimal != "," and len(distinct) > _FEW_NUMBERS and _are_plain(distinct):
-        return _Numbers(name)
+    if has_point and len(distinct) > MOST_VERSIONS and _are_plain(distinct):
+        if names_identifiers(title):
+            return _Numbers(name, refused=".eE")
+        return _Numbers(name, refused="" if any("." in cell for cell in distinct) else "E")
     if len(distinct) <= _MOSTLY_DISTINCT * len(sample):
         return _Texts(name, distinct)
     # Seeking out repeats pays only where each cell would be parsed on its own.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import sys
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -20,8 +21,20 @@ from numpy.typing import NDArray
 from lmm_agent.language import wordlists
 from lmm_agent.tables.column import Column, Kind, Rows
 
-Written = str | int | float | date
-"""A cell before typing. An empty one is "", and truth values are text."""
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    """A number, and the currency or unit that its cell's format shows."""
+
+    value: float
+    unit: str
+
+
+Written = str | int | float | date | timedelta | Decimal | Amount
+"""A cell before typing. An empty one is "", and truth values are text.
+
+A ``Decimal`` has more digits than a float holds.
+"""
 
 EXACT_IN_A_FLOAT = 2**53
 FLOAT_DIGITS = 15
@@ -137,22 +150,31 @@ def written(value: Any) -> Written:
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, np.generic):
-        value = (value.astype("M8[us]") if isinstance(value, np.datetime64) else value).item()
+        family = value.dtype.kind
+        value = (value.astype(f"{family}8[us]") if family in "mM" else value).item()
     if value is None or type(value).__name__ in {"NAType", "NaTType"}:  # pandas' own
         return ""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int):
         return int(value)
-    if isinstance(value, Decimal) and value.is_finite() and value == value.to_integral_value():
-        return int(value)
+    if isinstance(value, Decimal) and value.is_finite():
+        return _exactly(value)
     if isinstance(value, Real | Decimal):
         number = float(value)
         return "" if math.isnan(number) else number if math.isfinite(number) else str(number)
     if isinstance(value, datetime):
         # Moments in different zones can be equal, and would then share one code.
         return value.isoformat() if value.tzinfo else datetime.combine(value.date(), value.time())
-    return value if isinstance(value, date) else _as_text(value)
+    return value if isinstance(value, date | timedelta | Amount) else _as_text(value)
+
+
+def _exactly(value: Decimal) -> int | float | Decimal | str:
+    if abs(value.adjusted()) > sys.float_info.max_10_exp:
+        return str(value)
+    if value == value.to_integral_value():
+        return int(value)
+    return float(value) if Decimal(repr(float(value))) == value else value
 
 
 def _as_text(value: Any) -> str:
@@ -162,9 +184,6 @@ def _as_text(value: Any) -> str:
         return ", ".join(text_of(written(item)) for item in value)
     if isinstance(value, list | tuple | dict):
         return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
-    if isinstance(value, timedelta) and value.days > 0:  # 26:00:00, and not "1 day, 2:00:00"
-        hours, rest = str(value - timedelta(value.days)).split(":", 1)
-        return f"{24 * value.days + int(hours)}:{rest}"
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
@@ -172,7 +191,13 @@ def text_of(cell: Written) -> str:
     """A cell as text. A workbook holds 7 as 7.0, and shows it as 7."""
     if isinstance(cell, float) and cell.is_integer() and abs(cell) <= EXACT_IN_A_FLOAT:
         return str(int(cell))
-    return str(cell)
+    if isinstance(cell, Amount):
+        digits = text_of(cell.value)
+        return f"{digits} {cell.unit}" if cell.unit[-1:].isalpha() else f"{cell.unit}{digits}"
+    if isinstance(cell, timedelta):  # 26:00:00, and not "1 day, 2:00:00"
+        hours, rest = str(abs(cell) % timedelta(1)).split(":", 1)
+        return f"{'-' * (cell.days < 0)}{24 * abs(cell).days + int(hours)}:{rest}"
+    return f"{cell:f}".rstrip("0") if isinstance(cell, Decimal) else str(cell)
 
 
 def tidy(cells: list[Any]) -> list[Any]:

@@ -17,9 +17,11 @@ from lmm_agent.core.limits import MEBIBYTE
 from lmm_agent.tables.reading.assembly import Sheet
 from lmm_agent.tables.reading.body import sheet_under
 from lmm_agent.tables.reading.cells import transpose
+from lmm_agent.tables.reading.dittos import quote_marks
 from lmm_agent.tables.reading.heading import HEAD_ROWS, find_heading
 from lmm_agent.tables.reading.numerals import read_numeral
-from lmm_agent.tables.reading.options import NotATableError, Options, check_shape
+from lmm_agent.tables.reading.options import MAX_COLUMNS, NotATableError, Options, check_shape
+from lmm_agent.tables.reading.overflow import mend
 
 BULK_BYTES = 2 * MEBIBYTE
 """Below this, starting duckdb costs more than it saves."""
@@ -47,11 +49,12 @@ def read(path: Path, options: Options) -> list[Sheet]:
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
     text, separator = _separator(text)
-    rows = _rows(text, separator)
+    rows = _rows_with_dittos(text, separator)
     heading = find_heading(rows[: HEAD_ROWS + (options.header_row or 0)], options.header_row)
     check_shape(len(rows), max(map(len, rows)))
-    columns = transpose(rows[heading.body :], max(len(heading.names), 1))
-    return [sheet_under(heading, columns, foreign=separator == ";")]
+    body, doubts = mend(heading, rows[heading.body :], separator)
+    columns = transpose(body, max(len(heading.names), 1))
+    return [sheet_under(heading, columns, foreign=separator == ";", doubts=doubts)]
 
 
 def _read_in_bulk(path: Path, options: Options) -> Sheet | None:
@@ -75,8 +78,13 @@ def _read_in_bulk(path: Path, options: Options) -> Sheet | None:
     # The parsers count lines differently after one that is empty or runs on.
     if not all(row and "\n" not in "".join(row) for row in head[: heading.body]):
         return None
-    columns = read_columns(path, separator, heading.body, head[heading.body :], options.decimal)
+    columns = read_columns(path, separator, heading, head[heading.body :], options.decimal)
     if columns is None or len(columns) < len(heading.names):
+        return None
+    named = max(
+        (at for at, name in enumerate(heading.names, start=1) if name), default=len(columns)
+    )
+    if any(column.present.any() for column in columns[named:]):  # these rows may need mending
         return None
     return sheet_under(heading, columns, foreign=separator == ";")
 
@@ -117,13 +125,28 @@ def _sample(text: str, separator: str, limit: int) -> list[list[str]]:
     return rows
 
 
+def _rows_with_dittos(text: str, separator: str) -> list[list[str]]:
+    """A quote that is a whole cell is a ditto mark, unless the rows are more regular otherwise."""
+    escaped = quote_marks(text, separator)
+    if escaped is None:
+        return _rows(text, separator)
+    readings = []
+    for version in (escaped, text):
+        with suppress(NotATableError):
+            readings.append(_rows(version, separator))
+    if not readings:
+        return _rows(text, separator)
+    width = Counter(len(row) for row in readings[0] if row).most_common(1)[0][0]
+    return min(readings, key=lambda rows: sum(len(row) != width for row in rows if row))
+
+
 def _rows(text: str, separator: str) -> list[list[str]]:
     """Every row. A quote that is never closed must not swallow the rows after it."""
     rows: list[list[str]] = []
     try:
         for row in _parse(text, separator, strict=True):
             rows.append(row)
-            if not len(rows) % 100_000:
+            if len(row) > MAX_COLUMNS or not len(rows) % 100_000:
                 check_shape(len(rows), len(row))
     except csv.Error as error:
         if "field limit" not in str(error):

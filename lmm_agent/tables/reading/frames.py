@@ -9,11 +9,13 @@ import numpy as np
 from lmm_agent.core.errors import UsageError
 from lmm_agent.tables.reading.assembly import Sheet
 from lmm_agent.tables.reading.cells import Cells, Raw, from_array
+from lmm_agent.tables.reading.options import check_shape
 
 
 def read_frame(frame: Any) -> Sheet:
     if not hasattr(frame, "columns") or not hasattr(frame, "shape"):
         raise UsageError(f"A {type(frame).__name__} is not a pandas or polars DataFrame.")
+    check_shape(*frame.shape)
     if not hasattr(frame, "iloc"):
         return Sheet(frame.columns, [_from_polars(series) for series in frame.get_columns()])
     # An index that merely numbers the rows is not data.

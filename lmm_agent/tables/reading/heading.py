@@ -10,13 +10,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from statistics import median_high
+from statistics import median_high, median_low
 from typing import Any
 
 from lmm_agent.language import wordlists
 from lmm_agent.tables.reading.cells import Written, means_empty, text_of, tidy, written
 from lmm_agent.tables.reading.numerals import read_numeral
-from lmm_agent.tables.reading.options import NotATableError
+from lmm_agent.tables.reading.options import NotATableError, check_shape
 from lmm_agent.tables.reading.timestamps import read_timestamp
 
 HEAD_ROWS = 200
@@ -43,6 +43,7 @@ class Heading:
 def find_heading(head: Sequence[Sequence[Any]], header_row: int | None) -> Heading:
     """``header_row`` counts from 1, is 0 for no header, and None to have it found."""
     width = max(map(len, head), default=0)
+    check_shape(0, width)
     rows = [tidy([*map(written, row), *[""] * (width - len(row))]) for row in head]
     if not any(map(_fill, rows)):
         raise NotATableError("it is empty")
@@ -105,7 +106,11 @@ class _Head:
             self._usual = 1
         wide = [i for i, fill in enumerate(self._fills) if 2 * fill > self._usual]
         self._wide = [i for i in wide if not self._is_comment(i)]
-        self._typed = typed_columns([rows[i] for i in self._wide[len(self._wide) // 3 :]])
+        self._extent = median_low([_extent(rows[i]) for i in self._wide] or [0])
+        typed = typed_columns([rows[i] for i in self._wide[len(self._wide) // 3 :]])
+        # What a few long rows spill to the right of the header is no column.
+        named = max(self._extent, *(_extent(rows[i]) for i in self._wide[:1] or [0]))
+        self._typed = [column for column in typed if column < named] or typed
 
     def heading(self) -> Heading:
         main = self._main_row()
@@ -168,16 +173,25 @@ class _Head:
         return bool(self._typed) and all(is_word(self._rows[i][c]) for c in self._typed)
 
     def _is_data(self, i: int) -> bool:
-        cells = [self._rows[i][c] for c in self._typed]
-        values = [c for c in self._typed if is_value(self._rows[i][c])]
-        return len(values) > sum(map(is_word, cells)) and not self._names_columns(i, values)
+        row, shift = self._rows[i], self._shift(i)
+        columns = [c + shift if shift and is_word(row[c]) else c for c in self._typed]
+        values = [c for c in columns if is_value(row[c])]
+        words = sum(is_word(row[c]) for c in columns)
+        return len(values) > words and not self._names_columns(i, values)
+
+    def _shift(self, i: int) -> int:
+        """How far a row runs on past a header just above it, as it does if a comma split a cell."""
+        if not i or self._fills[i - 1] < self._usual or not self._covers(i - 1):
+            return 0
+        above = _extent(self._rows[i - 1])
+        return max(_extent(self._rows[i]) - above, 0) if above >= self._extent else 0
 
     def _names_columns(self, i: int, columns: list[int]) -> bool:
         """Whether values head their columns: years or dates over other things, or 1, 2, 3."""
         cells = [self._rows[i][c] for c in columns]
         below = [row[c] for row in self._rows[i + 1 : i + 6] for c in columns if row[c] != ""]
-        if all(map(_is_period, cells)):
-            return 2 * sum(map(_is_period, below)) < len(below)
+        if all(map(is_period, cells)):
+            return 2 * sum(map(is_period, below)) < len(below)
         texts = list(map(text_of, cells))
         runs = ([str(n + first) for n in range(len(cells))] for first in (0, 1))
         return len(cells) > 2 and len(cells) < self._fills[i] and texts in runs
@@ -225,7 +239,12 @@ def _fill(row: Row) -> int:
     return len(row) - row.count("")
 
 
-def _is_period(cell: Written) -> bool:
+def _extent(row: Row) -> int:
+    return max((at for at, cell in enumerate(row, start=1) if cell != ""), default=0)
+
+
+def is_period(cell: Written) -> bool:
+    """Whether a cell is a year or a date."""
     text = text_of(cell)
     is_year = len(text) == 4 and text.isdecimal() and int(text) in _YEARS
     return is_year or read_timestamp(cell) is not None

@@ -11,7 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -21,19 +21,25 @@ from numpy.typing import NDArray
 from lmm_agent.language import wordlists
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.reading.cells import (
+    FLOAT_DIGITS,
     Cells,
     Raw,
     Written,
     markers,
     means_empty,
     number_column,
+    text_of,
     time_column,
 )
+from lmm_agent.tables.reading.durations import read_duration, seconds_in, unit_for
+from lmm_agent.tables.reading.headers import denotes
 from lmm_agent.tables.reading.heading import counted, excerpt
+from lmm_agent.tables.reading.identifiers import misread_identifier, names_identifiers
 from lmm_agent.tables.reading.labels import label
 from lmm_agent.tables.reading.numerals import Numeral, is_code, read_numeral
 from lmm_agent.tables.reading.options import Options
-from lmm_agent.tables.reading.timestamps import CENTURY_PIVOT, Timestamp, read_timestamp
+from lmm_agent.tables.reading.serial_dates import EPOCH, as_dates, as_moment
+from lmm_agent.tables.reading.timestamps import Timestamp, in_century_to, last_day, read_timestamp
 
 _Reading = TypeVar("_Reading")
 
@@ -42,7 +48,8 @@ _WORTH_READING = 0.25  # of the probed cells; a column of names is then not pars
 _ISO_LINES = re.compile(
     r"(?:(?:(?!0000)\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?)?\n)*+"
 )
-_SERIAL_DAYS = range(20_000, 60_000)  # 1954 to 2064
+_DOUBTFUL_YEARS = range(30, 69)  # spreadsheets put these in the 1900s, and POSIX in the 2000s
+_SERIAL_DATES = "has numbers that are read as dates, counted in days as a spreadsheet does."
 _SAY_DECIMAL = 'Give decimal="." or decimal="," (on the command line, --decimal).'
 _SAY_ORDER = "Give day_first=True or False (on the command line, --day-first or --month-first)."
 
@@ -62,14 +69,21 @@ class _Habits:
     marks: set[str]
     orders: set[bool]
     foreign: bool
+    epoch: datetime
 
 
 def infer(
-    names: Sequence[str], raws: Sequence[Raw], options: Options, *, foreign: bool = False
+    names: Sequence[str],
+    raws: Sequence[Raw],
+    options: Options,
+    *,
+    foreign: bool = False,
+    epoch: datetime = EPOCH,
 ) -> tuple[list[Column], list[str]]:
     """Typed columns, and notes on all that was not plain to see.
 
-    ``foreign`` says that the file has the look of a locale with decimal commas.
+    ``foreign`` says that the file has the look of a locale with decimal commas. Serial dates
+    count from ``epoch``.
     """
     surveys = {i: _Survey(names[i], raw) for i, raw in enumerate(raws) if isinstance(raw, Cells)}
     habits = _Habits(
@@ -77,12 +91,17 @@ def infer(
         {mark for s in surveys.values() if s.is_all(s.numerals) for mark in s.marks},
         {order for s in surveys.values() if s.is_all(s.timestamps) for order in s.orders},
         foreign,
+        epoch,
     )
     columns = [
         replace(raw if isinstance(raw, Column) else surveys[i].column(habits), name=names[i])
         for i, raw in enumerate(raws)
     ]
     notes = [note for survey in surveys.values() for note in survey.notes]
+    for at, column in enumerate(columns):
+        if (dates := as_dates(column, epoch)) is not None:
+            notes.append(f'Column "{column.name}" {_SERIAL_DATES}')
+            columns[at] = replace(dates, name=column.name, doubt=notes[-1])
     if blanked := {m for s in surveys.values() for m in s.blanked} - markers("unremarkable"):
         listed = " or ".join(f'"{marker}"' for marker in sorted(blanked))
         notes.append(f"{_BLANKED} {listed} are read as empty.")
@@ -104,6 +123,7 @@ class _Survey:
         self._probe = [cell for cell in probed if not means_empty(cell)]
         self.notes: list[str] = []
         self.blanked: set[str] = set()
+        self._doubts: list[str] = []
 
     @cached_property
     def numerals(self) -> dict[int, Numeral]:
@@ -130,18 +150,49 @@ class _Survey:
 
     def column(self, habits: _Habits) -> Column:
         try:
-            if self._iso is not None:
-                return self._typed(time_column(self._iso[self._codes]))
-            if truths := self._truths():
-                return self._typed(self._spread(Kind.BOOLEAN, truths))
-            if self._is_most(self.timestamps):
-                return self._dates(habits)
-            if self._is_most(self.numerals):
-                return self._numbers(habits)
+            return replace(self._column(habits), doubt=" ".join(self._doubts))
         except _AmbiguousError as error:
             self.notes = [f'Column "{self._name}" {error}']
             return replace(self._text(), problem=self.notes[0])
-        return self._text()
+
+    def _column(self, habits: _Habits) -> Column:
+        if self._iso is not None:
+            return self._typed(time_column(self._iso[self._codes]))
+        if truths := self._truths():
+            return self._typed(self._spread(Kind.BOOLEAN, truths))
+        serials = self._serials(habits.epoch)
+        if self._is_most({**self.timestamps, **serials}):
+            return self._dates(habits, serials)
+        lengths = self._read(lambda cell: read_duration(cell, self._name))
+        if self._is_most(lengths) and not self._are_in_one_unit(lengths):
+            return self._durations(lengths)
+        if not self._is_most(self.numerals):
+            return self._text()
+        if cell := misread_identifier(self._name, [self._distinct[c] for c in self._filled]):
+            self._note(f"stays text, since it has codes such as {excerpt([cell])}.")
+            if not names_identifiers(self._name):
+                return self._with_view(self._numbers(habits))
+            return self._text()
+        return self._numbers(habits)
+
+    def _with_view(self, column: Column) -> Column:
+        if column.kind is Kind.TEXT:
+            return column
+        return replace(self._text(), view=replace(column, name=self._name))
+
+    def _are_in_one_unit(self, lengths: dict[int, float]) -> bool:
+        """Cells such as "5 days" throughout are numbers, and keep their unit."""
+        units = {n.unit if (n := self.numerals.get(code)) else None for code in lengths}
+        return len(units) == 1 and None not in units
+
+    def _serials(self, epoch: datetime) -> dict[int, datetime]:
+        """The numbers among dates that are dates themselves."""
+        stamps = self.timestamps
+        if not stamps and denotes(self._name, "dates") and not self.is_all(self.numerals):
+            others = (code for code in self._filled if code not in self.numerals)
+            stamps |= {c: t for c in others if (t := read_timestamp(self._distinct[c]))}
+        rest = (code for code in self._filled if code not in stamps) if stamps else ()
+        return {c: moment for c in rest if (moment := as_moment(self._distinct[c], epoch))}
 
     @cached_property
     def _filled(self) -> list[int]:
@@ -182,27 +233,42 @@ class _Survey:
         return truths if self.is_all(truths) else {}
 
     def _numbers(self, habits: _Habits) -> Column:
+        if all(numeral.side == "credit" for numeral in self.numerals.values()):
+            # With no debit beside it, "5 Cr" may be five crore.
+            for code, numeral in self.numerals.items():
+                self.numerals[code] = numeral._replace(unit=numeral.unit or "Cr", plain=False)
         unit = self._unit()
         numerals = {code: n for code, n in self.numerals.items() if n.unit in ("", unit)}
         if not self._is_most(numerals):
             return self._text()
         has_comma = self._decimal_mark(habits, unit) == ","
         readings = ((code, n.comma if has_comma else n.point) for code, n in numerals.items())
-        values = {code: value for code, value in readings if value is not None}
+        values = self._signed({code: value for code, value in readings if value is not None})
         if all(isinstance(value, int) for value in values.values()):
             column = self._spread(Kind.INTEGER, values)
         else:
             column = number_column(self._array(values, np.float64(np.nan)))
-        if self._are_serial_days(values.values()):
-            self._note(
-                "is read as numbers. If they are a spreadsheet's dates, format them as such."
-            )
         plain = [code for code in values if numerals[code].plain]
         return self._whole_or_view(replace(column, unit=unit), plain, "plain numbers")
 
-    def _are_serial_days(self, values: Iterable[float]) -> bool:
-        is_named = "date" in self._name.lower().replace("_", " ").split()
-        return is_named and all(int(value) in _SERIAL_DAYS for value in values)
+    def _signed(self, values: dict[int, float]) -> dict[int, float]:
+        """Credits count against debits, and entries of one side against those that name none."""
+        by_side = {self.numerals[code].side: code for code, value in values.items() if value}
+        if len(by_side) > 2:
+            raise _AmbiguousError(
+                f"has credits and debits, and {self._examples([by_side['']])} is neither. Mark it."
+            )
+        if len(by_side) < 2:
+            return values
+        minus = "debit" if "debit" in by_side else "credit"
+        self._assume(f"has {minus}s, such as {self._examples([by_side[minus]])}, read as negative.")
+        return {c: -abs(v) if self.numerals[c].side == minus else v for c, v in values.items()}
+
+    def _durations(self, lengths: dict[int, float]) -> Column:
+        unit = unit_for(self._name, lengths.values())
+        column = number_column(self._array(lengths, np.float64(np.nan)) / seconds_in(unit))
+        self._note(f"has durations, counted in {unit}.")
+        return self._whole_or_view(replace(column, unit=unit), list(lengths), "durations")
 
     def _unit(self) -> str:
         """The commonest unit. Signs for different things must not be added up as one."""
@@ -249,19 +315,35 @@ class _Survey:
     def _sure(self, codes: list[int]) -> list[int]:
         return [code for code in codes if None in self.numerals[code][:2]]
 
-    def _dates(self, habits: _Habits) -> Column:
+    def _dates(self, habits: _Habits, serials: dict[int, datetime]) -> Column:
         day_first, stamps = self._day_first(habits), self.timestamps
         readings = ((c, t.day_first if day_first else t.month_first) for c, t in stamps.items())
         moments = {code: moment for code, moment in readings if moment is not None}
+        moments |= self._in_their_century(
+            {c: m for c, m in moments.items() if stamps[c].short_year}
+        )
+        if serials:
+            moments |= serials
+            self._assume(_SERIAL_DATES)
         values = self._array(moments, np.datetime64("NaT", "us"))
         if len({stamp.offset for stamp in stamps.values()} - {None}) > 1:
             offsets = {code: stamp.offset or timedelta() for code, stamp in stamps.items()}
             values -= self._array(offsets, np.timedelta64(0, "us"))
             self._note("has times in several zones, which are converted to UTC.")
-        if any(stamp.short_year for stamp in stamps.values()):
-            first = 1900 + CENTURY_PIVOT
-            self._note(f"has two-digit years, which are read as {first} to {first + 99}.")
         return self._whole_or_view(time_column(values), list(moments), "dates")
+
+    def _in_their_century(self, moments: dict[int, datetime]) -> dict[int, datetime]:
+        if not moments:
+            return {}
+        last = last_day(self._name)
+        moved = {code: in_century_to(last, moment) for code, moment in moments.items()}
+        first, final = min(moved.values()).year, max(moved.values()).year
+        is_doubtful = moved != moments or any(
+            m.year % 100 in _DOUBTFUL_YEARS for m in moved.values()
+        )
+        years = f"{first} to {final}" if first < final else str(first)
+        (self._assume if is_doubtful else self._note)(f"has two-digit years, read as {years}.")
+        return moved
 
     def _day_first(self, habits: _Habits) -> bool:
         if habits.options.day_first is not None:
@@ -293,6 +375,11 @@ class _Survey:
         odd = sorted(set(self._filled).difference(plain))
         if all(is_code(self._distinct[code]) for code in odd):
             self._note(f"stays text, since it has codes such as {self._examples(odd[:1])}.")
+        elif column.kind.is_numeric and all(map(self._has_lost_digits, odd)):
+            self._note(
+                f"stays text, since {self._examples(odd[:1])} has too many digits for a float. "
+                f"Calculations keep the first {FLOAT_DIGITS}."
+            )
         else:
             left_out = self._rows(self._filled) - int(column.present.sum())
             self._note(
@@ -300,7 +387,11 @@ class _Survey:
                 f"cannot be read as {what}, such as {self._examples(odd)}."
                 + (f" Calculations leave out {left_out:,}." if left_out else "")
             )
-        return replace(self._text(), view=replace(column, name=self._name))
+        return self._with_view(column)
+
+    def _has_lost_digits(self, code: int) -> bool:
+        digits = text_of(self._distinct[code]).lstrip("-").replace(".", "", 1)
+        return code in self.numerals and digits.isdecimal() and len(digits) > FLOAT_DIGITS
 
     def _typed(self, column: Column) -> Column:
         if not column.present.all():
@@ -331,6 +422,11 @@ class _Survey:
 
     def _examples(self, codes: Iterable[int]) -> str:
         return " and ".join(excerpt([self._distinct[code]]) for code in list(codes)[:2])
+
+    def _assume(self, text: str) -> None:
+        """A note that every answer from the column repeats."""
+        self._note(text)
+        self._doubts.append(self.notes[-1])
 
     def _note(self, text: str) -> None:
         self.notes.append(f'Column "{self._name}" {text}')

@@ -10,13 +10,17 @@ from functools import cache
 from typing import NamedTuple
 
 from lmm_agent.language import wordlists
-from lmm_agent.tables.reading.cells import Written
+from lmm_agent.tables.reading.cells import Amount, Written
+
+ROUNDED_FROM = 1e13
+"""From this size up, a float may not hold a number to the cent."""
 
 _LONGEST = 80
 _PHONE_DIGITS = 9
 _MINUSES = str.maketrans("−–‐‑’", "----'")
 _DIGITS = r"(?:\d+\.(?!\d)|\d+(?:[.,']\d+| \d{3}(?!\d))*|[.,]\d+)(?:[eE][-+]?\d{1,3})?"
 _FOOTNOTE = re.compile(r"(?:\s*(?:\([^()]*\)|\[[^][]*\]|[*†‡¹²³⁰⁴-⁹]))+$")
+_SIDE = re.compile(r"^([cd]r)\.? | ?(?<![a-z])\(?([cd]r)\.?\)?$", re.IGNORECASE)
 _LEADING_ZERO = re.compile(r"0\d")
 
 
@@ -33,23 +37,25 @@ class Numeral(NamedTuple):
     """A number by each notation, or None by one that cannot have written it.
 
     It is not ``plain`` if the number is not all there is to the cell: "12 (est.)", "5 kg", "007".
+    ``side`` is "credit" or "debit" for an entry of a ledger, such as "40 DR".
     """
 
     point: int | float | None
     comma: int | float | None
     unit: str = ""
     plain: bool = True
+    side: str = ""
 
 
 def read_numeral(cell: Written) -> Numeral | None:
     """The one number that a cell states, if it does."""
     if not isinstance(cell, str):
-        return _checked(cell, cell, "", plain=True) if isinstance(cell, int | float) else None
+        return _typed(cell)
     if len(cell) > _LONGEST:
         return None
     if cell.isdecimal() and cell.isascii() and cell[0] != "0":  # the commonest, done quickly
         return _checked(int(cell), int(cell), "", plain=True)
-    if numeral := _read(cell):
+    if numeral := _entry(cell) or _read(cell):
         return numeral
     bare = _FOOTNOTE.sub("", cell)
     numeral = _read(bare) if bare != cell else None
@@ -62,6 +68,25 @@ def is_code(cell: Written) -> bool:
         return False
     is_phone = cell.startswith("+") and cell[1:].replace(" ", "").isdecimal()
     return bool(_LEADING_ZERO.match(cell)) or (is_phone and len(cell) > _PHONE_DIGITS)
+
+
+def _typed(cell: Written) -> Numeral | None:
+    if isinstance(cell, Amount):
+        side = wordlists.table("cells")["ledger"].get(cell.unit.lower(), "")
+        return Numeral(cell.value, cell.value, "" if side else cell.unit, side=side)
+    if isinstance(cell, Decimal):
+        return _checked(float(cell), float(cell), "", plain=False)
+    return _checked(cell, cell, "", plain=True) if isinstance(cell, int | float) else None
+
+
+def _entry(text: str) -> Numeral | None:
+    if "r" not in text and "R" not in text:
+        return None
+    match = _SIDE.search(text)
+    numeral = match and _read(text[: match.start()] + text[match.end() :])
+    if not match or not numeral:
+        return None
+    return numeral._replace(side=wordlists.table("cells")["ledger"][(match[1] or match[2]).lower()])
 
 
 def _read(text: str) -> Numeral | None:
@@ -81,7 +106,15 @@ def _read(text: str) -> Numeral | None:
         unit, scale = meaning
     factor = scale if signs in ("", "+") else -scale
     point, comma = (_value(notation, match["digits"], factor) for notation in _NOTATIONS)
-    return _checked(point, comma, unit, plain=not (word or match["hedge"] or is_code(text)))
+    is_plain = not (word or match["hedge"] or is_code(text))
+    return _checked(point, comma, unit, plain=is_plain and not _is_rounded(match["digits"], point))
+
+
+def _is_rounded(digits: str, value: float | None) -> bool:
+    """Whether a float loses some of the first two decimals of a number so large."""
+    if not isinstance(value, float) or abs(value) < ROUNDED_FROM or "e" in digits.lower():
+        return False
+    return Decimal(re.sub(r"[^\d.]", "", digits)) != Decimal(repr(abs(value)))
 
 
 def _word_after(word: str, currency: str) -> tuple[str, int] | None:

@@ -78,22 +78,26 @@ def _from_object(value: dict[str, Any], name: str) -> Sheet | None:
     """The table that an object spells out by columns, or by records under their keys."""
     header, rows = value.get("columns"), value.get("data") or value.get("rows") or []
     if isinstance(header, list) and _is_flat(header) and _is_list_of(rows, list):
+        check_shape(len(rows), len(header))
         columns = transpose([row or [] for row in rows], len(header))
         return Sheet(header + [""] * (len(columns) - len(header)), columns, name)
     parts = list(value.values())
     if len(parts) < 2 or not all(map(_is_flat, parts)) or len(parts[0]) < 2:
         return None
     if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
+        check_shape(len(parts[0]), len(parts))
         return Sheet(list(value), [Cells.of(part) for part in parts], name)
     if not all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts):
         return None
     if all(key.isdecimal() for key in parts[0]):  # as pandas writes a frame
+        check_shape(len(parts[0]), len(parts))
         return Sheet(list(value), [Cells.of([p[key] for key in parts[0]]) for p in parts], name)
     sheet = _from_records(parts, name)
     return Sheet(["key", *sheet.header], [Cells.of(list(value)), *sheet.columns], name)
 
 
 def _from_records(records: list[dict[str, Any]], name: str) -> Sheet:
+    check_shape(0, max(map(len, records)))
     flat = [dict(_flatten(r)) if dict in map(type, r.values()) else r for r in records]
     keys = list({key: None for record in flat for key in record})
     check_shape(len(flat), len(keys))

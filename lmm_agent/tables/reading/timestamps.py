@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from lmm_agent.language import wordlists
 from lmm_agent.tables.reading.cells import Written
+from lmm_agent.tables.reading.headers import mentions
 
-CENTURY_PIVOT = 69
-"""A two-digit year from here up is of the 1900s, as in POSIX."""
+_CENTURY_PIVOT = 50  # a two-digit year from here up is of the 1900s, as in RFC 5280
+_FARTHEST_AHEAD = date(2079, 12, 31)
 
 _LONGEST = 60
 _CLOCK = re.compile(
@@ -74,8 +75,22 @@ def read_timestamp(cell: Written) -> Timestamp | None:
     return None
 
 
+def last_day(name: str) -> date:
+    """The latest day that a two-digit year can mean in a column of this name."""
+    if mentions(name, "past"):
+        return date.today()
+    return _FARTHEST_AHEAD if mentions(name, "future") else date(1999 + _CENTURY_PIVOT, 12, 31)
+
+
+def in_century_to(last: date, moment: datetime) -> datetime:
+    """The moment, moved by whole centuries into the hundred years that end on ``last``."""
+    year = last.year - (last.year - moment.year) % 100
+    is_later = (year, moment.month, moment.day) > (last.year, last.month, last.day)
+    return moment.replace(year=year - 100 * is_later)
+
+
 def _moment(year: str, month: str, day: str, at: time) -> datetime | None:
-    century = 0 if len(year) == 4 else 1900 if int(year) >= CENTURY_PIVOT else 2000
+    century = 0 if len(year) == 4 else 1900 if int(year) >= _CENTURY_PIVOT else 2000
     number = int(month) if month.isdecimal() else _names("months").get(month.lower(), 0)
     try:
         return datetime.combine(date(century + int(year), number, int(day)), at)

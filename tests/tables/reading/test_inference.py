@@ -180,8 +180,3 @@ def test_no_cell_is_lost_without_a_note(cells):
     filled = sum(bool(cell.strip()) for cell in cells)
     assert len(table) == len(cells)
     assert table.column("x").present.sum() == filled or table.notes
-
-
-def test_a_duration_of_more_than_a_day_is_written_in_hours():
-    table = table_of(timedelta(hours=26, minutes=5), timedelta(minutes=45))
-    assert table.rows == [("26:05:00",), ("0:45:00",)]

@@ -1,10 +1,15 @@
-"""Excel and OpenDocument workbooks, by calamine. Each sheet is a table."""
+"""Excel and OpenDocument workbooks, by calamine. Each sheet is a table.
+
+Calamine gives the values. A module for each format gives the ``formatting`` that affects them.
+"""
 
 from __future__ import annotations
 
-import re
+import struct
 import zipfile
 from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +18,15 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from lmm_agent.language.nearest import did_you_mean
 from lmm_agent.tables.reading.assembly import Sheet
 from lmm_agent.tables.reading.body import sheet_under
-from lmm_agent.tables.reading.cells import transpose
-from lmm_agent.tables.reading.formula_cells import column_number, without_value
+from lmm_agent.tables.reading.cells import Amount, transpose
 from lmm_agent.tables.reading.heading import HEAD_ROWS, counted, find_heading
-from lmm_agent.tables.reading.options import (
-    MAX_CELLS,
-    NotATableError,
-    Options,
-    check_bytes,
-    check_shape,
-)
+from lmm_agent.tables.reading.options import NotATableError, Options, check_bytes, check_shape
+from lmm_agent.tables.reading.serial_dates import EPOCH, EPOCH_1904
+from lmm_agent.tables.reading.workbooks import ods, xlsb, xlsx
+from lmm_agent.tables.reading.workbooks.formatting import Formatting, Place
+from lmm_agent.tables.reading.workbooks.merging import Grid, fill_body, fill_labels
 
 _COVER_ROWS = 10
-_DIMENSION = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 
 
 def read(path: Path, options: Options) -> list[Sheet]:
@@ -82,25 +82,45 @@ def _sheet(path: Path, book: CalamineWorkbook, name: str, options: Options) -> S
     if sheet.end is None:
         return None
     check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    rows: Grid = sheet.to_python(skip_empty_area=False)
     if not any(str(cell).strip() for row in rows for cell in row):
         return None
-    notes = _restore_errors(path, name, rows)
-    # A label that is merged down over several rows belongs to each. A figure would count twice.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-        if left == right < len(rows[0]) and top < len(rows) and isinstance(rows[top][left], str):
-            for row in rows[top + 1 : bottom + 1]:
-                row[left] = rows[top][left]
+    formatting = _formatting(path, name)
+    notes = _restore_errors(rows, formatting.errors)
+    _restore_units(rows, formatting.units)
+    _restore_durations(rows, formatting.durations)
+    merged = formatting.merged or sheet.merged_cell_ranges or []
+    fill_labels(rows, merged)
     head = HEAD_ROWS + (options.header_row or (sheet.start or (0, 0))[0])
     heading = find_heading(rows[:head], options.header_row)
-    found = sheet_under(heading, transpose(rows[heading.body :], len(rows[0])), name=name)
-    return replace(found, notes=found.notes + notes)
+    doubts = fill_body(rows, merged, heading)
+    columns = transpose(rows[heading.body :], len(rows[0]))
+    found = sheet_under(heading, columns, name=name, doubts=doubts)
+    epoch = EPOCH_1904 if formatting.counts_from_1904 else EPOCH
+    return replace(found, notes=found.notes + notes, epoch=epoch)
 
 
-def _restore_errors(path: Path, name: str, rows: list[list[Any]]) -> list[str]:
+def _formatting(path: Path, sheet: str) -> Formatting:
+    with path.open("rb") as stream:
+        is_zip = stream.read(2) == b"PK"  # an XLS file may hold a zip, which is_zipfile would find
+    if not is_zip:
+        from lmm_agent.tables.reading.workbooks import xls
+
+        return xls.formatting(path, sheet)
+    with zipfile.ZipFile(path) as archive:
+        names = archive.namelist()
+        reader = ods if "content.xml" in names else xlsb if "xl/workbook.bin" in names else xlsx
+        try:
+            found: Formatting = reader.formatting(archive, sheet)
+        except (LookupError, ValueError, struct.error) as error:
+            raise NotATableError("its formats are damaged; save it again as XLSX or CSV") from error
+    return found
+
+
+def _restore_errors(rows: Grid, errors: dict[Place, str]) -> list[str]:
     """Writes errors into their cells, as a CSV file has them, and notes uncalculated formulas."""
     uncalculated = []
-    for row, column, error in without_value(path, name):
+    for (row, column), error in errors.items():
         if not error:
             uncalculated.append(row + 1)
         elif row < len(rows) and column < len(rows[0]):
@@ -113,19 +133,39 @@ def _restore_errors(path: Path, name: str, rows: list[list[Any]]) -> list[str]:
     ]
 
 
+def _restore_units(rows: Grid, units: dict[Place, str]) -> None:
+    for (row, column), unit in units.items():
+        if row < len(rows) and column < len(rows[0]) and type(rows[row][column]) in (int, float):
+            rows[row][column] = Amount(rows[row][column], unit)
+
+
+def _restore_durations(rows: Grid, known: dict[Place, timedelta]) -> None:
+    """Under a format such as h:mm, calamine gives 7 hours as a time and 30 as a day in 1900."""
+    for (row, column), length in known.items():
+        if row < len(rows) and column < len(rows[0]):
+            rows[row][column] = length
+    if {time, timedelta}.isdisjoint(map(type, chain.from_iterable(rows))):
+        return
+    for column, cells in enumerate(zip(*rows, strict=True)):
+        lengths = {row: n for row, cell in enumerate(cells) if (n := _length(cell)) is not None}
+        kinds = {type(cells[row]) for row in lengths}
+        if time in kinds and len(kinds) > 1:
+            for row, length in lengths.items():
+                rows[row][column] = length
+
+
+def _length(cell: Any) -> timedelta | None:
+    if isinstance(cell, time):
+        return datetime.combine(date.min, cell) - datetime.min
+    if isinstance(cell, date) and cell.year == 1900:
+        moment = cell if isinstance(cell, datetime) else datetime.combine(cell, time())
+        return moment - EPOCH - timedelta(days=cell.month < 3)  # Excel has a 29 February 1900
+    return cell if isinstance(cell, timedelta) else None
+
+
 def _check_size(path: Path) -> None:
-    """Before calamine does, which makes room for every cell up to the farthest that is filled."""
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
         check_bytes(sum(member.file_size for member in archive.infolist()))
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                with archive.open(name) as member:
-                    stated = _DIMENSION.search(member.read(4096))
-                if stated and int(stated[2]) * column_number(stated[1]) <= MAX_CELLS:
-                    continue
-                rows = columns = 0  # the stated size counts cells that only have a format
-                for cell in _FILLED_CELL.finditer(archive.read(name)):
-                    rows, columns = max(rows, int(cell[2])), max(columns, column_number(cell[1]))
-                check_shape(rows, columns)
+        (ods if "content.xml" in archive.namelist() else xlsx).check_size(archive)
