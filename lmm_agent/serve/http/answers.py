@@ -96,7 +96,7 @@ def _each(convert: Callable[[Any], Any], items: Any) -> list[Any]:
 
 
 def _marked_expression(expression: Any) -> Any:
-    from lmm_agent.serve.http.expressions import to_tree
+    from lmm_agent.maths.trees import to_tree
 
     try:
         return {_TYPE: "sympy", "value": to_tree(expression)}
@@ -105,7 +105,7 @@ def _marked_expression(expression: Any) -> Any:
 
 
 def _expression(tree: Any) -> Any:
-    from lmm_agent.serve.http.expressions import from_tree
+    from lmm_agent.maths.trees import from_tree
 
     return from_tree(tree)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-# Only these are built for a reply, and those of the second list without working anything out.
+# Only these are built, and those of the second list without working anything out.
 _CONTAINERS = "Tuple FiniteSet Interval ImageSet Lambda ConditionSet Integral Derivative"
 _OPERATIONS = """
 Add Mul Pow Mod Abs Min Max sign floor ceiling factorial binomial gamma erf exp log LambertW
