@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date, datetime
 
 from lmm_agent.language.amounts import amount_spans
+from lmm_agent.language.date_forms import follows_preposition
 from lmm_agent.language.dates import find_dates
 from lmm_agent.language.durations import find_durations
 from lmm_agent.language.literals import find_literals, find_quotations
@@ -21,7 +22,16 @@ from lmm_agent.language.numbers import find_numbers
 from lmm_agent.language.spans import AMOUNTS, MOMENTS, Kind, Span, outermost
 from lmm_agent.language.terms import Token, tokenize
 
-__all__ = ["AMOUNTS", "MOMENTS", "Kind", "Span", "annotate", "outermost", "with_hedge"]
+__all__ = [
+    "AMOUNTS",
+    "MOMENTS",
+    "Kind",
+    "Span",
+    "annotate",
+    "moments_in",
+    "outermost",
+    "with_hedge",
+]
 
 _NUMERIC = AMOUNTS | {Kind.ORDINAL}
 _EVERY_KIND = frozenset(Kind)
@@ -50,15 +60,17 @@ def annotate(
     kinds: Collection[Kind] = _EVERY_KIND,
     now: datetime | date | None = None,
     prefer: Preference | None = None,
+    day_first: bool | None = None,
 ) -> list[Span]:
     """The spans of these ``kinds``, by where they start and then longest first.
 
-    ``tokens`` are ``tokenize(text)``, if the caller has them. ``now`` and ``prefer`` settle dates
-    as in ``find_dates``. Without ``now``, a date that counts from the present has no value.
+    ``tokens`` are ``tokenize(text)``, if the caller has them. ``now``, ``prefer`` and
+    ``day_first`` settle dates as in ``find_dates``. Without ``now``, a date that counts from the
+    present has no value.
     """
     spans: list[Span] = []
     if not (_NUMERIC | MOMENTS | {Kind.FREQUENCY, Kind.IDENTIFIER}).isdisjoint(kinds):
-        spans += _amounts_and_moments(text, now, prefer)
+        spans += _amounts_and_moments(text, now, prefer, day_first)
     if Kind.IDENTIFIER in kinds or Kind.LITERAL in kinds:
         for shape, start, end, value in find_literals(text):
             kind = Kind.LITERAL if shape in ("formula", "structure") else Kind.IDENTIFIER
@@ -76,6 +88,26 @@ def annotate(
     return sorted(spans, key=lambda span: (span.start, -span.end, span.is_doubtful))
 
 
+def moments_in(
+    text: str,
+    now: datetime | date = _ANY_DAY,
+    prefer: Preference | None = None,
+    *,
+    day_first: bool | None = None,
+) -> list[Moment]:
+    """The days, periods and times that the text names, in order, with each end of a range.
+
+    Four digits are a year here only after a word such as "in" or "since".
+    """
+    spans = annotate(text, kinds=MOMENTS, now=now, prefer=prefer, day_first=day_first)
+    return [span.value for span in spans if span.value and _is_dated(text, span)]
+
+
+def _is_dated(text: str, span: Span) -> bool:
+    is_bare_year = span.value.precision == "year" and text[span.start : span.end].isdigit()
+    return not span.is_doubtful and (not is_bare_year or follows_preposition(text, span.start))
+
+
 def with_hedge(text: str, span: Span) -> Span:
     """The span with any words before it that make it inexact: "about", "at least"."""
     hedge = pattern("hedge").search(text, max(span.start - _LONGEST_HEDGE, 0), span.start)
@@ -83,14 +115,16 @@ def with_hedge(text: str, span: Span) -> Span:
 
 
 def _amounts_and_moments(
-    text: str, now: datetime | date | None, prefer: Preference | None
+    text: str, now: datetime | date | None, prefer: Preference | None, day_first: bool | None
 ) -> Iterator[Span]:
     numbers = find_numbers(text)
     durations = find_durations(text, numbers)
     yield from amount_spans(text, numbers)
     yield from (Span(Kind.DURATION, d.start, d.end, d, "", "time") for d in durations)
     previous = None
-    for moment in find_dates(text, now=now or _ANY_DAY, prefer=prefer, durations=durations):
+    present = now or _ANY_DAY
+    found = find_dates(text, now=present, day_first=day_first, prefer=prefer, durations=durations)
+    for moment in found:
         if text[moment.start : moment.end].isdigit() and moment.precision == "year":
             continue  # the readings of a number include it
         value = None if moment.is_relative and now is None else moment

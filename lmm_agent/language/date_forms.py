@@ -41,6 +41,12 @@ def between(name: str, text: str, start: int, end: int) -> re.Match[str] | None:
     return _context("between", name).fullmatch(text, start, end)
 
 
+def follows_preposition(text: str, start: int) -> bool:
+    """Whether the word before is one that leads to a date, such as "in" or "since"."""
+    word = before("word", text, start)
+    return word is not None and word[1].lower() in calendar_words("prepositions")
+
+
 @cache
 def calendar_words(name: str) -> tuple[str, ...]:
     """One list of ``vocab/calendar.toml``."""

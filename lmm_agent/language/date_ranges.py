@@ -94,7 +94,9 @@ def _is_range(text: str, start: int, link: str) -> bool:
 
 def _are_linked(text: str, start: Moment, end: Moment) -> bool:
     if link := between("range", text, start.end, end.start):
-        return link.group().split()[-1].lower() != "and" or _is_range(text, start.start, "and")
+        is_list = link.group().split()[-1].lower() == "and"
+        opens_within = between("day_between", text, start.start, start.end) is not None
+        return not is_list or opens_within or _is_range(text, start.start, "and")
     return between("closing", text, start.end, end.start) is not None
 
 
@@ -110,7 +112,7 @@ def _range(text: str, start: Moment, end: Moment, now: datetime) -> tuple[Moment
     if start.first and end.first:
         start, end = _with_year(start, end, is_move)
         if not is_move:
-            start, end = _in_order(text, start, end)
+            start, end = _under_way(*_in_order(text, start, end), now.date())
     elif start.clock is not None and end.clock is not None:
         start, end = _with_day(text, start, end, is_move, now)
     else:
@@ -225,6 +227,16 @@ def _in_order(text: str, start: Moment, end: Moment) -> tuple[Moment, Moment]:
     is_same_day = _day(start) == _day(end) and None in (start.clock, end.clock)
     if not (_is_after(end, start) or is_same_day or start.order_assumed or end.order_assumed):
         end = replace(end, doubt=_backwards(text, start, end))
+    return start, end
+
+
+def _under_way(start: Moment, end: Moment, today: date) -> tuple[Moment, Moment]:
+    """A range with no year that has begun and not ended is this one, and not next year's."""
+    if start.year_assumed and end.year_assumed and _day(start) > today:
+        with suppress(ValueError):  # 29 February
+            first, last = (_in_year(moment, _day(moment).year - 1) for moment in (start, end))
+            if today <= (last.last or date.min) and _day(first) <= today and not first.problem:
+                return first, last
     return start, end
 
 

@@ -8,7 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
-from lmm_agent.language.date_forms import after, before, calendar_words, matches, meanings
+from lmm_agent.language.date_forms import (
+    after,
+    before,
+    calendar_words,
+    follows_preposition,
+    matches,
+    meanings,
+)
 from lmm_agent.language.durations import add_months
 from lmm_agent.language.moments import DAY, NOON, Moment, Precision, Preference
 from lmm_agent.language.numbers import find_numbers
@@ -77,8 +84,9 @@ class _Form:
             return replace(moment, year_assumed=True)
         ahead = (int(self["short_year"]) - self.today.year) % 100
         year = self.today.year + ahead - 100 * (ahead > _SURELY_AHEAD)
-        is_past = self.prefer == "past" or ahead >= _SURELY_PAST
-        if before("birth", self.match.string, self.match.start()):
+        text, start = self.match.string, self.match.start()
+        is_past = self.prefer == "past" or ahead >= _SURELY_PAST or before("since", text, start)
+        if before("birth", text, start):
             year -= 100 * ((in_year(year).first or self.today) > self.today)
         elif ahead > _SURELY_AHEAD and not is_past:
             doubt = f'"{self.match.group()}" may be in {year} or in {year + 100}'
@@ -105,8 +113,7 @@ class _Form:
         return max(first - self.today, self.today - last)
 
     def follows_preposition(self) -> bool:
-        word = before("word", self.match.string, self.match.start())
-        return word is not None and word[1].lower() in calendar_words("prepositions")
+        return follows_preposition(self.match.string, self.match.start())
 
     def is_meant(self, slot: str) -> bool:
         """Whether a word such as "march" or "sun" is a date here: "in March", "Sat to Sun"."""

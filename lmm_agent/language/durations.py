@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta
 from functools import cache
 from typing import TypeVar, cast
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.clock_changes import in_zone_of
 from lmm_agent.language.numbers import Number, find_numbers
 from lmm_agent.language.units import months_in, seconds_in, unit_named
 
@@ -63,19 +63,6 @@ class Duration:
         if self.is_timed and isinstance(moment, datetime) and moment.tzinfo:
             return cast(_Day, in_zone_of(moment, moment.astimezone(UTC) + sign * self.exact))
         return moment + sign * self.exact
-
-
-def in_zone_of(now: datetime, other: datetime) -> datetime:
-    """``other`` on the clocks of the place where it is ``now``. A naive time is read on them.
-
-    The default clock gives this machine's present offset, which stands for the machine's zone.
-    """
-    if isinstance(now.tzinfo, timezone):
-        with suppress(OSError, ValueError):  # the system knows no offset for a distant year
-            local = now.astimezone()
-            if (local.utcoffset(), local.tzname()) == (now.utcoffset(), now.tzname()):
-                return other.astimezone()
-    return other.astimezone(now.tzinfo) if other.tzinfo else other.replace(tzinfo=now.tzinfo)
 
 
 def add_months(day: _Day, months: int) -> _Day:

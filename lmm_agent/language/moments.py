@@ -72,8 +72,7 @@ class Moment:
         if day is None or self.weekday in (None, day.weekday()) or self.order_assumed:
             return self.doubt
         real, said = (calendar_name("weekdays", n or 0) for n in (day.weekday(), self.weekday))
-        month = calendar_name("months", day.month - 1)
-        return f"{day.day} {month} {day.year} is a {real}, not a {said}"
+        return f"{written_day(day)} is a {real}, not a {said}"
 
     def on(self, day: date) -> Moment:
         """The same, on another day."""
@@ -84,6 +83,11 @@ def calendar_name(kind: str, index: int) -> str:
     """One of the "weekdays" or "months", counted from 0. In English, whatever the locale."""
     names: str = wordlists.table("calendar")[kind][index]
     return names.split()[0].title()
+
+
+def written_day(day: date) -> str:
+    """As in "17 March 2026"."""
+    return f"{day.day} {calendar_name('months', day.month - 1)} {day.year}"
 
 
 def at_time(day: Moment, hour: Moment, now: datetime) -> Moment:

@@ -35,6 +35,11 @@ def unit_named(spelling: str) -> str:
     return _spellings().get(spelling) or _spellings().get(spelling.lower(), "")
 
 
+def plural_of(unit: str) -> str:
+    """A canonical unit as a message names it: "feet", "square meters"."""
+    return str(wordlists.table("units")["plurals"].get(unit) or f"{unit.replace('_', ' ')}s")
+
+
 def dimension_of(unit: str) -> str:
     """What a canonical unit measures, such as "length" or "currency", or ""."""
     return _dimensions().get(unit, "")

@@ -15,7 +15,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.dates import find_dates, find_durations
+from lmm_agent.language.annotator import AMOUNTS, Kind, annotate, moments_in
 from lmm_agent.language.numbers import read_digits, read_numeral, read_words
 from lmm_agent.language.units import dimension_of, unit_at, unit_named
 from lmm_agent.maths.glance import is_product
@@ -48,12 +48,13 @@ def lattice(text: str, now: datetime) -> dict[int, list[Lexeme]]:
 
     The spaces after a lexeme count as part of it.
     """
-    timely = _dates_and_durations(text, now)
+    timely = _annotated(text, now)
     found: dict[int, list[Lexeme]] = {}
     waiting = [0]
     while waiting:
         if (start := waiting.pop()) < len(text) and start not in found:
             lexemes = [*timely[start], *_numbers(text, start, timely[start]), *_words(text, start)]
+            lexemes.sort(key=lambda each: each.terminal == "AMOUNT")  # "5 ft 10 in" stays in parts
             found[start] = [each._replace(end=_skip_space(text, each.end)) for each in lexemes]
             waiting += (lexeme.end for lexeme in found[start])
     live: dict[int, list[Lexeme]] = {}
@@ -65,18 +66,25 @@ def lattice(text: str, now: datetime) -> dict[int, list[Lexeme]]:
     return live
 
 
-def _dates_and_durations(text: str, now: datetime) -> dict[int, list[Lexeme]]:
+def _annotated(text: str, now: datetime) -> dict[int, list[Lexeme]]:
+    """Dates, durations, and amounts whose number goes on after their unit."""
     found: dict[int, list[Lexeme]] = defaultdict(list)
-    durations = find_durations(text)
-    for moment in find_dates(text, now=now):
+    amounts = [span for span in annotate(text, kinds=AMOUNTS) if span.value is not None]
+    durations = [span for span in amounts if span.kind is Kind.DURATION]
+    for moment in moments_in(text, now):
         if moment.first != moment.last:
             found[moment.start].append(Lexeme("PERIOD", moment.end, moment))
             continue
         found[moment.start].append(Lexeme("DATE", moment.end, moment))
         if any(moment.start <= length.start < moment.end for length in durations):
             found[moment.start].append(Lexeme("RELATIVE_DATE", moment.end, moment))
-    for length in durations:
-        found[length.start].append(Lexeme("DURATION", length.end, length))
+    for span in amounts:
+        if span.kind is Kind.DURATION:
+            found[span.start].append(Lexeme("DURATION", span.end, span.value))
+        elif span.unit and span.number_end == span.end and text[span.end - 1].isalpha():
+            terminal = "NUMBER" if span.kind is Kind.MONEY else "AMOUNT"
+            value = Fraction(str(span.value)), span.unit
+            found[span.start].append(Lexeme(terminal, span.end, value))
     return found
 
 

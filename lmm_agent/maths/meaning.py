@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
-from lmm_agent.language.units import dimension_of
+from lmm_agent.language.units import dimension_of, plural_of
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node
 
@@ -114,6 +114,13 @@ def _convert(amounts: Node, unit: Node | None = None) -> Node:
     return Node("convert", (amounts, unit or amounts.args[0].args[-1]))
 
 
+def _whole_amount(amount: Node) -> Node:
+    """ "An hour and a quarter" is 1.25 hours."""
+    count, unit = amount.value
+    number = Node("NUMBER", value=count, written=f"{float(count):.10g}")
+    return Node("amount", (number, Node("UNIT", value=unit, written=plural_of(unit))))
+
+
 def _years(unit: Node, *years: Node) -> Node:
     _require(unit.value == "year")
     return Node("distance", years)
@@ -179,6 +186,7 @@ def _length(unit: Node, period: Node) -> Node:
 
 _RULES: dict[str, Callable[..., Node]] = {
     "length": _length,
+    "whole_amount": _whole_amount,
     "group": lambda inner: inner,
     "slash": lambda *operands: Node("divide", operands),
     "total": lambda *operands: Node("sum", operands),

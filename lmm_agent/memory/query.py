@@ -8,7 +8,8 @@ from datetime import datetime
 from functools import cache, lru_cache
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.dates import Moment, find_dates
+from lmm_agent.language.annotator import moments_in
+from lmm_agent.language.moments import Moment
 from lmm_agent.language.questions import Expected, read_question
 from lmm_agent.language.terms import Token, terms, tokenize
 from lmm_agent.lexicon import Lexicon
@@ -45,7 +46,7 @@ class Query:
 def read_query(text: str, speakers: Iterable[str], now: datetime, lexicon: Lexicon) -> Query:
     """Read ``text``. The name of one of ``speakers``, or a date, says who and when, not what."""
     tokens = tokenize(text)
-    periods = tuple(m for m in find_dates(text, now=now, prefer="past") if m.first)
+    periods = tuple(m for m in moments_in(text, now, "past") if m.first)
     named = _named(tokens, speakers)
     names = {term for name in named for term in terms(name)}
     concepts: dict[str, Concept] = {}

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.dates import Moment
+from lmm_agent.language.moments import Moment
 from lmm_agent.language.terms import terms
 from lmm_agent.memory.index import Index
 from lmm_agent.memory.query import Concept, Query

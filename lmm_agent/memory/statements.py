@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from enum import Enum, auto
 from functools import cache, lru_cache
 from itertools import pairwise
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.annotator import moments_in
 from lmm_agent.language.courtesy import courtesies
-from lmm_agent.language.dates import find_dates
+from lmm_agent.language.date_forms import meanings
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.negation import negations
 from lmm_agent.language.sentences import sentence_spans
@@ -19,8 +19,6 @@ from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import Token, term_of, tokenize
 from lmm_agent.lexicon import CORE
 from lmm_agent.memory.wording import forms, match, words
-
-_ANY_DAY = date(2000, 1, 1)  # whether a value is a date does not depend on when it is read
 
 
 class Shape(Enum):
@@ -195,7 +193,7 @@ def shape_of(value: str) -> Shape:
     leads = tokens[0].word in wordlists.function_words(word_class="prepositions") - words(
         "placeless"
     )
-    if match("statements", "bare_time", value) or find_dates(value, now=_ANY_DAY):
+    if match("statements", "bare_time", value) or moments_in(value):
         return Shape.TIME
     if leads or tokens[0].word in words("places"):
         return Shape.PLACE
@@ -240,7 +238,7 @@ def _kinds() -> dict[str, frozenset[str]]:
 
 def time_parts(value: str) -> frozenset[str]:
     """Whether a value gives a "day", a "time" of day, both, or neither for certain."""
-    moments = find_dates(value, now=_ANY_DAY)
+    moments = moments_in(value)
     given = {
         "day": any(m.first for m in moments),
         "time": any(m.clock is not None for m in moments),
@@ -259,8 +257,8 @@ def kinds_in(terms: Sequence[str]) -> set[str]:
 
 def counts_from_its_day(text: str) -> bool:
     """Whether it has a date such as "tomorrow" or "in two weeks"."""
-    dates = (text[moment.start : moment.end] for moment in find_dates(text, now=_ANY_DAY))
-    return any(match("statements", "relative_date", written) for written in dates)
+    moments = (m for m in moments_in(text) if m.is_relative and not m.month_assumed)
+    return any(text[m.start : m.end].lower() not in meanings("weekday") for m in moments)
 
 
 @cache
@@ -320,7 +318,7 @@ def _role(value: str) -> tuple[str, ...]:
 
 def _is_only_a_time(value: str) -> bool:
     rest = value
-    for moment in reversed(find_dates(value, now=_ANY_DAY)):
+    for moment in reversed(moments_in(value)):
         rest = rest[: moment.start] + rest[moment.end :]
     is_bare = match("statements", "bare_time", value) is not None
     return is_bare or (rest != value and not topic_terms(tokenize(rest)))

@@ -11,8 +11,8 @@ from cronsim import CronSim, CronSimError
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.language import wordlists
-from lmm_agent.language.dates import find_dates
-from lmm_agent.language.durations import Duration, find_durations
+from lmm_agent.language.annotator import Kind, annotate, moments_in
+from lmm_agent.language.durations import Duration
 from lmm_agent.scheduling.cron import plain_line
 from lmm_agent.scheduling.timing import Calendar, Cron, Interval, Once, Timing, instant, zone_named
 
@@ -129,8 +129,8 @@ def _length(every: object) -> Duration:
 def _length_in_words(every: str) -> Duration | None:
     text = " ".join(every.lower().split()).removeprefix("every ")
     text = wordlists.table("scheduling")["lengths"].get(text, text)
-    found = find_durations(text)
-    return found[0] if found and (found[0].start, found[0].end) == (0, len(text)) else None
+    spans = annotate(text, kinds={Kind.DURATION})
+    return next((span.value for span in spans if (span.start, span.end) == (0, len(text))), None)
 
 
 def _start(at: object, zone: tzinfo, now: datetime) -> tuple[datetime, bool]:
@@ -153,7 +153,7 @@ def _time_in_words(text: str, zone: tzinfo, now: datetime) -> datetime | time | 
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     wall = now.astimezone(zone).replace(tzinfo=None)
-    moments = find_dates(text, now=wall, prefer="future")
+    moments = moments_in(text, wall, "future")
     rest = text[: moments[0].start] + text[moments[0].end :] if moments else text
     leads = wordlists.table("scheduling")["leads"].split()
     if not moments or not set(rest.lower().split()) <= set(leads):
@@ -161,13 +161,16 @@ def _time_in_words(text: str, zone: tzinfo, now: datetime) -> datetime | time | 
             f'Cannot read {text!r} as a time. Write it as "2030-01-31 09:00", "tomorrow at 9am" '
             'or "in 2 hours".'
         )
-    if moments[0].ambiguous:
+    moment = moments[0]
+    if moment.problem:
+        raise UsageError(f"Cannot schedule a job at {text!r}: {moment.problem}.")
+    is_24_hour = ":" in text and not moment.part  # "9:00", as in a crontab or a timetable
+    if moment.order_assumed or (moment.half_assumed and not is_24_hour):
         raise UsageError(f'{text!r} can be read in two ways. Add "am" or "pm", or name the month.')
-    if not isinstance(said := moments[0].value, datetime | time):
+    if not isinstance(said := moment.value, datetime | time):
         raise UsageError(f'{text!r} has no time of day. Add one, such as "at 9am".')
-    lengths = find_durations(text)
-    if isinstance(said, datetime) and lengths and lengths[0].is_timed:
-        return said - wall  # "in 2 hours" is elapsed time, whatever the clocks do meanwhile
+    if moment.instant:
+        return moment.instant - wall  # elapsed time, whatever the clocks do meanwhile
     return said
 
 

@@ -40,7 +40,7 @@ def _do_maths(problem: str) -> Answer | NotMine:
 
     request = current_request.get()
     now = request.now if request else local_time()
-    answer = answer_maths(problem, now=now.replace(tzinfo=None))
+    answer = answer_maths(problem, now=now)
     return answer or NotMine(f"That does not read as a calculation, such as {_EXAMPLES}.")
 
 
@@ -54,7 +54,7 @@ def _bid(request: Request) -> Bid | None:
 
     if _asks_for_today(text := without_courtesy(request.text)):
         return Bid({"problem": "what date is today"}, PARSED_BID, reason="it asks for the date")
-    now = request.now.replace(tzinfo=None)
+    now = request.now
     if is_maths(text, now=now):
         return Bid({"problem": request.text}, PARSED_BID, reason="it parses as a calculation")
     if request.conversation is None or (last := request.conversation.last_answer) is None:
