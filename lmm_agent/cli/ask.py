@@ -7,7 +7,7 @@ from typing import Unpack
 import click
 
 from lmm_agent.cli import model_options, options, table_options
-from lmm_agent.cli.citation import with_source
+from lmm_agent.cli.citation import links, with_source
 from lmm_agent.cli.remembering import NowhereToRemember
 from lmm_agent.cli.sources import Ingesting, open_agent
 from lmm_agent.cli.terminal import ExitStatus, show, show_json
@@ -49,5 +49,5 @@ def ask(
     if as_json:
         show_json(answer.to_dict())
     else:
-        show(with_source(answer))
+        show(with_source(answer), links(answer.evidence + answer.related))
     return ExitStatus.ANSWERED if answer.answered else ExitStatus.REFUSED

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from lmm_agent.core.answer import Answer, Evidence
+from lmm_agent.display.addresses import address
 from lmm_agent.display.excerpts import CLOSEST, distinct_places, excerpt
 
 SHOWN_PASSAGES = 3
@@ -41,6 +43,11 @@ def cite(evidence: Evidence) -> str:
     """The quote's place and heading, on one line."""
     place = short_name(evidence.location)
     return " ".join((f"{place} ({evidence.section})" if evidence.section else place).splitlines())
+
+
+def links(evidence: Iterable[Evidence]) -> dict[str, str]:
+    """The URL of each place that has one, by the name that ``cite`` gives it."""
+    return {short_name(quote.location): url for quote in evidence if (url := address(quote))}
 
 
 def short_name(source: str) -> str:

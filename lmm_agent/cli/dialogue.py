@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from textwrap import indent
 from typing import TYPE_CHECKING
 
-from lmm_agent.cli.citation import cite, with_source
+from lmm_agent.cli.citation import cite, links, with_source
 from lmm_agent.cli.keyboard import Keyboard
 from lmm_agent.cli.remembering import REMEMBER_TOOL, UNTIL_THE_CHAT_ENDS
 from lmm_agent.cli.terminal import show, warn
@@ -76,7 +76,10 @@ class Dialogue:
         except LmmError as error:
             answer = Answer(answered=False, text=str(error), kind="error")
         self._last = answer
-        show(json.dumps(answer.to_dict()) if self._as_json else with_source(answer))
+        if self._as_json:
+            show(json.dumps(answer.to_dict()))
+        else:
+            show(with_source(answer), links(answer.evidence + answer.related))
         if self._owes_memory_note and REMEMBER_TOOL in _tools_called(answer.trace):
             self._owes_memory_note = False
             warn(UNTIL_THE_CHAT_ENDS)

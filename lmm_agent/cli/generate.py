@@ -5,7 +5,7 @@ from typing import Unpack
 import click
 
 from lmm_agent.cli import options
-from lmm_agent.cli.citation import cite
+from lmm_agent.cli.citation import cite, links
 from lmm_agent.cli.sources import Ingesting, open_agent
 from lmm_agent.cli.terminal import ExitStatus, show, show_json
 from lmm_agent.core.answer import plain_data
@@ -44,7 +44,7 @@ def generate(
     if as_json:
         show_json(plain_data(generated))
     elif generated.evidence:
-        show(f"{generated.text}\nSource: {cite(generated.evidence[0])}")
+        show(f"{generated.text}\nSource: {cite(generated.evidence[0])}", links(generated.evidence))
     else:
         show(generated.text)
     return ExitStatus.ANSWERED

@@ -130,7 +130,7 @@ def _read(
     lines = list(map(str, report.skipped)) if show_skipped else []
     if not show_skipped and (is_fruitless or not report.is_repeat):
         lines.append(skipped_line(report.skipped))
-    lines += _losses(report) if is_home else ()
+    lines += _losses(report, is_unnamed=not sources) if is_home else ()
     # A note on a table bears on each figure from it. One on a document is news only once.
     lines += (str(note) for note in report.notes if note.table or note.source in report.added)
     if text := "\n".join(filter(None, lines)):
@@ -140,10 +140,11 @@ def _read(
         raise UsageError(f"Found nothing to read in {named}.")
 
 
-def _losses(report: IngestReport) -> Iterator[str]:
-    """What a home no longer answers from."""
+def _losses(report: IngestReport, *, is_unnamed: bool) -> Iterator[str]:
+    """What a home no longer answers from. Whoever names no path is told of all that is missing."""
     from lmm_agent.knowledge.report import missing_line, some_of
 
-    yield missing_line(list(map(short_name, report.newly_missing)))
+    missing = report.missing if is_unnamed else report.newly_missing
+    yield missing_line(list(map(short_name, missing)))
     if dropped := sorted(set(report.removed).difference(report.missing)):
         yield f"Removed from the home: {some_of(map(short_name, dropped))}"

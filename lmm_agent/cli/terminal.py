@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import TextIO
 
@@ -25,9 +26,9 @@ def inert(text: str) -> str:
     return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
-def show(text: str) -> None:
-    """Write a result to standard output."""
-    _write(text, sys.stdout)
+def show(text: str, links: Mapping[str, str] | None = None) -> None:
+    """Write a result to standard output. A terminal makes each key of ``links`` open its URL."""
+    _write(text, sys.stdout, links=links)
 
 
 def show_json(data: object) -> None:
@@ -40,11 +41,31 @@ def warn(text: str, *, end: str = "\n") -> None:
     _write(text, sys.stderr, end)
 
 
-def _write(text: str, stream: TextIO | None, end: str = "\n") -> None:
+def _linked(text: str, links: Mapping[str, str]) -> str:
+    """Inert text with OSC 8 hyperlinks, which a terminal that lacks them passes over."""
+    urls = {inert(label): inert(url) for label, url in links.items()}
+    labels = "|".join(map(re.escape, urls))
+    return re.sub(
+        rf"(?<!\S)(?:{labels})(?!\S)",
+        lambda label: f"\x1b]8;;{urls[label[0]]}\x1b\\{label[0]}\x1b]8;;\x1b\\",
+        text,
+    )
+
+
+def _takes_links(stream: TextIO) -> bool:
+    """Windows Terminal sets no TERM, and the consoles before it would print the codes."""
+    term = os.environ.get("TERM") or os.environ.get("WT_SESSION", "dumb")
+    return stream.isatty() and term not in ("dumb", "linux")
+
+
+def _write(
+    text: str, stream: TextIO | None, end: str = "\n", links: Mapping[str, str] | None = None
+) -> None:
     if stream is None:  # the caller closed it
         return
     encoding = stream.encoding or "utf-8"
-    printable = inert(text).encode(encoding, "backslashreplace").decode(encoding)
+    text = _linked(inert(text), links) if links and _takes_links(stream) else inert(text)
+    printable = text.encode(encoding, "backslashreplace").decode(encoding)
     try:
         print(printable, end=end, file=stream, flush=True)
     except OSError as error:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Unpack
 import click
 
 from lmm_agent.cli import options
-from lmm_agent.cli.citation import numbered
+from lmm_agent.cli.citation import links, numbered
 from lmm_agent.cli.sources import Ingesting, agent_over
 from lmm_agent.cli.terminal import ExitStatus, show, show_json
 
@@ -41,7 +41,7 @@ def think(
     if as_json:
         show_json(result.to_dict())
     else:
-        show("\n".join(_lines(result)))
+        show("\n".join(_lines(result)), links(result.evidence))
     return ExitStatus.ANSWERED if result.evidence else ExitStatus.REFUSED
 
 

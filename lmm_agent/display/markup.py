@@ -11,7 +11,6 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from numbers import Number
 from typing import TypeGuard
-from urllib.parse import quote
 
 from lmm_agent.core.answer import Tabular
 
@@ -65,14 +64,8 @@ def element(tag: str, *parts: str, style: str = "") -> Html:
     return Html(f"<{opening}>{join(*parts)}</{tag}>")
 
 
-def link(label: str, address: str, fragment: str = "") -> Html:
-    """A link if the address is http or https, and otherwise just the label."""
-    if not address.lower().startswith(("http://", "https://")):
-        return escape(label)
-    target = quote(printable(address), safe="%/:?#=&@+,;[]")
-    if fragment:
-        target = f"{target.partition('#')[0]}#{quote(printable(fragment), safe='=')}"
-    opening = f'a href="{html.escape(target)}" target="_blank" rel="noopener noreferrer"'
+def link(label: str, url: str) -> Html:
+    opening = f'a href="{html.escape(url)}" target="_blank" rel="noopener noreferrer"'
     return Html(f"<{opening}>{escape(label)}</a>")
 
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import singledispatch
+from pathlib import Path
 
 from lmm_agent.agents.oversight import describe
 from lmm_agent.core.answer import Answer, Evidence, Tabular
 from lmm_agent.core.task import Status
+from lmm_agent.display.addresses import address
 from lmm_agent.display.excerpts import CLOSEST, excerpt
 from lmm_agent.display.latex import formula, is_expression
 from lmm_agent.display.markup import (
@@ -121,9 +123,9 @@ def _closest(answer: Answer) -> Iterator[Html]:
 
 
 def _citation(quote: Evidence) -> Html:
-    """The place and its heading. A web page is a link that opens at the place."""
-    fragment = quote.anchor or (f"page={quote.page}" if quote.page else "")
-    place = link(quote.location, quote.source, fragment)
+    """The place and its heading. Jupyter serves only the files near a notebook, by their path."""
+    url = address(quote, within=Path())
+    place = link(quote.location, url) if url else join(quote.location)
     return join(place, _DOT, quote.section) if quote.section else place
 
 

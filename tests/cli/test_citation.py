@@ -53,6 +53,23 @@ def test_a_refusal_is_followed_by_the_start_of_three_passages(cli):
     assert set(cut.split()[:-1]) <= set(LONG.split())
 
 
+@pytest.mark.parametrize(("term", "count"), [("xterm-256color", 3), ("dumb", 0)])
+def test_a_terminal_gets_links_to_the_places_and_no_other_codes(
+    cli, tmp_path, monkeypatch, term, count
+):
+    (tmp_path / "port.html").touch()
+    monkeypatch.setenv("TERM", term)
+    plain = cli("ask", "When is the ferry?")[1]
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    out = cli("ask", "When is the ferry?")[1]
+    url = (tmp_path / "port.html").resolve().as_uri()
+    assert out.count("\x1b]8;;file:") == count
+    for n in (1, 2, 3):
+        place = f"port.html#p{n}"
+        out = out.replace(f"\x1b]8;;{url}#p{n}\x1b\\{place}\x1b]8;;\x1b\\", place)
+    assert (out, "\x1b" in plain) == (plain, False)
+
+
 def test_json_has_every_passage_whole(cli):
     shown = json.loads(cli("ask", "When is the ferry?", "--json")[1])
     assert (shown["answered"], shown["evidence"]) == (False, [])

@@ -133,6 +133,7 @@ def test_a_home_says_what_is_missing_and_does_not_quote_it(cli):
     done = cli("ask", QUESTION, "--home", "home")
     assert (done.status, "7 am" in done.out) == (1, False)
     assert done.err == f"Missing, and left out of answers until back: {Path('notes/ferry.md')}\n"
+    assert cli("ask", QUESTION, "--home", "home").err == done.err
     Path("away").rename("notes")
     assert cli("ask", QUESTION, "--home", "home").status == 0
 

@@ -235,9 +235,17 @@ def test_a_refusal_shows_its_closest_passages_apart_and_as_text():
         ("https://a.example/p.html#top", {"anchor": 'x" y'}, "https://a.example/p.html#x%22%20y"),
         ('http://a.example/"><i>.pdf', {"page": 3}, "http://a.example/%22%3E%3Ci%3E.pdf#page=3"),
         ("javascript:alert(1)//https://", {"anchor": "x"}, None),
+        ("a #1.html", {"anchor": "x"}, "./a%20%231.html#x"),
+        ("../far.html", {"anchor": "x"}, None),
     ],
 )
-def test_only_a_web_page_is_cited_with_a_link(source, place, target):
+def test_a_citation_links_to_a_web_page_or_a_file_nearby(
+    source, place, target, tmp_path, monkeypatch
+):
+    (tmp_path / "here").mkdir()
+    for name in ("far.html", "here/a #1.html"):
+        (tmp_path / name).touch()
+    monkeypatch.chdir(tmp_path / "here")
     quote = Evidence(source, "Pay.", 0, 4, **place)
     shown = page(Answer(answered=True, text="Pay.", evidence=(quote,)))
     assert (shown.a and shown.a["href"], shown.i) == (target, None)
