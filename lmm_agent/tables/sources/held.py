@@ -78,7 +78,8 @@ def _connect() -> duckdb.DuckDBPyConnection:
 def _copy(connection: duckdb.DuckDBPyConnection, name: str, table: Table) -> None:
     columns = {column.name: column for column in table.columns}
     columns |= {view_name(c.name): c.view for c in table.columns if c.view is not None}
-    arrays, outputs = {}, []
+    arrays: dict[str, Any] = {}
+    outputs = []
     for at, (heading, column) in enumerate(columns.items()):
         arrays |= {f"v{at}": _cells(column), f"p{at}": np.ascontiguousarray(column.present)}
         outputs.append(f"CASE WHEN p{at} THEN v{at}::{_TYPES[column.kind]} END {_quoted(heading)}")
@@ -91,7 +92,7 @@ def _copy(connection: duckdb.DuckDBPyConnection, name: str, table: Table) -> Non
         connection.unregister("_arrays")
 
 
-def _cells(column: Column) -> np.ndarray[Any, Any]:
+def _cells(column: Column) -> Any:
     if column.kind is Kind.TEXT:
         return np.array([*column.labels, ""], dtype=object)[column.values]
     cells = column.values.astype("M8[us]") if column.kind.is_temporal else column.values

@@ -1,0 +1,193 @@
+"""The forms of the grammar's rules for what is said of a noun phrase."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import date
+
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.forms import Form, conjoin, head_of
+from lmm_agent.semantics.chart import Weighed, rule
+from lmm_agent.semantics.domain import Domain
+from lmm_agent.semantics.noun_phrases import BE, HAVE, is_literal
+
+OPPOSITE: dict[f.Operator, f.Operator] = {
+    "gt": "le",
+    "ge": "lt",
+    "lt": "ge",
+    "le": "gt",
+    "eq": "ne",
+    "ne": "eq",
+}
+
+
+def _weighed(domain: Domain, join: f.Join) -> Weighed:
+    """A relation's fit to its object does not depend on its subject."""
+    return Weighed(join, domain.fit(join, join))
+
+
+@rule(0.02)
+def relative(_: Domain, predicate: Form) -> Form:
+    return predicate
+
+
+@rule(0.05)
+def whose(_: Domain, phrase: Form) -> Form | None:
+    is_bare = isinstance(phrase, f.Noun | f.Pronoun | f.Unknown)
+    return None if is_bare else f.Join(HAVE, phrase)
+
+
+@rule(0.15)
+def per(_: Domain, phrase: Form) -> Form | None:
+    is_noun = isinstance(head_of(phrase), f.Noun | f.Several) and not is_literal(phrase)
+    if not is_noun or isinstance(phrase, f.Quantified | f.Superlative | f.Aggregate):
+        return None
+    return f.Join(f.Relation(preposition="for"), f.Quantified("each", phrase))
+
+
+@rule()
+def negated(_: Domain, form: Form) -> Form | None:
+    return None if isinstance(form, f.Not) else f.Not(form)
+
+
+@rule(-0.1)
+def other_than(_: Domain, phrase: Form) -> Form | None:
+    """ "Without a bonus", "excluding cancelled orders"."""
+    return None if is_literal(phrase) else f.Not(f.Join(HAVE, phrase))
+
+
+@rule()
+def neither(_: Domain, choices: Form) -> Form | None:
+    if not isinstance(choices, f.Or):
+        return None
+    is_noun = isinstance(head_of(choices.parts[0]), f.Noun)
+    return f.Not(f.Join(HAVE, choices) if is_noun else choices)
+
+
+@rule(0.02)
+def both(_: Domain, first: Form, last: Form) -> Form | None:
+    return None if isinstance(first, f.Or) else conjoin(first, last)
+
+
+@rule()
+def either(_: Domain, first: Form, last: Form) -> Weighed:
+    is_alike = is_literal(first) == is_literal(last)
+    parts = first.parts if isinstance(first, f.Or) else (first,)
+    return Weighed(f.Or((*parts, last)), 0.0 if is_alike else -0.2)
+
+
+@rule(-0.25)
+def intransitive(domain: Domain, verb: f.Relation) -> Weighed | None:
+    return None if verb.verb in ("be", "have") else _weighed(domain, f.Join(verb))
+
+
+@rule()
+def transitive(domain: Domain, verb: f.Relation, other: Form) -> Weighed | None:
+    if verb.preposition == "by" or (verb.verb == "be" and verb.preposition):
+        return None
+    return _weighed(domain, f.Join(verb, other))
+
+
+@rule(0.1)
+def passive(domain: Domain, verb: f.Relation, actor: Form) -> Weighed | None:
+    if verb.verb in ("be", "have"):
+        return None
+    return _weighed(domain, f.Join(replace(verb, is_inverse=True), actor))
+
+
+@rule(-0.1)
+def object_relative(domain: Domain, actor: Form, verb: f.Relation) -> Weighed | None:
+    if verb == BE or isinstance(head_of(actor), f.Unknown):
+        return None
+    return _weighed(domain, f.Join(replace(verb, is_inverse=True), actor))
+
+
+@rule()
+def prepositional(domain: Domain, preposition: str, other: Form) -> Weighed:
+    return _weighed(domain, f.Join(f.Relation(preposition=preposition), other))
+
+
+@rule(0.02, adjacent=True)
+def phrasal(_: Domain, verb: f.Relation, preposition: str) -> f.Relation:
+    return replace(verb, preposition=preposition)
+
+
+@rule(0.1)
+def comparison(domain: Domain, comparative: f.Compare, standard: Form) -> Weighed | None:
+    if isinstance(standard, f.Quantified) and not isinstance(standard.quantity, str):
+        return Weighed(replace(comparative, standard=standard), -0.6)
+    form = replace(comparative, standard=standard)
+    return Weighed(form, domain.fit(form, form))
+
+
+@rule(0.3)
+def matching(_: Domain, operator: f.Operator, text: f.Value) -> Form:
+    return f.Compare(operator, text)
+
+
+@rule(0.3)
+def containing(_: Domain, text: f.Value) -> Form:
+    return f.Compare("contains", text)
+
+
+@rule(0.2)
+def compared(_: Domain, comparative: f.Compare, value: f.Value) -> Form | None:
+    if value.kind in ("month", "quarter", "weekday") and comparative.sense != "time":
+        return None  # "more in March" is not "after March"
+    if value.kind == "number":  # "the over 50s" start at 50, and not after that decade
+        value = replace(value, high=None)
+    return replace(comparative, standard=value)
+
+
+@rule(0.3)
+def not_compared(_: Domain, comparative: f.Compare, value: f.Value) -> Form:
+    return replace(comparative, operator=OPPOSITE[comparative.operator], standard=value)
+
+
+@rule(0.3)
+def open_ended(_: Domain, value: f.Value, operator: f.Operator) -> Form:
+    return f.Compare(operator, value)
+
+
+@rule(-0.3, adjacent=True)
+def at_least(_: Domain, value: f.Value) -> Form:
+    return f.Compare("ge", value)
+
+
+@rule(0.7)
+def between(_: Domain, low: f.Value, high: f.Value) -> Form | None:
+    if low.kind == "month" and high.kind == "days":  # "January to March 2024"
+        low = f.Value(
+            date(high.value.year - (low.value > high.value.month), low.value, 1), low.text
+        )
+        low = replace(low, kind="days", high=low.value)
+    if low.kind != high.kind:
+        return None
+    low = replace(low, unit=low.unit or high.unit)
+    if low.kind in ("number", "days") and low.value > high.value:
+        low, high = high, low
+    return f.Compare("between", f.Several((low, high)))
+
+
+@rule(-0.1)
+def either_bound(_: Domain, first: Form, last: Form) -> Form | None:
+    parts = first.parts if isinstance(first, f.Or) else (first,)
+    return f.Or((*parts, last)) if type(parts[0]) is type(last) else None
+
+
+@rule(-0.05)
+def both_bounds(_: Domain, first: Form, last: Form) -> Form | None:
+    if isinstance(first, f.Compare) and isinstance(last, f.Compare):
+        return conjoin(first, last) if first.operator[0] != last.operator[0] else None
+    parts = first.parts if isinstance(first, f.Or | f.Several) else (first,)
+    is_list = isinstance(parts[0], f.Value) and isinstance(last, f.Value)
+    return f.Several((*parts, last)) if is_list else None  # "in 2007 and 2008"
+
+
+@rule(0.2)
+def sorted_by(_: Domain, *parts: Form) -> Form | None:
+    ways = [part for part in parts if isinstance(part, f.Order)]
+    keys = [part for part in parts if not isinstance(part, f.Order)]
+    if len(ways) > 1 or any(map(is_literal, keys)):
+        return None
+    return replace(ways[0] if ways else f.Order(), by=keys[0] if keys else None)

@@ -1,0 +1,150 @@
+"""Reads a sentence as the acts that the grammar allows, the likeliest first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from lmm_agent.language.terms import Token, split_pieces
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.acts import Act, Ask
+from lmm_agent.semantics import modifiers, noun_phrases, sentences
+from lmm_agent.semantics.chart import LEAST_SKIP, Chart
+from lmm_agent.semantics.domain import Domain, Edge, UnclearError
+from lmm_agent.semantics.keywords import link_keywords, word_set
+from lmm_agent.semantics.quantities import link_quantities
+
+RULES = (modifiers, noun_phrases, sentences)
+"""The modules that give the grammar's rules their meanings. Importing them registers those."""
+
+MAX_WORDS = 70
+MAX_READINGS = 8
+
+_PART, _STRAY = -0.3, -0.25  # for each part, and for a phrase that nothing ties to the rest
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One meaning of a sentence. ``skipped`` are the places of the tokens that it passes over.
+
+    ``parts`` counts the pieces that it was put together from: 1 if the grammar read it whole.
+    """
+
+    act: Act
+    score: float
+    skipped: tuple[int, ...] = ()
+    parts: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Parse:
+    """The readings of a text, and every link that was considered on the way."""
+
+    text: str
+    tokens: tuple[Token, ...]
+    links: tuple[Edge, ...]
+    readings: tuple[Reading, ...]
+
+
+class _Path(NamedTuple):
+    score: float
+    parts: tuple[Edge, ...] = ()
+    skipped: tuple[int, ...] = ()
+
+
+def parse(text: str, domain: Domain, today: date) -> Parse:
+    """The readings of a whole sentence: a question, a statement, an order or a definition.
+
+    There are none if the grammar does not cover it. Past a limit it is an ``UnclearError``.
+    """
+    tokens, links, chart = _chart(text, domain, today, "act")
+    skips = [domain.skip(at) for at in range(len(tokens))]
+    readings = []
+    for edge in (edge for start in range(len(tokens)) for edge in chart.edges(start, "act")):
+        outside = [*range(edge.start), *range(edge.end, len(tokens))]
+        if all(skips[at] >= LEAST_SKIP for at in outside):
+            score = edge.score + sum(skips[at] for at in outside)
+            readings.append(Reading(edge.meaning, score, tuple(sorted({*outside, *edge.skipped}))))
+    return Parse(text, tokens, links, _best(readings))
+
+
+def parse_question(text: str, domain: Domain, today: date) -> Parse:
+    """The readings of a text that is known to ask for something, however terse or broken.
+
+    Each is an ``Ask``. A fragment such as "and in 2024?" has ``Unknown("thing")`` for its head.
+    """
+    tokens, links, chart = _chart(text, domain, today, "part")
+    paths: list[list[_Path]] = [[] for _ in tokens] + [[_Path(0.0)]]
+    for at in reversed(range(len(tokens))):
+        skip = domain.skip(at)
+        found = [_Path(p.score + skip, p.parts, (at, *p.skipped)) for p in paths[at + 1]]
+        for edge in chart.edges(at, "part"):
+            score = edge.score + _PART + _STRAY * _is_stray(edge, tokens)
+            found += (
+                _Path(score + p.score, (edge, *p.parts), edge.skipped + p.skipped)
+                for p in paths[edge.end]
+            )
+        paths[at] = sorted(found, key=lambda path: -path.score)[: 2 * MAX_READINGS]
+    readings = [
+        Reading(Ask(_assembled(path.parts, tokens)), path.score, path.skipped, len(path.parts))
+        for path in paths[0]
+    ]
+    return Parse(text, tokens, links, _best(readings))
+
+
+def _chart(
+    text: str, domain: Domain, today: date, goal: str
+) -> tuple[tuple[Token, ...], tuple[Edge, ...], Chart]:
+    tokens = tuple(split_pieces(text))
+    if not 0 < len(tokens) <= MAX_WORDS:
+        raise UnclearError(f"A request has from 1 to {MAX_WORDS} words.")
+    given = [*link_keywords(tokens), *link_quantities(text, tokens, today)]
+    links = tuple(domain.link(text, tokens, given))
+    return tokens, links, Chart(domain, len(tokens), links, goal)
+
+
+def _best(readings: list[Reading]) -> tuple[Reading, ...]:
+    distinct: list[Reading] = []
+    for reading in sorted(readings, key=lambda reading: -reading.score):
+        if all(reading.act != other.act for other in distinct):
+            distinct.append(reading)
+    return tuple(distinct[:MAX_READINGS])
+
+
+def _word_before(edge: Edge, tokens: Sequence[Token]) -> str:
+    words = (token.word for token in reversed(tokens[: edge.start]))
+    return next((word for word in words if word not in word_set("articles")), "")
+
+
+def _is_stray(edge: Edge, tokens: Sequence[Token]) -> bool:
+    return edge.meaning.role == "mentioned" and _word_before(edge, tokens) not in ("", "and", ",")
+
+
+def _assembled(parts: Sequence[Edge], tokens: Sequence[Token]) -> f.Form:
+    """One form from the parts: what is asked for, narrowed by all the rest."""
+    first = next((part for part in parts if part.meaning.role == "asked"), None)
+    first = first or next((part for part in parts if part.meaning.role == "mentioned"), None)
+    asked: list[f.Form] = []
+    rest: list[f.Form] = []
+    for part in parts:
+        role, form = part.meaning
+        before = _word_before(part, tokens)
+        if role == "added":
+            rest.append(form)
+        elif part is not first and role == "mentioned" and not (asked and before in ("and", ",")):
+            rest.append(f.Join(f.Relation(), form))
+        elif len(asked) == 1 and before in (".", "?") and _is_plain(asked[0]):
+            asked = [f.Of(form, asked[0])]  # "Which shops sell tea? Give their names."
+        else:
+            asked += form.parts if isinstance(form, f.Several) else (form,)
+    head = f.Several(tuple(asked)) if len(asked) > 1 else (*asked, f.Unknown("thing"))[0]
+    for modifier in rest:
+        is_outer = isinstance(modifier, f.Order | f.Adverb)
+        head = f.conjoin(head, modifier) if is_outer else noun_phrases.narrowed(head, modifier)
+    return head
+
+
+def _is_plain(phrase: f.Form) -> bool:
+    return isinstance(f.conjuncts(phrase)[0], f.Noun | f.Unknown | f.Superlative)

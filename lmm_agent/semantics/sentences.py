@@ -1,0 +1,142 @@
+"""The meanings of the grammar's rules for claims, orders and whole sentences."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.acts import Act, Ask, Define, Do, If, Tell
+from lmm_agent.logic.forms import Form, head_of
+from lmm_agent.semantics.chart import Weighed, rule
+from lmm_agent.semantics.domain import Domain
+from lmm_agent.semantics.noun_phrases import is_literal
+
+
+class Part(NamedTuple):
+    """A piece of a terse or broken question: a phrase, asked for or not, or a modifier."""
+
+    role: Literal["asked", "mentioned", "added"]
+    form: Form
+
+
+def _has_question_word(phrase: Form) -> bool:
+    is_how = isinstance(phrase, f.Aggregate) and phrase.function in ("count", "amount")
+    return is_how or isinstance(head_of(phrase), f.Unknown)
+
+
+@rule(0.1)
+def asked(_: Domain, phrase: Form) -> Weighed | None:
+    head = head_of(phrase)
+    if isinstance(head, f.Unknown) and head.kind == "thing" and head is phrase:
+        return None
+    return Weighed(Part("asked", phrase), -0.6 if isinstance(phrase, f.Entity) else 0.0)
+
+
+@rule()
+def mentioned(_: Domain, phrase: Form) -> Part | None:
+    if is_literal(phrase):
+        return None
+    return Part("asked" if _has_question_word(phrase) else "mentioned", phrase)
+
+
+@rule()
+def added(_: Domain, modifier: Form) -> Part:
+    return Part("added", modifier)
+
+
+@rule()
+def ask(_: Domain, form: Form) -> Act:
+    return Ask(form)
+
+
+@rule(0.1)
+def ask_with_question_word(_: Domain, phrase: Form) -> Act | None:
+    return Ask(phrase) if _has_question_word(phrase) else None
+
+
+@rule(0.5)
+def ask_whether(_: Domain, subject: Form, predicate: Form) -> Act:
+    return Ask(f.Holds(subject, predicate))
+
+
+@rule()
+def tell(_: Domain, claim: Form) -> Act:
+    return Tell(claim)
+
+
+@rule(0.3)
+def holds(_: Domain, subject: Form, predicate: Form) -> Form | None:
+    return None if _has_question_word(subject) else f.Holds(subject, predicate)
+
+
+@rule()
+def finite(_: Domain, predicate: Form) -> Form | None:
+    """A claim needs a verb. "Is" has rules of its own, and "is in" is a relation."""
+    join = predicate.part if isinstance(predicate, f.Not) else predicate
+    is_verbal = isinstance(join, f.Join) and join.relation.verb not in ("", "be")
+    return predicate if is_verbal else None
+
+
+@rule(0.05)
+def is_a(_: Domain, phrase: Form) -> Form:
+    return phrase
+
+
+@rule(0.05)
+def is_at(_: Domain, preposition: str, place: Form) -> Form:
+    return f.Join(f.Relation("be", preposition), place)
+
+
+@rule()
+def rule_if(_: Domain, condition: Form, conclusion: Form) -> Form:
+    return f.Rule(condition, conclusion)
+
+
+@rule()
+def if_rule(_: Domain, conclusion: Form, condition: Form) -> Form:
+    return f.Rule(condition, conclusion)
+
+
+@rule()
+def unless_rule(_: Domain, conclusion: Form, exception: Form) -> Form:
+    return f.Rule(f.Not(exception), conclusion)
+
+
+@rule(0.1)
+def command(_: Domain, verb: f.Relation, other: Form | None = None) -> Act | None:
+    if verb.verb in ("be", "have"):
+        return None
+    if other is None:
+        return Do(f"{verb.verb} {verb.preposition}".strip())
+    return Do(verb.verb, ((verb.preposition, other),))
+
+
+@rule(0.15)
+def role(_: Domain, order: Do, preposition: str, other: Form) -> Act:
+    return replace(order, roles=(*order.roles, (preposition, other)))
+
+
+@rule()
+def forbid(_: Domain, order: Do) -> Act | None:
+    return None if order.is_forbidden else replace(order, is_forbidden=True)
+
+
+@rule()
+def command_if(_: Domain, condition: Form, order: Do) -> Act:
+    return If(condition, order)
+
+
+@rule()
+def if_command(_: Domain, order: Do, condition: Form) -> Act:
+    return If(condition, order)
+
+
+@rule()
+def unless_command(_: Domain, order: Do, exception: Form) -> Act:
+    return If(f.Not(exception), order)
+
+
+@rule(0.5)
+def define(_: Domain, word: f.Noun | f.Property | f.Entity | f.Value, meaning: Form) -> Act:
+    return Define(word.text, meaning)
