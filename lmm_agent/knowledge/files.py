@@ -16,7 +16,7 @@ from lmm_agent.knowledge.sources import Place
 from lmm_agent.knowledge.store import FileRecord
 from lmm_agent.tables.reading.options import MAX_BYTES, Options
 
-READER_VERSION = 2
+READER_VERSION = 3
 """Raise this when a reader gives another text or layout for the same file: all are read again."""
 
 TABLE_READER_VERSION = 2

@@ -50,6 +50,8 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ud800-\udfff\ufeff\uf
 _CALLOUTS = frozenset(
     {"note", "tip", "hint", "warning", "caution", "important", "attention", "danger", "example"}
 )
+_FAQ_LABEL = re.compile(r"(?:q|a|question|answer) ?\d{0,3}", re.IGNORECASE)
+_AFTER_TERM = re.compile(r"(?:(?<=[:?.–—])|\s*:|\s+[–—-](?=\s))\s+(?=\S)")
 _MAX_TERM_WORDS = 12
 
 
@@ -67,6 +69,25 @@ def is_term(words: str) -> bool:
         and name.lower() not in _CALLOUTS
         and not name.endswith("!")
     )
+
+
+def is_run_in_term(words: str) -> bool:
+    """Whether bold words that open a paragraph, and end as these do, name it."""
+    name = words.strip().rstrip(":.–—- ")
+    if words.rstrip().endswith("."):  # "Sick Leave." is a name, and "Never do this." is advice.
+        is_name = name[:1].isupper() and all(w[0].isupper() for w in name.split() if len(w) > 3)
+        if not is_name or name.lower() in ("yes", "no") or name.split()[-1].islower():
+            return False
+    elif not words.rstrip().endswith((":", "?", "–", "—", "-")):
+        return False
+    return is_term(words) and not _FAQ_LABEL.fullmatch(name)
+
+
+def run_in_end(bold: str, text: str) -> int:
+    """Where the term ends, if ``text`` opens with ``bold`` as its term; and otherwise 0."""
+    gap = _AFTER_TERM.match(text, len(bold.rstrip()))
+    term = text[: gap.end()].rstrip() if gap and bold.strip() else ""
+    return len(term) if is_run_in_term(term) else 0
 
 
 def textless_note(unit: str, numbers: Sequence[int]) -> tuple[str, ...]:

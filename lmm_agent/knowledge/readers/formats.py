@@ -9,6 +9,7 @@ from pathlib import PurePath
 
 from lmm_agent.core.decoding import NotTextError, decode
 from lmm_agent.knowledge.readers.content import Content, UnreadableError
+from lmm_agent.knowledge.readers.questions import with_questions
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,7 @@ class Format:
         except NotTextError as error:
             raise UnreadableError(str(error)) from None
         content: Content = reader.read(given)
-        return content
+        return with_questions(content)
 
 
 PLAIN = Format("plain", (".txt", ".text"), ("text/plain",))

@@ -31,4 +31,7 @@ class Spelling:
             return closed > hyphenated
         # Each half has been counted once already, on these two lines.
         both_are_words = self._words[head] > 1 and self._words[tail] > 1 and len(head) > 3
-        return below[0].islower() and (head + tail).isalpha() and not both_are_words
+        # In "sin-gle-column" the break is inside a part, and in "up-to-date" between two.
+        parts = head.rpartition("-")[2] + tail.partition("-")[0]
+        is_word = (head + tail).isalpha() or (parts.isalpha() and self._words[parts] > 0)
+        return below[0].islower() and is_word and not both_are_words

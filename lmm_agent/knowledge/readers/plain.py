@@ -11,11 +11,20 @@ from collections.abc import Iterator
 
 from lmm_agent.knowledge.layout import Block, BlockKind, Layout
 from lmm_agent.knowledge.readers.content import Content, Line
-from lmm_agent.knowledge.readers.plain_entries import leading_terms, option_beside
+from lmm_agent.knowledge.readers.plain_entries import (
+    is_option,
+    leading_terms,
+    option_above,
+    option_beside,
+)
 
 BULLET = re.compile(
-    r"(?:[-*+–]|(?P<number>\d{1,3})[.)]|\(?[a-z]\)|\(\d{1,3}\))\s+(?=\S)|[•◦▪■●○‣·]\s*(?=\S)"
+    r"(?:[-*+–]|\(?[a-z]\)|(?P<number>\d{1,3}|[ivx]{1,4})[.)]|\((?:\d{1,3}|[ivx]{2,4})\))\s+(?=\S)"
+    r"|[•◦▪■●○‣·]\s*(?=\S)"
 )
+CLAUSE = re.compile(r"\d{1,2}(?:\.\d{1,2})++\.?\s+(?=[A-Z][a-z ]|[\"“])")
+"""The number that opens a clause, as in "4.2 The tenant pays"."""
+
 SENTENCE_END = re.compile(r"[.!?:。！？：][\"'”’)\]]*\Z")
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n|\Z)")
@@ -78,6 +87,7 @@ class _Page:
         self.list_indents: list[int] = []
         self.underlines: dict[str, int] = {}
         self.margin = 0
+        self.option_column = 0  # Where the description of the last option starts.
         self.continues = False
 
     def blocks(self, chunks: list[list[Line]]) -> list[Block]:
@@ -85,9 +95,9 @@ class _Page:
         previous: list[Line] = []
         for chunk, following in zip(chunks, [*chunks[1:], []], strict=True):
             self.continues = False
-            heading = 2 if len(chunk) > 2 and _RULE.fullmatch(chunk[1].words) else 0
-            if terms := leading_terms(chunk[heading : heading + _MOST_TERMS]):
-                blocks += (*self._prose(chunk[:heading]), *self._entries(chunk[heading:], terms))
+            skip = 2 if len(chunk) > 2 and _RULE.fullmatch(chunk[1].words) else 0
+            if terms := leading_terms(chunk[skip : skip + _MOST_TERMS]):
+                blocks += (*self._prose(chunk[:skip]), *self._entries(chunk[skip:], terms))
             elif self._is_code(chunk, previous):
                 start = chunk[0].start
                 if blocks and blocks[-1].kind is BlockKind.CODE and chunk[0].indent:
@@ -106,7 +116,7 @@ class _Page:
         start = 0
         while terms:
             indent, end = chunk[start].indent, start + terms
-            yield from self._terms(chunk[start:end])
+            yield from self._terms(chunk[start:end], chunk[min(end, len(chunk) - 1)].indent)
             start = end
             while end < len(chunk) and (chunk[end].indent > indent or chunk[end].words == "+"):
                 end += 1
@@ -114,8 +124,12 @@ class _Page:
             yield from self._prose(chunk[start : end if terms else None])
             start = end
 
-    def _terms(self, lines: list[Line]) -> Iterator[Block]:
+    def _terms(self, lines: list[Line], column: int) -> Iterator[Block]:
+        """Terms whose description starts at ``column``."""
         self.continues = False
+        if self._is_next_option(lines[0]):
+            self.list_indents.pop()
+        self.option_column = column if is_option(lines[0]) else 0
         level = self._depth(lines[0]) + 1
         self.list_indents.append(lines[0].indent)
         self.margin = lines[0].indent + _CODE_INDENT
@@ -123,11 +137,17 @@ class _Page:
             end = line.start + len(line.words.removesuffix("::").rstrip())
             yield Block(BlockKind.TERM, line.start, end, level)
 
+    def _is_next_option(self, line: Line) -> bool:
+        """Help texts indent a long option that has no short one, though less than descriptions."""
+        return is_option(line) and bool(self.list_indents) and line.indent < self.option_column
+
     def _is_code(self, chunk: list[Line], previous: list[Line]) -> bool:
         first = chunk[0].words
         if first.startswith(("```", ">>> ", "$ ")):
             return True
         indent = min(line.indent for line in chunk)
+        if self._is_next_option(chunk[0]) and option_beside(chunk[0]):
+            return False
         if not previous or indent < self.margin + _CODE_INDENT or BULLET.match(first):
             return False
         if chunk[-1].words.endswith((".", "?", "!")):
@@ -138,8 +158,10 @@ class _Page:
     def _prose(self, chunk: list[Line]) -> Iterator[Block]:
         width = max((len(line.words) for line in chunk), default=0)
         run: list[Line] = []
-        for line in chunk:
-            is_rule, option = _RULE.fullmatch(line.words), option_beside(line)
+        for line, below in zip(chunk, [*chunk[1:], None], strict=False):
+            is_rule = _RULE.fullmatch(line.words)
+            beside = option_beside(line, is_listed=self._is_next_option(line))
+            option = beside or (below and option_above(line, below) and (line, below))
             is_joint = line.words == "+"  # AsciiDoc's sign that the entry above goes on
             if is_rule and len(run) == 1 and _underlines(line, run[0]):
                 level = self.underlines.setdefault(line.words[0], len(self.underlines) + 1)
@@ -150,8 +172,8 @@ class _Page:
                 yield self._block(run)
                 run = []
             if option:
-                yield from self._terms([option[0]])
-                run.append(option[1])
+                yield from self._terms([option[0]], option[1].indent)
+                run += option[1:] if beside else ()
             elif is_joint:
                 self.continues = True
             elif not is_rule:
@@ -163,6 +185,8 @@ class _Page:
         first = run[0]
         kind, level = BlockKind.PARAGRAPH, self._depth(first)
         self.margin = min(line.indent for line in run)
+        if first.indent < self.option_column and not level:
+            self.option_column = 0
         if BULLET.match(first.words):
             self.list_indents.append(first.indent)
             kind, level = BlockKind.ITEM, level + 1
@@ -190,6 +214,8 @@ def _starts_block(line: Line, run: list[Line], width: int) -> bool:
         # A wrapped sentence may carry "12. " to the start of a line.
         opens_list = bullet["number"] in (None, "1")
         return opens_list or finished or stopped_short or bool(BULLET.match(run[0].words))
+    if CLAUSE.match(line.words) and (finished or stopped_short):
+        return True
     if _FIELD.match(line.words) and (finished or _FIELD.match(above)):
         return True
     if line.words[0].islower() or above.endswith(","):

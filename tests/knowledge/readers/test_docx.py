@@ -1,6 +1,7 @@
 from io import BytesIO
 
 import docx
+import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
@@ -62,3 +63,50 @@ def test_what_cannot_be_read_is_named(refusal, monkeypatch):
     assert ".doc format" in refusal("a.docx", compound)
     monkeypatch.setattr(reader, "MAX_UNPACKED_BYTES", len(blank))
     assert "too large unpacked" in refusal("a.docx", blank)
+
+
+def with_body(xml):
+    document = docx.Document()
+    document.element.body.insert(0, parse_xml(f"<w:p {nsdecls('w', 'm')}>{xml}</w:p>"))
+    return saved(document)
+
+
+def run(text, look=""):
+    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+HALF = "<m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den>"
+
+
+@pytest.mark.parametrize(
+    ("xml", "shown"),
+    [
+        (run("5 ") + run("m", '<w:rFonts w:ascii="Symbol"/>') + run("l"), "5 μl"),
+        (run("Paid ") + '<w:r><w:sym w:font="Wingdings" w:char="F0FC"/></w:r>', "Paid ✓"),
+        (run("Pay ") + run("9", "<w:dstrike/>") + run("7", '<w:strike w:val="0"/>'), "Pay 7"),
+        (run("10") + run("-6", '<w:position w:val="8"/><w:sz w:val="16"/>'), "10⁻⁶"),
+        (run("CO") + run("2", '<w:vertAlign w:val="subscript"/>'), "CO₂"),
+        (run("Add ") + f"<m:oMath><m:f>{HALF}</m:f></m:oMath>", "Add 1/2"),
+    ],
+)
+def test_a_run_is_read_as_it_is_shown(read, xml, shown):
+    assert read("a.docx", with_body(xml)).text == shown
+
+
+def test_entries_are_found_by_style_weight_and_label(outline):
+    document = docx.Document()
+    document.styles.add_style("Definition Term", 1)
+    document.add_paragraph("Urn", "Definition Term")
+    document.add_paragraph("A large pot.")
+    for bold, rest in [("Deposit:", " Ten euros."), ("Q:", " Is it hot?"), ("A:", " Yes.")]:
+        paragraph = document.add_paragraph()
+        paragraph.add_run(bold).bold = True
+        paragraph.add_run(rest)
+    assert outline("a.docx", saved(document)) == [
+        "term 1: Urn",
+        "paragraph 1: A large pot.",
+        "term 1: Deposit:",
+        "paragraph 1: Ten euros.",
+        "term 1: Q: Is it hot?",
+        "paragraph 1: A: Yes.",
+    ]

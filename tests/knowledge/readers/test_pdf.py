@@ -8,24 +8,26 @@ from lmm_agent.knowledge.readers import read_file
 FONTS = "".join(
     f"/{name} << /Type /Font /Subtype /Type1 /BaseFont /{name} "
     "/Encoding << /BaseEncoding /WinAnsiEncoding /Differences [1 /fi] >> >>"
-    for name in ("Helvetica", "Helvetica-Bold", "Courier")
+    for name in ("Helvetica", "Helvetica-Bold", "Courier", "OpenSymbol")
 )
 
 
-def pdf(*pages, title="", trailer=""):
+def pdf(*pages, title="", trailer="", producer="", field=""):
     """A PDF of the given content streams."""
     kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
+    fields = f"{3 + 2 * len(pages)} 0 R" if field else ""
     objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Catalog /Pages 2 0 R /AcroForm << /Fields [{fields}] >> >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
     ]
     for stream in pages:
         objects += [
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {len(objects) + 2} 0 R"
-            f" /Resources << /Font << {FONTS} >> >> >>",
+            f" /Resources << /Font << {FONTS} >> >> /Annots [{fields}] >>",
             f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
         ]
-    objects.append(f"<< /Title ({title}) >>")
+    objects += [field] if field else []
+    objects.append(f"<< /Title ({title}) /Producer ({producer}) >>")
     trailer += f" /Info {len(objects)} 0 R"
     file, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):
@@ -124,3 +126,84 @@ def test_threads_may_read_at_once(read):
     document = read("a.pdf", pdf(*[at(72, 700, *LEFT, *RIGHT)] * 3))
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(read_file, [document.id] * 20)) == {document}
+
+
+def test_terms_stand_above_beside_or_before_their_descriptions(outline):
+    page = (
+        at(72, 700, "--time N", "--minutes N", font="Courier") + at(130, 676, "Sets the time.")
+        + at(72, 655, "--hot", font="Courier") + at(130, 655, "Boils the water.")
+        + at(72, 640, "-q", font="Courier") + at(130, 640, "Does not whistle.")
+        + at(72, 610, "Deposit:", font="Helvetica-Bold") + at(116, 610, "Ten euros.")
+        + at(72, 580, "To see the temperature of the water, call")
+        + at(72, 568, "probe.read.", font="Courier") + at(86, 553, "Then pour it.")
+    )  # fmt: skip
+    assert outline("a.pdf", pdf(page)) == [
+        "term 1: --time N",
+        "term 1: --minutes N",
+        "paragraph 1: Sets the time.",
+        "term 1: --hot",
+        "paragraph 1: Boils the water.",
+        "term 1: -q",
+        "paragraph 1: Does not whistle.",
+        "term 1: Deposit:",
+        "paragraph 1: Ten euros.",
+        "paragraph 0: To see the temperature of the water, call probe.read.",
+        "paragraph 0: Then pour it.",
+    ]
+
+
+def test_numbered_clauses_are_not_a_table(outline):
+    page = (
+        at(72, 700, "3.1") + at(110, 700, "The tenant pays the rent.")
+        + at(72, 688, "3.2") + at(110, 688, "The owner mends the roof.")
+    )  # fmt: skip
+    assert outline("a.pdf", pdf(page)) == [
+        "item 1: 3.1 The tenant pays the rent.",
+        "item 1: 3.2 The owner mends the roof.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("groups", "header"),
+    [
+        ((200, 320), "| | Tea Cup | Tea Pot | Rum Cup | Rum Pot |"),
+        ((230, 350), "| | Tea Cup | Tea Pot | Rum Cup | Rum Pot |"),
+        ((260, 380), "| | Tea Cup | Tea Pot | Tea Cup | Rum Pot |"),
+        ((215, 365), "| | Cup | Pot | Cup | Pot |"),
+    ],
+    ids=["flush left", "centred", "uneven", "unclear"],
+)
+def test_a_column_is_named_by_all_its_header_lines(outline, groups, header):
+    def row(y, places, texts):
+        return "".join(at(x, y, text) for x, text in zip(places, texts.split(), strict=True))
+
+    columns = (72, 200, 260, 320, 380)
+    page = row(700, groups, "Tea Rum") + row(685, columns[1:], "Cup Pot Cup Pot")
+    page += row(670, columns, "Inn 1 2 3 4") + row(655, columns, "Bar 5 6 7 8")
+    assert outline("a.pdf", pdf(page))[-3] == f"header_row 0: {header}"
+
+
+def test_symbols_and_strikes_are_read_as_they_are_shown(read):
+    micro = "BT /Helvetica 10 Tf 72 700 Td (Add 5 ) Tj /OpenSymbol 10 Tf (m) Tj"
+    page = (
+        f"{micro} /Helvetica 10 Tf (l.) Tj ET\n" + at(72, 660, "9070 euros") + "72 663 11 0.5 re f"
+    )
+    assert read("a.pdf", pdf(page)).text == "Add 5 μl.\n\n70 euros"
+
+
+def test_a_space_that_is_set_as_a_wide_step_is_kept(read):
+    page = "BT /Helvetica 10 Tf 72 700 Td (the) Tj 2.8 Tc (yb) Tj 0 Tc [280 (oil)] TJ ET"
+    assert read("a.pdf", pdf(page, producer="GPL Ghostscript")).text == "they boil"
+
+
+def test_a_filled_field_follows_its_label(read):
+    field = "<< /Subtype /Widget /FT /Tx /T (f1) /V (Oolong) /Rect [130 695 250 712] >>"
+    file = pdf(at(72, 700, "Blend: ________"), field=field)
+    assert read("a.pdf", file).text == "Blend: Oolong"
+
+
+def test_serial_numbers_stay_and_pages_without_text_are_reported(read):
+    pages = [at(72, 760, f"Receipt no. {n}") + at(72, 600, f"Sold {n} pots.") for n in (1, 2, 3)]
+    document = read("a.pdf", pdf(*pages, "", ""))
+    assert all(f"Receipt no. {n}" in document.text for n in (1, 2, 3))
+    assert document.notes[0].startswith("Pages 4-5 have no text")

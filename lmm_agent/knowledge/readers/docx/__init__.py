@@ -17,7 +17,7 @@ from docx.oxml import parse_xml
 
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.readers.archives import is_old_office_file, zipped
-from lmm_agent.knowledge.readers.content import Content, ContentBuilder, UnreadableError, is_term
+from lmm_agent.knowledge.readers.content import Content, ContentBuilder, UnreadableError, run_in_end
 from lmm_agent.knowledge.readers.docx.numbering import Numbering
 from lmm_agent.knowledge.readers.docx.properties import (
     Element,
@@ -31,12 +31,12 @@ from lmm_agent.knowledge.readers.docx.properties import (
 from lmm_agent.knowledge.readers.docx.runs import Run, runs_of, text_of
 from lmm_agent.knowledge.readers.grid import Cell
 from lmm_agent.knowledge.readers.plain import BULLET, SENTENCE_END
+from lmm_agent.knowledge.readers.questions import is_labelled
 
 _HEADING_STYLE = re.compile(r"heading ([1-9])|title")
 _CODE_STYLE = re.compile(r"\b(?:code|preformatted|verbatim|macro)\b")
 _TERM_STYLE = re.compile(r"(?:definition |defined |glossary )?term|list heading|faq question")
 _DEFINITION_STYLE = re.compile(r"(?:glossary )?(?:definition|entry)|list contents|faq answer")
-_AFTER_TERM = re.compile(r"(?:(?<=[:?])|\s*:|\s+[–—-](?=\s)|(?<=[–—]))\s+(?=\S)")
 _MAX_HEADING_CHARS = 80
 _UNSTYLED_HEADING_LEVEL = 6
 
@@ -142,11 +142,11 @@ class _Body:
         if BULLET.match(text.lstrip()):
             self.builder.add(BlockKind.ITEM, text, level + 1)
             return level + 1
-        if bold == text and text.rstrip().endswith("?"):
+        if bold == text and text.rstrip().endswith("?") and not is_labelled(text):
             self.builder.add(BlockKind.TERM, text, max(level, 1))
             self.is_after_term = True
-        elif is_term(bold) and (gap := _AFTER_TERM.match(text, len(bold.rstrip()))):
-            self.builder.add_entry(text[: gap.end()], text[gap.end() :], max(level, 1))
+        elif end := run_in_end(bold, text):
+            self.builder.add_entry(text[:end], text[end:], max(level, 1))
         else:
             self.builder.add(BlockKind.PARAGRAPH, text, level)
             return level

@@ -13,6 +13,8 @@ from lmm_agent.knowledge.superscripts import lowered, raised
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _OFF = ("0", "false", "off")
+_LEAST_RISE = 4  # Half points.
+_MAX_SCRIPT_CHARS = 4
 _SCRIPTS = {"superscript": raised, "subscript": lowered}
 
 
@@ -60,7 +62,7 @@ class _Paragraph:
     def _contents(self, run: Element, look: dict[str, Element]) -> Iterator[Run]:
         fonts = look.get("rFonts", {})
         font = fonts.get(f"{W}ascii") or fonts.get(f"{W}hAnsi") or ""
-        script = look.get("vertAlign", {}).get(f"{W}val", "")
+        script = look.get("vertAlign", {}).get(f"{W}val") or _shifted(run, look)
         for child in run:
             name = str(child.tag).removeprefix(W)
             if name in ("footnoteReference", "endnoteReference"):
@@ -94,6 +96,17 @@ def _look(owners: list[Element]) -> dict[str, Element]:
         for settings in owner.iterchildren(f"{W}rPr")
         for setting in settings
     }
+
+
+def _shifted(run: Element, look: dict[str, Element]) -> str:
+    """LibreOffice, and some writers, make a power by raising a few small characters."""
+    rise = look.get("position", {}).get(f"{W}val", "")
+    words = (run.findtext(f"{W}t") or "").split()
+    if not rise.removeprefix("-").isdecimal() or abs(int(rise)) < _LEAST_RISE or "sz" not in look:
+        return ""
+    if len(words) != 1 or len(words[0]) > _MAX_SCRIPT_CHARS:
+        return ""
+    return "subscript" if rise.startswith("-") else "superscript"
 
 
 def _is_set(look: dict[str, Element], switch: str) -> bool:

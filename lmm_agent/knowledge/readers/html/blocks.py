@@ -14,7 +14,13 @@ from lmm_agent.knowledge.readers.html.elements import (
     Element,
     text_of,
 )
-from lmm_agent.knowledge.readers.html.entries import anchor_of, is_callout, is_term, target_of
+from lmm_agent.knowledge.readers.html.entries import (
+    anchor_of,
+    is_callout,
+    is_term,
+    run_in_term,
+    target_of,
+)
 from lmm_agent.knowledge.readers.numerals import numeral
 
 _NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
@@ -48,6 +54,11 @@ class _Writer:
             self.builder.add(BlockKind.CODE, text_of(element), depth)
         elif tag == "dt":
             self._whole(element, BlockKind.TERM, depth or 1)
+        elif tag == "p" and not depth and (end := run_in_term(element)):
+            for inner in element.iterdescendants():
+                self._mark(inner)
+            text = text_of(element)
+            self.builder.add_entry(text[:end], text[end:], 1)
         elif tag == "table" and _holds_data(element):
             self._table(element)
         elif tag in LISTS:

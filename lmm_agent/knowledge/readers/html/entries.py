@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from urllib.parse import unquote
 
+from lmm_agent.knowledge.readers.content import run_in_end
 from lmm_agent.knowledge.readers.html.elements import Element, names, text_of
 
 _BOLD = names("b strong")
@@ -27,6 +28,15 @@ def is_term(paragraph: Element) -> bool:
     if paragraph.getparent().tag == "td" and paragraph.getprevious() is None:
         return bool(tags) and tags <= _CODE | _BOLD
     return bool(tags) and tags <= _BOLD
+
+
+def run_in_term(paragraph: Element) -> int:
+    """Where the term ends that opens the paragraph's text in bold, or 0."""
+    if not len(paragraph) or paragraph[0].tag not in _BOLD or (paragraph.text or "").strip():
+        return 0
+    if paragraph.find("br") is not None:  # The fields of a record, of which none names the rest.
+        return 0
+    return run_in_end((paragraph.text or "") + text_of(paragraph[0]), text_of(paragraph))
 
 
 def is_callout(element: Element) -> bool:

@@ -61,7 +61,7 @@ def _font_of(element: Element, style: str | None) -> str:
 
 def _class_effects(page: Element) -> dict[str, str]:
     """What the page's own style sheet does to a class, as in a word processor's export."""
-    effects = {}
+    effects: dict[str, str] = {}
     for sheet in page.iter("style"):
         for rule in (sheet.text or "").split("}"):
             selectors, _, style = rule.rpartition("{")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, takewhile
 
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.readers.content import Content, Line
@@ -14,23 +14,42 @@ from lmm_agent.knowledge.readers.man.page import Page
 _EMPHASIS = re.compile(r"[^\n\x08]\x08|\x1b\[[\d;]*m|\x1b\]8;[^\x1b]*\x1b\\")
 _TITLE = re.compile(r"\S+\(\w{1,8}\)")
 _SHORT_TAG = re.compile(r"(-\S+(?:,? -\S+)*|[•·o*]|\d{1,2}\.)\s+(?=\S)|(\S+)\s{3,}(?=\S)")
+_BROKEN_WORD = re.compile(r"(?<!\S)(\S*\w[-‐]) *+\n( ++)(\w\S*+) *+(\n?)")
 _RULED = re.compile("[─│]")
 _SUBHEADING_INDENT = 3
 _TAG_WIDTHS = range(2, 17)
 
 
 def read(text: str) -> Content:
-    page, text = Page(), _EMPHASIS.sub("", text).replace("‐", "-").replace("−", "-")
+    page, text = Page(), _unbroken(_EMPHASIS.sub("", text))
     rows = [row.expandtabs() for row in text.split("\n")]
     lines = [Line(0, row.strip(), len(row) - len(row.lstrip())) for row in rows]
     if title := _TITLE.match(text.lstrip()):
         page.title = title[0]
         lines = [line for line in lines if not _is_running(line, title[0])]
-    writer = _Writer(page, Spelling(line.words for line in lines))
+    writer = _Writer(page)
     for has_words, chunk in groupby(lines, key=lambda line: bool(line.words)):
         if has_words:
             writer.write(list(chunk))
     return page.build()
+
+
+def _unbroken(text: str) -> str:
+    """The text with the rest of each broken word moved up to its start."""
+    plain = {ord("‐"): "-", ord("−"): "-"}
+    spelling = Spelling(text.translate(plain).split("\n"))
+    # Where the writer's hyphens are ASCII, the formatter's own are told by their character.
+    is_marked = "‐" in text and not re.search(r"‐\w", text)
+
+    def mend(word: re.Match[str]) -> str:
+        start, indent, rest, is_last = word.groups()
+        if is_marked:
+            start = start.removesuffix("‐")
+        else:
+            start = spelling.joined(start.translate(plain), rest.translate(plain))
+        return f"{start}{rest}\n{'' if is_last else indent}"
+
+    return _BROKEN_WORD.sub(mend, text).translate(plain)
 
 
 def _is_running(line: Line, title: str) -> bool:
@@ -38,9 +57,8 @@ def _is_running(line: Line, title: str) -> bool:
 
 
 class _Writer:
-    def __init__(self, page: Page, spelling: Spelling) -> None:
+    def __init__(self, page: Page) -> None:
         self.page = page
-        self.spelling = spelling
         self.above = Line(0, "", 0)
 
     def write(self, lines: list[Line]) -> None:
@@ -77,10 +95,7 @@ class _Writer:
                 self._lines([line for _, line in run])
 
     def _lines(self, lines: list[Line]) -> None:
-        joined = (
-            self.spelling.joined(above.words, below.words) for above, below in pairwise(lines)
-        )
-        self.page.write("".join(joined) + lines[-1].words)
+        self.page.write(" ".join(line.words for line in lines))
         self.page.end(gap=False)
 
 

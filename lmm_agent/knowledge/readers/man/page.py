@@ -10,7 +10,9 @@ from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.readers.content import Content, ContentBuilder, is_term, printable
 from lmm_agent.knowledge.readers.grid import Cell
 
-_BULLET = re.compile(r"[-*+o•·○□–—]|(?P<number>\(?\d{1,2}[.)]|\(?[a-z]\)|\[\d{1,2}\])")
+_BULLET = re.compile(
+    r"[-*+o•·○□–—]|(?P<number>\(?(?:\d{1,2}|[ivx]{1,4})[.)]|\(?[a-z]\)|\[\d{1,2}\])"
+)
 _OPENS_ITEM = re.compile(r"(?:[•·]|\d{1,2}\.\s)\s*(?=\S)")
 
 

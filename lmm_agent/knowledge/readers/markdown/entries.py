@@ -1,4 +1,4 @@
-"""Entries in Markdown: definition lists, and a line of bold or code above what it names."""
+"""Entries in Markdown: definition lists, and bold or code above or before what it names."""
 
 from __future__ import annotations
 
@@ -8,11 +8,13 @@ from itertools import groupby
 
 from lmm_agent.knowledge.layout import Block, BlockKind, Syntax
 from lmm_agent.knowledge.markup import visible_text
-from lmm_agent.knowledge.readers.content import is_term, trimmed
+from lmm_agent.knowledge.readers.content import is_term, run_in_end, trimmed
+from lmm_agent.knowledge.readers.questions import is_labelled
 
 _DEFINITION = re.compile(r"^ {0,3}:[ \t]+(?=\S)", re.MULTILINE)
 _BOLD = r"\*\*[^*\n]++\*\*|__[^_\n]++__"
 _CODE = r"`[^`\n]++`(?:(?:, ?| \| | / )`[^`\n]++`)*+"
+_RUN_IN = re.compile(_BOLD)
 _ALONE = re.compile(rf"(?:<a\s[^<>]*+></a>)?((?:{_BOLD}|{_CODE}):?)(?:\Z|(?:  ++|\\|<br ?/?>)\n)")
 
 
@@ -33,8 +35,22 @@ def _section(text: str, blocks: list[Block]) -> Iterator[Block]:
             yield from trimmed(text, BlockKind.PARAGRAPH, found.end(), block.end, depth)
         elif defined := list(_definitions(text, block, following, block.level + depth + 1)):
             yield from defined
+        elif end := _run_in(text, block):
+            yield Block(BlockKind.TERM, block.start, end, depth + 1)
+            yield from trimmed(text, BlockKind.PARAGRAPH, end, block.end, depth + 1)
         else:
             yield block._replace(level=block.level + depth)
+
+
+def _run_in(text: str, block: Block) -> int:
+    """Where the term ends that opens a paragraph in bold, or 0."""
+    is_top = block.kind is BlockKind.PARAGRAPH and not block.level
+    if not is_top or not (bold := _RUN_IN.match(text, block.start, block.end)):
+        return 0
+    words, rest = bold[0][2:-2], text[bold.end() : block.end]
+    # Lines that each open so are a record's fields, and the first does not name the others.
+    end = 0 if f"\n{bold[0][:2]}" in rest or is_labelled(words) else run_in_end(words, words + rest)
+    return end and bold.end() + end - len(words)
 
 
 def _highlighted_terms(text: str, blocks: list[Block]) -> dict[Block, re.Match[str]]:
@@ -46,7 +62,7 @@ def _highlighted_terms(text: str, blocks: list[Block]) -> dict[Block, re.Match[s
         if not found or (found.end() == block.end and block is blocks[-1]):
             continue
         words = visible_text(found[1], Syntax.MARKDOWN).strip()
-        if not is_term(words) or words.endswith("."):
+        if not is_term(words) or words.endswith(".") or is_labelled(words):
             continue
         if found[1].startswith("`") and index and text[blocks[index - 1].end - 1] == ":":
             introduced.append((block, found))

@@ -1,7 +1,8 @@
 """PDF, which stores where glyphs stand and nothing of what they form.
 
 ``extraction`` asks PDFium for each page's lines and form fields, ``furniture`` drops page numbers
-and running headers, ``columns`` gives the reading order, and ``paragraphs`` makes the blocks.
+and running headers, ``columns`` gives the reading order, ``tables`` and ``entries`` find rows and
+terms, and ``paragraphs`` makes the blocks.
 """
 
 from __future__ import annotations

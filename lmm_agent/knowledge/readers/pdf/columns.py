@@ -18,7 +18,7 @@ def in_reading_order(page: list[Line]) -> Iterator[Line]:
         lines = list(group)
         if split and _are_columns(lines):
             for column in (0, 1):
-                yield from (replace(line, cells=(line.cells[column],)) for line in lines)
+                yield from (replace(line, cells=(line.cells[column],), lead=0) for line in lines)
         else:
             yield from lines
 

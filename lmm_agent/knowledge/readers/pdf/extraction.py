@@ -17,11 +17,13 @@ from lmm_agent.knowledge.readers.content import UnreadableError, printable
 from lmm_agent.knowledge.readers.pdf.forms import Field, filled_in
 from lmm_agent.knowledge.readers.pdf.glyphs import Glyphs
 from lmm_agent.knowledge.readers.pdf.lines import Box, Line
+from lmm_agent.knowledge.readers.symbols import is_symbol_font
 
 # PDFium is not thread-safe, even across documents.
 _PDFIUM = threading.Lock()
 
 _FILE_NAME_TITLE = re.compile(r"\.\w{2,4}\Z|\A(?:untitled|microsoft word)", re.IGNORECASE)
+_TRACKING = re.compile("Ghostscript|Distiller")
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _CHOSEN = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
@@ -43,7 +45,11 @@ def extract(data: bytes) -> tuple[str, list[Page]]:
                 config = raw.FPDF_FORMFILLINFO(version=2)
                 form = raw.FPDFDOC_InitFormFillEnvironment(document, config)
                 try:
-                    pages = [_page(document, form, index) for index in range(len(document))]
+                    is_tracked = bool(_TRACKING.search(_metadata(document, "Producer")))
+                    pages = [
+                        _page(document, form, index, is_tracked=is_tracked)
+                        for index in range(len(document))
+                    ]
                 finally:
                     raw.FPDFDOC_ExitFormFillEnvironment(form)
                 return _title(document), pages
@@ -54,39 +60,58 @@ def extract(data: bytes) -> tuple[str, list[Page]]:
 
 
 def _title(document: Any) -> str:
-    try:
-        title = printable(document.get_metadata_value("Title"))
-    except UnicodeError:
-        return ""
+    title = _metadata(document, "Title")
     return "" if _FILE_NAME_TITLE.search(title) else title
 
 
-def _page(document: Any, form: Any, index: int) -> Page:
+def _metadata(document: Any, key: str) -> str:
+    try:
+        return printable(document.get_metadata_value(key))
+    except UnicodeError:
+        return ""
+
+
+def _page(document: Any, form: Any, index: int, *, is_tracked: bool) -> Page:
     with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
-        rules, has_picture = _drawings(page.raw)
+        rules, has_picture, has_symbols = _drawings(page.raw)
         fields: list[Field] = []
         for annotation in _annotations(page.raw):
             if raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_STRIKEOUT:
                 rules += _strikes(annotation)
             elif field := _field(form, annotation):
                 fields.append(field)
-        lines = list(Glyphs(text_page.raw, rules, is_form=bool(fields)).lines(index))
-        return Page(filled_in(lines, fields, index), has_picture)
+        glyphs = Glyphs(
+            text_page.raw,
+            rules,
+            is_form=bool(fields),
+            has_symbols=has_symbols,
+            is_tracked=is_tracked,
+        )
+        return Page(filled_in(list(glyphs.lines(index)), fields, index), has_picture)
 
 
-def _drawings(page: Any) -> tuple[list[Box], bool]:
-    """The thin level lines of a page, and whether it has a picture."""
+def _drawings(page: Any) -> tuple[list[Box], bool, bool]:
+    """The thin level lines of a page, whether it has a picture, and whether a symbol font."""
     rules, has_picture = [], False
+    fonts: dict[int, Any] = {}
     edges = [ctypes.c_float() for _ in Box._fields]
     for index in range(raw.FPDFPage_CountObjects(page)):
         drawing = raw.FPDFPage_GetObject(page, index)
         kind = raw.FPDFPageObj_GetType(drawing)
         has_picture = has_picture or kind in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM)
-        if kind == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPageObj_GetBounds(drawing, *edges):
+        if kind == raw.FPDF_PAGEOBJ_TEXT and (font := raw.FPDFTextObj_GetFont(drawing)):
+            fonts[ctypes.addressof(font.contents)] = font
+        elif kind == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPageObj_GetBounds(drawing, *edges):
             box = Box(*(edge.value for edge in edges))
             if box.top - box.bottom < _MAX_RULE_THICKNESS < box.right - box.left:
                 rules.append(box)
-    return rules, has_picture
+    return rules, has_picture, any(map(_is_symbolic, fonts.values()))
+
+
+def _is_symbolic(font: Any) -> bool:
+    name = ctypes.create_string_buffer(128)
+    raw.FPDFFont_GetBaseFontName(font, name, len(name))
+    return is_symbol_font(name.value.decode(errors="replace").replace("OpenSymbol", "Symbol"))
 
 
 def _annotations(page: Any) -> Iterator[Any]:

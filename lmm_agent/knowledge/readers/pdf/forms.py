@@ -114,7 +114,7 @@ def _rows(fields: list[Field], above: Line) -> Iterator[Line]:
     """Fields with no printed label of their own: rows of a table, or values with their hints."""
     for _, level in groupby(fields, key=lambda field: round(field.box.top)):
         row = list(level)
-        line = replace(above, baseline=row[0].box.bottom, bold=False, fixed_width=False)
+        line = replace(above, baseline=row[0].box.bottom, bold=False, fixed_width=False, lead=0)
         if len(row) > 1 and any(field.value for field in row):
             yield replace(line, cells=tuple(f.cell._replace(text=f.value or "-") for f in row))
         elif row[0].value:
@@ -125,4 +125,4 @@ def _rows(fields: list[Field], above: Line) -> Iterator[Line]:
 def _filled(line: Line, cells: list[Cell]) -> Line:
     text = " ".join(cell.text for cell in cells if cell.text)
     whole = Cell(text, cells[0].left, cells[-1].right)
-    return replace(line, cells=(whole,), bold=False, fixed_width=False, is_filled_in=True)
+    return replace(line, cells=(whole,), bold=False, fixed_width=False, lead=0, is_filled_in=True)

@@ -140,7 +140,7 @@ def _reworded(page: list[Line], kept: dict[Line, str]) -> Iterator[Line]:
         if text == line.text:
             yield line
         elif text:
-            yield replace(line, cells=(Cell(text, line.left, line.right),))
+            yield replace(line, cells=(Cell(text, line.left, line.right),), lead=0)
 
 
 def _without_contents(page: list[Line], page_count: int) -> list[Line]:

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise, takewhile
 from typing import Any
 
 from pypdfium2 import raw
@@ -28,10 +28,13 @@ _DIGITS = re.compile(r"\d+")
 _BLANK_TO_FILL = re.compile(r"_{2,}|\.{4,}|…{2,}")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _SYMBOL_CODE = re.compile("[\uf020-\uf0ff]")
+_SYMBOL_OR_LETTER = re.compile("[\uf020-\uf0ffA-Za-z]")
+_OPTION = re.compile(r"(?<![\w)\]−])−{1,2}(?=[A-Za-z])[\w−]*|(?<!\S)−−(?!\S)")
 _SYMBOL_FONT_BULLET = re.compile("\\A[\uf000-\uf0ff]\\Z")
 _BOLD_FONT = re.compile(rb"bold|black|heavy|demi|medi\b|cmbx|sfbx", re.IGNORECASE)
 _FIXED_FONT = re.compile(rb"mono(?!type)|monl|courier|consol|menlo|cms?l?tt|sftt", re.IGNORECASE)
 _SCRIPT_SCALE = 0.85
+_MOST_LEAD = 8
 _CELL_GAP = 0.9
 """A gap of this many times the type size is more than a space between words."""
 
@@ -43,9 +46,14 @@ class Glyphs:
     """One page's characters. Each call into PDFium costs, so mostly words' ends are measured.
 
     ``rules`` are the page's thin level lines. In a form, the printed blanks are left out.
+    ``has_symbols`` says that the page uses a symbol font, and ``is_tracked`` that its producer may
+    set a space as a wide step between letters. Either has every letter measured.
     """
 
-    def __init__(self, handle: Any, rules: list[Box], *, is_form: bool) -> None:
+    def __init__(
+        self, handle: Any, rules: list[Box], *, is_form: bool, has_symbols: bool, is_tracked: bool
+    ) -> None:
+        self.is_tracked = is_tracked
         self.handle = handle
         self.rules = sorted(((rule.bottom + rule.top) / 2, rule.left, rule.right) for rule in rules)
         self.box = raw.FS_RECTF()
@@ -54,7 +62,10 @@ class Glyphs:
         # One by one, because PDFium's text of a whole page is not aligned with its indices.
         codes = (raw.FPDFText_GetUnicode(handle, i) for i in range(raw.FPDFText_CountChars(handle)))
         text = "".join(chr(code) if code <= 0x10FFFF else " " for code in codes)
-        text = _BREAK.sub(self._break, _SYMBOL_CODE.sub(self._symbol, text))
+        text = _BREAK.sub(
+            self._break,
+            (_SYMBOL_OR_LETTER if has_symbols else _SYMBOL_CODE).sub(self._symbol, text),
+        )
         self.text = _BLANK_TO_FILL.sub(lambda blank: " " * len(blank[0]), text) if is_form else text
 
     def lines(self, page: int) -> Iterator[Line]:
@@ -62,6 +73,8 @@ class Glyphs:
             words = [word.span() for word in _WORD.finditer(self.text, *match.span())]
             if not words:
                 continue
+            if self.is_tracked:
+                words = [part for word in words for part in self._parted(*word)]
             samples = [words[0][0], words[len(words) // 2][0], words[-1][0]]
             sizes = sorted((self._size(index), index) for index in samples)
             size, typical = sizes[1]
@@ -72,6 +85,10 @@ class Glyphs:
             baseline = self._baseline(typical)
             if cells := tuple(cell for cell in self._cells(words, size, baseline) if cell.text):
                 fonts = [self._font(index) for index in samples]
+                # Words are counted to cut the text, which has fewer if some are struck out.
+                is_whole = len(words) == sum(len(cell.text.split()) for cell in cells)
+                lead = self._lead(words, fonts[0]) if is_whole else 0
+                opening = words[: _MOST_LEAD + 1] if lead else []
                 yield Line(
                     cells=cells,
                     page=page,
@@ -79,7 +96,28 @@ class Glyphs:
                     size=size,
                     bold=all(map(_BOLD_FONT.search, fonts)),
                     fixed_width=all(map(_FIXED_FONT.search, fonts)),
+                    lead=lead,
+                    opens_bold=bool(_BOLD_FONT.search(fonts[0])),
+                    starts=tuple(self._edges(start)[0] for start, _ in opening),
                 )
+
+    def _lead(self, words: list[Span], font: bytes) -> int:
+        """How many words open the line in ``font``, if that is one that stands out."""
+        if not (_BOLD_FONT.search(font) or _FIXED_FONT.search(font)):
+            return 0
+        return len(list(takewhile(lambda word: self._font(word[0]) == font, words[:_MOST_LEAD])))
+
+    def _parted(self, start: int, end: int) -> Iterator[Span]:
+        """The words in a run of letters, where PDFium has missed the spaces between them."""
+        edges = [self._edges(index) for index in range(start, end)]
+        gaps = [
+            index
+            for index, (before, after) in enumerate(pairwise(edges), start + 1)
+            if after[0] - before[1] > 0.17 * before[2]
+            and "\0" not in self.text[index - 1 : index + 1]
+        ]
+        is_letter_spaced = len(gaps) == len(edges) - 1 > 2
+        return pairwise([start, *([] if is_letter_spaced else gaps), end])
 
     def _break(self, found: re.Match[str]) -> str:
         """PDFium also breaks a line at a raised character, as in "km2". NULs close the gap."""
@@ -91,7 +129,10 @@ class Glyphs:
         return (" " if gap > 0.15 * size else "\0") * len(found[0])
 
     def _symbol(self, code: re.Match[str]) -> str:
-        return in_font(code[0], self._font(code.start()).decode(errors="replace"))
+        font = self._font(code.start()).decode(errors="replace")
+        # LibreOffice draws Symbol's letters from a font of its own, and keeps their Latin codes.
+        is_stand_in = font.endswith("OpenSymbol") and code[0].isascii()
+        return in_font(code[0], "Symbol" if is_stand_in else font)
 
     def _cells(self, words: list[Span], size: float, baseline: float) -> Iterator[Cell]:
         strikes = self._strikes(words, size, baseline)
@@ -187,5 +228,6 @@ def _cleaned(text: str) -> str:
     if not text.isascii():
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         text = _LIGATURE.sub(lambda glyph: unicodedata.normalize("NFKC", glyph[0]), text)
+        text = _OPTION.sub(lambda option: option[0].replace("−", "-"), text)  # As troff sets it.
         text = re.sub("\xad\\Z", "-", _SYMBOL_FONT_BULLET.sub("•", text[:1]) + text[1:])
     return printable(text)

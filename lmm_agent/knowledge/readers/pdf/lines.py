@@ -25,7 +25,11 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """Measures are in points, and ``baseline`` counts up from the foot of the page."""
+    """Measures are in points, and ``baseline`` counts up from the foot of the page.
+
+    ``lead`` counts the opening words in bold or fixed-width type. If there are any, ``starts`` has
+    the left edges of the first few words.
+    """
 
     cells: tuple[Cell, ...]
     page: int
@@ -34,6 +38,10 @@ class Line:
     bold: bool
     fixed_width: bool
     is_filled_in: bool = False
+    lead: int = 0
+    opens_bold: bool = False
+    starts: tuple[float, ...] = ()
+    is_term: bool = False
     text: str = field(init=False)
 
     def __post_init__(self) -> None:

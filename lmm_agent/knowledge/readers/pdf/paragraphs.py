@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from lmm_agent.knowledge.layout import BlockKind
-from lmm_agent.knowledge.readers.content import Content, ContentBuilder, is_term
-from lmm_agent.knowledge.readers.grid import Cell
+from lmm_agent.knowledge.readers.content import Content, ContentBuilder
 from lmm_agent.knowledge.readers.hyphens import Spelling
+from lmm_agent.knowledge.readers.pdf.entries import with_terms
 from lmm_agent.knowledge.readers.pdf.lines import Line
-from lmm_agent.knowledge.readers.plain import BULLET, SENTENCE_END
+from lmm_agent.knowledge.readers.pdf.tables import stretches
+from lmm_agent.knowledge.readers.plain import BULLET, CLAUSE, SENTENCE_END
 
 _UNSPACED_SCRIPT = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _HEADING_SCALE = 1.12
@@ -29,14 +29,13 @@ def assemble(lines: list[Line], *, page_count: int, title: str) -> Content:
     """One text for the whole file. A paragraph may run on over a column or a page."""
     house, builder = _House(lines), ContentBuilder()
     page_starts: dict[int, int] = {}
-    for is_table, stretch in _stretches(lines):
-        if is_table:
+    for stretch, rows in stretches(lines):
+        if rows:
             page_starts.setdefault(stretch[0].page, builder.offset)
-            builder.add_table([Cell(cell.text) for cell in line.cells] for line in stretch)
+            builder.add_table(rows)
             continue
-        runs = list(house.runs(stretch))
-        for run, following in zip(runs, [*runs[1:], None], strict=True):
-            kind, level = house.classify(run, following)
+        for run in house.runs(with_terms(stretch, house.body_size)):
+            kind, level = house.classify(run)
             offset, pieces = builder.offset, list(house.pieces(run, kind))
             for line, piece in zip(run, pieces, strict=True):
                 page_starts.setdefault(line.page, offset)
@@ -47,29 +46,6 @@ def assemble(lines: list[Line], *, page_count: int, title: str) -> Content:
     for page in reversed(range(page_count)):  # A page without text starts where the next does.
         starts.append(page_starts.get(page, starts[-1]))
     return replace(content, layout=replace(content.layout, pages=tuple(starts[:0:-1])))
-
-
-def _stretches(lines: list[Line]) -> Iterator[tuple[bool, list[Line]]]:
-    """Split the lines into tables, each on one page, and the text between them."""
-    table_of: dict[int, int] = {}
-    for index, (above, below) in enumerate(pairwise(lines)):
-        if _are_rows(above, below):
-            table_of[index + 1] = table_of.setdefault(index, index)
-    for table, indices in groupby(range(len(lines)), key=table_of.get):
-        yield table is not None, [lines[index] for index in indices]
-
-
-def _are_rows(above: Line, below: Line) -> bool:
-    """Two lines are rows of a table if their gaps line up."""
-    if above.page != below.page or not 1 < len(above.cells) == len(below.cells):
-        return False
-    if BULLET.match(above.text) or above.fixed_width or above.size > _HEADING_SCALE * below.size:
-        return False
-    columns = zip(above.cells, below.cells, strict=True)
-    return all(
-        max(cell.right for cell in first) < min(cell.left for cell in second)
-        for first, second in pairwise(columns)
-    )
 
 
 class _House:
@@ -90,7 +66,8 @@ class _House:
         )
         self.leading = max(steps, key=steps.__getitem__, default=1.3)
         self.typewritten = sum(line.fixed_width for line in lines) > 0.8 * len(lines)
-        self.entry_margin = math.inf
+        self.entry_margins: list[float] = []
+        self.term: Line | None = None
         self.spelling = Spelling(line.text for line in lines)
 
     def runs(self, lines: list[Line]) -> Iterator[list[Line]]:
@@ -112,7 +89,7 @@ class _House:
         step = (above.baseline - line.baseline) / line.size
         new_column = line.page != above.page or step < -1
         apart = not new_column and step > _PARAGRAPH_GAP * self.leading
-        if len(run) == 1 and self._names(above, line):
+        if line.is_term or above.is_term:
             return True
         if self._is_code(run[0]) and self._is_code(above):
             return not self._is_code(line) and (apart or not runs_on or len(run) > 1)
@@ -122,9 +99,13 @@ class _House:
         short = _stopped_short(line, run, new_column)
         if bullet := BULLET.match(line.text):
             return finished or short or bullet["number"] is None or bool(BULLET.match(run[0].text))
+        if CLAUSE.match(line.text) and (finished or short):
+            return True
         if runs_on:
             return False
-        indented = line.left - above.left > 0.8 * line.size and not BULLET.match(above.text)
+        indented = line.left - above.left > 0.8 * line.size and not (
+            BULLET.match(above.text) or CLAUSE.match(above.text)
+        )
         if line.size in self.heading_sizes and not finished:
             return new_column
         return short or line.bold != above.bold or (finished and (indented or new_column))
@@ -132,28 +113,19 @@ class _House:
     def _is_code(self, line: Line) -> bool:
         return line.fixed_width and not self.typewritten
 
-    def classify(self, run: list[Line], following: list[Line] | None) -> tuple[BlockKind, int]:
+    def classify(self, run: list[Line]) -> tuple[BlockKind, int]:
         """The kind and level of each block in turn. An entry lasts while its text is indented."""
-        if following and len(run) == 1 and self._names(run[0], following[0]):
-            self.entry_margin = run[0].left
-            return BlockKind.TERM, 1
-        kind, level = self._kind(run)
-        if kind is BlockKind.HEADING or min(line.left for line in run) < self.entry_margin + 1:
-            self.entry_margin = math.inf
-        return kind, level + (self.entry_margin < math.inf)
-
-    def _names(self, line: Line, below: Line) -> bool:
-        """Whether it is a term: a short line that stands out, with prose hanging just under it."""
-        step, indent = line.baseline - below.baseline, below.left - line.left
-        return (
-            (line.bold or self._is_code(line))
-            and not (below.bold or self._is_code(below) or BULLET.match(below.text))
-            and line.page == below.page
-            and line.size not in self.heading_sizes
-            and 0 < step < 2.2 * line.size
-            and 0.8 * line.size < indent < 6 * line.size
-            and is_term(line.text)
-        )
+        first = run[0]
+        kind, level = (BlockKind.TERM, 0) if first.is_term else self._kind(run)
+        term, self.term = self.term, first if first.is_term else None
+        if term and term.baseline == first.baseline and SENTENCE_END.search(term.text):
+            self.entry_margins.pop()  # A run-in term names its paragraph alone.
+            return kind, len(self.entry_margins) + 1
+        left = first.left if term else min(line.left for line in run)
+        margins = [margin for margin in self.entry_margins if margin + 1 < left]
+        self.entry_margins = [] if kind is BlockKind.HEADING else margins
+        self.entry_margins += [left] if first.is_term else []
+        return kind, level + len(self.entry_margins)
 
     def _kind(self, run: list[Line]) -> tuple[BlockKind, int]:
         first, text = run[0], " ".join(line.text for line in run)
@@ -164,7 +136,11 @@ class _House:
                 return BlockKind.HEADING, self.heading_sizes.index(first.size) + 1
             if len(run) == 1 and first.bold and ":" not in text:
                 return BlockKind.HEADING, len(self.heading_sizes) + 1
-        return (BlockKind.ITEM, 1) if BULLET.match(text) else (BlockKind.PARAGRAPH, 0)
+        return (
+            (BlockKind.ITEM, 1)
+            if BULLET.match(text) or CLAUSE.match(text)
+            else (BlockKind.PARAGRAPH, 0)
+        )
 
     def pieces(self, run: list[Line], kind: BlockKind) -> Iterator[str]:
         """Each line's text, with whatever joins it to the next."""
