@@ -22,7 +22,7 @@ RELATIVE_STRENGTH = 0.7
 STAND_IN_GAIN = 0.25
 """What another wording gains where the word itself is no guide, so that none can be closer."""
 
-PROSE = (BlockKind.PARAGRAPH, BlockKind.ITEM)
+PROSE = (BlockKind.PARAGRAPH, BlockKind.ITEM, BlockKind.TERM)
 
 _LONGEST_LABEL = 60
 _LONGEST_WHOLE_ROW = 240
@@ -90,7 +90,8 @@ class Candidate:
         if self.text.endswith("?"):
             return self.kind in PROSE and self.end >= len(self.block.text.rstrip())
         is_bare = len(self.text) <= _LONGEST_LABEL and not _STATEMENT.search(self.text)
-        return is_bare and self.kind is BlockKind.PARAGRAPH and self.is_whole_block
+        is_line = is_bare and self.kind is BlockKind.PARAGRAPH and self.is_whole_block
+        return is_line or self.kind is BlockKind.TERM
 
     @property
     def introduces(self) -> bool:
