@@ -121,7 +121,8 @@ def _entries() -> Iterator[tuple[str, Any, str]]:
                 f.Pronoun(phrase) if symbol in ("PRONOUN", "DETERMINER") else phrase,
                 phrase,
             )
-    for phrase in sorted(negations("verbal", "privative", "exceptive", "contrastive") | {"no"}):
+    denying = negations("verbal", "privative", "exceptive", "contrastive") | {"no"}
+    for phrase in sorted(denying - {"but not"}):  # which is "and not"
         yield "_NOT", None, phrase
     for symbol in filter(str.isupper, vocabulary):
         for key, listed in vocabulary[symbol].items():
