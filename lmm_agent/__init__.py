@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from lmm_agent.generation.predictor import TextPredictor as TextPredictor
     from lmm_agent.knowledge.base import Knowledge as Knowledge
     from lmm_agent.knowledge.document import Document as Document
+    from lmm_agent.lexicon import Entry as Entry
+    from lmm_agent.lexicon import Lexicon as Lexicon
     from lmm_agent.memory.budget.file_history import FileHistory as FileHistory
     from lmm_agent.memory.budget.optimizers import PriorityBudget as PriorityBudget
     from lmm_agent.memory.budget.optimizers import RecencyBudget as RecencyBudget
@@ -67,11 +69,13 @@ _EXPORTS = {
     "Context": "agents.context",
     "Conversation": "core.request",
     "Document": "knowledge.document",
+    "Entry": "lexicon",
     "Evidence": "core.answer",
     "FileHistory": "memory.budget.file_history",
     "Goal": "planning.goal",
     "HookContext": "core.hooks",
     "Knowledge": "knowledge.base",
+    "Lexicon": "lexicon",
     "LmmAgent": "agents.agent",
     "LmmError": "core.errors",
     "LoggingHook": "agents.hooks",

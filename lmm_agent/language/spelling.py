@@ -8,7 +8,6 @@ from string import ascii_lowercase
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, dictionary_terms, uncached_terms
-from lmm_agent.language.thesaurus import synonyms
 
 _LONGEST = 24
 # One letter more, less or different turns a short word, and above all a name, into another:
@@ -19,7 +18,7 @@ _NAME_RESIZED_FROM, _NAME_CHANGED_FROM = 6, 9
 
 def is_ordinary(term: str) -> bool:
     """Whether the term is that of an ordinary English word, and so no name, code or slip."""
-    return term in dictionary_terms() or bool(synonyms((term,)))
+    return term in dictionary_terms() or term in _newer_terms()
 
 
 def correction(token: Token, is_known: Callable[[str], object]) -> str:
@@ -61,3 +60,10 @@ def _is_trusted(word: str, candidate: str, *, is_name: bool) -> bool:
 @cache
 def _grammar_words() -> frozenset[str]:
     return wordlists.function_words() - wordlists.function_words(word_class="pronouns")
+
+
+@cache
+def _newer_terms() -> frozenset[str]:
+    """The core synonyms have words that the dictionary lacks: "laptop", "wifi", "timeout"."""
+    words = {word for line in wordlists.lines("lexicon/synonym") for word in line.split(", ")}
+    return frozenset(uncached_terms([word for word in words if word.isalnum()])) - {""}

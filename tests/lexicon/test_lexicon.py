@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lmm_agent import LmmAgent
+from lmm_agent import Lexicon, LmmAgent, LmmError, Message, Table
 from lmm_agent.lexicon import CORE, Entry, Kind, phrase_of
 
 OWN = CORE.with_layer([Entry("PTO", "synonym", "annual leave", "handbook")])
@@ -92,3 +92,35 @@ def test_is_a_holds_at_any_distance_and_one_way():
 @given(st.text())
 def test_any_text_can_be_looked_up(text):
     assert all(sense.rank > 0 for sense in (*CORE.senses(text), *CORE.senses(phrase_of(text))))
+
+
+def test_an_agent_reads_with_its_own_entries_and_no_other_agent_does():
+    def count_crates(depot: str):
+        """Count the crates in a depot."""
+        return f"counted {depot}"
+
+    words = {"wonga": "price", "bivvy": "tent", "totes": "crates", "skep": "hive"}
+    lexicon = Lexicon().with_layer(Entry(word, "synonym", meant) for word, meant in words.items())
+    table = Table(["item", "price"], [["tent", 100], ["stove", 30]])
+    found = []
+    for options in ({}, {"lexicon": lexicon}, {}):
+        agent = LmmAgent(tools=[count_crates], **options)
+        agent.ingest(table)
+        agent.save_ltm(Message("user", "The hive swarmed."))
+        asked = ("total wonga", "price of the bivvy", "count the totes in Leeds")
+        found.append([*(agent.ask_sync(text).value for text in asked), len(agent.recall("skep"))])
+    assert found[1] == [130, 100, "counted Leeds", 1]
+    assert found[0] == found[2] == [None, None, None, 0]
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        (("PTO", "leave"), "Write an entry as"),
+        (Entry("PTO", "means", "leave"), 'No kind of entry is "means"'),
+        (Entry(" ", "synonym", "leave"), "needs a phrase"),
+    ],
+)
+def test_a_faulty_entry_is_explained(entry, cause):
+    with pytest.raises(LmmError, match=cause):
+        Lexicon().with_layer([entry])

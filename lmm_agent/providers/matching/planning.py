@@ -8,6 +8,7 @@ from datetime import datetime
 
 from lmm_agent.core.answer import Step
 from lmm_agent.language.courtesy import without_closing, without_greeting
+from lmm_agent.language.terms import split_words
 from lmm_agent.providers.matching.candidates import union
 from lmm_agent.providers.matching.catalogue import Catalogue
 from lmm_agent.providers.matching.choosing import Choice, choose
@@ -33,17 +34,19 @@ class Proposal:
 def propose(text: str, catalogue: Catalogue, now: datetime) -> Proposal:
     """What the tools of a catalogue would do about a request."""
     text = without_greeting(_unquoted(text.strip()))
-    if (bare := without_closing(text)) != text:
-        # A last "thanks" may be the value that is missing, or the end of a message.
-        proposal = _propose(bare, catalogue, now)
-        if proposal.plan and proposal.plan.is_complete and not _ends_in_text(proposal.plan, bare):
-            return proposal
-    return _propose(text, catalogue, now)
+    proposal = _propose(bare := without_closing(text), catalogue, now)
+    if bare == text or (proposal.plan and not _may_take_more(proposal.plan, bare)):
+        return proposal
+    # A last "thanks" may be the value that is missing, or the end of a message.
+    whole, last_word = _propose(text, catalogue, now), split_words(text)[-1].text
+    values = (a.said or "" for a in whole.plan.intents[-1].arguments) if whole.plan else ()
+    return whole if any(v.rstrip(".!?").endswith(last_word) for v in values) else proposal
 
 
-def _ends_in_text(plan: Plan, text: str) -> bool:
+def _may_take_more(plan: Plan, text: str) -> bool:
     messages = (a.said for a in plan.intents[-1].arguments if a.slot.role == "message" and a.said)
-    return any(text.rstrip(".!?").endswith(said.rstrip(".!?")) for said in messages)
+    ends_in_message = any(text.rstrip(".!?").endswith(said.rstrip(".!?")) for said in messages)
+    return ends_in_message or not plan.is_complete
 
 
 def _propose(text: str, catalogue: Catalogue, now: datetime) -> Proposal:
