@@ -30,6 +30,7 @@ from lmm_agent.core.answer import Answer
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.declaring import as_tool, tool_methods
 from lmm_agent.core.hooks import Approve, HookContext
+from lmm_agent.core.journal import current_journal
 from lmm_agent.core.message import Message
 from lmm_agent.core.provider import Provider
 from lmm_agent.core.request import Conversation, Errand, Request, current_request, local_time
@@ -51,7 +52,9 @@ if TYPE_CHECKING:
     from lmm_agent.net.search import SearchResult
     from lmm_agent.planning.planner import Planner
     from lmm_agent.planning.reflection import Reflection
+    from lmm_agent.scheduling.firing import Ended
     from lmm_agent.scheduling.job import Job
+    from lmm_agent.scheduling.store import Claim
     from lmm_agent.thinking.loop import ThinkLoop, ThinkResult
 
 T = TypeVar("T")
@@ -229,6 +232,7 @@ class LmmAgent(Remembering):
 
         async def search() -> ThinkResult:
             await checkpoint()
+            self._reads_documents()
             snapshot = await self.knowledge.snapshot_async()
             thought = self.think_loop.run(goal, snapshot, limit=limit)
             await self._ltm.promote(thought.useful)
@@ -255,6 +259,7 @@ class LmmAgent(Remembering):
             generate, prompt, self.knowledge, self.think_loop, behavior=self.behavior, web=self.web
         )
         text = (await self._work(Status.ACTIVE, job)).text
+        self._reads_documents()
         self.memory.add(Message("user", prompt), Message("assistant", text, name=self.persona))
         return text
 
@@ -289,12 +294,12 @@ class LmmAgent(Remembering):
 
     def running(self) -> AbstractAsyncContextManager[None]:
         """Fire due jobs in the background of an ``async with`` block."""
-        return self.scheduler.running(partial(perform, self))
+        return self.scheduler.running(self._run_job)
 
     async def run_schedule(self) -> None:
         """Run ``setup``, fire jobs as they fall due, and return when none is left."""
         await self._setup.ensure(self.setup, vars(self))
-        await self.scheduler.run(partial(perform, self))
+        await self.scheduler.run(self._run_job)
 
     def run_schedule_sync(self) -> None:
         """``run_schedule`` for plain code. It also works inside a running event loop."""
@@ -348,9 +353,14 @@ class LmmAgent(Remembering):
         """The same once it has tables, which a tool may require before any are ingested."""
         return self._toolbox.tools(self._own_tools(), Abilities.of(self)._replace(has_tables=True))
 
-    def _request(self, text: str, **details: Any) -> Request:
+    def _now(self) -> datetime:
         now = local_time() if self.clock is None else self.clock()
-        now = now if now.tzinfo else now.astimezone()
+        return now if now.tzinfo else now.astimezone()
+
+    def _request(self, text: str, **details: Any) -> Request:
+        now = self._now()
+        if (journal := current_journal.get()) is not None:
+            now = journal.now(self.persona, text, now)
         details.update(persona=self.persona, behavior=self.behavior, lexicon=self.lexicon)
         return Request(text, now=now, **details)
 
@@ -374,6 +384,16 @@ class LmmAgent(Remembering):
         if conversation is not None:
             conversation.last_answer = answer
         return answer
+
+    def _reads_documents(self) -> None:
+        if (journal := current_journal.get()) is not None:
+            journal.reads_documents(self.persona)
+
+    async def _run_job(self, claim: Claim) -> Ended:
+        """An agent that fires its own jobs is a pool of one."""
+        from lmm_agent.runtime.jobs import run_job
+
+        return await run_job(self, None, claim)
 
     async def _work(self, status: Status, job: Callable[[], Awaitable[T]]) -> T:
         """Do a job once the agent is set up, with ``status`` following along."""

@@ -218,7 +218,7 @@ async def _invoke(call: ToolCall, tool: Tool, arguments: Mapping[str, Any]) -> T
     """A tool's failure is a result like any other: the provider decides what follows from it."""
     try:
         make = partial(run_async, tool.bind(arguments), timeout=tool.timeout)
-        journal = None if tool.read_only else current_journal.get()
+        journal = current_journal.get()
         value = await (make() if journal is None else journal.once(call, tool, make))
         return ToolResult(call, value)
     except (Exception, SystemExit) as error:  # a script's main() may well end in sys.exit

@@ -82,7 +82,7 @@ async def _begin(pool: AutoAgent, task: str | None) -> tuple[Outcome, ...]:
 
     scheduled = [agent for agent in pool.agents if task is None and jobs_of(agent)]
     others = [agent for agent in pool.agents if agent not in scheduled]
-    async with firing(scheduled, pool.on_job):
+    async with firing(scheduled, pool):
         return (await replace(pool, agents=others).run(task)).outcomes if others else ()
 
 
@@ -90,10 +90,11 @@ def _line(outcome: Outcome) -> str:
     from lmm_agent.agents.oversight import describe
     from lmm_agent.core.task import Status
 
+    who = f"{outcome.persona} (resumed)" if outcome.resumed else outcome.persona
     if outcome.status is Status.COMPLETED:
-        return f"{outcome.persona}: {'done' if outcome.value is None else outcome.value}"
+        return f"{who}: {'done' if outcome.value is None else outcome.value}"
     reason = outcome.value if outcome.error is None else describe(outcome.error)
     tries = f" after {outcome.tries} tries" if outcome.tries > 1 else ""
     doubts = "".join(f"\n  Uncertain: {call}" for call in outcome.uncertain)
     passages = closest(outcome.value) if isinstance(outcome.value, Answer) else ""
-    return f"{outcome.persona} failed{tries}: {reason}{doubts}\n{indent(passages, '  ')}".rstrip()
+    return f"{who} failed{tries}: {reason}{doubts}\n{indent(passages, '  ')}".rstrip()

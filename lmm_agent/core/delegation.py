@@ -31,6 +31,11 @@ def agent_tool(agent: Askable, **options: Unpack[ToolOptions]) -> Tool:
     return Tool(name, description, _PARAMETERS, partial(_ask, agent), **options)
 
 
+def is_delegation(tool: Tool) -> bool:
+    """Whether all that a tool does is ask an agent."""
+    return getattr(tool.function, "func", None) is _ask
+
+
 async def _ask(agent: Askable, question: str) -> Answer:
     with deeper(agent.persona):
         return await agent.ask(question)

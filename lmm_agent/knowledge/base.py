@@ -110,6 +110,10 @@ class Knowledge:
         """Every table that has been ingested, ordered by name and then by source."""
         return self._store.tables.tables()
 
+    def digest(self, topic: str) -> str:
+        """Of the "documents" or the "tables": the same in any process that holds the same."""
+        return self._store.digest(topic)
+
     def in_memory(self) -> Knowledge:
         """A copy with no home, which nothing that happens to this one or to its files changes."""
         index = self._open_index()

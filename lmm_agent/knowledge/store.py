@@ -88,11 +88,22 @@ class DocumentStore:
     def __init__(self, database: Database, tables: TableStore | None = None) -> None:
         self._database = database
         self.tables = tables or TableStore(database, is_home=False)
+        self._digests: dict[str, tuple[object, str]] = {}
 
     def revision(self) -> str:
         """A token that is new after every change to the documents."""
         rows = self._database.query("SELECT token FROM revisions WHERE topic = 'documents'")
         return str(rows[0][0]) if rows else ""
+
+    def digest(self, topic: str) -> str:
+        """A digest of all the "documents", or all the "tables", that are in use."""
+        revision = self._database.query("SELECT token FROM revisions WHERE topic = ?", (topic,))
+        if (known := self._digests.get(topic)) is None or known[0] != revision:
+            table = "table_sets" if topic == "tables" else "documents"
+            rows = self._database.query(f"SELECT digest FROM {table} WHERE {IN_USE} ORDER BY 1")
+            whole = hashlib.sha256(b"".join(digest for (digest,) in rows))
+            known = self._digests[topic] = revision, whole.hexdigest()[:32]
+        return known[1]
 
     def has_documents(self) -> bool:
         """Whether there is at least one."""

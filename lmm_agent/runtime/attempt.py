@@ -12,14 +12,19 @@ from lmm_agent.core.askable import Askable
 from lmm_agent.core.errors import TaskTimeoutError
 from lmm_agent.core.journal import current_journal
 from lmm_agent.core.task import Task
-from lmm_agent.runtime.calls import Calls
+from lmm_agent.runtime.calls import Calls, Ledger, Try
 from lmm_agent.runtime.chain import Chain, current_chain
+from lmm_agent.runtime.clock import Clock
 from lmm_agent.runtime.ending import Ending
 
 
-async def attempt(agent: Askable, task: Task, calls: Calls, timeout: float | None) -> Ending:
+async def attempt(
+    agent: Askable, task: Task, ledger: Ledger, path: str, timeout: float | None
+) -> Ending:
     """Whatever the agent raises is in the ending. Only the caller's cancellation gets out."""
     outer = current_chain.get() or Chain()  # a pool within an agent is part of that agent's chain
+    this = Try(agent, ledger, path, Clock(await ledger.past(path)))
+    calls = Calls(this, path)
     journalled = current_journal.set(calls)
     try:
         with Chain({**outer.context, **task.data}, outer.names).followed():
@@ -30,7 +35,12 @@ async def attempt(agent: Askable, task: Task, calls: Calls, timeout: float | Non
         return Ending(error=error)
     finally:
         current_journal.reset(journalled)
-    return Ending(status=status_of(value), value=value)
+    return Ending(
+        status=status_of(value),
+        value=value,
+        sources=dict(calls.sources),
+        may_recover=this.may_recover,
+    )
 
 
 async def _in_time(agent: Askable, task: Task, timeout: float | None) -> Any:

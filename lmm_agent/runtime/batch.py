@@ -5,28 +5,25 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING
 
 import anyio
 import anyio.from_thread
 from anyio.lowlevel import checkpoint, current_token
 
 from lmm_agent.agents.threads import start_in_thread
-from lmm_agent.core.askable import Askable
 from lmm_agent.core.journal import current_journal
-from lmm_agent.core.task import Status, Task
-from lmm_agent.runtime.attempt import attempt
+from lmm_agent.core.task import Status
 from lmm_agent.runtime.blocking import in_thread
-from lmm_agent.runtime.calls import Calls, Ledger
+from lmm_agent.runtime.calls import Calls
 from lmm_agent.runtime.ending import Ending
-from lmm_agent.runtime.errors import TaskCancelledError, UncertainCallError
+from lmm_agent.runtime.errors import TaskCancelledError
 from lmm_agent.runtime.fingerprint import fingerprint
 from lmm_agent.runtime.journal import Journal
 from lmm_agent.runtime.progress import ProgressBar
 from lmm_agent.runtime.report import Outcome, Report
-from lmm_agent.runtime.retries import pause_after, worth_retrying
+from lmm_agent.runtime.runner import Assignment, Runner
 from lmm_agent.runtime.schedules import firing
 from lmm_agent.storage.home import Home
 
@@ -38,19 +35,6 @@ _log = logging.getLogger(__name__)
 Progress = Callable[[int, int, str], object]
 
 
-class Attempt(Protocol):
-    """Makes one try, here or on a cluster."""
-
-    async def __call__(
-        self, agent: Askable, task: Task, calls: Calls, timeout: float | None
-    ) -> Ending: ...
-
-
-class Assignment(NamedTuple):
-    agent: Askable
-    task: Task
-
-
 class Batch:
     """All the state of one run, so that a pool can have many at once."""
 
@@ -58,11 +42,9 @@ class Batch:
         self._pool = pool
         self._assignments = assignments
         self._endings: dict[int, Ending] = {}
-        self._tries = [0] * len(assignments)
         self._scope = anyio.CancelScope()
         self._loop = current_token()
         self._is_cancelled = self._has_failed_fast = False
-        self._attempt: Attempt = attempt
         self._progress: Progress | None = None
 
     def cancel(self) -> None:
@@ -79,12 +61,13 @@ class Batch:
             if (cluster := self._pool.cluster) is not None:
                 from lmm_agent.runtime.cluster.dispatch import dispatching
 
-                workers = dispatching(cluster, identity, self._pool.agents, self._ledger)
-                self._attempt = await stack.enter_async_context(workers)
+                workers = dispatching(cluster, identity, self._pool.agents, self._runner.ledger)
+                self._runner.attempt = await stack.enter_async_context(workers)
             if self._pool.progress is True:
                 self._progress = stack.enter_context(ProgressBar("Running"))
             elif self._pool.progress:
                 self._progress = self._pool.progress
+            await self._journal.start(self._pool.agents)
             await self._work_through()
         return Report(tuple(map(self._outcome, range(len(self._assignments)))))
 
@@ -94,11 +77,18 @@ class Batch:
             self._journal = Journal()
         else:
             self._journal = await in_thread(self._stored_journal, Home.at(pool.home))
-        self._ledger: Ledger = self._journal
-        self._prefix = ""
-        if pool.home is None and isinstance(outer := current_journal.get(), Calls):
+        self._runner = runner = Runner(
+            journal=self._journal,
+            ledger=self._journal,
+            max_tries=pool.max_tries,
+            backoff=pool.backoff,
+            timeout=pool.timeout,
+        )
+        self._outer = outer if isinstance(outer := current_journal.get(), Calls) else None
+        if pool.home is None and self._outer is not None:
             # This pool is part of another's task, and runs again whenever that task does.
-            self._ledger, self._prefix = outer.ledger, outer.entry_for("pool", self._work()) + "/"
+            runner.ledger = self._outer.ledger
+            runner.prefix = self._outer.entry_for("pool", self._work()) + "/"
 
     def _stored_journal(self, home: Home) -> Journal:
         from lmm_agent.runtime.stored_run import StoredRun
@@ -116,7 +106,7 @@ class Batch:
         waiting = iter(range(len(self._assignments)))
         with self._scope:
             async with (
-                firing(self._pool.agents, self._pool.on_job),
+                firing(self._pool.agents, self._pool),
                 anyio.create_task_group() as group,
             ):
                 for _ in range(min(self._pool.concurrency, len(self._assignments))):
@@ -124,36 +114,17 @@ class Batch:
 
     async def _take_turns(self, waiting: Iterator[int]) -> None:
         for index in waiting:
-            if (ending := self._journal.ending_of(index)) is None:
-                await checkpoint()
-                if self._is_cancelled:
-                    return
-                ending = self._endings[index] = self._judged(index, await self._see_through(index))
-                await self._journal.end(str(index), ending)
+            await checkpoint()
+            if self._is_cancelled:
+                return
+            ending = await self._runner.see_through(index, self._assignments[index])
             self._endings[index] = ending
+            if self._outer is not None:
+                self._outer.note(ending.sources)
             self._announce(index)
             if self._pool.fail_fast and ending.status is Status.FAILED:
                 self._has_failed_fast = True
                 self._scope.cancel()
-
-    async def _see_through(self, index: int) -> Ending:
-        pool = self._pool
-        agent, task = self._assignments[index]
-        while True:
-            self._tries[index] += 1
-            calls = Calls(self._ledger, f"{self._prefix}{index}")
-            ending = await self._attempt(agent, task, calls, pool.timeout)
-            if self._tries[index] == pool.max_tries or not worth_retrying(ending.error, agent):
-                return ending
-            await anyio.sleep(pause_after(self._tries[index], pool.backoff))
-
-    def _judged(self, index: int, ending: Ending) -> Ending:
-        """A task with a call in doubt has not succeeded, whatever it returned."""
-        ending = replace(ending, tries=self._tries[index])
-        if not (uncertain := self._journal.uncertain_in(index)):
-            return ending
-        error = UncertainCallError(*uncertain) if ending.error is None else ending.error
-        return replace(ending, status=Status.FAILED, error=error, uncertain=uncertain)
 
     def _announce(self, index: int) -> None:
         if self._progress is not None:
@@ -165,17 +136,10 @@ class Batch:
                 self._progress = None
 
     def _outcome(self, index: int) -> Outcome:
-        if (ending := self._endings.get(index) or self._journal.ending_of(index)) is None:
+        ending = self._endings.get(index) or self._journal.ending_of(index)
+        # A stored result that the run did not get to has not been checked against its data.
+        if ending is None or (index not in self._endings and ending.sources):
             cause = "another task failed" if self._has_failed_fast else "it was cancelled"
             stopped = TaskCancelledError(f"The run stopped before this task ended: {cause}.")
-            ending = self._judged(index, Ending(error=stopped))
-        agent, task = self._assignments[index]
-        return Outcome(
-            persona=agent.persona,
-            task=task,
-            status=ending.status,
-            value=ending.value,
-            error=ending.error,
-            tries=ending.tries,
-            uncertain=ending.uncertain,
-        )
+            ending = self._runner.judged(index, Ending(error=stopped))
+        return self._runner.outcome(self._assignments[index], ending)

@@ -24,5 +24,19 @@ class FailedCallError(LmmError):
     """A tool call failed in an earlier try, perhaps after it had had its effect."""
 
 
+class StaleResultError(LmmError):
+    """A result from before a run was resumed rests on data that has changed since."""
+
+    def __init__(self, *sources: str) -> None:
+        super().__init__(*sources)
+
+    def __str__(self) -> str:
+        return (
+            f"The {' and the '.join(self.args)} have changed since this task read them, before "
+            "the run was resumed. It is not repeated, as it may have had effects. Run it again "
+            "for a result from the present data."
+        )
+
+
 class ClusterError(LmmError):
     """A Dask cluster cannot be reached, or cannot run the agents."""

@@ -13,9 +13,10 @@ from lmm_agent.agents.bridge import run_sync
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.task import Task
-from lmm_agent.runtime.batch import Assignment, Batch, Progress
+from lmm_agent.runtime.batch import Batch, Progress
 from lmm_agent.runtime.members import behavior_of, checked_agent
 from lmm_agent.runtime.report import Report
+from lmm_agent.runtime.runner import Assignment
 from lmm_agent.runtime.schedules import OnJob, fire_all
 from lmm_agent.storage.home import Home
 
@@ -29,12 +30,14 @@ class AutoAgent:
 
     At most ``concurrency`` tasks run at once. One that raises is tried up to ``max_tries`` times,
     each for at most ``timeout`` seconds, with a pause that starts at ``backoff`` seconds and
-    doubles. A refusal is a considered reply and is not retried. No retry repeats a tool's side
-    effect. With a ``home``, a run that was killed resumes when the same agents are next given the
-    same tasks. With a ``cluster``, a Dask client or scheduler address, tasks run on its workers.
+    doubles. So is one that fails because a tool raised that is safe to call again, but no other
+    refusal. No retry repeats a tool's side effect. With a ``home``, a run that was killed resumes
+    when the same agents are next given the same tasks. With a ``cluster``, a Dask client or
+    scheduler address, tasks run on its workers.
 
     ``progress`` is ``True`` for a bar on the terminal, or a function of ``(done, total, task)``.
-    The agents' scheduled jobs fire while the pool runs, and ``on_job`` gets the outcome of each.
+    The agents' scheduled jobs fire while the pool runs, with as many tries as its tasks, and
+    ``on_job`` gets the outcome of each.
     """
 
     agents: Iterable[Askable] = field(repr=False)
@@ -84,7 +87,7 @@ class AutoAgent:
 
     async def run_schedule(self) -> None:
         """Fire the agents' jobs as they fall due, and return when none is left."""
-        await fire_all(self.agents, self.on_job)
+        await fire_all(self)
 
     def run_schedule_sync(self) -> None:
         """``run_schedule`` for plain code. It also works inside a running event loop."""

@@ -18,6 +18,7 @@ class Outcome:
     ``value`` is what ``execute`` returned, and ``error`` what its last try raised. A refused
     ``Answer`` is ``FAILED`` with no error: it is the ``value``, and holds the reason. ``uncertain``
     names the tool calls that were cut off midway, and so may or may not have had their effect.
+    ``resumed`` says that the run began earlier, was cut off, and has gone on from its journal.
     """
 
     persona: str
@@ -27,6 +28,7 @@ class Outcome:
     error: BaseException | None = None
     tries: int
     uncertain: tuple[str, ...] = ()
+    resumed: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """The outcome as plain data that ``json.dumps`` accepts."""
@@ -43,6 +45,11 @@ class Report(Displayed):
     def ok(self) -> bool:
         """Whether every outcome is ``COMPLETED``."""
         return all(outcome.status is Status.COMPLETED for outcome in self.outcomes)
+
+    @property
+    def resumed(self) -> bool:
+        """Whether this run went on from the journal of one that was cut off."""
+        return any(outcome.resumed for outcome in self.outcomes)
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data that ``json.dumps`` accepts."""

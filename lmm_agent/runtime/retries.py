@@ -7,18 +7,27 @@ from lmm_agent.agents.threads import is_async
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.backoff import doubled
 from lmm_agent.core.errors import LmmError, TaskTimeoutError, UsageError
+from lmm_agent.core.task import Status
+from lmm_agent.runtime.ending import Ending
 
 MAX_PAUSE_SECONDS = 60.0
 
 
-def worth_retrying(error: BaseException | None, agent: Askable) -> bool:
-    """A refusal has no error: it is a considered reply."""
-    if isinstance(error, TaskTimeoutError):
+def worth_retrying(ending: Ending, agent: Askable) -> bool:
+    """A refusal is a considered reply, unless it follows from a tool's error."""
+    if ending.error is None:
+        return ending.status is Status.FAILED and ending.may_recover
+    if isinstance(ending.error, TaskTimeoutError):
         # A thread, or a server, is still at work, and must not be doubled.
         return isinstance(agent, LmmAgent) and is_async(agent.execute)
+    return may_pass(ending.error)
+
+
+def may_pass(error: BaseException) -> bool:
+    """Whether another try could end otherwise, and do no harm."""
     if isinstance(error, LmmError) and not error.repeatable:
         return False
-    return not (error is None or isinstance(error, UsageError | SystemExit))
+    return not isinstance(error, UsageError | SystemExit)
 
 
 def pause_after(tries: int, backoff: float) -> float:

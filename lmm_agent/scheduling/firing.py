@@ -6,17 +6,17 @@ import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Protocol
 
 import anyio
 from anyio.abc import TaskGroup
-from anyio.lowlevel import checkpoint, checkpoint_if_cancelled
+from anyio.lowlevel import checkpoint
 
 from lmm_agent.core.answer import Answer, plain_data
 from lmm_agent.core.errors import StorageError
-from lmm_agent.core.task import Status, Task
+from lmm_agent.core.task import Status
 from lmm_agent.scheduling.job import Run
-from lmm_agent.scheduling.store import INTERRUPTED, Claim, JobStore
+from lmm_agent.scheduling.store import Claim, JobStore
 
 MOST_AT_ONCE = 32
 """The most jobs of one agent that run at a time. The others wait their turn."""
@@ -27,13 +27,29 @@ LONGEST_WAIT = 0.5
 _log = logging.getLogger(__name__)
 
 
+class Ended(Protocol):
+    """What came of a run."""
+
+    @property
+    def value(self) -> Any: ...
+
+    @property
+    def error(self) -> BaseException | None: ...
+
+    @property
+    def resumed(self) -> bool: ...
+
+
+Execute = Callable[[Claim], Awaitable[Ended]]
+
+
 class Firing:
     """One spell of firing an agent's jobs. All its methods belong to one event loop."""
 
     def __init__(
         self,
         store: JobStore,
-        execute: Callable[[Task], Awaitable[Any]],
+        execute: Execute,
         now: Callable[[], datetime],
         sleep: Callable[[float], Awaitable[object]] | None,
     ) -> None:
@@ -80,7 +96,7 @@ class Firing:
                     group.start_soon(self._see_through, claim)
                 else:
                     self._places.release()
-            if is_last or not (self._in_hand or self._store.earliest()):
+            if is_last or not (self._in_hand or self._store.has_work()):
                 return
             await self._wait(self._store.earliest(after=now))
 
@@ -94,28 +110,31 @@ class Firing:
         await checkpoint()
 
     async def _see_through(self, claim: Claim) -> None:
-        run = replace(claim.run, status=Status.FAILED, error=INTERRUPTED)
+        run: Run | None = None
         try:
-            run = _ended(claim.run, await self._execute(claim.task))
-        # A job that calls sys.exit, or awaits something cancelled, has only failed itself.
-        except (Exception, SystemExit, anyio.get_cancelled_exc_class()) as error:
-            await checkpoint_if_cancelled()
+            ended = await self._execute(claim)
+            run = _ended(replace(claim.run, resumed=ended.resumed), ended.value, ended.error)
+            if ended.error is not None:
+                _log.error("The job %r failed.", claim.task.description, exc_info=ended.error)
+        except Exception as error:  # its journal is damaged, or its value has no text
             _log.exception("The job %r failed.", claim.task.description)
-            run = replace(run, error=f"{type(error).__name__}: {error}")
+            run = _ended(claim.run, None, error)
         finally:
             with anyio.CancelScope(shield=True):
                 await self._record(claim, run)
             self._places.release()
             self.wake()
 
-    async def _record(self, claim: Claim, run: Run) -> None:
+    async def _record(self, claim: Claim, run: Run | None) -> None:
         try:
             await anyio.to_thread.run_sync(self._store.finish, claim, run)
         except StorageError:
             _log.exception("The outcome of the job %r was not saved.", claim.task.description)
 
 
-def _ended(run: Run, value: object) -> Run:
+def _ended(run: Run, value: object, error: BaseException | None) -> Run:
+    if error is not None:
+        return replace(run, status=Status.FAILED, error=f"{type(error).__name__}: {error}")
     if not isinstance(value, Answer):
         return replace(run, status=Status.COMPLETED, value=plain_data(value))
     if value.answered:

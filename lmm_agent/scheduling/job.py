@@ -18,7 +18,8 @@ class Run:
 
     ``missed`` counts the occurrences after ``due`` that had also passed when it started, and that
     it stands in for. ``value`` is what ``execute`` returned, as plain data; of an ``Answer`` it is
-    the text. ``error`` is the exception or the refusal, in words.
+    the text. ``error`` is the exception or the refusal, in words. ``resumed`` says that it
+    was cut off, and was then taken up again.
     """
 
     due: datetime
@@ -27,6 +28,7 @@ class Run:
     status: Status = Status.ACTIVE
     value: Any = None
     error: str | None = None
+    resumed: bool = False
 
     @property
     def late(self) -> timedelta:

@@ -16,13 +16,12 @@ from lmm_agent.core.task import Task
 from lmm_agent.storage.home import Home
 
 if TYPE_CHECKING:
-    from lmm_agent.scheduling.firing import Firing
+    from lmm_agent.scheduling.firing import Execute, Firing
     from lmm_agent.scheduling.job import Job
     from lmm_agent.scheduling.store import JobStore
 
 At = datetime | time | timedelta | str
 Every = timedelta | float | str
-Execute = Callable[[Task], Awaitable[Any]]
 
 _lock = threading.Lock()
 _log = logging.getLogger(__name__)
@@ -177,7 +176,7 @@ class Scheduler:
         return os.path.exists(self._home.database)  # noqa: PTH110 (Path.exists may raise)
 
     def _firing(self, execute: Execute) -> Firing | None:
-        if not self._may_have_jobs() or self._store.earliest() is None:
+        if not self._may_have_jobs() or not self._store.has_work():
             return None
         from lmm_agent.scheduling.firing import Firing
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -23,8 +24,10 @@ if TYPE_CHECKING:
     from lmm_agent.scheduling.reading import When
 
 INTERRUPTED = "The run was cut off, and may have done part of its work. It is not repeated."
+UNFINISHED = "The run was cut off, and is taken up again when jobs next fire."
 
 _ONE = "persona = ? AND id = ?"
+_DROP_JOURNAL = "DELETE FROM journal WHERE work = ?"
 _databases: WeakValueDictionary[Home, Database] = WeakValueDictionary()
 
 
@@ -40,12 +43,18 @@ class State:
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """The sole right to run one occurrence. It must be handed to ``finish``."""
+    """The sole right to run one occurrence. It must be handed to ``finish``.
+
+    Its journal goes in ``database`` under ``work``. ``crashes`` is how often it has died.
+    """
 
     id: str
     task: Task
     run: Run
     token: str
+    database: Database
+    work: str
+    crashes: int = 0
 
 
 class JobStore:
@@ -78,10 +87,14 @@ class JobStore:
     def cancel(self, id_: str) -> bool:
         # Without its wording, the job starts afresh if it is scheduled again.
         with self.database.transaction() as connection:
+            is_abandoned = id_ in self._abandoned()
             cancelled = connection.execute(
-                f"UPDATE jobs SET due = NULL, wording = NULL WHERE {_ONE} AND due IS NOT NULL",
-                (self._persona, id_),
+                f"UPDATE jobs SET due = NULL, wording = NULL, unfinished = NULL WHERE {_ONE}"
+                " AND (due IS NOT NULL OR ?)",
+                (self._persona, id_, is_abandoned),
             ).rowcount
+            if is_abandoned:
+                connection.execute(_DROP_JOURNAL, (self._work(id_),))
         self._on_change()
         return bool(cancelled)
 
@@ -96,18 +109,22 @@ class JobStore:
             return tuple(Job(id_, Task(**json.loads(task)), self) for id_, task in rows)
 
     def state(self, id_: str) -> State:
-        sql = f"SELECT timing, due, runs, missed, runner, last_run FROM jobs WHERE {_ONE}"
+        sql = (
+            f"SELECT timing, due, runs, missed, runner, last_run, unfinished FROM jobs WHERE {_ONE}"
+        )
         if not (rows := self.database.query(sql, (self._persona, id_))):
             return State()
-        timing, due, runs, missed, runner, last_run = rows[0]
+        timing, due, runs, missed, runner, last_run, unfinished = rows[0]
         with self._reading():
             run = _run(json.loads(last_run)) if last_run else None
             zone = zone_named(from_json(timing).zone)
             next_time = datetime.fromisoformat(due).astimezone(zone) if due else None
-        if run and runner and not presence.is_present(self._home, runner):
+        if run and run.status is Status.ACTIVE and self._is_free(runner):
             if self.database.query(sql, (self._persona, id_)) != rows:
                 return self.state(id_)  # it ended in good order while we looked
-            run = replace(run, status=Status.FAILED, error=INTERRUPTED)
+            run = replace(
+                run, status=Status.FAILED, error=UNFINISHED if unfinished else INTERRUPTED
+            )
         return State(next_time, run, runs, missed)
 
     def earliest(self, *, after: datetime | None = None) -> datetime | None:
@@ -119,16 +136,21 @@ class JobStore:
         with self._reading():
             return datetime.fromisoformat(due) if due else None
 
+    def has_work(self) -> bool:
+        """Whether a job is yet to fall due, or has a run that was cut off."""
+        return bool(self.earliest() or self._abandoned())
+
     def ready(self, now: datetime) -> list[str]:
-        """The ids of jobs that are due and are not running, the longest due first."""
+        """The ids of jobs that were cut off, then of those that are due and are not running."""
         rows = self.database.query(
             "SELECT id, runner FROM jobs WHERE persona = ? AND due <= ? ORDER BY due, rowid",
             (self._persona, _stamp(now)),
         )
-        return [id_ for id_, runner in rows if self._is_free(runner)]
+        due = (id_ for id_, runner in rows if self._is_free(runner))
+        return list(dict.fromkeys((*self._abandoned(), *due)))
 
     def claim(self, id_: str, now: datetime) -> Claim | None:
-        """Take a due job, unless someone else just has."""
+        """Take a job's unfinished run or else its due one, unless someone else just has."""
         token, claim = presence.enter(self._home), None
         try:
             claim = self._claim(id_, now, token)
@@ -137,13 +159,20 @@ class JobStore:
                 presence.leave(token)
         return claim
 
-    def finish(self, claim: Claim, run: Run) -> None:
-        """Record how a run ended, and free its job for the next."""
+    def finish(self, claim: Claim, run: Run | None) -> None:
+        """Record how a run ended, and free its job. With ``None`` it is left to be resumed."""
+        ours = (self._persona, claim.id, claim.token)
         try:
             with self.database.transaction() as connection:
+                if run is not None:  # together, or a crash in between would repeat the whole run
+                    connection.execute(_DROP_JOURNAL, (claim.work,))
+                    connection.execute(
+                        f"UPDATE jobs SET unfinished = NULL, last_run = ? WHERE {_ONE}"
+                        " AND runner = ?",
+                        (json.dumps(plain_data(run)), *ours),
+                    )
                 connection.execute(
-                    f"UPDATE jobs SET runner = NULL, last_run = ? WHERE {_ONE} AND runner = ?",
-                    (json.dumps(plain_data(run)), self._persona, claim.id, claim.token),
+                    f"UPDATE jobs SET runner = NULL WHERE {_ONE} AND runner = ?", ours
                 )
         finally:
             presence.leave(claim.token)
@@ -151,21 +180,50 @@ class JobStore:
     def _claim(self, id_: str, now: datetime, token: str) -> Claim | None:
         with self.database.transaction() as connection, self._reading():
             row = connection.execute(
-                f"SELECT task, timing, due, runner FROM jobs WHERE {_ONE} AND due <= ?",
+                f"SELECT task, timing, due, runner, unfinished, last_run FROM jobs WHERE {_ONE}"
+                " AND (due <= ? OR unfinished IS NOT NULL)",
                 (self._persona, id_, _stamp(now)),
             ).fetchone()
             if row is None or not self._is_free(row[3]):
                 return None
-            timing, due = from_json(row[1]), datetime.fromisoformat(row[2])
-            run = Run(due=due, started=now, missed=missed_since(timing, due, now))
-            later = timing.after(now)
-            values = (later and _stamp(later), token, run.missed, json.dumps(plain_data(run)))
+            if row[4] is None:
+                task, crashes = json.loads(row[0]), 0
+                run = self._begin(connection, id_, row[1], row[2], now)
+            else:  # a run that was stopped in good order has let go of its job
+                left = json.loads(row[4])
+                task, crashes = left["task"], left["crashes"] + (row[3] is not None)
+                run = replace(_run(json.loads(row[5])), resumed=True)
+            unfinished = json.dumps({"task": task, "crashes": crashes})
             connection.execute(
-                "UPDATE jobs SET due = ?, runner = ?, runs = runs + 1, missed = missed + ?,"
-                f" last_run = ? WHERE {_ONE}",
-                (*values, self._persona, id_),
+                f"UPDATE jobs SET runner = ?, unfinished = ?, last_run = ? WHERE {_ONE}",
+                (token, unfinished, json.dumps(plain_data(run)), self._persona, id_),
             )
-            return Claim(id_, Task(**json.loads(row[0])), run, token)
+            return Claim(id_, Task(**task), run, token, self.database, self._work(id_), crashes)
+
+    def _begin(
+        self, connection: sqlite3.Connection, id_: str, times: str, stamp: str, now: datetime
+    ) -> Run:
+        """Move a job past the occurrence that is due."""
+        timing, due = from_json(times), datetime.fromisoformat(stamp)
+        run = Run(due=due, started=now, missed=missed_since(timing, due, now))
+        later = timing.after(now)
+        connection.execute(
+            f"UPDATE jobs SET due = ?, runs = runs + 1, missed = missed + ? WHERE {_ONE}",
+            (later and _stamp(later), run.missed, self._persona, id_),
+        )
+        connection.execute(_DROP_JOURNAL, (self._work(id_),))
+        return run
+
+    def _abandoned(self) -> list[str]:
+        rows = self.database.query(
+            "SELECT id, runner FROM jobs WHERE persona = ? AND unfinished IS NOT NULL"
+            " ORDER BY rowid",
+            (self._persona,),
+        )
+        return [id_ for id_, runner in rows if self._is_free(runner)]
+
+    def _work(self, id_: str) -> str:
+        return json.dumps(["job", self._persona, id_])
 
     def _is_free(self, runner: str | None) -> bool:
         return runner is None or not presence.is_present(self._home, runner)

@@ -93,9 +93,9 @@ _SOURCES: Migration = (
 )""",
 )
 
-# From this format on, a journal's records are JSON. Older ones are rewritten as their run resumes.
+# From this format on, a journal's records are JSON. Older ones stay until their run has ended.
 _RESUMING: Migration = (
-    # JSON: the task of a run that is journalled and has not ended, and how often it has resumed.
+    # JSON: the task of a run that is journalled and has not ended, and how often it has crashed.
     "ALTER TABLE jobs ADD COLUMN unfinished TEXT",
 )
 

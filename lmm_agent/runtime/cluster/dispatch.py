@@ -18,7 +18,8 @@ from lmm_agent.core.askable import Askable
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.task import Task
 from lmm_agent.runtime.blocking import in_thread
-from lmm_agent.runtime.calls import Calls, Ledger
+from lmm_agent.runtime.calls import Ledger
+from lmm_agent.runtime.cluster.packing import unpack
 from lmm_agent.runtime.cluster.relay import Relay
 from lmm_agent.runtime.cluster.worker import Crew, try_on_worker
 from lmm_agent.runtime.ending import Ending
@@ -55,17 +56,17 @@ class Dispatcher:
             self.close = stack.pop_all().close
 
     async def __call__(
-        self, agent: Askable, task: Task, calls: Calls, timeout: float | None
+        self, agent: Askable, task: Task, ledger: Ledger, path: str, timeout: float | None
     ) -> Ending:
         try:
             pickled = _pickled(task, "The task", "Put only plain values in its data.")
         except UsageError as error:
             return Ending(error=error)
-        arguments = (self._run, self._positions[id(agent)], pickled, calls.path, timeout)
+        arguments = (self._run, self._positions[id(agent)], pickled, path, timeout)
         try:
             future = self._client.submit(try_on_worker, *arguments, pure=False)
             try:
-                return await in_thread(lambda: Ending.unpack(future.result()))
+                return await in_thread(lambda: unpack(future.result()))
             finally:
                 future.release()  # a try that has not begun is dropped
         except (Exception, CancelledError) as error:

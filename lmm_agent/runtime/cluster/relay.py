@@ -12,12 +12,13 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import anyio
-import cloudpickle
 from distributed import Client, Queue
 
 from lmm_agent.core.errors import LmmError
 from lmm_agent.runtime.blocking import in_thread
 from lmm_agent.runtime.calls import Ledger
+from lmm_agent.runtime.clock import Past
+from lmm_agent.runtime.cluster.packing import pack, unpack
 from lmm_agent.runtime.ending import Ending
 from lmm_agent.runtime.errors import ClusterError
 
@@ -36,11 +37,15 @@ class RelayedLedger:
         reply = await in_thread(self._exchange, entry=entry, call=call)
         if "fault" in reply:
             raise ClusterError(reply["fault"])
-        return Ending.unpack(reply["ending"]) if reply else None
+        return unpack(reply["ending"]) if reply else None
 
     async def end(self, entry: str, ending: Ending) -> None:
         with anyio.CancelScope(shield=True), suppress(ClusterError):  # it then stays uncertain
-            await in_thread(self._exchange, entry=entry, ending=ending.pack(cloudpickle.dumps))
+            await in_thread(self._exchange, entry=entry, ending=pack(ending))
+
+    async def past(self, path: str) -> Past:
+        reply = await in_thread(self._exchange, path=path)
+        return Past(*unpack(reply["ending"]).value)
 
     def _exchange(self, **request: object) -> Any:
         name = f"{self._line}-{uuid.uuid4().hex}"
@@ -74,10 +79,12 @@ class Relay:
     async def _answer(self, request: dict[str, Any]) -> None:
         reply: dict[str, object] = {}
         try:
-            if "ending" in request:
-                await self._ledger.end(request["entry"], Ending.unpack(request["ending"]))
+            if "path" in request:
+                reply["ending"] = pack(Ending(value=await self._ledger.past(request["path"])))
+            elif "ending" in request:
+                await self._ledger.end(request["entry"], unpack(request["ending"]))
             elif earlier := await self._ledger.begin(request["entry"], request["call"]):
-                reply["ending"] = earlier.pack(cloudpickle.dumps)
+                reply["ending"] = pack(earlier)
         except LmmError as error:
             reply["fault"] = str(error)
         with suppress(Exception):  # the scheduler is lost

@@ -9,14 +9,13 @@ import traceback
 from collections import OrderedDict
 from collections.abc import Sequence
 
-import cloudpickle
 from distributed import WorkerPlugin, get_client, get_worker
 
 from lmm_agent.agents.bridge import run_sync
 from lmm_agent.agents.oversight import describe
 from lmm_agent.core.askable import Askable
 from lmm_agent.runtime.attempt import attempt
-from lmm_agent.runtime.calls import Calls
+from lmm_agent.runtime.cluster.packing import pack
 from lmm_agent.runtime.cluster.relay import RelayedLedger
 from lmm_agent.runtime.ending import Ending
 from lmm_agent.runtime.errors import ClusterError
@@ -61,10 +60,9 @@ def try_on_worker(run: str, position: int, task: bytes, path: str, timeout: floa
             f"The worker {worker.address} cannot load the agent or its task: {describe(error)}. "
             "Install the same packages and modules there as here."
         )
-        return Ending(error=fault).pack()
-    calls = Calls(RelayedLedger(get_client(), run), path)
-    ending = run_sync(attempt(agent, given, calls, timeout))
+        return pack(Ending(error=fault))
+    ending = run_sync(attempt(agent, given, RelayedLedger(get_client(), run), path, timeout))
     if ending.error is not None:  # a pickle leaves the traceback behind
         frames = "".join(traceback.format_tb(ending.error.__traceback__))
         ending.error.add_note(f"On the worker {worker.address}:\n{frames}")
-    return ending.pack(cloudpickle.dumps)
+    return pack(ending)

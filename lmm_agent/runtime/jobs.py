@@ -1,0 +1,77 @@
+"""One run of a scheduled job, under the same journal and tries as a pool's task."""
+
+from __future__ import annotations
+
+import logging
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lmm_agent.agents.agent import LmmAgent
+from lmm_agent.runtime.blocking import in_thread
+from lmm_agent.runtime.ending import Ending
+from lmm_agent.runtime.errors import TaskCancelledError
+from lmm_agent.runtime.journal import Journal
+from lmm_agent.runtime.members import has_own_execute
+from lmm_agent.runtime.report import Outcome
+from lmm_agent.runtime.runner import Assignment, Runner
+from lmm_agent.runtime.stored_run import Rows, StoredRun
+from lmm_agent.scheduling.store import INTERRUPTED, Claim
+from lmm_agent.storage.home import Home
+
+if TYPE_CHECKING:
+    from lmm_agent.runtime.pool import AutoAgent
+
+MOST_RESUMES = 3
+"""A run that kills its process every time must not keep the other jobs from ever firing."""
+
+_log = logging.getLogger(__name__)
+
+
+async def run_job(agent: LmmAgent, pool: AutoAgent | None, claim: Claim) -> Outcome:
+    """See a claimed run through by the settings of ``pool``, and tell its ``on_job``."""
+    journal = await _journal(agent, pool, claim)
+    max_tries, backoff = (pool.max_tries, pool.backoff) if pool else (1, 0)
+    runner = Runner(journal=journal, ledger=journal, max_tries=max_tries, backoff=backoff)
+    assignment, ending = Assignment(agent, claim.task), None
+    try:
+        if claim.run.resumed and not _may_resume(agent, pool, claim, journal):
+            ending = runner.judged(0, Ending(error=TaskCancelledError(INTERRUPTED)))
+        else:
+            if claim.run.resumed:
+                _log.warning("Resumed the job %r, which was cut off.", claim.task.description)
+            ending = await runner.see_through(0, assignment)
+    finally:
+        await journal.close(finished=ending is not None)
+    outcome = runner.outcome(assignment, ending)
+    try:
+        if pool is not None and pool.on_job is not None:
+            pool.on_job(outcome)
+    except Exception:
+        _log.exception("on_job failed.")
+    return outcome
+
+
+async def _journal(agent: LmmAgent, pool: AutoAgent | None, claim: Claim) -> Journal:
+    due = claim.run.due.isoformat()
+    if agent.home is None and pool is not None and pool.home is not None:
+        # The job dies with its process, but a script that is run again may add it anew.
+        stored = partial(StoredRun, Home.at(pool.home), f"{claim.work} {due}", resume=pool.resume)
+        journal = await in_thread(lambda: Journal(stored()))
+        await journal.start([agent])
+        return journal
+    rows = Rows(claim.database, claim.work, due)
+    if not claim.run.resumed:  # with no wait, so that jobs start in the order of their times
+        return Journal(rows, is_new=True)
+    journal = await in_thread(Journal, rows)
+    journal.is_resumed = True
+    journal.started = {agent.persona: claim.run.started.astimezone(agent._now().tzinfo)}
+    return journal
+
+
+def _may_resume(agent: LmmAgent, pool: AutoAgent | None, claim: Claim, journal: Journal) -> bool:
+    if claim.crashes > MOST_RESUMES or (pool is not None and not pool.resume):
+        return False
+    if not has_own_execute(agent) or (pool is not None and pool.home is not None):
+        return True
+    # Of an execute that calls no tool, the journal could keep nothing from being done twice.
+    return bool(journal.calls_in(0) or journal.ending_of(0))
