@@ -97,7 +97,7 @@ def moments_in(
 ) -> list[Moment]:
     """The days, periods and times that the text names, in order, with each end of a range.
 
-    Four digits are a year here only after a word such as "in" or "since".
+    Four digits are a year here only after a word such as "in" or "since". Decades are left out.
     """
     spans = annotate(text, kinds=MOMENTS, now=now, prefer=prefer, day_first=day_first)
     return [span.value for span in spans if span.value and _is_dated(text, span)]
@@ -105,7 +105,10 @@ def moments_in(
 
 def _is_dated(text: str, span: Span) -> bool:
     is_bare_year = span.value.precision == "year" and text[span.start : span.end].isdigit()
-    return not span.is_doubtful and (not is_bare_year or follows_preposition(text, span.start))
+    is_decade = span.value.precision == "year" and span.value.first.year != span.value.last.year
+    return not (span.is_doubtful or is_decade) and (
+        not is_bare_year or follows_preposition(text, span.start)
+    )
 
 
 def with_hedge(text: str, span: Span) -> Span:

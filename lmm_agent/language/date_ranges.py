@@ -231,11 +231,11 @@ def _in_order(text: str, start: Moment, end: Moment) -> tuple[Moment, Moment]:
 
 
 def _under_way(start: Moment, end: Moment, today: date) -> tuple[Moment, Moment]:
-    """A range with no year that has begun and not ended is this one, and not next year's."""
-    if start.year_assumed and end.year_assumed and _day(start) > today:
+    """A range with no year that has begun and not ended is this one, and not another year's."""
+    for step in (-1, 1) if start.year_assumed and end.year_assumed else ():
         with suppress(ValueError):  # 29 February
-            first, last = (_in_year(moment, _day(moment).year - 1) for moment in (start, end))
-            if today <= (last.last or date.min) and _day(first) <= today and not first.problem:
+            first, last = (_in_year(moment, _day(moment).year + step) for moment in (start, end))
+            if _day(first) <= today <= (last.last or date.min) and not first.problem:
                 return first, last
     return start, end
 

@@ -45,6 +45,12 @@ def dimension_of(unit: str) -> str:
     return _dimensions().get(unit, "")
 
 
+def measure_of(unit: str) -> str:
+    """The dimension, with months and years set apart as "calendar", and each currency by itself."""
+    dimension = dimension_of(unit)
+    return unit if dimension == "currency" else "calendar" if months_in(unit) else dimension
+
+
 def size_of(unit: str) -> Fraction:
     """How large a step of a physical unit is, among those of its dimension. 0 for any other."""
     return _scale(unit)[0]
@@ -84,6 +90,12 @@ def is_hundredth(coin: str, currency: str) -> bool:
 def as_money(unit: str) -> str:
     """The unit where money is meant: "GBP" for "pound". Most units stay as they are."""
     return str(wordlists.table("units")["also_money"].get(unit, unit))
+
+
+def is_same_unit(said: str, known: str) -> bool:
+    """Whether a unit as said may be the known one, as "pounds" may be money and "degrees" heat."""
+    is_heat = said == "degree" and dimension_of(known) == "temperature"
+    return known in (said, as_money(said)) or is_heat
 
 
 @cache

@@ -58,7 +58,8 @@ def _count(period: Node, unit: Node | None, now: datetime) -> Result:
         first, last = sorted([first, last])
     count = by_clock = _between(first, last, name)
     if has_clock and (has_days or is_from_now) and 0 < seconds_in(name) < seconds_in("day"):
-        count = _between(*(_in_utc(zoned.get(end, end), now) for end in (first, last)), name)
+        start, end = (_in_utc(zoned.get(wall, wall), now) for wall in (first, last))
+        count = _between(start, end, name)
     first_text, last_text = (_written(end, has_days, has_clock) for end in (first, last))
     text = say("count", first=first_text, last=last_text, count=_counted(count, name))
     return Result(plain(count), text, ("clock_change",) * (count != by_clock))

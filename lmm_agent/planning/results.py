@@ -16,7 +16,7 @@ from typing import NamedTuple
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import LmmError
 from lmm_agent.language import wordlists
-from lmm_agent.language.numbers import find_numbers
+from lmm_agent.language.annotator import AMOUNTS, Kind, annotate
 from lmm_agent.maths import is_maths
 from lmm_agent.planning.goal import PLACEHOLDER
 from lmm_agent.providers.matching.english import index_phrases, phrase_end
@@ -145,15 +145,17 @@ def _value(answer: Answer) -> object:
 
 def _with_unit(answer: Answer) -> str:
     """A calculated value with its unit, which only the answer's text has. "" if it has none."""
-    if answer.kind != "maths" or not (numbers := find_numbers(answer.text)) or not numbers[-1].unit:
+    amounts = annotate(answer.text, kinds=AMOUNTS - {Kind.DURATION})
+    if answer.kind != "maths" or not amounts or not amounts[-1].unit:
         return ""
-    return f"{answer.value}{answer.text[numbers[-1].end :]}"
+    return f"{answer.value}{answer.text[amounts[-1].number_end :]}"
 
 
 def _is_text(value: object) -> bool:
     if not isinstance(value, str):
         return not (isinstance(value, Number | date) or hasattr(value, "free_symbols"))
-    return [(number.start, number.unit_end) for number in find_numbers(value)] != [(0, len(value))]
+    amounts = annotate(value, kinds=AMOUNTS - {Kind.DURATION})
+    return not any((s.start, s.end) == (0, len(value)) and s.value is not None for s in amounts)
 
 
 def _operand(value: object) -> str:

@@ -75,7 +75,7 @@ def test_other_words_are_left_alone(execute, text):
     assert asked(execute(planner=Planner([Goal(text, after=Goal("1 + 1"))]))) == ["1 + 1", text]
 
 
-@pytest.mark.parametrize("value", ["20 cents", "the third floor", None])
+@pytest.mark.parametrize("value", ["20 sheep", "the third floor", None])
 def test_a_result_that_does_not_calculate_fails_the_goal(execute, value):
     planner = Planner([Goal("What is {} times 3?", after=Goal("Fetch"))])
     answer = execute(planner=planner, tools=[giving(value)])

@@ -6,13 +6,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.dates import Moment, find_dates, find_durations
-from lmm_agent.language.literals import find_literals
-from lmm_agent.language.names import name_spans
-from lmm_agent.language.numbers import Number, find_numbers
+from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Kind, Span, annotate, moments_in
+from lmm_agent.language.clock_changes import clock_problem
+from lmm_agent.language.moments import Moment, Preference, at_time
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.units import dimension_of, unit_at
 from lmm_agent.providers.matching.english import listed, phrase_end
@@ -24,15 +23,17 @@ _TODAY_IS = re.compile(r"\btoday is $", re.IGNORECASE)
 _LONGEST_STREET = 5
 _COMPOUND_UNIT = re.compile(r"\^-?\d|[²³]")
 _SHORTEST_BARE_UNIT = 2
+_NUMBERS = AMOUNTS - {Kind.DURATION} | {Kind.ORDINAL}
+_WANTED = AMOUNTS | MOMENTS | {Kind.ORDINAL, Kind.IDENTIFIER, Kind.LITERAL, Kind.NAME}
 
 
-@dataclass(slots=True, eq=False)  # never changed, but a frozen one is slow to make
+@dataclass(slots=True, eq=False)  # never changed once found, but a frozen one is slow to make
 class Candidate:
     """The words from ``first`` up to ``last`` as a value of some kind.
 
     ``mask`` holds the words that using it spends. ``kinds`` are the gazetteer's. A ``part``
     of a moment is its "half" (the day or the time), its "hour" or its "minute", and a "side"
-    is the second number of a size.
+    is the second number of a size. ``is_piece`` marks the "10 in" of "5 ft 10 in".
     """
 
     kind: str
@@ -44,6 +45,7 @@ class Candidate:
     unit: str = ""
     kinds: frozenset[str] = frozenset()
     part: str = ""
+    is_piece: bool = False
 
 
 def of_words(wording: Wording, kind: str, first: int, last: int) -> Candidate:
@@ -56,13 +58,17 @@ def of_words(wording: Wording, kind: str, first: int, last: int) -> Candidate:
 
 def find_candidates(wording: Wording, now: datetime) -> list[Candidate]:
     """Every value in the request. Nothing is read from a part of a quotation or a literal."""
+    spans = annotate(wording.text, wording.tokens, kinds=_WANTED, now=now)
+    shaped = (s for s in spans if s.kind in (Kind.IDENTIFIER, Kind.LITERAL))
     literals = [
-        _at(wording, *found) for found in find_literals(wording.text) if found[0] != "option"
+        _at(wording, s.unit, s.start, s.end, s.value)
+        for s in shaped
+        if s.unit not in ("option", "serial")
     ]
-    amounts = _amounts(wording, now)
+    amounts = _amounts(wording, spans, now)
     if not (literals or wording.quotes):  # most requests: there are no rival readings to settle
         units = (_unit_of(c, wording) for c in amounts if c.unit)
-        return [c for c in (*amounts, *units, *_named(wording, _dated(amounts))) if c.mask]
+        return [c for c in (*amounts, *units, *_named(wording, spans, _dated(amounts))) if c.mask]
     solid = union(c for c in literals if c.kind != "code" or not c.text[0].isdigit())
     structures = union(c for c in literals if c.kind == "structure")
     numbered = union(c for c in literals if c.text[0] == "#" and c.text[1:].isdigit())
@@ -76,7 +82,7 @@ def find_candidates(wording: Wording, now: datetime) -> list[Candidate]:
     found = [c for c in found if c.kind != "number" or not c.mask & chained]
     found += [_unit_of(c, wording) for c in found if c.unit]
     found += (side for c in literals if c.kind == "code" for side in _sides(c, wording))
-    found += _named(wording, solid | dated)
+    found += _named(wording, spans, solid | dated)
     quotes = [_at(wording, "quoted", s, e, wording.text[s:e]) for s, e in wording.quotes]
     whole = {quote.mask for quote in quotes}
     outside = (c for c in found if not c.mask & wording.quoted or _is_whole(c, whole, wording))
@@ -107,42 +113,66 @@ def _at(wording: Wording, kind: str, start: int, end: int, value: Any, unit: str
     return Candidate(kind, first, last, span(first, last), wording.text[start:end], value, unit)
 
 
-def _amounts(wording: Wording, now: datetime) -> list[Candidate]:
-    text = wording.text
-    numbers = (n for n in find_numbers(text) if text[n.start - 1 : n.start] != "^")
-    found = [_number(wording, number) for number in numbers]
-    if not listed("time", "units").isdisjoint(wording.terms):
-        found += [_at(wording, "duration", d.start, d.end, d) for d in find_durations(text)]
-    if not (dates := _dates(wording, now)):
+def _amounts(wording: Wording, spans: list[Span], now: datetime) -> list[Candidate]:
+    exact = [s for s in spans if s.value is not None and wording.text[s.start - 1 : s.start] != "^"]
+    numbers: dict[tuple[int, int], Span] = {}
+    for number in (s for s in exact if s.kind in _NUMBERS and (s.unit or not s.dimension)):
+        numbers.setdefault((number.start, number.end), number)  # the slot says if pounds are money
+    lengths = [s for s in exact if s.kind is Kind.DURATION]
+    wholes = [*numbers.values(), *lengths]
+    found = [_number(wording, number, wholes) for number in numbers.values()]
+    found += (_at(wording, "duration", s.start, s.end, s.value) for s in lengths)
+    if not (any(s.kind in MOMENTS for s in exact) and (dates := _dates(wording, now))):
         return found
     # "The next 5 days" is also a length of time.
-    lengths = union(c for c in found if c.kind == "duration")
-    exact = union(c for c in dates if not c.mask & lengths)
-    parts = _parts_and_wholes([c for c in dates if c.kind == "moment"], len(wording.words))
-    return [*(c for c in found if not c.mask & exact), *dates, *parts]
+    measured = union(c for c in found if c.kind == "duration")
+    taken = union(c for c in dates if not c.mask & measured)
+    parts = _parts_and_wholes([c for c in dates if c.kind == "moment"], len(wording.words), now)
+    return [*(c for c in found if not c.mask & taken), *dates, *parts]
 
 
 def _dates(wording: Wording, now: datetime) -> list[Candidate]:
-    """The moments, but for bare years. "Today is 3 May" is an aside that says whence to count."""
-    text, asides = wording.text, []
-    is_past = not listed("time", "past").isdisjoint(wording.words)
-    prefer: Literal["past", "future"] = "past" if is_past else "future"
-    if not (moments := find_dates(text, now=now, prefer=prefer)):
-        return []
-    for moment in moments:
-        if moment.first and (words := _TODAY_IS.search(text, 0, moment.start)):
-            asides = [_at(wording, "aside", words.start(), moment.end, None)]
-            now = datetime.combine(moment.first, now.timetz())
-    settled = _in_one_year(find_dates(text, now=now, prefer=prefer) if asides else moments)
-    dates = (_at(wording, "moment", m.start, m.end, m) for m in settled if m.precision != "year")
+    prefer: Preference = "past" if is_about_the_past(wording) else "future"
+    moments, aside = read_moments(wording.text, now, prefer)
+    asides = [_at(wording, "aside", *aside, None)] if aside else []
+    dates = (_moment(wording, moment) for moment in moments)
     return [*asides, *(c for c in dates if not c.mask & union(asides))]
 
 
-def _number(wording: Wording, number: Number) -> Candidate:
-    kind = "ordinal" if number.is_ordinal else "number"
-    if number.unit and (more := _COMPOUND_UNIT.match(wording.text, number.unit_end)):
+def is_about_the_past(wording: Wording) -> bool:
+    """Whether the request has a word such as "was" or "since"."""
+    return not listed("time", "past").isdisjoint(wording.words)
+
+
+def read_moments(
+    text: str, now: datetime, prefer: Preference
+) -> tuple[list[Moment], tuple[int, int] | None]:
+    """The moments but for years, and where any aside such as "today is 3 May" stands."""
+    moments, aside = moments_in(text, now, prefer), None
+    for moment in moments:
+        if moment.first and (words := _TODAY_IS.search(text, 0, moment.start)):
+            aside = words.start(), moment.end
+            now = datetime.combine(moment.first, now.timetz())
+    settled = _in_one_year(moments_in(text, now, prefer) if aside else moments)
+    return [moment for moment in settled if moment.precision != "year"], aside
+
+
+def _moment(wording: Wording, moment: Moment) -> Candidate:
+    """The end of a range spends the "until" before it, which sets no condition there."""
+    found = _at(wording, "moment", moment.start, moment.end, moment)
+    if moment.since and wording.words[found.first - 1] in listed("mood", "conditions"):
+        found.mask |= 1 << (found.first - 1)
+    return found
+
+
+def _number(wording: Wording, number: Span, wholes: list[Span]) -> Candidate:
+    kind = "ordinal" if number.kind is Kind.ORDINAL else "number"
+    if number.unit and (more := _COMPOUND_UNIT.match(wording.text, number.end)):
         return _at(wording, kind, number.start, more.end(), number.value)  # m/s^2 is no speed
-    return _at(wording, kind, number.start, number.unit_end, number.value, number.unit)
+    found = _at(wording, kind, number.start, number.end, number.value, number.unit)
+    around = (s for s in wholes if s.start <= number.start and number.end <= s.end)
+    found.is_piece = any(s.end - s.start > number.end - number.start for s in around)
+    return found
 
 
 def _sides(code: Candidate, wording: Wording) -> Iterator[Candidate]:
@@ -163,27 +193,34 @@ def _unit_of(amount: Candidate, wording: Wording) -> Candidate:
 
 
 def _in_one_year(moments: list[Moment]) -> Iterator[Moment]:
-    """In "from 3 May to 9 May 2020" the year is that of both days."""
+    """In "leave 3 May, arrive 9 May 2020" the year is that of both days."""
     years = {
         m.first.year for m in moments if m.first and not m.year_assumed and m.end - m.start > 9
     }
     for moment in moments:
         day = moment.first
         is_open = moment.year_assumed and day == moment.last and len(years) == 1
-        if day and is_open and (day.month, day.day) != (2, 29):
+        if (
+            day
+            and is_open
+            and not (moment.since or moment.opens_range)
+            and (day.month, day.day) != (2, 29)
+        ):
             day = day.replace(year=min(years))
             yield replace(moment, first=day, last=day)
         else:
             yield moment
 
 
-def _parts_and_wholes(dates: list[Candidate], length: int) -> Iterator[Candidate]:
+def _parts_and_wholes(dates: list[Candidate], length: int, now: datetime) -> Iterator[Candidate]:
     """A tool may take a day and a time together or apart, however the request gives them."""
     for c in dates:
         if c.value.first and c.value.clock is not None and c.last - c.first > 1:
             tail = 1 << (c.last - 1)
             yield replace(c, mask=c.mask & ~tail, value=replace(c.value, clock=None), part="half")
-            yield replace(c, mask=tail, value=replace(c.value, first=None, last=None), part="half")
+            doubt = "" if c.value.clock.tzinfo else clock_problem(c.value.value, now)
+            hour = replace(c.value, first=None, last=None, doubt=c.value.doubt or doubt)
+            yield replace(c, mask=tail, value=hour, part="half")
         elif c.value.clock is not None and not c.value.first:
             yield replace(c, part="hour")
             yield replace(c, mask=1 << (length + c.first), part="minute")  # a bit past the words
@@ -191,13 +228,13 @@ def _parts_and_wholes(dates: list[Candidate], length: int) -> Iterator[Candidate
     times = [c for c in dates if c.value.first is None]
     if len(days) == len(times) == 1:
         day, clock = days[0], times[0]
-        both = replace(day.value, clock=clock.value.clock, half_assumed=clock.value.half_assumed)
+        both = at_time(day.value, clock.value, now)
         yield replace(day, mask=day.mask | clock.mask, text=f"{day.text} {clock.text}", value=both)
 
 
-def _named(wording: Wording, taken: int) -> Iterator[Candidate]:
+def _named(wording: Wording, spans: list[Span], taken: int) -> Iterator[Candidate]:
     """Proper names, and the places, units and other things that the vocabulary knows."""
-    if names := [] if wording.text.islower() else list(_names(wording, taken)):
+    if names := [] if wording.text.islower() else list(_names(wording, spans, taken)):
         yield from names
         yield from _addresses(wording, names)
     in_names, known = union(c for c in names if c.last - c.first > 1), known_phrases()
@@ -221,15 +258,15 @@ def _named(wording: Wording, taken: int) -> Iterator[Candidate]:
                 done = max(done, bare.last)
 
 
-def _names(wording: Wording, taken: int) -> Iterator[Candidate]:
+def _names(wording: Wording, spans: list[Span], taken: int) -> Iterator[Candidate]:
     openers = 0
     for head in wording.heads:
         if head.opens_sentence and head.at < len(wording.words):
             is_word = wording.is_verb(head.at) or is_ordinary(wording.terms[head.at])
             openers |= span(head.start, head.at + (is_word and head.at == head.start))
     grammar = wordlists.function_words()
-    for found in name_spans(wording.text, wording.tokens):
-        first, last = found.start, found.stop
+    for found in (s for s in spans if s.kind is Kind.NAME):
+        first, last = wording.positions(found.start, found.end)
         while first < last and ((openers | taken) >> first & 1 or _is_small(wording, first)):
             first += 1
         while first < last and (taken >> (last - 1) & 1 or wording.words[last - 1] in grammar):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from lmm_agent.language.annotator import moments_in
 from lmm_agent.language.courtesy import without_courtesy
-from lmm_agent.language.dates import find_dates
 from lmm_agent.language.terms import split_words, word_terms
 from lmm_agent.providers.matching.candidates import Candidate, find_candidates, of_words, union
 from lmm_agent.providers.matching.english import (
@@ -30,7 +30,8 @@ _FREE_ROLES = ("message", "subject", "title", "reason")
 def question(plan: Plan) -> str:
     """What to ask for the first call that cannot be made yet."""
     intent = _waiting(plan)
-    doubts = "".join(f"{gap.doubt[0].upper()}{gap.doubt[1:]}. " for gap in intent.gaps if gap.doubt)
+    said = dict.fromkeys(gap.doubt for gap in intent.gaps if gap.doubt)
+    doubts = "".join(f"{doubt[0].upper()}{doubt[1:]}. " for doubt in said)
     needs = " and ".join(map(_describe, intent.gaps))
     what = "What should it be?" if len(intent.gaps) == 1 else "What should they be?"
     return f"{doubts}{intent.profile.tool.name} needs {needs}. {what}"
@@ -130,7 +131,7 @@ def _amended(intent: Intent, said: str, text: str, now: datetime) -> list[Option
         if found and not any(option.doubt for option in found):
             return found
     found = _reply(intent, text, now)
-    had_day = any(moment.first for moment in find_dates(said, now=now))
+    had_day = any(moment.first for moment in moments_in(said, now))
     times = (option.candidate for option in found if option.candidate.kind == "moment")
     return [] if had_day and any(time.value.first is None for time in times) else found
 

@@ -214,6 +214,8 @@ def _unit(words: tuple[str, ...], description: str) -> str:
         named += [unit_named(unit)] * is_apt
     found = (unit_at(description, lead.end()) for lead in _UNIT_LEAD.finditer(description))
     said = [unit for unit, end in found if description[end : end + 1] not in ("^", "/", "²", "³")]
+    opener, end = unit_at(description, 0)  # "Dollars to refund", but not "Second number"
+    said = said or [opener] * (description[:end].endswith("s") and description[end:][:1] != "/")
     is_rate = ("per" in words and words[0] != "per") or words[-1:] in (
         ("year",),
         ("month",),

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import re
-from datetime import date, datetime, time, timedelta
+from dataclasses import replace
+from datetime import date, datetime, time
 
-from lmm_agent.language.dates import Moment
-from lmm_agent.providers.matching.candidates import Candidate
+from lmm_agent.language.clock_changes import clock_problem, showings
+from lmm_agent.language.durations import add_months
+from lmm_agent.language.moments import DAY, NOON, Moment, Preference, calendar_name
+from lmm_agent.providers.matching.candidates import Candidate, is_about_the_past, read_moments
+from lmm_agent.providers.matching.english import listed_terms
+from lmm_agent.providers.matching.scene import Scene
 from lmm_agent.providers.matching.slots import Slot
 
 _STANDARD = {"date": "%Y-%m-%d", "time": "%H:%M:%S", "date-time": "%Y-%m-%dT%H:%M:%S"}
@@ -18,7 +23,6 @@ _CODES = (
     ("dd", "%d"), ("t", "T"), ("z", "Z"),
 )  # fmt: skip
 _TWELVE_HOUR = re.compile(r"\b\d\d?[ap]m\b")
-_NUMERIC_DAY = re.compile(r"\b(\d\d?)[-/.](\d\d?)[-/.]\d{2,4}\b")
 _EARLIEST_PLAIN_HOUR = 6  # "6:30" is read by the 24-hour clock, but "3:30" seldom means night
 
 
@@ -26,9 +30,9 @@ class Unclear(Exception):  # noqa: N818
     """The request could mean more than one time, or leaves out a part that the slot needs."""
 
 
-def moment_for(slot: Slot, candidate: Candidate, now: datetime) -> str | None:
+def moment_for(scene: Scene, slot: Slot, candidate: Candidate) -> str | None:
     """The moment as the slot's text, or ``None`` if it is a day for a time or the reverse."""
-    moment: Moment = candidate.value
+    moment, now = _as_wanted(scene, slot, candidate.value), scene.now
     given = moment.first is not None, moment.clock is not None
     is_clock = given == (False, True) and not _layouts(slot)
     if is_clock and _TWELVE_HOUR.search(slot.description):
@@ -44,11 +48,67 @@ def moment_for(slot: Slot, candidate: Candidate, now: datetime) -> str | None:
         return None
     if wants_clock and moment.clock is None:
         raise Unclear(f'"{candidate.text}" has no time of day')
+    if moment.year_assumed and _is_birth(slot) and "%Y" in layout:
+        raise Unclear(f'"{candidate.text}" has no year')
     day, clock = _day(moment, candidate.text, layout), clock_of(candidate)
-    if day is None:
-        day = now.date() + timedelta(days=clock.replace(tzinfo=None) < now.time())
-    whole = datetime.combine(day, clock)
-    return whole.strftime(layout + "%z" * bool(clock.tzinfo and layout in _STANDARD.values()))
+    if moment.problem:
+        raise Unclear(moment.problem)
+    whole = datetime.combine(day or _next_day_with(moment, now), clock)
+    takes_zone = layout in _STANDARD.values()
+    if wants_day and wants_clock and not whole.tzinfo:
+        whole = _one_instant(whole, moment.instant if takes_zone else None, now)
+    return whole.strftime(layout + "%z" * bool(whole.tzinfo and takes_zone))
+
+
+def _as_wanted(scene: Scene, slot: Slot, moment: Moment) -> Moment:
+    """With the year, month or week that was left out taken from the side of today that suits."""
+    day, today = moment.first, scene.now.date()
+    if day and moment.century_assumed and _is_birth(slot):
+        return replace(moment.on(add_months(day, -1200 * (day > today))), doubt="")
+    is_open = moment.year_assumed or moment.month_assumed or moment.week_assumed
+    if not (day and is_open and (prefer := _preference(scene, slot))):
+        return moment
+    others = read_moments(scene.wording.text, scene.now, prefer)[0]
+    other = next((m for m in others if m.start == moment.start and m.first), moment)
+    start = (other.since or other).first or day
+    if prefer == "nearest" and start.year != today.year:
+        return moment  # in March, "25 December" is the coming one
+    return replace(moment, first=other.first, last=other.last, doubt=other.doubt)
+
+
+def _preference(scene: Scene, slot: Slot) -> Preference | None:
+    """Records are of the past, and plans of the future. None leaves the request's own reading."""
+    profile = scene.profile
+    own = profile.named | slot.terms
+    is_ahead = not listed_terms("time", "ahead").isdisjoint(own | profile.summary)
+    if is_ahead or is_about_the_past(scene.wording):
+        return None
+    if profile.acts:
+        return "past" if listed_terms("time", "recording").intersection(profile.verbs) else None
+    return "nearest" if listed_terms("time", "records").isdisjoint(own) else "past"
+
+
+def _is_birth(slot: Slot) -> bool:
+    return not listed_terms("time", "birth").isdisjoint(slot.terms)
+
+
+def _next_day_with(moment: Moment, now: datetime) -> date:
+    """The day on which a time next comes: after now or, for the end of a range, after its start."""
+    day, after = now.date(), now.time()
+    if moment.since and moment.since.clock is not None:
+        day, after = _next_day_with(moment.since, now), moment.since.clock
+    return day + DAY * ((moment.clock or time()).replace(tzinfo=None) < after.replace(tzinfo=None))
+
+
+def _one_instant(wall: datetime, known: datetime | None, now: datetime) -> datetime:
+    """The time as it is, unless the clocks skip it or show it twice and need an offset to tell."""
+    if not (problem := clock_problem(wall, now)):
+        return wall
+    if known and known.tzinfo:
+        return known
+    if both := " or ".join(each.isoformat(timespec="minutes") for each in showings(wall, now)):
+        problem += f": it may be {both}"
+    raise Unclear(problem)
 
 
 def _parts(layout: str) -> tuple[bool, bool]:
@@ -75,26 +135,23 @@ def _natural_layout(slot: Slot, moment: Moment) -> str:
 def _day(moment: Moment, text: str, layout: str) -> date | None:
     day = moment.first
     if day != moment.last and "%d" in layout:
-        raise Unclear(f'"{text}" is more than one day')
-    numeric = _NUMERIC_DAY.search(text)
-    if not (day and moment.ambiguous and numeric) or numeric[1] == numeric[2]:
+        if not (moment.opens_range or moment.since):
+            raise Unclear(f'"{text}" is more than one day')
+        return moment.last if moment.since else day  # "from January to March"
+    if not (day and moment.order_assumed):
         return day
-    one, two = int(numeric[1]), int(numeric[2])
-    if max(one, two) > 12:
-        return day
+    swapped = date(day.year, day.day, day.month)
     if layout.startswith(("%m", "%d")):  # it was typed in the form that the parameter states
-        return date(day.year, *((one, two) if layout.startswith("%m") else (two, one)))
-    readings = (date(day.year, *pair) for pair in ((one, two), (two, one)))
-    raise Unclear(f'"{numeric[0]}" may be {" or ".join(f"{d.day} {d:%B}" for d in readings)}')
+        return day if layout.startswith("%m") else swapped
+    readings = (f"{d.day} {calendar_name('months', d.month - 1)}" for d in (day, swapped))
+    raise Unclear(f'"{text}" may be {" or ".join(readings)}')
 
 
 def clock_of(candidate: Candidate) -> time:
     """The time of day of a moment, or ``Unclear`` if it may be in either half of the day."""
     moment: Moment = candidate.value
-    text = candidate.text
     clock = moment.clock or time()
-    is_plain = ":" in text and clock.hour >= _EARLIEST_PLAIN_HOUR
-    is_open = moment.ambiguous and moment.clock is not None and clock.hour < 12
-    if is_open and not is_plain and not re.search(r"\d ?a\.?m", text, re.IGNORECASE):
-        raise Unclear(f'"{text}" may be before or after noon')
+    is_plain = ":" in candidate.text and clock.hour >= _EARLIEST_PLAIN_HOUR
+    if moment.half_assumed and moment.clock is not None and clock.hour < NOON and not is_plain:
+        raise Unclear(f'"{candidate.text}" may be before or after noon')
     return clock

@@ -10,9 +10,16 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.amounts import YEARS
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import term_of, word_terms
-from lmm_agent.language.units import as_money, convert, dimension_of, months_in, seconds_in
+from lmm_agent.language.units import (
+    as_money,
+    convert,
+    dimension_of,
+    months_in,
+    plural_of,
+    seconds_in,
+)
 from lmm_agent.providers.matching.candidates import Candidate, is_owner
-from lmm_agent.providers.matching.english import listed_terms, tool_words
+from lmm_agent.providers.matching.english import listed, listed_terms, tool_words
 from lmm_agent.providers.matching.gazetteer import with_region
 from lmm_agent.providers.matching.scene import Scene
 from lmm_agent.providers.matching.slots import Slot
@@ -51,20 +58,30 @@ def value_for(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
         return Value(candidate.value, STRUCTURE, "it is written out") if fits else None
     if is_tally(scene.wording, candidate) and not slot.counts:
         return None
+    if _is_only_a_piece(scene, slot, candidate) or _counts_its_own(scene.wording, slot, candidate):
+        return None
     if slot.is_numeric and candidate.kind == "moment":
         return _clock_part(slot, candidate)
     if slot.is_numeric or (slot.type == "any" and candidate.kind == "number"):
-        found = _numeric(slot, candidate)
-        if found and candidate.unit and scene.profile.acts and _is_no_count(slot, candidate):
-            return None
-        if found and slot.unit and scene.profile.acts and _counts_others(scene, candidate):
-            found = found._replace(doubt=f'"{candidate.text}" is not in {slot.unit}s')
-        if found and slot.measure in ("money", "currency") and _is_share(scene.wording, candidate):
-            found = found._replace(doubt=f'"{candidate.text}" is a share and not an amount')
+        found = _checked_number(scene, slot, candidate)
     else:
         found = None if slot.type == "boolean" else _textual(scene, slot, candidate)
     is_closed = slot.choices and not slot.is_open
     return None if found and is_closed and found.value not in slot.choices.values() else found
+
+
+def _checked_number(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
+    """The number, with a doubt if it may measure something else than the slot does."""
+    found, acts = _numeric(slot, candidate), scene.profile.acts
+    if not found or (candidate.unit and acts and _is_no_count(slot, candidate)):
+        return None
+    if slot.measure in ("money", "currency") and _is_share(scene.wording, candidate):
+        return found._replace(doubt=f'"{candidate.text}" is a share and not an amount')
+    if slot.unit and acts and _counts_others(scene, candidate):
+        return found._replace(doubt=f'"{candidate.text}" is not in {plural_of(slot.unit)}')
+    if slot.role == "id" and _may_be_a_sum(scene, candidate):
+        return found._replace(doubt=f'"{candidate.text}" may be an amount of money')
+    return found
 
 
 def is_tally(wording: Wording, found: Candidate) -> bool:
@@ -77,6 +94,29 @@ def is_tally(wording: Wording, found: Candidate) -> bool:
         if wording.words[at].endswith("s") and wording.words[at] != wording.terms[at]:
             return True
     return False
+
+
+def _is_only_a_piece(scene: Scene, slot: Slot, found: Candidate) -> bool:
+    """ "1 hour and 15 minutes" is one value, unless the tool takes hours and minutes apart."""
+    if not (found.is_piece and slot.unit):
+        return False
+    alike = {s.unit for s in scene.profile.slots if dimension_of(s.unit) == dimension_of(slot.unit)}
+    return len(alike) < 2
+
+
+def _counts_its_own(wording: Wording, slot: Slot, found: Candidate) -> bool:
+    """The 2 of "my 2 orders" is not the number of an order."""
+    if slot.role != "id" or found.kind != "number" or not wording.is_joined(found.last):
+        return False
+    word, term = wording.words[found.last], wording.terms[found.last]
+    return term in slot.terms and word.endswith("s") and word != term
+
+
+def _may_be_a_sum(scene: Scene, found: Candidate) -> bool:
+    """In "refund me 50" the number is what is given, if the tool takes money too."""
+    before = scene.wording.words[: found.first][-1:]
+    is_given = scene.profile.acts and not listed("links", "receivers").isdisjoint(before)
+    return is_given and any(s.measure in ("money", "currency") for s in scene.profile.slots)
 
 
 def _is_no_count(slot: Slot, found: Candidate) -> bool:
@@ -181,6 +221,7 @@ def _converted(slot: Slot, candidate: Candidate, unit: str) -> Value:
     fit, value = NUMBER + SAME_MEASURE, convert(candidate.value, unit, slot.unit)
     if value is None:  # there is no rate to go by
         return Value(candidate.value, fit, "it is money", _not_in(slot, candidate))
+    value = float(f"{value:.14g}")  # 5 ft 10 in is 177.8 cm, though its feet are no exact float
     return Value(value, fit, f"it converts to {slot.unit.replace('_', ' ')}")
 
 
@@ -241,7 +282,7 @@ def _superlatives() -> frozenset[str]:
 def _moment(scene: Scene, slot: Slot, candidate: Candidate, fit: float, why: str) -> Value | None:
     fit += SPELT_OUT * any(map(str.isdigit, candidate.text))  # "Friday, 3 May" is the 3rd
     try:
-        written = moment_for(slot, candidate, scene.now)
+        written = moment_for(scene, slot, candidate)
     except Unclear as error:
         return Value(candidate.text, fit - DOUBTED, why, str(error))
     return None if written is None else Value(written, fit, why)

@@ -14,6 +14,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.annotator import Kind, annotate
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.spelling import correction, is_ordinary
 from lmm_agent.language.terms import Token, parts, split_words, term_of, uncached_terms
@@ -29,10 +30,6 @@ from lmm_agent.providers.matching.english import (
     verb_classes,
 )
 
-_QUOTED = re.compile(
-    r"""(?<!\w)(?: "([^"]+)" | “([^”]+)” | `([^`]+)` | ['‘](\S.*?)['’](?!\w) )""",
-    re.VERBOSE | re.DOTALL,
-)
 _SENTENCE_END = re.compile(r"[.!?;]\S*\s|\n")
 _START, _END, _WORD = attrgetter("start"), attrgetter("end"), attrgetter("word")
 _SHORTEST_SLIP, _LONGEST_SLIP = 3, 12
@@ -125,7 +122,7 @@ def read_wording(text: str, known: Container[str], lexicon: Lexicon = CORE) -> W
     words = tuple(map(_WORD, tokens))
     edges = zip((0, *map(_END, tokens)), (*map(_START, tokens), len(text)), strict=True)
     gaps = [text[start:end] for start, end in edges]
-    quotes = [match.span(match.lastindex or 0) for match in _QUOTED.finditer(text)]
+    quotes = [(quote.start, quote.end) for quote in annotate(text, kinds={Kind.QUOTATION})]
     quoted = 0
     for start, end in quotes:
         quoted |= span(*_positions(tokens, start, end))

@@ -6,6 +6,12 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any, cast
 
+from lmm_agent.language.amounts import YEARS
+from lmm_agent.language.units import (
+    convert,
+    is_same_unit,
+    unit_named,
+)
 from lmm_agent.tables.engine.workflow import (
     And,
     Compare,
@@ -18,7 +24,7 @@ from lmm_agent.tables.engine.workflow import (
     Part,
 )
 from lmm_agent.tables.english.chart import rule
-from lmm_agent.tables.english.facets import YEARS, Facet, units
+from lmm_agent.tables.english.facets import Facet
 from lmm_agent.tables.english.meanings import Bound, Quantity
 from lmm_agent.tables.english.schema import Schema
 
@@ -79,10 +85,10 @@ def _test(facet: Facet, op: Operator, quantity: Quantity, part: Part | None) -> 
         return _in_span(facet.numbers, op, low.year, high.year) if is_years else None
     if quantity.kind not in ("number", "ordinal") and quantity.kind not in facet.terms:
         return None
-    if low != high:
+    if low != high and not facet.unit:
         return _in_span(facet.numbers, op, low, high)
-    value = _converted(facet, quantity)
-    return None if value is None else Compare(facet.numbers, op, value)
+    least, most = (_converted(facet, replace(quantity, low=end)) for end in (low, high))
+    return None if least is None or most is None else _in_span(facet.numbers, op, least, most)
 
 
 def _date_test(
@@ -91,6 +97,12 @@ def _date_test(
     low, high = quantity.low, quantity.high
     if quantity.kind == "days":
         return _in_span(facet.name, op, low, high)
+    if isinstance(low, date) and isinstance(high, date) and low != high:  # "1-5 March"
+        ends = (replace(quantity, high=low), replace(quantity, low=high))
+        if op != "eq":
+            return _date_test(facet, op, ends[op in ("gt", "le")], part)
+        tests = _date_test(facet, "ge", ends[0], part), _date_test(facet, "le", ends[1], part)
+        return (all_of if low.year == high.year else any_of)([test for test in tests if test])
     if isinstance(low, date):
         month, day = DatePart(facet.name, "month"), DatePart(facet.name, "day")
         that_month = And((Compare(month, "eq", low.month), Compare(day, op, low.day)))
@@ -146,14 +158,12 @@ def _converted(facet: Facet, quantity: Quantity) -> float | None:
         value = value / facet.magnitude if is_in_full else value
     if (share := _as_share(facet, quantity)) is not None:
         return share
-    if quantity.unit and units()[quantity.unit][0] == "percent" and facet.is_a("worth"):
+    if quantity.unit == "percent" and facet.is_a("worth"):
         return None
-    if not quantity.unit or facet.unit is None:
+    if not (quantity.unit and facet.unit) or is_same_unit(quantity.unit, facet.unit):
         return value
-    (kind, size), (own_kind, own_size) = units()[quantity.unit], facet.unit
-    if kind != own_kind:
-        return value if (quantity.unit, own_kind) == ("pounds", "sterling") else None
-    return value if size == own_size else round(value * size / own_size, 9)
+    converted = convert(value, quantity.unit, facet.unit)
+    return None if converted is None else round(converted, 9)
 
 
 def _as_share(facet: Facet, quantity: Quantity) -> float | None:
@@ -164,13 +174,13 @@ def _as_share(facet: Facet, quantity: Quantity) -> float | None:
     if max(-known[0], known[-1]) > 1:
         is_word = 0 < value < 1 and not any(map(str.isdigit, quantity.text))
         return value * 100 if is_percent and is_word else None
-    is_percent = units()[quantity.unit][0] == "percent" if quantity.unit else is_percent
+    is_percent = quantity.unit == "percent" if quantity.unit else is_percent
     return value / 100 if is_percent and abs(value) > 1 and facet.column.unit != "%" else None
 
 
 @rule(-0.05)
 def with_unit(_: Schema, number: Quantity, unit: str) -> Quantity:
-    return replace(number, unit=unit, text=f"{number.text} {unit}")
+    return replace(number, unit=unit_named(unit), text=f"{number.text} {unit}")
 
 
 @rule()

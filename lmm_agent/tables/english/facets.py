@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import date
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.amounts import YEARS
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.spelling import is_ordinary
+from lmm_agent.language.units import dimension_of, unit_named, unit_words
 from lmm_agent.language.wordlists import phrases
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.engine.fields import CLOCK
@@ -21,7 +23,6 @@ from lmm_agent.tables.english.naming import Naming
 from lmm_agent.tables.english.words import Word, keys_of, nouns, split, split_name
 from lmm_agent.tables.english.written import Written, survey
 
-YEARS = range(1000, 2200)
 _SAMPLE = 200
 _MOSTLY = 0.6
 _LEADING_NUMBER_WITHIN = 2
@@ -78,10 +79,15 @@ class Facet:
         is_listed = self.is_a("gauge") and not (is_past and self.is_a("takings"))
         return not self.is_a("additive") and (is_listed or self.is_a("level"))
 
+    @cached_property
+    def currency(self) -> str:
+        """The currency whose sign is in the cells or the name, or ""."""
+        signs = (unit_named(char) for char in self.column.unit + self.name if not char.isalnum())
+        return next((unit for unit in signs if dimension_of(unit) == "currency"), "")
+
     @property
     def has_currency(self) -> bool:
-        signs = wordlists.table("table_nouns")["currencies"]
-        return any(sign in self.column.unit + self.name for sign in signs)
+        return bool(self.currency)
 
     @property
     def is_money(self) -> bool:
@@ -123,7 +129,7 @@ class Facet:
 
     @cached_property
     def written(self) -> Written:
-        return survey(self.column.labels[:_SAMPLE], units())
+        return survey(self.column.labels[:_SAMPLE], unit_words())
 
     @property
     def is_text(self) -> bool:
@@ -303,27 +309,14 @@ class Facet:
         return max((scales.get(word.word.removesuffix("s"), 1) for word in self.words), default=1)
 
     @cached_property
-    def unit(self) -> tuple[str, float] | None:
-        """The kind and size of the unit that the cells have, or the name: "body_mass_g"."""
-        signs = wordlists.table("table_nouns")["currencies"]
+    def unit(self) -> str:
+        """The unit that the cells have, or the name: "gram" for "body_mass_g". "" if neither."""
         named = [word.word for word in self.words[:0:-1]]
         if "per" in named:  # "hours per week" is not in weeks
             named = [word.word for word in self.words[: len(named) - named.index("per")]]
         named += [word.word for word in self.words[:1] if word.word.endswith("s")]  # "Hours"
-        named += [signs[sign] for sign in signs if sign in self.column.unit + self.name]
-        written = [unit.lower() for unit in self.written.units]
-        return next(filter(None, map(units().get, written + named)), None)
-
-
-@cache
-def units() -> dict[str, tuple[str, float]]:
-    """From the name of a unit to its kind and size."""
-    return {
-        name: (kind, float(size))
-        for kind, sizes in wordlists.table("table_nouns")["units"].items()
-        for size, names in sizes.items()
-        for name in names.split()
-    }
+        found = [*map(unit_named, self.written.units), *map(unit_words().get, named), self.currency]
+        return next(filter(None, found), "")
 
 
 def _unglued(word: Word, naming: Naming) -> list[Word]:

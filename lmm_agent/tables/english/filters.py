@@ -6,6 +6,11 @@ from dataclasses import replace
 from typing import Literal, cast
 
 from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.language.units import (
+    as_money,
+    dimension_of,
+    measure_of,
+)
 from lmm_agent.tables.engine.workflow import (
     And,
     Compare,
@@ -19,7 +24,7 @@ from lmm_agent.tables.engine.workflow import (
 )
 from lmm_agent.tables.english.bounds import any_of, operator_of, within
 from lmm_agent.tables.english.chart import Weighed, rule
-from lmm_agent.tables.english.facets import YEARS, Facet, units
+from lmm_agent.tables.english.facets import Facet
 from lmm_agent.tables.english.meanings import Bound, Filter, Mention, Quantity, Text
 from lmm_agent.tables.english.schema import Schema
 
@@ -143,7 +148,7 @@ def _is_time(bound: Bound) -> bool:
 
 
 def is_year(quantity: Quantity) -> bool:
-    return quantity.text.isdigit() and not quantity.unit and quantity.low in YEARS
+    return quantity.may_be_year and not quantity.unit
 
 
 def _plausibility(facet: Facet, bound: Bound, *, has_times: bool) -> float:
@@ -181,8 +186,9 @@ def _implied(schema: Schema, bound: Bound) -> tuple[list[Facet], float]:
     first = bound.quantities[0]
     numeric = [facet for facet in schema.facets if facet.numbers is not None]
     if first.unit:
-        kind = units()[first.unit][0]
-        same_kind = [facet for facet in numeric if facet.unit and facet.unit[0] == kind]
+        kinds = measure_of(first.unit), measure_of(as_money(first.unit))
+        same_kind = [facet for facet in numeric if measure_of(facet.unit) in kinds]
+        kind = "currency" if dimension_of(first.unit) == "currency" else kinds[0]
         return same_kind or list(schema.measured_in(kind)), 0.1
     if first.kind not in ("number", "ordinal"):
         if first.kind == "weekday" and (days := [f for f in schema.facets if f.weekdays]):

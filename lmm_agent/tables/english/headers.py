@@ -12,8 +12,11 @@ from typing import NamedTuple
 from lmm_agent.language import wordlists
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import term_of
+from lmm_agent.language.units import (
+    unit_words,
+)
 from lmm_agent.lexicon import CORE_SOURCE, Entry
-from lmm_agent.tables.english.facets import Facet, units
+from lmm_agent.tables.english.facets import Facet
 from lmm_agent.tables.english.naming import Naming
 from lmm_agent.tables.english.words import Word, is_function_word, nouns, split_name, terms_of
 
@@ -202,7 +205,10 @@ def _weights(facet: Facet, own: frozenset[str], *, has_max: bool) -> list[float]
     aside = {word.term for word in split_name(facet.name.partition("(")[2])}
     weights = [
         _MINOR_WEIGHT
-        if word.term in minor or word.term in aside or word.word in units() or len(word.word) == 1
+        if word.term in minor
+        or word.term in aside
+        or word.word in unit_words()
+        or len(word.word) == 1
         else 1.0
         for word in facet.words
     ] or [1.0]

@@ -6,8 +6,11 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form, may_be_verb
 from lmm_agent.language.nearest import nearest
 from lmm_agent.language.spelling import is_ordinary
+from lmm_agent.language.units import (
+    unit_words,
+)
 from lmm_agent.tables.english.chart import Edge
-from lmm_agent.tables.english.facets import Facet, units
+from lmm_agent.tables.english.facets import Facet
 from lmm_agent.tables.english.meanings import Figure, Filter, Mark, Mention, Ranking, UnclearError
 from lmm_agent.tables.english.parsing import Parse
 from lmm_agent.tables.english.words import gap_words, nouns
@@ -58,7 +61,7 @@ def _is_harmless(parse: Parse, at: int) -> bool:
         return True
     if word.word in parse.schema.naming.values:
         return False
-    if word.word in units() and word.term not in nouns("columns", "time"):
+    if word.word in unit_words() and word.term not in nouns("columns", "time"):
         return _is_own_unit(before, word.word)
     if word.term in nouns("columns", "time") and word.word.isalpha():  # "the November date"
         return any(
@@ -97,7 +100,7 @@ def _facets(phrase: Edge | None) -> tuple[Facet, ...]:
 
 def _is_own_unit(before: Edge | None, name: str) -> bool:
     measures = (facet for facet in _facets(before) if facet.is_amount or not facet.is_a("rank"))
-    return any(facet.unit in (None, units()[name]) for facet in measures)
+    return any(facet.unit in ("", unit_words()[name]) for facet in measures)
 
 
 def _is_vital(parse: Parse, at: int) -> bool:
@@ -105,7 +108,9 @@ def _is_vital(parse: Parse, at: int) -> bool:
     is_value = word.word in parse.schema.naming.values and not may_be_verb(word.word)
     if _is_name(parse, at) or not word.word.isalpha() or is_value or _derived_from(parse, at):
         return True
-    if word.word in units() and any(facet.unit for facet in _facets(_phrase_before(parse, at))):
+    if word.word in unit_words() and any(
+        facet.unit for facet in _facets(_phrase_before(parse, at))
+    ):
         return True
     if word.word in wordlists.function_words(word_class="interrogatives"):
         return True
@@ -199,7 +204,7 @@ def unlinked(parse: Parse, places: list[int]) -> UnlinkedError:
     if other := _derived_from(parse, start):
         message = f'{schema.name} has "{other.name}", which is not the same as "{text}".'
         return UnlinkedError(f"{message} If you mean that column, name it in full.", terms)
-    if parse.words[start].word in units():
+    if parse.words[start].word in unit_words():
         for facet in (f for f in _facets(_phrase_before(parse, start)) if f.unit):
             message = f'"{facet.name}" is not in {text}, and results are not converted.'
             return UnlinkedError(message, terms)

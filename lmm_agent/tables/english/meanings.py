@@ -105,6 +105,7 @@ class Quantity:
     high: float | date
     text: str
     unit: str = ""
+    may_be_year: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,7 +39,7 @@ def check(workflow: Workflow, parse: Parse) -> list[str]:
         elif facet and isinstance(part, Aggregate):
             _check_aggregate(part, facet, parse)
             notes.append(wanted_unit(part, facet, parse))
-        elif facet and isinstance(part, Compare) and facet.unit is None:
+        elif facet and isinstance(part, Compare):
             notes += (assumed(facet, q) for q in with_units(parse) if q.low == part.other)
         if facet and isinstance(field, NumberIn) and isinstance(part, Aggregate | Compare):
             _check_no_clock(part, facet)
