@@ -191,6 +191,7 @@ def boats(tmp_path_factory):
         ("Brant", "is from 1998|weighs less than 150 stone|has a tank over 30 gallons"),
         ("Brant", "was launched 1-5 June|was launched from 1 to 5 June 2026"),
         ("Coot", "weighs more than 80000 ounces|weighs over 2.5 tonnes"),
+        ("Coot", "was launched from July to February|was launched from 1 July to 5 January"),
         (None, "was launched on Friday 15 June|was launched on Friday 15 June 2026"),
         (None, "has a price over 3 million euros|has a tank over 30 kg"),
     ),

@@ -220,8 +220,17 @@ def between(_: Schema, low: Quantity, high: Quantity) -> Bound | None:
     if low.kind != high.kind:
         return None
     low = replace(low, unit=low.unit or high.unit)
+    if _wraps(low, high):
+        return Bound(((("ge", low),), (("le", high),)))
     low, high = sorted((low, high), key=lambda quantity: quantity.low)
     return Bound(((("ge", low), ("le", high)),))
+
+
+def _wraps(low: Quantity, high: Quantity) -> bool:
+    """Whether a range runs over the end of the year or the week: "November to February"."""
+    if isinstance(low.low, date) and isinstance(high.low, date):
+        return low.kind == "day" and low.low.year < high.low.year
+    return low.kind in ("month", "quarter", "weekday") and low.low > high.low  # type: ignore[operator]
 
 
 @rule(-0.2)
