@@ -5,14 +5,14 @@ from __future__ import annotations
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from lmm_agent.agents.threads import run_async
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.core.provider import Provider
-from lmm_agent.core.request import Conversation
+from lmm_agent.core.request import Conversation, Request, current_request
 from lmm_agent.core.task import Status
 from lmm_agent.core.toolset import ToolSet
 from lmm_agent.planning.compound import InParts
@@ -21,14 +21,26 @@ from lmm_agent.providers.symbolic import SymbolicProvider
 from lmm_agent.toolkit.documents import document_tool
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from datetime import datetime
 
     from lmm_agent.agents.agent import LmmAgent
     from lmm_agent.planning.goal import Goal
+    from lmm_agent.planning.passing import Question
     from lmm_agent.planning.reflection import Way
 
+
+class _Try(NamedTuple):
+    """One try at a goal. ``within`` is the request in whose course the plan runs, if any."""
+
+    agent: LmmAgent
+    question: Question
+    way: Way
+    within: Request | None
+
+
 # Not an argument, so that another try still goes through an `ask` that a subclass overrides.
-_trying: ContextVar[tuple[LmmAgent, Way] | None] = ContextVar("trying", default=None)
+_trying: ContextVar[_Try | None] = ContextVar("trying", default=None)
 
 
 def check_planning(agent: LmmAgent) -> None:
@@ -63,9 +75,19 @@ async def carry_out(agent: LmmAgent, task: str) -> Answer:
 
 
 def in_parts(agent: LmmAgent, provider: Provider) -> Provider:
+    """Who decides the agent's next request: the provider, unless a goal brings more than text."""
+    trying = _trying.get()
+    # What a tool asks of the agent in its turn is a request like any other.
+    is_goal = trying and trying.agent is agent and trying.within is current_request.get()
+    if trying and is_goal and (trying.question.objects or trying.question.call):
+        return trying.question.decided_by(provider)
+    return _splitting(agent, provider)
+
+
+def _splitting(agent: LmmAgent, provider: Provider) -> Provider:
     """The provider, made to take compound requests apart. A model reads them better whole."""
     if isinstance(provider, FallbackProvider):
-        return replace(provider, first=in_parts(agent, provider.first))
+        return replace(provider, first=_splitting(agent, provider.first))
     if isinstance(provider, SymbolicProvider):
         return InParts(provider, agent.knowledge.has_documents)
     return provider
@@ -73,9 +95,9 @@ def in_parts(agent: LmmAgent, provider: Provider) -> Provider:
 
 def on_offer(agent: LmmAgent, tools: ToolSet) -> ToolSet:
     """The tools for a request: all of them, unless it is another try at a goal."""
-    if (trying := _trying.get()) is None or trying[0] is not agent or trying[1].is_first:
+    if (trying := _trying.get()) is None or trying.agent is not agent or trying.way.is_first:
         return tools
-    way = trying[1]
+    way = trying.way
     allowed = [tool for tool in tools.values() if way.allows(tool)]
     search = document_tool(agent.knowledge, agent.think_loop, without=way.without_quotes)
     return ToolSet(
@@ -96,18 +118,26 @@ class _Worker:
     def tools(self) -> ToolSet:
         return self.agent._all_tools()
 
-    async def ask(self, question: str, way: Way) -> Answer:
-        trying = _trying.set((self.agent, way))
+    async def ask(self, question: Question, way: Way) -> Answer:
+        trying = _trying.set(_Try(self.agent, question, way, current_request.get()))
         try:
             if not way.messages:
-                return await self.agent.ask(question)
+                return await self.agent.ask(question.text)
             conversation = Conversation()
             conversation.add(*way.messages)
-            answer = await self.agent.ask(question, conversation=conversation)
+            answer = await self.agent.ask(question.text, conversation=conversation)
         finally:
             _trying.reset(trying)
         self.agent.memory.add(*conversation.messages[len(way.messages) :])
         return answer
+
+    def reads_only_text(self) -> bool:
+        provider = self.agent.provider
+        first = provider.first if isinstance(provider, FallbackProvider) else provider
+        return not isinstance(first, SymbolicProvider)
+
+    async def call(self, function: Callable[[], object]) -> object:
+        return await run_async(function)
 
     async def judge(self, goal: Goal, answer: Answer) -> object:
         from lmm_agent.planning.reflection import is_grounded

@@ -21,6 +21,7 @@ from lmm_agent.providers.thresholds import LEAST_TO_ACT
 
 if TYPE_CHECKING:
     from lmm_agent.planning.goal import Goal
+    from lmm_agent.planning.references import Scope
 
 # Spares most requests the reading of their clauses: a new one has a word, and something after it.
 _MAY_BE_COMPOUND = re.compile(
@@ -101,20 +102,35 @@ class _Parts:
         from lmm_agent.planning.progress import Progress
 
         self._provider, self._request, self._tools = provider, request, tools
-        self._progress = Progress(Planner(goals), "{task}", lambda: request.now)
-        self._left = self._progress.to_ask()
+        self._progress = Progress(Planner(goals), "{task}")
+        self._left = self._progress.to_pursue()
         self._in_hand: tuple[Goal, Decider] | None = None
         self._kind = "plan"
+
+    def _begin(self, scope: Scope) -> Decider | None:
+        """``None`` if the part fails because it cannot use a result."""
+        from lmm_agent.planning.references import UnusableResultError
+        from lmm_agent.planning.results import question_of
+
+        try:
+            question = question_of(scope, self._request.now)
+        except UnusableResultError as error:
+            self._progress.answers[scope.goal] = Answer.refusal(str(error))
+            return None
+        self._progress.asked[scope.goal] = question.text
+        part = replace(self._request, text=question.text)
+        return question.decided_by(self._provider).begin(part, self._tools)
 
     async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
         notes: list[Step] = []
         while True:
             if self._in_hand is None:
-                if (goal := next(self._left, None)) is None:
+                if (scope := next(self._left, None)) is None:
                     return replace(self._progress.together(), kind=self._kind, trace=tuple(notes))
-                notes.append(self._progress.opening(goal))
-                part = replace(self._request, text=self._progress.asked[goal])
-                self._in_hand, results = (goal, self._provider.begin(part, self._tools)), ()
+                if (begun := self._begin(scope)) is None:
+                    continue
+                notes.append(self._progress.opening(scope.goal))
+                self._in_hand, results = (scope.goal, begun), ()
             goal, decider = self._in_hand
             decision = await decider.decide(results)
             notes += decision.trace

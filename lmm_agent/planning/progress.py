@@ -2,38 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from typing import Any
 
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.planning.goal import Goal
 from lmm_agent.planning.planner import Planner
-from lmm_agent.planning.results import UnusableResultError, with_results
+from lmm_agent.planning.references import Scope
+
+SKIPPED = "skipped"
+"""The ``kind`` of the answer to a goal whose condition did not hold."""
 
 
 class Progress:
-    """Whoever takes a goal from ``to_ask`` puts its answer in ``answers``, then takes the next."""
+    """Whoever takes a goal from ``to_pursue`` puts its answer in ``answers``, then takes the next.
 
-    def __init__(self, planner: Planner, task: str, clock: Callable[[], datetime]) -> None:
-        self._planner, self._task, self._clock = planner, task, clock
+    ``asked`` has the wording of each goal that got as far as having one.
+    """
+
+    def __init__(self, planner: Planner, task: str) -> None:
+        self._planner, self._task = planner, task
         self.asked: dict[Goal, str] = {}
         self.answers: dict[Goal, Answer] = {}
 
-    def to_ask(self) -> Iterator[Goal]:
-        """Each goal in turn, worded in ``asked``. One that fails stops only those after it."""
+    def to_pursue(self) -> Iterator[Scope]:
+        """Each goal in turn. One that fails or is skipped stops only those after it."""
         for goal in self._planner.goals:
             needs = self._planner.needs(goal)
-            try:
-                if failed := next((n for n in needs if not self.answers[n].answered), None):
-                    raise UnusableResultError(f"Not tried, since {failed} did not succeed.")
-                results = [self.answers[need] for need in needs]
-                wording = with_results(goal.description, results, self._task, self._clock())
-            except UnusableResultError as error:
-                self.answers[goal] = Answer.refusal(str(error))
+            if failed := next((n for n in needs if not self.answers[n].answered), None):
+                self.answers[goal] = Answer.refusal(f"Not tried, since {failed} did not succeed.")
+            elif passed := next((n for n in needs if self.answers[n].kind == SKIPPED), None):
+                self.answers[goal] = skipped(goal, f"{passed} was")
             else:
-                self.asked[goal] = wording
-                yield goal
+                yield Scope(goal, [self.answers[need] for need in needs], self._task)
 
     def opening(self, goal: Goal) -> Step:
         """The step that stands before a goal's own in a trace."""
@@ -47,21 +49,31 @@ class Progress:
             return replace(*answers.values(), trace=trace)
         awaited = {need for goal in answers for need in self._planner.needs(goal)}
         ends = [answer for goal, answer in answers.items() if goal not in awaited]
-        is_done = all(answer.answered for answer in answers.values())
         value = ends[0].value if len(ends) == 1 else [answer.value for answer in ends]
-        return Answer(
-            answered=is_done,
-            text="\n".join(_line(goal, answer) for goal, answer in answers.items()),
-            value=value if is_done else None,
-            table=ends[0].table if len(ends) == 1 else None,
-            kind="plan",
-            confidence=min(answer.confidence for answer in answers.values()),
-            evidence=tuple(dict.fromkeys(e for a in answers.values() for e in a.evidence)),
-            artifacts=tuple(file for answer in answers.values() for file in answer.artifacts),
-            trace=trace,
-        )
+        whole = joined([(str(goal), answer) for goal, answer in answers.items()], value)
+        return replace(whole, table=ends[0].table if len(ends) == 1 else None, trace=trace)
 
 
-def _line(goal: Goal, answer: Answer) -> str:
+def skipped(goal: Goal, reason: str) -> Answer:
+    text = f"{goal} was skipped, since {reason}."
+    return Answer(answered=True, text=text, kind=SKIPPED, confidence=1.0)
+
+
+def joined(named: Sequence[tuple[str, Answer]], value: Any) -> Answer:
+    """Answers as one, with a line for each. It has the ``value`` if they all succeeded."""
+    answers = [answer for _, answer in named]
+    is_done = all(answer.answered for answer in answers)
+    return Answer(
+        answered=is_done,
+        text="\n".join(_line(name, answer) for name, answer in named),
+        value=value if is_done else None,
+        kind="plan",
+        confidence=min((answer.confidence for answer in answers), default=1.0),
+        evidence=tuple(dict.fromkeys(e for answer in answers for e in answer.evidence)),
+        artifacts=tuple(file for answer in answers for file in answer.artifacts),
+    )
+
+
+def _line(name: str, answer: Answer) -> str:
     is_failure = not answer.answered and answer.kind != "question"
-    return f"{goal} failed. {answer.text}" if is_failure else answer.text
+    return f"{name} failed. {answer.text}" if is_failure else answer.text

@@ -12,6 +12,7 @@ from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.message import Message
 from lmm_agent.core.tool import Tool
 from lmm_agent.planning.goal import Goal
+from lmm_agent.planning.passing import Question
 
 Verdict = bool | str | None
 """``True`` or ``None`` accepts an answer. ``False`` or a reason rejects it."""
@@ -50,7 +51,7 @@ def objection(verdict: object) -> str:
 
 
 def another_way(
-    way: Way, question: str, answer: Answer, reason: str, tools: Mapping[str, Tool]
+    way: Way, question: Question, answer: Answer, reason: str, tools: Mapping[str, Tool]
 ) -> Way | str:
     """The way to try after a rejected answer, or else why there is none."""
     called = _named(answer, "call")
@@ -61,8 +62,10 @@ def another_way(
     if not answer.answered and answer.kind != "error":
         return "a refusal is final"
     way = replace(way, is_first=False)
+    if question.call is not None:
+        return "the goal names its call"
     if answer.kind == "model":
-        said = Message("user", question), Message("assistant", answer.text)
+        said = Message("user", question.text), Message("assistant", answer.text)
         told = Message("user", f"That answer was rejected. {reason}")
         return replace(way, summary="with the reason", messages=(*way.messages, *said, told))
     if answer.kind == "document":

@@ -1,24 +1,29 @@
 """Puts the results of earlier goals into the wording of a later one, as values and never as words.
 
 A result may come from a document or a tool. So only a number or a date goes in bare. Text goes in
-quotation marks, inside which nothing is read as a command.
+quotation marks, inside which nothing is read as a command. A record, a list or a table stays out
+of the wording, and goes to the tool as an object.
 """
 
 from __future__ import annotations
 
+import json
 import re
 import reprlib
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from numbers import Number
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from lmm_agent.core.answer import Answer
-from lmm_agent.core.errors import LmmError
+from lmm_agent.core.answer import Answer, plain_data
+from lmm_agent.core.call import ToolCall
+from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import AMOUNTS, Kind, annotate
 from lmm_agent.maths import is_maths
-from lmm_agent.planning.goal import PLACEHOLDER
+from lmm_agent.planning.goal import PLACEHOLDER, REFERENCE
+from lmm_agent.planning.passing import Question
+from lmm_agent.planning.references import Scope, UnusableResultError, has_text, text_of, value_of
 from lmm_agent.providers.matching.english import index_phrases, phrase_end
 from lmm_agent.providers.matching.wording import Wording, read_wording
 
@@ -26,10 +31,6 @@ STAND_IN = "2"
 """Takes the place of a result that is not known yet, to see how the rest would be read."""
 
 _QUOTATION_MARKS = ("{}", '"{}"', "“{}”")  # none first, since the goal may have its own
-
-
-class UnusableResultError(LmmError):
-    """A result cannot go where a goal wants it."""
 
 
 class Mention(NamedTuple):
@@ -40,22 +41,56 @@ class Mention(NamedTuple):
     result: int
 
 
-def with_results(text: str, results: Sequence[Answer], task: str, now: datetime) -> str:
-    """The request that a goal makes. Raises ``UnusableResultError``."""
-    found = mentions(text, len(results), now)
+def question_of(scope: Scope, now: datetime, *, as_text: bool = False) -> Question:
+    """What a goal asks. Raises ``UnusableResultError``.
+
+    ``as_text`` is for a language model, which gets objects as JSON.
+    """
+    goal = scope.goal
+    if goal.call is not None:
+        call = ToolCall(goal.call.name, scope.filled(goal.call.arguments))
+        return Question(goal.description[:MAX_QUESTION_CHARS], call=call)
+    results = list(scope.answers)
+    marks = list(filter(goal.refers, REFERENCE.finditer(goal.description)))
+    found = [] if marks else mentions(goal.description, len(results), now)
+    for mark in marks:
+        if mark[1] != "item" and not mark[2]:
+            results.append(scope.answers[int(mark[1] or 0)])
+        elif (value := scope.value(mark)) is None:
+            raise UnusableResultError(f"{mark[0]} is None.")
+        else:
+            results.append(Answer(answered=True, text="", value=value, kind="tool"))
+        found.append(Mention(*mark.span(), len(results) - 1))
+    return _worded(goal.description, found, results, scope.task, now, as_text=as_text)
+
+
+def _worded(
+    text: str,
+    found: Sequence[Mention],
+    results: Sequence[Answer],
+    task: str,
+    now: datetime,
+    *,
+    as_text: bool = False,
+) -> Question:
     is_calculation = bool(found) and is_maths(filled(text, found, STAND_IN), now=now)
-    request, done, texts = "", 0, []
+    request, done, texts, objects = "", 0, [], []
     for number, mention in enumerate(found):
         request += text[done : mention.start].replace("{task}", task)
         value, done = _value(results[mention.result]), mention.end
+        if not has_text(value):
+            if not (as_text or is_calculation):
+                objects.append(value)
+                continue
+            value = json.dumps(plain_data(_dumped(value)), ensure_ascii=False)
         if is_calculation and not _is_text(value):
             request += _operand(value)
-        elif not _is_text(value):
-            request += str(value)
+        elif not (_is_text(value) or _is_code(value, results[mention.result])):
+            request += text_of(value)
         else:
             rest = filled(text, found[number + 1 :], STAND_IN)[done:]
-            request += _quoted(str(value), request, rest)
-        texts.append(str(value))
+            request += _quoted(text_of(value), request, rest)
+        texts.append(text_of(value))
     request += text[done:].replace("{task}", task)
     if len(found) == 1 and not is_calculation and (amount := _with_unit(results[found[0].result])):
         measured = filled(text, found, amount)  # "convert the result to feet"
@@ -64,7 +99,7 @@ def with_results(text: str, results: Sequence[Answer], task: str, now: datetime)
     # Or the documents would be searched for "20 cents times 3", and something would be found.
     if is_calculation and not is_maths(request, now=now):
         raise UnusableResultError(f"It cannot be worked out with {' and '.join(map(repr, texts))}.")
-    return request
+    return Question(request, tuple(objects))
 
 
 def continued(text: str, last: Answer, now: datetime) -> str | None:
@@ -77,10 +112,10 @@ def continued(text: str, last: Answer, now: datetime) -> str | None:
     if words[0].lower() in lists["operators"].split():
         words.insert(0, "that")
     text = " ".join(words)
-    if PLACEHOLDER.search(text) or not mentions(text := spelt_out(text, now), 1, now):
+    if PLACEHOLDER.search(text) or not (found := mentions(text := spelt_out(text, now), 1, now)):
         return None
     try:
-        problem = with_results(text, [last], "", now)
+        problem = _worded(text, found, [last], "", now, as_text=True).text
     except UnusableResultError:
         return None
     return problem if is_maths(problem, now=now) else None
@@ -138,9 +173,15 @@ def _ends_phrase(wording: Wording, end: int) -> bool:
 
 
 def _value(answer: Answer) -> object:
-    if answer.value is None and answer.kind == "tool":
+    if (value := value_of(answer)) is None:
         raise UnusableResultError("The goal before it gave no result to use.")
-    return answer.text if answer.value is None else answer.value
+    return answer.text if answer.value is None else value
+
+
+def _dumped(value: Any) -> object:
+    if hasattr(value, "header") and hasattr(value, "rows"):
+        return [value.header, *value.rows]
+    return value.model_dump() if hasattr(value, "model_dump") else value
 
 
 def _with_unit(answer: Answer) -> str:
@@ -156,6 +197,11 @@ def _is_text(value: object) -> bool:
         return not (isinstance(value, Number | date) or hasattr(value, "free_symbols"))
     amounts = annotate(value, kinds=AMOUNTS - {Kind.DURATION})
     return not any((s.start, s.end) == (0, len(value)) and s.value is not None for s in amounts)
+
+
+def _is_code(value: object, answer: Answer) -> bool:
+    """Digits that a program holds as a string, such as "007", are not a quantity."""
+    return isinstance(value, str) and value.isdigit() and answer.kind == "tool"
 
 
 def _operand(value: object) -> str:
