@@ -78,10 +78,10 @@ def in_parts(agent: LmmAgent, provider: Provider) -> Provider:
     """Who decides the agent's next request: the provider, unless a goal brings more than text."""
     trying = _trying.get()
     # What a tool asks of the agent in its turn is a request like any other.
-    is_goal = trying and trying.agent is agent and trying.within is current_request.get()
-    if trying and is_goal and (trying.question.objects or trying.question.call):
-        return trying.question.decided_by(provider)
-    return _splitting(agent, provider)
+    if trying is None or trying.agent is not agent or trying.within is not current_request.get():
+        return _splitting(agent, provider)
+    question = trying.question  # a tool for an object is found for the whole of it
+    return question.decided_by(provider if question.objects else _splitting(agent, provider))
 
 
 def _splitting(agent: LmmAgent, provider: Provider) -> Provider:

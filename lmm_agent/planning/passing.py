@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 from lmm_agent.core.answer import Answer
@@ -17,16 +20,21 @@ from lmm_agent.providers.outcome import conclude
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """What a goal asks: a ``call`` to make, or ``text`` and the ``objects`` that go with it."""
+    """What a goal asks: a ``call`` to make, or ``text`` and the ``objects`` that go with it.
+
+    ``exact`` are the decimals and times in the text, of which a reading may lose a part.
+    """
 
     text: str
     objects: tuple[Any, ...] = ()
     call: ToolCall | None = None
+    exact: tuple[Decimal | datetime, ...] = ()
 
     def decided_by(self, provider: Provider) -> Provider:
         """Who decides this question, if ``provider`` decides those that are all text."""
         if self.call is not None:
             return _Direct(self.call)
+        provider = _WithExact(provider, self.exact) if self.exact else provider
         return _WithObjects(provider, self.objects) if self.objects else provider
 
 
@@ -81,6 +89,53 @@ class _Adding:
 
     def _whole(self, call: ToolCall) -> ToolCall:
         return replace(call, arguments={**call.arguments, **self.given[call.name]})
+
+
+@dataclass(frozen=True, slots=True)
+class _WithExact:
+    """An argument that ``provider`` read from the text of a value gives way to that value."""
+
+    provider: Provider
+    values: tuple[Decimal | datetime, ...]
+
+    def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
+        return _Restoring(self.provider.begin(request, tools), self.values)
+
+
+@dataclass(frozen=True, slots=True)
+class _Restoring:
+    decider: Decider
+    values: tuple[Decimal | datetime, ...]
+
+    async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
+        decision = await self.decider.decide(results)
+        if isinstance(decision, Answer):
+            return decision
+        return replace(decision, calls=list(map(self._exact, decision.calls)))
+
+    def _exact(self, call: ToolCall) -> ToolCall:
+        arguments = dict(call.arguments)
+        for name, read in call.arguments.items():
+            if len(meant := {value for value in self.values if _reads_as(value, read)}) == 1:
+                arguments[name] = _like(read, *meant)
+        return replace(call, arguments=arguments)
+
+
+def as_worded(value: object) -> object:
+    """A time as English has it: with no fraction of a second, and no zone."""
+    return value.replace(microsecond=0, tzinfo=None) if isinstance(value, datetime) else value
+
+
+def _reads_as(value: Decimal | datetime, read: object) -> bool:
+    if isinstance(value, Decimal):
+        return isinstance(read, float) and read == float(value)
+    with suppress(ValueError):
+        return as_worded(datetime.fromisoformat(str(read))) == as_worded(value)
+    return False
+
+
+def _like(read: object, value: Decimal | datetime) -> object:
+    return value.isoformat() if isinstance(read, str) and isinstance(value, datetime) else value
 
 
 def _placed(objects: Sequence[Any], tool: Tool) -> dict[str, Any]:

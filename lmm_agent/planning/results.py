@@ -12,6 +12,7 @@ import re
 import reprlib
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
+from decimal import Decimal
 from numbers import Number
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import AMOUNTS, Kind, annotate
 from lmm_agent.maths import is_maths
 from lmm_agent.planning.goal import PLACEHOLDER, REFERENCE
-from lmm_agent.planning.passing import Question
+from lmm_agent.planning.passing import Question, as_worded
 from lmm_agent.planning.references import Scope, UnusableResultError, has_text, text_of, value_of
 from lmm_agent.providers.matching.english import index_phrases, phrase_end
 from lmm_agent.providers.matching.wording import Wording, read_wording
@@ -74,10 +75,13 @@ def _worded(
     as_text: bool = False,
 ) -> Question:
     is_calculation = bool(found) and is_maths(filled(text, found, STAND_IN), now=now)
-    request, done, texts, objects = "", 0, [], []
+    request, done, texts, objects, exact = "", 0, [], [], []
     for number, mention in enumerate(found):
         request += text[done : mention.start].replace("{task}", task)
         value, done = _value(results[mention.result]), mention.end
+        if isinstance(value, Decimal | datetime) and not is_calculation:
+            exact.append(value)
+            value = as_worded(value)
         if not has_text(value):
             if not (as_text or is_calculation):
                 objects.append(value)
@@ -99,7 +103,7 @@ def _worded(
     # Or the documents would be searched for "20 cents times 3", and something would be found.
     if is_calculation and not is_maths(request, now=now):
         raise UnusableResultError(f"It cannot be worked out with {' and '.join(map(repr, texts))}.")
-    return Question(request, tuple(objects))
+    return Question(request, tuple(objects), exact=tuple(exact))
 
 
 def continued(text: str, last: Answer, now: datetime) -> str | None:

@@ -3,10 +3,11 @@
 import asyncio
 import pickle
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pandas as pd
 import pytest
@@ -85,6 +86,21 @@ def keep(thing, **options):
 )
 def test_a_goal_in_english_takes_a_field_or_the_object(run, deeds, description, deed):
     assert (run(Goal(description, after=MAKE)).text.count("failed"), deeds) == (0, [deed])
+
+
+def test_no_digit_is_lost_in_the_wording(execute):
+    loan = {
+        "sum": Decimal("12345678901234.567890"),
+        "at": datetime(2026, 3, 4, 5, 6, 7, 89, tzinfo=ZoneInfo("Asia/Tokyo")),
+    }
+
+    def book_payment(amount: Decimal, at: datetime):
+        """Book a payment at a time."""
+        return {"sum": amount, "at": at}
+
+    goal = Goal("Book a payment of {0.sum} at {0.at}", after=Goal(ToolCall("loan")))
+    tools = [book_payment, tool(lambda: loan, name="loan")]
+    assert execute(planner=Planner([goal]), tools=tools).value == loan
 
 
 def test_fields_calculate(run):
