@@ -34,7 +34,7 @@ class Abilities(NamedTuple):
     @classmethod
     def of(cls, agent: LmmAgent) -> Abilities:
         """What the agent can do at this moment."""
-        has_tables = bool(agent.knowledge.tables())
+        has_tables = agent.knowledge.has_tables()
         return cls(
             agent.knowledge, agent.think_loop, agent._ltm, agent.web, has_tables, agent.lexicon
         )

@@ -17,6 +17,15 @@ MAX_ARCHIVE_FILES = 10_000
 MAX_ARCHIVE_DEPTH = 3
 """The most ZIP archives that a file may lie inside."""
 
+MAX_QUERY_SECONDS = 30.0
+"""The longest that one query may run in a database."""
+
+MAX_QUERY_ROWS = 100_000
+"""The most rows that one query may bring back from a database."""
+
+MAX_SAMPLE_ROWS = 5_000
+"""The most rows of a database's table, and texts of one of its columns, that are kept."""
+
 MAX_QUESTION_CHARS = 2_000
 """The longest request."""
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.knowledge.absence import is_settled, missing_ids
+from lmm_agent.knowledge.cataloguing import Cataloguer
 from lmm_agent.knowledge.patterns import Exclusions, Patterns
 from lmm_agent.knowledge.report import IngestReport
 from lmm_agent.knowledge.sources import Source, classify
@@ -102,12 +103,16 @@ class Knowledge:
         """Whether any document has been ingested. The index is not opened for this."""
         return self._store.has_documents()
 
+    def has_tables(self) -> bool:
+        """Whether any table or database has been ingested."""
+        return any(self._store.tables.contents())
+
     def document(self, source: str) -> Document | None:
         """The document with this id, if there is one."""
         return next(self._store.documents([source]), None)
 
     def tables(self) -> tuple[Table, ...]:
-        """Every table that has been ingested, ordered by name and then by source."""
+        """The tables that are held, by name and then by source. Databases keep their own."""
         return self._store.tables.tables()
 
     def digest(self, topic: str) -> str:
@@ -127,7 +132,7 @@ class Knowledge:
 
     def catalogue(self) -> Catalogue:
         """The tables that can be asked about, with their keys. One object until they change."""
-        return self._store.tables.catalogue()
+        return self._cataloguer.catalogue()
 
     def close(self) -> None:
         """Let go of the home's files. No document is lost, and the next use opens them again."""
@@ -145,6 +150,7 @@ class Knowledge:
         self._home, self._database, held = state
         tables = TableStore(self._database, is_home=self._home is not None, held=held)
         self._store = DocumentStore(self._database, tables)
+        self._cataloguer = Cataloguer(tables)
         self._opening = threading.Lock()
         self._index = None
 

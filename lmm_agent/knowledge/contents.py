@@ -32,6 +32,10 @@ def kind_at(place: Place) -> Kind | None:
 
 def read_file(file: Place, id_: str, options: Options) -> Content:
     """What a file or a partitioned folder gives, or ``ReadError``."""
+    if kind_at(file) is Kind.DATABASE:
+        from lmm_agent.tables.sources.opening import open_file
+
+        return TableSet.of_database(id_, str(file.path), open_file(id_, file.path))
     if kind_at(file) is not Kind.TABLES:
         document = readers.read_file(file.route, encoding=options.encoding)
         return DocumentRow.of(replace(document, id=id_))
@@ -98,6 +102,8 @@ class Archive:
         """What a member gives, or ``ReadError``."""
         if kind_at(member) is Kind.TABLES:
             return _unpacked_tables(member, id_, options, self._data)
+        if kind_at(member) is Kind.DATABASE:
+            raise ReadError(member.spelled, "a database is queried where it lies; unpack it")
         data = self._data(member)
         if len(data) > MAX_FILE_BYTES:
             raise _too_large(member, MAX_FILE_BYTES)

@@ -22,6 +22,9 @@ READER_VERSION = 3
 TABLE_READER_VERSION = 2
 """Likewise for the files that hold tables."""
 
+SURVEY_VERSION = 1
+"""Likewise for databases."""
+
 CLOCK_TICK_NS = 2_000_000_000
 """The coarsest clock of a common file system (FAT's). Edits within a tick can share a time."""
 
@@ -34,6 +37,7 @@ def record_of(file: Place, options: Options, excluded: Sequence[str]) -> FileRec
     tables = f"tables {TABLE_READER_VERSION} {encoding} {settings}"
     recipes: dict[Kind | None, str] = {
         Kind.TABLES: tables,
+        Kind.DATABASE: f"database {SURVEY_VERSION}",
         Kind.ARCHIVE: f"{documents} {tables} {list(excluded)!a}",
     }
     return FileRecord(
@@ -56,12 +60,14 @@ def examine(file: Place, blank: FileRecord, known: FileRecord | None) -> tuple[F
         # The link that it came by may be gone.
         known = replace(known, route=blank.route, root=blank.root)
     statuses = [part.path.stat() for part in file.parts or [file]]
-    stamp = _stamp(file, statuses)
+    is_database = kind_at(file) is Kind.DATABASE
+    stamp = None if is_database and _has_log(file.path) else _stamp(file, statuses)
     if known is not None and stamp is not None and stamp == known.stamp:
         return known, True
     limit = MAX_BYTES if kind_at(file) is Kind.TABLES else MAX_FILE_BYTES
     checksum = None
-    if sum(status.st_size for status in statuses) <= limit:
+    # Closing a handle on a database would drop the locks that this process holds on it.
+    if not is_database and sum(status.st_size for status in statuses) <= limit:
         checksum = _combined(file, [_checksum(part.path) for part in file.parts or [file]])
     if known is not None and checksum is not None and checksum == known.checksum:
         return replace(known, stamp=stamp), True
@@ -78,6 +84,12 @@ def _stamp(file: Place, statuses: Sequence[os.stat_result]) -> str | None:
         return None
     stamps = [f"{s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}" for s in statuses]
     return _combined(file, list(map(str.encode, stamps))).hex() if file.parts else stamps[0]
+
+
+def _has_log(database: Path) -> bool:
+    """Whether changes may lie in a write-ahead log, which the file's own times do not show."""
+    logs = (Path(f"{database}{ending}") for ending in ("-wal", ".wal"))
+    return any(log.exists() and log.stat().st_size for log in logs)
 
 
 def _checksum(path: Path) -> bytes:

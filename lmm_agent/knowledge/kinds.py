@@ -11,6 +11,7 @@ from lmm_agent.knowledge import readers
 from lmm_agent.tables.reading.options import READERS
 
 SAMPLE_BYTES = 8192
+DATABASE_SUFFIXES = (".db", ".db3", ".ddb", ".duckdb", ".s3db", ".sqlite", ".sqlite3")
 
 _PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z0-9 ]*PRIVATE KEY")
 _WIDE_TEXT = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -19,6 +20,7 @@ _WIDE_TEXT = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 class Kind(Enum):
     DOCUMENT = auto()
     TABLES = auto()
+    DATABASE = auto()
     ARCHIVE = auto()
     MAYBE_TEXT = auto()
 
@@ -28,6 +30,8 @@ def kind_of(name: str) -> Kind | None:
     file = PurePath(name.lower())
     if PurePath(without_gz(file.name)).suffix in READERS:
         return Kind.TABLES
+    if file.suffix in DATABASE_SUFFIXES:
+        return Kind.DATABASE
     if file.suffix == ".zip":
         return Kind.ARCHIVE
     if readers.is_document_name(name):

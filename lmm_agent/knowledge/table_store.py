@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from lmm_agent.storage.database import Database
 
 if TYPE_CHECKING:
-    from lmm_agent.tables.catalogue import Catalogue
+    from lmm_agent.tables.sources.connector import Connector
+    from lmm_agent.tables.sources.survey import Survey
     from lmm_agent.tables.table import Table
 
 GIVEN = "table:"
@@ -23,17 +24,26 @@ IN_USE = "NOT EXISTS (SELECT 1 FROM files WHERE is_missing AND (document = id OR
 
 
 class TableSet(NamedTuple):
-    """The tables of one source, such as the sheets of a workbook."""
+    """The tables of one source, such as a workbook. With a ``survey``, they are only samples."""
 
     id: str
     digest: bytes
     tables: tuple[Table, ...]
+    survey: Survey | None = None
 
     @classmethod
-    def of(cls, id_: str, tables: Sequence[Table]) -> TableSet:
+    def of(cls, id_: str, tables: Sequence[Table], survey: Survey | None = None) -> TableSet:
         from lmm_agent.tables.packing import pack
 
-        return cls(id_, _digest(pack(tables)), tuple(tables))
+        return cls(id_, _digest(pack(tables), survey and survey.to_json()), tuple(tables), survey)
+
+    @classmethod
+    def of_database(cls, id_: str, location: str, connector: Connector) -> TableSet:
+        """Survey it, or raise ``ReadError``."""
+        from lmm_agent.tables.sources.surveying import survey
+
+        found, samples = survey(id_, location, connector)
+        return cls.of(id_, samples, found)
 
 
 class TableStore:
@@ -47,7 +57,6 @@ class TableStore:
         self._is_home = is_home
         self._lock = threading.Lock()
         self._revision: object = None
-        self._catalogue: tuple[tuple[Table, ...], Catalogue] | None = None
         self._hold(held)
 
     @property
@@ -55,7 +64,7 @@ class TableStore:
         return tuple(self._sets.values())
 
     def tables(self) -> tuple[Table, ...]:
-        """Every table, ordered by name and then by source."""
+        """Every table but those of databases, ordered by name and then by source."""
         if self._is_home:
             with self._lock:
                 revision = self._database.query(
@@ -69,14 +78,9 @@ class TableStore:
                     self._revision = revision
         return self._tables
 
-    def catalogue(self) -> Catalogue:
-        from lmm_agent.tables.catalogue import Catalogue
-        from lmm_agent.tables.sources.held import HeldSource
-
-        tables, known = self.tables(), self._catalogue
-        if known is None or known[0] != tables:
-            known = self._catalogue = tables, Catalogue(HeldSource(tables).tables)
-        return known[1]
+    def contents(self) -> tuple[tuple[Table, ...], tuple[TableSet, ...]]:
+        """The tables, and the databases in the order of their ids."""
+        return self.tables(), self._databases
 
     def of(self, ids: Iterable[str]) -> list[tuple[str, tuple[Table, ...]]]:
         """The tables of each of these ids that has some."""
@@ -91,8 +95,11 @@ class TableStore:
         gone = connection.executemany(
             "DELETE FROM table_sets WHERE id = ?", [(id_,) for id_ in removed]
         )
-        for id_, digest, tables in added:
-            connection.execute("REPLACE INTO table_sets (id, digest) VALUES (?, ?)", (id_, digest))
+        for id_, digest, tables, survey in added:
+            connection.execute(
+                "REPLACE INTO table_sets (id, digest, survey) VALUES (?, ?, ?)",
+                (id_, digest, survey.to_json() if survey and self._is_home else None),
+            )
             if self._is_home:
                 from lmm_agent.tables.packing import pack
 
@@ -114,6 +121,8 @@ class TableStore:
     def _hold(self, sets: Iterable[TableSet]) -> None:
         self._sets = {found.id: found for found in sets}
         ordered = [self._sets[id_] for id_ in sorted(self._sets)]
+        self._databases = tuple(found for found in ordered if found.survey)
+        ordered = [found for found in ordered if not found.survey]
         given = [t for found in ordered if found.id.startswith(GIVEN) for t in found.tables]
         # A table that the caller read with options of their own overrules our reading of the file.
         overruled = {_place(table) for table in given if table.source}
@@ -124,24 +133,25 @@ class TableStore:
     def _current(self, id_: str, digest: bytes) -> TableSet | None:
         """The set as it is stored, or None if another process has just removed it."""
         from lmm_agent.tables.packing import unpack
+        from lmm_agent.tables.sources.survey import Survey
 
         if (held := self._sets.get(id_)) and held.digest == digest:
             return held
         rows = self._database.query(
-            "SELECT digest, data FROM table_sets LEFT JOIN table_parts USING (id)"
-            " WHERE id = ? ORDER BY position",
+            "SELECT digest, data, iif(position, NULL, survey)"
+            " FROM table_sets LEFT JOIN table_parts USING (id) WHERE id = ? ORDER BY position",
             (id_,),
         )
         if not rows:
             return None
-        digest, parts = rows[0][0], [data or b"" for _, data in rows]
-        if _digest(parts) != digest:
+        (digest, _, survey), parts = rows[0], [data or b"" for _, data, _ in rows]
+        if _digest(parts, survey) != digest:
             raise self._database.failure()
-        return TableSet(id_, digest, unpack(parts))
+        return TableSet(id_, digest, unpack(parts), survey and Survey.from_json(survey))
 
 
-def _digest(parts: Iterable[bytes]) -> bytes:
-    digest = hashlib.sha256()
+def _digest(parts: Iterable[bytes], survey: str | None) -> bytes:
+    digest = hashlib.sha256((survey or "").encode())
     for part in parts:
         digest.update(len(part).to_bytes(8))
         digest.update(part)

@@ -121,4 +121,13 @@ _ARCHIVES: Migration = (
     "DROP TABLE old_files",
 )
 
-MIGRATIONS: tuple[Migration, ...] = (_SOURCES, _RESUMING + _ARCHIVES)
+_DATABASES: Migration = (
+    # JSON, as tables/sources/survey.py lays it out. If it is set, the parts are only samples.
+    "ALTER TABLE table_sets ADD COLUMN survey TEXT",
+    """CREATE TABLE stated_keys (
+    child  TEXT PRIMARY KEY NOT NULL,  -- JSON: a table's name, then those of its columns
+    parent TEXT                        -- likewise; NULL if the columns are no key
+)""",
+)
+
+MIGRATIONS: tuple[Migration, ...] = (_SOURCES, _RESUMING + _ARCHIVES + _DATABASES)

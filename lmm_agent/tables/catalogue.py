@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from lmm_agent.tables.column import Cell
 from lmm_agent.tables.table import Table
@@ -20,6 +20,9 @@ class Source(Protocol):
     def dialect(self) -> str:
         """sqlglot's name for the SQL that it speaks."""
 
+    def sql(self, query: exp.Query) -> str:
+        """The text that ``run`` runs for a query, for showing."""
+
     def run(self, query: exp.Query, values: Mapping[str, Cell]) -> Sequence[tuple[Any, ...]]:
         """The rows of a query, with ``values`` bound to its named placeholders.
 
@@ -34,8 +37,9 @@ class TableSchema:
 
     ``sample`` gives its name and typed columns. If the table ``is_held``, that is the table
     itself. Otherwise it has a bounded number of the rows, all of them if ``is_complete``, and
-    ``values`` may add other texts of a column, by which words are linked to it. ``path`` names
-    the table in SQL, with its schema first if it has one.
+    ``values`` may add other texts of a column, by which words are linked to it. Only the
+    ``partial`` columns may have texts that neither has. ``path`` names the table in SQL, with its
+    schema first if it has one.
     """
 
     sample: Table
@@ -44,7 +48,9 @@ class TableSchema:
     _: KW_ONLY
     primary_key: tuple[str, ...] = ()
     is_held: bool = False
+    is_view: bool = False
     is_complete: bool = False
+    partial: frozenset[str] = frozenset()
     values: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
 
     @property
@@ -60,6 +66,7 @@ class ForeignKey:
     columns: tuple[str, ...]
     parent: TableSchema
     parent_columns: tuple[str, ...]
+    basis: Literal["declared", "inferred", "stated"] = "declared"
 
 
 @dataclass(frozen=True, eq=False)

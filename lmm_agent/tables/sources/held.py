@@ -50,6 +50,9 @@ class HeldSource:
         self._lock = threading.Lock()
         self._connection: duckdb.DuckDBPyConnection | None = None
 
+    def sql(self, query: exp.Query) -> str:
+        return query.sql(self.dialect)
+
     def run(self, query: exp.Query, values: Mapping[str, Cell]) -> list[tuple[Any, ...]]:
         import duckdb
         from sqlglot import exp

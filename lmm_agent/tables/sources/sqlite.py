@@ -1,0 +1,154 @@
+"""SQLite files. Each query opens the file afresh, so no lock or handle outlasts it."""
+
+from __future__ import annotations
+
+import sqlite3
+import statistics
+import time
+from array import array
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from sqlglot import exp
+
+from lmm_agent.storage.schema import APPLICATION_ID
+from lmm_agent.tables.column import Cell, Kind
+from lmm_agent.tables.sources.connector import (
+    Field,
+    Reference,
+    Relation,
+    UnreachableError,
+    failed,
+    too_slow,
+)
+
+_LOCK_SECONDS = 5
+_STEPS_BETWEEN_CLOCKS = 100_000
+_KINDS = {
+    "BOOL": Kind.BOOLEAN,
+    "INT": Kind.INTEGER,
+    **dict.fromkeys(("REAL", "FLOA", "DOUB", "NUM", "DEC"), Kind.NUMBER),
+    **dict.fromkeys(("DATETIME", "TIMESTAMP"), Kind.DATETIME),
+    "DATE": Kind.DATE,
+}
+"""By a part of the declared type. SQLite does not enforce it, so the cells have the last word."""
+
+
+class NotSqliteError(UnreachableError):
+    """The file is something else, or is encrypted."""
+
+
+@dataclass(frozen=True, slots=True)
+class SqliteFile:
+    """The database at an absolute ``path``."""
+
+    path: Path
+    dialect: str = field(default="sqlite", init=False)
+
+    def reflect(self) -> list[Relation]:
+        with self._open() as connection:
+            return reflect(connection)
+
+    def fetch(
+        self, query: exp.Query, values: Mapping[str, Cell], seconds: float
+    ) -> list[tuple[Any, ...]]:
+        with self._open() as connection:
+            return fetch(connection, query, values, seconds)
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        address = f"{self.path.as_uri()}?mode=ro"
+        try:
+            with closing(sqlite3.connect(address, uri=True, timeout=_LOCK_SECONDS)) as connection:
+                prepare(connection)
+                yield connection
+        except sqlite3.Error as error:
+            is_other = error.sqlite_errorcode == sqlite3.SQLITE_NOTADB
+            raise (NotSqliteError if is_other else UnreachableError)(str(error)) from None
+
+
+def prepare(connection: sqlite3.Connection) -> None:
+    """Make a connection of our own read-only, and give it the figures that SQLite lacks."""
+    connection.execute("PRAGMA query_only = true")
+    if connection.execute("PRAGMA application_id").fetchone() == (APPLICATION_ID,):
+        raise UnreachableError("it is an agent's home, which holds its callers' memories")
+    connection.text_factory = lambda data: data.decode(errors="replace")
+    connection.create_aggregate("MEDIAN", 1, _aggregate(statistics.median, least=1))
+    connection.create_aggregate("STDDEV_SAMP", 1, _aggregate(statistics.stdev, least=2))
+
+
+def reflect(connection: sqlite3.Connection) -> list[Relation]:
+    listed = connection.execute(
+        "SELECT name, type FROM pragma_table_list WHERE schema = 'main' AND type <> 'shadow'"
+        " AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\' ORDER BY name"
+    )
+    return [_relation(connection, name, type_ == "view") for name, type_ in listed.fetchall()]
+
+
+def fetch(
+    connection: sqlite3.Connection, query: exp.Query, values: Mapping[str, Cell], seconds: float
+) -> list[tuple[Any, ...]]:
+    deadline = time.monotonic() + seconds
+    connection.set_progress_handler(lambda: time.monotonic() > deadline, _STEPS_BETWEEN_CLOCKS)
+    bound = {name: str(v) if isinstance(v, date) else v for name, v in values.items()}
+    try:
+        return connection.execute(query.transform(_strictly_named).sql("sqlite"), bound).fetchall()
+    except (sqlite3.Error, OverflowError, UnicodeError) as error:
+        raise too_slow(seconds) if time.monotonic() > deadline else failed(error) from None
+
+
+def _strictly_named(node: exp.Expr) -> exp.Expr:
+    """SQLite takes "price" for a text once there is no such column. In backticks it fails."""
+    if isinstance(node, exp.Column) and not node.table and not node.is_star:
+        return exp.Var(this="`" + node.name.replace("`", "``") + "`")
+    return node
+
+
+def _relation(connection: sqlite3.Connection, name: str, is_view: bool) -> Relation:
+    try:
+        columns = connection.execute(
+            "SELECT name, type, pk FROM pragma_table_xinfo(?) WHERE hidden <> 1", (name,)
+        ).fetchall()
+    except sqlite3.OperationalError:  # a view of what is gone, or a table of some extension's
+        return Relation((name,), ())
+    keys = connection.execute(
+        'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq',
+        (name,),
+    )
+    references = []
+    for (_, parent), rows in groupby(keys, key=lambda row: row[:2]):
+        own, theirs = zip(*(row[2:] for row in rows), strict=True)
+        references.append(Reference(own, (parent,), tuple(filter(None, theirs))))
+    return Relation(
+        (name,),
+        tuple(Field(column, _kind(declared.upper())) for column, declared, _ in columns),
+        tuple(column for column, _, place in sorted(columns, key=lambda c: c[2]) if place),
+        tuple(references),
+        is_view,
+    )
+
+
+def _kind(declared: str) -> Kind | None:
+    if "BLOB" in declared:
+        return None
+    return next((kind for part, kind in _KINDS.items() if part in declared), Kind.TEXT)
+
+
+def _aggregate(figure: Callable[[Sequence[float]], float], *, least: int) -> Any:
+    class Aggregate:
+        def __init__(self) -> None:
+            self.numbers = array("d")
+
+        def step(self, number: float | None) -> None:
+            if number is not None:
+                self.numbers.append(number)
+
+        def finalize(self) -> float | None:
+            return figure(self.numbers) if len(self.numbers) >= least else None
+
+    return Aggregate
