@@ -268,3 +268,28 @@ def test_work_with_effects_is_not_repeated_but_says_if_it_is_stale(tmp_path, sou
     assert (outcome.status is Status.FAILED, isinstance(outcome.error, StaleResultError)) == (
         is_stale,
     ) * 2
+
+
+OWN_EXECUTE = """
+class Clerk(LmmAgent):
+    async def execute(self, task):
+        step("began", await self.ask(task.description) and "")
+        step("ended", "")
+
+agent = Clerk(tools=tools, home="home", clock=lambda: now)
+agent.schedule({task!r}, at="2026-06-30 23:00")
+"""
+
+
+@pytest.mark.parametrize(
+    ("task", "home", "printed"),
+    [
+        ("2 + 2", None, ["failed resumed"]),
+        ("2 + 2", '"pool"', ["began ", "ended ", "completed resumed"]),
+        ("Close the books of today", None, ["began ", "ended ", "completed resumed"]),
+    ],
+)
+def test_an_execute_that_called_no_tool_is_repeated_only_if_asked(process, task, home, printed):
+    ending = OWN_EXECUTE.format(task=task) + IN_A_POOL.format(home)
+    process(ending, "ended", NIGHT)
+    assert process(ending, "", MORNING) == printed
