@@ -15,9 +15,9 @@ from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import NotMine, ToolResult
 from lmm_agent.core.provider import Decider, Provider, Turn
 from lmm_agent.core.request import Request
+from lmm_agent.core.thresholds import LEAST_TO_ACT
 from lmm_agent.core.tool import Tool
 from lmm_agent.language.courtesy import without_closing, without_greeting
-from lmm_agent.providers.thresholds import LEAST_TO_ACT
 
 if TYPE_CHECKING:
     from lmm_agent.planning.goal import Goal

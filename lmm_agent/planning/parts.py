@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from lmm_agent.core.tool import Tool
-from lmm_agent.language import wordlists
-from lmm_agent.providers.matching.english import (
+from lmm_agent.calling.english import (
     denying_words,
     index_phrases,
     listed,
@@ -16,9 +14,11 @@ from lmm_agent.providers.matching.english import (
     phrase_end,
     verb_classes,
 )
-from lmm_agent.providers.matching.mood import is_question
-from lmm_agent.providers.matching.profile import Profile
-from lmm_agent.providers.matching.wording import Wording
+from lmm_agent.calling.mood import is_question
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.wording import Wording
+from lmm_agent.core.tool import Tool
+from lmm_agent.language import wordlists
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,11 +11,11 @@ from typing import Any
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolCall, ToolResult
+from lmm_agent.core.outcome import conclude
 from lmm_agent.core.provider import Decider, Provider, Turn
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
-from lmm_agent.providers.outcome import conclude
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,8 @@ from decimal import Decimal
 from numbers import Number
 from typing import Any, NamedTuple
 
+from lmm_agent.calling.english import index_phrases, phrase_end
+from lmm_agent.calling.wording import Wording, read_wording
 from lmm_agent.core.answer import Answer, plain_data
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
@@ -25,8 +27,6 @@ from lmm_agent.maths import is_maths
 from lmm_agent.planning.goal import PLACEHOLDER, REFERENCE
 from lmm_agent.planning.passing import Question, as_worded
 from lmm_agent.planning.references import Scope, UnusableResultError, has_text, text_of, value_of
-from lmm_agent.providers.matching.english import index_phrases, phrase_end
-from lmm_agent.providers.matching.wording import Wording, read_wording
 
 STAND_IN = "2"
 """Takes the place of a result that is not known yet, to see how the rest would be read."""

@@ -9,19 +9,19 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime
 
+from lmm_agent.calling.clauses import Clause, find_clauses
+from lmm_agent.calling.english import (
+    listed_phrases,
+    phrase_end,
+    verb_classes,
+)
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.wording import Wording, read_wording
 from lmm_agent.core.tool import Tool
 from lmm_agent.maths import is_maths
 from lmm_agent.planning.goal import PLACEHOLDER, Goal
 from lmm_agent.planning.parts import Part, must_stay_whole
 from lmm_agent.planning.results import STAND_IN, filled, mentions, spelt_out
-from lmm_agent.providers.matching.clauses import Clause, find_clauses
-from lmm_agent.providers.matching.english import (
-    listed_phrases,
-    phrase_end,
-    verb_classes,
-)
-from lmm_agent.providers.matching.profile import Profile
-from lmm_agent.providers.matching.wording import Wording, read_wording
 
 MOST_GOALS = 8
 """The most parts that one task is cut into."""

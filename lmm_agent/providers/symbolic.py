@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer, Evidence, Step
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
+from lmm_agent.core.outcome import conclude
 from lmm_agent.core.provider import Decider, Turn
 from lmm_agent.core.request import Request
+from lmm_agent.core.thresholds import LEAST_TO_ACT, LEAST_TO_READ
 from lmm_agent.core.tool import Bid, Tool
-from lmm_agent.providers.outcome import conclude
-from lmm_agent.providers.thresholds import LEAST_TO_ACT, LEAST_TO_READ
 
 if TYPE_CHECKING:
-    from lmm_agent.providers.matching.desk import Desk, Offer
+    from lmm_agent.calling.desk import Desk, Offer
 
 __all__ = ["LEAST_TO_ACT", "LEAST_TO_READ", "SymbolicProvider"]
 
@@ -55,7 +55,7 @@ def _open_market(tools: Mapping[str, Tool], last: _Market | None) -> _Market:
     bidders = tuple(tool for tool in tools.values() if tool.bidder is not None)
     if not (plain := [tool for tool in tools.values() if tool.bidder is None and tool.symbolic]):
         return _Market(tools, bidders, None)
-    from lmm_agent.providers.matching.desk import Desk
+    from lmm_agent.calling.desk import Desk
 
     return _Market(tools, bidders, Desk(plain, last.desk if last else None))
 

@@ -11,12 +11,12 @@ from lmm_agent.agents.oversight import Oversight
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.hooks import Block
+from lmm_agent.core.outcome import conclude
 from lmm_agent.core.provider import Decider, Turn
 from lmm_agent.core.request import Request
 from lmm_agent.core.task import Status, Task
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
-from lmm_agent.providers.outcome import conclude
 
 
 async def offered_tools(agent: LmmAgent) -> list[Tool]:

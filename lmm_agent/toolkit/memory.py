@@ -14,11 +14,11 @@ from lmm_agent.core.call import NotMine
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.core.message import Message
 from lmm_agent.core.request import Request, current_request
+from lmm_agent.core.thresholds import LEAST_TO_ACT
 from lmm_agent.core.tool import Bid, Bidder, Tool
 from lmm_agent.lexicon import lexicon_of
 from lmm_agent.memory.store import Kind
 from lmm_agent.memory.wording import match, request_part
-from lmm_agent.providers.thresholds import LEAST_TO_ACT
 
 if TYPE_CHECKING:
     from lmm_agent.memory.long_term import LongTermMemory

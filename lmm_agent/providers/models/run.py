@@ -10,6 +10,7 @@ from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.content import ContentPart, ToolOutput
 from lmm_agent.core.errors import LmmError
 from lmm_agent.core.message import Message
+from lmm_agent.core.outcome import closest_passages, conclude
 from lmm_agent.core.provider import Turn
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
@@ -17,7 +18,6 @@ from lmm_agent.providers.models.asking import Model
 from lmm_agent.providers.models.grounding import ungrounded
 from lmm_agent.providers.models.reply import Reply
 from lmm_agent.providers.models.transcript import opening, output_of, output_text
-from lmm_agent.providers.outcome import closest_passages, conclude
 
 CONFIDENCE = 0.5
 """A model states none of its own, so this stands for any answer that passes the checks."""

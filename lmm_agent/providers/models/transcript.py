@@ -9,10 +9,10 @@ from lmm_agent.core.answer import Answer, Evidence, plain_data
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.content import ToolOutput
 from lmm_agent.core.message import Message
+from lmm_agent.core.outcome import closest_passages, failure
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.markup import to_json
-from lmm_agent.providers.outcome import closest_passages, failure
 
 _INSTRUCTIONS = """You are {persona}. {behavior}
 Today is {now:%A, %Y-%m-%d}. Take facts and figures from the tools, and say so if they have none. \

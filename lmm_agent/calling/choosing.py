@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from lmm_agent.calling.candidates import Candidate, find_candidates
+from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.mood import ASKED_ABOUT
+from lmm_agent.calling.reading import Reading, read
+from lmm_agent.calling.wording import Wording
 from lmm_agent.core.answer import Step
-from lmm_agent.providers.matching.candidates import Candidate, find_candidates
-from lmm_agent.providers.matching.catalogue import Catalogue
-from lmm_agent.providers.matching.mood import ASKED_ABOUT
-from lmm_agent.providers.matching.reading import Reading, read
-from lmm_agent.providers.matching.wording import Wording
-from lmm_agent.providers.thresholds import LEAST_TO_ACT
+from lmm_agent.core.thresholds import LEAST_TO_ACT
 
 LEAST_IF_READ_ONLY = 0.65
 """Above the standing bid of the documents, so that a faint likeness never calls a tool."""

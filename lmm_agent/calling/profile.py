@@ -7,11 +7,7 @@ from collections.abc import Mapping
 from functools import cache, cached_property
 from itertools import dropwhile, pairwise
 
-from lmm_agent.core.tool import Tool
-from lmm_agent.language import wordlists
-from lmm_agent.language.terms import Token, split_words, term_of, word_terms
-from lmm_agent.lexicon import CORE, Lexicon
-from lmm_agent.providers.matching.english import (
+from lmm_agent.calling.english import (
     Phrases,
     filler_terms,
     index_phrases,
@@ -24,7 +20,11 @@ from lmm_agent.providers.matching.english import (
     tool_words,
     verb_classes,
 )
-from lmm_agent.providers.matching.slots import Slot, read_slots
+from lmm_agent.calling.slots import Slot, read_slots
+from lmm_agent.core.tool import Tool
+from lmm_agent.language import wordlists
+from lmm_agent.language.terms import Token, split_words, term_of, word_terms
+from lmm_agent.lexicon import CORE, Lexicon
 
 _FIRST_SENTENCE = re.compile(r".*?(?:[.!?](?=\s|$)|\n|$)")
 _UNCONFIRMED = 0.4  # a word of the name that the description lacks may be a mere namespace

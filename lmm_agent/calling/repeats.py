@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from itertools import product
 
-from lmm_agent.providers.matching.candidates import Candidate, union
-from lmm_agent.providers.matching.english import listed
-from lmm_agent.providers.matching.filling import best_filling
-from lmm_agent.providers.matching.options import Option, Options
-from lmm_agent.providers.matching.scene import Chain, Scene, family
-from lmm_agent.providers.matching.slots import Slot
-from lmm_agent.providers.matching.values import is_tally
+from lmm_agent.calling.candidates import Candidate, union
+from lmm_agent.calling.english import listed
+from lmm_agent.calling.filling import best_filling
+from lmm_agent.calling.options import Option, Options
+from lmm_agent.calling.scene import Chain, Scene, family
+from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.values import is_tally
 
 MOST_CALLS = 20
 """The most calls that one clause may ask for."""

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from lmm_agent.calling.options import Option
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.reading import Reading
+from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.supply import Supply
 from lmm_agent.core.answer import Step
-from lmm_agent.providers.matching.options import Option
-from lmm_agent.providers.matching.profile import Profile
-from lmm_agent.providers.matching.reading import Reading
-from lmm_agent.providers.matching.slots import Slot
-from lmm_agent.providers.matching.supply import Supply
 
 
 @dataclass(frozen=True, slots=True)

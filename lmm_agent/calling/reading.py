@@ -6,19 +6,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from lmm_agent.providers.matching.aim import find_aim
-from lmm_agent.providers.matching.candidates import Candidate, find_candidates, of_words, union
-from lmm_agent.providers.matching.english import listed
-from lmm_agent.providers.matching.examples import Lesson, read_template
-from lmm_agent.providers.matching.filling import best_filling
-from lmm_agent.providers.matching.fit import Account, account_for, weigh
-from lmm_agent.providers.matching.mood import objection
-from lmm_agent.providers.matching.options import Option, Options, find_options
-from lmm_agent.providers.matching.profile import Profile
-from lmm_agent.providers.matching.repeats import find_rows
-from lmm_agent.providers.matching.slots import Slot
-from lmm_agent.providers.matching.supply import Supply, find_supplies
-from lmm_agent.providers.matching.wording import Wording, members, read_wording, span
+from lmm_agent.calling.aim import find_aim
+from lmm_agent.calling.candidates import Candidate, find_candidates, of_words, union
+from lmm_agent.calling.english import listed
+from lmm_agent.calling.examples import Lesson, read_template
+from lmm_agent.calling.filling import best_filling
+from lmm_agent.calling.fit import Account, account_for, weigh
+from lmm_agent.calling.mood import objection
+from lmm_agent.calling.options import Option, Options, find_options
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.repeats import find_rows
+from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.supply import Supply, find_supplies
+from lmm_agent.calling.wording import Wording, members, read_wording, span
 
 IN_PLACE = 5.0
 """What a value gains by standing where an example's placeholder does."""

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+from lmm_agent.calling.candidates import Candidate
+from lmm_agent.calling.english import SYNONYM, listed, verb_classes
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.values import Value
+from lmm_agent.calling.wording import Wording, members, span
 from lmm_agent.language.negation import Negation, negations
 from lmm_agent.language.terms import split_words, term_of
 from lmm_agent.language.units import unit_named
-from lmm_agent.providers.matching.candidates import Candidate
-from lmm_agent.providers.matching.english import SYNONYM, listed, verb_classes
-from lmm_agent.providers.matching.profile import Profile
-from lmm_agent.providers.matching.slots import Slot
-from lmm_agent.providers.matching.values import Value
-from lmm_agent.providers.matching.wording import Wording, members, span
 
 CHOICE, EXAMPLE, PART, PER_WORD, OWN_WORD, FLAG = 2.4, 1.7, 1.3, 0.3, 0.4, 2.0
 AS_SPELT, LATER_PART, CLIPPED = 0.02, 0.8, 0.6

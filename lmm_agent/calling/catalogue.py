@@ -8,20 +8,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
-from lmm_agent.core.tool import Tool
-from lmm_agent.language.terms import word_terms
-from lmm_agent.lexicon import Lexicon
-from lmm_agent.providers.matching.candidates import Candidate
-from lmm_agent.providers.matching.english import (
+from lmm_agent.calling.candidates import Candidate
+from lmm_agent.calling.english import (
     filler_terms,
     listed_terms,
     tool_words,
     verb_classes,
 )
-from lmm_agent.providers.matching.examples import Lesson
-from lmm_agent.providers.matching.profile import Profile
-from lmm_agent.providers.matching.reading import learn
-from lmm_agent.providers.matching.wording import Wording
+from lmm_agent.calling.examples import Lesson
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.reading import learn
+from lmm_agent.calling.wording import Wording
+from lmm_agent.core.tool import Tool
+from lmm_agent.language.terms import word_terms
+from lmm_agent.lexicon import Lexicon
 
 IN_NAME, IN_SUMMARY, IN_PARAMETERS, BY_DEED = 2.0, 1.0, 0.4, 0.6
 SHORTLIST = 6

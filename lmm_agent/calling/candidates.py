@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from lmm_agent.calling.english import listed, phrase_end
+from lmm_agent.calling.gazetteer import is_region, kinds_of, known_phrases
+from lmm_agent.calling.wording import Wording, span
 from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Kind, Span, annotate, moments_in
 from lmm_agent.language.clock_changes import clock_problem
 from lmm_agent.language.moments import Moment, Preference, at_time
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.units import dimension_of, unit_at
-from lmm_agent.providers.matching.english import listed, phrase_end
-from lmm_agent.providers.matching.gazetteer import is_region, kinds_of, known_phrases
-from lmm_agent.providers.matching.wording import Wording, span
 
 _SIZE = re.compile(r"(\d{1,9})x(\d{1,9})")
 _TODAY_IS = re.compile(r"\btoday is $", re.IGNORECASE)

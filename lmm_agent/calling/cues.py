@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from lmm_agent.providers.matching.candidates import Candidate, is_owner
-from lmm_agent.providers.matching.english import (
+from lmm_agent.calling.candidates import Candidate, is_owner
+from lmm_agent.calling.english import (
     leads_of,
     listed,
     listed_phrases,
@@ -16,9 +16,9 @@ from lmm_agent.providers.matching.english import (
     tool_words,
     verb_classes,
 )
-from lmm_agent.providers.matching.scene import Scene
-from lmm_agent.providers.matching.slots import Slot
-from lmm_agent.providers.matching.wording import Wording
+from lmm_agent.calling.scene import Scene
+from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.wording import Wording
 
 LEAD, WEAK_LEAD, END, WRONG_END, TAUGHT, COUNTED, MODIFIER = 1.0, 0.6, 1.2, -1.5, 2.0, 0.9, 0.35
 OBJECT, BOUND = 0.8, -0.9

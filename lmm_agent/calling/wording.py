@@ -13,13 +13,7 @@ from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
-from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import Kind, annotate
-from lmm_agent.language.inflection import is_verb_form
-from lmm_agent.language.spelling import correction, is_ordinary
-from lmm_agent.language.terms import Token, parts, split_words, term_of, uncached_terms
-from lmm_agent.lexicon import CORE, Lexicon
-from lmm_agent.providers.matching.english import (
+from lmm_agent.calling.english import (
     SYNONYM,
     filler_terms,
     idioms,
@@ -29,6 +23,12 @@ from lmm_agent.providers.matching.english import (
     senses,
     verb_classes,
 )
+from lmm_agent.language import wordlists
+from lmm_agent.language.annotator import Kind, annotate
+from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.language.spelling import correction, is_ordinary
+from lmm_agent.language.terms import Token, parts, split_words, term_of, uncached_terms
+from lmm_agent.lexicon import CORE, Lexicon
 
 _SENTENCE_END = re.compile(r"[.!?;]\S*\s|\n")
 _START, _END, _WORD = attrgetter("start"), attrgetter("end"), attrgetter("word")

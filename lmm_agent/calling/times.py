@@ -6,13 +6,13 @@ import re
 from dataclasses import replace
 from datetime import date, datetime, time
 
+from lmm_agent.calling.candidates import Candidate, is_about_the_past, read_moments
+from lmm_agent.calling.english import listed_terms
+from lmm_agent.calling.scene import Scene
+from lmm_agent.calling.slots import Slot
 from lmm_agent.language.clock_changes import clock_problem, showings
 from lmm_agent.language.durations import add_months
 from lmm_agent.language.moments import DAY, NOON, Moment, Preference, calendar_name
-from lmm_agent.providers.matching.candidates import Candidate, is_about_the_past, read_moments
-from lmm_agent.providers.matching.english import listed_terms
-from lmm_agent.providers.matching.scene import Scene
-from lmm_agent.providers.matching.slots import Slot
 
 _STANDARD = {"date": "%Y-%m-%d", "time": "%H:%M:%S", "date-time": "%Y-%m-%dT%H:%M:%S"}
 _DAY = r"(?:yyyy|mm|dd)(?:[-/.](?:yyyy|mm|dd)){1,2}"

@@ -6,17 +6,17 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from lmm_agent.calling.aim import Aim
+from lmm_agent.calling.candidates import Candidate, union
+from lmm_agent.calling.cues import is_outgoing, lead_words
+from lmm_agent.calling.english import listed, listed_terms, verb_classes
+from lmm_agent.calling.options import Option
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.scene import Scene, outermost
+from lmm_agent.calling.values import is_tally
+from lmm_agent.calling.wording import members, runs, span
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
-from lmm_agent.providers.matching.aim import Aim
-from lmm_agent.providers.matching.candidates import Candidate, union
-from lmm_agent.providers.matching.cues import is_outgoing, lead_words
-from lmm_agent.providers.matching.english import listed, listed_terms, verb_classes
-from lmm_agent.providers.matching.options import Option
-from lmm_agent.providers.matching.profile import Profile
-from lmm_agent.providers.matching.scene import Scene, outermost
-from lmm_agent.providers.matching.values import is_tally
-from lmm_agent.providers.matching.wording import members, runs, span
 
 BASE, TOPIC, COVERAGE = 0.305, 0.42, 0.28
 PER_CLEAR_ARGUMENT, MOST_ARGUMENTS, CLEAR = 0.05, 4, 1.3

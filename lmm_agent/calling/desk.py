@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from lmm_agent.calling import pending
+from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.plan import Intent, Plan
+from lmm_agent.calling.planning import Proposal, propose
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.run import Run
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import NotMine, ToolResult
 from lmm_agent.core.provider import Turn
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.lexicon import Lexicon, lexicon_of
-from lmm_agent.providers.matching import pending
-from lmm_agent.providers.matching.catalogue import Catalogue
-from lmm_agent.providers.matching.plan import Intent, Plan
-from lmm_agent.providers.matching.planning import Proposal, propose
-from lmm_agent.providers.matching.profile import Profile
-from lmm_agent.providers.matching.run import Run
 
 CLEAR_FIT, UNSURE = 0.82, 0.45
 """A look-up that fits less than clearly, or lacks an argument, bids only ``UNSURE``. The tables and

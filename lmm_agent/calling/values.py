@@ -6,6 +6,13 @@ import re
 from functools import cache
 from typing import Any, NamedTuple
 
+from lmm_agent.calling.candidates import Candidate, is_owner
+from lmm_agent.calling.english import listed, listed_terms, tool_words
+from lmm_agent.calling.gazetteer import with_region
+from lmm_agent.calling.scene import Scene
+from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.times import Unclear, clock_of, moment_for
+from lmm_agent.calling.wording import Wording
 from lmm_agent.language import wordlists
 from lmm_agent.language.amounts import YEARS
 from lmm_agent.language.spelling import is_ordinary
@@ -18,13 +25,6 @@ from lmm_agent.language.units import (
     plural_of,
     seconds_in,
 )
-from lmm_agent.providers.matching.candidates import Candidate, is_owner
-from lmm_agent.providers.matching.english import listed, listed_terms, tool_words
-from lmm_agent.providers.matching.gazetteer import with_region
-from lmm_agent.providers.matching.scene import Scene
-from lmm_agent.providers.matching.slots import Slot
-from lmm_agent.providers.matching.times import Unclear, clock_of, moment_for
-from lmm_agent.providers.matching.wording import Wording
 
 NUMBER, ORDINAL, SAME_UNIT, SAME_MEASURE, OTHER_MEASURE = 0.4, -0.5, 2.0, 1.5, -1.2
 KNOWN_KIND, STRUCTURE, REFERENCE, PER_WORD = 2.0, 2.0, 0.3, 0.04

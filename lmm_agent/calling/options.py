@@ -8,17 +8,17 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from lmm_agent.calling.candidates import Candidate, union
+from lmm_agent.calling.choices import find_choices, find_flags, is_denied, is_flag
+from lmm_agent.calling.cues import Surroundings, cues, surroundings
+from lmm_agent.calling.english import tool_words
+from lmm_agent.calling.phrases import cuts_name, find_phrases, find_texts, own_words
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.scene import Scene, find_chains, outermost
+from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.values import STRUCTURE, Value, value_for
+from lmm_agent.calling.wording import Wording, members, span
 from lmm_agent.language.terms import word_terms
-from lmm_agent.providers.matching.candidates import Candidate, union
-from lmm_agent.providers.matching.choices import find_choices, find_flags, is_denied, is_flag
-from lmm_agent.providers.matching.cues import Surroundings, cues, surroundings
-from lmm_agent.providers.matching.english import tool_words
-from lmm_agent.providers.matching.phrases import cuts_name, find_phrases, find_texts, own_words
-from lmm_agent.providers.matching.profile import Profile
-from lmm_agent.providers.matching.scene import Scene, find_chains, outermost
-from lmm_agent.providers.matching.slots import Slot
-from lmm_agent.providers.matching.values import STRUCTURE, Value, value_for
-from lmm_agent.providers.matching.wording import Wording, members, span
 
 LEAST_IF_OPTIONAL = 1.1
 """An optional parameter is left alone unless the request points to it. A required one needs 0."""

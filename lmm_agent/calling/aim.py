@@ -5,11 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from lmm_agent.language import wordlists
-from lmm_agent.language.terms import word_terms
-from lmm_agent.language.units import dimension_of
-from lmm_agent.providers.matching.candidates import union
-from lmm_agent.providers.matching.english import (
+from lmm_agent.calling.candidates import union
+from lmm_agent.calling.english import (
     SYNONYM,
     is_prefixed_verb,
     listed,
@@ -17,10 +14,13 @@ from lmm_agent.providers.matching.english import (
     tool_words,
     verb_classes,
 )
-from lmm_agent.providers.matching.mood import is_question
-from lmm_agent.providers.matching.options import Option
-from lmm_agent.providers.matching.scene import Scene
-from lmm_agent.providers.matching.wording import members
+from lmm_agent.calling.mood import is_question
+from lmm_agent.calling.options import Option
+from lmm_agent.calling.scene import Scene
+from lmm_agent.calling.wording import members
+from lmm_agent.language import wordlists
+from lmm_agent.language.terms import word_terms
+from lmm_agent.language.units import dimension_of
 
 BY_DESCRIPTION, BY_CHOICE = 0.9, 0.45
 """What the description's subject, and a named choice, are worth beside the tool's own name."""

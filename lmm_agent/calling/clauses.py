@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
-from lmm_agent.providers.matching.candidates import Candidate
-from lmm_agent.providers.matching.english import listed, listed_phrases, phrase_end
-from lmm_agent.providers.matching.mood import is_question
-from lmm_agent.providers.matching.plan import Argument, Intent, ResultOf
-from lmm_agent.providers.matching.slots import Slot
-from lmm_agent.providers.matching.wording import Head, Wording, span
+from lmm_agent.calling.candidates import Candidate
+from lmm_agent.calling.english import listed, listed_phrases, phrase_end
+from lmm_agent.calling.mood import is_question
+from lmm_agent.calling.plan import Argument, Intent, ResultOf
+from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.wording import Head, Wording, span
 
 _IDENTIFYING = ("id", "path", "url", "email")
 

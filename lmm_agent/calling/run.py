@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from lmm_agent.calling.plan import Intent, Plan, ResultOf
+from lmm_agent.calling.slots import Slot
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
-from lmm_agent.providers.matching.plan import Intent, Plan, ResultOf
-from lmm_agent.providers.matching.slots import Slot
-from lmm_agent.providers.outcome import conclude, failure
+from lmm_agent.core.outcome import conclude, failure
 
 
 class Run:

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from lmm_agent.calling.candidates import union
+from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.choosing import Choice, choose
+from lmm_agent.calling.clauses import Clause, find_clauses, find_reference, same_thing
+from lmm_agent.calling.english import listed_terms, verb_classes
+from lmm_agent.calling.plan import Argument, Gap, Intent, Plan, ResultOf, add_intents
+from lmm_agent.calling.reading import Reading
+from lmm_agent.calling.wording import Wording, read_wording
 from lmm_agent.core.answer import Step
 from lmm_agent.language.courtesy import without_closing, without_greeting
 from lmm_agent.language.terms import split_words
-from lmm_agent.providers.matching.candidates import union
-from lmm_agent.providers.matching.catalogue import Catalogue
-from lmm_agent.providers.matching.choosing import Choice, choose
-from lmm_agent.providers.matching.clauses import Clause, find_clauses, find_reference, same_thing
-from lmm_agent.providers.matching.english import listed_terms, verb_classes
-from lmm_agent.providers.matching.plan import Argument, Gap, Intent, Plan, ResultOf, add_intents
-from lmm_agent.providers.matching.reading import Reading
-from lmm_agent.providers.matching.wording import Wording, read_wording
 
 MOST_CLAUSES = 8
 """The most commands in one request."""

@@ -6,20 +6,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from string import digits
 
+from lmm_agent.calling.candidates import Candidate, of_words, union
+from lmm_agent.calling.english import (
+    leads_of,
+    listed,
+    verb_classes,
+)
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.wording import Wording, members, runs, span
 from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import courtesies
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.terms import term_of
 from lmm_agent.lexicon import CORE
-from lmm_agent.providers.matching.candidates import Candidate, of_words, union
-from lmm_agent.providers.matching.english import (
-    leads_of,
-    listed,
-    verb_classes,
-)
-from lmm_agent.providers.matching.profile import Profile
-from lmm_agent.providers.matching.slots import Slot
-from lmm_agent.providers.matching.wording import Wording, members, runs, span
 
 _MOST_BOUNDS = 8  # starts or ends of free text that are tried
 

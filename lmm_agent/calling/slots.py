@@ -9,15 +9,15 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from lmm_agent.language.terms import term_of, word_terms
-from lmm_agent.language.units import dimension_of, unit_at, unit_named
-from lmm_agent.providers.matching.english import (
+from lmm_agent.calling.english import (
     filler_terms,
     listed,
     listed_terms,
     name_words,
     tool_words,
 )
+from lmm_agent.language.terms import term_of, word_terms
+from lmm_agent.language.units import dimension_of, unit_at, unit_named
 
 NAMED, DESCRIBED, TOPICAL = 2.0, 1.0, 0.3
 """What a word beside a value is worth: one of the parameter's name, one of its description, and

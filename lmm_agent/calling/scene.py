@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from lmm_agent.providers.matching.candidates import Candidate
-from lmm_agent.providers.matching.english import listed
-from lmm_agent.providers.matching.profile import Profile
-from lmm_agent.providers.matching.wording import Wording
+from lmm_agent.calling.candidates import Candidate
+from lmm_agent.calling.english import listed
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.wording import Wording
 
 _FAMILIES = {"name": "words", "place": "words", "address": "words", "phrase": "words"}
 _UNLISTED = ("unit", "currency", "duration", "text", "reference", "aside")

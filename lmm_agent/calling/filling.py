@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from itertools import accumulate
 
-from lmm_agent.providers.matching.options import Option, Options
+from lmm_agent.calling.options import Option, Options
 
 REQUIRED = 0.8
 """What filling a required parameter is worth, beyond the score of its value."""

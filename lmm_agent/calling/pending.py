@@ -6,11 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from lmm_agent.language.annotator import moments_in
-from lmm_agent.language.courtesy import without_courtesy
-from lmm_agent.language.terms import split_words, word_terms
-from lmm_agent.providers.matching.candidates import Candidate, find_candidates, of_words, union
-from lmm_agent.providers.matching.english import (
+from lmm_agent.calling.candidates import Candidate, find_candidates, of_words, union
+from lmm_agent.calling.english import (
     denying_openers,
     denying_words,
     listed_phrases,
@@ -18,11 +15,14 @@ from lmm_agent.providers.matching.english import (
     phrase_end,
     verb_classes,
 )
-from lmm_agent.providers.matching.filling import best_filling
-from lmm_agent.providers.matching.mood import is_question
-from lmm_agent.providers.matching.options import Option, find_options
-from lmm_agent.providers.matching.plan import Argument, Gap, Intent, Plan
-from lmm_agent.providers.matching.wording import Wording, members, read_wording, span
+from lmm_agent.calling.filling import best_filling
+from lmm_agent.calling.mood import is_question
+from lmm_agent.calling.options import Option, find_options
+from lmm_agent.calling.plan import Argument, Gap, Intent, Plan
+from lmm_agent.calling.wording import Wording, members, read_wording, span
+from lmm_agent.language.annotator import moments_in
+from lmm_agent.language.courtesy import without_courtesy
+from lmm_agent.language.terms import split_words, word_terms
 
 _FREE_ROLES = ("message", "subject", "title", "reason")
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lmm_agent.providers.matching.candidates import union
-from lmm_agent.providers.matching.filling import best_filling
-from lmm_agent.providers.matching.options import Option, find_options
-from lmm_agent.providers.matching.phrases import own_words
-from lmm_agent.providers.matching.profile import Profile
-from lmm_agent.providers.matching.scene import Scene
-from lmm_agent.providers.matching.slots import Slot
+from lmm_agent.calling.candidates import union
+from lmm_agent.calling.filling import best_filling
+from lmm_agent.calling.options import Option, find_options
+from lmm_agent.calling.phrases import own_words
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.scene import Scene
+from lmm_agent.calling.slots import Slot
 
 MOST_LINKS = 3
 """The longest chain of suppliers behind one argument."""

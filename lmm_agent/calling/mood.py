@@ -5,12 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-from lmm_agent.language import wordlists
-from lmm_agent.language.courtesy import courtesies
-from lmm_agent.language.inflection import is_verb_form
-from lmm_agent.language.negation import Negation, negation_end, negations
-from lmm_agent.language.terms import term_of
-from lmm_agent.providers.matching.english import (
+from lmm_agent.calling.english import (
     denying_openers,
     denying_words,
     listed,
@@ -18,9 +13,14 @@ from lmm_agent.providers.matching.english import (
     listed_terms,
     phrase_end,
 )
-from lmm_agent.providers.matching.options import Option
-from lmm_agent.providers.matching.scene import Scene
-from lmm_agent.providers.matching.wording import Head, Wording, members, span
+from lmm_agent.calling.options import Option
+from lmm_agent.calling.scene import Scene
+from lmm_agent.calling.wording import Head, Wording, members, span
+from lmm_agent.language import wordlists
+from lmm_agent.language.courtesy import courtesies
+from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.language.negation import Negation, negation_end, negations
+from lmm_agent.language.terms import term_of
 
 DENIED = "the request says not to"
 ASKED_ABOUT = "the request asks about it, and does not ask for it"
