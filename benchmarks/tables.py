@@ -201,8 +201,6 @@ def measure(
 
 
 def measure_ours(path: Path, repeats: int) -> Figures:
-    import duckdb  # noqa: F401  It reads the file, and no side's imports are counted.
-
     from lmm_agent import Table
     from lmm_agent.tables.engine import run  # noqa: F401
 

@@ -11,6 +11,8 @@ import numpy as np
 from lmm_agent.tables.column import DTYPES, Column, Kind
 from lmm_agent.tables.table import Table
 
+_SEPARATOR = "`"
+
 
 def pack(tables: Iterable[Table]) -> Iterator[bytes]:
     """Parts, made one at a time. Equal tables give equal parts on any platform."""
@@ -49,7 +51,7 @@ def _pack_column(column: Column) -> Iterator[bytes]:
             "unit": column.unit,
             "problem": column.problem,
             "view": column.view is not None,
-            "labels": column.labels,
+            "labels": _joined(column.labels),
             "doubt": column.doubt,
             "unsure": [] if column.unsure is None else np.flatnonzero(column.unsure).tolist(),
         }
@@ -62,7 +64,7 @@ def _pack_column(column: Column) -> Iterator[bytes]:
 
 def _unpack_column(parts: Iterator[bytes]) -> Column:
     fields = json.loads(next(parts))
-    kind = Kind(fields["kind"])
+    kind, labels = Kind(fields["kind"]), fields["labels"]
     values = np.frombuffer(next(parts), DTYPES[kind])
     present = np.unpackbits(np.frombuffer(next(parts), np.uint8), count=len(values)).astype(bool)
     return Column(
@@ -70,13 +72,19 @@ def _unpack_column(parts: Iterator[bytes]) -> Column:
         kind,
         values,
         present,
-        labels=tuple(fields["labels"]),
+        labels=tuple(labels.split(_SEPARATOR) if isinstance(labels, str) else labels),
         unit=fields["unit"],
         problem=fields["problem"],
         view=_unpack_column(parts) if fields["view"] else None,
         doubt=fields.get("doubt", ""),  # format 1 has neither
         unsure=np.isin(np.arange(len(values)), fields["unsure"]) if fields.get("unsure") else None,
     )
+
+
+def _joined(labels: tuple[str, ...]) -> str | tuple[str, ...]:
+    """One string where that is unambiguous, since JSON takes far longer over a million of them."""
+    joined = _SEPARATOR.join(labels)
+    return joined if joined.count(_SEPARATOR) == len(labels) - 1 else labels
 
 
 def _json(fields: dict[str, Any]) -> bytes:

@@ -88,6 +88,7 @@ def _repeats_of(heading: Heading, raws: list[Raw]) -> NDArray[np.bool_]:
     repeats = np.zeros(len(raws[0]), dtype=bool)
     for row in heading.rows:
         named = [(cell, raw) for cell, raw in zip(row, raws, strict=False) if cell != ""]
+        named.sort(key=lambda pair: len(getattr(pair[1], "distinct", ())))  # the quickest first
         if len(named) > 1 and all(isinstance(r, Cells) and c in r.distinct for c, r in named):
             repeats |= np.logical_and.reduce(
                 [raw.holds(cell) for cell, raw in named if isinstance(raw, Cells)]

@@ -1,195 +1,145 @@
-"""The body of a large CSV file, in one pass of duckdb, without a Python object for every cell.
+"""The body of a large CSV file, split into ``Fields`` by numpy.
 
-A sample says how each column is best fetched. Whatever it says, the table is the one that the
-parser of small files would give. The SQL holds only names that we made up.
+The cells are those that the parser of small files would give. Where that is not certain, this
+gives up, and that parser takes the file.
 """
 
 from __future__ import annotations
 
-import re
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import chain, repeat
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
-import duckdb
 import numpy as np
+from numpy.typing import NDArray
 
-from lmm_agent.core.limits import MEBIBYTE
-from lmm_agent.tables.reading import duck
-from lmm_agent.tables.reading.cells import (
-    EXACT_IN_A_FLOAT,
-    Cells,
-    Raw,
-    encode,
-    markers,
-    number_column,
-    tidy,
-)
 from lmm_agent.tables.reading.dittos import quote_marks
-from lmm_agent.tables.reading.heading import Heading, is_word
-from lmm_agent.tables.reading.identifiers import MOST_VERSIONS, names_identifiers
-from lmm_agent.tables.reading.numerals import ROUNDED_FROM, read_numeral
-from lmm_agent.tables.reading.options import MAX_CELLS, check_shape
+from lmm_agent.tables.reading.fields import Fields
+from lmm_agent.tables.reading.options import check_shape
 
-# What the typing layer reads as float() does: no leading zero, and no more digits than are exact.
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_MOSTLY_DISTINCT = 0.9
-_FILE = (
-    "read_csv($path, columns = $columns, delim = $separator, skip = $skip, header = false,"
-    " auto_detect = false, quote = '\"', escape = '\"', compression = 'none',"
-    " hive_partitioning = false, null_padding = $padding)"
-)
+_BLOCK = 1 << 18  # bytes at a time, so that the work stays in the processor's cache
+_QUOTE, _NEWLINE, _SPACE = b'"\n '
 
 
-@dataclass(frozen=True, slots=True)
-class _Numbers:
-    """Fetched as floats: NaN for an empty cell, and infinity for one that is no plain number.
+def split(data: bytes, start: int, separator: str, width: int) -> Iterator[Fields] | None:
+    """The columns of the UTF-8 lines from ``start`` on, which end in LF. Short rows are filled out.
 
-    Nor is one with a character that is ``refused``, since 1.10 may be a version and 1E5 a code.
+    None if a row has more than ``width`` cells, or the quotes are not plain to read.
     """
-
-    name: str
-    refused: str
-
-    def select(self, connection: duckdb.DuckDBPyConnection) -> str:
-        empty = ", ".join(f"'{marker}'" for marker in sorted(markers("unremarkable")))
-        cell = self.name
-        # The cast would also take "007", "+44", "nan" and "1_000". A regular expression would
-        # rule them out at twice the cost. ":" is the character after "9".
-        is_plain = (
-            f"({cell} BETWEEN '1' AND ':' OR starts_with({cell}, '0.') OR {cell} = '0'"
-            f" OR {cell} BETWEEN '-0' AND '-:') AND NOT contains({cell}, '_')"
-        )
-        is_plain += "".join(f" AND NOT contains({cell}, '{mark}')" for mark in self.refused)
-        return (
-            f"CASE WHEN {is_plain} THEN coalesce(TRY_CAST({cell} AS DOUBLE), 'inf')"
-            f" WHEN {cell} IS NULL OR {cell} IN ({empty}) THEN 'nan' ELSE 'inf' END"
-            f" AS {cell}_values"
-        )
-
-    def column(self, arrays: dict[str, Any]) -> Raw | None:
-        values = arrays.pop(f"{self.name}_values")
-        large = values[np.abs(values) >= ROUNDED_FROM]
-        is_exact = (np.abs(large) < EXACT_IN_A_FLOAT).all() and (large == np.trunc(large)).all()
-        return number_column(values) if is_exact else None
-
-
-@dataclass(frozen=True, slots=True)
-class _Texts:
-    """Fetched as codes for the cells that are ``known`` from the sample, and as text for others."""
-
-    name: str
-    known: tuple[str, ...] = ()
-    is_unique: bool = False
-
-    def select(self, connection: duckdb.DuckDBPyConnection) -> str:
-        text = f"coalesce({self.name}, '')"
-        if not self.known:
-            return f"{text} AS {self.name}_texts"
-        connection.execute("CREATE OR REPLACE TABLE known AS SELECT unnest($1)", [self.known])
-        connection.execute(f"CREATE TYPE {self.name}_cell AS ENUM (FROM known)")
-        code = f"enum_code(TRY_CAST({text} AS {self.name}_cell))::INTEGER"
-        return (
-            f"{code} AS {self.name}_codes,"
-            f" CASE WHEN {self.name}_codes IS NULL THEN {text} END AS {self.name}_texts"
-        )
-
-    def column(self, arrays: dict[str, Any]) -> Raw | None:
-        texts = arrays.pop(f"{self.name}_texts")
-        if self.is_unique:
-            return Cells(np.arange(len(texts), dtype=np.int32), tidy(texts.tolist()))
-        is_new = ~np.ma.getmaskarray(texts)
-        codes, distinct = encode(np.ma.getdata(texts)[is_new].tolist())
-        if not self.known:
-            return Cells(codes, tidy(distinct))
-        merged = np.array(np.ma.getdata(arrays.pop(f"{self.name}_codes")))
-        merged[is_new] = codes + len(self.known)
-        return Cells(merged, tidy([*self.known, *distinct]))
-
-
-def read_columns(
-    path: Path, separator: str, heading: Heading, sample: list[list[str]], decimal: str | None
-) -> list[Raw] | None:
-    """The columns under the heading, or None if the rows are too irregular for duckdb."""
-    rows, skip = [row for row in sample if row], heading.body
-    if len(widths := set(map(len, rows))) != 1 or widths == {1}:
+    data = data if data.endswith(b"\n") else data + b"\n"
+    quotes = (
+        _quotes(data, start, separator) if data.find(b'"', start) >= 0 else np.empty(0, np.intp)
+    )
+    if quotes is None:
         return None
-    # A LIMIT in the query would cost duckdb its threads. Each cell takes a byte at least.
-    check_shape(_count_lines(path) - skip if path.stat().st_size > MAX_CELLS else 0, len(rows[0]))
-    if _has_dittos(path, separator):
+    blocks, rows = [], 0
+    for first, end, inner in _blocks(data, start, quotes):
+        if (ends := _ends(data, first, end, inner, ord(separator), width)) is None:
+            return None
+        blocks.append(ends)
+        rows += ends.shape[1]
+        check_shape(rows, width)
+    return _columns(data, start, blocks, has_quotes=bool(len(quotes))) if blocks else None
+
+
+def _columns(
+    data: bytes, start: int, blocks: list[NDArray[np.int32]], *, has_quotes: bool
+) -> Iterator[Fields]:
+    before = np.concatenate([[start - 1], *(b[-1] for b in blocks)], dtype=np.int32)[:-1]
+    for column in range(len(blocks[0])):
+        ends = np.concatenate([block[column] for block in blocks])
+        starts = before + 1
+        lengths = ends - starts
+        np.maximum(lengths, 0, out=lengths)
+        if has_quotes:
+            is_quoted = (np.frombuffer(data, np.uint8).take(starts, mode="clip") == _QUOTE) & (
+                lengths > 0
+            )
+            starts += is_quoted
+            lengths -= 2 * is_quoted.view(np.int8)
+        yield Fields(data, starts, lengths)
+        before = ends
+
+
+def _blocks(
+    data: bytes, start: int, quotes: NDArray[np.intp]
+) -> Iterator[tuple[int, int, NDArray[np.intp]]]:
+    """Runs of whole rows, each with the places of its quotes."""
+    last, passed = len(data), 0
+    while start < last:
+        end = data.index(b"\n", min(start + _BLOCK, last - 1)) + 1
+        while (count := int(np.searchsorted(quotes, end))) % 2:
+            end = data.index(b"\n", int(quotes[count])) + 1
+        yield start, end, quotes[passed:count] - start
+        start, passed = end, count
+
+
+def _ends(
+    data: bytes, start: int, end: int, quotes: NDArray[np.intp], separator: int, width: int
+) -> NDArray[np.int32] | None:
+    """For each column, where its cells end. One that a short row lacks ends with the row."""
+    block = np.frombuffer(data, np.uint8, end - start, start)
+    is_break = block == _NEWLINE
+    is_end = is_break | (block == separator)
+    if len(quotes):
+        runs = np.diff(quotes, prepend=0, append=len(block))
+        is_end &= np.repeat(np.arange(len(runs)) % 2 == 0, runs)
+        is_break &= is_end
+    ends = np.flatnonzero(is_end)
+    rows = int(np.count_nonzero(is_break))
+    if len(ends) != rows * width or not is_break[ends[width - 1 :: width]].all():
+        lasts = np.flatnonzero(is_break[ends])
+        firsts = np.concatenate([[0], lasts[:-1] + 1])
+        if (lasts - firsts).max() >= width:
+            return None
+        check_shape(rows, width)
+        ends = ends[np.minimum(firsts[:, None] + np.arange(width), lasts[:, None])]
+    return np.add(ends.reshape(rows, width).T, start, dtype=np.int32, order="C", casting="unsafe")
+
+
+def _quotes(data: bytes, start: int, separator: str) -> NDArray[np.intp] | None:
+    """The places of the quotes that open and close, by turns. A doubled one does both."""
+    array = np.frombuffer(data, np.uint8)
+    starts = range(start, len(array), _BLOCK)
+    quotes = np.concatenate([np.flatnonzero(array[s : s + _BLOCK] == _QUOTE) + s for s in starts])
+    edges = _among(separator + "\n")
+    before, after = array.take(quotes - 1), array.take(quotes + 1)
+    spaced = edges | _among(" ")
+    if _has_dittos(data, quotes[spaced.take(before) & spaced.take(after)], separator):
         return None
-    titles = chain(heading.names, repeat(""))
-    plans = [
-        _plan(f"c{i}", cells, decimal != ",", next(titles))
-        for i, cells in enumerate(zip(*rows, strict=True))
-    ]
-    parameters = {
-        "path": duck.literal(path),
-        "columns": {plan.name: "VARCHAR" for plan in plans},
-        "separator": separator,
-        "skip": skip,
-    }
-    # duckdb can fill out short rows, such as footnotes, or take line breaks in cells, but not both.
-    for padding in (True, False):
-        with suppress(duckdb.Error, UnicodeError):
-            columns = _fetch(plans, parameters | {"padding": padding})
-            if odd := [_Texts(name) for name, column in columns.items() if column is None]:
-                columns |= _fetch([*odd], parameters | {"padding": padding})
-            return [column for column in columns.values() if column is not None]
-    return None
+    edges = edges | _among('"')
+    if not edges.take(before[::2]).all():
+        kept = _without_strays(data, quotes.tolist(), ord(separator))
+        if kept is None:
+            return None
+        quotes = np.array(kept, np.intp)
+        after = array.take(quotes + 1)
+    return quotes if len(quotes) % 2 == 0 and edges.take(after[1::2]).all() else None
 
 
-def _count_lines(path: Path) -> int:
-    with path.open("rb") as stream:
-        chunks = iter(lambda: stream.read(MEBIBYTE), b"")
-        return sum(int(np.count_nonzero(np.frombuffer(c, np.uint8) == ord("\n"))) for c in chunks)
+def _without_strays(data: bytes, quotes: list[int], separator: int) -> list[int] | None:
+    """A quote inside a cell that does not begin with one, as in 5" pipe, is just a character."""
+    kept: list[int] = []
+    for at in quotes:
+        if len(kept) % 2 or data[at - 1] in (separator, _NEWLINE) or kept[-1:] == [at - 1]:
+            kept.append(at)
+            continue
+        while data[at - 1] == _SPACE:
+            at -= 1
+        if data[at - 1] in (separator, _NEWLINE):  # it opens a cell, after spaces
+            return None
+    return kept
 
 
-def _has_dittos(path: Path, separator: str) -> bool:
-    """Whether a quote is a whole cell somewhere. duckdb would join the rows up to the next one."""
-    is_edge = np.zeros(256, dtype=bool)
-    is_edge[list(f"\r\n {separator}".encode())] = True
-    with path.open("rb") as stream:
-        while chunk := stream.read(MEBIBYTE) + stream.readline():
-            if b'"' not in chunk:
-                continue
-            data = np.frombuffer(b"\n" + chunk + b"\n", np.uint8)
-            quotes = np.flatnonzero(data == ord('"'))
-            for at in quotes[is_edge[data[quotes - 1]] & is_edge[data[quotes + 1]]].tolist():
-                start, end = chunk.rfind(b"\n", 0, at - 1) + 1, chunk.find(b"\n", at)
-                line = chunk[start : end if end > 0 else None].decode("latin-1").rstrip()
-                if quote_marks(line, separator):
-                    return True
+def _has_dittos(data: bytes, lone: NDArray[np.intp], separator: str) -> bool:
+    """Whether one of these quotes is a whole cell."""
+    end = 0
+    for at in lone.tolist():
+        if at > end:
+            start, end = data.rfind(b"\n", 0, at) + 1, data.index(b"\n", at)
+            if quote_marks(data[start:end].decode(), separator):
+                return True
     return False
 
 
-def _fetch(plans: list[_Numbers | _Texts], parameters: dict[str, Any]) -> dict[str, Raw | None]:
-    with duck.connect() as connection:
-        selected = ", ".join(plan.select(connection) for plan in plans)
-        query = f"SELECT {selected} FROM {_FILE}"
-        arrays = dict(connection.execute(query, parameters).fetchnumpy())
-    return {plan.name: plan.column(arrays) for plan in plans}
-
-
-def _plan(name: str, sample: tuple[str, ...], has_point: bool, title: str) -> _Numbers | _Texts:
-    distinct = tuple(dict.fromkeys(sample))
-    if has_point and len(distinct) > MOST_VERSIONS and _are_plain(distinct):
-        if names_identifiers(title):
-            return _Numbers(name, refused=".eE")
-        return _Numbers(name, refused="" if any("." in cell for cell in distinct) else "E")
-    if len(distinct) <= _MOSTLY_DISTINCT * len(sample):
-        return _Texts(name, distinct)
-    # Seeking out repeats pays only where each cell would be parsed on its own.
-    return _Texts(name, is_unique=is_word(distinct[0]) or bool(_ISO_DAY.match(distinct[0])))
-
-
-def _are_plain(distinct: tuple[str, ...]) -> bool:
-    """Whether these are plain numbers, in which a point cannot be for thousands."""
-    cells = [cell for cell in distinct if cell and cell not in markers("unremarkable")]
-    if not all(map(_PLAIN_NUMBER.fullmatch, cells)):
-        return False
-    pointed = [cell for cell in cells if "." in cell]
-    return not pointed or any(n and n.comma is None for n in map(read_numeral, pointed))
+def _among(characters: str) -> NDArray[Any]:
+    return np.isin(np.arange(256), list(characters.encode()))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cache
-from itertools import count, zip_longest
+from itertools import compress, count, zip_longest
 from numbers import Real
 from typing import Any
 
@@ -44,10 +44,14 @@ _INVISIBLE = {0xA0: " ", 0x202F: " ", 0x2009: " ", 0x200B: None, 0xFEFF: None, 0
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Cells:
-    """Row ``i`` holds ``distinct[codes[i]]``. An entry may occur twice, which only costs time."""
+    """Row ``i`` holds ``distinct[codes[i]]``.
+
+    An entry may occur twice, which only costs time. ``is_set`` vouches for texts that do not.
+    """
 
     codes: NDArray[np.int32]
     distinct: list[Any]
+    is_set: bool = False
 
     @classmethod
     def of(cls, values: Sequence[Any]) -> Cells:
@@ -65,7 +69,9 @@ class Cells:
         """For each row, whether it holds this."""
         if cell not in self.distinct:
             return np.zeros(len(self), dtype=bool)
-        return np.array([other == cell for other in self.distinct], dtype=bool)[self.codes]
+        if self.is_set:
+            return np.equal(self.codes, self.distinct.index(cell))
+        return np.array([other == cell for other in self.distinct], dtype=bool).take(self.codes)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -75,10 +81,18 @@ class Cells:
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.distinct)) > 0
         renumbered = np.cumsum(used, dtype=np.int32) - 1
-        return Cells(renumbered[codes], [self.distinct[i] for i in np.flatnonzero(used).tolist()])
+        return Cells(renumbered[codes], list(compress(self.distinct, used.tolist())), self.is_set)
 
     def plain(self, rows: Rows) -> list[Any]:
         return [self.distinct[code] for code in self.codes[rows].tolist()]
+
+    def exact(self) -> Cells:
+        """With an entry for each different cell, which ``Patterned`` cells do not have."""
+        return self
+
+    def spread(self, values: NDArray[Any]) -> NDArray[Any]:
+        """A value for each row, from one for each entry."""
+        return values.take(self.codes)
 
 
 Raw = Cells | Column
@@ -206,7 +220,12 @@ def tidy(cells: list[Any]) -> list[Any]:
         joined = "".join(cells)
     except TypeError:
         return [_tidy_text(cell) if isinstance(cell, str) else cell for cell in cells]
-    if joined.isascii() and "\0" not in joined and '="' not in joined:
+    is_plain = not any(chr(invisible) in joined for invisible in _INVISIBLE)
+    if (
+        is_plain
+        and not ('"' in joined and '="' in joined)
+        and unicodedata.is_normalized("NFC", joined)
+    ):
         return list(map(str.strip, cells))
     return list(map(_tidy_text, cells))
 

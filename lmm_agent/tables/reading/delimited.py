@@ -1,4 +1,4 @@
-"""CSV and its kin. The standard library's parser takes any file; duckdb takes large, tidy ones."""
+"""CSV and its kin. The standard library's parser takes any file; numpy splits large, tidy ones."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,19 +16,22 @@ from lmm_agent.core.decoding import decode
 from lmm_agent.core.limits import MEBIBYTE
 from lmm_agent.tables.reading.assembly import Sheet
 from lmm_agent.tables.reading.body import sheet_under
-from lmm_agent.tables.reading.cells import transpose
+from lmm_agent.tables.reading.bulk import split
+from lmm_agent.tables.reading.cells import Raw, transpose
 from lmm_agent.tables.reading.dittos import quote_marks
-from lmm_agent.tables.reading.heading import HEAD_ROWS, find_heading
+from lmm_agent.tables.reading.heading import HEAD_ROWS, Heading, find_heading
 from lmm_agent.tables.reading.numerals import read_numeral
 from lmm_agent.tables.reading.options import MAX_COLUMNS, NotATableError, Options, check_shape
 from lmm_agent.tables.reading.overflow import mend
+from lmm_agent.tables.reading.patterns import read_fields
 
-BULK_BYTES = 2 * MEBIBYTE
-"""Below this, starting duckdb costs more than it saves."""
+BULK_BYTES = 1 << 17
+"""Below this, arrays cost more than they save."""
 
 _SEPARATORS = "\t;|,"  # the first wins a tie, since a cell is likeliest to hold the last
 _SAMPLE_CHARS = 1 << 18
-_BULK_SAMPLE_ROWS = 10_000
+_HEAD_BYTES = MEBIBYTE
+_FEWEST = 20  # rows in those bytes, to find a header by
 _DECLARATION = re.compile(r'"?sep=(.)"?[\r\n]+', re.IGNORECASE)
 _FENCED = re.compile(r"\s*```\w*[\r\n]+(.*?)```\s*", re.DOTALL)
 _NO_SEPARATOR = "\x1f"
@@ -43,9 +46,10 @@ class _Shape(NamedTuple):
 
 
 def read(path: Path, options: Options) -> list[Sheet]:
-    if path.stat().st_size >= BULK_BYTES and (sheet := _read_in_bulk(path, options)):
+    data = path.read_bytes()
+    if len(data) >= BULK_BYTES and (sheet := _read_in_bulk(data, options)):
         return [sheet]
-    text = decode(path.read_bytes(), options.encoding)
+    text = decode(data, options.encoding)
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
     text, separator = _separator(text)
@@ -57,36 +61,51 @@ def read(path: Path, options: Options) -> list[Sheet]:
     return [sheet_under(heading, columns, foreign=separator == ";", doubts=doubts)]
 
 
-def _read_in_bulk(path: Path, options: Options) -> Sheet | None:
-    """None if the file is not UTF-8 with rows of one width."""
-    from lmm_agent.tables.reading.bulk import read_columns
-
-    with path.open("rb") as stream:
-        start = stream.read(MEBIBYTE).rpartition(b"\n")[0]
-    try:
-        whole = start.decode("utf-8-sig")
-    except UnicodeError:
+def _read_in_bulk(data: bytes, options: Options) -> Sheet | None:
+    """None if some rows may need mending, or the quotes are not plain to read."""
+    if options.encoding or not data.isascii() or b"\0" in data:
+        data = decode(data, options.encoding).encode(errors="replace")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\0" in data or not (found := _head(data, options)):
         return None
-    text, separator = _separator(whole)
-    # duckdb would keep the quotes of a cell that has a space before them.
-    if text is not whole or f'{separator} "' in text or options.encoding not in (None, "utf-8"):
+    separator, heading, head, body = found
+    lengths = Counter(len(row) for row in head[heading.body :] if row)
+    width = max(lengths, key=lengths.__getitem__, default=0)
+    named = max((at for at, name in enumerate(heading.names, start=1) if name), default=width)
+    if not lengths or len(heading.names) > (width := max(width, named)):
         return None
-    head = _sample(text, separator, _BULK_SAMPLE_ROWS)[:-1]  # the last may be cut short
-    if len(head) <= max(options.header_row or 0, 1):
+    fields = split(data, body, separator, width)
+    if fields is None:
         return None
-    heading = find_heading(head[: HEAD_ROWS + (options.header_row or 0)], options.header_row)
-    # The parsers count lines differently after one that is empty or runs on.
-    if not all(row and "\n" not in "".join(row) for row in head[: heading.body]):
-        return None
-    columns = read_columns(path, separator, heading, head[heading.body :], options.decimal)
-    if columns is None or len(columns) < len(heading.names):
-        return None
-    named = max(
-        (at for at, name in enumerate(heading.names, start=1) if name), default=len(columns)
-    )
-    if any(column.present.any() for column in columns[named:]):  # these rows may need mending
+    columns: list[Raw] = list(map(read_fields, fields, chain(heading.names, repeat(""))))
+    if any(column.present.any() for column in columns[named:]):
         return None
     return sheet_under(heading, columns, foreign=separator == ";")
+
+
+def _head(data: bytes, options: Options) -> tuple[str, Heading, list[list[str]], int] | None:
+    """The separator, the heading, the first rows, and the byte at which the body begins."""
+    is_whole = len(data) <= _HEAD_BYTES
+    start = (data if is_whole else data[: data.rfind(b"\n", 0, _HEAD_BYTES) + 1]).decode()
+    text, separator = _separator(start)
+    stream, wanted = io.StringIO(text), HEAD_ROWS + (options.header_row or 0)
+    rows, ends = [], [0]
+    try:
+        parser = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
+        for row in islice(parser, wanted):
+            rows.append(row)
+            ends.append(stream.tell())
+    except csv.Error:
+        if is_whole or stream.tell() < len(text):  # and not a cell that is cut short
+            return None
+    if not is_whole and len(rows) <= (options.header_row or 0) + _FEWEST:
+        return None
+    if not separator.isascii() or "```" in text[:100] or quote_marks(text[: ends[-1]], separator):
+        return None
+    heading = find_heading(rows, options.header_row)
+    above = start[: len(start) - len(text) + ends[heading.body]]
+    return separator, heading, rows, len(above.encode())
 
 
 def _separator(text: str) -> tuple[str, str]:

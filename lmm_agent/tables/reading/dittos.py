@@ -17,10 +17,10 @@ def quote_marks(text: str, separator: str) -> str | None:
     if '"' not in text:
         return None
     edge = re.escape(separator)
-    alone = rf"(?= *(?:[{edge}\n]|\Z))"
-    if not re.search(rf'"(?<![^{edge}\n ]"){alone}', text):
+    alone = rf"(?= *(?:[{edge}\r\n]|\Z))"
+    if not re.search(rf'"(?<![^{edge}\r\n ]"){alone}', text):
         return None
-    cell = re.compile(rf'(?<![^{edge}\n]) *+"(?:({alone})|[^"]*+(?:""[^"]*+)*+")')
+    cell = re.compile(rf'(?<![^{edge}\r\n]) *+"(?:({alone})|[^"]*+(?:""[^"]*+)*+")')
     escaped = cell.sub(lambda found: found[0] if found[1] is None else '""""', text)
     return None if escaped == text else escaped
 
@@ -31,6 +31,7 @@ def fill_dittos(name: str, cells: Cells) -> tuple[Cells, int]:
     found = {*spellings["marks"], *spellings["words"]}.intersection(cells.distinct)
     if not found or mentions(name, "symbols"):  # there, " is inches
         return cells, 0
+    cells = cells.exact()
     is_mark = np.logical_or.reduce([cells.holds(mark) for mark in found])
     rows = np.arange(len(cells))
     above = np.maximum.accumulate(np.where(is_mark, 0, rows))

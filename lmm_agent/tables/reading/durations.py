@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from datetime import timedelta
 from functools import cache
 
@@ -41,9 +40,8 @@ def read_duration(cell: Written, name: str) -> float | None:
     return sum(float(number) * seconds_in(_units()[word]) for number, word in parts)
 
 
-def unit_for(name: str, lengths: Iterable[float]) -> str:
+def unit_for(name: str, longest: float) -> str:
     """The unit that the name gives, or else the largest up to hours that the longest one fills."""
-    longest = max(map(abs, lengths), default=0)
     return _named_unit(name) or next((u for u in ("hr", "min") if longest >= seconds_in(u)), "sec")
 
 

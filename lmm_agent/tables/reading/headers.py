@@ -29,5 +29,12 @@ def denotes(name: str, group: str) -> bool:
     return bool(head) and not is_count and _is_of(head[0], group)
 
 
+def names_dates(name: str) -> bool:
+    """As "due date", "date shipped" and "paid_on" do."""
+    words = words_of(name)
+    is_when = len(words) > 1 and (words[0] == "date" or words[-1] in ("at", "on"))
+    return is_when or denotes(name, "dates")
+
+
 def _is_of(word: str, group: str) -> bool:
     return word in wordlists.table("cells")["headers"][group].split()

@@ -7,6 +7,7 @@ above that, joined with a row of group names over it or a row of units under it.
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -80,9 +81,16 @@ def typed_columns(rows: Sequence[Row]) -> list[int]:
     filled = (
         [cell for cell in cells if not means_empty(cell)] for cells in zip(*rows, strict=True)
     )
-    return [
-        i for i, cells in enumerate(filled) if cells and 2 * sum(map(is_value, cells)) >= len(cells)
-    ]
+    return [i for i, cells in enumerate(filled) if cells and _half_are_values(cells)]
+
+
+def _half_are_values(cells: Row) -> bool:
+    values = words = 0
+    for cell, rows in Counter(cells).items():
+        values, words = (values + rows, words) if is_value(cell) else (values, words + rows)
+        if 2 * max(values, words - 1) >= len(cells):
+            break
+    return 2 * values >= len(cells)
 
 
 def excerpt(row: Sequence[Any]) -> str:

@@ -20,8 +20,11 @@ def names_identifiers(name: str) -> bool:
     return denotes(name, "identifiers")
 
 
-def misread_identifier(name: str, cells: Sequence[Written]) -> str | None:
-    """A cell that shows these distinct, filled cells to be names, and not numbers."""
+def misread_identifier(name: str, cells: Sequence[Written], *, are_many: bool) -> str | None:
+    """A cell that shows these distinct, filled cells to be names, and not numbers.
+
+    ``are_many`` says that they stand for more than ``MOST_VERSIONS``.
+    """
     is_named = names_identifiers(name)
     if not is_named and mentions(name, "amounts"):
         return None
@@ -32,7 +35,7 @@ def misread_identifier(name: str, cells: Sequence[Written]) -> str | None:
     # Programs write an exponent with a sign or a point: 1E+05, 1.0E5.
     if texts and all("E" in text and text.isalnum() for text in texts):
         return next(filter(_LIKE_AN_EXPONENT.fullmatch, texts), None)
-    if len(cells) > MOST_VERSIONS or not all(map(_VERSION.fullmatch, texts)):
+    if are_many or len(cells) > MOST_VERSIONS or not all(map(_VERSION.fullmatch, texts)):
         return None
     return next((text for text in texts if _counts_past_nine(text, texts)), None)
 

@@ -32,12 +32,13 @@ from lmm_agent.tables.reading.cells import (
     time_column,
 )
 from lmm_agent.tables.reading.durations import read_duration, seconds_in, unit_for
-from lmm_agent.tables.reading.headers import denotes
+from lmm_agent.tables.reading.headers import names_dates
 from lmm_agent.tables.reading.heading import counted, excerpt
 from lmm_agent.tables.reading.identifiers import misread_identifier, names_identifiers
 from lmm_agent.tables.reading.labels import label
 from lmm_agent.tables.reading.numerals import Numeral, is_code, read_numeral
 from lmm_agent.tables.reading.options import Options
+from lmm_agent.tables.reading.patterns import Patterned
 from lmm_agent.tables.reading.serial_dates import EPOCH, as_dates, as_moment
 from lmm_agent.tables.reading.timestamps import Timestamp, in_century_to, last_day, read_timestamp
 
@@ -85,7 +86,7 @@ def infer(
     ``foreign`` says that the file has the look of a locale with decimal commas. Serial dates
     count from ``epoch``.
     """
-    surveys = {i: _Survey(names[i], raw) for i, raw in enumerate(raws) if isinstance(raw, Cells)}
+    surveys = {i: _survey(names[i], raw) for i, raw in enumerate(raws) if isinstance(raw, Cells)}
     habits = _Habits(
         options,
         {mark for s in surveys.values() if s.is_all(s.numerals) for mark in s.marks},
@@ -114,13 +115,22 @@ def notes_on(notes: Sequence[str], names: Iterable[str], *, blanks: bool) -> lis
     return [note for note in notes if note.startswith(openings)]
 
 
+def _survey(name: str, cells: Cells) -> _Survey:
+    """A witness cannot say which numbers of its class are in the range of serial dates."""
+    survey = _Survey(name, cells)
+    if isinstance(cells, Patterned) and not cells.are_moments and survey.serials(EPOCH) is not None:
+        return _Survey(name, cells.exact())
+    return survey
+
+
 class _Survey:
     """What the distinct cells of one column could be. Readings are keyed by the cell's code."""
 
     def __init__(self, name: str, cells: Cells) -> None:
         self._name, self._codes, self._distinct = name, cells.codes, cells.distinct
+        self._cells = cells
         probed = cells.plain(slice(None, None, len(cells) // _PROBED_ROWS + 1))
-        self._probe = [cell for cell in probed if not means_empty(cell)]
+        self._probe = {cell: n for cell, n in Counter(probed).items() if not means_empty(cell)}
         self.notes: list[str] = []
         self.blanked: set[str] = set()
         self._doubts: list[str] = []
@@ -131,7 +141,8 @@ class _Survey:
 
     @cached_property
     def timestamps(self) -> dict[int, Timestamp]:
-        return {} if self._iso is not None else self._read(read_timestamp)
+        is_settled = self._iso is not None or self.is_all(self.numerals)
+        return {} if is_settled else self._read(read_timestamp)
 
     @property
     def marks(self) -> set[str]:
@@ -157,10 +168,10 @@ class _Survey:
 
     def _column(self, habits: _Habits) -> Column:
         if self._iso is not None:
-            return self._typed(time_column(self._iso[self._codes]))
+            return self._typed(time_column(self._cells.spread(self._iso)))
         if truths := self._truths():
             return self._typed(self._spread(Kind.BOOLEAN, truths))
-        serials = self._serials(habits.epoch)
+        serials = self.serials(habits.epoch) or {}
         if self._is_most({**self.timestamps, **serials}):
             return self._dates(habits, serials)
         lengths = self._read(lambda cell: read_duration(cell, self._name))
@@ -168,7 +179,9 @@ class _Survey:
             return self._durations(lengths)
         if not self._is_most(self.numerals):
             return self._text()
-        if cell := misread_identifier(self._name, [self._distinct[c] for c in self._filled]):
+        filled = [self._distinct[code] for code in self._filled]
+        are_many = isinstance(self._cells, Patterned)
+        if cell := misread_identifier(self._name, filled, are_many=are_many):
             self._note(f"stays text, since it has codes such as {excerpt([cell])}.")
             if not names_identifiers(self._name):
                 return self._with_view(self._numbers(habits))
@@ -185,13 +198,15 @@ class _Survey:
         units = {n.unit if (n := self.numerals.get(code)) else None for code in lengths}
         return len(units) == 1 and None not in units
 
-    def _serials(self, epoch: datetime) -> dict[int, datetime]:
-        """The numbers among dates that are dates themselves."""
+    def serials(self, epoch: datetime) -> dict[int, datetime] | None:
+        """The numbers among dates that are dates themselves. None if there are no dates."""
         stamps = self.timestamps
-        if not stamps and denotes(self._name, "dates") and not self.is_all(self.numerals):
+        if not stamps and names_dates(self._name) and self.numerals:
             others = (code for code in self._filled if code not in self.numerals)
             stamps |= {c: t for c in others if (t := read_timestamp(self._distinct[c]))}
-        rest = (code for code in self._filled if code not in stamps) if stamps else ()
+        if not stamps:
+            return None
+        rest = (code for code in self._filled if code not in stamps)
         return {c: moment for c in rest if (moment := as_moment(self._distinct[c], epoch))}
 
     @cached_property
@@ -205,7 +220,7 @@ class _Survey:
     @cached_property
     def _iso(self) -> NDArray[np.datetime64] | None:
         """All cells at once if all are ISO 8601, for a log has as many moments as rows."""
-        if not self._probe or not _ISO_LINES.fullmatch(f"{self._probe[0]}\n"):
+        if not self._probe or not _ISO_LINES.fullmatch(f"{next(iter(self._probe))}\n"):
             return None
         try:
             if _ISO_LINES.fullmatch("\n".join(self._distinct) + "\n"):
@@ -215,8 +230,11 @@ class _Survey:
         return None
 
     def _read(self, read: Callable[[Written], _Reading | None]) -> dict[int, _Reading]:
-        hits = sum(read(cell) is not None for cell in self._probe)
-        if hits < _WORTH_READING * len(self._probe):
+        wanted, hits = _WORTH_READING * sum(self._probe.values()), 0
+        for cell, rows in self._probe.items():
+            if (hits := hits + rows * (read(cell) is not None)) >= wanted:
+                break
+        if hits < wanted:
             return {}
         readings = ((code, read(self._distinct[code])) for code in self._filled)
         return {code: reading for code, reading in readings if reading is not None}
@@ -225,7 +243,9 @@ class _Survey:
         return int(self._counts[list(codes)].sum())
 
     def _is_most(self, readings: dict[int, Any]) -> bool:
-        return bool(readings) and 2 * self._rows(readings) > self._rows(self._filled)
+        if not readings or self.is_all(readings):
+            return bool(readings)
+        return 2 * self._rows(readings) > self._rows(self._filled)
 
     def _truths(self) -> dict[int, bool]:
         words = wordlists.table("cells")["truth"]
@@ -253,7 +273,7 @@ class _Survey:
 
     def _signed(self, values: dict[int, float]) -> dict[int, float]:
         """Credits count against debits, and entries of one side against those that name none."""
-        by_side = {self.numerals[code].side: code for code, value in values.items() if value}
+        by_side = {self.numerals[code].side: code for code in reversed(values) if values[code]}
         if len(by_side) > 2:
             raise _AmbiguousError(
                 f"has credits and debits, and {self._examples([by_side['']])} is neither. Mark it."
@@ -265,8 +285,9 @@ class _Survey:
         return {c: -abs(v) if self.numerals[c].side == minus else v for c, v in values.items()}
 
     def _durations(self, lengths: dict[int, float]) -> Column:
-        unit = unit_for(self._name, lengths.values())
-        column = number_column(self._array(lengths, np.float64(np.nan)) / seconds_in(unit))
+        seconds = self._array(lengths, np.float64(np.nan))
+        unit = unit_for(self._name, float(np.nanmax(np.abs(seconds))))
+        column = number_column(seconds / seconds_in(unit))
         self._note(f"has durations, counted in {unit}.")
         return self._whole_or_view(replace(column, unit=unit), list(lengths), "durations")
 
@@ -329,7 +350,7 @@ class _Survey:
         if len({stamp.offset for stamp in stamps.values()} - {None}) > 1:
             offsets = {code: stamp.offset or timedelta() for code, stamp in stamps.items()}
             values -= self._array(offsets, np.timedelta64(0, "us"))
-            self._note("has times in several zones, which are converted to UTC.")
+            self._assume("has times in several zones, which are converted to UTC.")
         return self._whole_or_view(time_column(values), list(moments), "dates")
 
     def _in_their_century(self, moments: dict[int, datetime]) -> dict[int, datetime]:
@@ -395,12 +416,12 @@ class _Survey:
 
     def _typed(self, column: Column) -> Column:
         if not column.present.all():
-            empty = np.unique(self._codes[~column.present]).tolist()
+            empty = np.flatnonzero(np.bincount(self._codes[~column.present])).tolist()
             self.blanked = {self._distinct[code] for code in empty} - {""}
         return column
 
     def _text(self) -> Column:
-        column, self.blanked, respelt = label(Cells(self._codes, self._distinct))
+        column, self.blanked, respelt = label(self._cells.exact())
         if respelt:
             spelling, best = next(iter(respelt.items()))
             self._note(
@@ -418,7 +439,7 @@ class _Survey:
         """A value for each row, from those of some distinct cells."""
         array = np.full(len(self._distinct), otherwise)
         array[list(values)] = list(values.values())
-        return array[self._codes]
+        return self._cells.spread(array)
 
     def _examples(self, codes: Iterable[int]) -> str:
         return " and ".join(excerpt([self._distinct[code]]) for code in list(codes)[:2])

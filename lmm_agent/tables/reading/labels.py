@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Collection
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -27,12 +29,19 @@ class Labelled(NamedTuple):
 
 def label(cells: Cells) -> Labelled:
     texts = cells.distinct
-    if not {*map(type, texts)} <= {str}:
+    if not cells.is_set and not {*map(type, texts)} <= {str}:
         texts = list(map(text_of, texts))
-    distinct = set(texts)
-    blanked = _markers_among(distinct)
+    distinct = texts if cells.is_set else set(texts)
+    special = (markers("anywhere") | {"", "+"}).intersection(distinct)
+    blanked = _markers_among(distinct, special)
     respelt = _respellings(cells, texts, blanked) if len(distinct) <= _MOST_CATEGORIES else {}
-    if blanked or respelt or "" in distinct or len(distinct) < len(texts):
+    empty = blanked | (special & {""})
+    if cells.is_set and empty and not respelt:
+        is_kept = np.ones(len(texts), dtype=bool)
+        is_kept[list(map(texts.index, empty))] = False
+        values = np.where(is_kept, np.cumsum(is_kept, dtype=np.int32) - 1, -1).take(cells.codes)
+        texts = list(compress(texts, is_kept.tolist()))
+    elif empty or respelt or len(distinct) < len(texts):
         changes = respelt | dict.fromkeys(blanked, "")
         # The empty text goes first, so that its code becomes -1.
         codes, labels = encode(["", *map(changes.get, texts, texts)])
@@ -44,17 +53,19 @@ def label(cells: Cells) -> Labelled:
     )
 
 
-def _markers_among(texts: set[str]) -> set[str]:
+def _markers_among(texts: Collection[str], special: frozenset[str]) -> set[str]:
     """Those that mean "empty" here. Next to "EU", "NA" is a place; next to "+", "-" is a sign."""
-    found = texts & markers("anywhere")
-    if "NA" in found and len(others := texts - found - {""}) > 1:
-        are_codes = all(map(_ABBREVIATION.fullmatch, others)) and min(map(len, others)) == len("NA")
-        found -= {"NA"} if are_codes else set()
-    return found - {"-", "−"} if "+" in texts else found
+    found = set(special) - {"", "+"}
+    if "NA" in found and all(_ABBREVIATION.fullmatch(t) for t in texts if t and t not in found):
+        others = set(texts) - found - {""}
+        found -= {"NA"} if len(others) > 1 and min(map(len, others)) == len("NA") else set()
+    return found - {"-", "−"} if "+" in special else found
 
 
 def _respellings(cells: Cells, texts: list[str], blanked: set[str]) -> dict[str, str]:
     """In a column of categories, "north" and "North." go with the commoner "North"."""
+    if len({_outline(text) for text in texts}) == len(texts):
+        return {}
     groups: dict[str, dict[str, int]] = {}
     is_of_words = any(len(text) > _SHORTEST_WORD and text.isalpha() for text in texts)
     shortest = 1 if is_of_words else _SHORTEST_WORD  # "IT" and "it", beside "Sales"
@@ -71,6 +82,11 @@ def _respellings(cells: Cells, texts: list[str], blanked: set[str]) -> dict[str,
         best = min(spellings, key=lambda s: (-spellings[s], not s.istitle(), len(s), s))
         respelt |= {spelling: best for spelling in spellings if spelling != best}
     return respelt
+
+
+def _outline(text: str) -> str:
+    """The same for all texts that could have one ``_key``, and quicker to make."""
+    return "".join(unicodedata.normalize("NFKC", text).lower().replace(".", "").split())
 
 
 def _key(text: str, shortest: int) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from lmm_agent.tables.column import Column
 from lmm_agent.tables.reading.cells import Written, time_column
-from lmm_agent.tables.reading.headers import denotes
+from lmm_agent.tables.reading.headers import names_dates
 from lmm_agent.tables.reading.numerals import read_numeral
 
 EPOCH = datetime(1899, 12, 30)
@@ -20,7 +20,7 @@ _DAY = 86_400
 
 def as_dates(column: Column, epoch: datetime) -> Column | None:
     """The dates of a column of numbers, if its name and their size both say that they are."""
-    if not column.kind.is_numeric or column.unit or not denotes(column.name, "dates"):
+    if not column.kind.is_numeric or column.unit or not names_dates(column.name):
         return None
     days = column.values[column.present]
     # Among later ones, an earlier date is a date too.

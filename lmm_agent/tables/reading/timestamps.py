@@ -56,7 +56,7 @@ def read_timestamp(cell: Written) -> Timestamp | None:
         return Timestamp(moment, moment)
     if not isinstance(cell, str) or len(cell) > _LONGEST:
         return None
-    clock = _CLOCK.search(cell)
+    clock = clock_in(cell)
     try:
         at = _time(clock) if clock else time()
     except ValueError:
@@ -73,6 +73,11 @@ def read_timestamp(cell: Written) -> Timestamp | None:
             spelt = _moment(match["year"], match["month"], match["day"], at)
             return Timestamp(spelt, spelt, offset, len(match["year"]) == 2) if spelt else None
     return None
+
+
+def clock_in(text: str) -> re.Match[str] | None:
+    """The time of day that follows a date, with a group for each of its parts."""
+    return _CLOCK.search(text) if ":" in text else None
 
 
 def last_day(name: str) -> date:

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lmm_agent import LmmError, Table
-from lmm_agent.tables.reading import bulk, delimited, options
+from lmm_agent.tables.reading import delimited, options
 
 CLEAN = (
     "name,city,joined,amount\n"
@@ -187,15 +187,8 @@ def test_a_large_file_gives_what_a_small_one_would(read, tmp_path, monkeypatch, 
     (tmp_path / "a1x.csv").write_text("decoy,decoy\n1,2\n")
     small = read(content, "a[1]*.csv")
 
-    fetched = []
-    read_columns = bulk.read_columns
-    monkeypatch.setattr(
-        bulk, "read_columns", lambda *a: fetched.append(read_columns(*a)) or fetched[0]
-    )
     monkeypatch.setattr(delimited, "BULK_BYTES", 0)
-    monkeypatch.setattr(delimited, "_BULK_SAMPLE_ROWS", 700)
     large = read(content, "a[1]*.csv")
-    assert bool(fetched[0]) == ("over" not in ending)
     assert (large.header, large.rows, large.notes) == (small.header, small.rows, small.notes)
     assert [c.kind for c in large.columns] == [c.kind for c in small.columns]
 
