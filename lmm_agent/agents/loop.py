@@ -16,13 +16,14 @@ import anyio
 from anyio.lowlevel import checkpoint
 
 from lmm_agent.agents.bridge import keep_partial_trace
-from lmm_agent.agents.oversight import Oversight, describe
+from lmm_agent.agents.oversight import Oversight
 from lmm_agent.agents.threads import run_async
 from lmm_agent.agents.trace import Trace
 from lmm_agent.core import observing
 from lmm_agent.core.answer import Answer, Step, plain_data
 from lmm_agent.core.arguments import ArgumentError
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
+from lmm_agent.core.disclosure import disclose
 from lmm_agent.core.hooks import Block
 from lmm_agent.core.journal import current_journal
 from lmm_agent.core.limits import MAX_TURNS
@@ -149,7 +150,7 @@ async def _clear(call: ToolCall, tools: ToolSet, oversight: Oversight) -> ToolCa
         return await _reject(call, f"invalid arguments: {error}", oversight)
     except Exception as error:  # from a validator of the user's
         _log.debug("Checking the arguments of %s failed.", call.name, exc_info=True)
-        return await _reject(call, describe(error), oversight)
+        return await _reject(call, disclose(error, call.name), oversight)
     if isinstance(prepared, Block):
         return ToolResult(call, error=prepared.reason, blocked=True)
     if tool.confirm and (block := await oversight.confirm(prepared)):
@@ -223,7 +224,7 @@ async def _invoke(call: ToolCall, tool: Tool, arguments: Mapping[str, Any]) -> T
         return ToolResult(call, value)
     except (Exception, SystemExit) as error:  # a script's main() may well end in sys.exit
         _log.debug("The tool %s failed.", call.name, exc_info=True)
-        return ToolResult(call, error=describe(error))
+        return ToolResult(call, error=disclose(error, call.name))
 
 
 def _steps(result: ToolResult) -> tuple[Step, ...]:

@@ -22,6 +22,8 @@ from lmm_agent.core.toolset import ToolSet
 class CallError(LmmError):
     """A nested call gave no result. ``blocked`` says that it was not allowed to run."""
 
+    is_public = True
+
     def __init__(self, callee: str, reason: str, blocked: bool = False) -> None:
         super().__init__(callee, reason, blocked)
         self.callee = callee

@@ -21,6 +21,7 @@ from lmm_agent.core import observing
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.declaring import as_tool
+from lmm_agent.core.disclosure import disclose
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.hooks import Approve, Block, HookContext
 from lmm_agent.core.provider import Provider
@@ -145,7 +146,8 @@ class Oversight:
                 verdict = await run_async(partial(self._approve, call))
         except Exception as error:
             _log.debug("approve failed.", exc_info=True)
-            return await self._blocked(Block(f"approve failed: {describe(error)}"), data)
+            reason = f"approve failed: {disclose(error, 'approve')}"
+            return await self._blocked(Block(reason), data)
         if verdict is True:
             await self.trace.add(Step("approval", f"{call.name} was approved", data))
             return None
@@ -212,7 +214,7 @@ class Oversight:
                 settled = settle(value, value if reply is None else reply)
             except Exception as error:
                 _log.debug("The hook %s.%s failed.", name, point, exc_info=True)
-                return Block(f"{name}.{point} failed: {describe(error)}")
+                return Block(f"{name}.{point} failed: {disclose(error, name)}")
             if settled is not value:
                 steps.append(Step("hook", f"{name} changed {subject}", {"hook": name}))
             value = settled
@@ -228,11 +230,6 @@ class Oversight:
             await run_async(partial(on_step, step, self._context))
 
         return tell
-
-
-def describe(error: BaseException) -> str:
-    """An exception in one line, for a result or a trace."""
-    return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
 
 
 def _expect(kind: type[T], reply: object) -> T:

@@ -21,6 +21,8 @@ from typing import Any
 
 import anyio
 
+from lmm_agent.core.disclosure import public
+
 _IDLE_SECONDS = 2.0
 _BRIEF_SECONDS = 0.0005
 
@@ -69,7 +71,7 @@ async def run_async(
     if is_async(function):
         with anyio.move_on_after(timeout):
             return await function()
-        raise TimeoutError(f"it timed out after {timeout:g} s, and was cancelled")
+        raise public(TimeoutError(f"it timed out after {timeout:g} s, and was cancelled"))
     limiter = limiter or anyio.to_thread.current_default_thread_limiter()
     try:
         limiter.acquire_nowait()  # acquire() would cost a round of the event loop
@@ -89,7 +91,7 @@ async def run_async(
         # Outside the limiter, since what a plain wrapper hands back may need a thread of its own.
         with anyio.move_on_after(timeout and timeout - (time.monotonic() - began)):
             return await result
-    raise TimeoutError(f"it timed out after {timeout:g} s, and may still be running")
+    raise public(TimeoutError(f"it timed out after {timeout:g} s, and may still be running"))
 
 
 def start_in_thread(function: Callable[[], Any], report: Callable[[Ending], object]) -> None:

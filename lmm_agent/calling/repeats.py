@@ -36,17 +36,18 @@ def find_rows(scene: Scene, options: Options, first: list[Option]) -> list[list[
     best: dict[Candidate, float] = {}
     for option in (option for found in options.values() for option in found):
         best[option.candidate] = max(option.score, best.get(option.candidate, 0))
+    peers = {
+        o.slot: [
+            p
+            for p in options[o.slot]
+            if not p.candidate.mask & spent
+            and p.score >= best[p.candidate] - _NEARLY
+            and _is_peer(scene, p, o, first)
+        ]
+        for o in first
+    }
     for _ in range(MOST_CALLS - 1):
-        peers = {
-            o.slot: [
-                p
-                for p in options[o.slot]
-                if not p.candidate.mask & spent
-                and _is_peer(scene, p, o, first)
-                and p.score >= best[p.candidate] - _NEARLY
-            ]
-            for o in first
-        }
+        peers = {s: [p for p in left if not p.candidate.mask & spent] for s, left in peers.items()}
         if not (more := best_filling(peers) if any(peers.values()) else []):
             break
         spent |= union(option.candidate for option in more)

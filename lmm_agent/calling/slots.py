@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -46,6 +46,7 @@ _CODED = re.compile(
 )
 _UNIT_LEAD = re.compile(r"(?:\b(?:in|number of|or) |\()", re.I)
 _ON_OR_OFF = re.compile(r"\bon\W+(?:or\W+)?off\b", re.I)
+_GLOB = re.compile(r"\b(?:glob|wildcard)s?\b", re.I)
 _DEEPEST = 3
 
 
@@ -112,6 +113,13 @@ def read_slots(
             slot.labels[term] = worth / in_descriptions[term]
         slot.labels.update({term: NAMED / in_names[term] ** 0.5 for term in slot.terms})
     return slots
+
+
+def glob_slots(slots: Sequence[Slot]) -> list[Slot]:
+    """Those that hold a pattern such as ``*.txt``: said to be a glob, or else named as patterns."""
+    texts = [slot for slot in slots if slot.type == "string"]
+    said = [slot for slot in texts if _GLOB.search(" ".join((*slot.words, slot.description)))]
+    return said or [slot for slot in texts if "pattern" in slot.words]
 
 
 def _as_switch(slot: Slot) -> Slot:

@@ -10,7 +10,7 @@ from lmm_agent.calling.candidates import Candidate, is_owner
 from lmm_agent.calling.english import listed, listed_terms, tool_words
 from lmm_agent.calling.gazetteer import with_region
 from lmm_agent.calling.scene import Scene
-from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.slots import Slot, glob_slots
 from lmm_agent.calling.times import Unclear, clock_of, moment_for
 from lmm_agent.calling.wording import Wording
 from lmm_agent.language import wordlists
@@ -60,6 +60,8 @@ def value_for(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
         return None
     if _is_only_a_piece(scene, slot, candidate) or _counts_its_own(scene.wording, slot, candidate):
         return None
+    if candidate.kind == "path" and "*" in candidate.text and slot.type == "string":
+        return _glob(scene, slot, candidate)
     if slot.is_numeric and candidate.kind == "moment":
         return _clock_part(slot, candidate)
     if slot.is_numeric or (slot.type == "any" and candidate.kind == "number"):
@@ -82,6 +84,16 @@ def _checked_number(scene: Scene, slot: Slot, candidate: Candidate) -> Value | N
     if slot.role == "id" and _may_be_a_sum(scene, candidate):
         return found._replace(doubt=f'"{candidate.text}" may be an amount of money')
     return found
+
+
+def _glob(scene: Scene, slot: Slot, found: Candidate) -> Value | None:
+    """``*.txt`` is for a pattern. Only a tool that has none may take it as a path, and weakly."""
+    if takers := glob_slots(scene.profile.slots):
+        fit = tool_words("roles")["path"]["takes"]["path"]
+        return Value(found.text, fit, "it has a wildcard") if slot in takers else None
+    if slot.role == "path" and not scene.profile.acts:
+        return Value(found.text, 0.0, "it may stand for files")
+    return _textual(scene, slot, found)
 
 
 def is_tally(wording: Wording, found: Candidate) -> bool:

@@ -87,7 +87,7 @@ async def _begin(pool: AutoAgent, task: str | None) -> tuple[Outcome, ...]:
 
 
 def _line(outcome: Outcome) -> str:
-    from lmm_agent.agents.oversight import describe
+    from lmm_agent.core.disclosure import describe
     from lmm_agent.core.task import Status
 
     who = f"{outcome.persona} (resumed)" if outcome.resumed else outcome.persona

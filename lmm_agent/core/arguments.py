@@ -26,6 +26,8 @@ from lmm_agent.core.schema import Schema
 class ArgumentError(UsageError):
     """The arguments of a call do not fit its tool. The message names each place and cause."""
 
+    is_public = True
+
 
 def conform(arguments: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
     """The arguments, in the schema's types. Defaults are not filled in."""

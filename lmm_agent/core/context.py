@@ -24,6 +24,8 @@ _depth: ContextVar[int] = ContextVar("depth", default=0)
 class DepthError(LmmError):
     """A chain of nested calls has reached ``MAX_DEPTH``."""
 
+    is_public = True
+
 
 class CallState:
     """The part of ``Context`` that does no I/O. A parameter of either type gets a ``Context``."""

@@ -7,6 +7,9 @@ class LmmError(Exception):
     repeatable = True
     """False if another try could have an effect twice. A pool then makes none."""
 
+    is_public = False
+    """True if the message is written for whoever asked, so that a server may pass it on."""
+
 
 class UsageError(LmmError, ValueError):
     """The caller misused the API. Trying again will not help."""

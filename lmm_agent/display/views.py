@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import singledispatch
 from pathlib import Path
 
-from lmm_agent.agents.oversight import describe
 from lmm_agent.core.answer import Answer, Evidence, Tabular
+from lmm_agent.core.disclosure import describe
 from lmm_agent.core.task import Status
 from lmm_agent.display.addresses import address
 from lmm_agent.display.excerpts import CLOSEST, excerpt

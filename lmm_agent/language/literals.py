@@ -42,8 +42,8 @@ _QUOTED = re.compile(
 # Every shape has one of these near its start. Prose has few, and is passed over quickly.
 _SIGN = re.compile(r"""[\d_@#/\\*+^{\[]|\([\s"'(-]|\w\.\w|--|(?:\b[a-z][²³]?|\))[ ]?-""")
 _REACH = 3  # words of a shape before its first sign, as in "sin(x) - y"
-_CLOSING = re.compile(r"[\]})]")
-_MOST_CLOSINGS = 40
+_BRACKET = re.compile(r"""([\[{(])|([\]})])|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(["'])""")
+_DEEPEST_STRUCTURE = 16
 _LONGEST_STRUCTURE = 600
 
 
@@ -76,16 +76,28 @@ def _back(text: str, done: int, sign: re.Match[str]) -> int:
 
 def _structure(text: str, start: int) -> tuple[int, Any] | None:
     """A list or a mapping in JSON or Python notation. It is parsed as data and never run."""
-    closings = list(_CLOSING.finditer(text, start, start + _LONGEST_STRUCTURE))
-    for closing in closings[:_MOST_CLOSINGS]:
-        for parse in (json.loads, _python_literal):
-            try:
-                value = parse(text[start : closing.end()])
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
-            if not isinstance(value, list | tuple | dict):
-                return None
-            return closing.end(), list(value) if isinstance(value, tuple) else value
+    if (end := _closing(text, start)) is None:
+        return None
+    for parse in (json.loads, _python_literal):
+        try:
+            value = parse(text[start:end])
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        if isinstance(value, list | tuple | dict):
+            return end, list(value) if isinstance(value, tuple) else value
+    return None
+
+
+def _closing(text: str, start: int) -> int | None:
+    """The end of the bracket that closes the one at ``start``, if it is near and not too deep."""
+    depth = 0
+    for mark in _BRACKET.finditer(text, start, start + _LONGEST_STRUCTURE):
+        opens, closes, is_open_quote = map(bool, mark.groups())
+        depth += opens - closes
+        if is_open_quote or depth > _DEEPEST_STRUCTURE:
+            break
+        if depth == 0:
+            return mark.end()
     return None
 
 

@@ -2,28 +2,31 @@
 
 The size of a formula does not tell whether its integral takes a millisecond or an hour, and a
 thread cannot be stopped from outside. So the calling thread's function calls are counted, by the
-hook that debuggers use, and the hook raises when the count runs out.
+hook that debuggers use, and the hook raises when the count runs out. The same hook makes a
+long calculation stand aside for those of other threads.
 """
 
 from __future__ import annotations
 
 import inspect
 import sys
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from types import FrameType
 from typing import Any, TypeVar
 
 from lmm_agent.maths.evaluation import check_power
 from lmm_agent.maths.limits import MAX_WORK, MathsError
+from lmm_agent.maths.turns import Turn
 
 _T = TypeVar("_T")
 
 # One call in these may loop over every pair of a polynomial's terms, so their lines count too.
 _LOOPING_FILES = ("densearith.py", "densetools.py", "galoistools.py")
 
-_lock = threading.Lock()  # mpmath, under sympy, keeps its precision in a global
+# These extend shared tables, of primes and of constants, which nobody may see half done.
+_UNSHARED_MODULES = ("mpmath.libmp.", "sympy.ntheory.generate")
+_STEPS_BETWEEN_LOOKS = 64
 
 
 class _Stop(BaseException):
@@ -40,11 +43,12 @@ def within_budget(work: Callable[[], _T]) -> _T:
     def count_line(frame: FrameType, event: str, arg: Any) -> Any:
         nonlocal left
         left -= 1
+        if not left % _STEPS_BETWEEN_LOOKS and turn.is_over() and _can_pause(frame):
+            turn.stand_aside()
         return count_line
 
     def count(frame: FrameType, event: str, arg: Any) -> Any:
-        nonlocal left
-        left -= 1
+        count_line(frame, event, arg)
         code = frame.f_code
         if code is powers[0] or code is powers[1]:
             _check_power(*(frame.f_locals[name] for name in code.co_varnames[:2]))
@@ -52,7 +56,7 @@ def within_budget(work: Callable[[], _T]) -> _T:
             raise _Stop("That takes more work than the limit allows. Try a simpler form of it.")
         return count_line if code.co_filename.endswith(_LOOPING_FILES) else None
 
-    with _lock:
+    with Turn() as turn:
         before = sys.gettrace()
         sys.settrace(count)
         try:
@@ -78,11 +82,25 @@ def _check_power(base: Any, exponent: Any) -> None:
 
 def _can_stop(frame: FrameType) -> bool:
     """Not while a generator is closed, where the error is lost, nor halfway through an import."""
-    if frame.f_code.co_flags & inspect.CO_GENERATOR:
-        return False
-    caller: FrameType | None = frame
-    while caller and caller.f_code is not within_budget.__code__:
-        if caller.f_code.co_name in ("<module>", "__del__"):
-            return False
-        caller = caller.f_back
-    return True
+    is_generator = frame.f_code.co_flags & inspect.CO_GENERATOR
+    return not (is_generator or any(map(_is_uninterruptible, _callers(frame))))
+
+
+def _can_pause(frame: FrameType) -> bool:
+    """Not in an import either: the next calculation could wait for that module for ever."""
+    return not any(
+        _is_uninterruptible(caller)
+        or caller.f_globals.get("__name__", "").startswith(_UNSHARED_MODULES)
+        or "importlib" in caller.f_code.co_filename
+        for caller in _callers(frame)
+    )
+
+
+def _is_uninterruptible(frame: FrameType) -> bool:
+    return frame.f_code.co_name in ("<module>", "__del__")
+
+
+def _callers(frame: FrameType | None) -> Iterator[FrameType]:
+    while frame and frame.f_code is not within_budget.__code__:
+        yield frame
+        frame = frame.f_back

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Protocol
 
 from lmm_agent.core.answer import Answer, Step
+from lmm_agent.core.disclosure import disclose
 from lmm_agent.core.message import Message
 from lmm_agent.core.tool import Tool
 from lmm_agent.planning.goal import Goal
@@ -108,7 +109,7 @@ async def pursue(
             reason = objection(await worker.judge(goal, answer))
         except Exception as error:  # raised, it would have a pool run the whole plan again
             _log.debug("The reflection failed on %s.", goal, exc_info=True)
-            text = f"The reflection failed: {type(error).__name__}: {error}"
+            text = f"The reflection failed: {disclose(error, 'The reflection')}"
             return Answer(answered=False, text=text, kind="error", trace=tuple(steps))
         if not reason:
             steps.append(Step("reflection", "accepted", {"accepted": True}))

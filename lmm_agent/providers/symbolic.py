@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer, Evidence, Step
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
+from lmm_agent.core.disclosure import disclose
 from lmm_agent.core.outcome import conclude
 from lmm_agent.core.provider import Decider, Turn
 from lmm_agent.core.request import Request
@@ -127,7 +128,7 @@ class _Auction:
             least = LEAST_TO_READ if tool.read_only else LEAST_TO_ACT
             strong = bid.confidence >= least
         except Exception as error:  # one broken bidder must not silence the other tools
-            summary = f"{tool.name} could not bid: {type(error).__name__}: {error}"
+            summary = f"{tool.name} could not bid: {disclose(error, tool.name)}"
             self._notes.append(Step("error", summary, {"tool": tool.name}))
             return None
         summary = f"{tool.name} bids {bid.confidence:.2f}"

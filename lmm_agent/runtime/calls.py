@@ -9,10 +9,10 @@ from datetime import datetime
 from itertools import count
 from typing import Any, Protocol
 
-from lmm_agent.agents.oversight import describe
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.delegation import is_delegation
+from lmm_agent.core.disclosure import describe
 from lmm_agent.core.journal import current_journal
 from lmm_agent.core.request import current_request
 from lmm_agent.core.task import Status

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from lmm_agent.agents.oversight import describe
 from lmm_agent.core.answer import plain_data
+from lmm_agent.core.disclosure import disclose
 from lmm_agent.core.displaying import Displayed
 from lmm_agent.core.task import Status, Task
 
@@ -32,7 +32,8 @@ class Outcome:
 
     def to_dict(self) -> dict[str, Any]:
         """The outcome as plain data that ``json.dumps`` accepts."""
-        return {**plain_data(self), "error": None if self.error is None else describe(self.error)}
+        error = None if self.error is None else disclose(self.error, "A task")
+        return {**plain_data(self), "error": error}
 
 
 @dataclass(frozen=True, slots=True)

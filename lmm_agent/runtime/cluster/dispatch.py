@@ -13,8 +13,8 @@ import anyio
 import cloudpickle
 from distributed import Client
 
-from lmm_agent.agents.oversight import describe
 from lmm_agent.core.askable import Askable
+from lmm_agent.core.disclosure import describe
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.task import Task
 from lmm_agent.runtime.blocking import in_thread

@@ -10,7 +10,7 @@ from typing import Any
 
 import cloudpickle
 
-from lmm_agent.agents.oversight import describe
+from lmm_agent.core.disclosure import describe
 from lmm_agent.core.errors import LmmError
 from lmm_agent.runtime.ending import Ending, Unpicklable
 

@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from distributed import WorkerPlugin, get_client, get_worker
 
 from lmm_agent.agents.bridge import run_sync
-from lmm_agent.agents.oversight import describe
 from lmm_agent.core.askable import Askable
+from lmm_agent.core.disclosure import describe
 from lmm_agent.runtime.attempt import attempt
 from lmm_agent.runtime.cluster.packing import pack
 from lmm_agent.runtime.cluster.relay import RelayedLedger

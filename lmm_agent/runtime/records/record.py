@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from lmm_agent.agents.oversight import describe
+from lmm_agent.core.disclosure import describe
 from lmm_agent.core.errors import LmmError
 from lmm_agent.core.task import Status
 from lmm_agent.runtime.ending import Ending

@@ -15,6 +15,7 @@ import anyio
 from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.askable import Askable
+from lmm_agent.core.disclosure import withholding_errors
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.extras import require_extra
 from lmm_agent.serve.http import wire
@@ -135,7 +136,8 @@ class _Service:
         asked = self._desk.read(fields, caller)
         with anyio.move_on_after(self._timeout):
             try:
-                return await _written(_discreet(await self._desk.answer(asked)), write)
+                with withholding_errors():
+                    return await _written(_discreet(await self._desk.answer(asked)), write)
             except RejectedError:
                 raise
             except Exception as error:  # its message may hold what no caller should see

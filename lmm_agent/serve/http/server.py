@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 TOKEN_VARIABLE = "LMM_AGENT_TOKEN"
 
+_BACKLOG = 1024
+
 
 def listen(host: str, port: int, *, token: str | None) -> socket.socket:
     """A listening socket. Port 0 picks a free one."""
@@ -24,7 +26,7 @@ def listen(host: str, port: int, *, token: str | None) -> socket.socket:
         raise UsageError(f"Others could reach {host}. Set {TOKEN_VARIABLE} to a long secret first.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=1024)
+        return socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except OSError as error:
         raise UsageError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
 
@@ -38,8 +40,20 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
     """Serve until SIGTERM or Ctrl-C, then finish the running requests and return."""
     import uvicorn
 
+    from lmm_agent.serve.http.connections import capacity, timed_protocol
+
+    class Server(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().startup(sockets)
+            listener.listen(_BACKLOG)  # asyncio has cut the kernel's queue to the size of a batch
+
+    most = capacity()
     config = uvicorn.Config(
         app,
+        http=timed_protocol(most),
+        ws="none",
+        # asyncio accepts this many at once, and a few such batches before any can be dropped.
+        backlog=max(1, most // 16),
         log_level="warning",
         proxy_headers=False,
         server_header=False,
@@ -50,4 +64,4 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
     signal.signal(signal.SIGTERM, lambda *_: None)
     # Accepted sockets inherit this. Without it, a reply on a kept connection waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    uvicorn.Server(config).run([listener])
+    Server(config).run([listener])

@@ -11,6 +11,8 @@ from lmm_agent.language.nearest import nearest
 class QueryError(UsageError):
     """A query does not fit its table. The message is fit to be shown as the refusal."""
 
+    is_public = True
+
 
 def unknown(what: str, name: str, known: Iterable[str]) -> QueryError:
     """An error that says ``what`` is missing, and offers the known names nearest to ``name``."""

@@ -11,13 +11,22 @@ import sys
 from collections.abc import AsyncIterator, Callable, Mapping
 from concurrent.futures import CancelledError
 from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import anyio
 import httpx2
 from anyio.abc import TaskStatus
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, ConnectionClosedError, MCPError, StdioServerParameters, stdio_client, types
+from mcp import (
+    Client,
+    ConnectionClosedError,
+    MCPError,
+    SessionNotFoundError,
+    StdioServerParameters,
+    stdio_client,
+    types,
+)
 from mcp.client.streamable_http import streamable_http_client
 
 from lmm_agent.core.limits import MAX_FILE_BYTES
@@ -47,29 +56,34 @@ async def over_http(url: str, headers: Mapping[str, str]) -> AsyncIterator[Any]:
         yield streams
 
 
+@dataclass(slots=True)
+class _Session:
+    """``ending`` closes it, once it is no longer current and its last call is back."""
+
+    client: Client
+    tools: list[types.Tool]
+    ending: anyio.Event
+    calls: int = 0
+
+
 class Connection:
     """Making one opens it, and blocks for at most ``seconds``. ``tools`` is the server's list."""
 
     def __init__(self, label: str, transport: Callable[[], Transport], seconds: float) -> None:
-        self._label = label
-        self.tools: list[types.Tool] = []
+        self._label, self._transport, self._seconds = label, transport, seconds
         with ExitStack() as stack:
             self._portal = stack.enter_context(start_blocking_portal())
             stack.callback(self._portal.call, self._portal.stop, True)
-            try:
-                self._client: Client = self._portal.start_task(self._hold, transport, seconds)[1]
-            except Exception as error:
-                cause = _first(error)
-                late = isinstance(cause, TimeoutError)
-                reason = f"it did not answer in {seconds:g} s" if late else _reason(cause)
-                raise McpError(f"Cannot connect to the MCP server {label}: {reason}.") from None
+            self._renewing = self._portal.call(anyio.Lock)
+            self._session = self._open()
             self._stack = stack.pop_all()
+        self.tools = self._session.tools
         atexit.register(self.close)
 
     async def call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         """Call a tool from any event loop. If this is cancelled, the server is told."""
         try:
-            pending = self._portal.start_task_soon(self._client.call_tool, name, arguments)
+            pending = self._portal.start_task_soon(self._call, name, arguments)
             try:
                 return await anyio.to_thread.run_sync(pending.result, abandon_on_cancel=True)
             finally:
@@ -87,19 +101,61 @@ class Connection:
         atexit.unregister(self.close)
         self._stack.close()
 
-    async def _hold(
-        self, transport: Callable[[], Transport], seconds: float, *, task_status: TaskStatus[Client]
-    ) -> None:
-        with anyio.fail_after(seconds) as opening:
-            async with Client(transport()) as client:
-                page = await client.list_tools()
-                self.tools += page.tools
-                while page.next_cursor:
-                    page = await client.list_tools(cursor=page.next_cursor)
-                    self.tools += page.tools
+    async def _call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        session = self._session
+        try:
+            return await self._call_in(session, name, arguments)
+        except SessionNotFoundError:  # the server turned the call away unread, so it may go again
+            async with self._renewing:
+                if self._session is session:
+                    self._session = await anyio.to_thread.run_sync(self._open)
+                    self._retire(session)
+        return await self._call_in(self._session, name, arguments)
+
+    async def _call_in(
+        self, session: _Session, name: str, arguments: dict[str, Any]
+    ) -> types.CallToolResult:
+        session.calls += 1
+        try:
+            return await session.client.call_tool(name, arguments)
+        finally:
+            session.calls -= 1
+            self._retire(session)
+
+    def _retire(self, session: _Session) -> None:
+        if session is not self._session and not session.calls:
+            session.ending.set()
+
+    def _open(self) -> _Session:
+        try:
+            session: _Session = self._portal.start_task(self._hold)[1]
+        except Exception as error:
+            cause = _first(error)
+            late = isinstance(cause, TimeoutError)
+            reason = f"it did not answer in {self._seconds:g} s" if late else _reason(cause)
+            raise McpError(f"Cannot connect to the MCP server {self._label}: {reason}.") from None
+        return session
+
+    async def _hold(self, *, task_status: TaskStatus[_Session]) -> None:
+        with anyio.fail_after(self._seconds) as opening:
+            async with Client(self._transport()) as client:
+                session = _Session(client, await _all_tools(client), anyio.Event())
                 opening.deadline = float("inf")
-                task_status.started(client)
-                await anyio.sleep_forever()
+                task_status.started(session)
+                await session.ending.wait()
+
+
+async def _all_tools(client: Client) -> list[types.Tool]:
+    """A cursor is opaque, so even "" leads on. One that comes again would lead in a circle."""
+    tools: dict[str, types.Tool] = {}
+    cursor: str | None = None
+    followed: set[str | None] = set()
+    while cursor not in followed:
+        followed.add(cursor)
+        page = await client.list_tools(cursor=cursor)
+        tools |= {tool.name: tool for tool in page.tools}
+        cursor = page.next_cursor
+    return list(tools.values())
 
 
 def _first(error: BaseException) -> BaseException:

@@ -125,13 +125,14 @@ class McpServer:
     def _tool(self, remote: types.Tool, name: str) -> Tool:
         hints = remote.annotations
         read_only = bool(hints and hints.read_only_hint)
+        is_destructive = not hints or hints.destructive_hint is not False  # the protocol's default
         return Tool.from_schema(
             name,
             remote.description or remote.title or "",
             remote.input_schema,
             partial(self._call, remote.name),
             read_only=read_only,
-            confirm=bool(hints and hints.destructive_hint) and not read_only,
+            confirm=is_destructive and not read_only,
             timeout=self._timeout,
             returns=result_schema(remote.output_schema),
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -48,13 +49,24 @@ def result_schema(schema: Mapping[str, Any] | None) -> Mapping[str, Any] | None:
 
 
 def value_of(result: types.CallToolResult) -> Any:
-    """The structured result if there is one, else the text. A reported failure is raised."""
+    """The structured result if it holds anything, else the text. A reported failure is raised."""
     text = "\n".join(map(_text, result.content))
     if result.is_error:
         raise McpError(text or "The server gave no reason.")
     if (structured := result.structured_content) is None:
         return text if result.content else None
+    if (
+        structured in ({}, [], "", {"result": None})
+        and text.strip()
+        and not _is_json(text, structured)
+    ):
+        return text
     return structured["result"] if _is_wrapper(structured) else structured
+
+
+def _is_json(text: str, value: object) -> bool:
+    """Whether the text only repeats the value, as the protocol asks of servers."""
+    return "".join(text.split()) == json.dumps(value, separators=(",", ":"))
 
 
 def _is_wrapper(value: object) -> bool:

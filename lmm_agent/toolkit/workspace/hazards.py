@@ -9,8 +9,10 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import dropwhile, islice, takewhile
+from pathlib import Path
 
+from lmm_agent.toolkit.workspace.places import Place, with_folder_as_variable
 from lmm_agent.toolkit.workspace.shell_syntax import Command, commands
 
 _MAX_DEPTH = 4
@@ -32,8 +34,10 @@ _DISK_TOOLS = frozenset({"mkfs", "mke2fs", "mkswap", "wipefs", "blkdiscard", "fd
 _POWER = frozenset({"shutdown", "reboot", "halt", "poweroff"})
 
 _PREAMBLE = re.compile(r"\w+=.*|-.*|[\d.]+[smhd]?", re.DOTALL)
-_HOME = re.compile(r"^(?:~\w*|\$HOME\b|\$\{HOME\})")
-_BROAD = re.compile(r"\.|\.\.(?:/\.\.)*|/+[^/]*|/(?:home|Users|usr|var)/[^/]+")
+_FIND_OPTIONS = frozenset({"-H", "-L", "-P"})
+_FIND_ALL = re.compile(
+    r"(?:-depth |-xdev |-mindepth [01] |-maxdepth \d+ |-type [fd] )*-(?:del|exec)"
+)
 _DISK = re.compile(r"/dev/(?:[shv]d|xvd|nvme|mmcblk|r?disk|mapper/|md\d|dm-|loop|mem$)")
 _SYSTEM_FILE = re.compile(r"/(?:etc|boot|usr|bin|sbin|lib|sys|proc/sys)\b")
 _FORK_BOMB = re.compile(r"(?:^|[;&\n])[ \t]*([\w:]+)\s*\(\)\s*\{\s*\1\s*\|\s*\1\s*&")
@@ -48,6 +52,7 @@ class _Run:
     program: str
     arguments: Sequence[str]
     command: Command
+    place: Place
 
     @property
     def operands(self) -> list[str]:
@@ -59,23 +64,30 @@ class _Run:
         return any(letter in short for letter in letters) or any(n in self.arguments for n in names)
 
 
-def hazard(line: str, depth: int = 0) -> str | None:
-    """What the command line would destroy, as words to follow "it", or ``None``."""
+def hazard(line: str, root: Path) -> str | None:
+    """What the line would destroy if it began in ``root``, as words to follow "it", or ``None``."""
+    return _hazard(with_folder_as_variable(line), Place(root), 0)
+
+
+def _hazard(line: str, place: Place, depth: int) -> str | None:
     if depth > _MAX_DEPTH:
         return "nests shells too deeply to be checked"
     if _FORK_BOMB.search(line):
         return "starts processes without end"
     if _RUN_DOWNLOAD.search(line):
         return "runs a download unseen"
-    for run in map(_run, commands(line)):
+    for command in commands(line):
+        run = _run(command, place)
         found = [harm for rule, harm in _RULES if rule(run)]
-        inner = (hazard(script, depth + 1) for script in _scripts(run))
+        inner = (_hazard(script, place, depth + 1) for script in _scripts(run))
         if harm := next(filter(None, found or inner), None):
             return harm
+        is_entering = run.program in ("cd", "pushd")
+        place = place.after(command.words, next(iter(run.operands), "~") if is_entering else None)
     return None
 
 
-def _run(command: Command) -> _Run:
+def _run(command: Command, place: Place) -> _Run:
     """The program that a command comes down to, past assignments and the likes of sudo."""
     words = iter(command.words)
     valued: Sequence[str] = ()
@@ -88,8 +100,8 @@ def _run(command: Command) -> _Run:
         elif name in _WRAPPERS:
             valued = _WRAPPERS[name]
         elif word not in _KEYWORDS and not _PREAMBLE.fullmatch(word):
-            return _Run(name, list(words), command)
-    return _Run("", (), command)
+            return _Run(name, list(words), command, place)
+    return _Run("", (), command, place)
 
 
 def _scripts(run: _Run) -> Iterator[str]:
@@ -99,32 +111,36 @@ def _scripts(run: _Run) -> Iterator[str]:
         yield from run.operands
 
 
-def _is_broad(path: str) -> bool:
-    """The top of the system, a home, the workspace or what is above it, or all in one of them."""
-    whole = re.sub(r"(?:^|(?<=/))\.?\*+/?$", ".", _HOME.sub("/home/user", path))
-    return bool(path and _BROAD.fullmatch(posixpath.normpath(whole)))
-
-
 def _deletes_broadly(run: _Run) -> bool:
     if run.program == "find" and ("-delete" in run.arguments or "rm" in run.arguments):
-        starts = list(takewhile(lambda word: not word.startswith("-"), run.arguments))
-        unfiltered = run.arguments[len(starts)] in ("-delete", "-exec") if starts else True
-        return any(_is_broad(start) and (unfiltered or start != ".") for start in starts or ["."])
-    return (
-        run.program == "rm" and run.has("rR", "--recursive") and any(map(_is_broad, run.operands))
+        return _finds_broadly(run)
+    is_recursive = run.program == "rm" and run.has("rR", "--recursive")
+    return is_recursive and any(map(run.place.is_broad, run.operands))
+
+
+def _finds_broadly(run: _Run) -> bool:
+    """Picking some files from all of the workspace is everyday work. From above it, it is not."""
+    words = list(dropwhile(_FIND_OPTIONS.__contains__, run.arguments))
+    starts = list(takewhile(lambda word: not word.startswith("-"), words))
+    takes_all = _FIND_ALL.match(" ".join(words[len(starts) :]))
+    return any(
+        run.place.is_broad(start, follow=run.has("", "-H", "-L"))
+        and (takes_all or run.place.outside(start))
+        for start in starts or ["."]
     )
 
 
 def _changes_rights_broadly(run: _Run) -> bool:
     changes = run.program in ("chmod", "chown", "chgrp") and run.has("R", "--recursive")
-    return changes and any(map(_is_broad, run.operands))
+    return changes and any(run.place.is_broad(path, follow=True) for path in run.operands)
 
 
 def _written(run: _Run) -> list[str]:
     named = run.operands if run.program in ("tee", "shred", "truncate") else []
     if run.program == "dd":
         named = [word.removeprefix("of=") for word in run.operands if word.startswith("of=")]
-    return [*run.command.outputs, *named]
+    paths = [*run.command.outputs, *named]
+    return [target for path in paths for target in run.place.outside(path)]
 
 
 def _overwrites_a_disk(run: _Run) -> bool:
@@ -152,7 +168,8 @@ def _runs_a_download(run: _Run) -> bool:
     reads_its_input = not run.operands or (run.program in _SHELLS and run.has("s"))
     if run.program not in _INTERPRETERS or not reads_its_input:
         return False
-    return any(_run(stage).program in _DOWNLOADERS for stage in islice(_upstream(run), _MAX_STAGES))
+    stages = islice(_upstream(run), _MAX_STAGES)
+    return any(_run(stage, run.place).program in _DOWNLOADERS for stage in stages)
 
 
 def _upstream(run: _Run) -> Iterator[Command]:

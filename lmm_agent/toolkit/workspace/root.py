@@ -14,6 +14,8 @@ from lmm_agent.core.errors import LmmError
 class WorkspaceError(LmmError):
     """A workspace tool did not do what it was asked. Files are as they were."""
 
+    is_public = True
+
 
 @dataclass(frozen=True, slots=True)
 class Root:

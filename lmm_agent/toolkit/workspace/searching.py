@@ -42,13 +42,14 @@ class Search:
             "find all {pattern} files in {path}",
             "find {pattern} files in {path}",
             "list the files",
+            "show the files",
         ],
     )
     def glob(self, pattern: _Pattern = "*", path: str = ".") -> str | NotMine:
         """List the files whose names match a glob pattern, one a line.
 
         Args:
-            pattern: Such as *.py, which matches at any depth, or src/**/test_*.py.
+            pattern: A glob, such as *.py, which matches at any depth, or src/**/test_*.py.
             path: The folder to look in.
         """
         folder = self.root.resolve(path)

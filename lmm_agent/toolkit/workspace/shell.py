@@ -6,17 +6,19 @@ import os
 import shutil
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import dataclass, fields
+from typing import Annotated, Any
 
 import anyio
 from anyio.abc import ByteReceiveStream
 from pydantic import AfterValidator, Field
 
 from lmm_agent.core.answer import Answer
-from lmm_agent.core.declaring import tool
+from lmm_agent.core.arguments import ArgumentError
+from lmm_agent.core.declaring import FunctionTool, as_tool, tool
+from lmm_agent.core.tool import Tool
 from lmm_agent.toolkit.workspace.dictation import Dictation
 from lmm_agent.toolkit.workspace.hazards import hazard
 from lmm_agent.toolkit.workspace.limits import MAX_COMMAND_CHARS, MAX_STREAM_BYTES
@@ -27,11 +29,9 @@ _POLL_SECONDS = 0.02
 _DRAIN_SECONDS = 1.0  # a process that left the group may hold the pipes open for ever
 
 
-def _harmless(command: str) -> str:
+def _not_blank(command: str) -> str:
     if "\0" in command or not command.strip():
         raise ValueError("it is empty or holds a null character")
-    if harm := hazard(command):
-        raise ValueError(f"it {harm}, so it is never run")
     return command
 
 
@@ -44,8 +44,20 @@ def _dictated(text: str, quoted: bool) -> str | None:
     return text if is_command and "then" not in rest else None
 
 
-# Part of validation, so that nobody is asked to approve what would be refused.
-_CommandLine = Annotated[str, Field(max_length=MAX_COMMAND_CHARS), AfterValidator(_harmless)]
+_CommandLine = Annotated[str, Field(max_length=MAX_COMMAND_CHARS), AfterValidator(_not_blank)]
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class _GuardedTool(FunctionTool):
+    """The guard is part of validation, so that nobody is asked to approve what would be refused."""
+
+    root: Root
+
+    def check(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        checked = FunctionTool.check(self, arguments)
+        if harm := hazard(checked["command"], self.root.folder):
+            raise ArgumentError(f"command: it {harm}, so it is never run")
+        return checked
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +67,12 @@ class Shell:
     root: Root
     allowed: Sequence[Sequence[str]] | None
     seconds: float
+
+    def guarded_tool(self) -> Tool:
+        """``shell`` as a tool that refuses destructive lines."""
+        plain = as_tool(self.shell)
+        declared = {field.name: getattr(plain, field.name) for field in fields(plain)}
+        return _GuardedTool(**declared, root=self.root)
 
     @tool(
         confirm=True,

@@ -103,7 +103,7 @@ class Workspace:
     def _shell_tool(self) -> Tool:
         if os.name != "posix":
             raise UsageError("The shell tool needs a POSIX system, such as Linux, macOS or WSL.")
-        shell = as_tool(self._shell.shell)
+        shell = self._shell.guarded_tool()
         if self._shell.allowed is None:
             return shell
         listed = ", ".join(" ".join(start) for start in self._shell.allowed)

@@ -29,7 +29,7 @@ def count(item: str) -> int:
     return 7
 
 
-@server.tool()
+@server.tool(annotations=ToolAnnotations(destructive_hint=False))
 def deliver(order: int, day: date) -> Delivery:
     """Deliver an order on a day."""
     return Delivery(order=order, day=day)

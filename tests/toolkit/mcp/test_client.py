@@ -25,7 +25,8 @@ def shop():
 
 
 def use(tools, name, **arguments):
-    return run_sync(call_tool(LmmAgent(tools=tools), ToolCall(name, arguments)))
+    agent = LmmAgent(tools=tools, approve=lambda call: call.name != "cancel_order")
+    return run_sync(call_tool(agent, ToolCall(name, arguments)))
 
 
 def test_an_agent_calls_a_servers_tools_from_english(shop):
@@ -39,7 +40,7 @@ def test_hints_and_result_schemas_carry_over(shop):
     count, deliver, cancel = shop.tools("stock.count", "deliver", "cancel_order")
     assert (count.name, count.read_only, count.returns["type"]) == ("stock_count", True, "integer")
     assert (deliver.read_only, deliver.confirm, cancel.confirm) == (False, False, True)
-    assert "needs approval" in use([cancel], "cancel_order", order=1).text
+    assert "not approved" in use([cancel], "cancel_order", order=1).text
     with pytest.raises(LmmError, match=r'no tool "count".*stock\.count'):
         shop.tools("count")
 
@@ -85,7 +86,7 @@ def test_a_server_that_dies_gives_an_error():
 def test_streamable_http_from_async_code():
     async def visit(url):
         async with McpServer(url, headers={"X-Shop": "web"}, prefix="shop_") as server:
-            agent = LmmAgent(tools=server.tools())
+            agent = LmmAgent(tools=server.tools(), approve=lambda _: True)
             assert (await agent.ask("count the stock of apples")).value == 7
             assert (await call_tool(agent, ToolCall("shop_identify"))).value[2] == "web"
             assert "was lost" in (await call_tool(agent, ToolCall("shop_die"))).text

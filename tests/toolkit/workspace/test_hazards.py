@@ -1,4 +1,6 @@
-"""The guard is a function of a string. Nothing in this file is ever run."""
+"""The guard is a function of a line and a folder. Nothing in this file is ever run."""
+
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -6,6 +8,8 @@ from hypothesis import strategies as st
 
 from lmm_agent.toolkit.workspace.hazards import hazard
 from lmm_agent.toolkit.workspace.shell_syntax import plain_words
+
+ROOT = Path("/srv/nowhere/work/project")
 
 DESTRUCTIVE = r"""
 rm -rf /
@@ -68,17 +72,69 @@ command -v shutdown
 
 @pytest.mark.parametrize("line", DESTRUCTIVE.strip().split("\n"))
 def test_destructive_lines_are_known(line):
-    assert hazard(line)
+    assert hazard(line, ROOT)
 
 
 @pytest.mark.parametrize(
     "line", [*INNOCENT.strip().split("\n"), "cat > steps.txt <<'END'\nreboot\nEND"]
 )
 def test_innocent_lines_pass(line):
-    assert hazard(line) is None
+    assert hazard(line, ROOT) is None
 
 
 @given(st.text("ab \t\n\\'\"$()`;|&<>#-/*", max_size=30))
 def test_any_text_can_be_judged(line):
-    assert hazard(line) is None
+    assert hazard(line, ROOT) is None
     assert all(isinstance(word, str) for word in plain_words(line) or [])
+
+
+THE_WORKSPACE = r"""
+rm -rf ROOT
+rm -rf "ROOT/"
+rm -rf ROOT/*
+rm -rf ROOT/src/..
+rm -r ROOT/..
+rm -rf ../project
+rm -rf ../project/./*
+rm -rf ../proj*
+rm -rf ../../*/project
+rm -rf ../shortcut/
+rm -rf ../shortcut/*
+rm -rf "$PWD"
+rm -rf ${PWD:?}/*
+rm -rf $(pwd)
+rm -rf "`pwd`"
+cd .. && rm -rf project
+cd src; cd ../..; sh -c 'rm -fr project'
+OLD=ROOT; rm -rf "$OLD"
+find ROOT -delete
+find ../project -mindepth 1 -delete
+find -L ../shortcut -type f -exec rm {} +
+chmod -R 000 ROOT
+chown -R nobody ../shortcut
+"""
+
+PART_OF_IT = r"""
+rm -rf ROOT/src
+rm -rf ../project/src/*
+rm -rf ../project-private
+rm -rf ../shortcut
+rm -rf "$PWD/build" $(pwd)/dist
+cd src && rm -rf project
+find ROOT -name '*.pyc' -delete
+chmod -R u+w ROOT/src
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "is_refused"),
+    [
+        *((line, True) for line in THE_WORKSPACE.strip().split("\n")),
+        *((line, False) for line in PART_OF_IT.strip().split("\n")),
+    ],
+)
+def test_the_workspace_is_known_by_any_of_its_names(use, root, line, is_refused):
+    root.with_name("shortcut").symlink_to(root)
+    asked = []  # approval is never given
+    answer = use("shell", approve=asked.append, command=line.replace("ROOT", str(root)))
+    assert ("so it is never run" in answer.text, not asked) == (is_refused, is_refused)

@@ -1,5 +1,6 @@
 import pytest
 
+from lmm_agent import LmmAgent, Workspace
 from lmm_agent.toolkit.workspace import limits
 
 
@@ -64,3 +65,23 @@ def test_a_pathological_pattern_is_stopped(use, root, monkeypatch):
     (root / "a").write_text("a" * 60 + "!")
     assert "was stopped" in use("grep", pattern="(a|aa)+$", regex=True).text
     assert "repeats more" in use("grep", pattern="(a{999}){999}", regex=True).text
+
+
+@pytest.mark.parametrize(
+    ("request_", "found"),
+    [
+        ("list *.txt files", "notes.txt"),
+        ("list the *.py files", "src/app.py"),
+        ("show *.txt files", "notes.txt"),
+        ("list *.txt", "notes.txt"),
+        ("find a*.py files", "src/app.py"),
+        ("list *.py files in src", "src/app.py"),
+        ("list src/*.py files", "src/app.py"),
+        ("list src/**/*.py", "src/app.py"),
+        ("find TODO in *.py", "src/app.py:2:# TODO: tidy"),
+        ("search src/*.py for TODO", "src/app.py:2:# TODO: tidy"),
+    ],
+)
+def test_a_wildcard_is_a_pattern_and_not_a_path(root, request_, found):
+    agent = LmmAgent(tools=Workspace(root).tools("read", "glob", "grep"))
+    assert agent.ask_sync(request_).value == found

@@ -58,7 +58,7 @@ def test_nothing_else_passes_the_list(use, root, command):
 
 
 def test_a_hazard_is_refused_before_anyone_is_asked(use, root, monkeypatch):
-    monkeypatch.setattr(shell, "hazard", lambda _: "does harm")
+    monkeypatch.setattr(shell, "hazard", lambda *_: "does harm")
     asked = []
     assert "it does harm" in use("shell", approve=asked.append, command="touch made").text
     assert "it does harm" in use("shell", {"commands": ["touch"]}, command="touch made").text
