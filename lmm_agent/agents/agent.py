@@ -31,8 +31,9 @@ from lmm_agent.core.askable import Askable
 from lmm_agent.core.declaring import as_tool, tool_methods
 from lmm_agent.core.hooks import Approve, HookContext
 from lmm_agent.core.journal import current_journal
+from lmm_agent.core.limits import MAX_ROUNDS
 from lmm_agent.core.message import Message
-from lmm_agent.core.provider import Provider
+from lmm_agent.core.provider import Provider, longest_request
 from lmm_agent.core.request import Conversation, Errand, Request, current_request, local_time
 from lmm_agent.core.resource import Resource
 from lmm_agent.core.task import Status, Task
@@ -78,6 +79,7 @@ class LmmAgent(Remembering):
     tools: Sequence[Tool | Askable | Callable[..., Any]] = field(default=(), repr=False)
     requires: Sequence[str] = field(default=(), repr=False)
     provider: Provider | str = field(default=_MADE_ON_INIT, repr=False)
+    max_rounds: int = field(default=MAX_ROUNDS, repr=False)
     hooks: Sequence[object] = field(default=(), repr=False)
     approve: Approve | None = field(default=None, repr=False)
     knowledge: Knowledge = field(default=_MADE_ON_INIT, repr=False)
@@ -194,7 +196,7 @@ class LmmAgent(Remembering):
         require("question", question, str)
         if conversation is not None:
             require("conversation", conversation, Conversation)
-        if fault := fault_in(question):
+        if fault := fault_in(question, longest_request(_named(self.provider))):
             return Answer.refusal(fault)
         if caller == "" and (serving := current_request.get()):
             caller = serving.caller  # or a sub-agent would open the local user's memory to them
@@ -368,7 +370,7 @@ class LmmAgent(Remembering):
         self, request: Request, tools: ToolSet, on_step: Watcher | None = None
     ) -> Oversight:
         context = HookContext(request, tools, self._shared)
-        host = Host(_named(self.provider), self._provision)
+        host = Host(_named(self.provider), self._provision, self.max_rounds)
         return Oversight(context, self.hooks, self.approve, on_step, host=host)
 
     async def _ask(self, request: Request, on_step: Watcher | None) -> Answer:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 from lmm_agent.agents.hooks.shape import check_hook
 from lmm_agent.core.errors import UsageError
-from lmm_agent.core.limits import MAX_QUESTION_CHARS
 
 if TYPE_CHECKING:
     from lmm_agent.agents.agent import LmmAgent
@@ -23,6 +22,8 @@ def check_settings(agent: LmmAgent) -> None:
     require("tools", agent.tools, Sequence)
     require("hooks", agent.hooks, Sequence)
     require("web", agent.web, bool)
+    if type(agent.max_rounds) is not int or agent.max_rounds < 1:
+        raise UsageError(f"max_rounds must be a whole number above 0, not {agent.max_rounds!r}.")
     for hook in agent.hooks:
         check_hook(hook)
     for name in ("approve", "clock"):
@@ -41,12 +42,12 @@ def check_tool_methods(cls: type, names: Sequence[str], *, base: type) -> None:
             )
 
 
-def fault_in(question: str) -> str | None:
+def fault_in(question: str, limit: int) -> str | None:
     """Why a question is refused without being read, if it is."""
-    if len(question) > MAX_QUESTION_CHARS:
+    if len(question) > limit:
         return (
             f"The question has {len(question):,} characters and the limit is "
-            f"{MAX_QUESTION_CHARS:,}. Shorten it, or ingest the long text as a document."
+            f"{limit:,}. Shorten it, or ingest the long text as a document."
         )
     return None if question.strip() else "The question is empty."
 

@@ -67,7 +67,7 @@ async def carry_out(agent: LmmAgent, task: str) -> Answer:
     worker, planner = _Worker(agent), agent.planner or Planner()
     if not planner.goals:
         if not task.strip() or len(task) > MAX_QUESTION_CHARS:
-            return await agent.ask(task)  # which says what is wrong with it
+            return await agent.ask(task)  # which refuses it, or has a model read it whole
         goals = await agent._work(Status.THINKING, partial(worker.split, task))
         planner = Planner(goals or [Goal(task)], max_tries=planner.max_tries)
         task = "{task}"  # these goals are the task, so there is nothing to put in them

@@ -26,7 +26,6 @@ from lmm_agent.core.call import NotMine, ToolCall, ToolResult
 from lmm_agent.core.disclosure import disclose
 from lmm_agent.core.hooks import Block
 from lmm_agent.core.journal import current_journal
-from lmm_agent.core.limits import MAX_TURNS
 from lmm_agent.core.provider import Decider, Provider
 from lmm_agent.core.request import Request, current_request
 from lmm_agent.core.tool import Tool
@@ -94,8 +93,8 @@ async def _take_turns(
         if isinstance(decision, Answer):
             return decision
 
-        if turns == MAX_TURNS:
-            return await _stop(f"there was no answer after {MAX_TURNS} rounds of tool calls", trace)
+        if turns >= oversight.host.max_rounds:
+            return await _stop(f"there was no answer after {turns} rounds of tool calls", trace)
         if stale_turns == _MAX_STALE_TURNS:
             return await _stop("the same calls keep giving the same results", trace)
         # A model gives each call a new id, which must not hide that it is the same call.

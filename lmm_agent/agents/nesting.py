@@ -13,7 +13,7 @@ from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.context import deeper
 from lmm_agent.core.delegation import agent_tool
 from lmm_agent.core.errors import LmmError, UsageError
-from lmm_agent.core.limits import MAX_QUESTION_CHARS
+from lmm_agent.core.provider import longest_request
 from lmm_agent.core.resource import strings
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
@@ -52,8 +52,9 @@ class Nesting:
         return await make_call(ToolCall(tool.name, {"question": question}), tools, oversight)
 
     async def complete(self, prompt: str, names: Sequence[str] | None, asker: str) -> Answer:
-        if not isinstance(prompt, str) or not prompt.strip() or len(prompt) > MAX_QUESTION_CHARS:
-            raise UsageError(f"A prompt is a str of 1 to {MAX_QUESTION_CHARS:,} characters.")
+        limit = longest_request(self.oversight.host.provider)
+        if not isinstance(prompt, str) or not prompt.strip() or len(prompt) > limit:
+            raise UsageError(f"A prompt is a str of 1 to {limit:,} characters.")
         tools = self.tools.narrowed(self._chosen(names, asker))
         request = replace(self.oversight.request, text=prompt, conversation=None)
         steps: list[Step] = []

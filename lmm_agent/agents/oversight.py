@@ -38,10 +38,11 @@ _log = logging.getLogger(__name__)
 
 
 class Host(NamedTuple):
-    """What a tool's context needs of the agent."""
+    """What the loop and a tool's context need of the agent."""
 
     provider: Provider
     provision: Provision
+    max_rounds: int
 
 
 class Oversight:

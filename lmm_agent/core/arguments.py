@@ -31,7 +31,22 @@ class ArgumentError(UsageError):
 
 def conform(arguments: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
     """The arguments, in the schema's types. Defaults are not filled in."""
+    for part in _list(schema, "allOf"):
+        arguments = _conform_to_one(arguments, [part])
+    if options := _list(schema, "anyOf") or _list(schema, "oneOf"):
+        arguments = _conform_to_one(arguments, options)
     return _object(arguments, schema, "")
+
+
+def _conform_to_one(arguments: Mapping[str, Any], options: list[Any]) -> Mapping[str, Any]:
+    """The arguments under the first of the schemas that takes them."""
+    faults = []
+    for option in options:
+        try:
+            return conform(arguments, option) if isinstance(option, Mapping) else arguments
+        except ArgumentError as error:
+            faults.append(str(error))
+    raise ArgumentError(", or ".join(faults))
 
 
 def _value(value: Any, schema: Any, place: str) -> Any:

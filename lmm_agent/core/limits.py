@@ -27,10 +27,13 @@ MAX_SAMPLE_ROWS = 5_000
 """The most rows of a database's table, and texts of one of its columns, that are kept."""
 
 MAX_QUESTION_CHARS = 2_000
-"""The longest request."""
+"""The longest request without a language model."""
 
-MAX_TURNS = 20
-"""The most rounds of tool calls in one run."""
+MAX_PROMPT_CHARS = 10_000_000
+"""The longest request to a language model. Its context is the nearer limit."""
+
+MAX_ROUNDS = 20
+"""The most rounds of tool calls in one run, unless the agent says otherwise."""
 
 MAX_CONVERSATION_MESSAGES = 1_000
 """The most messages that a conversation keeps."""

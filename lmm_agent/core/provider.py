@@ -8,6 +8,7 @@ from typing import Protocol, runtime_checkable
 
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import ToolCall, ToolResult
+from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 
@@ -34,3 +35,8 @@ class Provider(Protocol):
 
     def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
         """Start a run. ``tools`` are by name, the user's before the built-in ones."""
+
+
+def longest_request(provider: object) -> int:
+    """The most characters that a provider takes: its ``max_request_chars``, if it has one."""
+    return getattr(provider, "max_request_chars", MAX_QUESTION_CHARS)

@@ -8,7 +8,7 @@ import pytest
 
 from lmm_agent import Answer, LmmAgent, Tool
 from lmm_agent.core.call import ToolCall
-from lmm_agent.core.limits import MAX_TURNS
+from lmm_agent.core.limits import MAX_ROUNDS
 from lmm_agent.core.provider import Turn
 
 
@@ -59,12 +59,12 @@ def test_a_repeat_with_a_new_result_is_progress():
 
 def test_endless_progress_stops_at_the_limit():
     answer = run(([ToolCall("echo", {"n": n})] for n in itertools.count()), echo=lambda n: n)
-    assert f"after {MAX_TURNS} rounds" in answer.text
-    assert calls_in(answer) == MAX_TURNS
+    assert f"after {MAX_ROUNDS} rounds" in answer.text
+    assert calls_in(answer) == MAX_ROUNDS
 
 
 def test_the_last_allowed_turn_may_still_be_answered():
-    turns = [[ToolCall("echo", {"n": n})] for n in range(MAX_TURNS)]
+    turns = [[ToolCall("echo", {"n": n})] for n in range(MAX_ROUNDS)]
     assert run(turns, echo=lambda n: n).answered
 
 

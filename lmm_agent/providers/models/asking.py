@@ -11,19 +11,19 @@ import anyio
 
 from lmm_agent.core import observing
 from lmm_agent.core.answer import Step
-from lmm_agent.core.call import ToolCall
-from lmm_agent.core.content import Text
 from lmm_agent.core.message import Message
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.dialects import Dialect
 from lmm_agent.providers.models.harness import tidy
-from lmm_agent.providers.models.reply import Backend, ModelError, Reply
+from lmm_agent.providers.models.reply import Backend, Finish, ModelError, Reply
 
 MAX_REPLIES_DISCARDED = 3
 """How often a cut-off, malformed or empty reply is asked for again."""
 
-_AGAIN = "Your last reply was discarded, and none of its calls ran, because {fault}. Reply again."
+_DISCARDED = "Your last reply was discarded, because {fault}."
+_NOT_MADE = "The calls in that one reply were not made."
+_RESULTS_STAND = "The results that you were given still stand, so do not repeat those calls."
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,11 @@ class Model:
     async def ask(
         self, transcript: Sequence[Message], tools: Mapping[str, Tool], steps: list[Step]
     ) -> Reply:
-        """A reply that can be acted on, or an ``LmmError``. Each try is added to ``steps``."""
+        """A reply that can be acted on, or an ``LmmError``. Each try is added to ``steps``.
+
+        It is empty only after tool results, to which a model may have nothing to add.
+        """
+        has_results = transcript[-1].role == "tool"
         for policy in self.config.context:
             transcript = policy.fit(tuple(transcript))
         feedback: list[Message] = []
@@ -55,13 +59,13 @@ class Model:
             reply = await self._persist(*shaped, steps)
             if self.harness and not reply.fault:
                 reply = tidy(reply, tools)
-            if not (fault := _fault(reply)):
+            if not (fault := _fault(reply, has_results=has_results)):
                 return reply
             if discarded < MAX_REPLIES_DISCARDED:
                 steps.append(Step("retry", f"the reply is asked for again, because {fault}"))
             if not self.config.preset.single_turn:
-                feedback = [Message("user", _AGAIN.format(fault=fault))]
-        remedy = " Raise max_tokens." if reply.is_cut_off else ""
+                feedback = [Message("user", _feedback(reply, fault, has_results=has_results))]
+        remedy = " Raise max_tokens." if reply.finish is Finish.CUT_OFF else ""
         message = f"{self.config} gave no usable reply in {discarded + 1} tries: {fault}.{remedy}"
         raise ModelError(message, "unusable")
 
@@ -105,12 +109,29 @@ class Model:
         return step
 
 
-def _fault(reply: Reply) -> str:
-    if reply.is_declined:
-        return ""
-    has_calls = any(isinstance(part, ToolCall) for part in reply.parts)
-    has_text = any(isinstance(part, Text) and part.text.strip() for part in reply.parts)
-    # Calls that parse may still lack their last arguments, or the calls that were to follow.
-    if reply.is_cut_off and (has_calls or reply.fault or not has_text):
-        return "it was cut off at the token limit"
-    return reply.fault or ("" if has_calls or has_text else "it was empty")
+def _fault(reply: Reply, *, has_results: bool) -> str:
+    match reply.finish:
+        case Finish.DECLINED:
+            return ""
+        # Calls that parse may still lack their last arguments, or the calls that were to follow.
+        case Finish.CUT_OFF if reply.has_calls or reply.fault or not reply.has_text:
+            return "it was cut off at the token limit"
+        case _ if reply.fault:
+            return reply.fault
+        case Finish.FAILED:
+            return f"it did not finish (the reason given: {reply.finish_reason or 'none'})"
+        case Finish.CALLING if not reply.has_calls:
+            return "it announced a call and held none"
+        case Finish.DONE if not (reply.has_calls or reply.has_text or has_results):
+            return "it was empty"
+    return ""
+
+
+def _feedback(reply: Reply, fault: str, *, has_results: bool) -> str:
+    """A model that is led to think that its earlier calls did not run will make them again."""
+    sentences = [_DISCARDED.format(fault=fault)]
+    if reply.has_calls or reply.fault:
+        sentences.append(_NOT_MADE)
+    if has_results:
+        sentences.append(_RESULTS_STAND)
+    return " ".join([*sentences, "Reply again."])

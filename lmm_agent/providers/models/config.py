@@ -14,6 +14,8 @@ from lmm_agent.language.nearest import did_you_mean
 from lmm_agent.providers.models.dialects import DIALECTS
 from lmm_agent.providers.models.presets import Preset, presets
 
+_OWN_OPTIONS = {"protocol": "openai", "region": "bedrock", "adapter": "native"}
+
 
 @runtime_checkable
 class ContextPolicy(Protocol):
@@ -36,6 +38,7 @@ class ModelOptions(TypedDict, total=False):
     context: Sequence[ContextPolicy]
     harness: bool | None
     dialect: str | None
+    protocol: str | None
     region: str | None
     adapter: str | os.PathLike[str] | None
 
@@ -46,8 +49,8 @@ class ModelConfig:
 
     ``settings`` are further fields of each request, in the server's own words; a value of ``None``
     removes one of the preset's. ``timeout`` is the seconds for each try. The ``context`` policies
-    are applied in order before every request. ``region`` is Bedrock's, and ``adapter`` is a LoRA
-    adapter for a native model.
+    are applied in order before every request. ``protocol`` is "responses" or "chat" for
+    ``openai``, ``region`` is Bedrock's, and ``adapter`` is a LoRA adapter for a native model.
     """
 
     provider: str
@@ -63,6 +66,7 @@ class ModelConfig:
     context: Sequence[ContextPolicy] = ()
     harness: bool | None = None
     dialect: str | None = None
+    protocol: str | None = None
     region: str | None = None
     adapter: str | os.PathLike[str] | None = None
 
@@ -71,8 +75,9 @@ class ModelConfig:
         object.__setattr__(self, "model", self.model or self.preset.model)
         if not self.model:
             raise UsageError(f'Name a model too, as in "{self.provider}:MODEL".')
-        if self.dialect is not None:
-            _require_known("dialect", self.dialect, list(DIALECTS))
+        for option, known in (("dialect", list(DIALECTS)), ("protocol", ["responses", "chat"])):
+            if getattr(self, option) is not None:
+                _require_known(option, getattr(self, option), known)
         if self.base_url and not self.base_url.lower().startswith(("http://", "https://")):
             raise UsageError("base_url must begin with http:// or https://.")
         if not (isinstance(self.timeout, int | float) and self.timeout > 0):
@@ -85,7 +90,10 @@ class ModelConfig:
             isinstance(policy, ContextPolicy) for policy in self.context
         ):
             raise UsageError("context must be a list of objects that have fit(messages).")
-        for option, backend in (("region", "bedrock"), ("adapter", "native")):
+        self._check_own_options()
+
+    def _check_own_options(self) -> None:
+        for option, backend in _OWN_OPTIONS.items():
             if getattr(self, option) is not None and self.preset.backend != backend:
                 raise UsageError(f"{option} is an option of {backend}, not of {self.provider}.")
 

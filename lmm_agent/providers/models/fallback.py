@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import ToolResult
-from lmm_agent.core.provider import Decider, Provider, Turn
+from lmm_agent.core.provider import Decider, Provider, Turn, longest_request
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 
@@ -23,7 +23,13 @@ class FallbackProvider:
     first: Provider
     second: Provider
 
+    @property
+    def max_request_chars(self) -> int:
+        return longest_request(self.second)
+
     def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
+        if len(request.text) > longest_request(self.first):
+            return self.second.begin(request, tools)
         return _Relay(self, request, tools)
 
 

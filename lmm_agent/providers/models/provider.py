@@ -7,15 +7,18 @@ from dataclasses import replace
 from typing import Unpack
 
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.limits import MAX_PROMPT_CHARS
 from lmm_agent.core.provider import Decider, Provider
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.asking import Model
 from lmm_agent.providers.models.backends.anthropic import Messages
 from lmm_agent.providers.models.backends.bedrock import Converse
+from lmm_agent.providers.models.backends.chat import ChatCompletions
 from lmm_agent.providers.models.backends.native import Native
 from lmm_agent.providers.models.backends.needle import Needle
-from lmm_agent.providers.models.backends.openai import ChatCompletions
+from lmm_agent.providers.models.backends.ollama import Ollama
+from lmm_agent.providers.models.backends.openai import openai_backend
 from lmm_agent.providers.models.config import ModelConfig, ModelOptions
 from lmm_agent.providers.models.dialects import DIALECTS, family_of
 from lmm_agent.providers.models.fallback import FallbackProvider
@@ -24,7 +27,9 @@ from lmm_agent.providers.models.run import ModelRun
 from lmm_agent.providers.symbolic import SymbolicProvider
 
 _BACKENDS: Mapping[str, Callable[[ModelConfig], Backend]] = {
-    "openai": ChatCompletions,
+    "openai": openai_backend,
+    "chat": ChatCompletions,
+    "ollama": Ollama,
     "anthropic": Messages,
     "bedrock": Converse,
     "needle": Needle,
@@ -59,12 +64,15 @@ class ModelProvider:
 
     __slots__ = ("_model", "config")
 
+    max_request_chars = MAX_PROMPT_CHARS
+
     def __init__(self, config: ModelConfig) -> None:
         self.config = config
         preset = config.preset
         family = family_of(config.model) if preset.dialect_by_name else None
         dialect = DIALECTS[config.dialect or family or preset.dialect]
-        if dialect.stops and preset.backend == "openai":
+        takes_stops = preset.backend in ("openai", "chat", "ollama")
+        if dialect.stops and takes_stops and config.protocol != "responses":
             config = replace(config, settings={"stop": list(dialect.stops), **config.settings})
         # "openai" at another address is how any other server is reached.
         by_default = preset.harness or (preset.backend == "openai" and bool(config.base_url))

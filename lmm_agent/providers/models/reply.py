@@ -4,16 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from enum import Enum
 from typing import Protocol
 
 from lmm_agent.core.answer import Usage
-from lmm_agent.core.content import ContentPart
+from lmm_agent.core.call import ToolCall
+from lmm_agent.core.content import ContentPart, Text
 from lmm_agent.core.errors import LmmError
 from lmm_agent.core.message import Message
 from lmm_agent.core.tool import Tool
 
-_CUT_OFF = frozenset({"length", "max_tokens", "model_context_window_exceeded"})
-_DECLINED = frozenset({"content_filter", "content_filtered", "guardrail_intervened", "refusal"})
+
+class Finish(Enum):
+    """How a reply ended. A reason that is not listed here, or none at all, is ``FAILED``."""
+
+    DONE = ("stop", "end_turn", "stop_sequence", "completed", "eos", "eos_token")
+    CALLING = ("tool_calls", "tool_use", "function_call")
+    PAUSED = ("pause_turn", "commentary")
+    CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded")
+    DECLINED = (
+        "refusal",
+        "content_filter",
+        "content_filtered",
+        "guardrail_intervened",
+        "sensitive",
+    )
+    FAILED = ()
 
 
 class ModelError(LmmError):
@@ -34,21 +50,30 @@ class ModelError(LmmError):
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """``finish_reason`` is in the provider's words. ``fault`` says why it is unusable, if it is."""
+    """A whole reply. ``finish_reason`` is in the provider's words.
+
+    ``fault`` says why it is unusable, if it is. ``refusal`` holds the words in which it declined.
+    """
 
     parts: Sequence[ContentPart]
     _: KW_ONLY
     finish_reason: str
     usage: Usage
     fault: str = ""
+    refusal: str = ""
 
     @property
-    def is_cut_off(self) -> bool:
-        return self.finish_reason in _CUT_OFF
+    def finish(self) -> Finish:
+        reason = self.finish_reason.lower()
+        return next((finish for finish in Finish if reason in finish.value), Finish.FAILED)
 
     @property
-    def is_declined(self) -> bool:
-        return self.finish_reason in _DECLINED
+    def has_calls(self) -> bool:
+        return any(isinstance(part, ToolCall) for part in self.parts)
+
+    @property
+    def has_text(self) -> bool:
+        return any(isinstance(part, Text) and part.text.strip() for part in self.parts)
 
 
 class Backend(Protocol):

@@ -10,19 +10,21 @@ from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.content import ContentPart, ToolOutput
 from lmm_agent.core.errors import LmmError
 from lmm_agent.core.message import Message
-from lmm_agent.core.outcome import closest_passages, conclude
+from lmm_agent.core.outcome import closest_passages, conclude, failure
 from lmm_agent.core.provider import Turn
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.asking import Model
 from lmm_agent.providers.models.grounding import ungrounded
-from lmm_agent.providers.models.reply import Reply
+from lmm_agent.providers.models.reply import Finish, ModelError, Reply
 from lmm_agent.providers.models.transcript import opening, output_of, output_text
 
 CONFIDENCE = 0.5
 """A model states none of its own, so this stands for any answer that passes the checks."""
 DOUBTFUL_CONFIDENCE = 0.2
-"""For an answer that is cut off, or has a figure from nowhere."""
+"""For an answer that has a figure from nowhere."""
+MAX_PAUSES = 10
+"""How often in a row a model may pause its turn."""
 
 
 class ModelRun:
@@ -35,6 +37,7 @@ class ModelRun:
         self._waiting: list[ToolCall] = []
         self._blocked: list[tuple[ToolCall, ToolResult]] = []
         self._findings: list[Answer] = []
+        self._effects: list[ToolResult] = []
         self._closest: tuple[Evidence, ...] = ()
 
     async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
@@ -43,29 +46,51 @@ class ModelRun:
         self._learn(results)
         steps: list[Step] = []
         try:
-            reply = await self._model.ask(self._transcript, self._tools, steps)
+            decision = self._act_on(await self._whole_turn(steps), results)
         except LmmError as error:
-            return Answer(answered=False, text=str(error), kind="error", trace=tuple(steps))
-        decision = self._act_on(reply)
+            decision = self._failure(str(error))
         return replace(decision, trace=(*steps, *decision.trace))
+
+    async def _whole_turn(self, steps: list[Step]) -> Reply:
+        """A paused reply goes back as it is, for the model to go on from."""
+        for _ in range(MAX_PAUSES + 1):
+            reply = await self._model.ask(self._transcript, self._tools, steps)
+            if reply.finish is not Finish.PAUSED or reply.has_calls:
+                return reply
+            self._transcript.append(Message("assistant", reply.parts))
+        reason = f"paused its turn more than {MAX_PAUSES} times without an answer"
+        raise ModelError(f"{self._model.config} {reason}.", "unusable")
+
+    def _failure(self, reason: str) -> Answer:
+        """Whoever is told only of the failure would ask again, and have the effects twice."""
+        names = ", ".join(dict.fromkeys(result.call.name for result in self._effects))
+        text = f"{reason}\n(Already done: {names}.)" if names else reason
+        return Answer(answered=False, text=text, kind="error")
 
     def _learn(self, results: Sequence[ToolResult]) -> None:
         for call, result in zip(self._waiting, results, strict=True):
             self._transcript.append(Message("tool", [output_of(call, result)]))
             self._closest = closest_passages(result) or self._closest
+            if not failure(result) and not self._tools[result.call.name].read_only:
+                self._effects.append(result)
             if result.blocked:
                 self._blocked.append((_anonymous(call), result))
             elif isinstance(result.value, Answer) and result.value.answered:
                 self._findings.append(result.value)
 
-    def _act_on(self, reply: Reply) -> Turn | Answer:
+    def _act_on(self, reply: Reply, results: Sequence[ToolResult]) -> Turn | Answer:
         message = Message("assistant", list(map(self._identified, reply.parts)))
-        if reply.is_declined:
+        if reply.finish is Finish.DECLINED:  # any text is half of what a filter stopped
             reason = f"{self._model.config} declined the request ({reply.finish_reason})."
-            return Answer.refusal(message.text.strip() or reason)
+            return Answer.refusal(reply.refusal.strip() or reason)
         self._waiting = [part for part in message.parts if isinstance(part, ToolCall)]
+        if reply.finish is Finish.CUT_OFF:
+            return self._cut_off(message.text.strip())
+        if not (self._waiting or reply.has_text):
+            earlier = [done for done in self._effects if all(done is not r for r in results)]
+            return _phrased([*earlier, *results])
         if not self._waiting:
-            return self._answer(message.text.strip(), is_cut_off=reply.is_cut_off)
+            return self._answer(message.text.strip())
         calls = list(map(_anonymous, self._waiting))
         for call, result in self._blocked:
             if call in calls:  # whoever said no is not asked until they say yes
@@ -83,13 +108,16 @@ class ModelRun:
         self._calls.append(part)
         return part
 
-    def _answer(self, text: str, *, is_cut_off: bool) -> Answer:
+    def _cut_off(self, text: str) -> Answer:
+        """No answer, since the rest may have said the opposite. The words are still there."""
+        step = Step("truncated", "Cut off at the token limit")
+        return replace(self._failure(f"{text}\n({step.summary}.)"), value=text, trace=(step,))
+
+    def _answer(self, text: str) -> Answer:
         doubts = []
         if figures := ungrounded(text, self._sources()):
             summary = f"Not found in any tool result: {', '.join(figures)}"
             doubts.append(Step("ungrounded", summary, {"figures": figures}))
-        if is_cut_off:
-            doubts.append(Step("truncated", "Cut off at the token limit"))
         latest_first = self._findings[::-1]
         return Answer(
             answered=True,
@@ -116,7 +144,7 @@ def _anonymous(call: ToolCall) -> ToolCall:
 
 
 def _phrased(results: Sequence[ToolResult]) -> Answer:
-    """The results in the words of the symbolic provider, for a model that has none."""
+    """The results in the words of the symbolic provider, for a model that adds none."""
     answers = [conclude(result, CONFIDENCE) for result in results]
     if len(answers) == 1:
         return answers[0]

@@ -13,6 +13,7 @@ from lmm_agent.core.outcome import closest_passages, failure
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.markup import to_json
+from lmm_agent.providers.models.schemas import portable
 
 _INSTRUCTIONS = """You are {persona}. {behavior}
 Today is {now:%A, %Y-%m-%d}. Take facts and figures from the tools, and say so if they have none. \
@@ -32,13 +33,10 @@ def opening(request: Request) -> list[Message]:
 
 
 def tool_spec(tool: Tool) -> dict[str, Any]:
-    """A tool's name, description and parameters. Servers insist that the last is an object."""
-    parameters = {"type": "object", "properties": {}, **plain_data(tool.parameters)}
-    return {
-        "name": tool.name,
-        "description": tool.description or tool.name,
-        "parameters": parameters,
-    }
+    """A tool's name, description and parameters, in a form that any server accepts."""
+    parameters, choice = portable(tool.parameters)
+    description = f"{tool.description or tool.name} {choice}".strip()
+    return {"name": tool.name, "description": description, "parameters": parameters}
 
 
 def output_of(call: ToolCall, result: ToolResult) -> ToolOutput:

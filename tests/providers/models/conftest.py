@@ -8,7 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
 from urllib.parse import unquote
 
+import ollama
 import pytest
+from openai.types import responses
+from pydantic import TypeAdapter
 
 from lmm_agent import LmmAgent, make_provider
 from lmm_agent.core.backoff import Backoff
@@ -25,7 +28,7 @@ def check_turns(turns, called, answered):
         assert called(turn["content"]) == answered(following["content"])
 
 
-class OpenAI:
+class Chat:
     @staticmethod
     def check(path, headers, body):
         assert path == "/chat/completions"
@@ -68,6 +71,77 @@ class OpenAI:
         usage = {"prompt_tokens": 10, "completion_tokens": 3}
         usage["prompt_tokens_details"] = {"cached_tokens": 4}
         return {"choices": [{"message": message, "finish_reason": reason}], "usage": usage}
+
+
+class Responses:
+    """Requests and replies are checked against the types of OpenAI's own SDK."""
+
+    ITEMS = TypeAdapter(list[responses.ResponseInputItemParam])
+
+    @classmethod
+    def check(cls, path, headers, body):
+        assert (path, headers["Authorization"]) == ("/responses", f"Bearer {KEY}")
+        fields = responses.response_create_params.ResponseCreateParamsNonStreaming
+        assert body.keys() <= fields.__annotations__.keys()
+        assert body["store"] is False
+        cls.ITEMS.validate_python(body["input"])
+        for tool in body.get("tools", ()):
+            assert responses.FunctionTool.model_validate(tool).strict is False
+        called, answered = (
+            [item["call_id"] for item in body["input"] if item.get("type") == kind]
+            for kind in ("function_call", "function_call_output")
+        )
+        assert called == answered
+
+    @staticmethod
+    def message(text, **more):
+        content = [{"type": "output_text", "text": text, "annotations": []}]
+        item = {"id": "msg", "type": "message", "role": "assistant", "status": "completed"}
+        return {**item, "content": content, **more}
+
+    @classmethod
+    def reply(cls, text, calls, cut_off):
+        output = [cls.message(text)] if text else []
+        for call_id, name, given in calls:
+            arguments = given if isinstance(given, str) else json.dumps(given)
+            call = {"call_id": call_id, "name": name, "arguments": arguments}
+            output.append({"type": "function_call", "id": f"fc_{call_id}", **call})
+        TypeAdapter(list[responses.ResponseOutputItem]).validate_python(output)
+        usage = {"input_tokens": 10, "output_tokens": 3}
+        return {
+            "status": "incomplete" if cut_off else "completed",
+            "incomplete_details": {"reason": "max_output_tokens"} if cut_off else None,
+            "error": None,
+            "output": output,
+            "usage": {**usage, "input_tokens_details": {"cached_tokens": 4}},
+        }
+
+
+class Ollama:
+    """Requests are checked against the types of Ollama's own SDK."""
+
+    @staticmethod
+    def check(path, headers, body):
+        assert path == "/api/chat"
+        assert (body["stream"], body["truncate"], body["shift"]) == (False, False, False)
+        assert body["options"].keys() <= ollama.Options.model_fields.keys()
+        assert body["options"]["num_ctx"] > 0
+        for message in body["messages"]:
+            images = [{"value": image} for image in message.get("images", ())]
+            ollama.Message.model_validate({**message, "images": images})
+        for tool in body.get("tools", ()):
+            assert ollama.Tool.model_validate(tool).function.name
+
+    @staticmethod
+    def reply(text, calls, cut_off):
+        made = [{"function": {"name": name, "arguments": given}} for _, name, given in calls]
+        return {
+            "message": {"role": "assistant", "content": text or "", "tool_calls": made},
+            "done": True,
+            "done_reason": "length" if cut_off else "stop",
+            "prompt_eval_count": 10,
+            "eval_count": 3,
+        }
 
 
 class Anthropic:
@@ -134,13 +208,24 @@ class Needle:
         return {"result": result[:-5] if cut_off else result}
 
 
-PROTOCOLS = {"openai": OpenAI, "anthropic": Anthropic, "bedrock": Bedrock, "needle": Needle}
+PROTOCOLS = {
+    "openai": Chat,
+    "chat": Chat,
+    "ollama": Ollama,
+    "anthropic": Anthropic,
+    "bedrock": Bedrock,
+    "needle": Needle,
+}
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path in server.routes:
+            status, reply = server.routes[self.path]
+            server.detours.append(self.path)
+            return self.send(status, json.dumps(reply).encode())
         server.requests.append(body)
         try:
             server.protocol.check(self.path, self.headers, body)
@@ -163,19 +248,28 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class StandIn(ThreadingHTTPServer):
-    """Plays its ``script``, an act for each request, and keeps the ``requests``."""
+    """Plays its ``script``, an act for each request, and keeps the ``requests``.
+
+    ``routes`` have a fixed status and reply each, and ``detours`` are the requests to them.
+    """
 
     key = KEY
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.protocol = OpenAI
+        self.protocol = Chat
         self.script, self.requests, self.complaints = [], [], []
+        self.routes = {"/responses": (404, {}), "/api/show": (200, {"model_info": {}})}
+        self.detours = []
         self.closing = threading.Event()
 
     def provider(self, name="openai", model="tiny", **options):
-        self.protocol = PROTOCOLS[presets()[name.removeprefix("symbolic+")].backend]
+        if name == "responses":
+            name, self.protocol, options = "openai", Responses, {"protocol": name, **options}
+            self.routes.pop("/responses", None)
+        else:
+            self.protocol = PROTOCOLS[presets()[name.removeprefix("symbolic+")].backend]
         defaults = {"base_url": self.url, "api_key": KEY, "backoff": Backoff(first=0.001)}
         return make_provider(f"{name}:{model}", **{**defaults, **options})
 
@@ -194,7 +288,7 @@ class StandIn(ThreadingHTTPServer):
 
         return self.does(act)
 
-    def calls(self, name, **arguments):
+    def calls(self, name, /, **arguments):
         return self.says(None, (name, arguments))
 
     def fails(self, status, message="It failed.", headers=None, **details):
@@ -207,7 +301,8 @@ class StandIn(ThreadingHTTPServer):
 
     def heard(self, index=-1):
         """The messages of a request, as text."""
-        return json.dumps(self.requests[index]["messages"])
+        request = self.requests[index]
+        return json.dumps(request.get("messages") or request["input"])
 
 
 @pytest.fixture

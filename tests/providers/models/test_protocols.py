@@ -15,7 +15,7 @@ from lmm_agent.core.backoff import Backoff
 from lmm_agent.core.content import FileData, InlineData
 from lmm_agent.providers.models.presets import presets
 
-TALKERS = ["openai", "anthropic", "bedrock"]
+TALKERS = ["openai", "responses", "ollama", "anthropic", "bedrock"]
 PROTOCOLS = [*TALKERS, "needle"]
 FAULTS = {
     "429": lambda handler: handler.send(429, b'{"message": "Slow down."}'),
@@ -29,7 +29,7 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("name", sorted(presets().keys() - {"native", "needle"}))
+@pytest.mark.parametrize("name", ["responses", *sorted(presets().keys() - {"native", "needle"})])
 def test_a_tool_round_trip(server, name, add, calls):
     server.calls("add", a=1200, b=34).says("It is 1,234.")
     answer = server.agent(name, add).ask_sync("Sum them, please.")
@@ -38,8 +38,9 @@ def test_a_tool_round_trip(server, name, add, calls):
     assert "Add two numbers." in json.dumps(server.requests[0])
     assert "1234" in server.heard()
     assert [step.kind for step in answer.trace] == ["model", "call", "result", "model"]
-    assert answer.model == f"{name}:tiny"
-    assert answer.usage == Usage(input_tokens=20, output_tokens=6, cached_tokens=8)
+    assert answer.model == f"{name.replace('responses', 'openai')}:tiny"
+    cached = 0 if name == "ollama" else 8
+    assert answer.usage == Usage(input_tokens=20, output_tokens=6, cached_tokens=cached)
     assert json.loads(json.dumps(answer.to_dict()))["usage"]["output_tokens"] == 6
 
 

@@ -6,7 +6,7 @@ from lmm_agent import Block, Conversation, Document, Evidence, LmmError, NotMine
 from lmm_agent.core.content import ToolOutput
 from lmm_agent.memory.budget.optimizers import RecencyBudget
 
-TALKERS = ["openai", "anthropic", "bedrock"]
+TALKERS = ["openai", "responses", "ollama", "anthropic", "bedrock"]
 
 
 class Forbid:
@@ -37,9 +37,10 @@ def test_empty_replies_end_the_run_and_their_tokens_count(server, name):
     assert "it was empty" in answer.text
 
 
-def test_cut_off_prose_is_marked(server):
+def test_cut_off_prose_is_shown_but_is_no_answer(server):
     answer = server.says("It began when", cut_off=True).agent().ask_sync("Tell me.")
     assert answer.text == "It began when\n(Cut off at the token limit.)"
+    assert (answer.answered, answer.value) == (False, "It began when")
 
 
 def test_a_model_may_decline(server):

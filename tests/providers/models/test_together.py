@@ -94,6 +94,15 @@ def test_a_served_model_hears_only_the_caller_in_hand(server, served):
         assert server.heard().count("B12") > 1 if knows else "B12" not in server.heard()
 
 
+def test_a_served_model_is_not_told_an_exceptions_text(server, served):
+    def ping():
+        raise OSError("the password is swordfish")
+
+    url = served(server.calls("ping").says("It failed.").agent("openai", ping))
+    assert RemoteAgent(url).ask_sync("Ping.").text == "It failed."
+    assert ("OSError" in server.heard(), "swordfish" in server.heard()) == (True, False)
+
+
 @pytest.mark.parametrize("name", ["openai", "anthropic", "bedrock"])
 @pytest.mark.parametrize("status", [400, 401, 403])
 def test_a_key_that_the_server_quotes_is_shown_nowhere(server, chats, caplog, name, status):

@@ -25,6 +25,9 @@ class Messages:
         self._endpoint = Endpoint(config, "/v1/messages")
 
     async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+        return await self._endpoint.ask(self._body(messages, tools), self._headers(), _read)
+
+    def _body(self, messages: Sequence[Message], tools: Sequence[Tool]) -> dict[str, Any]:
         system, turns = alternating(messages)
         sent = [{"role": turn.role, "content": list(map(_write, turn.parts))} for turn in turns]
         body: dict[str, Any] = {"model": self._config.model, "messages": sent}
@@ -32,10 +35,13 @@ class Messages:
             body["system"] = system
         if tools:
             body["tools"] = list(map(_tool, tools))
+        return body | self._config.request_fields()
+
+    def _headers(self) -> dict[str, str]:
         headers = {"anthropic-version": _VERSION}
         if key := self._config.key():
             headers["x-api-key"] = key
-        return await self._endpoint.ask(body, headers, _read)
+        return headers
 
 
 def _tool(tool: Tool) -> dict[str, Any]:
@@ -84,7 +90,7 @@ def _read(data: Any) -> Reply:
     is_sound = all(isinstance(b.get("input"), dict) for b in blocks if b["type"] == "tool_use")
     return Reply(
         list(map(_read_block, blocks)),
-        finish_reason=str(data.get("stop_reason") or "end_turn"),
+        finish_reason=str(data.get("stop_reason") or ""),
         usage=usage,
         fault="" if is_sound else "the input of a tool call is not a JSON object",
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import anyio
@@ -20,7 +20,11 @@ from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.reply import ModelError, Reply, unsendable
 from lmm_agent.providers.models.transcript import alternating, output_text, tool_spec
 
-_INFERENCE_FIELDS = {"max_tokens": "maxTokens", "temperature": "temperature", "top_p": "topP"}
+_INFERENCE_FIELDS = {
+    **{name: name for name in ("maxTokens", "temperature", "topP", "stopSequences")},
+    **{"max_tokens": "maxTokens", "top_p": "topP"},
+    **{"stop": "stopSequences", "stop_sequences": "stopSequences"},
+}
 _MALFORMED = frozenset({"malformed_model_output", "malformed_tool_use"})
 
 
@@ -33,21 +37,13 @@ class Converse:
 
     async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
         system, turns = alternating(messages)
-        fields = self._config.request_fields()
         request = {
             "modelId": self._config.model,
             "messages": [{"role": t.role, "content": list(map(_write, t.parts))} for t in turns],
-            "system": system and [{"text": system}],
-            "toolConfig": tools and {"tools": list(map(_tool, tools))},
-            "inferenceConfig": {
-                theirs: fields.pop(ours)
-                for ours, theirs in _INFERENCE_FIELDS.items()
-                if ours in fields
-            },
-            "additionalModelRequestFields": fields,
+            "system": [{"text": system}] if system else [],
+            "toolConfig": {"tools": list(map(_tool, tools))} if tools else {},
         }
-        given = {name: value for name, value in request.items() if value}
-        return await anyio.to_thread.run_sync(self._converse, given, abandon_on_cancel=True)
+        return await anyio.to_thread.run_sync(self._converse, request, abandon_on_cancel=True)
 
     def _converse(self, request: dict[str, Any]) -> Reply:
         from botocore.exceptions import BotoCoreError, ClientError
@@ -55,7 +51,9 @@ class Converse:
         try:
             with self._lock:
                 self._client = self._client or self._connect()
-            return _read(self._client.converse(**request))
+            own = self._client.meta.service_model.operation_model("Converse").input_shape.members
+            placed = _with_settings(request, self._config.request_fields(), own)
+            return _read(self._client.converse(**placed))
         except ClientError as error:
             about = error.response["ResponseMetadata"]
             said = error.response.get("Error", {}).get("Message", "")
@@ -111,9 +109,34 @@ class Converse:
         return ModelError(f"Cannot ask {config}: {reason}.", "rejected")
 
 
+def _with_settings(
+    request: dict[str, Any], settings: dict[str, Any], own: Collection[str]
+) -> dict[str, Any]:
+    """Each setting in its place: among Converse's ``own`` fields, its options or the model's."""
+    request = dict(request)
+    for name, value in settings.items():
+        if theirs := _INFERENCE_FIELDS.get(name):
+            name, value = "inferenceConfig", {theirs: [value] if isinstance(value, str) else value}
+        elif name == "toolChoice":
+            name, value = "toolConfig", {name: value}
+        elif name not in own:
+            name, value = "additionalModelRequestFields", {name: value}
+        match request.get(name), value:
+            case dict(before), dict():
+                value = before | value
+            case list(before), list():
+                value = before + value
+        request[name] = value
+    if "tools" not in request["toolConfig"]:  # Converse rejects a choice among no tools
+        del request["toolConfig"]
+    return {name: value for name, value in request.items() if value}
+
+
 def _tool(tool: Tool) -> dict[str, Any]:
     spec = tool_spec(tool)
-    spec["inputSchema"] = {"json": spec.pop("parameters")}
+    schema = spec.pop("parameters")  # Amazon's Nova models take no other keyword at the top
+    kept = {key: schema[key] for key in ("type", "properties", "required") if key in schema}
+    spec["inputSchema"] = {"json": kept}
     return {"toolSpec": spec}
 
 
@@ -153,7 +176,10 @@ def _read(data: Any) -> Reply:
         isinstance(block["toolUse"].get("input"), dict) for block in blocks if "toolUse" in block
     )
     fault = "" if is_sound else "a tool call in it is malformed"
-    return Reply(list(map(_read_block, blocks)), finish_reason=reason, usage=usage, fault=fault)
+    parts = list(map(_read_block, blocks))
+    # A guardrail puts its own message in place of the model's.
+    refusal = Message("assistant", parts).text if reason == "guardrail_intervened" else ""
+    return Reply(parts, finish_reason=reason, usage=usage, fault=fault, refusal=refusal)
 
 
 def _read_block(block: Any) -> ContentPart:

@@ -5,16 +5,20 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
-from typing import Any
+from typing import Any, TypeVar
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MEBIBYTE
 from lmm_agent.net.client import Failure, FetchError, HttpClient, Response
 from lmm_agent.providers.models.backends import failures
 from lmm_agent.providers.models.config import ModelConfig
-from lmm_agent.providers.models.reply import ModelError, Reply
+from lmm_agent.providers.models.reply import ModelError
+
+T = TypeVar("T")
 
 MAX_REPLY_BYTES = 16 * MEBIBYTE
+
+_STATUS_OF_CODE = {"server_error": 500, "rate_limit_exceeded": 429}  # in a response that failed
 
 
 class Endpoint:
@@ -25,8 +29,10 @@ class Endpoint:
             raise UsageError(f"{config.provider} needs a key. {failures.key_remedy(config)}")
         base, mark, query = (config.base_url or config.preset.base_url).partition("?")
         base = base.rstrip("/")
-        if path.startswith("/v1/"):  # people write the base both with and without it
+        if path.startswith(("/v1/", "/api/")):  # people write the base both with and without it
             base = base.removesuffix("/v1")
+        if path.startswith("/api/"):
+            base = base.removesuffix("/api")
         self._url = f"{base}{path}{mark}{query}"
         self._config = config
         self._client = HttpClient(
@@ -37,10 +43,10 @@ class Endpoint:
         )
 
     async def ask(
-        self, body: Mapping[str, Any], headers: Mapping[str, str], read: Callable[[Any], Reply]
-    ) -> Reply:
-        """Post ``body`` with the configured fields, and ``read`` the JSON that comes back."""
-        content = json.dumps({**body, **self._config.request_fields()}).encode()
+        self, body: Mapping[str, Any], headers: Mapping[str, str], read: Callable[[Any], T]
+    ) -> T:
+        """Post ``body``, and ``read`` the JSON that comes back."""
+        content = json.dumps(body).encode()
         sent = {"Content-Type": "application/json", "Accept": "application/json", **headers}
         try:
             response = await self._client.post(self._url, content, headers=sent)
@@ -70,6 +76,8 @@ class Endpoint:
         status, code = response.status, details.get("code")
         if status == HTTPStatus.OK and isinstance(code, int):  # a gateway had already sent its 200
             status = code
+        elif status == HTTPStatus.OK and isinstance(code, str):
+            status = _STATUS_OF_CODE.get(code, status)
         return failures.rejection(
             self._config,
             status,

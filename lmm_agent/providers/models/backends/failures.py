@@ -55,6 +55,14 @@ def misshapen(config: ModelConfig) -> ModelError:
     return ModelError(message, "misshapen", 0.0)
 
 
+def overflow(config: ModelConfig, window: int) -> ModelError:
+    message = (
+        f"The prompt and its reply do not fit the {window:,} tokens that {config} takes. "
+        "Shorten the request, set a budget with context, or give the model a larger window."
+    )
+    return ModelError(message, "context")
+
+
 def key_remedy(config: ModelConfig) -> str:
     variable = config.preset.key_variable
     return f"Set {variable}, or pass api_key." if variable else "Pass a valid api_key."

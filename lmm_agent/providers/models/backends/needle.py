@@ -8,7 +8,6 @@ from typing import Any
 
 from lmm_agent.core.answer import Usage
 from lmm_agent.core.call import ToolCall
-from lmm_agent.core.content import Text
 from lmm_agent.core.message import Message
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.backends.endpoint import Endpoint, bearer
@@ -27,7 +26,9 @@ class Needle:
         # Only the latest request: shown an earlier one, it would make that one's calls again.
         query = next((m.text for m in reversed(messages) if m.role == "user"), "")
         body = {"query": query, "tools": to_json(list(map(tool_spec, tools)))}
-        return await self._endpoint.ask(body, bearer(self._config), _read)
+        return await self._endpoint.ask(
+            body | self._config.request_fields(), bearer(self._config), _read
+        )
 
 
 def _read(data: Any) -> Reply:
@@ -38,5 +39,7 @@ def _read(data: Any) -> Reply:
         fault = f"its calls are not valid JSON ({error})"
         return Reply((), finish_reason="stop", usage=Usage(), fault=fault)
     if not calls:
-        return Reply([Text("No tool fits the request.")], finish_reason="refusal", usage=Usage())
+        return Reply(
+            (), finish_reason="refusal", usage=Usage(), refusal="No tool fits the request."
+        )
     return Reply(calls, finish_reason="tool_calls", usage=Usage())

@@ -1,119 +1,63 @@
-"""OpenAI's Chat Completions, which most other servers speak too.
+"""Which of its two protocols ``openai:`` speaks.
 
-What a server adds is kept as ``Unknown`` and sent back in its place: ``{"fields": ...}`` on the
-message, ``{"fields": ..., "call": INDEX}`` on a call, and ``{"block": ...}`` in the content.
+OpenAI's reasoning models take tools only through Responses. But ``openai:`` with a ``base_url`` is
+also how any other server is reached, and most of those know Chat Completions best.
 """
 
 from __future__ import annotations
 
-from base64 import b64encode
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from urllib.parse import urlsplit
 
-from lmm_agent.core.answer import Usage, plain_data
-from lmm_agent.core.call import ToolCall
-from lmm_agent.core.content import ContentPart, InlineData, Reasoning, Text, ToolOutput, Unknown
 from lmm_agent.core.message import Message
 from lmm_agent.core.tool import Tool
-from lmm_agent.providers.models.backends.endpoint import Endpoint, bearer
+from lmm_agent.providers.models.backends.chat import ChatCompletions
+from lmm_agent.providers.models.backends.responses import Responses
 from lmm_agent.providers.models.config import ModelConfig
-from lmm_agent.providers.models.markup import read_arguments, to_json
-from lmm_agent.providers.models.reply import Reply, unsendable
-from lmm_agent.providers.models.transcript import alternating, output_text, tool_spec
+from lmm_agent.providers.models.reply import Backend, ModelError, Reply
 
-_MESSAGE_FIELDS = frozenset({"role", "content", "tool_calls", "reasoning_content", "refusal"})
-_CALL_FIELDS = frozenset({"id", "type", "function", "index"})
+_ONLY_IN_CHAT = frozenset(
+    {"frequency_penalty", "logit_bias", "logprobs", "n", "prediction", "presence_penalty"}
+    | {"response_format", "seed", "stop", "web_search_options"}
+)
+_NO_SUCH_ROUTE = ("404", "405")
 
 
-class ChatCompletions:
+def openai_backend(config: ModelConfig) -> Backend:
+    """The protocol that ``config`` names, or else the one that its server is likely to want."""
+    if config.protocol is not None:
+        return Responses(config) if config.protocol == "responses" else ChatCompletions(config)
+    host = urlsplit(config.base_url or config.preset.base_url).hostname or ""
+    is_openai = f".{host}".endswith(".api.openai.com")
+    if is_openai and _ONLY_IN_CHAT.isdisjoint(config.request_fields()):
+        return Responses(config)
+    return _ChatFirst(config)
+
+
+class _ChatFirst:
+    """Chat Completions, until the server turns it away and takes Responses."""
+
     def __init__(self, config: ModelConfig) -> None:
-        self._config = config
-        self._endpoint = Endpoint(config, "/chat/completions")
+        self._responses = Responses(config)
+        self._current: Backend = ChatCompletions(config)
 
     async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
-        system, turns = alternating(messages)
-        sent = [{"role": "system", "content": system}] if system else []
-        sent += (message for turn in turns for message in _write(turn))
-        body: dict[str, Any] = {"model": self._config.model, "messages": sent, "stream": False}
-        if tools:
-            body["tools"] = [{"type": "function", "function": tool_spec(tool)} for tool in tools]
-        return await self._endpoint.ask(body, bearer(self._config), _read)
-
-
-def _write(turn: Message) -> Iterator[dict[str, Any]]:
-    message: dict[str, Any] = {}
-    blocks = []
-    for part in turn.parts:
-        match part:
-            case ToolOutput():
-                yield {"role": "tool", "tool_call_id": part.call_id, "content": output_text(part)}
-            case ToolCall():
-                function = {"name": part.name, "arguments": to_json(plain_data(part.arguments))}
-                call = {"id": part.id, "type": "function", "function": function}
-                message.setdefault("tool_calls", []).append(call)
-            case Reasoning():
-                message["reasoning_content"] = part.text
-            case Unknown({"fields": fields, "call": index}):
-                for call in message.get("tool_calls", [])[index : index + 1]:
-                    call.update(fields)
-            case Unknown({"fields": fields}):
-                message.update(fields)
-            case _:
-                blocks.append(_block(part))
-    if blocks or message:
-        is_plain = all(
-            block.keys() == {"type", "text"} and block["type"] == "text" for block in blocks
-        )
-        content = "\n\n".join(block["text"] for block in blocks) if is_plain else blocks
-        yield {"role": turn.role, "content": content, **message}
-
-
-def _block(part: ContentPart) -> Any:
-    match part:
-        case Text():
-            return {"type": "text", "text": part.text}
-        case InlineData() if part.mime_type.startswith("image/"):
-            url = f"data:{part.mime_type};base64,{b64encode(part.data).decode()}"
-            return {"type": "image_url", "image_url": {"url": url}}
-        case Unknown({"block": block}):
-            return block
-    raise unsendable(part)
-
-
-def _read(data: Any) -> Reply:
-    choice = data["choices"][0]
-    message, fault = choice["message"], ""
-    parts: list[ContentPart] = []
-    if thought := message.get("reasoning_content"):
-        parts.append(Reasoning(thought))
-    content = message.get("content") or message.get("refusal") or []
-    parts += [Text(content)] if isinstance(content, str) else map(_read_block, content)
-    for index, call in enumerate(message.get("tool_calls") or ()):
-        name = str(call["function"].get("name") or "")
+        backend = self._current
         try:
-            arguments = read_arguments(call["function"].get("arguments"))
-        except ValueError as error:
-            arguments, fault = {}, f"the arguments for {name} are not valid JSON ({error})"
-        parts.append(ToolCall(name, arguments, id=call.get("id")))
-        if fields := _beyond(_CALL_FIELDS, call):
-            parts.append(Unknown({"fields": fields, "call": index}))
-    if fields := _beyond(_MESSAGE_FIELDS, message):
-        parts.append(Unknown({"fields": fields}))
-    reason = "refusal" if message.get("refusal") else str(choice.get("finish_reason") or "stop")
-    return Reply(parts, finish_reason=reason, usage=_usage(data.get("usage") or {}), fault=fault)
+            return await backend.complete(messages, tools)
+        except ModelError as error:
+            if backend is self._responses or not _points_to_responses(error):
+                raise
+            rejection = error
+        try:
+            reply = await self._responses.complete(messages, tools)
+        except ModelError as error:
+            raise (rejection if error.cause in _NO_SUCH_ROUTE else error) from None
+        self._current = self._responses
+        return reply
 
 
-def _read_block(block: Any) -> ContentPart:
-    return Text(str(block["text"])) if block["type"] == "text" else Unknown({"block": block})
-
-
-def _beyond(known: frozenset[str], data: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: v for name, v in data.items() if name not in known and v not in (None, [])}
-
-
-def _usage(counts: Mapping[str, Any]) -> Usage:
-    return Usage(
-        input_tokens=int(counts.get("prompt_tokens") or 0),
-        output_tokens=int(counts.get("completion_tokens") or 0),
-        cached_tokens=int((counts.get("prompt_tokens_details") or {}).get("cached_tokens") or 0),
+def _points_to_responses(error: ModelError) -> bool:
+    return error.cause in _NO_SUCH_ROUTE or (
+        error.cause == "400" and "responses" in str(error).lower()
     )
