@@ -101,19 +101,16 @@ def _quotes(data: bytes, start: int, separator: str) -> NDArray[np.intp] | None:
     array = np.frombuffer(data, np.uint8)
     starts = range(start, len(array), _BLOCK)
     quotes = np.concatenate([np.flatnonzero(array[s : s + _BLOCK] == _QUOTE) + s for s in starts])
-    edges = _among(separator + "\n")
-    before, after = array.take(quotes - 1), array.take(quotes + 1)
-    spaced = edges | _among(" ")
-    if _has_dittos(data, quotes[spaced.take(before) & spaced.take(after)], separator):
-        return None
-    edges = edges | _among('"')
-    if not edges.take(before[::2]).all():
-        kept = _without_strays(data, quotes.tolist(), ord(separator))
-        if kept is None:
+    edges = _among(separator + '\n"')
+    if not edges.take(array.take(quotes[::2] - 1)).all():
+        if (kept := _without_strays(data, quotes.tolist(), ord(separator))) is None:
             return None
         quotes = np.array(kept, np.intp)
-        after = array.take(quotes + 1)
-    return quotes if len(quotes) % 2 == 0 and edges.take(after[1::2]).all() else None
+    opening, closing = quotes[::2], quotes[1::2]
+    if len(opening) > len(closing) or not edges.take(array.take(closing + 1)).all():
+        return None
+    lone = opening[_among(separator + "\n ").take(array.take(opening + 1))]
+    return None if _has_dittos(data, lone[array.take(lone - 1) != _QUOTE], separator) else quotes
 
 
 def _without_strays(data: bytes, quotes: list[int], separator: int) -> list[int] | None:

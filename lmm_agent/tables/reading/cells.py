@@ -56,10 +56,11 @@ class Cells:
     @classmethod
     def of(cls, values: Sequence[Any]) -> Cells:
         """From any Python values."""
-        if not {*map(type, values)} <= {str}:
+        if not (are_texts := {*map(type, values)} <= {str}):
             values = [written(value) for value in values]
         codes, distinct = encode(values)
-        return cls(codes, tidy(distinct))
+        tidied = tidy(distinct)
+        return cls(codes, tidied, is_set=are_texts and tidied == distinct)
 
     @property
     def present(self) -> NDArray[np.bool_]:

@@ -36,6 +36,10 @@ class Fields:
     def take(self, rows: Rows) -> Fields:
         return Fields(self.data, self.starts[rows], self.lengths[rows])
 
+    def are_long(self) -> bool:
+        """Whether so many are too long for a ``grid`` that it would save nothing."""
+        return bool((sampled(self.lengths) > _WIDEST).mean() > 0.25)
+
     def grid(self) -> Grid:
         """Each cell as a row of bytes, filled out with NULs. An unusually long one equals none."""
         sample = sampled(self.lengths)

@@ -35,6 +35,7 @@ _PROBED = 30
 _MOST_DIGITS = 19  # that 64 bits always hold
 _MOST_DECIMALS = 22  # the last power of ten that a float holds
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(_MOST_DECIMALS + 1)])
+_FOUR_YEARS = 1461 * 86_400 * 10**6  # in microseconds, between 1901 and 2099
 _NUMBER = re.compile(rb"[^0]*(0(?:[0.,' ]*0)?)(?:[eE]([-+]?)(00?))?[^0]*")
 _CLOCK = re.compile(rb"-?0{1,6}(?::00){1,2}")
 _PARTS = ("hour", "minute", "second", "fraction")
@@ -52,7 +53,7 @@ class _Digits(NamedTuple):
 class Patterned(Cells):
     """``distinct`` has the witnesses, and the cells that follow none.
 
-    ``figures`` has each row's digits as one number, or its time of day in microseconds, and
+    ``figures`` has each row's digits as one number, or a moment's microseconds within its class.
     ``bases`` has that of each witness. Both are 0 for a cell that follows none.
     """
 
@@ -83,8 +84,8 @@ class Patterned(Cells):
     def spread(self, values: NDArray[Any]) -> NDArray[Any]:
         kind, follows = values.dtype.kind, self.bases > 0
         if self.are_moments and kind == "M":
-            midnights: NDArray[Any] = values - self.bases.view("m8[us]")
-            return midnights.take(self.codes) + self.figures.view("m8[us]")
+            origins: NDArray[Any] = values - self.bases.view("m8[us]")
+            return origins.take(self.codes) + self.figures.view("m8[us]")
         if self.are_moments or kind not in "if":
             return values.take(self.codes)
         figures, bases = np.maximum(self.figures, 1), np.maximum(self.bases, 1)
@@ -103,6 +104,8 @@ class Patterned(Cells):
 
 def read_fields(fields: Fields, name: str) -> Cells:
     """The cells of a column with this name: ``Patterned``, where that saves time."""
+    if fields.are_long():
+        return Cells.of(fields.texts())
     grid = fields.grid()
     sample = np.ascontiguousarray(sampled(grid))
     variety = len(factorize(sample)[1])
@@ -125,7 +128,7 @@ def _reader(fields: Fields, name: str) -> _Reader | None:
     cells = [cell for cell in cells if not means_empty(cell)]
     tests: dict[_Reader, Callable[[str], object]] = {
         _number: read_numeral,
-        _time_of_day: lambda cell: clock_in(cell) and read_timestamp(cell),
+        _moment: read_timestamp,
         _duration: lambda cell: read_duration(cell, name),
     }
     hits = ((read, sum(map(bool, map(test, cells)))) for read, test in tests.items())
@@ -150,7 +153,7 @@ def _patterned(
             encoded[1][firsts],
         )
     witnesses = tidy(fields.take(firsts).texts())
-    are_moments = read is _time_of_day
+    are_moments = read is _moment
     return Patterned(
         codes, witnesses, fields=fields, figures=figures, bases=bases, are_moments=are_moments
     )
@@ -219,24 +222,35 @@ def _duration(shape: bytes, cells: Grid, name: str) -> _Digits | None:
     return _Digits(first, np.zeros(len(cells), np.int64), follow & (first > 0))
 
 
-def _time_of_day(shape: bytes, cells: Grid, name: str) -> _Digits | None:
-    """A class has one day and one zone."""
-    clock = clock_in(shape.decode().rstrip()) if shape.isascii() else None
-    if clock is None:
+def _moment(shape: bytes, cells: Grid, name: str) -> _Digits | None:
+    """A class has one zone, and one day in the four years after which the calendar repeats."""
+    if not shape.isascii() or read_timestamp(_text(shape.replace(b"0", b"1"))) is None:
         return None
-    places = [*range(clock.start("hour")), *range(max(clock.end(g) for g in _PARTS), len(shape))]
-    others = [place for place in places if shape[place] == ord("0")]
-    if len(others) > len("yyyymmddhhmm"):
-        return None
+    clock = clock_in(shape.decode().rstrip())
+    start, end = (clock.start("hour"), max(map(clock.end, _PARTS))) if clock else (len(shape),) * 2
+    others = _places(shape, 0, start) + _places(shape, end, len(shape))
+    figures, follow = np.zeros(len(cells), np.uint64), np.ones(len(cells), dtype=bool)
+    if clock:
+        figures, follow = _time_of_day(clock, cells)
+    if (at := shape.find(b"0000", 0, start)) < 0:
+        return _Digits(figures, number_at(cells, others).view(np.int64), follow)
+    years = number_at(cells, range(at, at + 4))
+    cycles = (years - 1901) // 4 * ((years > 1900) & (years < 2100))
+    rest = number_at(cells, [place for place in others if not at <= place < at + 4])
+    classes = rest * 10_000 + (years - 4 * cycles)
+    return _Digits(figures + cycles * _FOUR_YEARS, classes.view(np.int64), follow)
+
+
+def _time_of_day(clock: re.Match[str], cells: Grid) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """Microseconds, apart from the twelve hours of "pm", and whether a clock can show them."""
     hour, minute, second = (number_at(cells, range(*clock.span(part))) for part in _PARTS[:3])
-    follow = (hour <= (12 if clock["half"] else 23)) & (minute < 60) & (second < 60)
+    is_real = (hour <= (12 if clock["half"] else 23)) & (minute < 60) & (second < 60)
     if clock["half"]:
         hour %= 12
-    fraction = range(*clock.span("fraction"))[:6]
     figures = ((hour * 60 + minute) * 60 + second) * 10**6
-    if fraction:
+    if fraction := range(*clock.span("fraction"))[:6]:
         figures += number_at(cells, fraction) * 10 ** (6 - len(fraction))
-    return _Digits(figures, number_at(cells, others).view(np.int64), follow)
+    return figures, is_real
 
 
 def _places(shape: bytes, start: int, end: int) -> list[int]:

@@ -53,6 +53,8 @@ CELLS = {
     "ship date": lambda r: r.randrange(40_000, 46_000),
     "due date": lambda r: r.randrange(9_000, 46_000) if r.random() < 0.8 else moment(r).date(),
     "day": lambda r: moment(r, 3000).date(),
+    "opened": lambda r: f"{moment(r, 70_000) - timedelta(50_000):%d.%m.%Y}",
+    "leap": lambda r: f"{r.randint(27, 30)}Feb{r.randint(1850, 2150)} {r.randrange(24)}:15",
     "born": lambda r: f"{moment(r, 30_000):%d/%m/%y %H:%M}",
     "iso": lambda r: moment(r).isoformat(timespec=r.choice(["seconds", "microseconds"])),
     "utc": lambda r: f"{moment(r):%Y-%m-%dT%H:%M:%S.%f}123Z",
