@@ -85,7 +85,7 @@ async def _holds(scope: Scope, worker: Worker) -> bool:
     except Exception as error:  # raised, it would cost the goals that do not depend on this one
         _log.debug("The condition of %s failed.", scope.goal, exc_info=True)
         raise UnusableResultError(
-            f"Its condition failed: {type(error).__name__}: {error}"
+            f"Its condition failed: {disclose(error, 'A condition')}"
         ) from None
 
 

@@ -5,7 +5,7 @@ import json
 import httpx
 import pytest
 
-from lmm_agent import Context, LmmAgent, LmmError, RemoteAgent, Workspace, tool
+from lmm_agent import Context, Goal, LmmAgent, LmmError, Planner, RemoteAgent, Workspace, auto, tool
 
 SECRET = "postgresql://app:swordfish@db/shop"
 
@@ -57,6 +57,20 @@ def test_an_exceptions_text_goes_to_the_log_and_the_local_user_only(served, capl
         assert "OSError" in reply or "LmmError" in reply
     assert SECRET in caplog.text
     assert SECRET in json.dumps(agent.ask_sync(question).to_dict())
+
+
+@pytest.mark.parametrize("part", ["reflection", "condition"])
+def test_a_plan_keeps_an_exceptions_text_too(served, part):
+    @auto
+    class Planned(LmmAgent):
+        async def execute(self, task):
+            return await super().execute(task)
+
+    first = Goal("What is 2 + 2?")
+    planner = Planner([Goal("What is 3 + 3?", after=first, when=fail)])
+    options = {"planner": planner} if part == "condition" else {"reflection": fail}
+    reply = str(RemoteAgent(served(Planned(**options))).ask_sync("What is 1 + 1?").to_dict())
+    assert ("OSError" in reply, "swordfish" in reply) == (True, False)
 
 
 def test_a_message_that_is_meant_for_the_caller_arrives(served, tmp_path):
