@@ -26,7 +26,7 @@ _LOOPING_FILES = ("densearith.py", "densetools.py", "galoistools.py")
 
 # These extend shared tables, of primes and of constants, which nobody may see half done.
 _UNSHARED_MODULES = ("mpmath.libmp.", "sympy.ntheory.generate")
-_STEPS_BETWEEN_LOOKS = 64
+_STEPS_BETWEEN_LOOKS = 4  # few, since one step on huge numbers can take a tenth of a second
 
 
 class _Stop(BaseException):
