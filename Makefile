@@ -16,7 +16,7 @@ run: .venv/.installed
 	@$(BIN)/lmm-agent ask "$$QUESTION" $(SOURCES)
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest -q -n 2 --dist loadfile
+	$(BIN)/python -m pytest -q -rfEs -n 2 --dist loadfile
 
 # Downloads torch and a small model, so it has its own environment and is no part of `test`.
 test-model: $(MODEL_VENV)/.installed

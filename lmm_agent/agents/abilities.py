@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from lmm_agent.core.tool import Tool
+from lmm_agent.toolkit.catalogue import catalogue_tool
 from lmm_agent.toolkit.documents import document_tool
 from lmm_agent.toolkit.equations import equation_tool
 from lmm_agent.toolkit.maths import maths_tool
@@ -29,21 +30,22 @@ class Abilities(NamedTuple):
     memory: LongTermMemory
     web: bool
     has_tables: bool
+    holds_tables: bool
     lexicon: Lexicon
 
     @classmethod
     def of(cls, agent: LmmAgent) -> Abilities:
         """What the agent can do at this moment."""
-        has_tables = agent.knowledge.has_tables()
-        return cls(
-            agent.knowledge, agent.think_loop, agent._ltm, agent.web, has_tables, agent.lexicon
-        )
+        tables = agent.knowledge.has_tables(), bool(agent.knowledge.tables())
+        return cls(agent.knowledge, agent.think_loop, agent._ltm, agent.web, *tables, agent.lexicon)
 
     def tools(self) -> list[Tool]:
         """In the order in which they win ties."""
         knowledge = self.knowledge
         tools = [maths_tool(), document_tool(knowledge, self.think_loop)]
         if self.has_tables:  # a model pays for every schema that it is shown
-            tools += [equation_tool(knowledge), table_tool(knowledge), *query_tools(knowledge)]
+            tools += [equation_tool(knowledge)] if self.holds_tables else []
+            tools += [table_tool(knowledge), catalogue_tool(knowledge)]
+            tools += query_tools(knowledge) if self.holds_tables else []
         tools += memory_tools(self.memory)
         return [*tools, web_tool(self.think_loop)] if self.web else tools

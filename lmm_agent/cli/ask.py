@@ -20,21 +20,24 @@ from lmm_agent.core.errors import LmmError
 @model_options.provider
 @model_options.base_url
 @options.as_json
+@click.option("--sql", is_flag=True, help="Also print the SQL behind an answer from a table.")
 @options.encoding
 @options.home
 @options.walking
 @table_options.reading
+@table_options.keys
 def ask(
     question: str,
     paths: tuple[str, ...],
     provider: str | None,
     base_url: str | None,
     as_json: bool,
+    sql: bool,
     encoding: str | None,
     home: str | None,
     **reading: Unpack[Ingesting],
 ) -> ExitStatus:
-    """Answer QUESTION, given in quotes, from each PATH: a file, a folder or a URL.
+    """Answer QUESTION, given in quotes, from each PATH: a file, a folder, a URL or a database.
 
     A calculation needs no PATH.
     """
@@ -50,4 +53,6 @@ def ask(
         show_json(answer.to_dict())
     else:
         show(with_source(answer), links(answer.evidence + answer.related))
+        if sql and answer.sql:
+            show(answer.sql)
     return ExitStatus.ANSWERED if answer.answered else ExitStatus.REFUSED

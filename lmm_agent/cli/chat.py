@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 @options.home
 @options.walking
 @table_options.reading
+@table_options.keys
 def chat(
     paths: tuple[str, ...],
     scripts: tuple[str, ...],

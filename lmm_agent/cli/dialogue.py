@@ -24,12 +24,14 @@ if TYPE_CHECKING:
 _COMMANDS = {
     "/trace": "How the last answer was reached, step by step",
     "/sources": "All the quotes behind the last answer, or its closest passages in full",
+    "/sql": "The SQL behind the last answer from a table",
     "/tools": "The functions from --tools",
     "/new": "Start again: what follows is not read as a follow-up",
     "/help": "This list",
     "/quit": "End the chat, as Ctrl-D does. Ctrl-C stops only the request",
 }
 _COMMAND = re.compile(r"/\w*")  # the whole line, so that "/etc/hosts" is not one
+_ASKS_FOR_SQL = re.compile(r"(?:show (?:me )?)?(?:the )?sql[.?]?")
 _ALIASES = {"/exit": "/quit", "exit": "/quit", "quit": "/quit", "help": "/help", "?": "/help"}
 _NO_ANSWER = Answer.refusal("Nothing has been asked yet.")
 
@@ -67,6 +69,8 @@ class Dialogue:
         word = line.lower()
         if _COMMAND.fullmatch(word):
             return _ALIASES.get(word, word)
+        if self._last.sql and _ASKS_FOR_SQL.fullmatch(word):
+            return "/sql"
         # A bare "help" may be the value that a tool has just asked for.
         return None if self._last.kind == "question" else _ALIASES.get(word)
 
@@ -97,6 +101,8 @@ class Dialogue:
                 self._tell(_columns(steps) or self._last.text)
             case "/sources":
                 self._tell(_quotes(self._last) or "The last answer quotes nothing.")
+            case "/sql":
+                self._tell(self._last.sql or "The last answer has no SQL.")
             case "/tools":
                 tools = map(as_tool, self._agent.tools)
                 listed = [(tool.name, tool.description.partition("\n")[0]) for tool in tools]

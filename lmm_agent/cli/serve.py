@@ -30,6 +30,7 @@ _Agents = AbstractContextManager[Sequence["Askable"]]
 @options.home
 @options.walking
 @table_options.reading
+@table_options.keys
 def serve(
     paths: tuple[str, ...],
     mcp: bool,
@@ -44,7 +45,7 @@ def serve(
     if mcp == http:
         raise click.UsageError("Say how to serve: either --mcp or --http.")
     is_script = any(path.endswith(".py") for path in paths)
-    if is_script and (len(paths) > 1 or home or encoding or reading["exclude"]):
+    if is_script and (len(paths) > 1 or home or encoding or reading["exclude"] or reading["keys"]):
         raise click.UsageError("A script is served alone: it says what its agents read and keep.")
 
     @contextmanager

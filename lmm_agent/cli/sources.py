@@ -28,6 +28,7 @@ class Ingesting(Reading, total=False):
 
     exclude: tuple[str, ...]
     show_skipped: bool
+    keys: tuple[str, ...]
 
 
 @contextmanager
@@ -65,16 +66,19 @@ def open_agent(
     A command that answers more than once ``is_lasting``.
     """
     from lmm_agent.agents.agent import LmmAgent
+    from lmm_agent.knowledge.sources import Connection, classify
 
     identities = [_identity(source) for source in sources]
     options = {"encoding": encoding, **reading}
     show_skipped = bool(options.pop("show_skipped", False))
     read = partial(_read, sources, options, show_skipped=show_skipped, is_home=home is not None)
+    # A server is surveyed each time, so a cache would only leave a sample of its rows behind.
+    has_server = any(isinstance(classify(source), Connection) for source in sources)
     is_new = home is not None and not Path(home).expanduser().exists()
     if is_new and not sources:
         warn(f"The home {home} is new, and holds nothing yet.")  # its name may be mistyped
     with ExitStack() as stack:
-        if sources and home is None:
+        if sources and home is None and not has_server:
             knowledge = cached(cache_folder(identities, options), read, is_lasting=is_lasting)
             stack.callback(knowledge.close)
             agent = stack.enter_context(LmmAgent(knowledge=knowledge, **settings))
@@ -122,10 +126,11 @@ def _read(
     is_home: bool,
 ) -> None:
     """With no sources, this only looks for the home's files that have gone missing."""
-    from lmm_agent.knowledge.report import skipped_line
+    from lmm_agent.knowledge.report import keys_line, skipped_line
 
     with ProgressBar("Reading") as progress:
-        report = knowledge.ingest(*sources, progress=progress, **options)
+        others = {name: value for name, value in options.items() if name != "keys"}
+        report = knowledge.ingest(*sources, progress=progress, **others)
     is_fruitless = bool(sources) and not report.added and not report.unchanged
     lines = list(map(str, report.skipped)) if show_skipped else []
     if not show_skipped and (is_fruitless or not report.is_repeat):
@@ -133,11 +138,25 @@ def _read(
     lines += _losses(report, is_unnamed=not sources) if is_home else ()
     # A note on a table bears on each figure from it. One on a document is news only once.
     lines += (str(note) for note in report.notes if note.table or note.source in report.added)
+    if report.added and not options.get("keys"):
+        lines.append(keys_line([key for key in report.keys if key.endswith("(inferred)")]))
     if text := "\n".join(filter(None, lines)):
         warn(text)
     if is_fruitless:
-        named = ", ".join(f'"{source}"' for source in sources)
+        named = ", ".join(f'"{_shown(source)}"' for source in sources)
         raise UsageError(f"Found nothing to read in {named}.")
+    for key in options.get("keys", ()):
+        column, equals, parent = key.partition("=")
+        if not equals:
+            raise UsageError(f"Write a key as --key orders.buyer=customers.id, not {key}.")
+        knowledge.set_key(column.split(" + "), parent.split(" + ") if parent else None)
+
+
+def _shown(source: str) -> str:
+    """A database's URL without its password, and any other source as it was written."""
+    from lmm_agent.knowledge.sources import Connection, classify
+
+    return found.id if isinstance(found := classify(source), Connection) else source
 
 
 def _losses(report: IngestReport, *, is_unnamed: bool) -> Iterator[str]:

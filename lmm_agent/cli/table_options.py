@@ -11,6 +11,14 @@ _Command = TypeVar("_Command", bound=Callable[..., object])
 
 sheet = click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number.")
 
+keys = click.option(
+    "--key",
+    "keys",
+    multiple=True,
+    metavar="TABLE.COLUMN=PARENT",
+    help="State that a column refers to another table or, with no PARENT, that it does not.",
+)
+
 _READING = (
     click.option(
         "--header-row",

@@ -106,6 +106,16 @@ class Answer(Displayed):
         return None if last is None else f"{last.get('provider')}:{last.get('model')}"
 
     @property
+    def sql(self) -> str | None:
+        """The SQL behind an answer from tables, with a comment for each value that was bound."""
+        ran = (step.data for step in reversed(self.trace) if step.kind == "query")
+        last = next((data for data in ran if data.get("sql")), None)
+        if last is None:
+            return None
+        values = plain_data(last.get("values", {}))
+        return "\n".join([last["sql"], *(f"-- {name} = {v!r}" for name, v in values.items())])
+
+    @property
     def usage(self) -> Usage:
         """The tokens of all the model calls in the trace, discarded replies included."""
         calls = [step.data for step in self.trace if step.kind == "model"]
@@ -119,6 +129,8 @@ class Answer(Displayed):
         data = {f.name: getattr(self, f.name) for f in fields(self)}
         if model := self.model:
             data |= {"model": model, "usage": self.usage}
+        if sql := self.sql:
+            data["sql"] = sql
         if self.table is not None:
             data["table"] = {"header": self.table.header, "rows": self.table.rows}
         return {name: plain_data(value) for name, value in data.items()}

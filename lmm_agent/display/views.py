@@ -55,6 +55,8 @@ def view(result: object) -> Html | None:
 @view.register
 def _answer(answer: Answer) -> Html:
     parts = [*_statement(answer), *_quotes(answer.evidence, answer.value), *_closest(answer)]
+    if sql := answer.sql:
+        parts.append(folded("SQL", paragraph(element("code", shorten(sql, MAX_TEXT_CHARS)))))
     if answer.artifacts:
         parts.append(note("Files: ", ", ".join(file.name for file in answer.artifacts)))
     facts = [answer.kind, f"confidence {answer.confidence:.2f}", *filter(None, [answer.model])]

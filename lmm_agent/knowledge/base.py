@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from lmm_agent.core.errors import UsageError
@@ -54,7 +54,7 @@ class Knowledge:
         exclude: Patterns = (),
         progress: Callable[[int, int, str], object] | None = None,
     ) -> IngestReport:
-        """Take in files, folders, ZIP archives, URLs, ``Document``s, ``Table``s and data frames.
+        """Take in files, folders, archives, URLs, databases, ``Document``s, ``Table``s and frames.
 
         Only what changed since the last time is read, and what was deleted from a folder is
         dropped. Given any path, or nothing at all, it also stops answering from stored files that
@@ -81,8 +81,18 @@ class Knowledge:
         with index.writing():
             ingest = Ingest(self._store, self._home, options, exclusions)
             report = ingest.run(classified, progress)
+            self._cataloguer.connectors = {**self._cataloguer.connectors, **ingest.connectors}
             index.update(report.added, ingest.ledger.outdated)
-        return report
+        return self._cataloguer.with_tables(report)
+
+    def set_key(self, column: str | Sequence[str], parent: str | Sequence[str] | None) -> None:
+        """State that ``column``, as "table.column", refers to ``parent``, or with None to nothing.
+
+        ``parent`` is a column, or a table for its primary key. A key of several columns is a list.
+        This overrules what was declared or inferred, and is kept. A key that the rows speak
+        against raises ``UsageError``.
+        """
+        self._cataloguer.set_key(column, parent)
 
     def snapshot(self) -> Snapshot:
         """An unchanging view of all that has been ingested, by anyone who shares the home.
@@ -126,6 +136,7 @@ class Knowledge:
             self.tables()  # loads them, for the copy to hold
             copy, database = Knowledge(), self._database.in_memory()
             copy.__setstate__((None, database, self._store.tables.held))
+            copy._cataloguer.connectors = self._cataloguer.connectors
             copy._store.drop_kept_copies()
             copy._index = index.in_memory(copy._store)
         return copy
@@ -150,7 +161,7 @@ class Knowledge:
         self._home, self._database, held = state
         tables = TableStore(self._database, is_home=self._home is not None, held=held)
         self._store = DocumentStore(self._database, tables)
-        self._cataloguer = Cataloguer(tables)
+        self._cataloguer = Cataloguer(self._database, tables)
         self._opening = threading.Lock()
         self._index = None
 

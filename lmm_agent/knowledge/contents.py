@@ -13,7 +13,7 @@ from lmm_agent.knowledge import readers
 from lmm_agent.knowledge.kinds import Kind, kind_of, without_gz
 from lmm_agent.knowledge.partitions import group_partitions, is_parquet
 from lmm_agent.knowledge.patterns import Exclusions
-from lmm_agent.knowledge.sources import Place
+from lmm_agent.knowledge.sources import Connection, Place
 from lmm_agent.knowledge.store import DocumentRow
 from lmm_agent.knowledge.table_store import TableSet
 from lmm_agent.knowledge.walk import is_clutter
@@ -22,6 +22,7 @@ from lmm_agent.tables.reading.partitions import partition_files
 
 if TYPE_CHECKING:
     from lmm_agent.tables.reading.files import Found
+    from lmm_agent.tables.sources.connector import Connector
 
 Content = DocumentRow | TableSet
 
@@ -33,9 +34,7 @@ def kind_at(place: Place) -> Kind | None:
 def read_file(file: Place, id_: str, options: Options) -> Content:
     """What a file or a partitioned folder gives, or ``ReadError``."""
     if kind_at(file) is Kind.DATABASE:
-        from lmm_agent.tables.sources.opening import open_file
-
-        return TableSet.of_database(id_, str(file.path), open_file(id_, file.path))
+        return read_database(id_, file.path)[0]
     if kind_at(file) is not Kind.TABLES:
         document = readers.read_file(file.route, encoding=options.encoding)
         return DocumentRow.of(replace(document, id=id_))
@@ -52,6 +51,23 @@ def read_file(file: Place, id_: str, options: Options) -> Content:
     from lmm_agent.tables.reading import files
 
     return _tables(files.read_file(file.route, options), id_)
+
+
+def read_database(id_: str, given: Path | Connection) -> tuple[TableSet, Connector]:
+    """What is kept of a database, and the way into it. Raises ``ReadError``."""
+    from lmm_agent.tables.engine.errors import QueryError
+    from lmm_agent.tables.sources.opening import open_address, open_file
+    from lmm_agent.tables.sources.surveying import survey
+
+    try:
+        if isinstance(given, Path):
+            connector, location = open_file(given), str(given)
+        else:
+            connector, location = open_address(given.address, given.way_in), given.location
+        found, samples = survey(id_, location, connector)
+    except QueryError as error:
+        raise ReadError(id_, str(error)) from None
+    return TableSet.of(id_, samples, found), connector
 
 
 class Archive:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from lmm_agent.core.errors import ReadError
 from lmm_agent.knowledge import readers
 from lmm_agent.knowledge.absence import Fate, fate_of
-from lmm_agent.knowledge.contents import Archive, Content, kind_at, read_file
+from lmm_agent.knowledge.contents import Archive, Content, kind_at, read_database, read_file
 from lmm_agent.knowledge.document import Document
 from lmm_agent.knowledge.files import examine, record_of
 from lmm_agent.knowledge.kinds import SAMPLE_BYTES, Kind, starts_as_text
@@ -16,12 +17,15 @@ from lmm_agent.knowledge.ledger import Ledger
 from lmm_agent.knowledge.partitions import group_partitions
 from lmm_agent.knowledge.patterns import Exclusions
 from lmm_agent.knowledge.report import UNSUPPORTED, IngestReport, Skipped
-from lmm_agent.knowledge.sources import Place, Url, leads_to, printable, reason_for
+from lmm_agent.knowledge.sources import Connection, Place, Url, leads_to, printable, reason_for
 from lmm_agent.knowledge.store import DocumentRow, DocumentStore, FileRecord
 from lmm_agent.knowledge.table_store import TableSet
 from lmm_agent.knowledge.walk import Walk
 from lmm_agent.storage.home import Home
 from lmm_agent.tables.reading.options import Options
+
+if TYPE_CHECKING:
+    from lmm_agent.tables.sources.connector import Connector
 
 Given = Document | TableSet
 Reader = Callable[[Place, str, Options], Content]
@@ -36,6 +40,7 @@ class Ingest:
         self, store: DocumentStore, home: Home | None, options: Options, exclusions: Exclusions
     ) -> None:
         self.ledger = Ledger(store)
+        self.connectors: dict[str, Connector] = {}
         self._store = store
         self._home = home
         self._options = options
@@ -46,16 +51,16 @@ class Ingest:
 
     def run(
         self,
-        sources: Sequence[Given | Url | Place],
+        sources: Sequence[Given | Url | Connection | Place],
         progress: Callable[[int, int, str], object] | None,
     ) -> IngestReport:
         """Store the sources. Files go first, then URLs, then documents and tables."""
         roots = [source for source in sources if isinstance(source, Place)]
         files = self._find(roots) if roots or not sources else []
-        urls = dict.fromkeys(source for source in sources if isinstance(source, Url))
+        urls = dict.fromkeys(source for source in sources if isinstance(source, Url | Connection))
         given = self._distinct([source for source in sources if isinstance(source, Given)])
         self.ledger.look_up([source.id for source in given])
-        work: list[Given | Url | Place] = [*files, *urls, *given]
+        work: list[Given | Url | Connection | Place] = [*files, *urls, *given]
         for done, source in enumerate(work, start=1):
             name = self._take(source)
             self.ledger.flush_if_full()
@@ -111,13 +116,15 @@ class Ingest:
                 self._skip_anew(source.id, "a later document has the same id")
         return list(last.values())
 
-    def _take(self, source: Given | Url | Place) -> str:
+    def _take(self, source: Given | Url | Connection | Place) -> str:
         """Store one source, and return its name."""
         if isinstance(source, Place):
             self._take_file(source)
             return printable(source.spelled)
         if isinstance(source, Url):
             return self._take_url(source.address)
+        if isinstance(source, Connection):
+            return self._take_database(source)
         self.ledger.put(DocumentRow.of(source) if isinstance(source, Document) else source)
         return source.id
 
@@ -130,6 +137,18 @@ class Ingest:
             return printable(error.source)
         self.ledger.put(DocumentRow.of(document))
         return document.id
+
+    def _take_database(self, given: Connection) -> str:
+        if given.id in self.connectors:
+            self._skip_anew(given.id, "an earlier database has the same address")
+            return given.id
+        try:
+            tables, self.connectors[given.id] = read_database(given.id, given)
+        except ReadError as error:
+            self._skip_anew(given.id, printable(error.reason))
+        else:
+            self.ledger.put(tables)
+        return given.id
 
     def _take_file(self, file: Place) -> None:
         blank = record_of(file, self._options, self._exclusions.patterns)

@@ -112,6 +112,7 @@ class Ledger:
             missing=missing_ids(self.files.values()),
             notes=(
                 *(Note(id_, "", text) for id_, notes in of_documents for text in notes),
-                *(Note(id_, t.name, text) for id_, ts in of_tables for t in ts for text in t.notes),
+                *(Note(s.id, "", text) for s in of_tables if s.survey for text in s.survey.notes),
+                *(Note(s.id, t.name, x) for s in of_tables for t in s.tables for x in t.notes),
             ),
         )

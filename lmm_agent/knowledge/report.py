@@ -11,6 +11,7 @@ UNSUPPORTED = "files of this type are not read"
 """The reason given for a file in a folder that no reader takes."""
 
 _MOST_NAMED = 3
+_MOST_LISTED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,8 @@ class IngestReport:
     ``skipped`` names every source that gave no document or table, and ``is_repeat`` says that the
     last ingest of the same paths skipped just these. A stored file that can no longer be read is
     both skipped and removed. ``missing`` are the files that a home keeps but does not answer from,
-    since they are not where they were. ``notes`` are those of the sources, changed or not.
+    since they are not where they were. ``notes`` are those of the sources, changed or not,
+    and so are the names of the ``tables`` and the ``keys`` to and from them.
     """
 
     added: tuple[str, ...] = ()
@@ -52,6 +54,8 @@ class IngestReport:
     skipped: tuple[Skipped, ...] = ()
     missing: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
+    tables: tuple[str, ...] = field(default=(), compare=False)
+    keys: tuple[str, ...] = field(default=(), compare=False)
     is_repeat: bool = field(default=False, compare=False)
 
     @property
@@ -60,12 +64,14 @@ class IngestReport:
         return tuple(sorted(set(self.missing).intersection(self.removed)))
 
     def __str__(self) -> str:
-        """The counts, one line for the skips unless they are a repeat, and the notes."""
+        """The counts, one line for the skips unless they are a repeat, tables, keys and notes."""
         lines = [
             f"{len(self.added):,} added, {len(self.unchanged):,} unchanged, "
             f"{len(self.removed):,} removed, {len(self.skipped):,} skipped.",
             "" if self.is_repeat else skipped_line(self.skipped),
             missing_line(self.newly_missing),
+            f"Tables: {some_of(self.tables, _MOST_LISTED)}" if len(self.tables) > 1 else "",
+            keys_line(self.keys),
             *map(str, self.notes),
         ]
         return "\n".join(filter(None, lines))
@@ -95,8 +101,13 @@ def missing_line(missing: Sequence[str]) -> str:
     return f"Missing, and left out of answers until back: {some_of(missing)}" if missing else ""
 
 
-def some_of(names: Iterable[str]) -> str:
+def keys_line(keys: Sequence[str]) -> str:
+    """One line that names the first keys, or nothing."""
+    return f"Keys: {some_of(keys, _MOST_LISTED)}" if keys else ""
+
+
+def some_of(names: Iterable[str], most: int = _MOST_NAMED) -> str:
     """The first few, and how many more there are."""
     listed = list(names)
-    more = f" and {len(listed) - _MOST_NAMED:,} more" if len(listed) > _MOST_NAMED else ""
-    return ", ".join(listed[:_MOST_NAMED]) + more
+    more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more

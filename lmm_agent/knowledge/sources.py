@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.knowledge.document import Document
+from lmm_agent.knowledge.kinds import DATABASE_SUFFIXES
 from lmm_agent.knowledge.table_store import GIVEN, TableSet
+from lmm_agent.tables.sources.addresses import Address
 
 if TYPE_CHECKING:
     from lmm_agent.tables.table import Table
@@ -26,10 +28,17 @@ class HasColumns(Protocol):
     def columns(self) -> Any: ...
 
 
-Source = str | os.PathLike[str] | Document | HasColumns
+class Engine(Protocol):
+    """An engine of SQLAlchemy."""
+
+    def raw_connection(self) -> Any: ...
+
+
+Source = str | os.PathLike[str] | Document | HasColumns | Engine
 
 _COLLECTIONS = (list, tuple, set, frozenset, Iterator)
-_SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
+_SCHEME = re.compile(r"([a-z][a-z0-9+._-]+)://", re.IGNORECASE)
+_WITH_PASSWORD = re.compile(r"\b(?:password|pwd)\s*=|\w:/+[^/:]*:[^@]*@", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +46,25 @@ class Url:
     """An http or https address."""
 
     address: str
+
+
+@dataclass(frozen=True, slots=True)
+class Connection:
+    """A database, by its URL or an engine. Only ``way_in`` has the credentials."""
+
+    address: Address
+    way_in: object = field(repr=False)
+
+    @property
+    def id(self) -> str:
+        return printable(self.address.public)
+
+    @property
+    def location(self) -> str:
+        """What opens it again. An engine or an option may set a role, which must not be lost."""
+        if self.address.file:
+            return str(self.address.file)
+        return self.address.public if self.address.is_whole and isinstance(self.way_in, str) else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +114,7 @@ class Place:
         return Place(str(Path(self.spelled, name)), self.route / name, self.path / name, self.root)
 
 
-def classify(source: object) -> Document | TableSet | Url | Place:
+def classify(source: object) -> Document | TableSet | Url | Connection | Place:
     """Say which kind of source this is, or raise ``UsageError``."""
     if isinstance(source, Document):
         if printable(source.id) != source.id:
@@ -94,30 +122,45 @@ def classify(source: object) -> Document | TableSet | Url | Place:
         return source
     if (table := _as_table(source)) is not None:
         return TableSet.of(_table_id(table), [table])
+    if _is_instance(source, "sqlalchemy", "URL"):
+        source = source.render_as_string(hide_password=False)  # type: ignore[attr-defined]
+    if _is_instance(source, "sqlalchemy", "Engine"):
+        return _connection(source.url.render_as_string(hide_password=False), source)  # type: ignore[attr-defined]
     if not isinstance(source, str | os.PathLike):
         hint = " Unpack it: ingest(*sources)." if isinstance(source, _COLLECTIONS) else ""
         raise UsageError(
             f"Cannot ingest a value of type {type(source).__name__}: a source is a path, "
-            f"an http(s) URL, a Document, a Table or a data frame.{hint}"
+            f"a URL, a Document, a Table, a data frame or an engine of SQLAlchemy.{hint}"
         )
     name = os.fsdecode(source)
     if isinstance(source, str) and (scheme := _SCHEME.match(name)):
-        if scheme[1].lower() not in {"http", "https"}:
-            raise UsageError(f"Cannot ingest a {scheme[0]} URL: only http and https are read.")
-        return Url(name)
+        return Url(name) if scheme[1].lower() in {"http", "https"} else _connection(name, name)
+    if _WITH_PASSWORD.search(name) and not os.path.lexists(name):  # a skip would repeat it
+        raise UsageError("Give a database as a URL: postgresql://user:password@host/name.")
     if not name or "\0" in name:
         raise UsageError(f"Cannot ingest {name!r}: it is not a path.")
     return Place.of(name)
 
 
+def _connection(url: str, way_in: object) -> Connection | Place:
+    address = Address.of(url)
+    if address.file and address.file.suffix.lower() in DATABASE_SUFFIXES:
+        return Place.of(str(address.file))
+    return Connection(address, way_in)
+
+
+def _is_instance(source: object, module: str, name: str) -> bool:
+    """Imports nothing: if its module is not loaded, a class has no instances."""
+    return isinstance(source, getattr(sys.modules.get(module), name, ()))
+
+
 def _as_table(source: object) -> Table | None:
-    """Imports nothing for other sources: if its module is not loaded, a class has no instances."""
     classes = (
         ("lmm_agent.tables.table", "Table"),
         ("pandas", "DataFrame"),
         ("polars", "DataFrame"),
     )
-    if not any(isinstance(source, getattr(sys.modules.get(m), name, ())) for m, name in classes):
+    if not any(_is_instance(source, module, name) for module, name in classes):
         return None
     from lmm_agent.tables.table import Table
 

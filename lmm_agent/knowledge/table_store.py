@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from lmm_agent.storage.database import Database
 
 if TYPE_CHECKING:
-    from lmm_agent.tables.sources.connector import Connector
     from lmm_agent.tables.sources.survey import Survey
     from lmm_agent.tables.table import Table
 
@@ -35,15 +34,8 @@ class TableSet(NamedTuple):
     def of(cls, id_: str, tables: Sequence[Table], survey: Survey | None = None) -> TableSet:
         from lmm_agent.tables.packing import pack
 
-        return cls(id_, _digest(pack(tables), survey and survey.to_json()), tuple(tables), survey)
-
-    @classmethod
-    def of_database(cls, id_: str, location: str, connector: Connector) -> TableSet:
-        """Survey it, or raise ``ReadError``."""
-        from lmm_agent.tables.sources.surveying import survey
-
-        found, samples = survey(id_, location, connector)
-        return cls.of(id_, samples, found)
+        digest = _digest(pack(tables), survey.to_json() if survey else None)
+        return cls(id_, digest, tuple(tables), survey)
 
 
 class TableStore:
@@ -82,11 +74,11 @@ class TableStore:
         """The tables, and the databases in the order of their ids."""
         return self.tables(), self._databases
 
-    def of(self, ids: Iterable[str]) -> list[tuple[str, tuple[Table, ...]]]:
+    def of(self, ids: Iterable[str]) -> list[TableSet]:
         """The tables of each of these ids that has some."""
         self.tables()
         sets = self._sets
-        return [(id_, sets[id_].tables) for id_ in ids if id_ in sets]
+        return [sets[id_] for id_ in ids if id_ in sets]
 
     def write(
         self, connection: sqlite3.Connection, removed: Sequence[str], added: Sequence[TableSet]

@@ -68,6 +68,11 @@ class ForeignKey:
     parent_columns: tuple[str, ...]
     basis: Literal["declared", "inferred", "stated"] = "declared"
 
+    def __str__(self) -> str:
+        own, theirs = (" + ".join(names) for names in (self.columns, self.parent_columns))
+        basis = "" if self.basis == "declared" else f" ({self.basis})"
+        return f"{self.child.name}.{own} -> {self.parent.name}.{theirs}{basis}"
+
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:

@@ -7,12 +7,14 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from lmm_agent.core import limits
-from lmm_agent.tables.column import Cell
+from lmm_agent.tables.column import Cell, Kind
 from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.sources.connector import Connector, Field, Path, UnreachableError
 
 if TYPE_CHECKING:
     from sqlglot import exp
+
+_ROWID = "rowid"
 
 
 class DatabaseSource:
@@ -45,12 +47,17 @@ class DatabaseSource:
         from sqlglot import exp
 
         query = query.copy()
-        used = {column.name for column in query.find_all(exp.Column)}
+        named = {(column.table, column.name) for column in query.find_all(exp.Column)}
+        used = {name for _, name in named}
         has_star = any(select.is_star for select in query.find_all(exp.Select))
         for table in list(query.find_all(exp.Table)):
             path = tuple(part.name for part in table.parts)
             fields = [f for f in self._fields.get(path, ()) if has_star or f.name in used]
             if any(field.reading for field in fields):
+                if (table.alias_or_name, _ROWID) in named and _ROWID not in {
+                    f.name for f in fields
+                }:
+                    fields.append(Field(_ROWID, Kind.INTEGER))
                 alias = table.args.get("alias") or exp.TableAlias(this=table.this.copy())
                 table.replace(exp.Subquery(this=select(path, fields, self.dialect), alias=alias))
         return query

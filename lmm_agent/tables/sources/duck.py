@@ -26,6 +26,7 @@ from lmm_agent.tables.sources.connector import (
     too_slow,
 )
 
+_NEITHER = "it is no SQLite or DuckDB database, or is encrypted"
 _WIDTHS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT")
 _TYPES: dict[str, tuple[Kind, str]] = {
     "VARCHAR": (Kind.TEXT, ""),
@@ -43,16 +44,16 @@ _TYPES: dict[str, tuple[Kind, str]] = {
 }
 
 
-class NotDuckError(UnreachableError):
-    """The file is something else."""
-
-
 @dataclass(frozen=True, slots=True)
 class DuckFile:
     """The database at an absolute ``path``. Its views can reach no other file and no network."""
 
     path: Path
     dialect: str = field(default="duckdb", init=False)
+
+    def checked(self) -> DuckFile:
+        with self._open():
+            return self
 
     def reflect(self) -> list[Relation]:
         ours = "WHERE database_name = current_database()"
@@ -98,7 +99,7 @@ class DuckFile:
                 connection.execute(f"ATTACH {path} AS file (TYPE duckdb, READ_ONLY); USE file")
             except duckdb.Error as error:
                 is_other = "not a valid DuckDB" in str(error)
-                raise (NotDuckError if is_other else UnreachableError)(first_line(error)) from None
+                raise UnreachableError(_NEITHER if is_other else first_line(error)) from None
             seal(connection)
             yield connection
 

@@ -72,9 +72,10 @@ class HeldSource:
 
 def _connect() -> duckdb.DuckDBPyConnection:
     from lmm_agent.tables.reading.duck import connect
+    from lmm_agent.tables.sources.duck import seal
 
     connection = connect()
-    connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+    seal(connection)
     return connection
 
 

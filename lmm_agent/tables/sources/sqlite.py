@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import sqlite3
 import statistics
+import threading
 import time
+import weakref
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import date
 from itertools import groupby
 from pathlib import Path
@@ -43,46 +44,79 @@ class NotSqliteError(UnreachableError):
     """The file is something else, or is encrypted."""
 
 
-@dataclass(frozen=True, slots=True)
 class SqliteFile:
     """The database at an absolute ``path``."""
 
-    path: Path
-    dialect: str = field(default="sqlite", init=False)
+    dialect = "sqlite"
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def checked(self) -> SqliteFile:
+        with self._open():
+            return self
 
     def reflect(self) -> list[Relation]:
         with self._open() as connection:
-            return reflect(connection)
+            return _reflect(connection)
 
     def fetch(
         self, query: exp.Query, values: Mapping[str, Cell], seconds: float
     ) -> list[tuple[Any, ...]]:
         with self._open() as connection:
-            return fetch(connection, query, values, seconds)
+            return _fetch(connection, query, values, seconds)
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
-        address = f"{self.path.as_uri()}?mode=ro"
         try:
-            with closing(sqlite3.connect(address, uri=True, timeout=_LOCK_SECONDS)) as connection:
-                prepare(connection)
+            with self._connect() as connection:
+                _prepare(connection)
                 yield connection
         except sqlite3.Error as error:
             is_other = error.sqlite_errorcode == sqlite3.SQLITE_NOTADB
             raise (NotSqliteError if is_other else UnreachableError)(str(error)) from None
 
+    def _connect(self) -> AbstractContextManager[sqlite3.Connection]:
+        address = f"{self.path.as_uri()}?mode=ro"
+        return closing(sqlite3.connect(address, uri=True, timeout=_LOCK_SECONDS))
 
-def prepare(connection: sqlite3.Connection) -> None:
+
+class SqliteCopy(SqliteFile):
+    """A copy of a database in memory, which only the connection that made it could reach."""
+
+    def __init__(self, original: sqlite3.Connection) -> None:
+        self._lock = threading.Lock()
+        self._connection = sqlite3.connect(":memory:", check_same_thread=False)
+        weakref.finalize(self, self._connection.close)
+        original.backup(self._connection)
+
+    @classmethod
+    def of(cls, engine: Any) -> SqliteCopy:
+        with engine.connect() as connection:
+            original = connection.connection.driver_connection
+            if original.in_transaction:  # a backup would wait for it for ever
+                raise UnreachableError("it has a transaction open; commit that first")
+            return cls(original)
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            self._connection.set_progress_handler(None, 0)
+            yield self._connection
+
+
+def _prepare(connection: sqlite3.Connection) -> None:
     """Make a connection of our own read-only, and give it the figures that SQLite lacks."""
     connection.execute("PRAGMA query_only = true")
     if connection.execute("PRAGMA application_id").fetchone() == (APPLICATION_ID,):
         raise UnreachableError("it is an agent's home, which holds its callers' memories")
     connection.text_factory = lambda data: data.decode(errors="replace")
+    connection.create_function("LOWER_ANY", 1, lambda cell: cell and str(cell).lower())
     connection.create_aggregate("MEDIAN", 1, _aggregate(statistics.median, least=1))
     connection.create_aggregate("STDDEV_SAMP", 1, _aggregate(statistics.stdev, least=2))
 
 
-def reflect(connection: sqlite3.Connection) -> list[Relation]:
+def _reflect(connection: sqlite3.Connection) -> list[Relation]:
     listed = connection.execute(
         "SELECT name, type FROM pragma_table_list WHERE schema = 'main' AND type <> 'shadow'"
         " AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\' ORDER BY name"
@@ -90,14 +124,18 @@ def reflect(connection: sqlite3.Connection) -> list[Relation]:
     return [_relation(connection, name, type_ == "view") for name, type_ in listed.fetchall()]
 
 
-def fetch(
+def _fetch(
     connection: sqlite3.Connection, query: exp.Query, values: Mapping[str, Cell], seconds: float
 ) -> list[tuple[Any, ...]]:
     deadline = time.monotonic() + seconds
     connection.set_progress_handler(lambda: time.monotonic() > deadline, _STEPS_BETWEEN_CLOCKS)
     bound = {name: str(v) if isinstance(v, date) else v for name, v in values.items()}
+    ours = query.transform(_strictly_named)
+    if any(isinstance(value, str) and not value.isascii() for value in values.values()):
+        for call in list(ours.find_all(exp.Lower)):  # SQLite's own, far quicker, knows only A to Z
+            call.replace(exp.Anonymous(this="LOWER_ANY", expressions=[call.this]))
     try:
-        return connection.execute(query.transform(_strictly_named).sql("sqlite"), bound).fetchall()
+        return connection.execute(ours.sql("sqlite"), bound).fetchall()
     except (sqlite3.Error, OverflowError, UnicodeError) as error:
         raise too_slow(seconds) if time.monotonic() > deadline else failed(error) from None
 

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from lmm_agent.core.errors import ReadError
 from lmm_agent.tables.catalogue import Catalogue, ForeignKey, TableSchema
 from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.keys.evidence import is_unique
@@ -18,14 +17,7 @@ from lmm_agent.tables.table import Table
 
 
 def survey(name: str, location: str, connector: Connector) -> tuple[Survey, list[Table]]:
-    """The survey and the samples of the database that is called ``name``, or ``ReadError``."""
-    try:
-        return _survey(name, location, connector)
-    except QueryError as error:
-        raise ReadError(name, str(error)) from None
-
-
-def _survey(name: str, location: str, connector: Connector) -> tuple[Survey, list[Table]]:
+    """The survey and the samples of the database that is called ``name``, or ``QueryError``."""
     relations = connector.reflect()
     uses = Counter(relation.path[-1].casefold() for relation in relations)
     tables, samples, notes = [], [], []
