@@ -23,7 +23,7 @@ MAX_QUERY_SECONDS = 30.0
 MAX_QUERY_ROWS = 100_000
 """The most rows that one query may bring back from a database."""
 
-MAX_SAMPLE_ROWS = 5_000
+MAX_SAMPLE_ROWS = 4_000
 """The most rows of a database's table, and texts of one of its columns, that are kept."""
 
 MAX_QUESTION_CHARS = 2_000
