@@ -80,10 +80,43 @@ def _controller(result: ThinkResult) -> Figure:
 
 @chart.register
 def _regressor(model: SymbolicRegressor) -> Figure:
-    if not model.__sklearn_is_fitted__():
-        raise NotFittedError("This SymbolicRegressor is not fitted yet; call fit(X, y) first.")
+    sample = _sample_of(model)
     chosen = next((e.size for e in model.front_ if e.expression == model.expression_), None)
-    return _law([(entry.size, entry.error) for entry in model.front_], chosen, model.sample_)
+    return _law([(entry.size, entry.error) for entry in model.front_], chosen, sample)
+
+
+def residual_chart(result: object) -> Figure:
+    """The residuals of a formula along its input or its value, and their histogram."""
+    sample = _sample_of(result)
+    figure, (left, right) = _panels(2, size=(9, 3.6), sharey=True)
+    across, x = _across(sample)
+    misses = np.subtract(sample.observed, sample.fitted)
+    left.plot(x, misses, "o", markersize=4, alpha=0.6, label="residuals")
+    left.axhline(0, color="grey", linewidth=1)
+    left.set_xlabel(_label(across, _TITLE_CHARS), **_LITERAL)
+    left.set_ylabel(f"{_label(sample.target)}, less the formula", **_LITERAL)
+    left.set_title("Residuals")
+    right.hist(misses[np.isfinite(misses)], bins="sturges", orientation="horizontal")
+    right.set(title="Their distribution", xlabel="rows")
+    return figure
+
+
+def _sample_of(result: object) -> Sample:
+    if isinstance(result, SymbolicRegressor):
+        if not result.__sklearn_is_fitted__():
+            raise NotFittedError("This SymbolicRegressor is not fitted yet; call fit(X, y) first.")
+        return result.sample_
+    steps = result.trace if isinstance(result, Answer) else ()
+    if not (fits := [step.data for step in steps if step.kind == "regression"]):
+        raise UsageError("Only a SymbolicRegressor, or an answer with a formula, has residuals.")
+    return Sample(**fits[-1]["sample"])
+
+
+def _across(sample: Sample) -> tuple[str, Sequence[float]]:
+    """The formula's one input or, if it has none or several, its own value."""
+    if len(sample.inputs) == 1:
+        return next(iter(sample.inputs.items()))
+    return f"{sample.target} by the formula", sample.fitted
 
 
 def _law(front: Sequence[tuple[Any, ...]], chosen: int | None, sample: Sample) -> Figure:
@@ -106,10 +139,7 @@ def _front(axes: Axes, errors: dict[int, float], chosen: int | None) -> None:
 
 
 def _fit(axes: Axes, sample: Sample) -> None:
-    """Against the formula's one input or, if it has none or several, against its own value."""
-    across, values = f"{sample.target} by the formula", sample.fitted
-    if len(sample.inputs) == 1:
-        ((across, values),) = sample.inputs.items()
+    across, values = _across(sample)
     x, fitted = np.array(values, dtype=float), np.array(sample.fitted, dtype=float)
     order = x.argsort()
     axes.plot(x, sample.observed, "o", markersize=4, alpha=0.6, label="data")

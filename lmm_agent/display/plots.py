@@ -10,14 +10,16 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def plot(result: object) -> Figure:
+def plot(result: object, *, residuals: bool = False) -> Figure:
     """Draw a ``ThinkResult``, a fitted regressor, a prediction, a table or an answer that has one.
+
+    With ``residuals``, draw what a formula leaves unexplained instead.
 
     The figure shows itself in a notebook; elsewhere, call its ``savefig``. It follows matplotlib's
     current style, and pyplot does not know of it, so it needs no display and no closing.
     Raises ``UsageError`` if the result has nothing to draw, or matplotlib is not installed.
     """
     require_extra("plot", "matplotlib", needed_by="plot")
-    from lmm_agent.display.charts import chart
+    from lmm_agent.display.charts import chart, residual_chart
 
-    return chart(result)
+    return residual_chart(result) if residuals else chart(result)

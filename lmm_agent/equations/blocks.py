@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from lmm_agent.equations.constraints import UNCONSTRAINED, Constraints
 from lmm_agent.equations.formula import MINUS_ONE, ONE, Array, add, call, column, mul, number, power
 from lmm_agent.equations.library import Library, join, listed, monomials
 
@@ -26,14 +27,22 @@ MODEST = 30.0
 class Blocks:
     """Libraries over some of the columns of a table, each built when it is first used."""
 
-    def __init__(self, x: Array, columns: Sequence[int]) -> None:
-        self.x, self.columns = x, tuple(columns)
+    def __init__(
+        self, x: Array, columns: Sequence[int], constraints: Constraints = UNCONSTRAINED
+    ) -> None:
+        self.x, self.columns, self._constraints = x, tuple(columns), constraints
         self.one = listed([ONE], x)
         self.variables = listed([column(index) for index in columns], x, 2.0)
 
+    def _allowed(self, library: Library) -> Library:
+        if not self._constraints.limits_operators:
+            return library
+        formulas = map(library.formula, range(len(library)))
+        return library.take(np.flatnonzero([*map(self._constraints.allows, formulas)]))
+
     @cached_property
     def monomials(self) -> Library:
-        return monomials(self.x, self.columns, 2500)
+        return self._allowed(monomials(self.x, self.columns, 2500))
 
     @cached_property
     def differences(self) -> Library:
@@ -52,7 +61,7 @@ class Blocks:
         modest = arguments.take(
             np.flatnonzero(np.median(np.abs(arguments.values), axis=1) < MODEST)
         )
-        return join(
+        functions = join(
             arguments.cheapest(40).map(call("log", U), 3.0),
             *(self.variables.map(power(call("log", U), p), 3.0 + p) for p in (2, 3)),
             *(modest.cheapest(12).map(call("log", add(ONE, u)), 5.0) for u in (U, NEGATIVE)),
@@ -60,7 +69,8 @@ class Blocks:
             *(modest.cheapest(40).map(function, 4.0) for function in OTHER_FUNCTIONS),
             *(modest.cheapest(40).map(power(wave, 2), 5.0) for wave in WAVES),
             self.squares,
-        ).distinct()
+        )
+        return self._allowed(functions.distinct())
 
     @cached_property
     def terms(self) -> Library:

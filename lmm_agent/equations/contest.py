@@ -1,9 +1,11 @@
 """The state of one search: its rows, its budget, and the best formulas so far."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
+from lmm_agent.equations.constraints import UNCONSTRAINED, Constraints
 from lmm_agent.equations.fitting import Tape, fit
 from lmm_agent.equations.formula import Array, Formula, constant
 from lmm_agent.equations.library import Library
@@ -23,13 +25,23 @@ class Contest:
     `weights` are those of the rows in every fit. They follow the noise model of the leader.
     """
 
-    def __init__(self, x: Array, y: Array, budget: float, seed: int) -> None:
+    def __init__(
+        self,
+        x: Array,
+        y: Array,
+        budget: float,
+        seed: int,
+        precision: Array | None = None,
+        constraints: Constraints = UNCONSTRAINED,
+    ) -> None:
+        self.constraints = constraints
         self.x, self.y, self.seed = np.asfortranarray(x), y, seed
         self.budget, self.spent = budget, 0.0
-        self.scorer = Scorer(y, x.shape[1])
+        self.scorer = Scorer(y, x.shape[1], precision)
         self.weights = 1 / self.scorer.spread(y, math.inf)
         self.population: dict[Formula, Candidate] = {}
-        self.best = self._mean = self.judge(constant(y.mean() if np.ptp(y) else y[0]))
+        mean = np.average(y, weights=None if precision is None else precision**2)
+        self.best = self._mean = self.judge(constant(mean if np.ptp(y) else y[0]))
         self.enter(self.best)
 
     @property
@@ -46,7 +58,10 @@ class Contest:
     def judge(self, formula: Formula) -> Candidate:
         """Price a formula as it stands."""
         self.spent += 1
-        return self.scorer.score(formula, formula.evaluate(self.x))
+        candidate = self.scorer.score(formula, formula.evaluate(self.x))
+        if extra := self.constraints.cost(formula):
+            return replace(candidate, length=candidate.length + extra)
+        return candidate
 
     def fit(self, formula: Formula, steps: int, weights: Array | None = None) -> Candidate:
         """Price a formula after fitting its constants."""
@@ -71,6 +86,8 @@ class Contest:
 
     def enter(self, candidate: Candidate) -> None:
         """Keep a candidate, unless the same formula is held with better constants."""
+        if not self.constraints.allows(candidate.formula):
+            return
         skeleton = candidate.formula.skeleton()
         held = self.population.get(skeleton)
         if candidate.length < (held.length if held else math.inf):

@@ -1,13 +1,14 @@
 """Arrays and data frames as float64, or an error that says what is wrong with them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
 
 from lmm_agent.core.errors import UsageError
+from lmm_agent.equations.dimensions import Dimensions
 from lmm_agent.equations.formula import Array
 
 MIN_ROWS = 4
@@ -18,16 +19,34 @@ MAX_COLUMNS = 100
 
 @dataclass(frozen=True, slots=True)
 class Observations:
-    """The complete rows of a table, and the positions of those that were not."""
+    """The complete rows of a table, and the positions of those that were not.
+
+    `units` has the pint unit of each column and then of the target, or ``None`` for bare numbers.
+    """
 
     x: Array
     y: Array
     names: tuple[str, ...]
     dropped: tuple[int, ...]
+    units: tuple[Any, ...]
+    weights: Array | None
+
+    @property
+    def precision(self) -> Array:
+        """The reciprocal of each row's noise, up to a factor."""
+        return np.ones(len(self.y)) if self.weights is None else np.sqrt(self.weights)
+
+    @property
+    def dimensions(self) -> Dimensions | None:
+        return Dimensions(self.units) if any(unit is not None for unit in self.units) else None
+
+    def take(self, rows: Any) -> "Observations":
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, x=self.x[rows], y=self.y[rows], weights=weights)
 
 
-def observations(table: Any, target: Any) -> Observations:
-    """What a fit needs. Rows that hold a missing or infinite value are dropped."""
+def observations(table: Any, target: Any, sample_weight: Any = None) -> Observations:
+    """What a fit needs. Rows that hold a missing or infinite value, or weigh 0, are left out."""
     labels = labels_of(table)
     x = _matrix(table, labels)
     y = read_target(target, len(x))
@@ -41,16 +60,40 @@ def observations(table: Any, target: Any) -> Observations:
             if not np.isfinite(values).any():
                 raise UsageError(f'Every value of "{name}" is missing or infinite; leave it out.')
         x, y, dropped = x[complete], y[complete], tuple(np.flatnonzero(~complete).tolist())
-    if len(y) < MIN_ROWS:
+    weights = read_weights(sample_weight, len(y) + len(dropped), dropped)
+    columns = [table[key] for key in _keys(table)] if labels else [table] * len(names)
+    data = Observations(x, y, names, dropped, tuple(map(_unit, [*columns, target])), weights)
+    if weights is not None:
+        data = data.take(weights > 0)
+    if len(data.y) < MIN_ROWS:
         reason = f" after dropping {len(dropped)} with missing values" if dropped else ""
-        raise UsageError(f"Too few rows: {len(y)}{reason}. A fit needs at least {MIN_ROWS}.")
-    return Observations(x, y, names, dropped)
+        reason += " with a weight above 0" if len(data.y) < len(y) else ""
+        raise UsageError(f"Too few rows: {len(data.y)}{reason}. A fit needs at least {MIN_ROWS}.")
+    return data
+
+
+def read_weights(sample_weight: Any, rows: int, dropped: Sequence[int] = ()) -> Array | None:
+    """The weights of the rows that were not dropped."""
+    if sample_weight is None:
+        return None
+    weights = np.delete(read_target(sample_weight, rows, what="sample_weight"), list(dropped))
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise UsageError("sample_weight holds a negative, missing or infinite value; give 1/σ².")
+    return weights
+
+
+def _keys(table: Any) -> list[Any]:
+    return list(table if isinstance(table, Mapping) else getattr(table, "columns", ()))
+
+
+def _unit(values: Any) -> Any:
+    return values.units if hasattr(type(values), "m_as") else None
 
 
 def labels_of(table: Any) -> tuple[str, ...]:
-    """The column names of a data frame. An array has none, nor has a frame numbered 0, 1, ..."""
-    labels = list(getattr(table, "columns", ()))
-    if labels == list(range(len(labels))):
+    """The names in a frame or dict. An array has none, nor has a frame numbered 0, 1, ..."""
+    labels = _keys(table)
+    if labels == list(range(len(labels))) and not isinstance(table, Mapping):
         return ()
     names = tuple(map(str, labels))
     if len(set(names)) < len(names):
@@ -59,11 +102,11 @@ def labels_of(table: Any) -> tuple[str, ...]:
     return names
 
 
-def read_columns(table: Any, names: Sequence[str], *, by_name: bool) -> Array:
-    """The columns that a fit saw: by name if both tables have names, else by position."""
+def read_columns(table: Any, names: Sequence[str], units: Sequence[Any], *, by_name: bool) -> Array:
+    """The columns that a fit saw, in its units: by name if both have names, else by position."""
     labels = labels_of(table) if by_name else ()
     if not labels:
-        x = _matrix(table, labels_of(table))
+        x = _matrix(table, labels_of(table), units)
         if x.shape[1] != len(names):
             raise UsageError(
                 f"X has {x.shape[1]} columns, but the fit had {len(names)}: {', '.join(names)}."
@@ -74,33 +117,43 @@ def read_columns(table: Any, names: Sequence[str], *, by_name: bool) -> Array:
             close = get_close_matches(name, [label for label in labels if label not in names], 1)
             hint = f'is it the one named "{close[0]}"?' if close else "add it."
             raise UsageError(f'X has no column "{name}", which the fit had; {hint}')
-    return _named(table, labels, names)
+    return _named(table, labels, names, units)
 
 
-def read_target(target: Any, rows: int) -> Array:
-    y = _numbers(target, "y")
+def read_target(target: Any, rows: int, unit: Any = None, *, what: str = "y") -> Array:
+    y = _numbers(target, what, unit)
     if y.ndim == 2 and y.shape[1] == 1:
         y = y[:, 0]
     if y.ndim != 1:
-        raise UsageError(f"y has shape {y.shape}; give one number for each row of X.")
+        raise UsageError(f"{what} has shape {y.shape}; give one number for each row of X.")
     if len(y) != rows:
-        raise UsageError(f"X has {rows} rows but y has {len(y)}; they must be of the same length.")
+        raise UsageError(f"X has {rows} rows but {what} has {len(y)}; they must be as long.")
     return y
 
 
-def _matrix(table: Any, labels: Sequence[str]) -> Array:
-    x = _named(table, labels, labels) if labels else _numbers(table, "X")
+def _matrix(table: Any, labels: Sequence[str], units: Sequence[Any] = (None,)) -> Array:
+    x = _named(table, labels, labels, units) if labels else _numbers(table, "X", units[0])
     if x.ndim not in (1, 2):
         raise UsageError(f"X has shape {x.shape}; give one row of numbers for each observation.")
     return x[:, None] if x.ndim == 1 else x
 
 
-def _named(frame: Any, labels: Sequence[str], names: Sequence[str]) -> Array:
-    keys = dict(zip(labels, frame.columns, strict=True))
-    return np.array([_numbers(frame[keys[name]], f'Column "{name}"') for name in names]).T
+def _named(frame: Any, labels: Sequence[str], names: Sequence[str], units: Sequence[Any]) -> Array:
+    keys, wanted = (
+        dict(zip(labels, _keys(frame), strict=True)),
+        dict(zip(names, units, strict=False)),
+    )
+    columns = [_numbers(frame[keys[n]], f'Column "{n}"', wanted.get(n)) for n in names]
+    if len({values.shape for values in columns}) > 1:
+        raise UsageError("The columns of X differ in length; give each one number for every row.")
+    return np.array(columns).T
 
 
-def _numbers(values: Any, what: str) -> Array:
+def _numbers(values: Any, what: str, unit: Any = None) -> Array:
+    if (own := _unit(values)) is not None:
+        if unit is not None and own.dimensionality != unit.dimensionality:
+            raise UsageError(f"{what} is in {own}, but the fit had it in {unit}.")
+        values = values.magnitude if unit is None else values.m_as(str(unit))
     try:
         array = np.asarray(values)
     except ValueError:

@@ -5,17 +5,21 @@ from inspect import signature
 from typing import Any
 
 from lmm_agent.core.extras import require_extra
+from lmm_agent.equations.constraints import Constraints
 from lmm_agent.equations.formula import Array, Formula
 from lmm_agent.equations.presenting import from_sympy
 from lmm_agent.equations.search import SearchResult, choose, sample
 
+BINARY, UNARY = ("+", "-", "*", "/"), ("sqrt", "exp", "log", "sin", "cos")
 ROWS = 1_000
 """The most rows that PySR sees. Its time grows with their number."""
 EVALUATIONS_PER_UNIT = 10
 """PySR's compiled evaluations are cheaper than ours, so the same budget buys more of them."""
 
 
-def search_with_pysr(x: Array, y: Array, *, budget: int, seed: int) -> SearchResult:
+def search_with_pysr(
+    x: Array, y: Array, *, budget: int, seed: int, precision: Array | None, constraints: Constraints
+) -> SearchResult:
     """Like `search.search`. Importing PySR starts Julia, and may download it first."""
     require_extra("pysr", "pysr", needed_by='backend="pysr"')
     from pysr import PySRRegressor
@@ -24,8 +28,8 @@ def search_with_pysr(x: Array, y: Array, *, budget: int, seed: int) -> SearchRes
     renamed = "parallelism" in signature(PySRRegressor).parameters
     serial = {"parallelism": "serial"} if renamed else {"procs": 0, "multithreading": False}
     model = PySRRegressor(
-        binary_operators=["+", "-", "*", "/"],
-        unary_operators=["square", "sqrt", "exp", "log", "sin", "cos"],
+        binary_operators=[name for name in BINARY if name in constraints.operators],
+        unary_operators=["square", *(name for name in UNARY if name in constraints.operators)],
         max_evals=budget * EVALUATIONS_PER_UNIT,
         precision=64,
         random_state=seed,
@@ -37,10 +41,13 @@ def search_with_pysr(x: Array, y: Array, *, budget: int, seed: int) -> SearchRes
         **serial,
     )
     rows = sample(len(y), ROWS, seed)
-    model.fit(x[rows], y[rows])  # as arrays, since PySR would parse a frame's column names
+    weights = {} if precision is None else {"weights": precision[rows] ** 2}
+    model.fit(x[rows], y[rows], **weights)  # as arrays: PySR would parse a frame's column names
     names = [f"x{index}" for index in range(x.shape[1])]
     formulas = _formulas(model.equations_["sympy_format"], names)
-    return choose(formulas, x, y, budget=budget, seed=seed)
+    return choose(
+        formulas, x, y, budget=budget, seed=seed, precision=precision, constraints=constraints
+    )
 
 
 def _formulas(expressions: Any, names: list[str]) -> Iterator[Formula]:

@@ -50,23 +50,36 @@ class Candidate:
     floor: float
 
 
+def typical_size(y: Array) -> float:
+    sizes = np.sort(np.abs(y[y != 0]))
+    return float(sizes[len(sizes) // 2]) if len(sizes) else 1.0
+
+
+def spread(values: Array, floor: float, typical: float) -> Array:
+    """How large the noise is at each value, up to a factor. An infinite floor makes it even."""
+    return np.full(len(values), typical) if math.isinf(floor) else np.abs(values) + floor * typical
+
+
 class Scorer:
     """Prices formulas against one target, each under the noise model that suits it best."""
 
-    def __init__(self, y: Array, columns: int) -> None:
+    def __init__(self, y: Array, columns: int, precision: Array | None = None) -> None:
+        """`precision` is the reciprocal of each row's noise, up to a factor, if that is known."""
         self._y = y
+        self._precision = (
+            None if precision is None else precision / np.exp(np.log(precision).mean())
+        )
+        self.floors = NOISE_FLOORS if precision is None else NOISE_FLOORS[:1]
         self._column_cost = math.log(max(columns, 1))
         self._doubt = min(MOST_DOUBT, DOUBT_ROWS / len(y))
-        sizes = np.sort(np.abs(y[y != 0]))
-        self.typical = float(sizes[len(sizes) // 2]) if len(sizes) else 1.0
+        self.typical = typical_size(y)
         self._signal = min(1.0, float(np.var(y / self.typical))) or 1.0
         self._floors = np.array(NOISE_FLOORS[1:])[:, None]
 
     def spread(self, values: Array, floor: float) -> Array:
-        """How large the noise is at each value, up to a factor. An infinite floor makes it even."""
-        if math.isinf(floor):
-            return np.full(len(values), self.typical)
-        return np.abs(values) + floor * self.typical
+        """How large the noise is at each row, up to a factor."""
+        sizes = spread(values, floor, self.typical)
+        return sizes if self._precision is None else sizes / self._precision
 
     def score(self, formula: Formula, values: Array) -> Candidate:
         """Price a formula given its values. If one is not finite, it is infinitely long."""
@@ -81,6 +94,8 @@ class Scorer:
         uneven = ((misses / spreads) ** 2).sum(axis=1)
         exact = min(squares, float(uneven[0])) <= rows * EXACT**2
         totals = [squares, *(uneven * np.exp(np.log(spreads).sum(axis=1) * (2 / rows))).tolist()]
+        if self._precision is not None:
+            totals = [float(((misses * self._precision) ** 2).sum())]
         # Each constant must be written to the precision of the noise, which gives back what one
         # row saves: hence the free rows rather than all of them.
         free = max(rows - fitted, 1)
@@ -90,16 +105,17 @@ class Scorer:
                 + UNEVEN_NOISE_COST * math.isfinite(floor),
                 floor,
             )
-            for total, floor in zip(totals, NOISE_FLOORS, strict=True)
+            for total, floor in zip(totals, self.floors, strict=True)
         )
-        length = data + self._structure(nodes) + fitted * math.log(rows) / 2
+        length = data + self.structure(nodes) + fitted * math.log(rows) / 2
         error = self.typical * math.sqrt(squares / rows)
         return Candidate(formula, len(nodes), error, length, exact, floor)
 
-    def _structure(self, nodes: list[Formula]) -> float:
+    def structure(self, nodes: list[Formula], *, doubted: bool = True) -> float:
+        """The nats in the formula itself."""
         cost = sum(map(_node_cost, nodes)) + UNIT_COST * (not _rescales(nodes[0]))
         naming = self._column_cost * sum(node.op == "column" for node in nodes)
-        return cost + self._doubt * max(cost - PLAIN, 0) + naming
+        return cost + doubted * self._doubt * max(cost - PLAIN, 0) + naming
 
 
 def _node_cost(node: Formula) -> float:

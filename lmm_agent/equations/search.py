@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lmm_agent.equations.blocks import Blocks
+from lmm_agent.equations.constraints import UNCONSTRAINED, Constraints
 from lmm_agent.equations.contest import Contest
 from lmm_agent.equations.fitting import Tape, fit
 from lmm_agent.equations.formula import Array, Formula, constant
-from lmm_agent.equations.scoring import NOISE_FLOORS, Candidate
+from lmm_agent.equations.scoring import Candidate
 from lmm_agent.equations.simplifying import shorten, snap
 from lmm_agent.equations.stages.curves import curves
 from lmm_agent.equations.stages.evolution import evolution
@@ -54,43 +55,79 @@ MAX_SIZE = 48
 FIRST_STEPS, MORE_STEPS, FINAL_STEPS = 10, 40, 3
 SNAP_GAIN = 12.0
 """The nats that snapping may save on each constant. It is tried if that could win."""
+ROUNDING = 1e-4
+"""A relative error below this comes from writing numbers down. Above it a coefficient is a
+measurement, to be given with its error and never rounded to a simple number."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Problem:
+    x: Array
+    y: Array
+    precision: Array | None
+    constraints: Constraints
+
+    def contest(self, most_rows: int, budget: float, seed: int) -> Contest:
+        rows = sample(len(self.y), most_rows, seed)
+        precision = None if self.precision is None else self.precision[rows]
+        return Contest(self.x[rows], self.y[rows], budget, seed, precision, self.constraints)
 
 
 @dataclass(frozen=True, slots=True)
 class SearchResult:
     """The formula with the shortest description, and the Pareto front, smallest first."""
 
-    best: Formula
+    winner: Candidate
     front: tuple[Candidate, ...]
     evaluations: int
 
+    @property
+    def best(self) -> Formula:
+        return self.winner.formula
 
-def search(x: ArrayLike, y: ArrayLike, *, budget: int = THOROUGH, seed: int = 0) -> SearchResult:
+
+def search(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    budget: int = THOROUGH,
+    seed: int = 0,
+    precision: Array | None = None,
+    constraints: Constraints = UNCONSTRAINED,
+) -> SearchResult:
     """Find `y` as a formula in the columns of `x`, which may be flat if there is one.
 
     The numbers must be finite, and there must be at least one row. `budget` counts evaluations
-    of a formula on the sample. The same arguments always give the same result.
+    of a formula on the sample. `precision` is the reciprocal of each row's noise, up to a factor.
+    The same arguments always give the same result.
     """
     target = np.asarray(y, dtype=np.float64)
     table = np.asarray(x, dtype=np.float64).reshape(len(target), -1)
+    problem = _Problem(table, target, precision, constraints)
     with np.errstate(all="ignore"):
-        rows = sample(len(target), SEARCH_ROWS, seed)
-        contest = Contest(table[rows], target[rows], budget, seed)
+        contest = problem.contest(SEARCH_ROWS, budget, seed)
         _explore(contest)
         if len(target) > SEARCH_ROWS:
-            contest = _confirm(contest, table, target)
-        return _conclude(contest, table, target)
+            contest = _confirm(contest, problem)
+        return _conclude(contest, problem)
 
 
 def choose(
-    formulas: Iterable[Formula], x: Array, y: Array, *, budget: int, seed: int
+    formulas: Iterable[Formula],
+    x: Array,
+    y: Array,
+    *,
+    budget: int,
+    seed: int,
+    precision: Array | None,
+    constraints: Constraints,
 ) -> SearchResult:
     """The result of a search in which only the given formulas are tried."""
+    problem = _Problem(x, y, precision, constraints)
     with np.errstate(all="ignore"):
-        rows = sample(len(y), CHECK_ROWS, seed)
-        contest = Contest(x[rows], y[rows], budget, seed)
+        contest = problem.contest(CHECK_ROWS, budget, seed)
         _try(contest, formulas)
-        return _conclude(contest, x, y)
+        return _conclude(contest, problem)
 
 
 def sample(rows: int, count: int, seed: int) -> NDArray[np.intp] | slice:
@@ -112,11 +149,11 @@ def _explore(contest: Contest) -> None:
         contest.enter(contest.judge(formula))
     if contest.budget <= QUICK:
         return
-    blocks = Blocks(contest.x, columns)
+    blocks = Blocks(contest.x, columns, contest.constraints)
     _run(contest, blocks, STAGES)
     # Fewer columns make room in the libraries for larger expressions in those that matter.
     if (used := contest.best.formula.columns()) and used != columns:
-        _run(contest, Blocks(contest.x, used), STAGES)
+        _run(contest, Blocks(contest.x, used, contest.constraints), STAGES)
     _run(contest, blocks, [evolution])
 
 
@@ -130,8 +167,9 @@ def _run(contest: Contest, blocks: Blocks, stages: Iterable[Stage]) -> None:
 
 def _try(contest: Contest, formulas: Iterable[Formula]) -> None:
     """Fit each formula a little, and spend more on it only if it might join the front."""
-    for formula in formulas:
-        if formula.size > MAX_SIZE + 2 * contest.x.shape[1]:
+    for formula in map(contest.constraints.adapted, formulas):
+        too_large = formula.size > MAX_SIZE + 2 * contest.x.shape[1]
+        if too_large or contest.constraints.cost(formula) == np.inf:
             continue
         candidate = contest.fit(formula, FIRST_STEPS)
         if _promising(contest, candidate):
@@ -155,44 +193,49 @@ def _reweighted(contest: Contest, candidate: Candidate) -> Candidate:
     values = candidate.formula.evaluate(contest.x)
     fits = [
         contest.fit(candidate.formula, MORE_STEPS, 1 / contest.scorer.spread(values, floor))
-        for floor in NOISE_FLOORS
+        for floor in contest.scorer.floors
     ]
     best = min([*fits, candidate], key=lambda c: c.length)
     contest.weights = 1 / contest.scorer.spread(values, best.floor)
     return best
 
 
-def _confirm(first: Contest, x: Array, y: Array) -> Contest:
+def _confirm(first: Contest, problem: _Problem) -> Contest:
     """Hold the contest again among the front, on more rows, where fainter terms can show."""
-    rows = sample(len(y), CHECK_ROWS, first.seed)
-    contest = Contest(x[rows], y[rows], first.budget, first.seed)
+    contest = problem.contest(CHECK_ROWS, first.budget, first.seed)
     contest.spent = first.spent
     contest.weights = 1 / contest.scorer.spread(contest.y, first.best.floor)
     for candidate in first.front():
         contest.enter(contest.fit(candidate.formula, FIRST_STEPS))
     if not contest.best.exact and not contest.overdrawn and (columns := _varying(contest)):
         contest.budget = max(contest.budget, contest.spent + 0.1 * first.budget)
-        _try(contest, edits(contest, Blocks(contest.x, columns), contest.best.formula, 4))
+        blocks = Blocks(contest.x, columns, contest.constraints)
+        _try(contest, edits(contest, blocks, contest.best.formula, 4))
     return contest
 
 
-def _conclude(contest: Contest, x: Array, y: Array) -> SearchResult:
+def _conclude(contest: Contest, problem: _Problem) -> SearchResult:
     """Tidy the winner, and see that it holds on the rows that no sample showed."""
+    x, y = problem.x, problem.y
     if contest.budget > QUICK and contest.best.formula.args:
         best = shorten(contest, snap(contest, _reweighted(contest, contest.best)))
-        contest.enter(_rounded(contest, snap(contest, best, coefficients=True)))
+        misses = (best.formula.evaluate(contest.x) - contest.y) / contest.scorer.typical
+        is_precise = bool(
+            np.median(np.abs(misses)) < ROUNDING * min(np.ptp(y) / contest.scorer.typical, 1)
+        )
+        contest.enter(_rounded(contest, snap(contest, best, coefficients=is_precise)))
     if len(y) > len(contest.y):
         while not np.isfinite(contest.best.formula.evaluate(x)).all():
             contest.disqualify_best()
         if not contest.best.exact:
-            rows = sample(len(y), FINAL_ROWS, contest.seed)
+            final = problem.contest(FINAL_ROWS, contest.budget, contest.seed)
             formula = contest.best.formula
-            weights = 1 / contest.scorer.spread(formula.evaluate(x[rows]), contest.best.floor)
-            tape = Tape(formula, x[rows])
-            refitted = tape.rebuilt(fit(tape, y[rows], weights, FINAL_STEPS))
+            weights = 1 / final.scorer.spread(formula.evaluate(final.x), contest.best.floor)
+            tape = Tape(formula, final.x)
+            refitted = tape.rebuilt(fit(tape, final.y, weights, FINAL_STEPS))
             if np.isfinite(refitted.evaluate(x)).all():
                 contest.best = contest.judge(refitted)
-    return SearchResult(contest.best.formula, contest.front(), int(contest.spent))
+    return SearchResult(contest.best, contest.front(), int(contest.spent))
 
 
 def _rounded(contest: Contest, candidate: Candidate) -> Candidate:

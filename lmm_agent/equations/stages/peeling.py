@@ -25,7 +25,7 @@ def peeled(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
         return
     rest = Contest(contest.x, contest.y / values, contest.budget, contest.seed)
     rest.weights = contest.weights * np.abs(values)
-    fewer = Blocks(contest.x, others)
+    fewer = Blocks(contest.x, others, contest.constraints)
     for stage in (sums, transformed_sums, quotients, modulated_sums, shaped_products, shaped_sums):
         for formula in stage(rest, fewer):
             contest.spent, rest.spent = contest.spent + rest.spent, 0.0
