@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lmm_agent.agents.agent import LmmAgent as LmmAgent
+    from lmm_agent.agents.approvals import Approval as Approval
     from lmm_agent.agents.context import Context as Context
     from lmm_agent.agents.decorator import auto as auto
     from lmm_agent.agents.hooks import LoggingHook as LoggingHook
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from lmm_agent.core.declaring import tool as tool
     from lmm_agent.core.errors import LmmError as LmmError
     from lmm_agent.core.hooks import Block as Block
+    from lmm_agent.core.hooks import Defer as Defer
     from lmm_agent.core.hooks import HookContext as HookContext
     from lmm_agent.core.message import Message as Message
     from lmm_agent.core.request import Conversation as Conversation
@@ -54,6 +56,7 @@ if TYPE_CHECKING:
     from lmm_agent.serve.http.remote import RemoteError as RemoteError
     from lmm_agent.serve.mcp import serve_mcp as serve_mcp
     from lmm_agent.tables.table import Table as Table
+    from lmm_agent.teaching.lessons import Lesson as Lesson
     from lmm_agent.thinking.loop import ThinkLoop as ThinkLoop
     from lmm_agent.thinking.loop import ThinkResult as ThinkResult
     from lmm_agent.toolkit.mcp.server import McpServer as McpServer
@@ -61,6 +64,7 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "Answer": "core.answer",
+    "Approval": "agents.approvals",
     "AutoAgent": "runtime.pool",
     "Bid": "core.tool",
     "Block": "core.hooks",
@@ -68,6 +72,7 @@ _EXPORTS = {
     "ConflictError": "capabilities.store",
     "Context": "agents.context",
     "Conversation": "core.request",
+    "Defer": "core.hooks",
     "Document": "knowledge.document",
     "Entry": "lexicon",
     "Evidence": "core.answer",
@@ -75,6 +80,7 @@ _EXPORTS = {
     "Goal": "planning.goal",
     "HookContext": "core.hooks",
     "Knowledge": "knowledge.base",
+    "Lesson": "teaching.lessons",
     "Lexicon": "lexicon",
     "LmmAgent": "agents.agent",
     "LmmError": "core.errors",

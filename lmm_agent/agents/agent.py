@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime, tzinfo
 from functools import partial
@@ -14,20 +14,24 @@ import anyio
 from anyio.lowlevel import checkpoint
 
 from lmm_agent.agents.abilities import Abilities
+from lmm_agent.agents.approvals import ApprovalStore, Deciding
 from lmm_agent.agents.bridge import run_sync
 from lmm_agent.agents.checks import check_settings, check_tool_methods, fault_in, part, require
+from lmm_agent.agents.conversations import Conversations
 from lmm_agent.agents.dependencies import check_dependencies
 from lmm_agent.agents.executing import carry_out, check_planning, in_parts, on_offer
 from lmm_agent.agents.lifecycle import Activity, Setup
 from lmm_agent.agents.loop import respond
 from lmm_agent.agents.oversight import Host, Oversight
 from lmm_agent.agents.remembering import Remembering
+from lmm_agent.agents.teaching import Teachable
 from lmm_agent.agents.threads import run_async
 from lmm_agent.agents.toolbox import Toolbox
 from lmm_agent.agents.trace import Watcher
 from lmm_agent.capabilities.provision import Provision
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.askable import Askable
+from lmm_agent.core.callers import current_caller
 from lmm_agent.core.declaring import as_tool, tool_methods
 from lmm_agent.core.hooks import Approve, HookContext
 from lmm_agent.core.journal import current_journal
@@ -44,6 +48,9 @@ from lmm_agent.memory.hot import HotMemory
 from lmm_agent.memory.long_term import LongTermMemory
 from lmm_agent.providers.symbolic import SymbolicProvider
 from lmm_agent.scheduling.scheduler import At, Every, Scheduler
+from lmm_agent.storage.database import Database
+from lmm_agent.storage.home import Home
+from lmm_agent.teaching.store import LessonStore
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
@@ -64,7 +71,7 @@ _MADE_ON_INIT: Any = None  # typed so that users of these fields need not check 
 
 
 @dataclass(eq=False)
-class LmmAgent(Remembering):
+class LmmAgent(Remembering, Teachable, Deciding):
     """Answers requests from its documents and tools, with evidence or a reason why not.
 
     One agent serves any number of callers, threads and event loops at once. With a ``home``
@@ -119,6 +126,10 @@ class LmmAgent(Remembering):
         scheduler = part("scheduler", self.scheduler, Scheduler, Scheduler)
         self.scheduler = scheduler.serving(self.persona, self.home, self.clock)
         self._provision = Provision(self.persona, self.home, self.root_secret)
+        self._home_database = database = Database(None if self.home is None else Home.at(self.home))
+        self._lessons = LessonStore(database, self.persona)
+        self._approvals = ApprovalStore(database, self.persona)
+        self._conversations = Conversations(None if self.home is None else database, self.persona)
         self._shared: dict[Any, Any] = {}
         self._start_afresh()
         # A faulty tool is reported now. The rest is made at the first request, if one ever comes.
@@ -203,6 +214,8 @@ class LmmAgent(Remembering):
             if isinstance(serving, Errand) and serving.persona == self.persona:
                 conversation = conversation or serving.conversation
                 metadata, resources = metadata or serving.metadata, resources or serving.resources
+        if conversation is not None and isinstance(caller, str):
+            caller = conversation.claim(caller)
         request = self._request(
             question,
             conversation=conversation,
@@ -210,7 +223,8 @@ class LmmAgent(Remembering):
             metadata={} if metadata is None else metadata,
             resources=resources,
         )
-        return await self._work(Status.ACTIVE, partial(self._ask, request, on_step))
+        async with self._turn_in(conversation):
+            return await self._work(Status.ACTIVE, partial(self._ask, request, on_step))
 
     def ask_sync(
         self,
@@ -307,9 +321,18 @@ class LmmAgent(Remembering):
         """``run_schedule`` for plain code. It also works inside a running event loop."""
         run_sync(self.run_schedule())
 
-    def conversation(self) -> Conversation:
-        """Start a conversation, to pass to ``ask``."""
-        return Conversation()
+    def conversation(self, name: str | None = None, *, caller: str | None = None) -> Conversation:
+        """Start a conversation to pass to ``ask``, or go on with the caller's of that ``name``.
+
+        One that has a name is kept in the ``home``, and so outlives the process.
+        """
+        if name is None:
+            return Conversation(caller=caller)
+        return self._conversations.named(name, current_caller() if caller is None else caller)
+
+    def forget_conversation(self, name: str, *, caller: str | None = None) -> None:
+        """Erase the caller's conversation of that name."""
+        self._conversations.erase(name, current_caller() if caller is None else caller)
 
     def add_message(self, message: Message) -> None:
         """Put a message in hot memory, where it stays until newer ones push it out."""
@@ -318,6 +341,7 @@ class LmmAgent(Remembering):
     def close(self) -> None:
         """Release what the agent opened. A ``knowledge`` that was passed in stays open."""
         self._ltm.close()
+        self._home_database.close()
         self._provision.close()
         self.scheduler.close()
         if self._owns_knowledge:
@@ -363,14 +387,20 @@ class LmmAgent(Remembering):
         now = self._now()
         if (journal := current_journal.get()) is not None:
             now = journal.now(self.persona, text, now)
-        details.update(persona=self.persona, behavior=self.behavior, lexicon=self.lexicon)
-        return Request(text, now=now, **details)
+        taught = self._lessons.taught(str(details.get("caller", "")))
+        details.update(persona=self.persona, behavior=self.behavior, taught=taught)
+        return Request(text, now=now, lexicon=taught.over(self.lexicon), **details)
+
+    def _turn_in(self, conversation: Conversation | None) -> AbstractAsyncContextManager[None]:
+        if conversation is None or not self._conversations.keeps(conversation):
+            return nullcontext()
+        return self._conversations.turn(conversation)
 
     def _oversight(
         self, request: Request, tools: ToolSet, on_step: Watcher | None = None
     ) -> Oversight:
         context = HookContext(request, tools, self._shared)
-        host = Host(_named(self.provider), self._provision, self.max_rounds)
+        host = Host(_named(self.provider), self._provision, self.max_rounds, self._approvals)
         return Oversight(context, self.hooks, self.approve, on_step, host=host)
 
     async def _ask(self, request: Request, on_step: Watcher | None) -> Answer:

@@ -74,10 +74,20 @@ async def _complete(
         return offered
     history: list[ToolResult] = []
     answer = await _take_turns(provider.begin(admitted, offered), offered, oversight, history)
+    if not answer.answered:
+        answer = _as_waiting(answer, oversight.trace.steps)
     if made := [artifact for result in history for artifact in result.all_artifacts()]:
         once = {id(artifact): artifact for artifact in (*made, *answer.artifacts)}
         answer = replace(answer, artifacts=tuple(once.values()))
     return await oversight.release(answer)
+
+
+def _as_waiting(answer: Answer, steps: Sequence[Step]) -> Answer:
+    """A call that waits for approval has not failed. If others ran, the text tells of them too."""
+    if not (waiting := [step for step in steps if step.kind == "waiting"]):
+        return answer
+    text = answer.text if any(step.kind == "call" for step in steps) else waiting[0].summary
+    return replace(answer, kind="waiting", text=text, value=waiting[0].data["approval"])
 
 
 async def _take_turns(
@@ -152,7 +162,7 @@ async def _clear(call: ToolCall, tools: ToolSet, oversight: Oversight) -> ToolCa
         return await _reject(call, disclose(error, call.name), oversight)
     if isinstance(prepared, Block):
         return ToolResult(call, error=prepared.reason, blocked=True)
-    if tool.confirm and (block := await oversight.confirm(prepared)):
+    if tool.confirm and (block := await oversight.confirm(prepared, call)):
         return ToolResult(prepared, error=block.reason, blocked=True)
     data = {"tool": tool.name, "arguments": prepared.arguments}
     await oversight.trace.add(Step("call", str(prepared), data))

@@ -5,6 +5,7 @@ Everything here fails closed. A hook that raises, or returns what it should not,
 
 from __future__ import annotations
 
+import inspect
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
@@ -18,18 +19,19 @@ import anyio
 from lmm_agent.agents.threads import run_async
 from lmm_agent.agents.trace import Trace, Watcher
 from lmm_agent.core import observing
-from lmm_agent.core.answer import Answer, Step
+from lmm_agent.core.answer import Answer, Step, plain_data
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.disclosure import disclose
 from lmm_agent.core.errors import UsageError
-from lmm_agent.core.hooks import Approve, Block, HookContext
+from lmm_agent.core.hooks import Approve, Block, Defer, HookContext
 from lmm_agent.core.provider import Provider
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
 
 if TYPE_CHECKING:
+    from lmm_agent.agents.approvals import ApprovalStore
     from lmm_agent.capabilities.provision import Provision
 
 T = TypeVar("T")
@@ -43,10 +45,14 @@ class Host(NamedTuple):
     provider: Provider
     provision: Provision
     max_rounds: int
+    approvals: ApprovalStore
 
 
 class Oversight:
-    """``admitted`` is the request as the hooks let it in, and ``None`` if they did not."""
+    """``admitted`` is the request as the hooks let it in, and ``None`` if they did not.
+
+    ``approved`` is a call that somebody has approved beforehand, and that may run once.
+    """
 
     def __init__(
         self,
@@ -63,6 +69,7 @@ class Oversight:
         self._hooks = hooks
         self._approve = approve
         self.admitted: Request | None = None
+        self.approved: ToolCall | None = None
         watchers = [self._watcher(hook.on_step) for hook in hooks if hasattr(hook, "on_step")]
         self.trace = Trace(watchers if on_step is None else [*watchers, on_step])
 
@@ -136,15 +143,27 @@ class Oversight:
         first = ToolCall(tool.name, dict(checked))
         return await self._chain("pre_tool_call", f"the call to {tool.name}", first, settle, tool)
 
-    async def confirm(self, call: ToolCall) -> Block | None:
+    async def confirm(self, call: ToolCall, unchecked: ToolCall) -> Block | None:
         """Ask ``approve``. Only ``True`` is a yes: a reply of "no" would be true too."""
         data = {"tool": call.name}
+        if (approved := self.approved) is not None:
+            self.approved = None
+            if plain_data(approved) != plain_data(call):
+                return await self._blocked(Block("It is not the call that was approved."), data)
+            await self.trace.add(Step("approval", f"{call.name} was approved", data))
+            return None
         if self._approve is None:
             reason = "It needs approval, and the agent has no approve function."
             return await self._blocked(Block(reason), data)
         try:
             async with self._approving or nullcontext():
-                verdict = await run_async(partial(self._approve, call))
+                shown = (call, self.request) if _takes_request(self._approve) else (call,)
+                verdict = await run_async(partial(self._approve, *shown))
+            if isinstance(verdict, Defer):
+                keep = partial(self.host.approvals.add, call, unchecked, self.request)
+                waiting = {**data, "approval": await run_async(keep)}
+                await self.trace.add(Step("waiting", verdict.reason, waiting))
+                return Block(verdict.reason)
         except Exception as error:
             _log.debug("approve failed.", exc_info=True)
             reason = f"approve failed: {disclose(error, 'approve')}"
@@ -231,6 +250,15 @@ class Oversight:
             await run_async(partial(on_step, step, self._context))
 
         return tell
+
+
+def _takes_request(approve: Callable[..., object]) -> bool:
+    """Whether it cannot be called with the call alone."""
+    try:
+        inspect.signature(approve).bind(None)
+    except (TypeError, ValueError) as error:  # the second, for a built-in with no signature
+        return isinstance(error, TypeError)
+    return False
 
 
 def _expect(kind: type[T], reply: object) -> T:

@@ -12,7 +12,16 @@ from lmm_agent.core.call import ToolCall
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 
-Approve = Callable[[ToolCall], bool | Awaitable[bool]]
+
+@dataclass(frozen=True, slots=True)
+class Defer:
+    """From ``approve``, it keeps a call for a person to decide. The caller reads ``reason``."""
+
+    reason: str = "That needs approval, and has been passed on."
+
+
+_Verdict = bool | Defer | Awaitable[bool | Defer]
+Approve = Callable[[ToolCall], _Verdict] | Callable[[ToolCall, Request], _Verdict]
 """Says whether a call to a ``confirm`` tool may run. Only ``True`` is a yes."""
 
 

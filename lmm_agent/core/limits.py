@@ -38,5 +38,23 @@ MAX_ROUNDS = 20
 MAX_CONVERSATION_MESSAGES = 1_000
 """The most messages that a conversation keeps."""
 
+MAX_KEPT_MESSAGES = 100
+"""The most of them that are stored in a home."""
+
+MAX_OPEN_CONVERSATIONS = 1_000
+"""The most named conversations that an agent holds in memory. The longest idle go first."""
+
+MAX_KEPT_CONVERSATIONS = 100_000
+"""The same for those that a home stores."""
+
+MAX_WAITING_APPROVALS = 100
+"""The most calls of one caller that wait for approval."""
+
+MAX_LESSONS = 50_000
+"""The most lessons that the local user teaches one persona."""
+
+MAX_CALLER_LESSONS = 200
+"""The same for any other caller."""
+
 READ_CUT_NOTICE = "[Cut at "
 """How the last line begins when a tool has read only part of what was asked."""

@@ -25,10 +25,15 @@ class Conversation:
     """One caller's exchanges with an agent: the only way that a request affects the next.
 
     In ``state`` a tool or a provider keeps, under its own name, what a follow-up will need.
-    ``last_answer`` is what "that" stands for in "double that".
+    ``last_answer`` is what "that" stands for in "double that". ``caller`` is whose it is, which
+    its first request settles. One that has a ``name`` can be found again by it.
     """
 
-    def __init__(self) -> None:
+    name: str | None = None
+    caller: str | None = None
+
+    def __init__(self, *, caller: str | None = None) -> None:
+        self.caller = caller
         self.state: dict[str, Any] = {}
         self.last_answer: Answer | None = None
         self._messages: deque[Message] = deque(maxlen=MAX_CONVERSATION_MESSAGES)
@@ -42,6 +47,20 @@ class Conversation:
         """Append messages. The oldest make room for them."""
         self._messages.extend(messages)
 
+    def clear(self) -> None:
+        """Forget what was said, and whatever waits for a reply."""
+        self.state.clear()
+        self._messages.clear()
+        self.last_answer = None
+
+    def claim(self, caller: str) -> str:
+        """Who asks in it: ``caller``, or its owner if none is named. Nobody else may."""
+        if self.caller is None:
+            self.caller = caller
+        elif caller not in ("", self.caller):
+            raise UsageError("The conversation is another caller's. Start one for each caller.")
+        return self.caller
+
 
 @dataclass(frozen=True, slots=True)
 class Request:
@@ -51,7 +70,8 @@ class Request:
     ``caller`` is who asks, and is empty for the local user. A server sets it, and what is
     remembered is kept apart by it. ``metadata`` is the caller's own, for hooks and tools to read.
     Of the ``resources``, a tool receives those whose tags it declares. ``lexicon`` is the
-    agent's, which ``lmm_agent.lexicon.lexicon_of`` gives with its type.
+    agent's, which ``lmm_agent.lexicon.lexicon_of`` gives with its type. ``taught`` is what
+    this caller's requests may draw on of the agent's lessons.
     """
 
     text: str
@@ -64,6 +84,7 @@ class Request:
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
     resources: Sequence[Resource] = ()
     lexicon: object = field(default=None, compare=False, repr=False)
+    taught: object = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.caller, str):

@@ -29,6 +29,7 @@ Kind = Literal[
     "request",
     "idiom",
     "fact",
+    "definition",
 ]
 """The class of an entry: how its meaning relates to its phrase, and where that holds.
 

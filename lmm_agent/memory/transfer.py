@@ -8,14 +8,13 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
-from lmm_agent.core.decoding import NotTextError, decode
-from lmm_agent.core.errors import ReadError, StorageError, UsageError
-from lmm_agent.core.limits import MAX_UNPACKED_BYTES, MEBIBYTE
+from lmm_agent.core.errors import ReadError
+from lmm_agent.core.limits import MAX_UNPACKED_BYTES
 from lmm_agent.memory.records import from_data
 from lmm_agent.memory.store import Kind, Row
+from lmm_agent.storage.text_files import read_text, write_text
 
 MAX_IMPORT_BYTES = 5 * MAX_UNPACKED_BYTES
 
@@ -33,25 +32,7 @@ _REQUIRED = ("role", "content")
 
 def write_lines(path: str | os.PathLike[str], rows: Iterable[tuple[str, Row]]) -> None:
     """Write a file that only its owner can read. An earlier one stays until this one is whole."""
-    target = Path(os.path.realpath(_path(path)))
-    if target.exists() and not target.is_file():
-        raise StorageError(f"Cannot export to {path}: it is not a file. Give the path of a file.")
-    draft = target.with_name(f".{os.urandom(8).hex()}.part")
-    try:
-        draft.touch(mode=0o600, exist_ok=False)
-        # Half of a surrogate pair becomes \udXXX, which is its escape in JSON too.
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-            file.writelines(_line(caller, row) for caller, row in rows)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise StorageError(
-            f"Cannot export to {path}: {error.strerror}. Check the folder and its free space."
-        ) from error
-    finally:
-        if os.path.lexists(draft):
-            draft.unlink()
+    write_text(path, (_line(caller, row) for caller, row in rows))
 
 
 def read_lines(path: str | os.PathLike[str], now: datetime) -> Iterator[tuple[str, Row]]:
@@ -61,7 +42,7 @@ def read_lines(path: str | os.PathLike[str], now: datetime) -> Iterator[tuple[st
     """
     repeats: Counter[str] = Counter()
     seen: dict[tuple[str, str], tuple[int, Row]] = {}
-    for number, line in enumerate(_text(path).split("\n"), 1):
+    for number, line in enumerate(read_text(path, MAX_IMPORT_BYTES).split("\n"), 1):
         if not line.strip():
             continue
         try:
@@ -88,26 +69,6 @@ def _line(caller: str, row: Row) -> str:
     data |= {"caller": caller} if caller else {}
     data |= {"fact": True} if row.kind is Kind.FACT else {}
     return json.dumps(data, ensure_ascii=False) + "\n"
-
-
-def _path(path: str | os.PathLike[str]) -> Path:
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise UsageError(f"Give the path of a JSON Lines file, not {path!r}.")
-    return Path(path).expanduser()
-
-
-def _text(path: str | os.PathLike[str]) -> str:
-    try:
-        if not _path(path).is_file():
-            raise ReadError(str(path), "there is no such file.")
-        if _path(path).stat().st_size > MAX_IMPORT_BYTES:
-            limit = MAX_IMPORT_BYTES // MEBIBYTE
-            raise ReadError(str(path), f"it is over the limit of {limit:,} MiB. Split it.")
-        return decode(_path(path).read_bytes(), None)
-    except NotTextError as error:
-        raise ReadError(str(path), "it is not text. Save it as UTF-8.") from error
-    except OSError as error:
-        raise ReadError(str(path), f"{error.strerror}.") from error
 
 
 def _fields(parsed: object) -> dict[str, Any]:

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-
 from lmm_agent.agents.agent import LmmAgent, perform
 from lmm_agent.agents.loop import respond
 from lmm_agent.agents.oversight import Oversight
 from lmm_agent.core.answer import Answer
-from lmm_agent.core.call import ToolCall, ToolResult
+from lmm_agent.core.call import ToolCall
 from lmm_agent.core.hooks import Block
-from lmm_agent.core.outcome import conclude
-from lmm_agent.core.provider import Decider, Turn
 from lmm_agent.core.request import Request
 from lmm_agent.core.task import Status, Task
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
+from lmm_agent.providers.dictated import Dictated
 
 
 async def offered_tools(agent: LmmAgent) -> list[Tool]:
@@ -35,7 +31,7 @@ async def call_tool(agent: LmmAgent, call: ToolCall) -> Answer:
 
     async def run() -> Answer:
         request, tools, oversight = _begin(agent, str(call))
-        return await respond(request, _Dictated(call), tools, oversight)
+        return await respond(request, Dictated(call), tools, oversight)
 
     return await agent._work(Status.ACTIVE, run)
 
@@ -51,16 +47,3 @@ async def execute(agent: LmmAgent, task: Task) -> Answer:
 def _begin(agent: LmmAgent, text: str) -> tuple[Request, ToolSet, Oversight]:
     request, tools = agent._request(text), agent._all_tools()
     return request, tools, agent._oversight(request, tools)
-
-
-@dataclass(frozen=True, slots=True)
-class _Dictated:
-    """A provider with nothing to decide."""
-
-    call: ToolCall
-
-    def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
-        return self
-
-    async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
-        return conclude(results[0], 1.0) if results else Turn([self.call])

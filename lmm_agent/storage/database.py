@@ -54,6 +54,13 @@ class Database:
         self._connection: sqlite3.Connection | None = None
         self._opened_as: object = None
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether nothing was ever stored, so that a reader need not create anything to look."""
+        if self._connection is not None or self._image is not None:
+            return False
+        return self._home is None or not os.path.exists(self._home.database)  # noqa: PTH110
+
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         """Every row of one statement. No cursor is left open to hold back a checkpoint."""
         with self._connected() as connection:

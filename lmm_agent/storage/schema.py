@@ -130,4 +130,32 @@ _DATABASES: Migration = (
 )""",
 )
 
-MIGRATIONS: tuple[Migration, ...] = (_SOURCES, _RESUMING + _ARCHIVES + _DATABASES)
+_CALLERS: Migration = (
+    """CREATE TABLE lessons (
+    persona TEXT NOT NULL,
+    caller  TEXT NOT NULL,  -- '' for the local user, whose lessons hold for everybody
+    key     TEXT NOT NULL,  -- the words of its text
+    record  TEXT NOT NULL,  -- JSON, as in an export
+    PRIMARY KEY (persona, caller, key)
+)""",
+    """CREATE TABLE conversations (
+    persona TEXT NOT NULL,
+    key     BLOB NOT NULL,  -- SHA-256 over its caller and its name
+    version TEXT NOT NULL,  -- random, and new with every write
+    state   TEXT NOT NULL,  -- JSON; empty while a request is being answered
+    history TEXT NOT NULL,  -- JSON: the latest messages and the last answer
+    PRIMARY KEY (persona, key)
+)""",
+    """CREATE TABLE approvals (
+    persona TEXT NOT NULL,
+    caller  TEXT NOT NULL,
+    id      TEXT NOT NULL,
+    status  TEXT NOT NULL CHECK (status IN ('waiting', 'approved', 'rejected')),
+    digest  BLOB NOT NULL,  -- SHA-256 over the call
+    record  TEXT NOT NULL,  -- JSON
+    PRIMARY KEY (persona, id)
+)""",
+    "CREATE INDEX approvals_by_status ON approvals (persona, status, caller)",
+)
+
+MIGRATIONS: tuple[Migration, ...] = (_SOURCES, _RESUMING + _ARCHIVES + _DATABASES + _CALLERS)

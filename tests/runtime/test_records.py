@@ -16,8 +16,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lmm_agent import Answer, LmmError
+from lmm_agent.records.values import decode, encode
 from lmm_agent.runtime.ending import Unpicklable
-from lmm_agent.runtime.records.values import decode, encode
 from tests.runtime import writes_a_journal as program
 
 FORMAT_1 = Path(__file__).with_name("fixtures") / "journal_1.sql"

@@ -20,8 +20,8 @@ from typing import Any, ClassVar, Self
 from zoneinfo import ZoneInfo
 
 from lmm_agent.core.journal import Unpicklable
-from lmm_agent.runtime.records import classes
-from lmm_agent.runtime.records.values import FACTORIES
+from lmm_agent.records import classes
+from lmm_agent.records.values import FACTORIES
 
 # Format 1 has none of these. The first three find objects without asking ``find_class``.
 _REFUSED = {"EXT1", "EXT2", "EXT4", "PUT", "BINPUT", "LONG_BINPUT"}
@@ -140,7 +140,7 @@ class _Maker:
 
 def _constant(name: Name) -> Any:
     if name.module.startswith("pandas") and name.name == "NA":
-        from lmm_agent.runtime.records.arrays import FORMS
+        from lmm_agent.records.arrays import FORMS
 
         return FORMS["pandas.NAType"].make()
     return name

@@ -11,8 +11,8 @@ from typing import Any
 from lmm_agent.core.disclosure import describe
 from lmm_agent.core.errors import LmmError
 from lmm_agent.core.task import Status
+from lmm_agent.records.values import decode, encode
 from lmm_agent.runtime.ending import Ending
-from lmm_agent.runtime.records.values import decode, encode
 
 _PICKLE = b"\x80"
 

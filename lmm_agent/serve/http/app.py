@@ -21,7 +21,7 @@ from lmm_agent.core.extras import require_extra
 from lmm_agent.serve.http import wire
 from lmm_agent.serve.http.answers import answer_to_data
 from lmm_agent.serve.http.desk import Desk
-from lmm_agent.serve.http.gate import Gate, RejectedError, read_body
+from lmm_agent.serve.http.gate import Gate, RejectedError, SignIn, read_body
 
 if TYPE_CHECKING:
     from starlette.applications import Starlette
@@ -47,11 +47,14 @@ _Writer = Callable[[Answer], bytes]
 def http_app(
     *agents: Askable,
     token: str | None = None,
+    caller: SignIn | None = None,
     concurrency: int = CONCURRENCY,
     timeout: float = TIMEOUT_SECONDS,
 ) -> Starlette:
-    """An ASGI app that serves the agents. Without a ``token`` it answers only on loopback.
+    """An ASGI app that serves the agents.
 
+    ``caller(request)`` is the app's own login: it gives the name of whoever is signed in, or
+    ``None`` to turn them away. With neither it nor a ``token``, only loopback is answered.
     At most ``concurrency`` requests run at once, each for at most ``timeout`` seconds.
     """
     require_extra("server", "starlette", "cbor2", needed_by="Serving over HTTP")
@@ -62,7 +65,9 @@ def http_app(
     wire.check_token(token)
     if concurrency < 1 or not timeout > 0:
         raise UsageError("concurrency and timeout must be above 0.")
-    service = _Service(Desk(agents), Gate(token, concurrency), timeout)
+    if not (caller is None or callable(caller)):
+        raise UsageError(f"caller must be a function from the request to a name, not {caller!r}.")
+    service = _Service(Desk(agents), Gate(token, concurrency, caller), timeout)
 
     async def health(request: Request) -> Response:
         return JSONResponse({"status": "ok"})
@@ -99,8 +104,10 @@ class _Service:
             try:
                 self._gate.admit(request)
                 with self._gate.turn():
-                    media_type, body = await handler(request, wire.caller_of(key))
-                return Response(body, headers={wire.CALLER_KEY: key}, media_type=media_type)
+                    name = await self._gate.signed_in(request)
+                    media_type, body = await handler(request, name or wire.caller_of(key))
+                headers = {} if name else {wire.CALLER_KEY: key}
+                return Response(body, headers=headers, media_type=media_type)
             except (RejectedError, UsageError, ClientDisconnect) as error:
                 status = error.status if isinstance(error, RejectedError) else HTTPStatus(400)
                 body = wire.write_json({"error": str(error)})

@@ -54,7 +54,9 @@ class Desk:
         persona = given.get("agent", next(iter(self.agents)))
         if persona not in self.agents:
             hint = did_you_mean(persona[:100], self.agents)
-            raise RejectedError(HTTPStatus.NOT_FOUND, f'No agent "{persona[:100]}" is here{hint}')
+            raise RejectedError(
+                HTTPStatus.NOT_FOUND, f'No agent "{persona[:100]}" is here. {hint}'.strip()
+            )
         request = Errand(
             given["question"],
             persona=persona,
@@ -86,6 +88,8 @@ class Desk:
             current_request.reset(serving)
 
     def _conversation(self, request: Request, given: dict[str, Any]) -> Conversation:
+        if isinstance(agent := self.agents[request.persona], LmmAgent):
+            return agent._conversations.named(given["conversation"], request.caller)
         name = sha256(given["conversation"].encode(errors="replace")).digest()
         key = request.caller, request.persona, name
         self._conversations[key] = found = self._conversations.pop(key, None) or Conversation()

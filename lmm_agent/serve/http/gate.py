@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import hmac
 import ipaddress
-from collections.abc import Iterator
+import logging
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from hashlib import sha256
 from http import HTTPStatus
 from typing import TYPE_CHECKING
@@ -13,6 +15,7 @@ from urllib.parse import urlsplit
 
 import anyio
 
+from lmm_agent.agents.threads import run_async
 from lmm_agent.core.errors import LmmError
 
 if TYPE_CHECKING:
@@ -20,6 +23,12 @@ if TYPE_CHECKING:
 
 MAX_BODY_BYTES = 4 << 20
 BODY_SECONDS = 10.0
+SIGN_IN_SECONDS = 10.0
+
+SignIn = Callable[["Request"], str | Awaitable[str | None] | None]
+"""Who sent a request, by the app's own login, or ``None`` if nobody is signed in."""
+
+_log = logging.getLogger(__name__)
 
 
 class RejectedError(LmmError):
@@ -41,14 +50,15 @@ def is_loopback(host: str) -> bool:
 class Gate:
     """Belongs to one event loop, as its count of running requests has no lock."""
 
-    def __init__(self, token: str | None, concurrency: int) -> None:
+    def __init__(self, token: str | None, concurrency: int, sign_in: SignIn | None = None) -> None:
+        self._sign_in = sign_in
         self._token = token and _digest(token)
         self._concurrency = concurrency
         self._running = 0
 
     def admit(self, request: Request) -> None:
         """Refuse a web page, and whoever lacks the token."""
-        if "origin" in request.headers:
+        if "origin" in request.headers and not (self._sign_in and _is_own_page(request)):
             raise RejectedError(HTTPStatus.FORBIDDEN, "Web pages may not use this server.")
         if self._token:
             scheme, _, given = request.headers.get("authorization", "").partition(" ")
@@ -58,9 +68,30 @@ class Gate:
                 reason = 'The token is missing or wrong. Send "Authorization: Bearer TOKEN".'
                 raise RejectedError(HTTPStatus.UNAUTHORIZED, reason)
         # A page can point its own host name at this machine, but cannot know a token.
-        elif not (_is_local_peer(request) and is_loopback(_host_asked_for(request))):
+        elif self._sign_in is None and not (
+            _is_local_peer(request) and is_loopback(_host_asked_for(request))
+        ):
             reason = "Without a token, this server answers only to localhost."
             raise RejectedError(HTTPStatus.FORBIDDEN, reason)
+
+    async def signed_in(self, request: Request) -> str | None:
+        """The caller's name, or ``None`` if there is no login. It is never the local user's."""
+        if self._sign_in is None:
+            return None
+        try:
+            name = await run_async(partial(self._sign_in, request), timeout=SIGN_IN_SECONDS)
+            if not (name is None or isinstance(name, str)):  # str(False) would be somebody
+                raise TypeError(f"caller must return a str or None, not {type(name).__name__}")
+        except Exception as error:
+            if getattr(error, "status_code", None) in (401, 403):  # a framework's HTTPException
+                name = None
+            else:
+                _log.exception("The caller function failed on a request.")
+                reason = "Signing in failed. The server's log says why."
+                raise RejectedError(HTTPStatus.INTERNAL_SERVER_ERROR, reason) from None
+        if not name:
+            raise RejectedError(HTTPStatus.UNAUTHORIZED, "Sign in first.")
+        return name
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -100,6 +131,11 @@ def _check_size(size: int) -> None:
 def _digest(token: str) -> bytes:
     """Digests are compared, so that not even the token's length shows in the time taken."""
     return sha256(token.strip().encode(errors="replace")).digest()
+
+
+def _is_own_page(request: Request) -> bool:
+    """A login may be a cookie, which a browser also sends for another site's page."""
+    return request.headers["origin"].partition("://")[2] == request.headers.get("host")
 
 
 def _host_asked_for(request: Request) -> str:

@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from lmm_agent.core.journal import Unpicklable
-from lmm_agent.runtime.records import classes
+from lmm_agent.records import classes
 
 _MOST_BITS = 64  # a longer integer is written in hexadecimal, which has no limit on its length
 
@@ -57,6 +57,11 @@ def decode(data: Any) -> Any:
         return Unpicklable(_described(data))
 
 
+def is_whole(data: Any) -> bool:
+    """Whether what ``encode`` gave has no stand-in in it."""
+    return not isinstance(data, list) or (data[0] != "Unpicklable" and all(map(is_whole, data)))
+
+
 def _encoded(value: Any, within: tuple[int, ...]) -> Any:
     kind = type(value)
     if value is None or kind in (bool, float, str):
@@ -83,7 +88,7 @@ def _split(value: Any) -> tuple[str, Iterable[Any]]:
         return kind.__name__, _FORMS[kind].split(value)
     library = kind.__module__.partition(".")[0]
     if library in ("numpy", "pandas", "polars"):
-        from lmm_agent.runtime.records import arrays
+        from lmm_agent.records import arrays
 
         tag = arrays.tag_of(value)
         return tag, arrays.FORMS[tag].split(value)
@@ -103,7 +108,7 @@ def _maker(tag: str) -> Callable[..., Any]:
         from lmm_agent.maths.trees import from_tree
 
         return from_tree
-    from lmm_agent.runtime.records import arrays
+    from lmm_agent.records import arrays
 
     return arrays.FORMS[tag].make
 

@@ -1,0 +1,85 @@
+"""Requests that are known to mean a tool, with the places of their values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from lmm_agent.core.call import ToolCall
+from lmm_agent.language.terms import Token, split_words
+from lmm_agent.teaching.lessons import Lesson
+
+_PLACEHOLDER = re.compile(r"\{([A-Za-z_][\w.]*)\}")
+
+
+class Place(NamedTuple):
+    """The value of ``parameter`` is ``text[start:end]``."""
+
+    parameter: str
+    start: int
+    end: int
+
+    def holds(self, token: Token) -> bool:
+        return self.start <= token.start < self.end
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Example:
+    """``tool`` is empty if the text means nothing that the agent does.
+
+    In a template, a place holds no value but the parameter's name in braces. ``implied`` are the
+    arguments that were taught with the text, and do not stand in it.
+    """
+
+    text: str
+    tool: str
+    places: tuple[Place, ...] = ()
+    is_template: bool = False
+    is_marked: bool = False
+    implied: Mapping[str, Any] = field(default_factory=dict)
+
+    def tokens(self) -> list[Token]:
+        """Its words, less the names in a template's braces."""
+        tokens = split_words(self.text)
+        if not self.is_template:
+            return tokens
+        return [t for t in tokens if not any(place.holds(t) for place in self.places)]
+
+
+def written(text: str, tool: str) -> Example:
+    """One of a tool's ``examples``, such as "ping {host} every {seconds} seconds"."""
+    places = tuple(Place(found[1], *found.span()) for found in _PLACEHOLDER.finditer(text))
+    return Example(text, tool, places, is_template=bool(places), is_marked=bool(places))
+
+
+def taught(lesson: Lesson) -> Example:
+    """A lesson's example. Each argument is looked for in its text, the longest first."""
+    if not isinstance(call := lesson.meaning, ToolCall):
+        return Example(lesson.text, "")
+    if not call.arguments and (template := written(lesson.text, call.name)).is_template:
+        return template
+    tokens = split_words(lesson.text)
+    places: list[Place] = []
+    implied = {}
+    for name, value in sorted(call.arguments.items(), key=lambda item: -len(str(item[1]))):
+        if place := _find(name, value, tokens, places):
+            places.append(place)
+        else:
+            implied[name] = value
+    places.sort(key=lambda place: place.start)
+    return Example(lesson.text, call.name, tuple(places), is_marked=bool(places), implied=implied)
+
+
+def _find(name: str, value: object, tokens: list[Token], taken: list[Place]) -> Place | None:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    text = f"{value:g}" if isinstance(value, float) else str(value)
+    wanted = [token.term or token.word for token in split_words(text)]
+    for at in range(len(tokens) if wanted else 0):
+        run = tokens[at : at + len(wanted)]
+        is_free = not any(place.holds(token) for place in taken for token in run)
+        if is_free and [token.term or token.word for token in run] == wanted:
+            return Place(name, run[0].start, run[-1].end)
+    return None
