@@ -61,6 +61,30 @@ class Step:
     data: Mapping[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, slots=True)
+class ProofStep:
+    """One line of a proof. It follows from the earlier lines that it ``uses``, counted from 1.
+
+    ``kind`` is "premise" for what a document or the asker says, "meaning" for what the words
+    themselves imply, "supposition" for what is assumed in order to refute it, and otherwise
+    "inference". ``evidence`` is a premise's place in a document.
+    """
+
+    text: str
+    kind: str
+    uses: tuple[int, ...] = ()
+    evidence: Evidence | None = None
+
+    @property
+    def reason(self) -> str:
+        """Why the line holds, as a reader is told: ``from 1, 2``, or the place of the quote."""
+        if self.uses:
+            return f"from {', '.join(map(str, self.uses))}"
+        if self.evidence:
+            return self.evidence.location
+        return {"premise": "given", "meaning": "by the meaning of the words"}.get(self.kind, "supposed")
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Usage:
     """Tokens that a language model read and wrote. ``cached_tokens`` are among those it read."""
@@ -78,6 +102,7 @@ class Answer(Displayed):
     programs: the short span, or a tool's result. ``kind`` says which ability produced it.
     ``confidence`` runs from 0 to 1; it orders answers and is not a probability.
     ``related`` are the closest passages, best first, when the documents give no sure answer.
+    ``proof`` leads from the premises to the conclusion, and is empty if nothing was inferred.
     ``artifacts`` are the files that tools made on the way.
     """
 
@@ -89,6 +114,7 @@ class Answer(Displayed):
     confidence: float = 0.0
     evidence: tuple[Evidence, ...] = ()
     related: tuple[Evidence, ...] = field(default=(), repr=False)
+    proof: tuple[ProofStep, ...] = field(default=(), repr=False)
     artifacts: tuple[Resource, ...] = field(default=(), repr=False)
     trace: tuple[Step, ...] = field(default=(), repr=False)
 

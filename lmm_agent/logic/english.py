@@ -50,7 +50,7 @@ def _join(form: f.Join) -> str:
     relation, other = form.relation, _inner(form.object)
     if relation.is_inverse and other:
         return _words("that", other, relation.verb, relation.preposition)
-    return _words(relation.verb, relation.preposition, other)
+    return _words("is" * relation.is_inverse, relation.verb, relation.preposition, other)
 
 
 @english.register
@@ -114,7 +114,22 @@ def _holds(form: f.Holds) -> str:
 
 @english.register
 def _rule(form: f.Rule) -> str:
-    return f"if {english(form.condition)} then {english(form.conclusion)}"
+    condition, conclusion = english(form.condition), english(form.conclusion)
+    if form.kind == "otherwise":
+        return f"otherwise {conclusion}"
+    if form.kind in ("iff", "except", "even if"):
+        return f"{conclusion} {form.kind} {condition}"
+    return f"if {condition} then {conclusion}"
+
+
+@english.register
+def _event(form: f.Event) -> str:
+    return " ".join(map(_inner, form.parts))
+
+
+@english.register
+def _modal(form: f.Modal) -> str:
+    return f"{form.kind} {_inner(form.part)}"
 
 
 @english.register

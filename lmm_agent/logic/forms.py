@@ -18,7 +18,7 @@ from typing import Any, Literal, TypeAlias
 Operator: TypeAlias = Literal[
     "eq", "ne", "lt", "le", "gt", "ge", "between", "contains", "starts", "ends"
 ]
-Quantifier: TypeAlias = Literal["each", "all", "some", "no", "both", "distinct"]
+Quantifier: TypeAlias = Literal["each", "all", "some", "no", "both", "distinct", "a", "any", "the", "only"]
 ValueKind: TypeAlias = Literal[
     "number", "ordinal", "days", "day", "month", "quarter", "weekday", "text"
 ]
@@ -220,22 +220,44 @@ class Holds:
 
 
 @dataclass(frozen=True, slots=True)
+class Event:
+    """A predicate, and then when, where and how it holds: "was born", "in Tartu", "in 1950"."""
+
+    parts: tuple[Form, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Modal:
+    """A predicate as what "may", "must" or "will" hold."""
+
+    kind: str
+    part: Form
+
+
+@dataclass(frozen=True, slots=True)
 class Rule:
-    """The claim that if one claim holds, so does another."""
+    """The claim that if one claim holds, so does another. ``kind`` is how that was put.
+
+    "A only if B" has A for its condition, and "A unless B" has not B. The condition of "except" is
+    a noun phrase, and that of "otherwise" an ``Adverb``. "Iff" holds both ways.
+    """
 
     condition: Form
     conclusion: Form
+    kind: Literal["if", "only if", "iff", "unless", "except", "even if", "otherwise"] = "if"
 
 
 Form: TypeAlias = (
     Entity | Value | Noun | Property | Pronoun | Unknown | Join | Of | And | Or | Not | Several
     | Compare | Quantified | Aggregate | Superlative | Order | Apply | Adverb | Holds | Rule
+    | Event | Modal
 )  # fmt: skip
 
 _WITHIN: dict[type, tuple[str, ...]] = {
     Join: ("object",),
     Of: ("attribute", "owner"),
     Not: ("part",),
+    Modal: ("part",),
     Compare: ("standard",),
     Quantified: ("quantity", "of"),
     Aggregate: ("of",),
@@ -283,7 +305,7 @@ def rewrite(form: Form, change: Callable[[Form], Form | None]) -> Form:
     """The form with each outermost part for which ``change`` gives a form replaced by that."""
     if (changed := change(form)) is not None:
         return changed
-    if isinstance(form, And | Or | Several):
+    if isinstance(form, And | Or | Several | Event):
         return type(form)(tuple(rewrite(part, change) for part in form.parts))
     within = ((name, getattr(form, name)) for name in _WITHIN.get(type(form), ()))
     parts: dict[str, Any] = {

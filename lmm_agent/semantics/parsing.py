@@ -10,13 +10,13 @@ from typing import NamedTuple
 from lmm_agent.language.terms import Token, split_pieces
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.acts import Act, Ask
-from lmm_agent.semantics import modifiers, noun_phrases, sentences
+from lmm_agent.semantics import claims, modifiers, noun_phrases, predicates, sentences
 from lmm_agent.semantics.chart import LEAST_SKIP, Chart
 from lmm_agent.semantics.domain import Domain, Edge, UnclearError
 from lmm_agent.semantics.keywords import link_keywords, word_set
 from lmm_agent.semantics.quantities import link_quantities
 
-RULES = (modifiers, noun_phrases, sentences)
+RULES = (claims, modifiers, noun_phrases, predicates, sentences)
 """The modules that give the grammar's rules their meanings. Importing them registers those."""
 
 MAX_WORDS = 70

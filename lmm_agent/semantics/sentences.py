@@ -1,4 +1,4 @@
-"""The meanings of the grammar's rules for claims, orders and whole sentences."""
+"""The meanings of the grammar's rules for orders and whole sentences."""
 
 from __future__ import annotations
 
@@ -56,51 +56,13 @@ def ask_with_question_word(_: Domain, phrase: Form) -> Act | None:
 
 
 @rule(0.5)
-def ask_whether(_: Domain, subject: Form, predicate: Form) -> Act:
-    return Ask(f.Holds(subject, predicate))
+def ask_whether(_: Domain, claim: Form) -> Act:
+    return Ask(claim)
 
 
 @rule()
 def tell(_: Domain, claim: Form) -> Act:
     return Tell(claim)
-
-
-@rule(0.3)
-def holds(_: Domain, subject: Form, predicate: Form) -> Form | None:
-    return None if _has_question_word(subject) else f.Holds(subject, predicate)
-
-
-@rule()
-def finite(_: Domain, predicate: Form) -> Form | None:
-    """A claim needs a verb. "Is" has rules of its own, and "is in" is a relation."""
-    join = predicate.part if isinstance(predicate, f.Not) else predicate
-    is_verbal = isinstance(join, f.Join) and join.relation.verb not in ("", "be")
-    return predicate if is_verbal else None
-
-
-@rule(0.05)
-def is_a(_: Domain, phrase: Form) -> Form:
-    return phrase
-
-
-@rule(0.05)
-def is_at(_: Domain, preposition: str, place: Form) -> Form:
-    return f.Join(f.Relation("be", preposition), place)
-
-
-@rule()
-def rule_if(_: Domain, condition: Form, conclusion: Form) -> Form:
-    return f.Rule(condition, conclusion)
-
-
-@rule()
-def if_rule(_: Domain, conclusion: Form, condition: Form) -> Form:
-    return f.Rule(condition, conclusion)
-
-
-@rule()
-def unless_rule(_: Domain, conclusion: Form, exception: Form) -> Form:
-    return f.Rule(f.Not(exception), conclusion)
 
 
 @rule(0.1)

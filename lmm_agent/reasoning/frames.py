@@ -1,0 +1,150 @@
+"""A predicate as a word and the phrases that fill its roles, whatever its voice or word order."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import NamedTuple
+
+from lmm_agent.language import wordlists
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.forms import Form
+from lmm_agent.reasoning.amounts import amount_of, is_year
+from lmm_agent.reasoning.phrases import is_compound, key_of, known_words
+from lmm_agent.semantics.predicates import parts_of
+from lmm_agent.semantics.words import is_past, lemma_of
+
+MEASURE = "amount"
+"""The role of the figure in "weighs 5 kg" and "is 16"."""
+
+
+class UnreadError(Exception):
+    """A claim says something that clauses cannot."""
+
+
+class Frame(NamedTuple):
+    """``own`` is the role of what the predicate is said of. ``written`` is the word as it stood."""
+
+    word: str
+    own: str
+    roles: tuple[tuple[str, Form], ...] = ()
+    written: str = ""
+
+
+@cache
+def _scales() -> dict[str, str]:
+    scales = wordlists.table("reasoning")["scales"]
+    return {word: scale for scale, words in scales.items() for word in words.split()}
+
+
+def frame_of(predicate: Form) -> Frame:
+    """ "Was hired by Bo in 2020" is "hire", said of its object, with a subject and a "when"."""
+    head, *circumstances = parts_of(predicate)
+    frame = _core(head)
+    word, written, roles = frame.word, frame.written, list(frame.roles)
+    for part in circumstances:
+        if isinstance(part, f.Adverb) and part.kind in ("particle", "stranded"):
+            word, written = f"{word} {part.text}", f"{written} {part.text}"
+        elif isinstance(part, f.Adverb):
+            roles.append((f"~{part.text}", f.Entity(part.text)))
+        elif isinstance(part, f.Join) and part.object is not None:
+            roles.append(_role(part.relation.preposition, part.object))
+        else:
+            raise UnreadError
+    if word in _scales() and len(roles) == 1 and _is_figure(roles[0][1]) and roles[0][0] != "when":
+        return _measure(_scales()[word], roles[0][1])
+    return Frame(word, frame.own, tuple(roles), written)
+
+
+def _is_figure(form: Form) -> bool:
+    head = f.head_of(form)
+    return bool(amount_of(form)) or (isinstance(head, f.Unknown) and head.kind == "amount")
+
+
+def _measure(scale: str, figure: Form) -> Frame:
+    def bare(part: Form) -> Form | None:
+        is_age = not scale and isinstance(part, f.Value) and part.unit == "year"
+        return f.Value(part.value, part.text) if is_age and isinstance(part, f.Value) else None
+
+    return Frame("be", "subject", ((f"{MEASURE} {scale}".strip(), f.rewrite(figure, bare)),), "is")
+
+
+def _core(head: Form) -> Frame:
+    if amount_of(head):
+        scale = next((p.scale for p in f.walk(head) if isinstance(p, f.Compare)), None)
+        return _measure(_scales().get(scale.more[0], scale.more[0]) if scale and scale.more else "", head)
+    match head:
+        case f.Property(text) if is_past(text):
+            return Frame(lemma_of(text, "verb"), "object", (), text)
+        case f.Noun() | f.Property() | f.Entity():
+            return Frame(_kind(head), "is", (), _as_predicate(head))
+        case f.Of(attribute, owner) if _is_word(attribute):
+            if is_compound(head):
+                return Frame(key_of(head), "is", (), _as_predicate(head))
+            return Frame(key_of(attribute), "is", (("of", owner),), f"the {key_of(attribute)}")
+        case f.Compare("gt" | "lt", standard, f.Scale() as scale):
+            name = scale.more[0] if head.sense == "scale" else scale.text
+            if head.sense == "scale" and head.operator == "lt":
+                return Frame(f"more {name}", "than", (("is", standard),))
+            return Frame(f"more {name}", "is", (("than", standard),), scale.text)
+        case f.Join(relation, other) if relation.preposition:
+            if other is None:
+                raise UnreadError
+            role = _role(relation.preposition, other)
+            if relation.verb in ("", "be"):
+                return Frame("be", "subject", (role,), "is")
+            own = "object" if is_past(relation.verb) else "subject"  # "left in the car"
+            if relation.is_inverse:
+                raise UnreadError
+            return Frame(relation.referent, own, (role,), relation.verb)
+        case f.Join(relation, other):
+            return _verb(relation, other)
+    raise UnreadError
+
+
+def _verb(relation: f.Relation, other: Form | None) -> Frame:
+    word = str(relation.referent or relation.verb)
+    own, second = ("object", "subject") if relation.is_inverse else ("subject", "object")
+    if isinstance(other, f.Property):
+        return Frame(f"{word} {other.text}", own, (), f"{relation.verb} {other.text}")
+    if isinstance(other, f.Join | f.Event):  # "wants to leave"
+        inner = frame_of(other)
+        to = "" if inner.written.split()[0].endswith("ing") else "to "
+        return Frame(f"{word} {inner.word}", own, inner.roles, f"{relation.verb} {to}{inner.written}")
+    return Frame(word, own, () if other is None else (_role(second, other),), relation.verb)
+
+
+def _role(name: str, filler: Form) -> tuple[str, Form]:
+    """Dates share one role, whatever their preposition, and a count's role names what it counts."""
+    is_day = isinstance(filler, f.Value) and filler.kind in ("days", "day")
+    is_asked = isinstance(filler, f.And) and key_of(filler.parts[-1]) in known_words("time_nouns")
+    if name in ("in", "on", "at", "for") and isinstance(filler, f.And) and is_asked:
+        return ("when", filler.parts[0]) if isinstance(filler.parts[0], f.Unknown) else (name, filler)
+    is_bounded = isinstance(filler, f.Compare) and filler.sense == "time" and name == "for"
+    if is_bounded and any(is_year(p) or getattr(p, "kind", "") in ("days", "day") for p in f.walk(filler)):
+        return "when", filler
+    if name in ("in", "on", "at") and (is_day or is_year(filler)):
+        return "when", filler
+    if isinstance(filler, f.Quantified) and not isinstance(filler.quantity, str):
+        return f"{name}#{key_of(filler.of)}", filler.quantity
+    if isinstance(filler, f.And) and isinstance(many := filler.parts[0], f.Unknown):
+        if many.kind == "amount":
+            return f"{name}#{key_of(f.conjoin(*filler.parts[1:]))}", many
+    return name, filler
+
+
+def _is_word(form: Form) -> bool:
+    return isinstance(form, f.Noun) or (isinstance(form, f.Of) and is_compound(form))
+
+
+def _kind(word: f.Noun | f.Property | f.Entity) -> str:
+    """A name that is said of something is a kind: "is a Mac", "all Macs"."""
+    is_name = isinstance(word, f.Entity)
+    *before, last = key_of(word).split() or [""]
+    return " ".join([*before, lemma_of(last, "noun") if is_name else last])
+
+
+def _as_predicate(form: Form) -> str:
+    if isinstance(form, f.Property | f.Entity):
+        return form.text
+    key = key_of(form)
+    return f"{'an' if key[:1] in 'aeio' else 'a'} {key}"

@@ -1,0 +1,291 @@
+"""The forms of the grammar's rules for claims, for questions about them, and for relative clauses."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.forms import Form, head_of
+from lmm_agent.semantics.chart import Weighed, rule
+from lmm_agent.semantics.domain import Domain
+from lmm_agent.semantics.noun_phrases import narrowed
+from lmm_agent.semantics.predicates import circumstance_of, event, parts_of, within
+from lmm_agent.semantics.words import is_plural, lemma_of
+
+EXISTS = f.Property("there", "there")
+"""The predicate of "there is"."""
+
+_OBJECTS_ONLY = ("me", "us", "him", "her", "them")
+_ROLE_ASKED = {"time": "when", "place": "where", "amount": "how"}
+
+
+@rule(0.3)
+def holds(_: Domain, subject: Form, predicate: Form) -> Weighed | None:
+    head = head_of(subject)
+    if isinstance(head, f.Unknown | f.Superlative | f.Compare | f.Aggregate):
+        return None
+    if isinstance(subject, f.Pronoun) and subject.text in _OBJECTS_ONLY:
+        return None
+    return Weighed(f.Holds(subject, predicate), -0.3 * _disagree(subject, predicate))
+
+
+def _disagree(subject: Form, predicate: Form) -> bool:
+    """ "Dogs chases" is likelier to be two nouns, and a list to belong to the clause before."""
+    head, verb = head_of(subject), parts_of(predicate)[0]
+    if not isinstance(verb, f.Join) or not verb.relation.verb.endswith("s"):
+        return isinstance(subject, f.Several)
+    is_many = isinstance(subject, f.Several) or (isinstance(head, f.Noun) and is_plural(head.text))
+    return is_many and lemma_of(verb.relation.verb, "verb") != verb.relation.verb
+
+
+@rule(0.3)
+def exists(_: Domain, phrase: Form) -> Form:
+    return f.Holds(phrase, EXISTS)
+
+
+@rule(0.1)
+def modal_clause(_: Domain, kind: str, claim: f.Holds) -> Form | None:
+    is_plain = not isinstance(claim.predicate, f.Not | f.Modal)
+    return replace(claim, predicate=f.Modal(kind, claim.predicate)) if is_plain else None
+
+
+@rule()
+def fronted(_: Domain, circumstance: Form, claim: f.Holds) -> Form | None:
+    if isinstance(circumstance, f.Adverb) and circumstance.kind in ("particle", "stranded"):
+        return None
+    return replace(claim, predicate=within(claim.predicate, circumstance))
+
+
+@rule()
+def fronted_time(domain: Domain, preposition: str, time: Form, claim: f.Holds) -> Form | None:
+    return fronted(domain, circumstance_of(preposition, time), claim)
+
+
+def _is_list(form: Form) -> bool:
+    """An ``And`` may be a list of predicates, or a noun with its modifiers."""
+    return isinstance(form, f.And) and not isinstance(form.parts[0], f.Noun | f.Of | f.Pronoun)
+
+
+@rule(0.04)
+def all_of(_: Domain, first: Form, last: Form) -> Weighed:
+    parts = (part for form in (first, last) for part in (form.parts if _is_list(form) else (form,)))  # type: ignore[union-attr]
+    is_mixed = isinstance(first, f.Or) or isinstance(last, f.Or)
+    return Weighed(f.And(tuple(parts)), -0.05 * is_mixed)
+
+
+@rule(0.04)
+def any_of(_: Domain, first: Form, last: Form) -> Form:
+    parts = (form.parts if isinstance(form, f.Or) else (form,) for form in (first, last))
+    return f.Or(tuple(part for some in parts for part in some))
+
+
+@rule(0.04)
+def first_of(_: Domain, first: Form, rest: Form) -> Form | None:
+    """A comma means what the "and" or the "or" further on does."""
+    if isinstance(rest, f.Or) or (isinstance(rest, f.And) and _is_list(rest)):
+        return type(rest)((first, *rest.parts))
+    return None
+
+
+@rule()
+def marked_either(_: Domain, choices: Form) -> Form | None:
+    return choices if isinstance(choices, f.Or) else None
+
+
+@rule()
+def marked_both(_: Domain, parts: Form) -> Form | None:
+    is_pair = isinstance(parts, f.Several) or _is_list(parts)
+    return f.Or((parts,)) if is_pair else None  # which keeps them together under "not"
+
+
+@rule(0.1)
+def marked_neither(_: Domain, choices: Form) -> Form | None:
+    return f.Not(choices) if isinstance(choices, f.Or) else None
+
+
+@rule()
+def denied(_: Domain, form: Form) -> Weighed | None:
+    """ "Not A and B" denies A alone, and "not A or B" denies both."""
+    if isinstance(form, f.Not | f.Modal) or _is_list(form):
+        return None
+    if not isinstance(form, f.Or):
+        return Weighed(f.Not(form), 0.0)
+    verbs = [head for part in form.parts[1:] if isinstance(head := parts_of(part)[0], f.Join | f.Not)]
+    is_own = any(isinstance(v, f.Not) or v.relation.verb.endswith("s") for v in verbs)
+    return None if is_own else Weighed(f.Not(form), 0.02)
+
+
+@rule()
+def rule_if(_: Domain, condition: Form, conclusion: Form) -> Form:
+    return f.Rule(condition, conclusion)
+
+
+@rule()
+def if_rule(_: Domain, conclusion: Form, condition: Form) -> Form:
+    return f.Rule(condition, conclusion)
+
+
+@rule()
+def only_if_rule(_: Domain, condition: Form, conclusion: Form) -> Form:
+    return f.Rule(condition, conclusion, "only if")
+
+
+@rule()
+def iff_rule(_: Domain, conclusion: Form, condition: Form) -> Form:
+    return f.Rule(condition, conclusion, "iff")
+
+
+@rule()
+def unless_rule(_: Domain, conclusion: Form, exception: Form) -> Form:
+    return f.Rule(f.Not(exception), conclusion, "unless")
+
+
+@rule()
+def rule_unless(domain: Domain, exception: Form, conclusion: Form) -> Form:
+    return unless_rule(domain, conclusion, exception)
+
+
+@rule()
+def unless_then(domain: Domain, conclusion: Form, exception: Form, instead: Form) -> Form:
+    return f.And((unless_rule(domain, conclusion, exception), f.Rule(exception, instead)))
+
+
+@rule()
+def even_if_rule(_: Domain, conclusion: Form, obstacle: Form) -> Form:
+    return f.Rule(obstacle, conclusion, "even if")
+
+
+@rule()
+def except_rule(_: Domain, conclusion: Form, excepted: Form) -> Form:
+    return f.Rule(excepted, conclusion, "except")
+
+
+@rule(0.3)
+def subject_except(_: Domain, subject: Form, excepted: Form, predicate: Form) -> Form:
+    return f.Rule(excepted, f.Holds(subject, predicate), "except")
+
+
+@rule()
+def otherwise(_: Domain, conclusion: Form) -> Form:
+    return f.Rule(f.Adverb("otherwise", "otherwise"), conclusion, "otherwise")
+
+
+@rule(0.2)
+def asked_kind(_: Domain, unknown: f.Unknown, kind: Form) -> Form | None:
+    is_bare = isinstance(f.conjuncts(kind)[0], f.Noun | f.Of)
+    return f.And((unknown, kind)) if is_bare and unknown.kind in ("thing", "amount") else None
+
+
+@rule(0.3)
+def asked_subject(_: Domain, asked: Form, predicate: Form) -> Form | None:
+    unknown = head_of(asked)
+    assert isinstance(unknown, f.Unknown)
+    if unknown.kind not in ("time", "place"):
+        return f.Holds(asked, predicate)
+    if isinstance(head_of(predicate), f.Noun | f.Entity | f.Pronoun):  # "where is the key"
+        return f.Holds(predicate, f.Join(f.Relation("be", _ROLE_ASKED[unknown.kind]), asked))
+    return None
+
+
+@rule(0.05)
+def asked_object(_: Domain, asked: Form, claim: f.Holds) -> Form | None:
+    unknown = head_of(asked)
+    assert isinstance(unknown, f.Unknown)
+    if unknown.kind not in ("time", "place") and (filled := _filled(claim.predicate, asked)):
+        return replace(claim, predicate=filled)
+    if unknown.kind not in _ROLE_ASKED:
+        return None
+    role = circumstance_of(_ROLE_ASKED[unknown.kind], asked)
+    return replace(claim, predicate=within(claim.predicate, role))
+
+
+@rule()
+def asked_role(_: Domain, preposition: str, asked: Form, claim: f.Holds) -> Form:
+    return replace(claim, predicate=within(claim.predicate, circumstance_of(preposition, asked)))
+
+
+def _filled(predicate: Form, missing: Form) -> Form | None:
+    """The predicate with this in its gap: after a last preposition, or else as the object."""
+    if isinstance(predicate, f.Not | f.Modal):
+        inner = _filled(predicate.part, missing)
+        return inner and replace(predicate, part=inner)
+    head, *rest = parts_of(predicate)
+    if rest and isinstance(last := rest[-1], f.Adverb) and last.kind == "stranded":
+        if last.text == "by" and isinstance(head, f.Join) and head.relation.is_inverse:
+            return event(replace(head, object=missing), *rest[:-1])
+        return event(head, *rest[:-1], circumstance_of(last.text, missing))
+    if not isinstance(head, f.Join) or head.relation.is_inverse or head.relation.verb == "be":
+        return None
+    if head.object is None:
+        return event(replace(head, object=missing), *rest)
+    inner = _filled(head.object, missing) if isinstance(head.object, f.Join | f.Event) else None
+    return inner and event(replace(head, object=inner), *rest)
+
+
+@rule(0.05)
+def with_article(_: Domain, article: f.Quantifier, phrase: Form) -> Form | None:
+    if isinstance(phrase, f.Entity) and article == "the":
+        return phrase
+    if isinstance(phrase, f.Pronoun | f.Superlative | f.Several | f.Or):
+        return None
+    is_counted = isinstance(phrase, f.Quantified) and not isinstance(phrase.quantity, str)
+    is_owned = isinstance(phrase, f.Of) and not isinstance(phrase.owner, f.Noun)
+    is_determined = is_owned or (isinstance(phrase, f.Quantified) and not is_counted)
+    return None if is_determined and article != "only" else f.Quantified(article, phrase)
+
+
+@rule(0.3)
+def also_premodified(_: Domain, quality: f.Property, phrase: Form) -> Form | None:
+    is_next = isinstance(phrase, f.And) and isinstance(phrase.parts[-1], f.Property)
+    return f.conjoin(phrase, quality) if is_next else None
+
+
+def _may_be_restricted(phrase: Form) -> bool:
+    head = head_of(phrase)
+    if isinstance(head, f.Pronoun):
+        return head.text.endswith(("one", "body", "thing", "those"))
+    return isinstance(head, f.Noun | f.Entity)
+
+
+@rule(0.05)
+def restricted(_: Domain, phrase: Form, predicate: Form) -> Form | None:
+    """The clause is kept as a claim about "that", apart from the noun's other modifiers."""
+    return narrowed(phrase, f.Holds(THAT, predicate)) if _may_be_restricted(phrase) else None
+
+
+THAT = f.Pronoun("that")
+"""In a relative clause, the thing that it is about."""
+
+
+@rule(-0.2)
+def gapped(_: Domain, phrase: Form, claim: f.Holds) -> Form | None:
+    filled = _filled(claim.predicate, THAT) if _may_be_restricted(phrase) else None
+    return filled and narrowed(phrase, replace(claim, predicate=filled))
+
+
+@rule(-0.2)
+def gapped_pronoun(domain: Domain, phrase: Form, subject: f.Pronoun, predicate: Form) -> Form | None:
+    is_personal = subject.text in ("i", "we", "you", "he", "she", "they")
+    return gapped(domain, phrase, f.Holds(subject, predicate)) if is_personal else None
+
+
+@rule(-0.2)
+def circumscribed(_: Domain, phrase: Form, claim: f.Holds) -> Form | None:
+    placed = replace(claim, predicate=within(claim.predicate, circumstance_of("in", THAT)))
+    return narrowed(phrase, placed) if _may_be_restricted(phrase) else None
+
+
+@rule(0.2)
+def apposed(_: Domain, name: f.Entity, phrase: Form) -> Form | None:
+    is_described = isinstance(phrase, f.Quantified | f.Of)
+    return f.And((name, f.Holds(THAT, phrase))) if is_described else None
+
+
+@rule()
+def lived(_: Domain, name: f.Entity, dates: list[f.Value]) -> Form:
+    verbs = f.Relation("born", "", True, "bear"), f.Relation("died", referent="die")
+    events = (
+        f.Event((f.Join(verb), circumstance_of("in" if day.kind == "number" else "on", day)))
+        for verb, day in zip(verbs, dates, strict=False)
+    )
+    return f.And((name, *(f.Holds(THAT, happened) for happened in events)))

@@ -1,0 +1,192 @@
+"""The forms of the grammar's rules for verb phrases, and for what follows "is"."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from lmm_agent.language.units import dimension_of
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.forms import Form
+from lmm_agent.semantics.chart import Weighed, rule
+from lmm_agent.semantics.domain import Domain
+from lmm_agent.semantics.words import is_gerund, is_past, lemma_of, may_be_passive
+
+MAX_CIRCUMSTANCES = 5
+
+
+def parts_of(predicate: Form) -> tuple[Form, ...]:
+    """The verb with its object, or else the attribute, and then its circumstances."""
+    return predicate.parts if isinstance(predicate, f.Event) else (predicate,)
+
+
+def event(*parts: Form) -> Form:
+    return parts[0] if len(parts) == 1 else f.Event(parts)
+
+
+def within(predicate: Form, circumstance: Form) -> Form:
+    """The predicate with one more circumstance, which goes inside "not" and "may"."""
+    if isinstance(predicate, f.Not | f.Modal):
+        return replace(predicate, part=within(predicate.part, circumstance))
+    if isinstance(predicate, f.And | f.Or) and isinstance(predicate.parts[0], f.Join | f.Event):
+        return type(predicate)(tuple(within(part, circumstance) for part in predicate.parts))
+    return f.Event((*parts_of(predicate), circumstance))
+
+
+def circumstance_of(preposition: str, other: Form | None) -> f.Join:
+    return f.Join(f.Relation(preposition=preposition), other)
+
+
+def _verb_of(action: Form) -> f.Join:
+    head = parts_of(action)[0]
+    assert isinstance(head, f.Join)
+    return head
+
+
+@rule(-0.1)
+def acts(_: Domain, verb: f.Relation) -> Form | None:
+    return None if verb.verb == "be" else f.Join(verb)
+
+
+@rule(0.1)
+def acts_on(_: Domain, verb: f.Relation, other: Form) -> Form | None:
+    return None if verb.verb == "be" or isinstance(other, f.Superlative) else f.Join(verb, other)
+
+
+@rule(0.1)
+def gives(_: Domain, verb: f.Relation, receiver: f.Pronoun, other: Form) -> Form | None:
+    if receiver.text not in ("me", "you", "us", "him", "her", "them"):
+        return None
+    return f.Event((f.Join(verb, other), circumstance_of("to", receiver)))
+
+
+@rule(0.05)
+def chained(_: Domain, verb: f.Relation, action: Form) -> Form | None:
+    """ "Wants to leave" and "enjoys reading" have an action for their object."""
+    second = _verb_of(action).relation.verb
+    is_fitting = is_gerund(second) or lemma_of(second, "verb") == second
+    return f.Join(verb, action) if is_fitting and verb.verb not in ("be", "have") else None
+
+
+@rule(-0.2)
+def becomes(_: Domain, verb: f.Relation, state: f.Property) -> Form | None:
+    return None if verb.verb in ("be", "have") else f.Join(verb, state)
+
+
+@rule(0.05)
+def circumstanced(_: Domain, action: Form, circumstance: Form) -> Form | None:
+    parts = parts_of(action)
+    is_owned = isinstance(circumstance, f.Join) and circumstance.relation.preposition == "of"
+    if len(parts) > MAX_CIRCUMSTANCES or (is_owned and (len(parts) > 1 or _verb_of(action).object)):
+        return None
+    return f.Event((*parts, circumstance))
+
+
+@rule(-0.05)
+def described(_: Domain, attribute: Form, circumstance: Form) -> Form | None:
+    """A verb has taken its circumstances already, and a noun its prepositions."""
+    head = parts_of(attribute)[0]
+    if isinstance(head, f.Join) and head.relation.verb != "be":
+        return None
+    if isinstance(circumstance, f.Join) and isinstance(f.head_of(head), f.Noun):
+        return None
+    return f.Event((*parts_of(attribute), circumstance))
+
+
+@rule()
+def active(_: Domain, action: Form) -> Form | None:
+    return None if is_gerund(_verb_of(action).relation.verb) else action
+
+
+@rule(0.25)
+def participial(_: Domain, action: Form) -> Form | None:
+    """ "Is leaving" is active. In "is led by Ann", Ann is the one who acts."""
+    head, rest = _verb_of(action), list(parts_of(action)[1:])
+    if is_gerund(head.relation.verb):
+        return action
+    if not may_be_passive(head.relation.verb):
+        return None
+    by = next((p for p in rest if isinstance(p, f.Join) and p.relation.preposition == "by"), None)
+    if by is not None:
+        rest.remove(by)
+    if head.object is not None:  # "is fined $2", "is required to leave"
+        rest.insert(0, circumstance_of("with", head.object))
+    return event(f.Join(replace(head.relation, is_inverse=True), by and by.object), *rest)
+
+
+@rule(0.05)
+def is_a(_: Domain, phrase: Form) -> Form | None:
+    return None if isinstance(phrase, f.Superlative) else phrase
+
+
+@rule(0.05)
+def is_at(_: Domain, preposition: str, place: Form) -> Form:
+    return f.Join(f.Relation("be", preposition), place)
+
+
+@rule()
+def is_there(_: Domain, place: f.Adverb) -> Form:
+    return f.Join(f.Relation("be", "at"), f.Entity(place.text))
+
+
+@rule(0.3)
+def measured(_: Domain, bound: Form, scale: f.Property) -> Form:
+    return f.Event((scale, circumstance_of("by", bound)))
+
+
+@rule()
+def in_manner(_: Domain, manner: f.Adverb, predicate: Form) -> Form:
+    return within(predicate, manner)
+
+
+@rule(0.1)
+def modal(_: Domain, kind: str, predicate: Form) -> Form | None:
+    """ "May not" and "must not" both forbid, so both are the denial of "may"."""
+    if isinstance(predicate, f.Not):
+        return f.Not(f.Modal("will" if kind == "will" else "may", predicate.part))
+    head = parts_of(predicate)[0]
+    is_tensed = isinstance(head, f.Join) and not head.relation.is_inverse and is_past(head.relation.verb)
+    return None if is_tensed or isinstance(predicate, f.Modal) else f.Modal(kind, predicate)
+
+
+@rule(0.15)
+def not_modal(_: Domain, kind: str, predicate: Form) -> Form | None:
+    return None if isinstance(predicate, f.Not) else f.Not(f.Modal(kind, predicate))
+
+
+@rule()
+def circumstance(_: Domain, preposition: str, other: Form) -> Form | None:
+    return None if isinstance(other, f.Superlative) else circumstance_of(preposition, other)
+
+
+@rule(0.2)
+def ago(_: Domain, length: Form) -> Form | None:
+    return circumstance_of("ago", length) if isinstance(length, f.Value | f.Compare) else None
+
+
+@rule(-0.05)
+def during(_: Domain, period: Form) -> Form | None:
+    """With no preposition, a length of time or a date."""
+    if isinstance(period, f.Adverb):
+        return period
+    values = [part for part in f.walk(period) if isinstance(part, f.Value)]
+    is_time = any(v.kind not in ("number", "ordinal") or dimension_of(v.unit) == "time" for v in values)
+    is_year = isinstance(period, f.Compare) and period.sense == "time"
+    is_often = any(value.unit == "times" for value in values)
+    return circumstance_of("for", period) if is_time or is_year or is_often else None
+
+
+@rule(-0.05)
+def purpose(_: Domain, action: Form) -> Form | None:
+    verb = _verb_of(action).relation.verb
+    return circumstance_of("to", action) if lemma_of(verb, "verb") == verb else None
+
+
+@rule()
+def subordinate(_: Domain, conjunction: str, claim: Form) -> Weighed:
+    return Weighed(circumstance_of(conjunction, claim), -0.3 * (conjunction == "that"))
+
+
+@rule(-0.05)
+def by_doing(_: Domain, preposition: str, action: Form) -> Form | None:
+    is_doing = is_gerund(_verb_of(action).relation.verb)
+    return circumstance_of(preposition, action) if is_doing else None
