@@ -133,7 +133,7 @@ def _role(name: str, filler: Form) -> tuple[str, Form]:
 
 
 def _is_word(form: Form) -> bool:
-    return isinstance(form, f.Noun) or (isinstance(form, f.Of) and is_compound(form))
+    return isinstance(form, f.Noun | f.Entity) or (isinstance(form, f.Of) and is_compound(form))
 
 
 def _kind(word: f.Noun | f.Property | f.Entity) -> str:

@@ -37,7 +37,7 @@ def wording(form: Form) -> str:
 
 
 def _base(word: object) -> str:
-    if isinstance(word, f.Pronoun):
+    if isinstance(word, f.Pronoun) and word.text != "others":
         return "i" if word.text in _SPEAKERS else "you" if word.text in ("you", "your") else "one"
     if isinstance(word, f.Relation):
         return str(word.referent or word.verb)

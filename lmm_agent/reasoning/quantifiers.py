@@ -24,7 +24,7 @@ class Force(Enum):
 
 
 _QUANTIFIERS = {"each": Force.EVERY, "all": Force.EVERY, "no": Force.NONE, "only": Force.ONLY, "some": Force.SOME}
-_PRONOUNS = {"every": Force.EVERY, "who": Force.EVERY, "those": Force.EVERY, "no": Force.NONE}
+_PRONOUNS = {"every": Force.EVERY, "who": Force.EVERY, "those": Force.EVERY, "all": Force.EVERY, "no": Force.NONE}
 
 
 def force_of(phrase: Form, predicate: Form | None = None, *, is_condition: bool = False) -> Force:
@@ -81,8 +81,8 @@ def _of_pronoun(word: str, is_general: bool, is_restricted: bool) -> Force:
     if word.startswith(("some", "any")):
         is_law = word.startswith("any") or is_restricted
         return Force.EVERY if is_general and is_law else Force.SOME
-    if word == "those" and not is_restricted:
-        return Force.NAMED
+    if word in ("those", "all", "others") and not is_restricted:
+        return Force.KIND if word == "others" else Force.NAMED
     return next((force for start, force in _PRONOUNS.items() if word.startswith(start)), Force.NAMED)
 
 
@@ -109,7 +109,7 @@ def _is_described(phrase: Form) -> bool:
 
 def _is_timeless(predicate: Form) -> bool:
     """ "Dogs bark" is a law, and "dogs barked" and "dogs are barking" are not."""
-    while isinstance(predicate, f.Not | f.And | f.Or):
+    while isinstance(predicate, f.Not | f.Several | f.Or):
         predicate = predicate.part if isinstance(predicate, f.Not) else predicate.parts[0]
     head = parts_of(predicate)[0]
     if not isinstance(head, f.Join) or head.relation.is_inverse:

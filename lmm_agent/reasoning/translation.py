@@ -271,7 +271,7 @@ class _Translator:
         return _all((_as_condition(scope(variable, False)), self._predicate(kind, variable, True)), False)
 
     def _named(self, form: Form, is_true: bool, scope: _Scope, force: Force) -> _Cnf:
-        if isinstance(form, f.Pronoun):
+        if isinstance(form, f.Pronoun) and force is Force.NAMED:
             return scope(self._pronoun(form), is_true)
         name, *said = form.parts if isinstance(form, f.And) and isinstance(form.parts[0], f.Entity) else (form,)
         term: Term = key_of(name)

@@ -26,14 +26,18 @@ def holds(_: Domain, subject: Form, predicate: Form) -> Weighed | None:
         return None
     if isinstance(subject, f.Pronoun) and subject.text in _OBJECTS_ONLY:
         return None
-    return Weighed(f.Holds(subject, predicate), -0.3 * _disagree(subject, predicate))
+    return Weighed(f.Holds(subject, predicate), -0.45 * _disagree(subject, predicate))
 
 
 def _disagree(subject: Form, predicate: Form) -> bool:
     """ "Dogs chases" is likelier to be two nouns, and a list to belong to the clause before."""
     head, verb = head_of(subject), parts_of(predicate)[0]
-    if not isinstance(verb, f.Join) or not verb.relation.verb.endswith("s"):
+    if not isinstance(verb, f.Join):
         return isinstance(subject, f.Several)
+    if not verb.relation.verb.endswith("s"):
+        is_one = isinstance(subject, f.Noun) and not is_plural(subject.text)
+        is_base = verb.relation.verb == verb.relation.referent != "have"
+        return isinstance(subject, f.Several) or (is_one and is_base)
     is_many = isinstance(subject, f.Several) or (isinstance(head, f.Noun) and is_plural(head.text))
     return is_many and lemma_of(verb.relation.verb, "verb") != verb.relation.verb
 
@@ -62,15 +66,22 @@ def fronted_time(domain: Domain, preposition: str, time: Form, claim: f.Holds) -
 
 
 def _is_list(form: Form) -> bool:
-    """An ``And`` may be a list of predicates, or a noun with its modifiers."""
-    return isinstance(form, f.And) and not isinstance(form.parts[0], f.Noun | f.Of | f.Pronoun)
+    """Claims are joined by ``And``, and predicates by ``Several``."""
+    return isinstance(form, f.Several) or (isinstance(form, f.And) and _is_claim(form))
+
+
+def _is_claim(form: Form) -> bool:
+    while isinstance(form, f.And | f.Or | f.Not):
+        form = form.part if isinstance(form, f.Not) else form.parts[0]
+    return isinstance(form, f.Holds | f.Rule)
 
 
 @rule(0.04)
 def all_of(_: Domain, first: Form, last: Form) -> Weighed:
-    parts = (part for form in (first, last) for part in (form.parts if _is_list(form) else (form,)))  # type: ignore[union-attr]
-    is_mixed = isinstance(first, f.Or) or isinstance(last, f.Or)
-    return Weighed(f.And(tuple(parts)), -0.05 * is_mixed)
+    kind = f.And if _is_claim(first) else f.Several
+    parts = (form.parts if isinstance(form, kind) else (form,) for form in (first, last))
+    is_mixed = any(isinstance(form, f.Or) and len(form.parts) > 1 for form in (first, last))
+    return Weighed(kind(tuple(part for some in parts for part in some)), -0.05 * is_mixed)
 
 
 @rule(0.04)
@@ -82,7 +93,7 @@ def any_of(_: Domain, first: Form, last: Form) -> Form:
 @rule(0.04)
 def first_of(_: Domain, first: Form, rest: Form) -> Form | None:
     """A comma means what the "and" or the "or" further on does."""
-    if isinstance(rest, f.Or) or (isinstance(rest, f.And) and _is_list(rest)):
+    if isinstance(rest, f.Or | f.Several) or (isinstance(rest, f.And) and _is_list(rest)):
         return type(rest)((first, *rest.parts))
     return None
 
@@ -94,8 +105,7 @@ def marked_either(_: Domain, choices: Form) -> Form | None:
 
 @rule()
 def marked_both(_: Domain, parts: Form) -> Form | None:
-    is_pair = isinstance(parts, f.Several) or _is_list(parts)
-    return f.Or((parts,)) if is_pair else None  # which keeps them together under "not"
+    return f.Or((parts,)) if _is_list(parts) else None  # which keeps them together under "not"
 
 
 @rule(0.1)
@@ -113,6 +123,12 @@ def denied(_: Domain, form: Form) -> Weighed | None:
     verbs = [head for part in form.parts[1:] if isinstance(head := parts_of(part)[0], f.Join | f.Not)]
     is_own = any(isinstance(v, f.Not) or v.relation.verb.endswith("s") for v in verbs)
     return None if is_own else Weighed(f.Not(form), 0.02)
+
+
+@rule()
+def not_all(_: Domain, claim: f.Holds) -> Form | None:
+    is_universal = getattr(claim.subject, "quantity", "") in ("all", "each")
+    return f.Not(claim) if is_universal else None
 
 
 @rule()
@@ -243,7 +259,7 @@ def also_premodified(_: Domain, quality: f.Property, phrase: Form) -> Form | Non
 def _may_be_restricted(phrase: Form) -> bool:
     head = head_of(phrase)
     if isinstance(head, f.Pronoun):
-        return head.text.endswith(("one", "body", "thing", "those"))
+        return head.text.endswith(("one", "body", "thing", "those", "all"))
     return isinstance(head, f.Noun | f.Entity)
 
 
@@ -279,6 +295,16 @@ def circumscribed(_: Domain, phrase: Form, claim: f.Holds) -> Form | None:
 def apposed(_: Domain, name: f.Entity, phrase: Form) -> Form | None:
     is_described = isinstance(phrase, f.Quantified | f.Of)
     return f.And((name, f.Holds(THAT, phrase))) if is_described else None
+
+
+@rule()
+def excepted(_: Domain, anyone: f.Pronoun, others: Form) -> Form | None:
+    return f.And((anyone, f.Not(others))) if _may_be_restricted(anyone) else None
+
+
+@rule(-0.1)
+def placed(_: Domain, town: f.Entity, region: f.Entity) -> Form:
+    return f.And((town, circumstance_of("in", region)))
 
 
 @rule()

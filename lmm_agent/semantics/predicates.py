@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lmm_agent.language.units import dimension_of
 from lmm_agent.logic import forms as f
-from lmm_agent.logic.forms import Form
+from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.semantics.chart import Weighed, rule
 from lmm_agent.semantics.domain import Domain
 from lmm_agent.semantics.words import is_gerund, is_past, lemma_of, may_be_passive
@@ -27,7 +27,7 @@ def within(predicate: Form, circumstance: Form) -> Form:
     """The predicate with one more circumstance, which goes inside "not" and "may"."""
     if isinstance(predicate, f.Not | f.Modal):
         return replace(predicate, part=within(predicate.part, circumstance))
-    if isinstance(predicate, f.And | f.Or) and isinstance(predicate.parts[0], f.Join | f.Event):
+    if isinstance(predicate, f.Several | f.Or) and isinstance(predicate.parts[0], f.Join | f.Event):
         return type(predicate)(tuple(within(part, circumstance) for part in predicate.parts))
     return f.Event((*parts_of(predicate), circumstance))
 
@@ -42,6 +42,12 @@ def _verb_of(action: Form) -> f.Join:
     return head
 
 
+def _may_be_object(phrase: Form) -> bool:
+    last = head_of(phrase.parts[-1] if isinstance(phrase, f.Several | f.Or) else phrase)
+    is_subject = isinstance(last, f.Pronoun) and last.text in ("i", "we", "he", "she", "they")
+    return not (is_subject or isinstance(last, f.Superlative))
+
+
 @rule(-0.1)
 def acts(_: Domain, verb: f.Relation) -> Form | None:
     return None if verb.verb == "be" else f.Join(verb)
@@ -49,7 +55,7 @@ def acts(_: Domain, verb: f.Relation) -> Form | None:
 
 @rule(0.1)
 def acts_on(_: Domain, verb: f.Relation, other: Form) -> Form | None:
-    return None if verb.verb == "be" or isinstance(other, f.Superlative) else f.Join(verb, other)
+    return f.Join(verb, other) if verb.verb != "be" and _may_be_object(other) else None
 
 
 @rule(0.1)
@@ -87,7 +93,7 @@ def described(_: Domain, attribute: Form, circumstance: Form) -> Form | None:
     head = parts_of(attribute)[0]
     if isinstance(head, f.Join) and head.relation.verb != "be":
         return None
-    if isinstance(circumstance, f.Join) and isinstance(f.head_of(head), f.Noun):
+    if isinstance(circumstance, f.Join) and isinstance(head_of(head), f.Noun):
         return None
     return f.Event((*parts_of(attribute), circumstance))
 
@@ -115,7 +121,7 @@ def participial(_: Domain, action: Form) -> Form | None:
 
 @rule(0.05)
 def is_a(_: Domain, phrase: Form) -> Form | None:
-    return None if isinstance(phrase, f.Superlative) else phrase
+    return phrase if _may_be_object(phrase) else None
 
 
 @rule(0.05)
@@ -155,7 +161,7 @@ def not_modal(_: Domain, kind: str, predicate: Form) -> Form | None:
 
 @rule()
 def circumstance(_: Domain, preposition: str, other: Form) -> Form | None:
-    return None if isinstance(other, f.Superlative) else circumstance_of(preposition, other)
+    return circumstance_of(preposition, other) if _may_be_object(other) else None
 
 
 @rule(0.2)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 from lmm_agent.language import wordlists
@@ -26,6 +27,7 @@ _WORD, _SHARE, _NAME, _CAPITAL_FIRST = 0.6, 0.4, 1.1, 0.55
 _IDLE, _MARK, _NEVER = 0.25, 0.1, -5.0
 _MARKS = ".,:!?"
 _LONGEST = 6
+_CLAUSE_WORDS = ("if", "then", "unless")
 _SHARED = frozenset({
     "COMPARATIVE", "DETERMINER", "OPEN", "PREPOSITION", "PRONOUN", "QUANTIFIER", "VALUE", "VERB",
     "_AND", "_BETWEEN", "_BY", "_COMMA", "_FROM", "_IF", "_MEANS", "_OF", "_ONLY_IF", "_OR",
@@ -122,6 +124,8 @@ class Prose:
                 yield from self._names(text, at, at == first)
             elif token.text[0].isupper() and at > first and word not in ("i", "the", "a"):
                 yield from self._names(text, at, False)
+            elif word in ("do", "does", "did", "doing", "done"):
+                yield Edge("VERB", at, end, f.Relation(word, referent="do"), LITTLE)
             elif word in ("often", "once", "again", "well"):
                 yield Edge("MANNER", at, end, f.Adverb("manner", word), _WORD)
             yield from self._one_unit(at)
@@ -186,6 +190,11 @@ class Prose:
             return edge._replace(symbol="NAME", meaning=f.Entity(edge.meaning.text))
         if edge.symbol not in _SHARED or (edge.symbol, edge.meaning) == ("VERB", f.Relation("be")):
             return None
+        if edge.symbol == "_COMMA":  # only in a list, which has its "and" before the next clause
+            rest = takewhile(lambda word: word not in _CLAUSE_WORDS, self._words[edge.end :])
+            return edge if {"and", "or", "nor", "but"}.intersection(rest) else None
+        if edge.symbol == "_MEANS":
+            return edge._replace(score=edge.score + _SHARE)
         if edge.symbol == "VALUE":
             is_modal = self._tokens[edge.start].text == "may"
             is_moving = words[-1] in ("ago", "working days", *prose_set("times"))

@@ -1,0 +1,42 @@
+"""Reflection on a proof: each step must follow, and each quote must say what was taken from it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable
+from functools import cache
+
+from lmm_agent.language.negation import negations
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.clauses import Clause, Derivation
+from lmm_agent.logic.forms import Form
+from lmm_agent.logic.replay import is_valid
+
+
+def is_sound(grounds: Iterable[Derivation], clauses: Collection[Clause]) -> bool:
+    return all(is_valid(derivation, clauses) for derivation in grounds)
+
+
+def supports(quote: str, claim: Form) -> bool:
+    """Whether the claim keeps every negation and every figure of the quote, and adds none."""
+    parts = list(f.walk(claim))
+    said = " ".join(str(getattr(part, "text", "")) for part in parts)
+    if {*re.findall(r"\d+", quote)} != {*re.findall(r"\d+", said)}:
+        return False
+    is_denied = bool(_denial().search(quote))
+    if any(isinstance(part, f.Not) or getattr(part, "quantity", "") == "no" for part in parts):
+        return is_denied
+    is_kept = _denial().search(said) or any(map(_is_turned, parts))
+    return bool(is_kept) or not is_denied
+
+
+def _is_turned(part: Form) -> bool:
+    """ "No more than 3" is "at most 3", and "if not" is "otherwise"."""
+    is_bound = isinstance(part, f.Compare) and part.operator in ("le", "ge")
+    return is_bound or (isinstance(part, f.Rule) and part.kind == "otherwise")
+
+
+@cache
+def _denial() -> re.Pattern[str]:
+    words = "|".join(sorted({*negations("verbal", "nominal"), "unless", "nobody", "nothing", "false", "except if", "except when"}))
+    return re.compile(rf"(?i)\b(?:{words})\b|n['’]t\b")

@@ -1,0 +1,174 @@
+"""Cuts text into statements: sentences, bullets joined to their lead-in, and rows of tables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import lru_cache
+from itertools import groupby
+
+from lmm_agent.core.answer import Evidence
+from lmm_agent.knowledge.layout import BlockKind
+from lmm_agent.knowledge.passages import Passage
+from lmm_agent.knowledge.readable import Readable, readable
+from lmm_agent.language import wordlists
+from lmm_agent.language.sentences import sentence_spans
+from lmm_agent.language.terms import terms
+from lmm_agent.logic.acts import Act, Ask, Tell
+from lmm_agent.semantics.domain import UnclearError
+from lmm_agent.semantics.prose import read_sentence
+
+MAX_SENTENCE_WORDS = 50
+"""A longer sentence is not parsed, and so is no premise."""
+
+CLOSE = 0.25
+"""How far behind the best a reading may score, and still be tried when that one fails."""
+
+_BULLET = re.compile(r"\s*(?:[-*+•]|\(?\w{1,3}[.)])\s+")
+_NAME = re.compile(r"\b(?!The\b)[A-Z][a-z]+(?: [A-Z][a-z]+)+")
+_CODE = re.compile(r"[=<>{}\[\]\\|]|\w\(|--|://")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Statement:
+    """What may be one premise. ``quotes`` are where a document says it: none for the asker.
+
+    ``before`` is the statement ahead of it. ``topic`` is the subject of its entry, and ``names``
+    has the names around it by their last word. A row has ``cells``, each under its header.
+    """
+
+    text: str
+    quotes: tuple[Evidence, ...] = ()
+    before: Statement | None = field(default=None, repr=False)
+    topic: str = ""
+    names: Mapping[str, str] = field(default_factory=dict, repr=False)
+    cells: tuple[tuple[str, str], ...] = ()
+    is_listed: bool = False
+    terms: frozenset[str] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "terms", frozenset(terms(self.text)))
+
+    def readings(self, today: date) -> tuple[Act, ...]:
+        """Its likely readings, the best first. There are none unless it was read whole."""
+        return () if self.cells else readings_of(self.text, today)
+
+
+@lru_cache(maxsize=1 << 12)
+def readings_of(sentence: str, today: date) -> tuple[Act, ...]:
+    if sentence.count(" ") >= MAX_SENTENCE_WORDS or _CODE.search(sentence):
+        return ()
+    try:
+        found = read_sentence(sentence, today).readings
+    except UnclearError:
+        return ()
+    likeliest = Ask if sentence.endswith("?") else Tell
+    found = tuple(reading for reading in found if isinstance(reading.act, likeliest)) or found
+    return tuple(reading.act for reading in found if reading.score >= found[0].score - CLOSE)
+
+
+def statements_of(text: str, quote: Evidence | None = None) -> list[Statement]:
+    """The statements of plain sentences, such as the asker's own or a remembered one."""
+    found: list[Statement] = []
+    for start, end in sentence_spans(text):
+        for clause in _clauses(text[start:end]):
+            found.append(Statement(clause, (quote,) if quote else (), found[-1] if found else None))
+    return found
+
+
+def statements_in(passage: Passage) -> list[Statement]:
+    """The statements of a passage, in order. Nothing is parsed yet."""
+    blocks = [readable(passage.text, block, passage.syntax) for block in passage.blocks]
+    label = (passage.title, *passage.headings, *passage.entries)[-1].partition(" (")[0]
+    opening = next((b.text for b in blocks if b.block.kind is BlockKind.PARAGRAPH), "")
+    topic = label if label and opening.removeprefix("The ").startswith(label.split()[0]) else ""
+    names = _names(f"{label}. {passage.text}")
+    found: list[Statement] = []
+    for text, quotes, cells, is_listed in _pieces(passage, blocks):
+        found.append(Statement(text, quotes, found[-1] if found else None, topic, names, cells, is_listed))
+    return found
+
+
+_Piece = tuple[str, tuple[Evidence, ...], tuple[tuple[str, str], ...], bool]
+
+
+def _pieces(passage: Passage, blocks: Sequence[Readable]) -> Iterator[_Piece]:
+    header, lead = _cells(passage.header), None
+    for kind, group in groupby(blocks, lambda block: block.block.kind):
+        run = list(group)
+        if kind is BlockKind.ITEM and lead and not _stands_alone(lead[0], run):
+            yield from _listed(passage, lead, run)
+        elif kind is BlockKind.HEADER_ROW:
+            header = _cells(run[-1].text)
+        elif kind is BlockKind.ROW:
+            for row in run:
+                if len(cells := _cells(row.text)) == len(header):
+                    quote = passage.evidence(row.block.start, row.block.end)
+                    yield f"{' '.join(header)}: {row.text}", (quote,), tuple(zip(header, cells, strict=True)), False
+        elif kind in (BlockKind.PARAGRAPH, BlockKind.ITEM):
+            sentences = [found for block in run for found in _sentences(passage, block)]
+            lead = sentences[-1] if sentences and sentences[-1][0].endswith(":") else None
+            for text, quote in sentences:
+                if not text.endswith(":"):
+                    yield from ((clause, (quote,), (), False) for clause in _clauses(text))
+            continue
+        lead = None
+
+
+def _sentences(passage: Passage, block: Readable) -> Iterator[tuple[str, Evidence]]:
+    bullet = _BULLET.match(block.text) if block.block.kind is BlockKind.ITEM else None
+    skip = bullet.end() if bullet else 0
+    for start, end in sentence_spans(block.text[skip:]):
+        text = " ".join(block.text[skip + start : skip + end].split())
+        yield text, passage.evidence(*block.raw_span(skip + start, skip + end))
+
+
+def _clauses(sentence: str) -> list[str]:
+    """A semicolon parts two statements, unless what follows it takes something back."""
+    first, *rest = parts = [part.strip() for part in sentence.split(";") if part.strip()] or [""]
+    is_bound = any(re.match(_lists()["bound"], part, re.IGNORECASE) for part in rest)
+    return [sentence.replace(";", ",")] if is_bound else parts if first else []
+
+
+def _lists() -> Mapping[str, str]:
+    patterns: Mapping[str, str] = wordlists.table("reasoning")["lists"]
+    return patterns
+
+
+def _stands_alone(lead: str, items: Sequence[Readable]) -> bool:
+    """Whether the bullets are sentences that hold whatever their lead-in says."""
+    is_prose = all(re.search(r"^\S+\s+[A-Z].*\.$", item.text, re.DOTALL) for item in items)
+    return is_prose and not re.search(_lists()["governing"], lead, re.IGNORECASE)
+
+
+def _listed(passage: Passage, lead: tuple[str, Evidence], items: Sequence[Readable]) -> Iterator[_Piece]:
+    """Conditions make one statement with their lead-in, and other bullets one each."""
+    opening, said = lead[0].rstrip(": "), []
+    for item in items:
+        bullet = _BULLET.match(item.text)
+        text = " ".join(item.text[bullet.end() if bullet else 0 :].split())
+        said.append(re.sub(r"(?:[,;] *(?:and|or)?|\.| or| and)$", "", text))
+    said = [text[0].lower() + text[1:] if re.match(_lists()["common"], text) else text for text in said]
+    quotes = [passage.evidence(item.block.start, item.block.end) for item in items]
+    if found := re.search(_lists()["conditions"], opening, re.IGNORECASE):
+        is_any = found["any"] or any(item.text.rstrip().endswith(" or") for item in items)
+        whole = passage.evidence(lead[1].start - passage.start, items[-1].block.end)
+        joined = (" or " if is_any else " and ").join(said)
+        yield f"{opening[: found.end('word')]} {joined}", (whole,), (), False
+    else:
+        opening = re.sub(_lists()["pointer"], "", opening, flags=re.IGNORECASE)
+        for text, quote in zip(said, quotes, strict=True):
+            yield f"{opening} {text}", (lead[1], quote), (), True
+
+
+def _cells(row: str) -> list[str]:
+    return [cell.strip() for cell in row.strip().strip("|").split("|")]
+
+
+def _names(text: str) -> dict[str, str]:
+    found: dict[str, set[str]] = {}
+    for name in _NAME.findall(text):
+        found.setdefault(name.split()[-1].lower(), set()).add(name.lower())
+    return {last: next(iter(names)) for last, names in found.items() if len(names) == 1}
