@@ -82,7 +82,9 @@ class ProofStep:
             return f"from {', '.join(map(str, self.uses))}"
         if self.evidence:
             return self.evidence.location
-        return {"premise": "given", "meaning": "by the meaning of the words"}.get(self.kind, "supposed")
+        return {"premise": "given", "meaning": "by the meaning of the words"}.get(
+            self.kind, "supposed"
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

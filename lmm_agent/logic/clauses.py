@@ -1,10 +1,11 @@
-"""Function-free clauses with explicit negation and comparisons, and the derivations made of them."""
+"""Function-free clauses with explicit negation and comparisons, and derivations from them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal as OneOf, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
+from typing import Literal as OneOf
 
 End: TypeAlias = tuple[Any, int]
 """A number, and 1 for "just over" it or -1 for "just under"."""
@@ -112,4 +113,8 @@ def passes(test: Literal) -> bool:
     is_apart = amount.high < bound.low or bound.high < amount.low
     if not test.is_positive:
         return is_apart
-    return not is_apart if test.predicate == OVERLAPS else bound.low <= amount.low and amount.high <= bound.high
+    return (
+        not is_apart
+        if test.predicate == OVERLAPS
+        else bound.low <= amount.low and amount.high <= bound.high
+    )

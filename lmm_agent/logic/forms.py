@@ -18,7 +18,9 @@ from typing import Any, Literal, TypeAlias
 Operator: TypeAlias = Literal[
     "eq", "ne", "lt", "le", "gt", "ge", "between", "contains", "starts", "ends"
 ]
-Quantifier: TypeAlias = Literal["each", "all", "some", "no", "both", "distinct", "a", "any", "the", "only"]
+Quantifier: TypeAlias = Literal[
+    "each", "all", "some", "no", "both", "distinct", "a", "any", "the", "only"
+]
 ValueKind: TypeAlias = Literal[
     "number", "ordinal", "days", "day", "month", "quarter", "weekday", "text"
 ]

@@ -106,7 +106,9 @@ class Closure:
         for rule in (rule for clause in clauses for rule in _rules(clause, backwards=backwards)):
             watched = [at for at, w in enumerate(rule.body) if w.predicate not in (THING, *TESTS)]
             for at in watched:
-                self._watching[rule.body[at].predicate, rule.body[at].is_positive].append((rule, at))
+                self._watching[rule.body[at].predicate, rule.body[at].is_positive].append(
+                    (rule, at)
+                )
             if not watched:
                 self._fire(rule, self._join(rule.body, {}))
         self._propagate()
@@ -171,7 +173,9 @@ class Closure:
             things = self._things if type(wanted.terms[0]) is int else wanted.terms
             self._budget.spend(len(things))
             for thing in things:
-                yield from self._join(rest, _unified(wanted, Literal(THING, (thing,)), binding) or binding)
+                yield from self._join(
+                    rest, _unified(wanted, Literal(THING, (thing,)), binding) or binding
+                )
         else:
             candidates = min((self._index.get(key, ()) for key in _keys(wanted)), key=len)
             self._budget.spend(1 + len(candidates))
@@ -215,7 +219,9 @@ def _split(
             return found
         closure.retract(mark)
         rests_on = found.suppositions - {literal}
-        closure.assume(Derivation(literal.negated(), "refuted", (supposed, found), suppositions=rests_on))
+        closure.assume(
+            Derivation(literal.negated(), "refuted", (supposed, found), suppositions=rests_on)
+        )
     return closure.contradiction
 
 

@@ -58,7 +58,10 @@ def _value(value: f.Value, is_date: bool) -> Amount | None:
         return None
     number, measure = Fraction(str(value.value)), value.unit
     if (dimension := dimension_of(value.unit)) == "temperature":
-        number, measure = Fraction(str(round(convert(value.value, value.unit, "kelvin") or 0, 9))), dimension
+        number, measure = (
+            Fraction(str(round(convert(value.value, value.unit, "kelvin") or 0, 9))),
+            dimension,
+        )
     elif size := size_of(value.unit):
         number, measure = number * size, dimension
     return Amount((number, 0), (number, 0), measure)

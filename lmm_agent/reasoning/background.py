@@ -30,7 +30,11 @@ def background(predicates: Iterable[Predicate]) -> Iterator[Clause]:
                 yield from _weakenings(predicate, wider)
         if predicate == IN or predicate.roles == ("is", "than"):
             yield from _ordering(predicate)
-        if predicate.word in known_words("locating") and "in" in predicate.roles and not predicate.modal:
+        if (
+            predicate.word in known_words("locating")
+            and "in" in predicate.roles
+            and not predicate.modal
+        ):
             placed = "object" if "object" in predicate.roles else "subject"
             terms = tuple(predicate.roles.index(role) for role in ("in", placed))
             yield Clause((_general(predicate),), (Literal(IN, terms),), MEANING)
@@ -52,7 +56,9 @@ def _weakenings(narrow: Predicate, wide: Predicate) -> Iterator[Clause]:
     if narrow == wide or not len(wide.roles) <= len(narrow.roles) <= _MOST_ROLES:
         return
     for places in permutations(range(len(narrow.roles)), len(wide.roles)):
-        if all(_covers(role, narrow.roles[at]) for role, at in zip(wide.roles, places, strict=True)):
+        if all(
+            _covers(role, narrow.roles[at]) for role, at in zip(wide.roles, places, strict=True)
+        ):
             yield Clause((_general(narrow),), (Literal(wide, places),), MEANING)
 
 

@@ -38,5 +38,17 @@ def _is_turned(part: Form) -> bool:
 
 @cache
 def _denial() -> re.Pattern[str]:
-    words = "|".join(sorted({*negations("verbal", "nominal"), "unless", "nobody", "nothing", "false", "except if", "except when"}))
+    words = "|".join(
+        sorted(
+            {
+                *negations("verbal", "nominal"),
+                "unless",
+                "nobody",
+                "nothing",
+                "false",
+                "except if",
+                "except when",
+            }
+        )
+    )
     return re.compile(rf"(?i)\b(?:{words})\b|n['’]t\b")

@@ -79,7 +79,11 @@ class FactStore:
         if denied.asked is not None:
             finding = self._answers(denied, closure)
         else:
-            finding = _direct(goals, closure) or _indirect(goals, clauses, budget) or _missing(goals, clauses, closure)
+            finding = (
+                _direct(goals, closure)
+                or _indirect(goals, clauses, budget)
+                or _missing(goals, clauses, closure)
+            )
         return finding if is_sound(finding.grounds, {*clauses, *asked}) else Finding()
 
     def _answers(self, goal: Translation, closure: Closure) -> Finding:
@@ -87,10 +91,18 @@ class FactStore:
         if len(goal.clauses) != 1 or goal.asked is None:
             return Finding()
         wanted, found = goal.clauses[0].breach, dict[Term, tuple[Derivation, ...]]()
-        given = {word for lit in wanted for said in (lit.predicate.word, *lit.terms) for word in str(said).split()}
+        given = {
+            word
+            for lit in wanted
+            for said in (lit.predicate.word, *lit.terms)
+            for word in str(said).split()
+        }
         for binding, grounds in closure.matches(wanted):
             term = binding[goal.asked]
-            if not (isinstance(term, str) and {*term.partition("@")[0].split()} - {"of", "that", "i", "one"} <= given):
+            if not (
+                isinstance(term, str)
+                and {*term.partition("@")[0].split()} - {"of", "that", "i", "one"} <= given
+            ):
                 found.setdefault(term, grounds)
         grounds = tuple(step for steps in found.values() for step in steps)
         if not found or (conflict := _conflict(grounds, closure)):
@@ -126,7 +138,9 @@ class FactStore:
         last = statement.before and self._translation(statement.before)
         topic = statement.topic.lower()
         if last and isinstance(last.subject, str):
-            others = {t for c in last.clauses for lit in c.breach for t in lit.terms} - {last.subject}
+            others = {t for c in last.clauses for lit in c.breach for t in lit.terms} - {
+                last.subject
+            }
             is_alone = not any(self._is_rival(last, term) for term in others)
             if is_alone or (topic and topic.split()[-1] in last.subject.split()):
                 self.words.setdefault(last.subject, last.words.get(last.subject, last.subject))
@@ -139,7 +153,12 @@ class FactStore:
     def _is_rival(translation: Translation, term: Term) -> bool:
         """Whether a pronoun could mean it as well: it takes part, and is no mere place or time."""
         literals = (literal for clause in translation.clauses for literal in clause.breach)
-        roles = {r for lit in literals for r, t in zip(lit.predicate.roles, lit.terms, strict=True) if t == term}
+        roles = {
+            r
+            for lit in literals
+            for r, t in zip(lit.predicate.roles, lit.terms, strict=True)
+            if t == term
+        }
         return isinstance(term, str) and bool(roles - {"in", "at", "on", "from", "is", "when"})
 
 
@@ -151,7 +170,9 @@ def _falsified(goal: Translation, closure: Closure) -> tuple[Derivation, ...] | 
 def _direct(goals: dict[bool, Translation], closure: Closure) -> Finding | None:
     proved = {value: found for value, goal in goals.items() if (found := _falsified(goal, closure))}
     if len(proved) > 1:
-        standing = {v: grounds for v, grounds in proved.items() if not _is_overridden(grounds, closure)}
+        standing = {
+            v: grounds for v, grounds in proved.items() if not _is_overridden(grounds, closure)
+        }
         if len(standing) > 1 or not standing:
             return Finding(None, (*proved[True], *proved[False]))
         proved = standing
@@ -163,7 +184,9 @@ def _direct(goals: dict[bool, Translation], closure: Closure) -> Finding | None:
     return None
 
 
-def _opposed(grounds: Iterable[Derivation], closure: Closure) -> Iterator[tuple[Derivation, Derivation]]:
+def _opposed(
+    grounds: Iterable[Derivation], closure: Closure
+) -> Iterator[tuple[Derivation, Derivation]]:
     for step in in_order(*grounds):
         if step.literal and (opposite := closure.known.get(step.literal.negated())):
             yield step, opposite
@@ -196,21 +219,27 @@ def _is_default(sentence: str) -> bool:
     return is_plural(words[0]) and "if" not in words
 
 
-def _indirect(goals: dict[bool, Translation], clauses: list[Clause], budget: Budget) -> Finding | None:
+def _indirect(
+    goals: dict[bool, Translation], clauses: list[Clause], budget: Budget
+) -> Finding | None:
     """By contradiction, which proves nothing if the premises have one already."""
     found = {value: refute([*clauses, *goal.clauses], budget) for value, goal in goals.items()}
     proved = {value: proof for value, proof in found.items() if proof}
     if len(proved) != 1:
         return Finding() if proved else None
     ((value, proof),) = proved.items()
-    is_used = any(step.clause and isinstance(step.clause.source, Statement) for step in in_order(proof))
+    is_used = any(
+        step.clause and isinstance(step.clause.source, Statement) for step in in_order(proof)
+    )
     return Finding(value, (proof,)) if is_used else Finding()
 
 
 def _missing(goals: dict[bool, Translation], clauses: list[Clause], closure: Closure) -> Finding:
     """The one fact about the question's subject that no rule gives and that would decide it."""
     subject = goals[True].subject
-    if not isinstance(subject, str) or not any(subject in literal.terms for literal in closure.known):
+    if not isinstance(subject, str) or not any(
+        subject in literal.terms for literal in closure.known
+    ):
         return Finding()
     rules = [clause for clause in clauses if isinstance(clause.source, Statement) and clause.body]
     derived = {head.predicate for clause in rules for head in clause.heads}
@@ -220,7 +249,7 @@ def _missing(goals: dict[bool, Translation], clauses: list[Clause], closure: Clo
         for literal in wanted
         if literal.predicate not in derived and literal.predicate not in TESTS
     )
-    deciding = {}
+    deciding: dict[Literal, None] = {}
     for literal in list(candidates)[:MAX_CANDIDATES]:
         if literal not in closure.known and literal.negated() not in closure.known:
             mark = closure.assume(Derivation(literal, "supposed"))

@@ -71,7 +71,9 @@ def _measure(scale: str, figure: Form) -> Frame:
 def _core(head: Form) -> Frame:
     if amount_of(head):
         scale = next((p.scale for p in f.walk(head) if isinstance(p, f.Compare)), None)
-        return _measure(_scales().get(scale.more[0], scale.more[0]) if scale and scale.more else "", head)
+        return _measure(
+            _scales().get(scale.more[0], scale.more[0]) if scale and scale.more else "", head
+        )
     match head:
         case f.Property(text) if is_past(text):
             return Frame(lemma_of(text, "verb"), "object", (), text)
@@ -86,19 +88,19 @@ def _core(head: Form) -> Frame:
             if head.sense == "scale" and head.operator == "lt":
                 return Frame(f"more {name}", "than", (("is", standard),))
             return Frame(f"more {name}", "is", (("than", standard),), scale.text)
-        case f.Join(relation, other) if relation.preposition:
-            if other is None:
-                raise UnreadError
-            role = _role(relation.preposition, other)
-            if relation.verb in ("", "be"):
-                return Frame("be", "subject", (role,), "is")
-            own = "object" if is_past(relation.verb) else "subject"  # "left in the car"
-            if relation.is_inverse:
-                raise UnreadError
-            return Frame(relation.referent, own, (role,), relation.verb)
         case f.Join(relation, other):
-            return _verb(relation, other)
+            return (_preposition if relation.preposition else _verb)(relation, other)
     raise UnreadError
+
+
+def _preposition(relation: f.Relation, other: Form | None) -> Frame:
+    if other is None or relation.is_inverse:
+        raise UnreadError
+    role = _role(relation.preposition, other)
+    if relation.verb in ("", "be"):
+        return Frame("be", "subject", (role,), "is")
+    own = "object" if is_past(relation.verb) else "subject"  # "left in the car"
+    return Frame(relation.referent, own, (role,), relation.verb)
 
 
 def _verb(relation: f.Relation, other: Form | None) -> Frame:
@@ -109,7 +111,9 @@ def _verb(relation: f.Relation, other: Form | None) -> Frame:
     if isinstance(other, f.Join | f.Event):  # "wants to leave"
         inner = frame_of(other)
         to = "" if inner.written.split()[0].endswith("ing") else "to "
-        return Frame(f"{word} {inner.word}", own, inner.roles, f"{relation.verb} {to}{inner.written}")
+        return Frame(
+            f"{word} {inner.word}", own, inner.roles, f"{relation.verb} {to}{inner.written}"
+        )
     return Frame(word, own, () if other is None else (_role(second, other),), relation.verb)
 
 
@@ -118,17 +122,21 @@ def _role(name: str, filler: Form) -> tuple[str, Form]:
     is_day = isinstance(filler, f.Value) and filler.kind in ("days", "day")
     is_asked = isinstance(filler, f.And) and key_of(filler.parts[-1]) in known_words("time_nouns")
     if name in ("in", "on", "at", "for") and isinstance(filler, f.And) and is_asked:
-        return ("when", filler.parts[0]) if isinstance(filler.parts[0], f.Unknown) else (name, filler)
+        return (
+            ("when", filler.parts[0]) if isinstance(filler.parts[0], f.Unknown) else (name, filler)
+        )
     is_bounded = isinstance(filler, f.Compare) and filler.sense == "time" and name == "for"
-    if is_bounded and any(is_year(p) or getattr(p, "kind", "") in ("days", "day") for p in f.walk(filler)):
+    if is_bounded and any(
+        is_year(p) or getattr(p, "kind", "") in ("days", "day") for p in f.walk(filler)
+    ):
         return "when", filler
     if name in ("in", "on", "at") and (is_day or is_year(filler)):
         return "when", filler
     if isinstance(filler, f.Quantified) and not isinstance(filler.quantity, str):
         return f"{name}#{key_of(filler.of)}", filler.quantity
-    if isinstance(filler, f.And) and isinstance(many := filler.parts[0], f.Unknown):
-        if many.kind == "amount":
-            return f"{name}#{key_of(f.conjoin(*filler.parts[1:]))}", many
+    many, *counted = f.conjuncts(filler)
+    if counted and isinstance(many, f.Unknown) and many.kind == "amount":
+        return f"{name}#{key_of(f.conjoin(*counted))}", many
     return name, filler
 
 

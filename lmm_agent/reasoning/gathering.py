@@ -43,7 +43,9 @@ class Library:
                 self.statements += _statements(passage)
 
 
-def gather(store: FactStore, library: Library, asked: Collection[str], wanted: Collection[str]) -> None:
+def gather(
+    store: FactStore, library: Library, asked: Collection[str], wanted: Collection[str]
+) -> None:
     """Tell the store what mentions a ``wanted`` term, then what mentions the terms of those rules.
 
     ``asked`` are all the terms of the question, with which each search is made.

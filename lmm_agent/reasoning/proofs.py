@@ -31,10 +31,21 @@ def proof_of(
     for step in in_order(*grounds):
         source, uses = step.clause and step.clause.source, [numbers[p] for p in step.premises]
         if isinstance(source, Statement):
-            uses.append(line(source, ProofStep(_closed(_quoted(source)), "premise", evidence=(None, *source.quotes)[-1])))
+            uses.append(
+                line(
+                    source,
+                    ProofStep(
+                        _closed(_quoted(source)), "premise", evidence=(None, *source.quotes)[-1]
+                    ),
+                )
+            )
         elif source == "supposed":
             uses.append(line(source, ProofStep(supposed, "supposition")))
-        tests = [t.bound(step.binding or {}) for t in (step.clause.breach if step.clause else ()) if t.predicate in TESTS]
+        tests = [
+            t.bound(step.binding or {})
+            for t in (step.clause.breach if step.clause else ())
+            if t.predicate in TESTS
+        ]
         if uses and not step.premises and not tests and step.literal:
             numbers[step] = uses[0]  # the premise says it itself
             continue
@@ -45,7 +56,9 @@ def proof_of(
             line(step, ProofStep(f"Suppose that {sentence(step.literal, words)}.", "supposition"))
         else:
             said = _closed(sentence(step.literal, words))
-            line(step, ProofStep(said, "inference" if uses else "meaning", tuple(sorted(set(uses)))))
+            line(
+                step, ProofStep(said, "inference" if uses else "meaning", tuple(sorted(set(uses))))
+            )
     last = sorted({numbers[step] for step in grounds})
     if conclusion and (len(last) > 1 or grounds[-1].literal is None):
         lines.append(ProofStep(conclusion, "inference", tuple(last)))
@@ -80,7 +93,10 @@ def sentence(literal: Literal, words: Words, *, is_question: bool = False) -> st
     if literal in words:
         return words[literal]
     predicate = literal.predicate
-    fillers = {role: words.get(term, str(term)) for role, term in zip(predicate.roles, literal.terms, strict=True)}
+    fillers = {
+        role: words.get(term, str(term))
+        for role, term in zip(predicate.roles, literal.terms, strict=True)
+    }
     own = next((role for role in ("is", "subject", "object") if role in fillers), "")
     subject, written = fillers.pop(own, "it"), words.get(predicate, predicate.word)
     verb, _, particle = written.partition(" ")
@@ -94,11 +110,21 @@ def sentence(literal: Literal, words: Words, *, is_question: bool = False) -> st
     else:
         base = lemma_of(verb, "verb") if verb != "have" else verb
         helper = "did" if is_past(verb) else "do" if subject == "you" else "does"
-        main, plain = f"{base} {particle}", f"{_third(base) if helper == 'does' else verb if helper == 'did' else base} {particle}"
+        main, plain = (
+            f"{base} {particle}",
+            f"{_third(base) if helper == 'does' else verb if helper == 'did' else base} {particle}",
+        )
         plain = "" if helper == "did" and verb.endswith("n") else plain  # "written", "born"
     if predicate.modal:
-        helper, main, plain = "can" if predicate.modal == "may" else predicate.modal, main if plain else f"be {main}", ""
-    rest = " ".join(_adjunct(role, fillers[role]) for role in sorted(fillers, key=lambda r: not r.startswith("object")))
+        helper, main, plain = (
+            "can" if predicate.modal == "may" else predicate.modal,
+            main if plain else f"be {main}",
+            "",
+        )
+    rest = " ".join(
+        _adjunct(role, fillers[role])
+        for role in sorted(fillers, key=lambda r: not r.startswith("object"))
+    )
     if is_question:
         said = f"{helper} {subject} {main} {rest}"
     elif plain and literal.is_positive:
@@ -112,7 +138,11 @@ def _adjunct(role: str, filler: str) -> str:
     name, _, counted = role.rstrip("'").partition("#")
     if name == "ago":
         return f"{filler} ago"
-    word = "" if name.startswith(("~", "amount")) or name in _UNSAID else {"when": "in", "where": "in", "how": "for"}.get(name, name)
+    word = (
+        ""
+        if name.startswith(("~", "amount")) or name in _UNSAID
+        else {"when": "in", "where": "in", "how": "for"}.get(name, name)
+    )
     return f"{word} {filler} {counted and _third(counted)}"
 
 
@@ -120,4 +150,6 @@ def _third(word: str) -> str:
     """With the "s" of "she flies", which is that of plurals too."""
     if word == "have":
         return "has"
-    return re.sub(r"(?<=[^aeiou])y$", "ie", word) + ("es" if re.search(r"(?:[sxzo]|[cs]h)$", word) else "s")
+    return re.sub(r"(?<=[^aeiou])y$", "ie", word) + (
+        "es" if re.search(r"(?:[sxzo]|[cs]h)$", word) else "s"
+    )

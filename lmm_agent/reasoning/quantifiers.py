@@ -23,12 +23,24 @@ class Force(Enum):
     ONLY = auto()
 
 
-_QUANTIFIERS = {"each": Force.EVERY, "all": Force.EVERY, "no": Force.NONE, "only": Force.ONLY, "some": Force.SOME}
-_PRONOUNS = {"every": Force.EVERY, "who": Force.EVERY, "those": Force.EVERY, "all": Force.EVERY, "no": Force.NONE}
+_QUANTIFIERS = {
+    "each": Force.EVERY,
+    "all": Force.EVERY,
+    "no": Force.NONE,
+    "only": Force.ONLY,
+    "some": Force.SOME,
+}
+_PRONOUNS = {
+    "every": Force.EVERY,
+    "who": Force.EVERY,
+    "those": Force.EVERY,
+    "all": Force.EVERY,
+    "no": Force.NONE,
+}
 
 
 def force_of(phrase: Form, predicate: Form | None = None, *, is_condition: bool = False) -> Force:
-    """With a ``predicate``, the phrase is its subject, and may be generic: "a whale is a mammal"."""
+    """With a ``predicate``, it is a subject, and may be generic: "a whale is a mammal"."""
     head = head_of(phrase)
     is_general = predicate is not None and not is_condition and _is_timeless(predicate)
     if isinstance(head, f.Unknown):
@@ -44,13 +56,23 @@ def force_of(phrase: Form, predicate: Form | None = None, *, is_condition: bool 
             return Force.EVERY if is_general and is_law else Force.SOME
         if phrase.quantity == "the":
             return Force.DESCRIBED if _is_described(phrase.of) else Force.NAMED
-        return _QUANTIFIERS.get(phrase.quantity, Force.KIND) if isinstance(phrase.quantity, str) else Force.KIND
+        return (
+            _QUANTIFIERS.get(phrase.quantity, Force.KIND)
+            if isinstance(phrase.quantity, str)
+            else Force.KIND
+        )
     if isinstance(head, f.Entity) and not isinstance(phrase, f.Of):
         return Force.NAMED
     if _is_owned(phrase):
         return Force.DESCRIBED
     if predicate is not None and isinstance(head, f.Noun) and is_plural(head.text):
-        return Force.EVERY if is_general else Force.SOME if is_condition or predicate == EXISTS else Force.KIND
+        return (
+            Force.EVERY
+            if is_general
+            else Force.SOME
+            if is_condition or predicate == EXISTS
+            else Force.KIND
+        )
     return Force.NAMED if predicate is not None and isinstance(head, f.Noun) else Force.KIND
 
 
@@ -68,7 +90,9 @@ def restriction_of(phrase: Form) -> list[Form]:
         noun = head.attribute if isinstance(head, f.Of) and not is_compound(head) else head
         whole = f.And((noun, *bound))
         is_privative = any(key_of(part) in known_words("privative") for part in bound)
-        joined: Form = f.Noun(wording(whole), key_of(whole).replace(" ", "-" if is_privative else " "))
+        joined: Form = f.Noun(
+            wording(whole), key_of(whole).replace(" ", "-" if is_privative else " ")
+        )
         head = f.Of(joined, head.owner) if isinstance(head, f.Of) and noun is not head else joined
         rest = [part for part in rest if part not in bound]
     is_empty = isinstance(head, f.Noun) and head.referent in known_words("empty_nouns")
@@ -83,7 +107,9 @@ def _of_pronoun(word: str, is_general: bool, is_restricted: bool) -> Force:
         return Force.EVERY if is_general and is_law else Force.SOME
     if word in ("those", "all", "others") and not is_restricted:
         return Force.KIND if word == "others" else Force.NAMED
-    return next((force for start, force in _PRONOUNS.items() if word.startswith(start)), Force.NAMED)
+    return next(
+        (force for start, force in _PRONOUNS.items() if word.startswith(start)), Force.NAMED
+    )
 
 
 def _is_relative(modifier: Form) -> bool:

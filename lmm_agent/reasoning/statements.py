@@ -81,13 +81,15 @@ def statements_of(text: str, quote: Evidence | None = None) -> list[Statement]:
 def statements_in(passage: Passage) -> list[Statement]:
     """The statements of a passage, in order. Nothing is parsed yet."""
     blocks = [readable(passage.text, block, passage.syntax) for block in passage.blocks]
-    label = (passage.title, *passage.headings, *passage.entries)[-1].partition(" (")[0]
+    label = passage.context.rpartition("\n")[2].partition(" (")[0]
     opening = next((b.text for b in blocks if b.block.kind is BlockKind.PARAGRAPH), "")
     topic = label if label and opening.removeprefix("The ").startswith(label.split()[0]) else ""
     names = _names(f"{label}. {passage.text}")
     found: list[Statement] = []
     for text, quotes, cells, is_listed in _pieces(passage, blocks):
-        found.append(Statement(text, quotes, found[-1] if found else None, topic, names, cells, is_listed))
+        found.append(
+            Statement(text, quotes, found[-1] if found else None, topic, names, cells, is_listed)
+        )
     return found
 
 
@@ -106,7 +108,12 @@ def _pieces(passage: Passage, blocks: Sequence[Readable]) -> Iterator[_Piece]:
             for row in run:
                 if len(cells := _cells(row.text)) == len(header):
                     quote = passage.evidence(row.block.start, row.block.end)
-                    yield f"{' '.join(header)}: {row.text}", (quote,), tuple(zip(header, cells, strict=True)), False
+                    yield (
+                        f"{' '.join(header)}: {row.text}",
+                        (quote,),
+                        tuple(zip(header, cells, strict=True)),
+                        False,
+                    )
         elif kind in (BlockKind.PARAGRAPH, BlockKind.ITEM):
             sentences = [found for block in run for found in _sentences(passage, block)]
             lead = sentences[-1] if sentences and sentences[-1][0].endswith(":") else None
@@ -143,14 +150,18 @@ def _stands_alone(lead: str, items: Sequence[Readable]) -> bool:
     return is_prose and not re.search(_lists()["governing"], lead, re.IGNORECASE)
 
 
-def _listed(passage: Passage, lead: tuple[str, Evidence], items: Sequence[Readable]) -> Iterator[_Piece]:
+def _listed(
+    passage: Passage, lead: tuple[str, Evidence], items: Sequence[Readable]
+) -> Iterator[_Piece]:
     """Conditions make one statement with their lead-in, and other bullets one each."""
     opening, said = lead[0].rstrip(": "), []
     for item in items:
         bullet = _BULLET.match(item.text)
         text = " ".join(item.text[bullet.end() if bullet else 0 :].split())
         said.append(re.sub(r"(?:[,;] *(?:and|or)?|\.| or| and)$", "", text))
-    said = [text[0].lower() + text[1:] if re.match(_lists()["common"], text) else text for text in said]
+    said = [
+        text[0].lower() + text[1:] if re.match(_lists()["common"], text) else text for text in said
+    ]
     quotes = [passage.evidence(item.block.start, item.block.end) for item in items]
     if found := re.search(_lists()["conditions"], opening, re.IGNORECASE):
         is_any = found["any"] or any(item.text.rstrip().endswith(" or") for item in items)

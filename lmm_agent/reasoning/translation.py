@@ -15,7 +15,7 @@ from lmm_agent.logic.clauses import OVERLAPS, WITHIN, Clause, Literal, Predicate
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.amounts import amount_of
 from lmm_agent.reasoning.frames import Frame, UnreadError, frame_of
-from lmm_agent.reasoning.phrases import is_compound, key_of, known_words, wording
+from lmm_agent.reasoning.phrases import key_of, known_words, wording
 from lmm_agent.reasoning.quantifiers import Force, force_of, restriction_of
 from lmm_agent.semantics.claims import EXISTS, THAT
 
@@ -102,7 +102,9 @@ class _Translator:
     def claim(self, form: Form, is_true: bool) -> _Cnf:
         match form:
             case f.And(parts) | f.Or(parts):
-                return _all((self.claim(p, is_true) for p in parts), is_true == isinstance(form, f.And))
+                return _all(
+                    (self.claim(p, is_true) for p in parts), is_true == isinstance(form, f.And)
+                )
             case f.Not(part):
                 return self.claim(part, not is_true)
             case f.Rule():
@@ -142,7 +144,9 @@ class _Translator:
         if rule.kind == "otherwise" or (rule.kind == "except" and not self._that):
             raise UnreadError
         if rule.kind == "except":
-            kinds = rule.condition.parts if isinstance(rule.condition, f.Several) else (rule.condition,)
+            kinds = (
+                rule.condition.parts if isinstance(rule.condition, f.Several) else (rule.condition,)
+            )
             if not all(isinstance(head_of(kind), f.Noun) for kind in kinds):
                 raise UnreadError
             rule = f.Rule(f.Not(f.Holds(THAT, f.Or(kinds))), rule.conclusion, "iff")
@@ -156,12 +160,21 @@ class _Translator:
         if isinstance(first.subject, f.Pronoun) and force_of(first.subject) is Force.NAMED:
             return False
         if force_of(first.subject) is Force.NAMED:
-            is_pronoun = isinstance(subject := next((p.subject for p in f.walk(other) if isinstance(p, f.Holds)), None), f.Pronoun)
+            is_pronoun = isinstance(
+                subject := next((p.subject for p in f.walk(other) if isinstance(p, f.Holds)), None),
+                f.Pronoun,
+            )
             return is_pronoun and subject is not None and force_of(subject) is Force.NAMED
-        return kind == "except" or force_of(first.subject) is not Force.DESCRIBED and any(
-            isinstance(p, f.Pronoun) and p.text in (*_PERSONAL, "it", "its") for p in f.walk(other)
-        ) and not any(
-            isinstance(p, f.Holds) and force_of(p.subject, is_condition=True) is Force.SOME for p in f.walk(other)
+        return kind == "except" or (
+            force_of(first.subject) is not Force.DESCRIBED
+            and any(
+                isinstance(p, f.Pronoun) and p.text in (*_PERSONAL, "it", "its")
+                for p in f.walk(other)
+            )
+            and not any(
+                isinstance(p, f.Holds) and force_of(p.subject, is_condition=True) is Force.SOME
+                for p in f.walk(other)
+            )
         )
 
     def _implied(self, condition: Form, conclusion: Form, is_true: bool) -> _Cnf:
@@ -182,7 +195,9 @@ class _Translator:
 
     def _predicate(self, form: Form, term: Term, is_true: bool, modal: str = "") -> _Cnf:
         def each(parts: Sequence[Form], is_and: bool) -> _Cnf:
-            return _all((self._predicate(p, term, is_true, modal) for p in parts), is_true == is_and)
+            return _all(
+                (self._predicate(p, term, is_true, modal) for p in parts), is_true == is_and
+            )
 
         match form:
             case _ if form == EXISTS:
@@ -205,7 +220,12 @@ class _Translator:
         return self._filled(frame, frame.roles, {frame.own: term}, is_true, modal)
 
     def _filled(
-        self, frame: Frame, left: Sequence[tuple[str, Form]], terms: dict[str, Term], is_true: bool, modal: str
+        self,
+        frame: Frame,
+        left: Sequence[tuple[str, Form]],
+        terms: dict[str, Term],
+        is_true: bool,
+        modal: str,
     ) -> _Cnf:
         if not left:
             roles = tuple(sorted(terms))
@@ -232,8 +252,14 @@ class _Translator:
     def _phrase(self, form: Form, is_true: bool, scope: _Scope, force: Force) -> _Cnf:
         """A noun phrase, and what is said of it."""
         if isinstance(form, f.Several | f.Or):
-            forces = (force if force is Force.EVERY and force_of(p) is Force.KIND else force_of(p) for p in form.parts)
-            parts = (self._phrase(p, is_true, scope, own) for p, own in zip(form.parts, forces, strict=True))
+            forces = (
+                force if force is Force.EVERY and force_of(p) is Force.KIND else force_of(p)
+                for p in form.parts
+            )
+            parts = (
+                self._phrase(p, is_true, scope, own)
+                for p, own in zip(form.parts, forces, strict=True)
+            )
             return _all(parts, is_true == isinstance(form, f.Several))
         if isinstance(form, f.Not):
             return self._phrase(form.part, not is_true, scope, force_of(form.part))
@@ -247,11 +273,15 @@ class _Translator:
         if force is Force.KIND or (force is Force.NAMED and not self._is_generic(form)):
             return self._named(form, is_true, scope, force)
         is_some = force is not Force.EVERY
-        is_variable = is_true != is_some or (force is Force.DESCRIBED and (self._is_question or self._is_open(form)))
+        is_variable = is_true != is_some or (
+            force is Force.DESCRIBED and (self._is_question or self._is_open(form))
+        )
         if isinstance(head_of(form), f.Unknown) and not is_variable:
             raise UnreadError
         term = self._variable() if is_variable else self._constant(form, force)
-        self.asked = term if isinstance(head_of(form), f.Unknown) and isinstance(term, int) else self.asked
+        self.asked = (
+            term if isinstance(head_of(form), f.Unknown) and isinstance(term, int) else self.asked
+        )
         self._mentioned.append((term, key_of(head_of(form))))
         self._subjects.append(term)
         kinds = [self._predicate(part, term, not is_variable) for part in restriction_of(form)]
@@ -268,12 +298,18 @@ class _Translator:
         if not is_true or self._conditions or not isinstance(head_of(kind), f.Noun):
             raise UnreadError
         variable = self._variable()
-        return _all((_as_condition(scope(variable, False)), self._predicate(kind, variable, True)), False)
+        return _all(
+            (_as_condition(scope(variable, False)), self._predicate(kind, variable, True)), False
+        )
 
     def _named(self, form: Form, is_true: bool, scope: _Scope, force: Force) -> _Cnf:
         if isinstance(form, f.Pronoun) and force is Force.NAMED:
             return scope(self._pronoun(form), is_true)
-        name, *said = form.parts if isinstance(form, f.And) and isinstance(form.parts[0], f.Entity) else (form,)
+        name, *said = (
+            form.parts
+            if isinstance(form, f.And) and isinstance(form.parts[0], f.Entity)
+            else (form,)
+        )
         term: Term = key_of(name)
         if isinstance(name, f.Quantified):
             earlier = (known for known, noun in reversed(self._mentioned) if noun == term)
@@ -281,7 +317,9 @@ class _Translator:
         if term == key_of(name):
             self.words.setdefault(term, wording(name))
             is_told = not self._is_question and isinstance(name, f.Quantified)
-            self.presupposed += _all(self._predicate(p, term, True) for p in restriction_of(name) if is_told)
+            self.presupposed += _all(
+                self._predicate(p, term, True) for p in restriction_of(name) if is_told
+            )
         if force is Force.NAMED:
             self._mentioned.append((term, ""))
         asides = [self._predicate(part, term, is_true) for part in said]
@@ -298,10 +336,16 @@ class _Translator:
         if pronoun.text not in (*_PERSONAL, "it", "its"):
             raise UnreadError
         is_owner = pronoun.text in ("his", "her", "their", "its")
-        others = [term for term, _ in self._mentioned if is_owner or term not in self._subjects[-1:]]
+        others = [
+            term for term, _ in self._mentioned if is_owner or term not in self._subjects[-1:]
+        ]
         variables = [term for term in others if isinstance(term, int)]
         if len(variables) > 1:  # "if someone owns a dog then it is happy"
-            variables = variables[-1:] if pronoun.text.startswith("it") and self._is_person(variables[0]) else variables
+            variables = (
+                variables[-1:]
+                if pronoun.text.startswith("it") and self._is_person(variables[0])
+                else variables
+            )
         if found := variables or others or [topic for topic in (self._context.topic,) if topic]:
             return found[0]
         raise UnreadError
@@ -343,5 +387,7 @@ class _Translator:
         elif any(isinstance(part, f.Pronoun) and key_of(part) == "one" for part in f.walk(form)):
             key = f"{key}@{self._mentioned[0][0] if self._mentioned else self._context.topic}"
         is_any = force is Force.EVERY
-        self.words[key] = f"any one of {wording(form).removeprefix('all ')}" if is_any else wording(form)
+        self.words[key] = (
+            f"any one of {wording(form).removeprefix('all ')}" if is_any else wording(form)
+        )
         return key

@@ -1,4 +1,4 @@
-"""The forms of the grammar's rules for claims, for questions about them, and for relative clauses."""
+"""The forms of the grammar's rules for claims, questions and relative clauses."""
 
 from __future__ import annotations
 
@@ -120,7 +120,9 @@ def denied(_: Domain, form: Form) -> Weighed | None:
         return None
     if not isinstance(form, f.Or):
         return Weighed(f.Not(form), 0.0)
-    verbs = [head for part in form.parts[1:] if isinstance(head := parts_of(part)[0], f.Join | f.Not)]
+    verbs = [
+        head for part in form.parts[1:] if isinstance(head := parts_of(part)[0], f.Join | f.Not)
+    ]
     is_own = any(isinstance(v, f.Not) or v.relation.verb.endswith("s") for v in verbs)
     return None if is_own else Weighed(f.Not(form), 0.02)
 
@@ -280,7 +282,9 @@ def gapped(_: Domain, phrase: Form, claim: f.Holds) -> Form | None:
 
 
 @rule(-0.2)
-def gapped_pronoun(domain: Domain, phrase: Form, subject: f.Pronoun, predicate: Form) -> Form | None:
+def gapped_pronoun(
+    domain: Domain, phrase: Form, subject: f.Pronoun, predicate: Form
+) -> Form | None:
     is_personal = subject.text in ("i", "we", "you", "he", "she", "they")
     return gapped(domain, phrase, f.Holds(subject, predicate)) if is_personal else None
 

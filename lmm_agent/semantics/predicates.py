@@ -150,7 +150,9 @@ def modal(_: Domain, kind: str, predicate: Form) -> Form | None:
     if isinstance(predicate, f.Not):
         return f.Not(f.Modal("will" if kind == "will" else "may", predicate.part))
     head = parts_of(predicate)[0]
-    is_tensed = isinstance(head, f.Join) and not head.relation.is_inverse and is_past(head.relation.verb)
+    is_tensed = (
+        isinstance(head, f.Join) and not head.relation.is_inverse and is_past(head.relation.verb)
+    )
     return None if is_tensed or isinstance(predicate, f.Modal) else f.Modal(kind, predicate)
 
 
@@ -175,7 +177,9 @@ def during(_: Domain, period: Form) -> Form | None:
     if isinstance(period, f.Adverb):
         return period
     values = [part for part in f.walk(period) if isinstance(part, f.Value)]
-    is_time = any(v.kind not in ("number", "ordinal") or dimension_of(v.unit) == "time" for v in values)
+    is_time = any(
+        v.kind not in ("number", "ordinal") or dimension_of(v.unit) == "time" for v in values
+    )
     is_year = isinstance(period, f.Compare) and period.sense == "time"
     is_often = any(value.unit == "times" for value in values)
     return circumstance_of("for", period) if is_time or is_year or is_often else None

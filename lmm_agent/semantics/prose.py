@@ -21,7 +21,14 @@ from lmm_agent.logic.acts import Social
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import KEYWORD, LITTLE, word_set
 from lmm_agent.semantics.parsing import Parse, Reading, parse
-from lmm_agent.semantics.words import is_gerund, is_past, is_plural, may_be_passive, prose_set, uses_of
+from lmm_agent.semantics.words import (
+    is_gerund,
+    is_past,
+    is_plural,
+    may_be_passive,
+    prose_set,
+    uses_of,
+)
 
 _WORD, _SHARE, _NAME, _CAPITAL_FIRST = 0.6, 0.4, 1.1, 0.55
 _IDLE, _MARK, _NEVER = 0.25, 0.1, -5.0
@@ -60,7 +67,9 @@ def _spelled_out(text: str) -> str:
     short, verb = _contractions()
     full = wordlists.table("prose_words")["contractions"]
     text = short.sub(lambda found: full[found[0].lower()], text.replace("’", "'"))
-    return re.sub(r"(?<=s)'(?=\s)", "'s", verb.sub(r"\1 is", text)).replace("if, and only if,", "if and only if")
+    return re.sub(r"(?<=s)'(?=\s)", "'s", verb.sub(r"\1 is", text)).replace(
+        "if, and only if,", "if and only if"
+    )
 
 
 @cache
@@ -115,7 +124,9 @@ class Prose:
         for at, token in enumerate(tokens):
             end = self._word_end(text, at)
             word = text[token.start : tokens[end - 1].end].lower() if end > at + 1 else token.word
-            if word in prose_set("degrees") and "adjective" in uses_of(after := self._word(end) or "."):
+            if word in prose_set("degrees") and "adjective" in uses_of(
+                after := self._word(end) or "."
+            ):
                 graded = f"{word} {after}"
                 yield Edge("PROPERTY", at, end + 1, f.Property(graded, graded), 2 * KEYWORD)
             elif end > at + 1 or (_is_open_class(word) and not token.term.isdecimal()):
@@ -125,20 +136,28 @@ class Prose:
             elif token.text[0].isupper() and at > first and word not in ("i", "the", "a"):
                 yield from self._names(text, at, False)
             elif word in ("do", "does", "did", "doing", "done"):
-                yield Edge("VERB", at, end, f.Relation(word, referent="do"), LITTLE)
+                yield Edge("VERB", at, end, f.Relation(word, referent="do"), -LITTLE)
             elif word in ("often", "once", "again", "well"):
                 yield Edge("MANNER", at, end, f.Adverb("manner", word), _WORD)
             yield from self._one_unit(at)
         yield from self._lives(text, given)
         for edge in given:  # "whom does Ann work for?"
             after = "".join(self._words[edge.end : edge.end + 1])
-            if edge.symbol == "PREPOSITION" and (after in _MARKS or after in word_set("auxiliaries")):
-                yield edge._replace(symbol="PARTICLE", meaning=f.Adverb("stranded", edge.meaning), score=LITTLE + 0.01)
+            if edge.symbol == "PREPOSITION" and (
+                after in _MARKS or after in word_set("auxiliaries")
+            ):
+                yield edge._replace(
+                    symbol="PARTICLE",
+                    meaning=f.Adverb("stranded", edge.meaning),
+                    score=LITTLE + 0.01,
+                )
 
     def skip(self, at: int) -> float:
         word = self._words[at]
         if word in prose_set("idle"):
-            is_denied = at and self._words[at - 1] == "not" and word in ("always", "all", "both", "exactly")
+            is_denied = (
+                at and self._words[at - 1] == "not" and word in ("always", "all", "both", "exactly")
+            )
             is_degree = word == "too" and self._word(at + 1).isalpha()
             return _NEVER if is_denied or is_degree else _IDLE
         return _MARK if word in _MARKS else _NEVER
@@ -156,7 +175,9 @@ class Prose:
                 return 0.0 if is_participle or verb in ("", "aged") else None
             return -0.15 - 0.3 * isinstance(head, f.Entity | f.Value) - 0.1 * bool(verb)
         if isinstance(modifier, f.Compare) and head is modifier:  # "under the table" is a place
-            is_place = modifier.scale and modifier.scale.text.split()[-1] in wordlists.function_words()
+            is_place = (
+                modifier.scale and modifier.scale.text.split()[-1] in wordlists.function_words()
+            )
             return None if is_place or modifier.sense == "time" else 0.0
         if isinstance(modifier, f.Superlative | f.Not) or isinstance(head, f.Superlative):
             return None
@@ -174,9 +195,13 @@ class Prose:
                 for symbol, meaning in keywords.get(words[start:end], ()):
                     if symbol in ("ASKED", "_WHETHER") and not self._opens(start):
                         continue
-                    is_little = end == start + 1 and (symbol in _LITTLE or not words[start].isalpha())
+                    is_little = end == start + 1 and (
+                        symbol in _LITTLE or not words[start].isalpha()
+                    )
                     is_weak = is_little or symbol in ("PARTICLE", "_AUXILIARY", "_THAT")
-                    yield Edge(symbol, start, end, meaning, LITTLE if is_weak else KEYWORD * (end - start))
+                    yield Edge(
+                        symbol, start, end, meaning, LITTLE if is_weak else KEYWORD * (end - start)
+                    )
 
     def _opens(self, at: int) -> bool:
         """Whether a question may start here."""
@@ -201,16 +226,26 @@ class Prose:
             is_period = words[0] in (*prose_set("repeating"), "working")
             return None if is_modal or is_moving or is_period else edge
         if edge.symbol == "QUANTIFIER" and edge.meaning in ("all", "some") and words != ("any",):
-            return edge._replace(score=edge.score + _WORD)  # which a table's question can do without
+            return edge._replace(
+                score=edge.score + _WORD
+            )  # which a table's question can do without
         if edge.symbol == "VERB":
             return edge._replace(meaning=f.Relation("have", referent="have"), score=_WORD)
         if edge.symbol == "COMPARATIVE" and not edge.meaning.scale:
             return edge._replace(meaning=replace(edge.meaning, scale=f.Scale(" ".join(words), ())))
-        is_doubled = (edge.symbol, words[0]) in (("_THAN", "then"), ("_THAN", "that"), ("QUANTIFIER", "any"))
+        is_doubled = (edge.symbol, words[0]) in (
+            ("_THAN", "then"),
+            ("_THAN", "that"),
+            ("QUANTIFIER", "any"),
+        )
         if (edge.symbol, words) == ("PRONOUN", ("that",)):
             return edge._replace(meaning=f.Pronoun("this"), score=0.0)
         is_adjective = edge.symbol == "QUANTIFIER" and edge.meaning in ("distinct", "both")
-        return None if is_doubled or is_adjective or (edge.symbol == "_WHOSE" and words != ("whose",)) else edge
+        return (
+            None
+            if is_doubled or is_adjective or (edge.symbol == "_WHOSE" and words != ("whose",))
+            else edge
+        )
 
     def _word_end(self, text: str, at: int) -> int:
         """A word goes on over hyphens and digits: "full-time", "SEV1"."""
@@ -235,7 +270,9 @@ class Prose:
         is_doubtful = is_first and end == start + 1
         if is_doubtful and self._is_plural_subject(start):
             return
-        is_common = is_doubtful and any(use.lemma != words[start] for use in uses_of(words[start]).values())
+        is_common = is_doubtful and any(
+            use.lemma != words[start] for use in uses_of(words[start]).values()
+        )
         for stop in (end, end + 1) if words[end:] and words[end].isdecimal() else (end,):
             name = f.Entity(text[tokens[start].start : tokens[stop - 1].end])
             score = _CAPITAL_FIRST if is_common else _NAME + 0.1 * (stop - start)
@@ -253,9 +290,11 @@ class Prose:
         """ "Adult members" and "Green, big things", but not "Bob is"."""
         after = "".join(self._words[at + 1 : at + 2])
         if after in (",", "and"):
-            return "adjective" in uses_of(self._words[at]) and not any(
-                token.text[0].isupper() for token in self._tokens[at + 2 : at + 3]
-            ) and self._words[at + 2 : at + 3] not in (("a",), ("an",), ("the",))
+            return (
+                "adjective" in uses_of(self._words[at])
+                and not any(token.text[0].isupper() for token in self._tokens[at + 2 : at + 3])
+                and self._words[at + 2 : at + 3] not in (("a",), ("an",), ("the",))
+            )
         if not after or not _is_open_class(after):
             return False
         return max(uses_of(after).items(), key=lambda use: use[1].share)[0] != "verb"
@@ -269,7 +308,9 @@ class Prose:
     def _lives(self, text: str, given: Sequence[Edge]) -> Iterator[Edge]:
         """Dates in brackets after a name: "(1900-1980)", "(born 4 May 1950)"."""
         for found in re.finditer(r"\((born )?([^()–-]*\d{4})(?: ?[–-] ?([^()–-]*\d{4}))?\)", text):
-            inside = [n for n, t in enumerate(self._tokens) if found.start() <= t.start < found.end()]
+            inside = [
+                n for n, t in enumerate(self._tokens) if found.start() <= t.start < found.end()
+            ]
             values = {e.meaning.text: e.meaning for e in given if e.symbol == "VALUE"}
             dates = [values.get(said) for said in found.groups()[1:] if said]
             if all(dates) and bool(found[1]) == (len(dates) == 1):
