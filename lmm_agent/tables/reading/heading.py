@@ -210,6 +210,8 @@ class _Head:
         named = [cell for cell in header if cell != ""]
         if self._fills[i] < 2:
             return False
+        if any(cell == over and is_word(cell) for cell, over in zip(header, row, strict=True)):
+            return True  # a name that is merged over both
         gaps = [c for c, cell in enumerate(header) if cell == "" and self._is_used(c, i + 2)]
         return len(set(named)) < len(named) or (bool(gaps) and all(row[c] != "" for c in gaps))
 

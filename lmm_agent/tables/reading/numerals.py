@@ -72,8 +72,9 @@ def is_code(cell: Written) -> bool:
 
 def _typed(cell: Written) -> Numeral | None:
     if isinstance(cell, Amount):
-        side = wordlists.table("cells")["ledger"].get(cell.unit.lower(), "")
-        return Numeral(cell.value, cell.value, "" if side else cell.unit, side=side)
+        unit, _, last = cell.unit.rpartition(" ")
+        side = wordlists.table("cells")["ledger"].get(last.lower(), "")
+        return Numeral(cell.value, cell.value, unit if side else cell.unit, side=side)
     if isinstance(cell, Decimal):
         return _checked(float(cell), float(cell), "", plain=False)
     return _checked(cell, cell, "", plain=True) if isinstance(cell, int | float) else None

@@ -121,6 +121,12 @@ def test_a_label_merged_both_ways_fills_its_rows(sheet):
     assert found.rows == [("Hill", "pears", 4), ("Hill", "plums", 6), ("Dale", "figs", 1)]
 
 
+def test_a_group_name_beside_names_that_are_merged_down(sheet):
+    rows = ["fruit", "crates", None], [None, "sold", "spoilt"], ["figs", 4, 1], ["pears", 9, 2]
+    found = sheet(*rows, merged=["A1:A2", "B1:C1"])
+    assert found.header == ("fruit", "crates (sold)", "crates (spoilt)")
+
+
 def test_a_merged_amount_counts_once_and_the_answer_says_so(sheet):
     rows = ["pears", 40], ["plums", None], ["figs", 5]
     answer = ask(sheet(["fruit", "freight"], *rows, merged=["B2:B3"]), "total freight")
@@ -171,6 +177,8 @@ def test_dates_that_lost_their_format(sheet):
         ('0.0,,"M"', ""),
         ("[$-409]#,##0.00", ""),
         ("0.00E+00", ""),
+        ('0.00" CR";0.00" DR"', ""),
+        ('"$"0.00\\ \\C\\R;"$"0.00\\ \\D\\R', "$"),
     ],
 )
 def test_the_unit_that_a_number_format_shows(tmp_path, code, unit):
@@ -181,6 +189,18 @@ def test_the_unit_that_a_number_format_shows(tmp_path, code, unit):
     book.save(tmp_path / "a.xlsx")
     column = Table.read(tmp_path / "a.xlsx").column("figure")
     assert (column.unit, column.plain()) == (unit, [12])
+
+
+@pytest.mark.parametrize("sign", ["", "₹"])
+def test_the_sides_of_a_ledger_in_number_formats(tmp_path, sign):
+    book = openpyxl.Workbook()
+    for row in ["party", "closing"], ["a", 90], ["b", 25]:
+        book.active.append(row)
+    for place, side in ("B2", "Cr"), ("B3", "Dr"):
+        book.active[place].number_format = f'"{sign}"0.00" {side}"'
+    book.save(tmp_path / "a.xlsx")
+    column = Table.read(tmp_path / "a.xlsx").column("closing")
+    assert (column.unit, column.plain()) == (sign, [90, -25])
 
 
 def test_times_of_day_are_no_durations(tmp_path):

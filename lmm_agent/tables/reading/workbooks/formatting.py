@@ -15,6 +15,7 @@ Place = tuple[int, int]
 """A row and a column, from 0."""
 
 _BUILT_IN_CURRENCIES = (5, 6, 7, 8, 42, 44)
+_SIDE = re.compile(r"(?<![a-z$])[cd]r(?![a-z])", re.IGNORECASE)
 _TOKEN = re.compile(
     r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|[_*].|\[\$(?P<sign>[^]-]*)(?:-(?P<locale>[^]]*))?\]'
     r"|\[[^]]*\]|(?P<digits>(?i:general)|[0#?][0#?,.]*(?:[eE][-+]0+)?)|(?P<other>.)"
@@ -43,7 +44,17 @@ def unit_by_number(number: int, codes: Mapping[int, str]) -> str:
 
 @lru_cache(maxsize=1024)
 def unit_of(code: str) -> str:
-    """The currency or unit that a number format writes beside the number, or ""."""
+    """What a number format writes beside the number: a currency or unit, "DR", both, or ""."""
+    sides = [side.upper() for side in _SIDE.findall(code.replace("\\", ""))]
+    unit = _unit(code)
+    if not sides:
+        return unit
+    # Where each sign has a side of its own, the value's sign already tells them apart.
+    is_fixed = len(sides) == code.count(";") + 1 and len(set(sides)) == 1
+    return f"{'' if unit.upper() in sides else unit} {sides[0] * is_fixed}".strip()
+
+
+def _unit(code: str) -> str:
     literals, is_scaled = [""], False
     for token in _TOKEN.finditer(code):
         if token["sign"]:

@@ -106,7 +106,8 @@ def _code(style: Any) -> str:
             pieces.append(f"[${part.text}-{locale:X}]")
         elif part.tag == f"{_NUMBER}text":
             pieces.append(f'"{part.text or ""}"')
-    return "".join(pieces)
+    has_sections = style.find(f"{_STYLE}map") is not None  # this one is then for negatives
+    return "".join(pieces) + ";" * has_sections
 
 
 def _cells(xml: bytes, sheet: str) -> Iterator[tuple[range, range, Any, str]]:
