@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from datetime import timedelta
 from functools import cache
 
@@ -38,6 +39,13 @@ def read_duration(cell: Written, name: str) -> float | None:
     if not is_plain and not mentions(name, "durations"):  # "5m" may be metres, and "1990s" years
         return None
     return sum(float(number) * seconds_in(_units()[word]) for number, word in parts)
+
+
+def are_in_one_unit(cells: Iterable[Written]) -> bool:
+    """Whether all are like "1 day" and "5 days". Those are plain amounts, and keep their words."""
+    found = (_PART.fullmatch(cell.lower()) if isinstance(cell, str) else None for cell in cells)
+    units = {part and _units().get(part[2]) for part in found}
+    return len(units) == 1 and None not in units
 
 
 def unit_for(name: str, longest: float) -> str:

@@ -50,6 +50,7 @@ def read(path: Path, options: Options) -> list[Sheet]:
         try:
             connection.execute("SET TimeZone = 'UTC'")
             scan = _Scan(connection, list(map(duck.literal, files)))
+            check_shape(0, scan.width())
             counts = scan.row_counts()
             fields = scan.run(f"FROM {_FILES} LIMIT 0").description
             check_shape(sum(counts), len(fields))
@@ -82,6 +83,11 @@ class _Scan:
 
     def run(self, query: str, **parameters: Any) -> duckdb.DuckDBPyConnection:
         return self.connection.execute(query, {"paths": self.paths, **parameters})
+
+    def width(self) -> int:
+        """The first file's, by its footer alone. The root of the schema comes first."""
+        query = "SELECT num_children FROM parquet_schema($path) LIMIT 1"
+        return int(self.connection.execute(query, {"path": self.paths[0]}).fetchall()[0][0] or 0)
 
     def row_counts(self) -> list[int]:
         query = "SELECT num_rows FROM parquet_file_metadata($path)"

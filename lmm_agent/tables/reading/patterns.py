@@ -81,23 +81,23 @@ class Patterned(Cells):
         grid = self.fields.grid()
         return self.fields.cells(*factorize(grid), grid.shape[1])
 
-    def spread(self, values: NDArray[Any]) -> NDArray[Any]:
+    def spread(self, values: NDArray[Any]) -> Any:
         kind, follows = values.dtype.kind, self.bases > 0
         if self.are_moments and kind == "M":
-            origins: NDArray[Any] = values - self.bases.view("m8[us]")
+            origins = values - self.bases.view("m8[us]")
             return origins.take(self.codes) + self.figures.view("m8[us]")
         if self.are_moments or kind not in "if":
             return values.take(self.codes)
         figures, bases = np.maximum(self.figures, 1), np.maximum(self.bases, 1)
         if kind == "i":
-            multiples: NDArray[Any] = (values // bases.view(np.int64)).take(self.codes)
+            multiples = (values // bases.view(np.int64)).take(self.codes)
             return multiples * figures.view(np.int64)
         ratios = values / bases
         is_fraction = follows & (np.abs(ratios) < 0.5) & (ratios != 0)
         powers = np.rint(-np.log10(np.abs(ratios), where=is_fraction, out=np.zeros(len(ratios))))
         factors = np.where(is_fraction, np.sign(ratios), np.where(follows, np.rint(ratios), values))
         divisors = _POWERS_OF_TEN.take(powers.astype(np.intp)).take(self.codes)
-        quotients: NDArray[Any] = over_power_of_ten(figures, divisors)
+        quotients = over_power_of_ten(figures, divisors)
         quotients *= factors.take(self.codes)
         return quotients
 

@@ -78,7 +78,7 @@ def _from_object(value: dict[str, Any], name: str) -> Sheet | None:
     """The table that an object spells out by columns, or by records under their keys."""
     header, rows = value.get("columns"), value.get("data") or value.get("rows") or []
     if isinstance(header, list) and _is_flat(header) and _is_list_of(rows, list):
-        check_shape(len(rows), len(header))
+        check_shape(len(rows), max(len(header), *(len(row or []) for row in rows)))
         columns = transpose([row or [] for row in rows], len(header))
         return Sheet(header + [""] * (len(columns) - len(header)), columns, name)
     parts = list(value.values())

@@ -75,6 +75,9 @@ def test_identifiers_stay_as_written(table_of, name, cells):
         ("crates", ["12", '"', "ditto", "7"], [12, 12, 12, 7]),
         ("farm", ["Hill", "〃", "Dale", "-do-"], ["Hill", "Hill", "Dale", "Dale"]),
         ("unit", ["cm", '"', "mm"], ["cm", '"', "mm"]),
+        ("race", ["1 Hour", "24 Hours"], ["1 Hour", "24 Hours"]),
+        ("date shipped", ["45306", "45351"], [date(2024, 1, 15), date(2024, 2, 29)]),
+        ("paid_on", ["45306", "45351"], [date(2024, 1, 15), date(2024, 2, 29)]),
         ("ship date", ["45306", "45351.0"], [date(2024, 1, 15), date(2024, 2, 29)]),
         ("sales to date", ["45306", "45351"], [45306, 45351]),
         ("born", ["3 May 41", "9 Jun 02"], [date(1941, 5, 3), date(2002, 6, 9)]),
@@ -109,6 +112,7 @@ def test_durations_of_a_frame(frame):
     ("name", "cells", "question", "words"),
     [
         ("amount", ["70 CR", "20 DR"], "total amount", "read as negative"),
+        ("seen", ["2024-01-01 00:30+01:00", "2024-07-01 09:00+02:00"], "earliest seen", "to UTC"),
         ("dob", ["13/02/44", "25/11/03"], "earliest dob", "1944 to 2003"),
         ("due date", ["45306", "45351"], "how many items have a due date in 2024", "as dates"),
     ],

@@ -37,6 +37,11 @@ def test_moments_keep_the_clock_of_their_zone(save, zone, hours, unit):
     assert table.notes == (f'Column "at" is in {zone}.',)
 
 
+def test_too_many_columns_are_refused(save):
+    with pytest.raises(LmmError, match="5,001 columns"):
+        Table.read(save(**{f"c{n}": [n] for n in range(5001)}))
+
+
 def test_a_zone_is_found_beside_columns_of_any_type(save):
     at = pa.array([datetime(2024, 1, 9, 12, tzinfo=UTC)], pa.timestamp("us", tz="Asia/Tokyo"))
     others = {
