@@ -10,6 +10,7 @@ from lmm_agent.toolkit.documents import document_tool
 from lmm_agent.toolkit.equations import equation_tool
 from lmm_agent.toolkit.maths import maths_tool
 from lmm_agent.toolkit.memory import memory_tools
+from lmm_agent.toolkit.scheduling import schedule_tools
 from lmm_agent.toolkit.table_queries import query_tools
 from lmm_agent.toolkit.tables import table_tool
 from lmm_agent.toolkit.web import web_tool
@@ -49,3 +50,8 @@ class Abilities(NamedTuple):
             tools += query_tools(knowledge) if self.holds_tables else []
         tools += memory_tools(self.memory)
         return [*tools, web_tool(self.think_loop)] if self.web else tools
+
+
+def own_affairs(agent: LmmAgent) -> list[Tool]:
+    """Tools whose effects outlast the request. Text in a document must not lead a model to them."""
+    return schedule_tools(agent.scheduler)

@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 import anyio
 from anyio.lowlevel import checkpoint
 
-from lmm_agent.agents.abilities import Abilities
+from lmm_agent.agents.abilities import Abilities, own_affairs
 from lmm_agent.agents.approvals import ApprovalStore, Deciding
 from lmm_agent.agents.bridge import run_sync
 from lmm_agent.agents.checks import check_settings, check_tool_methods, fault_in, part, require
 from lmm_agent.agents.conversations import Conversations
 from lmm_agent.agents.dependencies import check_dependencies
-from lmm_agent.agents.executing import carry_out, check_planning, in_parts, on_offer
+from lmm_agent.agents.executing import carry_out, check_planning, in_parts, on_offer, reader_of
 from lmm_agent.agents.lifecycle import Activity, Setup
 from lmm_agent.agents.loop import respond
 from lmm_agent.agents.oversight import Host, Oversight
@@ -47,6 +47,7 @@ from lmm_agent.lexicon import CORE, Lexicon
 from lmm_agent.memory.hot import HotMemory
 from lmm_agent.memory.long_term import LongTermMemory
 from lmm_agent.providers.symbolic import SymbolicProvider
+from lmm_agent.scheduling.origin import origin_of
 from lmm_agent.scheduling.scheduler import At, Every, Scheduler
 from lmm_agent.storage.database import Database
 from lmm_agent.storage.home import Home
@@ -159,6 +160,9 @@ class LmmAgent(Remembering, Teachable, Deciding):
 
             By default it works through its plan or, with none, asks the task, part by part.
             """
+            if (origin := origin_of(Task.of(task))) and origin.is_reminder:
+                text = Task.of(task).description
+                return Answer(answered=True, text=text, value=text, kind="schedule", confidence=1.0)
             job = partial(carry_out, self, Task.of(task).description)
             return await self._work(Status.ACTIVE, job)
 
@@ -375,6 +379,13 @@ class LmmAgent(Remembering, Teachable, Deciding):
         """Every ability of the agent, as the same object for as long as they stay the same."""
         return self._toolbox.tools(self._own_tools(), Abilities.of(self))
 
+    def _asked_tools(self) -> ToolSet:
+        """The same with the tools for its schedule and its lessons, which only the rules drive."""
+        tools = self._all_tools()
+        if reader_of(_named(self.provider)) is None:
+            return tools
+        return self._toolbox.extended(tools, partial(own_affairs, self))
+
     def _possible_tools(self) -> ToolSet:
         """The same once it has tables, which a tool may require before any are ingested."""
         return self._toolbox.tools(self._own_tools(), Abilities.of(self)._replace(has_tables=True))
@@ -396,6 +407,13 @@ class LmmAgent(Remembering, Teachable, Deciding):
             return nullcontext()
         return self._conversations.turn(conversation)
 
+    async def _post(self, name: str | None, caller: str, text: str) -> None:
+        """Say something unasked in a caller's conversation, if it has a name to be found by."""
+        if name is not None:
+            conversation = self._conversations.named(name, caller)
+            async with self._turn_in(conversation):
+                conversation.add(Message("assistant", text, name=self.persona))
+
     def _oversight(
         self, request: Request, tools: ToolSet, on_step: Watcher | None = None
     ) -> Oversight:
@@ -405,7 +423,7 @@ class LmmAgent(Remembering, Teachable, Deciding):
 
     async def _ask(self, request: Request, on_step: Watcher | None) -> Answer:
         conversation = request.conversation
-        tools = on_offer(self, self._all_tools())
+        tools = on_offer(self, self._asked_tools())
         oversight = self._oversight(request, tools, on_step)
         answer = await respond(request, in_parts(self, oversight.host.provider), tools, oversight)
         # Hot memory is the local user's, so no other caller's words go into it.

@@ -20,7 +20,6 @@ from lmm_agent.core.call import ToolCall
 from lmm_agent.core.disclosure import public
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_WAITING_APPROVALS
-from lmm_agent.core.message import Message
 from lmm_agent.core.request import Request
 from lmm_agent.core.task import Status
 from lmm_agent.providers.dictated import Dictated
@@ -170,10 +169,7 @@ async def _decide(agent: LmmAgent, id_: str, approved: bool, by: str) -> Answer:
             f"Your request to {approval.call.name.replace('_', ' ')} was declined."
         )
     await anyio.to_thread.run_sync(store.close, approval, answer.text)
-    if approval.conversation is not None:
-        conversation = agent._conversations.named(approval.conversation, approval.caller)
-        async with agent._turn_in(conversation):
-            conversation.add(Message("assistant", answer.text, name=agent.persona))
+    await agent._post(approval.conversation, approval.caller, answer.text)
     return answer
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from lmm_agent.agents.scheduling import Scheduling
 from lmm_agent.agents.threads import run_async
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import UsageError
@@ -89,8 +90,15 @@ def _splitting(agent: LmmAgent, provider: Provider) -> Provider:
     if isinstance(provider, FallbackProvider):
         return replace(provider, first=_splitting(agent, provider.first))
     if isinstance(provider, SymbolicProvider):
-        return InParts(provider, agent.knowledge.has_documents)
+        parts = InParts(provider, agent.knowledge.has_documents)
+        return Scheduling(parts, provider, agent.scheduler)
     return provider
+
+
+def reader_of(provider: Provider) -> SymbolicProvider | None:
+    """The rules that read a request first, unless a model does."""
+    first = provider.first if isinstance(provider, FallbackProvider) else provider
+    return first if isinstance(first, SymbolicProvider) else None
 
 
 def on_offer(agent: LmmAgent, tools: ToolSet) -> ToolSet:
@@ -116,7 +124,7 @@ class _Worker:
         return self.agent._request("").now
 
     def tools(self) -> ToolSet:
-        return self.agent._all_tools()
+        return self.agent._asked_tools()
 
     async def ask(self, question: Question, way: Way) -> Answer:
         trying = _trying.set(_Try(self.agent, question, way, current_request.get()))

@@ -50,6 +50,9 @@ MAX_KEPT_CONVERSATIONS = 100_000
 MAX_WAITING_APPROVALS = 100
 """The most calls of one caller that wait for approval."""
 
+MAX_CALLER_JOBS = 50
+"""The most jobs that one caller, other than the local user, has scheduled at a time."""
+
 MAX_LESSONS = 50_000
 """The most lessons that the local user teaches one persona."""
 

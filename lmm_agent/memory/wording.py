@@ -7,17 +7,13 @@ from functools import cache
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import without_courtesy
-
-_PART = re.compile(r"(?<!\?P)<(\w+)>")
+from lmm_agent.language.forms import forms as forms_in
+from lmm_agent.language.forms import match_form
 
 
 def match(section: str, name: str, text: str) -> re.Match[str] | None:
     """The first of the named forms that ``text`` has. Offsets are those of ``text``."""
-    text = text.replace("’", "'")
-    for form in forms(section, name):
-        if found := form.fullmatch(text):
-            return found
-    return None
+    return match_form("memory", section, name, text)
 
 
 def request_part(name: str, text: str, part: str) -> str | None:
@@ -28,12 +24,9 @@ def request_part(name: str, text: str, part: str) -> str | None:
     return text[slice(*found.span(part))] if part in found.re.groupindex else ""
 
 
-@cache
 def forms(section: str, name: str) -> tuple[re.Pattern[str], ...]:
     """The named forms, with their parts filled in."""
-    grammar = wordlists.grammar("memory")
-    filled = (_PART.sub(lambda m: grammar["parts"][m[1]], form) for form in grammar[section][name])
-    return tuple(re.compile(form, re.IGNORECASE) for form in filled)
+    return forms_in("memory", section, name)
 
 
 @cache

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING
 
 from lmm_agent.agents.agent import LmmAgent
+from lmm_agent.agents.threads import run_async
+from lmm_agent.core.disclosure import withholding_errors
+from lmm_agent.core.request import Errand, current_request
+from lmm_agent.core.task import Task
 from lmm_agent.runtime.blocking import in_thread
 from lmm_agent.runtime.ending import Ending
 from lmm_agent.runtime.errors import TaskCancelledError
@@ -15,6 +21,7 @@ from lmm_agent.runtime.members import has_own_execute
 from lmm_agent.runtime.report import Outcome
 from lmm_agent.runtime.runner import Assignment, Runner
 from lmm_agent.runtime.stored_run import Rows, StoredRun
+from lmm_agent.scheduling.origin import origin_of
 from lmm_agent.scheduling.store import INTERRUPTED, Claim
 from lmm_agent.storage.home import Home
 
@@ -39,16 +46,49 @@ async def run_job(agent: LmmAgent, pool: AutoAgent | None, claim: Claim) -> Outc
         else:
             if claim.run.resumed:
                 _log.warning("Resumed the job %r, which was cut off.", claim.task.description)
-            ending = await runner.see_through(0, assignment)
+            with _serving(agent, claim.task):
+                ending = await runner.see_through(0, assignment)
     finally:
         await journal.close(finished=ending is not None)
     outcome = runner.outcome(assignment, ending)
+    try:
+        await _tell(agent, claim.task, outcome)
+    except Exception:
+        _log.exception("The caller could not be told of the job %r.", claim.task.description)
     try:
         if pool is not None and pool.on_job is not None:
             pool.on_job(outcome)
     except Exception:
         _log.exception("on_job failed.")
     return outcome
+
+
+@contextmanager
+def _serving(agent: LmmAgent, task: Task) -> Iterator[None]:
+    """A job is its asker's, whichever request happened to wake the scheduler."""
+    origin = origin_of(task)
+    request = origin and Errand(
+        task.description,
+        persona=agent.persona,
+        behavior=agent.behavior,
+        caller=origin.caller,
+        metadata=origin.metadata,
+    )
+    serving = current_request.set(request)
+    try:
+        with withholding_errors() if origin and origin.caller else nullcontext():
+            yield
+    finally:
+        current_request.reset(serving)
+
+
+async def _tell(agent: LmmAgent, task: Task, outcome: Outcome) -> None:
+    if (origin := origin_of(task)) is None:
+        return
+    text = str(outcome.value) if outcome.error is None else f'"{task.description}" failed.'
+    await agent._post(origin.conversation, origin.caller, text)
+    if agent.scheduler.notify is not None:
+        await run_async(partial(agent.scheduler.notify, origin.caller, text))
 
 
 async def _journal(agent: LmmAgent, pool: AutoAgent | None, claim: Claim) -> Journal:

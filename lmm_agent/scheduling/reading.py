@@ -113,7 +113,7 @@ def _repeating(at: object, length: Duration, zone: str, now: datetime) -> When:
 def _length(every: object) -> Duration:
     length = None
     if isinstance(every, str):
-        length = _length_in_words(every)
+        length = length_in_words(every)
     elif isinstance(every, timedelta | int | float) and not isinstance(every, bool):
         with suppress(ValueError):  # not a number
             exact = every if isinstance(every, timedelta) else timedelta(seconds=every)
@@ -126,7 +126,8 @@ def _length(every: object) -> Duration:
     return length
 
 
-def _length_in_words(every: str) -> Duration | None:
+def length_in_words(every: str) -> Duration | None:
+    """The length of "15 minutes", "day" or "hourly"."""
     text = " ".join(every.lower().split()).removeprefix("every ")
     text = wordlists.table("scheduling")["lengths"].get(text, text)
     spans = annotate(text, kinds={Kind.DURATION})

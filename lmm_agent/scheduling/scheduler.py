@@ -31,7 +31,8 @@ class Scheduler:
     """Keeps the jobs of the agent that it is given to, in that agent's home and by its clock.
 
     ``timezone`` is that of jobs which name none. ``sleep(seconds)`` is awaited in place of real
-    waiting while no job runs, so that a test can move its own clock.
+    waiting while no job runs, so that a test can move its own clock. ``notify(caller, text)``
+    is told each reminder, and how each job that was asked for in English ended.
     """
 
     def __init__(
@@ -39,7 +40,11 @@ class Scheduler:
         *,
         timezone: str | tzinfo | None = None,
         sleep: Callable[[float], Awaitable[object]] | None = None,
+        notify: Callable[[str, str], object] | None = None,
     ) -> None:
+        if notify is not None and not callable(notify):
+            raise UsageError(f"notify must be a function (caller, text), not {notify!r}.")
+        self.notify = notify
         if sleep is not None and not callable(sleep):
             raise UsageError(f"sleep must be an async function, not {sleep!r}.")
         if timezone is not None:
@@ -65,7 +70,7 @@ class Scheduler:
         """Itself, tied to an agent. If it has an agent already, another with its settings."""
         own = self
         if self._persona is not None:
-            own = Scheduler(timezone=self._timezone, sleep=self._sleep)
+            own = Scheduler(timezone=self._timezone, sleep=self._sleep, notify=self.notify)
         own._persona, own._clock = persona, clock
         own._home = None if home is None else Home.at(home)
         return own
@@ -74,6 +79,17 @@ class Scheduler:
     def jobs(self) -> tuple[Job, ...]:
         """Every job that was not cancelled: the next due first, and those that are over last."""
         return self._store.jobs() if self._may_have_jobs() else ()
+
+    @property
+    def is_running(self) -> bool:
+        """Whether this process fires its jobs at the moment."""
+        return bool(self._listeners)
+
+    def local(self, moment: datetime) -> datetime:
+        """The moment in the zone of jobs that name none."""
+        from lmm_agent.scheduling.timing import zone_named
+
+        return moment.astimezone(zone_named(self._zone(None, None)))
 
     def add(
         self,

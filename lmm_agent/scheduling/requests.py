@@ -1,0 +1,99 @@
+"""Reads a request about the schedule: to add a job or a reminder, to list them or to cancel one."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+from lmm_agent.language.forms import match_form
+from lmm_agent.scheduling.phrases import Times, read_times
+
+_LONGEST_TIMING = 12  # words
+
+
+@dataclass(frozen=True, slots=True)
+class Add:
+    """``task`` is to be done, or said if it ``is_reminder``, at the ``times`` that ``when`` names.
+
+    It ``is_marked`` if it says "schedule", or if the times come first.
+    """
+
+    task: str
+    when: str
+    times: Times
+    is_reminder: bool = False
+    is_marked: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Manage:
+    """To list jobs or, if there is a ``which``, to cancel some. "all" is every one.
+
+    It ``is_marked`` if it can hardly mean anything else, as "list the jobs" can.
+    """
+
+    only_reminders: bool
+    is_marked: bool
+    which: str | None = None
+
+
+def read_request(text: str, now: datetime) -> Add | Manage | None:
+    """What the text may ask of the schedule. Its courtesies are off already."""
+    text = " ".join(text.split()).rstrip(".!? ")
+    if found := form("list", text) or form("cancel", text):
+        said = {name: value for name, value in found.groupdict().items() if value}
+        which = "all" if "all" in said else said.get("number") or said.get("topic", "")
+        is_marked = not said.keys().isdisjoint({"reminders", "scheduled", "state"})
+        return Manage("reminders" in said, is_marked, None if form("list", text) else which)
+    if found := form("reminder", text):
+        return _reminder(found["rest"] or "", now)
+    if found := form("schedule", text):
+        text = found["rest"]
+    if (split := _split(text, now)) is None or not split[0]:
+        return None
+    task, when, times = split
+    if reminder := form("reminder", task):
+        return _reminder(f"{when} {reminder['rest'] or ''}".strip(), now)
+    return Add(task, when, times, is_marked=bool(found) or not text.startswith(task))
+
+
+def with_reply(add: Add, reply: str, now: datetime) -> Add | None:
+    """The job with the time that was asked for, if the reply gives one."""
+    reply = re.sub(r"^at\s+", "", reply.strip(".! "), flags=re.IGNORECASE)
+    day = re.sub(r"\bat \S+$", "", add.when).strip()
+    for when in (f"{add.when} {reply}", f"{day} at {reply}", reply):
+        if times := read_times(when, now):
+            return Add(add.task, " ".join(when.split()), times, add.is_reminder)
+    return None
+
+
+def form(name: str, text: str) -> re.Match[str] | None:
+    return match_form("scheduling", "forms", name, text)
+
+
+def _reminder(text: str, now: datetime) -> Add | None:
+    if (split := _split(text, now)) is None:
+        if text and not form("errand", text):
+            return None
+        split = text, "", Times(question="When should I remind you?")
+    rest, when, times = split
+    if rest and not (found := form("subject", rest)):
+        problem = f'I cannot tell what "{rest}" is about, or when. Put "to" before the subject.'
+        return Add(rest, when, Times(problem=problem), is_reminder=True)
+    return Add(found["subject"] if rest and found else "", when, times, is_reminder=True)
+
+
+def _split(text: str, now: datetime) -> tuple[str, str, Times] | None:
+    """The text less the times at its start, its end or both, then those times as said and read."""
+    words = text.split()
+
+    def timing(front: int, back: int) -> tuple[str, str, Times] | None:
+        when = " ".join([*words[:front], *words[len(words) - back :]]).strip(",:")
+        times = read_times(when, now)
+        return times and (" ".join(words[front : len(words) - back]).strip(", "), when, times)
+
+    sizes = range(min(len(words), _LONGEST_TIMING), 0, -1)
+    front = next((size for size in sizes if timing(size, 0)), 0)
+    backs = (timing(front, size) for size in sizes if front + size <= len(words))
+    return next(filter(None, backs), None) or (timing(front, 0) if front else None)
