@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from lmm_agent.core.hooks import Defer as Defer
     from lmm_agent.core.hooks import HookContext as HookContext
     from lmm_agent.core.message import Message as Message
+    from lmm_agent.core.profile import Profile as Profile
     from lmm_agent.core.request import Conversation as Conversation
     from lmm_agent.core.resource import Resource as Resource
     from lmm_agent.core.task import Status as Status
@@ -91,6 +92,7 @@ _EXPORTS = {
     "NotMine": "core.call",
     "Planner": "planning.planner",
     "PriorityBudget": "memory.budget.optimizers",
+    "Profile": "core.profile",
     "RecencyBudget": "memory.budget.optimizers",
     "Registry": "runtime.registry",
     "RemoteAgent": "serve.http.remote",

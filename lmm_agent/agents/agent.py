@@ -37,6 +37,7 @@ from lmm_agent.core.hooks import Approve, HookContext
 from lmm_agent.core.journal import current_journal
 from lmm_agent.core.limits import MAX_ROUNDS
 from lmm_agent.core.message import Message
+from lmm_agent.core.profile import Profile, instructions
 from lmm_agent.core.provider import Provider, longest_request
 from lmm_agent.core.request import Conversation, Errand, Request, current_request, local_time
 from lmm_agent.core.resource import Resource
@@ -44,7 +45,7 @@ from lmm_agent.core.task import Status, Task
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
 from lmm_agent.lexicon import CORE, Lexicon
-from lmm_agent.memory.hot import HotMemory
+from lmm_agent.memory.hot import HotMemory, as_memory
 from lmm_agent.memory.long_term import LongTermMemory
 from lmm_agent.providers.symbolic import SymbolicProvider
 from lmm_agent.scheduling.origin import origin_of
@@ -69,6 +70,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _MADE_ON_INIT: Any = None  # typed so that users of these fields need not check for None
+_NO_PROFILE = Profile("")
 
 
 @dataclass(eq=False)
@@ -84,6 +86,7 @@ class LmmAgent(Remembering, Teachable, Deciding):
     persona: str = "Assistant"
     behavior: str = "Answer questions."
     _: KW_ONLY
+    profile: Profile = field(default=_NO_PROFILE, repr=False)
     tools: Sequence[Tool | Askable | Callable[..., Any]] = field(default=(), repr=False)
     requires: Sequence[str] = field(default=(), repr=False)
     provider: Provider | str = field(default=_MADE_ON_INIT, repr=False)
@@ -121,7 +124,9 @@ class LmmAgent(Remembering, Teachable, Deciding):
         self.provider = part("provider", _named(self.provider), Provider, SymbolicProvider)
         self.knowledge = part("knowledge", self.knowledge, Knowledge, lambda: Knowledge(self.home))
         self.think_loop = part("think_loop", self.think_loop, ThinkLoop, ThinkLoop)
-        self.memory = part("memory", self.memory, HotMemory, HotMemory)
+        if self.profile is _NO_PROFILE:
+            self.profile = Profile(self.behavior)
+        self.memory = part("memory", as_memory(self.memory), HotMemory, HotMemory)
         require("lexicon", self.lexicon, Lexicon)
         self._ltm = LongTermMemory(self.persona, self.home, self.knowledge, self.clock)
         scheduler = part("scheduler", self.scheduler, Scheduler, Scheduler)
@@ -145,6 +150,11 @@ class LmmAgent(Remembering, Teachable, Deciding):
     @status.setter
     def status(self, status: Status) -> None:
         self._activity.status = status
+
+    def update(self, status: Status) -> None:
+        """Set ``status``. It holds until a piece of work begins or ends."""
+        require("status", status, Status)
+        self.status = status
 
     def setup(self) -> None:
         """Override to prepare the agent. Runs once, in a thread, before its first piece of work."""
@@ -398,8 +408,9 @@ class LmmAgent(Remembering, Teachable, Deciding):
         now = self._now()
         if (journal := current_journal.get()) is not None:
             now = journal.now(self.persona, text, now)
+        behavior = instructions(self.behavior, self.profile)
         taught = self._lessons.taught(str(details.get("caller", "")))
-        details.update(persona=self.persona, behavior=self.behavior, taught=taught)
+        details.update(persona=self.persona, behavior=behavior, taught=taught)
         return Request(text, now=now, lexicon=taught.over(self.lexicon), **details)
 
     def _turn_in(self, conversation: Conversation | None) -> AbstractAsyncContextManager[None]:

@@ -14,6 +14,14 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_FREE_TO_HIDE = frozenset({"stream", "stream_sync", "update"})
+"""Everyday names that the agent does not rely on, so that a subclass may take them."""
+
+
+def would_hide(base: type, name: str) -> bool:
+    """Whether a subclass that took the name would break ``base``."""
+    return hasattr(base, name) and name not in _FREE_TO_HIDE
+
 
 def check_settings(agent: LmmAgent) -> None:
     """The fields that have no default part to stand in for them."""
@@ -35,7 +43,7 @@ def check_tool_methods(cls: type, names: Sequence[str], *, base: type) -> None:
     """A ``@tool`` method may hide neither a member of ``base`` nor a field."""
     declared = {name for ancestor in cls.__mro__ for name in inspect.get_annotations(ancestor)}
     for name in names:
-        if hasattr(base, name) or name in declared:
+        if would_hide(base, name) or name in declared:
             raise UsageError(
                 f"The tool {cls.__name__}.{name} would hide the agent's own {name}. Rename the "
                 f'method; @tool(name="{name}") keeps the name of the tool.'

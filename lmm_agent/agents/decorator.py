@@ -9,6 +9,7 @@ from functools import partial, wraps
 from typing import Any, Protocol, TypeVar, dataclass_transform, overload
 
 from lmm_agent.agents.agent import LmmAgent
+from lmm_agent.agents.checks import would_hide
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.task import Task
 
@@ -33,8 +34,9 @@ def auto(*, persona: str | None = None, behavior: str | None = None) -> _Decorat
 def auto(target: Any = None, /, *, persona: str | None = None, behavior: str | None = None) -> Any:
     """Make an agent class from a subclass of ``LmmAgent``, or from a function ``(me, task)``.
 
-    The result is a dataclass that takes keywords only and hashes by identity. A function becomes
-    its ``execute``. ``persona`` defaults to the name of the class or function.
+    The result is a dataclass that hashes by identity, and takes keywords only after ``persona``
+    and ``behavior``. A function becomes its ``execute``. ``persona`` defaults to the name of the
+    class or function.
     """
     if target is None:
         return partial(auto, persona=persona, behavior=behavior)
@@ -42,12 +44,16 @@ def auto(target: Any = None, /, *, persona: str | None = None, behavior: str | N
     if not issubclass(cls, LmmAgent):
         raise UsageError(f"@auto needs an agent: write `class {cls.__name__}(LmmAgent)`.")
 
-    # Declared again, these two get their new defaults and become keywords like the rest.
+    # Declared again, these two get their new defaults, and keep their places.
     annotations = {"persona": "str", "behavior": "str", **inspect.get_annotations(cls)}
     _check_names(cls, annotations)
     cls.__annotations__ = annotations
-    cls.persona = vars(cls).get("persona", cls.__name__) if persona is None else persona
-    cls.behavior = cls.behavior if behavior is None else behavior
+    persona = vars(cls).get("persona", cls.__name__) if persona is None else persona
+    behavior = cls.behavior if behavior is None else behavior
+    for name, default in (("persona", persona), ("behavior", behavior)):
+        declared: Any = default if isinstance(default, Field) else field(default=default)
+        declared.kw_only = False
+        setattr(cls, name, declared)
     if "__post_init__" in vars(cls):
         cls.__post_init__ = _after_the_agents_own(cls.__post_init__)  # type: ignore[method-assign]
     return dataclass(kw_only=True, eq=False)(cls)
@@ -72,7 +78,7 @@ def _check_names(cls: type[LmmAgent], annotations: dict[str, Any]) -> None:
     """Refuse the two slips that a dataclass would accept and then silently get wrong."""
     inherited = {f.name for f in fields(cls)}
     for name in annotations:
-        if name not in inherited and hasattr(LmmAgent, name):
+        if name not in inherited and would_hide(LmmAgent, name):
             raise UsageError(f"{cls.__name__}.{name} would hide LmmAgent.{name}. Rename the field.")
     for name in vars(cls):
         if name in inherited and name not in annotations:

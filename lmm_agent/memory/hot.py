@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from lmm_agent.core.callers import PerCaller
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.message import Message
+
+CAPACITY = 16
 
 
 class HotMemory:
@@ -19,7 +21,7 @@ class HotMemory:
 
     __slots__ = ("_held",)
 
-    def __init__(self, *, capacity: int = 16) -> None:
+    def __init__(self, *, capacity: int = CAPACITY) -> None:
         if not isinstance(capacity, int) or capacity < 0:
             raise UsageError(f"capacity must be a whole number, 0 or more, not {capacity!r}.")
         self._held: PerCaller[deque[Message]] = PerCaller(partial(deque, maxlen=capacity))
@@ -46,3 +48,12 @@ class HotMemory:
 
     def __len__(self) -> int:
         return len(self._messages)
+
+
+def as_memory(given: HotMemory | Sequence[Message]) -> HotMemory:
+    """A list of messages becomes a memory with room for them all."""
+    if not isinstance(given, Sequence):
+        return given
+    memory = HotMemory(capacity=max(CAPACITY, len(given)))
+    memory.add(*given)
+    return memory

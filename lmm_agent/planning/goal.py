@@ -26,7 +26,7 @@ class Goal:
     A ``ToolCall``, in place of the description or beside it as ``call``, is made as it stands, with
     the same placeholders in its arguments. With ``for_each="{0}"`` the goal is pursued once for
     each ``{item}`` of that result. ``when`` gets the results, or else the item, and if it returns
-    false the goal or the item is skipped.
+    false the goal or the item is skipped. One that is ``completed`` counts as done, with no result.
 
     A goal never changes and holds no progress, so many runs may share it.
     """
@@ -37,6 +37,7 @@ class Goal:
     call: ToolCall | None = field(repr=False)
     when: Callable[..., object] | None = field(repr=False)
     for_each: str | None = field(repr=False)
+    completed: bool = field(repr=False)
 
     def __init__(
         self,
@@ -47,12 +48,13 @@ class Goal:
         call: ToolCall | None = None,
         when: Callable[..., object] | None = None,
         for_each: str | None = None,
+        completed: bool = False,
     ) -> None:
         if isinstance(description, ToolCall) and call is None:
             call = description
             description = str(call)
         earlier = tuple(after) if isinstance(after, list | tuple) else (after,) if after else ()
-        values = (description, priority, earlier, call, when, for_each)
+        values = (description, priority, earlier, call, when, for_each, completed)
         for name, value in zip(Goal.__dataclass_fields__, values, strict=True):
             object.__setattr__(self, name, value)
         self._check_options()

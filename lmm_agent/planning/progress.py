@@ -30,7 +30,10 @@ class Progress:
         """Each goal in turn. One that fails or is skipped stops only those after it."""
         for goal in self._planner.goals:
             needs = self._planner.needs(goal)
-            if failed := next((n for n in needs if not self.answers[n].answered), None):
+            if goal.completed:
+                text = f"{goal} was already completed."
+                self.answers[goal] = Answer(answered=True, text=text, kind="plan", confidence=1.0)
+            elif failed := next((n for n in needs if not self.answers[n].answered), None):
                 self.answers[goal] = Answer.refusal(f"Not tried, since {failed} did not succeed.")
             elif passed := next((n for n in needs if self.answers[n].kind == SKIPPED), None):
                 self.answers[goal] = skipped(goal, f"{passed} was")

@@ -23,7 +23,7 @@ def crier(me, task):
     return f"{me.persona}: {task.description.upper()}"
 
 
-def test_a_class_becomes_a_keyword_only_dataclass_that_hashes_by_identity():
+def test_a_class_becomes_a_dataclass_that_hashes_by_identity():
     clerk = Clerk(desk=3)
     assert repr(clerk) == "Clerk(persona='Clerk', behavior='File things.', desk=3, trays=[])"
     assert clerk.status is Status.IDLE
@@ -32,7 +32,7 @@ def test_a_class_becomes_a_keyword_only_dataclass_that_hashes_by_identity():
     with pytest.raises(TypeError, match="desk"):
         Clerk()
     with pytest.raises(TypeError, match="positional"):
-        Clerk("Temp", desk=3)
+        Clerk("Temp", "File things.", 3)
 
 
 def test_a_function_becomes_an_agent_class():
