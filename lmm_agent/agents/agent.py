@@ -264,7 +264,7 @@ class LmmAgent(Remembering, Teachable, Deciding):
             await checkpoint()
             self._reads_documents()
             snapshot = await self.knowledge.snapshot_async()
-            thought = self.think_loop.run(goal, snapshot, limit=limit)
+            thought = self.think_loop.run(goal, snapshot, limit=limit, lexicon=self.lexicon)
             await self._ltm.promote(thought.useful)
             if not self.web or thought.converged:
                 return thought

@@ -14,7 +14,7 @@ from lmm_agent.knowledge.document import Document
 from lmm_agent.knowledge.passages import passages_of
 from lmm_agent.knowledge.snapshot import Snapshot
 
-INDEX_VERSION = 1
+INDEX_VERSION = 3
 """Raise this when terms, passages or records change, so that stored indexes are rebuilt."""
 
 _WRITER_BYTES = 96_000_000

@@ -1,53 +1,55 @@
-"""Cuts a document into passages: runs of blocks under one heading, with exact offsets."""
+"""A document as passages: runs of blocks in one section and one entry, with exact offsets."""
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from lmm_agent.core.answer import Evidence
 from lmm_agent.knowledge.document import Document
-from lmm_agent.knowledge.layout import Block, BlockKind, Layout, Syntax
+from lmm_agent.knowledge.layout import Anchor, Block, BlockKind, Layout, Syntax
+from lmm_agent.knowledge.outline import LONGEST_LABEL_CHARS, runs_of
 from lmm_agent.knowledge.readable import readable
 from lmm_agent.knowledge.readers import SUFFIXES
 from lmm_agent.knowledge.readers.plain import plain_layout
-from lmm_agent.language.sentences import sentence_spans
+from lmm_agent.knowledge.standing import Standing, standing_of
 
-PASSAGE_CHARS = 900
-"""Blocks are gathered until a passage is about this long."""
-
-LONGEST_BLOCK_CHARS = 2_000
-"""A longer block is cut, between sentences where it has any."""
-
-_LONGEST_CONTEXT_CHARS = 300
+_LONGEST_GAP = 200
+_start = attrgetter("start")
 
 
 class Passage(NamedTuple):
-    """``text`` is the document's text from ``start`` on; ``blocks`` hold offsets into ``text``.
+    """``text`` is the document's text from ``start`` on; all other offsets are into ``text``.
 
     ``number`` counts the passages of a document from 0. ``headings`` lead from the outermost
-    heading to the nearest. ``header`` is the header row of a table that began in an earlier
-    passage. ``page`` is 0 in a format without pages; ``page_starts`` are offsets into ``text``.
+    heading to the nearest, and ``entries`` likewise, each with its terms a line apiece. ``header``
+    is the header row of a table that began in an earlier passage. ``gap`` is the text since the
+    passage before, if that is in the same section and near. ``page`` is 0 where there are none.
     """
 
     source: str
     number: int
     title: str
     headings: tuple[str, ...]
+    entries: tuple[str, ...]
     header: str
     start: int
     text: str
+    gap: str | None
     blocks: tuple[Block, ...]
     syntax: Syntax
+    standing: Standing
     line: int
     page: int
     page_starts: tuple[int, ...]
+    anchors: tuple[Anchor, ...]
 
     @property
     def context(self) -> str:
-        """The words that say what the passage is about, though they stand outside it."""
-        return "\n".join(dict.fromkeys((self.title, *self.headings)))
+        """The words that say what the passage is about, though they may stand outside it."""
+        return "\n".join(dict.fromkeys((self.title, *self.headings, *self.entries)))
 
     @property
     def place(self) -> str:
@@ -55,6 +57,15 @@ class Passage(NamedTuple):
         *folders, name = self.source.replace("\\", "/").split("/")
         stem, _, suffix = name.rpartition(".")
         return " ".join([*folders[-1:], stem]) if f".{suffix.lower()}" in SUFFIXES else ""
+
+    @property
+    def opens(self) -> bool:
+        """Whether it is the first passage of its section or its entry."""
+        return self.gap is None or self.blocks[0].kind is BlockKind.TERM
+
+    def shares_section(self, other: Passage) -> bool:
+        """Whether the two lie under the same headings and in the same entries."""
+        return self.source == other.source and self[3:5] == other[3:5]
 
     def readable_text(self) -> str:
         """The passage as a reader sees it, a block to a line."""
@@ -65,6 +76,7 @@ class Passage(NamedTuple):
     def evidence(self, start: int = 0, end: int | None = None) -> Evidence:
         """Quote ``text[start:end]``, with its place in the document."""
         quote = self.text[start:end]
+        above = self.anchors[: bisect_right(self.anchors, start, key=_start)]
         return Evidence(
             self.source,
             quote,
@@ -72,36 +84,56 @@ class Passage(NamedTuple):
             self.start + start + len(quote),
             page=self.page + bisect_right(self.page_starts, start) if self.page else None,
             line=None if self.page else self.line + self.text.count("\n", 0, start),
-            section=self.headings[-1] if self.headings else "",
+            section=", ".join("".join((*self.headings, *self.entries)[-1:]).splitlines()),
+            anchor=above[-1].name if above else "",
+        )
+
+    def joined(self, following: Passage) -> Passage:
+        """This passage run on into the next, which must have a ``gap``."""
+        shift = following.start - self.start
+        return self._replace(
+            text=f"{self.text}{following.gap}{following.text}",
+            blocks=(*self.blocks, *(_moved(block, shift) for block in following.blocks)),
+            page_starts=(*self.page_starts, *(at + shift for at in following.page_starts)),
+            anchors=(*self.anchors, *(Anchor(a.start + shift, a.name) for a in following.anchors)),
         )
 
 
 def passages_of(document: Document) -> Iterator[Passage]:
-    """The passages of a document in order. They never overlap or cross a heading."""
+    """The passages of a document in order. They never overlap, or cross a heading or a term."""
     text = document.text
     layout = document.layout or plain_layout(text)
-    title = document.title[:_LONGEST_CONTEXT_CHARS]
-    line, counted, header = 1, 0, ""
-    for number, (headings, blocks) in enumerate(_groups(text, layout)):
+    title = document.title[:LONGEST_LABEL_CHARS]
+    heads = [block.start for block in layout.blocks if block.kind is BlockKind.HEADING]
+    line, counted, ended, header = 1, 0, 0, ""
+    for number, (headings, entries, blocks) in enumerate(runs_of(text, layout)):
         start, end = blocks[0].start, blocks[-1].end
         line += text.count("\n", counted, start)
-        counted = start
         page = bisect_right(layout.pages, start)
         turns = layout.pages[page : bisect_right(layout.pages, end)]
+        is_near = number and start - ended <= _LONGEST_GAP
+        goes_on = is_near and bisect_left(heads, counted) == bisect_right(heads, start)
         yield Passage(
             document.id,
             number,
             title,
             headings,
+            entries,
             header if blocks[0].kind is BlockKind.ROW else "",
             start,
             text[start:end],
-            tuple(Block(b.kind, b.start - start, b.end - start, b.level) for b in blocks),
+            text[ended:start] if goes_on else None,
+            tuple(_moved(block, -start) for block in blocks),
             layout.syntax,
+            standing_of(
+                document.id, (title, *headings), _linked(layout, start, end) / (end - start)
+            ),
             line,
             page,
             tuple(turn - start for turn in turns),
+            _anchors(layout, start, end),
         )
+        counted, ended = start, end
         for block in blocks:
             if block.kind is BlockKind.HEADER_ROW:
                 header = readable(text, block, layout.syntax).text
@@ -109,64 +141,22 @@ def passages_of(document: Document) -> Iterator[Passage]:
                 header = ""
 
 
-def _groups(text: str, layout: Layout) -> Iterator[tuple[tuple[str, ...], list[Block]]]:
-    """Runs of blocks, each with the headings above it."""
-    above: list[tuple[int, str]] = []
-    headings: tuple[str, ...] = ()
-    run: list[Block] = []
-    for index, block in enumerate(layout.blocks):
-        is_heading = block.kind is BlockKind.HEADING
-        if is_heading:
-            if run:
-                yield headings, run
-            words = readable(text, block, layout.syntax).text.strip()[:_LONGEST_CONTEXT_CHARS]
-            above = [*(h for h in above if h[0] < block.level), (block.level, words)]
-            headings, run = tuple(words for _, words in above), []
-            if not _heads_nothing(layout.blocks, index):
-                continue
-        for piece in _pieces(text, block):
-            if run and _is_full(text, run, piece):
-                yield headings, run
-                run = []
-            run.append(piece)
-    if run:
-        yield headings, run
+def _moved(block: Block, shift: int) -> Block:
+    return Block(block.kind, block.start + shift, block.end + shift, block.level)
 
 
-def _heads_nothing(blocks: Sequence[Block], index: int) -> bool:
-    """Such a heading would be context for no passage, so it becomes one itself."""
-    following = blocks[index + 1 : index + 2]
-    return all(b.kind is BlockKind.HEADING and b.level <= blocks[index].level for b in following)
+def _linked(layout: Layout, start: int, end: int) -> int:
+    """How many characters of the stretch are the words of links."""
+    first, last = (bisect_left(layout.links, at, key=_start) for at in (start, end))
+    return sum(len(link.text) for link in layout.links[first:last])
 
 
-def _is_full(text: str, run: list[Block], block: Block) -> bool:
-    last = run[-1]
-    introduced = text[last.end - 1] in ":?" or last.kind is BlockKind.HEADER_ROW
-    belongs = introduced or block.kind is BlockKind.CODE
-    return block.end - run[0].start > (LONGEST_BLOCK_CHARS if belongs else PASSAGE_CHARS)
-
-
-def _pieces(text: str, block: Block) -> Iterator[Block]:
-    if block.end - block.start <= LONGEST_BLOCK_CHARS:
-        yield block
-        return
-    ends = [block.start + end for _, end in sentence_spans(text[block.start : block.end])]
-    start = block.start
-    while start < block.end:
-        end = _cut(text, start, block.end, [] if block.kind is BlockKind.CODE else ends)
-        piece = text[start:end]
-        if stripped := piece.strip():
-            first = end - len(piece.lstrip())
-            yield block._replace(start=first, end=first + len(stripped))
-        start = end
-
-
-def _cut(text: str, start: int, end: int, sentence_ends: list[int]) -> int:
-    """Where the piece that begins at ``start`` ends: after a sentence, a line, or a word."""
-    limit = start + LONGEST_BLOCK_CHARS
-    if end <= limit:
-        return end
-    near = start + PASSAGE_CHARS
-    after = bisect_right(sentence_ends, near)
-    candidates = [*sentence_ends[after : after + 1], *(text.find(c, near, limit) for c in "\n ")]
-    return next((at for at in candidates if near <= at <= limit), limit)
+def _anchors(layout: Layout, start: int, end: int) -> tuple[Anchor, ...]:
+    """The nearest anchor at or above ``start``, and the first of each later block."""
+    anchors = layout.anchors
+    if above := bisect_right(anchors, start, key=_start):
+        above = bisect_left(anchors, anchors[above - 1].start, key=_start)
+    names: dict[int, str] = {}
+    for anchor in anchors[above : bisect_left(anchors, end, key=_start)]:
+        names.setdefault(max(anchor.start - start, 0), anchor.name)
+    return tuple(map(Anchor._make, names.items()))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from itertools import islice
 from operator import mul
 
 from lmm_agent.knowledge.snapshot import Snapshot
+from lmm_agent.knowledge.wordings import Wording, defined_aliases, is_phrasal, other_wordings
 from lmm_agent.language import wordlists
+from lmm_agent.language.courtesy import without_courtesy
 from lmm_agent.language.measures import Measure, measure_asked
 from lmm_agent.language.questions import (
     Expected,
@@ -20,15 +21,8 @@ from lmm_agent.language.questions import (
     read_question,
 )
 from lmm_agent.language.spelling import correction, is_ordinary
-from lmm_agent.language.terms import Token, parts, term_of, tokenize, uncached_terms
-from lmm_agent.language.thesaurus import antonyms, phrase_of, related, synonyms
-from lmm_agent.language.word_classes import is_verb_form, may_be_verb
-
-SYNONYM_STRENGTH = 0.6
-"""How far a synonym stands in for the word itself."""
-
-RELATED_STRENGTH = 0.5
-"""How far "cafe" stands in for "eat"."""
+from lmm_agent.language.terms import Token, parts, term_of, tokenize
+from lmm_agent.lexicon import CORE, Entry, Lexicon
 
 OTHER_SEARCH_WEIGHT = 0.25
 """Another wording's weight in a search, where the index has the word itself too."""
@@ -46,18 +40,6 @@ _IMAGINED_PASSAGES = 100
 _MOST_CORRECTIONS = 4
 
 
-@dataclass(frozen=True, slots=True)
-class Wording:
-    """Terms that together express a concept, and how surely (1 for the word itself).
-
-    It ``stands_in`` where the word itself is no guide: no document has it, or it is half a phrase.
-    """
-
-    terms: frozenset[str]
-    strength: float
-    stands_in: bool = False
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class Concept:
     """One topic word of a question.
@@ -69,6 +51,7 @@ class Concept:
 
     written: str
     term: str
+    word_class: str
     weight: float
     wordings: tuple[Wording, ...]
     search_weights: Mapping[str, float]
@@ -106,21 +89,33 @@ class Query:
     heaviest: float
     measure: Measure | None
     terms: frozenset[str]
+    lexicon: Lexicon
+
+    @property
+    def search_weights(self) -> dict[str, float]:
+        """The weight of every term, for ``Snapshot.search``."""
+        weights: dict[str, float] = {}
+        for concept in self.concepts:
+            for term, weight in concept.search_weights.items():
+                weights[term] = max(weights.get(term, 0.0), weight)
+        return weights
+
+    @property
+    def topic(self) -> list[Concept]:
+        """The concepts that say what it is about, without those that only frame it."""
+        return [concept for concept in self.concepts if not concept.is_light]
 
     def share(self, strengths: Iterable[float]) -> float:
         """The share of the weight that is covered, given how surely each concept is mentioned."""
         total: float = sum(map(mul, self.weights, strengths))
         return total / self.weight
 
-    def fit(self, strengths: Sequence[float], terms: int) -> float:
-        """1 if a heading with that many ``terms`` says what the question does and nothing else."""
-        return self.share(strengths) * min(sum(strengths) / terms, 1.0) if terms else 0.0
 
-
-def interpret(text: str, snapshot: Snapshot) -> Query:
+def interpret(text: str, snapshot: Snapshot, lexicon: Lexicon = CORE) -> Query:
     """Read ``text`` as a question about the passages of ``snapshot``."""
+    text = without_courtesy(text, generic_you=True)
     tokens = tokenize(text)
-    corrections = _corrections(tokens, snapshot)
+    corrections = _corrections(tokens, snapshot, lexicon)
     question = read_question(
         text,
         [
@@ -128,25 +123,28 @@ def interpret(text: str, snapshot: Snapshot) -> Query:
             for t in tokens
         ],
     )
-    measure = measure_asked(question)
+    if _is_imperative(question, lexicon):
+        question = replace(question, expected=Expected.STEPS, focus=range(0))
+    measure, aliases = measure_asked(question), defined_aliases(question.tokens, snapshot)
     concepts: dict[str, Concept] = {}
     for at, token in enumerate(question.tokens):
         if token.term and at not in question.asking and token.term not in concepts:
-            corrected = corrections.get(token.text, "")
-            concepts[token.term] = _concept(question, at, snapshot, corrected, measure)
+            concept = _concept(question, at, measure, aliases.get(at, ()), snapshot, lexicon)
+            concepts[token.term] = replace(concept, corrected=corrections.get(token.text, ""))
     weights = tuple(concept.weight for concept in concepts.values())
     terms = frozenset(t for c in concepts.values() for wording in c.wordings for t in wording.terms)
     heaviest = _rarity(1, snapshot)
-    return Query(question, (*concepts.values(),), weights, sum(weights), heaviest, measure, terms)
+    found = tuple(concepts.values())
+    return Query(question, found, weights, sum(weights), heaviest, measure, terms, lexicon)
 
 
-def _corrections(tokens: Sequence[Token], snapshot: Snapshot) -> dict[str, str]:
+def _corrections(tokens: Sequence[Token], snapshot: Snapshot, lexicon: Lexicon) -> dict[str, str]:
     unknown = (t for t in tokens if t.term and not snapshot.frequency(t.term))
-    odd = (t for t in unknown if not (is_ordinary(t.term) or related((t.term,))))
+    odd = (t for t in unknown if not (is_ordinary(t.term) or lexicon.related((t.term,))))
     suspects = islice(odd, _MOST_CORRECTIONS)
 
     def is_said_otherwise(term: str) -> bool:
-        return any(all(map(snapshot.frequency, other)) for other in synonyms((term,)))
+        return any(all(map(snapshot.frequency, other)) for other in lexicon.synonyms((term,)))
 
     return {
         token.text: correction(token, snapshot.frequency)
@@ -155,38 +153,77 @@ def _corrections(tokens: Sequence[Token], snapshot: Snapshot) -> dict[str, str]:
     }
 
 
-def _concept(
-    question: Question, at: int, snapshot: Snapshot, corrected: str, measure: Measure | None
-) -> Concept:
+def _is_imperative(question: Question, lexicon: Lexicon) -> bool:
+    """Whether keywords name a thing to do, as "rename a column" does, and so ask how."""
+    tokens = question.tokens
+    if len(tokens) < 2 or (question.asking and not question.asking.start):
+        return False
+    first, second = tokens[:2]
+    senses = lexicon.senses(first.word)
+    if not first.term or not any(s.word == first.word and s.word_class == "verb" for s in senses):
+        return False
+    takes_object = second.word in ("a", "an", "the", "my", "all", "each", "every")
+    is_mostly_verb = lexicon.word_classes(first.word)["verb"] > 0.5 and second.word != "of"
+    return takes_object or (is_mostly_verb and not question.asking)
+
+
+def _word_class(question: Question, at: int, lexicon: Lexicon) -> str:
+    """A guess from the word before it, and from how the word is mostly used."""
     token = question.tokens[at]
+    classes = [str(name) for name in lexicon.word_classes(token.word)]
+    before = question.tokens[at - 1].word if at else ""
+    if question.is_the_askers_action(at) or (
+        before in ("i", "we", "you", "to") and "verb" in classes
+    ):
+        return "verb"
+    if at and not token.text.islower():
+        return "noun"
+    determiners = wordlists.function_words(word_class="determiners") | {"my", "our", "your", "of"}
+    if before in determiners or at in question.focus:
+        classes = [name for name in classes if name != "verb"]
+    return next(iter(classes), "noun")
+
+
+def _concept(
+    question: Question,
+    at: int,
+    measure: Measure | None,
+    aliases: Sequence[Entry],
+    snapshot: Snapshot,
+    lexicon: Lexicon,
+) -> Concept:
+    token, word_class = question.tokens[at], _word_class(question, at, lexicon)
     frequency = snapshot.frequency(token.term)
-    others = [w for w in _other_wordings(question, at, frequency) if _frequency(w, snapshot)]
-    if not (frequency or others or is_ordinary(token.term)):
-        others += _halves(token.word, snapshot)
     own = Wording(frozenset([token.term]), 1.0)
-    wordings = tuple(
-        dict.fromkeys(sorted([own, *others], key=lambda w: (-w.strength, not w.stands_in)))
-    )
+    strongest: dict[frozenset[str], Wording] = {}
+    others = other_wordings(question, at, word_class, aliases, snapshot, lexicon)
+    for wording in sorted([own, *others], key=lambda w: (-w.strength, not w.stands_in)):
+        strongest.setdefault(wording.terms, wording)
+    wordings = tuple(strongest.values())
     # The documents may write "NewYork" as "New York" far more often.
     spellings = [w for w in wordings if w is own or w.terms == frozenset(parts(token.text))]
-    main = max(spellings, key=lambda wording: _frequency(wording, snapshot))
-    is_light = _is_light(question, at)
+    main = max(spellings, key=lambda wording: wording.frequency(snapshot))
+    is_light = _is_light(question, at, lexicon)
     share = LIGHT_WEIGHT if is_light else 1.0
     is_action = question.is_the_askers_action(at)
     is_measure = measure is not None and measure.term == token.term
     if is_measure or (is_action and (not frequency or token.term in question_terms("vague_verbs"))):
         share = min(share, OFTEN_UNSAID_WEIGHT)
+    search_weights = {t: share * w for t, w in _search_weights(wordings, main, snapshot)}
+    if token.is_identifier and not frequency:  # its words still lead to the closest passages
+        search_weights |= dict.fromkeys(parts(token.text), OTHER_SEARCH_WEIGHT)
     return Concept(
         written=token.text,
         term=token.term,
-        weight=_rarity(_frequency(main, snapshot), snapshot) * share,
+        word_class=word_class,
+        weight=_rarity(main.frequency(snapshot), snapshot) * share,
         wordings=wordings,
-        search_weights={t: share * w for t, w in _search_weights(wordings, main, snapshot)},
+        search_weights=search_weights,
         is_light=is_light,
         is_name=not is_light and _is_name(question, at, frequency),
         is_action=is_action,
         is_known=frequency > 0,
-        corrected=corrected,
+        corrected="",
     )
 
 
@@ -195,17 +232,12 @@ def _search_weights(
 ) -> Iterator[tuple[str, float]]:
     """However rare another wording is, it counts for less than the main one."""
     main_idf = max(map(snapshot.idf, main.terms))
-    is_known = _frequency(main, snapshot) > 0
+    is_known = main.frequency(snapshot) > 0
     for wording in (*reversed(wordings), main):  # a term's last weight is the one kept
         is_second = is_known and wording != main and not wording.stands_in
         share = OTHER_SEARCH_WEIGHT if is_second else wording.strength
         for term in sorted(wording.terms):
             yield term, share * min(main_idf / snapshot.idf(term), 1.0) / len(wording.terms)
-
-
-def _frequency(wording: Wording, snapshot: Snapshot) -> int:
-    """An upper bound on the passages that hold all its terms."""
-    return min(map(snapshot.frequency, wording.terms))
 
 
 def _rarity(frequency: int, snapshot: Snapshot) -> float:
@@ -214,6 +246,8 @@ def _rarity(frequency: int, snapshot: Snapshot) -> float:
 
 def _is_name(question: Question, at: int, frequency: int) -> bool:
     token = question.tokens[at]
+    if token.is_identifier:
+        return True
     if token.text == token.text.swapcase() or token.text[0].isdigit():
         return False  # a number, or a script without capitals
     shouts = all(not other.text.islower() for other in question.tokens)
@@ -221,7 +255,7 @@ def _is_name(question: Question, at: int, frequency: int) -> bool:
     return is_capitalised or not (frequency or is_ordinary(token.term))
 
 
-def _is_light(question: Question, at: int) -> bool:
+def _is_light(question: Question, at: int, lexicon: Lexicon) -> bool:
     token = question.tokens[at]
     if (at and token.text.istitle()) or question.text[token.end : token.end + 1] == "-":
         return False  # a name, or "after-school"
@@ -234,70 +268,11 @@ def _is_light(question: Question, at: int) -> bool:
         token.word in wordlists.function_words()
         or (after == "of" and token.term in question_terms("partitives"))
         or (token.term in question_terms("code_kinds") and any(map(str.isdigit, after)))
-        or token.term in question_terms("classifiers")
-        or (token.term in question_terms("empty_verbs") and not _is_phrasal(question.tokens, at))
+        or (token.term in question_terms("classifiers") and not question.is_the_askers_action(at))
+        or (
+            token.term in question_terms("empty_verbs")
+            and not is_phrasal(question.tokens, at, lexicon)
+        )
         or question.is_redundant(token.term)
         or (is_asked_for and kind_of_noun(token.term) is question.expected)
     )
-
-
-def _phrases_around(tokens: Sequence[Token], at: int) -> Iterator[Sequence[Token]]:
-    """The word alone, with either neighbour, and with a particle that stands apart from it."""
-    yield from (tokens[max(at - 1, 0) : at + 1], tokens[at : at + 1], tokens[at : at + 2])
-    for verb, rest in _split_verbs(tokens):
-        if at in (verb, rest):
-            yield tokens[verb], tokens[rest]
-
-
-def _split_verbs(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
-    """The places of "send" and "back" in "send the parcel back"; also of "change my mind"."""
-    for end, token in enumerate(tokens):
-        if token.word in _particles():
-            before = range(max(end - 4, 0), end - 1)
-            verbs = [at for at in before if _takes_object(tokens[at], tokens[at + 1])]
-            yield from ((at, end) for at in verbs[-1:])
-        elif end > 1 and tokens[end - 1].word in ("my", "our", "your"):
-            yield end - 2, end
-
-
-@cache
-def _particles() -> frozenset[str]:
-    return frozenset(wordlists.grammar("questions")["words"]["particles"].split())
-
-
-def _takes_object(token: Token, after: Token) -> bool:
-    is_verb = may_be_verb(token.word) or is_verb_form(token.word)
-    return is_verb and after.word in wordlists.function_words()
-
-
-def _is_phrasal(tokens: Sequence[Token], at: int) -> bool:
-    """Whether a word that says little alone begins a phrase that says more: "come up"."""
-    pairs = (p for p in _phrases_around(tokens, at) if len(p) == 2 and p[0] is tokens[at])
-    phrases = (phrase_of(pair) for pair in pairs if pair[1].word in _particles())
-    return any(phrase[1] == "out" or synonyms(phrase) or related(phrase) for phrase in phrases)
-
-
-def _other_wordings(question: Question, at: int, frequency: int) -> Iterator[Wording]:
-    tokens = question.tokens
-    if compound := parts(tokens[at].text):
-        yield Wording(frozenset(compound), 1.0)
-    for words in _phrases_around(tokens, at):
-        if len(words) == 2 and all(word.term for word in words):
-            yield Wording(frozenset([term_of(words[0].word + words[1].word)]), 1.0)  # "data set"
-        stands_in = not frequency or sum(bool(word.term) for word in words) > 1
-        for look_up, strength in ((synonyms, SYNONYM_STRENGTH), (related, RELATED_STRENGTH)):
-            for other in look_up(phrase_of(words)):
-                # "log in" is left out, for "log" alone would find it.
-                if wordlists.function_words(group="unindexed").isdisjoint(other):
-                    yield Wording(frozenset(other), strength, stands_in)
-    qualifies = at > 1 and any(after.term for after in tokens[at + 1 : at + 2])
-    if question.expected is Expected.YES_OR_NO and (may_be_verb(tokens[at].word) or not qualifies):
-        # "Tuples are immutable" answers "are tuples mutable?". Paid leave is not unpaid leave.
-        for opposite in sorted(antonyms(tokens[at].term)):
-            yield Wording(frozenset([opposite]), SYNONYM_STRENGTH)
-
-
-def _halves(word: str, snapshot: Snapshot) -> list[Wording]:
-    """Two indexed words that were typed as one, such as "healthcheck"."""
-    cuts = (frozenset(uncached_terms([word[:at], word[at:]])) for at in range(4, len(word) - 3))
-    return [Wording(halves, 1.0) for halves in cuts if all(map(snapshot.frequency, halves))]

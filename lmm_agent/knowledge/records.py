@@ -7,8 +7,10 @@ from hashlib import blake2b
 
 import tantivy
 
-from lmm_agent.knowledge.layout import Block, BlockKind, Syntax
+from lmm_agent.knowledge.aliases import alias_keys
+from lmm_agent.knowledge.layout import Anchor, Block, BlockKind, Syntax
 from lmm_agent.knowledge.passages import Passage
+from lmm_agent.knowledge.standing import Standing
 from lmm_agent.knowledge.subjects import subject_keys
 from lmm_agent.language.terms import searchable
 
@@ -16,6 +18,7 @@ WORDS = "words"
 SUBJECTS = "subjects"
 SOURCE = "source"
 KEY = "key"
+STANDING = "standing"
 EVERY = "every"  # true for all; its frequency counts deleted passages too, as BM25's does
 _RECORD = "record"
 
@@ -26,6 +29,7 @@ _NUMBER_BITS = 20
 # Several times faster than calling the enums, which every hit of a search would do.
 _KINDS = {kind.value: kind for kind in BlockKind}
 _SYNTAXES = {syntax.value: syntax for syntax in Syntax}
+_STANDINGS = list(Standing)
 
 
 def _schema() -> tantivy.Schema:
@@ -35,6 +39,7 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field(SUBJECTS, tokenizer_name="whitespace", index_option="freq")
     builder.add_text_field(SOURCE, tokenizer_name="raw", index_option="basic")
     builder.add_integer_field(KEY, indexed=True, fast=True)
+    builder.add_integer_field(STANDING, indexed=True, fast=True)
     builder.add_boolean_field(EVERY, indexed=True)
     builder.add_bytes_field(_RECORD, stored=True)
     return builder.build()
@@ -56,13 +61,15 @@ def passage_key(digest: str, number: int) -> int:
 def encode(passage: Passage) -> tantivy.Document:
     """The passage as the index takes it."""
     context = searchable(passage.context)
-    body = searchable(f"{passage.place} {passage.header} {passage.readable_text()}")
+    text = passage.readable_text()
+    body = searchable(f"{passage.place} {passage.header} {text}")
     digest = source_digest(passage.source)
     record = tantivy.Document()
     record.add_text(WORDS, " ".join([context] * CONTEXT_REPEATS + [body]))
-    record.add_text(SUBJECTS, " ".join(subject_keys(passage)))
+    record.add_text(SUBJECTS, " ".join([*subject_keys(passage), *alias_keys(text)]))
     record.add_text(SOURCE, digest)
     record.add_integer(KEY, passage_key(digest, passage.number))
+    record.add_integer(STANDING, passage.standing)
     record.add_boolean(EVERY, True)
     record.add_bytes(_RECORD, json.dumps(passage).encode())
     return record
@@ -70,11 +77,13 @@ def encode(passage: Passage) -> tantivy.Document:
 
 def decode(record: tantivy.Document) -> Passage:
     """The inverse of ``encode``."""
-    source, number, title, headings, header, start, text, blocks, syntax, line, page, turns = (
-        json.loads(record[_RECORD][0])
+    raw = Passage(*json.loads(record[_RECORD][0]))
+    return raw._replace(
+        headings=tuple(raw.headings),
+        entries=tuple(raw.entries),
+        blocks=tuple(Block(_KINDS[kind], *rest) for kind, *rest in raw.blocks),
+        syntax=_SYNTAXES[raw.syntax],
+        standing=_STANDINGS[raw.standing],
+        page_starts=tuple(raw.page_starts),
+        anchors=tuple(map(Anchor._make, raw.anchors)),
     )
-    blocks = tuple(Block(_KINDS[kind], *rest) for kind, *rest in blocks)
-    return Passage(
-        source, number, title, tuple(headings), header, start, text, blocks, _SYNTAXES[syntax],
-        line, page, tuple(turns),
-    )  # fmt: skip

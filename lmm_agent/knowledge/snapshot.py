@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from heapq import nsmallest
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from tantivy import DocAddress, Occur, Query, Searcher
 
 from lmm_agent.knowledge import records
 from lmm_agent.knowledge.passages import Passage
+from lmm_agent.knowledge.standing import Standing
 from lmm_agent.language.terms import terms
 
 _TIE = 1e-5  # scores are sums of 32-bit floats, whose last digits follow the order of addition
@@ -21,6 +22,7 @@ _MOST_PER_TERM = 2.2  # BM25's k1 + 1, in units of the term's IDF
 _REQUIRED_COST = 6  # a required term's posting takes this many times as long as one in a plain OR
 
 _Scored = tuple[float, DocAddress]
+_Occurrence = tuple[Occur, Query]
 
 
 class Hit(NamedTuple):
@@ -67,6 +69,7 @@ class Snapshot:
         limit: int = 10,
         *,
         subjects: Mapping[str, float] | None = None,
+        excluding: Collection[Standing] = (),
     ) -> list[Hit]:
         """The best passages for a text, or for terms with weights, by BM25.
 
@@ -84,18 +87,33 @@ class Snapshot:
         if not clauses or limit < 1:
             return []
         hits: list[Hit] = []
-        for tied in _ties(self._best(clauses, limit)):
+        barred = [
+            (Occur.MustNot, Query.term_query(records.SCHEMA, records.STANDING, int(standing)))
+            for standing in excluding
+            if self.has(standing)
+        ]
+        for tied in _ties(self._best(clauses, limit, barred)):
             hits += (Hit(passage, tied[0][0]) for passage in self._in_order(tied, limit))
             if len(hits) >= limit:
                 break
         return hits[:limit]
 
-    def following(self, passage: Passage) -> Passage | None:
-        """The next passage of the same document."""
-        key = records.passage_key(records.source_digest(passage.source), passage.number + 1)
+    def has(self, standing: Standing) -> bool:
+        """Whether any passage may have this standing."""
+        return bool(self._searcher.doc_freq(records.STANDING, int(standing)))
+
+    def neighbour(self, passage: Passage, step: int = 1) -> Passage | None:
+        """The passage that many places further on in the same document, or back if negative."""
+        return self.passage(passage.source, passage.number + step)
+
+    def passage(self, source: str, number: int) -> Passage | None:
+        """The passage with this number in that document, if there is one."""
+        if number < 0:
+            return None
+        key = records.passage_key(records.source_digest(source), number)
         query = Query.term_query(records.SCHEMA, records.KEY, key)
         found = (self._read(at) for _, at in self._searcher.search(query, 4, count=False).hits)
-        return next((other for other in found if other.source == passage.source), None)
+        return next((other for other in found if other.source == source), None)
 
     def _frequency(self, field: str, term: str) -> int:
         counted = self._searcher.doc_freq(field, term)
@@ -116,17 +134,19 @@ class Snapshot:
         query = query if boost == 1 else Query.boost_query(query, boost)
         return _Clause(query, frequency, weight * idf * _MOST_PER_TERM)
 
-    def _best(self, clauses: list[_Clause], limit: int) -> list[_Scored]:
+    def _best(self, clauses: list[_Clause], limit: int, barred: list[_Occurrence]) -> list[_Scored]:
         """Common terms cost most of a search, so they first only score what rarer terms find.
 
         The result stands if no passage could have entered it on common terms alone.
         """
         rare, common = _by_need(clauses, limit)
         if 0 < _REQUIRED_COST * _postings(rare) < _postings(common):
-            found = self._best_with_ties(_any_of(common, required=_any_of(rare)), limit)
+            found = self._best_with_ties(
+                _any_of(common, (Occur.Must, _any_of(rare)), *barred), limit
+            )
             if len(found) >= limit and found[limit - 1][0] > sum(c.ceiling for c in common):
                 return found
-        return self._best_with_ties(_any_of(clauses), limit)
+        return self._best_with_ties(_any_of(clauses, *barred), limit)
 
     def _best_with_ties(self, query: Query, limit: int) -> list[_Scored]:
         """At least the best ``limit``, and all that tie with the last of those."""
@@ -149,9 +169,8 @@ class Snapshot:
         return records.decode(self._searcher.doc(address))
 
 
-def _any_of(clauses: list[_Clause], *, required: Query | None = None) -> Query:
-    must = [] if required is None else [(Occur.Must, required)]
-    return Query.boolean_query([*must, *((Occur.Should, clause.query) for clause in clauses)])
+def _any_of(clauses: list[_Clause], *conditions: _Occurrence) -> Query:
+    return Query.boolean_query([*conditions, *((Occur.Should, clause.query) for clause in clauses)])
 
 
 def _by_need(clauses: list[_Clause], limit: int) -> tuple[list[_Clause], list[_Clause]]:

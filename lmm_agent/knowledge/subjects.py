@@ -1,7 +1,7 @@
 """What a passage is about, as keys that can be looked up whole.
 
-A passage is about its title, its nearest heading, and the name that its text opens with. Prose
-tends to open with its subject, so passages without a title or heading can be looked up too.
+A passage is about its title, its nearest heading, its entry, and the name that its text opens with.
+Prose tends to open with its subject, so passages without a title or heading can be looked up too.
 """
 
 from __future__ import annotations
@@ -12,10 +12,17 @@ from functools import cache, lru_cache
 
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.language.names import name_words
-from lmm_agent.language.terms import terms
+from lmm_agent.language.terms import is_identifier, terms
 
 _JOINT = "|"  # no term holds one
 _QUALIFIER = re.compile(r"(?<=\S) ?[(,]")  # "Mercury (planet)", "Paris, Texas"
+_ARGUMENTS = re.compile(r"(?<=\S)(?: ?[(=<→]| \[|\[(?!no-)|: ).*?(?=, -|$)", re.MULTILINE)
+_OTHER_NAME = re.compile(r", | \| | or ")
+_NUMBERING = re.compile(
+    r"""^(?:(?:Chapter|Part|Appendix)\ )?(?:[A-Z]\.)?\d+(?:(?:\.\d+)*[.)]|(?:\.\d+)+)\s
+    | \(\d\w*\)$  # the section of a manual page""",
+    re.VERBOSE,
+)
 _OPENING = re.compile(r"[^(,;:\n]{0,80}")
 
 
@@ -24,12 +31,32 @@ def subject_keys(passage: Passage) -> list[str]:
     keys = []
     for label in (passage.title, *passage.headings[-1:]):
         if label:
-            keys.append(_key_of_words(label.split()))
+            keys.append(_key_of_words(_NUMBERING.sub("", label).split()))
             if qualifier := _QUALIFIER.search(label):
                 keys.append(_key_of_words(label[: qualifier.start()].split()))
+    if passage.entries and passage.opens:
+        keys += (subject_key(name) for name in entry_names(passage.entries[-1]))
     opening = _key_of_words(_opening_name(passage.text))
     keys += opening, *shorter_keys(opening)
     return list(filter(None, dict.fromkeys(keys)))
+
+
+@lru_cache(maxsize=1 << 10)
+def heading_terms(heading: str) -> tuple[str, ...]:
+    """The terms of a title or a heading, without its number."""
+    return tuple(dict.fromkeys(terms(_NUMBERING.sub("", heading))))
+
+
+@lru_cache(maxsize=1 << 10)
+def entry_names(entry: str) -> tuple[tuple[str, ...], ...]:
+    """The terms of each name that an entry defines, without its arguments or its type."""
+    names = []
+    for line in _ARGUMENTS.sub("", entry).splitlines():
+        for name in _OTHER_NAME.split(line):
+            found = terms(name)
+            codes = [term for term in found[:2] if is_identifier(term)]
+            names.append(tuple(codes[:1] or found))
+    return tuple(filter(None, dict.fromkeys(names)))
 
 
 def subject_key(name_terms: Iterable[str]) -> str:

@@ -1,17 +1,13 @@
-"""What a question wants measured, and what an amount in running text measures."""
+"""What a question wants measured."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import cache
-from itertools import takewhile
 from typing import NamedTuple
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.mentions import gap, is_time_unit
-from lmm_agent.language.questions import Expected, Question, question_terms
-from lmm_agent.language.terms import Token, term_of
-from lmm_agent.language.units import dimension_of, unit_at, unit_named
+from lmm_agent.language.questions import Expected, Question
+from lmm_agent.language.terms import term_of
 
 MONEY = "currency"
 
@@ -39,23 +35,6 @@ def measure_asked(question: Question) -> Measure | None:
         if dimensions := _by_term().get(token.term):
             return Measure(dimensions, token.term)
     return Measure(frozenset([MONEY]), is_sure=False) if is_bare else None
-
-
-def dimension_in(text: str, tokens: Sequence[Token], amount: range) -> str:
-    """What the amount measures, such as "currency" for "£5", or "" if no unit shows it."""
-    if dimension_of(unit_named(gap(text, tokens, amount.start)[-1:])) == MONEY:
-        return MONEY
-    last = tokens[amount[-1]]
-    suffix = last.text.lstrip("0123456789.,") if last.text[0].isdigit() else ""  # "900g"
-    end = last.end - len(suffix)
-    unit, _ = unit_at(text, end + (text[end : end + 1] in " -\u00a0\n"))
-    if dimension := dimension_of(unit):
-        return dimension
-    following = tokens[amount.stop :][:2]
-    if not question_terms("coins").isdisjoint([suffix, *(token.term for token in following[:1])]):
-        return MONEY
-    counted = takewhile(lambda token: token.term, following)  # "5 working days", not "5 a day"
-    return "time" if any(map(is_time_unit, counted)) else ""
 
 
 @cache

@@ -9,8 +9,9 @@ from functools import cache
 from itertools import takewhile
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.courtesy import courtesies
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.terms import Token, term_of
-from lmm_agent.language.word_classes import is_verb_form
 
 
 class Expected(StrEnum):
@@ -26,8 +27,13 @@ class Expected(StrEnum):
     STEPS = "steps"
     MANNER = "manner"
     DEFINITION = "definition"
+    CONTRAST = "contrast"
     YES_OR_NO = "yes or no"
     THING = "thing"
+
+
+_LONGEST_SUBJECT = 4  # words
+_EXPLAINED = frozenset(map(Expected, ("reason", "steps", "definition", "contrast", "yes or no")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +64,10 @@ class Question:
 
     def is_the_askers_action(self, at: int) -> bool:
         """Whether token ``at`` is the verb of "can I ..." or "how to ..."."""
+        if self.expected is Expected.STEPS and at == (self.asking.stop if self.asking else 0):
+            return True
         if not at or self.tokens[at - 1].word not in ("i", "we", "you", "to"):
             return False
-        if self.expected is Expected.STEPS and at == self.asking.stop:
-            return True
         return self.tokens[at].word in wordlists.word_set("verbs") and self.is_personal
 
     def is_qualifier(self, at: int) -> bool:
@@ -83,20 +89,45 @@ class Question:
         return term in _by_phrase("redundant").get(self.asking_phrase, ())
 
     @property
-    def has_two_parts(self) -> bool:
-        """True of "who runs it and when does it open?", and not of "who and when ...?"."""
-        asks = wordlists.function_words(word_class="interrogatives")
-        words = [token.word for token in self.tokens]
-        joints = (at for at in range(1, len(words)) if words[at - 1] == "and" and words[at] in asks)
-        is_question = bool(words) and _opens(words[0])
-        return is_question and any(token.term for token in self.tokens[: next(joints, 0)])
+    def wants_list(self) -> bool:
+        """True of "which plans are there?" and "list the plans": it asks for several things."""
+        if self.expected not in (Expected.THING, Expected.NAME) or not self.tokens:
+            return False
+        head = self.head if self.asking else self.tokens[-1]
+        is_plural = head is not None and head.word.endswith("s") and head.term != head.word
+        return (
+            is_plural
+            or self.tokens[0].word in wordlists.grammar("questions")["imperatives"].split()
+        )
 
     @property
-    def leans_on_earlier(self) -> bool:
-        """Whether it is worded as a follow-up: "and for children?", "who owns him?"."""
-        grammar, words = wordlists.grammar("questions"), [token.word for token in self.tokens]
-        continues = any(words[: len(p)] == p for p in _phrases(grammar["continuations"]))
-        return continues or not set(words).isdisjoint(grammar["persons"].split())
+    def wants_explanation(self) -> bool:
+        """Whether a span or one sentence is seldom enough."""
+        return self.expected in _EXPLAINED or self.wants_list
+
+    @property
+    def needs_figure(self) -> bool:
+        """Whether nothing but a number or a date can answer it."""
+        if self.expected is Expected.DATE:
+            return self.asking_phrase != "when"
+        is_price = self.asking_phrase == "how much" and not self.focus
+        return is_price or self.asking_phrase in ("how many", "how big", "how large", "how high")
+
+    @property
+    def counted(self) -> Token | None:
+        """The noun of "how many rooms" or of "the number of rooms"."""
+        if self.asking_phrase == "how many":
+            return self.head
+        words = [token.word for token in self.tokens]
+        after = (at + 2 for at in range(len(words) - 2) if words[at : at + 2] == ["number", "of"])
+        focus = _focus(self.tokens, next(after, len(words)), after_be=False)
+        return self.tokens[focus[-1]] if focus and self.expected is Expected.NUMBER else None
+
+    @property
+    def is_past(self) -> bool:
+        """True of "when did it open?"."""
+        verb = self.tokens[self.asking.stop :][:1]
+        return any(token.word in ("did", "was", "were", "had") for token in verb)
 
     @property
     def is_personal(self) -> bool:
@@ -107,7 +138,7 @@ class Question:
     def is_about_changes(self) -> bool:
         """Whether it asks what is new, or in which version or when something came."""
         words = question_terms("changes")
-        is_telling = (token.term in words or token.word[0].isdigit() for token in self.tokens)
+        is_telling = (token.term in words or token.word[:1].isdigit() for token in self.tokens)
         return self.expected is Expected.DATE or any(is_telling)
 
     @property
@@ -132,9 +163,13 @@ class Question:
 
 def read_question(text: str, words: Sequence[Token]) -> Question:
     """``words`` are the tokens of ``text``. Bare keywords are a question too."""
-    tokens = _without_preamble(_without_courtesy(list(_spelled_out(words))))
+    tokens = list(_spelled_out(words))
+    is_described = bool(_opening(tokens, "descriptions"))
+    tokens = _without_openings(tokens)
     expected, asking = _asking_phrase([token.word for token in tokens])
     focus = range(0)
+    if is_described and not asking and len(tokens) <= _LONGEST_SUBJECT + 1:
+        expected = Expected.DEFINITION
     if expected in (Expected.THING, Expected.NUMBER):
         focus = _focus(tokens, asking.stop, after_be=expected is Expected.THING)
     if expected is Expected.THING and _asks_what_it_is(tokens, asking):
@@ -200,40 +235,36 @@ def _askers() -> frozenset[str]:
     return frozenset(wordlists.grammar("questions")["askers"].split())
 
 
-@cache
-def _preambles() -> list[list[str]]:
-    return _phrases(wordlists.grammar("questions")["preambles"])
+def _opening(tokens: Sequence[Token], role: str) -> int:
+    """How many of the first tokens are a phrase of that list, if more follow."""
+    words = [token.word for token in tokens]
+    phrases = _phrases(wordlists.grammar("questions")[role])
+    return max((len(p) for p in phrases if words[: len(p)] == p != words), default=0)
 
 
-def _without_courtesy(tokens: list[Token]) -> list[Token]:
-    grammar, words = wordlists.grammar("questions"), [token.word for token in tokens]
-    closings = (len(p) for p in _phrases(grammar["closings"]) if words[-len(p) :] == p)
-    end = len(words) - next(closings, 0) or len(words)
-    leads_in = len(words) > 1 and words[0] in grammar["lead_ins"].split() and _opens(words[1])
-    return tokens[leads_in:end]
+def _without_openings(tokens: list[Token]) -> list[Token]:
+    """Without "tell me about", or the "so" of "so where is it?"."""
+    skipped = max(_opening(tokens, "descriptions"), _opening(tokens, "orders"))
+    if len(tokens) > 1 and tokens[0].word in courtesies("connectives") and _opens(tokens[1].word):
+        skipped = 1
+    return _without_openings(tokens[skipped:]) if skipped else tokens
 
 
 def _opens(word: str) -> bool:
     return word in wordlists.function_words(word_class="interrogatives") or _is_auxiliary(word)
 
 
-def _without_preamble(tokens: list[Token]) -> list[Token]:
-    for preamble in _preambles():
-        rest = tokens[len(preamble) :]
-        if rest and all(t.word == word for t, word in zip(tokens, preamble, strict=False)):
-            return _without_preamble(rest)
-    return tokens
-
-
 def _asking_phrase(words: Sequence[str]) -> tuple[Expected, range]:
     grammar = wordlists.grammar("questions")
     found = [phrase for at in range(len(words)) if (phrase := _phrase_at(words, at))]
-    if words and words[0] in grammar["polar"].split():
+    if words and words[0] in grammar["polar"].split() and not _phrase_at(words, 0):
         return Expected.YES_OR_NO, range(1)
     if not found:
         commands = len(words) > 1 and words[0] in grammar["imperatives"].split()
         return Expected.THING, range(commands and not term_of(words[1]))
     first = found[0]
+    if contrast := next((one for one in found if one[0] is Expected.CONTRAST), None):
+        return contrast
     opens_clause = words[0] == "when" and words[1:2] and not _is_auxiliary(words[1])
     if len(found) > 1 and (first[1].start > 2 or opens_clause):
         # In "When it rains, what ...?" and "The man who won was whom?", the last one asks.
@@ -288,12 +319,14 @@ def _asks_what_it_is(tokens: Sequence[Token], asking: range) -> bool:
     rest = [token.word for token in tokens[asking.stop :]]
     if rest[-1:] in (["mean"], ["means"]) or rest[-2:] == ["stand", "for"]:
         return True
+    if rest[:1] in (["does"], ["do"]) and rest[-1] == "do":
+        return len(rest) > 2 and _askers().isdisjoint(rest)
     if rest[:1] not in (["is"], ["are"], ["was"], ["were"]):
         return False
     after = tokens[asking.stop + 1 + (rest[1:2] in (["a"], ["an"], ["the"])) :]
     subject = list(takewhile(lambda token: token.word not in ("in", "within"), after))
-    is_name = all(not token.text.islower() for token in subject)
+    is_name = all(token.is_identifier or not token.text.islower() for token in subject)
     is_bare = all(token.term for token in subject)
     if not subject or not is_bare or is_verb_form(subject[-1].word, past=True):
         return False
-    return is_name or (rest[1] != "the" and len(subject) <= 4)
+    return is_name or (rest[1] != "the" and len(subject) <= _LONGEST_SUBJECT)

@@ -6,8 +6,10 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from lmm_agent.core.answer import Step, plain_data
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
+from lmm_agent.lexicon import CORE, Lexicon
 from lmm_agent.thinking.controller import Controller
 from lmm_agent.thinking.results import Exploration, Signal, Stop, ThinkResult
 
@@ -47,7 +49,9 @@ class ThinkLoop:
         _check_count("max_steps", self.max_steps)
         _check_count("patience", self.patience)
 
-    def run(self, goal: str, snapshot: Snapshot, *, limit: int = 5) -> ThinkResult:
+    def run(
+        self, goal: str, snapshot: Snapshot, *, limit: int = 5, lexicon: Lexicon = CORE
+    ) -> ThinkResult:
         """The best ``limit`` passages for ``goal``, or as many as there are.
 
         If the loop stops with fewer, the rest come from one search under its last control.
@@ -56,7 +60,7 @@ class ThinkLoop:
         from lmm_agent.thinking.trail import Trail
 
         _check_goal(goal)
-        trail = Trail(interpret(goal, snapshot), snapshot)
+        trail = Trail(interpret(goal, snapshot, lexicon), snapshot)
         explored = self._follow(trail, limit)
         passages = list(explored.gathered[:limit])
         if len(passages) < limit and explored.stop is not Stop.EXHAUSTED:
@@ -64,11 +68,15 @@ class ThinkLoop:
         evidence = tuple(passage.evidence() for passage in passages)
         return ThinkResult(goal, evidence, explored.signals, explored.stop)
 
-    def explore(self, query: Query, snapshot: Snapshot, *, limit: int) -> Exploration:
-        """The steps alone, with the ``limit`` best hits of the first, unsteered search."""
+    def steer(self, query: Query, snapshot: Snapshot) -> tuple[tuple[Passage, ...], list[Step]]:
+        """The passage that each step gathers, and the steps for an answer's trace."""
         from lmm_agent.thinking.trail import Trail
 
-        return self._follow(Trail(query, snapshot), limit)
+        explored = self._follow(Trail(query, snapshot), 1)
+        return explored.gathered, [
+            Step("think", f"{one.source} leaves an error of {one.error:.2f}", plain_data(one))
+            for one in explored.signals
+        ]
 
     def _follow(self, trail: Trail, limit: int) -> Exploration:
         _check_count("limit", limit)

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.call import NotMine
-from lmm_agent.core.request import Request
+from lmm_agent.core.request import Conversation, Request, current_request
 from lmm_agent.core.tool import Bid, Tool
+from lmm_agent.lexicon import lexicon_of
 
 if TYPE_CHECKING:
+    from lmm_agent.knowledge.answers.topics import Topic
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.thinking.loop import ThinkLoop
 
@@ -18,6 +20,7 @@ STANDING_BID = 0.5
 """Any question may be in the documents, so only searching tells. A tool that recognises the
 request bids above this, and a last resort bids below it."""
 
+_NAME = "search_documents"
 _PARAMETERS = {
     "type": "object",
     "properties": {"question": {"type": "string", "description": "A question in English."}},
@@ -36,16 +39,29 @@ def document_tool(
         snapshot = await knowledge.snapshot_async()
         if not len(snapshot):
             return NotMine("There are no documents to answer from, and no tool fits the request.")
-        from lmm_agent.thinking.inquiry import answer_from_documents
+        from lmm_agent.knowledge.answers.answering import answer_from_documents
+        from lmm_agent.knowledge.answers.reading import Corpus
 
-        answer = answer_from_documents(question, snapshot, think_loop, without=without)
+        request = current_request.get()
+        conversation = request.conversation if request else None
+        corpus = Corpus(snapshot, lexicon_of(request), think_loop.steer, without)
+        answer, topic = answer_from_documents(question, corpus, _topic_of(conversation))
+        if conversation is not None:
+            conversation.state[_NAME] = topic
         if answer.answered:
             return answer
         return NotMine(answer.text, related=answer.related, trace=answer.trace)
 
     description = "Find the sentence in the documents that answers a question, with its source."
-    declared = "search_documents", description, _PARAMETERS
+    declared = _NAME, description, _PARAMETERS
     return Tool(*declared, search_documents, read_only=True, bidder=_bid, highest_bid=STANDING_BID)
+
+
+def _topic_of(conversation: Conversation | None) -> Topic | None:
+    """It lasts until another ability answers."""
+    if conversation is None or (last := conversation.last_answer) is None:
+        return None
+    return conversation.state.get(_NAME) if last.kind in ("document", "refusal") else None
 
 
 def _bid(request: Request) -> Bid:

@@ -53,12 +53,16 @@ def _fitting(prompt: str, snapshot: Snapshot, think_loop: ThinkLoop) -> Answer |
     """The answer to a question. Any other prompt may settle for a sentence on its topics."""
     if not len(snapshot) or _asks_for_invention(prompt):
         return None
-    from lmm_agent.thinking.inquiry import answer_from_documents
+    from lmm_agent.knowledge.answers.overviews import quoted, sentence
+    from lmm_agent.knowledge.answers.reading import Corpus
 
-    answer = answer_from_documents(prompt, snapshot, think_loop)
-    if not answer.answered and not _is_question(prompt):
-        answer = answer_from_documents(", ".join(topics_of(prompt)), snapshot, think_loop)
-    return answer if answer.answered else None
+    corpus = Corpus(snapshot, steering=think_loop.steer)
+    reading = corpus.read(prompt)
+    if not reading.answer.answered and not _is_question(prompt):
+        reading = corpus.read(", ".join(topics_of(prompt)))
+    return (
+        quoted([sentence(reading.case.best)]) if reading.answer.answered and reading.case else None
+    )
 
 
 def _asks_for_invention(prompt: str) -> bool:

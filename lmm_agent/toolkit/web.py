@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer, Evidence, Step
-from lmm_agent.core.request import Request
+from lmm_agent.core.request import Request, current_request
 from lmm_agent.core.tool import Bid, Tool
+from lmm_agent.lexicon import lexicon_of
 from lmm_agent.providers.symbolic import LEAST_TO_READ
 
 if TYPE_CHECKING:
@@ -42,7 +43,8 @@ def web_tool(think_loop: ThinkLoop) -> Tool:
 
 async def answer_from_web(question: str, think_loop: ThinkLoop) -> Answer:
     """An answer from the snippets of one search, or a refusal. Raises ``SearchError``."""
-    from lmm_agent.thinking.inquiry import answer_from_documents
+    from lmm_agent.knowledge.answers.answering import answer_from_documents
+    from lmm_agent.knowledge.answers.reading import Corpus
 
     snippets = await search_snippets(question)
     searched = Step("web", f"results: {len(snippets)}", {"urls": [s.id for s in snippets]})
@@ -50,7 +52,8 @@ async def answer_from_web(question: str, think_loop: ThinkLoop) -> Answer:
         return Answer.refusal(
             "No tool or document answers that, and a web search found nothing.", trace=(searched,)
         )
-    answer = answer_from_documents(question, index_of(snippets), think_loop)
+    corpus = Corpus(index_of(snippets), lexicon_of(current_request.get()), think_loop.steer)
+    answer, _ = answer_from_documents(question, corpus)
     trace = (searched, *answer.trace)
     if not answer.answered:
         return Answer.refusal("No tool, document or web result answers that.", trace=trace)

@@ -3,7 +3,8 @@ from hypothesis import strategies as st
 
 from lmm_agent import Document
 from lmm_agent.knowledge.layout import Block, BlockKind, Layout
-from lmm_agent.knowledge.passages import LONGEST_BLOCK_CHARS, passages_of
+from lmm_agent.knowledge.outline import LONGEST_BLOCK_CHARS
+from lmm_agent.knowledge.passages import passages_of
 
 PIECES = [
     "Word ",

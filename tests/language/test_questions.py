@@ -17,7 +17,7 @@ def read(text):
         ("What is the maximum upload?", "number"),
         ("parking fee", "number"),
         ("How often is it cleaned?", "frequency"),
-        ("Could you please tell me who signs it?", "person"),
+        ("Tell me who signs it?", "person"),
         ("Where is the lift?", "place"),
         ("Which city hosts it?", "place"),
         ("When it rains, who closes the roof?", "person"),

@@ -104,7 +104,6 @@ def test_without_gains_it_is_plain_ranked_search(library, limit):
     result = OPEN.run(TWO_HOPS, library, limit=limit)
     assert list(result.evidence) == [hit.passage.evidence() for hit in ranked]
     assert {(s.query, s.control) for s in result.signals} == {("director Salt Harvest born", 0)}
-    assert list(ThinkLoop().explore(query, library, limit=limit).ranked) == ranked
 
 
 @pytest.mark.parametrize("gain", ["kp", "ki"])
@@ -123,11 +122,12 @@ def test_each_gain_changes_the_next_query(library, gain):
 
 def test_signals_follow_the_control_law(library):
     loop = ThinkLoop(kp=0.3, ki=0.1, threshold=0)
-    explored = loop.explore(interpret(f"{TWO_HOPS} zeppelin", library), library, limit=3)
+    explored = loop.run(f"{TWO_HOPS} zeppelin", library)
     errors = [signal.error for signal in explored.signals]
     assert len(errors) > 2
     assert errors == sorted(errors, reverse=True)
-    assert [s.source for s in explored.signals] == [p.source for p in explored.gathered]
+    gathered = explored.evidence[: len(errors)]
+    assert [s.source for s in explored.signals] == [e.source for e in gathered]
     for step, signal in enumerate(explored.signals, 1):
         assert signal.integral == pytest.approx(1 + sum(errors[:step]))
         assert signal.control == pytest.approx(0.3 * signal.error + 0.1 * signal.integral)

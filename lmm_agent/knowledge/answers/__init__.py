@@ -1,6 +1,8 @@
-"""From ranked passages to an answer.
+"""From a request to quotes that answer it.
 
-``candidates`` cuts passages into sentences, ``ranking`` orders them, ``doubts`` looks for a reason
-to refuse the best, ``quoting`` decides how much to quote and ``spans`` picks the short answer.
-``cues`` finds the kind of thing that the question expects.
+``answering`` takes the request apart, with ``topics`` for follow-ups, ``compounds`` for questions
+in two parts and ``overviews`` for summaries. ``reading`` answers one plain question: ``shortlist``
+gathers passages, ``candidates`` cuts them into sentences, ``ranking`` orders those, ``extent``
+decides how much to quote, ``checks`` and ``confidence`` decide whether to, and ``presenting`` or
+``related`` make what the caller gets.
 """

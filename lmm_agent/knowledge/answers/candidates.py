@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.query import Concept, Query
 from lmm_agent.knowledge.readable import Readable, readable
 from lmm_agent.knowledge.snapshot import Hit
-from lmm_agent.language import wordlists
+from lmm_agent.knowledge.subjects import entry_names, heading_terms
+from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Kind, Span, annotate
 from lmm_agent.language.sentences import sentence_spans
-from lmm_agent.language.terms import Token, searchable, terms, tokenize
+from lmm_agent.language.terms import Token, searchable, tokenize
 
 RELATIVE_STRENGTH = 0.7
 """How far a word of the same family, such as "colonial" for "colony", stands in for a word."""
@@ -27,34 +29,62 @@ PROSE = (BlockKind.PARAGRAPH, BlockKind.ITEM, BlockKind.TERM)
 _LONGEST_LABEL = 60
 _LONGEST_WHOLE_ROW = 240
 _STATEMENT = re.compile(r"[.!。][\"'”)\]]*$|: \S| (?:is|are) ")
+_FIGURES = AMOUNTS | MOMENTS | {Kind.FREQUENCY}
 
 Strengths = tuple[float, ...]
 """How surely a text mentions each concept of the query, in the query's order."""
 
 
+class Fit(NamedTuple):
+    """How a title, heading or term meets a question.
+
+    It ``covers`` that share of the question, and that share of its own words ``is_asked``. It
+    ``is_named`` if it holds, whole, a name or an identifier of the question.
+    """
+
+    covers: float = 0.0
+    is_asked: float = 0.0
+    is_named: bool = False
+
+    @property
+    def both(self) -> float:
+        """1 if it says what the question says and nothing else."""
+        return self.covers * self.is_asked
+
+
 @dataclass(frozen=True, slots=True)
 class Setting:
-    """What the candidates of one passage share. ``rank`` is its search score over the best one.
+    """What the candidates of one passage share.
 
-    A fit is 1 for a title or heading that says what the question says and nothing else.
-    ``is_history`` marks a change log, unless the question is about changes.
+    ``rank`` is its search score over the best one. ``goes_on`` says that it lies in the section of
+    the conversation's last answer. ``place_covers`` is the question's share in its file name.
     """
 
     passage: Passage
     rank: float
+    goes_on: bool
+    place_covers: float
     mentions: Strengths
     context: Strengths
-    title_fit: float
-    heading_fit: float
-    is_history: bool
+    title: Fit
+    heading: Fit
+    entry: Fit
     candidates: list[Candidate] = field(default_factory=list, repr=False)
+
+    @property
+    def subject(self) -> Fit:
+        """The fit of what it is the description of: its entry, else its heading, else its title."""
+        passage = self.passage
+        return self.entry if passage.entries else self.heading if passage.headings else self.title
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
     """``block.text[start:end]``, which is candidate ``number`` of its passage.
 
-    ``label`` is what the header row or the line that introduces its list mentions.
+    ``label`` is what its header row, or the line that introduces it, mentions. ``in_block`` is what
+    its whole paragraph does. ``in_context`` is what it does when read under its title, headings,
+    entry and label.
     """
 
     query: Query
@@ -67,10 +97,16 @@ class Candidate:
     terms: frozenset[str]
     mentions: Strengths
     label: Strengths
+    in_block: Strengths
+    in_context: Strengths
 
     @property
     def kind(self) -> BlockKind:
         return self.block.block.kind
+
+    @property
+    def level(self) -> int:
+        return self.block.block.level
 
     @property
     def previous(self) -> Candidate | None:
@@ -81,12 +117,17 @@ class Candidate:
         return next(iter(self.setting.candidates[self.number + 1 : self.number + 2]), None)
 
     @property
+    def paragraph(self) -> list[Candidate]:
+        """The candidates of its block, itself among them."""
+        return [other for other in self.setting.candidates if other.block is self.block]
+
+    @property
     def is_whole_block(self) -> bool:
         return len(self.text) >= len(self.block.text.strip())
 
     @property
     def is_label(self) -> bool:
-        """Whether it is a line that names what follows: an option, a term, a question of an FAQ."""
+        """Whether it is a line that names what follows: a caption, a question of an FAQ."""
         if self.text.endswith("?"):
             return self.kind in PROSE and self.end >= len(self.block.text.rstrip())
         is_bare = len(self.text) <= _LONGEST_LABEL and not _STATEMENT.search(self.text)
@@ -103,6 +144,11 @@ class Candidate:
         return tokenize(self.text)
 
     @cached_property
+    def figures(self) -> list[Span]:
+        """Its amounts, dates and frequencies, in every reading."""
+        return annotate(self.text, self.tokens, kinds=_FIGURES)
+
+    @cached_property
     def matches(self) -> dict[int, Concept]:
         """The concept that each token stands for, by the token's position."""
         concept_of = {
@@ -116,87 +162,113 @@ class Candidate:
         concept_of.update({t: c for c in unmatched for t in _relatives(c.term, self.terms)})
         return {at: concept_of[t.term] for at, t in enumerate(self.tokens) if t.term in concept_of}
 
-    @cached_property
-    def in_context(self) -> Strengths:
-        """What the candidate mentions when read under its title, headings and label."""
-        return tuple(map(max, self.mentions, self.label, self.setting.context))
+    def gap(self, at: int) -> str:
+        """The characters between token ``at`` and the one before it."""
+        tokens = self.tokens
+        start = tokens[at - 1].end if at else 0
+        return self.text[start : tokens[at].start if at < len(tokens) else None].replace("\n", " ")
 
     def share(self, *strengths: Strengths) -> float:
         """The share of the question's weight that these texts cover between them."""
         return self.query.share(map(max, *strengths) if len(strengths) > 1 else strengths[0])
 
 
-def candidates_in(query: Query, hits: Sequence[Hit]) -> list[Candidate]:
-    """Every candidate of the passages, in their order."""
+def candidates_in(query: Query, hits: Sequence[Hit], last: Passage | None) -> list[Candidate]:
+    """Every candidate of the passages, in their order. ``last`` gave the answer before."""
     best = max((hit.score for hit in hits), default=0.0)
-    return [c for hit in hits for c in _setting(query, hit.passage, hit.score / best).candidates]
+    found: list[Candidate] = []
+    seen: set[tuple[tuple[str, ...], str]] = set()
+    for passage, score in hits:
+        if (copy := (passage.entries[-1:], " ".join(passage.text.split()))) not in seen:
+            seen.add(copy)
+            goes_on = last is not None and passage.shares_section(last)
+            found += _candidates(query, passage, score / best, goes_on)
+    return found
 
 
-def _setting(query: Query, passage: Passage, rank: float) -> Setting:
-    units = [(*unit, _terms(unit[0].text[unit[1] : unit[2]])) for unit in _units(passage)]
-    context, header = _terms(f"{passage.place} {passage.context}"), _terms(passage.header)
-    everything = context.union(header, *(unit[3] for unit in units))
-    relatives = [frozenset(_relatives(concept.term, everything)) for concept in query.concepts]
-    telling = query.terms.union(*relatives)
-    known: dict[frozenset[str], Strengths] = {}  # most sentences share the same few of these terms
+class _Matcher:
+    """Says what the texts of one passage mention. Most share the same few telling terms."""
 
-    def strengths(among: Set[str]) -> Strengths:
-        if (found := telling.intersection(among)) not in known:
-            known[found] = tuple(
+    def __init__(self, query: Query, everything: Set[str]) -> None:
+        self._query = query
+        self._relatives = [frozenset(_relatives(c.term, everything)) for c in query.concepts]
+        self._telling = query.terms.union(*self._relatives)
+        self._known: dict[frozenset[str], Strengths] = {}
+
+    def strengths(self, among: Iterable[str]) -> Strengths:
+        if (found := self._telling.intersection(among)) not in self._known:
+            self._known[found] = tuple(
                 max(
                     concept.strength_in(found, gain=STAND_IN_GAIN),
                     RELATIVE_STRENGTH if related & found else 0.0,
                 )
-                for concept, related in zip(query.concepts, relatives, strict=True)
+                for concept, related in zip(self._query.concepts, self._relatives, strict=True)
             )
-        return known[found]
+        return self._known[found]
 
-    def fit(label: str) -> float:
-        own = set(terms(label))
-        return query.fit(strengths(own), len(own))
+    def fit(self, name: Sequence[str]) -> Fit:
+        if self._telling.isdisjoint(words := _terms(" ".join(name)).union(name)):
+            return Fit()
+        asked = sum(
+            1.0 if term in self._telling else _share(_terms(term) - {term}, self._telling)
+            for term in name
+        )
+        is_named = any(c.is_name and c.term in name for c in self._query.concepts)
+        return Fit(self._query.share(self.strengths(words)), asked / len(name), is_named)
 
+
+def _candidates(query: Query, passage: Passage, rank: float, goes_on: bool) -> list[Candidate]:
+    units = [(*unit, _terms(unit[0].text[unit[1] : unit[2]])) for unit in _units(passage)]
+    place, header = _terms(passage.place), _terms(passage.header)
+    context = place | _terms(passage.context)
+    everything = context.union(header, *(unit[3] for unit in units))
+    matcher = _Matcher(query, everything)
+    names = entry_names(passage.entries[-1]) if passage.entries else ()
     setting = Setting(
         passage,
         rank,
-        strengths(everything),
-        strengths(context),
-        fit(passage.title),
-        fit(passage.headings[-1]) if passage.headings else 0.0,
-        _is_change_log(passage) and not query.question.is_about_changes,
+        goes_on,
+        query.share([concept.term in place for concept in query.concepts]),
+        matcher.strengths(everything),
+        matcher.strengths(context),
+        matcher.fit(heading_terms(passage.title)),
+        matcher.fit(heading_terms("".join(passage.headings[-1:]))),
+        max(map(matcher.fit, names), key=lambda fit: fit.both, default=Fit()),
     )
-    nothing, label = strengths(frozenset()), strengths(header)
-    described = 0
+    nothing, label = matcher.strengths(()), matcher.strengths(header)
+    depth = min(block.level for block in passage.blocks) if passage.entries else 0
+    described, in_block = 0, nothing
     for number, (block, start, end, found) in enumerate(units):
         # A label covers the paragraph that it names, and the list, table or code that follows.
-        is_paragraph = block.block.kind is BlockKind.PARAGRAPH and not block.block.level
-        if is_paragraph and start == 0 and number > described:
-            label = nothing
-        text, mentions = block.text[start:end], strengths(found)
-        named = label
+        is_paragraph = block.block.kind is BlockKind.PARAGRAPH and block.block.level <= depth
+        if not number or block is not units[number - 1][0]:
+            in_block = matcher.strengths(t for u in units[number:] if u[0] is block for t in u[3])
+            label = nothing if is_paragraph and number > described else label
+        mentions, named = matcher.strengths(found), label
         if start and block.block.kind is BlockKind.ROW:
             first_cell = block.text.strip(" |").partition("|")[0]
-            named = tuple(map(max, label, strengths(_terms(first_cell))))
-        candidate = Candidate(
-            query, setting, number, block, start, end, text, found, mentions, named
-        )
+            named = tuple(map(max, label, matcher.strengths(_terms(first_cell))))
+        in_context = tuple(map(max, mentions, named, setting.context))
+        unit = query, setting, number, block, start, end, block.text[start:end]
+        candidate = Candidate(*unit, found, mentions, named, in_block, in_context)
         setting.candidates.append(candidate)
         if candidate.kind is BlockKind.HEADER_ROW or (is_paragraph and candidate.introduces):
             label, described = mentions, number + candidate.is_label
-    return setting
-
-
-def _is_change_log(passage: Passage) -> bool:
-    names = wordlists.grammar("answers")["change_log"]
-    stem = passage.source.rpartition("/")[2].partition(".")[0]
-    return any(label.lower() in names for label in (passage.title, stem, *passage.headings))
+    return setting.candidates
 
 
 def _terms(text: str) -> frozenset[str]:
     return frozenset(searchable(text).split())
 
 
+def _share(some: Set[str], among: Set[str]) -> float:
+    return len(some & among) / len(some) if some else 0.0
+
+
 def _units(passage: Passage) -> Iterator[tuple[Readable, int, int]]:
-    for block in passage.blocks:
+    """An entry's terms are context, unless they are all that it has."""
+    described = [block for block in passage.blocks if block.kind is not BlockKind.TERM]
+    for block in described or passage.blocks:
         seen = readable(passage.text, block, passage.syntax)
         is_wordy_row = block.kind is BlockKind.ROW and len(seen.text) > _LONGEST_WHOLE_ROW
         if block.kind in PROSE or is_wordy_row:
@@ -209,12 +281,13 @@ def _relatives(term: str, among: Set[str]) -> list[str]:
     """Terms that share a long beginning with this one, which the stemmer left apart."""
     if len(term) < 5 or not term.isalpha():
         return []
-    root = term[: max(5, len(term) - 2)]
+    root, head = term[: max(5, len(term) - 2)], term[:5]
     return [
         other
         for other in among
-        if other[:5] == term[:5]
+        if other.startswith(head)
         and other != term
+        and other.isalpha()
         and abs(len(other) - len(term)) <= 4
         and (other.startswith(root) or term.startswith(other))
     ]

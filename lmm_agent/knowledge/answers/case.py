@@ -6,23 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from lmm_agent.knowledge.answers.answer_types import expected_spans, gives_measure
 from lmm_agent.knowledge.answers.candidates import Candidate, Strengths
 from lmm_agent.knowledge.answers.conflicts import sibling_in
-from lmm_agent.knowledge.answers.cues import (
-    expected_spans,
-    gives_measure,
-)
-from lmm_agent.knowledge.answers.quoting import Quote
+from lmm_agent.knowledge.answers.extent import Quote
 from lmm_agent.knowledge.query import Concept
 
 
 @dataclass(frozen=True)
 class Case:
-    """The best candidate and its quote. ``lead`` is how far ahead, from 0 to 1, its passage is."""
+    """The best candidate, its quote, its ``score``, and the quote's ``share`` of all the odds."""
 
     best: Candidate
     quote: Quote
-    lead: float
+    score: float
+    share: float
 
     @cached_property
     def found(self) -> Strengths:
@@ -59,3 +57,10 @@ class Case:
 def listing(concepts: Sequence[Concept]) -> str:
     """The words as they were typed, in quotation marks."""
     return ", ".join(f'"{concept.written}"' for concept in concepts)
+
+
+def not_mentioned(concepts: Sequence[Concept]) -> str:
+    """Says that no document has these words or, if some do, that the closest passage lacks them."""
+    if absent := [concept for concept in concepts if concept.is_absent]:
+        return f"The documents do not mention {listing(absent)}."
+    return f"The closest passage does not mention {listing(concepts)}."

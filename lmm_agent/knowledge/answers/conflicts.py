@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 from lmm_agent.knowledge.answers import phrases
 from lmm_agent.knowledge.answers.candidates import Candidate
-from lmm_agent.knowledge.answers.cues import after_cue, points_back
+from lmm_agent.knowledge.answers.cues import after_cue, is_numeral, points_back
 from lmm_agent.knowledge.query import Concept
+from lmm_agent.knowledge.subjects import heading_terms
 from lmm_agent.language import wordlists
-from lmm_agent.language.mentions import gap, is_numeral
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.names import name_words
-from lmm_agent.language.questions import Expected
+from lmm_agent.language.questions import Expected, Question
 from lmm_agent.language.terms import Token
-from lmm_agent.language.thesaurus import alternatives
-from lmm_agent.language.word_classes import is_verb_form
 
 _OTHER_SIDE = {"above": "below", "below": "above"}
 _SHORT_QUESTION = 4  # topic words
@@ -33,8 +32,8 @@ def sibling_in(c: Candidate) -> Conflict | None:
     """The first sign that the candidate speaks of another product, version or kind of person."""
     found = zip(c.query.concepts, c.in_context, strict=True)
     lacking = {one.term: one for one, strength in found if not (strength or one.is_light)}
-    signs = chain(_other_versions(c), _other_kinds(c, lacking), _other_qualifiers(c, lacking))
-    return next(signs, None)
+    others = _other_versions(c), _other_kinds(c, lacking), _other_qualifiers(c, lacking)
+    return next(chain(*others, _narrower_things(c)), None)
 
 
 def other_side_in(c: Candidate) -> Conflict | None:
@@ -95,7 +94,7 @@ def _other_versions(c: Candidate) -> Iterator[Conflict]:
 def _other_kinds(c: Candidate, lacking: dict[str, Concept]) -> Iterator[Conflict]:
     """ "Employees" for "contractors"."""
     for term, concept in lacking.items():
-        if others := alternatives(term) & c.terms:
+        if others := c.query.lexicon.alternatives(term) & c.terms:
             said = (t for at, t in enumerate(c.tokens) if t.term in others and at not in c.matches)
             yield from (Conflict(token.text, concept.written) for token in said)
 
@@ -118,6 +117,33 @@ def _other_qualifiers(c: Candidate, lacking: dict[str, Concept]) -> Iterator[Con
                 yield Conflict(c.text[other.start : said.end], asked)
 
 
+def _narrower_things(c: Candidate) -> Iterator[Conflict]:
+    """ "User mapping" for "user": the heading and the sentence have the noun only in a compound."""
+    passage = c.setting.passage
+    labels = (heading_terms(label) for label in (passage.title, *passage.headings[-1:]))
+    compounds = {pair for label in labels for pair in pairwise(label)}
+    for concept in c.query.topic:
+        uses = [at for at, token in enumerate(c.tokens) if token.term == concept.term]
+        is_bound = (
+            (concept.term, after.term) in compounds and at + 1 not in c.matches
+            for at in uses
+            for after in c.tokens[at + 1 : at + 2] or c.tokens[at:]
+        )
+        if uses and concept.word_class == "noun" and not concept.is_name and all(is_bound):
+            first, last = c.tokens[uses[0] : uses[0] + 2]
+            if _is_head(c.query.question, concept.term) and last.text.islower():
+                yield Conflict(c.text[first.start : last.end], concept.written)
+
+
+def _is_head(question: Question, term: str) -> bool:
+    """Whether it ends a noun phrase of the question that opens with a determiner."""
+    tokens, determiners = question.tokens, wordlists.function_words(word_class="determiners")
+    at = next(at for at, token in enumerate(tokens) if token.term == term)
+    is_owner = tokens[at].text.lower().endswith(("'s", "’s"))
+    is_last = not any(after.term for after in tokens[at + 1 : at + 2])
+    return at > 0 and tokens[at - 1].word in determiners - {"the"} and (is_owner or is_last)
+
+
 def _is_surely_meant(c: Candidate, qualifier: Concept) -> bool:
     """A long question may put any word otherwise. In a short one, each word is meant."""
     concepts = c.query.concepts
@@ -127,7 +153,7 @@ def _is_surely_meant(c: Candidate, qualifier: Concept) -> bool:
 
 
 def _is_qualified(c: Candidate, at: int) -> bool:
-    if not at or at - 1 in c.matches or gap(c.text, c.tokens, at) != " ":
+    if not at or at - 1 in c.matches or c.gap(at) != " ":
         return False
     before = c.tokens[at - 1]
     is_plain = before.word in wordlists.function_words() or is_numeral(before)

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from lmm_agent.knowledge.answers.candidates import Candidate
 from lmm_agent.language import wordlists
-from lmm_agent.language.mentions import gap
-from lmm_agent.language.word_classes import is_adverb, is_verb_form
+from lmm_agent.language.inflection import is_verb_form
 
 _BREAKS = frozenset(',;:()[]"“”—|!?\n')
 _LONGEST_LIST = 14
@@ -17,7 +16,7 @@ def breaks_before(c: Candidate, at: int) -> bool:
     """Whether punctuation, or an end of the sentence, stands before token ``at``."""
     if not 0 < at < len(c.tokens):
         return True
-    between = gap(c.text, c.tokens, at)
+    between = c.gap(at)
     return between != ":" and (not _BREAKS.isdisjoint(between) or between in (" – ", " - "))
 
 
@@ -26,7 +25,7 @@ def is_verb(c: Candidate, at: int) -> bool:
     tokens = c.tokens
     word, before = tokens[at].word, tokens[at - 1].word if at else ""
     after = tokens[at + 1].word if at + 1 < len(tokens) else ""
-    hyphenated = "-" in (gap(c.text, tokens, at), gap(c.text, tokens, at + 1))
+    hyphenated = "-" in (c.gap(at), c.gap(at + 1))
     determiners = wordlists.function_words(word_class="determiners") - {"that"}
     if hyphenated or before in determiners or (at and not tokens[at].text.islower()):
         return False
@@ -62,7 +61,7 @@ def joined(c: Candidate, phrases: list[range]) -> Iterator[range]:
         for phrase in phrases[index + 1 :]:
             between = [t.word for t in c.tokens[last.stop : phrase.start]]
             link = [word for word in between if word not in ("the", "a", "an")]
-            comma = gap(c.text, c.tokens, last.stop).strip() == ","
+            comma = c.gap(last.stop).strip() == ","
             fits = link in (["and"], ["or"]) or link == ([] if comma else ["of"])
             if not fits or phrase.stop - first.start > _LONGEST_LIST:
                 break
@@ -99,8 +98,10 @@ def _is_function_word(c: Candidate, at: int) -> bool:
 
 
 def _is_nominal(c: Candidate, at: int) -> bool:
-    if "-" in (gap(c.text, c.tokens, at), gap(c.text, c.tokens, at + 1)):
+    if "-" in (c.gap(at), c.gap(at + 1)):
         return True
     token = c.tokens[at]
     is_name = at > 0 and token.text.istitle() and bool(token.term)
-    return is_name or not (_is_function_word(c, at) or is_adverb(token.word) or is_verb(c, at))
+    return is_name or not (
+        _is_function_word(c, at) or c.query.lexicon.is_adverb(token.word) or is_verb(c, at)
+    )

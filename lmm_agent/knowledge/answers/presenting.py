@@ -3,52 +3,53 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
 
 from lmm_agent.core.answer import Evidence
 from lmm_agent.knowledge.answers.candidates import Candidate
 from lmm_agent.knowledge.answers.case import Case, listing
-from lmm_agent.knowledge.answers.quoting import as_read, block_as_read
+from lmm_agent.knowledge.answers.continuation import rest_of
+from lmm_agent.knowledge.answers.excerpts import as_read
 from lmm_agent.knowledge.answers.spans import short_answer
 from lmm_agent.knowledge.layout import BlockKind
-from lmm_agent.knowledge.passages import Passage
-from lmm_agent.knowledge.readable import readable
 from lmm_agent.knowledge.snapshot import Snapshot
 from lmm_agent.language.questions import Expected
 from lmm_agent.language.terms import terms
 
-MOST_CONTINUATIONS = 4
-"""A list of steps is followed through this many further passages."""
-
 
 def present(case: Case, snapshot: Snapshot) -> tuple[str, str, tuple[Evidence, ...]]:
     """The text for people, the short answer, and the verbatim evidence."""
-    best, quote = case.best, case.quote
-    lines = [as_read(quote.parts)]
-    evidence = [quote.evidence()]
-    if quote.listed and quote.parts[-1].following is None:
-        for text, more in islice(_rest_of_list(best.setting.passage, snapshot), MOST_CONTINUATIONS):
-            lines.append(text)
-            evidence.append(more)
-    value = _value(case, lines[1:])
-    if quote.is_cut_off and (reply := _first_block_after(best.setting.passage, snapshot)):
-        value = reply[0]
-        lines.append(value)
-        evidence.append(reply[1])
-    if best.kind is BlockKind.ROW and best.is_whole_block and (header := _header(best)):
-        lines.insert(0, header)
-    return "\n".join([*lines, *_caveats(case)]), value, tuple(evidence)
+    quote, rest = case.quote, rest_of(case.quote, snapshot)
+    more = [excerpt.text for excerpt in rest]
+    lines = [*_names(case), as_read(quote.parts), *more, *_caveats(case)]
+    evidence = (quote.evidence(), *(excerpt.evidence for excerpt in rest))
+    return "\n".join(lines), _value(case, more), evidence
+
+
+def _names(case: Case) -> Iterator[str]:
+    """What the quote is about, where it does not say: its entry, heading or header row."""
+    first = case.quote.parts[0]
+    passage = first.setting.passage
+    if passage.entries and first.kind is not BlockKind.TERM:
+        yield ", ".join(passage.entries[-1].splitlines())
+    elif first.setting.subject.is_named and first.kind is not BlockKind.HEADING:
+        unsaid = case.lacking(tuple(map(max, first.label, *(p.mentions for p in case.quote.parts))))
+        if any(concept.is_name for concept in unsaid):
+            yield (passage.title, *passage.headings)[-1]
+    if first.kind is BlockKind.ROW and first.is_whole_block and (header := _header(first)):
+        yield header
 
 
 def _value(case: Case, rest_of_list: list[str]) -> str:
     best, quote, holder = case.best, case.quote, case.holder
-    expected = best.query.question.expected
-    if quote.listed and (holder is None or expected is Expected.STEPS):
-        return "\n".join([as_read(quote.listed), *rest_of_list])
+    question = best.query.question
+    expected = question.expected
+    is_list = expected is Expected.STEPS or question.wants_list
+    if (quote.listed or rest_of_list) and (holder is None or is_list):
+        return "\n".join(filter(None, [as_read(quote.listed), *rest_of_list]))
     if expected in (Expected.STEPS, Expected.YES_OR_NO):
         return as_read([best])
-    if expected is Expected.REASON and holder is None:
-        return as_read(quote.parts)  # no word marks where the reason begins
+    if expected in (Expected.REASON, Expected.CONTRAST) and holder is None:
+        return as_read(quote.parts)  # no word marks where the answer begins
     if best.kind is BlockKind.ROW and best.is_whole_block and (cell := _cell(best)):
         return cell
     if expected is Expected.NUMBER and holder is None:
@@ -78,27 +79,6 @@ def _cell(row: Candidate) -> str:
     scored = [(named(columns[at]), cell) for at, cell in open_cells if at < len(columns)]
     score, cell = max(scored, key=lambda pair: pair[0], default=(0.0, ""))
     return cell if score else ""
-
-
-def _rest_of_list(passage: Passage, snapshot: Snapshot) -> Iterator[tuple[str, Evidence]]:
-    while (following := snapshot.following(passage)) and following.headings == passage.headings:
-        passage = following
-        blocks = list(takewhile(lambda block: block.level > 0, passage.blocks))
-        if blocks:
-            seen = (readable(passage.text, block, passage.syntax) for block in blocks)
-            text = "\n".join(block_as_read(passage, block, block.text) for block in seen)
-            yield text, passage.evidence(0, blocks[-1].end)
-        if len(blocks) < len(passage.blocks):
-            return
-
-
-def _first_block_after(passage: Passage, snapshot: Snapshot) -> tuple[str, Evidence] | None:
-    following = snapshot.following(passage)
-    if following is None or following.headings != passage.headings:
-        return None
-    block = following.blocks[0]
-    seen = readable(following.text, block, following.syntax)
-    return block_as_read(following, seen, seen.text), following.evidence(0, block.end)
 
 
 def _caveats(case: Case) -> Iterator[str]:

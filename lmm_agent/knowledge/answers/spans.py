@@ -6,14 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from lmm_agent.knowledge.answers import phrases
+from lmm_agent.knowledge.answers.answer_types import amount_at, expected_spans
 from lmm_agent.knowledge.answers.candidates import Candidate
-from lmm_agent.knowledge.answers.cues import after_cue, expected_spans, listed_words
-from lmm_agent.language import mentions, wordlists
+from lmm_agent.knowledge.answers.cues import after_cue, is_numeral, listed_words
+from lmm_agent.language import wordlists
+from lmm_agent.language.annotator import Kind, with_hedge
 from lmm_agent.language.questions import Expected
 from lmm_agent.language.spelling import is_ordinary
 
 _ARTICLES = ("a", "an", "the")
-_BEFORE_UNIT = (" ", "\u00a0", " °", "°", "-")
 _CURRENCY_SIGNS = ("$", "£", "€", "¥")
 
 
@@ -97,7 +98,7 @@ def fills_the_role(s: Sentence, span: range) -> float:
 
 def is_introduced(s: Sentence, span: range) -> float:
     """It follows "called" or "such as", or stands in quotation marks."""
-    quoted = mentions.gap(s.c.text, s.c.tokens, span.start).endswith(('"', "“"))
+    quoted = s.c.gap(span.start).endswith(('"', "“"))
     return float(quoted or s.word_before(span) + 1 in s.named)
 
 
@@ -123,7 +124,7 @@ def follows_question_words(s: Sentence, span: range) -> float:
 def is_unwanted_figure(s: Sentence, span: range) -> float:
     """It opens with a number, and none was asked for."""
     wanted = s.c.query.question.expected in (Expected.DATE, Expected.NUMBER)
-    return float(not wanted and mentions.is_numeral(s.c.tokens[span.start]))
+    return float(not wanted and is_numeral(s.c.tokens[span.start]))
 
 
 def holds_a_verb(s: Sentence, span: range) -> float:
@@ -185,18 +186,17 @@ def _options(s: Sentence) -> list[range]:
 
 
 def _with_unit(c: Candidate, span: range) -> range:
-    """ "over 30 days" for "30", unless the question names the unit itself."""
-    if c.query.question.expected is not Expected.NUMBER:
+    """ "over 30 cars" for "30", unless the question names what is counted."""
+    if c.query.question.expected is not Expected.NUMBER or not (amount := amount_at(c, span)):
         return span
-    start, stop = span.start, span.stop
-    if start and mentions.is_hedge(c.tokens[start - 1]):
-        start -= 1
-    if stop < len(c.tokens) and mentions.gap(c.text, c.tokens, stop) in _BEFORE_UNIT:
-        unit = c.tokens[stop]
-        counted = c.query.question.asking_phrase == "how many" and not mentions.is_time_unit(unit)
-        is_noun = unit.word not in wordlists.function_words() and not phrases.is_verb(c, stop)
-        is_price = mentions.gap(c.text, c.tokens, span.start).endswith(_CURRENCY_SIGNS)
-        stop += is_noun and not counted and not is_price
+    start, stop = with_hedge(c.text, amount).positions(c.tokens).start, span.stop
+    start = start if start == span.start - 1 else span.start  # "up to 12" is still 12
+    is_counted = c.query.question.asking_phrase == "how many"
+    if amount.kind is Kind.NUMBER and not is_counted and c.gap(stop) in (" ", "-"):
+        is_function_word = (
+            stop >= len(c.tokens) or c.tokens[stop].word in wordlists.function_words()
+        )
+        stop += not (is_function_word or phrases.is_verb(c, stop))
     return range(start, stop)
 
 

@@ -98,6 +98,8 @@ class _Page:
             skip = 2 if len(chunk) > 2 and _RULE.fullmatch(chunk[1].words) else 0
             if terms := leading_terms(chunk[skip : skip + _MOST_TERMS]):
                 blocks += (*self._prose(chunk[:skip]), *self._entries(chunk[skip:], terms))
+            elif _is_listing(chunk):
+                blocks.append(Block(BlockKind.CODE, chunk[1].start, chunk[-2].end))
             elif self._is_code(chunk, previous):
                 start = chunk[0].start
                 if blocks and blocks[-1].kind is BlockKind.CODE and chunk[0].indent:
@@ -199,8 +201,16 @@ class _Page:
         return len(self.list_indents)
 
 
+def _is_listing(chunk: list[Line]) -> bool:
+    """Commands between two rules of hyphens, as AsciiDoc sets them."""
+    rule = chunk[0].words
+    is_framed = len(chunk) > 2 and rule == chunk[-1].words and set(rule) == {"-"}
+    return is_framed and bool(_CODE_SIGN.search(chunk[1].words) or chunk[1].words[0].islower())
+
+
 def _underlines(rule: Line, line: Line) -> bool:
-    return len(line.words) <= _MAX_HEADING_CHARS and (
+    is_short = len(line.words) <= _MAX_HEADING_CHARS and not line.words.startswith("$ ")
+    return is_short and (
         abs(len(rule.words) - len(line.words)) <= 1 or not line.words.endswith(".")
     )
 
@@ -231,6 +241,8 @@ def _lone_heading(line: Line, following: list[Line]) -> Block | None:
     if not following or len(words) > _MAX_HEADING_CHARS:
         return None
     if hashes := _HASHES.match(words):
+        if line.indent >= _CODE_INDENT:  # a root prompt, or a comment
+            return Block(BlockKind.CODE, line.start, line.end)
         return Block(BlockKind.HEADING, line.start + hashes.end(), line.end, len(hashes[1]))
     number = _SECTION_NUMBER.match(words)
     name = words[number.end() :] if number else words

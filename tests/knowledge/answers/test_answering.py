@@ -92,7 +92,7 @@ def test_what_is_said(ask, question, said):
         ("How many transit circles time stars?", "gives no number"),
         ("How many lenses does the largest telescope have?", '"lenses"'),
         ("Who polished the largest telescope reflector?", '"polished"'),
-        ("Who founded the observatory and when do their passwords expire?", "two questions"),
+        ("Who founded the observatory and when was it sold?", 'No answer to "when was observatory'),
         ("and for contractors?", "in full"),
         ("What is it?", "nothing to look for"),
         ("???", "nothing to look for"),
@@ -115,5 +115,5 @@ def test_a_name_is_not_taken_for_a_typo_of_another(question):
 def test_the_trace_names_the_rules_that_fired(ask):
     steps = {step.kind: step for step in ask("When was the observatory founded?").trace}
     assert steps["question"].summary == "expects: date"
-    assert steps["rank"].data["has_expected_kind"] > 0
-    assert steps["support"].data["quote_covers"] > 0
+    assert steps["rank"].data["has_expected_type"] > 0
+    assert steps["support"].data["match_is_telling"] > 0

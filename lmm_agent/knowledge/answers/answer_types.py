@@ -1,0 +1,170 @@
+"""Finds, in one candidate, the things of the type that the question expects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.cues import after_cue, listed_words
+from lmm_agent.knowledge.layout import BlockKind
+from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Kind, Span, outermost
+from lmm_agent.language.measures import MONEY
+from lmm_agent.language.names import name_spans
+from lmm_agent.language.questions import Expected
+from lmm_agent.language.spelling import is_ordinary
+from lmm_agent.language.units import unit_named
+
+_WITHIN_DATE = ("", ",", "at", "on", "of")
+
+
+@lru_cache(maxsize=64)  # several rules ask this of each candidate on the shortlist
+def expected_spans(candidate: Candidate) -> Sequence[range]:
+    """Ranges of tokens of the expected type that the question does not itself hold."""
+    finder = _FINDERS.get(candidate.query.question.expected)
+    spans = finder(candidate) if finder else []
+    return [s for s in spans if any(_is_news(candidate, at) for at in s)]
+
+
+def gives_measure(candidate: Candidate) -> bool:
+    """Whether it has an amount in a unit that suits the question: "900 g" for "how heavy"."""
+    measure = candidate.query.measure
+    return measure is not None and any(
+        _dimension(candidate, span) in measure.dimensions for span in expected_spans(candidate)
+    )
+
+
+def amount_at(candidate: Candidate, span: range) -> Span | None:
+    """The amount whose tokens these are."""
+    amounts = (figure for figure in candidate.figures if figure.kind in AMOUNTS)
+    return next((a for a in amounts if a.positions(candidate.tokens) == span), None)
+
+
+def _is_news(candidate: Candidate, at: int) -> bool:
+    return bool(candidate.tokens[at].term) and at not in candidate.matches
+
+
+def _sure(candidate: Candidate, kinds: Iterable[Kind]) -> list[Span]:
+    """The length of time in "within 28 days" holds too, though the whole is a date."""
+    figures = (span for span in candidate.figures if span.kind in kinds)
+    return outermost(s for s in figures if not s.is_doubtful or s.kind is Kind.DURATION)
+
+
+def _rest_of_clause(candidate: Candidate, start: int) -> range:
+    end = start + 1
+    while end < len(candidate.tokens) and set(candidate.gap(end)).isdisjoint(",;:—("):
+        end += 1
+    return range(start, end)
+
+
+def _clauses_after(role: str) -> Callable[[Candidate], list[range]]:
+    return lambda c: [_rest_of_clause(c, at) for at in after_cue(c.tokens, role)]
+
+
+def _dates(candidate: Candidate) -> list[range]:
+    """A day and its time are one: "Tuesdays at 6 pm"."""
+    dates: list[Span] = []
+    for date in _sure(candidate, MOMENTS):
+        if dates and candidate.text[dates[-1].end : date.start].strip() in _WITHIN_DATE:
+            date = date._replace(start=dates.pop().start)
+        dates.append(date)
+    return [date.positions(candidate.tokens) for date in dates]
+
+
+def _times(candidate: Candidate) -> list[range]:
+    """Dates, and limits such as "within 45 days"."""
+    cued = after_cue(candidate.tokens, "deadline")
+    lengths = (s.positions(candidate.tokens) for s in candidate.figures if s.kind is Kind.DURATION)
+    return [*_dates(candidate), *(range(s.start - 1, s.stop) for s in lengths if s.start in cued)]
+
+
+def _amounts(candidate: Candidate) -> list[range]:
+    tokens = candidate.tokens
+    amounts = [amount.positions(tokens) for amount in _sure(candidate, AMOUNTS)]
+    is_list_number = candidate.kind is BlockKind.ITEM and candidate.start == 0
+    amounts = [a for a in amounts if not (is_list_number and a.start == 0 and len(a) == 1)]
+    amounts = [a for a in amounts if tokens[a.start].term]  # not the "a day" of "£5 a day"
+    if (counted := candidate.query.question.counted) and not unit_named(counted.word):
+        # "37 hours" does not say how many staff there are.
+        amounts = [amount for amount in amounts if _dimension(candidate, amount) in ("", "ratio")]
+    if measure := candidate.query.measure:
+        amounts = [amount for amount in amounts if not _is_other_extent(candidate, amount)]
+        measured = [(_dimension(candidate, amount), amount) for amount in amounts]
+        suitable = [amount for dimension, amount in measured if dimension in measure.dimensions]
+        if not suitable and MONEY in measure.dimensions:
+            words = enumerate(token.word for token in tokens)
+            suitable = [range(at, at + 1) for at, word in words if word in listed_words("gratis")]
+        if suitable or measure.is_sure:
+            return suitable or [amount for dimension, amount in measured if not dimension]
+    # Four digits alone may be a year or a count.
+    return amounts or [d for d in _dates(candidate) if len(d) == 1 and tokens[d[0]].word.isdigit()]
+
+
+def _dimension(candidate: Candidate, span: range) -> str:
+    if candidate.tokens[span.start].word in listed_words("gratis"):
+        return MONEY
+    amount = amount_at(candidate, span)
+    return amount.dimension if amount else ""
+
+
+def _is_other_extent(candidate: Candidate, amount: range) -> bool:
+    """True of "25 metres long" if the question is "how deep"."""
+    asked = candidate.query.question.asking_phrase.removeprefix("how ")
+    said = listed_words("extents").intersection(t.word for t in candidate.tokens[amount.stop :][:1])
+    synonyms = candidate.query.lexicon.synonyms((asked,))
+    is_same = asked in said or any((word,) in synonyms for word in said)
+    return asked in listed_words("extents") and bool(said) and not is_same
+
+
+def _frequencies(candidate: Candidate) -> list[range]:
+    return [span.positions(candidate.tokens) for span in _sure(candidate, [Kind.FREQUENCY])]
+
+
+def _names(candidate: Candidate) -> list[range]:
+    if not (names := name_spans(candidate.text, candidate.tokens)):
+        return []
+    dated = {at for date in _dates(candidate) for at in date}
+    # "Pencils only" has its capital from opening the sentence, or the item after its number.
+    first = int(candidate.kind is BlockKind.ITEM and candidate.text[0].isdigit())
+    opening = range(first, first + 1)
+    return [
+        name
+        for name in names
+        if not dated.issuperset(name)
+        and (name != opening or not is_ordinary(candidate.tokens[first].term))
+    ]
+
+
+def _places(candidate: Candidate) -> list[range]:
+    """For "where", a name counts only after a word such as "in" or "near"."""
+    names = _names(candidate)
+    if candidate.query.question.asking_phrase != "where":
+        return names
+    tokens, cued = candidate.tokens, after_cue(candidate.tokens, "place")
+    starts = {*cued, *(at + 1 for at in cued if not tokens[at].term)}
+    return [name for name in names if name.start in starts]
+
+
+def _definitions(candidate: Candidate) -> list[range]:
+    """What follows "X is", where X is the question's subject and stands near the beginning."""
+    matches, tokens = candidate.matches, candidate.tokens
+    for at in after_cue(tokens, "definition")[:1]:
+        subject = [i for i in range(at - 1) if tokens[i].term]
+        named = [i for i in subject if i in matches]
+        in_brackets = "(" in candidate.text[: tokens[at].start]
+        if named and (len(subject) - len(named) <= 1 or (in_brackets and subject[0] in matches)):
+            return [_rest_of_clause(candidate, at)]
+    return []
+
+
+_FINDERS: dict[Expected, Callable[[Candidate], list[range]]] = {
+    Expected.DATE: _times,
+    Expected.NUMBER: _amounts,
+    Expected.FREQUENCY: _frequencies,
+    Expected.PERSON: _names,
+    Expected.PLACE: _places,
+    Expected.NAME: _names,
+    Expected.REASON: _clauses_after("reason"),
+    Expected.MANNER: _clauses_after("manner"),
+    Expected.DEFINITION: _definitions,
+}

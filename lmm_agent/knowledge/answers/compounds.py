@@ -1,0 +1,162 @@
+"""Questions that take two readings: two in one, a comparison, or a fact two steps away."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, pairwise, zip_longest
+
+from lmm_agent.core.answer import Answer, Evidence
+from lmm_agent.knowledge.answers.answer_types import expected_spans
+from lmm_agent.knowledge.answers.case import Case
+from lmm_agent.knowledge.answers.cues import listed_words
+from lmm_agent.knowledge.answers.reading import Corpus, Reading
+from lmm_agent.knowledge.answers.related import distinct
+from lmm_agent.knowledge.answers.topics import loose_pronoun, subject_of, with_subject
+from lmm_agent.knowledge.passages import Passage
+from lmm_agent.language import wordlists
+from lmm_agent.language.names import name_spans
+from lmm_agent.language.questions import Expected, kind_of_noun
+from lmm_agent.language.terms import tokenize
+
+MOST_PARTS = 4
+
+_ARTICLE = re.compile(r"^(?:an?|the) ", re.IGNORECASE)
+_SUBJECT_REACH = 3  # words from the start of a clause
+
+
+def parts_of(text: str) -> list[str]:
+    """The questions in "who runs it and when does it open?". "Who and when ...?" is one."""
+    tokens, cuts = tokenize(text), [(0, 0)]
+    asks = wordlists.function_words(word_class="interrogatives")
+    opens = asks | set(wordlists.grammar("questions")["polar"].split())
+    if not tokens or tokens[0].word not in opens:
+        return [text]
+    for at, (before, token) in enumerate(pairwise(tokens[:-1]), start=1):
+        is_joined = before.word == "and" and token.word in asks
+        is_next = "?" in text[before.end : token.start] and token.word in opens
+        is_whole = any(t.term for t in tokens[:at] if t.start >= cuts[-1][1])
+        if (is_joined or is_next) and is_whole:
+            cuts.append((before.start if is_joined else token.start, token.start))
+    ends = [*(end for end, _ in cuts[1:]), len(text)]
+    return [text[start:end].rstrip(", ") for (_, start), end in zip(cuts, ends, strict=True)]
+
+
+def each_part(parts: Sequence[str], corpus: Corpus, near: Passage | None) -> list[Reading]:
+    """Each is read as a follow-up of the one before."""
+    readings: list[Reading] = []
+    for part in parts:
+        if readings and (pronoun := loose_pronoun(query := corpus.interpret(part))):
+            part = with_subject(query, pronoun, subject_of(readings[-1].query) or pronoun.text)
+        readings.append(reading := corpus.read(part, near))
+        near = reading.case.best.setting.passage if reading.case else near
+    return readings
+
+
+def comparison(sides: Sequence[str], corpus: Corpus) -> list[Reading]:
+    """A passage that sets the two against each other, or else what each of them is."""
+    both = corpus.read(f"difference between {sides[0]} and {sides[1]}")
+    if both.answer.answered and both.case and _contrasts(both.case, sides):
+        return [both]
+    readings = each_part([f"define {_ARTICLE.sub('', side)}" for side in sides], corpus, None)
+    if len({r.case.best.text for r in readings if r.case and r.answer.answered}) == len(sides):
+        return readings
+    related = chain(both.answer.evidence, both.answer.related[:1], _closest(readings))
+    reason = f'No passage clearly tells "{sides[0]}" from "{sides[1]}".'
+    refusal = Answer.refusal(reason, related=distinct(related), trace=both.answer.trace)
+    return [replace(both, answer=refusal)]
+
+
+def by_way_of(reading: Reading, corpus: Corpus) -> list[Reading]:
+    """For "where was the director of X born?", who that is and then where they were born."""
+    text, tokens = reading.query.question.text, reading.query.question.tokens
+    for name in name_spans(text, tokens):
+        if name.start < 3 or [t.word for t in tokens[name.start - 3 : name.start : 2]] != [
+            "the",
+            "of",
+        ]:
+            continue
+        role, start, end = (
+            tokens[name.start - 2],
+            tokens[name.start - 3].start,
+            tokens[name[-1]].end,
+        )
+        is_all = {t.term for t in tokens if start <= t.start < end} >= {
+            c.term for c in reading.query.topic
+        }
+        if kind_of_noun(role.term) is Expected.PERSON and not is_all:
+            first = corpus.read(f"Who is {text[start:end]}?")
+            if first.answer.answered and first.case and (who := _holder(first.case, role.term)):
+                second = corpus.read(f"{text[:start]}{who}{text[end:]}")
+                if second.answer.answered:
+                    return [first, second]
+    return []
+
+
+def together(readings: Sequence[Reading], *, value: object = None) -> Answer:
+    """One answer if each part has one. Otherwise a refusal that names the first that has none."""
+    answers = [reading.answer for reading in readings]
+    if len(answers) == 1:
+        return answers[0]
+    trace = tuple(step for answer in answers for step in answer.trace)
+    if refused := next((reading for reading in readings if not reading.answer.answered), None):
+        reason = f'No answer to "{refused.query.question.text}". {refused.answer.text}'
+        return Answer.refusal(reason, related=distinct(_closest(readings)), trace=trace)
+    texts = dict.fromkeys(answer.text for answer in answers)
+    return Answer(
+        answered=True,
+        text="\n\n".join(text for text in texts if not any(text in o != text for o in texts)),
+        value=value or [answer.value for answer in answers],
+        kind="document",
+        confidence=min(answer.confidence for answer in answers),
+        evidence=tuple(dict.fromkeys(e for answer in answers for e in answer.evidence)),
+        trace=trace,
+    )
+
+
+def _closest(readings: Sequence[Reading]) -> list[Evidence]:
+    lists = [reading.answer.evidence[:1] or reading.answer.related for reading in readings]
+    return [quote for row in zip_longest(*lists) for quote in row if quote]
+
+
+def _holder(case: Case, role: str) -> str:
+    """The one name that stands right after the role: "directed by Mara", "the director, Mara"."""
+    best = case.best
+    places = [at for at, concept in best.matches.items() if concept.term == role]
+    links = {"by", *listed_words("copulas")}
+    names = [
+        span
+        for span in expected_spans(best)
+        if any(
+            at < span.start and links.issuperset(t.word for t in best.tokens[at + 1 : span.start])
+            for at in places
+        )
+    ]
+    return (
+        best.text[best.tokens[names[0].start].start : best.tokens[names[0][-1]].end]
+        if len(names) == 1
+        else ""
+    )
+
+
+def _contrasts(case: Case, sides: Sequence[str]) -> bool:
+    """Whether each side is the subject of a clause of the quote, or its heading names both."""
+    wanted = [[token.term for token in tokenize(side) if token.term] for side in sides]
+    own = [set(one) - set(other) or set(one) for one, other in (wanted, wanted[::-1])]
+    heading = {token.term for token in tokenize("".join(case.best.setting.passage.headings[-1:]))}
+    if all(heading.issuperset(side) for side in own):
+        return True
+    subjects: list[set[str]] = []
+    for part in case.quote.parts:
+        for at, token in enumerate(part.tokens):
+            is_turn = token.word in listed_words("contrasts") or ";" in part.gap(at)
+            if not at or is_turn:
+                clause = [
+                    t.term
+                    for t in part.tokens[at:]
+                    if t.term and t.word not in listed_words("contrasts")
+                ]
+                subjects.append(set(clause[:_SUBJECT_REACH]))
+    places = [{n for n, words in enumerate(subjects) if words & side} for side in own]
+    return all(places) and len(places[0] | places[1]) > 1

@@ -1,0 +1,110 @@
+"""Ranking rules on whether a candidate is the kind of statement wanted. Each is from 0 to 1."""
+
+from __future__ import annotations
+
+import re
+
+from lmm_agent.knowledge.answers.answer_types import expected_spans, gives_measure
+from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.cues import is_aside, is_instruction, leads_in, listed_words
+from lmm_agent.knowledge.answers.matching import opens_its_subject
+from lmm_agent.knowledge.layout import BlockKind
+from lmm_agent.knowledge.standing import Standing
+from lmm_agent.language.negation import negations
+from lmm_agent.language.questions import Expected, question_terms
+
+_LABELS = (BlockKind.HEADING, BlockKind.HEADER_ROW, BlockKind.TERM)
+_FIGURES = (Expected.DATE, Expected.NUMBER, Expected.FREQUENCY)
+_CAMEL_CASE = re.compile(r"[a-z][A-Z]")
+_STATES_DEFAULT = re.compile(r"(?i)\bdefault(?::|s to| (?:\w+ )?is)|\b(?:by|is the) default")
+_SHORT_PASSAGE = 150  # characters
+
+
+def defines_its_subject(c: Candidate) -> float:
+    """The first sentence under a term says what the thing is."""
+    return opens_its_subject(c) if c.query.question.expected is Expected.DEFINITION else 0.0
+
+
+def gives_the_default(c: Candidate) -> float:
+    """A manual states how a thing is by giving its default."""
+    if "default" not in c.terms or c.query.question.wants_explanation:
+        return 0.0
+    return 1.0 if _STATES_DEFAULT.search(c.text) else 0.5
+
+
+def has_code_nearby(c: Candidate) -> float:
+    """A passage that shows code says how to do something."""
+    blocks = c.setting.passage.blocks if c.query.question.expected is Expected.STEPS else ()
+    return float(any(block.kind is BlockKind.CODE for block in blocks))
+
+
+def comes_early(c: Candidate) -> float:
+    """Documents and passages say the main thing first."""
+    return (2 + 1 / (1 + c.number)) / 3 / (1 + c.setting.passage.number)
+
+
+def says_little(c: Candidate) -> float:
+    """It is a label, a cross-reference, or all that a stub of a section has."""
+    passage = c.setting.passage
+    is_stub = len(passage.text) < _SHORT_PASSAGE and passage.number and not c.setting.subject.both
+    return float(c.kind in _LABELS or bool(is_stub) or is_aside(c))
+
+
+def is_not_reference(c: Candidate) -> float:
+    """Contents pages and copies only point to it. A log answers questions about changes."""
+    standing = c.setting.passage.standing
+    is_wanted = standing is Standing.HISTORY and c.query.question.is_about_changes
+    return float(standing is not Standing.REFERENCE and not is_wanted)
+
+
+def has_expected_type(c: Candidate) -> float:
+    """It holds a date for "when", a number for "how many", a cause for "why", and so on."""
+    return float(bool(expected_spans(c)))
+
+
+def has_expected_unit(c: Candidate) -> float:
+    return float(gives_measure(c))
+
+
+def figure_is_near(c: Candidate) -> float:
+    """The date or number that is expected stands close to the question's words."""
+    if c.query.question.expected not in _FIGURES:
+        return 0.0
+    edges = [at for span in expected_spans(c) for at in (span[0], span[-1])]
+    distance = min((abs(edge - at) for edge in edges for at in c.matches), default=8)
+    return 1 / (1 + distance / 8) if edges else 0.0
+
+
+def gives_a_verdict(c: Candidate) -> float:
+    """It says that something is or is not so, or allowed."""
+    tokens = c.tokens if c.query.question.expected is Expected.YES_OR_NO else ()
+    return float(any(token.word in listed_words("verdicts") for token in tokens))
+
+
+def shows_a_list(c: Candidate) -> float:
+    """Several things are wanted, and it names them or leads into them."""
+    return float(c.query.question.wants_list and (leads_in(c) or c.text.count(",") > 2))
+
+
+def names_the_means(c: Candidate) -> float:
+    """It has an identifier, a path or a menu, for "how do I" or "which option"."""
+    question = c.query.question
+    is_wanted = question.head is not None and question.head.term in question_terms("code_nouns")
+    if not (is_wanted or question.expected is Expected.STEPS):
+        return 0.0
+    news = ((at, token) for at, token in enumerate(c.tokens) if at not in c.matches)
+    return float(
+        any(
+            t.is_identifier or _CAMEL_CASE.search(t.text) or c.gap(at).endswith(("/", "`", "→ "))
+            for at, t in news
+        )
+    )
+
+
+def instructs(c: Candidate) -> float:
+    """For "how do I", it says what to do. It is -1 if it says what not to."""
+    if c.query.question.expected is not Expected.STEPS:
+        return 0.0
+    words = {token.word for token in c.tokens}
+    tells = is_instruction(c) + (not words.isdisjoint(listed_words("instructions")))
+    return tells / 2 - (not words.isdisjoint(negations()))

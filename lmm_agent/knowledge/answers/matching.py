@@ -1,0 +1,93 @@
+"""Ranking rules on whether a candidate is about what the question is about. Each is from 0 to 1."""
+
+from __future__ import annotations
+
+from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.conflicts import other_side_in, sibling_in
+from lmm_agent.knowledge.answers.roles import swapped_role
+
+
+def passage_ranks_high(c: Candidate) -> float:
+    """The search liked its passage."""
+    return c.setting.rank
+
+
+def covers_question(c: Candidate) -> float:
+    """It holds the question's words, the rare ones counting most.
+
+    It is read as a person would: under its headings, and after the sentence before.
+    """
+    previous = c.previous
+    return c.share(c.in_context, previous.mentions) if previous else c.share(c.in_context)
+
+
+def holds_many_words(c: Candidate) -> float:
+    """It holds many of the question's words, however common."""
+    return sum(c.in_context) / len(c.in_context)
+
+
+def holds_little_else(c: Candidate) -> float:
+    return sum(c.mentions) / max(len(c.terms), len(c.mentions), 4)
+
+
+def lacks_nouns(c: Candidate) -> float:
+    """A verb is often said in other words. A paragraph without a noun has another subject."""
+    found = zip(c.query.concepts, c.in_context, c.in_block, strict=True)
+    return c.query.share([one.word_class == "noun" and not (a or b) for one, a, b in found])
+
+
+def lacks_names(c: Candidate) -> float:
+    """Its passage lacks a name that the question gives."""
+    found = zip(c.query.concepts, c.setting.mentions, strict=True)
+    return c.query.share([one.is_name and not strength for one, strength in found])
+
+
+def file_is_named(c: Candidate) -> float:
+    """The name of its file or its folder says what the question says."""
+    return c.setting.place_covers
+
+
+def subject_is_asked(c: Candidate) -> float:
+    """Its entry or heading says nothing that the question does not, so it is no narrower thing."""
+    return c.setting.subject.is_asked
+
+
+def subject_is_named(c: Candidate) -> float:
+    """It describes the very thing that the question names, and does not only mention it."""
+    return float(c.setting.subject.is_named)
+
+
+def opens_its_subject(c: Candidate) -> float:
+    """The entry or heading just above says what the question says and little else."""
+    return c.setting.subject.both / (1 + c.number) * c.setting.passage.opens
+
+
+def goes_on(c: Candidate) -> float:
+    """It lies in the section of the conversation's last answer."""
+    return float(c.setting.goes_on)
+
+
+def same_wording(c: Candidate) -> float:
+    """It has the question's very words, endings and function words included."""
+    words, asked = {token.word for token in c.tokens}, c.query.question.tokens
+    return sum(token.word in words for token in asked) / len(asked)
+
+
+def opens_with_topic(c: Candidate) -> float:
+    """The question's words come early, where a sentence names its subject."""
+    return _weight_within(c, range(8))
+
+
+def words_are_near(c: Candidate) -> float:
+    """The question's words stand close together."""
+    return max((_weight_within(c, range(at, at + 10)) for at in c.matches), default=0.0)
+
+
+def is_about_a_sibling(c: Candidate) -> float:
+    """It has "the Basic plan" for "the Pro plan", "up to 5" for "over 5", or the roles reversed."""
+    return float(bool(sibling_in(c) or other_side_in(c) or swapped_role(c)))
+
+
+def _weight_within(c: Candidate, window: range) -> float:
+    inside = {concept.term: concept.weight for at, concept in c.matches.items() if at in window}
+    return sum(inside.values()) / c.query.weight

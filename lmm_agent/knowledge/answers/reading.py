@@ -1,0 +1,128 @@
+"""Answers one plain question: gather passages, rank their sentences, check the best, quote it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from lmm_agent.core.answer import Answer, Evidence, Step
+from lmm_agent.knowledge.answers.candidates import Candidate, candidates_in
+from lmm_agent.knowledge.answers.case import Case, listing, not_mentioned
+from lmm_agent.knowledge.answers.checks import objection
+from lmm_agent.knowledge.answers.confidence import SURE, confidence_from, signs_of
+from lmm_agent.knowledge.answers.extent import CLOSE_SECOND, Quote, quote_around
+from lmm_agent.knowledge.answers.presenting import present
+from lmm_agent.knowledge.answers.ranking import Ranked, rank
+from lmm_agent.knowledge.answers.related import related_to
+from lmm_agent.knowledge.answers.shortlist import shortlist
+from lmm_agent.knowledge.passages import Passage
+from lmm_agent.knowledge.query import Query, interpret
+from lmm_agent.knowledge.snapshot import Snapshot
+from lmm_agent.lexicon import CORE, Lexicon
+
+Steering = Callable[[Query, Snapshot], tuple[Sequence[Passage], Sequence[Step]]]
+"""Finds passages that plain search may miss, and says how."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """An answer or a refusal, with the ``case`` of the best quote if there was any."""
+
+    query: Query
+    answer: Answer
+    case: Case | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Corpus:
+    """Documents to answer from.
+
+    No sentence of the quotes in ``without`` is picked, nor one that fits far worse than they do.
+    """
+
+    snapshot: Snapshot
+    lexicon: Lexicon = CORE
+    steering: Steering | None = None
+    without: Sequence[Evidence] = ()
+
+    def interpret(self, question: str) -> Query:
+        """The question as this index understands it."""
+        return interpret(question, self.snapshot, self.lexicon)
+
+    def read(self, question: str, near: Passage | None = None) -> Reading:
+        """The quote that answers, or a refusal. The section of ``near`` is preferred."""
+        query = self.interpret(question)
+        trace = [_question_step(query)]
+        if not query.concepts:
+            reason = "The question names nothing to look for."
+            return Reading(query, Answer.refusal(reason, trace=tuple(trace)))
+        steered, steps = self.steering(query, self.snapshot) if self.steering else ((), ())
+        trace += steps
+        hits = shortlist(query, self.snapshot, [*steered, *self._section_of(near)])
+        if not (ranked := self._unspent(rank(candidates_in(query, hits, near)))):
+            reason = f"The documents do not mention {listing(query.topic or query.concepts)}."
+            return Reading(query, Answer.refusal(reason, trace=tuple(trace)))
+        case = case_of(ranked)
+        signs = signs_of(case)
+        confidence = confidence_from(signs)
+        place = case.quote.evidence().location
+        trace.append(Step("rank", f"best sentence: {place}", _fired(ranked[0].points)))
+        trace.append(Step("support", f"{confidence} of {SURE} needed", _fired(signs)))
+        if reason := objection(case) or _doubt(case, confidence):
+            related = related_to(ranked, self.snapshot)
+            return Reading(query, Answer.refusal(reason, related=related, trace=tuple(trace)), case)
+        text, value, evidence = present(case, self.snapshot)
+        answer = Answer(
+            answered=True,
+            text=text,
+            value=value,
+            kind="document",
+            confidence=confidence,
+            evidence=evidence,
+            trace=tuple(trace),
+        )
+        return Reading(query, answer, case)
+
+    def _section_of(self, near: Passage | None) -> list[Passage]:
+        if near is None:
+            return []
+        around = (self.snapshot.neighbour(near, step) for step in (-1, 1, 2))
+        return [near, *(other for other in around if other and other.shares_section(near))]
+
+    def _unspent(self, ranked: list[Ranked]) -> list[Ranked]:
+        if not self.without:
+            return ranked
+        rivals = (entry for entry in ranked if entry.score >= ranked[0].score - CLOSE_SECOND)
+        left = [entry for entry in rivals if not _is_among(entry.candidate, self.without)]
+        total = sum(entry.share for entry in left)
+        return [entry._replace(share=entry.share / total) for entry in left]
+
+
+def case_of(ranked: Sequence[Ranked]) -> Case:
+    """The best candidate in its quote. A copy of the quote elsewhere is no rival."""
+    quote = quote_around(ranked[0], ranked[1:])
+    said = {part.terms for part in quote.parts}
+    share = sum(entry.share for entry in ranked if entry.candidate.terms in said)
+    return Case(ranked[0].candidate, quote, ranked[0].score, share)
+
+
+def _doubt(case: Case, confidence: float) -> str:
+    if confidence >= SURE:
+        return ""
+    if lacking := case.lacking(case.found):
+        return not_mentioned(lacking)
+    return "The question's words occur in the documents, but no passage clearly answers it."
+
+
+def _is_among(candidate: Candidate, quotes: Sequence[Evidence]) -> bool:
+    own = Quote([candidate]).evidence()
+    return any(q.source == own.source and q.start < own.end and own.start < q.end for q in quotes)
+
+
+def _question_step(query: Query) -> Step:
+    weights = {c.corrected or c.written: round(c.weight, 2) for c in query.concepts}
+    return Step("question", f"expects: {query.question.expected}", {"weights": weights})
+
+
+def _fired(points: Mapping[str, float]) -> dict[str, float]:
+    return {rule: round(value, 3) for rule, value in points.items() if value}
