@@ -10,9 +10,10 @@ from lmm_agent.cli.profile import profile
 from lmm_agent.cli.run import run
 from lmm_agent.cli.serve import serve
 from lmm_agent.cli.terminal import ExitStatus
+from lmm_agent.cli.test import test
 from lmm_agent.cli.think import think
 
-_COMMANDS = [ask, chat, think, generate, profile, discover, run, serve]
+_COMMANDS = [ask, chat, think, generate, profile, discover, run, serve, test]
 
 
 @click.group(commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})

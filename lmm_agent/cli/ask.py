@@ -21,6 +21,7 @@ from lmm_agent.core.errors import LmmError
 @model_options.base_url
 @options.as_json
 @click.option("--sql", is_flag=True, help="Also print the SQL behind an answer from a table.")
+@options.lessons
 @options.encoding
 @options.home
 @options.walking
@@ -33,6 +34,7 @@ def ask(
     base_url: str | None,
     as_json: bool,
     sql: bool,
+    lessons: tuple[str, ...],
     encoding: str | None,
     home: str | None,
     **reading: Unpack[Ingesting],
@@ -46,6 +48,8 @@ def ask(
         "hooks": [NowhereToRemember()] if home is None else [],
     }
     with open_agent(paths, home=home, encoding=encoding, settings=settings, **reading) as agent:
+        for file in lessons:
+            agent.import_lessons(file)
         answer = agent.ask_sync(question)
     if answer.kind == "error":
         raise LmmError(answer.text)

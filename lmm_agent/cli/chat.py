@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from typing import TYPE_CHECKING, Unpack
 
 import click
@@ -9,7 +10,7 @@ import click
 from lmm_agent.cli import model_options, options, table_options
 from lmm_agent.cli.keyboard import Keyboard
 from lmm_agent.cli.sources import Ingesting, open_agent
-from lmm_agent.cli.terminal import ExitStatus
+from lmm_agent.cli.terminal import ExitStatus, show, warn
 
 if TYPE_CHECKING:
     from lmm_agent.core.call import ToolCall
@@ -17,13 +18,8 @@ if TYPE_CHECKING:
 
 @click.command(short_help="Talk with an agent, with follow-ups, memory and your own tools.")
 @options.paths
-@click.option(
-    "--tools",
-    "scripts",
-    multiple=True,
-    metavar="FILE.py",
-    help="Run this Python file, and offer its functions as tools. Repeat for more.",
-)
+@options.tools
+@options.lessons
 @model_options.provider
 @model_options.base_url
 @click.option("--json", "as_json", is_flag=True, help="Print each answer as a line of JSON.")
@@ -35,6 +31,7 @@ if TYPE_CHECKING:
 def chat(
     paths: tuple[str, ...],
     scripts: tuple[str, ...],
+    lessons: tuple[str, ...],
     provider: str | None,
     base_url: str | None,
     as_json: bool,
@@ -43,21 +40,28 @@ def chat(
     **reading: Unpack[Ingesting],
 ) -> ExitStatus:
     """Read each PATH, then answer one request a line. In the chat, /help lists its commands."""
+    from lmm_agent.cli.clockwork import Clockwork
     from lmm_agent.cli.dialogue import Dialogue
     from lmm_agent.runtime.script import load_tools
 
     chosen = model_options.chosen(provider, base_url)
     tools = [tool for script in dict.fromkeys(scripts) for tool in load_tools(script)]
-    keyboard = Keyboard()
+    keyboard, typist = Keyboard(), threading.current_thread()
+    clockwork = Clockwork(warn if as_json else show)
 
     # Async, so that it reads in the main thread. Ctrl-C could not stop a read in another one,
     # which would then take the next request for its reply.
     async def approve(call: ToolCall) -> bool:
-        return keyboard.confirm(f"Run {call}?")
+        return threading.current_thread() is typist and keyboard.confirm(f"Run {call}?")
 
-    settings = {"provider": chosen, "tools": tools, "approve": approve}
-    with open_agent(
-        paths, home=home, encoding=encoding, settings=settings, is_lasting=True, **reading
-    ) as agent:
+    settings = {"provider": chosen, "tools": tools, "approve": approve, **clockwork.settings}
+    with (
+        open_agent(
+            paths, home=home, encoding=encoding, settings=settings, is_lasting=True, **reading
+        ) as agent,
+        clockwork.serving(agent),
+    ):
+        for file in lessons:
+            agent.import_lessons(file)
         Dialogue(agent, keyboard, as_json=as_json).run()
     return ExitStatus.ANSWERED

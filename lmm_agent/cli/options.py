@@ -17,6 +17,21 @@ home = click.option(
     metavar="FOLDER",
     help="Keep documents and remembered facts here, and answer from all that it holds.",
 )
+tools = click.option(
+    "--tools",
+    "scripts",
+    multiple=True,
+    metavar="FILE.py",
+    help="Run this Python file, and offer its functions as tools. Repeat for more.",
+)
+lessons = click.option(
+    "--glossary",
+    "--lessons",
+    "lessons",
+    multiple=True,
+    metavar="FILE",
+    help='Teach the lines of "word: meaning" in this file, or exported lessons. Repeat for more.',
+)
 _exclude = click.option(
     "--exclude",
     multiple=True,

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 REMEMBER_TOOL = "remember_fact"
 UNTIL_THE_CHAT_ENDS = "That lasts until this chat ends. To keep facts, start with --home FOLDER."
 
+_KEPT = {REMEMBER_TOOL: "a fact", "schedule_job": "a job", "learn_lesson": "a lesson"}
+
 
 class NowhereToRemember:
     """A hook for a single request, whose "I will remember" would be untrue a moment later."""
@@ -18,6 +20,6 @@ class NowhereToRemember:
     async def pre_tool_call(self, call: ToolCall, context: HookContext) -> Block | None:
         from lmm_agent.core.hooks import Block
 
-        if call.name != REMEMBER_TOOL:
+        if (thing := _KEPT.get(call.name)) is None:
             return None
-        return Block("There is nowhere to keep a fact. Give --home FOLDER.")
+        return Block(f"There is nowhere to keep {thing}. Give --home FOLDER.")

@@ -89,6 +89,21 @@ def open_agent(
         yield agent
 
 
+def read_into(
+    knowledge: Knowledge,
+    sources: Sequence[str],
+    *,
+    encoding: str | None,
+    **reading: Unpack[Ingesting],
+) -> None:
+    """Read the sources as ``open_agent`` does, and leave nothing in the cache."""
+    for source in sources:
+        _identity(source)
+    options = {"encoding": encoding, **reading}
+    show_skipped = bool(options.pop("show_skipped", False))
+    _read(sources, options, knowledge, show_skipped=show_skipped, is_home=False)
+
+
 def table_from(
     file: str, *, sheet: str | None, encoding: str | None, **reading: Unpack[Reading]
 ) -> Table:
