@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Generic, TypeVar
 
-from lmm_agent.core.request import current_request
+from lmm_agent.core.request import Request, current_request
 
 T = TypeVar("T")
 
@@ -17,6 +18,16 @@ def current_caller() -> str:
     """Whose request is being served. It is "" for the local user, and outside a request."""
     request = current_request.get()
     return "" if request is None else request.caller
+
+
+@contextmanager
+def serving(request: Request | None) -> Iterator[None]:
+    """Within the block, and the tasks and threads that it starts, this request is being served."""
+    token = current_request.set(request)
+    try:
+        yield
+    finally:
+        current_request.reset(token)
 
 
 class PerCaller(Generic[T]):

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from lmm_agent.core.callers import current_caller
 from lmm_agent.core.errors import UsageError
 from lmm_agent.knowledge.absence import is_settled, missing_ids
 from lmm_agent.knowledge.cataloguing import Cataloguer
@@ -94,6 +95,14 @@ class Knowledge:
         """
         self._cataloguer.set_key(column, parent)
 
+    def set_owner(self, table: str, column: str | None) -> None:
+        """State that ``column`` says whose each row is. A caller then sees only their own rows.
+
+        The same goes for the table that the column refers to, and for any table that refers to
+        such a one, unless its ``column`` is set to ``None``. The local user sees all. This is kept.
+        """
+        self._cataloguer.set_owner(table, column)
+
     def snapshot(self) -> Snapshot:
         """An unchanging view of all that has been ingested, by anyone who shares the home.
 
@@ -122,7 +131,12 @@ class Knowledge:
         return next(self._store.documents([source]), None)
 
     def tables(self) -> tuple[Table, ...]:
-        """The tables that are held, by name and then by source. Databases keep their own."""
+        """The tables that are held, by name and then by source. Databases keep their own.
+
+        While a caller is being served, these and the ``catalogue`` have only that caller's rows.
+        """
+        if (seen := self._cataloguer.seen_by(current_caller())) is not None:
+            return tuple(table.sample for table in seen.tables if table.is_held)
         return self._store.tables.tables()
 
     def digest(self, topic: str) -> str:
@@ -143,7 +157,7 @@ class Knowledge:
 
     def catalogue(self) -> Catalogue:
         """The tables that can be asked about, with their keys. One object until they change."""
-        return self._cataloguer.catalogue()
+        return self._cataloguer.seen_by(current_caller()) or self._cataloguer.catalogue()
 
     def close(self) -> None:
         """Let go of the home's files. No document is lost, and the next use opens them again."""

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from lmm_agent.tables.sources.connector import Connector
     from lmm_agent.tables.table import Table
 
+_CALLERS_KEPT = 128
+
 
 class Cataloguer:
     """``connectors`` are the ways into servers, by id. They hold credentials, so none is stored."""
@@ -26,6 +28,7 @@ class Cataloguer:
         self._database, self._store = database, store
         self._lock = threading.Lock()
         self._made: tuple[object, Catalogue] | None = None
+        self._seen: dict[str, tuple[object, Catalogue]] = {}
 
     def catalogue(self) -> Catalogue:
         with self._lock:
@@ -34,6 +37,33 @@ class Cataloguer:
             if self._made is None or self._made[0] != inputs:
                 self._made = inputs, _catalogue(*inputs)
             return self._made[1]
+
+    def seen_by(self, caller: str) -> Catalogue | None:
+        """The catalogue with only that caller's rows, or ``None`` if they may see all of it."""
+        if not caller or not (owners := self.owners()):
+            return None
+        from lmm_agent.tables.ownership import seen_by
+
+        inputs = self.catalogue(), owners
+        with self._lock:
+            made = self._seen.pop(caller, None)
+        if made is None or made[0] != inputs:
+            made = inputs, seen_by(*inputs, caller)
+        with self._lock:
+            self._seen[caller] = made
+            if len(self._seen) > _CALLERS_KEPT:
+                del self._seen[next(iter(self._seen))]
+        return made[1]
+
+    def owners(self) -> dict[str, str | None]:
+        return dict(self._database.query("SELECT name, owner FROM stated_owners"))
+
+    def set_owner(self, table: str, column: str | None) -> None:
+        from lmm_agent.tables.ownership import check_owner
+
+        name = check_owner(self.catalogue(), table, column)
+        with self._database.transaction() as connection:
+            connection.execute("REPLACE INTO stated_owners VALUES (?, ?)", (name, column))
 
     def set_key(self, child: object, parent: object) -> None:
         from lmm_agent.tables.keys.stated import statement

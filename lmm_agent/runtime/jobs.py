@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.agents.threads import run_async
+from lmm_agent.core.callers import serving
 from lmm_agent.core.disclosure import withholding_errors
-from lmm_agent.core.request import Errand, current_request
+from lmm_agent.core.request import Errand
 from lmm_agent.core.task import Task
 from lmm_agent.runtime.blocking import in_thread
 from lmm_agent.runtime.ending import Ending
@@ -74,12 +75,8 @@ def _serving(agent: LmmAgent, task: Task) -> Iterator[None]:
         caller=origin.caller,
         metadata=origin.metadata,
     )
-    serving = current_request.set(request)
-    try:
-        with withholding_errors() if origin and origin.caller else nullcontext():
-            yield
-    finally:
-        current_request.reset(serving)
+    with serving(request), withholding_errors() if origin and origin.caller else nullcontext():
+        yield
 
 
 async def _tell(agent: LmmAgent, task: Task, outcome: Outcome) -> None:

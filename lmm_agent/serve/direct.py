@@ -7,6 +7,7 @@ from lmm_agent.agents.loop import respond
 from lmm_agent.agents.oversight import Oversight
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolCall
+from lmm_agent.core.callers import current_caller
 from lmm_agent.core.hooks import Block
 from lmm_agent.core.request import Request
 from lmm_agent.core.task import Status, Task
@@ -45,5 +46,5 @@ async def execute(agent: LmmAgent, task: Task) -> Answer:
 
 
 def _begin(agent: LmmAgent, text: str) -> tuple[Request, ToolSet, Oversight]:
-    request, tools = agent._request(text), agent._all_tools()
+    request, tools = agent._request(text, caller=current_caller()), agent._all_tools()
     return request, tools, agent._oversight(request, tools)

@@ -16,7 +16,9 @@ from lmm_agent.agents.bridge import run_sync
 from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.arguments import ArgumentError
 from lmm_agent.core.call import ToolCall
+from lmm_agent.core.callers import serving
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.request import Request
 from lmm_agent.core.task import Task
 from lmm_agent.core.tool import Tool
 from lmm_agent.runtime.members import has_own_execute
@@ -34,16 +36,16 @@ _QUESTION = {
 }
 
 
-def serve_mcp(agent: LmmAgent) -> None:
+def serve_mcp(agent: LmmAgent, *, caller: str = "") -> None:
     """Offer the agent's tools, and ``ask``, to the MCP client that started this process.
 
     Returns when the client closes standard input. Until then, whatever else is printed goes to
-    standard error.
+    standard error. The client is served as ``caller``, or else as the local user.
     """
     if not isinstance(agent, LmmAgent):
         raise UsageError(f"serve_mcp takes an agent, not {agent!r}.")
     require_sdk()
-    run_sync(_serve(agent))
+    run_sync(_serve(agent, Request("", persona="", behavior="", caller=caller)))
 
 
 @contextmanager
@@ -61,16 +63,18 @@ def printing_aside() -> Iterator[None]:
         os.close(protocol)
 
 
-async def _serve(agent: LmmAgent) -> None:
+async def _serve(agent: LmmAgent, client: Request) -> None:
     from mcp import stdio_server, types
     from mcp.server import Server
 
     async def on_list(_: object, __: object) -> types.ListToolsResult:
-        tools = await offered_tools(agent)
+        with serving(client):
+            tools = await offered_tools(agent)
         return types.ListToolsResult(tools=[_listed(t) for t in (_ask_tool(agent, tools), *tools)])
 
     async def on_call(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        return _result(await _answer(agent, ToolCall(params.name, params.arguments or {})))
+        with serving(client):
+            return _result(await _answer(agent, ToolCall(params.name, params.arguments or {})))
 
     server = Server(
         "lmm-agent",

@@ -155,6 +155,10 @@ _CALLERS: Migration = (
     record  TEXT NOT NULL,  -- JSON
     PRIMARY KEY (persona, id)
 )""",
+    """CREATE TABLE stated_owners (
+    name  TEXT PRIMARY KEY NOT NULL,  -- a table's, case-folded
+    owner TEXT                        -- the name of its owner column; NULL if it is public
+)""",
     "CREATE INDEX approvals_by_status ON approvals (persona, status, caller)",
 )
 

@@ -39,7 +39,7 @@ class TableSchema:
     itself. Otherwise it has a bounded number of the rows, all of them if ``is_complete``, and
     ``values`` may add other texts of a column, by which words are linked to it. Only the
     ``partial`` columns may have texts that neither has. ``path`` names the table in SQL, with its
-    schema first if it has one.
+    schema first if it has one. If it ``is_own``, it has only the rows of the caller being served.
     """
 
     sample: Table
@@ -49,6 +49,7 @@ class TableSchema:
     primary_key: tuple[str, ...] = ()
     is_held: bool = False
     is_view: bool = False
+    is_own: bool = False
     is_complete: bool = False
     partial: frozenset[str] = frozenset()
     values: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
