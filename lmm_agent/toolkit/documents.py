@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.call import NotMine
 from lmm_agent.core.request import Conversation, Request, current_request
 from lmm_agent.core.tool import Bid, Tool
+from lmm_agent.language.terms import word_terms
 from lmm_agent.lexicon import lexicon_of
+from lmm_agent.lexicon.definitions import find_uses, spelt_out
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.answers.topics import Topic
@@ -46,6 +49,16 @@ def document_tool(
         conversation = request.conversation if request else None
         corpus = Corpus(snapshot, lexicon_of(request), think_loop.steer, without)
         answer, topic = answer_from_documents(question, corpus, _topic_of(conversation))
+        if uses := find_uses(question, corpus.lexicon):
+            meant = answer_from_documents(
+                spelt_out(question, uses), corpus, _topic_of(conversation)
+            )
+            # A word that the documents use themselves may have another sense there.
+            said = (word_terms(use.entry.phrase) for use in uses)
+            is_theirs = all(snapshot.frequency(term) for terms in said for term in terms)
+            if not is_theirs or (meant[0].answered and not answer.answered):
+                answer, topic = meant
+                answer = replace(answer, trace=(*(use.step for use in uses), *answer.trace))
         if conversation is not None:
             conversation.state[_NAME] = topic
         if answer.answered:

@@ -123,7 +123,7 @@ def test_no_answer_refusal_or_trace_has_anothers_cell(shop, question):
     [
         ("list_facets", {"table": "orders"}),
         ("list_facet_values", {"table": "orders", "facet": "status"}),
-        ("run_ikl", {"table": "orders", "query": '(not (eq status "packed"))'}),
+        ("run_ikl", {"table": "orders", "query": "(not status/packed)"}),
         ("run_workflow", {"table": "orders", "program": "select"}),
     ],
 )
