@@ -8,6 +8,7 @@ from lmm_agent.knowledge.answers.reading import Corpus, Reading
 from lmm_agent.knowledge.answers.topics import (
     Topic,
     about_another,
+    has_pronoun,
     loose_pronoun,
     match_request,
     subject_of,
@@ -49,6 +50,8 @@ def _in_full(text: str, corpus: Corpus, topic: Topic | None) -> tuple[str, str]:
     """
     found = match_request("follow_ups", "other", text)
     other = (found["subject"] or found["bare"]) if found else ""
+    if not other and not has_pronoun(text):
+        return text, ""
     query = corpus.interpret(other or text)
     if other and not query.question.asking:
         if topic:

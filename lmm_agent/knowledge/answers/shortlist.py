@@ -17,6 +17,8 @@ SUBJECT_WEIGHT = 0.5
 """In the search, for a passage whose title, heading or entry is a phrase of the question."""
 
 _OTHERS_READ = 3
+_ALWAYS_READ = 10
+_LEAST_SHARE = 0.6  # of the best score; a later hit with less almost never holds the best sentence
 _LONGEST_SUBJECT = 4  # words
 
 
@@ -28,6 +30,9 @@ def shortlist(query: Query, snapshot: Snapshot, also: Iterable[Passage] = ()) ->
     hits = snapshot.search(words, PASSAGES_READ, subjects=subjects, excluding=others)
     if others and len(hits) < PASSAGES_READ:
         hits += snapshot.search(words, _OTHERS_READ, subjects=subjects, excluding=main)
+    hits = hits[:_ALWAYS_READ] + [
+        hit for hit in hits[_ALWAYS_READ:] if hit.score >= _LEAST_SHARE * hits[0].score
+    ]
     known = {hit.passage[:2] for hit in hits}
     least = min((hit.score for hit in hits), default=1.0)
     return hits + [Hit(passage, least) for passage in also if passage[:2] not in known]

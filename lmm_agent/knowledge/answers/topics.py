@@ -51,17 +51,21 @@ def subject_of(query: Query) -> str:
     return text[run[0].start : run[-1].end]
 
 
+def has_pronoun(text: str) -> bool:
+    """Whether it has a word that may stand for the last subject."""
+    return any(token.word in _pronouns() for token in tokenize(text))
+
+
 def loose_pronoun(query: Query) -> Token | None:
     """A pronoun that no noun of its own question can stand behind."""
-    grammar, tokens = wordlists.grammar("questions")["follow_ups"], query.question.tokens
-    pronouns = {*grammar["pronouns"].split(), *grammar["possessives"].split()}
+    tokens = query.question.tokens
     asked_for = {tokens[at].start for at in query.question.focus}
     nouns = [run[0].start for run in _noun_phrases(query) if run[0].start not in asked_for]
     for at, token in enumerate(tokens):
         after = [other.word for other in tokens[at + 1 : at + 1 + _EXPLETIVE_REACH]]
         is_empty = token.word == "it" and not {"to", "that", "when", "if"}.isdisjoint(after[1:])
         is_bound = any(start < token.start for start in nouns)
-        if token.word in pronouns and not (token.term or is_empty or is_bound):
+        if token.word in _pronouns() and not (token.term or is_empty or is_bound):
             return token
     return None
 
@@ -114,6 +118,12 @@ def _noun_phrases(query: Query) -> Iterator[list[Token]]:
             run = []
     if run:
         yield run
+
+
+@cache
+def _pronouns() -> frozenset[str]:
+    grammar = wordlists.grammar("questions")["follow_ups"]
+    return frozenset(f"{grammar['pronouns']} {grammar['possessives']}".split())
 
 
 @cache
