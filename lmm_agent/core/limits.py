@@ -26,6 +26,9 @@ MAX_QUERY_ROWS = 100_000
 MAX_SAMPLE_ROWS = 4_000
 """The most rows of a database's table, and texts of one of its columns, that are kept."""
 
+MAX_LOOKED_UP = 1_000
+"""The most texts of a column that are fetched for the names in one question."""
+
 MAX_QUESTION_CHARS = 2_000
 """The longest request without a language model."""
 

@@ -160,7 +160,8 @@ class Knowledge:
         return self._cataloguer.seen_by(current_caller()) or self._cataloguer.catalogue()
 
     def close(self) -> None:
-        """Let go of the home's files. No document is lost, and the next use opens them again."""
+        """Let go of files and connections. Nothing is lost, and the next use opens them again."""
+        self._cataloguer.close()
         if self._home is not None:
             self._index = None
             self._database.close()

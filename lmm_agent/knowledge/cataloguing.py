@@ -27,6 +27,7 @@ class Cataloguer:
         self.connectors: Mapping[str, Connector] = {}
         self._database, self._store = database, store
         self._lock = threading.Lock()
+        self._in_use: list[Connector] = []
         self._made: tuple[object, Catalogue] | None = None
         self._seen: dict[str, tuple[object, Catalogue]] = {}
 
@@ -35,7 +36,8 @@ class Cataloguer:
             stated = self._database.query("SELECT child, parent FROM stated_keys ORDER BY child")
             inputs = (*self._store.contents(), self.connectors, stated)
             if self._made is None or self._made[0] != inputs:
-                self._made = inputs, _catalogue(*inputs)
+                catalogue, self._in_use = _catalogue(*inputs)
+                self._made = inputs, catalogue
             return self._made[1]
 
     def seen_by(self, caller: str) -> Catalogue | None:
@@ -65,6 +67,10 @@ class Cataloguer:
         with self._database.transaction() as connection:
             connection.execute("REPLACE INTO stated_owners VALUES (?, ?)", (name, column))
 
+    def close(self) -> None:
+        for connector in self._in_use:
+            connector.close()
+
     def set_key(self, child: object, parent: object) -> None:
         from lmm_agent.tables.keys.stated import statement
 
@@ -91,7 +97,7 @@ def _catalogue(
     databases: tuple[TableSet, ...],
     connectors: Mapping[str, Connector],
     stated: list[tuple[str, str | None]],
-) -> Catalogue:
+) -> tuple[Catalogue, list[Connector]]:
     from lmm_agent.tables.catalogue import Catalogue
     from lmm_agent.tables.keys.inference import with_inferred_keys
     from lmm_agent.tables.keys.stated import with_stated_keys
@@ -99,13 +105,14 @@ def _catalogue(
     from lmm_agent.tables.sources.opening import Reopened
 
     parts = [with_inferred_keys(Catalogue(HeldSource(tables).tables))]
+    used = []
     for id_, _, samples, survey in databases:
         assert survey is not None
-        connector = connectors.get(id_) or Reopened(survey.dialect, survey.location)
-        parts.append(survey.catalogue(id_, samples, connector))
+        used.append(connectors.get(id_) or Reopened(survey.dialect, survey.location))
+        parts.append(survey.catalogue(id_, samples, used[-1]))
     whole = Catalogue(
         tuple(table for part in parts for table in part.tables),
         tuple(key for part in parts for key in part.keys),
     )
     statements = [(tuple(json.loads(a)), tuple(json.loads(b)) if b else None) for a, b in stated]
-    return with_stated_keys(whole, statements)
+    return with_stated_keys(whole, statements), used

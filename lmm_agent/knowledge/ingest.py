@@ -201,6 +201,8 @@ class Ingest:
     def _record_failure(self, file: Place, record: FileRecord, error: ReadError | OSError) -> None:
         if isinstance(error, OSError):  # it may pass, so the next ingest tries again
             record = replace(record, stamp=None, checksum=None, reason=reason_for(error))
+        elif kind_at(file) is Kind.DATABASE:  # as may another program's lock
+            record = replace(record, stamp=None, reason=printable(error.reason))
         else:
             record = replace(record, reason=printable(error.reason))
         self._has_new_skip |= record.checksum is not None

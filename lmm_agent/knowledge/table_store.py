@@ -130,7 +130,7 @@ class TableStore:
         if (held := self._sets.get(id_)) and held.digest == digest:
             return held
         rows = self._database.query(
-            "SELECT digest, data, iif(position, NULL, survey)"
+            "SELECT digest, data, CASE position WHEN 0 THEN survey END"
             " FROM table_sets LEFT JOIN table_parts USING (id) WHERE id = ? ORDER BY position",
             (id_,),
         )

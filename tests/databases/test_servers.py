@@ -8,7 +8,7 @@ import sys
 import pytest
 import sqlalchemy as sa
 
-from lmm_agent import Knowledge
+from lmm_agent import Knowledge, LmmAgent
 from lmm_agent.core.errors import UsageError
 
 from .servers import execute
@@ -100,6 +100,12 @@ CREATE MATERIALIZED VIEW totals AS SELECT SUM(fee) AS fees FROM visits"""
     assert report.tables == ("old.sites", "public.sites", "totals", "visits")
     assert report.keys == ("old.sites.heir -> public.sites.id",)
     assert knowledge.catalogue().tables[2].sample.rows == [(2.5,)]
+
+
+def test_closing_lets_go_of_the_server(make, postgres_server):
+    with LmmAgent() as agent:
+        agent.ingest(url := make("postgres"))
+    execute(postgres_server, f"DROP DATABASE {url.rpartition('/')[2]}")  # fails if it is in use
 
 
 def test_a_dropped_connection_is_made_again(make, run):

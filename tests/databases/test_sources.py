@@ -226,6 +226,19 @@ CREATE TABLE games (home REFERENCES TEAMS, level REFERENCES teams (league),
 INSERT INTO Teams VALUES ('a', 'x'), ('b', 'x')"""
         assert Knowledge().ingest(make("sqlite", script)).keys == ("games.home -> Teams.Code",)
 
+    def test_an_index_of_text_is_one_table(self, make):
+        script = "CREATE VIRTUAL TABLE notes USING fts5(body);\nCREATE TABLE notes_old (n)"
+        assert Knowledge().ingest(make("sqlite", script)).tables == ("notes", "notes_old")
+
+    def test_one_that_was_locked_is_tried_again(self, make, monkeypatch):
+        monkeypatch.setattr("lmm_agent.knowledge.files.CLOCK_TICK_NS", 0)
+        monkeypatch.setattr("lmm_agent.tables.sources.sqlite._LOCK_SECONDS", 0)
+        knowledge = Knowledge()
+        with closing(sqlite3.connect(file := make("sqlite"))) as writer:
+            writer.execute("BEGIN EXCLUSIVE")
+            assert "locked" in knowledge.ingest(file).skipped[0].reason
+        assert knowledge.ingest(file).added
+
     def test_a_change_that_is_only_in_the_log_is_seen(self, make, monkeypatch):
         monkeypatch.setattr("lmm_agent.knowledge.files.CLOCK_TICK_NS", 0)
         with closing(sqlite3.connect(file := make("sqlite"), isolation_level=None)) as writer:

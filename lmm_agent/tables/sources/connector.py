@@ -64,6 +64,9 @@ class Connector(Protocol):
     ) -> Sequence[tuple[Any, ...]]:
         """All the rows of a query, which can change nothing and is stopped after ``seconds``."""
 
+    def close(self) -> None:
+        """Let go of any idle connection of its own. The next query makes another."""
+
 
 class UnreachableError(QueryError):
     """The database itself cannot be opened, so no other query would fare better."""

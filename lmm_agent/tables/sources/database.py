@@ -47,6 +47,7 @@ class DatabaseSource:
         from sqlglot import exp
 
         query = query.copy()
+        _mend(query, self.dialect)
         named = {(column.table, column.name) for column in query.find_all(exp.Column)}
         used = {name for _, name in named}
         has_star = any(select.is_star for select in query.find_all(exp.Select))
@@ -61,6 +62,23 @@ class DatabaseSource:
                 alias = table.args.get("alias") or exp.TableAlias(this=table.this.copy())
                 table.replace(exp.Subquery(this=select(path, fields, self.dialect), alias=alias))
         return query
+
+
+def _mend(query: exp.Query, dialect: str) -> None:
+    """Rewrite what sqlglot would put in words that this database lacks."""
+    from sqlglot import exp
+
+    for median in list(query.find_all(exp.Median)) if dialect == "sqlite" else ():
+        median.replace(exp.Anonymous(this="MEDIAN", expressions=[median.this]))
+    if dialect != "mysql":
+        return
+    for mean in query.find_all(exp.Avg):  # which it would round to four decimals
+        mean.set("this", exp.cast(mean.this, "double"))
+    for part in list(query.find_all(exp.Extract)):
+        if part.name == "ISODOW":
+            part.replace(
+                exp.paren(exp.Anonymous(this="WEEKDAY", expressions=[part.expression]) + 1)
+            )
 
 
 def select(path: Path, fields: Sequence[Field], dialect: str) -> exp.Select:

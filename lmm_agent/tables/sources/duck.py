@@ -55,6 +55,9 @@ class DuckFile:
         with self._open():
             return self
 
+    def close(self) -> None:
+        pass
+
     def reflect(self) -> list[Relation]:
         ours = "WHERE database_name = current_database()"
         with self._open() as connection:

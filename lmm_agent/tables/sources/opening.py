@@ -56,6 +56,10 @@ class Reopened:
     location: str
     _connector: Connector | None = None
 
+    def close(self) -> None:
+        if self._connector is not None:
+            self._connector.close()
+
     def reflect(self) -> list[Relation]:
         return self._open().reflect()
 

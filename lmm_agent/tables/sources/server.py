@@ -65,6 +65,11 @@ class Server:
             weakref.finalize(self, self._engine.dispose)
         else:
             self._engine = way_in
+        self._is_own = self._engine is not way_in
+
+    def close(self) -> None:
+        if self._is_own:
+            self._engine.dispose()
 
     def reflect(self) -> list[Relation]:
         with self._reading(limits.MAX_QUERY_SECONDS) as connection, warnings.catch_warnings():

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import sqlite3
-import statistics
 import threading
 import time
 import weakref
 from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import date
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from sqlglot import exp
 
 from lmm_agent.storage.schema import APPLICATION_ID
@@ -30,6 +31,8 @@ from lmm_agent.tables.sources.connector import (
 
 _LOCK_SECONDS = 5
 _STEPS_BETWEEN_CLOCKS = 100_000
+_SHADOWS = "config content data docsize idx node parent rowid segdir segments stat".split()  # noqa: SIM905
+"""How the names end of the tables in which a full-text or spatial index keeps its data."""
 _KINDS = {
     "BOOL": Kind.BOOLEAN,
     "INT": Kind.INTEGER,
@@ -56,6 +59,9 @@ class SqliteFile:
         with self._open():
             return self
 
+    def close(self) -> None:
+        pass
+
     def reflect(self) -> list[Relation]:
         with self._open() as connection:
             return _reflect(connection)
@@ -73,7 +79,7 @@ class SqliteFile:
                 _prepare(connection)
                 yield connection
         except sqlite3.Error as error:
-            is_other = error.sqlite_errorcode == sqlite3.SQLITE_NOTADB
+            is_other = _code(error) == sqlite3.SQLITE_NOTADB
             raise (NotSqliteError if is_other else UnreachableError)(str(error)) from None
 
     def _connect(self) -> AbstractContextManager[sqlite3.Connection]:
@@ -112,16 +118,19 @@ def _prepare(connection: sqlite3.Connection) -> None:
         raise UnreachableError("it is an agent's home, which holds its callers' memories")
     connection.text_factory = lambda data: data.decode(errors="replace")
     connection.create_function("LOWER_ANY", 1, lambda cell: cell and str(cell).lower())
-    connection.create_aggregate("MEDIAN", 1, _aggregate(statistics.median, least=1))
-    connection.create_aggregate("STDDEV_SAMP", 1, _aggregate(statistics.stdev, least=2))
+    connection.create_aggregate("MEDIAN", 1, _aggregate(np.median, least=1))
+    connection.create_aggregate("STDDEV_SAMP", 1, _aggregate(partial(np.std, ddof=1), least=2))
 
 
 def _reflect(connection: sqlite3.Connection) -> list[Relation]:
     listed = connection.execute(
-        "SELECT name, type FROM pragma_table_list WHERE schema = 'main' AND type <> 'shadow'"
-        " AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\' ORDER BY name"
-    )
-    return [_relation(connection, name, type_ == "view") for name, type_ in listed.fetchall()]
+        "SELECT name, type = 'view', sql LIKE 'CREATE VIRTUAL %' FROM sqlite_master"
+        " WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name"
+    ).fetchall()
+    shadows = {f"{name}_{end}" for name, _, is_virtual in listed if is_virtual for end in _SHADOWS}
+    return [
+        _relation(connection, name, bool(view)) for name, view, _ in listed if name not in shadows
+    ]
 
 
 def _fetch(
@@ -137,7 +146,14 @@ def _fetch(
     try:
         return connection.execute(ours.sql("sqlite"), bound).fetchall()
     except (sqlite3.Error, OverflowError, UnicodeError) as error:
-        raise too_slow(seconds) if time.monotonic() > deadline else failed(error) from None
+        if _code(error) != sqlite3.SQLITE_INTERRUPT:
+            raise failed(error) from None
+        # Ctrl-C is raised inside the progress handler, where SQLite swallows it.
+        raise too_slow(seconds) if time.monotonic() > deadline else KeyboardInterrupt from None
+
+
+def _code(error: Exception) -> int | None:
+    return getattr(error, "sqlite_errorcode", None)
 
 
 def _strictly_named(node: exp.Expr) -> exp.Expr:
@@ -177,7 +193,7 @@ def _kind(declared: str) -> Kind | None:
     return next((kind for part, kind in _KINDS.items() if part in declared), Kind.TEXT)
 
 
-def _aggregate(figure: Callable[[Sequence[float]], float], *, least: int) -> Any:
+def _aggregate(figure: Callable[[Any], Any], *, least: int) -> Any:
     class Aggregate:
         def __init__(self) -> None:
             self.numbers = array("d")
@@ -187,6 +203,6 @@ def _aggregate(figure: Callable[[Sequence[float]], float], *, least: int) -> Any
                 self.numbers.append(number)
 
         def finalize(self) -> float | None:
-            return figure(self.numbers) if len(self.numbers) >= least else None
+            return float(figure(self.numbers)) if len(self.numbers) >= least else None
 
     return Aggregate
