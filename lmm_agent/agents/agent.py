@@ -411,6 +411,7 @@ class LmmAgent(Remembering, Teachable, Deciding):
         behavior = instructions(self.behavior, self.profile)
         taught = self._lessons.taught(str(details.get("caller", "")))
         details.update(persona=self.persona, behavior=behavior, taught=taught)
+        details.update(has_approver=self.approve is not None)
         return Request(text, now=now, lexicon=taught.over(self.lexicon), **details)
 
     def _turn_in(self, conversation: Conversation | None) -> AbstractAsyncContextManager[None]:

@@ -114,7 +114,7 @@ async def _take_turns(
 
         await checkpoint()  # tools may never wait, yet a run must share the loop and be cancellable
         # One at a time, so that whoever approves is never asked two things at once.
-        cleared = [await _clear(call, tools, oversight) for call in calls]
+        cleared = [await _clear(c, tools, oversight, is_agreed=decision.is_agreed) for c in calls]
         results = await _call_all(cleared, tools, oversight)
         ran = [
             asked
@@ -149,7 +149,9 @@ async def make_call(call: ToolCall, tools: ToolSet, oversight: Oversight) -> Too
     return (await _call_all([await _clear(call, tools, oversight)], tools, oversight))[0]
 
 
-async def _clear(call: ToolCall, tools: ToolSet, oversight: Oversight) -> ToolCall | ToolResult:
+async def _clear(
+    call: ToolCall, tools: ToolSet, oversight: Oversight, *, is_agreed: bool = False
+) -> ToolCall | ToolResult:
     """The call as it is to be made, or else the result that says why it is not."""
     if (tool := tools.get(call.name)) is None:
         return await _reject(call, f"there is no such tool{_choices(call.name, tools)}", oversight)
@@ -162,7 +164,7 @@ async def _clear(call: ToolCall, tools: ToolSet, oversight: Oversight) -> ToolCa
         return await _reject(call, disclose(error, call.name), oversight)
     if isinstance(prepared, Block):
         return ToolResult(call, error=prepared.reason, blocked=True)
-    if tool.confirm and (block := await oversight.confirm(prepared, call)):
+    if tool.confirm and (block := await oversight.confirm(prepared, call, is_agreed=is_agreed)):
         return ToolResult(prepared, error=block.reason, blocked=True)
     data = {"tool": tool.name, "arguments": prepared.arguments}
     await oversight.trace.add(Step("call", str(prepared), data))

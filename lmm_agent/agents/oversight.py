@@ -143,14 +143,22 @@ class Oversight:
         first = ToolCall(tool.name, dict(checked))
         return await self._chain("pre_tool_call", f"the call to {tool.name}", first, settle, tool)
 
-    async def confirm(self, call: ToolCall, unchecked: ToolCall) -> Block | None:
-        """Ask ``approve``. Only ``True`` is a yes: a reply of "no" would be true too."""
+    async def confirm(
+        self, call: ToolCall, unchecked: ToolCall, *, is_agreed: bool = False
+    ) -> Block | None:
+        """Ask ``approve``. Only ``True`` is a yes: a reply of "no" would be true too.
+
+        Without ``approve``, a call runs if it ``is_agreed`` to in the conversation.
+        """
         data = {"tool": call.name}
         if (approved := self.approved) is not None:
             self.approved = None
             if plain_data(approved) != plain_data(call):
                 return await self._blocked(Block("It is not the call that was approved."), data)
             await self.trace.add(Step("approval", f"{call.name} was approved", data))
+            return None
+        if self._approve is None and is_agreed:
+            await self.trace.add(Step("approval", f"{call.name} was confirmed by the caller", data))
             return None
         if self._approve is None:
             reason = "It needs approval, and the agent has no approve function."

@@ -14,13 +14,12 @@ from lmm_agent.calling.english import (
     tool_words,
     verb_classes,
 )
-from lmm_agent.calling.mood import is_question
 from lmm_agent.calling.options import Option
 from lmm_agent.calling.scene import Scene
-from lmm_agent.calling.wording import members
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import word_terms
 from lmm_agent.language.units import dimension_of
+from lmm_agent.semantics.messages import members
 
 BY_DESCRIPTION, BY_CHOICE = 0.9, 0.45
 """What the description's subject, and a named choice, are worth beside the tool's own name."""
@@ -85,8 +84,9 @@ def find_aim(scene: Scene, chosen: Sequence[Option], texts: int) -> Aim:
     things = profile.topics.keys() - doing
     is_thing_named = is_spoken or not things or not things.isdisjoint(implied)
     # An example lends its nouns to no other verb: "add milk to the list" does not show the list.
-    if scene.taught and (verb != "differs" or scene.taught >> wording.heads[0].at & 1):
+    if scene.taught and (verb != "differs" or scene.taught >> wording.clauses[0].at & 1):
         return Aim("agrees", 1.0, next(members(scene.taught)), is_thing_named=True)
+    mentions = [at for at in mentions if not scene.aside >> at & 1] or mentions
     trigger = position if verb == "agrees" or not mentions else mentions[0]
     return Aim(verb, topic, trigger, is_thing_named, is_spoken)
 
@@ -139,15 +139,15 @@ def _verb(scene: Scene, texts: int, choices: int) -> tuple[Verdict, int]:
         is_inside = not within.isdisjoint(wording.words)  # "into", "checkout"
         if opposite in wording.words or (profile.needs_particle and not is_inside):
             return "differs", 0
-    for head in wording.heads:
+    for head in wording.clauses:
         at = head.at
-        if at >= len(wording.words) or texts >> at & 1:
+        if at >= len(wording.words) or (texts | scene.aside) >> at & 1:
             continue
         # As with action="delete", or with "disable" for a flag.
         is_chosen = choices >> at & 1 and (
             verb_classes(wording.terms[at]) or wording.words[at] in listed("flags", "verbs")
         )
-        if is_chosen or (is_question(wording, head) and not profile.acts):
+        if is_chosen or (head.is_question and not profile.acts):
             return "agrees", at
         if wording.terms[at] in listed_terms("names", "light_verbs") and not _is_own(scene, at):
             # In "make a booking" the noun is the verb.

@@ -8,21 +8,24 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from lmm_agent.calling.english import listed, phrase_end
+from lmm_agent.calling.addresses import find_postal_addresses
+from lmm_agent.calling.english import listed
 from lmm_agent.calling.gazetteer import is_region, kinds_of, known_phrases
-from lmm_agent.calling.wording import Wording, span
+from lmm_agent.calling.wording import Wording
 from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Kind, Span, annotate, moments_in
 from lmm_agent.language.clock_changes import clock_problem
 from lmm_agent.language.moments import Moment, Preference, at_time
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.units import dimension_of, unit_at
+from lmm_agent.semantics.frames import phrase_end
+from lmm_agent.semantics.messages import span
 
 _SIZE = re.compile(r"(\d{1,9})x(\d{1,9})")
 _TODAY_IS = re.compile(r"\btoday is $", re.IGNORECASE)
-_LONGEST_STREET = 5
 _COMPOUND_UNIT = re.compile(r"\^-?\d|[²³]")
 _SHORTEST_BARE_UNIT = 2
+_PRONOUN_REACH = 3  # words, as in "the big blue one"
 _NUMBERS = AMOUNTS - {Kind.DURATION} | {Kind.ORDINAL}
 _WANTED = AMOUNTS | MOMENTS | {Kind.ORDINAL, Kind.IDENTIFIER, Kind.LITERAL, Kind.NAME}
 
@@ -66,6 +69,16 @@ def find_candidates(wording: Wording, now: datetime) -> list[Candidate]:
         if s.unit not in ("option", "serial")
     ]
     amounts = _amounts(wording, spans, now)
+    if postal := find_postal_addresses(wording):
+        within = sum(span(*place) for place in postal)
+        rest = (c for c in _candidates(wording, spans, literals, amounts) if not c.mask & within)
+        return [*rest, *(of_words(wording, "address", *place) for place in postal)]
+    return _candidates(wording, spans, literals, amounts)
+
+
+def _candidates(
+    wording: Wording, spans: list[Span], literals: list[Candidate], amounts: list[Candidate]
+) -> list[Candidate]:
     if not (literals or wording.quotes):  # most requests: there are no rival readings to settle
         units = (_unit_of(c, wording) for c in amounts if c.unit)
         return [c for c in (*amounts, *units, *_named(wording, spans, _dated(amounts))) if c.mask]
@@ -121,6 +134,7 @@ def _amounts(wording: Wording, spans: list[Span], now: datetime) -> list[Candida
     lengths = [s for s in exact if s.kind is Kind.DURATION]
     wholes = [*numbers.values(), *lengths]
     found = [_number(wording, number, wholes) for number in numbers.values()]
+    found = [number for number in found if not is_pronoun(wording, number.first)]
     found += (_at(wording, "duration", s.start, s.end, s.value) for s in lengths)
     if not (any(s.kind in MOMENTS for s in exact) and (dates := _dates(wording, now))):
         return found
@@ -129,6 +143,19 @@ def _amounts(wording: Wording, spans: list[Span], now: datetime) -> list[Candida
     taken = union(c for c in dates if not c.mask & measured)
     parts = _parts_and_wholes([c for c in dates if c.kind == "moment"], len(wording.words), now)
     return [*(c for c in found if not c.mask & taken), *dates, *parts]
+
+
+def is_pronoun(wording: Wording, at: int) -> bool:
+    """Whether a word is the "one" of "the blue one" or "one of them", which is no number."""
+    if wording.words[at : at + 1] != ("one",):
+        return False
+    following = wording.words[at + 1] if wording.is_joined(at + 1) else ""
+    if following and wording.content >> (at + 1) & 1:
+        return False
+    before = wording.words[max(at - _PRONOUN_REACH, 0) : at]
+    if not listed("links", "weak_leads").isdisjoint(before[-1:]) or before[-1:] == ("number",):
+        return False  # "the volume to one"
+    return following == "of" or not listed("pointing", "definite").isdisjoint(before)
 
 
 def _dates(wording: Wording, now: datetime) -> list[Candidate]:
@@ -160,7 +187,7 @@ def read_moments(
 def _moment(wording: Wording, moment: Moment) -> Candidate:
     """The end of a range spends the "until" before it, which sets no condition there."""
     found = _at(wording, "moment", moment.start, moment.end, moment)
-    if moment.since and wording.words[found.first - 1] in listed("mood", "conditions"):
+    if moment.since and wording.words[found.first - 1] in listed("limits", "conditions"):
         found.mask |= 1 << (found.first - 1)
     return found
 
@@ -247,8 +274,6 @@ def _named(wording: Wording, spans: list[Span], taken: int) -> Iterator[Candidat
             if member.kind != "place" or not member.mask & in_names:
                 yield member
             done = end
-        if token.word in listed("links", "streets") and (street := _street(wording, at)):
-            yield street
         if token.term and len(token.word) >= _SHORTEST_BARE_UNIT:
             unit, end = unit_at(wording.text, token.start)
             if unit:
@@ -260,7 +285,7 @@ def _named(wording: Wording, spans: list[Span], taken: int) -> Iterator[Candidat
 
 def _names(wording: Wording, spans: list[Span], taken: int) -> Iterator[Candidate]:
     openers = 0
-    for head in wording.heads:
+    for head in wording.clauses:
         if head.opens_sentence and head.at < len(wording.words):
             is_word = wording.is_verb(head.at) or is_ordinary(wording.terms[head.at])
             openers |= span(head.start, head.at + (is_word and head.at == head.start))
@@ -282,32 +307,19 @@ def _names(wording: Wording, spans: list[Span], taken: int) -> Iterator[Candidat
             yield of_words(wording, "name", first, last - 1)
 
 
-def _street(wording: Wording, last_word: int) -> Candidate | None:
-    """ "12 high street", with or without its capitals."""
-    for first in range(last_word - 1, max(last_word - _LONGEST_STREET, -1), -1):
-        if not (wording.is_joined(first + 1) and wording.terms[first]):
-            break
-        if wording.words[first][0].isdigit() and first < last_word - 1:
-            return of_words(wording, "address", first, last_word + 1)
-    return None
-
-
 def _is_small(wording: Wording, at: int) -> bool:
     token = wording.tokens[at]
     return token.text.islower() or token.word == "i"
 
 
 def _addresses(wording: Wording, names: list[Candidate]) -> Iterator[Candidate]:
-    """Names that commas make one place: "Austin, TX", "12 High Street, Leeds, UK"."""
+    """Names that commas make one place: "Austin, TX"."""
     ends = {name.first: name.last for name in reversed(names)}
     for name in names:
-        has_number = wording.is_joined(name.first) and wording.words[name.first - 1][0].isdigit()
-        is_street = has_number and wording.words[name.last - 1] in listed("links", "streets")
-        first, last = name.first - is_street, name.last
+        first, last = name.first, name.last
         while last < len(wording.words) and wording.gaps[last] in (", ", ","):
             end = ends.get(last, last + 1)
-            is_town = is_street and last in ends
-            if not (is_town or is_region(wording.written(last, end))):
+            if not is_region(wording.written(last, end)):
                 break
             if is_region(name.text) and not wording.tokens[last].text.isupper():
                 break  # "France, Spain and Italy" is a list

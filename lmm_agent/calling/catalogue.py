@@ -52,6 +52,25 @@ class Catalogue:
     def __contains__(self, term: object) -> bool:
         return term in self._postings or (isinstance(term, str) and bool(verb_classes(term)))
 
+    def named(self, name: str) -> Profile | None:
+        """The profile of the tool with this name."""
+        return next((profile for profile in self.profiles if profile.tool.name == name), None)
+
+    def places(self, term: str) -> Mapping[int, float]:
+        """The tools that have a term, by their place, each with the worth of where it stands."""
+        return self._postings.get(term, {})
+
+    def is_named(self, term: str) -> bool:
+        """Whether a term is in the name of a tool."""
+        return IN_NAME in self.places(term).values()
+
+    def takers(self, parameter: str, *, acts: bool) -> int:
+        """How many of the tools that act, or of the others, have a parameter of this name."""
+        having = (
+            p for p in self.profiles if parameter in (p.tool.parameters.get("properties") or ())
+        )
+        return sum(profile.acts == acts for profile in having) or 1
+
     def mentions(self, wording: Wording) -> bool:
         """Whether any word is one of some tool's. If none is, the request need not be read on."""
         keys = self._postings.keys()
@@ -68,7 +87,7 @@ class Catalogue:
         said = dict.fromkeys(
             (term for kind in sorted(kinds) for term in word_terms(implied[kind])), 0.5
         )
-        for head in wording.heads:
+        for head in wording.clauses:
             verb = wording.terms[head.at] if head.at < len(wording.terms) else ""
             said.update(dict.fromkeys(sorted(verb_classes(verb)), 1.0))
         for meanings in wording.senses:

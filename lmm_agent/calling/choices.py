@@ -12,10 +12,11 @@ from lmm_agent.calling.english import SYNONYM, listed, verb_classes
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.values import Value
-from lmm_agent.calling.wording import Wording, members, span
+from lmm_agent.calling.wording import Wording
 from lmm_agent.language.negation import Negation, negations
 from lmm_agent.language.terms import split_words, term_of
 from lmm_agent.language.units import unit_named
+from lmm_agent.semantics.messages import members, span
 
 CHOICE, EXAMPLE, PART, PER_WORD, OWN_WORD, FLAG = 2.4, 1.7, 1.3, 0.3, 0.4, 2.0
 AS_SPELT, LATER_PART, CLIPPED = 0.02, 0.8, 0.6
@@ -75,7 +76,7 @@ def _whole(
             len(wanted) == 1
             and strength < 1
             and wording.is_verb(first)
-            and any(head.at == first for head in wording.heads)
+            and any(head.at == first for head in wording.clauses)
         ):
             strength = SYNONYM * bool(verb_classes(wording.terms[first]) & verb_classes(wanted[0]))
         if not strength and len(wanted) == 1 and _is_clipped(wording.words[first], name.lower()):

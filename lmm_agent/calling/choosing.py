@@ -8,7 +8,8 @@ from datetime import datetime
 
 from lmm_agent.calling.candidates import Candidate, find_candidates
 from lmm_agent.calling.catalogue import Catalogue
-from lmm_agent.calling.mood import ASKED_ABOUT
+from lmm_agent.calling.licence import ASKED_ABOUT
+from lmm_agent.calling.phrasing import say, summary
 from lmm_agent.calling.reading import Reading, read
 from lmm_agent.calling.wording import Wording
 from lmm_agent.core.answer import Step
@@ -22,12 +23,16 @@ PER_GAP, OWN_VERB, TIE, SPOKEN_OF = 0.06, 0.05, 0.015, 0.72
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """The winning reading, if any. ``reason`` is set if a tool was meant and yet must not run."""
+    """The winning reading, if any. ``reason`` is set if a tool was meant and yet must not run.
+
+    The ``rivals`` are other actions that fit as well.
+    """
 
     reading: Reading | None = None
     reason: str = ""
     steps: tuple[Step, ...] = ()
     is_objected: bool = False
+    rivals: Sequence[Reading] = ()
 
 
 def choose(
@@ -57,13 +62,10 @@ def choose(
     strong = [r for r in strong if not any(_overrules(deed, r) for deed in deeds)]
     if not strong:
         reason = _reason(meant) if meant and meant.merit >= SPOKEN_OF else ""
-        return Choice(None, reason, steps, any(reading.objection for reading in readings))
+        return Choice(None, reason, steps, bool(reason and meant and meant.objection))
     best = strong[0]
     rivals = [r for r in strong[1:] if _rank(best) - _rank(r) < TIE and r.profile.acts]
-    if rivals and best.profile.acts:
-        names = " or ".join(r.profile.tool.name for r in (best, *rivals))
-        return Choice(None, f"The request may mean {names}. Say which.", steps)
-    return Choice(best, "", steps)
+    return Choice(best, "", steps, rivals=rivals[:2] if best.profile.acts else ())
 
 
 def _overrules(deed: Reading, other: Reading) -> bool:
@@ -90,24 +92,24 @@ def _least(reading: Reading) -> float:
 
 
 def _reason(reading: Reading) -> str:
-    name, account = reading.profile.tool.name, reading.account
+    deed, account = summary(reading.profile), reading.account
     if reading.objection == ASKED_ABOUT:  # "what is the refund policy?" wanted no call
-        return f"Nothing answers that. {name} was not called: {ASKED_ABOUT}."
+        return say("not_answered", deed=deed, reason=ASKED_ABOUT)
     if reading.objection:
-        return f"{name} was not called: {reading.objection}."
+        return say("not_done", deed=deed, reason=reading.objection)
     if account.ignored and account.aim.verb != "differs":
         ignored = account.scene.wording.quote(account.ignored)
-        return f"{name} was not called: it has no use for {ignored}."
+        return say("not_done", deed=deed, reason=f"I have no use for {ignored}")
     return ""
 
 
 def _step(reading: Reading) -> Step:
     name, confidence = reading.profile.tool.name, min(max(reading.score, 0.0), 1.0)
-    summary = f"{name} bids {confidence:.2f}"
+    line = f"{name} bids {confidence:.2f}"
     if reading.score < _least(reading):
-        summary += f", short of the {_least(reading):.2f} it needs"
+        line += f", short of the {_least(reading):.2f} it needs"
     remarks = [*reading.against, reading.objection]
     if ignored := reading.account.ignored:
         remarks.append(f"unused: {reading.account.scene.wording.quote(ignored)}")
-    summary += f": {'; '.join(filter(None, remarks))}" if any(remarks) else ""
-    return Step("bid", summary, {"tool": name, "confidence": confidence})
+    line += f": {'; '.join(filter(None, remarks))}" if any(remarks) else ""
+    return Step("bid", line, {"tool": name, "confidence": confidence})

@@ -12,13 +12,13 @@ from lmm_agent.calling.english import (
     listed,
     listed_phrases,
     listed_terms,
-    phrase_end,
     tool_words,
     verb_classes,
 )
 from lmm_agent.calling.scene import Scene
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.wording import Wording
+from lmm_agent.semantics.frames import phrase_end
 
 LEAD, WEAK_LEAD, END, WRONG_END, TAUGHT, COUNTED, MODIFIER = 1.0, 0.6, 1.2, -1.5, 2.0, 0.9, 0.35
 OBJECT, BOUND = 0.8, -0.9
@@ -79,7 +79,7 @@ def _label(scene: Scene, slot: Slot, _: Candidate, around: Surroundings) -> Cue 
     wording, labels = scene.wording, slot.labels
     hits: dict[str, tuple[float, int]] = {}
     for at, worth in around.labels:
-        if slot.role == "message" and at == wording.heads[0].at and _is_addressed(scene, at):
+        if slot.role == "message" and at == wording.clauses[0].at and _is_addressed(scene, at):
             continue
         meanings = wording.senses[at]
         for term in labels.keys() & meanings.keys():
@@ -171,7 +171,7 @@ def _object_of_verb(scene: Scene, slot: Slot, found: Candidate, _: Surroundings)
     is_own = (
         wording.terms[verb] in profile.verbs or verb_classes(wording.terms[verb]) & profile.deeds
     )
-    is_verb = is_own and any(head.at == verb for head in wording.heads)
+    is_verb = is_own and any(head.at == verb for head in wording.clauses)
     return Cue(OBJECT, "it is the object of the verb") if is_verb else None
 
 

@@ -1,109 +1,176 @@
-"""Where the provider meets matching: one offer on behalf of every tool that bids by its schema."""
+"""Where the provider meets calling: offers on behalf of every tool that bids by its schema."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
-from lmm_agent.calling import pending
+from lmm_agent.calling import phrasing
 from lmm_agent.calling.catalogue import Catalogue
-from lmm_agent.calling.plan import Intent, Plan
-from lmm_agent.calling.planning import Proposal, propose
+from lmm_agent.calling.dialogue import Dialogue
+from lmm_agent.calling.exchange import Exchange, Turns
+from lmm_agent.calling.interpreting import Interpreter
+from lmm_agent.calling.pending import Listener
+from lmm_agent.calling.plan import Argument, Gap, Intent, Plan
+from lmm_agent.calling.planning import Proposal
 from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.run import Run
+from lmm_agent.calling.turns import Follower
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import NotMine, ToolResult
 from lmm_agent.core.provider import Turn
 from lmm_agent.core.request import Request
+from lmm_agent.core.thresholds import LEAST_TO_ACT
 from lmm_agent.core.tool import Tool
 from lmm_agent.lexicon import Lexicon, lexicon_of
+from lmm_agent.semantics.replies import read_reply
 
 CLEAR_FIT, UNSURE = 0.82, 0.45
 """A look-up that fits less than clearly, or lacks an argument, bids only ``UNSURE``. The tables and
 the documents may know the answer, and so they come first."""
 
-_WAITING = "symbolic"  # the key of the plan in a conversation's state
-_LOOKED_UP = "symbolic.looked_up"  # and of the call that answered the last request, if it only read
-
 
 class Desk:
     """Speaks for a set of tools. What the ``last`` desk knew of them is used again."""
 
-    def __init__(self, tools: Iterable[Tool], last: Desk | None = None) -> None:
-        self._tools = tuple(tools)
+    def __init__(
+        self, tools: Iterable[Tool], last: Desk | None = None, recall: Tool | None = None
+    ) -> None:
+        self._tools, self._recall = tuple(tools), recall
+        self._listing = [tool for tool in self._tools if tool.values]
         self._known: Sequence[Profile] = last._known if last else ()
-        self._catalogue: Catalogue | None = None
+        self._index: tuple[object, Catalogue] | None = None
 
     def offer(self, request: Request) -> Offer:
-        """A reply completes the call that waits for it. Any other request drops that call."""
-        conversation = request.conversation
-        waiting: Plan | None = conversation.state.pop(_WAITING, None) if conversation else None
-        last: Intent | None = conversation.state.pop(_LOOKED_UP, None) if conversation else None
-        if waiting and pending.is_withdrawal(request.text):
-            return Offer(request, Proposal(None, "Nothing was run.", ()), is_final=True)
-        proposal = propose(request.text, self._catalogue_for(lexicon_of(request)), request.now)
-        if not (waiting or last) or (
-            proposal.plan and pending.is_new_request(proposal.plan, request.text)
-        ):
-            return Offer(request, proposal)
-        if waiting and (plan := pending.complete(waiting, request.text, request.now)):
-            return Offer(request, Proposal(plan, "", ()), is_final=True)
-        if last and (plan := pending.repeat(last, request.text, request.now)):
-            return Offer(request, Proposal(plan, "", ()), is_final=True)
-        return Offer(request, proposal)
+        """A reply goes to the question that waits for it, before it is read as a request."""
+        catalogue = self._catalogue_for(lexicon_of(request))
+        dialogue = Dialogue(request.conversation, catalogue)
+        exchange = Exchange(request, catalogue, dialogue, self._recall)
+        reader = Interpreter(request.text, catalogue, dialogue.context, request.now)
+        proposal = reader.as_said()
+        plan = next(iter(proposal.plans), None)
+        if dialogue.waiting:
+            outcome = Follower(exchange, dialogue.waiting, plan).follow(request.text)
+            if isinstance(outcome, Answer):
+                return Offer(_saying(outcome), 1.0)
+            if outcome:
+                return Offer(exchange.conduct(outcome), 1.0)
+        elif again := _repeated(request, dialogue, plan):
+            return Offer(exchange.conduct([again]), 1.0)
+        if plan is None and (talk := _small_talk(request.text, catalogue)):
+            return Offer(_saying(talk), LEAST_TO_ACT)
+        if plan is None and reader.is_for_a_deed and (implied := reader.as_implied()).plans:
+            proposal, plan = (
+                replace(implied, steps=proposal.steps + implied.steps),
+                implied.plans[0],
+            )
+        later = partial(_afterthought, exchange, reader, proposal)
+        if plan is None:
+            return Offer(None, 0.0, proposal, later)
+        return Offer(exchange.conduct(proposal.plans), _bid(plan, reader), proposal, later)
 
     def _catalogue_for(self, lexicon: Lexicon) -> Catalogue:
-        catalogue = self._catalogue  # read once, as other threads may replace it
-        if catalogue is None or catalogue.lexicon != lexicon:
-            catalogue = self._catalogue = Catalogue(self._tools, lexicon, self._known)
-            self._known = catalogue.profiles
-        return catalogue
+        values = {tool: tool.current_values() for tool in self._listing}
+        index = self._index  # read once, as other threads may replace it
+        if index is None or index[0] != (lexicon, values):
+            tools = (_with_values(t, values[t]) if t in values else t for t in self._tools)
+            index = self._index = (lexicon, values), Catalogue(tools, lexicon, self._known)
+            self._known = index[1].profiles
+        return index[1]
 
 
 class Offer:
-    """A proposal in the auction. With a ``confidence`` of 0 it only lends its ``reason``."""
+    """A lot in the auction. With a ``confidence`` of 0 it only lends its ``reason``.
 
-    def __init__(self, request: Request, proposal: Proposal, *, is_final: bool = False) -> None:
-        self._request, self._plan = request, proposal.plan
-        self._run: Run | None = None
+    ``afterthought`` gives what is left to try when every lot has passed.
+    """
+
+    def __init__(
+        self,
+        turns: Turns[Answer | NotMine] | None,
+        confidence: float,
+        proposal: Proposal = Proposal(),  # noqa: B008
+        afterthought: partial[Offer | None] | None = None,
+    ) -> None:
+        self._turns, self._has_begun = turns, False
+        self.confidence, self.afterthought = confidence, afterthought
         self.reason, self.steps = proposal.reason, proposal.steps
-        self.confidence = 1.0 if is_final else proposal.plan.confidence if proposal.plan else 0.0
-        if proposal.plan and not is_final and _is_unsure(proposal.plan):
-            self.confidence = UNSURE
 
     def decide(
         self, results: Sequence[ToolResult], notes: tuple[Step, ...]
-    ) -> Turn | Answer | None:
-        """The next calls or the answer, or ``None`` if a lone read-only call passed."""
-        if (plan := self._plan) is None:
-            return Answer.refusal(self.reason, trace=notes)
-        if self._run is None:
-            notes = (*notes, *plan.steps())
-            if not plan.is_complete:
-                return self._ask(plan, notes)
-            self._run = Run(plan)
-        if calls := self._run.advance(results):
-            return Turn(calls, trace=notes)
-        may_pass = len(plan.intents) == 1 and plan.intents[0].profile.tool.read_only
-        if may_pass and isinstance(results[0].value, NotMine):
-            return None
-        conversation, (first, *others) = self._request.conversation, plan.intents
-        if conversation is not None and not others and not first.profile.acts:
-            conversation.state[_LOOKED_UP] = first
-        return self._run.answer()
-
-    def _ask(self, plan: Plan, notes: tuple[Step, ...]) -> Answer:
-        if self._request.conversation is not None:
-            self._request.conversation.state[_WAITING] = plan
-        text = pending.question(plan)
-        waiting = next(intent for intent in plan.intents if intent.gaps)
-        data = {"tool": waiting.profile.tool.name, "missing": [g.slot.name for g in waiting.gaps]}
-        return replace(
-            Answer.refusal(text, trace=(*notes, Step("ask", text, data))), kind="question"
-        )
+    ) -> Turn | Answer | NotMine:
+        """The next calls, the answer, or the reason why it passes."""
+        assert self._turns is not None
+        try:
+            decision = self._turns.send(results) if self._has_begun else next(self._turns)
+        except StopIteration as end:
+            decision = end.value
+        self._has_begun = True
+        return replace(decision, trace=(*notes, *decision.trace)) if notes else decision
 
 
-def _is_unsure(plan: Plan) -> bool:
+def _saying(answer: Answer) -> Turns[Answer | NotMine]:
+    yield from ()
+    return answer
+
+
+def _repeated(request: Request, dialogue: Dialogue, fresh: Plan | None) -> Plan | None:
+    """The last call with another value, unless the message is a whole order of its own."""
+    if not dialogue.last or (fresh and fresh.is_complete and fresh.acts and not fresh.doubt):
+        return None
+    return Listener(request.now, dialogue.context).repeat(dialogue.last, request.text)
+
+
+def _bid(plan: Plan, reader: Interpreter) -> float:
+    """The documents and tables go first where they may well know what is wanted."""
+    if plan.acts:
+        is_vague = plan.doubt and not plan.intents[0].arguments and not reader.is_order
+        return UNSURE if is_vague else max(plan.confidence, LEAST_TO_ACT)
     is_clear = plan.is_complete and plan.confidence >= CLEAR_FIT
     is_one_tool = len({intent.profile for intent in plan.intents}) == 1
-    return not is_clear and is_one_tool and not plan.intents[0].profile.acts
+    return UNSURE if is_one_tool and not is_clear else plan.confidence
+
+
+def _afterthought(exchange: Exchange, reader: Interpreter, proposal: Proposal) -> Offer | None:
+    """A likely tool, or else the one to hand over to."""
+    if not proposal.plans and (implied := reader.as_implied()).plans:
+        return Offer(exchange.conduct(implied.plans), UNSURE, implied)
+    helper = next((p for p in exchange.catalogue.profiles if p.tool.hand_over), None)
+    if helper is None or proposal.is_objected or read_reply(exchange.request.text):
+        return None
+    text = exchange.request.text
+    slot = next(
+        (
+            s
+            for s in helper.slots
+            if s.type == "string"
+            and s.is_open
+            and s.role in ("message", "reason", "subject", "other")
+        ),
+        None,
+    )
+    given = (Argument(slot, text, text, "it is the request"),) if slot else ()
+    gaps = tuple(Gap(s) for s in helper.slots if s.required and s is not slot)
+    plan = Plan((Intent(helper, given, gaps),), UNSURE, doubt=phrasing.NOTHING_FITS)
+    return Offer(exchange.conduct([plan]), UNSURE)
+
+
+def _small_talk(text: str, catalogue: Catalogue) -> Answer | None:
+    reply = read_reply(text)
+    if reply not in ("greeting", "thanks", "farewell", "help"):
+        return None
+    said = phrasing.abilities(catalogue.profiles) if reply == "help" else phrasing.say(reply)
+    return Answer(answered=True, text=said, kind="social", confidence=1.0)
+
+
+def _with_values(tool: Tool, values: Mapping[str, Sequence[Any]]) -> Tool:
+    """The tool as if its schema listed these values."""
+    properties = dict(tool.parameters["properties"])
+    for name, allowed in values.items():
+        schema = properties[name]
+        if schema.get("type") == "array":
+            properties[name] = {**schema, "items": {**schema.get("items", {}), "enum": [*allowed]}}
+        else:
+            properties[name] = {**schema, "enum": [*allowed]}
+    return replace(tool, parameters={**tool.parameters, "properties": properties})

@@ -13,9 +13,7 @@ from lmm_agent.language.courtesy import Courtesy, courtesies
 from lmm_agent.language.negation import negations
 from lmm_agent.language.terms import split_words, term_of
 from lmm_agent.lexicon import CORE, Lexicon
-
-Phrases = Mapping[str, Sequence[tuple[str, ...]]]
-"""Phrases by their first word, the longest first."""
+from lmm_agent.semantics.frames import Phrases, index_phrases
 
 SYNONYM = 0.8
 """What another word for the same thing is worth, beside the word itself."""
@@ -65,22 +63,6 @@ def listed_terms(section: str, name: str) -> frozenset[str]:
 def leads_of(section: str, name: str) -> frozenset[str]:
     """The words that lead to the value of a role or an end in ``vocab/tools.toml``."""
     return frozenset(tool_words(section)[name].get("leads", "").split())
-
-
-def index_phrases(entries: Sequence[str]) -> Phrases:
-    """Phrases in the form that ``phrase_end`` takes."""
-    found = defaultdict(list)
-    for words in sorted((tuple(entry.split()) for entry in entries), key=len, reverse=True):
-        found[words[0]].append(words)
-    return dict(found)
-
-
-def phrase_end(words: tuple[str, ...], at: int, phrases: Phrases) -> int:
-    """Where the longest phrase that starts at ``at`` ends, or ``at`` if none does."""
-    for phrase in phrases.get(words[at], ()) if at < len(words) else ():
-        if words[at : at + len(phrase)] == phrase:
-            return at + len(phrase)
-    return at
 
 
 def name_words(name: str) -> list[str]:

@@ -59,3 +59,4 @@ class Lesson:
     terms: frozenset[str]
     leads: Mapping[str, str]
     template: Template | None = None
+    forces: frozenset[str] = frozenset()

@@ -14,9 +14,9 @@ from lmm_agent.calling.options import Option
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.scene import Scene, outermost
 from lmm_agent.calling.values import is_tally
-from lmm_agent.calling.wording import members, runs, span
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.semantics.messages import members, runs, span
 
 BASE, TOPIC, COVERAGE = 0.305, 0.42, 0.28
 PER_CLEAR_ARGUMENT, MOST_ARGUMENTS, CLEAR = 0.05, 4, 1.3
@@ -47,6 +47,10 @@ class Account:
     ignored_values: Sequence[Candidate]
 
     @property
+    def content(self) -> int:
+        return self.explained | self.ignored_words
+
+    @property
     def ignored(self) -> int:
         return self.ignored_words | union(self.ignored_values)
 
@@ -74,10 +78,11 @@ def account_for(
         is_asking = not profile.acts and verb_classes(wording.terms[at]) & _LOOKING
         if is_asking or not wording.senses[at].keys().isdisjoint(vocabulary):
             known |= 1 << at
-    values = _dropped(scene, chosen, used | scene.taught | old, known)
+    values = _dropped(scene, chosen, used | scene.taught | old | scene.aside, known)
+    content = wording.content & (used | ~scene.aside)
     guessed = union(o.candidate for o in chosen if o.score < 1 and o.candidate.kind in _WORDY)
-    explained = wording.content & (used | known)
-    return Account(scene, aim, chosen, explained, guessed, wording.content & ~explained, values)
+    explained = content & (used | known)
+    return Account(scene, aim, chosen, explained, guessed, content & ~explained, values)
 
 
 def _dropped(scene: Scene, chosen: Sequence[Option], used: int, known: int) -> list[Candidate]:
@@ -128,7 +133,7 @@ def _is_restated(scene: Scene, found: Candidate, chosen: Sequence[Option]) -> bo
 
 def weigh(account: Account) -> tuple[float, dict[str, float]]:
     """The score of what speaks for the tool, and by name what speaks against it."""
-    content = account.scene.wording.content.bit_count()
+    content = account.content.bit_count()
     explained = (
         account.explained.bit_count() - (account.explained & account.guessed).bit_count() / 2
     )
@@ -180,7 +185,7 @@ def _no_verb(account: Account) -> float:
     scene, profile = account.scene, account.scene.profile
     if not profile.acts or account.aim.verb != "absent":
         return 0
-    is_wanted = any(head.is_asked for head in scene.wording.heads)
+    is_wanted = any(head.is_asked for head in scene.wording.clauses)
     is_wanted = is_wanted or scene.wording.gaps[account.aim.trigger + 1].startswith(":")  # "Note:"
     is_setting = not profile.deeds.isdisjoint(("acting.change", "acting.start"))
     return NO_VERB * (profile.undoes or not (is_wanted or is_setting))
@@ -290,17 +295,17 @@ def _ignored_words(account: Account) -> float:
         return PASSED_OVER * count / math.pow(max(_signs(account), 1), 1.5)
     command = -1 if profile.undoes else span(account.aim.trigger, end)
     ignored = account.ignored_words & command
-    if scene.wording.content.bit_count() <= TERSE and ignored & ~_harmless(account):
+    if account.content.bit_count() <= TERSE and ignored & ~harmless(account):
         return FATAL
     count = ignored.bit_count()
     is_strict = profile.undoes or account.aim.verb == "absent"
     return count * (DECISIVE if is_strict else IGNORED_WORD * 3 / max(len(account.chosen), 3))
 
 
-def _harmless(account: Account) -> int:
+def harmless(account: Account, *, is_final: bool = False) -> int:
     """The words that say why, as in "for lunch", or that may be a value which will be asked for."""
     words, filled = account.scene.wording.words, {option.slot for option in account.chosen}
-    if any(
+    if not is_final and any(
         s.required and s.type == "string" and s not in filled for s in account.scene.profile.slots
     ):
         return -1

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cache
 
-from lmm_agent.calling.english import Phrases, index_phrases
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import split_words, term_of
+from lmm_agent.semantics.frames import Phrases, index_phrases
 
 
 def kinds_of(words: tuple[str, ...]) -> frozenset[str]:

@@ -14,11 +14,13 @@ from lmm_agent.calling.cues import Surroundings, cues, surroundings
 from lmm_agent.calling.english import tool_words
 from lmm_agent.calling.phrases import cuts_name, find_phrases, find_texts, own_words
 from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.scene import Scene, find_chains, outermost
+from lmm_agent.calling.references import Referent
+from lmm_agent.calling.scene import Scene, aside_from, find_chains, outermost
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.values import STRUCTURE, Value, value_for
-from lmm_agent.calling.wording import Wording, members, span
+from lmm_agent.calling.wording import Wording
 from lmm_agent.language.terms import word_terms
+from lmm_agent.semantics.messages import members, span
 
 LEAST_IF_OPTIONAL = 1.1
 """An optional parameter is left alone unless the request points to it. A required one needs 0."""
@@ -87,21 +89,38 @@ def find_options(
         seen = {c.mask for c in candidates if c.kind in _WORDY}
         candidates += [p for p in phrases if p.mask not in seen and not cuts_name(p, candidates)]
     chains = find_chains(wording, candidates)
-    scene = Scene(wording, profile, now, candidates, chains, solid, taught, leads or {})
+    aside = aside_from(wording, profile, taught)
+    scene = Scene(wording, profile, now, candidates, chains, solid, taught, leads or {}, aside)
     around: dict[Candidate, Surroundings] = {}
     options = {}
     for slot in slots:
         pairs = [*offered[slot], *_converted(scene, slot, own)]
         found = [_option(scene, slot, candidate, value, around) for candidate, value in pairs]
+        found = _own_first(scene, slot, found) if aside else found
         options[slot] = list(_lists(scene, slot, found, around)) if slot.is_list else found
     return scene, _plausible(options)
+
+
+def _own_first(scene: Scene, slot: Slot, found: list[Option]) -> list[Option]:
+    """What is said beside a request gives only what the request itself leaves open."""
+    lent = [o for o in found if scene.aside >> o.candidate.first & 1 and not is_dictated(scene, o)]
+    own = [o for o in found if o not in lent]
+    if any(o.score >= 0 and o.candidate.kind not in ("phrase", "reference") for o in own):
+        return own
+    return [*own, *(o for o in lent if slot.required or o.cue >= CLAIMED)]
+
+
+def is_dictated(scene: Scene, option: Option) -> bool:
+    """Whether it is free text that a colon or a word such as "because" brings in."""
+    is_set_off = ":" in scene.wording.gaps[option.candidate.first]
+    return option.candidate.kind == "text" and (is_set_off or option.cue >= MARKED)
 
 
 def _is_echo(wording: Wording, profile: Profile, found: Candidate, own: int) -> bool:
     """A name that only repeats the tool's words, like "Body Mass Index", is no value."""
     if found.kind not in ("name", "phrase"):
         return False
-    for head in wording.heads:
+    for head in wording.clauses:
         own |= span(head.start, head.at)
     return {wording.terms[at] for at in members(found.mask & ~own)} - {""} <= profile.labels
 
@@ -128,10 +147,12 @@ def _offered(
 
 
 def _converted(scene: Scene, slot: Slot, own: int) -> Iterator[tuple[Candidate, Value]]:
-    if is_flag(slot) or (not slot.is_open and not slot.is_numeric):
+    if is_flag(slot):
         return
     candidates = [c for c in scene.candidates if not _is_misplaced(scene, slot, c)]
-    is_text = slot.type == "string" and not slot.is_list
+    if not slot.is_open and not slot.is_numeric:
+        candidates = [c for c in candidates if isinstance(c.value, Referent)]
+    is_text = slot.type == "string" and slot.is_open and not slot.is_list
     if is_text and "text" in tool_words("roles")[slot.role]["takes"]:
         candidates += find_texts(scene.wording, scene.profile, slot, scene.candidates, own)
     for candidate in candidates:
@@ -176,6 +197,14 @@ def _option(
         doubt = _doubt_about_path(scene, slot, candidate, around[candidate])
     elif candidate.kind == "choice" and not is_flag(slot) and is_denied(scene.wording, candidate):
         doubt = f'the request only rules out "{candidate.text}"'
+    elif slot.words[-1:] == ("address",) and slot.role == "place" and scene.profile.acts:
+        doubt = (
+            ""
+            if any(map(str.isdigit, candidate.text))
+            or "," in candidate.text
+            or candidate.kind in ("quoted", "reference")
+            else f'"{candidate.text}" is not a whole address'
+        )
     elif candidate.kind == "phrase" and _picks_several(scene, slot, candidate):
         doubt = f'"{scene.wording.written(candidate.first, candidate.last + 1)}" may be several'
     return Option(slot, candidate, value.value, value.fit + cue, cue, why, doubt)
@@ -204,7 +233,8 @@ def _lists(
 ) -> Iterator[Option]:
     """A list is written out, or is a run of items, or is every mention of the slot's choices."""
     for written in scene.candidates:
-        if written.kind == "reference" or _is_written_list(slot, written):
+        is_result = written.kind == "reference" and not isinstance(written.value, Referent)
+        if is_result or _is_written_list(slot, written):
             fit = STRUCTURE + PER_ITEM * written.mask.bit_count()
             value = Value(written.value, fit, "it is a whole list")
             yield _option(scene, slot, written, value, around)

@@ -1,200 +1,219 @@
-"""Asks for the arguments that a plan lacks, and reads a reply that gives or changes one."""
+"""Reads a reply as values: for the gaps of a call, or in place of what it was given."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from lmm_agent.calling.candidates import Candidate, find_candidates, of_words, union
-from lmm_agent.calling.english import (
-    denying_openers,
-    denying_words,
-    listed_phrases,
-    listed_terms,
-    phrase_end,
-    verb_classes,
-)
+from lmm_agent.calling.english import denying_words, listed_terms, verb_classes
 from lmm_agent.calling.filling import best_filling
-from lmm_agent.calling.mood import is_question
 from lmm_agent.calling.options import Option, find_options
-from lmm_agent.calling.plan import Argument, Gap, Intent, Plan
-from lmm_agent.calling.wording import Wording, members, read_wording, span
+from lmm_agent.calling.phrasing import first_gap
+from lmm_agent.calling.plan import Argument, Gap, Intent, Plan, for_each_referent
+from lmm_agent.calling.references import Context, Referent, find_mentions
+from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.wording import Wording, read_wording
 from lmm_agent.language.annotator import moments_in
 from lmm_agent.language.courtesy import without_courtesy
-from lmm_agent.language.terms import split_words, word_terms
+from lmm_agent.language.spelling import is_ordinary
+from lmm_agent.semantics.messages import members, span
+from lmm_agent.semantics.replies import after_phrases
 
-_FREE_ROLES = ("message", "subject", "title", "reason")
+FREE_ROLES = ("message", "subject", "title", "reason")
+"""The slots that take any text."""
 
-
-def question(plan: Plan) -> str:
-    """What to ask for the first call that cannot be made yet."""
-    intent = _waiting(plan)
-    said = dict.fromkeys(gap.doubt for gap in intent.gaps if gap.doubt)
-    doubts = "".join(f"{doubt[0].upper()}{doubt[1:]}. " for doubt in said)
-    needs = " and ".join(map(_describe, intent.gaps))
-    what = "What should it be?" if len(intent.gaps) == 1 else "What should they be?"
-    return f"{doubts}{intent.profile.tool.name} needs {needs}. {what}"
+_WORDY = ("phrase", "text")
 
 
-def is_withdrawal(text: str) -> bool:
-    """Whether a reply is no more than "no", "cancel" or "never mind"."""
-    words, phrases = (
-        read_wording(text, ()).words,
-        listed_phrases("mood", "withdrawals", "thanks", "softeners"),
-    )
-    at = 0
-    while (end := phrase_end(words, at, phrases)) > at:
-        at = end
-    return 0 < at == len(words)
+class Values(NamedTuple):
+    """What a reply gives. With a ``doubt`` it may have meant something else."""
+
+    options: Sequence[Option] = ()
+    doubt: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.options)
 
 
-def complete(plan: Plan, text: str, now: datetime) -> Plan | None:
-    """The plan with the reply's values, or ``None`` if the text is not wholly such a reply."""
-    intent = _waiting(plan)
-    if (rest := _after(text, "corrections")) and (changes := _changes(intent, rest, now)):
-        if len(plan.intents) > 1:
+@dataclass(frozen=True, slots=True)
+class Listener:
+    """Reads replies at one moment of a conversation."""
+
+    now: datetime
+    context: Context
+
+    def complete(self, plan: Plan, text: str) -> Plan | None:
+        """The plan with the reply's values, or ``None`` if the text is no such reply."""
+        intent = plan.open_intent
+        rest = after_phrases(text, "corrections")
+        if rest and (changes := self.changes(intent, rest)):
+            rivals = self._values(intent, [gap.slot for gap in intent.gaps], rest)
+            lead = sum(o.cue for o in changes.options) - sum(o.cue for o in rivals.options)
+            if not rivals or lead > 0:
+                return _given(plan, intent, changes) if len(plan.intents) == 1 else None
+            if not lead:  # "no, 3" may be the answer, or may change another number
+                return None
+        gap = first_gap(intent)
+        text = rest if rest and gap.slot.role not in FREE_ROLES else text
+        if gap.said and gap.slot.role == "moment":
+            found = self._amended(intent, gap, text)
+        else:
+            asked = self._values(intent, [gap.slot], text)
+            every = self._values(intent, [gap.slot for gap in intent.gaps], text)
+            is_labelled = any(o.slot is not gap.slot and o.cue > 1 for o in every.options)
+            found = asked if asked and len(every.options) < 2 and not is_labelled else every
+        return _given(plan, intent, found) if found else None
+
+    def amend(self, plan: Plan, text: str) -> Plan | None:
+        """A plan of one call with other values, if the text is such values."""
+        rest = after_phrases(text, "corrections") or text
+        found = self.changes(plan.intents[-1], rest)
+        is_single = len(plan.intents) == 1
+        return _given(plan, plan.intents[0], found) if found and is_single else None
+
+    def repeat(self, intent: Intent, text: str) -> Plan | None:
+        """The call with one value changed, if the text is as in "and Lima?".
+
+        Ordinary words are no such value, since "and the opening hours?" starts another subject.
+        """
+        text = without_courtesy(text)
+        if not (rest := after_phrases(text, "repeats") or after_phrases(text, "corrections")):
             return None
-        rivals = _reply(intent, rest, now)
-        lead = sum(o.cue for o in changes) - sum(o.cue for o in rivals)
-        if not rivals or lead > 0:
-            return Plan((_changed(intent, changes),), plan.confidence, plan.ignored)
-        if not lead:  # "no, 3" may be the answer, or may change another number
+        replies = (self._values(intent, [a.slot], rest.rstrip("?")) for a in intent.arguments)
+        wholly = (
+            o for found in replies if "may say more" not in found.doubt for o in found.options
+        )
+        options = sorted(
+            (o for o in wholly if o.candidate.kind not in _WORDY), key=lambda o: -o.score
+        )
+        if not options or any(rival.score == options[0].score for rival in options[1:]):
             return None
-    text = rest if rest and intent.gaps[0].slot.role not in _FREE_ROLES else text
-    said = next((gap.said for gap in intent.gaps if gap.slot.role == "moment"), "")
-    found = _amended(intent, said, text, now) if said else _reply(intent, text, now)
-    if not found:
-        return None
-    intents = (_filled(i, found) if i.profile is intent.profile else i for i in plan.intents)
-    return replace(plan, intents=tuple(intents))
+        plan = _given(Plan((intent,), 1.0), intent, Values(options[:1]))
+        return plan.doubted("the request does not say what to do") if plan.acts else plan
+
+    def changes(self, intent: Intent, text: str) -> Values:
+        """The text as new values, if one of them is for an argument that was already given."""
+        given = [a.slot for a in intent.arguments if a.slot.role not in FREE_ROLES]
+        tries = [
+            self._values(intent, slots, text)
+            for slots in (given, given + [g.slot for g in intent.gaps])
+        ]
+        apt = [found for found in tries if any(o.slot in given for o in found.options)]
+        return max(apt, key=lambda found: len(found.options), default=Values())
+
+    def _amended(self, intent: Intent, gap: Gap, text: str) -> Values:
+        """A reply may give only the part of a time that was unclear: "3pm", "pm" or "4 May"."""
+        slots = [gap.slot for gap in intent.gaps]
+        day, _, clock = gap.said.partition(" at ")
+        for whole in (f"{gap.said} {text}", f"{day} at {text}", f"{text} at {clock}"):
+            found = self._values(intent, slots, whole)
+            if found and not found.doubt and not any(option.doubt for option in found.options):
+                return found
+        found = self._values(intent, slots, text)
+        had_day = any(moment.first for moment in moments_in(gap.said, self.now))
+        times = (o.candidate for o in found.options if o.candidate.kind == "moment")
+        return Values() if had_day and any(time.value.first is None for time in times) else found
+
+    def _values(self, intent: Intent, slots: Sequence[Slot], text: str) -> Values:
+        profile = intent.profile
+        wording = read_wording(text.strip(), profile.vocabulary, profile.lexicon)
+        if not (wording.words and slots) or _is_no_reply(wording):
+            return Values()
+        candidates = find_candidates(wording, self.now)
+        needed = [replace(slot, required=True) for slot in slots]
+        if len(slots) == 1 and slots[0].type == "boolean":
+            needed = [replace(needed[0], words=("on",))]  # so that a bare "yes" or "off" is read
+        if len(slots) == 1 and not wording.quoted:
+            candidates += _whole_reply(wording, slots[0].role)
+        if not any(c.kind in ("number", "code", "quoted") for c in candidates):
+            current = {
+                name: value
+                for name, value in intent.known.items()
+                if any(s.name == name for s in slots)
+            }
+            candidates += find_mentions(wording, self.context, current)
+        _, options = find_options(wording, profile, candidates, self.now, slots=needed)
+        chosen = best_filling(options)
+        if (doubt := _doubt(wording, intent, chosen)) is None:
+            return Values()
+        return Values([o._replace(slot=slots[needed.index(o.slot)]) for o in chosen], doubt)
 
 
-def repeat(intent: Intent, text: str, now: datetime) -> Plan | None:
-    """The call with one value changed, if the text is as in "and Lima?".
-
-    Ordinary words are no such value, since "and the opening hours?" starts another subject.
-    """
-    text = without_courtesy(text)
-    if not (rest := _after(text, "repeats") or _after(text, "corrections")):
-        return None
-    replies = (_reply(replace(intent, gaps=(Gap(a.slot),)), rest, now) for a in intent.arguments)
-    options = [o for found in replies for o in found if o.candidate.kind not in ("phrase", "text")]
-    options.sort(key=lambda option: -option.score)
-    if not options or any(rival.score == options[0].score for rival in options[1:]):
-        return None
-    return Plan((_changed(intent, options[:1]),), 1.0)
+def _is_no_reply(wording: Wording) -> bool:
+    """A question is none, though a value with a question mark may be: "Tuesday?"."""
+    first = wording.clauses[0]
+    is_asking = first.is_question
+    return is_asking or first.force in ("prohibition", "contrast", "renunciation")
 
 
-def is_new_request(plan: Plan, text: str) -> bool:
-    """Whether the text asks for the plan. A bare "savings" may fit a tool, but it is a reply."""
-    said = word_terms(" ".join(a.said for intent in plan.intents for a in intent.arguments))
-    is_reply = set(word_terms(text)) <= set(said) or (
-        _after(text, "corrections") and not plan.intents[0].profile.acts
-    )
-    return plan.is_complete and not is_reply
-
-
-def _after(text: str, name: str) -> str:
-    """What follows the listed phrases that open the text, or "" if none does."""
-    tokens, at = split_words(text), 0
-    words = tuple(token.word for token in tokens)
-    while (end := phrase_end(words, at, listed_phrases("joints", name))) > at:
-        at = end
-    return text[tokens[at - 1].end :].lstrip(" ,") if 0 < at < len(words) else ""
-
-
-def _changes(intent: Intent, text: str, now: datetime) -> list[Option]:
-    """The text as new values, if one of them is for an argument that was already given."""
-    given = tuple(Gap(a.slot) for a in intent.arguments if a.slot.role not in _FREE_ROLES)
-    tries = (_reply(replace(intent, gaps=gaps), text, now) for gaps in (given, given + intent.gaps))
-    slots = {gap.slot for gap in given}
-    return next((found for found in tries if any(o.slot in slots for o in found)), [])
-
-
-def _changed(intent: Intent, found: Sequence[Option]) -> Intent:
-    slots = {option.slot for option in found}
-    kept = tuple(argument for argument in intent.arguments if argument.slot not in slots)
-    gaps = tuple(Gap(a.slot) for a in intent.arguments if a.slot in slots)
-    return _filled(replace(intent, arguments=kept, gaps=gaps + intent.gaps), found)
-
-
-def _waiting(plan: Plan) -> Intent:
-    return next(intent for intent in plan.intents if intent.gaps)
-
-
-def _amended(intent: Intent, said: str, text: str, now: datetime) -> list[Option]:
-    """A reply may give only the part of a time that was unclear: "3pm", "pm" or "4 May"."""
-    day, _, clock = said.partition(" at ")
-    for whole in (f"{said} {text}", f"{day} at {text}", f"{text} at {clock}"):
-        found = _reply(intent, whole, now)
-        if found and not any(option.doubt for option in found):
-            return found
-    found = _reply(intent, text, now)
-    had_day = any(moment.first for moment in moments_in(said, now))
-    times = (option.candidate for option in found if option.candidate.kind == "moment")
-    return [] if had_day and any(time.value.first is None for time in times) else found
-
-
-def _describe(gap: Gap) -> str:
-    slot = gap.slot
-    hint = (
-        slot.description.rstrip(".")
-        if slot.is_open
-        else f"one of {', '.join(map(str, slot.choices.values()))}"
-    )
-    name = slot.name if slot.terms or len(slot.name) == 1 else f'"{slot.name}"'  # needs "to"
-    return f"{name} ({hint})" if hint else name
-
-
-def _reply(intent: Intent, text: str, now: datetime) -> list[Option]:
-    profile, slots = intent.profile, [gap.slot for gap in intent.gaps]
-    wording = read_wording(text.strip(), profile.vocabulary, profile.lexicon)
-    if not wording.words or is_question(wording, wording.heads[0]):
-        return []
-    candidates = find_candidates(wording, now)
-    needed = [replace(slot, required=True) for slot in slots]
-    if len(slots) == 1 and slots[0].type == "boolean":
-        needed = [replace(needed[0], words=("on",))]  # so that a bare "yes" or "off" is read
-    if len(slots) == 1 and not wording.quoted:
-        candidates += _whole_reply(wording, slots[0].role)
-    _, options = find_options(wording, profile, candidates, now, slots=needed)
-    chosen = best_filling(options)
-    rest = list(members(((1 << len(wording.words)) - 1) & ~union(o.candidate for o in chosen)))
-    for at in rest:
-        is_label = not wording.senses[at].keys().isdisjoint(profile.vocabulary)
+def _doubt(wording: Wording, intent: Intent, chosen: Sequence[Option]) -> str | None:
+    """What is unsure about taking a reply for these values, or ``None`` if it is not them."""
+    rest = span(0, len(wording.words)) & ~union(option.candidate for option in chosen)
+    strange = 0
+    for at in members(rest):
+        is_label = not wording.senses[at].keys().isdisjoint(intent.profile.vocabulary)
         is_label = is_label or wording.terms[at] in listed_terms("names", "light_verbs")
-        is_meaningful = wording.content >> at & 1 and not is_label
-        is_command = at == wording.heads[0].at and verb_classes(wording.terms[at]) and not is_label
-        if is_meaningful or is_command or wording.words[at] in denying_words():
-            return []
-    return [option._replace(slot=slots[needed.index(option.slot)]) for option in chosen]
+        is_command = at == wording.clauses[0].at and verb_classes(wording.terms[at])
+        if (is_command and not is_label) or wording.words[at] in denying_words():
+            return None
+        strange |= (wording.content >> at & 1 and not is_label) << at
+    plain = [o for o in chosen if o.candidate.kind in _WORDY and o.slot.role not in FREE_ROLES]
+    is_counted = any(
+        o.candidate.kind == "number"
+        and strange >> o.candidate.last & 1
+        and wording.words[o.candidate.last].endswith("s")
+        and not wording.is_verb(o.candidate.last)
+        for o in chosen
+    )
+    if strange and (plain or is_counted):
+        return None
+    if strange or (rest and any(c.force in ("supposition", "question") for c in wording.clauses)):
+        return "the reply may say more"
+    for option in chosen:
+        if isinstance(option.value, Referent) and option.value.doubt:
+            return option.value.doubt
+    guesses = (o for o in plain if o.cue <= 0 and not _is_noun_phrase(wording, o, intent))
+    return next((f'"{o.candidate.text}" may not be the {o.slot.name}' for o in guesses), "")
+
+
+def _is_noun_phrase(wording: Wording, option: Option, intent: Intent) -> bool:
+    """Whether plain words are all of a reply and name a thing, as "savings" does."""
+    last = option.candidate.last - 1
+    classes = intent.profile.lexicon.word_classes(wording.words[last])
+    is_whole = last == len(wording.words) - 1 and wording.clauses[0].force != "report"
+    return is_whole and is_ordinary(wording.terms[last]) and "noun" in classes
 
 
 def _whole_reply(wording: Wording, role: str) -> list[Candidate]:
-    count, head = len(wording.words), wording.heads[0]
+    count, head = len(wording.words), wording.clauses[0]
     is_order = head.is_asked or bool(head.at < count and verb_classes(wording.terms[head.at]))
-    is_denial = not denying_openers().isdisjoint(wording.words[:2])
-    if (
-        role == "place"
-        and wording.text.rstrip("?.").istitle()
-        and wording.content == span(0, count)
-    ):
+    is_title = wording.text.rstrip("?.").istitle() and wording.content == span(0, count)
+    if role in ("place", "person", "name") and is_title:
         return [of_words(wording, "name", 0, count)]  # "Bath" opens no sentence
-    if role not in _FREE_ROLES or is_denial or (is_order and count > 1):
+    if role not in FREE_ROLES or (is_order and count > 1):
         return []
     text = wording.text
     return [replace(of_words(wording, "quoted", 0, count), text=text, value=text)]
 
 
-def _filled(intent: Intent, found: Sequence[Option]) -> Intent:
-    open_slots = {gap.slot for gap in intent.gaps}
-    given = {option.slot: option for option in found if option.slot in open_slots}
-    arguments = [
-        Argument(o.slot, o.value, o.candidate.text, "it is the reply to the question")
-        for o in given.values()
-        if not o.doubt
-    ]
-    gaps = [gap for gap in intent.gaps if gap.slot not in given]
-    gaps += [Gap(o.slot, o.doubt, o.candidate.text) for o in given.values() if o.doubt]
-    return replace(intent, arguments=(*intent.arguments, *arguments), gaps=tuple(gaps))
+def _given(plan: Plan, asked: Intent, found: Values) -> Plan:
+    """The values go to every call of that tool which lacks them."""
+    intents: list[Intent] = []
+    for intent in plan.intents:
+        open_slots = {gap.slot for gap in intent.gaps}
+        own = [o for o in found.options if intent is asked or o.slot in open_slots]
+        why = "it is the reply to the question"
+        intent = (
+            intent.given(*(Argument(o.slot, o.value, o.candidate.text, why) for o in own))
+            if own
+            else intent
+        )
+        if doubted := [Gap(o.slot, o.doubt, o.candidate.text) for o in own if o.doubt]:
+            kept = (a for a in intent.arguments if all(a.slot is not gap.slot for gap in doubted))
+            intent = replace(intent, arguments=tuple(kept), gaps=(*doubted, *intent.gaps))
+        intents += for_each_referent(intent)[: None if len(plan.intents) == 1 else 1]
+    is_harmless = asked.profile.tool.read_only
+    return replace(plan, intents=tuple(intents)).doubted("" if is_harmless else found.doubt)

@@ -14,12 +14,13 @@ from lmm_agent.calling.english import (
 )
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.slots import Slot
-from lmm_agent.calling.wording import Wording, members, runs, span
+from lmm_agent.calling.wording import Wording
 from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import courtesies
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.terms import term_of
 from lmm_agent.lexicon import CORE
+from lmm_agent.semantics.messages import members, runs, span
 
 _MOST_BOUNDS = 8  # starts or ends of free text that are tried
 
@@ -36,7 +37,7 @@ def own_words(wording: Wording, profile: Profile) -> int:
 def find_phrases(wording: Wording, solid: int, taken: int) -> list[Candidate]:
     """The runs of meaningful words that are in no ``solid`` value and not otherwise ``taken``."""
     free = wording.content & ~solid & ~taken & ~wording.quoted
-    for head in wording.heads:
+    for head in wording.clauses:
         if _is_command(wording, head.at, is_sure=head.opens_sentence or head.is_asked):
             free &= ~(1 << head.at)
     for at in members(free):
@@ -105,7 +106,9 @@ def _is_predicate(wording: Wording, at: int, own: int) -> bool:
     is_placed = following is not None and following.word in _prepositions()
     may_be_noun = word.endswith("ing") and is_placed and not (own << 1) >> at & 1
     follows_noun = bool(at and wording.terms[at - 1]) and not (may_be_noun and before[-1] != "s")
-    follows_noun = follows_noun and not (at - 1 == wording.heads[0].at and wording.is_verb(at - 1))
+    follows_noun = follows_noun and not (
+        at - 1 == wording.clauses[0].at and wording.is_verb(at - 1)
+    )
     return CORE.is_adverb(word) or (is_participle and has_object and follows_noun)
 
 
@@ -154,13 +157,15 @@ def _text_starts(
     ]
     bare = {c.last for c in others if c.kind in ("name", "email") and slot.role == "message"}
     bare |= {c.last for c in handles}
-    for head in wording.heads[:1]:
+    for head in wording.clauses[:1]:
         at = head.at + 1
         while at < len(words) and (own >> at & 1 or (words[at] in small and own >> at + 1 & 1)):
             at += 1
         bare |= {at} if wording.is_verb(head.at) or own >> head.at & 1 else set()
     unfit = (
-        listed("mood", "conditions") | listed("links", "lists") | {"me", "us", "it", "them", *leads}
+        listed("limits", "conditions")
+        | listed("links", "lists")
+        | {"me", "us", "it", "them", *leads}
     )
     unfit |= _prepositions()
     bare -= {c.first for c in handles}

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lmm_agent.calling.options import Option
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.reading import Reading
+from lmm_agent.calling.references import Referent
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.supply import Supply
 from lmm_agent.core.answer import Step
+from lmm_agent.core.call import ToolCall
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,19 +50,76 @@ class Intent:
     arguments: tuple[Argument, ...]
     gaps: tuple[Gap, ...] = ()
     after: frozenset[int] = frozenset()
+    is_agreed: bool = False
+
+    @property
+    def known(self) -> dict[str, Any]:
+        """By the name of their slots, the values that wait for no other call."""
+        return {a.slot.name: a.value for a in self.arguments if not isinstance(a.value, ResultOf)}
+
+    def call(self, results: Mapping[Slot, Any] | None = None) -> ToolCall:
+        """The call, with these values for those that wait for another, or else without them."""
+        given = {a.slot: a.value for a in self.arguments if not isinstance(a.value, ResultOf)}
+        given |= results or {}
+        arguments: dict[str, Any] = {}
+        for slot in (a.slot for a in self.arguments if a.slot in given):
+            holder = arguments
+            for name in slot.path[:-1]:
+                holder = holder.setdefault(name, {})
+            holder[slot.path[-1]] = given[slot]
+        return ToolCall(self.profile.tool.name, arguments)
+
+    def given(self, *arguments: Argument) -> Intent:
+        """The call with these values, in place of gaps or of earlier ones."""
+        slots = {argument.slot for argument in arguments}
+        kept = (argument for argument in self.arguments if argument.slot not in slots)
+        gaps = tuple(gap for gap in self.gaps if gap.slot not in slots)
+        return replace(self, arguments=(*kept, *arguments), gaps=gaps, is_agreed=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """Picks the things of a call from a list: the one with these ``words``, or all but those.
+
+    If it ``may_miss``, the call is meant even though the words pick out nothing.
+    """
+
+    words: str
+    is_all: bool = False
+    may_miss: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """Calls in the order of the request. ``ignored`` quotes what the answer must own up to."""
+    """Calls in the order of the request. ``ignored`` quotes what the answer must own up to.
+
+    With a ``doubt``, which says why, they are proposed and not run. They hang on the clause
+    ``condition``, if there is one.
+    """
 
     intents: tuple[Intent, ...]
     confidence: float
     ignored: str = ""
+    doubt: str = ""
+    condition: str = ""
+    selection: Selection | None = None
 
     @property
     def is_complete(self) -> bool:
         return not any(intent.gaps for intent in self.intents)
+
+    @property
+    def acts(self) -> bool:
+        return any(intent.profile.acts for intent in self.intents)
+
+    @property
+    def open_intent(self) -> Intent:
+        """The first call that lacks a value, or else the last."""
+        return next((intent for intent in self.intents if intent.gaps), self.intents[-1])
+
+    def doubted(self, doubt: str) -> Plan:
+        """The plan with this doubt too, if it is one."""
+        return replace(self, doubt=self.doubt or doubt)
 
     def steps(self) -> list[Step]:
         """Why each argument has its value."""
@@ -74,13 +133,24 @@ class Plan:
 def add_intents(intents: list[Intent], reading: Reading, after: frozenset[int]) -> range:
     """Append a call for each row, after those that supply it, and give the rows' places."""
     supplied = [_add_supply(intents, supply, after) for supply in reading.supplies]
-    intents += (_intent(reading.profile, row, supplied, after) for row in reading.rows)
-    return range(len(intents) - len(reading.rows), len(intents))
+    start = len(intents)
+    for row in reading.rows:
+        intents += for_each_referent(_intent(reading.profile, row, supplied, after))
+    return range(start, len(intents))
+
+
+def for_each_referent(intent: Intent) -> list[Intent]:
+    """The call with a value for its "it", or a call for each of its "them"."""
+    for argument in intent.arguments:
+        if isinstance(argument.value, Referent):
+            values = argument.value.values_for(argument.slot)
+            return [intent.given(replace(argument, value=value)) for value in values]
+    return [intent]
 
 
 def _add_supply(intents: list[Intent], supply: Supply, after: frozenset[int]) -> Argument:
     further = [_add_supply(intents, supply.further, after)] if supply.further else []
-    intents.append(_intent(supply.supplier, supply.chosen, further, after))
+    intents += for_each_referent(_intent(supply.supplier, supply.chosen, further, after))[:1]
     why = f"{supply.supplier.tool.name} can look it up"
     return Argument(supply.slot, ResultOf(len(intents) - 1), "", why)
 

@@ -8,15 +8,16 @@ from datetime import datetime
 
 from lmm_agent.calling.candidates import union
 from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.certainty import doubt_about
 from lmm_agent.calling.choosing import Choice, choose
-from lmm_agent.calling.clauses import Clause, find_clauses, find_reference, same_thing
 from lmm_agent.calling.english import listed_terms, verb_classes
 from lmm_agent.calling.plan import Argument, Gap, Intent, Plan, ResultOf, add_intents
 from lmm_agent.calling.reading import Reading
+from lmm_agent.calling.references import Context, find_mentions, find_reference, names_a_thing
+from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.wording import Wording, read_wording
 from lmm_agent.core.answer import Step
-from lmm_agent.language.courtesy import without_closing, without_greeting
-from lmm_agent.language.terms import split_words
+from lmm_agent.semantics.steps import Stretch, find_stretches
 
 MOST_CLAUSES = 8
 """The most commands in one request."""
@@ -24,93 +25,111 @@ MOST_CLAUSES = 8
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
-    """A plan, or perhaps the ``reason`` why a tool that was spoken of is not called."""
+    """Plans, the likeliest first, or the ``reason`` why a tool that was spoken of is not called."""
 
-    plan: Plan | None
-    reason: str
-    steps: tuple[Step, ...]
+    plans: tuple[Plan, ...] = ()
+    reason: str = ""
+    steps: tuple[Step, ...] = ()
+    is_objected: bool = False
 
 
-def propose(text: str, catalogue: Catalogue, now: datetime) -> Proposal:
+def propose(wording: Wording, catalogue: Catalogue, now: datetime, context: Context) -> Proposal:
     """What the tools of a catalogue would do about a request."""
-    text = without_greeting(_unquoted(text.strip()))
-    proposal = _propose(bare := without_closing(text), catalogue, now)
-    if bare == text or (proposal.plan and not _may_take_more(proposal.plan, bare)):
-        return proposal
-    # A last "thanks" may be the value that is missing, or the end of a message.
-    whole, last_word = _propose(text, catalogue, now), split_words(text)[-1].text
-    values = (a.said or "" for a in whole.plan.intents[-1].arguments) if whole.plan else ()
-    return whole if any(v.rstrip(".!?").endswith(last_word) for v in values) else proposal
-
-
-def _may_take_more(plan: Plan, text: str) -> bool:
-    messages = (a.said for a in plan.intents[-1].arguments if a.slot.role == "message" and a.said)
-    ends_in_message = any(text.rstrip(".!?").endswith(said.rstrip(".!?")) for said in messages)
-    return ends_in_message or not plan.is_complete
-
-
-def _propose(text: str, catalogue: Catalogue, now: datetime) -> Proposal:
-    wording = read_wording(text, catalogue, catalogue.lexicon)
-    if not wording.words:
-        return Proposal(None, "", ())
-    whole = choose(wording, catalogue, now)
-    if whole.steps and len(wording.heads) > 1:
-        clauses = find_clauses(wording, catalogue)
-        if 1 < len(clauses) <= MOST_CLAUSES and (
-            split := _in_steps(clauses, whole, catalogue, now)
+    whole = choose(wording, catalogue, now, find_mentions(wording, context))
+    if whole.steps and len(wording.clauses) > 1:
+        stretches = _with_requests(wording, find_stretches(wording, catalogue))
+        if 1 < len(stretches) <= MOST_CLAUSES and (
+            split := _in_steps(stretches, whole, catalogue, now, context)
         ):
             return split
     if not whole.reading:
-        return Proposal(None, whole.reason, whole.steps)
+        return Proposal((), whole.reason, whole.steps, whole.is_objected)
+    plans = [plan_of(reading) for reading in (whole.reading, *whole.rivals)]
+    doubt = "another tool fits as well" if whole.rivals else ""
+    return Proposal(tuple(plan.doubted(doubt) for plan in plans), "", whole.steps)
+
+
+def plan_of(reading: Reading) -> Plan:
+    """The calls of one reading."""
     intents: list[Intent] = []
-    add_intents(intents, whole.reading, frozenset())
-    return Proposal(_plan(intents, [whole.reading]), "", whole.steps)
+    add_intents(intents, reading, frozenset())
+    return _plan(intents, [reading])
 
 
-def _unquoted(text: str) -> str:
-    is_wrapped = len(text) > 1 and text[0] == text[-1] == '"' and '"' not in text[1:-1]
-    return text[1:-1] if is_wrapped else text
+def _with_requests(wording: Wording, stretches: list[Stretch]) -> list[Stretch]:
+    """A story or a condition that opens the message goes with the first request."""
+    first, *later = stretches
+    if not later or first.head.is_request or first.head.force == "question":
+        return stretches
+    end = wording.tokens[later[0].head.start].start + len(later[0].text)
+    return [later[0]._replace(text=wording.text[:end], waits=False), *later[1:]]
 
 
 def _in_steps(
-    clauses: Sequence[Clause], whole: Choice, catalogue: Catalogue, now: datetime
+    stretches: Sequence[Stretch],
+    whole: Choice,
+    catalogue: Catalogue,
+    now: datetime,
+    context: Context,
 ) -> Proposal | None:
-    """The request as several commands, if each clause is one."""
-    if whole.reading is None and whole.is_objected:
-        return None  # "don't copy it and delete it": the denial may cover every clause
+    """The request as several commands, if each stretch is one."""
+    if any(
+        s.head.continues and not s.head.is_request and s.head.force != "question" for s in stretches
+    ):
+        return None
     intents: list[Intent] = []
     readings: list[Reading] = []
     steps: list[Step] = []
     previous: range = range(0)
-    for clause in clauses:
-        wording = read_wording(clause.text, catalogue, catalogue.lexicon)
-        reference = []
+    doubt = ""
+    for stretch in stretches:
+        wording = read_wording(stretch.text, catalogue, catalogue.lexicon)
         if len(previous) == 1:
-            before = intents[previous[0]].profile
-            reference = find_reference(wording, previous[0], before.topics.keys() - before.verbs)
-        choice = choose(wording, catalogue, now, reference)
-        if len(previous) == 1 and not reference and _lacks_operand(choice):
-            reference = find_reference(wording := _with_object(wording, catalogue), previous[0], ())
-            choice = choose(wording, catalogue, now, reference)
-        if not choice.reading:
-            return _unfinished(clause, wording, whole, readings, choice)
-        if readings and _ends_in_message(readings[-1]) and not clause.waits:
-            reason = (
-                f'"{clause.text}" may be more of the text, or a command. Put the text in quotes.'
+            choice = _after(intents[previous[0]], previous[0], wording, catalogue, now)
+        else:
+            choice = choose(
+                wording, catalogue, now, [] if intents else find_mentions(wording, context)
             )
-            return Proposal(None, reason, whole.steps)
+        if not choice.reading or choice.rivals:
+            return _unfinished(stretch, wording, whole, readings, choice)
+        if choice.reading.profile.acts and not stretch.head.is_request:
+            return None  # "how do I copy it and delete it?"
+        if readings and _ends_in_message(readings[-1]) and not stretch.waits:
+            reason = (
+                f'"{stretch.text}" may be more of the text, or a command. Put the text in quotes.'
+            )
+            return Proposal((), reason, whole.steps, is_objected=True)
         start = len(intents)
         previous = add_intents(
-            intents, choice.reading, frozenset(range(start) if clause.waits else ())
+            intents, choice.reading, frozenset(range(start) if stretch.waits else ())
         )
         intents[start:] = [_resolved(intent, intents) for intent in intents[start:]]
+        if readings and (stretch.head.corrects or readings[-1].licence.doubt):
+            doubt = "one request may take the place of another"
         readings.append(choice.reading)
         steps += choice.steps
     plan = _plan(intents, readings)
     is_one_tool = all(reading.profile is readings[0].profile for reading in readings)
     if whole.reading and not _has_links(intents) and _is_better(whole.reading, plan, is_one_tool):
         return None
-    return Proposal(plan, "", tuple(steps))
+    if sum(reading.licence.condition is not None for reading in readings) > 1:
+        return Proposal(
+            (), "Nothing was run. Give one condition at a time.", whole.steps, is_objected=True
+        )
+    return Proposal((plan.doubted(doubt if plan.acts else ""),), "", tuple(steps))
+
+
+def _after(
+    before: Intent, index: int, wording: Wording, catalogue: Catalogue, now: datetime
+) -> Choice:
+    """A step that may use the result of the call ``before`` it, which is at that place."""
+    topics = before.profile.topics.keys() - before.profile.verbs
+    reference = find_reference(wording, ResultOf(index), topics)
+    choice = choose(wording, catalogue, now, reference)
+    if reference or not _lacks_operand(choice):
+        return choice
+    wording = _with_object(wording, catalogue)
+    return choose(wording, catalogue, now, find_reference(wording, ResultOf(index), ()))
 
 
 def _lacks_operand(choice: Choice) -> bool:
@@ -123,7 +142,7 @@ def _lacks_operand(choice: Choice) -> bool:
 
 
 def _with_object(wording: Wording, catalogue: Catalogue) -> Wording:
-    end = wording.tokens[wording.heads[0].at].end
+    end = wording.tokens[wording.clauses[0].at].end
     return read_wording(
         f"{wording.text[:end]} it{wording.text[end:]}", catalogue, catalogue.lexicon
     )
@@ -150,18 +169,20 @@ def _is_better(whole: Reading, plan: Plan, is_one_tool: bool) -> bool:
 
 
 def _unfinished(
-    clause: Clause, wording: Wording, whole: Choice, readings: Sequence[Reading], choice: Choice
+    clause: Stretch, wording: Wording, whole: Choice, readings: Sequence[Reading], choice: Choice
 ) -> Proposal | None:
     """With one command that no tool takes, none is run, unless one call covers them all."""
     if not readings or (whole.reading and not _drops_command(whole.reading, clause)):
         return None
     reason = choice.reason or f"No tool fits {wording.quote(wording.content) or clause.text}."
-    return Proposal(None, f"Nothing was run. {reason}", (*whole.steps, *choice.steps))
+    return Proposal(
+        (), f"Nothing was run. {reason}", (*whole.steps, *choice.steps), is_objected=True
+    )
 
 
-def _drops_command(whole: Reading, clause: Clause) -> bool:
+def _drops_command(whole: Reading, clause: Stretch) -> bool:
     wording = whole.account.scene.wording
-    head = next(head for head in wording.heads if head.start == clause.first)
+    head = clause.head
     deeds = verb_classes(wording.terms[head.at])
     is_action = bool(deeds) and not any(deed.startswith("looking") for deed in deeds)
     is_command = is_action or (wording.is_verb(head.at) and whole.profile.acts)
@@ -182,7 +203,7 @@ def _resolved(intent: Intent, earlier: Sequence[Intent]) -> Intent:
         if not (isinstance(argument.value, ResultOf) and argument.said):
             arguments.append(argument)
             continue
-        things = same_thing(argument.slot, argument.said, earlier[argument.value.index])
+        things = _same_thing(argument.slot, argument.said, earlier[argument.value.index])
         if len(things) > 1:
             either = " or ".join(repr(thing.value) for thing in things)
             gaps.append(Gap(argument.slot, f'"{argument.said}" may be {either}'))
@@ -194,9 +215,28 @@ def _resolved(intent: Intent, earlier: Sequence[Intent]) -> Intent:
     return replace(intent, arguments=tuple(arguments), gaps=tuple(gaps))
 
 
+def _same_thing(slot: Slot, said: str, before: Intent) -> Sequence[Argument]:
+    """The arguments of the call before that "it" may repeat: in "open a.txt, then delete it"."""
+    if said.lower().startswith("the "):
+        return []
+    namesakes = [a for a in before.arguments if a.slot.name == slot.name and names_a_thing(slot)]
+    # Two ids are of one thing only if their names agree, but any path is a file.
+    alike = [
+        a for a in before.arguments if a.slot.role == slot.role and slot.role in ("path", "url")
+    ]
+    return namesakes or alike
+
+
 def _plan(intents: Sequence[Intent], readings: Sequence[Reading]) -> Plan:
     confidence = min(1.0, *(reading.score for reading in readings))
-    return Plan(tuple(intents), confidence, ", ".join(filter(None, map(_owned_up, readings))))
+    ignored = ", ".join(filter(None, map(_owned_up, readings)))
+    doubt = next(filter(None, map(doubt_about, readings)), "")
+    conditions = (
+        reading.account.scene.wording.written(clause.at, clause.end)
+        for reading in readings
+        if (clause := reading.licence.condition)
+    )
+    return Plan(tuple(intents), confidence, ignored, doubt, next(conditions, ""))
 
 
 def _owned_up(reading: Reading) -> str:

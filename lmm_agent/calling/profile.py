@@ -8,14 +8,11 @@ from functools import cache, cached_property
 from itertools import dropwhile, pairwise
 
 from lmm_agent.calling.english import (
-    Phrases,
     filler_terms,
-    index_phrases,
     is_prefixed_verb,
     listed,
     listed_terms,
     name_words,
-    phrase_end,
     senses,
     tool_words,
     verb_classes,
@@ -25,6 +22,7 @@ from lmm_agent.core.tool import Tool
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, split_words, term_of, word_terms
 from lmm_agent.lexicon import CORE, Lexicon
+from lmm_agent.semantics.frames import Phrases, index_phrases, phrase_end
 
 _FIRST_SENTENCE = re.compile(r".*?(?:[.!?](?=\s|$)|\n|$)")
 _UNCONFIRMED = 0.4  # a word of the name that the description lacks may be a mere namespace

@@ -12,13 +12,14 @@ from lmm_agent.calling.english import listed
 from lmm_agent.calling.examples import Lesson, read_template
 from lmm_agent.calling.filling import best_filling
 from lmm_agent.calling.fit import Account, account_for, weigh
-from lmm_agent.calling.mood import objection
+from lmm_agent.calling.licence import Licence, licence
 from lmm_agent.calling.options import Option, Options, find_options
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.repeats import find_rows
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.supply import Supply, find_supplies
-from lmm_agent.calling.wording import Wording, members, read_wording, span
+from lmm_agent.calling.wording import Wording, read_wording
+from lmm_agent.semantics.messages import members, span
 
 IN_PLACE = 5.0
 """What a value gains by standing where an example's placeholder does."""
@@ -33,7 +34,11 @@ class Reading:
     supplies: Sequence[Supply]
     merit: float
     against: Mapping[str, float]
-    objection: str
+    licence: Licence
+
+    @property
+    def objection(self) -> str:
+        return self.licence.objection
 
     @property
     def profile(self) -> Profile:
@@ -89,8 +94,9 @@ def read(
     aim = find_aim(scene, chosen, texts)
     account = account_for(scene, aim, chosen, [supply.supplier for supply in supplies])
     used = union((*(o.candidate for o in chosen), *(c for c in candidates if c.kind == "aside")))
-    reason = objection(scene, aim.trigger, used, chosen)
-    return Reading(account, rows, supplies, *weigh(account), reason)
+    return Reading(
+        account, rows, supplies, *weigh(account), licence(scene, aim.trigger, used, chosen)
+    )
 
 
 def learn(profile: Profile, example: str, now: datetime) -> Lesson:
@@ -98,10 +104,11 @@ def learn(profile: Profile, example: str, now: datetime) -> Lesson:
     if template := read_template(example):
         words = [read_wording(part, profile.vocabulary).words for part in template.parts]
         leads = {n: said[-1] for n, said in zip(template.names, words, strict=False) if said}
+        forces = frozenset(c.force for c in read_wording(example, ()).clauses)
         every = frozenset(word for said in words for word in said)
-        return Lesson(example, every, template.terms, leads, template)
+        return Lesson(example, every, template.terms, leads, template, forces)
     wording = read_wording(example, profile.vocabulary)
-    first_word = 1 << wording.heads[0].at if wording.heads else 0
+    first_word = 1 << wording.clauses[0].at if wording.clauses else 0
     candidates = [c for c in find_candidates(wording, now) if c.kind != "name" or c.first]
     _, options = find_options(
         wording, profile, candidates, now, slots=profile.slots, taught=first_word
@@ -113,11 +120,14 @@ def learn(profile: Profile, example: str, now: datetime) -> Lesson:
         frozenset(wording.words[at] for at in members(rest)),
         frozenset(wording.terms[at] for at in members(rest & wording.content or rest)) - {""},
         {o.slot.name: wording.words[o.candidate.first - 1] for o in chosen if o.candidate.first},
+        forces=frozenset(clause.force for clause in wording.clauses),
     )
 
 
 def _follows(wording: Wording, lesson: Lesson) -> bool:
-    said = (wording.senses[at] for at in members(span(0, len(wording.words)) & ~wording.quoted))
+    """Whether a request, or a clause that does what the example does, has the example's terms."""
+    alike = sum(c.mask for c in wording.clauses if c.is_request or c.force in lesson.forces)
+    said = (wording.senses[at] for at in members(alike & ~wording.quoted))
     return bool(lesson.terms) and lesson.terms <= {term for meanings in said for term in meanings}
 
 
@@ -133,7 +143,7 @@ def _places(wording: Wording, lesson: Lesson, profile: Profile) -> dict[str, tup
     """The words that stand in each placeholder, if the request has the example's very shape."""
     if lesson.template is None:
         return {}
-    head = wording.heads[0]
+    head = wording.clauses[0]
     starts = (token.start for token in wording.tokens[head.start : head.at + 1])
     matches = (lesson.template.match(wording.text, start) for start in starts)
     texts = {slot.name for slot in profile.slots if slot.role in ("message", "subject", "title")}

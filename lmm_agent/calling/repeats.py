@@ -123,7 +123,7 @@ def _is_repetition(scene: Scene, columns: _Columns, varying: _Columns) -> bool:
     if column[0].slot.role == "title" and is_named and len(column) == 2 and scene.profile.acts:
         return False  # "War and Peace" may be one title
     is_clear = all(option.score >= _CLEAR for option in column)
-    is_joined = not listed("joints", "together").isdisjoint(between) or "then" in between
+    is_joined = not listed("links", "together").isdisjoint(between) or "then" in between
     is_main = column[0].slot.required or column[0].cue > 0
     return _is_listed(scene, column) or (is_clear and is_joined and is_main)
 
@@ -151,7 +151,7 @@ def _rows(scene: Scene, columns: _Columns, varying: _Columns) -> list[list[Optio
 
 def _boundary(scene: Scene, end: int, next_start: int) -> int:
     """Where the words of one call give way to those of the next."""
-    heads = [head for head in scene.wording.heads if end <= head.start <= next_start]
+    heads = [head for head in scene.wording.clauses if end <= head.start <= next_start]
     return max(heads, key=lambda h: (h.opens_sentence, h.start)).start if heads else next_start
 
 

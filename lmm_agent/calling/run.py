@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from lmm_agent.calling.phrasing import capital, describe, filled_in, say
 from lmm_agent.calling.plan import Intent, Plan, ResultOf
 from lmm_agent.calling.slots import Slot
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
 from lmm_agent.core.outcome import conclude, failure
+from lmm_agent.core.readable import fields_of, inline, readable
 
 
 class Run:
@@ -34,7 +36,7 @@ class Run:
                 and intent.after <= succeeded
             ):
                 try:
-                    calls.append(ToolCall(intent.profile.tool.name, self._arguments(intent)))
+                    calls.append(intent.call(self._awaited(intent)))
                     self._wave.append(index)
                 except LookupError as error:
                     self._starved[index] = str(error)
@@ -45,7 +47,7 @@ class Run:
         plan = self._plan
         note = f" (Not used: {plan.ignored}.)" if plan.ignored else ""
         if len(plan.intents) == 1:
-            answer = conclude(self._results[0], plan.confidence)
+            answer = self._conclude(0)
             return replace(answer, text=answer.text + note) if note and answer.answered else answer
         text = "\n".join(map(self._report, range(len(plan.intents)))) + note
         if len(self._results) < len(plan.intents) or any(map(failure, self._results.values())):
@@ -57,24 +59,60 @@ class Run:
             answered=True, text=text, value=value, kind="tool", confidence=plan.confidence
         )
 
+    def made(self) -> list[tuple[Intent, Mapping[str, Any], object]]:
+        """The calls that end the plan and succeeded, each with its arguments and its result."""
+        awaited = {index for intent in self._plan.intents for index in intent.after}
+        return [
+            (self._as_made(index), result.call.arguments, result.value)
+            for index, result in sorted(self._results.items())
+            if index not in awaited and not failure(result)
+        ]
+
+    def _as_made(self, index: int) -> Intent:
+        intent = self._plan.intents[index]
+        values = self._awaited(intent)
+        arguments = (replace(a, value=values.get(a.slot, a.value)) for a in intent.arguments)
+        return replace(intent, arguments=tuple(arguments), after=frozenset(), is_agreed=False)
+
+    def _conclude(self, index: int) -> Answer:
+        result = self._results[index]
+        answer = conclude(result, self._plan.confidence)
+        if not answer.answered or isinstance(result.value, Answer):
+            return answer
+        if own := self._own_reply(index):
+            return replace(answer, text=own)
+        is_silent = result.value is None
+        return (
+            replace(answer, text=say("done", deed=describe(self._as_made(index))))
+            if is_silent
+            else answer
+        )
+
+    def _own_reply(self, index: int) -> str:
+        if not (template := self._plan.intents[index].profile.tool.reply):
+            return ""
+        result = self._results[index]
+        fields = {**result.call.arguments, **(fields_of(result.value) or {})}
+        return filled_in(template, {**fields, "result": readable(result.value)})
+
     def _report(self, index: int) -> str:
         if (result := self._results.get(index)) is None:
             cause = self._starved.get(index, "a step before it did not succeed")
-            return f"{self._plan.intents[index].profile.tool.name} was not run: {cause}."
+            return say("not_done", deed=describe(self._plan.intents[index]), reason=cause)
+        deed = capital(describe(self._as_made(index)))
         if problem := failure(result):
-            return f"{result.call} {'was not run' if result.blocked else 'failed'}: {problem}"
-        return f"{result.call}: {'done' if result.value is None else result.value}"
+            return f"{deed} {'was not run' if result.blocked else 'failed'}: {problem}"
+        return (
+            self._own_reply(index)
+            or f"{deed}: {'done' if result.value is None else inline(result.value)}"
+        )
 
-    def _arguments(self, intent: Intent) -> dict[str, Any]:
-        arguments: dict[str, Any] = {}
-        for argument in intent.arguments:
-            value, holder = argument.value, arguments
-            if isinstance(value, ResultOf):
-                value = _handed_on(self._results[value.index], argument.slot)
-            for name in argument.slot.path[:-1]:
-                holder = holder.setdefault(name, {})
-            holder[argument.slot.path[-1]] = value
-        return arguments
+    def _awaited(self, intent: Intent) -> dict[Slot, Any]:
+        return {
+            argument.slot: _handed_on(self._results[argument.value.index], argument.slot)
+            for argument in intent.arguments
+            if isinstance(argument.value, ResultOf)
+        }
 
 
 def _plain(value: Any) -> Any:

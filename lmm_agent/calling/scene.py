@@ -23,6 +23,7 @@ class Scene:
     """``solid`` holds the words of values that no label reaches across, such as numbers.
 
     ``taught`` are the words that an example accounts for, and ``leads`` come from that example.
+    ``aside`` are the words beside the request for an action: a story, a reason, a condition.
     """
 
     wording: Wording
@@ -33,6 +34,21 @@ class Scene:
     solid: int
     taught: int = 0
     leads: Mapping[str, str] = field(default_factory=dict)
+    aside: int = 0
+
+
+def aside_from(wording: Wording, profile: Profile, taught: int) -> int:
+    """The clauses that ask for no deed, if another does. "Keep order 6" asks for none."""
+    if len(wording.clauses) == 1 or not profile.acts:
+        return 0
+    keeping = listed("implying", "keeping").difference(profile.verbs)
+    aside = sum(
+        clause.mask
+        for clause in wording.clauses
+        if not (clause.mask & taught)
+        and not (clause.is_request and keeping.isdisjoint(wording.words[clause.at : clause.at + 1]))
+    )
+    return aside if wording.content & ~aside else 0
 
 
 def family(candidate: Candidate) -> str:

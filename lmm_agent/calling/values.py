@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from lmm_agent.calling.candidates import Candidate, is_owner
 from lmm_agent.calling.english import listed, listed_terms, tool_words
 from lmm_agent.calling.gazetteer import with_region
+from lmm_agent.calling.references import Referent
 from lmm_agent.calling.scene import Scene
 from lmm_agent.calling.slots import Slot, glob_slots
 from lmm_agent.calling.times import Unclear, clock_of, moment_for
@@ -50,6 +51,9 @@ class Value(NamedTuple):
 
 def value_for(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
     """The candidate as a value of the slot, or of an item if the slot is a list."""
+    if isinstance(candidate.value, Referent):
+        known = candidate.value.values_for(slot)
+        return Value(candidate.value, REFERENCE, "it was spoken of before") if known else None
     if candidate.kind == "reference":
         return Value(candidate.value, REFERENCE, "it refers to the step before")
     if slot.type in ("object", "array"):

@@ -1,17 +1,10 @@
-"""The words of a request: which carry meaning, what each may stand for, and where clauses open.
-
-A set of words is an ``int`` with one bit for each position, since matching compares many such sets.
-"""
+"""The words of a request as tools see them: which carry meaning, and what each may stand for."""
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import cache
-from operator import attrgetter
-from typing import NamedTuple
 
 from lmm_agent.calling.english import (
     SYNONYM,
@@ -19,74 +12,33 @@ from lmm_agent.calling.english import (
     idioms,
     listed,
     listed_phrases,
-    phrase_end,
     senses,
     verb_classes,
 )
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import Kind, annotate
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.spelling import correction, is_ordinary
-from lmm_agent.language.terms import Token, parts, split_words, term_of, uncached_terms
+from lmm_agent.language.terms import Token, parts, term_of, uncached_terms
 from lmm_agent.lexicon import CORE, Lexicon
+from lmm_agent.semantics.frames import phrase_end
+from lmm_agent.semantics.messages import Utterance, members, read_message, span
 
-_SENTENCE_END = re.compile(r"[.!?;]\S*\s|\n")
-_START, _END, _WORD = attrgetter("start"), attrgetter("end"), attrgetter("word")
 _SHORTEST_SLIP, _LONGEST_SLIP = 3, 12
 _LONGEST_OBJECT = 6  # words between a verb and its particle
 _MOST_CORRECTIONS = 8  # each tries hundreds of spellings
 
 
-class Head(NamedTuple):
-    """A clause that starts at ``start``, and ``at`` its first word after any courtesies."""
-
-    start: int
-    at: int
-    is_asked: bool  # with "could you", "I want" or the like
-    opens_sentence: bool
-
-
 @dataclass(frozen=True, slots=True)
-class Wording:
-    """A request, word by word. ``gaps[i]`` is the text before word ``i``, and the last is the rest.
+class Wording(Utterance):
+    """``terms`` are corrected for slips, and ``senses`` say what else each may stand for.
 
-    ``terms`` are corrected for slips, and ``senses`` say what else each may stand for. The
-    ``polite`` words are those of courtesies, such as "could you" and "if possible".
+    The ``polite`` words are those of courtesies, such as "could you" and "if possible".
     """
 
-    text: str
-    tokens: list[Token]
-    words: tuple[str, ...]
     terms: list[str]
     senses: list[Mapping[str, float]]
-    gaps: list[str]
-    quotes: list[tuple[int, int]]
-    heads: list[Head]
     content: int
-    quoted: int
     polite: int
-
-    def positions(self, start: int, end: int) -> tuple[int, int]:
-        """The first and the past-the-last word that touch ``text[start:end]``."""
-        return _positions(self.tokens, start, end)
-
-    def written(self, first: int, last: int) -> str:
-        """The text of these words as it was typed."""
-        return self.text[self.tokens[first].start : self.tokens[last - 1].end]
-
-    def quote(self, mask: int) -> str:
-        """A set of words for a message: each run of them in quotation marks."""
-        return ", ".join(f'"{self.written(first, last)}"' for first, last in runs(mask))
-
-    def sentence(self, at: int) -> tuple[int, int]:
-        """The first and the past-the-last word of the sentence around a word."""
-        starts = [head.start for head in self.heads if head.opens_sentence]
-        index = bisect_right(starts, at)
-        return starts[index - 1], starts[index] if index < len(starts) else len(self.words)
-
-    def is_joined(self, at: int) -> bool:
-        """Whether a word follows the one before it with no punctuation but a hyphen."""
-        return 0 < at < len(self.words) and self.gaps[at] in (" ", "-")
 
     def is_verb(self, at: int) -> bool:
         """Whether the word at the head of a clause can be a command."""
@@ -98,36 +50,12 @@ class Wording:
         return not is_noun and bool(verb_classes(self.terms[at]))
 
 
-def span(first: int, last: int) -> int:
-    """The set of the words from ``first`` up to ``last``."""
-    return (1 << last) - (1 << first) if last > first else 0
-
-
-def members(mask: int) -> Iterator[int]:
-    """The positions in a set, in order."""
-    while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest
-
-
-def runs(mask: int) -> Iterator[tuple[int, int]]:
-    """The first and past-the-last position of each unbroken run in a set."""
-    return zip(members(mask & ~(mask << 1)), members(mask << 1 & ~mask), strict=True)
-
-
 def read_wording(text: str, known: Container[str], lexicon: Lexicon = CORE) -> Wording:
     """Analyse a request. A slip of the keyboard is read as the ``known`` term that it is near."""
-    tokens = split_words(text)
-    words = tuple(map(_WORD, tokens))
-    edges = zip((0, *map(_END, tokens)), (*map(_START, tokens), len(text)), strict=True)
-    gaps = [text[start:end] for start, end in edges]
-    quotes = [(quote.start, quote.end) for quote in annotate(text, kinds={Kind.QUOTATION})]
-    quoted = 0
-    for start, end in quotes:
-        quoted |= span(*_positions(tokens, start, end))
+    message = read_message(text)
+    tokens, words, gaps, quoted = message.tokens, message.words, message.gaps, message.quoted
+    heads = message.clauses
     terms = _corrected(tokens, known, lexicon)
-    heads = list(_heads(words, gaps, quoted))
     content, polite = _content_and_idioms(words, terms)
     for head in heads:
         polite |= span(head.start, head.at)
@@ -142,7 +70,7 @@ def read_wording(text: str, known: Container[str], lexicon: Lexicon = CORE) -> W
             if terms[head.at]:
                 terms[head.at] = meaning
     return Wording(
-        text, tokens, words, terms, meanings, gaps, quotes, heads, content, quoted, polite
+        text, tokens, words, gaps, message.quotes, quoted, heads, terms, meanings, content, polite
     )
 
 
@@ -167,10 +95,6 @@ def _idiom(
             ):
                 return 1 << at | span(start, start + len(rest)), meaning
     return None
-
-
-def _positions(tokens: list[Token], start: int, end: int) -> tuple[int, int]:
-    return bisect_right(tokens, start, key=_END), bisect_left(tokens, end, key=_START)
 
 
 def _corrected(tokens: list[Token], known: Container[str], lexicon: Lexicon) -> list[str]:
@@ -228,29 +152,3 @@ def _content_and_idioms(words: tuple[str, ...], terms: list[str]) -> tuple[int, 
 @cache
 def _light_words() -> frozenset[str]:
     return wordlists.function_words(group="light")
-
-
-def _heads(words: tuple[str, ...], gaps: list[str], quoted: int) -> Iterator[Head]:
-    courtesies = listed_phrases("opening", "phrases", "greetings", "softeners")
-    asking = listed_phrases("opening", "asking", "requests")
-    joints = listed("links", "lists")
-    done = 0
-    for start, word in enumerate(words):
-        if start < done or (start and quoted >> start & quoted >> (start - 1) & 1):
-            continue
-        opens = not start or (gaps[start] != " " and _ends_sentence(words[start - 1], gaps[start]))
-        if not (opens or word in joints or "," in gaps[start] or ":" in gaps[start]):
-            continue
-        at, is_asked = start, False
-        while True:
-            polite, asked = phrase_end(words, at, courtesies), phrase_end(words, at, asking)
-            if max(polite, asked) == at:
-                break
-            at, is_asked = max(polite, asked), is_asked or asked > polite
-        yield Head(start, at, is_asked, opens)
-        done = at + 1
-
-
-def _ends_sentence(word: str, gap: str) -> bool:
-    is_short = gap == ". " and word in wordlists.word_set("abbreviations")
-    return not is_short and _SENTENCE_END.search(gap) is not None

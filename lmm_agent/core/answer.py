@@ -5,10 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from lmm_agent.core.displaying import Displayed
 from lmm_agent.core.resource import Resource
+
+if TYPE_CHECKING:
+    from lmm_agent.core.call import ToolCall
 
 
 class Tabular(Protocol):
@@ -105,6 +108,7 @@ class Answer(Displayed):
     ``confidence`` runs from 0 to 1; it orders answers and is not a probability.
     ``related`` are the closest passages, best first, when the documents give no sure answer.
     ``proof`` leads from the premises to the conclusion, and is empty if nothing was inferred.
+    ``proposal`` is a call that waits for "yes" or "no" in the conversation.
     ``artifacts`` are the files that tools made on the way.
     """
 
@@ -117,6 +121,7 @@ class Answer(Displayed):
     evidence: tuple[Evidence, ...] = ()
     related: tuple[Evidence, ...] = field(default=(), repr=False)
     proof: tuple[ProofStep, ...] = field(default=(), repr=False)
+    proposal: ToolCall | None = field(default=None, repr=False)
     artifacts: tuple[Resource, ...] = field(default=(), repr=False)
     trace: tuple[Step, ...] = field(default=(), repr=False)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.call import NotMine, ToolResult
+from lmm_agent.core.readable import readable
 
 
 def failure(result: ToolResult) -> str:
@@ -35,5 +36,5 @@ def conclude(result: ToolResult, confidence: float) -> Answer:
         return Answer.refusal(value.reason, related=value.related)
     if isinstance(value, Answer):
         return replace(value, trace=())  # the loop recorded these steps with the result
-    text = f"{name} is done." if value is None else str(value)
+    text = f"{name} is done." if value is None else readable(value)
     return Answer(answered=True, text=text, value=value, kind="tool", confidence=confidence)

@@ -15,11 +15,16 @@ from lmm_agent.core.tool import Tool
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """Calls to make side by side, with the steps that led to them."""
+    """Calls to make side by side, with the steps that led to them.
+
+    If it ``is_agreed``, the caller said yes to those that need confirming, which is enough for an
+    agent that has no ``approve``.
+    """
 
     calls: Sequence[ToolCall]
     _: KW_ONLY
     trace: tuple[Step, ...] = ()
+    is_agreed: bool = False
 
 
 class Decider(Protocol):

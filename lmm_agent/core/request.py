@@ -71,7 +71,8 @@ class Request:
     remembered is kept apart by it. ``metadata`` is the caller's own, for hooks and tools to read.
     Of the ``resources``, a tool receives those whose tags it declares. ``lexicon`` is the
     agent's, which ``lmm_agent.lexicon.lexicon_of`` gives with its type. ``taught`` is what
-    this caller's requests may draw on of the agent's lessons.
+    this caller's requests may draw on of the agent's lessons. If the agent ``has_approver``,
+    that confirms calls and the caller does not.
     """
 
     text: str
@@ -83,6 +84,7 @@ class Request:
     caller: str = ""
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
     resources: Sequence[Resource] = ()
+    has_approver: bool = field(default=False, repr=False)
     lexicon: object = field(default=None, compare=False, repr=False)
     taught: object = field(default=None, compare=False, repr=False)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from typing import Any, TypedDict, Unpack
@@ -39,6 +39,10 @@ Bidder = Callable[[Request], Bid | None]
 """Reads a request and may bid. It runs on the event loop, so it is quick and has no effects."""
 
 
+Values = Mapping[str, Iterable[Any] | Callable[[], Iterable[Any]]]
+"""For a parameter, all that it can be, or a function that says so for each request."""
+
+
 class ToolOptions(TypedDict, total=False):
     """The keywords of ``Tool``, for the functions that pass them on."""
 
@@ -53,6 +57,11 @@ class ToolOptions(TypedDict, total=False):
     highest_bid: float
     requires: Sequence[str]
     resource_tags: Sequence[str]
+    values: Values
+    questions: Mapping[str, str]
+    confirmation: str
+    reply: str
+    hand_over: bool
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -65,10 +74,15 @@ class Tool:
     Mark it ``idempotent`` if two equal calls have the effect of one: a pool may then repeat a
     call that failed or was cut off.
 
-    A ``confirm`` tool runs only if the agent's ``approve`` says yes. ``examples`` are requests
+    A ``confirm`` tool runs only if the agent's ``approve`` says yes or, if it has none, the
+    caller does in a conversation. ``examples`` are requests
     that the tool should take. ``timeout`` is in seconds. ``returns`` is the JSON schema of the
     result. With ``symbolic=False`` the tool is never matched to a request by its schema.
     A ``bidder`` that never exceeds ``highest_bid`` need not be asked while a better bid stands.
+
+    ``values`` gives what a parameter can be, and ``questions`` how to ask for it. ``confirmation``
+    words a proposal and ``reply`` a result, with fields in braces. A ``hand_over`` tool is
+    proposed when nothing else fits.
 
     ``requires`` names the tools that an agent must have to take this one. ``context_parameter``
     is the keyword by which the function gets a ``Context``, and in it the request's resources
@@ -91,6 +105,11 @@ class Tool:
     highest_bid: float = field(default=1.0, repr=False)
     requires: Sequence[str] = field(default=(), repr=False)
     resource_tags: Sequence[str] = field(default=(), repr=False)
+    values: Values = field(default_factory=dict, repr=False)
+    questions: Mapping[str, str] = field(default_factory=dict, repr=False)
+    confirmation: str = field(default="", repr=False)
+    reply: str = field(default="", repr=False)
+    hand_over: bool = field(default=False, repr=False)
     context_parameter: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -117,6 +136,17 @@ class Tool:
                 object.__setattr__(self, option, strings(given, f'The {option} of "{self.name}"'))
         if self.resource_tags and self.context_parameter is None:
             raise UsageError(f'"{self.name}" needs a Context parameter to receive its resources.')
+
+        if self.values or self.questions or self.confirmation or self.reply:
+            from lmm_agent.core.tool_wording import check_wording
+
+            check_wording(self)
+            listed = {name: v if callable(v) else tuple(v) for name, v in self.values.items()}
+            object.__setattr__(self, "values", listed)
+
+    def current_values(self) -> dict[str, tuple[Any, ...]]:
+        """``values`` as they are now."""
+        return {name: tuple(v() if callable(v) else v) for name, v in self.values.items()}
 
     def strict_parameters(self) -> dict[str, Any]:
         """``parameters`` for strict function calling, or ``UsageError`` if they have no such form.

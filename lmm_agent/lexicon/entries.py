@@ -28,6 +28,7 @@ Kind = Literal[
     "value",
     "request",
     "idiom",
+    "hint",
     "fact",
     "definition",
 ]

@@ -6,19 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from lmm_agent.calling.english import (
-    denying_words,
-    index_phrases,
-    listed,
-    listed_phrases,
-    phrase_end,
-    verb_classes,
-)
-from lmm_agent.calling.mood import is_question
+from lmm_agent.calling.english import denying_words, listed, verb_classes
+from lmm_agent.calling.licence import is_retracted
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.wording import Wording
 from lmm_agent.core.tool import Tool
 from lmm_agent.language import wordlists
+from lmm_agent.semantics.frames import act_words, index_phrases, phrase_end
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +36,12 @@ class Part:
     @property
     def deeds(self) -> frozenset[str]:
         """The classes of the verb that it opens with."""
-        at = self.alone.heads[0].at
+        at = self.alone.clauses[0].at
         return verb_classes("".join(self.alone.terms[at : at + 1]))
 
     @property
     def is_question(self) -> bool:
-        return is_question(self.alone, self.alone.heads[0])
+        return self.alone.clauses[0].is_question
 
     @property
     def only_asks(self) -> bool:
@@ -112,7 +106,7 @@ def _cuts_at_a_noun(parts: Sequence[Part]) -> bool:
     openers = wordlists.grammar("planning")["commands"]["objects"].split()
 
     def is_plain(part: Part) -> bool:
-        head = part.alone.heads[0]
+        head = part.alone.clauses[0]
         following = "".join(part.alone.words[head.at + 1 : head.at + 2])
         is_marked = part.opens_sentence or part.waits or head.is_asked or part.is_question
         return is_marked or part.is_maths or part.profile is not None or following in openers
@@ -127,7 +121,7 @@ def _only_adds_detail(parts: Sequence[Part]) -> bool:
         part.tool is not None
         or part.is_item
         or part.uses_result
-        or not asking.isdisjoint(part.alone.words[: part.alone.heads[0].at + 3])
+        or not asking.isdisjoint(part.alone.words[: part.alone.clauses[0].at + 3])
         or (part.is_question and "you" not in part.alone.words)
         for part in parts[1:]
     )
@@ -140,10 +134,9 @@ def _leans(parts: Sequence[Part]) -> bool:
 
 def _is_hedged(parts: Sequence[Part]) -> bool:
     """A denial, a condition or a change of mind may reach into the clauses around it."""
-    hedges = denying_words() | listed("mood", "conditions")
-    retractions = listed_phrases("mood", "retractions")
+    hedges = denying_words() | listed("limits", "conditions")
     return any(part.acts for part in parts) and any(
-        word in hedges or phrase_end(part.alone.words, at, retractions) > at
+        word in hedges or is_retracted(part.alone, part.alone.quoted)
         for part in parts
         for at, word in enumerate(part.alone.words)
         if not part.alone.quoted >> at & 1 and not (at == 0 and part.only_asks)
@@ -184,14 +177,14 @@ _REASONS_TO_STAY_WHOLE = (
 
 
 def _is_command(wording: Wording) -> bool:
-    return wording.heads[0].is_asked or wording.is_verb(wording.heads[0].at)
+    return wording.clauses[0].is_asked or wording.is_verb(wording.clauses[0].at)
 
 
 def _is_new_clause(part: Part, later: Part) -> bool:
     """Whether ``later`` is a request of its own, though it shares a sentence with ``part``."""
-    head = later.alone.heads[0]
+    head = later.alone.clauses[0]
     if not later.is_question:
-        has_subject = not listed("mood", "subjects").isdisjoint(part.alone.words)
+        has_subject = not (act_words("subjects") - {"it", "there"}).isdisjoint(part.alone.words)
         return head.is_asked or not part.is_question or (later.waits and not has_subject)
     lists = wordlists.grammar("planning")["questions"]
     first, second, *_ = (*later.alone.words[head.at :], "")

@@ -16,8 +16,6 @@ from decimal import Decimal
 from numbers import Number
 from typing import Any, NamedTuple
 
-from lmm_agent.calling.english import index_phrases, phrase_end
-from lmm_agent.calling.wording import Wording, read_wording
 from lmm_agent.core.answer import Answer, plain_data
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
@@ -27,6 +25,8 @@ from lmm_agent.maths import is_maths
 from lmm_agent.planning.goal import PLACEHOLDER, REFERENCE
 from lmm_agent.planning.passing import Question, as_worded
 from lmm_agent.planning.references import Scope, UnusableResultError, has_text, text_of, value_of
+from lmm_agent.semantics.frames import index_phrases, phrase_end
+from lmm_agent.semantics.messages import Utterance, read_message
 
 STAND_IN = "2"
 """Takes the place of a result that is not known yet, to see how the rest would be read."""
@@ -134,7 +134,7 @@ def spelt_out(text: str, now: datetime, *, trusts_pronouns: bool = False) -> str
         return onward
     if not trusts_pronouns:
         return text
-    wording = read_wording(text, ())
+    wording = read_message(text)
     found = [m for m, _ in _phrases(wording, "amounts")]
     found = found or [m for m, end in _phrases(wording, "pronouns") if _ends_phrase(wording, end)]
     return filled(text, found[:1], "{}")
@@ -145,7 +145,7 @@ def mentions(text: str, count: int, now: datetime) -> list[Mention]:
     marks = [mark for mark in PLACEHOLDER.finditer(text) if count and mark[1] != "task"]
     if marks or count != 1:
         return [Mention(*mark.span(), int(mark[1] or 0)) for mark in marks]
-    wording = read_wording(text, ())
+    wording = read_message(text)
     if found := [m for m, end in _phrases(wording, "phrases") if _ends_phrase(wording, end)]:
         return found
     pronouns = [mention for mention, _ in _phrases(wording, "pronouns")]
@@ -159,14 +159,14 @@ def filled(text: str, found: Sequence[Mention], value: str) -> str:
     return text
 
 
-def _phrases(wording: Wording, name: str) -> Iterator[tuple[Mention, int]]:
+def _phrases(wording: Utterance, name: str) -> Iterator[tuple[Mention, int]]:
     phrases = index_phrases(wordlists.grammar("planning")["results"][name].split(","))
     for at, token in enumerate(wording.tokens):
         if (end := phrase_end(wording.words, at, phrases)) > at and not wording.quoted >> at & 1:
             yield Mention(token.start, wording.tokens[end - 1].end, 0), end
 
 
-def _ends_phrase(wording: Wording, end: int) -> bool:
+def _ends_phrase(wording: Utterance, end: int) -> bool:
     if not wording.is_joined(end):
         return True
     word, lists = wording.words[end], wordlists.grammar("planning")["results"]
@@ -218,7 +218,7 @@ def _quoted(value: str, before: str, after: str) -> str:
     """The value in marks that hold it whole, as the reader of requests will see them."""
     for marks in _QUOTATION_MARKS:
         start = len(before) + marks.index("{")
-        wording = read_wording(before + marks.format(value) + after, ())
+        wording = read_message(before + marks.format(value) + after)
         is_held = any(low <= start and start + len(value) <= high for low, high in wording.quotes)
         # A request that is all in quotation marks is read as if it had none.
         if is_held and wording.quoted.bit_count() < len(wording.words):

@@ -9,19 +9,16 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime
 
-from lmm_agent.calling.clauses import Clause, find_clauses
-from lmm_agent.calling.english import (
-    listed_phrases,
-    phrase_end,
-    verb_classes,
-)
+from lmm_agent.calling.english import verb_classes
 from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.wording import Wording, read_wording
+from lmm_agent.calling.wording import read_wording
 from lmm_agent.core.tool import Tool
 from lmm_agent.maths import is_maths
 from lmm_agent.planning.goal import PLACEHOLDER, Goal
 from lmm_agent.planning.parts import Part, must_stay_whole
 from lmm_agent.planning.results import STAND_IN, filled, mentions, spelt_out
+from lmm_agent.semantics.messages import Utterance, read_message
+from lmm_agent.semantics.steps import Stretch, find_stretches
 
 MOST_GOALS = 8
 """The most parts that one task is cut into."""
@@ -36,20 +33,21 @@ Taker = Callable[[str], Awaitable[Tool | None]]
 async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
     """The goals of a task, or none if it is to be asked as it stands."""
     unmarked, items = _LIST_MARK.subn("", task)
-    whole = read_wording(unmarked, ())
-    clauses = find_clauses(whole, ()) if whole.words else []
+    whole = read_message(unmarked)
+    clauses = find_stretches(whole) if whole.words else []
     if len(clauses) < items == len(task.strip().splitlines()):
         clauses = _lines(whole)
     if not 1 < len(clauses) <= MOST_GOALS or PLACEHOLDER.search(task) or is_maths(task, now=now):
         return []
-    heads = {head.start: head for head in whole.heads}
     parts: list[Part] = []
     for clause in clauses:
-        head = heads[clause.first]
+        head = clause.head
         joint = whole.tokens[head.at].start - whole.tokens[head.start].start
         text = clause.text[joint:].strip() if not head.is_asked else clause.text.strip()
         if parts and (clause.waits or not parts[-1].acts):
-            is_passed_on = parts[-1].is_maths or "acting.send" in verb_classes(whole.terms[head.at])
+            is_passed_on = parts[-1].is_maths or "acting.send" in verb_classes(
+                whole.tokens[head.at].term
+            )
             text = spelt_out(text, now, trusts_pronouns=clause.waits and is_passed_on)
         found = mentions(text, 1, now) if parts else []
         alone = read_wording(filled(text, found, STAND_IN), ())
@@ -74,15 +72,13 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
     return [] if must_stay_whole(parts) else _goals(parts)
 
 
-def _lines(whole: Wording) -> list[Clause]:
+def _lines(whole: Utterance) -> list[Stretch]:
     """A clause for each line. An item of a list needs no verb to stand apart."""
-    in_order = listed_phrases("joints", "in_order")
     lines = whole.text.split("\n")
-    clauses: dict[int, Clause] = {}
-    for head in whole.heads:
+    clauses: dict[int, Stretch] = {}
+    for head in whole.clauses:
         row = whole.text.count("\n", 0, whole.tokens[head.start].start)
-        waits = any(phrase_end(whole.words, at, in_order) > at for at in range(head.start, head.at))
-        clauses.setdefault(row, Clause(lines[row], head.start, waits))
+        clauses.setdefault(row, Stretch(lines[row], head, whole.waits(head)))
     return list(clauses.values()) if len(clauses) == len(whole.text.strip().split("\n")) else []
 
 

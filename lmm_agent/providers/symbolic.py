@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer, Evidence, Step
@@ -58,7 +58,9 @@ def _open_market(tools: Mapping[str, Tool], last: _Market | None) -> _Market:
         return _Market(tools, bidders, None)
     from lmm_agent.calling.desk import Desk
 
-    return _Market(tools, bidders, Desk(plain, last.desk if last else None))
+    return _Market(
+        tools, bidders, Desk(plain, last.desk if last else None, tools.get("recall_facts"))
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +85,7 @@ class _Auction:
         offer = market.desk.offer(request) if market.desk else None
         self._notes: list[Step] = list(offer.steps) if offer else []
         self._reason = offer.reason if offer else ""
+        self._afterthought = offer.afterthought if offer else None
         self._related: tuple[Evidence, ...] = ()
         self._request, self._bidders = request, market.bidders
         self._lots: list[_Lot | Offer] = [offer] if offer and offer.confidence else []
@@ -99,15 +102,22 @@ class _Auction:
             del self._lots[0]
             results = ()
 
+        if not self._lots and self._afterthought:
+            late, self._afterthought = self._afterthought(), None
+            self._lots, self._bidders = [late] if late else [], ()
+            self._notes += late.steps if late else ()
         notes, self._notes = tuple(self._notes), []
         if not self._lots:
             reason = self._reason or "No tool fits the request."
             return Answer.refusal(reason, related=self._related, trace=notes)
         if isinstance(lot := self._lots[0], _Lot):
             return Turn([ToolCall(lot.tool.name, lot.bid.arguments)], trace=notes)
-        if (decision := lot.decide(results, notes)) is not None:
+        decision = lot.decide(results, notes)
+        if isinstance(decision, Answer) and self._related and not decision.answered:
+            return replace(decision, related=self._related)
+        if not isinstance(decision, NotMine):
             return decision
-        self._reason = self._reason or results[0].value.reason
+        self._reason, self._notes = self._reason or decision.reason, list(notes)
         del self._lots[0]
         self._invite([tool for tool in self._bidders if tool.highest_bid <= self._standing])
         return await self.decide(())

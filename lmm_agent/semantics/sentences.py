@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.acts import Act, Ask, Define, Do, If, Tell
 from lmm_agent.logic.forms import Form, head_of
@@ -67,7 +68,7 @@ def tell(_: Domain, claim: Form) -> Act:
 
 @rule(0.1)
 def command(_: Domain, verb: f.Relation, other: Form | None = None) -> Act | None:
-    if verb.verb in ("be", "have"):
+    if verb.verb in ("be", "have") or (verb.verb.endswith("ing") and is_verb_form(verb.verb)):
         return None
     if other is None:
         return Do(f"{verb.verb} {verb.preposition}".strip())

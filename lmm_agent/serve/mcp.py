@@ -18,6 +18,7 @@ from lmm_agent.core.arguments import ArgumentError
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.callers import serving
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.readable import readable
 from lmm_agent.core.request import Request
 from lmm_agent.core.task import Task
 from lmm_agent.core.tool import Tool
@@ -135,7 +136,7 @@ def _result(answer: Answer) -> types.CallToolResult:
     text = answer.text
     if answer.answered and answer.kind == "tool":
         data = {"result": sendable(answer.value)}
-        if isinstance(data["result"], dict | list) and text == str(answer.value):
+        if isinstance(data["result"], dict | list) and text == readable(answer.value):
             text = json.dumps(data["result"], ensure_ascii=False)
     elif answer.answered or answer.related:
         data = replace(answer, trace=()).to_dict()

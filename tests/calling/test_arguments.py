@@ -163,7 +163,7 @@ def test_a_filter_that_a_look_up_lacks_stops_it(agent_with):
         """Get the current weather."""
 
     answer = agent_with(get_weather).ask_sync("weather in Oslo tomorrow")
-    assert answer.text == 'get_weather was not called: it has no use for "tomorrow".'
+    assert answer.text.startswith('I have no use for "tomorrow".')
 
 
 @pytest.mark.parametrize(

@@ -63,9 +63,9 @@ def test_an_unclear_time_is_asked_about(say, calls, when, doubt, reply, start):
 
 @pytest.mark.parametrize(
     "other",
-    ["what is 2 + 2?", "tell me a joke", "never mind", "no thanks", "not 6", "I have 2 cats"],
+    ["what is 2 + 2?", "tell me a joke", "never mind", "no thanks"],
 )
-def test_another_request_drops_the_call(say, calls, other):
+def test_after_another_request_a_bare_value_runs_nothing(say, calls, other):
     say("book the blue room tomorrow at 3pm")
     say(other)
     say("6")
@@ -135,7 +135,7 @@ def test_without_a_conversation_nothing_waits(agent_with, recorded, calls):
 
 
 def test_a_completed_call_still_needs_approval(agent_with, recorded, calls):
-    agent = agent_with(tool(recorded(get_weather), confirm=True))
+    agent = agent_with(tool(recorded(get_weather), confirm=True), approve=lambda call: False)
     conversation = agent.conversation()
     agent.ask_sync("what's the weather?", conversation=conversation)
     answer = agent.ask_sync("Oslo", conversation=conversation)

@@ -100,9 +100,9 @@ def test_a_failure_stops_what_follows_and_the_answer_says_what_ran(agent, calls)
     assert sorted(name for name, _ in calls) == ["add", "divide"]
     assert (answer.answered, answer.kind) == (False, "error")
     ran, failed, skipped = answer.text.splitlines()
-    assert ran == "add(a=1, b=2): 3"
-    assert failed.startswith("divide(a=1, b=0) failed: ZeroDivisionError")
-    assert skipped.startswith("delete_file was not run")
+    assert ran == "Add two numbers (a: 1; b: 2): 3"
+    assert failed.startswith("Divide two numbers (a: 1; b: 0) failed: ZeroDivisionError")
+    assert skipped.startswith("I did not delete a file")
 
 
 def test_a_blocked_call_stops_what_follows(agent_with, recorded, calls):
@@ -179,7 +179,7 @@ def test_suppliers_chain(shop, calls):
 
 
 def test_only_a_read_only_tool_is_a_supplier(shop, calls):
-    assert "customer_id" in shop(read_only=False).ask_sync("close the account").text
+    assert "customer id" in shop(read_only=False).ask_sync("close the account").text
     shop(read_only=False).ask_sync("close Ada's account")
     assert not calls
 

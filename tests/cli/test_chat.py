@@ -94,7 +94,7 @@ def test_bytes_that_are_not_text_spoil_only_their_line(cli):
 
 def test_a_missing_argument_is_asked_for(cli):
     done = cli("chat", "--tools", "tools.py", typed="book the blue room\nfour\n")
-    assert done.out == "book_room needs people. What should it be?\nblue for 4\n"
+    assert done.out == "How many people?\nblue for 4\n"
 
 
 def test_new_drops_what_was_pending(cli):

@@ -14,6 +14,8 @@ An outcome is a value, a list of rows, or one of these:
     says: TEXT        an answer that has TEXT
     nothing           no answer, and no call
     f(1); g(2)        these calls, to the functions in the Python file of the same name
+    proposed: f(1)    nothing is done until each "yes", and then these calls
+    left alone        nothing is done or proposed, though something may be looked up
     ? NAME            no call, and a question about that argument
     ... or nothing    a refusal will do, but no other answer or call
 """
@@ -25,13 +27,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time
 from functools import cache, wraps
+from itertools import count
 from pathlib import Path
 
 from lmm_agent import LmmAgent, Table
+from lmm_agent.core.declaring import as_tool
 
 HERE = Path(__file__).parent
 TABLES_NOW = datetime(2024, 5, 15, tzinfo=UTC)  # a Wednesday
 TOOLS_NOW = datetime(2026, 3, 6, 10, tzinfo=UTC)  # a Friday
+
+_CALLERS = count()
 
 
 @dataclass(frozen=True)
@@ -74,28 +80,39 @@ def _read(file):
             yield Case(file, name, rows, tuple(line.strip().split(" >> ")), outcome)
 
 
-def ask(case):
-    """The answer to the last turn, and the calls that it made."""
+def ask(case, *, agreeing=False):
+    """The answer to the last turn, and the calls that it made.
+
+    If ``agreeing``, the last turn must only propose, and the calls are those that "yes" makes.
+    """
     if case.file.with_suffix(".py").exists():
         agent, _, calls = _with_tools(case.file)
     else:
         agent, calls = _with_table(replace(case, turns=(), outcome="")), []
     conversation = agent.conversation()
+    caller = f"caller {next(_CALLERS)}"  # the agent is shared, and what it remembers must not be
     for turn in case.turns:
         calls.clear()
-        answer = agent.ask_sync(turn, conversation=conversation)
+        answer = agent.ask_sync(turn, conversation=conversation, caller=caller)
+    if agreeing:
+        assert (answer.proposal is not None, _actions(case, calls)) == (True, []), answer.text
+        calls.clear()
+        while answer.proposal:
+            answer = agent.ask_sync("yes", conversation=conversation, caller=caller)
     return answer, list(calls)
 
 
 def check(case):
     """Assert that a case has its outcome, and give the answer."""
-    answer, calls = ask(case)
-    outcome = case.outcome
+    outcome = case.outcome.removeprefix("proposed: ")
+    answer, calls = ask(case, agreeing=outcome != case.outcome)
     if outcome.endswith(" or nothing"):
         outcome = outcome.removesuffix(" or nothing") if calls or answer.answered else "nothing"
     kind, _, text = outcome.partition(": ")
     if outcome == "nothing":
         assert (calls, answer.answered) == ([], False), answer.text
+    elif outcome == "left alone":
+        assert (_actions(case, calls), answer.proposal) == ([], None), answer.text
     elif outcome.startswith("?"):
         assert (calls, answer.trace[-1].data.get("missing")) == ([], outcome[1:].split())
     elif kind in ("refused", "says"):
@@ -125,6 +142,11 @@ def plain(value):
     return value if isinstance(value, int | None) else str(value)
 
 
+def _actions(case, calls):
+    _, functions, _ = _with_tools(case.file)
+    return [call for call in calls if not as_tool(functions[call[0]]).read_only]
+
+
 def _with_table(setting):
     return _analyst(setting) if setting.rows else LmmAgent(clock=lambda: TABLES_NOW)
 
@@ -140,10 +162,16 @@ def _analyst(setting):
 def _with_tools(file):
     names = runpy.run_path(file.with_suffix(".py"))
     functions = {name: value for name, value in names.items() if inspect.isfunction(value)}
+    functions.pop("tool", None)
     calls = []
 
     def recorded(function):
-        return wraps(function)(lambda **keywords: calls.append(_in_full(function, **keywords)))
+        @wraps(function)
+        def record(**keywords):
+            calls.append(_in_full(function, **keywords))
+            return function(**keywords)
+
+        return record
 
     agent = LmmAgent(tools=list(map(recorded, functions.values())), clock=lambda: TOOLS_NOW)
     return agent, functions, calls

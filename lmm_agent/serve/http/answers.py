@@ -15,6 +15,7 @@ from fractions import Fraction
 from typing import Any
 
 from lmm_agent.core.answer import Answer, Evidence, Step, Usage, plain_data
+from lmm_agent.core.call import ToolCall
 from lmm_agent.core.displaying import Displayed
 from lmm_agent.core.extras import require_extra
 from lmm_agent.core.resource import Resource
@@ -59,6 +60,9 @@ def answer_from_data(data: Any) -> Answer:
             kind=data["kind"],
             confidence=data["confidence"],
             evidence=tuple(map(_evidence, data["evidence"])),
+            proposal=ToolCall(call["name"], call["arguments"])
+            if (call := data.get("proposal"))
+            else None,
             related=tuple(map(_evidence, data.get("related", ()))),
             artifacts=tuple(map(Resource.from_dict, data["artifacts"])),
             trace=tuple(map(_step, data["trace"])),

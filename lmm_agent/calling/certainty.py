@@ -1,0 +1,96 @@
+"""Whether a reading is certain enough to run unasked. If not, it is proposed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from lmm_agent.calling.candidates import union
+from lmm_agent.calling.english import listed, name_words
+from lmm_agent.calling.fit import harmless
+from lmm_agent.calling.options import Option, is_dictated
+from lmm_agent.calling.reading import Reading
+from lmm_agent.calling.references import Referent
+from lmm_agent.language.spelling import is_ordinary
+
+
+def doubt_about(reading: Reading) -> str:
+    """Why the call may not be the one that was meant, or "" if it is."""
+    if reading.profile.tool.read_only:
+        return ""
+    rules = _OF_AN_ACTION if reading.profile.acts else _OF_ANY_CALL
+    return reading.licence.doubt or next(filter(None, (rule(reading) for rule in rules)), "")
+
+
+def _dropped_value(reading: Reading) -> str:
+    account = reading.account
+    dropped = union(account.ignored_values)
+    return f"it has no use for {account.scene.wording.quote(dropped)}" if dropped else ""
+
+
+def _dropped_word(reading: Reading) -> str:
+    account = reading.account
+    dropped = account.ignored_words and account.ignored_words & ~harmless(account, is_final=True)
+    return f"it has no use for {account.scene.wording.quote(dropped)}" if dropped else ""
+
+
+def _guessed_value(reading: Reading) -> str:
+    guesses = (option for option in reading.account.chosen if _is_guess(reading, option))
+    return next((f'"{o.candidate.text}" may not be the {o.slot.name}' for o in guesses), "")
+
+
+def _is_guess(reading: Reading, option: Option) -> bool:
+    """Ordinary words are sure as the object of the verb, or where a word near them says so.
+
+    They are not in "book a table for lunch", nor as a name in "pay my landlord".
+    """
+    wording, found = reading.account.scene.wording, option.candidate
+    if found.kind != "phrase" or found.kinds:
+        return False
+    before = wording.words[max(found.first - 2, 0) : found.first]
+    is_owned = not {"my", "our"}.isdisjoint(before[-1:])
+    if option.slot.role in ("person", "id", "name") and is_owned:
+        return True
+    is_purpose = "for" in before and is_ordinary(wording.terms[found.last - 1])
+    return option.cue <= 0 and (is_purpose or not option.slot.required)
+
+
+def _no_verb(reading: Reading) -> str:
+    """ "Thermostat 20" sets and "I'd like a latte" orders, but "I need the invoice" pays none."""
+    aim, wording = reading.account.aim, reading.account.scene.wording
+    clause, deeds = wording.clause(aim.trigger), reading.profile.deeds
+    opening = "".join(wording.words[clause.at : clause.at + 1])
+    is_its_name = [opening] == name_words(reading.profile.tool.name)[:1] and clause.force == "order"
+    if aim.verb == "agrees" or is_its_name or wording.gaps[aim.trigger + 1].startswith(":"):
+        return ""
+    if opening in listed("pointing", "definite"):
+        is_plain = False
+    elif clause.is_asked:
+        is_named = wording.terms[aim.trigger] in reading.profile.verbs
+        is_plain = is_named or not deeds.isdisjoint(listed("implying", "providing"))
+    else:
+        is_plain = not deeds.isdisjoint(("acting.change", "acting.start"))
+    return "" if is_plain else "the request has no verb for it"
+
+
+def _lent_value(reading: Reading) -> str:
+    scene = reading.account.scene
+    lent = (o for o in reading.account.chosen if scene.aside >> o.candidate.first & 1)
+    outside = (o for o in lent if not is_dictated(scene, o))
+    return next((f'"{o.candidate.text}" is not in the request itself' for o in outside), "")
+
+
+def _unsure_reference(reading: Reading) -> str:
+    values = (option.value for option in reading.account.chosen)
+    return next((value.doubt for value in values if isinstance(value, Referent)), "")
+
+
+_Rule = Callable[[Reading], str]
+_OF_ANY_CALL: tuple[_Rule, ...] = (_dropped_value,)
+_OF_AN_ACTION: tuple[_Rule, ...] = (
+    _dropped_value,
+    _dropped_word,
+    _guessed_value,
+    _no_verb,
+    _lent_value,
+    _unsure_reference,
+)

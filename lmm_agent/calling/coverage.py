@@ -1,0 +1,96 @@
+"""What a request may say that a plain call cannot honour: exceptions, repeats and changes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+from lmm_agent.calling.english import denying_words, listed, listed_phrases, listed_terms
+from lmm_agent.calling.options import Option
+from lmm_agent.calling.scene import Scene
+from lmm_agent.language import wordlists
+from lmm_agent.language.negation import Negation, negation_end, negations
+from lmm_agent.language.terms import term_of
+from lmm_agent.semantics.frames import phrase_end
+from lmm_agent.semantics.messages import members, span
+
+_EXCLUDING: tuple[Negation, ...] = "verbal", "nominal", "privative", "exceptive", "contrastive"
+
+
+def exclusion(scene: Scene, chosen: Sequence[Option], free: int, end: int) -> str:
+    """A call names what is wanted. It cannot say "except", nor take a value that is denied."""
+    wording = scene.wording
+    for at in members(free):
+        if (after := negation_end(wording.words, at, *_EXCLUDING)) == at:
+            continue
+        governed = _governed(scene, after)
+        has_object = after < len(wording.words)
+        is_exception = has_object and negation_end(wording.words, at, "exceptive") > at
+        # A value in doubt is asked about, and so is never used as it stands.
+        heeded = [bool(o.doubt) or _excludes(o) for o in chosen if o.candidate.first in governed]
+        if not all(heeded) or (is_exception and at < end and not heeded):
+            return f'I cannot honour "{wording.written(at, after)}"'
+    return ""
+
+
+def _excludes(option: Option) -> bool:
+    """Whether the parameter is for what is not wanted, as ``exclude`` and ``without`` are."""
+    return any((term_of(word) or word) in _excluding_terms() for word in option.slot.words)
+
+
+@cache
+def _excluding_terms() -> frozenset[str]:
+    words = negations(*_EXCLUDING, "omitting", "refraining")
+    return frozenset(term_of(word) or word for word in words if " " not in word)
+
+
+def _governed(scene: Scene, start: int) -> set[int]:
+    """Where a value may begin that a negation applies to: "not [in the city of] Oslo"."""
+    wording, places = scene.wording, set()
+    for at in range(start, len(wording.words)):
+        if "," in wording.gaps[at] or ". " in wording.gaps[at]:
+            break
+        places.add(at)
+        is_link = wording.words[at] in _links() or wording.terms[at] in scene.profile.labels
+        if not is_link:
+            break
+    return places
+
+
+@cache
+def _links() -> frozenset[str]:
+    prepositions = wordlists.function_words(group="unindexed", word_class="prepositions")
+    return prepositions | listed("links", "articles")
+
+
+def shortfall(scene: Scene, trigger: int, free: int, *, is_strict: bool = True) -> str:
+    """What the ``free`` words ask of an action beyond one call, or "".
+
+    Unless it ``is_strict``, words such as "instead" and "only" pass, which may or may not limit it.
+    """
+    wording, profile = scene.wording, scene.profile
+    start, end = wording.sentence(trigger)
+    # What is destroyed cannot be restored, so there a doubt in any sentence counts.
+    around = {
+        wording.words[at] for at in members(free if profile.undoes else free & span(start, end))
+    }
+    if any(wording.words[at] == "each" and wording.is_joined(at + 1) for at in members(free)):
+        return 'I cannot honour "each"'
+    if profile.undoes and "all" in around and any(slot.required for slot in profile.slots):
+        return 'I cannot honour "all"'
+    command, cycles = span(trigger, end) & ~wording.quoted, listed_phrases("limits", "cycles")
+    if any(phrase_end(wording.words, at, cycles) > at for at in members(command)):
+        return "it switches one way, and the request gives both"
+    leads = {
+        wording.words[at]
+        for at in members(free)
+        if "".join(wording.terms[at + 1 : at + 2]).isdigit()
+    }
+    if leads & listed("limits", "changes") and listed_terms("names", "setters") & {*profile.verbs}:
+        return "it sets a value, and the request gives a change"
+    has_step = any(slot.terms <= listed_terms("names", "steps") for slot in profile.slots)
+    if "to" in leads and has_step and listed_terms("names", "steppers") & {*profile.verbs}:
+        return "it makes a change, and the request gives a level"
+    limits = around & (listed("limits", "conditions") | denying_words())
+    limits -= set() if is_strict else listed("limits", "weak")
+    return f'I cannot honour "{min(limits)}"' if limits else ""

@@ -1,0 +1,156 @@
+"""Fills a gap without asking: from a list of things, from the last turn, or from memory.
+
+The caller did not say these values, so an action with one of them is proposed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.dialogue import records_in
+from lmm_agent.calling.english import listed
+from lmm_agent.calling.pending import FREE_ROLES, Listener
+from lmm_agent.calling.plan import Argument, Plan, Selection
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.references import Context, Fields, described, names_a_thing, value_of
+from lmm_agent.calling.repeats import MOST_CALLS
+from lmm_agent.calling.slots import Slot
+from lmm_agent.core.answer import Answer
+from lmm_agent.core.call import ToolCall, ToolResult
+from lmm_agent.core.outcome import failure
+from lmm_agent.core.provider import Turn
+from lmm_agent.core.request import Request
+from lmm_agent.core.tool import Tool
+from lmm_agent.language.terms import split_words, term_of
+
+
+@dataclass(frozen=True, slots=True)
+class Filler:
+    request: Request
+    catalogue: Catalogue
+    context: Context
+    recall: Tool | None
+
+    def fill(self, plan: Plan) -> Generator[Turn, Sequence[ToolResult], Plan | None]:
+        """The plan with what can be found, or ``None`` if its selection picks out nothing."""
+        if len(plan.intents) > 1:
+            return plan
+        if plan.selection is not None:
+            return (yield from self._select(plan, plan.selection))
+        for slot in (gap.slot for gap in plan.intents[0].gaps if not gap.doubt):
+            plan = (
+                self._carried_over(plan, slot) or (yield from self._remembered(plan, slot)) or plan
+            )
+        return plan
+
+    def _select(
+        self, plan: Plan, selection: Selection
+    ) -> Generator[Turn, Sequence[ToolResult], Plan | None]:
+        (intent,) = plan.intents
+        if (slot := selectable(plan, self.catalogue, self.context)) is None:
+            return None
+        things, topics = self.context.listed, self.context.topics
+        if not slot.is_open:
+            things = [{slot.path[-1]: value} for value in dict.fromkeys(slot.choices.values())]
+        elif not _gives(things, slot, topics) and (lister := _lister(slot, self.catalogue)):
+            (result,) = yield Turn([ToolCall(lister.tool.name)])
+            things, topics = [] if failure(result) else records_in(result.value), [*lister.topics]
+        picked = _picked(things, selection, intent.profile)
+        plan = replace(plan, selection=None, ignored="")
+        if not (0 < len(picked) <= MOST_CALLS and _gives(picked, slot, topics)):
+            return plan if selection.may_miss else None
+        if len(picked) > 1 and not selection.is_all:
+            return plan
+        why = "it is one of all" if selection.is_all else "its record has those words"
+        values = (Argument(slot, value_of(t, slot, topics), selection.words, why) for t in picked)
+        plan = replace(plan, intents=tuple(map(intent.given, values)))
+        return plan.doubted("it was picked from a list") if plan.acts else plan
+
+    def _carried_over(self, plan: Plan, slot: Slot) -> Plan | None:
+        """After the status of an order, "I want a refund" is likely to be about that order."""
+        context, (intent,) = self.context, plan.intents
+        if not (context.is_fresh and len(context.focus) == 1):
+            return None
+        value = value_of(context.focus[0], slot, context.topics)
+        if value is None or not listed("pointing", "others").isdisjoint(
+            self.request.text.lower().split()
+        ):
+            return None
+        filled = intent.given(Argument(slot, value, "", "the last call was about it"))
+        return replace(plan, intents=(filled,)).doubted("it may be about another")
+
+    def _remembered(
+        self, plan: Plan, slot: Slot
+    ) -> Generator[Turn, Sequence[ToolResult], Plan | None]:
+        """A tool that changes something is not given what that is now."""
+        (intent,), recall = plan.intents, self.recall
+        is_changed = "acting.change" in intent.profile.deeds and slot.terms & intent.profile.named
+        if not (recall and recall.bidder and slot.terms) or is_changed or slot.role in FREE_ROLES:
+            return None
+        question = f"what is my {' '.join(slot.words)}?"
+        if (bid := recall.bidder(replace(self.request, text=question))) is None:
+            return None
+        (result,) = yield Turn([ToolCall(recall.name, bid.arguments)])
+        if failure(result) or not isinstance(result.value, Answer) or result.value.confidence < 1:
+            return None
+        alone = replace(
+            plan, intents=(replace(intent, gaps=tuple(g for g in intent.gaps if g.slot is slot)),)
+        )
+        found = Listener(self.request.now, Context()).complete(alone, str(result.value.value))
+        if found is None or not found.is_complete:
+            return None
+        value = replace(found.intents[0].arguments[-1], why="it was remembered")
+        plan = replace(plan, intents=(intent.given(value),))
+        return plan.doubted("a value comes from memory") if plan.acts else plan
+
+
+def selectable(plan: Plan, catalogue: Catalogue, context: Context) -> Slot | None:
+    """The gap of a plan's one call whose values can be listed."""
+    slots = (gap.slot for gap in plan.intents[0].gaps if names_a_thing(gap.slot))
+    for slot in slots if len(plan.intents) == 1 else ():
+        if (
+            not slot.is_open
+            or _gives(context.listed, slot, context.topics)
+            or _lister(slot, catalogue)
+        ):
+            return slot
+    return None
+
+
+def _gives(things: Sequence[Fields], slot: Slot, topics: Sequence[str]) -> bool:
+    return bool(things) and all(value_of(thing, slot, topics) is not None for thing in things)
+
+
+def _lister(slot: Slot, catalogue: Catalogue) -> Profile | None:
+    """A ``read_only`` tool that needs no argument and is named for such things: list_orders."""
+    noun = term_of(slot.words[0]) if slot.words else ""
+    for profile in catalogue.suppliers:
+        returns: Mapping[str, Any] = profile.tool.returns or {}
+        plurals = (
+            t for t in split_words(profile.tool.name) if t.term == noun and t.word.endswith("s")
+        )
+        is_list = any(plurals) or (returns.get("type") == "array" and noun in profile.named)
+        if is_list and not any(own.required for own in profile.slots):
+            return profile
+    return None
+
+
+def _picked(things: Sequence[Fields], selection: Selection, profile: Profile) -> list[Fields]:
+    """Nothing, unless each exception is found: to miss one would be to act on it."""
+    groups: list[list[str]] = [[]]
+    for token in split_words(selection.words):
+        if (
+            token.word in listed("links", "lists")
+            or "," in selection.words[token.start - 2 : token.start]
+        ):
+            groups.append([])
+        if token.term and token.term not in profile.own_words and token.word not in ("one", "ones"):
+            groups[-1].append(token.text)
+    found = [described(things, " ".join(group)) for group in groups if group]
+    if not selection.is_all:
+        return found[0] if len(found) == 1 else []
+    is_understood = all(found) and bool(found) == bool(selection.words)
+    return [t for t in things if is_understood and not any(t in left for left in found)]

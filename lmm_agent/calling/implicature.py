@@ -1,0 +1,189 @@
+"""Whether a message may want a tool that it does not name outright.
+
+A wish, a complaint or a new value can imply a request. Thanks, a supposition, a question about a
+deed or a report that it was done cannot, and nor can an order for the opposite.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from lmm_agent.calling.candidates import union
+from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.coverage import exclusion, shortfall
+from lmm_agent.calling.english import SYNONYM, denying_words, listed, listed_terms, verb_classes
+from lmm_agent.calling.licence import ASKED_ABOUT, DENIED, is_about_a_deed, is_retracted
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.reading import Reading
+from lmm_agent.calling.wording import Wording
+from lmm_agent.language import wordlists
+from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.semantics.messages import Clause, members, span
+
+_Signs = Mapping[int, Mapping[str, float]]
+_NEW_VALUES = ("email", "code", "address", "url")
+
+
+def may_want(reading: Reading, signs: _Signs, catalogue: Catalogue) -> bool:
+    """Whether the acts of the message leave room for this reading."""
+    scene = reading.account.scene
+    wording, profile = scene.wording, scene.profile
+    used = union(option.candidate for option in reading.account.chosen)
+    if is_retracted(wording, wording.quoted):
+        return False
+    free = span(0, len(wording.words)) & ~used & ~wording.quoted & ~wording.polite & ~scene.aside
+    if not profile.acts:
+        is_barred = reading.objection in (ASKED_ABOUT, DENIED) or reading.objection.startswith(
+            "I c"
+        )
+        return not is_barred and any(
+            _seeks(wording, c, profile, catalogue) for c in wording.clauses
+        )
+    named = sum(1 << at for at, meanings in signs.items() if _is_its_deed(meanings, profile))
+    requests = [c for c in wording.clauses if _is_request(wording, c) and c.at < c.end]
+    if not any(named & clause.mask for clause in requests) and any(
+        named & clause.mask and not _states_a_need(reading, clause, named)
+        for clause in wording.clauses
+    ):
+        return False
+    if any(c.force == "condition" and c.mask & ~wording.polite for c in wording.clauses):
+        return False
+    if any(c.kind == "moment" for c in reading.account.ignored_values if not c.mask & scene.aside):
+        return False
+    if not requests or not any(wording.content & clause.mask for clause in requests):
+        return any(_states_a_need(reading, clause, named) for clause in wording.clauses)
+    free &= sum(clause.mask for clause in requests)
+    if shortfall(scene, requests[0].at, free, is_strict=False):
+        return False
+    if exclusion(scene, reading.account.chosen, free, len(wording.words)):
+        return False
+    return any(_may_ask_for(reading, clause, signs, catalogue) for clause in requests)
+
+
+def _is_request(wording: Wording, clause: Clause) -> bool:
+    """ "Can it come on Monday?" asks as much as "can you send it on Monday?" does."""
+    if clause.force == "question":
+        return wording.words[clause.at] in ("can", "could") and not clause.is_asked
+    return clause.is_request
+
+
+def _is_its_deed(meanings: Mapping[str, float], profile: Profile) -> bool:
+    vague = listed_terms("names", "vague_verbs")
+    deeds = {*profile.verbs, *(t for t in profile.topics if _is_undoing(verb_classes(t)))} - vague
+    if profile.verbs and profile.verbs[0] in listed_terms("names", "inchoative"):
+        deeds |= profile.topics.keys() & listed_terms("names", "events")  # start_return
+    return any(meanings.get(term, 0) >= SYNONYM for term in deeds)
+
+
+def _is_undoing(deeds: frozenset[str]) -> bool:
+    return any(deed.startswith("undoing") for deed in deeds)
+
+
+def _seeks(wording: Wording, clause: Clause, profile: Profile, catalogue: Catalogue) -> bool:
+    """Whether a clause wants to be told something: a question, or a complaint that it is late."""
+    if clause.force == "question":
+        return not is_about_a_deed(wording, clause) and not _asks_how_to(wording, clause)
+    if clause.force == "report":
+        return _has_trouble(wording, clause)
+    if not clause.is_request or clause.continues or clause.at >= clause.end:
+        return False
+    deeds = verb_classes(wording.terms[clause.at]) if wording.is_verb(clause.at) else frozenset()
+    if any(deed.startswith("looking") for deed in deeds):
+        term = wording.terms[clause.at]  # "return" may be another tool's deed
+        return term in profile.topics or not catalogue.is_named(term)
+    is_order = clause.force != "fragment" and wording.is_verb(clause.at)
+    return not (is_order or deeds) or wording.terms[clause.at] in profile.verbs
+
+
+def _asks_how_to(wording: Wording, clause: Clause) -> bool:
+    opening = wording.words[clause.at : clause.at + 3]
+    is_modal = opening[0] in ("can", "could", "should", "may") or clause.is_asked
+    return is_modal or (opening[0] == "how" and not {"i", "to", "we"}.isdisjoint(opening))
+
+
+def _has_trouble(wording: Wording, clause: Clause) -> bool:
+    words = wording.words[clause.at : clause.end]
+    return not (denying_words() | listed("implying", "troubles")).isdisjoint(words)
+
+
+def _states_a_need(reading: Reading, clause: Clause, named: int) -> bool:
+    """ "My new email is ...", "I lost my card", "I no longer need it"."""
+    wording, profile = reading.account.scene.wording, reading.profile
+    if clause.force == "renunciation":
+        return _reverses(profile) and "undoing.refund" not in profile.deeds
+    words = wording.words[clause.at : clause.end]
+    is_due = clause.force == "supposition" and "should" in words and "be" in words
+    if not (clause.force == "report" or is_due):
+        return False
+    if not listed("implying", "done").isdisjoint(words) or any(
+        is_verb_form(wording.words[at]) or not is_due for at in members(named & clause.mask)
+    ):
+        return False
+    owners = (t for t in wording.tokens[clause.at : clause.end] if t.term)
+    if any(token.text.endswith(("'s", "’s")) for token in owners):
+        return False
+    values = (o for o in reading.account.chosen if o.candidate.mask & clause.mask)
+    is_news = any(
+        o.candidate.kind in _NEW_VALUES and len(profile.slots) > (o.slot.role == "id")
+        for o in values
+    )
+    is_news = is_news or ("new" in words and bool(reading.account.chosen) and "is" in words)
+    is_past = any(is_verb_form(word, past=True) for word in words[:2])
+    return is_due or _has_trouble(wording, clause) or (is_news and not is_past)
+
+
+def _reverses(profile: Profile) -> bool:
+    return profile.undoes or any(verb.startswith(("un", "dis", "deact")) for verb in profile.verbs)
+
+
+def _may_ask_for(reading: Reading, clause: Clause, signs: _Signs, catalogue: Catalogue) -> bool:
+    """Whether the clause's verb, and the thing that it acts on, can be the tool's."""
+    wording, profile = reading.account.scene.wording, reading.profile
+    term, own_words = wording.terms[clause.at], range(clause.at, clause.end)
+    if clause.continues or _asks_the_opposite(wording, clause, profile):
+        return False
+    has_deed = any(_is_its_deed(signs.get(at, {}), profile) for at in own_words)
+    if clause.force == "fragment":
+        return has_deed or (not _reverses(profile) and any(at in signs for at in own_words))
+    meanings = signs.get(clause.at, {})
+    is_own = any(meanings.get(t, 0) >= SYNONYM for t in (*profile.verbs, *profile.topics))
+    deeds = verb_classes(term) if wording.is_verb(clause.at) else frozenset()
+    if term in listed_terms("names", "obtaining"):
+        return has_deed or not _reverses(profile)
+    if deeds and not is_own:
+        is_looking = all(deed.startswith("looking") for deed in deeds)
+        if is_looking or _is_undoing(deeds) != _reverses(profile):
+            return False
+    if profile.undoes and not has_deed:
+        return bool(deeds & profile.deeds)
+    return not _is_of_another(reading, clause, catalogue)
+
+
+def _asks_the_opposite(wording: Wording, clause: Clause, profile: Profile) -> bool:
+    if wording.words[clause.at] in listed("implying", "keeping") | listed("implying", "resuming"):
+        return wording.is_joined(clause.at + 1) and wording.words[clause.at + 1] not in (
+            "from",
+            "on",
+            "for",
+        )
+    if wordlists.grammar("requests")["particles"].get(profile.particle) in wording.words:
+        return True
+    return any(_is_contrary(wording.terms[clause.at], verb, profile) for verb in profile.verbs)
+
+
+def _is_contrary(term: str, verb: str, profile: Profile) -> bool:
+    if term in profile.verbs:
+        return False
+    prefixed = (verb == prefix + term or term == prefix + verb for prefix in ("un", "de", "dis"))
+    return any(prefixed) or term in profile.lexicon.antonyms(verb)
+
+
+def _is_of_another(reading: Reading, clause: Clause, catalogue: Catalogue) -> bool:
+    """ "Cancel my refund" and "refund status" end in a noun that is another tool's."""
+    wording, account = reading.account.scene.wording, reading.account
+    for at in range(clause.at + 1, clause.end):
+        if account.ignored_words >> at & 1 and catalogue.is_named(wording.terms[at]):
+            return wording.terms[clause.at] in reading.profile.verbs
+        if wording.words[at] in wordlists.function_words(word_class="prepositions"):
+            break
+    return False

@@ -1,0 +1,134 @@
+"""What a message comes to: as it is said, once it is repaired, or by what it implies."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+
+from lmm_agent.calling.candidates import find_candidates
+from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.gaps import selectable
+from lmm_agent.calling.options import Option
+from lmm_agent.calling.pending import Listener
+from lmm_agent.calling.phrasing import ONLY_IMPLIED
+from lmm_agent.calling.plan import Intent, Plan, Selection
+from lmm_agent.calling.planning import Proposal, plan_of, propose
+from lmm_agent.calling.references import Context, find_mentions
+from lmm_agent.calling.wording import Wording, read_wording
+from lmm_agent.core.answer import Step
+from lmm_agent.language.courtesy import without_closing, without_greeting
+from lmm_agent.language.terms import split_words
+from lmm_agent.semantics.messages import runs
+from lmm_agent.semantics.repairs import Repair, find_repair
+
+_LIKELY = 0.5
+
+
+class Interpreter:
+    """Reads one message for the tools of a catalogue."""
+
+    def __init__(self, text: str, catalogue: Catalogue, context: Context, now: datetime) -> None:
+        self._catalogue, self._context, self._now = catalogue, context, now
+        self._text = without_greeting(_unquoted(text.strip()))
+        self._wording = self._read(without_closing(self._text))
+
+    @property
+    def is_order(self) -> bool:
+        """Whether it orders something or wishes for it."""
+        return any(clause.force in ("order", "wish") for clause in self._wording.clauses)
+
+    @property
+    def is_for_a_deed(self) -> bool:
+        """Whether it may want something done, and is no mere question or list of keywords."""
+        return any(c.force not in ("question", "fragment", "thanks") for c in self._wording.clauses)
+
+    def as_said(self) -> Proposal:
+        """The calls that it asks for in so many words."""
+        if not self._wording.words:
+            return Proposal()
+        proposal = self._with_closing(self._propose(self._wording))
+        is_sure = proposal.plans and not proposal.plans[0].doubt and proposal.plans[0].is_complete
+        if not is_sure and (repair := find_repair(self._wording)):
+            return self._repaired(repair) or proposal
+        return proposal
+
+    def as_implied(self) -> Proposal:
+        """The calls that it is likely to want. Each has a doubt."""
+        return self._implied
+
+    @cached_property
+    def _implied(self) -> Proposal:
+        return self._imply(self._wording) if self._wording.words else Proposal()
+
+    def _imply(self, wording: Wording) -> Proposal:
+        from lmm_agent.calling.likeness import find_likely
+
+        candidates = [*find_candidates(wording, self._now), *find_mentions(wording, self._context)]
+        plans, steps = [], []
+        for one in find_likely(wording, candidates, self._catalogue, self._now):
+            plan = plan_of(one.reading)
+            plan = replace(plan, confidence=_LIKELY, doubt=ONLY_IMPLIED, ignored=one.dropped)
+            if one.thing:
+                if selectable(plan, self._catalogue, self._context):
+                    words = " ".join(wording.written(*run) for run in runs(one.thing))
+                    plan = replace(plan, selection=Selection(words, may_miss=one.is_named))
+                elif not one.is_named:
+                    continue
+            name = one.reading.profile.tool.name
+            steps.append(Step("bid", f"{name} is likely", {"tool": name, "confidence": _LIKELY}))
+            plans.append(plan)
+        return Proposal(tuple(plans), steps=tuple(steps))
+
+    def _read(self, text: str) -> Wording:
+        return read_wording(text, self._catalogue, self._catalogue.lexicon)
+
+    def _propose(self, wording: Wording) -> Proposal:
+        return propose(wording, self._catalogue, self._now, self._context)
+
+    def _with_closing(self, proposal: Proposal) -> Proposal:
+        """A last "thanks" may be the value that is missing, or the end of a message."""
+        bare = self._wording.text
+        if bare == self._text or (proposal.plans and not _may_take_more(proposal.plans[0], bare)):
+            return proposal
+        whole, last_word = self._propose(self._read(self._text)), split_words(self._text)[-1].text
+        values = (a.said for plan in whole.plans[:1] for a in plan.intents[-1].arguments)
+        return whole if any(v.rstrip(".!?").endswith(last_word) for v in values) else proposal
+
+    def _repaired(self, repair: Repair) -> Proposal | None:
+        """The rest is read alone, and the repair as if it were the next turn."""
+        if not (rest := self._read(repair.rest)).words:
+            return None
+        proposal = self._propose(rest)
+        proposal = proposal if proposal.plans or repair.kind == "all" else self._imply(rest)
+        if not proposal.plans or len((plan := proposal.plans[0]).intents) > 1:
+            return None
+        listener, mended = Listener(self._now, self._context), None
+        if repair.kind == "all" and selectable(plan, self._catalogue, self._context):
+            mended = replace(plan, selection=Selection(repair.words, is_all=True))
+        elif repair.kind == "meant" and (mended := listener.amend(plan, repair.words)):
+            mended = mended.doubted("it was corrected" if plan.acts else "")
+        elif repair.kind == "denied":
+            denied = listener.changes(plan.intents[0], repair.words)
+            if denied and all(self._is_rival(listener, plan.intents[0], o) for o in denied.options):
+                mended = plan.doubted(denied.doubt if plan.acts else "")
+        return replace(proposal, plans=(mended,)) if mended else None
+
+    @staticmethod
+    def _is_rival(listener: Listener, intent: Intent, denied: Option) -> bool:
+        """ "Ann, not Bo" chooses between like things. "The team, but not Bo" makes an exception."""
+        for argument in (a for a in intent.arguments if a.slot is denied.slot):
+            kinds = {o.candidate.kind for o in listener.changes(intent, argument.said).options}
+            return argument.value != denied.value and denied.candidate.kind in kinds
+        return False
+
+
+def _may_take_more(plan: Plan, text: str) -> bool:
+    messages = (a.said for a in plan.intents[-1].arguments if a.slot.role == "message" and a.said)
+    ends_in_message = any(text.rstrip(".!?").endswith(said.rstrip(".!?")) for said in messages)
+    return ends_in_message or not plan.is_complete
+
+
+def _unquoted(text: str) -> str:
+    is_wrapped = len(text) > 1 and text[0] == text[-1] == '"' and '"' not in text[1:-1]
+    return text[1:-1] if is_wrapped else text

@@ -1,0 +1,157 @@
+"""Which tools a message is likely to want, when it does not ask for one in that tool's words.
+
+The evidence is each word that is, or is linked to, one of a tool's, and each value that the tool
+can take. What few tools share counts for more. Nothing found here acts without a "yes".
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+from lmm_agent.calling.candidates import Candidate, union
+from lmm_agent.calling.catalogue import IN_NAME, Catalogue
+from lmm_agent.calling.english import listed, senses, verb_classes
+from lmm_agent.calling.implicature import may_want
+from lmm_agent.calling.reading import Reading, read
+from lmm_agent.calling.references import names_a_thing
+from lmm_agent.calling.wording import Wording
+from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.language.terms import term_of
+from lmm_agent.lexicon import Lexicon
+from lmm_agent.semantics.messages import members, span
+
+ENOUGH, CLOSE = 0.75, 0.15
+"""The evidence that makes a tool likely, and how far behind the best another is still offered."""
+
+LINKED, PER_VALUE, PER_DROPPED, PER_GAP, PER_STRANGE_WORD = 0.6, 0.45, 0.35, 0.1, 0.1
+MOST_READ, MOST_OFFERED = 5, 3
+
+_LONGEST_OBJECT = 4  # words between a verb and its particle
+_WORDY = ("phrase", "text", "name", "quoted")
+
+Signs = Mapping[int, Mapping[str, float]]
+"""For the place of a word, the terms that it may stand for, each with its worth."""
+
+
+class Likely(NamedTuple):
+    """``thing`` holds the words that may say what a call is to be about, if it lacks that.
+
+    The tool ``is_named`` if the message has a noun of its own, and ``dropped`` quotes the values
+    that it cannot use.
+    """
+
+    reading: Reading
+    evidence: float
+    thing: int
+    is_named: bool
+    dropped: str
+
+
+def find_likely(
+    wording: Wording, candidates: Sequence[Candidate], catalogue: Catalogue, now: datetime
+) -> list[Likely]:
+    """The likeliest tool, and any that are close behind it."""
+    signs = _signs(wording, catalogue.lexicon)
+    matches: dict[int, dict[int, float]] = defaultdict(dict)
+    for at, meanings in signs.items():
+        for term, worth in meanings.items():
+            places = catalogue.places(term)
+            shared = sum(places.values()) / max(places.values(), default=1)
+            for index, weight in places.items():
+                found = worth * (weight / IN_NAME) ** 0.5 / shared**0.5
+                matches[index][at] = max(found, matches[index].get(at, 0))
+    best = heapq.nlargest(MOST_READ, matches, key=lambda i: (sum(matches[i].values()), -i))
+    if any(c.kind in ("number", "code") for c in candidates):  # "is 7 on its way?"
+        keyed = (i for i, p in enumerate(catalogue.profiles) if p.tool.read_only and i not in best)
+        best += list(keyed)[:MOST_READ]
+    likely = []
+    for index in best:
+        profile = catalogue.profiles[index]
+        reading = read(wording, candidates, profile, (), (), now)
+        if may_want(reading, signs, catalogue):
+            likely.append(_weighed(reading, matches[index], catalogue))
+    likely.sort(key=lambda one: -one.evidence)
+    least = max(ENOUGH, likely[0].evidence - CLOSE) if likely else ENOUGH
+    return [one for one in likely if one.evidence >= least][:MOST_OFFERED]
+
+
+def _weighed(reading: Reading, matches: Mapping[int, float], catalogue: Catalogue) -> Likely:
+    account, profile = reading.account, reading.profile
+    wording = account.scene.wording
+    typed = {o.slot: o for o in account.chosen if o.candidate.kind not in _WORDY and not o.doubt}
+    spent = union(o.candidate for o in typed.values() if o.candidate.kind != "choice")
+    by_term = {wording.terms[at]: worth for at, worth in matches.items() if not spent >> at & 1}
+    evidence = sum(by_term.values())
+    for slot, option in typed.items():
+        takers = catalogue.takers(slot.path[-1], acts=profile.acts)
+        evidence += PER_VALUE * min(option.score, 2) / takers**0.5
+    evidence += PER_VALUE * (account.aim.verb == "agrees" and profile.acts)
+    known = sum(1 << at for at in matches)
+    strange = account.ignored_words & ~known
+    dropped = [c for c in account.ignored_values if not c.mask & known]
+    evidence -= PER_DROPPED * len(dropped) + PER_GAP * len(reading.missing)
+    evidence -= PER_STRANGE_WORD * (strange & ~_stories(wording)).bit_count()
+    lacks_thing = any(map(names_a_thing, reading.missing))
+    thing = (strange & ~_stories(wording) or strange) if lacks_thing else 0
+    thing = sum(1 << at for at in members(thing) if not is_verb_form(wording.words[at], past=True))
+    nouns = (
+        at for at in matches if profile.own_words & wording.senses[at].keys() - {*profile.verbs}
+    )
+    is_named = any(True for _ in nouns) or not profile.undoes
+    return Likely(
+        reading, evidence, thing, is_named, wording.quote(union(dropped)) if dropped else ""
+    )
+
+
+def _stories(wording: Wording) -> int:
+    return sum(c.mask for c in wording.clauses if not (c.is_request or c.force == "question"))
+
+
+def _signs(wording: Wording, lexicon: Lexicon) -> Signs:
+    signs = {
+        at: {**_linked(wording.words[at], lexicon), **wording.senses[at]}
+        for at in members(span(0, len(wording.words)) & ~wording.quoted & ~wording.polite)
+        if wording.terms[at].isalpha()
+        and (wording.content >> at & 1 or wording.words[at] in listed("implying", "telling"))
+    }
+    for first, rest, meaning in _idioms(wording, lexicon):
+        signs |= {at: {} for at in members(rest)}
+        signs[first] = {**signs.get(first, {}), **senses(meaning, lexicon)}
+    return signs
+
+
+def _idioms(wording: Wording, lexicon: Lexicon) -> Iterator[tuple[int, int, str]]:
+    """Each idiom, in any form and place: its first word, its other words and its meaning."""
+    words = wording.words
+    for at, word in enumerate(words):
+        for rest, meaning in _idioms_by_term(lexicon).get(wording.tokens[at].term or word, ()):
+            is_separable = len(rest) == 1 and rest[0] in listed("links", "particles")
+            for start in range(at + 1, at + 2 + _LONGEST_OBJECT * is_separable):
+                if words[start : start + len(rest)] == rest:
+                    yield at, span(start, start + len(rest)), meaning
+
+
+@lru_cache(maxsize=16)
+def _idioms_by_term(lexicon: Lexicon) -> Mapping[str, Sequence[tuple[tuple[str, ...], str]]]:
+    found = defaultdict(list)
+    for entry in (*lexicon.entries("idiom"), *lexicon.entries("hint")):
+        first, *rest = entry.phrase.lower().split()
+        if rest:
+            found[term_of(first) or first].append((tuple(rest), term_of(entry.meaning)))
+    return dict(found)
+
+
+@lru_cache(maxsize=1 << 12)
+def _linked(word: str, lexicon: Lexicon) -> Mapping[str, float]:
+    """The terms one link away: in the lists of related words, or by WordNet's common senses."""
+    phrases = [*lexicon.related(word)]
+    for relation in ("synonym", "derivation"):
+        phrases += (link.phrase for link in lexicon.links(word, relation, rank=1))
+    terms = [phrase[0] for phrase in phrases if len(phrase) == 1]
+    terms += lexicon.terms(term_of(word), "hint")
+    return dict.fromkeys((*terms, *sorted(verb_classes(term_of(word)))), LINKED)

@@ -1,0 +1,189 @@
+"""Tells what a clause does: whether it orders, asks, reports, supposes or forbids."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from lmm_agent.language import wordlists
+from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.language.negation import negations
+from lmm_agent.language.terms import Token
+from lmm_agent.lexicon import CORE
+from lmm_agent.semantics.frames import Frame, act_phrases, act_words, phrase_end
+
+Force = Literal[
+    "order",  # cancel it; could you cancel it
+    "wish",  # I want a refund
+    "permission",  # can I cancel it?
+    "fragment",  # timer 5 min
+    "question",  # has it shipped?
+    "prohibition",  # don't cancel it
+    "renunciation",  # I no longer need it
+    "report",  # it came damaged
+    "supposition",  # I might cancel it; Tom said to
+    "thanks",  # thanks for the refund
+    "reason",  # because it is late
+    "condition",  # if it has not shipped
+    "contrast",  # not 1042; instead of tea
+    "correction",  # sorry, I mean 1044
+]
+
+REQUESTS: frozenset[Force] = frozenset(("order", "wish", "permission", "fragment"))
+"""The forces with which a clause can ask for a deed."""
+
+_SUBORDINATE: tuple[Force, ...] = "condition", "reason", "contrast"
+_NEAR = 3  # words from a clause's head in which its negation stands
+
+
+class Span(NamedTuple):
+    """A clause's own words, after its frame, and whether a question mark ends them."""
+
+    tokens: Sequence[Token]
+    words: tuple[str, ...]
+    is_queried: bool
+
+
+def subordination(words: tuple[str, ...], at: int) -> Force | None:
+    """The force of the clause that "if", "because" or "instead of" opens here."""
+    for force in _SUBORDINATE:
+        if phrase_end(words, at, act_phrases(force, "subordinators")) > at:
+            return force
+    return None
+
+
+def is_base_verb(word: str) -> bool:
+    """Whether a word can open an order."""
+    if word in wordlists.word_set("verbs"):
+        return True
+    if not word.isalpha() or word in wordlists.function_words() or is_verb_form(word):
+        return False
+    senses = CORE.senses(word)
+    return bool(senses) and all(s.word_class == "verb" and s.word == word for s in senses)
+
+
+def force_of(frame: Frame, span: Span) -> Force:
+    """The force of a clause, taken alone."""
+    words = span.words
+    if not words:
+        return frame.force or "fragment"
+    if denial := _denial(span):
+        return denial
+    if frame.force == "permission" and words[0] in act_words("possibility"):
+        return "question"
+    if _is_indirect(words):
+        return "question"
+    if frame.force:
+        return frame.force
+    if force := subordination(words, 0):
+        return force
+    if phrase_end(words, 0, act_phrases("", "", "thanks", "closings")):
+        return "thanks"
+    if is_inverted(words):
+        return "question"
+    force = _mood(span)
+    if span.is_queried and force != "supposition":
+        return "permission" if force == "order" else "question"
+    return "correction" if frame.corrects and force == "fragment" else force
+
+
+def _auxiliaries() -> frozenset[str]:
+    return wordlists.function_words(group="unindexed", word_class="auxiliaries")
+
+
+def is_inverted(words: tuple[str, ...]) -> bool:
+    """Whether some words open as a question does."""
+    if words[0] in wordlists.function_words(word_class="interrogatives"):
+        return True
+    return words[0] in _auxiliaries() and words[1:2] != ("not",)
+
+
+def _is_indirect(words: tuple[str, ...]) -> bool:
+    """ "Tell me how to cancel", "know if it has shipped"."""
+    if not (end := phrase_end(words, 0, act_phrases("enquiries"))):
+        return False
+    asking = wordlists.function_words(word_class="interrogatives") | {"if", "whether", "about"}
+    return not asking.isdisjoint(words[end : end + 1])
+
+
+def _denial(span: Span) -> Force | None:
+    """The force of a clause that opens with a negation, or with its speaker and one."""
+    words = span.words
+    has_speaker = words[0] in act_words("speakers", "wishes")
+    at = int(has_speaker)
+    at += words[at : at + 2] == ("do", "not")
+    if at == len(words):
+        return None
+    is_phrase = words[at : at + 2] in (("no", "longer"), ("no", "need"))
+    if not (is_phrase or words[at] in negations("verbal", "refraining")):
+        return None
+    rest = words[at + 1 + is_phrase :]
+    if not act_words("renounced", "wishes").isdisjoint(rest[: _NEAR - 1]):
+        return "prohibition" if "to" in rest[1 : _NEAR + 1] else "renunciation"
+    if has_speaker:
+        return "report"
+    if rest[:1] and rest[0] in act_words("subjects") and span.is_queried:
+        return "question"
+    written = span.tokens[at].text.lower()
+    if written == "not" and not at:
+        return "contrast"
+    is_auxiliary = words[at] == "not" and written not in ("not", "dont", "don't", "don’t")
+    return "report" if is_auxiliary else "prohibition"
+
+
+def _mood(span: Span) -> Force:
+    words = span.words
+    main = words[: next((at for at in range(len(words)) if at and _embeds(words, at)), len(words))]
+    if is_base_verb(words[0]) and words[0] not in act_words("suppositions"):
+        return "report" if _is_subject(span) else "order"
+    is_foreseen = span.tokens[0].text.lower().endswith(("'ll", "’ll", "'d", "’d"))
+    if is_foreseen or not act_words("suppositions").isdisjoint(main):
+        return "supposition"
+    if words[0] in act_words("subjects") or _has_clitic_verb(span.tokens[0]):
+        return "report"
+    verb = int(words[0] == "still")  # "still waiting for it"
+    is_ongoing = len(words) > verb + 2 and words[verb].endswith("ing") and is_verb_form(words[verb])
+    is_ongoing = is_ongoing and not span.tokens[verb + 1].term
+    is_told = is_ongoing or any(_is_finite(span, at) for at in range(len(main)))
+    return "report" if is_told else "fragment"
+
+
+def _embeds(words: tuple[str, ...], at: int) -> bool:
+    if words[at] == "to":
+        return any(map(is_base_verb, words[at + 1 : at + 2]))
+    return words[at] in act_words("embedding")
+
+
+def _has_clitic_verb(token: Token) -> bool:
+    return not token.term and token.text.lower().endswith(("'s", "’s"))  # "that's"
+
+
+def _is_subject(span: Span) -> bool:
+    """Whether the first word is a noun with a verb of its own: "order 7 came late"."""
+    words = span.words
+    if len(words) < 2 or words[1] in act_words("determiners") | act_words("subjects"):
+        return False
+    verb = 1 + any(map(str.isdigit, words[1]))
+    if verb == len(words):
+        return False
+    written = span.tokens[verb].text
+    is_stated = words[verb] in _auxiliaries() or (
+        words[verb] == "not" and (verb > 1 or written != "not")
+    )
+    is_stated = is_stated and not (written[0].isupper() and written[1:].islower())
+    return is_stated or (verb > 1 and _is_finite(span, verb) and not words[verb].endswith("s"))
+
+
+def _is_finite(span: Span, at: int) -> bool:
+    word = span.words[at]
+    if word in _auxiliaries() or (word == "not" and span.tokens[at].text.lower() != "not"):
+        return not (word == "am" and span.words[at - 1][0].isdigit())
+    if word in act_words("participles") or (at and not span.tokens[at].text.islower()):
+        return False
+    if at and span.words[at - 1] in act_words("determiners"):
+        return False
+    if is_verb_form(word, past=True):
+        return True
+    # "The heater turns off", but not "kitchen lights off".
+    has_subject = at > 1 and span.words[0] in act_words("determiners")
+    return has_subject and at + 1 < len(span.words) and word[-1] == "s" and is_verb_form(word)
