@@ -14,7 +14,9 @@ import sqlglot
 
 from lmm_agent import Knowledge, LmmAgent
 from lmm_agent.core import limits
+from lmm_agent.core.callers import serving
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.request import Request
 
 DIGITS = "CREATE TABLE digits (n INTEGER);\nINSERT INTO digits VALUES " + ",".join(
     f"({n})" for n in range(100)
@@ -92,6 +94,15 @@ def test_a_slow_query_is_stopped_and_a_long_result_refused(make, kind, run, monk
     )
     with pytest.raises(UsageError, match=r"stopped at the limit of 0\.1 seconds"):
         run(knowledge, "digits", endless)
+
+
+def test_a_caller_is_not_taken_for_an_owner_who_collates_alike(make, kind, run):
+    type_ = {"postgres": "CITEXT", "mysql": "TEXT"}.get(kind, "TEXT COLLATE NOCASE")
+    script = f"CREATE TABLE t (who {type_}, n INTEGER);\nINSERT INTO t VALUES ('Jo', 1), ('jo', 2)"
+    knowledge = ingested(make(kind, "CREATE EXTENSION citext;\n" * (kind == "postgres") + script))
+    knowledge.set_owner("t", "who")
+    with serving(Request("", persona="", behavior="", caller="jo")):
+        assert run(knowledge, "t", "SELECT n FROM {}") == [(2,)]
 
 
 def test_only_a_sample_is_kept(make, kind, tmp_path, monkeypatch):

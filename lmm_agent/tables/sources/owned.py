@@ -8,7 +8,7 @@ from typing import Any
 from sqlglot import exp
 
 from lmm_agent.tables.catalogue import Source, TableSchema
-from lmm_agent.tables.column import Cell
+from lmm_agent.tables.column import Cell, Kind
 from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.ownership import Rule, as_cell
 from lmm_agent.tables.sources.database import table_at
@@ -53,6 +53,11 @@ class OwnedSource:
                 node.replace(exp.Subquery(this=rows, alias=alias))
         return query
 
+    def _exactly(self, text: exp.Expr) -> exp.Expr:
+        """Past any collation: to MySQL by default, "josé" is "Jose"."""
+        plain = exp.cast(text.copy(), "text")
+        return plain if self.dialect == "postgres" else exp.Hex(this=plain)
+
     def _rows(self, table: TableSchema, alias: str, values: dict[str, Cell]) -> exp.Select:
         """The caller's rows of a table, with no outputs yet."""
         column, keys = self._rules[table]
@@ -61,7 +66,10 @@ class OwnedSource:
             owner = table.sample.column(column)
             name = f"caller_{owner.kind}"
             values[name] = as_cell(owner, self._caller)
-            rows = rows.where(exp.column(column, alias, quoted=True).eq(exp.Placeholder(this=name)))
+            cell, caller = exp.column(column, alias, quoted=True), exp.Placeholder(this=name)
+            rows = rows.where(cell.eq(caller))
+            if owner.kind is Kind.TEXT:
+                rows = rows.where(self._exactly(cell).eq(self._exactly(caller)))
         for key in keys:
             above = f"{alias}_"
             parent = self._rows(key.parent, above, values).select("1")

@@ -76,12 +76,13 @@ class Server:
             warnings.simplefilter("ignore", sa.exc.SAWarning)  # of types that it does not know
             inspector = sa.inspect(connection)
             if self.dialect == "mysql":  # whose schemas are other databases
-                return list(self._relations(inspector, None))
-            # So that every key names its parent's schema.
-            connection.exec_driver_sql("SET LOCAL search_path = pg_catalog")
+                return list(self._relations(inspector, None, _columns(inspector, None)))
             parts = {tuple(row) for row in connection.exec_driver_sql(_PARTITIONS)}
             schemas = sorted(set(inspector.get_schema_names()) - {"information_schema"})
-            relations = (each for name in schemas for each in self._relations(inspector, name))
+            columns = {name: _columns(inspector, name) for name in schemas}
+            # So that every key names its parent's schema. Types are known only by their bare names.
+            connection.exec_driver_sql("SET LOCAL search_path = pg_catalog")
+            relations = (r for s in schemas for r in self._relations(inspector, s, columns[s]))
             return [relation for relation in relations if relation.path not in parts]
 
     def fetch(
@@ -134,8 +135,9 @@ class Server:
     def _reason(self, error: Exception) -> str:
         return first_line(self._address.censored(str(getattr(error, "orig", None) or error)))
 
-    def _relations(self, inspector: sa.Inspector, schema: str | None) -> Iterator[Relation]:
-        columns = inspector.get_multi_columns(schema, kind=ObjectKind.ANY)
+    def _relations(
+        self, inspector: sa.Inspector, schema: str | None, columns: Any
+    ) -> Iterator[Relation]:
         primary = inspector.get_multi_pk_constraint(schema)
         foreign = inspector.get_multi_foreign_keys(schema)
         for table in sorted(columns):
@@ -172,6 +174,10 @@ _PARTITIONS = (
     "SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace"
     " WHERE relispartition"
 )
+
+
+def _columns(inspector: sa.Inspector, schema: str | None) -> Any:
+    return inspector.get_multi_columns(schema, kind=ObjectKind.ANY)
 
 
 def _limited_in_mysql(sql: str, seconds: float, connection: sa.Connection) -> str:
