@@ -59,7 +59,7 @@ def _no_verb(reading: Reading) -> str:
     aim, wording = reading.account.aim, reading.account.scene.wording
     clause, deeds = wording.clause(aim.trigger), reading.profile.deeds
     opening = "".join(wording.words[clause.at : clause.at + 1])
-    is_its_name = [opening] == name_words(reading.profile.tool.name)[:1] and clause.force == "order"
+    is_its_name = [opening] == name_words(reading.profile.tool.name)[:1]
     if aim.verb == "agrees" or is_its_name or wording.gaps[aim.trigger + 1].startswith(":"):
         return ""
     if opening in listed("pointing", "definite"):

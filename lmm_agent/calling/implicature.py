@@ -151,6 +151,8 @@ def _may_ask_for(reading: Reading, clause: Clause, signs: _Signs, catalogue: Cat
     if term in listed_terms("names", "obtaining"):
         return has_deed or not _reverses(profile)
     if deeds and not is_own:
+        if catalogue.is_named(term) and term not in listed_terms("names", "vague_verbs"):
+            return False  # it is the verb of another tool
         is_looking = all(deed.startswith("looking") for deed in deeds)
         if is_looking or _is_undoing(deeds) != _reverses(profile):
             return False

@@ -143,7 +143,9 @@ def read_message(text: str) -> Utterance:
     ends = [*(start for start, _, _ in openings[1:]), len(words)]
     for (start, frame, opens), end in zip(openings, ends, strict=False):
         last = next(members(quoted & span(frame.at, end) | 1 << end))
-        own = Span(tokens[frame.at : last], words[frame.at : last], "?" in gaps[end])
+        marks = gaps[end].rstrip()  # a question mark inside a closing quotation mark is not ours
+        is_queried = marks.endswith("?") if quoted >> (end - 1) & 1 else "?" in marks
+        own = Span(tokens[frame.at : last], words[frame.at : last], is_queried)
         force, is_asked = force_of(frame, own), bool(frame.force)
         is_question = force == "question" and not is_asked and is_inverted(own.words)
         clause = Clause(start, frame.at, end, force, is_asked, opens, frame.corrects, is_question)
