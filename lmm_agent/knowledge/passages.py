@@ -67,6 +67,10 @@ class Passage(NamedTuple):
         """Whether the two lie under the same headings and in the same entries."""
         return self.source == other.source and self[3:5] == other[3:5]
 
+    def nearness(self, other: Passage) -> float:
+        """1 under the same heading, a half elsewhere in the same document, and otherwise 0."""
+        return (self.source == other.source) * (1 + (self.headings == other.headings)) / 2
+
     def readable_text(self) -> str:
         """The passage as a reader sees it, a block to a line."""
         if self.syntax is Syntax.PLAIN:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import courtesies
@@ -137,9 +137,12 @@ class Question:
     @property
     def is_about_changes(self) -> bool:
         """Whether it asks what is new, or in which version or when something came."""
-        words = question_terms("changes")
-        is_telling = (token.term in words or token.word[:1].isdigit() for token in self.tokens)
-        return self.expected is Expected.DATE or any(is_telling)
+        is_version = (
+            name.text[:1].isalpha() and bool(name.term) and figure.word[:1].isdigit()
+            for name, figure in pairwise(self.tokens)
+        )
+        is_telling = (token.term in question_terms("changes") for token in self.tokens)
+        return self.expected is Expected.DATE or any(is_telling) or any(is_version)
 
     @property
     def asks_who_holds_role(self) -> bool:

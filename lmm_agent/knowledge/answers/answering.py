@@ -61,7 +61,7 @@ def _in_full(text: str, corpus: Corpus, topic: Topic | None) -> tuple[str, str]:
         return other or text, ""
     if topic and topic.subject:
         return with_subject(query, pronoun, topic.subject), topic.subject
-    is_fragment = pronoun.word != "it" and len(query.topic) < 2
+    is_fragment = pronoun.word not in ("it", "one") and len(query.topic) < 2
     return "" if is_fragment else text, ""
 
 
@@ -72,7 +72,8 @@ def _answer(text: str, corpus: Corpus, topic: Topic | None) -> tuple[Answer, Rea
     elif 1 < len(parts := compounds.parts_of(text)) <= compounds.MOST_PARTS:
         readings = compounds.each_part(parts, corpus, near)
     else:
-        readings = [corpus.read(text, near)]
+        first = corpus.read(text, near)
+        readings = compounds.referred_to(first, corpus) or [first]
         if not readings[0].answer.answered and (hops := compounds.by_way_of(readings[0], corpus)):
             return compounds.together(hops, value=hops[-1].answer.value), hops[-1]
     return compounds.together(readings), readings[-1]

@@ -56,13 +56,13 @@ class Fit(NamedTuple):
 class Setting:
     """What the candidates of one passage share.
 
-    ``rank`` is its search score over the best one. ``goes_on`` says that it lies in the section of
-    the conversation's last answer. ``place_covers`` is the question's share in its file name.
+    ``rank`` is its search score over the best one. ``goes_on`` is how near it lies to the
+    conversation's last answer. ``place_covers`` is the question's share in its file name.
     """
 
     passage: Passage
     rank: float
-    goes_on: bool
+    goes_on: float
     place_covers: float
     mentions: Strengths
     context: Strengths
@@ -181,7 +181,7 @@ def candidates_in(query: Query, hits: Sequence[Hit], last: Passage | None) -> li
     for passage, score in hits:
         if (copy := (passage.entries[-1:], " ".join(passage.text.split()))) not in seen:
             seen.add(copy)
-            goes_on = last is not None and passage.shares_section(last)
+            goes_on = passage.nearness(last) if last else 0.0
             found += _candidates(query, passage, score / best, goes_on)
     return found
 
@@ -217,7 +217,7 @@ class _Matcher:
         return Fit(self._query.share(self.strengths(words)), asked / len(name), is_named)
 
 
-def _candidates(query: Query, passage: Passage, rank: float, goes_on: bool) -> list[Candidate]:
+def _candidates(query: Query, passage: Passage, rank: float, goes_on: float) -> list[Candidate]:
     units = [(*unit, _terms(unit[0].text[unit[1] : unit[2]])) for unit in _units(passage)]
     place, header = _terms(passage.place), _terms(passage.header)
     context = place | _terms(passage.context)

@@ -75,6 +75,8 @@ def answer_type(case: Case) -> Iterator[str]:
         yield f"The closest passage gives no {question.expected}."
     if holder is None and question.asks_who_holds_role:
         yield "The closest passage names nobody."
+    if phrase == "why" and holder is None and len(case.quote.parts) == 1:
+        yield "The closest passage does not say why."
     if phrase == "when" and holder is None and not _tells_a_time(case):
         yield "The closest passage does not say when."
     if phrase == "when" and holder and question.is_past and not _is_past(holder.tokens):

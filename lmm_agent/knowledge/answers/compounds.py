@@ -13,7 +13,12 @@ from lmm_agent.knowledge.answers.case import Case
 from lmm_agent.knowledge.answers.cues import listed_words
 from lmm_agent.knowledge.answers.reading import Corpus, Reading
 from lmm_agent.knowledge.answers.related import distinct
-from lmm_agent.knowledge.answers.topics import loose_pronoun, subject_of, with_subject
+from lmm_agent.knowledge.answers.topics import (
+    loose_pronoun,
+    match_request,
+    subject_of,
+    with_subject,
+)
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.language import wordlists
 from lmm_agent.language.names import name_spans
@@ -59,7 +64,10 @@ def comparison(sides: Sequence[str], corpus: Corpus) -> list[Reading]:
     both = corpus.read(f"difference between {sides[0]} and {sides[1]}")
     if both.answer.answered and both.case and _contrasts(both.case, sides):
         return [both]
-    readings = each_part([f"define {_ARTICLE.sub('', side)}" for side in sides], corpus, None)
+    asked = [f"define {side}" for side in _in_full(sides, corpus)]
+    readings = each_part(asked, corpus, None)
+    if not readings[0].answer.answered and readings[1].answer.answered:
+        readings = each_part(asked[::-1], corpus, None)[::-1]
     if len({r.case.best.text for r in readings if r.case and r.answer.answered}) == len(sides):
         return readings
     related = chain(both.answer.evidence, both.answer.related[:1], _closest(readings))
@@ -94,6 +102,15 @@ def by_way_of(reading: Reading, corpus: Corpus) -> list[Reading]:
     return []
 
 
+def referred_to(reading: Reading, corpus: Corpus) -> list[Reading]:
+    """An entry that only says "See X" is answered by the entry of X."""
+    case = reading.case
+    found = match_request("compounds", "reference", case.best.text) if case else None
+    if not (case and found and len(case.quote.parts) == 1):
+        return []
+    return [corpus.read(f"define {found['target']}", case.best.setting.passage)]
+
+
 def together(readings: Sequence[Reading], *, value: object = None) -> Answer:
     """One answer if each part has one. Otherwise a refusal that names the first that has none."""
     answers = [reading.answer for reading in readings]
@@ -113,6 +130,15 @@ def together(readings: Sequence[Reading], *, value: object = None) -> Answer:
         evidence=tuple(dict.fromkeys(e for answer in answers for e in answer.evidence)),
         trace=trace,
     )
+
+
+def _in_full(sides: Sequence[str], corpus: Corpus) -> list[str]:
+    """ "Hard links" and "soft links", for "hard" and "soft links"."""
+    one, other = (_ARTICLE.sub("", side) for side in sides)
+    qualifier, _, noun = other.partition(" ")
+    is_qualifier = "adjective" in corpus.lexicon.word_classes(one.lower())
+    is_shared = noun and " " not in one and is_qualifier and one.lower() != qualifier.lower()
+    return [f"{one} {noun}" if is_shared else one, other]
 
 
 def _closest(readings: Sequence[Reading]) -> list[Evidence]:

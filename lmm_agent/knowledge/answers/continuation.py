@@ -26,6 +26,8 @@ def rest_of(quote: Quote, snapshot: Snapshot) -> list[Excerpt]:
     lead_in = quote.listed[0].previous if quote.listed else last
     level = lead_in.level if lead_in else last.level - 1
     passages = list(_listed(last.setting.passage, level, snapshot))
+    if not last.query.question.wants_list:  # a table is no part of an explanation
+        passages = list(takewhile(lambda one: one[1][-1].kind is not BlockKind.ROW, passages))
     if not passages and last.is_label and (reply := snapshot.neighbour(last.setting.passage)):
         return [excerpt_of(reply, reply.blocks[:1])] if reply.gap is not None else []
     if sum(blocks[-1].end for _, blocks in passages) <= _WHOLE_ENTRIES_CHARS:

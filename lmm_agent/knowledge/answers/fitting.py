@@ -83,7 +83,9 @@ def gives_a_verdict(c: Candidate) -> float:
 
 def shows_a_list(c: Candidate) -> float:
     """Several things are wanted, and it names them or leads into them."""
-    return float(c.query.question.wants_list and (leads_in(c) or c.text.count(",") > 2))
+    if not c.query.question.wants_list:
+        return 0.0
+    return c.share(c.mentions) if leads_in(c) else (c.text.count(",") > 2) / 2
 
 
 def names_the_means(c: Candidate) -> float:

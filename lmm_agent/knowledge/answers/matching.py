@@ -63,8 +63,8 @@ def opens_its_subject(c: Candidate) -> float:
 
 
 def goes_on(c: Candidate) -> float:
-    """It lies in the section of the conversation's last answer."""
-    return float(c.setting.goes_on)
+    """It lies near the conversation's last answer."""
+    return c.setting.goes_on
 
 
 def same_wording(c: Candidate) -> float:

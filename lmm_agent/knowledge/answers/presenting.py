@@ -31,9 +31,10 @@ def _names(case: Case) -> Iterator[str]:
     passage = first.setting.passage
     if passage.entries and first.kind is not BlockKind.TERM:
         yield ", ".join(passage.entries[-1].splitlines())
-    elif first.setting.subject.is_named and first.kind is not BlockKind.HEADING:
-        unsaid = case.lacking(tuple(map(max, first.label, *(p.mentions for p in case.quote.parts))))
-        if any(concept.is_name for concept in unsaid):
+    elif first.setting.subject.covers and first.kind is not BlockKind.HEADING:
+        said = tuple(map(max, first.label, *(part.mentions for part in case.quote.parts)))
+        lacks_name = first.setting.subject.is_named and any(c.is_name for c in case.lacking(said))
+        if lacks_name or first.share(said) < first.setting.subject.covers:
             yield (passage.title, *passage.headings)[-1]
     if first.kind is BlockKind.ROW and first.is_whole_block and (header := _header(first)):
         yield header
@@ -86,7 +87,5 @@ def _caveats(case: Case) -> Iterator[str]:
     for concept in case.best.query.concepts:
         if concept.corrected:
             yield f'(Took "{concept.written}" to mean "{concept.corrected}".)'
-    if case.best.query.question.asking_phrase == "why" and case.holder is None:
-        yield "(The passage may not give the reason.)"
     if names := [c for c in case.lacking(case.best.setting.mentions) if c.is_name]:
         yield f"(The passage does not mention {listing(names)}.)"

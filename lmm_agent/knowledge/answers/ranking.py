@@ -46,7 +46,7 @@ TOKEN_RULES: Sequence[tuple[Rule, float]] = (
     (fitting.has_expected_unit, 1.5),
     (fitting.figure_is_near, 2.0),
     (fitting.gives_a_verdict, 1.5),
-    (fitting.shows_a_list, 1.5),
+    (fitting.shows_a_list, 3.0),
     (fitting.names_the_means, 1.0),
     (fitting.instructs, 1.5),
 )

@@ -20,6 +20,8 @@ from lmm_agent.knowledge.query import Query, interpret
 from lmm_agent.knowledge.snapshot import Snapshot
 from lmm_agent.lexicon import CORE, Lexicon
 
+_AROUND = range(-2, 5)  # the passages near the last answer that are always read
+
 Steering = Callable[[Query, Snapshot], tuple[Sequence[Passage], Sequence[Step]]]
 """Finds passages that plain search may miss, and says how."""
 
@@ -58,7 +60,7 @@ class Corpus:
             return Reading(query, Answer.refusal(reason, trace=tuple(trace)))
         steered, steps = self.steering(query, self.snapshot) if self.steering else ((), ())
         trace += steps
-        hits = shortlist(query, self.snapshot, [*steered, *self._section_of(near)])
+        hits = shortlist(query, self.snapshot, [*steered, *self._around(near)])
         if not (ranked := self._unspent(rank(candidates_in(query, hits, near)))):
             reason = f"The documents do not mention {listing(query.topic or query.concepts)}."
             return Reading(query, Answer.refusal(reason, trace=tuple(trace)))
@@ -83,11 +85,10 @@ class Corpus:
         )
         return Reading(query, answer, case)
 
-    def _section_of(self, near: Passage | None) -> list[Passage]:
+    def _around(self, near: Passage | None) -> list[Passage]:
         if near is None:
             return []
-        around = (self.snapshot.neighbour(near, step) for step in (-1, 1, 2))
-        return [near, *(other for other in around if other and other.shares_section(near))]
+        return [*filter(None, (self.snapshot.neighbour(near, step) for step in _AROUND))]
 
     def _unspent(self, ranked: list[Ranked]) -> list[Ranked]:
         if not self.without:

@@ -65,7 +65,8 @@ def loose_pronoun(query: Query) -> Token | None:
         after = [other.word for other in tokens[at + 1 : at + 1 + _EXPLETIVE_REACH]]
         is_empty = token.word == "it" and not {"to", "that", "when", "if"}.isdisjoint(after[1:])
         is_bound = any(start < token.start for start in nouns)
-        if token.word in _pronouns() and not (token.term or is_empty or is_bound):
+        is_word = token.term and not (token.word == "one" and token is tokens[-1])
+        if token.word in _pronouns() and not (is_word or is_empty or is_bound):
             return token
     return None
 

@@ -59,6 +59,8 @@ Each user has a monthly quota. It may be raised by an operator.
 
 Harbour Print acquired Inkwell in 2011.
 """,
+    "glossary.html": "<h1>Glossary</h1>"
+    + entries(("raster processor", "Turns a page into dots."), ("RIP", "See raster processor.")),
     "faq.md": "# FAQ\n\nThere is a difference between a drained queue of a class and a full one.\n",
     "novel.md": "# Paper Boats\n\nPaper Boats is a novel written by Ines Okafor.\n",
     "ines.md": "# Ines Okafor\n\nInes Okafor was born in Calabar.\n",
@@ -108,7 +110,9 @@ def last_answer(agent, turns):
         ("How do I kill a running job?", ["pq_cancel_job"], []),
         ("Who bought Inkwell?", ["Harbour Print acquired"], []),
         ("When is the PL written?", ["midnight"], []),
+        ("What is the RIP?", ["Turns a page into dots"], []),
         # Follow-ups.
+        ("What is a queue? / how do I rename one?", ["pq rename old new"], []),
         ("What is spool_size? / what is its default?", ["8MB"], []),
         ("What is the default of spool_size? / and for use_color?", ["is off"], ["8MB"]),
         ("spool_size default / what about spool_factor / what does it do?", ["Scales"], []),

@@ -93,8 +93,8 @@ def test_a_reason_is_not_made_out_of_a_sentence_that_marks_none():
     agent = LmmAgent()
     agent.ingest(Document(id="firm", text="The firm was founded by Ada Byrne."))
     answer = agent.ask_sync("Why was the firm founded?")
-    assert answer.value == "The firm was founded by Ada Byrne."
-    assert answer.text.endswith("(The passage may not give the reason.)")
+    assert not answer.answered
+    assert answer.related[0].quote == "The firm was founded by Ada Byrne."
 
 
 def test_a_question_in_everyday_words():
