@@ -14,12 +14,14 @@ import argparse
 import statistics
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import bm25s
 import Stemmer
 
 from lmm_agent import Document, LmmAgent
+from lmm_agent.core.errors import ReadError
 from lmm_agent.knowledge.passages import passages_of
 
 WARM_UP = 6
@@ -73,7 +75,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
-    pages = [Document.read(path) for path in sorted(folder.glob("*.html"))]
+    pages = []
+    for path in sorted(folder.glob("*.html")):
+        with suppress(ReadError):  # a page of nothing but links
+            pages.append(Document.read(path))
     texts = [f"{p.context}\n{p.text}" for page in pages for p in passages_of(page)]
     agent = LmmAgent()
     agent.ingest(*pages)
