@@ -5,11 +5,13 @@ QUESTION ?= How many messages does hot memory keep?
 SOURCES ?= docs
 MODEL ?= HuggingFaceTB/SmolLM2-135M-Instruct
 MODEL_VENV ?= .venv/model
+LOWEST_VENV ?= .venv/lowest
+EXTRAS := bedrock cluster keys mcp net otel pandas plot server sql
 export QUESTION MODEL
 
 BIN := .venv/bin
 
-.PHONY: run test test-model lint
+.PHONY: run test test-lowest test-model lint
 
 run: .venv/.installed
 	@echo "Q: $$QUESTION"
@@ -17,6 +19,10 @@ run: .venv/.installed
 
 test: .venv/.installed-dev
 	$(BIN)/python -m pytest -q -rfEs -n 2 --dist loadfile
+
+# The same tests, with each dependency at the oldest version that pyproject.toml allows.
+test-lowest: $(LOWEST_VENV)/.installed
+	$(LOWEST_VENV)/bin/python -m pytest -q -rfEs -n 2 --dist loadfile
 
 # Downloads torch and a small model, so it has its own environment and is no part of `test`.
 test-model: $(MODEL_VENV)/.installed
@@ -44,6 +50,15 @@ endef
 .venv/.installed-dev: pyproject.toml
 	$(call install,.[dev])
 	@touch $@ .venv/.installed
+
+$(LOWEST_VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv --clear $(LOWEST_VENV)
+	$(LOWEST_VENV)/bin/python -m pip install --quiet --disable-pip-version-check uv
+	$(LOWEST_VENV)/bin/uv pip compile --quiet --resolution lowest-direct --no-deps \
+		--python $(LOWEST_VENV) $(EXTRAS:%=--extra %) pyproject.toml -o $(LOWEST_VENV)/lowest.txt
+	$(LOWEST_VENV)/bin/uv pip install --quiet --python $(LOWEST_VENV) \
+		--constraint $(LOWEST_VENV)/lowest.txt --editable '.[dev]'
+	@touch $@
 
 $(MODEL_VENV)/.installed:
 	@test -x $(MODEL_VENV)/bin/python || $(PYTHON) -m venv $(MODEL_VENV)
