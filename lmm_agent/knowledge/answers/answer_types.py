@@ -72,9 +72,11 @@ def _dates(candidate: Candidate) -> list[range]:
 
 
 def _times(candidate: Candidate) -> list[range]:
-    """Dates, and limits such as "within 45 days"."""
-    cued = after_cue(candidate.tokens, "deadline")
+    """Dates, limits such as "within 45 days" and, for "the notice period", lengths of time."""
+    cued, head = after_cue(candidate.tokens, "deadline"), candidate.query.question.head
     lengths = (s.positions(candidate.tokens) for s in candidate.figures if s.kind is Kind.DURATION)
+    if head and head.word == "period":
+        return [*_dates(candidate), *lengths]
     return [*_dates(candidate), *(range(s.start - 1, s.stop) for s in lengths if s.start in cued)]
 
 

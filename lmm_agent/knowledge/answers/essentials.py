@@ -88,7 +88,8 @@ def nouns_of_short_question(case: Case) -> Iterable[Concept]:
     if question.asking or question.is_personal:
         read = case.in_passage
         spared = {tokens[at].term for at in question.focus}  # "what job?" gets "a baker"
-        spared.update(t.term for t in tokens if may_be_verb(t.word) or is_verb_form(t.word))
+        verbs = (t for at, t in enumerate(tokens) if not question.is_qualifier(at))
+        spared.update(t.term for t in verbs if may_be_verb(t.word) or is_verb_form(t.word))
     else:
         # Keywords name one thing. A figure says "limit" or "length" without the word.
         read = tuple(map(max, case.best.in_context, *(p.in_context for p in case.quote.parts)))

@@ -23,6 +23,7 @@ MOST_DOCUMENTS = 20
 
 SUMMARY_CHARS = 1_200
 
+_OPENING_WORDS = 8
 _MOST_MENTIONS_READ = 400  # passages
 _MOST_PASSAGES = 40  # of a section, when it is summarised or searched for an example
 
@@ -42,9 +43,7 @@ def summary(subject: str, corpus: Corpus) -> Answer:
         depth = len(setting.passage.headings) if setting.heading.both >= setting.title.both else 0
         excerpts = list(_topic_sentences(setting.passage, depth, corpus.snapshot))
     else:
-        firsts = {
-            id(c.setting): c for c in reversed(found) if c.kind in PROSE and _covers(c, c.mentions)
-        }
+        firsts = {id(c.setting): c for c in reversed(found) if _is_about(c)}
         excerpts = [sentence(c) for c in reversed(firsts.values())]
     return quoted(_within(excerpts, SUMMARY_CHARS)) if excerpts else corpus.read(subject).answer
 
@@ -119,6 +118,14 @@ def quoted(excerpts: Sequence[Excerpt], *, text: str = "", value: object = None)
 def _covers(candidate: Candidate, strengths: Sequence[float]) -> bool:
     pairs = zip(candidate.query.concepts, strengths, strict=True)
     return all(found == 1 or concept.is_light for concept, found in pairs)
+
+
+def _is_about(c: Candidate) -> bool:
+    """Whether it is a sentence that opens with the very words of the query."""
+    opening = {token.word.removesuffix("s") for token in c.tokens[:_OPENING_WORDS]}
+    return c.kind in PROSE and all(
+        one.written.lower().removesuffix("s") in opening for one in c.query.topic
+    )
 
 
 def sentence(candidate: Candidate) -> Excerpt:

@@ -246,6 +246,8 @@ def _lone_heading(line: Line, following: list[Line]) -> Block | None:
         return Block(BlockKind.HEADING, line.start + hashes.end(), line.end, len(hashes[1]))
     number = _SECTION_NUMBER.match(words)
     name = words[number.end() :] if number else words
+    is_clause_title = bool(number) and name.istitle() and not BULLET.match(following[0].words)
+    name = name.removesuffix(".") if is_clause_title else name  # "8. Termination."
     if re.search(r"[,:;=|@$]|\s\s|[.!?]\Z", name) or not name[0].isupper():
         return None
     titled = name.isupper() or all(w[0].isupper() for w in name.split() if len(w) > 3)
@@ -253,7 +255,8 @@ def _lone_heading(line: Line, following: list[Line]) -> Block | None:
     if BULLET.match(words) and (not titled or BULLET.match(following[0].words)):
         return None
     leads_text = len(following) > 1 or SENTENCE_END.search(following[0].words[-4:])
-    if not leads_text or not (name.isupper() or (not line.indent and (titled or label))):
+    is_at_margin = not line.indent and (titled or label)
+    if not leads_text or not (is_clause_title or name.isupper() or is_at_margin):
         return None
     level = 2 + number[1].count(".") if number else 1 if line.start == line.indent else 2
     return Block(BlockKind.HEADING, line.start, line.end, level)

@@ -61,6 +61,8 @@ Harbour Print acquired Inkwell in 2011.
 """,
     "glossary.html": "<h1>Glossary</h1>"
     + entries(("raster processor", "Turns a page into dots."), ("RIP", "See raster processor.")),
+    "terms.txt": "  1. Support Calls.\n\n  Calls are taken on weekdays. They are free.\n\n"
+    "  2. Termination.\n\n  The notice period is 30 days. It starts on receipt.\n",
     "faq.md": "# FAQ\n\nThere is a difference between a drained queue of a class and a full one.\n",
     "novel.md": "# Paper Boats\n\nPaper Boats is a novel written by Ines Okafor.\n",
     "ines.md": "# Ines Okafor\n\nInes Okafor was born in Calabar.\n",
@@ -106,6 +108,8 @@ def last_answer(agent, turns):
         ("What is a class and when is the page log written?", ["group of", "midnight"], []),
         ("Summarise accounting", ["counts every sheet", "monthly quota"], ["format is fixed"]),
         ("Where was the writer of Paper Boats born?", ["Ines Okafor", "Calabar"], []),
+        ("Summarise the section on termination", ["notice period is 30 days"], ["weekdays"]),
+        ("What is the notice period?", ["30 days"], []),
         # In other words.
         ("How do I kill a running job?", ["pq_cancel_job"], []),
         ("Who bought Inkwell?", ["Harbour Print acquired"], []),
@@ -139,6 +143,7 @@ def test_the_answer(agent, turns, said, unsaid):
         ("What is the difference between a queue and a tray?", 'tells "a queue" from "a tray"'),
         ("Where was the publisher of Paper Boats born?", "does not mention"),
         ("Which documents mention toner?", 'No document mentions "toner"'),
+        ("What is the quota for a banned user?", '"banned"'),
         ("what is its default?", "Ask it in full"),
         ("tell me more", "Ask it in full"),
         ("What is use_color? / tell me more", "says no more"),

@@ -89,3 +89,9 @@ def test_blocks_are_ordered_trimmed_spans_of_the_unchanged_text(reader, text):
 def test_plain_text_loses_no_word(text):
     kept = " ".join(text[block.start : block.end] for block in plain_layout(text).blocks)
     assert kept.count("Word") == text.count("Word")
+
+
+@pytest.mark.parametrize("shown", ["-----\n$ spool list\n-----", "    # spool list"])
+def test_a_command_is_no_heading(shown):
+    text = f"List the jobs that wait.\n\n{shown}\n\nThe oldest comes first.\n"
+    assert [block.kind for block in plain_layout(text).blocks] == ["paragraph", "code", "paragraph"]
