@@ -12,6 +12,11 @@ from lmm_agent.calling.reading import Reading
 from lmm_agent.calling.references import Referent
 from lmm_agent.language.spelling import is_ordinary
 
+CLOSE_FIT = 0.9
+"""The fit at which a look-up may pass over a word."""
+
+_LABELS = ("ordinal", "name", "code")
+
 
 def doubt_about(reading: Reading) -> str:
     """Why the call may not be the one that was meant, or "" if it is."""
@@ -23,8 +28,20 @@ def doubt_about(reading: Reading) -> str:
 
 def _dropped_value(reading: Reading) -> str:
     account = reading.account
-    dropped = union(account.ignored_values)
+    # Between several look-ups, "the second" and "Car A" only tell one from another.
+    is_series = len(reading.rows) > 1 and not reading.profile.acts
+    dropped = union(c for c in account.ignored_values if not (is_series and c.kind in _LABELS))
     return f"it has no use for {account.scene.wording.quote(dropped)}" if dropped else ""
+
+
+def _loose_fit(reading: Reading) -> str:
+    """Words are left over, and either little names the tool or one of its parameters is unset."""
+    account = reading.account
+    if (left := account.ignored_words.bit_count()) < len(reading.rows):
+        return ""
+    has_room = len(account.chosen) < len(reading.profile.slots)
+    is_loose = reading.score < CLOSE_FIT or account.guessed or (has_room and left > 1)
+    return f"it has no use for {account.scene.wording.quote(account.ignored_words)}" * bool(is_loose)
 
 
 def _dropped_word(reading: Reading) -> str:
@@ -85,7 +102,7 @@ def _unsure_reference(reading: Reading) -> str:
 
 
 _Rule = Callable[[Reading], str]
-_OF_ANY_CALL: tuple[_Rule, ...] = (_dropped_value,)
+_OF_ANY_CALL: tuple[_Rule, ...] = (_dropped_value, _loose_fit)
 _OF_AN_ACTION: tuple[_Rule, ...] = (
     _dropped_value,
     _dropped_word,

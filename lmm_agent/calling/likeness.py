@@ -29,6 +29,7 @@ ENOUGH, CLOSE = 0.75, 0.15
 """The evidence that makes a tool likely, and how far behind the best another is still offered."""
 
 LINKED, PER_VALUE, PER_DROPPED, PER_GAP, PER_STRANGE_WORD = 0.6, 0.45, 0.35, 0.1, 0.1
+UNDECLARED = 2.0
 MOST_READ, MOST_OFFERED = 5, 3
 
 _LONGEST_OBJECT = 4  # words between a verb and its particle
@@ -95,6 +96,8 @@ def _weighed(reading: Reading, matches: Mapping[int, float], catalogue: Catalogu
     strange = account.ignored_words & ~known
     dropped = [c for c in account.ignored_values if not c.mask & known]
     evidence -= PER_DROPPED * len(dropped) + PER_GAP * len(reading.missing)
+    if not (profile.acts or profile.tool.read_only):  # it costs a "yes", and may well not tell
+        evidence -= UNDECLARED * (1.25 - account.aim.topic)
     evidence -= PER_STRANGE_WORD * (strange & ~_stories(wording)).bit_count()
     lacks_thing = any(map(names_a_thing, reading.missing))
     thing = (strange & ~_stories(wording) or strange) if lacks_thing else 0

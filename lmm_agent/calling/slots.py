@@ -217,6 +217,10 @@ def _role(keys: list[str], described: list[str]) -> str:
 def _unit(words: tuple[str, ...], description: str) -> str:
     """The one unit that the name or the description gives the number in."""
     named = [unit_named(w) for w in words if len(w) > 1 and (w != "second" or len(words) == 1)]
+    if words[1:] and (compound := unit_named(" ".join(words[-2:]))):  # distance_in_light_years
+        return compound
+    if "year" in words[:-1]:  # start_year_revenue
+        named = [unit for unit in named if unit != "year"]
     if len(words) > 1 and (unit := tool_words("unit_letters").get(words[-1])):  # height_m
         is_apt = _by_term("measures").get(term_of(words[-2])) == dimension_of(unit_named(unit))
         named += [unit_named(unit)] * is_apt
