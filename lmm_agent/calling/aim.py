@@ -169,7 +169,7 @@ def _is_own(scene: Scene, at: int) -> bool:
     if is_looking and (not profile.acts or _asks_to_be_told(scene, at)):
         return not profile.acts and not _hands_over(scene, at)
     is_inflected = word.endswith(("ed", "s")) and not wording.is_verb(at)
-    if (is_inflected or (word.endswith("ing") and not at)) and word != term:
+    if (is_inflected or (word.endswith("ing") and at == wording.clause(at).start)) and word != term:
         return False
     if term not in profile.verbs and any(
         term in profile.lexicon.antonyms(verb) for verb in profile.verbs

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from lmm_agent.calling.candidates import union
-from lmm_agent.calling.english import listed, name_words
+from lmm_agent.calling.english import listed, name_words, verb_classes
 from lmm_agent.calling.fit import harmless
 from lmm_agent.calling.options import Option, is_dictated
 from lmm_agent.calling.reading import Reading
 from lmm_agent.calling.references import Referent
 from lmm_agent.language.spelling import is_ordinary
+from lmm_agent.semantics.frames import act_words
+from lmm_agent.semantics.messages import members, span
 
 CLOSE_FIT = 0.9
 """The fit at which a look-up may pass over a word."""
@@ -41,7 +43,9 @@ def _loose_fit(reading: Reading) -> str:
         return ""
     has_room = len(account.chosen) < len(reading.profile.slots)
     is_loose = reading.score < CLOSE_FIT or account.guessed or (has_room and left > 1)
-    return f"it has no use for {account.scene.wording.quote(account.ignored_words)}" * bool(is_loose)
+    return f"it has no use for {account.scene.wording.quote(account.ignored_words)}" * bool(
+        is_loose
+    )
 
 
 def _dropped_word(reading: Reading) -> str:
@@ -89,6 +93,40 @@ def _no_verb(reading: Reading) -> str:
     return "" if is_plain else "the request has no verb for it"
 
 
+def _other_sense(reading: Reading) -> str:
+    """ "Send" pays only where there is money, and "send me" is seldom a deed to a third party."""
+    account, profile = reading.account, reading.profile
+    wording, verb = account.scene.wording, account.aim.trigger
+    deeds = verb_classes(wording.terms[verb])
+    if account.aim.verb != "agrees" or wording.terms[verb] in profile.verbs or len(deeds) < 2:
+        return ""
+    has_sum = any(option.slot.is_numeric and option.slot.role != "id" for option in account.chosen)
+    is_unpaid = deeds & profile.deeds == {"acting.pay"} and not has_sum
+    is_for_me = "acting.send" in deeds and wording.words[verb + 1 : verb + 2] in (("me",), ("us",))
+    return f'"{wording.words[verb]}" may mean something else' if is_unpaid or is_for_me else ""
+
+
+def _inner_clause(reading: Reading) -> str:
+    """ "Check that I checked in" has every word of check_in."""
+    account = reading.account
+    wording, spent = account.scene.wording, union(option.candidate for option in account.chosen)
+    clause, idle = wording.clause(account.aim.trigger), wording.polite | account.scene.taught
+    rest = members(span(account.aim.trigger + 1, clause.end) & ~spent & ~idle & ~wording.quoted)
+    has_subject = any(wording.words[at] in act_words("agents") for at in rest)
+    return "the request has a clause inside it" if has_subject else ""
+
+
+def _in_general(reading: Reading) -> str:
+    """ "Can you delete accounts?" is about no account."""
+    wording, verb = reading.account.scene.wording, reading.account.aim.trigger
+    noun = "".join(wording.words[verb + 1 : verb + 2])
+    is_kind = (
+        noun.endswith("s") and noun not in reading.profile.tool.name and wording.content >> verb & 2
+    )
+    is_open = "?" in wording.text and not reading.account.chosen
+    return "it may only ask whether that is possible" if is_kind and is_open else ""
+
+
 def _lent_value(reading: Reading) -> str:
     scene = reading.account.scene
     lent = (o for o in reading.account.chosen if scene.aside >> o.candidate.first & 1)
@@ -97,8 +135,11 @@ def _lent_value(reading: Reading) -> str:
 
 
 def _unsure_reference(reading: Reading) -> str:
-    values = (option.value for option in reading.account.chosen)
-    return next((value.doubt for value in values if isinstance(value, Referent)), "")
+    """After a deed, "cancel that" may be about the deed and not about its thing."""
+    for referent in (o.value for o in reading.account.chosen if isinstance(o.value, Referent)):
+        is_undoing = referent.was_acted_on and reading.profile.undoes
+        return referent.doubt or "it may mean to undo the last call" * is_undoing
+    return ""
 
 
 _Rule = Callable[[Reading], str]
@@ -108,6 +149,9 @@ _OF_AN_ACTION: tuple[_Rule, ...] = (
     _dropped_word,
     _guessed_value,
     _no_verb,
+    _other_sense,
+    _inner_clause,
+    _in_general,
     _lent_value,
     _unsure_reference,
 )

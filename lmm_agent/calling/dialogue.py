@@ -46,7 +46,9 @@ class Dialogue:
         if waiting := self._state.pop(WAITING, None):
             self.waiting = _load_waiting(waiting, catalogue)
         if kept := self._state.get(CONTEXT):
-            self.context = Context(kept["focus"], kept["listed"], kept["topics"], kept["is_fresh"])
+            self.context = Context(
+                **{name: value for name, value in kept.items() if name != "last"}
+            )
             if kept["is_fresh"]:
                 self.last = kept["last"] and _load_intent(kept["last"], catalogue)
                 self._state[CONTEXT] = {**kept, "is_fresh": False}
@@ -73,6 +75,7 @@ class Dialogue:
             "listed": list(listed),
             "topics": sorted(topics),
             "is_fresh": True,
+            "was_acted_on": any(profile.acts for profile in profiles),
             "last": _saved_intent(made[0][0]) if len(made) == 1 else None,
         }
 

@@ -39,7 +39,12 @@ class Filler:
         if len(plan.intents) > 1:
             return plan
         if plan.selection is not None:
-            return (yield from self._select(plan, plan.selection))
+            selected = yield from self._select(plan, plan.selection)
+            if selected is None or len(selected.intents) > 1 or not plan.selection.may_miss:
+                return selected
+            if selected.intents == plan.intents and selectable(plan, self.catalogue, self.context):
+                return selected  # its own words did not find the thing, so the last one is not it
+            plan = selected
         for slot in (gap.slot for gap in plan.intents[0].gaps if not gap.doubt):
             plan = (
                 self._carried_over(plan, slot) or (yield from self._remembered(plan, slot)) or plan
@@ -51,7 +56,7 @@ class Filler:
     ) -> Generator[Turn, Sequence[ToolResult], Plan | None]:
         (intent,) = plan.intents
         if (slot := selectable(plan, self.catalogue, self.context)) is None:
-            return None
+            return replace(plan, selection=None) if selection.may_miss else None
         things, topics = self.context.listed, self.context.topics
         if not slot.is_open:
             things = [{slot.path[-1]: value} for value in dict.fromkeys(slot.choices.values())]
@@ -59,7 +64,7 @@ class Filler:
             (result,) = yield Turn([ToolCall(lister.tool.name)])
             things, topics = [] if failure(result) else records_in(result.value), [*lister.topics]
         picked = _picked(things, selection, intent.profile)
-        plan = replace(plan, selection=None, ignored="")
+        plan = replace(plan, selection=None, ignored="" if picked else plan.ignored)
         if not (0 < len(picked) <= MOST_CALLS and _gives(picked, slot, topics)):
             return plan if selection.may_miss else None
         if len(picked) > 1 and not selection.is_all:
@@ -149,8 +154,9 @@ def _picked(things: Sequence[Fields], selection: Selection, profile: Profile) ->
             groups.append([])
         if token.term and token.term not in profile.own_words and token.word not in ("one", "ones"):
             groups[-1].append(token.text)
-    found = [described(things, " ".join(group)) for group in groups if group]
     if not selection.is_all:
-        return found[0] if len(found) == 1 else []
+        telling = (word for group in groups for word in group if described(things, word))
+        return described(things, " ".join(telling))
+    found = [described(things, " ".join(group)) for group in groups if group]
     is_understood = all(found) and bool(found) == bool(selection.words)
     return [t for t in things if is_understood and not any(t in left for left in found)]

@@ -18,6 +18,7 @@ from lmm_agent.calling.reading import Reading
 from lmm_agent.calling.wording import Wording
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.language.negation import negations
 from lmm_agent.semantics.messages import Clause, members, span
 
 _Signs = Mapping[int, Mapping[str, float]]
@@ -42,7 +43,7 @@ def may_want(reading: Reading, signs: _Signs, catalogue: Catalogue) -> bool:
     named = sum(1 << at for at, meanings in signs.items() if _is_its_deed(meanings, profile))
     requests = [c for c in wording.clauses if _is_request(wording, c) and c.at < c.end]
     if not any(named & clause.mask for clause in requests) and any(
-        named & clause.mask and not _states_a_need(reading, clause, named)
+        named & clause.mask and not _states_a_need(reading, clause, named, catalogue)
         for clause in wording.clauses
     ):
         return False
@@ -51,7 +52,7 @@ def may_want(reading: Reading, signs: _Signs, catalogue: Catalogue) -> bool:
     if any(c.kind == "moment" for c in reading.account.ignored_values if not c.mask & scene.aside):
         return False
     if not requests or not any(wording.content & clause.mask for clause in requests):
-        return any(_states_a_need(reading, clause, named) for clause in wording.clauses)
+        return any(_states_a_need(reading, clause, named, catalogue) for clause in wording.clauses)
     free &= sum(clause.mask for clause in requests)
     if shortfall(scene, requests[0].at, free, is_strict=False):
         return False
@@ -106,7 +107,7 @@ def _has_trouble(wording: Wording, clause: Clause) -> bool:
     return not (denying_words() | listed("implying", "troubles")).isdisjoint(words)
 
 
-def _states_a_need(reading: Reading, clause: Clause, named: int) -> bool:
+def _states_a_need(reading: Reading, clause: Clause, named: int, catalogue: Catalogue) -> bool:
     """ "My new email is ...", "I lost my card", "I no longer need it"."""
     wording, profile = reading.account.scene.wording, reading.profile
     if clause.force == "renunciation":
@@ -122,14 +123,20 @@ def _states_a_need(reading: Reading, clause: Clause, named: int) -> bool:
     owners = (t for t in wording.tokens[clause.at : clause.end] if t.term)
     if any(token.text.endswith(("'s", "’s")) for token in owners):
         return False
-    values = (o for o in reading.account.chosen if o.candidate.mask & clause.mask)
-    is_news = any(
-        o.candidate.kind in _NEW_VALUES and len(profile.slots) > (o.slot.role == "id")
-        for o in values
+    return is_due or _has_trouble(wording, clause) or _gives_news(reading, clause, catalogue)
+
+
+def _gives_news(reading: Reading, clause: Clause, catalogue: Catalogue) -> bool:
+    """Whether a report in the present has a value that only this tool takes, or a new one."""
+    words = reading.account.scene.wording.words[clause.at : clause.end]
+    if any(word in ("was", "were") or is_verb_form(word, past=True) for word in words):
+        return False
+    return any(
+        option.candidate.mask & clause.mask
+        and catalogue.takers(option.slot.path[-1], acts=True) == 1
+        and ("new" in words or (option.candidate.kind in _NEW_VALUES and reading.profile.slots[1:]))
+        for option in reading.account.chosen
     )
-    is_news = is_news or ("new" in words and bool(reading.account.chosen) and "is" in words)
-    is_past = any(is_verb_form(word, past=True) for word in words[:2])
-    return is_due or _has_trouble(wording, clause) or (is_news and not is_past)
 
 
 def _reverses(profile: Profile) -> bool:
@@ -157,7 +164,11 @@ def _may_ask_for(reading: Reading, clause: Clause, signs: _Signs, catalogue: Cat
         if is_looking or _is_undoing(deeds) != _reverses(profile):
             return False
     if profile.undoes and not has_deed:
-        return bool(deeds & profile.deeds)
+        return (
+            _is_undoing(deeds)
+            and "undoing.refund" not in profile.deeds
+            and not _is_of_another(reading, clause, catalogue)
+        )
     return not _is_of_another(reading, clause, catalogue)
 
 
@@ -168,6 +179,9 @@ def _asks_the_opposite(wording: Wording, clause: Clause, profile: Profile) -> bo
             "on",
             "for",
         )
+    is_ceasing = wording.words[clause.at] in negations("ceasing")  # "stop trying to delete it"
+    if is_ceasing and not set(profile.verbs).isdisjoint(wording.terms[clause.at + 1 : clause.end]):
+        return True
     if wordlists.grammar("requests")["particles"].get(profile.particle) in wording.words:
         return True
     return any(_is_contrary(wording.terms[clause.at], verb, profile) for verb in profile.verbs)

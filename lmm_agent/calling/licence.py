@@ -15,6 +15,7 @@ from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.semantics.forces import Force
 from lmm_agent.semantics.frames import act_phrases, act_words, phrase_end
 from lmm_agent.semantics.messages import Clause, members, span
+from lmm_agent.semantics.replies import read_reply
 
 DENIED = "the request says not to"
 ASKED_ABOUT = "the request asks about it, and does not ask for it"
@@ -62,7 +63,11 @@ def licence(scene: Scene, trigger: int, used: int, chosen: Sequence[Option]) -> 
 
 def is_retracted(wording: Wording, spent: int) -> bool:
     """Whether the message takes itself back, in words that are not ``spent`` on a value."""
-    retractions, words = act_phrases("retractions"), wording.words
+    retractions, words, last = act_phrases("retractions"), wording.words, wording.clauses[-1]
+    if last.start and not spent & last.mask:  # "..., wait" or "Actually, don't."
+        reply = read_reply(wording.written(last.start, last.end))
+        if reply in ("no", "pause") or (reply == "withdrawal" and not wording.is_verb(last.at)):
+            return True
     return any(
         word in retractions and not spent >> at & 1 and phrase_end(words, at, retractions) > at
         for at, word in enumerate(words)

@@ -17,10 +17,9 @@ from lmm_agent.calling.candidates import Candidate, union
 from lmm_agent.calling.catalogue import IN_NAME, Catalogue
 from lmm_agent.calling.english import listed, senses, verb_classes
 from lmm_agent.calling.implicature import may_want
-from lmm_agent.calling.reading import Reading, read
+from lmm_agent.calling.reading import Reading, describing_words, read
 from lmm_agent.calling.references import names_a_thing
 from lmm_agent.calling.wording import Wording
-from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.terms import term_of
 from lmm_agent.lexicon import Lexicon
 from lmm_agent.semantics.messages import members, span
@@ -29,7 +28,7 @@ ENOUGH, CLOSE = 0.75, 0.15
 """The evidence that makes a tool likely, and how far behind the best another is still offered."""
 
 LINKED, PER_VALUE, PER_DROPPED, PER_GAP, PER_STRANGE_WORD = 0.6, 0.45, 0.35, 0.1, 0.1
-UNDECLARED = 2.0
+WHOLE, UNDECLARED = 0.2, 2.0
 MOST_READ, MOST_OFFERED = 5, 3
 
 _LONGEST_OBJECT = 4  # words between a verb and its particle
@@ -96,12 +95,12 @@ def _weighed(reading: Reading, matches: Mapping[int, float], catalogue: Catalogu
     strange = account.ignored_words & ~known
     dropped = [c for c in account.ignored_values if not c.mask & known]
     evidence -= PER_DROPPED * len(dropped) + PER_GAP * len(reading.missing)
+    evidence += WHOLE * (not (strange or dropped or reading.missing))
     if not (profile.acts or profile.tool.read_only):  # it costs a "yes", and may well not tell
         evidence -= UNDECLARED * (1.25 - account.aim.topic)
     evidence -= PER_STRANGE_WORD * (strange & ~_stories(wording)).bit_count()
     lacks_thing = any(map(names_a_thing, reading.missing))
-    thing = (strange & ~_stories(wording) or strange) if lacks_thing else 0
-    thing = sum(1 << at for at in members(thing) if not is_verb_form(wording.words[at], past=True))
+    thing = describing_words(reading) & ~known if lacks_thing else 0
     nouns = (
         at for at in matches if profile.own_words & wording.senses[at].keys() - {*profile.verbs}
     )

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from lmm_agent.calling.candidates import Candidate, union
 from lmm_agent.calling.choices import find_choices, find_flags, is_denied, is_flag
 from lmm_agent.calling.cues import Surroundings, cues, surroundings
-from lmm_agent.calling.english import tool_words
+from lmm_agent.calling.english import listed_terms, tool_words
 from lmm_agent.calling.phrases import cuts_name, find_phrases, find_texts, own_words
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.references import Referent
@@ -131,7 +131,7 @@ def _offered(
     if is_flag(slot):
         return find_flags(wording, profile, slot)
     if not slot.choices:
-        return ()
+        return _one(wording, profile, slot) if slot.required and slot.type == "integer" else ()
     units = [c for c in given if c.kind in ("unit", "currency")]
     # A choice is not read out of a longer value: "Rock" in "Little Rock" or in a quoted title.
     wholes = [
@@ -144,6 +144,18 @@ def _offered(
         for found, value in mentions
         if not any(found.mask & whole and whole & ~found.mask for whole in wholes)
     )
+
+
+def _one(wording: Wording, profile: Profile, slot: Slot) -> Iterator[tuple[Candidate, Value]]:
+    """ "Add a bag" gives a quantity of 1, though "book a table" seats no one guest."""
+    if not (profile.acts and slot.terms and slot.terms <= listed_terms("names", "quantities")):
+        return
+    for at, word in enumerate(wording.words):
+        noun = next(
+            (n for n in range(at + 1, at + 3) if profile.named & {*wording.terms[n : n + 1]}), 0
+        )
+        if word in ("a", "an", "another") and noun and not wording.words[noun].endswith("s"):
+            yield Candidate("number", at, at + 1, 1 << at, word, 1), Value(1, 0.0, "it is one")
 
 
 def _converted(scene: Scene, slot: Slot, own: int) -> Iterator[tuple[Candidate, Value]]:

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from lmm_agent.calling.candidates import Candidate, find_candidates, of_words, union
-from lmm_agent.calling.english import denying_words, listed_terms, verb_classes
+from lmm_agent.calling.english import denying_words, listed, listed_terms, verb_classes
 from lmm_agent.calling.filling import best_filling
 from lmm_agent.calling.options import Option, find_options
 from lmm_agent.calling.phrasing import first_gap
@@ -18,7 +18,6 @@ from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.wording import Wording, read_wording
 from lmm_agent.language.annotator import moments_in
 from lmm_agent.language.courtesy import without_courtesy
-from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.semantics.messages import members, span
 from lmm_agent.semantics.replies import after_phrases
 
@@ -26,6 +25,7 @@ FREE_ROLES = ("message", "subject", "title", "reason")
 """The slots that take any text."""
 
 _WORDY = ("phrase", "text")
+_MOSTLY = 0.3  # of the uses of a noun
 
 
 class Values(NamedTuple):
@@ -96,7 +96,18 @@ class Listener:
 
     def changes(self, intent: Intent, text: str) -> Values:
         """The text as new values, if one of them is for an argument that was already given."""
-        given = [a.slot for a in intent.arguments if a.slot.role not in FREE_ROLES]
+        is_number = text.strip(" .!?").isdigit()  # which takes the place of no code or name
+        given = [
+            a.slot
+            for a in intent.arguments
+            if a.slot.role not in FREE_ROLES
+            and (
+                a.slot.is_numeric
+                or a.slot.role == "moment"
+                or str(a.value).isdigit()
+                or not is_number
+            )
+        ]
         tries = [
             self._values(intent, slots, text)
             for slots in (given, given + [g.slot for g in intent.gaps])
@@ -172,28 +183,51 @@ def _doubt(wording: Wording, intent: Intent, chosen: Sequence[Option]) -> str | 
         return None
     if strange or (rest and any(c.force in ("supposition", "question") for c in wording.clauses)):
         return "the reply may say more"
+    if (
+        any(o.slot.role in FREE_ROLES for o in chosen)
+        and not wording.quoted
+        and _may_be_talk(wording)
+    ):
+        return "the reply may be meant for me, and not as the text"
     for option in chosen:
         if isinstance(option.value, Referent) and option.value.doubt:
             return option.value.doubt
-    guesses = (o for o in plain if o.cue <= 0 and not _is_noun_phrase(wording, o, intent))
+    guesses = (o for o in plain if o.cue <= 0 and not _names_a_thing(wording, o, intent))
     return next((f'"{o.candidate.text}" may not be the {o.slot.name}' for o in guesses), "")
 
 
-def _is_noun_phrase(wording: Wording, option: Option, intent: Intent) -> bool:
-    """Whether plain words are all of a reply and name a thing, as "savings" does."""
-    last = option.candidate.last - 1
-    classes = intent.profile.lexicon.word_classes(wording.words[last])
-    is_whole = last == len(wording.words) - 1 and wording.clauses[0].force != "report"
-    return is_whole and is_ordinary(wording.terms[last]) and "noun" in classes
+def _may_be_talk(wording: Wording) -> bool:
+    """Whether free text may be an order, a correction or "I'll think about it"."""
+    first = wording.clauses[0]
+    is_order = (
+        first.force == "order" and len(wording.words) > 1 and verb_classes(wording.terms[first.at])
+    )
+    turning = ("contrast", "correction", "supposition", "question")
+    return bool(is_order) or any(c.corrects or c.force in turning for c in wording.clauses)
+
+
+def _names_a_thing(wording: Wording, option: Option, intent: Intent) -> bool:
+    """Whether plain words are all of a reply and end in a concrete noun, as "the kitchen" does."""
+    found, lexicon = option.candidate, intent.profile.lexicon
+    is_whole = found.last == len(wording.words) and all(
+        word in listed("links", "articles") | listed("links", "weak_leads")
+        or wording.polite >> at & 1
+        for at, word in enumerate(wording.words[: found.first])
+    )
+    noun = wording.words[-1]
+    concrete = sum(
+        lexicon.noun_classes(noun).get(name, 0) for name in listed("pointing", "concrete")
+    )
+    return is_whole and concrete >= _MOSTLY and "adverb" not in lexicon.word_classes(noun)
 
 
 def _whole_reply(wording: Wording, role: str) -> list[Candidate]:
     count, head = len(wording.words), wording.clauses[0]
-    is_order = head.is_asked or bool(head.at < count and verb_classes(wording.terms[head.at]))
     is_title = wording.text.rstrip("?.").istitle() and wording.content == span(0, count)
     if role in ("place", "person", "name") and is_title:
         return [of_words(wording, "name", 0, count)]  # "Bath" opens no sentence
-    if role not in FREE_ROLES or (is_order and count > 1):
+    is_for_me = head.force == "order" and "me" in wording.words[head.at : head.at + 2]
+    if role not in FREE_ROLES or (count > 1 and (is_for_me or head.is_asked)):
         return []
     text = wording.text
     return [replace(of_words(wording, "quoted", 0, count), text=text, value=text)]

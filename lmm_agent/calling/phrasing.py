@@ -101,6 +101,8 @@ def _question_for(slot: Slot) -> str:
         return f"{told}?"
     if told.startswith("The ") and len(told.split()) <= _LONGEST_SUMMARY:
         return say("what", name=told[4:])
+    if slot.is_numeric and name in ("count", "quantity", "number", "n"):
+        return say("quantity")
     if slot.is_numeric and slot.counts and name.endswith(("s", "people")):
         return say("how_many", name=name.removeprefix("number of ").removeprefix("number "))
     if not slot.terms and slot.end:  # "to"

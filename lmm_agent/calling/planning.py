@@ -11,12 +11,13 @@ from lmm_agent.calling.catalogue import Catalogue
 from lmm_agent.calling.certainty import doubt_about
 from lmm_agent.calling.choosing import Choice, choose
 from lmm_agent.calling.english import listed_terms, verb_classes
-from lmm_agent.calling.plan import Argument, Gap, Intent, Plan, ResultOf, add_intents
-from lmm_agent.calling.reading import Reading
+from lmm_agent.calling.plan import Argument, Gap, Intent, Plan, ResultOf, Selection, add_intents
+from lmm_agent.calling.reading import Reading, describing_words
 from lmm_agent.calling.references import Context, find_mentions, find_reference, names_a_thing
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.wording import Wording, read_wording
 from lmm_agent.core.answer import Step
+from lmm_agent.semantics.messages import members
 from lmm_agent.semantics.steps import Stretch, find_stretches
 
 MOST_CLAUSES = 8
@@ -53,7 +54,11 @@ def plan_of(reading: Reading) -> Plan:
     """The calls of one reading."""
     intents: list[Intent] = []
     add_intents(intents, reading, frozenset())
-    return _plan(intents, [reading])
+    plan = _plan(intents, [reading])
+    if not plan.is_complete and (words := describing_words(reading)):
+        said = " ".join(reading.account.scene.wording.words[at] for at in members(words))
+        return replace(plan, selection=Selection(said, may_miss=True))
+    return plan
 
 
 def _with_requests(wording: Wording, stretches: list[Stretch]) -> list[Stretch]:

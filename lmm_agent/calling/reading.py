@@ -19,6 +19,7 @@ from lmm_agent.calling.repeats import find_rows
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.supply import Supply, find_supplies
 from lmm_agent.calling.wording import Wording, read_wording
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.semantics.messages import members, span
 
 IN_PLACE = 5.0
@@ -97,6 +98,14 @@ def read(
     return Reading(
         account, rows, supplies, *weigh(account), licence(scene, aim.trigger, used, chosen)
     )
+
+
+def describing_words(reading: Reading) -> int:
+    """The words that are neither the tool's nor a value's, and so may say which thing is meant."""
+    account = reading.account
+    wording = account.scene.wording
+    left = wording.content & (account.ignored | account.scene.aside & ~account.explained)
+    return sum(1 << at for at in members(left) if not is_verb_form(wording.words[at], past=True))
 
 
 def learn(profile: Profile, example: str, now: datetime) -> Lesson:

@@ -33,6 +33,7 @@ class Context:
     listed: Sequence[Fields] = ()
     topics: Sequence[str] = ()
     is_fresh: bool = False
+    was_acted_on: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,7 @@ class Referent:
     things: Sequence[Fields]
     topics: Sequence[str]
     doubt: str = ""
+    was_acted_on: bool = False
 
     def values_for(self, slot: Slot) -> list[Any]:
         """What each of the things gives the slot, or nothing unless all of them do."""
@@ -94,7 +96,7 @@ def find_mentions(
         if not wording.quoted >> at & 1 and (found := _pointing(wording, at, context, current)):
             end, things, doubt = found
             fields = (term_of(word) for name in things[0] for word in name_words(name)[:1])
-            referent = Referent(things, context.topics, doubt)
+            referent = Referent(things, context.topics, doubt, context.was_acted_on)
             return [_reference(wording, at, end, referent, (*context.topics, *fields))]
     return []
 

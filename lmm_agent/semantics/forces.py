@@ -134,6 +134,8 @@ def _denial(span: Span) -> Force | None:
 def _mood(span: Span) -> Force:
     words = span.words
     main = words[: next((at for at in range(len(words)) if at and _embeds(words, at)), len(words))]
+    if words[0] == "say" and not act_words("agents").isdisjoint(words[1:2]):
+        return "supposition"
     if is_base_verb(words[0]) and words[0] not in act_words("suppositions"):
         return "report" if _is_subject(span) else "order"
     is_foreseen = span.tokens[0].text.lower().endswith(("'ll", "’ll", "'d", "’d"))
@@ -171,7 +173,10 @@ def _is_subject(span: Span) -> bool:
         words[verb] == "not" and (verb > 1 or written != "not")
     )
     is_stated = is_stated and not (written[0].isupper() and written[1:].islower())
-    return is_stated or (verb > 1 and _is_finite(span, verb) and not words[verb].endswith("s"))
+    is_last = verb == len(words) - 1 and words[verb].endswith("ed")  # "account deleted"
+    return is_stated or (
+        (verb > 1 or is_last) and _is_finite(span, verb) and not words[verb].endswith("s")
+    )
 
 
 def _is_finite(span: Span, at: int) -> bool:

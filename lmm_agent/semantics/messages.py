@@ -186,7 +186,7 @@ def _with_words(openings: list[_Opening], length: int) -> list[_Opening]:
 
 def _opens_unmarked(words: tuple[str, ...], at: int) -> bool:
     word, before = words[at], words[at - 1]
-    if word in act_words("joints"):
+    if word in act_words("joints") or phrase_end(words, at, act_phrases("repairs")) > at:
         return True
     if force := subordination(words, at):
         return force != "condition" or before not in act_words("wondering")
@@ -202,7 +202,9 @@ def _cues() -> frozenset[str]:
     """The words with which a clause can open when no mark stands before it."""
     subordinators = (act_phrases(name, "subordinators") for name in _subordinators())
     speakers = act_words("speakers", "wishes")
-    return act_words("joints").union(speakers, act_phrases("", "", "requests"), *subordinators)
+    return act_words("joints").union(
+        act_phrases("repairs"), speakers, act_phrases("", "", "requests"), *subordinators
+    )
 
 
 def _subordinators() -> list[str]:
