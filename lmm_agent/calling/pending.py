@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
@@ -40,10 +40,11 @@ class Values(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Listener:
-    """Reads replies at one moment of a conversation."""
+    """Reads replies at one moment of a conversation. Some tool has each of the ``known`` terms."""
 
     now: datetime
     context: Context
+    known: Container[str] = ()
 
     def complete(self, plan: Plan, text: str) -> Plan | None:
         """The plan with the reply's values, or ``None`` if the text is no such reply."""
@@ -148,7 +149,7 @@ class Listener:
             candidates += find_mentions(wording, self.context, current)
         _, options = find_options(wording, profile, candidates, self.now, slots=needed)
         chosen = best_filling(options)
-        if (doubt := _doubt(wording, intent, chosen)) is None:
+        if (doubt := _doubt(wording, intent, chosen, self.known)) is None:
             return Values()
         return Values([o._replace(slot=slots[needed.index(o.slot)]) for o in chosen], doubt)
 
@@ -160,7 +161,9 @@ def _is_no_reply(wording: Wording) -> bool:
     return is_asking or first.force in ("prohibition", "contrast", "renunciation")
 
 
-def _doubt(wording: Wording, intent: Intent, chosen: Sequence[Option]) -> str | None:
+def _doubt(
+    wording: Wording, intent: Intent, chosen: Sequence[Option], known: Container[str]
+) -> str | None:
     """What is unsure about taking a reply for these values, or ``None`` if it is not them."""
     rest = span(0, len(wording.words)) & ~union(option.candidate for option in chosen)
     strange = 0
@@ -192,7 +195,7 @@ def _doubt(wording: Wording, intent: Intent, chosen: Sequence[Option]) -> str | 
     for option in chosen:
         if isinstance(option.value, Referent) and option.value.doubt:
             return option.value.doubt
-    guesses = (o for o in plain if o.cue <= 0 and not _names_a_thing(wording, o, intent))
+    guesses = (o for o in plain if o.cue <= 0 and not _names_a_thing(wording, o, intent, known))
     return next((f'"{o.candidate.text}" may not be the {o.slot.name}' for o in guesses), "")
 
 
@@ -206,7 +209,7 @@ def _may_be_talk(wording: Wording) -> bool:
     return bool(is_order) or any(c.corrects or c.force in turning for c in wording.clauses)
 
 
-def _names_a_thing(wording: Wording, option: Option, intent: Intent) -> bool:
+def _names_a_thing(wording: Wording, option: Option, intent: Intent, known: Container[str]) -> bool:
     """Whether plain words are all of a reply and end in a concrete noun, as "the kitchen" does."""
     found, lexicon = option.candidate, intent.profile.lexicon
     is_whole = found.last == len(wording.words) and all(
@@ -218,7 +221,11 @@ def _names_a_thing(wording: Wording, option: Option, intent: Intent) -> bool:
     concrete = sum(
         lexicon.noun_classes(noun).get(name, 0) for name in listed("pointing", "concrete")
     )
-    return is_whole and concrete >= _MOSTLY and "adverb" not in lexicon.word_classes(noun)
+    return (
+        is_whole
+        and (concrete >= _MOSTLY or wording.terms[-1] in known)
+        and "adverb" not in lexicon.word_classes(noun)
+    )
 
 
 def _whole_reply(wording: Wording, role: str) -> list[Candidate]:

@@ -95,7 +95,7 @@ class Follower:
 
     def _to_values(self, text: str) -> Sequence[Plan]:
         exchange, waiting = self.exchange, self.waiting
-        listener = Listener(exchange.request.now, exchange.dialogue.context)
+        listener = Listener(exchange.request.now, exchange.dialogue.context, exchange.catalogue)
         plan = waiting.plans[0]
         if len(waiting.plans) > 1 and (chosen := self._chosen(text)):
             return [chosen]
