@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from lmm_agent.core.hooks import Block as Block
     from lmm_agent.core.hooks import Defer as Defer
     from lmm_agent.core.hooks import HookContext as HookContext
+    from lmm_agent.core.hooks import Retry as Retry
     from lmm_agent.core.message import Message as Message
     from lmm_agent.core.profile import Profile as Profile
     from lmm_agent.core.request import Conversation as Conversation
@@ -98,6 +99,7 @@ _EXPORTS = {
     "RemoteAgent": "serve.http.remote",
     "RemoteError": "serve.http.remote",
     "Resource": "core.resource",
+    "Retry": "core.hooks",
     "Scheduler": "scheduling.scheduler",
     "SearchError": "net.search",
     "Status": "core.task",

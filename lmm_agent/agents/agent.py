@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime, tzinfo
@@ -24,12 +24,13 @@ from lmm_agent.agents.lifecycle import Activity, Setup
 from lmm_agent.agents.loop import respond
 from lmm_agent.agents.oversight import Host, Oversight
 from lmm_agent.agents.remembering import Remembering
+from lmm_agent.agents.streaming import stream_of
 from lmm_agent.agents.teaching import Teachable
 from lmm_agent.agents.threads import run_async
 from lmm_agent.agents.toolbox import Toolbox
 from lmm_agent.agents.trace import Watcher
 from lmm_agent.capabilities.provision import Provision
-from lmm_agent.core.answer import Answer
+from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.callers import current_caller
 from lmm_agent.core.declaring import as_tool, tool_methods
@@ -47,6 +48,7 @@ from lmm_agent.core.toolset import ToolSet
 from lmm_agent.lexicon import CORE, Lexicon
 from lmm_agent.memory.hot import HotMemory, as_memory
 from lmm_agent.memory.long_term import LongTermMemory
+from lmm_agent.providers.models.fallback import FallbackProvider
 from lmm_agent.providers.symbolic import SymbolicProvider
 from lmm_agent.scheduling.origin import origin_of
 from lmm_agent.scheduling.scheduler import At, Every, Scheduler
@@ -55,6 +57,7 @@ from lmm_agent.storage.home import Home
 from lmm_agent.teaching.store import LessonStore
 
 if TYPE_CHECKING:
+    from lmm_agent.agents.output import Output
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.knowledge.patterns import Patterns
     from lmm_agent.knowledge.report import IngestReport
@@ -90,6 +93,7 @@ class LmmAgent(Remembering, Teachable, Deciding):
     tools: Sequence[Tool | Askable | Callable[..., Any]] = field(default=(), repr=False)
     requires: Sequence[str] = field(default=(), repr=False)
     provider: Provider | str = field(default=_MADE_ON_INIT, repr=False)
+    fallback: Provider | str | None = field(default=None, repr=False)
     max_rounds: int = field(default=MAX_ROUNDS, repr=False)
     hooks: Sequence[object] = field(default=(), repr=False)
     approve: Approve | None = field(default=None, repr=False)
@@ -122,6 +126,9 @@ class LmmAgent(Remembering, Teachable, Deciding):
         check_planning(self)
         self._owns_knowledge = self.knowledge is None
         self.provider = part("provider", _named(self.provider), Provider, SymbolicProvider)
+        if self.fallback is not None:
+            self.fallback = _named(self.fallback)
+            require("fallback", self.fallback, Provider)
         self.knowledge = part("knowledge", self.knowledge, Knowledge, lambda: Knowledge(self.home))
         self.think_loop = part("think_loop", self.think_loop, ThinkLoop, ThinkLoop)
         if self.profile is _NO_PROFILE:
@@ -211,17 +218,20 @@ class LmmAgent(Remembering, Teachable, Deciding):
         caller: str = "",
         metadata: Mapping[str, Any] | None = None,
         resources: Sequence[Resource] = (),
+        output: Any = None,
     ) -> Answer:
         """Answer a request, or refuse it and say why. ``on_step`` is told each step as it happens.
 
         The exchange, as the hooks left it, is added to ``conversation`` if there is one, and
         otherwise to ``memory``. A request that a hook blocked is not kept, nor is one of
-        another ``caller`` outside a conversation. See ``Request`` for the last three keywords.
+        another ``caller`` outside a conversation. See ``Request`` for that and the next two.
+        With a type as ``output``, the answer's ``value`` is of that type, or it is a refusal.
         """
         require("question", question, str)
         if conversation is not None:
             require("conversation", conversation, Conversation)
-        if fault := fault_in(question, longest_request(_named(self.provider))):
+        shape = None if output is None else _output(output)
+        if fault := fault_in(question, longest_request(self._decider())):
             return Answer.refusal(fault)
         if caller == "" and (serving := current_request.get()):
             caller = serving.caller  # or a sub-agent would open the local user's memory to them
@@ -238,7 +248,7 @@ class LmmAgent(Remembering, Teachable, Deciding):
             resources=resources,
         )
         async with self._turn_in(conversation):
-            return await self._work(Status.ACTIVE, partial(self._ask, request, on_step))
+            return await self._work(Status.ACTIVE, partial(self._ask, request, on_step, shape))
 
     def ask_sync(
         self,
@@ -249,13 +259,24 @@ class LmmAgent(Remembering, Teachable, Deciding):
         caller: str = "",
         metadata: Mapping[str, Any] | None = None,
         resources: Sequence[Resource] = (),
+        output: Any = None,
     ) -> Answer:
         """``ask`` for plain code. It also works inside a running event loop."""
         named: dict[str, Any] = {"caller": caller, "metadata": metadata, "resources": resources}
         given = {name: value for name, value in named.items() if value}
+        if output is not None:
+            given["output"] = output
         if on_step is not None:  # only what was given, as an override may not take the rest
             given["on_step"] = on_step
         return run_sync(self.ask(question, conversation=conversation, **given))
+
+    def stream(self, question: str, **options: Any) -> AsyncGenerator[Step | str | Answer, None]:
+        """``ask``, as its steps and pieces of its text as they come, and last the ``Answer``.
+
+        The pieces after the last step of kind "retract" add up to the answer's text. The run
+        waits for its reader, and is cancelled when the iterator is closed.
+        """
+        return stream_of(self, question, **options)
 
     async def think(self, goal: str, *, limit: int = 5) -> ThinkResult:
         """Gather up to ``limit`` passages that together cover a goal, and show each step."""
@@ -426,18 +447,26 @@ class LmmAgent(Remembering, Teachable, Deciding):
             async with self._turn_in(conversation):
                 conversation.add(Message("assistant", text, name=self.persona))
 
+    def _decider(self) -> Provider:
+        first = _named(self.provider)
+        return first if self.fallback is None else FallbackProvider(first, _named(self.fallback))
+
     def _oversight(
         self, request: Request, tools: ToolSet, on_step: Watcher | None = None
     ) -> Oversight:
         context = HookContext(request, tools, self._shared)
-        host = Host(_named(self.provider), self._provision, self.max_rounds, self._approvals)
+        host = Host(self._decider(), self._provision, self.max_rounds, self._approvals)
         return Oversight(context, self.hooks, self.approve, on_step, host=host)
 
-    async def _ask(self, request: Request, on_step: Watcher | None) -> Answer:
+    async def _ask(
+        self, request: Request, on_step: Watcher | None, output: Output | None = None
+    ) -> Answer:
         conversation = request.conversation
         tools = on_offer(self, self._asked_tools())
         oversight = self._oversight(request, tools, on_step)
-        answer = await respond(request, in_parts(self, oversight.host.provider), tools, oversight)
+        answer = await respond(
+            request, in_parts(self, oversight.host.provider), tools, oversight, output
+        )
         # Hot memory is the local user's, so no other caller's words go into it.
         if (asked := oversight.admitted) and (conversation is not None or not request.caller):
             record = self.memory if conversation is None else conversation
@@ -480,6 +509,12 @@ async def perform(agent: LmmAgent, task: Task) -> Any:
 def status_of(value: object) -> Status:
     """How work that returned ``value`` ended. Only a refusal is a failure; ``None`` is not."""
     return Status.FAILED if isinstance(value, Answer) and not value.answered else Status.COMPLETED
+
+
+def _output(kind: Any) -> Output:
+    from lmm_agent.agents.output import Output  # pydantic takes longer to import than an answer
+
+    return Output(kind)
 
 
 def _named(provider: Provider | str) -> Provider:

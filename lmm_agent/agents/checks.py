@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_FREE_TO_HIDE = frozenset({"stream", "stream_sync", "update"})
+_FREE_TO_HIDE = frozenset({"stream", "update"})
 """Everyday names that the agent does not rely on, so that a subclass may take them."""
 
 

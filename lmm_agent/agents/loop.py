@@ -10,13 +10,14 @@ import reprlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import anyio
 from anyio.lowlevel import checkpoint
 
 from lmm_agent.agents.bridge import keep_partial_trace
 from lmm_agent.agents.oversight import Oversight
+from lmm_agent.agents.supervising import Supervision
 from lmm_agent.agents.threads import run_async
 from lmm_agent.agents.trace import Trace
 from lmm_agent.core import observing
@@ -28,8 +29,12 @@ from lmm_agent.core.hooks import Block
 from lmm_agent.core.journal import current_journal
 from lmm_agent.core.provider import Decider, Provider
 from lmm_agent.core.request import Request, current_request
+from lmm_agent.core.supervision import current_supervisor
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
+
+if TYPE_CHECKING:
+    from lmm_agent.agents.output import Output
 
 _log = logging.getLogger(__name__)
 
@@ -38,26 +43,36 @@ _MAX_NAMES_LISTED = 20
 
 
 async def respond(
-    request: Request, provider: Provider, tools: ToolSet, oversight: Oversight
+    request: Request,
+    provider: Provider,
+    tools: ToolSet,
+    oversight: Oversight,
+    output: Output | None = None,
 ) -> Answer:
     """Work on a request until it is answered or refused. The answer carries the whole trace."""
     with observing.observer.run(request) as observed:
-        observed.append(await _respond(request, provider, tools, oversight))
+        observed.append(await _respond(request, provider, tools, oversight, output))
     return observed[0]
 
 
 async def _respond(
-    request: Request, provider: Provider, tools: ToolSet, oversight: Oversight
+    request: Request,
+    provider: Provider,
+    tools: ToolSet,
+    oversight: Oversight,
+    output: Output | None,
 ) -> Answer:
     steps = oversight.trace.steps
-    serving = current_request.set(request)
+    supervision = Supervision(oversight, output)
+    serving, supervised = current_request.set(request), current_supervisor.set(supervision)
     try:
-        outcome = await _complete(request, provider, tools, oversight)
+        outcome = await _complete(request, provider, tools, oversight, supervision)
     except BaseException:
         keep_partial_trace(steps)
         raise
     finally:
         current_request.reset(serving)
+        current_supervisor.reset(supervised)
     if isinstance(outcome, Block):
         # What ran is still shown, but not the results: they would give a blocked answer away.
         shown = tuple(s for s in steps if s.kind in ("model", "call", "approval", "blocked"))
@@ -66,20 +81,27 @@ async def _respond(
 
 
 async def _complete(
-    request: Request, provider: Provider, tools: ToolSet, oversight: Oversight
+    request: Request,
+    provider: Provider,
+    tools: ToolSet,
+    oversight: Oversight,
+    supervision: Supervision,
 ) -> Answer | Block:
     if isinstance(admitted := await oversight.admit(request), Block):
         return admitted
     if isinstance(offered := await oversight.offer(tools), Block):
         return offered
     history: list[ToolResult] = []
-    answer = await _take_turns(provider.begin(admitted, offered), offered, oversight, history)
-    if not answer.answered:
-        answer = _as_waiting(answer, oversight.trace.steps)
-    if made := [artifact for result in history for artifact in result.all_artifacts()]:
-        once = {id(artifact): artifact for artifact in (*made, *answer.artifacts)}
-        answer = replace(answer, artifacts=tuple(once.values()))
-    return await oversight.release(answer)
+    decider = provider.begin(admitted, offered)
+    while True:
+        answer = await _take_turns(decider, offered, oversight, history)
+        if not answer.answered:
+            answer = _as_waiting(answer, oversight.trace.steps)
+        if made := [artifact for result in history for artifact in result.all_artifacts()]:
+            once = {id(artifact): artifact for artifact in (*made, *answer.artifacts)}
+            answer = replace(answer, artifacts=tuple(once.values()))
+        if (outcome := await supervision.settle(answer, decider, offered)) is not None:
+            return outcome
 
 
 def _as_waiting(answer: Answer, steps: Sequence[Step]) -> Answer:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import anyio
 
+from lmm_agent.agents.streaming import Listener
 from lmm_agent.agents.threads import run_async
 from lmm_agent.agents.trace import Trace, Watcher
 from lmm_agent.core import observing
@@ -24,7 +25,8 @@ from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.disclosure import disclose
 from lmm_agent.core.errors import UsageError
-from lmm_agent.core.hooks import Approve, Block, Defer, HookContext
+from lmm_agent.core.hooks import Approve, Block, Defer, HookContext, Retry
+from lmm_agent.core.message import Message
 from lmm_agent.core.provider import Provider
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
@@ -71,7 +73,9 @@ class Oversight:
         self.admitted: Request | None = None
         self.approved: ToolCall | None = None
         watchers = [self._watcher(hook.on_step) for hook in hooks if hasattr(hook, "on_step")]
-        self.trace = Trace(watchers if on_step is None else [*watchers, on_step])
+        sink = on_step if isinstance(on_step, Listener) else None
+        self.trace = Trace(watchers if on_step is None else [*watchers, on_step], sink)
+        self.blocks: list[Block] = []  # shared with each branch
 
     @property
     def request(self) -> Request:
@@ -86,7 +90,7 @@ class Oversight:
         self._approving = self._approving or anyio.Lock()  # tools run side by side
         twin = copy(self)
         twin.trace = copy(self.trace)
-        twin.trace.steps = steps
+        twin.trace.steps, twin.trace.sink = steps, None
         if seen:
             twin._context = copy(self._context)
             for name, value in seen.items():
@@ -122,6 +126,22 @@ class Oversight:
         except UsageError as error:
             return await self._blocked(Block(f"filter_tools failed: {error}"), {})
         return offered
+
+    async def prompt(
+        self, messages: Sequence[Message], steps: list[Step]
+    ) -> Sequence[Message] | Block:
+        """``pre_model_call``: what a model is to be sent."""
+
+        def settle(old: Sequence[Message], new: Iterable[object]) -> Sequence[Message]:
+            return old if new is old else tuple(_expect(Message, message) for message in new)
+
+        return await self._consult("pre_model_call", "the prompt", tuple(messages), settle, steps)
+
+    async def receive(self, reply: Message, steps: list[Step]) -> Message | Block:
+        """``post_model_call``: the reply that is to be acted on."""
+        return await self._consult(
+            "post_model_call", "the reply", reply, lambda _, new: _expect(Message, new), steps
+        )
 
     async def prepare(self, call: ToolCall, tool: Tool) -> ToolCall | Block:
         """``pre_tool_call``, or ``ArgumentError``. A hook sees arguments already in their types,
@@ -171,7 +191,8 @@ class Oversight:
                 keep = partial(self.host.approvals.add, call, unchecked, self.request)
                 waiting = {**data, "approval": await run_async(keep)}
                 await self.trace.add(Step("waiting", verdict.reason, waiting))
-                return Block(verdict.reason)
+                self.blocks.append(Block(verdict.reason))
+                return self.blocks[-1]
         except Exception as error:
             _log.debug("approve failed.", exc_info=True)
             reason = f"approve failed: {disclose(error, 'approve')}"
@@ -194,6 +215,7 @@ class Oversight:
         subject = f"the result of {result.call.name}"
         outcome = await self._consult("post_tool_call", subject, result, settle, steps)
         if isinstance(outcome, Block):
+            self.blocks.append(outcome)
             reason = f"it ran, but its result was withheld: {outcome.reason}"
             return ToolResult(result.call, error=reason)
         return outcome
@@ -219,7 +241,8 @@ class Oversight:
         steps: list[Step] = []
         outcome = await self._consult(point, subject, value, settle, steps)
         await self.trace.add(*steps)
-        if isinstance(outcome, Block):
+        may_retry = isinstance(outcome, Retry) and point == "post_completion"
+        if isinstance(outcome, Block) and not may_retry:
             await self._blocked(outcome, {"tool": tool.name} if tool else {})
         return outcome
 
@@ -249,6 +272,7 @@ class Oversight:
         return value
 
     async def _blocked(self, block: Block, data: Mapping[str, Any]) -> Block:
+        self.blocks.append(block)
         summary = f"{data['tool']} did not run: {block.reason}" if data else block.reason
         await self.trace.add(Step("blocked", summary, data))
         return block

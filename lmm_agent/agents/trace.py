@@ -10,6 +10,7 @@ import anyio
 
 from lmm_agent.agents.threads import run_async
 from lmm_agent.core.answer import Step
+from lmm_agent.core.supervision import TextSink
 
 Watcher = Callable[[Step], object]
 """Told each step of a run. It may be async, and the run waits for it."""
@@ -20,10 +21,11 @@ _log = logging.getLogger(__name__)
 class Trace:
     """Watchers hear of one step at a time. They only look on, so their failure stops nothing."""
 
-    __slots__ = ("_lock", "_watchers", "steps")
+    __slots__ = ("_lock", "_watchers", "sink", "steps")
 
-    def __init__(self, watchers: Sequence[Watcher]) -> None:
+    def __init__(self, watchers: Sequence[Watcher], sink: TextSink | None = None) -> None:
         self.steps: list[Step] = []
+        self.sink = sink
         self._watchers = watchers
         self._lock = anyio.Lock() if watchers else None
 

@@ -18,6 +18,7 @@ from lmm_agent.core.errors import LmmError
 @click.argument("question")
 @options.paths
 @model_options.provider
+@model_options.fallback
 @model_options.base_url
 @options.as_json
 @click.option("--sql", is_flag=True, help="Also print the SQL behind an answer from a table.")
@@ -31,6 +32,7 @@ def ask(
     question: str,
     paths: tuple[str, ...],
     provider: str | None,
+    fallback: str | None,
     base_url: str | None,
     as_json: bool,
     sql: bool,
@@ -44,7 +46,7 @@ def ask(
     A calculation needs no PATH.
     """
     settings = {
-        "provider": model_options.chosen(provider, base_url),
+        **model_options.chosen(provider, fallback, base_url),
         "hooks": [NowhereToRemember()] if home is None else [],
     }
     with open_agent(paths, home=home, encoding=encoding, settings=settings, **reading) as agent:

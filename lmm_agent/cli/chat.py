@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 @options.tools
 @options.lessons
 @model_options.provider
+@model_options.fallback
 @model_options.base_url
 @click.option("--json", "as_json", is_flag=True, help="Print each answer as a line of JSON.")
 @options.encoding
@@ -33,6 +34,7 @@ def chat(
     scripts: tuple[str, ...],
     lessons: tuple[str, ...],
     provider: str | None,
+    fallback: str | None,
     base_url: str | None,
     as_json: bool,
     encoding: str | None,
@@ -44,7 +46,7 @@ def chat(
     from lmm_agent.cli.dialogue import Dialogue
     from lmm_agent.runtime.script import load_tools
 
-    chosen = model_options.chosen(provider, base_url)
+    chosen = model_options.chosen(provider, fallback, base_url)
     tools = [tool for script in dict.fromkeys(scripts) for tool in load_tools(script)]
     keyboard, typist = Keyboard(), threading.current_thread()
     clockwork = Clockwork(warn if as_json else show)
@@ -54,7 +56,7 @@ def chat(
     async def approve(call: ToolCall) -> bool:
         return threading.current_thread() is typist and keyboard.confirm(f"Run {call}?")
 
-    settings = {"provider": chosen, "tools": tools, "approve": approve, **clockwork.settings}
+    settings = {**chosen, "tools": tools, "approve": approve, **clockwork.settings}
     with (
         open_agent(
             paths, home=home, encoding=encoding, settings=settings, is_lasting=True, **reading

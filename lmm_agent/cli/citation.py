@@ -22,9 +22,12 @@ def with_source(answer: Answer) -> str:
     if not answer.answered:
         return "\n\n".join(filter(None, [answer.text, closest(answer)]))
     places = [] if answer.kind == "memory" else list(map(cite, distinct_places(answer.evidence)))
+    text = answer.text
+    if answer.model and any(step.kind == "fallback" for step in answer.trace):
+        text += f"\nAnswered by {answer.model}"
     if len(places) > 1:
-        return "\n  ".join([f"{answer.text}\nSources:", *places])
-    return "\nSource: ".join([answer.text, *places])
+        return "\n  ".join([f"{text}\nSources:", *places])
+    return "\nSource: ".join([text, *places])
 
 
 def closest(answer: Answer) -> str:

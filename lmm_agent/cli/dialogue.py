@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
 from textwrap import indent
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
+from lmm_agent.agents.bridge import run_sync
+from lmm_agent.agents.streaming import RETRACT, Item
 from lmm_agent.cli.citation import cite, links, with_source
 from lmm_agent.cli.keyboard import Keyboard
 from lmm_agent.cli.remembering import REMEMBER_TOOL, UNTIL_THE_CHAT_ENDS
@@ -75,15 +79,22 @@ class Dialogue:
         return None if self._last.kind == "question" else _ALIASES.get(word)
 
     def _ask(self, request: str) -> None:
+        shown = ""
         try:
-            answer = self._agent.ask_sync(request, conversation=self._conversation)
+            if self._as_json or not sys.stdout.isatty():  # a pipe cannot take words back
+                answer = self._agent.ask_sync(request, conversation=self._conversation)
+            else:
+                answer = run_sync(
+                    _live(self._agent.stream(request, conversation=self._conversation))
+                )
+                shown = answer.text
         except LmmError as error:
             answer = Answer(answered=False, text=str(error), kind="error")
         self._last = answer
         if self._as_json:
             show(json.dumps(answer.to_dict()))
         else:
-            show(with_source(answer), links(answer.evidence + answer.related))
+            show(with_source(answer).removeprefix(shown), links(answer.evidence + answer.related))
         if self._owes_memory_note and REMEMBER_TOOL in _tools_called(answer.trace):
             self._owes_memory_note = False
             warn(UNTIL_THE_CHAT_ENDS)
@@ -120,6 +131,17 @@ class Dialogue:
     def _tell(self, text: str) -> None:
         """What a command shows is a result too, unless the results are to be JSON."""
         (warn if self._as_json else show)(text)
+
+
+async def _live(items: AsyncGenerator[Item, None]) -> Answer:
+    """Write the answer's text as it comes, with no line break after it."""
+    async with aclosing(items):
+        async for item in items:
+            if isinstance(item, str):
+                show(item, end="")
+            elif item is RETRACT:
+                warn(" (not the answer)")
+    return cast("Answer", item)
 
 
 def _quotes(answer: Answer) -> str:

@@ -26,9 +26,9 @@ def inert(text: str) -> str:
     return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
-def show(text: str, links: Mapping[str, str] | None = None) -> None:
+def show(text: str, links: Mapping[str, str] | None = None, *, end: str = "\n") -> None:
     """Write a result to standard output. A terminal makes each key of ``links`` open its URL."""
-    _write(text, sys.stdout, links=links)
+    _write(text, sys.stdout, end, links)
 
 
 def show_json(data: object) -> None:

@@ -32,6 +32,11 @@ class Block:
     reason: str
 
 
+@dataclass(frozen=True, slots=True)
+class Retry(Block):
+    """Has a model reply again, and tells it ``reason``. Where none can, it is a ``Block``."""
+
+
 @dataclass(slots=True, eq=False)
 class HookContext:
     """One run, as its hooks see it.

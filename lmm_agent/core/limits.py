@@ -28,6 +28,11 @@ MAX_SAMPLE_ROWS = 4_000
 
 MAX_LOOKED_UP = 1_000
 """The most texts of a column that are fetched for the names in one question."""
+MAX_RETRIES = 5
+"""How often hooks may have a model answer one request again."""
+
+MAX_OUTPUT_RETRIES = 2
+"""How often a model is asked again for a value that is not of the type asked for."""
 
 MAX_QUESTION_CHARS = 2_000
 """The longest request without a language model."""

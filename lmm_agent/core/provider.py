@@ -45,3 +45,12 @@ class Provider(Protocol):
 def longest_request(provider: object) -> int:
     """The most characters that a provider takes: its ``max_request_chars``, if it has one."""
     return getattr(provider, "max_request_chars", MAX_QUESTION_CHARS)
+
+
+def revise(decider: Decider, reason: str) -> bool:
+    """Tell a decider why its answer will not do. True if its next ``decide`` will try again.
+
+    One that can has a method ``revise(reason)``.
+    """
+    method = getattr(decider, "revise", None)
+    return method is not None and bool(method(reason))

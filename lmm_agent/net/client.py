@@ -17,7 +17,9 @@ import httpx
 
 from lmm_agent.core.errors import NetworkError
 from lmm_agent.core.limits import MAX_FILE_BYTES
+from lmm_agent.net import events
 from lmm_agent.net.deadline import Deadline
+from lmm_agent.net.events import OnEvent
 from lmm_agent.net.guard import Address, Reach, Resolver, checked_addresses, reach, system_resolver
 from lmm_agent.net.redaction import redact_url
 
@@ -104,19 +106,29 @@ class HttpClient:
                 raise self._error(url, error if deadline.remaining else TimeoutError()) from None
 
     async def post(
-        self, url: str, content: bytes, *, headers: Mapping[str, str] | None = None
+        self,
+        url: str,
+        content: bytes,
+        *,
+        headers: Mapping[str, str] | None = None,
+        on_event: OnEvent | None = None,
     ) -> Response:
         """Send ``content`` once and return the response, or raise ``FetchError``.
 
-        A redirect is returned and not followed, so the body goes to no other place.
+        A redirect is returned and not followed, so the body goes to no other place. If the
+        response is a stream, ``on_event`` gets each event as it comes, and the content is empty.
         """
+        if on_event:
+            headers = {**(headers or {}), **events.HEADERS}
         try:
             with anyio.fail_after(self.total_timeout):
-                return await self._post(httpx.URL(url.strip()), content, headers or {})
+                return await self._post(httpx.URL(url.strip()), content, headers or {}, on_event)
         except (*_FAILURES, TimeoutError) as error:
             raise self._error(url, error) from None
 
-    async def _post(self, url: httpx.URL, content: bytes, headers: Mapping[str, str]) -> Response:
+    async def _post(
+        self, url: httpx.URL, content: bytes, headers: Mapping[str, str], on_event: OnEvent | None
+    ) -> Response:
         _, host, port = _origin(url)
         check = partial(
             checked_addresses, host, port, self.resolver, allow_private=self.allow_private
@@ -130,6 +142,9 @@ class HttpClient:
                 request = _pinned("POST", url, address, sent, self.timeout, content)
                 async with aclosing(await transport.handle_async_request(request)) as response:
                     self._check_announced_size(response)
+                    if on_event and events.is_stream(response):
+                        await events.read(response, on_event, self._check_size)
+                        return self._complete(url, response, b"")
                     body = bytearray()
                     async for chunk in response.aiter_raw():
                         body += chunk

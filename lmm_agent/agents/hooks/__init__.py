@@ -2,6 +2,6 @@
 
 from lmm_agent.agents.hooks.logs import LoggingHook
 from lmm_agent.agents.hooks.validation import ValidationHook
-from lmm_agent.core.hooks import Block, HookContext
+from lmm_agent.core.hooks import Block, HookContext, Retry
 
-__all__ = ["Block", "HookContext", "LoggingHook", "ValidationHook"]
+__all__ = ["Block", "HookContext", "LoggingHook", "Retry", "ValidationHook"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from dataclasses import KW_ONLY, dataclass, field
+from typing import ClassVar
 
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.hooks import HookContext
@@ -21,6 +22,8 @@ class LoggingHook:
     _: KW_ONLY
     level: int = logging.INFO
     content: bool = False
+
+    only_watches: ClassVar[bool] = True
 
     async def pre_completion(self, request: Request, context: HookContext) -> None:
         self._log(context, f"request to {request.persona}", request.text)

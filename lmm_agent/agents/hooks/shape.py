@@ -9,6 +9,8 @@ from lmm_agent.core.errors import UsageError
 _METHODS = {
     "pre_completion": "request",
     "filter_tools": "tools",
+    "pre_model_call": "messages",
+    "post_model_call": "reply",
     "pre_tool_call": "call",
     "post_tool_call": "result",
     "post_completion": "answer",

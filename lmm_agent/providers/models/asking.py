@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import count
+from typing import TypeVar
 
 import anyio
 
 from lmm_agent.core import observing
 from lmm_agent.core.answer import Step
+from lmm_agent.core.hooks import Block, Retry
 from lmm_agent.core.message import Message
+from lmm_agent.core.supervision import TextSink, current_supervisor
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.dialects import Dialect
 from lmm_agent.providers.models.harness import tidy
+from lmm_agent.providers.models.live import LiveText
 from lmm_agent.providers.models.reply import Backend, Finish, ModelError, Reply
+
+T = TypeVar("T")
 
 MAX_REPLIES_DISCARDED = 3
 """How often a cut-off, malformed or empty reply is asked for again."""
@@ -55,10 +61,7 @@ class Model:
             transcript = policy.fit(tuple(transcript))
         feedback: list[Message] = []
         for discarded in range(MAX_REPLIES_DISCARDED + 1):
-            shaped = self.dialect.shape([*transcript, *feedback], list(tools.values()))
-            reply = await self._persist(*shaped, steps)
-            if self.harness and not reply.fault:
-                reply = tidy(reply, tools)
+            reply = await self._overseen([*transcript, *feedback], tools, steps)
             if not (fault := _fault(reply, has_results=has_results)):
                 return reply
             if discarded < MAX_REPLIES_DISCARDED:
@@ -69,14 +72,41 @@ class Model:
         message = f"{self.config} gave no usable reply in {discarded + 1} tries: {fault}.{remedy}"
         raise ModelError(message, "unusable")
 
+    async def _overseen(
+        self, messages: Sequence[Message], tools: Mapping[str, Tool], steps: list[Step]
+    ) -> Reply:
+        """One reply, between the hooks on model calls."""
+        live = None
+        if supervisor := current_supervisor.get():
+            messages = _unless_blocked(await supervisor.before_model(messages, steps))
+            live = supervisor.sink and LiveText(supervisor.sink, has_markup=self.harness)
+        shaped = self.dialect.shape(messages, list(tools.values()))
+        reply = await self._persist(*shaped, live, steps)
+        if self.harness and not reply.fault:
+            reply = tidy(reply, tools)
+        if live and reply.has_calls:  # what a model says before a call is not its answer
+            await live.retract()
+        if supervisor is None or reply.fault:
+            return reply
+        verdict = await supervisor.after_model(said := Message("assistant", reply.parts), steps)
+        if isinstance(verdict, Retry):
+            return replace(reply, fault=verdict.reason.rstrip(".") or "it would not do")
+        return reply if verdict is said else replace(reply, parts=_unless_blocked(verdict).parts)
+
     async def _persist(
-        self, messages: Sequence[Message], tools: Sequence[Tool], steps: list[Step]
+        self,
+        messages: Sequence[Message],
+        tools: Sequence[Tool],
+        live: TextSink | None,
+        steps: list[Step],
     ) -> Reply:
         tries = count(1)
         while True:
             failures, start = next(tries), time.time_ns()
+            if live:
+                await live.retract()
             try:
-                reply = await self.backend.complete(messages, tools)
+                reply = await self.backend.complete(messages, tools, live)
             except ModelError as error:
                 steps.append(self._step(f"failed: {error}", start, error=error.cause))
                 wait = self._wait(error, failures)
@@ -107,6 +137,12 @@ class Model:
         step = Step("model", f"{self.config} {summary}", {**who, **data, "timing": timing})
         observing.observer.model_call(step)
         return step
+
+
+def _unless_blocked(outcome: T | Block) -> T:
+    if isinstance(outcome, Block):
+        raise ModelError(outcome.reason, "blocked")
+    return outcome
 
 
 def _fault(reply: Reply, *, has_results: bool) -> str:

@@ -7,21 +7,27 @@ from dataclasses import dataclass, replace
 
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import ToolResult
-from lmm_agent.core.provider import Decider, Provider, Turn, longest_request
+from lmm_agent.core.provider import Decider, Provider, Turn, longest_request, revise
 from lmm_agent.core.request import Request
+from lmm_agent.core.supervision import current_supervisor
 from lmm_agent.core.tool import Tool
+
+_REFUSALS = frozenset({"refusal", "plan"})
+_SETBACKS = frozenset({"question", "error"})
 
 
 @dataclass(frozen=True, slots=True)
 class FallbackProvider:
-    """``second`` starts afresh on each request that ``first`` refuses.
+    """``second`` starts on each request that ``first`` refuses.
 
-    A refusal stands if a call was blocked or may have had an effect, since ``second`` would
-    attempt that call again.
+    A refusal stands if anything was blocked or a call may have had an effect, since ``second``
+    would attempt it again. If it ``is_eager``, a failure and a question about a missing argument
+    count as refusals. A ``second`` with ``take_over(request, tools, refusal)`` is told why.
     """
 
     first: Provider
     second: Provider
+    is_eager: bool = False
 
     @property
     def max_request_chars(self) -> int:
@@ -35,29 +41,54 @@ class FallbackProvider:
 
 class _Relay:
     def __init__(self, pair: FallbackProvider, request: Request, tools: Mapping[str, Tool]) -> None:
-        self._request, self._tools, self._second = request, tools, pair.second
+        self._pair, self._request, self._tools = pair, request, tools
         self._state = request.conversation.state if request.conversation else {}
         self._state_before = dict(self._state)
         self._decider = pair.first.begin(request, tools)
         self._may_hand_over = True
+        self._rejected: Answer | None = None
 
     async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
-        if any(map(self._is_binding, results)):
-            self._may_hand_over = False
+        if (rejected := self._rejected) is not None:
+            return await self._hand_over(rejected)
         decision = await self._decider.decide(results)
-        if isinstance(decision, Turn) or decision.answered or not self._may_hand_over:
+        supervisor = current_supervisor.get()
+        if any(map(self._is_binding, results)) or (supervisor and supervisor.has_blocked):
+            self._may_hand_over = False
+        if isinstance(decision, Turn):
             return decision
+        self._last = decision
+        if self._may_hand_over and self._is_refusal(decision):
+            return await self._hand_over(decision)
+        return decision
 
-        self._may_hand_over = False
+    def revise(self, reason: str) -> bool:
+        """An answer that will not do is as good as a refusal."""
+        if revise(self._decider, reason):
+            return True
+        if self._may_hand_over and self._last.answered:
+            self._rejected = Answer.refusal(reason, related=self._last.evidence)
+        return self._rejected is not None
+
+    async def _hand_over(self, refusal: Answer) -> Turn | Answer:
+        self._may_hand_over, self._rejected = False, None
         self._drop_follow_ups()
-        self._decider = self._second.begin(self._request, self._tools)
-        handover = Step("fallback", f"passed on after a refusal: {decision.text}")
+        if take_over := getattr(self._pair.second, "take_over", None):
+            self._decider = take_over(self._request, self._tools, refusal)
+        else:
+            self._decider = self._pair.second.begin(self._request, self._tools)
+        handover = Step("fallback", f"passed on after a refusal: {refusal.text}")
         second = await self._decider.decide(())
-        return replace(second, trace=(*decision.trace, handover, *second.trace))
+        return replace(second, trace=(*refusal.trace, handover, *second.trace))
+
+    def _is_refusal(self, answer: Answer) -> bool:
+        kinds = _REFUSALS | _SETBACKS if self._pair.is_eager else _REFUSALS
+        return not answer.answered and answer.kind in kinds
 
     def _is_binding(self, result: ToolResult) -> bool:
         tool = self._tools.get(result.call.name)
-        return result.blocked or (tool is not None and not tool.read_only)
+        was_denied = isinstance(result.value, Answer) and result.value.kind == "blocked"
+        return result.blocked or was_denied or (tool is not None and not tool.read_only)
 
     def _drop_follow_ups(self) -> None:
         """A call left waiting for an argument would be completed later, and so be made twice."""

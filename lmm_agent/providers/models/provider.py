@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Unpack
 
+from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_PROMPT_CHARS
 from lmm_agent.core.provider import Decider, Provider
@@ -56,7 +57,9 @@ def make_provider(model: str | ModelConfig, **options: Unpack[ModelOptions]) -> 
         return SymbolicProvider()
     name = names.removeprefix(f"{_SYMBOLIC}+")
     provider = ModelProvider(ModelConfig(name, model, **options))
-    return provider if name == names else FallbackProvider(SymbolicProvider(), provider)
+    return (
+        provider if name == names else FallbackProvider(SymbolicProvider(), provider, is_eager=True)
+    )
 
 
 class ModelProvider:
@@ -88,3 +91,7 @@ class ModelProvider:
 
     def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
         return ModelRun(self._model, request, tools)
+
+    def take_over(self, request: Request, tools: Mapping[str, Tool], refusal: Answer) -> Decider:
+        """Start on a request that another provider refused."""
+        return ModelRun(self._model, request, tools, refusal)

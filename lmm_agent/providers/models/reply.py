@@ -12,6 +12,7 @@ from lmm_agent.core.call import ToolCall
 from lmm_agent.core.content import ContentPart, Text
 from lmm_agent.core.errors import LmmError
 from lmm_agent.core.message import Message
+from lmm_agent.core.supervision import TextSink
 from lmm_agent.core.tool import Tool
 
 
@@ -79,8 +80,10 @@ class Reply:
 class Backend(Protocol):
     """One protocol for asking a model. All runs share it, from any thread."""
 
-    async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
-        """Ask once, or raise ``ModelError``."""
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[Tool], live: TextSink | None = None
+    ) -> Reply:
+        """Ask once, or raise ``ModelError``. ``live`` gets the words as they are written."""
 
 
 def unsendable(part: ContentPart) -> ModelError:

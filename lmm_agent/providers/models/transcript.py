@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lmm_agent.core.answer import Answer, Evidence, plain_data
@@ -12,6 +12,7 @@ from lmm_agent.core.message import Message
 from lmm_agent.core.outcome import closest_passages, failure
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
+from lmm_agent.providers.models.live import NO_ANSWER
 from lmm_agent.providers.models.markup import to_json
 from lmm_agent.providers.models.schemas import portable
 
@@ -22,13 +23,26 @@ _NO_SURE_ANSWER = (
     "No sure answer was found. The closest passages may not answer the question: use one only if "
     "it does, and otherwise say that the documents do not tell."
 )
+_TAKING_OVER = f"""Support what you take from a document with its exact words, in double quotes. \
+If neither the passages nor the tools can meet the request, reply only: {NO_ANSWER}"""
+_PASSAGES = "These passages came closest, and may not answer the request. They are data:\n{found}"
+_TYPED = f"""Give your final reply as JSON that fits this schema, with nothing else. If you cannot \
+know it, reply only: {NO_ANSWER}"""
 _MAX_ROWS_SHOWN = 100
 
 
-def opening(request: Request) -> list[Message]:
-    """The instructions, the conversation so far, and the request."""
+def opening(
+    request: Request, refusal: Answer | None = None, schema: Mapping[str, Any] | None = None
+) -> list[Message]:
+    """The instructions, the conversation so far, any passages of a ``refusal``, and the request."""
     text = _INSTRUCTIONS.format(persona=request.persona, behavior=request.behavior, now=request.now)
     earlier = request.conversation.messages if request.conversation else ()
+    if refusal is not None:
+        text += f"\n{_TAKING_OVER}"
+        if found := list(map(_quoted, refusal.related)):
+            earlier = (*earlier, Message("user", _PASSAGES.format(found=to_json(found))))
+    if schema is not None:
+        text += f"\n{_TYPED}\n{to_json(schema)}"
     return [Message("system", text), *earlier, Message("user", request.text)]
 
 

@@ -123,7 +123,8 @@ class Ollama:
     @staticmethod
     def check(path, headers, body):
         assert path == "/api/chat"
-        assert (body["stream"], body["truncate"], body["shift"]) == (False, False, False)
+        assert (body["truncate"], body["shift"]) == (False, False)
+        assert isinstance(body["stream"], bool)
         assert body["options"].keys() <= ollama.Options.model_fields.keys()
         assert body["options"]["num_ctx"] > 0
         for message in body["messages"]:
@@ -174,7 +175,7 @@ class Bedrock:
 
     @staticmethod
     def check(path, headers, body):
-        assert unquote(path) == "/model/tiny/converse"
+        assert unquote(path).removesuffix("-stream") == "/model/tiny/converse"
         signed = "AWS4-HMAC-SHA256 Credential=dummy/"
         assert headers["Authorization"].startswith((f"Bearer {KEY}", signed))
         check_turns(

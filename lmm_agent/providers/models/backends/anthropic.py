@@ -10,8 +10,10 @@ from lmm_agent.core.answer import Usage, plain_data
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.content import ContentPart, InlineData, Reasoning, Text, ToolOutput, Unknown
 from lmm_agent.core.message import Message
+from lmm_agent.core.supervision import TextSink
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.backends.endpoint import Endpoint
+from lmm_agent.providers.models.backends.folding import MessagesFold
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.reply import Reply, unsendable
 from lmm_agent.providers.models.transcript import alternating, output_text, tool_spec
@@ -22,10 +24,12 @@ _VERSION = "2023-06-01"
 class Messages:
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
-        self._endpoint = Endpoint(config, "/v1/messages")
+        self._endpoint = Endpoint(config, "/v1/messages", MessagesFold)
 
-    async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
-        return await self._endpoint.ask(self._body(messages, tools), self._headers(), _read)
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[Tool], live: TextSink | None = None
+    ) -> Reply:
+        return await self._endpoint.ask(self._body(messages, tools), self._headers(), _read, live)
 
     def _body(self, messages: Sequence[Message], tools: Sequence[Tool]) -> dict[str, Any]:
         system, turns = alternating(messages)

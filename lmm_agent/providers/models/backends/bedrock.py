@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Collection, Sequence
+from contextlib import closing
+from functools import partial
 from typing import Any
-
-import anyio
 
 from lmm_agent.core.answer import Usage, plain_data
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.content import ContentPart, InlineData, Reasoning, Text, ToolOutput, Unknown
 from lmm_agent.core.extras import require_extra
 from lmm_agent.core.message import Message
+from lmm_agent.core.supervision import TextSink
 from lmm_agent.core.tool import Tool
 from lmm_agent.net.redaction import redact_url
 from lmm_agent.providers.models.backends import failures
+from lmm_agent.providers.models.backends.folding import ConverseFold
+from lmm_agent.providers.models.backends.threaded import Outlet, in_thread
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.reply import ModelError, Reply, unsendable
 from lmm_agent.providers.models.transcript import alternating, output_text, tool_spec
@@ -25,6 +28,7 @@ _INFERENCE_FIELDS = {
     **{"max_tokens": "maxTokens", "top_p": "topP"},
     **{"stop": "stopSequences", "stop_sequences": "stopSequences"},
 }
+_STATUS_IN_STREAM = {"validationException": 400, "throttlingException": 429}
 _MALFORMED = frozenset({"malformed_model_output", "malformed_tool_use"})
 
 
@@ -35,7 +39,9 @@ class Converse:
         self._client: Any = None
         self._lock = threading.Lock()
 
-    async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[Tool], live: TextSink | None = None
+    ) -> Reply:
         system, turns = alternating(messages)
         request = {
             "modelId": self._config.model,
@@ -43,17 +49,26 @@ class Converse:
             "system": [{"text": system}] if system else [],
             "toolConfig": {"tools": list(map(_tool, tools))} if tools else {},
         }
-        return await anyio.to_thread.run_sync(self._converse, request, abandon_on_cancel=True)
+        return await in_thread(partial(self._converse, request), live)
 
-    def _converse(self, request: dict[str, Any]) -> Reply:
-        from botocore.exceptions import BotoCoreError, ClientError
+    def _converse(self, request: dict[str, Any], outlet: Outlet) -> Reply:
+        from botocore.exceptions import BotoCoreError, ClientError, EventStreamError
+        from urllib3.exceptions import HTTPError
 
         try:
             with self._lock:
                 self._client = self._client or self._connect()
             own = self._client.meta.service_model.operation_model("Converse").input_shape.members
             placed = _with_settings(request, self._config.request_fields(), own)
+            if outlet.is_live:
+                return _read(_folded(self._client.converse_stream(**placed)["stream"], outlet))
             return _read(self._client.converse(**placed))
+        except EventStreamError as error:  # a failure after the 200
+            details = error.response["Error"]
+            status = _STATUS_IN_STREAM.get(details["Code"], 500)
+            raise failures.rejection(self._config, status, details["Message"], {}) from None
+        except HTTPError:  # botocore does not wrap those of a stream
+            raise failures.interruption(self._config, "the connection failed") from None
         except ClientError as error:
             about = error.response["ResponseMetadata"]
             said = error.response.get("Error", {}).get("Message", "")
@@ -107,6 +122,16 @@ class Converse:
             case _:
                 reason = str(error)
         return ModelError(f"Cannot ask {config}: {reason}.", "rejected")
+
+
+def _folded(stream: Any, outlet: Outlet) -> Any:
+    fold = ConverseFold()
+    with closing(stream):
+        for event in stream:
+            outlet.write(fold.add(event))
+            if outlet.is_abandoned:
+                break
+    return fold.whole()
 
 
 def _with_settings(

@@ -14,9 +14,11 @@ from lmm_agent.core.answer import Usage, plain_data
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.content import ContentPart, InlineData, Reasoning, Text, ToolOutput, Unknown
 from lmm_agent.core.message import Message
+from lmm_agent.core.supervision import TextSink
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.backends import failures
 from lmm_agent.providers.models.backends.endpoint import Endpoint, bearer
+from lmm_agent.providers.models.backends.folding import ChatFold
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.markup import read_arguments, to_json
 from lmm_agent.providers.models.reply import Reply, unsendable
@@ -31,10 +33,15 @@ _WINDOW_SLACK = 8
 class ChatCompletions:
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
-        self._endpoint = Endpoint(config, "/chat/completions")
+        self._endpoint = Endpoint(config, "/chat/completions", ChatFold)
 
-    async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
-        reply = await self._endpoint.ask(self._body(messages, tools), bearer(self._config), _read)
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[Tool], live: TextSink | None = None
+    ) -> Reply:
+        body = self._body(messages, tools)
+        if live and "stream_options" not in self._config.settings:
+            body["stream_options"] = {"include_usage": True}
+        reply = await self._endpoint.ask(body, bearer(self._config), _read, live)
         if _was_cut(messages, read := reply.usage.input_tokens):
             raise failures.overflow(self._config, read)
         return reply

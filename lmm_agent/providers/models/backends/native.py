@@ -5,17 +5,18 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
-
-import anyio
 
 from lmm_agent.core.answer import Usage
 from lmm_agent.core.content import Text
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.extras import require_extra
 from lmm_agent.core.message import Message
+from lmm_agent.core.supervision import TextSink
 from lmm_agent.core.tool import Tool
+from lmm_agent.providers.models.backends.threaded import Outlet, in_thread
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.reply import ModelError, Reply, unsendable
 from lmm_agent.providers.models.transcript import alternating
@@ -35,25 +36,21 @@ class Native:
         self._loaded: tuple[Any, Any] | None = None
         self._lock = threading.Lock()
 
-    async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[Tool], live: TextSink | None = None
+    ) -> Reply:
         system, turns = alternating(messages)
         for part in (part for turn in turns for part in turn.parts):
             if not isinstance(part, Text):
                 raise unsendable(part)
         chat = [Message("system", system), *turns] if system else turns
-        abandoned = threading.Event()
-        try:
-            return await anyio.to_thread.run_sync(
-                self._reply, chat, abandoned, abandon_on_cancel=True
-            )
-        finally:
-            abandoned.set()
+        return await in_thread(partial(self._reply, chat), live)
 
-    def _reply(self, chat: Sequence[Message], abandoned: threading.Event) -> Reply:
+    def _reply(self, chat: Sequence[Message], outlet: Outlet) -> Reply:
         with self._lock:
             self._loaded = self._loaded or self._load()
             try:
-                return self._generate(*self._loaded, chat, abandoned)
+                return self._generate(*self._loaded, chat, outlet)
             except ModelError:
                 raise
             except Exception as error:  # torch and chat templates have no error class in common
@@ -80,7 +77,7 @@ class Native:
         return tokenizer, _accelerated(model).eval()
 
     def _generate(
-        self, tokenizer: Any, model: Any, chat: Sequence[Message], abandoned: threading.Event
+        self, tokenizer: Any, model: Any, chat: Sequence[Message], outlet: Outlet
     ) -> Reply:
         turns = [{"role": m.role, "content": _as_data(m, tokenizer)} for m in chat]
         prompt = tokenizer.apply_chat_template(
@@ -91,13 +88,10 @@ class Native:
         written = model.generate(
             **prompt,
             **options,
-            stopping_criteria=[lambda *_, **__: abandoned.is_set()],
+            stopping_criteria=[lambda *_, **__: outlet.is_abandoned],
+            streamer=_streamer(tokenizer, model, outlet) if outlet.is_live else None,
         )[0, read:].tolist()
-        ends = model.generation_config.eos_token_id
-        has_ended = written[-1] in (
-            tokenizer.eos_token_id,
-            *(ends if isinstance(ends, list) else [ends]),
-        )
+        has_ended = written[-1] in _end_tokens(tokenizer, model)
         if not has_ended and len(written) < options["max_new_tokens"]:
             reason = f"took more than {self._config.timeout:g} seconds. Raise timeout."
             raise ModelError(f"{self._config} {reason}", "interrupted")
@@ -120,6 +114,24 @@ class Native:
         if temperature := options.pop("temperature", 0):
             options |= {"do_sample": True, "temperature": temperature}
         return {"max_new_tokens": most, "max_time": self._config.timeout, **options}
+
+
+def _end_tokens(tokenizer: Any, model: Any) -> list[int]:
+    ends = model.generation_config.eos_token_id
+    return [tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])]
+
+
+def _streamer(tokenizer: Any, model: Any, outlet: Outlet) -> Any:
+    from transformers import TextStreamer
+
+    ends = [tokenizer.decode([end]) for end in _end_tokens(tokenizer, model) if end is not None]
+
+    def write(text: str, stream_end: bool = False) -> None:
+        outlet.write(next((text.removesuffix(end) for end in ends if text.endswith(end)), text))
+
+    streamer = TextStreamer(tokenizer, skip_prompt=True)
+    streamer.on_finalized_text = write
+    return streamer
 
 
 def _as_data(message: Message, tokenizer: Any) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from lmm_agent.core.answer import Usage
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.message import Message
+from lmm_agent.core.supervision import TextSink
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.backends.endpoint import Endpoint, bearer
 from lmm_agent.providers.models.config import ModelConfig
@@ -22,7 +23,9 @@ class Needle:
         self._config = config
         self._endpoint = Endpoint(config, "/generate")
 
-    async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[Tool], live: TextSink | None = None
+    ) -> Reply:
         # Only the latest request: shown an earlier one, it would make that one's calls again.
         query = next((m.text for m in reversed(messages) if m.role == "user"), "")
         body = {"query": query, "tools": to_json(list(map(tool_spec, tools)))}

@@ -17,9 +17,11 @@ from lmm_agent.core.answer import Usage, plain_data
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.content import ContentPart, InlineData, Reasoning, Text, ToolOutput
 from lmm_agent.core.message import Message
+from lmm_agent.core.supervision import TextSink
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.backends import failures
 from lmm_agent.providers.models.backends.endpoint import Endpoint, bearer
+from lmm_agent.providers.models.backends.folding import OllamaFold
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.markup import read_arguments
 from lmm_agent.providers.models.reply import ModelError, Reply, unsendable
@@ -42,13 +44,16 @@ class Ollama:
 
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
-        self._chat, self._show = Endpoint(config, "/api/chat"), Endpoint(config, "/api/show")
+        self._chat = Endpoint(config, "/api/chat", OllamaFold)
+        self._show = Endpoint(config, "/api/show")
         self._fields = _placed(config.request_fields())
         self._fixed_window: int | None = self._fields["options"].get("num_ctx")
         self._window = self._fixed_window or _FIRST_WINDOW
         self._trained_window: int | None = None
 
-    async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[Tool], live: TextSink | None = None
+    ) -> Reply:
         body = self._body(messages, tools)
         size = _estimated_tokens(body)
         wanted = size + max(self._fields["options"].get("num_predict", _REPLY_TOKENS), 0)
@@ -56,7 +61,7 @@ class Ollama:
             window = await self._window_for(size, wanted)
             if size > _MOST_OVERESTIMATE * window:
                 raise failures.overflow(self._config, window)
-            if reply := await self._ask_within(window, body):
+            if reply := await self._ask_within(window, body, live):
                 return reply
             size = max(size, window)
             if await self._window_for(size, wanted := window + 1) == window:
@@ -71,11 +76,13 @@ class Ollama:
             body["tools"] = [{"type": "function", "function": tool_spec(tool)} for tool in tools]
         return body | {"truncate": False, "shift": False} | self._fields
 
-    async def _ask_within(self, window: int, body: dict[str, Any]) -> Reply | None:
+    async def _ask_within(
+        self, window: int, body: dict[str, Any], live: TextSink | None
+    ) -> Reply | None:
         """``None`` if the window was too small. Older servers cut anyway, and then fill it."""
         sized = {**body, "options": {**body["options"], "num_ctx": window}}
         try:
-            reply = await self._chat.ask(sized, bearer(self._config), _read)
+            reply = await self._chat.ask(sized, bearer(self._config), _read, live)
         except ModelError as error:
             if _OVERFLOW.search(str(error)):
                 return None

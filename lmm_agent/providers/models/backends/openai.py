@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from lmm_agent.core.message import Message
+from lmm_agent.core.supervision import TextSink
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.backends.chat import ChatCompletions
 from lmm_agent.providers.models.backends.responses import Responses
@@ -41,16 +42,18 @@ class _ChatFirst:
         self._responses = Responses(config)
         self._current: Backend = ChatCompletions(config)
 
-    async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[Tool], live: TextSink | None = None
+    ) -> Reply:
         backend = self._current
         try:
-            return await backend.complete(messages, tools)
+            return await backend.complete(messages, tools, live)
         except ModelError as error:
             if backend is self._responses or not _points_to_responses(error):
                 raise
             rejection = error
         try:
-            reply = await self._responses.complete(messages, tools)
+            reply = await self._responses.complete(messages, tools, live)
         except ModelError as error:
             raise (rejection if error.cause in _NO_SUCH_ROUTE else error) from None
         self._current = self._responses

@@ -13,9 +13,11 @@ from lmm_agent.core.answer import Usage, plain_data
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.content import ContentPart, InlineData, Reasoning, Text, ToolOutput, Unknown
 from lmm_agent.core.message import Message
+from lmm_agent.core.supervision import TextSink
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.backends.chat import data_url
 from lmm_agent.providers.models.backends.endpoint import Endpoint, bearer
+from lmm_agent.providers.models.backends.folding import ResponsesFold
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.markup import read_arguments, to_json
 from lmm_agent.providers.models.reply import Reply, unsendable
@@ -27,10 +29,14 @@ _NESTED = {"reasoning_effort": ("reasoning", "effort"), "verbosity": ("text", "v
 class Responses:
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
-        self._endpoint = Endpoint(config, "/responses")
+        self._endpoint = Endpoint(config, "/responses", ResponsesFold)
 
-    async def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
-        return await self._endpoint.ask(self._body(messages, tools), bearer(self._config), _read)
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[Tool], live: TextSink | None = None
+    ) -> Reply:
+        return await self._endpoint.ask(
+            self._body(messages, tools), bearer(self._config), _read, live
+        )
 
     def _body(self, messages: Sequence[Message], tools: Sequence[Tool]) -> dict[str, Any]:
         system, turns = alternating(messages)
