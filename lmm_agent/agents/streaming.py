@@ -62,10 +62,11 @@ class Listener:
         await self.write(answer.text[sum(map(len, self._pieces)) :])
 
 
-def is_live(agent: LmmAgent) -> bool:
+async def is_live(agent: LmmAgent) -> bool:
     """Whether nothing can still change or block an answer once its words are written."""
     from lmm_agent.agents.agent import LmmAgent
 
+    await agent._setup.ensure(agent.setup, vars(agent))  # which may add hooks
     hooks: Sequence[object] = [h for h in agent.hooks if not getattr(h, "only_watches", False)]
     is_judged = any(hasattr(hook, point) for hook in hooks for point in _JUDGES_OF_TEXT)
     return type(agent).ask is LmmAgent.ask and not is_judged
@@ -86,8 +87,7 @@ async def stream_of(agent: LmmAgent, question: str, **given: Any) -> AsyncGenera
             listener.watcher, given["on_step"] = given.get("on_step"), listener
         return await agent.ask(question, **given)
 
-    await agent._setup.ensure(agent.setup, vars(agent))  # which may add hooks
-    async with aclosing(streamed(run, live=is_live(agent))) as items:
+    async with aclosing(streamed(run, live=await is_live(agent))) as items:
         async for item in items:
             yield item
 

@@ -23,7 +23,7 @@ def with_source(answer: Answer) -> str:
         return "\n\n".join(filter(None, [answer.text, closest(answer)]))
     places = [] if answer.kind == "memory" else list(map(cite, distinct_places(answer.evidence)))
     text = answer.text
-    if answer.model and any(step.kind == "fallback" for step in answer.trace):
+    if answer.is_fallback:
         text += f"\nAnswered by {answer.model}"
     if len(places) > 1:
         return "\n  ".join([f"{text}\nSources:", *places])

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 
 import click
 
-from lmm_agent.cli import options, table_options
+from lmm_agent.cli import model_options, options, table_options
 from lmm_agent.cli.sources import Ingesting, agent_over
 from lmm_agent.cli.terminal import ExitStatus, warn
 
@@ -23,9 +23,11 @@ _Agents = AbstractContextManager[Sequence["Askable"]]
 @click.command(short_help="Offer an agent to other programs.")
 @options.paths
 @click.option("--mcp", is_flag=True, help="Speak MCP on standard input and output.")
-@click.option("--http", is_flag=True, help="Speak JSON and CBOR over HTTP.")
+@click.option("--http", is_flag=True, help="Speak JSON, OpenAI's protocol and MCP over HTTP.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address, for --http.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@model_options.fallback
+@model_options.base_url
 @options.encoding
 @options.home
 @options.walking
@@ -37,6 +39,8 @@ def serve(
     http: bool,
     host: str,
     port: int,
+    fallback: str | None,
+    base_url: str | None,
     encoding: str | None,
     home: str | None,
     **reading: Unpack[Ingesting],
@@ -45,12 +49,17 @@ def serve(
     if mcp == http:
         raise click.UsageError("Say how to serve: either --mcp or --http.")
     is_script = any(path.endswith(".py") for path in paths)
-    if is_script and (len(paths) > 1 or home or encoding or reading["exclude"] or reading["keys"]):
+    if is_script and (
+        len(paths) > 1 or fallback or home or encoding or reading["exclude"] or reading["keys"]
+    ):
         raise click.UsageError("A script is served alone: it says what its agents read and keep.")
+    settings = model_options.chosen(None, fallback, base_url)
 
     @contextmanager
     def reader() -> Iterator[Sequence[Askable]]:
-        with agent_over(paths, home=home, encoding=encoding, is_lasting=True, **reading) as agent:
+        with agent_over(
+            paths, home=home, encoding=encoding, is_lasting=True, settings=settings, **reading
+        ) as agent:
             yield [agent]
 
     # Neither reads anything until it is entered, so a wrong option is reported first.

@@ -38,13 +38,19 @@ def agent_over(
     home: str | None,
     encoding: str | None,
     is_lasting: bool = False,
+    settings: Mapping[str, Any] | None = None,
     **reading: Unpack[Ingesting],
 ) -> Iterator[LmmAgent]:
     """An agent that has read the sources, for a command that is of no use without any."""
     if not sources and (home is None or not Path(home).expanduser().is_dir()):
         raise UsageError("Name a file, folder or URL to answer from, or a --home that exists.")
     with open_agent(
-        sources, home=home, encoding=encoding, settings={}, is_lasting=is_lasting, **reading
+        sources,
+        home=home,
+        encoding=encoding,
+        settings=settings or {},
+        is_lasting=is_lasting,
+        **reading,
     ) as agent:
         yield agent
 

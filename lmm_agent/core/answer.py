@@ -149,6 +149,11 @@ class Answer(Displayed):
         return "\n".join([last["sql"], *(f"-- {name} = {v!r}" for name, v in values.items())])
 
     @property
+    def is_fallback(self) -> bool:
+        """Whether the rules refused, and a model was asked."""
+        return self.model is not None and any(step.kind == "fallback" for step in self.trace)
+
+    @property
     def usage(self) -> Usage:
         """The tokens of all the model calls in the trace, discarded replies included."""
         calls = [step.data for step in self.trace if step.kind == "model"]

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from functools import partial
+
 from lmm_agent.agents.agent import LmmAgent, perform
+from lmm_agent.agents.checks import fault_in
 from lmm_agent.agents.loop import respond
 from lmm_agent.agents.oversight import Oversight
 from lmm_agent.core.answer import Answer
-from lmm_agent.core.call import ToolCall
+from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.callers import current_caller
 from lmm_agent.core.hooks import Block
-from lmm_agent.core.request import Request
+from lmm_agent.core.limits import MAX_QUESTION_CHARS
+from lmm_agent.core.provider import Decider, Provider, Turn
+from lmm_agent.core.request import Conversation, Request
 from lmm_agent.core.task import Status, Task
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
 from lmm_agent.providers.dictated import Dictated
+from lmm_agent.providers.models.fallback import FallbackProvider
+from lmm_agent.providers.symbolic import SymbolicProvider
+from lmm_agent.runtime.members import has_own_execute
 
 
 async def offered_tools(agent: LmmAgent) -> list[Tool]:
@@ -43,6 +52,52 @@ async def execute(agent: LmmAgent, task: Task) -> Answer:
     if isinstance(value, Answer):
         return value
     return Answer(answered=True, text=str(value), value=value, kind="task")
+
+
+def has_own_way_in(agent: LmmAgent) -> bool:
+    """Whether its own ``ask`` or ``execute`` stands between a caller and its tools."""
+    return has_own_execute(agent) or type(agent).ask is not LmmAgent.ask
+
+
+async def rehearse(agent: LmmAgent, requests: Sequence[str], conversation: Conversation) -> None:
+    """Give a conversation the state that earlier requests left, for a follow-up to build on.
+
+    Only the rules read them, and only calls that merely read are made. No proposal is left open.
+    """
+    provider = (
+        agent.provider.first if isinstance(agent.provider, FallbackProvider) else agent.provider
+    )
+    if not (requests and isinstance(provider, SymbolicProvider)) or has_own_way_in(agent):
+        return
+
+    async def run(text: str) -> Answer:
+        request = agent._request(text, conversation=conversation, caller=conversation.caller)
+        tools = agent._all_tools()
+        return await respond(request, _Harmless(provider), tools, agent._oversight(request, tools))
+
+    for text in requests:
+        if fault_in(text, MAX_QUESTION_CHARS) is None:
+            answer = conversation.last_answer = await agent._work(Status.ACTIVE, partial(run, text))
+            if answer.kind == "skipped" or answer.proposal:
+                conversation.clear()
+
+
+class _Harmless:
+    """A provider for one run, which ends where the other would act or need approval."""
+
+    def __init__(self, provider: Provider) -> None:
+        self._provider = provider
+
+    def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
+        self._decider, self._tools = self._provider.begin(request, tools), tools
+        return self
+
+    async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
+        decision = await self._decider.decide(results)
+        called = (self._tools[c.name] for c in decision.calls) if isinstance(decision, Turn) else ()
+        if any(tool.confirm or not tool.read_only for tool in called):
+            return Answer(answered=False, text="It is not done again.", kind="skipped")
+        return decision
 
 
 def _begin(agent: LmmAgent, text: str) -> tuple[Request, ToolSet, Oversight]:

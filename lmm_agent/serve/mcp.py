@@ -1,13 +1,14 @@
-"""An agent as an MCP server on standard input and output."""
+"""An agent as an MCP server, and its transport over standard input and output."""
 
 from __future__ import annotations
 
 import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
@@ -17,17 +18,21 @@ from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.arguments import ArgumentError
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.callers import serving
+from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.readable import readable
 from lmm_agent.core.request import Request
 from lmm_agent.core.task import Task
 from lmm_agent.core.tool import Tool
 from lmm_agent.runtime.members import has_own_execute
-from lmm_agent.serve.direct import call_tool, execute, offered_tools
+from lmm_agent.serve.direct import call_tool, execute, has_own_way_in, offered_tools
 from lmm_agent.toolkit.mcp.sdk import require_sdk, sendable
 
 if TYPE_CHECKING:
     from mcp import types
+    from mcp.server import Server
+
+Within = Callable[[Callable[[], Awaitable[Any]]], Awaitable[Any]]
 
 _QUESTION = {
     "type": "object",
@@ -64,20 +69,44 @@ def printing_aside() -> Iterator[None]:
         os.close(protocol)
 
 
-async def _serve(agent: LmmAgent, client: Request) -> None:
-    from mcp import stdio_server, types
+def mcp_server(agent: LmmAgent, within: Within, *, is_remote: bool = False) -> Server[Any]:
+    """The agent's side of MCP, on any transport. Each request's work is done ``within``.
+
+    A client that ``is_remote`` gets no tool that asking could not have reached.
+    """
+    from mcp import types
     from mcp.server import Server
 
-    async def on_list(_: object, __: object) -> types.ListToolsResult:
-        with serving(client):
-            tools = await offered_tools(agent)
-        return types.ListToolsResult(tools=[_listed(t) for t in (_ask_tool(agent, tools), *tools)])
+    async def listing() -> types.ListToolsResult:
+        tools = await offered_tools(agent)
+        shown = [tool for tool in tools if tool.name not in unlisted()]
+        return types.ListToolsResult(tools=[_listed(t) for t in (_ask_tool(agent, tools), *shown)])
 
-    async def on_call(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        with serving(client):
-            return _result(await _answer(agent, ToolCall(params.name, params.arguments or {})))
+    def unlisted() -> set[str]:
+        if not is_remote:
+            return set()
+        if has_own_way_in(agent):
+            return set(agent._all_tools())
+        own = map(as_tool, agent._own_tools())
+        return {tool.name for tool in own if not tool.symbolic and tool.bidder is None}
 
-    server = Server(
+    async def result(call: ToolCall) -> types.CallToolResult:
+        await agent._setup.ensure(agent.setup, vars(agent))  # which may add tools
+        if call.name in ("ask", "built_in_ask"):
+            ask = _ask_tool(agent, await offered_tools(agent))
+            if call.name == ask.name:
+                return _result(await _asked(agent, ask, call))
+        if call.name.lower() in map(str.lower, unlisted()):
+            return _result(Answer.refusal(f"{call.name} is not on offer."))
+        return _result(await call_tool(agent, call))
+
+    async def on_list(_: object, __: object) -> Any:
+        return await within(listing)
+
+    async def on_call(_: object, params: types.CallToolRequestParams) -> Any:
+        return await within(partial(result, ToolCall(params.name, params.arguments or {})))
+
+    return Server(
         "lmm-agent",
         version=version("lmm-agent"),
         title=agent.persona,
@@ -85,6 +114,16 @@ async def _serve(agent: LmmAgent, client: Request) -> None:
         on_list_tools=on_list,
         on_call_tool=on_call,
     )
+
+
+async def _serve(agent: LmmAgent, client: Request) -> None:
+    from mcp import stdio_server
+
+    async def within(job: Callable[[], Awaitable[Any]]) -> Any:
+        with serving(client):
+            return await job()
+
+    server = mcp_server(agent, within)
     async with stdio_server() as (incoming, outgoing):
         # The SDK diverts the descriptor, but what print had buffered would reach it at exit.
         with redirect_stdout(sys.stderr):
@@ -102,18 +141,12 @@ def _ask_tool(agent: LmmAgent, others: Sequence[Tool]) -> Tool:
     )
 
 
-async def _answer(agent: LmmAgent, call: ToolCall) -> Answer:
-    if call.name in ("ask", "built_in_ask"):
-        ask = _ask_tool(agent, await offered_tools(agent))
-        if call.name == ask.name:
-            try:
-                question = ask.check(call.arguments)["question"]
-            except ArgumentError as error:
-                return Answer.refusal(f"{ask.name} failed: invalid arguments: {error}")
-            if has_own_execute(agent):
-                return await execute(agent, Task(question))
-            return await agent.ask(question)
-    return await call_tool(agent, call)
+async def _asked(agent: LmmAgent, ask: Tool, call: ToolCall) -> Answer:
+    try:
+        question = ask.check(call.arguments)["question"]
+    except ArgumentError as error:
+        return Answer.refusal(f"{ask.name} failed: invalid arguments: {error}")
+    return await (execute(agent, Task(question)) if has_own_execute(agent) else agent.ask(question))
 
 
 def _listed(tool: Tool) -> types.Tool:

@@ -2,46 +2,42 @@
 
 from __future__ import annotations
 
-import logging
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import replace
+from dataclasses import dataclass
 from http import HTTPStatus
-from typing import TYPE_CHECKING, Any
-
-import anyio
+from typing import TYPE_CHECKING
 
 from lmm_agent.agents.agent import LmmAgent
-from lmm_agent.core.answer import Answer
 from lmm_agent.core.askable import Askable
-from lmm_agent.core.disclosure import withholding_errors
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.extras import require_extra
 from lmm_agent.serve.http import wire
-from lmm_agent.serve.http.answers import answer_to_data
+from lmm_agent.serve.http.answering import Answering
+from lmm_agent.serve.http.asking import Asking
+from lmm_agent.serve.http.completions import Completions, error_body
 from lmm_agent.serve.http.desk import Desk
-from lmm_agent.serve.http.gate import Gate, RejectedError, SignIn, read_body
+from lmm_agent.serve.http.gate import Caller, Gate, RejectedError, SignIn
+from lmm_agent.serve.http.mcp import Mcp
+from lmm_agent.serve.http.openapi import description
 
 if TYPE_CHECKING:
     from starlette.applications import Starlette
     from starlette.requests import Request
     from starlette.responses import Response
+    from starlette.types import Receive, Scope, Send
 
 CONCURRENCY = 100
 TIMEOUT_SECONDS = 120.0
-MAX_CELLS = 1_000_000
 
-_CELLS_ON_THE_LOOP = 2_000  # about as long to encode as a change of thread takes
-
-_log = logging.getLogger(__name__)
+_NO_RETRY = {"x-should-retry": "false"}  # or OpenAI's clients would have the effects again
 _HEADERS = {
     HTTPStatus.UNAUTHORIZED: {"www-authenticate": "Bearer"},
     HTTPStatus.TOO_MANY_REQUESTS: {"retry-after": "1"},
+    HTTPStatus.INTERNAL_SERVER_ERROR: _NO_RETRY,
+    HTTPStatus.GATEWAY_TIMEOUT: _NO_RETRY,
 }
-
-_Handler = Callable[["Request", str], Awaitable[tuple[str, bytes]]]
-_Writer = Callable[[Answer], bytes]
 
 
 def http_app(
@@ -57,9 +53,8 @@ def http_app(
     ``None`` to turn them away. With neither it nor a ``token``, only loopback is answered.
     At most ``concurrency`` requests run at once, each for at most ``timeout`` seconds.
     """
-    require_extra("server", "starlette", "cbor2", needed_by="Serving over HTTP")
+    require_extra("server", "starlette", "sse_starlette", "cbor2", needed_by="Serving over HTTP")
     from starlette.applications import Starlette
-    from starlette.responses import JSONResponse
     from starlette.routing import Route
 
     wire.check_token(token)
@@ -67,117 +62,75 @@ def http_app(
         raise UsageError("concurrency and timeout must be above 0.")
     if not (caller is None or callable(caller)):
         raise UsageError(f"caller must be a function from the request to a name, not {caller!r}.")
-    service = _Service(Desk(agents), Gate(token, concurrency, caller), timeout)
+    desk, gate = Desk(agents), Gate(token, concurrency, caller)
+    answering = Answering(desk, timeout)
+    asking, completions, mcp = Asking(answering), Completions(answering), Mcp(answering)
 
     async def health(request: Request) -> Response:
-        return JSONResponse({"status": "ok"})
+        return wire.reply({"status": "ok"})
 
-    routes = [
-        Route("/health", health),
-        Route("/agents", service.guarded(service.agents)),
-        Route("/ask", service.guarded(service.ask), methods=["POST"]),
-        Route("/rpc", service.guarded(service.rpc), methods=["POST"]),
-    ]
-    return Starlette(routes=routes, lifespan=service.lifespan)
-
-
-class _Service:
-    def __init__(self, desk: Desk, gate: Gate, timeout: float) -> None:
-        self._desk, self._gate, self._timeout = desk, gate, timeout
+    async def openapi(request: Request, caller: Caller) -> Response:
+        root = request.scope.get("root_path", "")
+        return wire.reply(description(list(desk.agents), root, has_token=token is not None))
 
     @asynccontextmanager
-    async def lifespan(self, app: Starlette) -> AsyncIterator[None]:
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
         """The agents' scheduled jobs fire while the server runs."""
         async with AsyncExitStack() as stack:
-            for agent in self._desk.agents.values():
+            for agent in agents:
                 if isinstance(agent, LmmAgent):
                     await stack.enter_async_context(agent.running())
             yield
 
-    def guarded(self, handler: _Handler) -> Callable[[Request], Awaitable[Response]]:
-        from starlette.requests import ClientDisconnect
-        from starlette.responses import Response
+    guarded = [
+        ("GET", "/agents", asking.agents),
+        ("POST", "/ask", asking.ask),
+        ("POST", "/rpc", asking.rpc),
+        ("GET", "/v1/models", completions.models),
+        ("GET", "/v1/models/{model:path}", completions.model),
+        ("POST", "/v1/chat/completions", completions.complete),
+        ("POST", "/mcp", mcp.post),
+        ("POST", "/mcp/{agent:path}", mcp.post),
+        ("GET", "/openapi.json", openapi),
+    ]
+    routes = [
+        Route(path, _Guarded(gate, handler, path.startswith("/v1/")), methods=[method])
+        for method, path, handler in guarded
+    ]
+    return Starlette(routes=[Route("/health", health), *routes], lifespan=lifespan)
 
-        async def endpoint(request: Request) -> Response:
-            # A caller who brings no key is a new one, and is told the key to come back with.
-            key = request.headers.get(wire.CALLER_KEY) or secrets.token_urlsafe(24)
-            try:
-                self._gate.admit(request)
-                with self._gate.turn():
-                    name = await self._gate.signed_in(request)
-                    media_type, body = await handler(request, name or wire.caller_of(key))
-                headers = {} if name else {wire.CALLER_KEY: key}
-                return Response(body, headers=headers, media_type=media_type)
-            except (RejectedError, UsageError, ClientDisconnect) as error:
-                status = error.status if isinstance(error, RejectedError) else HTTPStatus(400)
-                body = wire.write_json({"error": str(error)})
-                return Response(body, status, _HEADERS.get(status), wire.JSON)
 
-        return endpoint
+@dataclass(frozen=True, slots=True)
+class _Guarded:
+    """A route behind the gate, as an ASGI app, so that a stream keeps its turn until it ends."""
 
-    async def agents(self, request: Request, caller: str) -> tuple[str, bytes]:
-        return wire.JSON, wire.write_json(self._desk.listing())
+    gate: Gate
+    handler: Callable[[Request, Caller], Awaitable[Response]]
+    speaks_openai: bool
 
-    async def ask(self, request: Request, caller: str) -> tuple[str, bytes]:
-        fields = wire.read_json(await read_body(request, wire.JSON))
-        return wire.JSON, await self._answer(fields, caller, lambda a: wire.write_json(a.to_dict()))
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        from starlette.requests import ClientDisconnect, Request
 
-    async def rpc(self, request: Request, caller: str) -> tuple[str, bytes]:
-        """Once the envelope is open, a failure is an ``Err`` inside a reply of status 200."""
-        method, arguments = wire.read_call(await read_body(request, wire.CBOR))
+        request = Request(scope, receive)
         try:
-            reply: dict[str, Any] = {"Ok": await self._do(method, arguments, caller)}
-        except (RejectedError, UsageError) as error:
-            reply = {"Err": str(error)}
-        return wire.CBOR, wire.write_cbor(reply)
+            self.gate.admit(request)
+            with self.gate.turn():
+                response = await self._respond(request)
+                if response.media_type == wire.EVENTS:
+                    return await response(scope, receive, send)
+        except (RejectedError, UsageError, ClientDisconnect) as error:
+            status = error.status if isinstance(error, RejectedError) else HTTPStatus.BAD_REQUEST
+            body = error_body(status, str(error)) if self.speaks_openai else {"error": str(error)}
+            response = wire.reply(body, status)
+            response.headers.update(_HEADERS.get(status, {}))
+        return await response(scope, receive, send)
 
-    async def _do(self, method: str, arguments: list[Any], caller: str) -> bytes:
-        match method, arguments:
-            case "agents", []:
-                return wire.write_cbor(self._desk.listing())
-            case "ask", [fields]:
-                return await self._answer(fields, caller, _as_cbor)
-        raise UsageError("The methods are ask, with one argument, and agents, with none.")
-
-    async def _answer(self, fields: Any, caller: str, write: _Writer) -> bytes:
-        asked = self._desk.read(fields, caller)
-        with anyio.move_on_after(self._timeout):
-            try:
-                with withholding_errors():
-                    return await _written(_discreet(await self._desk.answer(asked)), write)
-            except RejectedError:
-                raise
-            except Exception as error:  # its message may hold what no caller should see
-                _log.exception("%s failed on a request.", asked.agent.persona)
-                reason = f"The agent failed with {type(error).__name__}. The server's log says why."
-                raise RejectedError(HTTPStatus.INTERNAL_SERVER_ERROR, reason) from None
-        reason = f"There was no answer within {self._timeout:g} seconds. It may have had an effect."
-        raise RejectedError(HTTPStatus.GATEWAY_TIMEOUT, reason)
-
-
-def _discreet(answer: Answer) -> Answer:
-    """If a hook had the last word, the results in the trace would give away what it took out."""
-    if not (answer.trace and answer.trace[-1].kind == "hook"):
-        return answer
-    return replace(answer, trace=tuple(s for s in answer.trace if s.kind in ("model", "hook")))
-
-
-def _as_cbor(answer: Answer) -> bytes:
-    return wire.write_cbor(answer_to_data(answer))
-
-
-async def _written(answer: Answer, write: _Writer) -> bytes:
-    """A large table is written in a thread, so that the other callers are served meanwhile."""
-    cells = 0 if answer.table is None else len(answer.table.header) * len(answer.table.rows)
-    if cells > MAX_CELLS:
-        raise _too_large(f"{cells:,} cells, and the limit is {MAX_CELLS:,}")
-    is_small = cells <= _CELLS_ON_THE_LOOP
-    body = write(answer) if is_small else await anyio.to_thread.run_sync(write, answer)
-    if len(body) > wire.MAX_REPLY_BYTES:
-        raise _too_large(f"{len(body):,} bytes, and the limit is {wire.MAX_REPLY_BYTES:,}")
-    return body
-
-
-def _too_large(size: str) -> RejectedError:
-    reason = f"The request ran, but its answer has {size}. Ask for less at a time."
-    return RejectedError(HTTPStatus.INTERNAL_SERVER_ERROR, reason)
+    async def _respond(self, request: Request) -> Response:
+        if name := await self.gate.signed_in(request):
+            return await self.handler(request, Caller(name, is_new=False))
+        # A caller who brings no key is a new one, and is told the key to come back with.
+        brought = request.headers.get(wire.CALLER_KEY)
+        key = brought or secrets.token_urlsafe(24)
+        response = await self.handler(request, Caller(wire.caller_of(key), is_new=not brought))
+        response.headers[wire.CALLER_KEY] = key
+        return response

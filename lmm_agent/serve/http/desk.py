@@ -10,6 +10,7 @@ from http import HTTPStatus
 from typing import Any
 
 from lmm_agent.agents.agent import LmmAgent
+from lmm_agent.agents.streaming import Listener, is_live
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.errors import UsageError
@@ -28,7 +29,7 @@ _FIELDS = {"question": str, "agent": str, "conversation": str, "metadata": dict,
 
 
 @dataclass(frozen=True, slots=True)
-class _Asked:
+class Asked:
     agent: Askable
     request: Request
 
@@ -48,15 +49,24 @@ class Desk:
         agents = self.agents.values()
         return [{"persona": a.persona, "behavior": getattr(a, "behavior", "")} for a in agents]
 
-    def read(self, fields: Any, caller: str) -> _Asked:
+    def agent(self, persona: str | None) -> Askable:
+        """The agent of that persona, or with ``None`` the first."""
+        if persona is None:
+            return next(iter(self.agents.values()))
+        if persona not in self.agents:
+            hint = did_you_mean(persona[:100], self.agents) or f"There is {', '.join(self.agents)}."
+            raise RejectedError(HTTPStatus.NOT_FOUND, f'No agent "{persona[:100]}" is here. {hint}')
+        return self.agents[persona]
+
+    async def can_stream(self, asked: Asked) -> bool:
+        """Whether ``answer`` may be given a listener."""
+        agent = asked.agent
+        return isinstance(agent, LmmAgent) and not has_own_execute(agent) and await is_live(agent)
+
+    def read(self, fields: Any, caller: str) -> Asked:
         """What the fields ask of whom, or ``UsageError``. Nothing has run yet."""
         given = _checked(fields)
-        persona = given.get("agent", next(iter(self.agents)))
-        if persona not in self.agents:
-            hint = did_you_mean(persona[:100], self.agents)
-            raise RejectedError(
-                HTTPStatus.NOT_FOUND, f'No agent "{persona[:100]}" is here. {hint}'.strip()
-            )
+        persona = self.agent(given.get("agent")).persona
         request = Errand(
             given["question"],
             persona=persona,
@@ -67,9 +77,9 @@ class Desk:
         )
         if "conversation" in given:
             request = replace(request, conversation=self._conversation(request, given))
-        return _Asked(self.agents[persona], request)
+        return Asked(self.agents[persona], request)
 
-    async def answer(self, asked: _Asked) -> Answer:
+    async def answer(self, asked: Asked, listener: Listener | None = None) -> Answer:
         """An agent that has an ``execute`` of its own gets the question as a task."""
         agent, request = asked.agent, asked.request
         serving = current_request.set(request)  # every ask on the way is then this caller's
@@ -78,8 +88,10 @@ class Desk:
                 return await execute(agent, Task(request.text, data=request.metadata))
             if not isinstance(agent, LmmAgent | RemoteAgent):
                 return await agent.ask(request.text)
+            listening: dict[str, Any] = {"on_step": listener} if listener else {}
             return await agent.ask(
                 request.text,
+                **listening,
                 conversation=request.conversation,
                 metadata=request.metadata,
                 resources=request.resources,

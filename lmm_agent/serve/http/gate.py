@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
 from http import HTTPStatus
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 import anyio
@@ -29,6 +29,13 @@ SignIn = Callable[["Request"], str | Awaitable[str | None] | None]
 """Who sent a request, by the app's own login, or ``None`` if nobody is signed in."""
 
 _log = logging.getLogger(__name__)
+
+
+class Caller(NamedTuple):
+    """Who sent a request. One who ``is_new`` has no login and brought no key."""
+
+    name: str
+    is_new: bool
 
 
 class RejectedError(LmmError):

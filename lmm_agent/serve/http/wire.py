@@ -5,11 +5,15 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from hashlib import sha256
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from lmm_agent.core.errors import UsageError
 
+if TYPE_CHECKING:
+    from starlette.responses import Response
+
 JSON, CBOR = "application/json", "application/cbor"
+EVENTS = "text/event-stream"
 CALLER_KEY = "x-caller-key"
 
 MAX_DEPTH = 32
@@ -48,6 +52,13 @@ def read_json(body: bytes) -> Any:
 
 def write_json(data: object) -> bytes:
     return json.dumps(data).encode()
+
+
+def reply(body: object, status: int = 200, media_type: str = JSON) -> Response:
+    """A response of bytes as they are, or of data as JSON."""
+    from starlette.responses import Response
+
+    return Response(body if isinstance(body, bytes) else write_json(body), status, None, media_type)
 
 
 def read_cbor(body: bytes, *, depth: int = MAX_DEPTH) -> Any:
