@@ -79,16 +79,12 @@ def mcp_server(agent: LmmAgent, within: Within, *, is_remote: bool = False) -> S
 
     async def listing() -> types.ListToolsResult:
         tools = await offered_tools(agent)
-        shown = [tool for tool in tools if tool.name not in unlisted()]
+        hidden = unlisted()
+        shown = [tool for tool in tools if tool.name not in hidden]
         return types.ListToolsResult(tools=[_listed(t) for t in (_ask_tool(agent, tools), *shown)])
 
     def unlisted() -> set[str]:
-        if not is_remote:
-            return set()
-        if has_own_way_in(agent):
-            return set(agent._all_tools())
-        own = map(as_tool, agent._own_tools())
-        return {tool.name for tool in own if not tool.symbolic and tool.bidder is None}
+        return _out_of_reach(agent) if is_remote else set()
 
     async def result(call: ToolCall) -> types.CallToolResult:
         await agent._setup.ensure(agent.setup, vars(agent))  # which may add tools
@@ -114,6 +110,13 @@ def mcp_server(agent: LmmAgent, within: Within, *, is_remote: bool = False) -> S
         on_list_tools=on_list,
         on_call_tool=on_call,
     )
+
+
+def _out_of_reach(agent: LmmAgent) -> set[str]:
+    if has_own_way_in(agent):
+        return set(agent._all_tools())
+    own = map(as_tool, agent._own_tools())
+    return {tool.name for tool in own if not tool.symbolic and tool.bidder is None}
 
 
 async def _serve(agent: LmmAgent, client: Request) -> None:
