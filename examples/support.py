@@ -1,53 +1,75 @@
-"""A support agent for a made-up shop, with documents, a table and tools in one conversation.
+"""One support agent for the customers of a made-up shop. Each sees and changes only their own.
 
-Usage: python examples/support.py [REQUEST ...]
+Usage: python examples/support.py ["CUSTOMER: REQUEST" ...]
+
+To serve it, give the agent a ``home`` and mount ``http_app(agent, caller=...)`` in your app.
 """
 
 import sys
 from pathlib import Path
 
-from lmm_agent import LmmAgent, ToolCall, tool
+from lmm_agent import Answer, Context, Defer, LmmAgent, ToolCall, tool
 
-ORDERS = {1041: "shipped", 1042: "being packed"}
+STATUS = {("ann", 1041): "shipped", ("ann", 1042): "being packed", ("bob", 2001): "shipped"}
 REQUESTS = (
-    "How long is the warranty on a tent?",
-    "Which tent is the cheapest?",
-    "Track order 1041",
-    "Cancel my order",
-    "1042",
-    "Do you offer gift wrapping?",
+    "ann: How long is the warranty on a tent?",
+    "ann: What's my address?",
+    "bob: How many orders do I have?",
+    "ann: Cancel my order",
+    "bob: Cancel order 1042",
+    "ann: 1042",
+    "bob: Where has parcel 2001 got to?",
+    "bob: Please refund order 2001",
 )
 
 
-@tool(read_only=True)
-def track_order(order: int) -> str:
-    """Track an order, and tell where it is."""
-    return f"Order {order} is {ORDERS.get(order, 'not known')}."
+@tool(read_only=True, examples=["where has parcel {order} got to", "has {order} been sent yet"])
+def track_order(order: int, context: Context) -> Answer | str:
+    """Track an order."""
+    if (status := STATUS.get((context.caller, order))) is None:
+        return Answer.refusal(f"You have no order {order}.")
+    return f"Order {order} is {status}."
+
+
+def cancel_order(order: int, context: Context) -> Answer | str:
+    """Cancel an order."""
+    return change(context.caller, order, "being packed", "cancelled")
 
 
 @tool(confirm=True)
-def cancel_order(order: int) -> str:
-    """Cancel an order."""
-    ORDERS[order] = "cancelled"
-    return f"Order {order} is cancelled."
+def refund_order(order: int, context: Context) -> Answer | str:
+    """Refund an order."""
+    return change(context.caller, order, "shipped", "refunded")
 
 
-def still_in_the_shop(call: ToolCall) -> bool:
-    return ORDERS.get(call.arguments["order"]) == "being packed"
+def change(customer: str, order: int, before: str, after: str) -> Answer | str:
+    """A tool has to check for itself that the order is the caller's."""
+    if (status := STATUS.get((customer, order))) is None:
+        return Answer.refusal(f"You have no order {order}.")
+    if status != before:
+        return Answer.refusal(f"It is too late or too soon for that: order {order} is {status}.")
+    STATUS[customer, order] = after
+    return f"Order {order} is {after}."
+
+
+def leave_to_staff(call: ToolCall) -> Defer:
+    return Defer("A colleague will look at that.")
 
 
 def main(*requests: str) -> None:
-    agent = LmmAgent(
-        "Support", "Help customers.", tools=[track_order, cancel_order], approve=still_in_the_shop
-    )
-    agent.ingest(Path(__file__).with_name("shop"))
-    conversation = agent.conversation()
-    for request in requests or REQUESTS:
-        answer = agent.ask_sync(request, conversation=conversation)
-        print(f"> {request}\n{answer}")
-        for evidence in answer.evidence:
-            print(f"Source: {Path(evidence.source).name}, {evidence.section}")
-        print()
+    tools = [track_order, cancel_order, refund_order]
+    agent = LmmAgent("Support", "Help customers.", tools=tools, approve=leave_to_staff)
+    agent.ingest(Path(__file__).with_name("shop"), Path(__file__).with_name("accounts"))
+    agent.knowledge.set_owner("orders", "customer")
+    agent.knowledge.set_owner("customers", "customer")
+    for line in requests or REQUESTS:
+        name, colon, request = line.partition(": ")
+        customer, request = (name, request) if colon else ("ann", line)
+        answer = agent.ask_sync(request, conversation=agent.conversation("web", caller=customer))
+        print(f"{customer}> {request}\n{answer}\n")
+    for waiting in agent.approvals():
+        print(f'staff> Approve {waiting.call}, as {waiting.caller} said "{waiting.words[-1]}"')
+        print(agent.decide_approval_sync(waiting.id, True, by="staff"))
 
 
 if __name__ == "__main__":

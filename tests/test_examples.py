@@ -75,21 +75,23 @@ def test_a_script_prints_what_it_should(run, name):
     assert run(name) == PRINTED[name]
 
 
-def test_the_support_agent_uses_documents_a_table_and_tools(run):
-    turns = [turn.splitlines()[1:] for turn in run("support.py").strip().split("\n\n")]
-    warranty, cheapest, tracked, asked, cancelled, refused = turns
-    assert warranty[0].startswith("The warranty on every tent lasts two years.")
-    assert warranty[-1] == "Source: policies.md, Warranty"
-    assert cheapest[0] == "Hollow"
-    assert tracked == ["Order 1041 is shipped."]
-    assert asked[0].endswith("?")
-    assert cancelled == ["Order 1042 is cancelled."]
-    assert "do not mention" in refused[0]
+def test_the_support_agent_serves_several_customers(run):
+    turns = [turn.split("\n", 1)[1] for turn in run("support.py").strip().split("\n\n")]
+    warranty, address, count, asked, foreign, cancelled, tracked, waiting, staff = turns
+    assert warranty.startswith("The warranty on every tent lasts two years.")
+    assert address.splitlines()[0] == "1 Oak Lane"
+    assert count.splitlines()[0] == "1"
+    assert asked.endswith("?")
+    assert foreign == "You have no order 1042."
+    assert cancelled == "Order 1042 is cancelled."
+    assert tracked == "Order 2001 is shipped."
+    assert waiting == "A colleague will look at that."
+    assert staff == "Order 2001 is refunded."
 
 
 def test_the_support_agent_does_not_cancel_what_has_shipped(run):
-    printed = run("support.py", "Cancel order 1041", "Track order 1041")
-    assert "was not run" in printed
+    printed = run("support.py", "ann: Cancel order 1041", "ann: Track order 1041")
+    assert "too late" in printed
     assert "Order 1041 is shipped." in printed
 
 

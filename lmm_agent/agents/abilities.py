@@ -13,6 +13,7 @@ from lmm_agent.toolkit.memory import memory_tools
 from lmm_agent.toolkit.scheduling import schedule_tools
 from lmm_agent.toolkit.table_queries import query_tools
 from lmm_agent.toolkit.tables import table_tool
+from lmm_agent.toolkit.teaching import lesson_tools
 from lmm_agent.toolkit.web import web_tool
 
 if TYPE_CHECKING:
@@ -54,4 +55,4 @@ class Abilities(NamedTuple):
 
 def own_affairs(agent: LmmAgent) -> list[Tool]:
     """Tools whose effects outlast the request. Text in a document must not lead a model to them."""
-    return schedule_tools(agent.scheduler)
+    return [*schedule_tools(agent.scheduler), *lesson_tools(agent._lessons)]

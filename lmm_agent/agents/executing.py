@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from lmm_agent.agents.learning import Learning
 from lmm_agent.agents.scheduling import Scheduling
 from lmm_agent.agents.threads import run_async
 from lmm_agent.core.answer import Answer
@@ -91,7 +92,7 @@ def _splitting(agent: LmmAgent, provider: Provider) -> Provider:
         return replace(provider, first=_splitting(agent, provider.first))
     if isinstance(provider, SymbolicProvider):
         parts = InParts(provider, agent.knowledge.has_documents)
-        return Scheduling(parts, provider, agent.scheduler)
+        return Learning(Scheduling(parts, provider, agent.scheduler))
     return provider
 
 

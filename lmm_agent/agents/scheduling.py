@@ -132,7 +132,9 @@ class _Reading:
 
     def _has_own_reminders(self) -> bool:
         own = (tool for tool in self._tools.values() if tool.symbolic and tool.bidder is None)
-        return any("remind" in word_terms(f"{tool.name} {tool.description}") for tool in own)
+        return any(
+            "remind" in word_terms(" ".join((t.name, t.description, *t.examples))) for t in own
+        )
 
     async def _calls(self, text: str) -> list[ToolCall]:
         decision = await self._decision(text)

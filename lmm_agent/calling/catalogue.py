@@ -15,13 +15,14 @@ from lmm_agent.calling.english import (
     tool_words,
     verb_classes,
 )
-from lmm_agent.calling.examples import Lesson
+from lmm_agent.calling.examples import Guide, follow
 from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.reading import learn
+from lmm_agent.calling.taught import Examples
 from lmm_agent.calling.wording import Wording
 from lmm_agent.core.tool import Tool
 from lmm_agent.language.terms import word_terms
 from lmm_agent.lexicon import Lexicon
+from lmm_agent.teaching.lessons import Lesson
 
 IN_NAME, IN_SUMMARY, IN_PARAMETERS, BY_DEED = 2.0, 1.0, 0.4, 0.6
 SHORTLIST = 6
@@ -34,17 +35,21 @@ class Catalogue:
     """The tools that are matched by schema. ``term in catalogue`` says whether any has the term."""
 
     def __init__(
-        self, tools: Iterable[Tool], lexicon: Lexicon, known: Iterable[Profile] = ()
+        self,
+        tools: Iterable[Tool],
+        lexicon: Lexicon,
+        known: Iterable[Profile] = (),
+        lessons: Iterable[Lesson] = (),
     ) -> None:
         """``known`` profiles are used again for the tools that they describe."""
         profiles = {profile.tool: profile for profile in known if profile.lexicon == lexicon}
         self.lexicon = lexicon
         self.profiles = [profiles.get(tool) or Profile(tool, lexicon) for tool in tools]
         self.suppliers = [profile for profile in self.profiles if profile.tool.read_only]
-        self._lessons: dict[Profile, list[Lesson]] = {}
+        self.examples = Examples(self.profiles, lessons, lexicon)
         postings: dict[str, dict[int, float]] = defaultdict(dict)
         for index, profile in enumerate(self.profiles):
-            for keys, worth in _keys(profile):
+            for keys, worth in _keys(profile, self.examples):
                 for key in keys:
                     postings[key][index] = max(worth, postings[key].get(index, 0))
         self._postings = dict(postings)
@@ -104,17 +109,20 @@ class Catalogue:
         close = (index for index in best if scores[index] >= _CLOSE_BEHIND * scores[best[0]])
         return [self.profiles[index] for index in sorted(close)]
 
-    def lessons(self, profile: Profile, now: datetime) -> Sequence[Lesson]:
-        """What the tool's examples teach."""
-        if profile.tool.examples and profile not in self._lessons:
-            self._lessons[profile] = [learn(profile, text, now) for text in profile.tool.examples]
-        return self._lessons.get(profile, ())
+    def guide(self, profile: Profile, wording: Wording, now: datetime) -> Guide | None:
+        """The example that a request follows. Of ample ones, only a template stands alone."""
+        if (taught := self.examples.of(profile.tool.name)) is None:
+            return None
+        return follow(
+            wording, taught.patterns(wording, now, only_templates=taught.is_ample), profile
+        )
 
 
-def _keys(profile: Profile) -> Iterator[tuple[Iterable[str], float]]:
+def _keys(profile: Profile, examples: Examples) -> Iterator[tuple[Iterable[str], float]]:
     tool, vague = profile.tool, listed_terms("names", "vague_verbs") | filler_terms()
     yield profile.topics, IN_NAME
-    yield word_terms(" ".join(tool.examples)), IN_NAME
+    if taught := examples.of(tool.name):
+        yield taught.names, IN_NAME
     yield profile.summary - vague, IN_SUMMARY
     yield (deed for deed in profile.deeds if not deed.startswith("looking")), BY_DEED
     yield profile.parameters - {""}, IN_PARAMETERS

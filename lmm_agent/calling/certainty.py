@@ -22,8 +22,8 @@ _LABELS = ("ordinal", "name", "code")
 
 def doubt_about(reading: Reading) -> str:
     """Why the call may not be the one that was meant, or "" if it is."""
-    if reading.profile.tool.read_only:
-        return ""
+    if reading.guess or reading.profile.tool.read_only:
+        return reading.guess
     rules = _OF_AN_ACTION if reading.profile.acts else _OF_ANY_CALL
     return reading.licence.doubt or next(filter(None, (rule(reading) for rule in rules)), "")
 

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from lmm_agent.calling.candidates import Candidate, find_candidates
 from lmm_agent.calling.catalogue import Catalogue
 from lmm_agent.calling.licence import ASKED_ABOUT
+from lmm_agent.calling.options import Option
 from lmm_agent.calling.phrasing import say, summary
 from lmm_agent.calling.reading import Reading, read
+from lmm_agent.calling.resembling import is_meant_by_nothing, is_named_by, is_verbatim, resembled
+from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.wording import Wording
 from lmm_agent.core.answer import Step
 from lmm_agent.core.thresholds import LEAST_TO_ACT
@@ -38,13 +41,69 @@ class Choice:
 def choose(
     wording: Wording, catalogue: Catalogue, now: datetime, extra: Sequence[Candidate] = ()
 ) -> Choice:
-    """Read the clause as each likely tool, and take the best reading if it is good enough."""
-    if not catalogue.mentions(wording):
+    """The tool that the clause names or, if it names none, the one whose examples it is like."""
+    is_mentioned = catalogue.mentions(wording)
+    if not (is_mentioned or catalogue.examples):
         return Choice()
     candidates = [*find_candidates(wording, now), *extra]
+    choice = _by_name(wording, candidates, catalogue, now) if is_mentioned else Choice()
+    if catalogue.examples:
+        choice = _by_examples(choice, wording, candidates, catalogue, now)
+    if choice.reading and (example := choice.reading.example):
+        data = {"tool": choice.reading.profile.tool.name, "text": example}
+        step = Step("lesson", f'it is like the example "{example}"', data)
+        return replace(choice, steps=(*choice.steps, step))
+    return choice
+
+
+def _by_examples(
+    choice: Choice,
+    wording: Wording,
+    candidates: Sequence[Candidate],
+    catalogue: Catalogue,
+    now: datetime,
+) -> Choice:
+    """A tool that is named keeps the request, unless its very words were taught to mean another."""
+    examples, found = catalogue.examples, choice.reading
+    is_named = found is not None and is_named_by(found, examples)
+    if found and is_named and not examples.may_overrule(found.profile, wording):
+        return choice
+    if (likeness := examples.likeness(wording)) is None:
+        return choice
+    like, _ = likeness
+    if is_meant_by_nothing(like, found if is_named else None):
+        step = Step("lesson", f'it is like "{like.example.text}", which means no tool')
+        return Choice(None, "", (*choice.steps, step), is_objected=True)
+    is_agreed = found is not None and found.profile.tool.name == like.example.tool
+    if is_named and not is_agreed and not is_verbatim(like):
+        return choice
+    if (reading := resembled(wording, candidates, likeness, catalogue, now)) is None:
+        is_kept = found is None or is_named or (is_agreed and like.strength >= 1)
+        return choice if is_kept else Choice(steps=choice.steps)
+    if found and is_agreed and not is_verbatim(like):
+        is_same = [*map(_values, reading.rows)] == [*map(_values, found.rows)]
+        if (is_same or not examples.speak_for(found.profile)) and (is_named or found.profile.acts):
+            return choice
+        reading = replace(reading, guess="") if is_named and not found.profile.acts else reading
+    return Choice(reading, "", (*choice.steps, _step(reading)))
+
+
+def _values(row: Sequence[Option]) -> dict[Slot, object]:
+    return {option.slot: option.value for option in row}
+
+
+def _by_name(
+    wording: Wording, candidates: Sequence[Candidate], catalogue: Catalogue, now: datetime
+) -> Choice:
+    """Read the clause as each likely tool, and take the best reading if it is good enough."""
     readings = [
         read(
-            wording, candidates, profile, catalogue.lessons(profile, now), catalogue.suppliers, now
+            wording,
+            candidates,
+            profile,
+            catalogue.guide(profile, wording, now),
+            catalogue.suppliers,
+            now,
         )
         for profile in catalogue.shortlist(wording, candidates)
     ]

@@ -25,6 +25,9 @@ from lmm_agent.core.thresholds import LEAST_TO_ACT
 from lmm_agent.core.tool import Tool
 from lmm_agent.lexicon import Lexicon, lexicon_of
 from lmm_agent.semantics.replies import read_reply
+from lmm_agent.teaching.store import Taught, taught_of
+
+_INDEXES_KEPT = 16  # one for each caller who has lessons of their own
 
 CLEAR_FIT, UNSURE = 0.82, 0.45
 """A look-up that fits less than clearly, or lacks an argument, bids only ``UNSURE``. The tables and
@@ -40,11 +43,11 @@ class Desk:
         self._tools, self._recall = tuple(tools), recall
         self._listing = [tool for tool in self._tools if tool.values]
         self._known: Sequence[Profile] = last._known if last else ()
-        self._index: tuple[object, Catalogue] | None = None
+        self._indexes: dict[object, tuple[object, Catalogue]] = {}
 
     def offer(self, request: Request) -> Offer:
         """A reply goes to the question that waits for it, before it is read as a request."""
-        catalogue = self._catalogue_for(lexicon_of(request))
+        catalogue = self._catalogue_for(lexicon_of(request), taught_of(request))
         dialogue = Dialogue(request.conversation, catalogue)
         exchange = Exchange(request, catalogue, dialogue, self._recall)
         reader = Interpreter(request.text, catalogue, dialogue.context, request.now)
@@ -70,13 +73,14 @@ class Desk:
             return Offer(None, 0.0, proposal, later)
         return Offer(exchange.conduct(proposal.plans), _bid(plan, reader), proposal, later)
 
-    def _catalogue_for(self, lexicon: Lexicon) -> Catalogue:
+    def _catalogue_for(self, lexicon: Lexicon, taught: Taught) -> Catalogue:
         values = {tool: tool.current_values() for tool in self._listing}
-        index = self._index  # read once, as other threads may replace it
-        if index is None or index[0] != (lexicon, values):
+        indexes = self._indexes  # read once, as other threads may replace it
+        if (index := indexes.get((lexicon, taught))) is None or index[0] != values:
             tools = (_with_values(t, values[t]) if t in values else t for t in self._tools)
-            index = self._index = (lexicon, values), Catalogue(tools, lexicon, self._known)
+            index = values, Catalogue(tools, lexicon, self._known, taught.examples)
             self._known = index[1].profiles
+            self._indexes = dict([*indexes.items(), ((lexicon, taught), index)][-_INDEXES_KEPT:])
         return index[1]
 
 

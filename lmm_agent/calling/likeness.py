@@ -72,8 +72,8 @@ def find_likely(
     likely = []
     for index in best:
         profile = catalogue.profiles[index]
-        reading = read(wording, candidates, profile, (), (), now)
-        if may_want(reading, signs, catalogue):
+        reading = read(wording, candidates, profile, None, (), now)
+        if not catalogue.examples.speak_for(profile) and may_want(reading, signs, catalogue):
             likely.append(_weighed(reading, matches[index], catalogue))
     likely.sort(key=lambda one: -one.evidence)
     least = max(ENOUGH, likely[0].evidence - CLOSE) if likely else ENOUGH

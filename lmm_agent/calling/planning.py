@@ -97,8 +97,8 @@ def _in_steps(
             )
         if not choice.reading or choice.rivals:
             return _unfinished(stretch, wording, whole, readings, choice)
-        if choice.reading.profile.acts and not stretch.head.is_request:
-            return None  # "how do I copy it and delete it?"
+        if not _is_a_step(choice.reading, stretch, whole):
+            return None
         if readings and _ends_in_message(readings[-1]) and not stretch.waits:
             reason = (
                 f'"{stretch.text}" may be more of the text, or a command. Put the text in quotes.'
@@ -135,6 +135,13 @@ def _after(
         return choice
     wording = _with_object(wording, catalogue)
     return choose(wording, catalogue, now, find_reference(wording, ResultOf(index), ()))
+
+
+def _is_a_step(reading: Reading, stretch: Stretch, whole: Choice) -> bool:
+    """Not so in "how do I copy it and delete it?", nor a clause that is only like some example."""
+    if reading.profile.acts:
+        return stretch.head.is_request
+    return not (reading.guess and whole.reading)
 
 
 def _lacks_operand(choice: Choice) -> bool:

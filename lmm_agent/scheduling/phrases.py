@@ -10,12 +10,13 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import moments_in
 from lmm_agent.language.forms import forms
 from lmm_agent.language.moments import DAY, NOON, Moment
+from lmm_agent.language.terms import term_of
 from lmm_agent.scheduling.reading import length_in_words
 
 SHORTEST_REPEAT = timedelta(minutes=1)
 
 _DAY_STARTS = 7  # "at 9" is in the morning, but "at 3" may as well be in the afternoon
-_BARE_HOUR = re.compile(r"\bat \d\d?$", re.IGNORECASE)
+_BARE_HOUR = re.compile(r"\bat (\w+)$", re.IGNORECASE)
 _DAY_NAME = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)|-|\bto\b|\bthrough\b")
 _WHAT_TIME = "At what time?"
 
@@ -54,7 +55,8 @@ def read_times(phrase: str, now: datetime) -> Times | None:
 
 def _moment(text: str, now: datetime) -> Moment | None:
     """The one date or time that the text is, but for an "at" or "on"."""
-    text += " o'clock" if _BARE_HOUR.search(text) else ""
+    bare = _BARE_HOUR.search(text)
+    text += " o'clock" if bare and term_of(bare[1]).isdecimal() else ""
     if len(moments := moments_in(text, now.replace(tzinfo=None), "future")) != 1:
         return None
     (moment,) = moments

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
+from lmm_agent.language.annotator import moments_in
 from lmm_agent.language.forms import match_form
 from lmm_agent.scheduling.phrases import Times, read_times
 
@@ -78,6 +79,8 @@ def _reminder(text: str, now: datetime) -> Add | None:
             return None
         split = text, "", Times(question="When should I remind you?")
     rest, when, times = split
+    if text.startswith(rest) and any(m.end == len(rest) for m in moments_in(rest, now, "future")):
+        when, times = "", Times(question="On which day, and at what time?")  # "... next week at 9"
     if rest and not (found := form("subject", rest)):
         problem = f'I cannot tell what "{rest}" is about, or when. Put "to" before the subject.'
         return Add(rest, when, Times(problem=problem), is_reminder=True)

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from lmm_agent.core.call import ToolCall
+from lmm_agent.language.courtesy import without_closing, without_greeting
 from lmm_agent.language.terms import Token, split_words
 from lmm_agent.teaching.lessons import Lesson
 
-_PLACEHOLDER = re.compile(r"\{([A-Za-z_][\w.]*)\}")
+PLACEHOLDER = re.compile(r"\{([A-Za-z_][\w.]*)\}")
 
 
 class Place(NamedTuple):
@@ -30,28 +31,45 @@ class Example:
     """``tool`` is empty if the text means nothing that the agent does.
 
     In a template, a place holds no value but the parameter's name in braces. ``implied`` are the
-    arguments that were taught with the text, and do not stand in it.
+    arguments that were taught with the text, and do not stand in it. One that ``is_name`` is
+    only the name of its tool.
     """
 
     text: str
     tool: str
     places: tuple[Place, ...] = ()
     is_template: bool = False
-    is_marked: bool = False
+    is_name: bool = False
     implied: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def is_marked(self) -> bool:
+        """Whether it says where its values are."""
+        return bool(self.places)
+
     def tokens(self) -> list[Token]:
-        """Its words, less the names in a template's braces."""
-        tokens = split_words(self.text)
+        """Its words, less its courtesies and the names in a template's braces."""
+        bare = without_closing(without_greeting(self.text))
+        start = self.text.find(bare)
+        tokens = [
+            t for t in split_words(self.text) if start < 0 or 0 <= t.start - start < len(bare)
+        ]
         if not self.is_template:
             return tokens
         return [t for t in tokens if not any(place.holds(t) for place in self.places)]
 
+    def template(self, form: str = "{{{}}}") -> str:
+        """The text with each value replaced by its parameter, in that form."""
+        text = self.text
+        for parameter, start, end in reversed(self.places):
+            text = f"{text[:start]}{form.format(parameter)}{text[end:]}"
+        return text
+
 
 def written(text: str, tool: str) -> Example:
     """One of a tool's ``examples``, such as "ping {host} every {seconds} seconds"."""
-    places = tuple(Place(found[1], *found.span()) for found in _PLACEHOLDER.finditer(text))
-    return Example(text, tool, places, is_template=bool(places), is_marked=bool(places))
+    places = tuple(Place(found[1], *found.span()) for found in PLACEHOLDER.finditer(text))
+    return Example(text, tool, places, is_template=bool(places))
 
 
 def taught(lesson: Lesson) -> Example:
@@ -69,7 +87,7 @@ def taught(lesson: Lesson) -> Example:
         else:
             implied[name] = value
     places.sort(key=lambda place: place.start)
-    return Example(lesson.text, call.name, tuple(places), is_marked=bool(places), implied=implied)
+    return Example(lesson.text, call.name, tuple(places), implied=implied)
 
 
 def _find(name: str, value: object, tokens: list[Token], taken: list[Place]) -> Place | None:

@@ -27,8 +27,8 @@ NEIGHBOURS = 40
 SAME = 0.9
 """The cosine from which a request only repeats an example."""
 
-STRAYS, LEAST_BAR, MOST_BAR = 0.1, 0.1, 0.4
-"""The bar is the likeness that this share of examples fail to reach with the rest of their tool's.
+STRAYS, ABOVE_STRAYS, LEAST_BAR, MOST_BAR = 0.1, 1.2, 0.1, 0.42
+"""The bar is a little above the likeness of the examples that are least like the rest of theirs.
 
 So it is high where examples are close paraphrases, and low where they are varied.
 """
@@ -158,6 +158,6 @@ def _spread(tools: Indexes, columns: Indexes, count: int) -> Floats:
 def _bar(likenesses: Sequence[float]) -> float:
     if not likenesses:
         return MOST_BAR
-    measured = min(max(float(np.quantile(likenesses, STRAYS)), LEAST_BAR), MOST_BAR)
+    measured = min(max(ABOVE_STRAYS * float(np.quantile(likenesses, STRAYS)), LEAST_BAR), MOST_BAR)
     trust = len(likenesses) / (len(likenesses) + _PRIOR_EXAMPLES)
     return trust * measured + (1 - trust) * MOST_BAR

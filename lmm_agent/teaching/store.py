@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_CALLER_LESSONS, MAX_LESSONS
+from lmm_agent.core.request import Request
 from lmm_agent.lexicon import Entry, Layer, Lexicon
 from lmm_agent.storage.database import Database
 from lmm_agent.teaching.lessons import Lesson, from_json, key_of, to_json
@@ -32,6 +33,11 @@ class Taught:
 
 
 NOTHING = Taught()
+
+
+def taught_of(request: Request) -> Taught:
+    """The lessons that hold for a request."""
+    return request.taught if isinstance(request.taught, Taught) else NOTHING
 
 
 class LessonStore:

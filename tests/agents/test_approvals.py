@@ -92,7 +92,6 @@ def test_approve_may_ask_for_the_request():
     assert seen == [("ann", "refund order 7")]
 
 
-@pytest.mark.xfail(reason="a pending call is not yet data")
 def test_a_conversation_goes_on_in_another_process_for_its_caller_alone(tmp_path):
     made = []
     with shop(tmp_path, made) as one, shop(tmp_path, made) as other:

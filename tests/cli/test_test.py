@@ -113,7 +113,6 @@ def test_a_faulty_file_is_an_error(run, cases, cause):
     assert cause in printed
 
 
-@pytest.mark.xfail(reason="taught calls are not yet matched")
 def test_a_scripts_agent_is_tested_with_its_home_which_gains_nothing(run, tmp_path):
     script = "from lmm_agent import LmmAgent\nagent = LmmAgent(tools=[cancel_order], home='home')"
     (tmp_path / "bot.py").write_text(TOOLS + script)

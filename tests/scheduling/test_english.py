@@ -53,6 +53,7 @@ class Office:
         ("remind me in 5 minutes", "Reminder", "Wed 11 15:05"),
         ("Hi, please remind me in half an hour to stretch", "Reminder: stretch", "Wed 11 15:30"),
         ("can you remind me to call Ann tomorrow at 9?", "Reminder: call Ann", "Thu 12 09:00"),
+        ("remind me at five about the bins", "Reminder: the bins", "Wed 11 17:00"),
         ("remind me at 5 about the bins", "Reminder: the bins", "Wed 11 17:00"),
         ("remind me tomorrow to call Ann at 4pm", "Reminder: call Ann", "Thu 12 16:00"),
         ("On Friday at noon, remind me that rent is due", "Reminder: rent is due", "Fri 13 12:00"),
@@ -98,6 +99,7 @@ def test_a_job_is_added_and_nothing_runs_yet(turns, task, due):
     [
         "don't remind me in 5 minutes",
         "remind me what 6 * 7 is",
+        "remind me to pay next week at 9am",
         "remind me yesterday at 9am to pay",
         "remind me on Monday 17 March at 9am to pay",
         "remind me every second to blink",

@@ -1,0 +1,184 @@
+"""Gives a request to the tool whose examples it resembles, unless it names another."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from lmm_agent.calling.candidates import Candidate, of_words
+from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.english import verb_classes
+from lmm_agent.calling.examples import Guide, follow
+from lmm_agent.calling.licence import DENIED, Licence
+from lmm_agent.calling.options import Option
+from lmm_agent.calling.reading import IN_PLACE, Reading, read
+from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.taught import Examples, Taught
+from lmm_agent.calling.values import value_for
+from lmm_agent.calling.wording import Wording
+from lmm_agent.language.terms import word_terms
+from lmm_agent.semantics.forces import Force
+from lmm_agent.semantics.messages import span
+from lmm_agent.teaching.examples import Place
+
+if TYPE_CHECKING:
+    from lmm_agent.teaching.similarity import Likeness
+
+CLEAR_STRENGTH, CLEAR_LEAD = 1.7, 0.3
+"""A look-up runs unasked if it is so many times as alike as it must be, and so far ahead."""
+
+REPEATED, CLEAR, LIKELY = 0.9, 0.8, 0.7
+"""The score of a request that repeats an example, is clearly like some, or is like them."""
+
+_VERBATIM = 0.999
+_MARKED: frozenset[Force] = frozenset(("prohibition", "thanks", "supposition", "contrast"))
+
+
+def is_named_by(reading: Reading, examples: Examples) -> bool:
+    """Whether the reading stands by itself. Where examples speak for a tool, a synonym will not."""
+    if not examples.speak_for(reading.profile):
+        return True
+    if reading.example:
+        return reading.profile.acts or not reading.account.ignored_words
+    said, account = reading.account.scene.wording.terms, reading.account
+    return set(word_terms(reading.profile.tool.name)) <= {*said} and not account.ignored_words
+
+
+def is_meant_by_nothing(like: Likeness, named: Reading | None) -> bool:
+    """Whether the request is like those that were taught to mean no tool."""
+    is_like = like.strength >= 1 and (named is None or named.example != "")
+    return not like.example.tool and (is_like or is_verbatim(like))
+
+
+def is_verbatim(like: Likeness) -> bool:
+    """Whether an example has the very words of the request, but for its numbers."""
+    return like.cosine >= _VERBATIM and not like.example.is_name
+
+
+def resembled(
+    wording: Wording,
+    candidates: Sequence[Candidate],
+    likeness: tuple[Likeness, Sequence[Place]],
+    catalogue: Catalogue,
+    now: datetime,
+) -> Reading | None:
+    """The request as a call to the tool that it is like, if it may be asking for that."""
+    like, places = likeness
+    taught = catalogue.examples.of(like.example.tool)
+    if taught is None or (like.strength < 1 and not is_verbatim(like)):
+        return None
+    profile = taught.profile
+    if not is_verbatim(like) and (
+        _names_another(wording, taught, catalogue) or not _acts_alike(wording, taught)
+    ):
+        return None
+    spans = {p.parameter: wording.positions(p.start, p.end) for p in places}
+    followed = follow(wording, taught.patterns(wording, now), profile)
+    guide = followed or Guide(like.example.text, _known(wording, taught))
+    if taught.tagger is not None:
+        values = sum(span(*place) for place in spans.values())
+        guide = replace(guide, taught=_known(wording, taught) & ~values, places=spans)
+    reading = read(wording, candidates, profile, guide, catalogue.suppliers, now)
+    is_denied = reading.objection == DENIED and "prohibition" not in taught.forces
+    if reading.objection and (profile.acts or is_denied) and not is_verbatim(like):
+        return None
+    if not taught.is_ample and _orders_another_deed(wording, taught):
+        return None
+    is_clear = taught.is_ample and like.strength >= CLEAR_STRENGTH and like.lead >= CLEAR_LEAD
+    is_plain = followed is not None and followed.places == guide.places
+    is_sure = is_verbatim(like) or (is_clear and (is_plain or not profile.acts))
+    return replace(
+        reading,
+        rows=_rows(reading, taught, guide, like),
+        merit=REPEATED
+        if is_verbatim(like) or (is_sure and is_plain and not reading.account.ignored)
+        else CLEAR
+        if is_sure
+        else LIKELY,
+        against={},
+        licence=Licence() if reading.objection else reading.licence,
+        guess="" if is_sure else f'it is only like "{like.example.text}"',
+    )
+
+
+def _names_another(wording: Wording, taught: Taught, catalogue: Catalogue) -> bool:
+    """Whether it has every word of another tool's name, and these examples never use one."""
+    said = set(wording.terms)
+    rivals = {index for term in said - taught.terms for index in catalogue.places(term)}
+    for profile in (catalogue.profiles[index] for index in rivals):
+        name = set(word_terms(profile.tool.name))
+        is_own = name <= taught.terms | set(word_terms(taught.profile.tool.name))
+        if name and name <= said and not is_own:
+            return True
+    return False
+
+
+def _orders_another_deed(wording: Wording, taught: Taught) -> bool:
+    """A few examples lend their nouns to no other verb: "add milk to the list" shows no list."""
+    verbs = (wording.terms[c.at] for c in wording.clauses if c.force == "order" and c.at < c.end)
+    known = taught.profile.deeds.union(*map(verb_classes, taught.terms))
+    return any(verb_classes(verb) and known.isdisjoint(verb_classes(verb)) for verb in verbs)
+
+
+def _acts_alike(wording: Wording, taught: Taught) -> bool:
+    """Whether it asks for something, or does what some example does. "I sent it back" does not."""
+    forces = {clause.force for clause in wording.clauses}
+    if any(clause.is_request for clause in wording.clauses) or forces & taught.forces:
+        return True
+    return not taught.profile.acts and forces.isdisjoint(_MARKED)
+
+
+def _known(wording: Wording, taught: Taught) -> int:
+    """The words that the examples account for. A number is always somebody's value."""
+    terms = enumerate(wording.terms)
+    return sum(1 << at for at, term in terms if term.isalpha() and term in taught.terms)
+
+
+def _rows(
+    reading: Reading, taught: Taught, guide: Guide, like: Likeness
+) -> Sequence[Sequence[Option]]:
+    """With enough examples, they alone say which words are a parameter's text."""
+    rows, slots = reading.rows, reading.profile.slots
+    if taught.tagger is not None and len(rows) == 1:
+        texts = [s for s in slots if s.name in taught.tagger.parameters and _is_text(s)]
+        found = (
+            _placed(reading, s, *guide.places[s.name]) for s in slots if s.name in guide.places
+        )
+        placed = list(filter(None, found))
+        taken, filled = sum(o.candidate.mask for o in placed), [*texts, *(o.slot for o in placed)]
+        rows = [
+            [*placed, *(o for o in rows[0] if not (o.slot in filled or o.candidate.mask & taken))]
+        ]
+    if not is_verbatim(like):
+        return rows
+    nowhere, implied = Candidate("choice", 0, 0, 0, "", None), like.example.implied
+    fixed = [
+        Option(slot, nowhere, implied[slot.name], IN_PLACE, 0, "it was taught with these words")
+        for slot in slots
+        if slot.name in implied
+    ]
+    return [[*fixed, *(o for o in row if o.slot.name not in implied)] for row in rows]
+
+
+def _placed(reading: Reading, slot: Slot, first: int, last: int) -> Option | None:
+    """The value that these words give a slot, if they give it one."""
+    scene, mask, why = reading.account.scene, span(first, last), "the examples put it there"
+    own = [option for option in reading.rows[0] if option.slot is slot]
+    if _is_text(slot):
+        found = of_words(scene.wording, "quoted", first, last)
+        written = Option(slot, found, found.text, IN_PLACE, IN_PLACE, why)
+        return next((option for option in own if option.candidate.mask == mask), written)
+    if own or slot.is_list or not (slot.is_open or slot.is_numeric):
+        return None
+    for found in (candidate for candidate in scene.candidates if candidate.mask == mask):
+        if value := value_for(scene, slot, found):
+            return Option(slot, found, value.value, IN_PLACE, IN_PLACE, why, value.doubt)
+    return None
+
+
+def _is_text(slot: Slot) -> bool:
+    """Whether any words will do for it. A date or an id has a form, and is read by that."""
+    has_form = "format" in slot.schema or "pattern" in slot.schema
+    return slot.type == "string" and slot.is_open and not slot.is_list and not has_form
