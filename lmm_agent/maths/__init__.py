@@ -2,7 +2,8 @@
 
 ``glance`` rules out most requests, ``lexemes`` lists the ways to cut up the rest, ``parsing``
 finds one that the grammar takes, and ``meaning`` makes a ``Node`` of it. ``answers`` hands that
-to ``arithmetic``, ``conversion``, ``calendar`` or ``algebra``. No request is evaluated as code.
+to ``arithmetic``, ``conversion``, ``measures``, ``calendar``, or one of the modules that use sympy,
+whose roots and integrals ``numerical`` checks. No request is evaluated as code.
 """
 
 from __future__ import annotations

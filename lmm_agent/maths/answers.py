@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from datetime import datetime
+from functools import partial
+from importlib import import_module
 
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.language import wordlists
@@ -10,7 +13,7 @@ from lmm_agent.maths import arithmetic, calendar
 from lmm_agent.maths.budget import within_budget
 from lmm_agent.maths.evaluation import needs_sympy, with_conventions
 from lmm_agent.maths.limits import MathsError
-from lmm_agent.maths.meaning import ALGEBRA
+from lmm_agent.maths.meaning import SYMBOLIC
 from lmm_agent.maths.node import Node, Result
 from lmm_agent.maths.parsing import read
 
@@ -36,10 +39,17 @@ def answer(text: str, now: datetime) -> Answer | None:
 def _work_out(request: Node, now: datetime) -> Result:
     if request.op in calendar.OPERATIONS:
         return calendar.reckon(request, now)
-    if request.op in ALGEBRA:
-        from lmm_agent.maths import algebra
+    if request.op in SYMBOLIC:
+        module = import_module(f"lmm_agent.maths.{SYMBOLIC[request.op]}")
+        rule: Callable[[Node], Result] = module.RULES[request.op]
+        return within_budget(lambda: rule(request))
+    if request.op == "measure":
+        from lmm_agent.language.unit_registry import registry
+        from lmm_agent.maths.measures import measure
 
-        return within_budget(lambda: algebra.RULES[request.op](request))
+        work = partial(measure, *request.args)
+        registry()  # building it is no part of the calculation's work
+        return within_budget(work) if needs_sympy(request) else work()
     if needs_sympy(request):
         return within_budget(lambda: _calculate(request))
     return _calculate(request)

@@ -32,7 +32,7 @@ def convert(amounts: Node, target: Node) -> Result:
             sign = -1 if number < 0 else 1
         total += _converted(number, unit, target)
         text += f"{joiner if text else ''}{notation(count[0]) if count else 1} {_name(unit)}"
-    return Result(plain(total), equation(text, total, unit=f" {_name(target)}"), _notes(units))
+    return Result(plain(total), equation(text, total, unit=f" {_name(target)}"), notes_on(units))
 
 
 def _converted(number: Fraction, source: Node, target: Node) -> Fraction:
@@ -65,7 +65,8 @@ def _name(unit: Node) -> str:
     return "/".join(map(_name, unit.args)) or unit.written
 
 
-def _notes(units: list[str]) -> tuple[str, ...]:
+def notes_on(units: list[str]) -> tuple[str, ...]:
+    """The conventions that a result in these units rests on."""
     notes = []
     for note, members in wordlists.grammar("maths")["noted_units"].items():
         inside = [unit in members.split() for unit in units]

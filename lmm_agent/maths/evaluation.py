@@ -154,6 +154,7 @@ FIELD: dict[str, Callable[..., Value]] = {
     "subtract": operator.sub,
     "multiply": operator.mul,
     "part_of": operator.mul,
+    "with_unit": operator.mul,
     "divide": operator.truediv,
     "modulo": operator.mod,
     "negate": operator.neg,

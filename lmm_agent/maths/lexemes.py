@@ -13,11 +13,13 @@ from datetime import datetime
 from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
+from unicodedata import digit
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import AMOUNTS, Kind, annotate, moments_in
 from lmm_agent.language.numbers import read_digits, read_numeral, read_words
 from lmm_agent.language.units import dimension_of, unit_at, unit_named
+from lmm_agent.maths.compound_units import units_at
 from lmm_agent.maths.glance import is_product
 
 IGNORED = "ignored"
@@ -33,6 +35,11 @@ _FULL_DATE = re.compile(r"\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2\d{4}")
 _PADDED = re.compile(r"0\d")
 _SIMPLE_FRACTION = re.compile(r"\d+/\d+")
 _FIRST_GROUP = re.compile(r"\d+(?=,\d)")
+_MATRIX = re.compile(r"\[\s*\[|\[[^\]]*;")
+_DENOMINATOR = re.compile(r"(?<=\d/)")
+_PRIMED = re.compile(r"(?<![A-Za-z]{2})([A-Za-z])(['′″]+|(?=\())(\(?)")
+_LEIBNIZ = re.compile(r"d(?:\^?([2-4])|([²³⁴]))?\s?([A-Za-z])\s*/\s*d([A-Za-z])(?:\^?\1|\2)?")
+_ANY_DERIVATIVE = re.compile(rf"(?<![A-Za-z])[A-Za-z]['′″](?![A-Za-z]{{2}})|{_LEIBNIZ.pattern}")
 
 
 class Lexeme(NamedTuple):
@@ -50,10 +57,12 @@ def lattice(text: str, now: datetime) -> dict[int, list[Lexeme]]:
     """
     timely = _annotated(text, now)
     found: dict[int, list[Lexeme]] = {}
-    waiting = [0]
+    waiting, has_derivative = [0], _ANY_DERIVATIVE.search(text)
     while waiting:
         if (start := waiting.pop()) < len(text) and start not in found:
             lexemes = [*timely[start], *_numbers(text, start, timely[start]), *_words(text, start)]
+            lexemes[:0] = _derivatives(text, start) if has_derivative else ()
+            lexemes += _measures(text, start)
             lexemes.sort(key=lambda each: each.terminal == "AMOUNT")  # "5 ft 10 in" stays in parts
             found[start] = [each._replace(end=_skip_space(text, each.end)) for each in lexemes]
             waiting += (lexeme.end for lexeme in found[start])
@@ -100,6 +109,8 @@ def _numbers(text: str, start: int, timely: list[Lexeme]) -> Iterator[Lexeme]:
         # The grammar divides, or else 2^3/4 would have the wrong exponent.
         if reading is None or _SIMPLE_FRACTION.fullmatch(text, at, reading.end):
             continue
+        if "," in text[at : reading.end] and _MATRIX.search(text):  # [[1,200],[3,4]]
+            continue
         terminal = "ORDINAL" if reading.is_ordinal else "NUMBER"
         yield Lexeme(terminal, reading.end, (Fraction(reading.value), currency))
         unit, end = unit_at(text, _skip_space(text, reading.end))
@@ -107,6 +118,35 @@ def _numbers(text: str, start: int, timely: list[Lexeme]) -> Iterator[Lexeme]:
             yield Lexeme(terminal, end, (Fraction(reading.value), unit))
     if group := _FIRST_GROUP.match(text, start):  # gcd(12,180)
         yield Lexeme("NUMBER", group.end(), (Fraction(group.group()[:100]), ""))
+
+
+def _measures(text: str, start: int) -> Iterator[Lexeme]:
+    """A product of units, alone or after its number. "1/2 kg" is half a kilogram."""
+    units, end = units_at(text, start)
+    if units:
+        yield Lexeme("UNITS", end, units)
+    if _DENOMINATOR.match(text, start):
+        return
+    for number in dict.fromkeys(
+        read(text, start) for read in (read_numeral, read_digits, read_words)
+    ):
+        if number and not number.is_ordinal:
+            units, end = units_at(text, _skip_space(text, number.end))
+            if units:
+                yield Lexeme("QUANTITY", end, (Fraction(number.value), units))
+
+
+def _derivatives(text: str, start: int) -> Iterator[Lexeme]:
+    """Each value is a function, an order, and the variable if that is named."""
+    if found := _LEIBNIZ.match(text, start):
+        yield Lexeme(
+            "DERIVATIVE", found.end(), (found[3], int(digit(found[1] or found[2] or "1")), found[4])
+        )
+    elif found := _PRIMED.match(text, start):
+        value = found[1], len(found[2].replace("″", "''")), ""
+        is_function = re.search(rf"{found[1]}['′″]|{found[1]}\s*/\s*d[A-Za-z]", text)
+        if is_function:
+            yield Lexeme("INITIAL" if found[3] else "DERIVATIVE", found.end(), value)
 
 
 def _words(text: str, start: int) -> Iterator[Lexeme]:
@@ -122,8 +162,9 @@ def _words(text: str, start: int) -> Iterator[Lexeme]:
         yield Lexeme("DIFFERENTIAL", start + 2, word[1])
     if word[:-1] in wordlists.table("maths")["FUNCTION"] and is_product(word[-1]):  # "sinx"
         yield Lexeme("FUNCTION", letters.end() - 1, word[:-1])
-    if _is_variable(text, letters) and not any(each.terminal == "CONSTANT" for each in phrases):
-        yield Lexeme("VARIABLE", start + 1, word[0])
+    if _is_variable(text, letters):
+        if not any(each.terminal == "CONSTANT" for each in phrases):
+            yield Lexeme("VARIABLE", start + 1, word[0])
         yield Lexeme("UNKNOWN", start + 1, word[0])
     if _TIMES_X.match(text, start):
         yield Lexeme("_TIMES", start + 1)
@@ -142,6 +183,8 @@ def _phrases_at(text: str, start: int) -> Iterator[Lexeme]:
     """The phrases of ``vocab/maths.toml``, longest first."""
     meanings, beginnings = _phrases()
     found: list[tuple[tuple[str, ...], int]] = []
+    if (first := _PIECE.match(text, start)) and first[1] in ("E", "I"):  # the constants are e and i
+        return
     phrase: tuple[str, ...] = ()
     while phrase in beginnings and (piece := _PIECE.match(text, start)):
         phrase, start = (*phrase, piece[1].lower()), piece.end()
@@ -150,12 +193,16 @@ def _phrases_at(text: str, start: int) -> Iterator[Lexeme]:
         for terminal, value in meanings.get(phrase, ()):
             if terminal == "FUNCTION" and _BRACKET_NEXT.match(text, end):
                 yield Lexeme("CALL", end, value)
+                if value in wordlists.table("maths")["of_matrices"].split():  # "det [[1, 2], ...]"
+                    yield Lexeme(terminal, end, value)
             elif terminal in ("EXPONENT", "NEAREST", "PART"):
                 yield Lexeme(terminal, end, (Fraction(value), ""))
             else:
                 yield Lexeme(terminal, end, value)
             if terminal == "AGGREGATE":  # "7 times the sum of 2 and 3"
                 yield Lexeme("INNER_AGGREGATE", end, value)
+            if terminal == "VARIABLE":
+                yield Lexeme("UNKNOWN", end, value)
 
 
 @cache

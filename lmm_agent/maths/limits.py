@@ -26,6 +26,9 @@ MAX_FACTORED_DIGITS = 18
 MAX_DEGREE = 1_000
 """The highest power of an unknown, and the highest order of a derivative."""
 
+MAX_SERIES_ORDER = 30
+"""The highest power in a series."""
+
 MAX_TERMS = 500
 """The most terms that a formula may have when it is multiplied out."""
 

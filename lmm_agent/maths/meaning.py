@@ -6,13 +6,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
+from lmm_agent.language import wordlists
 from lmm_agent.language.units import dimension_of, plural_of
+from lmm_agent.maths.letters import with_letters_settled
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node
 
-ALGEBRA = frozenset(
-    {"solve", "simplify", "expand", "factor", "is_prime", "differentiate", "integrate"}
-)
+SYMBOLIC = {
+    **dict.fromkeys(("solve", "simplify", "expand", "factor", "is_prime"), "algebra"),
+    **dict.fromkeys(("differentiate", "integrate", "limit", "series", "summation"), "calculus"),
+    "differential": "differential",
+    "matrix": "matrices",
+}
+"""The operations that may hold variables, and the module whose ``RULES`` answer each."""
 
 # Phrasings that give the operands of another in the opposite order.
 _REVERSED = {
@@ -30,7 +36,7 @@ _REVERSED = {
 }
 _NUMERALS = ("NUMBER", "ORDINAL", "EXPONENT", "NEAREST", "PART")
 # Alone, these state a thing and ask for nothing.
-_STATEMENTS = ("NUMBER", "CONSTANT", "VARIABLE", "percent", "degrees", "negate")
+_STATEMENTS = ("NUMBER", "CONSTANT", "VARIABLE", "percent", "degrees", "negate", "row", "QUANTITY")
 
 
 class _SenselessError(Exception):
@@ -42,12 +48,82 @@ def meaning_of(parse: Node) -> Node | None:
     currencies = {node.value[1] for node in parse.walk() if node.op == "NUMBER"}
     try:
         _require(len(currencies - {""}) <= 1)
-        request = _reduce(parse)
+        request = _reduce(with_letters_settled(parse))
         _require(any(node.op not in _STATEMENTS for node in request.walk()))
-        _require(request.op in (*ALGEBRA, "given") or not request.variables())
+        request = _by_kind(request)
+        _require(request.op in (*SYMBOLIC, "given") or not request.variables())
     except _SenselessError:
         return None
     return request
+
+
+def _by_kind(request: Node) -> Node:
+    """A formula that holds a matrix or an amount is a request of that kind."""
+    vocabulary, ops = wordlists.table("maths"), {node.op for node in request.walk()}
+    _require(request.op == "differential" or ops.isdisjoint(("DERIVATIVE", "INITIAL")))
+    _require("row" in ops or ops.isdisjoint(vocabulary["of_matrices"].split()))
+    has_units = not ops.isdisjoint(("QUANTITY", "PHYSICAL"))
+    if request.op == "measure":
+        _require(has_units and "row" not in ops)
+    elif has_units or "row" in ops:
+        operations = (
+            wordlists.grammar("maths")["notation"]
+            | vocabulary["FUNCTION"]
+            | vocabulary["AGGREGATE"]
+        )
+        _require(request.op in (*operations, "PHYSICAL", "root", "logarithm"))
+        _require(not (has_units and "row" in ops))
+        return Node("measure" if has_units else "matrix", (request,))
+    return request
+
+
+def _power(base: Node, exponent: Node) -> Node:
+    """In "10^8 m/s" the unit belongs to the power."""
+    amount = exponent.args[0] if exponent.op == "negate" else exponent
+    if amount.op != "QUANTITY":
+        return Node("power", (base, exponent))
+    (number, units), name = amount.value, amount.written.lstrip("0123456789. ")
+    bare = Node("NUMBER", value=number)
+    power = Node("power", (base, bare if amount is exponent else Node("negate", (bare,))))
+    return Node("with_unit", (power, Node("QUANTITY", (), (Fraction(1), units), name)))
+
+
+def _differential(*lists: Node) -> Node | None:
+    """The equations as a differential one and its conditions, if they hold a derivative."""
+    equations = [equation for each in lists if each.op == "equations" for equation in each.args]
+    marks = [
+        node for each in equations for node in each.walk() if node.op in ("DERIVATIVE", "INITIAL")
+    ]
+    if not any(mark.value[1] for mark in marks):
+        return None
+    _require(all(equation.args[1].value == "=" for equation in equations))
+    return Node("differential", tuple(equations))
+
+
+def _value_at(function: Node, place: Node) -> Node:
+    """ "y(0)" and "y(t)" are values of y, but "y(1 - y)" is a product."""
+    _require(not place.variables() or (not place.args and place.value != function.value[0]))
+    return Node("value_at", (function, place))
+
+
+def _solve_from(equations: Node, conditions: Node) -> Node:
+    return _solve(Node("equations", equations.args + conditions.args))
+
+
+def _of_a_variable(op: str) -> Callable[..., Node]:
+    """ "A series of 5" asks for nothing."""
+
+    def rule(*parts: Node) -> Node:
+        _require(next(part for part in parts if part.op == "formula").variables())
+        return Node(op, parts)
+
+    return rule
+
+
+def _rows(*rows: Node) -> Node:
+    """ "[1, 2; 3, 4]" is [[1, 2], [3, 4]]. Brackets around one number only group it."""
+    _require(len(rows) > 1 or len(rows[0].args) > 1)
+    return Node("row", tuple(r if r.args[1:] else r.args[0] for r in rows)) if rows[1:] else rows[0]
 
 
 def _reduce(node: Node) -> Node:
@@ -127,6 +203,8 @@ def _years(unit: Node, *years: Node) -> Node:
 
 
 def _solve(*parts: Node) -> Node:
+    if differential := _differential(*parts):
+        return differential
     problem = next(part for part in parts if part.op != "unknowns")
     if problem.op != "equations":
         if not problem.variables():
@@ -140,6 +218,8 @@ def _solve(*parts: Node) -> Node:
 
 def _bare_equations(equations: Node) -> Node:
     """Without "solve", only equations that fix their unknowns ask for anything."""
+    if differential := _differential(equations):
+        return differential
     _require(len(equations.variables()) == len(equations.args))
     _require(all(equation.args[1].value == "=" for equation in equations.args))
     _require(not all(map(_is_assignment, equations.args)))
@@ -186,6 +266,13 @@ def _length(unit: Node, period: Node) -> Node:
 
 _RULES: dict[str, Callable[..., Node]] = {
     "length": _length,
+    "power": _power,
+    "rows": _rows,
+    "value_at": _value_at,
+    "solve_from": _solve_from,
+    "summation": _of_a_variable("summation"),
+    "series": _of_a_variable("series"),
+    "index": lambda variable: Node("DIFFERENTIAL", value=variable.value),
     "whole_amount": _whole_amount,
     "group": lambda inner: inner,
     "slash": lambda *operands: Node("divide", operands),

@@ -30,15 +30,24 @@ _Path = tuple[tuple[int, Lexeme], ...]
 
 def read(text: str, now: datetime) -> Node | None:
     """What the whole of ``text`` asks for, or ``None``. Raises ``MathsError`` past a limit."""
-    text = text.strip().strip("`")
-    lexemes = lattice(text, now)
-    if 0 not in lexemes:
-        return None
-    for path in islice(_sentences(lexemes, len(text)), MAX_READINGS):
-        _check_size(path)
-        if request := meaning_of(_tree(text, path)):
-            return request
+    text = text.strip().strip("`").replace("’", "'")
+    for lexemes in _passes(lattice(text, now)):
+        for path in islice(_sentences(lexemes, len(text)), MAX_READINGS):
+            _check_size(path)
+            if request := meaning_of(_tree(text, path)):
+                return request
     return None
+
+
+def _passes(lexemes: dict[int, list[Lexeme]]) -> Iterator[dict[int, list[Lexeme]]]:
+    """The "5 m" of a formula is five times m if that makes sense, and only otherwise a length."""
+    if 0 not in lexemes:
+        return
+    yield {at: [x for x in each if x.terminal != "QUANTITY"] for at, each in lexemes.items()}
+    if any(x.terminal == "QUANTITY" for each in lexemes.values() for x in each):
+        yield {
+            at: sorted(each, key=lambda x: x.terminal != "QUANTITY") for at, each in lexemes.items()
+        }
 
 
 def _sentences(lexemes: dict[int, list[Lexeme]], end: int) -> Iterator[_Path]:

@@ -6,10 +6,10 @@ from typing import Any
 
 import sympy
 
-from lmm_agent.maths.evaluation import evaluate
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node, Result
-from lmm_agent.maths.symbolic import as_expression, checked, exported, stated, written
+from lmm_agent.maths.numerical import is_complete, satisfies
+from lmm_agent.maths.symbolic import checked, exported, expression_of, stated, written
 from lmm_agent.maths.wording import say
 
 _UNSOLVED = "No method here finds all the solutions of that."
@@ -26,7 +26,7 @@ def solve(request: Node) -> Result:
     relations = [equation.args[1].value for equation in equations.args]
     # sympy cancels x^2/x to x on sight, and would then find that 0 solves it.
     divisors = [
-        as_expression(evaluate(node.args[1]))
+        expression_of(node.args[1])
         for node in equations.walk()
         if node.op == "divide" and node.args[1].variables()
     ]
@@ -60,11 +60,13 @@ def _all_solutions(sides: list[Any], unknowns: list[Any]) -> list[dict[Any, Any]
     roots = [root for solution in solutions for root in solution.values()]
     if not roots or any(root.has(sympy.LambertW) for root in roots):
         raise MathsError(_UNSOLVED)
+    if not all(satisfies(sides, solution) for solution in solutions):
+        raise MathsError(_UNSOLVED)
     return solutions
 
 
 def _difference(equation: Node) -> Any:
-    return as_expression(evaluate(Node("subtract", equation.args[::2])))
+    return expression_of(Node("subtract", equation.args[::2]))
 
 
 def _unknowns(letters: list[str], asked: list[str], equations: int) -> list[str]:
@@ -108,19 +110,29 @@ def _real_solutions(side: Any, relation: str, unknown: Any) -> Any:
         # sympy solves a periodic inequality over one period only.
         if sympy.periodicity(side, unknown):
             raise MathsError(_UNSOLVED)
-        return sympy.solveset(sympy.Rel(side, 0, relation), unknown, sympy.S.Reals)
+        found = sympy.solveset(sympy.Rel(side, 0, relation), unknown, sympy.S.Reals)
+        return _confirmed(found, side, relation, unknown)
     polynomial = side.as_poly(unknown)
     if polynomial and (polynomial.domain.is_ZZ or polynomial.domain.is_QQ):
         # The formula for a cubic gives real roots in a form that does not show them to be real.
-        return sympy.FiniteSet(*polynomial.real_roots())
-    return sympy.solveset(side, unknown, sympy.S.Reals)
+        return _confirmed(sympy.FiniteSet(*polynomial.real_roots()), side, relation, unknown)
+    return _confirmed(sympy.solveset(side, unknown, sympy.S.Reals), side, relation, unknown)
+
+
+def _confirmed(found: Any, side: Any, relation: str, unknown: Any) -> Any:
+    """The set without roots that fail when put back in, unless a scan shows it to be wrong."""
+    if isinstance(found, sympy.FiniteSet) and relation == "=":
+        found = sympy.FiniteSet(*(root for root in found if satisfies([side], {unknown: root})))
+    if not is_complete(found, side, relation, unknown):
+        raise MathsError(_UNSOLVED)
+    return found
 
 
 def _complex_roots(side: Any, unknown: Any) -> Result:
     polynomial = side.as_poly(unknown).sqf_part()
     exact = sympy.roots(polynomial, cubics=False, quartics=False)
-    is_complete = len(exact) == polynomial.degree()
-    roots = sorted(exact, key=sympy.default_sort_key) if is_complete else polynomial.nroots()
+    has_all = len(exact) == polynomial.degree()
+    roots = sorted(exact, key=sympy.default_sort_key) if has_all else polynomial.nroots()
     listed = _listed([{unknown: root} for root in roots], named=False)
     return Result(listed.value, say("complex_solutions", listed.text)) if roots else listed
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import sympy
 
-from lmm_agent.maths.evaluation import FIELD, Value, plain
+from lmm_agent.maths.evaluation import FIELD, Value, evaluate, plain
 from lmm_agent.maths.limits import (
     MAX_COEFFICIENT_DIGITS,
     MAX_DEGREE,
@@ -30,8 +30,18 @@ _LARGEST = sympy.Float(10) ** MAX_DIGITS
 _LARGEST_OPERAND = 10**MAX_COEFFICIENT_DIGITS
 _LONGEST_EXACT_FORM = 60  # characters
 _CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "i": sympy.I, "infinity": sympy.oo}
-_SPELLINGS = {"**": "^", "log": "ln", "E": "e", "I": "i", "oo": "infinity", "Abs": "abs"}
-_RESPELT = re.compile(r"\*\*|\b(?:log|E|I|oo|Abs)\b")
+_SPELLINGS = {"**": "^", "log": "ln", "oo": "infinity", "Abs": "abs"}
+_RESPELT = re.compile(r"\*\*|\b(?:log|oo|Abs)\b")
+
+
+class _Printer(sympy.StrPrinter):  # type: ignore[misc]
+    """sympy writes its constants as E and I, which here are variables."""
+
+    def _print_Exp1(self, _: Any) -> str:  # noqa: N802
+        return "e"
+
+    def _print_ImaginaryUnit(self, _: Any) -> str:  # noqa: N802
+        return "i"
 
 
 def apply(formula: Node, operands: list[Value]) -> Value:
@@ -40,6 +50,8 @@ def apply(formula: Node, operands: list[Value]) -> Value:
         return sympy.Symbol(formula.value)
     if formula.op == "CONSTANT":
         return _CONSTANTS[formula.value]
+    if formula.op == "factorial" and as_expression(operands[0]).free_symbols:
+        return sympy.factorial(operands[0])
     if not (rule := FIELD.get(formula.op) or _FUNCTIONS.get(formula.op)):
         raise MathsError(f'"{formula.op}" works only on whole numbers and fractions.')
     if formula.op in ("divide", "modulo") and _is_zero(as_expression(operands[1])):
@@ -56,6 +68,11 @@ def as_expression(value: Value) -> Any:
     """A value as sympy's."""
     is_fraction = isinstance(value, Fraction)
     return sympy.Rational(value.numerator, value.denominator) if is_fraction else value
+
+
+def expression_of(formula: Node) -> Any:
+    """A formula as sympy's."""
+    return as_expression(evaluate(formula))
 
 
 def as_value(expression: Any) -> Value:
@@ -91,9 +108,13 @@ def approximate(expression: Any) -> Fraction:
 
 def written(expression: Any) -> str:
     """An expression in the notation that requests use."""
-    letters = {symbol.name for symbol in expression.free_symbols}
-    text = sympy.sstr(expression)
-    return _RESPELT.sub(lambda m: m[0] if m[0] in letters else _SPELLINGS[m[0]], text)
+    return _RESPELT.sub(lambda found: _SPELLINGS[found[0]], _Printer().doprint(expression))
+
+
+def shown(result: Any) -> str:
+    """A result as ``written``, with its decimal digits if it is a real number that is not whole."""
+    is_plain = result.is_Integer or not (result.is_number and result.is_real)
+    return written(result) if is_plain else stated(written(result), result)
 
 
 def stated(left: str, expression: Any) -> str:

@@ -11,7 +11,7 @@ from lmm_agent.maths.node import Node
 SHOWN_DIGITS = 10
 _MOST_EXACT_PLACES = 15
 _LARGEST_SHOWN_DENOMINATOR = 1_000
-_ATOM = 6
+_AMOUNT, _ATOM = 3, 6
 
 
 def say(template: str, *args: object, **fields: object) -> str:
@@ -59,6 +59,12 @@ def equation(left: str, number: Fraction, *, unit: str = "") -> str:
 
 def _bound(node: Node) -> tuple[str, int]:
     """The notation, and how tightly it binds."""
+    if node.op == "QUANTITY":
+        return node.written, _AMOUNT
+    if node.op == "PHYSICAL":
+        return node.value.replace("_", " "), _AMOUNT
+    if node.op == "row":
+        return f"[{', '.join(map(notation, node.args))}]", _ATOM
     if not node.args:
         if not isinstance(node.value, Fraction):
             return str(node.value), _ATOM

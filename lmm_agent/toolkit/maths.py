@@ -16,7 +16,8 @@ PARSED_BID = 0.71
 
 _DESCRIPTION = (
     "Work out arithmetic, a percentage, a unit conversion or a date difference exactly, "
-    "or solve, simplify, expand, factor, differentiate or integrate a formula."
+    "or solve, simplify, expand, factor, differentiate or integrate a formula. It also does "
+    "limits, series, differential equations, matrices, amounts with units and physical constants."
 )
 _EXAMPLES = '"15% of 80", "5 miles in km", "solve 2x + 3 = 7" or "integrate x^2 from 0 to 3"'
 _PARAMETERS = {
