@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from lmm_agent.core.tool import Bid as Bid
     from lmm_agent.core.tool import Tool as Tool
     from lmm_agent.display.plots import plot as plot
+    from lmm_agent.equations.dynamics import DynamicsRegressor as DynamicsRegressor
     from lmm_agent.equations.regressor import SymbolicRegressor as SymbolicRegressor
     from lmm_agent.generation.predictor import TextPredictor as TextPredictor
     from lmm_agent.knowledge.base import Knowledge as Knowledge
@@ -76,6 +77,7 @@ _EXPORTS = {
     "Conversation": "core.request",
     "Defer": "core.hooks",
     "Document": "knowledge.document",
+    "DynamicsRegressor": "equations.dynamics",
     "Entry": "lexicon",
     "Evidence": "core.answer",
     "FileHistory": "memory.budget.file_history",

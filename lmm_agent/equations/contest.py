@@ -59,7 +59,7 @@ class Contest:
         """Price a formula as it stands."""
         self.spent += 1
         candidate = self.scorer.score(formula, formula.evaluate(self.x))
-        if extra := self.constraints.cost(formula):
+        if extra := self.constraints.cost(formula, self.x):
             return replace(candidate, length=candidate.length + extra)
         return candidate
 

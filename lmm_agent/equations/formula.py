@@ -58,6 +58,11 @@ class Formula(NamedTuple):
         """The number of nodes."""
         return len(self.nodes())
 
+    @property
+    def constants(self) -> int:
+        """The number of fitted constants."""
+        return sum(node.op == "constant" for node in self.nodes())
+
     def nodes(self) -> list["Formula"]:
         """Every node, each before its arguments. A *position* is an index into this list."""
         found, pending = [], [self]

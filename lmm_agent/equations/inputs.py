@@ -45,18 +45,18 @@ class Observations:
         return replace(self, x=self.x[rows], y=self.y[rows], weights=weights)
 
 
-def observations(table: Any, target: Any, sample_weight: Any = None) -> Observations:
+def observations(table: Any, target: Any, sample_weight: Any = None, *, what: str = "y") -> Observations:
     """What a fit needs. Rows that hold a missing or infinite value, or weigh 0, are left out."""
     labels = labels_of(table)
     x = _matrix(table, labels)
-    y = read_target(target, len(x))
+    y = read_target(target, len(x), what=what)
     if not 0 < x.shape[1] <= MAX_COLUMNS:
         raise UsageError(f"X has {x.shape[1]} columns; give it between 1 and {MAX_COLUMNS}.")
     names = labels or tuple(f"x{index}" for index in range(x.shape[1]))
     dropped: tuple[int, ...] = ()
     if not (np.isfinite(x).all() and np.isfinite(y).all()):
         complete = np.isfinite(x).all(axis=1) & np.isfinite(y)
-        for name, values in (*zip(names, x.T, strict=True), ("y", y)):
+        for name, values in (*zip(names, x.T, strict=True), (what, y)):
             if not np.isfinite(values).any():
                 raise UsageError(f'Every value of "{name}" is missing or infinite; leave it out.')
         x, y, dropped = x[complete], y[complete], tuple(np.flatnonzero(~complete).tolist())

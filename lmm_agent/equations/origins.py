@@ -1,7 +1,8 @@
 """Where a column's zero lies. That of a length is a fact, and that of a calendar a convention.
 
-A column that may be a calendar is also searched from its own first value, which gives the same
-formula whatever was added to it. The zero as given must earn its place.
+A column that may be a calendar is searched a second time, from its own first value and among
+formulas that any zero would suit. That search gives the same result whatever was added to the
+column, and it stands unless the zero as given earns its place.
 """
 
 from collections.abc import Callable
@@ -9,17 +10,22 @@ from dataclasses import replace
 
 import numpy as np
 
+from lmm_agent.equations.constraints import Constraints, translates
+from lmm_agent.equations.contest import Contest
 from lmm_agent.equations.formula import Array, Formula, add, column, number
+from lmm_agent.equations.holdout import drifts, one_out
 from lmm_agent.equations.inputs import Observations
 from lmm_agent.equations.presenting import as_printed
 from lmm_agent.equations.scoring import Candidate
-from lmm_agent.equations.search import QUICK, SearchResult
+from lmm_agent.equations.search import CHECK_ROWS, QUICK, SearchResult, sample
 from lmm_agent.equations.series import series_order
 
 REMOTE = 3.0
 """Values that are this many times their range away from zero say little about it."""
-BENEFIT = 3.0
-"""The nats by which a remote zero must shorten the description, or a near one may lengthen it."""
+REMOTE_COST, LUCK = 3.0, 10.0
+"""The nats that a remote zero must save, and that one search may gain on another by chance."""
+WORSE, FAR_WORSE = 1.5, 10.0
+"""Ratios of held-out squared errors."""
 STEEPEST = 6.0
 """A higher power of a remote column, such as `year**44`, only stands in for an exponential."""
 ALIKE = 0.05
@@ -27,25 +33,51 @@ ALIKE = 0.05
 
 
 def search_from_any_origin(
-    engine: Callable[[Array, Array], SearchResult], data: Observations
+    engine: Callable[..., SearchResult], data: Observations, constraints: Constraints
 ) -> SearchResult:
     """The better of the searches, with its formulas as they will be printed."""
-    x, spans = data.x, np.ptp(data.x, axis=0)
-    remote = (np.abs(x).min(axis=0) > REMOTE * spans) & (spans > 0)
-    movable = remote if series_order(x) is None else spans > 0
+    x, is_series = data.x, series_order(data.x) is not None
+    movable = np.ptp(x, axis=0) > 0 if is_series else _remote(x)
     origins = np.where(movable, x.min(axis=0), 0.0)
-    given = engine(x, data.y)
-    if given.winner.exact or given.evaluations <= QUICK or not origins.any():
-        return _presented(given, np.zeros_like(origins), data)
-    moved = engine(x - origins, data.y)
+    given = engine(x, data.y, constraints=constraints)
+    if given.winner.exact or given.evaluations <= QUICK or not movable.any():
+        return _presented(given, 0 * origins, data)
+    calendars = tuple(np.flatnonzero(movable).tolist())
+    moved = engine(x - origins, data.y, constraints=replace(constraints, calendars=calendars))
     spent = given.evaluations + moved.evaluations
-    gap = np.abs(given.best.evaluate(x) - moved.best.evaluate(x - origins)).max()
-    is_alike = gap <= ALIKE * given.winner.error and given.winner.size <= moved.winner.size
-    saved = moved.winner.length - given.winner.length
-    is_earned = saved > BENEFIT and _is_modest(given.best) if remote.any() else saved > -BENEFIT
-    if is_alike or is_earned:
-        return _presented(replace(given, evaluations=spent), np.zeros_like(origins), data)
+    rows = data.take(sample(len(x), CHECK_ROWS, 0))
+    with np.errstate(all="ignore"):
+        if _zero_counts(given.winner, moved.winner, rows, origins, calendars, is_series):
+            return _presented(replace(given, evaluations=spent), 0 * origins, data)
     return _presented(replace(moved, evaluations=spent), origins, data)
+
+
+def _zero_counts(
+    given: Candidate,
+    moved: Candidate,
+    data: Observations,
+    origins: Array,
+    calendars: tuple[int, ...],
+    is_series: bool,
+) -> bool:
+    precision = None if data.weights is None else data.precision
+    here, there = (Contest(x, data.y, 0, 0, precision) for x in (data.x, data.x - origins))
+    is_remote = _remote(data.x).any()
+    gap = np.abs(given.formula.evaluate(here.x) - moved.formula.evaluate(there.x)).max()
+    if gap <= ALIKE * given.error:  # a line is plainer without an origin, and `exp` with one
+        return not is_remote or all(n.op in ("add", "mul") or not n.args for n in given.formula.nodes())
+    if is_remote and not _is_modest(given.formula):
+        return False
+    ratio = np.divide(one_out(here, given), one_out(there, moved))
+    if is_series and drifts(here, given):
+        return bool(ratio < 1 / FAR_WORSE)
+    needed = LUCK if translates(given.formula, here.x, calendars) else REMOTE_COST * is_remote
+    return bool(ratio < WORSE and moved.length - given.length > needed)
+
+
+def _remote(x: Array) -> Array:
+    spans = np.ptp(x, axis=0)
+    return np.asarray((np.abs(x).min(axis=0) > REMOTE * spans) & (spans > 0))
 
 
 def _is_modest(formula: Formula) -> bool:

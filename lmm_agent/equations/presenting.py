@@ -61,12 +61,17 @@ def to_sympy(formula: Formula, names: Sequence[str]) -> Any:
     args = [to_sympy(arg, names) for arg in formula.args]
     if formula.op == "mul" and _scales_a_sum(formula):
         return sympy.Mul(*args, evaluate=False)
-    # sympy would split exp(1000 - x) into a product whose factors overflow as floats.
+    # sympy would split exp(1000 - x) into a product whose factors overflow as floats, and
+    # would multiply out exp(a*(x - 1958)) in order to.
     inside = [e.args[0] for arg in args for e in arg.atoms(sympy.exp)]
     inside += args if formula.op == "exp" else []
-    return operator(
-        *args, evaluate=all(abs(u.as_coeff_Add()[0]) < LARGEST_EXPONENT for u in inside)
-    )
+    return operator(*args, evaluate=all(map(_is_safe_exponent, inside)))
+
+
+def _is_safe_exponent(exponent: Any) -> bool:
+    scale, rest = exponent.as_coeff_Mul()
+    is_shifted = scale.is_Float and rest.is_Add
+    return not is_shifted and bool(abs(exponent.as_coeff_Add()[0]) < LARGEST_EXPONENT)
 
 
 def _scales_a_sum(product: Formula) -> bool:

@@ -191,9 +191,9 @@ class SymbolicRegressor(Estimator):
             budget=int(self.budget),
             seed=int(self.random_state),
             precision=None if data.weights is None else data.precision,
-            constraints=Constraints(read_operators(self.operators), data.dimensions),
         )
-        return search_from_any_origin(engine, data)
+        constraints = Constraints(read_operators(self.operators), data.dimensions)
+        return search_from_any_origin(engine, data, constraints)
 
     def _adopt(self, row: int) -> None:
         self._law = law = self._laws[row]

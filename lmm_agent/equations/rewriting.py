@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from lmm_agent.equations.formula import (
+    MINUS_ONE,
     ONE,
     Formula,
     add,
@@ -55,6 +56,23 @@ def rewritings(formula: Formula) -> Iterator[Formula]:
         for rule in _RULES.get(node.op, ()):
             for new in rule(node):
                 yield formula.replace({at: new})
+
+
+def multiplied_out(formula: Formula) -> Formula:
+    """As a textbook writes a rate: `a*x - b*x*y` for `b*x*(a/b - y)`, and no fraction in another.
+
+    A step that would show one fitted constant as several is not taken.
+    """
+    node = formula.map(multiplied_out)
+    options: list[Formula] = []
+    if node.op == "pow" and node.args[1] == MINUS_ONE:
+        options += _cleared_denominators(node)
+    for at, factor in enumerate(node.args if node.op == "mul" else ()):
+        others = node.args[:at] + node.args[at + 1 :]
+        if factor.op == "add":
+            options.append(add(*(mul(*others, term) for term in factor.args)))
+    options = [without_spare_constants(option) for option in options]
+    return next((new for new in options if new.constants <= node.constants), node)
 
 
 def _common_factors(total: Formula) -> Iterator[Formula]:

@@ -113,7 +113,7 @@ class Scorer:
 
     def structure(self, nodes: list[Formula], *, doubted: bool = True) -> float:
         """The nats in the formula itself."""
-        cost = sum(map(_node_cost, nodes)) + UNIT_COST * (not _rescales(nodes[0]))
+        cost = sum(map(_node_cost, nodes)) + UNIT_COST * (not rescales(nodes[0]))
         naming = self._column_cost * sum(node.op == "column" for node in nodes)
         return cost + doubted * self._doubt * max(cost - PLAIN, 0) + naming
 
@@ -130,18 +130,18 @@ def _node_cost(node: Formula) -> float:
         cost += FUNCTION_COSTS["exp"]
     if _bends(node) and any(map(_bends, node.args[0].nodes())):
         cost += NESTING_COST
-    if node.op == "add" and sum(not _rescales(term) for term in node.args) > 1:
+    if node.op == "add" and sum(not rescales(term) for term in node.args) > 1:
         cost += UNIT_COST
     return cost
 
 
-def _rescales(node: Formula) -> bool:
+def rescales(node: Formula) -> bool:
     """Whether fitted constants alone can make a node any number of times larger."""
     if node.op == "mul":
-        return any(map(_rescales, node.args))
+        return any(map(rescales, node.args))
     if node.op == "add":
-        return all(map(_rescales, node.args))
-    return _rescales(node.args[0]) if node.op == "pow" else node.op == "constant"
+        return all(map(rescales, node.args))
+    return rescales(node.args[0]) if node.op == "pow" else node.op == "constant"
 
 
 def _bends(node: Formula) -> bool:

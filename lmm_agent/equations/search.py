@@ -15,9 +15,12 @@ from lmm_agent.equations.constraints import UNCONSTRAINED, Constraints
 from lmm_agent.equations.contest import Contest
 from lmm_agent.equations.fitting import Tape, fit
 from lmm_agent.equations.formula import Array, Formula, constant
+from lmm_agent.equations.holdout import reconsidered
 from lmm_agent.equations.scoring import Candidate
+from lmm_agent.equations.series import series_order
 from lmm_agent.equations.simplifying import shorten, snap
 from lmm_agent.equations.stages.curves import curves
+from lmm_agent.equations.stages.cycles import cycles
 from lmm_agent.equations.stages.evolution import evolution
 from lmm_agent.equations.stages.growth import edits
 from lmm_agent.equations.stages.peeling import peeled
@@ -40,6 +43,7 @@ STAGES: tuple[Stage, ...] = (
     quotients,
     simple_quotients,
     modulated_sums,
+    cycles,
     shaped_products,
     shaped_sums,
     peeled,
@@ -168,13 +172,14 @@ def _run(contest: Contest, blocks: Blocks, stages: Iterable[Stage]) -> None:
 def _try(contest: Contest, formulas: Iterable[Formula]) -> None:
     """Fit each formula a little, and spend more on it only if it might join the front."""
     for formula in map(contest.constraints.adapted, formulas):
-        too_large = formula.size > MAX_SIZE + 2 * contest.x.shape[1]
-        if too_large or contest.constraints.cost(formula) == np.inf:
+        if formula.size > MAX_SIZE + 2 * contest.x.shape[1]:
             continue
         candidate = contest.fit(formula, FIRST_STEPS)
         if _promising(contest, candidate):
             candidate = snap(contest, contest.fit(candidate.formula, MORE_STEPS))
         if candidate.length < contest.best.length - 1 and not candidate.exact:
+            if contest.constraints.calendars:  # held-out rows may favour it over what it becomes
+                contest.enter(candidate)
             candidate = shorten(contest, _reweighted(contest, candidate))
         contest.enter(candidate)
         if contest.finished:
@@ -183,7 +188,7 @@ def _try(contest: Contest, formulas: Iterable[Formula]) -> None:
 
 def _promising(contest: Contest, candidate: Candidate) -> bool:
     """Whether it might, once snapped, beat every formula that is clearly smaller."""
-    constants = sum(node.op == "constant" for node in candidate.formula.nodes())
+    constants = candidate.formula.constants
     rivals = (c.length for c in contest.population.values() if c.size <= candidate.size - constants)
     return candidate.length - SNAP_GAIN * constants < min(rivals, default=np.inf)
 
@@ -204,12 +209,16 @@ def _confirm(first: Contest, problem: _Problem) -> Contest:
     """Hold the contest again among the front, on more rows, where fainter terms can show."""
     contest = problem.contest(CHECK_ROWS, first.budget, first.seed)
     contest.spent = first.spent
-    contest.weights = 1 / contest.scorer.spread(contest.y, first.best.floor)
+    # Weights from the noisy values themselves would favour those that happen to be small.
+    values = first.best.formula.evaluate(contest.x)
+    values = np.where(np.isfinite(values), values, contest.y)
+    contest.weights = 1 / contest.scorer.spread(values, first.best.floor)
     for candidate in first.front():
         contest.enter(contest.fit(candidate.formula, FIRST_STEPS))
     if not contest.best.exact and not contest.overdrawn and (columns := _varying(contest)):
         contest.budget = max(contest.budget, contest.spent + 0.1 * first.budget)
         blocks = Blocks(contest.x, columns, contest.constraints)
+        _try(contest, cycles(contest, blocks))
         _try(contest, edits(contest, blocks, contest.best.formula, 4))
     return contest
 
@@ -224,6 +233,8 @@ def _conclude(contest: Contest, problem: _Problem) -> SearchResult:
             np.median(np.abs(misses)) < ROUNDING * min(np.ptp(y) / contest.scorer.typical, 1)
         )
         contest.enter(_rounded(contest, snap(contest, best, coefficients=is_precise)))
+    if contest.budget > QUICK:
+        contest.best = reconsidered(contest, is_series=series_order(x) is not None)
     if len(y) > len(contest.y):
         while not np.isfinite(contest.best.formula.evaluate(x)).all():
             contest.disqualify_best()

@@ -11,7 +11,7 @@ FEWEST_ROWS = 8
 JITTER, REGULAR_SHARE = 0.15, 0.8
 """Steps are regular if this share of them are this near the usual one: months differ, and
 records have gaps."""
-SIGNIFICANT = 3.0
+SIGNIFICANT = 2.0
 """The standard errors by which a correlation must exceed 0 to be believed."""
 MOST_PERSISTENCE = 0.99
 

@@ -1,4 +1,4 @@
-"""The formula that gives one column of a table from others, by symbolic regression."""
+"""The formula that gives one column of a table from others, or the rates at which they change."""
 
 from __future__ import annotations
 
@@ -10,6 +10,9 @@ import numpy as np
 
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.errors import UsageError
+from lmm_agent.equations.dynamics import DynamicsRegressor
+from lmm_agent.equations.estimation import Constant
+from lmm_agent.equations.formula import Array
 from lmm_agent.equations.regressor import SymbolicRegressor
 from lmm_agent.language import wordlists
 from lmm_agent.tables.column import Column, Kind
@@ -30,41 +33,26 @@ def find_formula(
     ``inputs`` are by default all the other numeric columns. Raises ``UsageError`` if a column is
     unknown, ambiguous or not numeric, or if too few rows are complete.
     """
-    import sympy
-
-    y = _numbers(table, target)
-    xs = [_numbers(table, name) for name in dict.fromkeys(inputs)] or _others(table, target)
-    names = [x.name for x in xs]
-    if target in names:
-        raise UsageError(f'"{target}" cannot be both the target and an input.')
-    complete = np.logical_and.reduce([column.present for column in (y, *xs)])
-    if (rows := int(complete.sum())) < FEWEST_ROWS:
-        raise UsageError(
-            f"A formula needs at least {FEWEST_ROWS} rows with a number in each of "
-            f"{', '.join([target, *names])}, and {table.name} has {rows}."
-        )
-    matrix = np.column_stack([x.values[complete] for x in xs]).astype(np.float64)
-    wanted = y.values[complete].astype(np.float64)
+    matrix, wanted = _complete_rows(table, target, inputs, "target")
+    names, rows = list(matrix), len(wanted)
     model = SymbolicRegressor() if budget is None else SymbolicRegressor(budget=budget)
     model.fit(matrix, wanted)
 
-    symbols = {sympy.Symbol(f"x{i}"): sympy.Symbol(name) for i, name in enumerate(names)}
-    expression = model.expression_.xreplace(symbols)
+    expression = model.expression_
     r_squared = model.score(matrix, wanted)
     error = float(np.hypot.reduce(model.predict(matrix) - wanted) / np.sqrt(rows))
     facts = {"table": table.name, "target": target, "rows": rows, "r_squared": r_squared}
     lines = _describe(expression, names, {**facts, "error": error})
-    if rows < len(table):
-        lines.append(_say("left_out", count=len(table) - rows, total=len(table)))
-    lines += (_say("view", column=n) for n in (target, *names) if table.column(n).view is not None)
-    used = {symbols[sympy.Symbol(x)].name: cells for x, cells in model.sample_.inputs.items()}
-    sample = asdict(replace(model.sample_, target=target, inputs=used))
+    if expression.free_symbols:
+        lines += _errors({target: model.form_}, model.constants_)
+    lines += _notes(table, rows, [target, *names])
+    sample = asdict(replace(model.sample_, target=target))
     size = next((e.size for e in model.front_ if e.expression == model.expression_), None)
     front = [
         Column.of("size", Kind.INTEGER, [entry.size for entry in model.front_]),
         Column.of("error", Kind.NUMBER, [entry.error for entry in model.front_]),
         Column.of(
-            "formula", Kind.TEXT, [_text(e.expression.xreplace(symbols)) for e in model.front_]
+            "formula", Kind.TEXT, [_text(e.expression) for e in model.front_]
         ),
     ]
     return Answer(
@@ -80,6 +68,76 @@ def find_formula(
             ),
         ),
     )
+
+
+def find_dynamics(
+    table: Table, time: str, states: Sequence[str] = (), *, budget: int | None = None
+) -> Answer:
+    """``value`` lists the rate of each state in sympy, and ``table`` has a row for each.
+
+    ``states`` are by default all the other numeric columns. Raises as ``find_formula`` does.
+    """
+    columns, times = _complete_rows(table, time, states, "time")
+    model = DynamicsRegressor() if budget is None else DynamicsRegressor(budget=budget)
+    model.fit(columns, times)
+    rates = [_say("rate", state=_bracketed(name), time=_bracketed(time)) for name in columns]
+    texts = [*map(_text, model.expressions_)]
+    lines = [
+        _say("formula", target=rate, expression=text) for rate, text in zip(rates, texts, strict=True)
+    ]
+    weakest = min(model.scores_)
+    lines.append(_say("rates_fit", table=table.name, r_squared=weakest))
+    lines += (
+        _say("weak", target=rate)
+        for rate, score in zip(rates, model.scores_, strict=True)
+        if score < _WEAK_FIT
+    )
+    lines += _errors(dict(zip(rates, model.forms_, strict=True)), model.constants_)
+    found = [
+        Column.of("state", Kind.TEXT, list(columns)),
+        Column.of("r_squared", Kind.NUMBER, list(model.scores_)),
+        Column.of("rate", Kind.TEXT, texts),
+    ]
+    return Answer(
+        answered=True,
+        text="\n".join(lines + _notes(table, len(times), [time, *columns])),
+        value=list(model.expressions_),
+        table=Table.from_columns(found, name="rates"),
+        kind="equation",
+        confidence=max(weakest, 0.0),
+    )
+
+
+def _complete_rows(
+    table: Table, target: str, inputs: Sequence[str], role: str
+) -> tuple[dict[str, Array], Array]:
+    """The inputs by name and the target, in the rows where all of them have a number."""
+    y = _numbers(table, target)
+    xs = [_numbers(table, name) for name in dict.fromkeys(inputs)] or _others(table, target)
+    names = [x.name for x in xs]
+    if target in names:
+        raise UsageError(f'"{target}" cannot be both the {role} and an input.')
+    complete = np.logical_and.reduce([column.present for column in (y, *xs)])
+    if (rows := int(complete.sum())) < FEWEST_ROWS:
+        raise UsageError(
+            f"A formula needs at least {FEWEST_ROWS} rows with a number in each of "
+            f"{', '.join([target, *names])}, and {table.name} has {rows}."
+        )
+    columns = {x.name: x.values[complete].astype(np.float64) for x in xs}
+    return columns, y.values[complete].astype(np.float64)
+
+
+def _errors(forms: dict[str, Any], constants: Sequence[Constant]) -> list[str]:
+    """The constants with their standard errors, unless they are known to all the digits shown."""
+    if all(c.error <= abs(c.value) * 10.0**-_SHOWN_DIGITS for c in constants):
+        return []
+    stated = (_say("formula", target=left, expression=_text(form)) for left, form in forms.items())
+    return [_say("errors", forms=", ".join(stated), constants=", ".join(map(str, constants)))]
+
+
+def _notes(table: Table, rows: int, names: list[str]) -> list[str]:
+    gaps = [_say("left_out", count=len(table) - rows, total=len(table))] * (rows < len(table))
+    return gaps + [_say("view", column=n) for n in names if table.column(n).view is not None]
 
 
 def _numbers(table: Table, name: str) -> Column:
@@ -118,8 +176,14 @@ def _text(expression: Any) -> str:
     import sympy
 
     short = {n: sympy.Float(n, _SHOWN_DIGITS) for n in expression.atoms(sympy.Float)}
-    odd = {s: sympy.Symbol(f"[{s}]") for s in expression.free_symbols if not s.name.isidentifier()}
-    return str(sympy.sstr(expression.xreplace(short | odd), full_prec=False))
+    names = {s: sympy.Symbol(_bracketed(s.name)) for s in expression.free_symbols}
+    with sympy.evaluate(False):  # or a*(year - 1958) would be multiplied out, and lose digits
+        shown = expression.xreplace(short | names)
+    return str(sympy.sstr(shown, full_prec=False))
+
+
+def _bracketed(name: str) -> str:
+    return name if name.isidentifier() else f"[{name}]"
 
 
 def _say(key: str, **facts: Any) -> str:

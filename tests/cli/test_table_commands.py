@@ -1,4 +1,5 @@
 import json
+import math
 import sys
 from pathlib import Path
 
@@ -51,9 +52,24 @@ def test_discover_prints_the_best_formula_and_the_front(cli):
     assert errors[-1] < 1e-9
 
 
+def test_discover_gives_the_errors_of_measured_constants(cli):
+    Path("spring.csv").write_text("load,stretch\n1,2.6\n2,4.9\n3,7.6\n4,9.9\n5,12.6\n6,14.9\n")
+    _, out, _ = cli("discover", "spring.csv", "--target", "stretch", "--budget", "300")
+    assert "in stretch = c0*load: c0 = 2.497 ± 0.011." in out
+
+
+def test_discover_finds_differential_equations_over_time(cli):
+    rows = "".join(f"{t / 5},{20 + 60 * math.exp(-t / 10)}\n" for t in range(60))
+    Path("tea.csv").write_text(f"minute,heat (C)\n{rows}")
+    status, out, _ = cli("discover", "tea.csv", "--time", "minute")
+    assert (status, out.splitlines()[0]) == (0, "d[heat (C)]/dminute = 10.0 - 0.5*[heat (C)]")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ([], "Give --target for a formula, or --time"),
+        (["--time", "r"], "needs at least 16"),
         (["--target", "aera"], 'Did you mean "area"?'),
         (["--target", "day", "--day-first"], "needs numbers"),
         (["--target", "r", "--input", "r"], "both the target and an input"),

@@ -7,7 +7,7 @@ import numpy as np
 
 from lmm_agent.equations.blocks import Blocks
 from lmm_agent.equations.contest import Contest
-from lmm_agent.equations.formula import Array, Formula, add, call, column, constant, mul, power
+from lmm_agent.equations.formula import ONE, Array, Formula, add, call, column, constant, mul, power
 from lmm_agent.equations.pursuit import least_squares
 
 MOST_COLUMNS, MOST_WAVES = 2, 4
@@ -36,11 +36,14 @@ def cycles(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
 
 
 def _trends(contest: Contest, variable: Formula, u: Array) -> list[Formula]:
-    """A level, a line, a parabola, and an exponential that bends the same way."""
+    """A level, a line, a parabola, an exponential that bends the same way, and a logistic."""
     bases = [[power(variable, n) for n in range(degree + 1)] for degree in range(3)]
     bend, slope, _ = np.polyfit((u - u.mean()) / np.ptp(u), contest.y, 2)
     rate = float(np.clip(2 * bend / slope, -5, 5) if slope else 1.0) / np.ptp(u)
     bases.append([*bases[0], call("exp", mul(constant(rate), variable))])
+    steepness = math.copysign(4, slope) / np.ptp(u)
+    rise = call("exp", mul(constant(-steepness), add(variable, constant(-u.mean()))))
+    bases.append([power(add(ONE, rise), -1)])
     trends = []
     for terms in bases:
         values = np.array([term.evaluate(contest.x) for term in terms]) * contest.weights

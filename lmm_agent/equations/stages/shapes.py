@@ -136,6 +136,15 @@ FACTORS = (
 """Shapes that are raised to a power and multiplied."""
 EXPONENTS = (_DECAY, Shape(power(U, A), _powers), Shape(power(add(ONE, SCALED), -1), _rates))
 """Shapes that stand in an exponential."""
+RESPONSES = (
+    Shape(power(add(ONE, SCALED), -1), _rates),
+    Shape(mul(U, power(add(ONE, SCALED), -1)), _rates),
+    _SATURATION,
+    _DECAY,
+    Shape(power(U, A), _powers),
+    Shape(call("tanh", SCALED), _rates),
+)
+"""How a rate of change may follow one state."""
 
 
 def shaped_products(contest: Contest, blocks: Blocks) -> Iterator[Formula]:
