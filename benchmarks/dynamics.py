@@ -53,7 +53,8 @@ def trajectory(name: str, noise: float, seed: int) -> tuple[np.ndarray, np.ndarr
     """Times, the true states, and the states as measured."""
     sides, start, length = SYSTEMS[name]
     rates, t = sympy.lambdify([STATES[: len(sides)]], sides), np.linspace(0, length, ROWS)
-    true = solve_ivp(lambda _, s: rates(s), (0, length), start, t_eval=t, rtol=1e-10, atol=1e-12).y.T
+    path = solve_ivp(lambda _, s: rates(s), (0, length), start, t_eval=t, rtol=1e-10, atol=1e-12)
+    true = path.y.T
     draws = np.random.default_rng(seed).normal(size=true.shape)
     return t, true, true + noise * true.std(axis=0) * draws
 
@@ -61,7 +62,9 @@ def trajectory(name: str, noise: float, seed: int) -> tuple[np.ndarray, np.ndarr
 def terms(side: Any) -> dict[Any, float]:
     """The coefficient of each term above and below the line, with the lower ones summing to 1."""
     side = sympy.expand(side, force=True)
-    side = side.replace(lambda e: e.is_number and not e.is_Rational, lambda e: sympy.Rational(float(e)))
+    side = side.replace(
+        lambda e: e.is_number and not e.is_Rational, lambda e: sympy.Rational(float(e))
+    )
     found = {}
     parts = [sympy.expand(part) for part in sympy.fraction(sympy.cancel(sympy.together(side)))]
     scale = sum(parts[1].as_coefficients_dict().values()) or 1

@@ -60,7 +60,9 @@ class DynamicsRegressor(Estimator):
         formulas, forms, constants, scores = [], [], list[Constant](), []
         with np.errstate(all="ignore"):
             weak = WeakForm.of(data.runs)
-            states, rates = map(np.concatenate, zip(*(smoothed(*run) for run in data.runs), strict=True))
+            states, rates = map(
+                np.concatenate, zip(*(smoothed(*run) for run in data.runs), strict=True)
+            )
             for state in range(count):
                 rate = find_rate(
                     weak,
@@ -101,7 +103,9 @@ class DynamicsRegressor(Estimator):
         self._check_fitted()
         first, times = self._start(start), read_target(t, np.size(t), what="t")
         steps = np.diff(times)
-        if not (len(times) and np.isfinite(times).all() and ((steps > 0).all() or (steps < 0).all())):
+        if not (
+            len(times) and np.isfinite(times).all() and ((steps > 0).all() or (steps < 0).all())
+        ):
             raise UsageError("t must hold finite times that only rise or only fall.")
         if len(times) == 1:
             return first[None]

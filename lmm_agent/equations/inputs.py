@@ -45,7 +45,9 @@ class Observations:
         return replace(self, x=self.x[rows], y=self.y[rows], weights=weights)
 
 
-def observations(table: Any, target: Any, sample_weight: Any = None, *, what: str = "y") -> Observations:
+def observations(
+    table: Any, target: Any, sample_weight: Any = None, *, what: str = "y"
+) -> Observations:
     """What a fit needs. Rows that hold a missing or infinite value, or weigh 0, are left out."""
     labels = labels_of(table)
     x = _matrix(table, labels)

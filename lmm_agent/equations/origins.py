@@ -65,7 +65,8 @@ def _zero_counts(
     is_remote = _remote(data.x).any()
     gap = np.abs(given.formula.evaluate(here.x) - moved.formula.evaluate(there.x)).max()
     if gap <= ALIKE * given.error:  # a line is plainer without an origin, and `exp` with one
-        return not is_remote or all(n.op in ("add", "mul") or not n.args for n in given.formula.nodes())
+        is_linear = all(node.op in ("add", "mul") for node in given.formula.nodes() if node.args)
+        return is_linear or not is_remote
     if is_remote and not _is_modest(given.formula):
         return False
     ratio = np.divide(one_out(here, given), one_out(there, moved))

@@ -51,7 +51,8 @@ class WeakForm:
         actual = self.changes @ self.x[:, state] / widths
         misses = actual - self.integrals @ rate.evaluate(self.x) / widths
         rounding = (PRECISION * np.abs(actual).max()) ** 2 + 1e-300
-        return 1 - float(np.mean(misses**2) / (actual.var() + rounding)) if np.ptp(self.x[:, state]) else 1.0
+        unexplained = float(np.mean(misses**2) / (actual.var() + rounding))
+        return 1 - unexplained if np.ptp(self.x[:, state]) else 1.0
 
     def whitened(self, state: int, guess: Formula) -> tuple[Array, Array]:
         """A matrix and a target: the matrix times the true rates misses the target by unit noise.

@@ -51,9 +51,7 @@ def find_formula(
     front = [
         Column.of("size", Kind.INTEGER, [entry.size for entry in model.front_]),
         Column.of("error", Kind.NUMBER, [entry.error for entry in model.front_]),
-        Column.of(
-            "formula", Kind.TEXT, [_text(e.expression) for e in model.front_]
-        ),
+        Column.of("formula", Kind.TEXT, [_text(e.expression) for e in model.front_]),
     ]
     return Answer(
         answered=True,
@@ -83,7 +81,8 @@ def find_dynamics(
     rates = [_say("rate", state=_bracketed(name), time=_bracketed(time)) for name in columns]
     texts = [*map(_text, model.expressions_)]
     lines = [
-        _say("formula", target=rate, expression=text) for rate, text in zip(rates, texts, strict=True)
+        _say("formula", target=rate, expression=text)
+        for rate, text in zip(rates, texts, strict=True)
     ]
     weakest = min(model.scores_)
     lines.append(_say("rates_fit", table=table.name, r_squared=weakest))
