@@ -44,12 +44,12 @@ class Abilities(NamedTuple):
     def tools(self) -> list[Tool]:
         """In the order in which they win ties."""
         knowledge = self.knowledge
-        tools = [maths_tool(), document_tool(knowledge, self.think_loop)]
+        tools = memory_tools(self.memory)
         if self.has_tables:  # a model pays for every schema that it is shown
             tools += [equation_tool(knowledge)] if self.holds_tables else []
-            tools += [table_tool(knowledge), catalogue_tool(knowledge)]
+            tools += [catalogue_tool(knowledge), table_tool(knowledge)]
             tools += query_tools(knowledge) if self.holds_tables else []
-        tools += memory_tools(self.memory)
+        tools += [maths_tool(), document_tool(knowledge, self.think_loop)]
         return [*tools, web_tool(self.think_loop)] if self.web else tools
 
 

@@ -16,7 +16,7 @@ from lmm_agent.calling.resembling import is_meant_by_nothing, is_named_by, is_ve
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.wording import Wording
 from lmm_agent.core.answer import Step
-from lmm_agent.core.thresholds import LEAST_TO_ACT
+from lmm_agent.core.confidence import SURE
 
 LEAST_IF_READ_ONLY = 0.65
 """Above the standing bid of the documents, so that a faint likeness never calls a tool."""
@@ -147,7 +147,7 @@ def _rank(reading: Reading) -> float:
 
 
 def _least(reading: Reading) -> float:
-    return LEAST_IF_READ_ONLY if reading.profile.tool.read_only else LEAST_TO_ACT
+    return LEAST_IF_READ_ONLY if reading.profile.tool.read_only else SURE
 
 
 def _reason(reading: Reading) -> str:

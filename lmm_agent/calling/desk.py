@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from lmm_agent.calling import phrasing
 from lmm_agent.calling.catalogue import Catalogue
 from lmm_agent.calling.dialogue import Dialogue
 from lmm_agent.calling.exchange import Exchange, Turns
 from lmm_agent.calling.interpreting import Interpreter
+from lmm_agent.calling.listed_values import Listed, current_values, with_values
 from lmm_agent.calling.pending import Listener
 from lmm_agent.calling.plan import Argument, Gap, Intent, Plan
 from lmm_agent.calling.planning import Proposal
@@ -19,9 +19,9 @@ from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.turns import Follower
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import NotMine, ToolResult
+from lmm_agent.core.confidence import SURE, UNLIKELY
 from lmm_agent.core.provider import Turn
 from lmm_agent.core.request import Request
-from lmm_agent.core.thresholds import LEAST_TO_ACT
 from lmm_agent.core.tool import Tool
 from lmm_agent.lexicon import Lexicon, lexicon_of
 from lmm_agent.semantics.replies import read_reply
@@ -29,9 +29,8 @@ from lmm_agent.teaching.store import Taught, taught_of
 
 _INDEXES_KEPT = 16  # one for each caller who has lessons of their own
 
-CLEAR_FIT, UNSURE = 0.82, 0.45
-"""A look-up that fits less than clearly, or lacks an argument, bids only ``UNSURE``. The tables and
-the documents may know the answer, and so they come first."""
+CLEAR_FIT = 0.82
+"""A look-up that fits less clearly, or lacks a value, lets the tables and documents go first."""
 
 
 class Desk:
@@ -47,7 +46,14 @@ class Desk:
 
     def offer(self, request: Request) -> Offer:
         """A reply goes to the question that waits for it, before it is read as a request."""
-        catalogue = self._catalogue_for(lexicon_of(request), taught_of(request))
+        values, faults = current_values(self._listing)
+        offer = self._offer(
+            request, self._catalogue_for(lexicon_of(request), taught_of(request), values)
+        )
+        offer.steps = (*faults, *offer.steps)
+        return offer
+
+    def _offer(self, request: Request, catalogue: Catalogue) -> Offer:
         dialogue = Dialogue(request.conversation, catalogue)
         exchange = Exchange(request, catalogue, dialogue, self._recall)
         reader = Interpreter(request.text, catalogue, dialogue.context, request.now)
@@ -62,22 +68,19 @@ class Desk:
         elif again := _repeated(request, dialogue, plan):
             return Offer(exchange.conduct([again]), 1.0)
         if plan is None and (talk := _small_talk(request.text, catalogue)):
-            return Offer(_saying(talk), LEAST_TO_ACT)
+            return Offer(_saying(talk), SURE)
         if plan is None and reader.is_for_a_deed and (implied := reader.as_implied()).plans:
-            proposal, plan = (
-                replace(implied, steps=proposal.steps + implied.steps),
-                implied.plans[0],
-            )
+            proposal = replace(implied, steps=proposal.steps + implied.steps)
+            plan = implied.plans[0]
         later = partial(_afterthought, exchange, reader, proposal)
         if plan is None:
             return Offer(None, 0.0, proposal, later)
         return Offer(exchange.conduct(proposal.plans), _bid(plan, reader), proposal, later)
 
-    def _catalogue_for(self, lexicon: Lexicon, taught: Taught) -> Catalogue:
-        values = {tool: tool.current_values() for tool in self._listing}
+    def _catalogue_for(self, lexicon: Lexicon, taught: Taught, values: Listed) -> Catalogue:
         indexes = self._indexes  # read once, as other threads may replace it
         if (index := indexes.get((lexicon, taught))) is None or index[0] != values:
-            tools = (_with_values(t, values[t]) if t in values else t for t in self._tools)
+            tools = with_values(self._tools, values)
             index = values, Catalogue(tools, lexicon, self._known, taught.examples)
             self._known = index[1].profiles
             self._indexes = dict([*indexes.items(), ((lexicon, taught), index)][-_INDEXES_KEPT:])
@@ -130,16 +133,16 @@ def _bid(plan: Plan, reader: Interpreter) -> float:
     """The documents and tables go first where they may well know what is wanted."""
     if plan.acts:
         is_vague = plan.doubt and not plan.intents[0].arguments and not reader.is_order
-        return UNSURE if is_vague else max(plan.confidence, LEAST_TO_ACT)
+        return UNLIKELY if is_vague else max(plan.confidence, SURE)
     is_clear = plan.is_complete and plan.confidence >= CLEAR_FIT
     is_one_tool = len({intent.profile for intent in plan.intents}) == 1
-    return UNSURE if is_one_tool and not is_clear else plan.confidence
+    return UNLIKELY if is_one_tool and not is_clear else plan.confidence
 
 
 def _afterthought(exchange: Exchange, reader: Interpreter, proposal: Proposal) -> Offer | None:
     """A likely tool, or else the one to hand over to."""
     if not proposal.plans and (implied := reader.as_implied()).plans:
-        return Offer(exchange.conduct(implied.plans), UNSURE, implied)
+        return Offer(exchange.conduct(implied.plans), UNLIKELY, implied)
     helper = next((p for p in exchange.catalogue.profiles if p.tool.hand_over), None)
     if helper is None or proposal.is_objected or read_reply(exchange.request.text):
         return None
@@ -156,8 +159,8 @@ def _afterthought(exchange: Exchange, reader: Interpreter, proposal: Proposal) -
     )
     given = (Argument(slot, text, text, "it is the request"),) if slot else ()
     gaps = tuple(Gap(s) for s in helper.slots if s.required and s is not slot)
-    plan = Plan((Intent(helper, given, gaps),), UNSURE, doubt=phrasing.NOTHING_FITS)
-    return Offer(exchange.conduct([plan]), UNSURE)
+    plan = Plan((Intent(helper, given, gaps),), UNLIKELY, doubt=phrasing.NOTHING_FITS)
+    return Offer(exchange.conduct([plan]), UNLIKELY)
 
 
 def _small_talk(text: str, catalogue: Catalogue) -> Answer | None:
@@ -166,15 +169,3 @@ def _small_talk(text: str, catalogue: Catalogue) -> Answer | None:
         return None
     said = phrasing.abilities(catalogue.profiles) if reply == "help" else phrasing.say(reply)
     return Answer(answered=True, text=said, kind="social", confidence=1.0)
-
-
-def _with_values(tool: Tool, values: Mapping[str, Sequence[Any]]) -> Tool:
-    """The tool as if its schema listed these values."""
-    properties = dict(tool.parameters["properties"])
-    for name, allowed in values.items():
-        schema = properties[name]
-        if schema.get("type") == "array":
-            properties[name] = {**schema, "items": {**schema.get("items", {}), "enum": [*allowed]}}
-        else:
-            properties[name] = {**schema, "enum": [*allowed]}
-    return replace(tool, parameters={**tool.parameters, "properties": properties})

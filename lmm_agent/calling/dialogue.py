@@ -74,6 +74,7 @@ class Dialogue:
             "focus": focus,
             "listed": list(listed),
             "topics": sorted(topics),
+            "tools": sorted({profile.tool.name for profile in profiles}),
             "is_fresh": True,
             "was_acted_on": any(profile.acts for profile in profiles),
             "last": _saved_intent(made[0][0]) if len(made) == 1 else None,

@@ -116,6 +116,8 @@ class Exchange:
         return (plan, "") if met else (plan.doubted("the condition may not hold"), found)
 
     def _run(self, plan: Plan) -> Turns[Answer | NotMine]:
+        if all(intent.is_agreed for intent in plan.intents):
+            plan = replace(plan, confidence=1.0)
         run, notes = Run(plan), tuple(plan.steps())
         is_agreed = all(i.is_agreed for i in plan.intents if i.profile.tool.confirm)
         results: Sequence[ToolResult] = ()

@@ -13,7 +13,7 @@ from lmm_agent.calling.catalogue import Catalogue
 from lmm_agent.calling.dialogue import records_in
 from lmm_agent.calling.english import listed
 from lmm_agent.calling.pending import FREE_ROLES, Listener
-from lmm_agent.calling.plan import Argument, Plan, Selection
+from lmm_agent.calling.plan import Argument, Gap, Plan, Selection
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.references import Context, Fields, described, names_a_thing, value_of
 from lmm_agent.calling.repeats import MOST_CALLS
@@ -71,13 +71,15 @@ class Filler:
             return plan
         why = "it is one of all" if selection.is_all else "its record has those words"
         values = (Argument(slot, value_of(t, slot, topics), selection.words, why) for t in picked)
-        plan = replace(plan, intents=tuple(map(intent.given, values)))
+        gaps = (Gap(g.slot) if g.said and g.said in selection.words else g for g in intent.gaps)
+        plan = replace(plan, intents=tuple(map(replace(intent, gaps=tuple(gaps)).given, values)))
         return plan.doubted("it was picked from a list") if plan.acts else plan
 
     def _carried_over(self, plan: Plan, slot: Slot) -> Plan | None:
         """After the status of an order, "I want a refund" is likely to be about that order."""
         context, (intent,) = self.context, plan.intents
-        if not (context.is_fresh and len(context.focus) == 1):
+        is_again = intent.profile.tool.name in context.tools and not intent.arguments
+        if is_again or not (context.is_fresh and len(context.focus) == 1):
             return None
         value = value_of(context.focus[0], slot, context.topics)
         if value is None or not listed("pointing", "others").isdisjoint(

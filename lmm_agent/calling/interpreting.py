@@ -17,12 +17,11 @@ from lmm_agent.calling.planning import Proposal, plan_of, propose
 from lmm_agent.calling.references import Context, find_mentions
 from lmm_agent.calling.wording import Wording, read_wording
 from lmm_agent.core.answer import Step
+from lmm_agent.core.confidence import LIKELY
 from lmm_agent.language.courtesy import without_closing, without_greeting
 from lmm_agent.language.terms import split_words
 from lmm_agent.semantics.messages import runs
 from lmm_agent.semantics.repairs import Repair, find_repair
-
-_LIKELY = 0.5
 
 
 class Interpreter:
@@ -68,7 +67,7 @@ class Interpreter:
         plans, steps = [], []
         for one in find_likely(wording, candidates, self._catalogue, self._now):
             plan = plan_of(one.reading)
-            plan = replace(plan, confidence=_LIKELY, doubt=ONLY_IMPLIED, ignored=one.dropped)
+            plan = replace(plan, confidence=LIKELY, doubt=ONLY_IMPLIED, ignored=one.dropped)
             if one.thing:
                 if selectable(plan, self._catalogue, self._context):
                     words = " ".join(wording.written(*run) for run in runs(one.thing))
@@ -76,7 +75,7 @@ class Interpreter:
                 elif not one.is_named:
                     continue
             name = one.reading.profile.tool.name
-            steps.append(Step("bid", f"{name} is likely", {"tool": name, "confidence": _LIKELY}))
+            steps.append(Step("bid", f"{name} is likely", {"tool": name, "confidence": LIKELY}))
             plans.append(plan)
         return Proposal(tuple(plans), steps=tuple(steps))
 

@@ -106,7 +106,8 @@ def describing_words(reading: Reading) -> int:
     """The words that are neither the tool's nor a value's, and so may say which thing is meant."""
     account = reading.account
     wording = account.scene.wording
-    left = wording.content & (account.ignored | account.scene.aside & ~account.explained)
+    doubted = union(o.candidate for o in account.chosen if o.doubt and o.candidate.kind == "phrase")
+    left = wording.content & (doubted | account.ignored | account.scene.aside & ~account.explained)
     return sum(1 << at for at in members(left) if not is_verb_form(wording.words[at], past=True))
 
 

@@ -26,7 +26,8 @@ _NAMING = ("name", "place", "other", "person", "title", "symbol")
 class Context:
     """The things of the last calls (``focus``), and the last list of several (``listed``).
 
-    ``topics`` are the terms for what they are. It ``is_fresh`` if nothing was said since.
+    ``topics`` are the terms for what they are, and ``tools`` name those calls.
+    It ``is_fresh`` if nothing was said since.
     """
 
     focus: Sequence[Fields] = ()
@@ -34,6 +35,7 @@ class Context:
     topics: Sequence[str] = ()
     is_fresh: bool = False
     was_acted_on: bool = False
+    tools: Sequence[str] = ()
 
 
 @dataclass(frozen=True, slots=True)

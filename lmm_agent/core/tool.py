@@ -144,10 +144,6 @@ class Tool:
             listed = {name: v if callable(v) else tuple(v) for name, v in self.values.items()}
             object.__setattr__(self, "values", listed)
 
-    def current_values(self) -> dict[str, tuple[Any, ...]]:
-        """``values`` as they are now."""
-        return {name: tuple(v() if callable(v) else v) for name, v in self.values.items()}
-
     def strict_parameters(self) -> dict[str, Any]:
         """``parameters`` for strict function calling, or ``UsageError`` if they have no such form.
 

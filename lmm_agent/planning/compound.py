@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import NotMine, ToolResult
+from lmm_agent.core.confidence import SURE
 from lmm_agent.core.provider import Decider, Provider, Turn
 from lmm_agent.core.request import Request
-from lmm_agent.core.thresholds import LEAST_TO_ACT
 from lmm_agent.core.tool import Tool
 from lmm_agent.language.courtesy import without_closing, without_greeting
 
@@ -56,7 +56,7 @@ class InParts:
         """Whether a read-only tool with a grammar of its own is sure of all of it."""
         decision = await self.provider.begin(request, tools).decide(())
         bids = (step.data for step in decision.trace if step.kind == "bid")
-        sure = (tools[bid["tool"]] for bid in bids if bid["confidence"] >= LEAST_TO_ACT)
+        sure = (tools[bid["tool"]] for bid in bids if bid["confidence"] >= SURE)
         return any(tool.read_only and tool.bidder is not None for tool in sure)
 
     async def _taker(self, request: Request, tools: Mapping[str, Tool], text: str) -> Tool | None:

@@ -8,17 +8,15 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer, Evidence, Step
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
+from lmm_agent.core.confidence import FAINT, SURE
 from lmm_agent.core.disclosure import disclose
 from lmm_agent.core.outcome import conclude
 from lmm_agent.core.provider import Decider, Turn
 from lmm_agent.core.request import Request
-from lmm_agent.core.thresholds import LEAST_TO_ACT, LEAST_TO_READ
 from lmm_agent.core.tool import Bid, Tool
 
 if TYPE_CHECKING:
     from lmm_agent.calling.desk import Desk, Offer
-
-__all__ = ["LEAST_TO_ACT", "LEAST_TO_READ", "SymbolicProvider"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +30,8 @@ class _Market:
 
 class SymbolicProvider:
     """Tries bids from the best down. Of equal bids, the tool that was listed first wins.
+
+    An answer that turns out less sure than the next bid waits for that one, and the surer stands.
 
     A tool with no ``bidder`` bids by its schema. The index for that is kept for as long as
     ``begin`` is given the same mapping of tools.
@@ -86,6 +86,7 @@ class _Auction:
         self._notes: list[Step] = list(offer.steps) if offer else []
         self._reason = offer.reason if offer else ""
         self._afterthought = offer.afterthought if offer else None
+        self._held: Answer | None = None
         self._related: tuple[Evidence, ...] = ()
         self._request, self._bidders = request, market.bidders
         self._lots: list[_Lot | Offer] = [offer] if offer and offer.confidence else []
@@ -96,9 +97,15 @@ class _Auction:
         if results and isinstance(lot := self._lots[0], _Lot):
             (result,) = results
             if not (isinstance(result.value, NotMine) and lot.tool.read_only):
-                return conclude(result, lot.confidence)
-            self._reason = self._reason or result.value.reason
-            self._related = self._related or result.value.related
+                answer = self._better(conclude(result, lot.confidence))
+                if not (lot.tool.read_only and self._may_be_bettered(answer)):
+                    return answer
+                self._held = answer
+            else:
+                self._reason = self._reason or result.value.reason
+                self._related = self._related or result.value.related
+                if self._held and not self._may_be_bettered(self._held):
+                    return self._held
             del self._lots[0]
             results = ()
 
@@ -122,6 +129,21 @@ class _Auction:
         self._invite([tool for tool in self._bidders if tool.highest_bid <= self._standing])
         return await self.decide(())
 
+    def _better(self, answer: Answer) -> Answer:
+        held = self._held
+        return (
+            held
+            if held and not (answer.answered and answer.confidence > held.confidence)
+            else answer
+        )
+
+    def _may_be_bettered(self, answer: Answer) -> bool:
+        """Whether the next bid is surer than this answer. A last resort is not tried for that."""
+        rival = next(iter(self._lots[1:]), None)
+        if not (isinstance(rival, _Lot) and rival.tool.read_only and rival.confidence > FAINT):
+            return False
+        return answer.answered and 0 < answer.confidence < rival.confidence
+
     def _invite(self, bidders: Sequence[Tool]) -> None:
         self._lots += [_Lot(tool, bid) for tool in bidders if (bid := self._bid(tool))]
         if len(self._lots) > 1:
@@ -135,7 +157,7 @@ class _Auction:
         try:
             if tool.bidder is None or (bid := tool.bidder(self._request)) is None:
                 return None
-            least = LEAST_TO_READ if tool.read_only else LEAST_TO_ACT
+            least = FAINT if tool.read_only else SURE
             strong = bid.confidence >= least
         except Exception as error:  # one broken bidder must not silence the other tools
             summary = f"{tool.name} could not bid: {disclose(error, tool.name)}"

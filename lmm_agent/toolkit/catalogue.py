@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer
+from lmm_agent.core.confidence import UNDERSTOOD
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.language import wordlists
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.tables.catalogue import TableSchema
 
-SCHEMA_BID = 0.73
-"""The whole request asks for the tables, and no table is itself of tables or keys."""
 
 _MOST_SHOWN = 40
 _MOST_COLUMNS = 20
@@ -34,7 +33,7 @@ def catalogue_tool(knowledge: Knowledge) -> Tool:
         asked = {word.removesuffix("s") for word in words}
         names = (table.name.lower().removesuffix("s") for table in knowledge.catalogue().tables)
         return (
-            Bid({}, SCHEMA_BID, reason="it asks for the tables")
+            Bid({}, UNDERSTOOD, reason="it asks for the tables")
             if asked.isdisjoint(names)
             else None
         )
@@ -59,7 +58,7 @@ def catalogue_tool(knowledge: Knowledge) -> Tool:
 
     description = "List the tables, those of databases too, with their columns and keys."
     declared = "list_tables", description, _PARAMETERS
-    return Tool(*declared, list_tables, read_only=True, bidder=bid, highest_bid=SCHEMA_BID)
+    return Tool(*declared, list_tables, read_only=True, bidder=bid, highest_bid=UNDERSTOOD)
 
 
 def _line(table: TableSchema) -> str:

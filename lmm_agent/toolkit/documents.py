@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.call import NotMine
+from lmm_agent.core.confidence import POSSIBLE
 from lmm_agent.core.request import Conversation, Request, current_request
 from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.language.terms import word_terms
@@ -19,9 +20,6 @@ if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.thinking.loop import ThinkLoop
 
-STANDING_BID = 0.5
-"""Any question may be in the documents, so only searching tells. A tool that recognises the
-request bids above this, and a last resort bids below it."""
 
 _NAME = "search_documents"
 _PARAMETERS = {
@@ -67,7 +65,7 @@ def document_tool(
 
     description = "Find the sentence in the documents that answers a question, with its source."
     declared = _NAME, description, _PARAMETERS
-    return Tool(*declared, search_documents, read_only=True, bidder=_bid, highest_bid=STANDING_BID)
+    return Tool(*declared, search_documents, read_only=True, bidder=_bid, highest_bid=POSSIBLE)
 
 
 def _topic_of(conversation: Conversation | None) -> Topic | None:
@@ -78,4 +76,4 @@ def _topic_of(conversation: Conversation | None) -> Topic | None:
 
 
 def _bid(request: Request) -> Bid:
-    return Bid({"question": request.text}, STANDING_BID)
+    return Bid({"question": request.text}, POSSIBLE)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import NotMine
+from lmm_agent.core.confidence import EXACT, LIKELY, UNLIKELY
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Bid, Tool
@@ -21,14 +22,6 @@ if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.tables.table import Table
 
-LINKED_BID = 0.9
-"""The wording asks for a formula, and every name in it is a column of numbers."""
-
-REFUSING_BID = 0.6
-"""Only some are columns, and the refusal will name the others."""
-
-LAST_BID = 0.45
-"""The same, when there are documents: they have their turn first."""
 
 _DESCRIPTION = "Find the short formula that gives a numeric column of a table from other columns."
 _PARAMETERS = {
@@ -67,12 +60,12 @@ def equation_tool(knowledge: Knowledge) -> Tool:
         if not tables or len(request.text) > _LONGEST_REQUEST:
             return None
         best = max(_bids(request, tables), key=lambda bid: bid.confidence, default=None)
-        if best is not None and best.confidence < LINKED_BID and knowledge.has_documents():
-            return replace(best, confidence=LAST_BID)
+        if best is not None and best.confidence < EXACT and knowledge.has_documents():
+            return replace(best, confidence=UNLIKELY)
         return best
 
     declared = "find_formula", _DESCRIPTION, _PARAMETERS
-    return Tool(*declared, find_formula, read_only=True, bidder=bid, highest_bid=LINKED_BID)
+    return Tool(*declared, find_formula, read_only=True, bidder=bid, highest_bid=EXACT)
 
 
 def _choose(tables: Sequence[Table], name: str, columns: Sequence[str]) -> Table:
@@ -108,7 +101,7 @@ def _bids(request: Request, tables: Sequence[Table]) -> Iterator[Bid]:
                 arguments = {"target": target, "inputs": inputs}
                 yield Bid(
                     arguments | {"table": table.name} if is_named else arguments,
-                    LINKED_BID if all(linked) else REFUSING_BID,
+                    EXACT if all(linked) else LIKELY,
                     reason="it asks how columns of numbers are related",
                 )
 

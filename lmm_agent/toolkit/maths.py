@@ -6,13 +6,11 @@ from functools import cache
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import NotMine
+from lmm_agent.core.confidence import UNDERSTOOD
 from lmm_agent.core.request import Request, current_request, local_time
 from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import without_courtesy
-
-PARSED_BID = 0.71
-"""Above the documents. A user's ``add`` gets "add 2 and 3", and a timesheet "hours in May"."""
 
 _DESCRIPTION = (
     "Work out arithmetic, a percentage, a unit conversion or a date difference exactly, "
@@ -32,7 +30,7 @@ _PARAMETERS = {
 def maths_tool() -> Tool:
     """A tool that bids when the whole request parses as a calculation. It has no state."""
     declared = "do_maths", _DESCRIPTION, _PARAMETERS
-    return Tool(*declared, _do_maths, read_only=True, bidder=_bid, highest_bid=PARSED_BID)
+    return Tool(*declared, _do_maths, read_only=True, bidder=_bid, highest_bid=UNDERSTOOD)
 
 
 # Not async: an integral would hold up the event loop.
@@ -54,14 +52,14 @@ def _bid(request: Request) -> Bid | None:
     from lmm_agent.maths import is_maths
 
     if _asks_for_today(text := without_courtesy(request.text)):
-        return Bid({"problem": "what date is today"}, PARSED_BID, reason="it asks for the date")
+        return Bid({"problem": "what date is today"}, UNDERSTOOD, reason="it asks for the date")
     now = request.now
     if is_maths(text, now=now):
-        return Bid({"problem": request.text}, PARSED_BID, reason="it parses as a calculation")
+        return Bid({"problem": request.text}, UNDERSTOOD, reason="it parses as a calculation")
     if request.conversation is None or (last := request.conversation.last_answer) is None:
         return None
     from lmm_agent.planning.results import continued
 
     if (problem := continued(text, last, now)) is None:
         return None
-    return Bid({"problem": problem}, PARSED_BID, reason="it goes on from the last answer")
+    return Bid({"problem": problem}, UNDERSTOOD, reason="it goes on from the last answer")

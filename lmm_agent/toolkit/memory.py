@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import NotMine
+from lmm_agent.core.confidence import FAINT, LIKELY, SURE, UNDERSTOOD
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.core.message import Message
 from lmm_agent.core.request import Request, current_request
-from lmm_agent.core.thresholds import LEAST_TO_ACT
 from lmm_agent.core.tool import Bid, Bidder, Tool
 from lmm_agent.lexicon import lexicon_of
 from lmm_agent.memory.store import Kind
@@ -23,17 +23,6 @@ from lmm_agent.memory.wording import match, request_part
 if TYPE_CHECKING:
     from lmm_agent.memory.long_term import LongTermMemory
 
-ADDRESSED_BID = 0.74
-"""The request speaks of memory. Above a table's bid, and below a user's tool that fits well."""
-
-IMPLIED_BID = LEAST_TO_ACT
-"""It only states a fact, so any tool that can act on it goes first."""
-
-DIRECT_BID = 0.6
-"""A fact answers the very question. Above the documents, which know nothing of this caller."""
-
-RELATED_BID = 0.4
-"""A fact has the question's words. The documents and tables go first, and the web after."""
 
 MOST_LISTED = 50
 """The most facts in one answer."""
@@ -83,7 +72,7 @@ _FORGET = _declare(
 def _tool(
     function: Callable[..., object], declared: _Declaration, bidder: Bidder, read_only: bool = False
 ) -> Tool:
-    return Tool(*declared, function, read_only=read_only, bidder=bidder, highest_bid=ADDRESSED_BID)
+    return Tool(*declared, function, read_only=read_only, bidder=bidder, highest_bid=UNDERSTOOD)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,27 +83,27 @@ class _Desk:
 
     def bid_to_remember(self, request: Request) -> Bid | None:
         if statement := request_part("remember", request.text, "statement"):
-            return Bid({"statement": statement}, ADDRESSED_BID, reason="it says to remember")
+            return Bid({"statement": statement}, UNDERSTOOD, reason="it says to remember")
         if statement := request_part("remember_clause", request.text, "statement"):
             from lmm_agent.memory.statements import read_statement
 
             if read_statement(statement).is_clause:
-                return Bid({"statement": statement}, ADDRESSED_BID, reason="it says to remember")
+                return Bid({"statement": statement}, UNDERSTOOD, reason="it says to remember")
         if statement := request_part("remember_task", request.text, "statement"):
-            return Bid({"statement": statement}, IMPLIED_BID, reason="it says to remember")
+            return Bid({"statement": statement}, SURE, reason="it says to remember")
         if statement := request_part("statement", request.text, "statement"):
             from lmm_agent.memory.facts import is_plainly_fact
 
             if is_plainly_fact(statement, self.memory.facts()):
-                return Bid({"statement": statement}, IMPLIED_BID, reason="it states a fact")
+                return Bid({"statement": statement}, SURE, reason="it states a fact")
         return None
 
     def bid_to_recall(self, request: Request) -> Bid | None:
         arguments = {"question": request.text}
         if request_part("review", request.text, "topic") is not None:
-            return Bid(arguments, ADDRESSED_BID, reason="it asks what is remembered")
+            return Bid(arguments, UNDERSTOOD, reason="it asks what is remembered")
         if self._known_topic(request.text):
-            return Bid(arguments, RELATED_BID, reason="a fact mentions it")
+            return Bid(arguments, FAINT, reason="a fact mentions it")
         question = request_part("question", request.text, "question")
         if not question or not (facts := self.memory.facts()):
             return None
@@ -122,7 +111,7 @@ class _Desk:
 
         if (finding := find_answer(question, facts)) is None:
             return None
-        return Bid(arguments, DIRECT_BID if finding.direct else RELATED_BID, reason="a fact fits")
+        return Bid(arguments, LIKELY if finding.direct else FAINT, reason="a fact fits")
 
     def bid_to_forget(self, request: Request) -> Bid | None:
         if not (topic := request_part("forget", request.text, "topic")):
@@ -130,7 +119,7 @@ class _Desk:
         from lmm_agent.memory.facts import to_forget
 
         if to_forget(topic, self.memory.facts()) or match("topics", "personal", topic):
-            return Bid({"topic": topic}, ADDRESSED_BID, reason="it says to forget")
+            return Bid({"topic": topic}, UNDERSTOOD, reason="it says to forget")
         return None
 
     def remember(self, statement: str) -> Answer:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import NotMine
+from lmm_agent.core.confidence import LIKELY, POSSIBLE, UNDERSTOOD, UNLIKELY
 from lmm_agent.core.request import Request, current_request, local_time
 from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.lexicon import Lexicon, lexicon_of
@@ -18,14 +19,6 @@ if TYPE_CHECKING:
     from lmm_agent.tables.english.reading import Reading
     from lmm_agent.tables.table import Table
 
-UNDERSTOOD_BID = 0.72
-"""Every word was understood, and enough of them are the table's own."""
-FLAWED_BID = 0.55
-"""The question is about the table, but some of it was not understood. The refusal is final."""
-UNSURE_BID = 0.45
-"""The question may be about the table, but the documents go first."""
-EXPLAINING_BID = 0.51
-"""Only to give the reason for a refusal, when the documents know nothing of the subject."""
 
 _PARAMETERS = {
     "type": "object",
@@ -75,7 +68,7 @@ def table_tool(knowledge: Knowledge) -> Tool:
         }
         return Bid(
             arguments,
-            confidence or UNSURE_BID,
+            confidence or UNLIKELY,
             reason=reading.refusal or f"about {reading.table.name}",
         )
 
@@ -98,7 +91,7 @@ def table_tool(knowledge: Knowledge) -> Tool:
 
     description = "Answer a question in English exactly from the tables, with the query that ran."
     declared = "ask_tables", description, _PARAMETERS
-    return Tool(*declared, ask_tables, read_only=True, bidder=bid, highest_bid=UNDERSTOOD_BID)
+    return Tool(*declared, ask_tables, read_only=True, bidder=bid, highest_bid=UNDERSTOOD)
 
 
 def _respond(reading: Reading, knowledge: Knowledge) -> Answer | NotMine:
@@ -120,14 +113,14 @@ def _samples(tables: tuple[Table, ...]) -> tuple[Table, ...]:
 
 def _confidence(request: Request, reading: Reading, knowledge: Knowledge) -> float | None:
     if reading.workflow is not None and reading.is_about_table:
-        return UNDERSTOOD_BID
+        return UNDERSTOOD
     if reading.is_beyond_doubt:
-        return FLAWED_BID
+        return LIKELY
     if not knowledge.has_documents():
-        return EXPLAINING_BID
+        return POSSIBLE
     if reading.workflow or reading.is_about_table:
-        return UNSURE_BID
-    return EXPLAINING_BID if _only_table_knows(request, reading, knowledge) else None
+        return UNLIKELY
+    return POSSIBLE if _only_table_knows(request, reading, knowledge) else None
 
 
 def _only_table_knows(request: Request, reading: Reading, knowledge: Knowledge) -> bool:

@@ -8,18 +8,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer, Evidence, Step
+from lmm_agent.core.confidence import FAINT
 from lmm_agent.core.request import Request, current_request
 from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.lexicon import lexicon_of
-from lmm_agent.providers.symbolic import LEAST_TO_READ
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.document import Document
     from lmm_agent.knowledge.snapshot import Snapshot
     from lmm_agent.thinking.loop import ThinkLoop, ThinkResult
 
-LAST_RESORT_BID = LEAST_TO_READ
-"""The weakest bid that counts, so a request that another tool answers never leaves the machine."""
 
 _log = logging.getLogger(__name__)
 
@@ -113,4 +111,5 @@ def cited(evidence: Evidence) -> Evidence:
 
 
 def _bid(request: Request) -> Bid:
-    return Bid({"question": request.text}, LAST_RESORT_BID)
+    """The weakest bid that counts, so that what another tool answers never leaves the machine."""
+    return Bid({"question": request.text}, FAINT)

@@ -105,3 +105,20 @@ def test_a_bidder_that_cannot_win_is_asked_only_if_the_winner_passes():
     assert agent.ask_sync("weather in Oslo").value == "fog"
     assert agent.ask_sync("weather in Lima").value == "sun"
     assert asked == ["weather in Lima"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "text"),
+    [(0.4, 0.8, "second"), (0.4, 0.35, "first"), (0.4, None, "first"), (0.7, 0.9, "first")],
+)
+def test_an_answer_less_sure_than_the_next_bid_waits_for_it(first, second, text):
+    def source(name, bid, confidence):
+        def answer():
+            if confidence is None:
+                return NotMine("No.")
+            return Answer(answered=True, text=name, confidence=confidence)
+
+        return tool(answer, name=name, read_only=True, bidder=lambda request: Bid({}, bid))
+
+    agent = LmmAgent(tools=[source("first", 0.9, first), source("second", 0.6, second)])
+    assert agent.ask_sync("anything").text == text

@@ -1,7 +1,7 @@
 import json
 
 from lmm_agent import Bid, Document, LmmAgent, Tool
-from lmm_agent.toolkit.documents import STANDING_BID
+from lmm_agent.core.confidence import POSSIBLE
 
 TEXT = "The ferry leaves at 7 am. Tickets cost 12 euros."
 
@@ -27,12 +27,12 @@ def test_an_answer_quotes_the_document():
 
 
 def test_the_users_tool_wins_a_tie():
-    answer = agent_with(other_tool(STANDING_BID)).ask_sync("When does the ferry leave?")
+    answer = agent_with(other_tool(POSSIBLE)).ask_sync("When does the ferry leave?")
     assert answer.value == "mine"
 
 
 def test_a_lower_bid_gets_only_what_the_documents_lack():
-    agent = agent_with(other_tool(STANDING_BID - 0.1))
+    agent = agent_with(other_tool(POSSIBLE - 0.1))
     assert agent.ask_sync("When does the ferry leave?").evidence
     assert agent.ask_sync("Who painted Guernica?").value == "mine"
 

@@ -10,11 +10,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from lmm_agent.core.confidence import EXACT
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Bid
 from lmm_agent.language.courtesy import without_greeting
 
-_CONFIDENCE = 0.95
 _QUOTED = re.compile(r"""(?:"([^"]*)"|`([^`]*)`|'([^']*)'|“([^”]*)”)[.!]?""")
 
 
@@ -39,5 +39,5 @@ class Dictation:
                 value = self.read("".join(quoted.groups("")) if quoted else rest, bool(quoted))
                 if value is None:
                     return None
-                return Bid({self.parameter: value}, _CONFIDENCE, reason=f'it opens with "{lead}"')
+                return Bid({self.parameter: value}, EXACT, reason=f'it opens with "{lead}"')
         return None
