@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from lmm_agent.capabilities.store import ConflictError as ConflictError
     from lmm_agent.core.answer import Answer as Answer
     from lmm_agent.core.answer import Evidence as Evidence
+    from lmm_agent.core.answer import ProofStep as ProofStep
     from lmm_agent.core.call import NotMine as NotMine
     from lmm_agent.core.call import ToolCall as ToolCall
     from lmm_agent.core.declaring import tool as tool
@@ -80,6 +81,7 @@ _EXPORTS = {
     "DynamicsRegressor": "equations.dynamics",
     "Entry": "lexicon",
     "Evidence": "core.answer",
+    "ProofStep": "core.answer",
     "FileHistory": "memory.budget.file_history",
     "Goal": "planning.goal",
     "HookContext": "core.hooks",

@@ -21,6 +21,8 @@ def with_source(answer: Answer) -> str:
     """
     if not answer.answered:
         return "\n\n".join(filter(None, [answer.text, closest(answer)]))
+    if answer.proof:
+        return "\n  ".join([_verdict(answer), *_proof_lines(answer)])
     places = [] if answer.kind == "memory" else list(map(cite, distinct_places(answer.evidence)))
     text = answer.text
     if answer.is_fallback:
@@ -28,6 +30,19 @@ def with_source(answer: Answer) -> str:
     if len(places) > 1:
         return "\n  ".join([f"{text}\nSources:", *places])
     return "\nSource: ".join([text, *places])
+
+
+def _verdict(answer: Answer) -> str:
+    """With no quotes after it, since the proof has them."""
+    said = (
+        {True: "Yes", False: "No"}[answer.value] if isinstance(answer.value, bool) else answer.value
+    )
+    return "Proof:" if said is None else f"{said}.\nProof:"
+
+
+def _proof_lines(answer: Answer) -> Iterable[str]:
+    for number, step in enumerate(answer.proof, 1):
+        yield f"{number}. {step.text} [{cite(step.evidence) if step.evidence else step.reason}]"
 
 
 def closest(answer: Answer) -> str:

@@ -159,6 +159,11 @@ class Answer(Displayed):
         calls = [step.data for step in self.trace if step.kind == "model"]
         return Usage(**{f.name: sum(c.get(f.name, 0) for c in calls) for f in fields(Usage)})
 
+    def proof_text(self) -> str:
+        """The proof as numbered lines, each with its reason."""
+        lines = enumerate(self.proof, 1)
+        return "\n".join(f"{number}. {step.text} [{step.reason}]" for number, step in lines)
+
     def __str__(self) -> str:
         return self.text
 

@@ -55,6 +55,8 @@ def view(result: object) -> Html | None:
 @view.register
 def _answer(answer: Answer) -> Html:
     parts = [*_statement(answer), *_quotes(answer.evidence, answer.value), *_closest(answer)]
+    if lines := [(str(n), step.text, step.reason) for n, step in enumerate(answer.proof, 1)]:
+        parts.append(grid(("", "proof", "reason"), lines, len(lines), most=_MAX_STEPS))
     if sql := answer.sql:
         parts.append(folded("SQL", paragraph(element("code", shorten(sql, MAX_TEXT_CHARS)))))
     if answer.artifacts:

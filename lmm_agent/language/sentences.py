@@ -16,6 +16,7 @@ _BOUNDARY = re.compile(
 _LAST_WORD = re.compile(r"[\w.]*$")
 _NEXT_WORD = re.compile(r"""\s*["'“‘(\[]*(\w*)(\.?)""")
 _LABEL = re.compile(r"[ \t]*[A-Z][\w /'-]{0,30}: ")
+_NO_INITIAL = re.compile(r"(?<=\w['’])[st]\.|(?<=\d )[gm]\.\s")  # "don't.", "500 g."
 _SHORT_LINE = 40
 
 
@@ -51,6 +52,7 @@ def _ends_sentence(text: str, match: re.Match[str]) -> bool:
     if before.isdigit() and not text[max(match.start() - 6, 0) : preceding.start()].strip():
         return False  # the number of a list item
     is_initial = before[-1:].isalpha() and len(before.rpartition(".")[2]) == 1
+    is_initial &= not _NO_INITIAL.match(text, preceding.start())
     if is_initial or before.lower() in wordlists.word_set("abbreviations"):
         # "in the U.S. The next year" ends; "J. A. Smith" and "U.S. Army" go on.
         opens = after.istitle() and after.lower() in wordlists.function_words()

@@ -230,7 +230,7 @@ class Event:
 
 @dataclass(frozen=True, slots=True)
 class Modal:
-    """A predicate as what "may", "must" or "will" hold."""
+    """A predicate as what "may", "must" or "will" hold, or as an "aside" between commas."""
 
     kind: str
     part: Form

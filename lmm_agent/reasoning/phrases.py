@@ -35,6 +35,16 @@ def is_compound(form: Form) -> bool:
     )
 
 
+def without_asides(phrase: Form) -> Form:
+    """ "Cats" for "cats, which purr"."""
+    kept = (part for part in f.conjuncts(phrase) if not is_aside(part))
+    return f.conjoin(*kept)
+
+
+def is_aside(modifier: Form) -> bool:
+    return isinstance(modifier, f.Holds) and getattr(modifier.predicate, "kind", "") == "aside"
+
+
 def key_of(form: Form | None) -> str:
     """The same for phrases that differ only in case, inflection, articles or whose they are."""
     return _said(form, True)
@@ -79,6 +89,10 @@ def _noun_phrase(form: Form, is_key: bool) -> _Pieces:
             is_before = isinstance(owner, f.Pronoun) or is_compound(form)
             return [owner, attribute] if is_before else [attribute, "of", owner]
         case f.Quantified(quantity, phrase):
+            if not (isinstance(quantity, str) or is_key) and any(
+                getattr(p, "unit", "") for p in f.walk(quantity)
+            ):
+                return [quantity, "of", phrase]
             if is_key and quantity in ("a", "the"):
                 return [phrase]
             return ["an" if quantity == "a" and wording(phrase)[:1] in "aeio" else quantity, phrase]
@@ -98,7 +112,7 @@ def _predicate(form: Form, is_key: bool) -> _Pieces:
             link = "" if is_verbal or is_key else "is"
             return ["that" if subject == THAT else subject, link, predicate]
         case f.Not(part) | f.Modal(_, part):
-            return [getattr(form, "kind", "not"), part]
+            return [getattr(form, "kind", "not").replace("aside", ""), part]
         case f.Compare(_, standard, f.Scale(text)) if not isinstance(standard, f.Value):
             return [text, "than", standard]
         case f.Compare(operator, standard):

@@ -34,9 +34,7 @@ def proof_of(
             uses.append(
                 line(
                     source,
-                    ProofStep(
-                        _closed(_quoted(source)), "premise", evidence=(None, *source.quotes)[-1]
-                    ),
+                    ProofStep(closed(source.text), "premise", evidence=(None, *source.quotes)[-1]),
                 )
             )
         elif source == "supposed":
@@ -55,7 +53,7 @@ def proof_of(
         elif step.kind == "supposed":
             line(step, ProofStep(f"Suppose that {sentence(step.literal, words)}.", "supposition"))
         else:
-            said = _closed(sentence(step.literal, words))
+            said = closed(sentence(step.literal, words))
             line(
                 step, ProofStep(said, "inference" if uses else "meaning", tuple(sorted(set(uses))))
             )
@@ -75,17 +73,13 @@ def quotes_of(statements: Sequence[Statement]) -> tuple[Evidence, ...]:
     return tuple(dict.fromkeys(quote for statement in statements for quote in statement.quotes))
 
 
-def _quoted(statement: Statement) -> str:
-    return ", ".join(f"{header}: {cell}" for header, cell in statement.cells) or statement.text
-
-
-def _closed(text: str) -> str:
+def closed(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?")) else ".")
 
 
 def _compared(test: Literal, words: Words) -> str:
     amount, bound = (words.get(term, "it") for term in test.terms)
-    return _closed(f"{amount} is {'' if test.is_positive else 'not '}{bound}")
+    return closed(f"{amount} is {'' if test.is_positive else 'not '}{bound}")
 
 
 def sentence(literal: Literal, words: Words, *, is_question: bool = False) -> str:

@@ -100,28 +100,31 @@ def _pieces(passage: Passage, blocks: Sequence[Readable]) -> Iterator[_Piece]:
     header, lead = _cells(passage.header), None
     for kind, group in groupby(blocks, lambda block: block.block.kind):
         run = list(group)
-        if kind is BlockKind.ITEM and lead and not _stands_alone(lead[0], run):
-            yield from _listed(passage, lead, run)
+        is_cut_off = run[0] is blocks[0] and passage.gap is not None  # from a lead-in, perhaps
+        is_list = kind is BlockKind.ITEM and bool(lead or is_cut_off)
+        if is_list and not _stands_alone(lead[0] if lead else "", run):
+            yield from _listed(passage, lead, run) if lead else ()
         elif kind is BlockKind.HEADER_ROW:
             header = _cells(run[-1].text)
         elif kind is BlockKind.ROW:
-            for row in run:
-                if len(cells := _cells(row.text)) == len(header):
-                    quote = passage.evidence(row.block.start, row.block.end)
-                    yield (
-                        f"{' '.join(header)}: {row.text}",
-                        (quote,),
-                        tuple(zip(header, cells, strict=True)),
-                        False,
-                    )
+            yield from _rows(passage, header, run)
         elif kind in (BlockKind.PARAGRAPH, BlockKind.ITEM):
             sentences = [found for block in run for found in _sentences(passage, block)]
             lead = sentences[-1] if sentences and sentences[-1][0].endswith(":") else None
-            for text, quote in sentences:
-                if not text.endswith(":"):
-                    yield from ((clause, (quote,), (), False) for clause in _clauses(text))
+            whole = ((text, quote) for text, quote in sentences if not text.endswith(":"))
+            yield from (
+                (part, (quote,), (), False) for text, quote in whole for part in _clauses(text)
+            )
             continue
         lead = None
+
+
+def _rows(passage: Passage, header: Sequence[str], rows: Sequence[Readable]) -> Iterator[_Piece]:
+    for row in rows:
+        if len(cells := _cells(row.text)) == len(header) > 1:
+            pairs = tuple(zip(header, cells, strict=True))
+            text = ", ".join(f"{name}: {cell}" for name, cell in pairs)
+            yield text, (passage.evidence(row.block.start, row.block.end),), pairs, False
 
 
 def _sentences(passage: Passage, block: Readable) -> Iterator[tuple[str, Evidence]]:
@@ -169,9 +172,10 @@ def _listed(
         joined = (" or " if is_any else " and ").join(said)
         yield f"{opening[: found.end('word')]} {joined}", (whole,), (), False
     else:
-        opening = re.sub(_lists()["pointer"], "", opening, flags=re.IGNORECASE)
+        pointer = re.search(_lists()["pointer"], opening, re.IGNORECASE)
+        start, end = pointer.span() if pointer else (len(opening), len(opening))
         for text, quote in zip(said, quotes, strict=True):
-            yield f"{opening} {text}", (lead[1], quote), (), True
+            yield f"{opening[:start]} {text}{opening[end:]}".strip(), (lead[1], quote), (), True
 
 
 def _cells(row: str) -> list[str]:

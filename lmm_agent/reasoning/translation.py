@@ -15,7 +15,7 @@ from lmm_agent.logic.clauses import OVERLAPS, WITHIN, Clause, Literal, Predicate
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.amounts import amount_of
 from lmm_agent.reasoning.frames import Frame, UnreadError, frame_of
-from lmm_agent.reasoning.phrases import key_of, known_words, wording
+from lmm_agent.reasoning.phrases import key_of, known_words, without_asides, wording
 from lmm_agent.reasoning.quantifiers import Force, force_of, restriction_of
 from lmm_agent.semantics.claims import EXISTS, THAT
 
@@ -149,6 +149,7 @@ class _Translator:
             )
             if not all(isinstance(head_of(kind), f.Noun) for kind in kinds):
                 raise UnreadError
+            kinds = tuple(map(without_asides, kinds))
             rule = f.Rule(f.Not(f.Holds(THAT, f.Or(kinds))), rule.conclusion, "iff")
         ways = [(rule.condition, rule.conclusion)]
         if rule.kind == "iff":
@@ -205,14 +206,14 @@ class _Translator:
             case f.Not(part) | f.Quantified("no", part):
                 return self._predicate(part, term, not is_true, modal)
             case f.Modal(kind, part):
-                return self._predicate(part, term, is_true, "" if kind == "will" else kind)
+                return self._predicate(part, term, is_true, kind if kind in ("may", "must") else "")
             case f.Or(parts):
                 return each(parts, is_and=False)
             case f.And((f.Noun() | f.Of() | f.Pronoun(), *_)) | f.Of(f.And()):
                 return each(restriction_of(form), is_and=True)
             case f.And(parts) | f.Several(parts) if not amount_of(form):
                 return each(parts, is_and=True)
-            case f.Quantified("a" | "the", part):
+            case f.Quantified("a" | "the" | "only", part):
                 return self._predicate(part, term, is_true, modal)
             case f.Holds():
                 return self._about(form)(term, is_true)
@@ -384,6 +385,8 @@ class _Translator:
                 raise UnreadError  # it would be a function of the variables
             self._skolems += 1
             key = f"{key}@{self._skolems} {key_of(self._claim)}"
+        elif isinstance(form, f.Of) and form.owner == THAT:
+            key = f"{key}@{self._that[-1]} {key_of(self._claim)}"
         elif any(isinstance(part, f.Pronoun) and key_of(part) == "one" for part in f.walk(form)):
             key = f"{key}@{self._mentioned[0][0] if self._mentioned else self._context.topic}"
         is_any = force is Force.EVERY

@@ -53,14 +53,14 @@ def modal_clause(_: Domain, kind: str, claim: f.Holds) -> Form | None:
     return replace(claim, predicate=f.Modal(kind, claim.predicate)) if is_plain else None
 
 
-@rule()
+@rule(-0.35)
 def fronted(_: Domain, circumstance: Form, claim: f.Holds) -> Form | None:
     if isinstance(circumstance, f.Adverb) and circumstance.kind in ("particle", "stranded"):
         return None
     return replace(claim, predicate=within(claim.predicate, circumstance))
 
 
-@rule()
+@rule(-0.15)
 def fronted_time(domain: Domain, preposition: str, time: Form, claim: f.Holds) -> Form | None:
     return fronted(domain, circumstance_of(preposition, time), claim)
 
@@ -91,11 +91,12 @@ def any_of(_: Domain, first: Form, last: Form) -> Form:
 
 
 @rule(0.04)
-def first_of(_: Domain, first: Form, rest: Form) -> Form | None:
-    """A comma means what the "and" or the "or" further on does."""
+def first_of(_: Domain, first: Form, rest: Form) -> Weighed | None:
+    """A comma means what the "and" or the "or" further on does, and between verbs "and"."""
     if isinstance(rest, f.Or | f.Several) or (isinstance(rest, f.And) and _is_list(rest)):
-        return type(rest)((first, *rest.parts))
-    return None
+        return Weighed(type(rest)((first, *rest.parts)), 0.0)
+    is_verbal = all(isinstance(parts_of(part)[0], f.Join) for part in (first, rest))
+    return Weighed(f.Several((first, rest)), -0.3) if is_verbal else None
 
 
 @rule()
@@ -275,6 +276,11 @@ THAT = f.Pronoun("that")
 """In a relative clause, the thing that it is about."""
 
 
+@rule(0.06)
+def with_aside(domain: Domain, phrase: Form, predicate: Form) -> Form | None:
+    return restricted(domain, phrase, f.Modal("aside", predicate))
+
+
 @rule(-0.2)
 def gapped(_: Domain, phrase: Form, claim: f.Holds) -> Form | None:
     filled = _filled(claim.predicate, THAT) if _may_be_restricted(phrase) else None
@@ -287,6 +293,16 @@ def gapped_pronoun(
 ) -> Form | None:
     is_personal = subject.text in ("i", "we", "you", "he", "she", "they")
     return gapped(domain, phrase, f.Holds(subject, predicate)) if is_personal else None
+
+
+@rule()
+def owning(_: Domain, phrase: Form, claim: f.Holds) -> Form | None:
+    is_fitting = _may_be_restricted(phrase) and isinstance(
+        f.conjuncts(claim.subject)[0], f.Noun | f.Of
+    )
+    return (
+        narrowed(phrase, replace(claim, subject=f.Of(claim.subject, THAT))) if is_fitting else None
+    )
 
 
 @rule(-0.2)

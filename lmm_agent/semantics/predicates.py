@@ -65,12 +65,25 @@ def gives(_: Domain, verb: f.Relation, receiver: f.Pronoun, other: Form) -> Form
     return f.Event((f.Join(verb, other), circumstance_of("to", receiver)))
 
 
+@rule(0.1, adjacent=True)
+def phrasal_on(_: Domain, verb: f.Relation, particle: f.Adverb, other: Form) -> Form | None:
+    is_particle = particle.kind == "particle" and particle.text not in ("in", "on", "through")
+    is_fitting = is_particle and verb.verb != "be" and _may_be_object(other)
+    return f.Event((f.Join(verb, other), particle)) if is_fitting else None
+
+
 @rule(0.05)
 def chained(_: Domain, verb: f.Relation, action: Form) -> Form | None:
-    """ "Wants to leave" and "enjoys reading" have an action for their object."""
+    """ "Wants to leave" has an action for its object."""
     second = _verb_of(action).relation.verb
-    is_fitting = is_gerund(second) or lemma_of(second, "verb") == second
-    return f.Join(verb, action) if is_fitting and verb.verb not in ("be", "have") else None
+    is_fitting = lemma_of(second, "verb") == second and verb.verb not in ("be", "have")
+    return f.Join(verb, action) if is_fitting else None
+
+
+@rule(0.05)
+def continued(_: Domain, verb: f.Relation, action: Form) -> Form | None:
+    is_fitting = is_gerund(_verb_of(action).relation.verb) and verb.verb not in ("be", "have")
+    return f.Join(verb, action) if is_fitting else None
 
 
 @rule(-0.2)
@@ -174,7 +187,7 @@ def ago(_: Domain, length: Form) -> Form | None:
 @rule(-0.05)
 def during(_: Domain, period: Form) -> Form | None:
     """With no preposition, a length of time or a date."""
-    if isinstance(period, f.Adverb):
+    if isinstance(period, f.Adverb | f.Join):
         return period
     values = [part for part in f.walk(period) if isinstance(part, f.Value)]
     is_time = any(
@@ -183,6 +196,11 @@ def during(_: Domain, period: Form) -> Form | None:
     is_year = isinstance(period, f.Compare) and period.sense == "time"
     is_often = any(value.unit == "times" for value in values)
     return circumstance_of("for", period) if is_time or is_year or is_often else None
+
+
+@rule(0.1)
+def reckoned(_: Domain, length: Form, start: Form) -> Form:
+    return f.Quantified(length, start)
 
 
 @rule(-0.05)

@@ -177,6 +177,8 @@ def _result(answer: Answer) -> types.CallToolResult:
     elif answer.answered or answer.related:
         data = replace(answer, trace=()).to_dict()
         del data["trace"]
+        if answer.proof and answer.kind != "explanation":
+            text += f"\nProof:\n{answer.proof_text()}"
         sources = dict.fromkeys(evidence.location for evidence in answer.evidence)
         text += "".join(f"\nSource: {source}" for source in sources)
         text += _closest(answer.related)

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.call import NotMine
-from lmm_agent.core.confidence import POSSIBLE
+from lmm_agent.core.confidence import EXACT, POSSIBLE
 from lmm_agent.core.request import Conversation, Request, current_request
 from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.language.terms import word_terms
 from lmm_agent.lexicon import lexicon_of
 from lmm_agent.lexicon.definitions import find_uses, spelt_out
+from lmm_agent.toolkit.proofs import answer_by_proof, proof_bid
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.answers.topics import Topic
@@ -38,12 +39,14 @@ def document_tool(
     # Async, because a search is quicker than the hand-over to a thread would make it.
     async def search_documents(question: str) -> Answer | NotMine:
         snapshot = await knowledge.snapshot_async()
+        request = current_request.get()
+        if not without and (proved := answer_by_proof(question, knowledge, snapshot, request)):
+            return proved
         if not len(snapshot):
             return NotMine("There are no documents to answer from, and no tool fits the request.")
         from lmm_agent.knowledge.answers.answering import answer_from_documents
         from lmm_agent.knowledge.answers.reading import Corpus
 
-        request = current_request.get()
         conversation = request.conversation if request else None
         corpus = Corpus(snapshot, lexicon_of(request), think_loop.steer, without)
         answer, topic = answer_from_documents(question, corpus, _topic_of(conversation))
@@ -63,9 +66,12 @@ def document_tool(
             return answer
         return NotMine(answer.text, related=answer.related, trace=answer.trace)
 
+    def bid(request: Request) -> Bid:
+        return Bid({"question": request.text}, proof_bid(request, knowledge) or POSSIBLE)
+
     description = "Find the sentence in the documents that answers a question, with its source."
     declared = _NAME, description, _PARAMETERS
-    return Tool(*declared, search_documents, read_only=True, bidder=_bid, highest_bid=POSSIBLE)
+    return Tool(*declared, search_documents, read_only=True, bidder=bid, highest_bid=EXACT)
 
 
 def _topic_of(conversation: Conversation | None) -> Topic | None:
@@ -73,7 +79,3 @@ def _topic_of(conversation: Conversation | None) -> Topic | None:
     if conversation is None or (last := conversation.last_answer) is None:
         return None
     return conversation.state.get(_NAME) if last.kind in ("document", "refusal") else None
-
-
-def _bid(request: Request) -> Bid:
-    return Bid({"question": request.text}, POSSIBLE)

@@ -14,7 +14,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from lmm_agent.core.answer import Answer, Evidence, Step, Usage, plain_data
+from lmm_agent.core.answer import Answer, Evidence, ProofStep, Step, Usage, plain_data
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.displaying import Displayed
 from lmm_agent.core.extras import require_extra
@@ -64,6 +64,7 @@ def answer_from_data(data: Any) -> Answer:
             if (call := data.get("proposal"))
             else None,
             related=tuple(map(_evidence, data.get("related", ()))),
+            proof=tuple(map(_proof_step, data.get("proof", ()))),
             artifacts=tuple(map(Resource.from_dict, data["artifacts"])),
             trace=tuple(map(_step, data["trace"])),
         )
@@ -87,6 +88,12 @@ def _step(data: Mapping[str, Any]) -> Step:
         counts = data["data"].keys() & Usage.__dataclass_fields__
         _check(data["data"], **dict.fromkeys(counts, int))
     return Step(data["kind"], data["summary"], data["data"])
+
+
+def _proof_step(data: Mapping[str, Any]) -> ProofStep:
+    _check(data, text=str, kind=str)
+    quote = data["evidence"] and _evidence(data["evidence"])
+    return ProofStep(data["text"], data["kind"], tuple(map(int, data["uses"])), quote)
 
 
 def _evidence(data: Mapping[str, Any]) -> Evidence:

@@ -1,0 +1,147 @@
+"""Answers a request by inference, or stands aside for search."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import TYPE_CHECKING, NamedTuple
+
+from lmm_agent.core.answer import Answer
+from lmm_agent.knowledge.snapshot import Snapshot
+from lmm_agent.language.terms import terms
+from lmm_agent.lexicon import CORE, Lexicon
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.clauses import Clause, Literal
+from lmm_agent.logic.forms import Form
+from lmm_agent.logic.inference import OutOfWorkError
+from lmm_agent.reasoning import replies
+from lmm_agent.reasoning.cases.applying import apply_policy, question_about
+from lmm_agent.reasoning.cases.conditions import Limit, Trait
+from lmm_agent.reasoning.cases.rows import Row, row_named
+from lmm_agent.reasoning.facts import FactStore, Finding
+from lmm_agent.reasoning.frames import UnreadError
+from lmm_agent.reasoning.gathering import Library, gather
+from lmm_agent.reasoning.problems import Problem, problem_of
+from lmm_agent.reasoning.proofs import sentence
+from lmm_agent.reasoning.requests import yes_or_no
+from lmm_agent.reasoning.statements import Statement, statements_of
+
+if TYPE_CHECKING:
+    from lmm_agent.tables.table import Table
+
+_Missing = Literal | Trait | Limit
+_Given = Sequence[tuple[_Missing, str, str]]  # each with the question that was put, and its reply
+
+
+class _Result(NamedTuple):
+    answer: Answer | None = None
+    missing: _Missing | None = None
+    asked: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Reasoner:
+    """Proves from the documents of a ``snapshot``, and from other ``known`` statements.
+
+    A question may be about a row of one of the ``tables``.
+    """
+
+    snapshot: Snapshot | None
+    today: date
+    lexicon: Lexicon = CORE
+    known: Sequence[Statement] = ()
+    tables: Sequence[Table] = ()
+
+    def answer(self, request: str, replied: Sequence[str] = ()) -> Answer | None:
+        """A verdict, a question back, a refusal that is final, or None.
+
+        ``replied`` is what the asker said to each question that came back, in order.
+        """
+        if not (problem := problem_of(request, self.today)):
+            return None
+        given: _Given = ()
+        result = self._solve(problem, given)
+        for reply in replied:
+            if result.missing is not None:
+                given = (*given, (result.missing, result.asked, reply))
+                if yes_or_no(reply) is None and len(reply.split()) > 2:
+                    problem = replace(problem, premises=(*problem.premises, *statements_of(reply)))
+                result = self._solve(problem, given)
+        return result.answer or (replies.undecided(()) if replied else None)
+
+    def _solve(self, problem: Problem, given: _Given) -> _Result:
+        library = Library(self.snapshot, self.known)
+        try:
+            store, finding = self._prove(problem, given, library)
+        except OutOfWorkError:
+            return _Result(replies.out_of_work() if problem.premises else None)
+        is_settled = finding.value is not None or bool(finding.grounds)
+        is_case = problem.is_personal or (problem.premises and not (is_settled or finding.missing))
+        row = None if is_settled else row_named(problem.readings[0], self.tables)
+        if (is_case or row) and (result := self._apply(problem, given, library, row, is_settled)):
+            return result
+        if is_settled:
+            value = (
+                " and ".join(finding.value) if isinstance(finding.value, tuple) else finding.value
+            )
+            return _Result(replies.decided(problem, value, finding.grounds, store.words))
+        if (missing := finding.missing) and problem.premises:
+            asked = sentence(missing, store.words, is_question=True)
+            asked = f"{asked[0].upper()}{asked[1:]}?"
+            rules = [
+                c.source
+                for c in store.clauses
+                if any(b.predicate == missing.predicate for b in c.body)
+            ]
+            return _Result(replies.question(asked, rules), missing, asked)
+        return _Result(replies.unproved() if problem.premises and self.snapshot is None else None)
+
+    def _apply(
+        self, problem: Problem, given: _Given, library: Library, row: Row | None, is_settled: bool
+    ) -> _Result | None:
+        """What a policy makes of the case. A proof stands unless the policy says more."""
+        replied = [(c, asked, reply) for c, asked, reply in given if not isinstance(c, Literal)]
+        ruling, words = apply_policy(problem, library, replied, self.lexicon, self.today, row)
+        if ruling.value is not None or ruling.grounds:
+            return _Result(replies.decided(problem, ruling.value, ruling.grounds, words))
+        if ruling.missing:
+            asked = question_about(ruling.missing)
+            return _Result(replies.question(asked, ruling.bearing), ruling.missing, asked)
+        is_final = ruling.bearing and problem.premises and not is_settled
+        return _Result(replies.undecided(ruling.bearing)) if is_final else None
+
+    def _prove(
+        self, problem: Problem, given: _Given, library: Library
+    ) -> tuple[FactStore, Finding]:
+        store = FactStore(self.today)
+        told = [premise for premise in problem.premises if store.tell(premise)]
+        for literal, asked, reply in given:
+            if isinstance(literal, Literal) and (value := yes_or_no(reply)) is not None:
+                fact = literal._replace(is_positive=value)
+                store.clauses.append(Clause((), (fact,), Statement(f"{asked} {reply}")))
+        said = frozenset[str]().union(*(premise.terms for premise in told))
+        own = set(terms(problem.question))
+        first = problem.readings[0]
+        is_named = problem.is_yes_or_no and isinstance(getattr(first, "subject", None), f.Entity)
+        gather(store, library, own | said, _predicates(first) | said or own, is_named=is_named)
+        for claim in problem.readings if store.clauses else ():
+            try:
+                finding = store.decide(claim, (None, *problem.premises)[-1])
+            except UnreadError:
+                continue
+            if finding != Finding():
+                return store, finding
+        return store, Finding()
+
+
+def _predicates(claim: Form) -> set[str]:
+    """The terms of its verbs, nouns and adjectives, and of its names where those say too little."""
+    parts = list(f.walk(claim))
+    words = [part.text for part in parts if isinstance(part, f.Noun | f.Property)]
+    verbs = [part.relation for part in parts if isinstance(part, f.Join)]
+    words += (f"{relation.verb} {relation.referent or ''}" for relation in verbs)
+    is_placed = any(relation.verb in ("", "be", "have") for relation in verbs)
+    if is_placed or not words or any(isinstance(part, f.Compare | f.Value) for part in parts):
+        words += (part.text for part in parts if isinstance(part, f.Entity))
+    return set(terms(" ".join(words)))

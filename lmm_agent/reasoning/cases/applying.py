@@ -1,0 +1,148 @@
+"""Reads the asker's case and the policy around it, and asks for the fact that is missing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+from lmm_agent.language.terms import terms
+from lmm_agent.lexicon import Lexicon
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.acts import Tell
+from lmm_agent.logic.forms import Form
+from lmm_agent.reasoning.cases.asking import Query, query_of
+from lmm_agent.reasoning.cases.conditions import Limit, Trait, topic_of
+from lmm_agent.reasoning.cases.deciding import Ruling, rule_on
+from lmm_agent.reasoning.cases.gists import AGE, Figure, figures_in
+from lmm_agent.reasoning.cases.matching import Case
+from lmm_agent.reasoning.cases.provisions import provisions_of
+from lmm_agent.reasoning.cases.rows import Row, tell_row
+from lmm_agent.reasoning.cases.words import pattern, with_alternatives
+from lmm_agent.reasoning.checking import is_sound, supports
+from lmm_agent.reasoning.frames import UnreadError
+from lmm_agent.reasoning.gathering import Library
+from lmm_agent.reasoning.problems import Problem
+from lmm_agent.reasoning.proofs import Words
+from lmm_agent.reasoning.requests import yes_or_no
+from lmm_agent.reasoning.statements import Statement, readings_of
+
+MAX_STATEMENTS = 80
+"""How many statements of a policy are read for one question."""
+
+_POINTING = tuple(map(f.Pronoun, ("it", "this", "they")))
+_MEASURES = {
+    "time": "How long is it",
+    AGE: "What is the age",
+    "mass": "What does it weigh",
+    "": "How many is it",
+}
+
+
+def apply_policy(
+    problem: Problem,
+    library: Library,
+    replies: Sequence[tuple[Trait | Limit, str, str]],
+    lexicon: Lexicon,
+    today: date,
+    row: Row | None = None,
+) -> tuple[Ruling, Words]:
+    """The ruling, and the wording of its steps. Each reply has its condition and its question."""
+    texts = (problem.question, *(premise.text for premise in problem.premises))
+    words = with_alternatives(terms(" ".join(texts)))
+    statements = library.around(words)
+    asked = set(terms(problem.question))
+    if not (problem.premises or row) and not any(_is_rule_on(asked, s) for s in statements):
+        return Ruling(), {}
+    chosen = _bearing_on(words, statements)
+    provisions, unread = provisions_of(chosen[:MAX_STATEMENTS], today)
+    unread += chosen[MAX_STATEMENTS:]
+    for claim in problem.readings:
+        case = Case(
+            lexicon,
+            today,
+            {topic_of(c): r for c, asked, text in replies if (r := _reply(c, asked, text, today))},
+        )
+        try:
+            query = _posed(_about_it(claim, row), problem.question, case)
+        except UnreadError:
+            continue
+        if row:
+            tell_row(case, row)
+        is_whole = all(_tell(case, premise) for premise in problem.premises)
+        if not query.gist.verb and query.gist.phrase("object") in _POINTING and len(case.said) > 1:
+            query = replace(query, core=case.said[-1].words)  # "is that allowed?"
+        ruling = rule_on(query, case, provisions, unread)
+        if not is_whole or not is_sound(ruling.grounds, case.clauses):
+            return Ruling(bearing=ruling.bearing), {}
+        if ruling.bearing:
+            return ruling, case.words
+    return Ruling(), {}
+
+
+def _is_rule_on(asked: set[str], statement: Statement) -> bool:
+    """With no case stated, only a rule with a condition says more than its quote would."""
+    is_conditional = statement.cells or pattern("conditional").search(statement.text)
+    return bool(is_conditional) and 2 * len(asked & statement.terms) > len(asked)
+
+
+def _bearing_on(words: set[str], statements: Sequence[Statement]) -> list[Statement]:
+    """All of a short policy. Of a long one, what shares a word, and what adjoins that."""
+    if len(statements) <= MAX_STATEMENTS // 2:
+        return list(statements)
+    own = {statement for statement in statements if statement.terms & words or statement.cells}
+    before = {statement.before for statement in own}
+    return [s for s in statements if s in own or s in before or s.before in own]
+
+
+def _about_it(claim: Form, row: Row | None) -> Form:
+    """A row's name says nothing of it."""
+    return f.rewrite(claim, lambda part: f.Pronoun("they") if row and part == row.subject else None)
+
+
+def _posed(claim: Form, question: str, case: Case) -> Query:
+    """The query. What the question takes for granted is a part of the case."""
+    statement = Statement(question)
+    if isinstance(claim, f.Rule) and claim.kind == "if":
+        case.tell(claim.condition, statement)
+        claim = claim.conclusion
+    if not isinstance(claim, f.Holds):
+        raise UnreadError
+    query = query_of(claim)
+    case.add(query.gist, case.infer(question, statement))
+    return query
+
+
+def _tell(case: Case, premise: Statement) -> bool:
+    for act in premise.readings(case.today):
+        if isinstance(act, Tell) and supports(premise.text, act.form):
+            try:
+                case.tell(act.form, premise)
+            except UnreadError:
+                continue
+            return True
+    return False
+
+
+def _reply(
+    condition: Trait | Limit, asked: str, text: str, today: date
+) -> tuple[bool | Figure, Statement] | None:
+    statement = Statement(f"{asked} {text}")
+    if isinstance(condition, Trait):
+        return None if (value := yes_or_no(text)) is None else (value, statement)
+    bound = condition.figure
+    unit = "years" if bound.amount.measure == AGE else ""
+    for said in (text, f"It is {text.strip(' .')} {unit if text.strip(' .').isdecimal() else ''}"):
+        for act in readings_of(said.strip(" .") + ".", today)[:1]:
+            figures = list(figures_in(act.form)) if isinstance(act, Tell) else []
+            measure = "time" if bound.amount.measure == AGE else bound.amount.measure
+            if len(figures) == 1 and figures[0].amount.measure == measure:
+                return figures[0], statement
+    return None
+
+
+def question_about(condition: Trait | Limit) -> str:
+    if isinstance(condition, Trait):
+        return f'Does this apply: "{condition.text}"?'
+    asked = _MEASURES.get(condition.figure.amount.measure, "How much is it")
+    return f'{asked} in your case, for "{condition.text}"?'

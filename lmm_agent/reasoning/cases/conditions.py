@@ -1,0 +1,165 @@
+"""What must be so for a rule to apply: traits and limits, joined by "and", "or" and "not"."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.forms import Form, head_of
+from lmm_agent.reasoning.amounts import amount_of
+from lmm_agent.reasoning.cases.gists import Figure, Gist, Part, figures_in, gists_of, words_of
+from lmm_agent.reasoning.cases.words import policy_words
+from lmm_agent.reasoning.frames import UnreadError
+from lmm_agent.reasoning.phrases import is_aside, key_of, wording
+
+
+@dataclass(frozen=True, slots=True)
+class Trait:
+    """All the ``words`` are said of the case. ``noun`` is among them if it names a kind.
+
+    A case that does not name a kind is taken not to be of it, if that ``is_exception``.
+    """
+
+    words: frozenset[str]
+    text: str
+    noun: str = ""
+    is_exception: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    """A figure of the case lies within a bound."""
+
+    figure: Figure
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class All:
+    parts: tuple[Condition, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AnyOf:
+    parts: tuple[Condition, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Negated:
+    part: Condition
+
+
+Condition: TypeAlias = Trait | Limit | All | AnyOf | Negated
+ALWAYS = All(())
+
+
+def topic_of(condition: Trait | Limit) -> object:
+    """The same for all the conditions that one reply would settle."""
+    return condition.words if isinstance(condition, Trait) else condition.figure.amount.measure
+
+
+def all_of(*parts: Condition) -> Condition:
+    kept = tuple(part for part in parts if part != ALWAYS)
+    return kept[0] if len(kept) == 1 else All(kept)
+
+
+def condition_of(claim: Form | Gist, *, is_row: bool = False) -> Condition:
+    """That of an "if". In a table's row, the subject is the header and only names the figure."""
+    match claim:
+        case Gist():
+            return _of_gist(claim, is_row)
+        case f.And(parts):
+            return all_of(*map(condition_of, parts))
+        case f.Or(parts):
+            return AnyOf(tuple(map(condition_of, parts)))
+        case f.Not(part):
+            return Negated(condition_of(part))
+        case f.Holds(subject, f.Or(parts)):
+            return AnyOf(tuple(condition_of(f.Holds(subject, p), is_row=is_row) for p in parts))
+        case f.Holds(subject, f.Several(parts)) if not is_row:
+            return all_of(*(condition_of(f.Holds(subject, part)) for part in parts))
+        case f.Holds():
+            return all_of(*(_of_gist(gist, is_row) for gist in gists_of(claim)))
+    raise UnreadError
+
+
+def _of_gist(gist: Gist, is_row: bool) -> Condition:
+    for at, (role, form) in enumerate(gist.parts):
+        if isinstance(form, f.Or | f.Several) and not amount_of(form):
+            each = (
+                replace(gist, parts=(*gist.parts[:at], Part(role, p), *gist.parts[at + 1 :]))
+                for p in form.parts
+            )
+            is_any = isinstance(form, f.Or) == gist.is_positive or is_row
+            return (AnyOf if is_any else All)(tuple(_of_gist(one, is_row) for one in each))
+    text = wording(gist.claim)
+    found: list[Condition] = [Limit(g, text) for part in gist.parts for g in gist.figures(part)]
+    if is_row and "age" in gist.words and not found:
+        raise UnreadError
+    if not found:
+        said = [part for part in gist.parts if not (is_row and part.role == "subject")]
+        found.append(_trait(gist.own_words.union(*(_stated(p) for p in said)), text))
+        found += (Negated(kind_of(getattr(p.form, "of", p.form))) for p in said if _is_denied(p))
+    whole = all_of(*found)
+    if whole == ALWAYS:
+        raise UnreadError
+    return whole if gist.is_positive else Negated(whole)
+
+
+def _is_denied(part: Part) -> bool:
+    return part.role == "without" or getattr(part.form, "quantity", "") == "no"
+
+
+def _stated(part: Part) -> frozenset[str]:
+    if any(isinstance(inner, f.Not) for inner in f.walk(part.form)):
+        raise UnreadError
+    return frozenset() if _is_denied(part) else words_of(part.form)
+
+
+def _trait(
+    words: frozenset[str], text: str, noun: str = "", is_exception: bool = False
+) -> Condition:
+    telling = words - policy_words("general") - policy_words("beyond")
+    if not telling and not noun and words:  # "if you are a member"
+        telling = words
+    return (
+        Trait(telling, text, noun if noun in telling else "", is_exception) if telling else ALWAYS
+    )
+
+
+def kind_of(phrase: Form, *, is_exception: bool = False) -> Condition:
+    """That the case is one of the things that a noun phrase speaks of."""
+    while isinstance(phrase, f.Quantified) and isinstance(phrase.quantity, str):
+        phrase = phrase.of
+    if isinstance(phrase, f.Several | f.Or):
+        return AnyOf(tuple(kind_of(part, is_exception=is_exception) for part in phrase.parts))
+    if isinstance(phrase, f.Holds):
+        return condition_of(phrase)
+    plain, others = [], []
+    for part in f.conjuncts(phrase):
+        if isinstance(part, f.Holds):
+            others.append(ALWAYS if is_aside(part) else condition_of(part))
+        elif isinstance(part, f.Join) and part.relation.preposition == "without" and part.object:
+            others.append(Negated(kind_of(part.object)))
+        elif isinstance(part, f.Not):
+            others.append(Negated(kind_of(part.part)))
+        elif any(figures_in(part)):
+            gist = Gist("", (Part("subject", phrase),), True, "", f.Holds(phrase, part))
+            others += (
+                Limit(figure, wording(phrase)) for figure in gist.figures(Part("subject", part))
+            )
+            plain += (
+                [head_of(part)]
+                * isinstance(head_of(part), f.Noun)
+                * (not isinstance(part, f.Quantified))
+            )
+        else:
+            plain.append(part)
+    words = frozenset().union(*map(words_of, plain))
+    if words & {"list", "below", "above"}:  # "the things listed below" have their own provisions
+        return AnyOf(())
+    noun = key_of(head_of(phrase)) or "thing"
+    return all_of(
+        _trait(words, wording(f.conjoin(*plain)) if plain else "", noun, is_exception), *others
+    )

@@ -1,0 +1,395 @@
+"""Weighs the provisions that bear on a question, and gives a verdict only if none is left open."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.clauses import Derivation
+from lmm_agent.logic.forms import head_of
+from lmm_agent.reasoning.cases import sums
+from lmm_agent.reasoning.cases.asking import Query, is_about, outcome_of, scope_of
+from lmm_agent.reasoning.cases.conditions import (
+    All,
+    AnyOf,
+    Condition,
+    Limit,
+    Negated,
+    Trait,
+    all_of,
+    topic_of,
+)
+from lmm_agent.reasoning.cases.gists import Part, figures_in, words_of
+from lmm_agent.reasoning.cases.matching import FIGURE, Case, Met, Said
+from lmm_agent.reasoning.cases.provisions import Provision
+from lmm_agent.reasoning.cases.words import implies, pattern, policy_words, shared, stem
+from lmm_agent.reasoning.frames import UnreadError
+from lmm_agent.reasoning.phrases import key_of, wording
+from lmm_agent.reasoning.proofs import premises_of
+from lmm_agent.reasoning.statements import Statement
+
+MAX_CHAIN = 4
+"""How many definitions may lie between the case and a provision."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """A ``value`` with its ``grounds``. With None, two grounds conflict, or a fact is ``missing``.
+
+    ``bearing`` are the statements that speak to the question, decided or not.
+    """
+
+    value: bool | str | None = None
+    grounds: tuple[Derivation, ...] = ()
+    missing: Trait | Limit | None = None
+    bearing: tuple[Statement, ...] = ()
+
+
+class _Outcome(NamedTuple):
+    """What one provision gives or, if it is not ``met`` for sure, would give.
+
+    It ``is_implied`` if the provision only sets a limit that the case is beyond.
+    """
+
+    provision: Provision
+    value: bool | str | None
+    met: Met
+    ground: Derivation | None = None
+    is_implied: bool = False
+
+
+def rule_on(
+    query: Query, case: Case, provisions: Sequence[Provision], unread: Sequence[Statement]
+) -> Ruling:
+    """Apply the provisions. ``unread`` are the statements around them that were not read whole."""
+    bearing = [p for p in provisions if is_about(p, query, case.lexicon)]
+    if not bearing:
+        return Ruling()
+    case.limits = [c for p in provisions for c in _leaves(_whole(p)) if isinstance(c, Limit)]
+    case.addressed = _addressed(provisions, case)
+    _classify(case, [p for p in provisions if not p.effect.modal and p not in bearing])
+    following = {
+        s.before: s for s in (*unread, *(p.statement for p in provisions if p not in bearing))
+    }
+    try:
+        outcomes = [o for p in bearing if (o := _apply(p, query, case, following.get(p.statement)))]
+    except UnreadError:
+        outcomes = []
+    ruling = _weigh(outcomes)
+    listed = [p.statement for p in provisions if p.statement.is_listed and p not in bearing]
+    if ruling.value is not None and (doubts := _unheeded(ruling, query, case, [*unread, *listed])):
+        return Ruling(bearing=(*premises_of(ruling.grounds), *doubts))
+    first = [o.provision.statement for o in outcomes if o.met.is_touched]
+    return replace(ruling, bearing=tuple(dict.fromkeys([*first, *(p.statement for p in bearing)])))
+
+
+def _addressed(provisions: Sequence[Provision], case: Case) -> frozenset[str]:
+    """The one kind of person that most provisions about people are about, if they are several."""
+    nouns = Counter(
+        key_of(head_of(p.effect.claim.subject)) for p in provisions if not p.statement.cells
+    )
+    people = Counter(
+        {n: k for n, k in nouns.items() if case.lexicon.noun_classes(n).get("person", 0) > 0.5}
+    )
+    return frozenset(noun for noun, times in people.items() if times > max(2, people.total() / 2))
+
+
+def _whole(provision: Provision) -> Condition:
+    try:
+        return all_of(provision.condition, scope_of(provision, None))
+    except UnreadError:
+        return AnyOf(())
+
+
+def _leaves(condition: Condition) -> Iterator[Trait | Limit]:
+    if isinstance(condition, All | AnyOf):
+        for part in condition.parts:
+            yield from _leaves(part)
+    elif isinstance(condition, Negated):
+        yield from _leaves(condition.part)
+    else:
+        yield condition
+
+
+def _applied(
+    provision: Provision, text: str, grounds: Sequence[Derivation], case: Case
+) -> Derivation:
+    others = [case.infer(statement.text, statement) for statement in provision.also]
+    return case.infer(text, provision.statement, [*grounds, *others])
+
+
+def _classify(case: Case, definitions: list[Provision]) -> None:
+    """Add to the case what the policy makes of it: "anyone under 16 is a junior member"."""
+    for _ in range(MAX_CHAIN):
+        before = len(definitions)
+        for provision in list(definitions):
+            effect, met = provision.effect, case.meets(_whole(provision))
+            is_excepted = provision.exception and case.meets(provision.exception).value is not False
+            is_kind = effect.verb == "be" or effect.phrase("object") is effect.claim.subject
+            is_known = met.value or (met.value is False and provision.is_necessary)
+            if is_known and met.grounds and is_kind and provision.is_sufficient and not is_excepted:
+                holds = effect.is_positive == met.value
+                definitions.remove(provision)
+                said = f.Holds(f.Pronoun("this"), effect.claim.predicate)
+                text = wording(said) if holds else f"it is not so that {wording(said)}"
+                words = effect.words - words_of(effect.claim.subject) or effect.words
+                words |= words_of(effect.claim.predicate)
+                case.derived |= words if holds else set()
+                case.said.append(Said(words, holds, _applied(provision, text, met.grounds, case)))
+        if len(definitions) == before:
+            return
+
+
+def _apply(
+    provision: Provision, query: Query, case: Case, following: Statement | None
+) -> _Outcome | None:
+    if query.wanted == "verdict":
+        return _verdict(provision, query, case, following)
+    effect, given = provision.effect, _given(provision, query)
+    if given is None or not effect.is_positive:
+        return None
+    unless = [Negated(provision.exception)] if provision.exception else []
+    met = case.meets(all_of(scope_of(provision, query, given), provision.condition, *unless))
+    if met.value is False or not provision.is_sufficient:
+        return None
+    outcome = outcome_of(provision, query) if query.wanted == "amount" else None
+    text = outcome[1].text if outcome else wording(given.form)
+    if met.value is None:
+        return _Outcome(provision, text, met)
+    ground = _applied(provision, f"this applies: {text}", met.grounds, case)
+    found: tuple[str, Derivation] | None = text, ground
+    if outcome:
+        found = sums.worked_out(effect, outcome[1], ground, case)
+    elif query.wanted == "deadline":
+        found = sums.deadline(effect.figures(given)[0], ground, case)
+    if found is None or not (met.grounds or found[1] is not ground):
+        return _Outcome(provision, text, met._replace(value=None))  # the case has no part in it
+    return _Outcome(provision, found[0], met._replace(is_touched=True), found[1])
+
+
+def _given(provision: Provision, query: Query) -> Part | None:
+    """The phrase of the effect that would be the answer."""
+    effect = provision.effect
+    if query.wanted == "amount":
+        return (outcome_of(provision, query) or (None,))[0]
+    if query.wanted == "deadline":
+        timed = (
+            p
+            for p in effect.parts
+            if any(g.is_bound and g.amount.measure == "time" for g in effect.figures(p))
+        )
+        return next(timed, None)
+    return next(
+        (p for p in effect.parts if p.role in (query.wanted, "value") and words_of(p.form)), None
+    )
+
+
+def _verdict(
+    provision: Provision, query: Query, case: Case, following: Statement | None
+) -> _Outcome | None:
+    effect, scope = provision.effect, scope_of(provision, query)
+    cell = key_of(effect.phrase("value"))
+    value: bool | None = effect.is_positive and cell != "no"
+    if cell not in ("", "yes", "no") or _is_of_another(provision, query, case):
+        return None
+    met = case.meets(all_of(scope, provision.condition))
+    met = met._replace(used=met.used - query.core)
+    if met.value is False:
+        return _beyond(provision, query, case, following)
+    if provision.exception:
+        excepted = case.meets(provision.exception)
+        grounds, missing = (*met.grounds, *excepted.grounds), (*met.missing, *excepted.missing)
+        if met.value is None and not met.is_touched:
+            return _Outcome(provision, value, met)
+        met = Met(
+            None if missing else True,
+            grounds,
+            met.used | excepted.used,
+            missing,
+            True,
+            met.is_foreign,
+        )
+        value = None if excepted.value is None else value != excepted.value
+    if met.value is None:
+        return _Outcome(provision, value if provision.is_sufficient else not value, met)
+    if not provision.is_sufficient or (value and not _covers_question(provision, query, met, case)):
+        return None
+    return _Outcome(provision, value, met, _applied(provision, _answer(value), met.grounds, case))
+
+
+def _is_of_another(provision: Provision, query: Query, case: Case) -> bool:
+    """Whether the question has an object of its own, and the provision a different one."""
+    asked, own = (
+        words_of(g.phrase("object") or f.Pronoun("")) for g in (query.gist, provision.effect)
+    )
+    asked, own = asked - policy_words("general"), own - policy_words("general")
+    is_alike = bool(query.gist.own_words and provision.effect.own_words)
+    is_figure = any(figures_in(provision.effect.phrase("object") or f.Pronoun("")))
+    return bool(
+        is_alike
+        and asked
+        and own
+        and not is_figure
+        and not shared(asked | case.derived, own, case.lexicon)
+    )
+
+
+def _covers_question(provision: Provision, query: Query, met: Met, case: Case) -> bool:
+    """Leave to return a thing is not leave to return it by drone, or in any other named way."""
+    ways = (p.form for p in query.gist.parts if p.role not in ("subject", "object", "is"))
+    asked = (
+        frozenset().union(*map(words_of, ways))
+        - policy_words("general")
+        - policy_words("soon")
+        - met.used
+    )
+    said = provision.effect.words | {
+        word for c in _leaves(provision.condition) if isinstance(c, Trait) for word in c.words
+    }
+    return all(any(implies(word, one, case.lexicon) for one in said) for word in asked)
+
+
+def _beyond(
+    provision: Provision, query: Query, case: Case, following: Statement | None
+) -> _Outcome | None:
+    """The opposite, if the condition that fails is one without which the effect does not hold.
+
+    That is so where the text says it, and of a limit on what one may do.
+    """
+    scope, effect = scope_of(provision, query), provision.effect
+    parts = [*(scope.parts if isinstance(scope, All) else (scope,)), provision.condition]
+    is_closed = following is not None and bool(pattern("remainder").search(following.text))
+    is_limit = effect.is_positive and "may" in (effect.modal, query.gist.modal)
+    failed = []
+    for part in parts:
+        met = case.meets(part)
+        is_own = (
+            part is provision.condition
+            or isinstance(part, Limit)
+            or (
+                provision.is_necessary
+                and effect.modal == "may"
+                and "only" in wording(effect.claim.subject)
+            )
+        )
+        limits = all_of(*(leaf for leaf in getattr(part, "parts", (part,)) if _is_limited(leaf)))
+        if met.value is False and is_own and (provision.is_necessary or is_closed):
+            failed.append(met)
+        elif (
+            met.value is False
+            and is_limit
+            and isinstance(part, All | Limit)
+            and (over := case.meets(limits)).value is False
+        ):
+            failed.append(over)
+        elif (
+            not met.value
+            and part is not provision.condition
+            and not _is_limited(part)
+            and not _is_who(part, met, case)
+        ):
+            return None  # it is about something else
+    if not failed or not failed[0].grounds:
+        return None
+    if is_closed and following and not provision.is_necessary:
+        provision = replace(provision, also=(*provision.also, following))
+    ground = _applied(provision, _answer(not effect.is_positive), failed[0].grounds, case)
+    return _Outcome(
+        provision, not effect.is_positive, failed[0], ground, not provision.is_necessary
+    )
+
+
+def _is_who(condition: Condition, met: Met, case: Case) -> bool:
+    """Whether all that is open is who the asker is, which cannot mend a limit that is broken."""
+    return (
+        met.value is None
+        and isinstance(condition, Trait)
+        and condition.words == {condition.noun}
+        and case.lexicon.noun_classes(condition.noun).get("person", 0) > 0.5
+    )
+
+
+def _is_limited(condition: Condition) -> bool:
+    return all(isinstance(leaf, Limit) for leaf in _leaves(condition))
+
+
+def _answer(value: bool | None) -> str:
+    return f"so the answer is {'yes' if value else 'no'}"
+
+
+def _weigh(outcomes: Sequence[_Outcome]) -> Ruling:
+    sure = [o for o in outcomes if o.ground]
+    standing = [
+        o for o in sure if not any(_prevails(other, o) for other in sure if other.value != o.value)
+    ]
+    if len({o.value for o in standing}) > 1:
+        rival = next(o for o in standing if o.value != standing[0].value)
+        return Ruling(grounds=tuple(filter(None, (standing[0].ground, rival.ground))))
+    best = min(standing, key=lambda o: (o.is_implied, not o.met.grounds), default=None)
+    open_ = [o for o in outcomes if not o.ground and (best is None or _threatens(o, best))]
+    if best and best.ground and not open_:
+        return Ruling(best.value, (best.ground,))
+    own = [o for o in open_ if not o.met.is_foreign] or open_
+    likely = [o for o in own if o.met.is_touched] or own
+    first = [o.met.missing for o in likely if o.met.missing]
+    is_one = (
+        first
+        and all(len(missing) == 1 for missing in first)
+        and len({topic_of(m[0]) for m in first}) == 1
+    )
+    return Ruling(missing=first[0][0] if is_one else None)
+
+
+def _prevails(one: _Outcome, other: _Outcome) -> bool:
+    """The stated over the implied, the exception over its rule, the specific over the general."""
+    if one.is_implied != other.is_implied:
+        return other.is_implied
+    if one.provision.is_overriding != other.provision.is_overriding:
+        return one.provision.is_overriding
+    own, others = one.met.used - {FIGURE}, other.met.used - {FIGURE}
+    is_qualified = bool(one.met.used or one.provision.exception) and not other.met.used
+    return own > others or (own == others and is_qualified)
+
+
+def _threatens(undecided: _Outcome, best: _Outcome) -> bool:
+    """Whether a provision that may or may not apply is likely enough to change the answer.
+
+    One for a kind of thing that the case does not mention is taken not to apply.
+    """
+    met = undecided.met
+    if undecided.value == best.value or not met.missing or met.is_foreign:
+        return False
+    if undecided.provision.is_overriding or best.is_implied:
+        return True
+    if best.value is False and undecided.value is True:
+        return False
+    is_begun = bool(met.used - {FIGURE}) or any(getattr(one, "noun", "") for one in met.missing)
+    return is_begun or (undecided.value is False and all(isinstance(m, Limit) for m in met.missing))
+
+
+def _unheeded(
+    ruling: Ruling, query: Query, case: Case, unread: Sequence[Statement]
+) -> list[Statement]:
+    """Statements not read whole that speak of the matter, and of a word of the case left unused."""
+    used = premises_of(ruling.grounds)
+    heeded = frozenset().union(*(statement.terms for statement in used if statement.quotes))
+    said = frozenset().union(
+        *(said.words for said in case.said if said.is_positive)
+    ) - policy_words("general")
+    left = {term for word in said for term in stem(word)} - heeded
+    core = {term for word in query.core for term in stem(word)}
+    left -= core
+    return [
+        statement
+        for statement in unread
+        if statement not in used
+        and statement.terms & left
+        and (
+            statement.terms & core
+            or (statement.is_listed and ruling.value is True)
+            or statement.before in used
+        )
+    ]

@@ -1,0 +1,237 @@
+"""What a clause says of one case: its words and its figures, by the role that they stand in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from lmm_agent.language.units import dimension_of, unit_words
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.clauses import Amount
+from lmm_agent.logic.forms import Form, head_of
+from lmm_agent.reasoning.amounts import amount_of
+from lmm_agent.reasoning.cases.words import policy_words
+from lmm_agent.reasoning.frames import UnreadError
+from lmm_agent.reasoning.phrases import key_of, wording
+from lmm_agent.semantics.claims import EXISTS
+from lmm_agent.semantics.predicates import parts_of
+from lmm_agent.semantics.words import is_gerund, is_past, lemma_of
+
+AGE = "age"
+_AGES = ("old", "age", "aged", "older", "younger")
+
+
+class Figure(NamedTuple):
+    """A number or a bound. ``counted`` is its noun, and ``anchors`` the words of its clause.
+
+    One that ``is_labelled`` is a cell, and is only what its header says.
+    """
+
+    amount: Amount
+    text: str
+    value: f.Value
+    counted: str = ""
+    is_bound: bool = False
+    anchors: frozenset[str] = frozenset()
+    is_labelled: bool = False
+
+
+class Part(NamedTuple):
+    """The phrase in one role: "subject", "object", "is", or a preposition."""
+
+    role: str
+    form: Form
+
+
+@dataclass(frozen=True, slots=True)
+class Gist:
+    """A simple clause. Its ``verb`` is a base form, and its ``modal`` "may", "must" or ""."""
+
+    verb: str
+    parts: tuple[Part, ...]
+    is_positive: bool
+    modal: str
+    claim: f.Holds
+
+    @property
+    def words(self) -> frozenset[str]:
+        return self.own_words.union(*(words_of(part.form) for part in self.parts))
+
+    @property
+    def own_words(self) -> frozenset[str]:
+        return frozenset({self.verb} - policy_words("light") - {""})
+
+    def phrase(self, *roles: str) -> Form | None:
+        return next((part.form for role in roles for part in self.parts if part.role == role), None)
+
+    def figures(self, part: Part) -> list[Figure]:
+        """A bare number that someone is, is an age."""
+        is_age = self.verb == "age" or (part.role == "by" and bool(self.words.intersection(_AGES)))
+        is_bare = (
+            part.role in ("is", "subject") and self.verb in ("be", "")
+        ) or part.role == "subject"
+        found = (
+            as_age(figure) if is_age or _is_age(figure, part.form, is_bare) else figure
+            for figure in figures_in(part.form)
+        )
+        return [figure._replace(anchors=self.words) for figure in found]
+
+
+def _is_age(figure: Figure, phrase: Form, is_bare: bool) -> bool:
+    is_said = any(
+        getattr(part, "text", getattr(part, "verb", "")) in _AGES
+        or getattr(getattr(part, "scale", None), "text", "") in _AGES
+        for part in f.walk(phrase)
+    )
+    return is_said or (is_bare and not figure.amount.measure and not figure.counted)
+
+
+def as_age(figure: Figure) -> Figure:
+    amount = figure.amount
+    if amount.measure not in ("", "time"):
+        return figure
+    year = amount_of(f.Value(1, "", unit="year"))
+    size = year.low[0] if year and not amount.measure else 1
+    return figure._replace(
+        amount=Amount(
+            (amount.low[0] * size, amount.low[1]), (amount.high[0] * size, amount.high[1]), AGE
+        )
+    )
+
+
+def gists_of(claim: f.Holds, is_positive: bool = True, modal: str = "") -> Iterator[Gist]:
+    """One for each of its predicates. With a choice among them it is an ``UnreadError``."""
+    subject, predicate = claim.subject, claim.predicate
+    match predicate:
+        case f.Not(part) | f.Quantified("no", part):
+            yield from gists_of(f.Holds(subject, part), not is_positive, modal)
+        case f.Modal(kind, part):
+            yield from gists_of(
+                f.Holds(subject, part), is_positive, kind if kind in ("may", "must") else ""
+            )
+        case f.Several(parts) | f.Or(parts):
+            if len(parts) > 1 and is_positive != isinstance(predicate, f.Several) and not modal:
+                raise UnreadError
+            for part in parts:
+                yield from gists_of(f.Holds(subject, part), is_positive, modal)
+        case _:
+            yield _without_no(_gist(claim, is_positive, modal))
+
+
+def _gist(claim: f.Holds, is_positive: bool, modal: str) -> Gist:
+    head, *rest = parts_of(claim.predicate)
+    if not isinstance(head, f.Join):
+        verb, parts = "be", [Part("subject", claim.subject), Part("is", head)]
+    else:
+        own, other = ("object", "subject") if head.relation.is_inverse else ("subject", "object")
+        verb, parts = str(head.relation.referent or head.relation.verb), [Part(own, claim.subject)]
+        if isinstance(head.object, f.Join | f.Event) and not head.relation.preposition:
+            inner = _gist(
+                f.Holds(claim.subject, head.object), is_positive, modal
+            )  # "want to leave"
+            verb, parts = (
+                inner.verb,
+                [
+                    *inner.parts,
+                    *[Part("manner", f.Property(verb, verb))]
+                    * (verb not in ("want", "like", "wish", "plan")),
+                ],
+            )
+        elif head.object is not None:
+            parts.append(Part(head.relation.preposition or other, head.object))
+    for part in rest:
+        if isinstance(part, f.Join) and part.object is not None:
+            parts.append(Part(part.relation.preposition, part.object))
+        elif isinstance(part, f.Adverb) and part.text == "back":
+            verb = f"{verb} back"
+        elif isinstance(part, f.Adverb) and part.kind in ("manner", "period", "place"):
+            parts.append(Part("manner", part))
+    return Gist(
+        verb, tuple(part for part in parts if part.form != EXISTS), is_positive, modal, claim
+    )
+
+
+def _without_no(gist: Gist) -> Gist:
+    """ "No charge is due" and "nobody may smoke" are denials."""
+    for at, (role, form) in enumerate(gist.parts):
+        is_nobody = getattr(head_of(form), "text", "") in ("nobody", "no one", "nothing")
+        if role in ("subject", "object") and (is_nobody or getattr(form, "quantity", "") == "no"):
+            parts = (*gist.parts[:at], Part(role, getattr(form, "of", form)), *gist.parts[at + 1 :])
+            return replace(
+                gist,
+                parts=parts,
+                is_positive=not gist.is_positive,
+                modal="may" if gist.modal == "must" else gist.modal,
+            )
+    return gist
+
+
+def words_of(form: Form) -> frozenset[str]:
+    """The base forms of the words that say something: no figures, pronouns or light verbs."""
+    found = set()
+    for part in f.walk(form):
+        if isinstance(part, f.Property) and (is_past(part.text) or is_gerund(part.text)):
+            found.add(lemma_of(part.text, "verb"))
+        elif isinstance(part, f.Noun | f.Property | f.Entity):
+            found.add(key_of(part))
+        elif isinstance(part, f.Join) and part.relation.referent not in policy_words("light"):
+            found.add(str(part.relation.referent or ""))
+        elif isinstance(part, f.Adverb) and part.kind == "manner" and part.text != "only":
+            found.add(part.text)
+        elif isinstance(part, f.Value) and part.kind in ("weekday", "month"):
+            found.add(part.text.lower().removesuffix("s"))
+        elif isinstance(part, f.Compare) and part.scale and part.sense == "scale":
+            found.add(part.scale.more[0])
+    return frozenset(found - {"", "there"})
+
+
+def figures_in(form: Form) -> Iterator[Figure]:
+    """The outermost figures of a phrase: "3 parcels", "a weight of over 2 kg"."""
+    if isinstance(form, f.Quantified) and not isinstance(form.quantity, str):
+        yield from _counted(form.quantity, form.of)
+    elif found := _figure(form):
+        yield found
+    else:
+        for part in _children(form):
+            yield from figures_in(part)
+
+
+def _children(form: Form) -> list[Form]:
+    named = (
+        getattr(form, name, None)
+        for name in ("attribute", "owner", "of", "object", "predicate", "part")
+    )
+    return list(getattr(form, "parts", None) or filter(None, named))
+
+
+def _figure(form: Form) -> Figure | None:
+    if not (amount := amount_of(form)):
+        return None
+    value = next(part for part in f.walk(form) if isinstance(part, f.Value))
+    return Figure(amount, wording(form), value, is_bound=not isinstance(form, f.Value))
+
+
+def _counted(quantity: Form, phrase: Form) -> Iterator[Figure]:
+    """ "10 working days" is a length of time, and "2 years of service" counts nothing."""
+    head = head_of(phrase)
+    noun = key_of(head)
+    unit = unit_words().get(getattr(head, "text", ""), "")
+
+    def measured(part: Form) -> Form | None:
+        return replace(part, unit=part.unit or unit) if isinstance(part, f.Value) else None
+
+    if found := _figure(
+        f.rewrite(quantity, measured) if dimension_of(unit) == "time" else quantity
+    ):
+        is_plain = not (own := _figure(quantity)) or not own.amount.measure
+        text = (
+            f"{found.text} {wording(f.conjuncts(phrase)[0] if not unit else phrase)}"
+            if is_plain
+            else found.text
+        )
+        is_working = bool(words_of(phrase) & {"work", "business"}) and bool(unit)
+        yield found._replace(
+            text=text, counted="workday" if is_working else "" if found.amount.measure else noun
+        )
+    yield from figures_in(phrase)

@@ -1,0 +1,106 @@
+"""A row of a table as the case to which a policy is applied."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import TYPE_CHECKING, NamedTuple
+
+from lmm_agent.language.units import unit_named, unit_words
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.clauses import Derivation
+from lmm_agent.logic.forms import Form
+from lmm_agent.reasoning.amounts import amount_of
+from lmm_agent.reasoning.cases.gists import AGE, Figure, as_age
+from lmm_agent.reasoning.cases.matching import Case, Said
+from lmm_agent.reasoning.phrases import wording
+from lmm_agent.reasoning.statements import Statement
+from lmm_agent.semantics.words import lemma_of
+
+if TYPE_CHECKING:
+    from lmm_agent.tables.column import Column
+    from lmm_agent.tables.table import Table
+
+MAX_CHOICES = 50
+"""A cell rules out the other values of its column, if there are no more than this."""
+
+
+class Row(NamedTuple):
+    """The row at ``place``, which the ``subject`` of a question names."""
+
+    table: Table
+    place: int
+    subject: Form
+
+
+def row_named(claim: Form, tables: Sequence[Table]) -> Row | None:
+    """The one row with a cell that is the claim's subject."""
+    subject = getattr(claim, "subject", None)
+    if not isinstance(subject, f.Entity):
+        return None
+    name, found = wording(subject), set[tuple[int, int]]()
+    for number, table in enumerate(tables):
+        for column in table.columns:
+            if name in column.labels:
+                places = (column.values == column.labels.index(name)).nonzero()[0]
+                found.update((number, int(place)) for place in places[:2])
+    return next((Row(tables[n], place, subject) for n, place in found if len(found) == 1), None)
+
+
+def tell_row(case: Case, row: Row) -> None:
+    """Each cell is a premise, but for one that is empty or in doubt."""
+    name, kind = wording(row.subject), _words(row.table.name)
+    case.said.append(Said(kind, True, _premise(case, f"{name} is in {row.table.name}")))
+    for column in row.table.columns:
+        is_unsure = column.problem or (column.unsure is not None and column.unsure[row.place])
+        (cell,) = column.plain(slice(row.place, row.place + 1))
+        if cell is not None and not is_unsure:
+            text = f"In {row.table.name}, the {column.name} of {name} is {cell}"
+            _tell_cell(case, column, cell, _premise(case, text))
+
+
+def _premise(case: Case, text: str) -> Derivation:
+    return case.infer(text, Statement(text))
+
+
+def _words(text: str) -> frozenset[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", text).lower()
+    return frozenset(lemma_of(word, "noun") for word in re.findall(r"[\w-]+", spaced)) - {
+        "is",
+        "has",
+        "of",
+    }
+
+
+def _tell_cell(case: Case, column: Column, cell: object, ground: Derivation) -> None:
+    header = _words(column.name)
+    if isinstance(cell, bool) or str(cell).lower() in ("yes", "no"):
+        case.said.append(Said(header, cell is True or str(cell).lower() == "yes", ground))
+    elif isinstance(cell, str):
+        case.said.append(Said(header | _words(cell), True, ground))
+        others = column.labels if len(column.labels) <= MAX_CHOICES else ()
+        case.said += (Said(w, False, ground) for w in map(_words, others) if w - _words(cell))
+    elif value := _value(column, cell, header):
+        amount = amount_of(value)
+        assert amount is not None
+        figure = Figure(amount, value.text, value, anchors=header, is_labelled=True)
+        case.figures.append((as_age(figure) if AGE in header else figure, ground))
+
+
+def _value(column: Column, cell: object, header: frozenset[str]) -> f.Value | None:
+    if isinstance(cell, date):
+        day = cell.date() if isinstance(cell, datetime) else cell
+        return f.Value(day, day.isoformat(), "days", high=day)
+    if not isinstance(cell, int | float) or not math.isfinite(cell):
+        return None
+    named = (unit_words().get(word) or unit_words().get(f"{word}s") for word in sorted(header))
+    unit = (
+        "percent"
+        if column.unit == "%"
+        else unit_named(column.unit) or next(filter(None, named), "")
+    )
+    return f.Value(
+        cell, f"{cell:,} {column.unit or (f'{unit}s' if unit else '')}".strip(), unit=unit
+    )

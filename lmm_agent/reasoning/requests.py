@@ -1,0 +1,69 @@
+"""Tells, with no parsing, what kind of request a text is: most need no proof."""
+
+from __future__ import annotations
+
+import re
+
+from lmm_agent.language import wordlists
+from lmm_agent.language.courtesy import without_closing, without_greeting
+from lmm_agent.language.sentences import sentence_spans
+from lmm_agent.language.terms import terms
+
+MAX_PREMISES = 400
+"""How many sentences a request may state."""
+
+
+def _pattern(name: str) -> re.Pattern[str]:
+    return re.compile(wordlists.table("reasoning")["requests"][name], re.IGNORECASE)
+
+
+def is_why(text: str) -> bool:
+    return bool(_pattern("why").fullmatch(text.strip(" .?!")))
+
+
+def yes_or_no(text: str) -> bool | None:
+    """What a bare reply says, if it is one."""
+    said = without_closing(text).strip(" .!")
+    return (
+        True
+        if _pattern("yes").fullmatch(said)
+        else False
+        if _pattern("no").fullmatch(said)
+        else None
+    )
+
+
+def is_first_person(text: str) -> bool:
+    return bool(_pattern("speaker").search(text))
+
+
+def is_reply(text: str) -> bool:
+    """Whether it could give a fact that was asked for, rather than ask or order something new."""
+    is_figure = (
+        len(text.split()) <= 4
+        and bool(_pattern("figure").match(text))
+        and any(term[0].isdecimal() for term in terms(text))
+    )
+    is_stated = is_figure or yes_or_no(text) is not None or bool(_pattern("stated").match(text))
+    return is_stated and "?" not in text
+
+
+def may_need_proof(request: str) -> bool:
+    """A yes-or-no question does, and any other that comes with a case."""
+    stated, question = parts_of(request)
+    opening = _pattern("opening").match(question)
+    return bool(opening and (stated or not opening["wh"] or _pattern("own_case").search(question)))
+
+
+def parts_of(request: str) -> tuple[list[str], str]:
+    """The sentences that state something, and the question at the end, or "" if there is none."""
+    text = without_closing(without_greeting(request)).strip()
+    *stated, question = [text[start:end] for start, end in sentence_spans(text)] or [""]
+    if not _pattern("opening").match(question) and (found := _pattern("splice").search(question)):
+        stated.append(re.sub(r"(?i)^if ", "", question[: found.start()]) + ".")
+        question = question[found.start("question") :]
+    question = _pattern("linking").sub("", question)
+    if len(stated) > MAX_PREMISES or not _pattern("opening").match(question):
+        return [], ""
+    stated = [_pattern("linking").sub("", said) for said in stated]
+    return stated, question[0].upper() + question[1:].rstrip(".?! ") + "?"
