@@ -23,6 +23,7 @@ from typing import Any
 from lmm_agent import LmmAgent, Message
 from lmm_agent.core.request import Request
 from lmm_agent.language import wordlists
+from lmm_agent.memory.sources import Memories
 from lmm_agent.toolkit.memory import memory_tools
 
 SIZES = (10_000, 100_000)
@@ -100,7 +101,9 @@ def measure(size: int, folder: Path) -> None:
 def passing_over(home: Path | None) -> float:
     """The microseconds that the three tools take to leave a question to others."""
     with LmmAgent(home=home) as agent:
-        bidders = [tool.bidder for tool in memory_tools(agent._ltm) if tool.bidder]
+        bidders = [
+            tool.bidder for tool in memory_tools(Memories(agent.memory, agent._ltm)) if tool.bidder
+        ]
         asked = [Request(f"What is the {phrase(6)}?", persona="", behavior="") for _ in range(999)]
         return 1000 * median(milliseconds(lambda request: [bid(request) for bid in bidders], asked))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from lmm_agent.core.tool import Tool
+from lmm_agent.memory.sources import Memories
 from lmm_agent.toolkit.catalogue import catalogue_tool
 from lmm_agent.toolkit.documents import document_tool
 from lmm_agent.toolkit.equations import equation_tool
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from lmm_agent.agents.agent import LmmAgent
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.lexicon import Lexicon
-    from lmm_agent.memory.long_term import LongTermMemory
     from lmm_agent.thinking.loop import ThinkLoop
 
 
@@ -29,7 +29,7 @@ class Abilities(NamedTuple):
 
     knowledge: Knowledge
     think_loop: ThinkLoop
-    memory: LongTermMemory
+    memory: Memories
     web: bool
     has_tables: bool
     holds_tables: bool
@@ -39,7 +39,8 @@ class Abilities(NamedTuple):
     def of(cls, agent: LmmAgent) -> Abilities:
         """What the agent can do at this moment."""
         tables = agent.knowledge.has_tables(), bool(agent.knowledge.tables())
-        return cls(agent.knowledge, agent.think_loop, agent._ltm, agent.web, *tables, agent.lexicon)
+        memory = Memories(agent.memory, agent._ltm)
+        return cls(agent.knowledge, agent.think_loop, memory, agent.web, *tables, agent.lexicon)
 
     def tools(self) -> list[Tool]:
         """In the order in which they win ties."""

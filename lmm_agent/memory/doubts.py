@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from lmm_agent.language.terms import term_of, tokenize
+from lmm_agent.logic.acts import Tell
+from lmm_agent.logic.inference import OutOfWorkError
 from lmm_agent.memory.statements import (
+    ANY_DAY,
     Shape,
     Statement,
     core_of,
@@ -12,6 +15,9 @@ from lmm_agent.memory.statements import (
     topic_terms,
 )
 from lmm_agent.memory.wording import match, words
+from lmm_agent.reasoning.facts import FactStore
+from lmm_agent.reasoning.frames import UnreadError
+from lmm_agent.reasoning.statements import readings_of, statements_of
 
 
 def may_end(new: Statement) -> bool:
@@ -27,7 +33,8 @@ def ends(new: Statement, old: Statement) -> bool:
     if new.is_negated:  # "I no longer have a desk", "Priya is not my manager"
         named = frozenset(new.terms)
         known = core_of(old.subject) | _value_terms(old)
-        return bool(old.subject and old.value) and core_of(old.subject) <= named <= known
+        is_gone = bool(old.subject and old.value) and core_of(old.subject) <= named <= known
+        return is_gone or (named >= set(old.terms) and _refutes(new.text, old.text))
     tokens = tokenize(new.text)
     endings = words("endings") | (words("cancellings") if old.shape is Shape.TIME else set())
     endings -= words("lapses") if old.shape is Shape.PLACE else set()
@@ -43,6 +50,18 @@ def ends(new: Statement, old: Statement) -> bool:
         return old.shape is Shape.NAME
     is_passing = not new.subject and any(token.word in words("departures") for token in tokens)
     return core_of(old.subject) <= named and new.is_personal >= old.is_personal and not is_passing
+
+
+def _refutes(new: str, old: str) -> bool:
+    """Whether the one disproves the other, as "I eat neither meat nor fish" does "I eat meat"."""
+    store = FactStore(ANY_DAY)
+    for statement in statements_of(new):
+        store.tell(statement)
+    claims = [act.form for act in readings_of(old, ANY_DAY) if isinstance(act, Tell)]
+    try:
+        return bool(claims) and store.decide(claims[0]).value is False
+    except (UnreadError, OutOfWorkError):
+        return False
 
 
 def unsettles(new: Statement, old: Statement) -> bool:

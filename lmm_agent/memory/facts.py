@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from lmm_agent.core.answer import Evidence
 from lmm_agent.core.message import Message
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.terms import tokenize
@@ -53,11 +52,6 @@ def standing(messages: Iterable[Message]) -> tuple[Fact, ...]:
         by_key[statement.key] = [*kept, Fact(message, statement, tuple(history))]
     facts = (fact for group in by_key.values() for fact in group)
     return tuple(sorted(facts, key=lambda fact: places[fact.message.id]))
-
-
-def evidence_of(message: Message) -> Evidence:
-    """The whole of a remembered message, as a quote."""
-    return Evidence(f"memory:{message.id}", message.text, 0, len(message.text))
 
 
 def is_plainly_fact(text: str, facts: Sequence[Fact]) -> bool:

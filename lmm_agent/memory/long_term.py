@@ -70,6 +70,11 @@ class LongTermMemory:
         place = None if home is None else Home.at(home)
         self.__setstate__((persona, place, Database(place), knowledge, clock, home is None))
 
+    @property
+    def persona(self) -> str:
+        """Whose memory it is."""
+        return self._persona
+
     def save(self, *messages: Message, kind: Kind = Kind.MESSAGE) -> None:
         """Store messages durably, all or none. Each replaces any that has its id."""
         rows = [Row.of(message, kind) for message in messages]
@@ -128,6 +133,14 @@ class LongTermMemory:
             if score:
                 found[number], scores[number] = passage.message, score
         return [found[n] for n in sorted(found, key=lambda n: (-scores[n], -n))[:limit]]
+
+    def plain_messages(self, query: str, limit: int) -> list[Message]:
+        """What ``recall`` gives, without facts and promoted passages."""
+        if self._is_blank or self._view().shelf.revision(Kind.MESSAGE).last is None:
+            return []
+        facts = set(self._view().shelf.ids(Kind.FACT))
+        found = self.recall(query, limit=limit)
+        return [m for m in found if m.id not in facts and m.role != "document"]
 
     def facts(self) -> tuple[Fact, ...]:
         """The facts that stand, oldest first, each with those that it replaced."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from enum import Enum, auto
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -19,6 +20,9 @@ from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import Token, term_of, tokenize
 from lmm_agent.lexicon import CORE
 from lmm_agent.memory.wording import forms, match, words
+
+ANY_DAY = date(2000, 1, 1)
+"""Statements are parsed as of one day, so that which replaces which never changes."""
 
 
 class Shape(Enum):

@@ -6,7 +6,7 @@ Whose memory they use is settled by the request being served, and is never an ar
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from lmm_agent.core.answer import Answer
@@ -17,6 +17,7 @@ from lmm_agent.core.message import Message
 from lmm_agent.core.request import Request, current_request
 from lmm_agent.core.tool import Bid, Bidder, Tool
 from lmm_agent.lexicon import lexicon_of
+from lmm_agent.memory.sources import Memories, evidence_of
 from lmm_agent.memory.store import Kind
 from lmm_agent.memory.wording import match, request_part
 
@@ -30,9 +31,9 @@ MOST_LISTED = 50
 _MESSAGES_LISTED = 5
 
 
-def memory_tools(memory: LongTermMemory) -> list[Tool]:
+def memory_tools(memories: Memories) -> list[Tool]:
     """The three tools. They bid on the wording of a request, and on a question if a fact fits."""
-    desk = _Desk(memory)
+    desk = _Desk(memories.saved, memories)
     return [
         _tool(desk.remember, _REMEMBER, desk.bid_to_remember),
         _tool(desk.recall, _RECALL, desk.bid_to_recall, read_only=True),
@@ -80,6 +81,7 @@ class _Desk:
     """The tools' functions. They are plain, since a write waits for the disk."""
 
     memory: LongTermMemory
+    memories: Memories
 
     def bid_to_remember(self, request: Request) -> Bid | None:
         if statement := request_part("remember", request.text, "statement"):
@@ -105,13 +107,16 @@ class _Desk:
         if self._known_topic(request.text):
             return Bid(arguments, FAINT, reason="a fact mentions it")
         question = request_part("question", request.text, "question")
-        if not question or not (facts := self.memory.facts()):
+        if not question:
             return None
-        from lmm_agent.memory.answering import find_answer
+        if facts := self.memories.facts(question):
+            from lmm_agent.memory.answering import find_answer
 
-        if (finding := find_answer(question, facts)) is None:
-            return None
-        return Bid(arguments, LIKELY if finding.direct else FAINT, reason="a fact fits")
+            if finding := find_answer(question, facts):
+                return Bid(arguments, LIKELY if finding.direct else FAINT, reason="a fact fits")
+        if self._from_messages(question):
+            return Bid(arguments, FAINT, reason="a message answers it")
+        return None
 
     def bid_to_forget(self, request: Request) -> Bid | None:
         if not (topic := request_part("forget", request.text, "topic")):
@@ -146,8 +151,8 @@ class _Desk:
         if topic := self._known_topic(question):
             return self._review(topic)
         asked = request_part("question", question, "question") or question
-        if (finding := find_answer(asked, self.memory.facts())) is None:
-            return NotMine("I remember nothing that answers this.")
+        if (finding := find_answer(asked, self.memories.facts(asked))) is None:
+            return self._from_messages(asked) or NotMine("I remember nothing that answers this.")
         messages = finding.messages[-MOST_LISTED:]
         if finding.rival:
             return Answer.refusal(
@@ -170,6 +175,19 @@ class _Desk:
         # The reply goes into logs and conversations, so it does not repeat what was erased.
         count = "1 fact" if len(doomed) == 1 else f"{len(doomed):,} facts"
         return _answer(f"I have forgotten {count}, with any history.", len(doomed), ())
+
+    def _from_messages(self, question: str) -> Answer | None:
+        if not (messages := self.memories.messages(question)):
+            return None
+        from lmm_agent.memory.quoting import quote_from
+
+        if not (found := quote_from(messages, question, lexicon_of(current_request.get()))):
+            return None
+        answer, message = found
+        day = self._day_of(replace(message, content=answer.evidence[0].quote))
+        speaker = f"{message.name} said" if message.name else "I remember"
+        text = f'{speaker}: "{answer.evidence[0].quote}"{day}'
+        return replace(answer, text=text, value=f"{answer.value}{day}", kind="memory")
 
     def _day_of(self, message: Message) -> str:
         """When a message was said, if that was not today and it has a word like "tomorrow"."""
@@ -223,8 +241,6 @@ def _left_out(messages: Sequence[Message]) -> str:
 def _answer(
     text: str, value: object, messages: Sequence[Message], confidence: float = 1.0
 ) -> Answer:
-    from lmm_agent.memory.facts import evidence_of
-
     evidence = tuple(map(evidence_of, messages))
     return Answer(
         answered=True,

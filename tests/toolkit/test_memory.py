@@ -173,3 +173,38 @@ def test_callers_never_see_or_erase_each_others_memory():
     assert agent.ask_sync("where is my desk?", caller="ann").value == "C7"
     assert agent.ask_sync("peek at the context", caller="ann").value == "user: my desk is C7"
     assert agent.ask_sync("where is my desk?").value == "B12"
+
+
+@pytest.mark.parametrize("keep", [LmmAgent.add_message, LmmAgent.save_ltm])
+@pytest.mark.parametrize(
+    ("text", "name", "question", "value"),
+    [
+        ("Hello. The gate code is 8802. Got it?", None, "What is the gate code?", "8802"),
+        ("My locker is 14.", None, "what is my locker?", "14"),
+        ("We moved the north hive in May.", "Ann", "When did Ann move the hive?", "May"),
+        ("My locker is 14.", "Ann", "what is my locker?", None),
+        ("Is the gate code 8802?", None, "What is the gate code?", None),
+    ],
+)
+def test_a_message_is_quoted_to_its_own_caller(keep, text, name, question, value):
+    agent = LmmAgent()
+    keep(agent, message := Message("user", text, name=name))
+    answer = agent.ask_sync(question)
+    assert answer.answered == bool(value)
+    assert not agent.ask_sync(question, caller="bo").answered
+    if value:
+        (quote,) = answer.evidence
+        assert value in answer.value
+        assert (quote.source, quote.quote) == (
+            f"memory:{message.id}",
+            text[quote.start : quote.end],
+        )
+
+
+def test_the_newer_of_a_message_and_a_fact_stands():
+    agent = LmmAgent()
+    agent.save_ltm(Message("user", "My desk is A1."))
+    agent.ask_sync(DESK)
+    assert agent.ask_sync("where is my desk?").value == "B12"
+    agent.add_message(Message("user", "My desk is C7."))
+    assert agent.ask_sync("where is my desk?").value == "C7"

@@ -1,0 +1,76 @@
+"""What a caller's memories say about a question, as facts and as messages to quote."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from lmm_agent.core.answer import Evidence
+from lmm_agent.core.limits import MAX_QUESTION_CHARS
+from lmm_agent.core.message import Message
+
+if TYPE_CHECKING:
+    from lmm_agent.memory.facts import Fact
+    from lmm_agent.memory.hot import HotMemory
+    from lmm_agent.memory.long_term import LongTermMemory
+
+RECALLED = 20
+"""How many saved messages are read for one question."""
+
+MOST_CHARS = 20_000
+"""How much of one message is read."""
+
+_PLACE = "#chars="
+
+
+@dataclass(frozen=True, slots=True)
+class Memories:
+    """Both memories of the caller who is being served."""
+
+    hot: HotMemory
+    saved: LongTermMemory
+
+    def messages(self, question: str) -> list[Message]:
+        """Those in hot memory, and the saved ones that fit best. No fact is among them.
+
+        The agent's own exchanges are left out. A case that was put in one request is no premise of
+        the next, and a fact that was forgotten must not come back from the request that stated it.
+        """
+        held = {m.id: m for m in self.saved.plain_messages(question[:MAX_QUESTION_CHARS], RECALLED)}
+        for message, following in pairwise([*self.hot, None]):
+            if message and not (self._is_own(message) or self._is_own(following)):
+                held[message.id] = message
+        return [message for message in held.values() if message.text]
+
+    def facts(self, question: str) -> tuple[Fact, ...]:
+        """The remembered facts, with what the caller's own messages state, the newest last."""
+        facts = self.saved.facts()
+        own = [m for m in self.messages(question) if m.role == "user" and not m.name]
+        if not own:
+            return facts
+        from lmm_agent.memory.facts import standing
+
+        told = [message for fact in facts for message in (*fact.history, fact.message)]
+        return standing([*told, *(sentence for m in own for sentence in statements_in(m))])
+
+    def _is_own(self, message: Message | None) -> bool:
+        return bool(message and message.role == "assistant" and message.name == self.saved.persona)
+
+
+def statements_in(message: Message) -> Iterator[Message]:
+    """Each sentence that is no question, as a message whose id holds its place."""
+    from lmm_agent.language.sentences import sentence_spans
+
+    for start, end in sentence_spans(message.text[:MOST_CHARS]):
+        text = message.text[start:end]
+        if not text.endswith("?") and len(text) <= MAX_QUESTION_CHARS:
+            yield replace(message, content=text, id=f"{message.id}{_PLACE}{start}")
+
+
+def evidence_of(message: Message) -> Evidence:
+    """A remembered message, or one of its ``statements_in``, as a quote."""
+    id_, is_part, place = message.id.rpartition(_PLACE)
+    id_, start = (id_, int(place)) if is_part and place.isdecimal() else (message.id, 0)
+    return Evidence(f"memory:{id_}", message.text, start, start + len(message.text))
