@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from lmm_agent.calling.addresses import find_postal_addresses
 from lmm_agent.calling.english import listed
 from lmm_agent.calling.gazetteer import is_region, kinds_of, known_phrases
-from lmm_agent.calling.wording import Wording
+from lmm_agent.calling.wording import Wording, read_wording
 from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Kind, Span, annotate, moments_in
 from lmm_agent.language.clock_changes import clock_problem
@@ -21,6 +22,8 @@ from lmm_agent.language.units import dimension_of, unit_at
 from lmm_agent.semantics.frames import phrase_end
 from lmm_agent.semantics.messages import span
 
+# A short command in lower case, with at most two small numbers, seldom needs the annotator.
+_PLAIN = re.compile(r"[a-z]+(?: [a-z]+){0,2}(?: [1-9]\d{0,2}(?: [a-z]+ [1-9]\d{0,2})?)?")
 _SIZE = re.compile(r"(\d{1,9})x(\d{1,9})")
 _TODAY_IS = re.compile(r"\btoday is $", re.IGNORECASE)
 _COMPOUND_UNIT = re.compile(r"\^-?\d|[²³]")
@@ -61,6 +64,23 @@ def of_words(wording: Wording, kind: str, first: int, last: int) -> Candidate:
 
 def find_candidates(wording: Wording, now: datetime) -> list[Candidate]:
     """Every value in the request. Nothing is read from a part of a quotation or a literal."""
+    if _PLAIN.fullmatch(wording.text) and all(w.isdigit() or _is_inert(w) for w in wording.words):
+        numerals = ((at, word) for at, word in enumerate(wording.words) if word.isdigit())
+        return [Candidate("number", at, at + 1, 1 << at, word, int(word)) for at, word in numerals]
+    return _annotated(wording, now)
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_inert(word: str) -> bool:
+    """Whether a verb or a link is no value, and leaves the numbers beside it as they are."""
+    is_common = word in wordlists.word_set("verbs") or word in listed("links", "inert")
+    if not is_common or word in known_phrases() or word in listed("links", "streets"):
+        return False
+    found = _annotated(read_wording(f"x 7 {word} 9 x x", (word,)), datetime(2000, 1, 1))
+    return [(c.kind, c.text, c.unit) for c in found] == [("number", "7", ""), ("number", "9", "")]
+
+
+def _annotated(wording: Wording, now: datetime) -> list[Candidate]:
     spans = annotate(wording.text, wording.tokens, kinds=_WANTED, now=now)
     shaped = (s for s in spans if s.kind in (Kind.IDENTIFIER, Kind.LITERAL))
     literals = [

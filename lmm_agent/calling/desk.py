@@ -46,7 +46,7 @@ class Desk:
 
     def offer(self, request: Request) -> Offer:
         """A reply goes to the question that waits for it, before it is read as a request."""
-        values, faults = current_values(self._listing)
+        values, faults = current_values(self._listing) if self._listing else ({}, [])
         offer = self._offer(
             request, self._catalogue_for(lexicon_of(request), taught_of(request), values)
         )
@@ -114,7 +114,9 @@ class Offer:
         except StopIteration as end:
             decision = end.value
         self._has_begun = True
-        return replace(decision, trace=(*notes, *decision.trace)) if notes else decision
+        if isinstance(decision, Turn):
+            return Turn(decision.calls, trace=notes + decision.trace, is_agreed=decision.is_agreed)
+        return replace(decision, trace=notes + decision.trace) if notes else decision
 
 
 def _saying(answer: Answer) -> Turns[Answer | NotMine]:

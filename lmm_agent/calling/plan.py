@@ -119,7 +119,7 @@ class Plan:
 
     def doubted(self, doubt: str) -> Plan:
         """The plan with this doubt too, if it is one."""
-        return replace(self, doubt=self.doubt or doubt)
+        return self if self.doubt or not doubt else replace(self, doubt=doubt)
 
     def steps(self) -> list[Step]:
         """Why each argument has its value."""

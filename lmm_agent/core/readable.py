@@ -28,12 +28,14 @@ def fields_of(value: object) -> Mapping[Any, Any] | None:
 
 def readable(value: object) -> str:
     """A record has a line for each field, and a list of records a numbered line for each."""
+    if type(value) in (str, int, float, bool):
+        return str(value)
     if record := _record(value):
         return "\n".join(f"{_capital(label(k))}: {inline(v)}" for k, v in record.items())
     if isinstance(value, list | tuple) and any(map(_record, value[:MOST_SHOWN])):
         lines = [f"{at}. {inline(item)}" for at, item in enumerate(value[:MOST_SHOWN], 1)]
         return "\n".join([*lines, *_more(len(value))])
-    return str(value) if isinstance(value, bool) else inline(value)
+    return inline(value)
 
 
 def inline(value: object, depth: int = 0) -> str:

@@ -142,7 +142,7 @@ def read_message(text: str) -> Utterance:
     openings = _with_words(list(_openings(words, gaps, quoted)), len(words))
     ends = [*(start for start, _, _ in openings[1:]), len(words)]
     for (start, frame, opens), end in zip(openings, ends, strict=False):
-        last = next(members(quoted & span(frame.at, end) | 1 << end))
+        last = next(members(quoted & span(frame.at, end)), end) if quoted else end
         marks = gaps[end].rstrip()  # a question mark inside a closing quotation mark is not ours
         is_queried = marks.endswith("?") if quoted >> (end - 1) & 1 else "?" in marks
         own = Span(tokens[frame.at : last], words[frame.at : last], is_queried)

@@ -267,3 +267,15 @@ def test_who_gets_a_message_is_told_from_what_it_says(text, value):
         return to, text
 
     assert LmmAgent(tools=[send_message]).ask_sync(text).value == value
+
+
+@pytest.mark.parametrize(
+    "words", ["6 by 7", "12 and 930", "6 by minus 7", "60 with 2", "3 dozen by 2"]
+)
+def test_a_plain_command_reads_as_it_does_with_a_full_stop(agent_with, words):
+    def multiply(a: int, b: int):
+        """Multiply two numbers."""
+        return a, b
+
+    plain, stopped = (agent_with(multiply).ask_sync(f"multiply {words}{end}") for end in ("", "."))
+    assert (plain.answered, plain.value) == (True, stopped.value)
