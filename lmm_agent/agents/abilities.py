@@ -11,10 +11,8 @@ from lmm_agent.toolkit.documents import document_tool
 from lmm_agent.toolkit.equations import equation_tool
 from lmm_agent.toolkit.maths import maths_tool
 from lmm_agent.toolkit.memory import memory_tools
-from lmm_agent.toolkit.scheduling import schedule_tools
 from lmm_agent.toolkit.table_queries import query_tools
 from lmm_agent.toolkit.tables import table_tool
-from lmm_agent.toolkit.teaching import lesson_tools
 from lmm_agent.toolkit.web import web_tool
 
 if TYPE_CHECKING:
@@ -52,8 +50,3 @@ class Abilities(NamedTuple):
             tools += query_tools(knowledge) if self.holds_tables else []
         tools += [maths_tool(), document_tool(knowledge, self.think_loop)]
         return [*tools, web_tool(self.think_loop)] if self.web else tools
-
-
-def own_affairs(agent: LmmAgent) -> list[Tool]:
-    """Tools whose effects outlast the request. Text in a document must not lead a model to them."""
-    return [*schedule_tools(agent.scheduler), *lesson_tools(agent._lessons)]

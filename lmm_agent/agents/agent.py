@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 import anyio
 from anyio.lowlevel import checkpoint
 
-from lmm_agent.agents.abilities import Abilities, own_affairs
+from lmm_agent.agents.abilities import Abilities
+from lmm_agent.agents.affairs import own_affairs
 from lmm_agent.agents.approvals import ApprovalStore, Deciding
 from lmm_agent.agents.bridge import run_sync
 from lmm_agent.agents.checks import check_settings, check_tool_methods, fault_in, part, require

@@ -55,7 +55,9 @@ class Conversations:
         """The caller's conversation of that name, which is new if they have none."""
         key = _key(name, caller)
         with _lock:
-            found = self._open[key] = self._open.pop(key, None) or _Named(name, caller, self)
+            if (found := self._open.get(key)) is None:
+                found = self._open[key] = _Named(name, caller, self)
+            self._open.move_to_end(key)
             if len(self._open) > MAX_OPEN_CONVERSATIONS:
                 self._open.popitem(last=False)
         if self._database is not None and not self._database.is_blank and not found.turns:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from lmm_agent.agents.affairs import WithoutOwnAffairs
 from lmm_agent.agents.learning import Learning
 from lmm_agent.agents.scheduling import Scheduling
 from lmm_agent.agents.threads import run_async
@@ -89,7 +90,8 @@ def in_parts(agent: LmmAgent, provider: Provider) -> Provider:
 def _splitting(agent: LmmAgent, provider: Provider) -> Provider:
     """The provider, made to take compound requests apart. A model reads them better whole."""
     if isinstance(provider, FallbackProvider):
-        return replace(provider, first=_splitting(agent, provider.first))
+        second = WithoutOwnAffairs(provider.second)
+        return replace(provider, first=_splitting(agent, provider.first), second=second)
     if isinstance(provider, SymbolicProvider):
         parts = InParts(provider, agent.knowledge.has_documents)
         return Learning(Scheduling(parts, provider, agent.scheduler))

@@ -63,7 +63,8 @@ class _Reading:
         return await self._decider.decide(results)
 
     async def _meant(self) -> ToolCall | Answer | None:
-        from lmm_agent.scheduling.requests import Add, Manage, Times, read_request, with_reply
+        from lmm_agent.scheduling.phrases import Times
+        from lmm_agent.scheduling.requests import Add, Manage, read_request, with_reply
 
         request = self._request
         state = request.conversation.state if request.conversation else {}
@@ -78,8 +79,8 @@ class _Reading:
             return await self._managing(asked)
         if asked and asked.is_reminder:
             return None if self._has_own_reminders() else self._adding(asked)
-        job = asked and await self._as_job(asked)
-        return job and self._adding(job)
+        job = await self._as_job(asked) if asked else None
+        return self._adding(job) if job else None
 
     def _adding(self, add: Add) -> ToolCall | Answer:
         if add.times.problem:
@@ -126,8 +127,7 @@ class _Reading:
         whole = await self._decision(self._request.text)
         if isinstance(whole, Turn):
             return add if list(whole.calls) == calls else None
-        proposal = getattr(whole, "proposal", None)
-        asks_of_times = whole.kind == "question" and proposal not in calls
+        asks_of_times = whole.kind == "question" and whole.proposal not in calls
         return None if asks_of_times else add
 
     def _has_own_reminders(self) -> bool:

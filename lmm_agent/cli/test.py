@@ -85,5 +85,5 @@ def _agent(script: str | None, scripts: Sequence[str], home: str | None) -> Iter
 
 def _shown(file: str, failure: Failure) -> str:
     lines = [f"{file}:{failure.exchange.line}: > {failure.exchange.request}"]
-    lines += (f"- {missed}" for missed in failure.missed or ["calls nothing else that has effects"])
+    lines += [f"- {missed}" for missed in failure.missed] or ["- calls nothing else with effects"]
     return "\n".join([*lines, *(f"+ {line}" for line in failure.found), ""])

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.agents.threads import run_async
@@ -67,15 +67,13 @@ async def run_job(agent: LmmAgent, pool: AutoAgent | None, claim: Claim) -> Outc
 @contextmanager
 def _serving(agent: LmmAgent, task: Task) -> Iterator[None]:
     """A job is its asker's, whichever request happened to wake the scheduler."""
-    origin = origin_of(task)
-    request = origin and Errand(
-        task.description,
-        persona=agent.persona,
-        behavior=agent.behavior,
-        caller=origin.caller,
-        metadata=origin.metadata,
-    )
-    with serving(request), withholding_errors() if origin and origin.caller else nullcontext():
+    if (origin := origin_of(task)) is None:
+        with serving(None):
+            yield
+        return
+    asker: dict[str, Any] = {"caller": origin.caller, "metadata": origin.metadata}
+    request = Errand(task.description, persona=agent.persona, behavior=agent.behavior, **asker)
+    with serving(request), withholding_errors() if origin.caller else nullcontext():
         yield
 
 

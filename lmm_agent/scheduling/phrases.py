@@ -43,7 +43,7 @@ def read_times(phrase: str, now: datetime) -> Times | None:
     searches = (form.search(phrase) for form in forms("scheduling", "forms", "recurrence"))
     if (often := next(filter(None, searches), None)) is None:
         moment = _moment(phrase, now)
-        return moment and _once(moment, now)
+        return _once(moment, now) if moment else None
     rest = f"{phrase[: often.start()]} {phrase[often.end() :]}".strip(" ,")
     moment = _moment(rest, now) if rest else None
     if rest and (moment is None or moment.first is not None):

@@ -94,7 +94,8 @@ def _split(text: str, now: datetime) -> tuple[str, str, Times] | None:
     def timing(front: int, back: int) -> tuple[str, str, Times] | None:
         when = " ".join([*words[:front], *words[len(words) - back :]]).strip(",:")
         times = read_times(when, now)
-        return times and (" ".join(words[front : len(words) - back]).strip(", "), when, times)
+        rest = " ".join(words[front : len(words) - back]).strip(", ")
+        return (rest, when, times) if times else None
 
     sizes = range(min(len(words), _LONGEST_TIMING), 0, -1)
     front = next((size for size in sizes if timing(size, 0)), 0)

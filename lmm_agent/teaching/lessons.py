@@ -73,7 +73,8 @@ def from_json(line: str) -> Lesson:
     """The lesson that ``to_json`` was given. Raises ``ValueError`` if the line is none."""
     match json.loads(line):
         case {"text": text, "meaning": {"tool": str(name), **call}, **rest}:
-            return lesson(text, ToolCall(name, call.get("arguments", {})), rest.get("caller", ""))
+            arguments: Any = call.get("arguments", {})
+            return lesson(text, ToolCall(name, arguments), rest.get("caller", ""))
         case {"text": text, "meaning": meaning, **rest}:
             return lesson(text, meaning, rest.get("caller", ""))
     raise ValueError('it is not an object with a "text" and a "meaning"')

@@ -109,10 +109,13 @@ class ExampleIndex:
     def _gram(self, rows: Indexes) -> Floats:
         """The cosine of each of these examples to each."""
         which, columns, values = self._by_example.take(rows)
-        used, columns = np.unique(columns, return_inverse=True)
-        dense = np.zeros((len(rows), len(used)))
-        dense[which, columns] = values
-        return dense @ dense.T
+        shared = np.bincount(columns) > 1
+        kept = shared[columns]
+        dense = np.zeros((len(rows), shared.sum()))
+        dense[which[kept], (np.cumsum(shared) - 1)[columns[kept]]] = values[kept]
+        gram: Floats = np.einsum("ik,jk->ij", dense, dense)  # with @, BLAS would wake its threads
+        np.fill_diagonal(gram, 1)
+        return gram
 
     def _length(self, rows: Indexes) -> float:
         """The length of the sum of these examples."""

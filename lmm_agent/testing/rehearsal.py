@@ -82,6 +82,8 @@ class Rehearsal:
             real.behavior,
             tools=list(self._stubs.values()),
             provider=real.provider,
+            fallback=real.fallback,
+            profile=real.profile,
             max_rounds=real.max_rounds,
             hooks=real.hooks,
             approve=approve,
@@ -105,11 +107,12 @@ class Rehearsal:
             return self._case.results.get(tool.name)
 
         own = {field.name: getattr(tool, field.name) for field in fields(Tool)}
-        return Stub(**own | {"function": function, "context_parameter": None, "resource_tags": ()})
+        own.update(function=function, context_parameter=None, resource_tags=())
+        return Stub(**own)
 
 
 def _is_met(x: Expectation, answer: Answer, calls: list[ToolCall], own: list[ToolCall]) -> bool:
-    proposal = getattr(answer, "proposal", None)
+    proposal = answer.proposal
     match x.verb:
         case "calls":
             return any(_is_call(x, call) for call in calls) if x.call else not own
@@ -157,7 +160,7 @@ def _is_same(wanted: Any, found: Any) -> bool:
 def _described(answer: Answer, calls: list[ToolCall], missed: list[Expectation]) -> Iterator[str]:
     verbs = {x.verb for x in missed}
     yield from (f"calls {ToolCall(call.name, plain_data(call.arguments))}" for call in calls)
-    if proposal := getattr(answer, "proposal", None):
+    if proposal := answer.proposal:
         yield f"proposes {ToolCall(proposal.name, plain_data(proposal.arguments))}"
     elif not calls:
         yield _outcome(answer)

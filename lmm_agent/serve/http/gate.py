@@ -98,7 +98,7 @@ class Gate:
                 raise RejectedError(HTTPStatus.INTERNAL_SERVER_ERROR, reason) from None
         if not name:
             raise RejectedError(HTTPStatus.UNAUTHORIZED, "Sign in first.")
-        return name
+        return str(name)
 
     @contextmanager
     def turn(self) -> Iterator[None]:

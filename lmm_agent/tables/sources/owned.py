@@ -45,7 +45,7 @@ class OwnedSource:
             path = tuple(part.name for part in node.parts)
             if (table := self._tables.get(path)) is None and path not in named:
                 raise QueryError(f'There is no table "{node.name}".')
-            if table in self._rules:
+            if table is not None and table in self._rules:
                 rows = self._rows(table, "own", values).select("*")
                 if node.alias_or_name in numbered and _ROWID not in table.sample.header:
                     rows = rows.select(exp.alias_(exp.column(_ROWID, "own"), _ROWID))
