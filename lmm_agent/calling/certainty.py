@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from lmm_agent.calling.candidates import union
-from lmm_agent.calling.english import listed, name_words, verb_classes
-from lmm_agent.calling.fit import harmless
+from lmm_agent.calling.english import listed, listed_terms, name_words, verb_classes
+from lmm_agent.calling.fit import NAMED, harmless
 from lmm_agent.calling.options import Option, is_dictated
 from lmm_agent.calling.reading import Reading
 from lmm_agent.calling.references import Referent
 from lmm_agent.language.spelling import is_ordinary
+from lmm_agent.language.terms import term_of
 from lmm_agent.semantics.frames import act_words
 from lmm_agent.semantics.messages import members, span
 
@@ -23,7 +24,7 @@ _LABELS = ("ordinal", "name", "code")
 def doubt_about(reading: Reading) -> str:
     """Why the call may not be the one that was meant, or "" if it is."""
     if reading.guess or reading.profile.tool.read_only:
-        return reading.guess
+        return reading.guess or _other_question(reading)
     rules = _OF_AN_ACTION if reading.profile.acts else _OF_ANY_CALL
     return reading.licence.doubt or next(filter(None, (rule(reading) for rule in rules)), "")
 
@@ -46,6 +47,25 @@ def _loose_fit(reading: Reading) -> str:
     return f"it has no use for {account.scene.wording.quote(account.ignored_words)}" * bool(
         is_loose
     )
+
+
+def _other_question(reading: Reading) -> str:
+    """ "How much was order 7?" names the thing of get_order_status, but asks for no status."""
+    aim, profile, words = reading.account.aim, reading.profile, reading.account.scene.wording.words
+    if words[:2] != ("how", "much") or aim.topic >= NAMED or profile.named.isdisjoint(_states()):
+        return ""
+    is_told = not profile.vocabulary.isdisjoint(listed_terms("measures", "money"))
+    return "" if is_told else "it asks for an amount"
+
+
+def _states() -> Iterable[str]:
+    return map(term_of, listed("checking", "states"))
+
+
+def _unasked_supply(reading: Reading) -> str:
+    """A look-up that takes nothing from the request may find any thing of that kind."""
+    blind = (supply for supply in reading.supplies if not supply.options)
+    return next((f"the request does not say which {supply.slot.name}" for supply in blind), "")
 
 
 def _dropped_word(reading: Reading) -> str:
@@ -143,7 +163,7 @@ def _unsure_reference(reading: Reading) -> str:
 
 
 _Rule = Callable[[Reading], str]
-_OF_ANY_CALL: tuple[_Rule, ...] = (_dropped_value, _loose_fit)
+_OF_ANY_CALL: tuple[_Rule, ...] = (_dropped_value, _loose_fit, _other_question)
 _OF_AN_ACTION: tuple[_Rule, ...] = (
     _dropped_value,
     _dropped_word,
@@ -153,5 +173,6 @@ _OF_AN_ACTION: tuple[_Rule, ...] = (
     _inner_clause,
     _in_general,
     _lent_value,
+    _unasked_supply,
     _unsure_reference,
 )

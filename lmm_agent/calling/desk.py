@@ -68,6 +68,7 @@ class Desk:
         elif again := _repeated(request, dialogue, plan):
             return Offer(exchange.conduct([again]), 1.0)
         if plan is None and (talk := _small_talk(request.text, catalogue)):
+            dialogue.pass_over()
             return Offer(_saying(talk), SURE)
         if plan is None and reader.is_for_a_deed and (implied := reader.as_implied()).plans:
             proposal = replace(implied, steps=proposal.steps + implied.steps)

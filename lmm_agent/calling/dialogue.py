@@ -59,6 +59,11 @@ class Dialogue:
         counts = {"detours": waiting.detours, "misses": waiting.misses}
         self._state[WAITING] = {"wanted": waiting.wanted, "plans": plans, **counts}
 
+    def pass_over(self) -> None:
+        """Leave what was spoken of as it was: "thanks" changes no subject."""
+        if self.context.is_fresh:
+            self._state[CONTEXT] = {**self._state[CONTEXT], "is_fresh": True}
+
     def note(self, made: Sequence[tuple[Intent, Mapping[str, Any], object]]) -> None:
         """Keep what some calls were about: each intent, with its arguments and its result."""
         if not (self.is_kept and made):

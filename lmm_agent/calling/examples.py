@@ -104,7 +104,12 @@ def learn(profile: Profile, source: Example, now: datetime) -> Pattern:
     _, options = find_options(
         wording, profile, candidates, now, slots=profile.slots, taught=first_word
     )
-    chosen = best_filling(options)
+    # Free text that takes in the example's own verb would leave only "I want to".
+    chosen = [
+        o
+        for o in best_filling(options)
+        if not (o.candidate.kind == "text" and o.candidate.mask & first_word)
+    ]
     rest = span(0, len(wording.words)) & ~union(option.candidate for option in chosen)
     return Pattern(
         example,

@@ -116,6 +116,9 @@ def _states_a_need(reading: Reading, clause: Clause, named: int, catalogue: Cata
     is_due = clause.force == "supposition" and "should" in words and "be" in words
     if not (clause.force == "report" or is_due):
         return False
+    is_undone = not (denying_words() | {"forgot"}).isdisjoint(words) and "you" not in words
+    if is_undone and named & clause.mask and any(c.is_asked for c in wording.clauses):
+        return True  # "I left without locking it. Can you do it?"
     if not listed("implying", "done").isdisjoint(words) or any(
         is_verb_form(wording.words[at]) or not is_due for at in members(named & clause.mask)
     ):

@@ -102,17 +102,20 @@ def _doubt(scene: Scene, own: Clause, others: Sequence[Clause], chosen: Sequence
     for clause in others:
         if clause.force in _HARMLESS or (clause.is_request and not clause.corrects):
             continue
-        is_denial = not denying_words().isdisjoint(wording.words[clause.start : clause.end])
         is_story = clause.force == "report" and not (has_room and values & clause.mask)
-        is_turn = (
-            is_denial
-            or clause.corrects
-            or wording.words[clause.start] == "but"
-            or values & clause.mask
-        )
-        if not is_story or (clause.start > own.start and is_turn):
+        is_later = clause.start > own.start
+        if not is_story or (
+            is_later and (values & clause.mask or not _only_explains(wording, clause))
+        ):
             return f'"{wording.written(clause.start, clause.end)}" may bear on it'
     return ""
+
+
+def _only_explains(wording: Wording, clause: Clause) -> bool:
+    """After a request, "I lost it" only says why. "And you are fired" may turn it round."""
+    words = wording.words[clause.start : clause.end]
+    is_turn = clause.corrects or words[0] in act_words("joints") or denying_words() & {*words}
+    return not is_turn and any(is_verb_form(word, past=True) for word in words)
 
 
 def _to_look_up(wording: Wording, own: Clause, trigger: int, free: int) -> str:
@@ -123,9 +126,17 @@ def _to_look_up(wording: Wording, own: Clause, trigger: int, free: int) -> str:
         return ASKED_ABOUT
     if free >> opening.at & 1 and is_about_a_deed(wording, opening):
         return ASKED_ABOUT
+    if own.force == "report" and any(_leaves_the_deed_open(wording, c) for c in wording.clauses):
+        return SUPPOSED
     said = [clause for clause in wording.clauses if clause.force != "thanks"]
     is_remark = len(said) == 1 and own.force == "report" and _is_stated(wording, own, free)
     return SUPPOSED if is_remark and "please" not in wording.words else ""
+
+
+def _leaves_the_deed_open(wording: Wording, clause: Clause) -> bool:
+    """ "Can you do it?" wants something done about a report, and not a look-up of it."""
+    verb, thing, *_ = *wording.words[clause.at : clause.at + 2], "", ""
+    return clause.is_asked and verb in listed("implying", "pro_verbs") and thing in ("it", "that")
 
 
 def is_about_a_deed(wording: Wording, clause: Clause) -> bool:

@@ -107,7 +107,12 @@ def _own_first(scene: Scene, slot: Slot, found: list[Option]) -> list[Option]:
     own = [o for o in found if o not in lent]
     if any(o.score >= 0 and o.candidate.kind not in ("phrase", "reference") for o in own):
         return own
-    return [*own, *(o for o in lent if slot.required or o.cue >= CLAIMED)]
+    return [*own, *(o for o in lent if slot.required or o.cue >= CLAIMED or _is_ahead(scene, o))]
+
+
+def _is_ahead(scene: Scene, option: Option) -> bool:
+    day = option.candidate.kind == "moment" and option.candidate.value.first
+    return bool(day) and day > scene.now.date()
 
 
 def is_dictated(scene: Scene, option: Option) -> bool:
@@ -163,7 +168,7 @@ def _converted(scene: Scene, slot: Slot, own: int) -> Iterator[tuple[Candidate, 
         return
     candidates = [c for c in scene.candidates if not _is_misplaced(scene, slot, c)]
     if not slot.is_open and not slot.is_numeric:
-        candidates = [c for c in candidates if isinstance(c.value, Referent)]
+        candidates = [c for c in candidates if c.kind == "reference"]
     is_text = slot.type == "string" and slot.is_open and not slot.is_list
     if is_text and "text" in tool_words("roles")[slot.role]["takes"]:
         candidates += find_texts(scene.wording, scene.profile, slot, scene.candidates, own)

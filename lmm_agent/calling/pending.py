@@ -19,7 +19,7 @@ from lmm_agent.calling.wording import Wording, read_wording
 from lmm_agent.language.annotator import moments_in
 from lmm_agent.language.courtesy import without_courtesy
 from lmm_agent.semantics.messages import members, span
-from lmm_agent.semantics.replies import after_phrases
+from lmm_agent.semantics.replies import after_phrases, correction_in
 
 FREE_ROLES = ("message", "subject", "title", "reason")
 """The slots that take any text."""
@@ -49,7 +49,7 @@ class Listener:
     def complete(self, plan: Plan, text: str) -> Plan | None:
         """The plan with the reply's values, or ``None`` if the text is no such reply."""
         intent = plan.open_intent
-        rest = after_phrases(text, "corrections")
+        rest = correction_in(text)
         if rest and (changes := self.changes(intent, rest)):
             rivals = self._values(intent, [gap.slot for gap in intent.gaps], rest)
             lead = sum(o.cue for o in changes.options) - sum(o.cue for o in rivals.options)
@@ -70,7 +70,7 @@ class Listener:
 
     def amend(self, plan: Plan, text: str) -> Plan | None:
         """A plan of one call with other values, if the text is such values."""
-        rest = after_phrases(text, "corrections") or text
+        rest = correction_in(text) or text
         found = self.changes(plan.intents[-1], rest)
         is_single = len(plan.intents) == 1
         return _given(plan, plan.intents[0], found) if found and is_single else None

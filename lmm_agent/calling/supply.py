@@ -42,6 +42,8 @@ def find_supplies(
     supplies: list[Supply] = []
     for slot in scene.profile.slots if suppliers else ():
         given = next((option for option in kept if option.slot is slot), None)
+        if slot.role in ("moment", "span"):  # many a tool speaks of "the time"
+            continue
         if (given and not _only_points(scene, given)) or not (given or slot.required):
             continue
         others = [option for option in kept if option is not given]

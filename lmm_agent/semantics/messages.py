@@ -188,6 +188,8 @@ def _opens_unmarked(words: tuple[str, ...], at: int) -> bool:
     word, before = words[at], words[at - 1]
     if word in act_words("joints") or phrase_end(words, at, act_phrases("repairs")) > at:
         return True
+    if word == "so":
+        return not (act_words("agents") | {"that"}).isdisjoint(words[at + 1 : at + 2])
     if force := subordination(words, at):
         return force != "condition" or before not in act_words("wondering")
     is_embedded = before in act_words("embedding") or before in act_words("suppositions")
@@ -203,7 +205,7 @@ def _cues() -> frozenset[str]:
     subordinators = (act_phrases(name, "subordinators") for name in _subordinators())
     speakers = act_words("speakers", "wishes")
     return act_words("joints").union(
-        act_phrases("repairs"), speakers, act_phrases("", "", "requests"), *subordinators
+        ["so"], act_phrases("repairs"), speakers, act_phrases("", "", "requests"), *subordinators
     )
 
 

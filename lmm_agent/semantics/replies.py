@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 from lmm_agent.language.terms import split_words
 from lmm_agent.semantics.frames import Phrases, act_phrases, phrase_end
+from lmm_agent.semantics.messages import read_message
 
 Reply = Literal[
     "withdrawal", "ignorance", "no", "pause", "all", "yes", "help", "farewell", "thanks", "greeting"
@@ -40,6 +41,20 @@ def after_phrases(text: str, name: str) -> str:
     while (end := phrase_end(words, at, act_phrases(name))) > at:
         at = end
     return text[tokens[at - 1].end :].lstrip(" ,.!-") if 0 < at < len(words) else ""
+
+
+def correction_in(text: str) -> str:
+    """What is meant after all, in "no, 3" or "oops, I'm away then, I meant Monday"; or ""."""
+    message = read_message(text)
+    last = next((c for c in reversed(message.clauses[1:]) if c.corrects and c.at < c.end), None)
+    is_explained = last and any(
+        c.force == "report" for c in message.clauses if c.start < last.start
+    )
+    return (
+        text[message.tokens[last.at].start :]
+        if last and is_explained
+        else after_phrases(text, "corrections")
+    )
 
 
 @cache
