@@ -94,6 +94,12 @@ def parse_question(text: str, domain: Domain, today: date) -> Parse:
     return Parse(text, tokens, links, _best(readings))
 
 
+def phrases_in(text: str, domain: Domain, today: date) -> list[Edge]:
+    """Every noun phrase that can be read anywhere in a text, whether or not the rest can."""
+    tokens, _, chart = _chart(text, domain, today, "phrase")
+    return [edge for start in range(len(tokens)) for edge in chart.edges(start, "phrase")]
+
+
 def _chart(
     text: str, domain: Domain, today: date, goal: str
 ) -> tuple[tuple[Token, ...], tuple[Edge, ...], Chart]:

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lmm_agent.core.answer import Step, plain_data
+from lmm_agent.core.answer import Answer, Step, plain_data
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.lexicon import CORE, Lexicon
@@ -14,6 +14,7 @@ from lmm_agent.thinking.controller import Controller
 from lmm_agent.thinking.results import Exploration, Signal, Stop, ThinkResult
 
 if TYPE_CHECKING:
+    from lmm_agent.knowledge.answers.reading import Corpus, Reading
     from lmm_agent.knowledge.passages import Passage
     from lmm_agent.knowledge.query import Query
     from lmm_agent.knowledge.snapshot import Snapshot
@@ -77,6 +78,14 @@ class ThinkLoop:
             Step("think", f"{one.source} leaves an error of {one.error:.2f}", plain_data(one))
             for one in explored.signals
         ]
+
+    def across(self, plain: Reading, corpus: Corpus) -> Answer | None:
+        """An answer from several passages, or a refusal, in place of the plain one; or None."""
+        if not any(concept.is_name for concept in plain.query.concepts) and plain.answer.answered:
+            return None
+        from lmm_agent.thinking.hops.answering import across_passages
+
+        return across_passages(plain, corpus)
 
     def _follow(self, trail: Trail, limit: int) -> Exploration:
         _check_count("limit", limit)

@@ -48,7 +48,8 @@ def document_tool(
         from lmm_agent.knowledge.answers.reading import Corpus
 
         conversation = request.conversation if request else None
-        corpus = Corpus(snapshot, lexicon_of(request), think_loop.steer, without)
+        across = None if without else think_loop.across
+        corpus = Corpus(snapshot, lexicon_of(request), think_loop.steer, without, across)
         answer, topic = answer_from_documents(question, corpus, _topic_of(conversation))
         if uses := find_uses(question, corpus.lexicon):
             meant = answer_from_documents(

@@ -73,15 +73,15 @@ def _answer(text: str, corpus: Corpus, topic: Topic | None) -> tuple[Answer, Rea
         readings = compounds.each_part(parts, corpus, near)
     else:
         first = corpus.read(text, near)
+        if corpus.across and (answer := corpus.across(first, corpus)):
+            return answer, first
         readings = compounds.referred_to(first, corpus) or [first]
-        if not readings[0].answer.answered and (hops := compounds.by_way_of(readings[0], corpus)):
-            return compounds.together(hops, value=hops[-1].answer.value), hops[-1]
     return compounds.together(readings), readings[-1]
 
 
 def _topic_after(reading: Reading, subject: str, answer: Answer) -> Topic:
     question = reading.query.question.text
-    if not (answer.answered and reading.case):
+    if not (answer.answered and reading.case and reading.answer.answered) or answer.proof:
         return Topic(question, subject)
     passage = reading.case.best.setting.passage
     return Topic(question, subject, passage.source, passage.number, reading.answer.evidence[-1].end)

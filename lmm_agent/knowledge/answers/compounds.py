@@ -1,4 +1,4 @@
-"""Questions that take two readings: two in one, a comparison, or a fact two steps away."""
+"""Questions that take two readings: two in one, or the difference between two things."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import chain, pairwise, zip_longest
 
 from lmm_agent.core.answer import Answer, Evidence
-from lmm_agent.knowledge.answers.answer_types import expected_spans
 from lmm_agent.knowledge.answers.case import Case
 from lmm_agent.knowledge.answers.cues import listed_words
 from lmm_agent.knowledge.answers.reading import Corpus, Reading
@@ -21,8 +20,6 @@ from lmm_agent.knowledge.answers.topics import (
 )
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.language import wordlists
-from lmm_agent.language.names import name_spans
-from lmm_agent.language.questions import Expected, kind_of_noun
 from lmm_agent.language.terms import tokenize
 
 MOST_PARTS = 4
@@ -76,32 +73,6 @@ def comparison(sides: Sequence[str], corpus: Corpus) -> list[Reading]:
     return [replace(both, answer=refusal)]
 
 
-def by_way_of(reading: Reading, corpus: Corpus) -> list[Reading]:
-    """For "where was the director of X born?", who that is and then where they were born."""
-    text, tokens = reading.query.question.text, reading.query.question.tokens
-    for name in name_spans(text, tokens):
-        if name.start < 3 or [t.word for t in tokens[name.start - 3 : name.start : 2]] != [
-            "the",
-            "of",
-        ]:
-            continue
-        role, start, end = (
-            tokens[name.start - 2],
-            tokens[name.start - 3].start,
-            tokens[name[-1]].end,
-        )
-        is_all = {t.term for t in tokens if start <= t.start < end} >= {
-            c.term for c in reading.query.topic
-        }
-        if kind_of_noun(role.term) is Expected.PERSON and not is_all:
-            first = corpus.read(f"Who is {text[start:end]}?")
-            if first.answer.answered and first.case and (who := _holder(first.case, role.term)):
-                second = corpus.read(f"{text[:start]}{who}{text[end:]}")
-                if second.answer.answered:
-                    return [first, second]
-    return []
-
-
 def referred_to(reading: Reading, corpus: Corpus) -> list[Reading]:
     """An entry that only says "See X" is answered by the entry of X."""
     case = reading.case
@@ -111,7 +82,7 @@ def referred_to(reading: Reading, corpus: Corpus) -> list[Reading]:
     return [corpus.read(f"define {found['target']}", case.best.setting.passage)]
 
 
-def together(readings: Sequence[Reading], *, value: object = None) -> Answer:
+def together(readings: Sequence[Reading]) -> Answer:
     """One answer if each part has one. Otherwise a refusal that names the first that has none."""
     answers = [reading.answer for reading in readings]
     if len(answers) == 1:
@@ -124,7 +95,7 @@ def together(readings: Sequence[Reading], *, value: object = None) -> Answer:
     return Answer(
         answered=True,
         text="\n\n".join(text for text in texts if not any(text in o != text for o in texts)),
-        value=value or [answer.value for answer in answers],
+        value=[answer.value for answer in answers],
         kind="document",
         confidence=min(answer.confidence for answer in answers),
         evidence=tuple(dict.fromkeys(e for answer in answers for e in answer.evidence)),
@@ -144,26 +115,6 @@ def _in_full(sides: Sequence[str], corpus: Corpus) -> list[str]:
 def _closest(readings: Sequence[Reading]) -> list[Evidence]:
     lists = [reading.answer.evidence[:1] or reading.answer.related for reading in readings]
     return [quote for row in zip_longest(*lists) for quote in row if quote]
-
-
-def _holder(case: Case, role: str) -> str:
-    """The one name that stands right after the role: "directed by Mara", "the director, Mara"."""
-    best = case.best
-    places = [at for at, concept in best.matches.items() if concept.term == role]
-    links = {"by", *listed_words("copulas")}
-    names = [
-        span
-        for span in expected_spans(best)
-        if any(
-            at < span.start and links.issuperset(t.word for t in best.tokens[at + 1 : span.start])
-            for at in places
-        )
-    ]
-    return (
-        best.text[best.tokens[names[0].start].start : best.tokens[names[0][-1]].end]
-        if len(names) == 1
-        else ""
-    )
 
 
 def _contrasts(case: Case, sides: Sequence[str]) -> bool:

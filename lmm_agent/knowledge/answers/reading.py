@@ -40,12 +40,14 @@ class Corpus:
     """Documents to answer from.
 
     No sentence of the quotes in ``without`` is picked, nor one that fits far worse than they do.
+    ``across`` may answer from several passages in place of a reading, or refuse what it gave.
     """
 
     snapshot: Snapshot
     lexicon: Lexicon = CORE
     steering: Steering | None = None
     without: Sequence[Evidence] = ()
+    across: Callable[[Reading, Corpus], Answer | None] | None = None
 
     def interpret(self, question: str) -> Query:
         """The question as this index understands it."""

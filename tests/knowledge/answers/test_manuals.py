@@ -141,7 +141,7 @@ def test_the_answer(agent, turns, said, unsaid):
         ("Which company did Inkwell acquire?", "in another role"),
         ("What is a class and who invented it?", 'No answer to "who invented class'),
         ("What is the difference between a queue and a tray?", 'tells "a queue" from "a tray"'),
-        ("Where was the publisher of Paper Boats born?", "does not mention"),
+        ("Where was the publisher of Paper Boats born?", "who the publisher"),
         ("Which documents mention toner?", 'No document mentions "toner"'),
         ("What is the quota for a banned user?", '"banned"'),
         ("what is its default?", "Ask it in full"),

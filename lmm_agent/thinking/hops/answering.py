@@ -1,0 +1,157 @@
+"""Answers a question across passages where one does not do, and never from its first hop alone."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from lmm_agent.core.answer import Answer, Evidence, Step
+from lmm_agent.knowledge.answers.case import Case
+from lmm_agent.knowledge.answers.reading import Corpus, Reading
+from lmm_agent.knowledge.answers.related import distinct
+from lmm_agent.language.terms import terms
+from lmm_agent.lexicon import CORE
+from lmm_agent.thinking.hops.bridging import bridged, links_for
+from lmm_agent.thinking.hops.chains import answers_to, follow, is_bare, roles_of, split_attribute
+from lmm_agent.thinking.hops.comparisons import Pair, compared, is_ranking, pair_in
+from lmm_agent.thinking.hops.countries import countries_in
+from lmm_agent.thinking.hops.findings import concluded
+from lmm_agent.thinking.hops.gaps import Gap, gap_in
+from lmm_agent.thinking.hops.mentions import Masked, masked
+from lmm_agent.thinking.hops.paths import Path, path_in
+from lmm_agent.thinking.hops.research import Research
+from lmm_agent.thinking.hops.roles import is_mentioned
+from lmm_agent.thinking.hops.sentences import is_entry
+from lmm_agent.thinking.hops.vocabulary import is_person_noun, pattern, take, words
+
+WHOLE = 0.95
+"""A passage with this share of the question's words needs no second."""
+
+FURTHER = 0.03
+"""How much more of the question two entries must have than the quoted passage, to overrule it."""
+
+
+def across_passages(plain: Reading, corpus: Corpus) -> Answer | None:
+    """An answer or a refusal to give in place of the ``plain`` one, or None if that stands."""
+    research = Research(corpus)
+    if not (question := masked(plain.query, research)):
+        return None
+    pair, answer = pair_in(question), None
+    if pair:
+        answer = compared(pair, research) or _unsettled(pair, plain, research)
+    is_read_whole = bool(pair and (pair.is_choice or pair.is_polar))
+    if not answer and (path := path_in(question)):
+        answer = _by_path(path, question, plain, research)
+        is_read_whole |= bool(path.hops and (is_bare(path.rest) or split_attribute(path)[1]))
+    if not (answer and answer.answered) and not is_read_whole:
+        answer = _by_description(question, plain, research) or answer
+    if not answer:
+        return None
+    hops = (Step("hop", line.text) for line in answer.proof if line.kind == "inference")
+    return replace(answer, trace=(*plain.answer.trace, *research.steps, *hops))
+
+
+def _by_path(path: Path, question: Masked, plain: Reading, research: Research) -> Answer | None:
+    hops, wanted = split_attribute(path)
+    roles = [role for hop in hops for role in roles_of(hop)]
+    is_one_step = len(roles) + (bool(wanted) or not is_bare(path.rest)) < 2
+    is_read_closely = bool(wanted) or (bool(roles) and roles[0].is_listed)
+    if is_one_step and not is_read_closely and (plain.answer.answered or not roles):
+        return None
+    if found := answers_to(path, question, research):
+        return concluded(" and ".join(dict.fromkeys(one.value for one in found)), found)
+    people = [hop for hop in hops if not hop.is_verb and is_person_noun(hop.word)]
+    is_kin = bool(roles) and CORE.is_a(roles[0].name, "relative")
+    if is_one_step and not (is_kin and path.start.passage):
+        return None
+    if is_one_step and (not plain.answer.answered or is_mentioned(roles[0], plain.answer.text)):
+        return None
+    if not people or _states_it_whole(path, plain, research):
+        return None
+    reached = follow(path.start, hops[:1], research)
+    description = f"the {hops[0].word} of {path.start.name}"
+    if not reached:
+        return _refusal(f"No passage says who {description} is.", plain)
+    quotes = tuple(quote for _, before in reached for found in before for quote in found.quotes)
+    reason = f"{reached[0][1][0].claim} No passage answers the rest of the question about them."
+    return _refusal(reason, plain, quotes)
+
+
+def _by_description(question: Masked, plain: Reading, research: Research) -> Answer | None:
+    """What a linked entry says, or a refusal of a quote that gives only the first hop."""
+    case = plain.case if plain.answer.answered else None
+    held = case.best.share(case.in_passage) if case else 0.0
+    if not (gap := gap_in(plain.query.question.text)):
+        return None
+    is_astray = bool(case and _leaves_its_entry(question, gap, case))
+    if held >= WHOLE and not is_astray:
+        return None
+    links = links_for(plain.query, question, research)
+    if found := bridged(gap, links, plain.query, research):
+        return concluded(found.value, [found])
+    if case and links and links[0].cover > held + FURTHER:
+        near, far = links[0].near.name, links[0].far.name
+        reason = f"The question leads from {near} to {far}, and no sentence there answers it."
+        openings = tuple(said.quote for said in research.entry(links[0].far)[:1])
+        return _refusal(reason, plain, (links[0].tie.quote, *openings))
+    reason = "The question describes something without naming it, and no passage says what that is."
+    return _refusal(reason, plain) if is_astray else None
+
+
+def _leaves_its_entry(question: Masked, gap: Gap, case: Case) -> bool:
+    """Whether an entry is quoted for a question about a second thing, which it only describes."""
+    is_partial = case.best.share(case.best.mentions) < WHOLE
+    if gap.noun in words("country") and not countries_in(case.best.text):
+        return is_entry(case.best.setting.passage)
+    is_described = pattern("questions", "description").search(question.text.lower())
+    return bool(is_partial and is_described and is_entry(case.best.setting.passage))
+
+
+def _states_it_whole(path: Path, plain: Reading, research: Research) -> bool:
+    """Whether the plain quote speaks of the role's holder, and not of the one who has them."""
+    if not (plain.answer.answered and plain.case):
+        return False
+    quote = plain.case.quote.evidence()
+    passage = plain.case.best.setting.passage
+    is_first_hop = any(
+        _overlap(said.quote, quote) and not said.is_owner for said in research.entry(path.start)
+    )
+    nouns = (hop for hop in path.hops if not hop.is_verb and is_person_noun(hop.word))
+    text = f"{passage.context} {passage.text}"
+    is_named = all(
+        hop.word in text.lower() or (len(r := roles_of(hop)) == 1 and is_mentioned(r[0], text))
+        for hop in nouns
+    )
+    own = path.start.passage
+    is_another = bool(own and own.source != passage.source)
+    is_another &= path.start.name.lower() not in text.lower()
+    return is_named and not is_first_hop and not is_another
+
+
+def _unsettled(pair: Pair, plain: Reading, research: Research) -> Answer | None:
+    """A quote about one side does not compare it with the other."""
+    answer = plain.answer
+    said = set(terms(" ".join(f"{quote.section} {quote.quote}" for quote in answer.evidence)))
+    is_of_both = all(said.issuperset(terms(side.name)) for side in pair.sides)
+    is_ranked = pair.is_choice and is_ranking(pair)
+    has_entries = any(side.passage and is_entry(side.passage) for side in pair.sides)
+    is_joint = pair.is_choice or pair.is_polar or take(pair.stem, words("sharing"))[0]
+    if (
+        not is_joint
+        or (is_of_both and not (has_entries and is_ranked))
+        or not (has_entries or is_ranked)
+    ):
+        return None
+    openings = tuple(s.quote for side in pair.sides for s in research.entry(side)[:1])
+    one, other = (side.name for side in pair.sides)
+    return _refusal(
+        f"The documents do not settle that for both {one} and {other}.", plain, openings
+    )
+
+
+def _refusal(reason: str, plain: Reading, quotes: tuple[Evidence, ...] = ()) -> Answer:
+    closest = (*quotes, *plain.answer.evidence, *plain.answer.related)
+    return Answer.refusal(reason, related=distinct(closest))
+
+
+def _overlap(one: Evidence, other: Evidence) -> bool:
+    return one.source == other.source and one.start < other.end and other.start < one.end

@@ -1,0 +1,166 @@
+"""Answers "the R of the R of X", a hop at a time. Each hop's value is the next one's subject."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lmm_agent.language.terms import terms
+from lmm_agent.thinking.hops.events import (
+    Circumstance,
+    circumstance_named,
+    circumstance_of,
+    take_event,
+)
+from lmm_agent.thinking.hops.findings import Finding
+from lmm_agent.thinking.hops.kinds import origin_of
+from lmm_agent.thinking.hops.mentions import MARK, Masked
+from lmm_agent.thinking.hops.paths import HOLE, Hop, Path
+from lmm_agent.thinking.hops.research import Research, Subject
+from lmm_agent.thinking.hops.roles import Role, holders, role_named, role_of_doer
+from lmm_agent.thinking.hops.vocabulary import section, take, words
+
+MOST_HOLDERS = 3
+"""How many holders of one role are followed."""
+
+_ASPECTS = {
+    "when": ("when", "what year", "which year", "what date", "which date", "what day"),
+    "where": ("where", *(f"{w} {n}" for w in ("what", "which") for n in ("city", "town", "place"))),
+}
+
+Reached = tuple[Subject, tuple[Finding, ...]]
+"""A subject, and the finding that led to it unless the question names it."""
+
+
+def roles_of(hop: Hop) -> list[Role]:
+    """One role, or the several that "grandfather" is made of."""
+    if hop.is_verb:
+        return [role_of_doer(hop.word)]
+    chain = section("chains").get(hop.word, hop.word)
+    return [role_named(noun.strip()) for noun in chain.split(",")]
+
+
+def follow(start: Subject, hops: Sequence[Hop], research: Research) -> list[Reached]:
+    """Everyone whom the hops lead to."""
+    reached: list[Reached] = [(start, ())]
+    for role in (role for hop in hops for role in roles_of(hop)):
+        found = [
+            (subject, replace(holder, before=before))
+            for subject, before in reached
+            for holder in holders(role, subject, research)
+            if not start.is_called(holder.value)
+        ]
+        reached = [
+            (research.subject(holder.value, f"{role.name} {subject.name}"), (holder,))
+            for subject, holder in found[:MOST_HOLDERS]
+        ]
+    return reached
+
+
+def is_bare(rest: str) -> bool:
+    """Whether nothing is asked beyond the description itself: "who is X?"."""
+    return bool(
+        re.fullmatch(rf"(?i)(?:(?:who|what)(?:'s| is| was| are| were) |name )?{HOLE}\W*", rest)
+    )
+
+
+def split_attribute(path: Path) -> tuple[tuple[Hop, ...], Circumstance | str | None]:
+    """The hops to a subject, and the circumstance, "nationality" or "country" that is asked of it.
+
+    That is None unless it accounts for every word of the question.
+    """
+    hops, rest = path.hops, path.rest.lower().replace(HOLE.lower(), "")
+    last = hops[-1].word if hops else ""
+    aspect, unasked = next(
+        (
+            (a, left)
+            for a, asking in _ASPECTS.items()
+            for said, left in [take(rest, asking)]
+            if said
+        ),
+        ("", rest),
+    )
+    if named := "nationality" if last in words("nationality") else circumstance_named(last):
+        return (hops, None) if terms(unasked) else (hops[:-1], named)
+    event, left = take_event(unasked)
+    if event and aspect and not terms(left):
+        return hops, Circumstance(event, aspect)
+    for wanted in ("nationality", "country"):
+        said, left = take(rest, (f"{w} {n}" for w in ("what", "which") for n in words(wanted)))
+        if said and not terms(take(left, words("belonging"))[1]):
+            return hops, wanted
+    return hops, None
+
+
+def attribute_of(
+    wanted: Circumstance | str, reached: Reached, research: Research
+) -> Finding | None:
+    subject, before = reached
+    if isinstance(wanted, Circumstance):
+        found = circumstance_of(wanted, subject, research)
+    elif origin := origin_of(subject, research):
+        found, countries = origin
+        if wanted == "country":
+            found = replace(found, value=" and ".join(dict.fromkeys(countries.values())))
+    else:
+        found = None
+    return found and replace(found, before=before)
+
+
+def asked_of(rest: str, reached: Reached, question: Masked, research: Research) -> Finding | None:
+    """The rest of the question, put as a plain one. Its quote must be about the subject."""
+    subject, before = reached
+    text = MARK.sub(lambda m: subject.name if m[0] == HOLE else question.spelt(m[0]), rest)
+    reading = research.corpus.read(text, subject.passage)
+    answer = reading.answer
+    research.steps += answer.trace
+    if not (answer.answered and reading.case) or subject.is_called(str(answer.value)):
+        return None
+    quote = answer.evidence[0]
+    is_its_own = any(
+        said.quote.source == quote.source
+        and said.quote.start < quote.end
+        and quote.start < said.quote.end
+        for said in research.entry(subject)
+    )
+    is_named = set(terms(subject.name)) <= set(terms(quote.quote))
+    if not (is_its_own or is_named) or reading.case.lacking(reading.case.found):
+        return None
+    claim = f'The answer to "{text}" is: {str(answer.value).rstrip(".")}.'
+    return Finding(str(answer.value), claim, answer.evidence, before, min(answer.confidence, 0.9))
+
+
+def answers_to(path: Path, question: Masked, research: Research) -> list[Finding]:
+    """One finding for each holder of whom the documents tell what is asked."""
+    hops, wanted = split_attribute(path)
+    if wanted:
+        found = [attribute_of(wanted, one, research) for one in follow(path.start, hops, research)]
+        if wanted and any(found):
+            return _with_years(list(filter(None, found)), path)
+        if isinstance(wanted, str) or wanted.event in ("birth", "death"):
+            return []  # no looser reading finds what those patterns do not
+    reached = follow(path.start, path.hops, research) if path.hops and hops == path.hops else []
+    if is_bare(path.rest) and reached:
+        return [before[0] for _, before in reached]
+    rest = path.rest
+    if (
+        not reached
+        and len(path.hops) > 1
+        and not path.hops[-1].is_verb
+        and path.hops[-1].word not in section("chains")
+    ):
+        rest = rest.replace(HOLE, f"the {path.hops[-1].word} of {HOLE}")  # "the salary of"
+        reached = (
+            []
+            if role_named(path.hops[-1].word).is_listed
+            else follow(path.start, path.hops[:-1], research)
+        )
+    return list(filter(None, (asked_of(rest, one, question, research) for one in reached)))
+
+
+def _with_years(found: list[Finding], path: Path) -> list[Finding]:
+    """Only the year of a date, if that is what is asked for."""
+    if "year" not in path.rest.lower():
+        return found
+    return [replace(one, value=one.value.split()[-1]) for one in found]

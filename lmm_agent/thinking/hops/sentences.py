@@ -1,0 +1,212 @@
+"""The sentences of a passage, each with its subject and with its names and dates marked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from lmm_agent.core.answer import Evidence
+from lmm_agent.knowledge.layout import BlockKind
+from lmm_agent.knowledge.passages import Passage
+from lmm_agent.knowledge.readable import readable
+from lmm_agent.language.names import name_spans, name_words
+from lmm_agent.language.sentences import sentence_spans
+from lmm_agent.language.terms import terms, tokenize
+from lmm_agent.lexicon import CORE
+from lmm_agent.semantics.words import is_past
+from lmm_agent.thinking.hops.countries import is_nationality
+from lmm_agent.thinking.hops.vocabulary import any_of, is_person_noun, pattern, words
+
+MAX_SENTENCE_CHARS = 1_000
+"""The rest of a longer sentence is not read."""
+
+_MARK = re.compile(r"[§@](\d+)")
+_BRACKETS = re.compile(r" ?\(([^()]*)\)")
+# What goes on with a name in lower case: "d'Arc", "al-Din", "Jong-il".
+_ELIDED = re.compile(
+    r" (?:(?:de |of )?[a-z]{1,3}['’-])(?=[A-Z])[\w-]+|-[a-z]{2,5}\b(?<!born)(?<!based)"
+)
+_POSSESSIVE = re.compile(r"['’][sS]$")
+_PRONOUN = re.compile(r"(?:he|she|it|they|(?P<owner>his|her|its|their))\b")
+_NAMED = re.compile(r"(?:the )?(?P<name>§\d+)(?P<owner>'s)?|(?:the|this) (?P<noun>\w+)(?P<has>'s)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """``clause`` is the skeleton of what it says of its ``subject``, which is "" if unknown.
+
+    ``asides`` are the skeletons of its brackets, and ``pieces`` the names and dates that the marks
+    stand for. If it ``is_owner``, the subject only owns what the sentence is about: "Her son ...".
+    """
+
+    text: str
+    quote: Evidence
+    subject: str
+    clause: str
+    asides: tuple[str, ...]
+    pieces: tuple[str, ...]
+    is_opening: bool
+    is_owner: bool
+
+    def spelt(self, skeleton: str) -> str:
+        """A part of a skeleton, with its names and dates put back."""
+        return _MARK.sub(lambda mark: self.pieces[int(mark[1])], skeleton).replace(" ,", ",")
+
+    def names(self, skeleton: str) -> list[str]:
+        return [self.pieces[int(number)] for number in re.findall(r"§(\d+)", skeleton)]
+
+
+def label_of(passage: Passage) -> str:
+    """The heading or title that it stands under."""
+    return (passage.title, *passage.headings)[-1]
+
+
+def unqualified(label: str) -> str:
+    """ "Mercury" for "Mercury (planet)"."""
+    return re.sub(r"(?<=\S) ?\([^()]*\)$", "", label)
+
+
+@lru_cache(maxsize=256)
+def sentences_of(passage: Passage) -> tuple[Sentence, ...]:
+    """A pronoun, a part of its name or "the film" stands for what the passage is about."""
+    topic = subject = unqualified(label_of(passage))
+    aliases, kinds = set(terms(topic)), set[str]()
+    found: list[Sentence] = []
+    is_titled = bool(topic)
+    for text, quote in _split(passage):
+        whole, pieces = _skeleton(text, unqualified(label_of(passage)))
+        asides: list[str] = []
+        while bracket := _BRACKETS.search(whole):
+            asides.append(bracket[1].strip())
+            whole = whole[: bracket.start()] + whole[bracket.end() :]
+        fronted = pattern("subject", "fronted").match(whole)
+        rest = whole[fronted.end() if fronted else 0 :]
+        pronoun, named = _PRONOUN.match(rest), _NAMED.match(rest)
+        name = pieces[int(named["name"][1:])] if named and named["name"] else ""
+        is_opening = passage.opens and not found
+        if is_opening:
+            lead = re.split(r" (?:is|was|are|were) ", text)[0]
+            is_titled &= bool(pronoun or not aliases or not aliases.isdisjoint(terms(lead)))
+            topic = subject = topic if is_titled else name
+            aliases, kinds = {*terms(topic), *terms(name)}, set(whole.split())
+        elif name:
+            is_word = (
+                bool(label_of(passage)) and " " not in name and bool(CORE.senses(name.lower()))
+            )
+            is_word = is_word and not any(s.word[0].isupper() for s in CORE.senses(name.lower()))
+            is_word = is_word and not re.search(rf"[a-z,] {re.escape(name)}\b", passage.text)
+            subject = (
+                topic if aliases.issuperset(terms(name)) else "" if is_word and is_titled else name
+            )
+        elif not pronoun:
+            subject = topic if named and named["noun"] in kinds else ""
+        else:
+            subject = subject or topic
+        is_owner = bool(pronoun["owner"] if pronoun else named and (named["owner"] or named["has"]))
+        is_owner &= not (is_opening and "'s" in topic.replace("’", "'"))
+        found.append(
+            Sentence(text, quote, subject, _own(whole), tuple(asides), pieces, is_opening, is_owner)
+        )
+    return tuple(found)
+
+
+def is_entry(passage: Passage) -> bool:
+    """Whether it opens with a name and says what that is, as in an encyclopaedia."""
+    clause = next((s.clause for s in sentences_of(passage) if s.is_opening), "")
+    return bool(re.match(r"(?:\w+ )?§", clause) and pattern("events", "kind").search(clause))
+
+
+def names_in(text: str) -> Iterator[tuple[int, int]]:
+    """Where each name is, with any rank after it and without the "'s"."""
+    tokens = tokenize(text)
+    start = end = 0
+    for span in name_spans(text, tokens):
+        first, last = tokens[span.start], tokens[span[-1]]
+        if first.start < end:
+            end = max(end, last.end)
+            continue
+        gap = text[end : first.start]
+        is_rank = first.word in words("ranks") and re.fullmatch(r", (?:the |\d+\w\w )?", gap)
+        is_realm = len(span) == 1 and gap == " and " and re.search(r" of \S+$", text[start:end])
+        is_realm = is_realm and not re.match(r", [A-Z]", text[last.end :])  # "of Aragon and Sicily"
+        is_nickname = re.fullmatch(r' ?["“] ?|["”] ', gap) and _is_nickname(text, end)
+        if not (end and (is_rank or is_realm or is_nickname)):
+            yield from _trimmed(text, start, end)
+            start = first.start
+        end = last.end
+        if elided := _ELIDED.match(text, end):
+            end = elided.end()
+        if len(span) == 1 and not span.start and is_past(first.word) and first.word.endswith("n"):
+            start = end = 0  # "Written and directed by"
+    yield from _trimmed(text, start, end)
+
+
+def _is_nickname(text: str, at: int) -> bool:
+    """Whether a quotation mark here is within a name: Albert "Bert" Holt."""
+    around = re.finditer(r'[A-Z]\w+ ?["“] ?[A-Z]\w+["”] [A-Z]', text)
+    return any(found.start() < at < found.end() for found in around)
+
+
+def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    *name, last = text[start:end].split() or [""]
+    if len(name) > 1 and is_nationality(last) and text[end:].strip() in ("", "?"):
+        end -= len(last) + 1  # "is Ann Holt Swiss?"
+    if end and not is_nationality(text[start:end]):
+        yield start, end - 2 * bool(_POSSESSIVE.search(text, start, end))
+
+
+def _split(passage: Passage) -> Iterator[tuple[str, Evidence]]:
+    for block in passage.blocks:
+        if block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM):
+            read, opened = readable(passage.text, block, passage.syntax), None
+            spans = list(sentence_spans(read.text))
+            for start, end in spans:
+                opened = start if opened is None else opened
+                text = read.text[opened:end]
+                is_open = text.count("(") > text.count(")") and len(text) < MAX_SENTENCE_CHARS // 4
+                if not is_open or end == spans[-1][1]:
+                    quote = passage.evidence(*read.raw_span(opened, end))
+                    yield " ".join(text[:MAX_SENTENCE_CHARS].split()), quote
+                    opened = None
+
+
+@cache
+def _dates() -> re.Pattern[str]:
+    month = any_of(w.title() for w in name_words("calendar") if not w.endswith("day"))
+    day = r"\d\d?(?:st|nd|rd|th)?"
+    full = rf"(?:{day} (?:of )?{month},? |{month} {day} ?,? |{month},? (?:of )?)\d{{3,4}}"
+    year = r"(?<![$£€.,/])(?:1\d|20)\d\d|(?<=[(–])\d{3}|\d{3}(?= ?[–)])"
+    return re.compile(rf"\b(?:{full}|{year})\b(?! ?BC|[,./]\d)")
+
+
+def _skeleton(text: str, title: str) -> tuple[str, tuple[str, ...]]:
+    """The ``title`` is one name, whatever words it has, where it opens the sentence."""
+    head = len(title) if title and re.match(rf"{re.escape(title)}(?!\w|,? [A-Z])", text) else 0
+    blanked = "," * head + text[head:]
+    dates = [(*found.span(), "@") for found in _dates().finditer(blanked)]
+    blanked = _dates().sub(lambda found: "," * len(found[0]), blanked)
+    names = [(0, head)] * bool(head) + list(names_in(blanked))
+    marks = sorted([*dates, *((*span, "§") for span in names)])
+    skeleton: list[str] = []
+    done = 0
+    for number, (start, end, mark) in enumerate(marks):
+        skeleton += re.sub("[§@]", " ", text[done:start].lower()), f"{mark}{number}"
+        done = end
+    whole = "".join(skeleton) + re.sub("[§@]", " ", text[done:].lower())
+    spaced = " ".join(re.sub('["“”]', " ", whole).replace("’", "'").replace("(", " (").split())
+    return spaced.replace(" ,", ","), tuple(text[start:end] for start, end, _ in marks)
+
+
+def _own(skeleton: str) -> str:
+    """Without its clauses about other things, and up to any denial."""
+    skeleton = pattern("subject", "modifier").sub(
+        lambda found: "" if is_person_noun(found["noun"]) else found[0], skeleton
+    )
+    while turn := pattern("subject", "turn").search(skeleton):
+        start = turn.start("at") if turn["at"] else turn.start()
+        back = None if turn["at"] else pattern("subject", "back").search(skeleton, turn.end())
+        skeleton = skeleton[:start].rstrip(", ") + (skeleton[back.start() :] if back else "")
+    denial = pattern("subject", "denial").search(skeleton)
+    return skeleton[: denial.start()] if denial else skeleton
