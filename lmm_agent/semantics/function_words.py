@@ -22,7 +22,7 @@ Words = tuple[str, ...]
 _LONGEST = 6
 _AS_GIVEN = frozenset({
     "DETERMINER", "OPEN", "_AND", "_BETWEEN", "_BY", "_FROM", "_IF", "_OF", "_ONLY_IF", "_OR",
-    "_POSSESSIVE", "_THEN", "_TO", "_UNLESS",
+    "_NON", "_POSSESSIVE", "_THEN", "_TO", "_UNLESS",
 })  # fmt: skip
 _WEAK = frozenset({"PARTICLE", "_ASIDE", "_AUXILIARY", "_THAT"})
 _WEAK_ALONE = _WEAK | {
@@ -32,7 +32,7 @@ _WEAK_ALONE = _WEAK | {
 _MEANINGS: dict[str, Any] = {
     "ASKED": f.Unknown,
     "PRONOUN": f.Pronoun,
-    "COMPARATIVE": lambda operator: f.Compare(operator, f.Unknown("thing")),
+    "BEYOND": lambda operator: f.Compare(operator, f.Unknown("thing")),
 }
 
 
@@ -42,7 +42,7 @@ def link_function_words(tokens: Sequence[Token], given: Sequence[Edge]) -> Itera
     bounds = {
         (e.start, e.end)
         for e in given
-        if e.symbol == "COMPARATIVE" and e.end in amounts and not e.meaning.sense
+        if e.symbol in ("BEYOND", "COMPARATIVE") and e.end in amounts and not e.meaning.sense
     }
     links = _links(tokens, given)
     return (
@@ -146,7 +146,7 @@ def _adapted(edge: Edge, words: Words) -> Iterator[Edge]:
             yield edge
         case "VERB", _ if edge.meaning.verb == "have":
             yield edge._replace(meaning=f.Relation("have", referent="have"), score=0.6)
-        case "COMPARATIVE", _:
+        case "BEYOND" | "COMPARATIVE", _:
             yield edge._replace(
                 meaning=replace(edge.meaning, scale=edge.meaning.scale or f.Scale(said, ()))
             )

@@ -20,13 +20,14 @@ KEYWORD, TAG, LITTLE = 1.0, 0.7, 0.35
 
 _LONGEST = 6
 _LITTLE = {
-    *("_AND", "_AS", "_AUXILIARY", "_BE", "_BY", "_COMMA", "_FROM", "_OF", "_PER", "_POSSESSIVE"),
+    *("_AND", "_AS", "_AUXILIARY", "_BE", "_BY", "_COMMA", "_FROM", "_OF", "PER", "_POSSESSIVE"),
     *(
         "_RELATIVE",
         "_THAN",
         "_THEN",
         "_TO",
         "_WHOSE",
+        "COPULA",
         "DETERMINER",
         "PREPOSITION",
         "PRONOUN",
@@ -41,6 +42,7 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
     "AGGREGATE": f.Aggregate,
     "FUNCTION": f.Apply,
     "COMPARATIVE": lambda operator, sense="": f.Compare(operator, _NOTHING, sense=sense),
+    "BEYOND": lambda operator, sense="": f.Compare(operator, _NOTHING, sense=sense),
     "SUPERLATIVE": lambda end, sense="": f.Superlative(end == "max", sense=sense),
     "DIRECTION": lambda way, sense="": f.Order(None, way == "descending", sense=sense),
 }
@@ -61,7 +63,15 @@ def link_keywords(tokens: Sequence[Token]) -> Iterator[Edge]:
         for end in range(start + 1, min(start + _LONGEST, len(words)) + 1):
             for symbol, meaning in keywords().get(words[start:end], {}).items():
                 if _is_in_place(symbol, words, start, end):
-                    yield Edge(symbol, start, end, meaning, _worth(symbol, words[start:end]))
+                    is_object = symbol == "UNKNOWN" and words[end : end + 1] in (
+                        ("do",),
+                        ("does",),
+                        ("did",),
+                    )
+                    score = _worth(symbol, words[start:end]) + 0.45 * (
+                        is_object and words[start] == "what"
+                    )
+                    yield Edge(symbol, start, end, meaning, score)
 
 
 @cache
@@ -74,12 +84,16 @@ def word_set(name: str) -> frozenset[str]:
 def _is_in_place(symbol: str, words: tuple[str, ...], start: int, end: int) -> bool:
     """Whether the words around a keyword allow it this sense."""
     before, after = words[start - 1] if start else "", words[end] if end < len(words) else ""
-    if symbol == "_PER":  # "by region" groups, and "by the region" does not
+    if symbol == "PER":  # "by region" groups, and "by the region" does not
         return after not in word_set("articles")
     if symbol == "SUPERLATIVE":
         return (before, words[start]) not in (("at", "least"), ("at", "most"))
     if symbol == "_ASK" and after == "to":  # "report to"
         return words[start] in word_set("question_words")
+    if symbol == "_RELATIVE":
+        return start > 0
+    if symbol == "UNKNOWN" and words[start] == "which":
+        return after in ("has", "have", "had")
     if symbol == "_NOT":
         return after != "only"
     return (symbol, after) != ("OPEN", "than")
@@ -91,7 +105,11 @@ def _worth(symbol: str, phrase: tuple[str, ...]) -> float:
     if symbol in ("_TAG", "_KIND") or (symbol, phrase) == ("UNKNOWN", ("what",)):
         return TAG
     little = wordlists.function_words(group="unindexed")
-    return KEYWORD + sum(0.6 if word in little else KEYWORD for word in phrase[1:])
+    return (
+        KEYWORD
+        + sum(0.6 if word in little else KEYWORD + 0.1 for word in phrase[1:])
+        + 0.45 * (symbol == "SUPERLATIVE" and len(phrase) > 1)
+    )
 
 
 @cache

@@ -38,11 +38,13 @@ def whose(_: Domain, phrase: Form) -> Form | None:
 
 
 @rule(0.15)
-def per(_: Domain, phrase: Form) -> Form | None:
+def per(_: Domain, word: str, phrase: Form) -> Form | None:
     is_noun = isinstance(head_of(phrase), f.Noun | f.Several) and not is_literal(phrase)
     if not is_noun or isinstance(phrase, f.Quantified | f.Superlative | f.Aggregate):
         return None
-    return f.Join(f.Relation(preposition="for"), f.Quantified("each", phrase))
+    return f.Join(
+        f.Relation(preposition="per" if word == "per" else "by"), f.Quantified("each", phrase)
+    )
 
 
 @rule()
@@ -97,9 +99,13 @@ def passive(domain: Domain, verb: f.Relation, actor: Form) -> Weighed | None:
 
 @rule(-0.1)
 def object_relative(domain: Domain, actor: Form, verb: f.Relation) -> Weighed | None:
-    if verb == BE or isinstance(head_of(actor), f.Unknown):
+    if verb == BE or isinstance(head_of(actor), f.Unknown) or isinstance(actor, f.Aggregate):
         return None
-    return _weighed(domain, f.Join(replace(verb, is_inverse=True), actor))
+    if isinstance(actor, f.Pronoun) and actor.text in ("nobody", "no one"):
+        return Weighed(f.Not(f.Join(replace(verb, is_inverse=True))), 0.0)
+    join = f.Join(replace(verb, is_inverse=True), actor)
+    fit = domain.fit(join, join)
+    return Weighed(join, fit - 0.15 if fit is not None and verb.preposition else fit)
 
 
 @rule()
@@ -114,6 +120,18 @@ def phrasal(_: Domain, verb: f.Relation, preposition: str) -> f.Relation:
 
 @rule(0.1)
 def comparison(domain: Domain, comparative: f.Compare, standard: Form) -> Weighed | None:
+    head, *rest = (
+        (standard.attribute, standard.owner)
+        if isinstance(standard, f.Of)
+        else f.conjuncts(standard)
+    )
+    if (
+        isinstance(head, f.Noun)
+        and rest[:1]
+        and isinstance(rest[0], f.Value)
+        and comparative.sense in ("", "time")
+    ):
+        return Weighed(replace(comparative, standard=standard), -0.4)  # "after week 3" is a bound
     if isinstance(standard, f.Quantified) and not isinstance(standard.quantity, str):
         return Weighed(replace(comparative, standard=standard), -0.6)
     form = replace(comparative, standard=standard)
@@ -176,9 +194,11 @@ def either_bound(_: Domain, first: Form, last: Form) -> Form | None:
 
 
 @rule(-0.05)
-def both_bounds(_: Domain, first: Form, last: Form) -> Form | None:
+def both_bounds(_: Domain, first: Form, last: Form) -> Weighed | Form | None:
     if isinstance(first, f.Compare) and isinstance(last, f.Compare):
-        return conjoin(first, last) if first.operator[0] != last.operator[0] else None
+        return Weighed(
+            conjoin(first, last), 0.15 if first.operator[0] != last.operator[0] else None
+        )
     parts = first.parts if isinstance(first, f.Or | f.Several) else (first,)
     is_list = isinstance(parts[0], f.Value) and isinstance(last, f.Value)
     return f.Several((*parts, last)) if is_list else None  # "in 2007 and 2008"
@@ -187,7 +207,17 @@ def both_bounds(_: Domain, first: Form, last: Form) -> Form | None:
 @rule(0.2)
 def sorted_by(_: Domain, *parts: Form) -> Form | None:
     ways = [part for part in parts if isinstance(part, f.Order)]
-    keys = [part for part in parts if not isinstance(part, f.Order)]
-    if len(ways) > 1 or any(map(is_literal, keys)):
+    keys = [part for part in parts if not isinstance(part, f.Order | f.Pronoun)]
+    if len(ways) > 1 or any(is_literal(key) or isinstance(key, f.Superlative) for key in keys):
         return None
     return replace(ways[0] if ways else f.Order(), by=keys[0] if keys else None)
+
+
+@rule(0.1)
+def then_by(_: Domain, first: Form, key: Form, way: f.Order | None = None) -> Form | None:
+    is_keyed = all(isinstance(order, f.Order) and order.by for order in f.conjuncts(first))
+    return (
+        conjoin(first, replace(way or f.Order(), by=key))
+        if is_keyed and not is_literal(key)
+        else None
+    )

@@ -7,7 +7,9 @@ the chart: "the mean age of cats over 3" is the mean of all the rest, however it
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.forms import Form, conjoin, head_of
 from lmm_agent.semantics.chart import Weighed, rule
@@ -16,6 +18,8 @@ from lmm_agent.semantics.domain import Domain
 Figure = f.Aggregate | f.Apply | f.Superlative
 
 BE, HAVE = f.Relation("be"), f.Relation("have")
+
+_FOR = f.Relation(preposition="for")
 
 
 def is_literal(form: Form | None) -> bool:
@@ -37,7 +41,7 @@ def _is_bound(form: Form) -> bool:
         return all(map(_is_bound, form.parts))
     if isinstance(form, f.Compare):
         return form.sense in ("", "merit") and form.operator not in ("contains", "starts", "ends")
-    return isinstance(form, f.Value) and form.kind == "number"
+    return isinstance(form, f.Value) and form.kind == "number" and form.high is None
 
 
 def narrowed(phrase: Form, modifier: Form) -> Form:
@@ -51,6 +55,8 @@ def narrowed(phrase: Form, modifier: Form) -> Form:
 
 
 def _owned(attribute: Form, owner: Form) -> Form:
+    if isinstance(attribute, f.Several) and all(isinstance(p, Figure) for p in attribute.parts):
+        return f.Several(tuple(_owned(part, owner) for part in attribute.parts))
     if isinstance(attribute, Figure | f.Quantified):
         inner = attribute.of
         return replace(attribute, of=owner if inner is None else _owned(inner, owner))
@@ -63,15 +69,36 @@ def _has_owner(phrase: Form) -> bool:
     return isinstance(phrase, f.Of) and not is_literal(phrase.owner)
 
 
+def _noun_object(modifier: Form) -> tuple[f.Relation, Form] | None:
+    """The relation and the object of a modifier, if that object is headed by a noun."""
+    if (
+        isinstance(modifier, f.Join)
+        and modifier.object
+        and isinstance(head_of(modifier.object), f.Noun)
+    ):
+        return modifier.relation, modifier.object
+    return None
+
+
 @rule()
 def modified(domain: Domain, phrase: Form, modifier: Form) -> Weighed | None:
     if isinstance(phrase, f.Aggregate) and _is_bound(modifier):  # "whose mean age is over 20"
-        fit = domain.fit(phrase, modifier)
-        return Weighed(conjoin(phrase, modifier), fit)
-    fit = domain.fit(head_of(phrase), modifier)
-    if fit is not None and _has_owner(phrase) and not is_literal(modifier):
-        fit -= 0.02  # the nearer noun has the first claim
-    return Weighed(narrowed(phrase, modifier), fit)
+        return Weighed(conjoin(phrase, modifier), domain.fit(phrase, modifier))
+    relation, noun = _noun_object(modifier) or (f.Relation(), None)
+    has_figure = any(isinstance(part, Figure) for part in getattr(phrase, "parts", ()))
+    if noun and relation == _FOR and isinstance(phrase, f.Noun | f.Several) and not has_figure:
+        return of(domain, phrase, noun)  # "the name for each team"
+    head, cost = head_of(phrase), 0.0
+    if isinstance(phrase, Figure) and isinstance(head, Figure | f.Unknown):
+        function = getattr(phrase, "function", "")
+        if relation.is_inverse and isinstance(phrase, f.Aggregate) and function != "amount":
+            return None  # "how many teams scored" counts teams
+        is_whole = function == "count" or (function == "amount" and not relation.is_inverse)
+        cost = 0.25 * (phrase.of is None and not is_whole)  # its noun likelier follows
+    elif _has_owner(phrase) and not is_literal(modifier):
+        cost = 0.1  # the nearer noun has the first claim
+    fit = domain.fit(head, modifier)
+    return Weighed(narrowed(phrase, modifier), None if fit is None else fit - cost)
 
 
 @rule(0.05)
@@ -80,10 +107,13 @@ def of(domain: Domain, attribute: Form, owner: Form) -> Weighed | None:
         return Weighed(conjoin(attribute, owner), domain.fit(attribute, owner))
     if isinstance(attribute, Figure) and attribute.of is None:
         return None if _is_bound(owner) else Weighed(_owned(attribute, owner), 0.0)
-    if isinstance(attribute, f.Pronoun) or _has_owner(attribute):
+    is_clause = isinstance(attribute, f.And) and isinstance(head_of(attribute), f.Unknown)
+    if isinstance(attribute, f.Pronoun) or _has_owner(attribute) or is_clause:
         return None
     fit = domain.fit(head_of(attribute), f.Of(attribute, owner))
-    is_far = fit is not None and isinstance(f.conjuncts(attribute)[-1], f.Join)
+    is_far = isinstance(f.conjuncts(attribute)[-1], f.Join)
+    is_far |= any(isinstance(p, f.Several) and not is_literal(p) for p in f.conjuncts(owner)[:1])
+    is_far &= fit is not None
     return Weighed(_owned(attribute, owner), (fit or 0) - 0.2 if is_far else fit)
 
 
@@ -99,7 +129,7 @@ def determined(_: Domain, owner: f.Pronoun, attribute: Form) -> Form:
     return _owned(attribute, owner)
 
 
-@rule(0.1, adjacent=True)
+@rule(0.03, adjacent=True)
 def compound(domain: Domain, first: Form, head: Form) -> Weighed:
     return Weighed(f.Of(head, first), domain.fit(head_of(head), f.Of(head, first)))
 
@@ -108,7 +138,8 @@ def compound(domain: Domain, first: Form, head: Form) -> Weighed:
 def premodified(domain: Domain, modifier: Form, head: Form) -> Weighed:
     fit = domain.fit(head_of(head), modifier)
     is_adjective = fit is not None and isinstance(modifier, f.Property)  # sooner than a compound
-    return Weighed(conjoin(head, modifier), (fit or 0) + 0.15 if is_adjective else fit)
+    noun, *others = f.conjuncts(head)
+    return Weighed(conjoin(noun, modifier, *others), (fit or 0) + 0.15 if is_adjective else fit)
 
 
 @rule(adjacent=True)
@@ -122,7 +153,7 @@ def quantified(_: Domain, quantifier: f.Quantifier, phrase: Form) -> Weighed:
     return Weighed(f.Quantified(quantifier, phrase), -0.65 * is_weak)
 
 
-@rule()
+@rule(adjacent=True)
 def counted(domain: Domain, bound: Form, phrase: Form) -> Weighed | None:
     """ "At least 2 pets". A date only says which: "2007 sales"."""
     if isinstance(phrase, f.Pronoun | f.Unknown | f.Superlative | f.Apply):
@@ -135,23 +166,68 @@ def counted(domain: Domain, bound: Form, phrase: Form) -> Weighed | None:
     return Weighed(form, domain.fit(head_of(phrase), form))
 
 
+@rule()
+def counted_of(domain: Domain, bound: Form, phrase: Form) -> Weighed | None:
+    return counted(domain, bound, phrase)
+
+
 @rule(0.1)
 def figure_of(domain: Domain, figure: Figure, phrase: Form) -> Weighed | None:
-    if isinstance(phrase, f.Unknown):
+    is_numbered = isinstance(phrase, f.Quantified) and isinstance(phrase.quantity, f.Value)
+    if isinstance(phrase, f.Unknown) or (
+        is_numbered and isinstance(figure, f.Superlative) and figure.sense in ("merit", "order")
+    ):
         return None
+    if isinstance(figure, f.Superlative) and isinstance(phrase, f.Superlative):  # "top 5 oldest"
+        return Weighed(replace(phrase, count=figure.count), 0.0) if figure.count > 1 else None
+    if isinstance(phrase, f.Aggregate) and figure == f.Aggregate("count"):
+        is_same = phrase.function in ("count", "sum")  # "count the number of", "how many total"
+        return Weighed(replace(phrase, function="count"), -0.2 if is_same else None)
     is_degree = isinstance(phrase, f.Superlative) and phrase.sense in ("comparative", "scale")
     if is_degree and isinstance(figure, f.Aggregate) and figure.function in ("count", "amount"):
         return None  # "how many more" is a difference
-    form = replace(figure, of=phrase)
+    form = replace(
+        figure, of=phrase if figure.of is None else conjoin(figure.of, f.Join(HAVE, phrase))
+    )
     return Weighed(form, domain.fit(head_of(phrase), form))
 
 
+@rule(0.7, adjacent=True)
+def how_much_more(_: Domain, figure: f.Aggregate, comparative: f.Compare) -> Form | None:
+    if figure.function not in ("count", "amount") or comparative.operator not in ("gt", "lt"):
+        return None
+    scale = comparative.scale if comparative.sense == "scale" else None
+    return f.Apply("gap", f.Unknown("amount", scale) if scale else None)
+
+
 @rule(-0.1, adjacent=True)
-def figure_after(domain: Domain, phrase: Form, figure: f.Aggregate) -> Weighed | None:
+def figure_after(domain: Domain, phrase: Form, figure: f.Aggregate | f.Apply) -> Weighed | None:
     if figure.function == "amount":
         return None
     form = replace(figure, of=phrase)
     return Weighed(form, domain.fit(head_of(phrase), form))
+
+
+@rule()
+def changing(_: Domain, phrase: Form, function: f.Apply) -> Form | None:
+    if function.function not in ("change", "gap"):
+        return None
+    if isinstance(phrase, f.Apply) and phrase.function == "share":  # "by what percent did it grow"
+        return f.Apply("growth", phrase.of)
+    is_how = isinstance(phrase, f.Aggregate) and phrase.function == "amount"
+    return replace(function, of=phrase.of if isinstance(phrase, f.Aggregate) and is_how else phrase)
+
+
+@rule(0.45, adjacent=True)
+def most_done(_: Domain, superlative: f.Superlative, verb: f.Relation) -> Form | None:
+    if (
+        not verb.referent
+        or verb.preposition
+        or superlative.sense in ("order", "scale", "frequency")
+    ):
+        return None
+    is_participle = verb.verb.endswith("ing") or is_verb_form(verb.verb, past=True)
+    return replace(superlative, by=f.Noun(verb.verb, verb.referent)) if is_participle else None
 
 
 @rule(0.25)
@@ -203,11 +279,20 @@ def split_comparison(
     return Weighed(conjoin(noun, bound), domain.fit(head_of(noun), bound))
 
 
-@rule(-0.1, adjacent=True)
+@rule(0.1)
 def placed_comparison(
     domain: Domain, comparative: f.Compare, noun: Form, value: f.Value
 ) -> Weighed | None:
     return split_comparison(domain, comparative, noun, value)
+
+
+@rule()
+def value_first(domain: Domain, value: Form, *rest: Any) -> Weighed | None:
+    """ "Ann as the manager", "5 is the rank"."""
+    *words, noun = rest
+    fit = domain.fit(head_of(noun), value)
+    is_linked = all(word in ("as", "for", "in", "is", "was", "are", "were") for word in words)
+    return Weighed(conjoin(noun, value), fit - 0.1) if is_linked and fit and fit > 0.2 else None
 
 
 @rule(0.3)
@@ -225,15 +310,48 @@ def _joined(kind: type[f.Or | f.Several], first: Form, last: Form) -> Form:
     return kind((*parts, last))
 
 
-@rule(-0.05)
-def several(_: Domain, first: Form, last: Form) -> Form | None:
-    return None if is_literal(head_of(last)) else _joined(f.Several, first, last)
+def is_valued(domain: Domain, phrase: Form) -> bool:
+    """Whether a phrase gives its own value, and so is no thing to ask for: "a rank of 5"."""
+    head, *rest = f.conjuncts(phrase)
+    if isinstance(head, f.Quantified):
+        return not isinstance(head.quantity, str)
+    noun, values = (
+        (head.attribute, [head.owner])
+        if isinstance(head, f.Of) and is_literal(head.owner)
+        else (head, rest)
+    )
+    is_given = (
+        isinstance(head_of(noun), f.Noun)
+        and not isinstance(noun, Figure)
+        and values
+        and is_literal(values[0])
+    )
+    return bool(is_given and (domain.fit(head_of(noun), values[0]) or 0) > 0)
+
+
+@rule(-0.02)
+def several(domain: Domain, first: Form, last: Form) -> Form | None:
+    if is_literal(head_of(last)) or isinstance(head_of(last), f.Pronoun) or is_valued(domain, last):
+        return None
+    parts = (
+        p
+        for form in (first, last)
+        for p in (form.parts if isinstance(form, f.Several) else (form,))
+    )
+    return f.Several(tuple(parts))
 
 
 @rule()
 def coordinated(_: Domain, first: Form, last: Form) -> Form | None:
-    if is_literal(first) or is_literal(last) or isinstance(last, f.Pronoun):
+    if (
+        is_literal(first)
+        or is_literal(last)
+        or isinstance(last, f.Pronoun | f.Quantified)
+        or f.Unknown in (type(first), type(last))
+    ):
         return None
+    if any(isinstance(head_of(part), Figure) for part in (first, last)):
+        return None  # "the name and the number of pets" is not the name of pets
     return f.Several((*(first.parts if isinstance(first, f.Several) else (first,)), last))
 
 
@@ -250,8 +368,19 @@ def listed(domain: Domain, first: Form, last: f.Entity) -> Weighed:
 
 
 @rule(-0.03)
-def objects(_: Domain, first: Form, last: Form) -> Form:
-    return f.Several((*(first.parts if isinstance(first, f.Several) else (first,)), last))
+def objects(_: Domain, first: Form, last: Form) -> Weighed | None:
+    """Objects that are joined are alike: each has a value, or none has."""
+    parts = first.parts if isinstance(first, f.Several) else (first,)
+    if isinstance(last, f.Aggregate) or isinstance(head_of(last), f.Unknown):
+        return None
+    is_alike = _is_given(parts[-1]) == _is_given(last)
+    return Weighed(f.Several((*parts, last)), 0.0 if is_alike else -0.15)
+
+
+def _is_given(form: Form) -> bool:
+    return any(
+        isinstance(part, f.Entity | f.Value | f.Compare | f.Superlative) for part in f.walk(form)
+    )
 
 
 @rule()

@@ -130,8 +130,10 @@ def _is_stray(edge: Edge, tokens: Sequence[Token]) -> bool:
 
 def _assembled(parts: Sequence[Edge], tokens: Sequence[Token]) -> f.Form:
     """One form from the parts: what is asked for, narrowed by all the rest."""
-    first = next((part for part in parts if part.meaning.role == "asked"), None)
-    first = first or next((part for part in parts if part.meaning.role == "mentioned"), None)
+    ranked = (
+        p for role in ("asked", "mentioned", "valued") for p in parts if p.meaning.role == role
+    )
+    first = next(ranked, None)
     asked: list[f.Form] = []
     rest: list[f.Form] = []
     for part in parts:
@@ -139,7 +141,9 @@ def _assembled(parts: Sequence[Edge], tokens: Sequence[Token]) -> f.Form:
         before = _word_before(part, tokens)
         if role == "added":
             rest.append(form)
-        elif part is not first and role == "mentioned" and not (asked and before in ("and", ",")):
+        elif part is not first and (
+            role == "valued" or (role == "mentioned" and not (asked and before in ("and", ",")))
+        ):
             rest.append(f.Join(f.Relation(), form))
         elif len(asked) == 1 and before in (".", "?") and _is_plain(asked[0]):
             asked = [f.Of(form, asked[0])]  # "Which shops sell tea? Give their names."
@@ -147,10 +151,13 @@ def _assembled(parts: Sequence[Edge], tokens: Sequence[Token]) -> f.Form:
             asked += form.parts if isinstance(form, f.Several) else (form,)
     head = f.Several(tuple(asked)) if len(asked) > 1 else (*asked, f.Unknown("thing"))[0]
     for modifier in rest:
-        is_outer = isinstance(modifier, f.Order | f.Adverb)
+        is_outer = isinstance(f.conjuncts(modifier)[0], f.Order | f.Adverb)
         head = f.conjoin(head, modifier) if is_outer else noun_phrases.narrowed(head, modifier)
     return head
 
 
 def _is_plain(phrase: f.Form) -> bool:
-    return isinstance(f.conjuncts(phrase)[0], f.Noun | f.Unknown | f.Superlative)
+    head = f.conjuncts(phrase)[0]
+    return isinstance(head, f.Noun | f.Unknown) or (
+        isinstance(head, f.Superlative) and bool(head.sense)
+    )

@@ -11,14 +11,15 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import Kind, Span, annotate
 from lmm_agent.language.terms import Token, split_pieces
 from lmm_agent.language.units import unit_words
-from lmm_agent.logic.forms import Value
+from lmm_agent.logic.forms import Value, ValueKind
 from lmm_agent.semantics.domain import Edge, UnclearError
 
 MAX_NUMBERS = 20
 
 _NUMBER, _UNIT, _DATE, _RELATIVE, _QUOTED = 1.0, 0.9, 1.15, 1.4, 1.3
+_BARE = 0.75
 _AMOUNTS = (Kind.NUMBER, Kind.ORDINAL, Kind.PERCENT, Kind.MONEY, Kind.QUANTITY)
-_KINDS = frozenset({*_AMOUNTS, Kind.DATE, Kind.QUOTATION})
+_KINDS = frozenset({*_AMOUNTS, Kind.DATE, Kind.DURATION, Kind.QUOTATION})
 _BEFORE_ONE = ("than", "over", "under", "least", "most")  # "over an hour", not "90 an hour"
 _YEARS = range(1000, 2200)
 
@@ -26,29 +27,65 @@ _YEARS = range(1000, 2200)
 def link_quantities(text: str, tokens: Sequence[Token], today: date) -> Iterator[Edge]:
     if sum(token.text.isdecimal() for token in tokens) > MAX_NUMBERS:
         raise UnclearError(f"A request has at most {MAX_NUMBERS} numbers.")
-    for whole in annotate(text, kinds=_KINDS, now=today):
+    for whole in annotate(text, kinds=_KINDS, now=today, prefer="past"):
+        if whole.ends and (joined := _stretch(whole, text)):
+            places = whole.positions(tokens)
+            yield Edge("VALUE", places.start, places.stop, joined, _DATE * len(places) + 0.1)
         for span in whole.ends or (whole,):
             if span.value is None or not (places := span.positions(tokens)):
                 continue
-            written, at = text[span.start : span.end], (places.start, places.stop)
+            written = text[span.start : span.end]
             if span.kind is Kind.QUOTATION:
-                yield Edge("TEXT", *at, Value(written, written, "text"), _QUOTED * len(places))
+                value = Value(written, written, "text")
+                yield Edge("TEXT", places.start, places.stop, value, _QUOTED * len(places))
             elif span.kind is Kind.DATE:
                 yield from _date(span, written, tokens, places, today)
             else:
-                yield Edge("VALUE", *at, _amount(span, written), _score(span, places))
+                yield from _amounts(span, text, tokens)
     words = tuple(token.word for token in tokens)
     for start in range(len(words)):
         yield from _spoken(words, start, today)
 
 
-def _amount(span: Span, written: str) -> Value:
+def _stretch(span: Span, text: str) -> Value | None:
+    """A range whose ends are read together: "1.5-2 tonnes", "1 to 5 June"."""
+    (low, high), written = span.ends, text[span.start : span.end]
+    if low.value is None or high.value is None:
+        return None
+    if span.kind is not Kind.DATE:
+        is_measured = low.unit == high.unit != "" and "and" not in written
+        return Value(low.value, written, unit=low.unit, high=high.value) if is_measured else None
+    first, last = low.value, high.value
+    if (
+        not first.first
+        or not last.last
+        or first.precision != "day"
+        or first.week_assumed
+        or "and" in written
+    ):
+        return None
+    return Value(first.first, written, "day" if last.year_assumed else "days", high=last.last)
+
+
+def _amounts(span: Span, text: str, tokens: Sequence[Token]) -> Iterator[Edge]:
+    """An amount, and its bare number too, since "5 days" may be five of a table's rows."""
+    places, written = span.positions(tokens), text[span.start : span.end]
+    is_compound = len(places) > 3  # and then better than its parts: "2 hours and 5 minutes"
+    if span.kind is Kind.DURATION:
+        if is_compound and not span.value.months:
+            value = Value(span.value.exact.total_seconds(), written, unit="second")
+            yield Edge("VALUE", places.start, places.stop, value, _DATE * len(places))
+        return
+    is_negative = text[max(span.start - 2, 0) : span.start] in ("–", " –")
+    kind: ValueKind = "ordinal" if span.kind is Kind.ORDINAL else "number"
     unit = "percent" if span.kind is Kind.PERCENT else span.unit
-    return Value(span.value, written, "ordinal" if span.kind is Kind.ORDINAL else "number", unit)
-
-
-def _score(span: Span, places: range) -> float:
-    return _NUMBER * len(places) - (_NUMBER - _UNIT) * (bool(span.unit) and len(places) > 1)
+    value = Value(-span.value if is_negative else span.value, written, kind, unit)
+    worth = _DATE if is_compound and unit else _UNIT if unit else _NUMBER
+    yield Edge("VALUE", places.start, places.stop, value, _NUMBER + worth * (len(places) - 1))
+    number = span._replace(end=span.number_end).positions(tokens)
+    if span.kind is Kind.QUANTITY and not is_compound and 0 < len(number) < len(places):
+        bare = Value(value.value, text[span.start : span.number_end])
+        yield Edge("VALUE", number.start, number.stop, bare, _BARE * len(number))
 
 
 def _date(
@@ -56,6 +93,17 @@ def _date(
 ) -> Iterator[Edge]:
     moment, at = span.value, (places.start, places.stop)
     first, last = moment.first, moment.last
+    if first is not None and moment.year_assumed and moment.problem:
+        # "Monday 15 June" is the nearest such day.
+        days = (
+            first.replace(year=today.year + n)
+            for n in (0, -1)
+            if (first.month, first.day) != (2, 29)
+        )
+        first = last = next((day for day in days if day.weekday() == moment.weekday), first)
+        moment = moment.on(first)
+    if moment.problem and moment.weekday is not None:
+        raise UnclearError(f"{moment.problem}.")
     if first is None or last is None or written.isdigit() or moment.week_assumed:
         return
     if moment.order_assumed:  # each order is a reading
@@ -80,7 +128,7 @@ def _spoken(words: tuple[str, ...], at: int, today: date) -> Iterator[Edge]:
     """Quantities that are no amount or date by themselves: "twice", "March", "their 30s"."""
     for end in range(at + 1, min(at + 4, len(words)) + 1):
         if value := _named().get(words[at:end]):
-            yield Edge("VALUE", at, end, value, _NUMBER * (end - at))
+            yield Edge("VALUE", at, end, value, _NUMBER + _RELATIVE * (end - at - 1))
     word, after = words[at], "".join(words[at + 1 : at + 2])
     if word in ("a", "an") and after in unit_words() and at and words[at - 1] in _BEFORE_ONE:
         value = Value(1, f"{word} {after}", unit=unit_words()[after])

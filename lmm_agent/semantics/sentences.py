@@ -11,13 +11,13 @@ from lmm_agent.logic.acts import Act, Ask, Define, Do, If, Tell
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.semantics.chart import Weighed, rule
 from lmm_agent.semantics.domain import Domain
-from lmm_agent.semantics.noun_phrases import is_literal
+from lmm_agent.semantics.noun_phrases import is_literal, is_valued
 
 
 class Part(NamedTuple):
     """A piece of a terse or broken question: a phrase, asked for or not, or a modifier."""
 
-    role: Literal["asked", "mentioned", "added"]
+    role: Literal["asked", "mentioned", "valued", "added"]
     form: Form
 
 
@@ -35,15 +35,18 @@ def asked(_: Domain, phrase: Form) -> Weighed | None:
 
 
 @rule()
-def mentioned(_: Domain, phrase: Form) -> Part | None:
+def mentioned(domain: Domain, phrase: Form) -> Part | None:
     if is_literal(phrase):
         return None
-    return Part("asked" if _has_question_word(phrase) else "mentioned", phrase)
+    if _has_question_word(phrase):
+        return Part("asked", phrase)
+    return Part("valued" if is_valued(domain, phrase) else "mentioned", phrase)
 
 
 @rule()
-def added(_: Domain, modifier: Form) -> Part:
-    return Part("added", modifier)
+def added(_: Domain, modifier: Form) -> Weighed:
+    is_relative = isinstance(modifier, f.Join) and modifier.relation.is_inverse
+    return Weighed(Part("added", modifier), -0.2 * is_relative)
 
 
 @rule()

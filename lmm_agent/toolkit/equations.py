@@ -116,8 +116,8 @@ def _listed(table: Table, phrase: str, lexicon: Lexicon) -> list[str]:
 
 def _link(table: Table, phrase: str, lexicon: Lexicon) -> str | None:
     """The one column that the whole phrase names. Case tells "r" from "R" before all else."""
-    from lmm_agent.tables.english.schema import schema_of
-    from lmm_agent.tables.english.words import split
+    from lmm_agent.tables.linking.schema import schema_of
+    from lmm_agent.tables.linking.words import split
 
     bare = re.sub(f"^{_determiner()}", "", phrase, flags=re.IGNORECASE).strip("\"'`“”")
     if exact := [name for name in (phrase, bare) if name in table.header]:

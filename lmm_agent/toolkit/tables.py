@@ -16,8 +16,8 @@ from lmm_agent.lexicon import Lexicon, lexicon_of
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
+    from lmm_agent.tables.catalogue import Catalogue
     from lmm_agent.tables.english.reading import Reading
-    from lmm_agent.tables.table import Table
 
 
 _PARAMETERS = {
@@ -42,23 +42,26 @@ def table_tool(knowledge: Knowledge) -> Tool:
     def read(
         question: str,
         earlier: tuple[str, ...],
-        tables: tuple[Table, ...],
+        catalogue: Catalogue,
         lexicon: Lexicon,
         today: date,
     ) -> Reading:
         from lmm_agent.tables.english.reading import read_in_turn
 
-        return read_in_turn(question, earlier, tables, lexicon, today)
+        return read_in_turn(question, earlier, catalogue, lexicon, today)
 
     def bid(request: Request) -> Bid | None:
-        if not (tables := knowledge.tables()):
+        if not knowledge.has_tables():
             return None
-        earlier, samples = _earlier(request), _samples(tables)
+        from lmm_agent.tables.english.sampling import sampled
+
+        # A bid runs on the event loop, which a long table would hold up.
+        earlier, samples = _earlier(request), sampled(catalogue := knowledge.catalogue())
         reading = read(request.text, earlier, samples, lexicon_of(request), request.now.date())
         if reading.is_order:
             return None
-        confidence = _confidence(request, reading, knowledge)
-        is_sampled = samples != tables  # the whole table may have a value that was missed
+        confidence = _confidence(reading, knowledge)
+        is_sampled = samples is not catalogue  # the whole table may have a value that was missed
         if confidence is None and not is_sampled:
             return None
         continues = earlier and (reading.amends or reading.refers_back or is_sampled)
@@ -69,21 +72,23 @@ def table_tool(knowledge: Knowledge) -> Tool:
         return Bid(
             arguments,
             confidence or UNLIKELY,
-            reason=reading.refusal or f"about {reading.table.name}",
+            reason=reading.refusal or "about the tables",
         )
 
     # Async, because a query on a short table is quicker than the hand-over to a thread.
     async def ask_tables(question: str, earlier: Sequence[str] = ()) -> Answer | NotMine:
-        if not (tables := knowledge.tables()):
+        if not knowledge.has_tables():
             return NotMine("There are no tables to answer from.")
-        request = current_request.get()
+        from lmm_agent.tables.english.sampling import sampled
+
+        request, catalogue = current_request.get(), knowledge.catalogue()
         today = (request.now if request else local_time()).date()
 
         def respond() -> Answer | NotMine:
-            reading = read(question, tuple(earlier), tables, lexicon_of(request), today)
+            reading = read(question, tuple(earlier), catalogue, lexicon_of(request), today)
             return _respond(reading, knowledge)
 
-        if _samples(tables) == tables:
+        if sampled(catalogue) is catalogue and all(table.is_held for table in catalogue.tables):
             return respond()
         from anyio import to_thread
 
@@ -98,47 +103,34 @@ def _respond(reading: Reading, knowledge: Knowledge) -> Answer | NotMine:
     from lmm_agent.tables.english.answering import answer
 
     found = answer(reading)
-    is_last = reading.workflow is None and reading.is_about_table and knowledge.has_documents()
+    is_last = reading.plan is None and reading.is_about_table and knowledge.has_documents()
     if found.answered or reading.is_beyond_doubt or is_last:  # the documents had their turn
         return found
     return NotMine(found.text, trace=found.trace)
 
 
-def _samples(tables: tuple[Table, ...]) -> tuple[Table, ...]:
-    """What a bid reads. It runs on the event loop, which a long table would hold up."""
-    from lmm_agent.tables.english.sampling import sample_of
-
-    return tuple(map(sample_of, tables))
-
-
-def _confidence(request: Request, reading: Reading, knowledge: Knowledge) -> float | None:
-    if reading.workflow is not None and reading.is_about_table:
+def _confidence(reading: Reading, knowledge: Knowledge) -> float | None:
+    if reading.plan is not None and reading.is_about_table:
         return UNDERSTOOD
     if reading.is_beyond_doubt:
         return LIKELY
     if not knowledge.has_documents():
         return POSSIBLE
-    if reading.workflow or reading.is_about_table:
+    if reading.plan or reading.is_about_table:
         return UNLIKELY
-    return POSSIBLE if _only_table_knows(request, reading, knowledge) else None
+    return POSSIBLE if _only_table_knows(reading, knowledge) else None
 
 
-def _only_table_knows(request: Request, reading: Reading, knowledge: Knowledge) -> bool:
+def _only_table_knows(reading: Reading, knowledge: Knowledge) -> bool:
     """Whether the question names a cell that no document mentions: "how old is Biscuit"."""
-    if not reading.anchors:
-        return False
-    from lmm_agent.tables.english.schema import schema_of
-    from lmm_agent.tables.english.words import is_function_word, split
-
-    cells, snapshot = schema_of(reading.table, lexicon_of(request)).cells, knowledge.snapshot()
-    terms = (word.term for word in split(request.text) if not is_function_word(word))
-    return any(cells.knows(term) and not snapshot.frequency(term) for term in terms)
+    terms = reading.relevance.in_cells if reading.relevance.anchors else ()
+    return any(not knowledge.snapshot().frequency(term) for term in terms)
 
 
 def _earlier(request: Request) -> tuple[str, ...]:
     if request.conversation is None:
         return ()
-    from lmm_agent.tables.english.followups import thread
+    from lmm_agent.semantics.reference import thread
 
     asked = [message.text for message in request.conversation.messages if message.role == "user"]
     return thread(request.text, asked)

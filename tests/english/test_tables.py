@@ -34,7 +34,7 @@ def test_the_right_table_is_picked(agent, question, value):
 
 @pytest.mark.parametrize(
     ("question", "reason"),
-    [("salary of Gentoo penguins", "not joined"), ("how many rows", "Name the table")],
+    [("salary of Gentoo penguins", "no key joins"), ("how many rows", "Do you mean")],
 )
 def test_a_question_that_no_one_table_answers_is_refused(agent, question, reason):
     answer = agent.ask_sync(question)

@@ -5,7 +5,7 @@ import pytest
 
 from lmm_agent import Document, LmmAgent, Table
 from lmm_agent.tables.english.sampling import LONG_ROWS
-from lmm_agent.tables.english.schema import Schema
+from lmm_agent.tables.linking.schema import Schema
 
 ROWS = [
     ["Gentoo", "female", 4500],
@@ -79,9 +79,9 @@ def test_an_agent_without_tables_makes_no_bid():
 def test_a_long_table_is_indexed_off_the_event_loop(monkeypatch):
     threads, build = {}, Schema.__init__
 
-    def spy(schema, table, lexicon):
+    def spy(schema, table, *rest):
         threads[len(table)] = threading.current_thread()
-        build(schema, table, lexicon)
+        build(schema, table, *rest)
 
     monkeypatch.setattr(Schema, "__init__", spy)
     agent = LmmAgent("Analyst", "Answer.")

@@ -48,6 +48,11 @@ def caveats(result: Result) -> list[str]:
     return notes + doubts + [note for note in read if not any(note in doubt for doubt in doubts)]
 
 
+def has_summaries(table: Table) -> bool:
+    """Whether some of a table's rows are the sums of others."""
+    return bool(_summaries_of(table).parents)
+
+
 def objection(result: Result) -> str:
     """Why the result must not be given as an answer, or ""."""
     return _rests_on_unsure_cells(result) or _counted_twice(result)

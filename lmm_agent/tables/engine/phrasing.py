@@ -11,7 +11,7 @@ from lmm_agent.tables.engine.result import Gap, Result
 from lmm_agent.tables.engine.wording import describe, listing, say, spell
 from lmm_agent.tables.table import Table
 
-__all__ = ["describe", "phrase", "remarks"]
+__all__ = ["describe", "finding", "phrase", "remarks"]
 
 _LISTED = 20
 
@@ -34,9 +34,14 @@ def _finding(result: Result) -> str:
     table, program = result.table, result.workflow.program
     if result.profile is not None and result.rows:
         return str(result.profile)
-    if not len(table) or not any(column.present.any() for column in table.columns):
-        return say(f"answer.{_why_empty(result)}")
     computed = [_is_computed(program, place) for place in range(len(table.columns))]
+    return finding(table, computed) or say(f"answer.{_why_empty(result)}")
+
+
+def finding(table: Table, computed: list[bool]) -> str:
+    """The cells for people, with the ``computed`` columns rounded. "" if there are none."""
+    if not any(column.present.any() for column in table.columns):
+        return ""
     if len(table.columns) == 1:
         column = table.columns[0]
         cells = [spell(c, column.unit, computed=computed[0]) for c in column.plain(slice(_LISTED))]

@@ -1,7 +1,6 @@
-"""English questions about tables, read into workflows.
+"""English questions about tables.
 
-``linking`` ties spans of the question to a table's ``schema``. ``chart`` parses those spans by
-``grammars/tables.lark``, whose rules get their meanings from ``filters`` and ``phrases``.
-``sketch`` sorts the phrases by role, ``composing`` makes a workflow of them, and ``leftovers``
-refuses it if a word that matters went unused. ``reading`` runs these steps and picks the table.
+``reading`` parses a question with the links of ``tables.linking`` and has ``tables.grounding``
+make a query of its form. ``leftovers`` refuses it if a word that matters was given no meaning, and
+``answering`` runs it.
 """

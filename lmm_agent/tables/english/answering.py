@@ -2,52 +2,84 @@
 
 from __future__ import annotations
 
-from lmm_agent.core.answer import Answer, Step
-from lmm_agent.tables.engine.caveats import objection
+from dataclasses import replace
+
+from lmm_agent.core.answer import Answer
+from lmm_agent.tables import query as q
 from lmm_agent.tables.engine.errors import QueryError
-from lmm_agent.tables.engine.phrasing import describe, phrase
-from lmm_agent.tables.engine.result import Result
-from lmm_agent.tables.engine.run import run
 from lmm_agent.tables.english.reading import Reading
+from lmm_agent.tables.grounding.layout import Plan
+from lmm_agent.tables.running import Outcome, execute, profile
 
-ROWS_IN_TRACE = 10
-
-_CLEAN, _WITH_NOTES = 0.95, 0.7
+_MOST_RIVALS = 3
 
 
 def answer(reading: Reading) -> Answer:
-    """The computed answer. A reading without a workflow is refused, and so is an empty result."""
-    if reading.workflow is None:
+    """The computed answer. A reading without a plan is refused, and so is an empty result."""
+    if reading.plan is None:
         return Answer.refusal(reading.refusal)
     try:
-        result = run(reading.table, reading.workflow)
+        outcome = _settled(reading.plan, reading.rivals[:_MOST_RIVALS])
     except QueryError as error:
-        return Answer.refusal(str(error))
-    if reason := objection(result):
-        return Answer.refusal(reason, trace=_trace(result))
-    text, trace = " ".join((phrase(result), *reading.notes)), _trace(result)
-    if not any(column.present.any() for column in result.table.columns):
-        return Answer.refusal(text, trace=trace)
+        return Answer.refusal(reading.doubt or str(error))
+    if reading.doubt and not _is_of_one_row(reading.plan.query, outcome):
+        return Answer.refusal(reading.doubt)
+    text = " ".join((outcome.text, *reading.notes))
+    if outcome.is_empty:
+        return Answer.refusal(text, trace=outcome.trace)
     return Answer(
         answered=True,
         text=text,
-        value=result.value,
-        table=result.table,
+        value=outcome.value,
+        table=outcome.table,
         kind="table",
-        confidence=_WITH_NOTES if reading.notes else _CLEAN,
-        trace=trace,
+        confidence=reading.confidence,
+        trace=outcome.trace,
     )
 
 
-def _trace(result: Result) -> tuple[Step, ...]:
-    source, reading = result.source, describe(result.workflow, result.inner)
-    query = {"table": source.name, "source": source.source, "ikl": result.ikl, "reading": reading}
-    rows = {
-        "count": len(result.rows),
-        "header": source.header,
-        "rows": list(result.behind(ROWS_IN_TRACE).rows),
-    }
-    return (
-        Step("query", f"{source.name}: {result.ikl}", query),
-        Step("rows", f"{len(result.rows):,} of {len(source):,} rows", rows),
-    )
+def _settled(plan: Plan, rivals: tuple[Plan, ...]) -> Outcome:
+    """The result on which equally likely readings agree. One that no row meets was not meant."""
+    outcomes = [_run(plan)]
+    for rival in rivals:
+        try:
+            outcomes.append(_run(rival))
+        except QueryError:
+            continue
+    best, *others = [outcome for outcome in outcomes if not outcome.is_empty] or outcomes[:1]
+    for other in others:
+        if _cells(other) != _cells(best):
+            choices = f"{_named(best, other)}, or {_named(other, best)}"
+            raise QueryError(
+                f"That can be read in two ways, with different results. Do you mean {choices}?"
+            )
+    return best
+
+
+def _named(outcome: Outcome, other: Outcome) -> str:
+    name = outcome.table.name
+    return outcome.reading + (f" in {name}" if name != other.table.name else "")
+
+
+def _run(plan: Plan) -> Outcome:
+    if plan.is_profile:
+        return profile(plan.query)
+    outcome = execute(plan.query)
+    if plan.context and len(outcome.table) > 1:
+        return execute(replace(plan.query, outputs=(*plan.query.outputs, *plan.context)))
+    return outcome
+
+
+def _cells(outcome: Outcome) -> set[frozenset[object]]:
+    rows = outcome.table.rows
+    return {frozenset(f"{c:.9g}" if isinstance(c, float | int) else c for c in row) for row in rows}
+
+
+def _is_of_one_row(query: q.Query, outcome: Outcome) -> bool:
+    """Whether cells of a single row are shown. No further condition could then change them."""
+    is_counted = any(isinstance(t, q.Aggregate) and "count" in t.function for t in query.outputs)
+    if is_counted or query.where == q.And():
+        return False
+    if outcome.matched is None:
+        return len(outcome.table) == 1 and not (query.limit or any(map(q.is_figure, query.outputs)))
+    return outcome.matched == 1

@@ -1,235 +1,188 @@
-"""Judges the words that no phrase used. Any that could have narrowed the question refuses it."""
+"""Judges the words that were given no meaning. Any that could narrow the question refuses it."""
 
 from __future__ import annotations
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.inflection import is_verb_form, may_be_verb
 from lmm_agent.language.nearest import nearest
-from lmm_agent.language.spelling import is_ordinary
-from lmm_agent.language.units import (
-    unit_words,
+from lmm_agent.semantics.domain import Edge, UnclearError
+from lmm_agent.semantics.parsing import Parse
+from lmm_agent.tables import query as q
+from lmm_agent.tables.grounding.scope import Doubt
+from lmm_agent.tables.grounding.search import Attempt
+from lmm_agent.tables.linking.domain import TableDomain
+from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.schema import Schema
+from lmm_agent.tables.linking.words import (
+    broad_nouns,
+    gap_words,
+    is_function_word,
+    nouns,
+    places_of,
+    quoted,
 )
-from lmm_agent.tables.english.chart import Edge
-from lmm_agent.tables.english.facets import Facet
-from lmm_agent.tables.english.meanings import Figure, Filter, Mark, Mention, Ranking, UnclearError
-from lmm_agent.tables.english.parsing import Parse
-from lmm_agent.tables.english.words import gap_words, nouns
 
-_OPERATORS = frozenset(
-    {"_NOT", "COMPARE", "EXTREME", "NUMBER", "ORDINAL", "DATE", "CALENDAR", "REPEAT", "AGGREGATE"}
+_OPERATORS = (
+    "_NOT",
+    "_OR",
+    "BEYOND",
+    "COMPARATIVE",
+    "SUPERLATIVE",
+    "VALUE",
+    "AGGREGATE",
+    "FUNCTION",
 )
 _CELLS_OFFERED_FROM = 300
-_LISTED_VALUES = 8
 
 
-class UnlinkedError(UnclearError):
-    """Some words of the question are nothing in the table."""
+class Leftovers:
+    """The words of a question that one attempt at it does without.
 
-    def __init__(self, message: str, terms: list[str]) -> None:
-        super().__init__(message)
-        self.terms = terms
-
-
-def refuse_unsupported(parse: Parse) -> None:
-    """Refuse, by name, what no workflow can work out."""
-    reasons = wordlists.table("table_words")["refusals"]
-    for phrase in parse.phrases:
-        if isinstance(phrase.meaning, Mark) and phrase.meaning.kind in reasons:
-            text = parse.text(phrase.start, phrase.end)
-            raise UnclearError(reasons[phrase.meaning.kind].format(text))
-
-
-def doubtful_words(parse: Parse) -> list[int]:
-    """The unused words that may be passed over if the question picks out a single row anyway.
-
-    No further condition could then change which row answers. A name, a number, a negation or a
-    word that qualifies what is asked for is never passed over: it raises an ``UnlinkedError``.
+    Those ``passed`` may go if the question picks out a single row anyway, since no further
+    condition could then change which row answers.
     """
-    unused = [at for at in parse.unused() if not _is_harmless(parse, at)]
-    if vital := [at for at in unused if _is_vital(parse, at)]:
-        raise unlinked(parse, vital)
-    return unused
+
+    def __init__(self, parse: Parse, domain: TableDomain, attempt: Attempt) -> None:
+        self._parse, self._domain, self._attempt = parse, domain, attempt
+        self._words, g = domain.words, attempt.grounding
+        self._schema = (*map(g.schema, g.placed), *domain.schemas, *g.graph.tables)[0]
+        places = {word.word: at for at, word in enumerate(self._words)}
+        self._doubted = [(kind, places[text]) for kind, text in g.doubts if text in places]
+        self._skipped = [at for at in attempt.reading.skipped if domain.is_lost(at)]
+        guessed = (at for kind, at in self._doubted if self._may_narrow(kind, at))
+        self.passed = sorted({*self._skipped, *guessed})
+
+    def check(self) -> None:
+        """Raise an ``UnclearError`` for what is never passed over, such as a name or a number."""
+        refusals = wordlists.table("table_words")["refusals"]
+        for start, end in places_of(refusals["words"], self._words):
+            if not self._is_named(start, end):
+                raise UnclearError(refusals["reason"].format(self._text(start, end).lower()))
+        needed = [at for kind, at in self._doubted if kind in ("asked", "relation")]
+        if vital := [*needed, *filter(self._is_vital, self.passed)]:
+            raise UnclearError(self._unlinked(min(vital)))
+        plan = self._attempt.plan
+        is_figure = plan and not plan.query.limit and any(map(q.is_figure, plan.query.outputs))
+        for kind, text in self._attempt.grounding.doubts:
+            if plan and (kind == "amount" or (kind == "column" and is_figure)):
+                raise UnclearError(f'It is not clear what is asked about "{text}". Say more of it.')
+        self._check_speaker()
+
+    def doubt(self) -> str:
+        """The refusal, if the words that were passed over turn out to matter."""
+        return self._unlinked(self.passed[0]) if self.passed else ""
+
+    def notes(self) -> list[str]:
+        """What the asker is told of each word that was respelt or passed over."""
+        pairs = zip(self._parse.tokens, self._words, strict=True)
+        notes = [
+            f'"{typed.text}" was read as "{w.word}".' for typed, w in pairs if typed.word != w.word
+        ]
+        listed = ", ".join(f'"{self._words[at].text}"' for at in self.passed)
+        return [*notes, f"Not in the table, and not used: {listed}."] if listed else notes
+
+    def _may_narrow(self, kind: Doubt, at: int) -> bool:
+        term, schema, plan = self._words[at].term, self._schema, self._attempt.plan
+        match kind:
+            case "owner" | "object" | "group":
+                return bool(schema.own) or term not in broad_nouns()
+            case "verb":
+                return term in gap_words("changes")
+            case "bare light":  # "who scored the most", "how many are coming"
+                is_measured = term in gap_words("measuring") and plan and plan.query.limit
+                return bool(
+                    is_measured or (term in gap_words("turnout") and schema.states and schema.own)
+                )
+        return kind in ("asked", "operand", "bare verb")
+
+    def _is_vital(self, at: int) -> bool:
+        word, parse = self._words[at], self._parse
+        opens = not at or self._words[at - 1].word in ".?" or parse.text.isupper()
+        is_english = is_function_word(word) or self._domain.graph.lexicon.senses(word.word)
+        if (word.text[0].isupper() and not opens) or not (word.word.isalpha() and is_english):
+            return True
+        if word.term in gap_words("changes") or word.word in gap_words("narrowing"):
+            return True
+        is_operator = any(edge.symbol in _OPERATORS for edge in self._links(at))
+        is_value = word.word in self._schema.naming.values
+        return is_operator or is_value or self._qualifies(at) or self._qualified(at) is not None
+
+    def _qualifies(self, at: int) -> bool:
+        """Whether the word may make another quantity of the one beside it: "net salary"."""
+        word, links = self._words[at], self._parse.links if self._schema.own else ()
+        amounts = [e for e in links if e.symbol == "NOUN" and _is_amount(e)]
+        if word.term in nouns("columns", "derived") and any(edge.end == at for edge in amounts):
+            return True
+        is_adjective = "adjective" in self._domain.graph.lexicon.word_classes(word.word)
+        return is_adjective and any(edge.start == at + 1 for edge in amounts)
+
+    def _qualified(self, at: int) -> Facet | None:
+        """The column that has the word, and others that make it another quantity: "gdpPercap"."""
+        facets = (c for schema in self._domain.schemas for c in schema.facets if c.qualifiers)
+        return next((facet for facet in facets if self._words[at].term in facet.terms), None)
+
+    def _check_speaker(self) -> None:
+        """ "My" is refused where the rows are those of several people."""
+        schema, words = self._schema, self._words
+        others = (c for c in schema.facets if c not in schema.label and c.terms != {"name"})
+        if not (schema.is_of("person") or any(facet.is_a("whose") for facet in others)):
+            return
+        for at, word in enumerate(words[:-1]):
+            is_wish = words[at + 1].term in gap_words("wishing")  # "I need", "can I see"
+            if word.word in ("my", "mine", "i") and not (is_wish or self._is_named(at, at + 1)):
+                raise UnclearError(
+                    f'{schema.name} does not say who "{word.text}" is. Give the name.'
+                )
+
+    def _links(self, at: int) -> list[Edge]:
+        return [edge for edge in self._parse.links if edge.start <= at < edge.end]
+
+    def _is_named(self, start: int, end: int) -> bool:
+        """Whether these words are within a name that the tables have."""
+        names = (edge for edge in self._links(start) if edge.symbol in ("NAME", "NOUN"))
+        return any(edge.end >= end and edge.score > edge.end - edge.start for edge in names)
+
+    def _text(self, start: int, end: int) -> str:
+        return quoted(self._parse.text, self._words[start:end])
+
+    def _unlinked(self, start: int) -> str:
+        """The refusal that names a run of words, with the nearest names and values."""
+        end, schema = start + 1, self._schema
+        while end < len(self._words) and (end in self._skipped or _is_joined(self._parse, end)):
+            end += 1
+        while start and _is_joined(self._parse, start):
+            start -= 1
+        text = self._text(start, end)
+        if any(edge.symbol in _OPERATORS for edge in self._links(start)):
+            return f'It is not clear which column of {schema.name} "{text}" applies to. Name it.'
+        if other := self._qualified(start):
+            message = f'{schema.name} has "{other.name}", which is not the same as "{text}".'
+            return f"{message} If you mean that column, name it in full."
+        if self._is_named(start, start + 1):
+            return f'It is not clear how "{text}" bears on the question.'
+        return f'Nothing in {schema.name} matches "{text}". {_offer(schema, text)}'
 
 
-def _is_harmless(parse: Parse, at: int) -> bool:
-    """A verb that only leads to a value, as in "managed by Ann", or a unit after an amount."""
-    word = parse.words[at]
-    if _is_name(parse, at) or word.term in gap_words("changes"):
-        return False
-    before, after = _phrase_before(parse, at), _phrase_after(parse, at)
-    if is_verb_form(word.word, past=True) and _has_column_as_object(parse, at, after):
-        return True
-    if word.word in parse.schema.naming.values:
-        return False
-    if word.word in unit_words() and word.term not in nouns("columns", "time"):
-        return _is_own_unit(before, word.word)
-    if word.term in nouns("columns", "time") and word.word.isalpha():  # "the November date"
-        return any(
-            facet.scale
-            for phrase in (before, after)
-            for facet in _facets(phrase)
-            if not facet.is_amount
-        )
-    is_verb = is_verb_form(word.word) or (may_be_verb(word.word) and _follows_subject(parse, at))
-    leads_to_value = after is not None and isinstance(after.meaning, Filter)
-    if is_verb and leads_to_value and after is not None:
-        is_adjective = after.start == at + 1 and not _follows_noun(parse, at)
-        is_adjective |= parse.words[at + 1].word == "of" and word.word.endswith("s")  # or a noun
-        is_dated = after.meaning.facet.is_time and not after.meaning.named
-        is_agent = parse.words[at + 1].word == "by"
-        is_counted = any(isinstance(phrase.meaning, Figure) for phrase in parse.phrases)
-        return not (is_adjective or is_dated or after.meaning.flag or (is_counted and not is_agent))
-    return False
-
-
-def _has_column_as_object(parse: Parse, at: int, after: Edge | None) -> bool:
-    """ "Who won the singles" says no more than "who is the singles"."""
-    if after is None or not _facets(after) or not getattr(after.meaning, "named", True):
-        return False
-    between = {word.word for word in parse.words[at + 1 : after.start]}
-    return bool(between) and between <= gap_words("articles")
-
-
-def _facets(phrase: Edge | None) -> tuple[Facet, ...]:
-    meaning = phrase and phrase.meaning
-    if isinstance(meaning, Filter):
-        return (meaning.facet,)
-    noun = getattr(meaning, "mention", None) or getattr(meaning, "named", None) or meaning
-    return noun.facets if isinstance(noun, Mention) else ()
-
-
-def _is_own_unit(before: Edge | None, name: str) -> bool:
-    measures = (facet for facet in _facets(before) if facet.is_amount or not facet.is_a("rank"))
-    return any(facet.unit in ("", unit_words()[name]) for facet in measures)
-
-
-def _is_vital(parse: Parse, at: int) -> bool:
-    word = parse.words[at]
-    is_value = word.word in parse.schema.naming.values and not may_be_verb(word.word)
-    if _is_name(parse, at) or not word.word.isalpha() or is_value or _derived_from(parse, at):
-        return True
-    if word.word in unit_words() and any(
-        facet.unit for facet in _facets(_phrase_before(parse, at))
-    ):
-        return True
-    if word.word in wordlists.function_words(word_class="interrogatives"):
-        return True
-    if any(e.symbol in _OPERATORS and e.start <= at < e.end for e in parse.links):
-        return True
-    if at and parse.words[at - 1].word in ("what", "which") and not is_verb_form(word.word):
-        return True
-    after = _phrase_after(parse, at)
-    asked = next((p for p in parse.phrases if _is_askable(p)), None)
-    if after is not None and after is asked and after.start == at + 1:
-        return not is_verb_form(word.word) and not parse.schema.lexicon.is_adverb(word.word)
-    if (
-        asked is not None
-        and asked.end == at
-        and not (may_be_verb(word.word) or is_verb_form(word.word))
-    ):
-        return any(f.is_amount for f in _facets(asked))  # "population density" is no population
-    neighbours = {w.word for w in parse.words[max(at - 2, 0) : at + 2]}
-    is_listed = asked is not None and (asked is after or asked is _phrase_before(parse, at))
-    is_in_its_place = asked is after and "of" in neighbours and not may_be_verb(word.word)
-    return is_in_its_place or (is_listed and "and" in neighbours and not is_verb_form(word.word))
-
-
-def _derived_from(parse: Parse, at: int) -> Facet | None:
-    """A column that has this word in its name, but holds another quantity."""
-    term = parse.words[at].term
-    return next((f for f in parse.schema.facets if f.qualifiers and term in f.terms), None)
-
-
-def _is_askable(phrase: Edge) -> bool:
-    meaning = phrase.meaning
-    return isinstance(meaning, Figure | Ranking) or bool(getattr(meaning, "facets", ()))
-
-
-def _is_name(parse: Parse, at: int) -> bool:
-    word = parse.words[at]
-    starts_sentence = at == 0 or parse.words[at - 1].word in (".", "?")
-    has_case = sum(w.text[:1].isupper() for w in parse.words) < 0.7 * len(parse.words)
-    is_capitalised = word.text[:1].isupper() and has_case and not starts_sentence
-    return is_capitalised or not is_ordinary(word.term)
-
-
-def _follows_subject(parse: Parse, at: int) -> bool:
-    """Whether a base form here is a verb. After an amount it is a noun: "the wage bill"."""
-    before = _phrase_before(parse, at)
-    is_compound = (
-        before is not None and before.end == at and getattr(before.meaning, "is_amount", False)
-    )
-    return _follows_noun(parse, at) and not is_compound
-
-
-def _follows_noun(parse: Parse, at: int) -> bool:
-    before = _phrase_before(parse, at)
-    if before is None:
-        return False
-    gap = [word.word for word in parse.words[before.end : at]]
-    is_noun = not isinstance(before.meaning, Mark) or before.meaning.kind == "who"
-    is_bare_count = isinstance(before.meaning, Figure) and not before.meaning.mention.text
-    return (
-        is_noun
-        and not (gap and gap[-1] in gap_words("determiners"))
-        and not (is_bare_count and not gap)
-    )
-
-
-def _phrase_before(parse: Parse, at: int) -> Edge | None:
-    return next((phrase for phrase in reversed(parse.phrases) if phrase.end <= at), None)
-
-
-def _phrase_after(parse: Parse, at: int) -> Edge | None:
-    """The next phrase, unless another unused word comes first."""
-    after = next((phrase for phrase in parse.phrases if phrase.start > at), None)
-    if after is None or any(at < other < after.start for other in parse.unused()):
-        return None
-    return after
-
-
-def unlinked(parse: Parse, places: list[int]) -> UnlinkedError:
-    """The refusal that names the first run of these words, with the nearest names and values."""
-    start = end = places[0]
-    unused = parse.unused()
-    while end in unused:
-        end += 1
-    while start and parse.words[start].word.isalnum() and _is_joined(parse, start):
-        start -= 1
-    text, schema = parse.text(start, end), parse.schema
-    terms = [parse.words[at].term for at in places]
-    if any(edge.symbol in _OPERATORS and edge.start <= start < edge.end for edge in parse.links):
-        message = f'It is not clear which column of {schema.name} "{text}" applies to. Name it.'
-        return UnlinkedError(message, terms)
-    if other := _derived_from(parse, start):
-        message = f'{schema.name} has "{other.name}", which is not the same as "{text}".'
-        return UnlinkedError(f"{message} If you mean that column, name it in full.", terms)
-    if parse.words[start].word in unit_words():
-        for facet in (f for f in _facets(_phrase_before(parse, start)) if f.unit):
-            message = f'"{facet.name}" is not in {text}, and results are not converted.'
-            return UnlinkedError(message, terms)
-    return UnlinkedError(
-        f'Nothing in {schema.name} matches "{text}". {_offer(parse, start, text)}', terms
-    )
+def _is_amount(noun: Edge) -> bool:
+    facet = noun.meaning.referent[0].facet
+    return facet is not None and bool(facet.is_amount)
 
 
 def _is_joined(parse: Parse, at: int) -> bool:
     """Whether the word is the rest of an address or a code: "com" in "ann@example.com"."""
-    between = parse.question[parse.words[at - 1].end : parse.words[at].start]
-    return between in ("", ".", "@", "-", "_", "/") and not parse.words[at - 1].is_mark
+    before, word = parse.tokens[at - 1], parse.tokens[at]
+    between = parse.text[before.end : word.start]
+    return (
+        between in ("", ".", "@", "-", "_", "/") and before.word.isalnum() and word.word.isalnum()
+    )
 
 
-def _offer(parse: Parse, start: int, text: str) -> str:
-    facets = parse.schema.facets
-    owners = {cell: f.name for f in facets for cell in f.column.labels[:_CELLS_OFFERED_FROM]}
+def _offer(schema: Schema, text: str) -> str:
+    facets = schema.facets
+    owners = {cell: c.name for c in facets for cell in c.column.labels[:_CELLS_OFFERED_FROM]}
     alike = [
         c for c in owners if c[:1].lower() == text[:1].lower() or len(owners) < _CELLS_OFFERED_FROM
     ]
     if near := nearest(text, [*alike, *(facet.name for facet in facets)]):
         offers = (f'"{n}" (in {owners[n]})' if n in owners else f'the column "{n}"' for n in near)
         return f"The nearest: {', '.join(offers)}."
-    beside = (_phrase_before(parse, start), _phrase_after(parse, start))
-    for facet in (f for phrase in beside if phrase for f in getattr(phrase.meaning, "facets", ())):
-        if 0 < len(facet.column.labels) <= _LISTED_VALUES:
-            return f"The values of {facet.name} are {', '.join(sorted(facet.column.labels))}."
     return f"Its columns are {', '.join(facet.name for facet in facets[:20])}."

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from lmm_agent.tables.catalogue import Catalogue
 from lmm_agent.tables.column import Column
 from lmm_agent.tables.table import Table
 
@@ -16,6 +18,18 @@ _SAMPLED_ROWS = 500
 _MOST_LABELS_KEPT = 2_000
 
 _samples: WeakKeyDictionary[Table, Table] = WeakKeyDictionary()
+_catalogues: WeakKeyDictionary[Catalogue, Catalogue] = WeakKeyDictionary()
+
+
+def sampled(catalogue: Catalogue) -> Catalogue:
+    """The catalogue with a sample in the place of each long table, or itself if it has none."""
+    if all(len(table.sample) < LONG_ROWS for table in catalogue.tables):
+        return catalogue
+    if catalogue not in _catalogues:
+        short = {t: replace(t, sample=sample_of(t.sample)) for t in catalogue.tables}
+        keys = (replace(k, child=short[k.child], parent=short[k.parent]) for k in catalogue.keys)
+        _catalogues[catalogue] = Catalogue(tuple(short.values()), tuple(keys))
+    return _catalogues[catalogue]
 
 
 def sample_of(table: Table) -> Table:

@@ -1,0 +1,104 @@
+"""Whether a request is put to the tables at all."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from lmm_agent.logic import forms as f
+from lmm_agent.semantics.domain import Edge
+from lmm_agent.semantics.parsing import Parse
+from lmm_agent.tables.grounding.search import Attempt
+from lmm_agent.tables.linking.domain import TableDomain
+from lmm_agent.tables.linking.words import gap_words, is_function_word
+
+_ANCHORS, _OWN_ANCHORS, _MOSTLY = 2, 3, 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Relevance:
+    """``coverage`` is the share of a question's content words that mean something in the tables.
+
+    ``anchors`` counts the phrases that name a table, a column or a value.
+    """
+
+    coverage: float = 0.0
+    anchors: int = 0
+    names_column: bool = False
+    in_cells: tuple[str, ...] = ()
+
+    def is_likely(self, *, is_understood: bool) -> bool:
+        return self.anchors >= _ANCHORS and self.coverage >= (1.0 if is_understood else _MOSTLY)
+
+    @property
+    def is_plain(self) -> bool:
+        return self.names_column and self.anchors >= 2 * _ANCHORS
+
+
+def relevance(parse: Parse, domain: TableDomain, attempt: Attempt) -> Relevance:
+    content = {at for at, word in enumerate(domain.words) if not is_function_word(word)}
+    doubted = {
+        text
+        for kind, text in attempt.grounding.doubts
+        if kind in ("asked", "owner", "object", "operand", "group", "bare verb")
+    }
+    unused = {at for at in attempt.reading.skipped if domain.is_lost(at)}
+    unused |= {at for at in content if domain.words[at].word in doubted}
+    anchored: set[int] = set()
+    anchors, names_column = 0, False
+    for edge in sorted(parse.links, key=lambda edge: -edge.score):
+        span = set(range(edge.start, edge.end))
+        if (
+            edge.symbol in ("NOUN", "NAME")
+            and edge.score >= len(span)
+            and span.isdisjoint(anchored | unused)
+        ):
+            anchored |= span
+            anchors += _OWN_ANCHORS if _names_table(edge) else bool(edge.meaning.referent[0].schema)
+            names_column |= edge.symbol == "NOUN" and any(s.facet for s in edge.meaning.referent)
+    # "Total fees" and "the cheapest tent" are worked out, where "the maximum fee" may be written.
+    parts = list(f.walk(attempt.form))
+    is_worked_out = any(isinstance(p, f.Aggregate) and p.function != "amount" for p in parts)
+    is_worked_out |= any(isinstance(p, f.Superlative) and p.sense == "scale" for p in parts)
+    is_worked_out |= any(
+        isinstance(p, f.Noun) and p.referent[0].facet is None and p.referent[0].how != "guess"
+        for p in parts
+    )
+    anchors += anchors == 1 and is_worked_out
+    terms = (domain.words[at].term for at in sorted(content))
+    in_cells = tuple(t for t in terms if any(schema.cells.knows(t) for schema in domain.schemas))
+    return Relevance(
+        1 - len(unused & content) / max(len(content), 1), anchors, names_column, in_cells
+    )
+
+
+def _names_table(edge: Edge) -> bool:
+    senses = edge.meaning.referent if edge.symbol == "NOUN" else ()
+    return any(s.schema and s.facet is None and s.how == "whole" and s.score > -0.3 for s in senses)
+
+
+def is_order(parse: Parse, domain: TableDomain) -> bool:
+    """Whether the request is like "sell Osprey", and not like "order count by month"."""
+    words = domain.words
+    at = next((at for at, w in enumerate(words) if w.word not in gap_words("before_orders")), 0)
+    if words[at].word not in gap_words("orders") or at + 1 == len(words):
+        return False
+    here, after = ([e for e in parse.links if e.start == place] for place in (at, at + 1))
+    if words[at + 1].word in gap_words("after_nouns") or any(
+        e.symbol in ("BEYOND", "COMPARATIVE") for e in after
+    ):
+        return False  # "pay for Ann", "pay over 50k"
+    best = parse.readings[0]
+    later = [e for e in parse.links if e.start > at and e.score >= e.end - e.start]
+    is_plain = all(
+        e.symbol in ("NAME", "VALUE", "TEXT")
+        or any(o.symbol == "NAME" and o.start == e.start for o in later)
+        for e in later
+    )
+    spellings = {words[at].word, f"{words[at].word}s"}
+    is_noun = any(words[at].term in s.own or spellings & {*s.headers.words} for s in domain.schemas)
+    if is_noun or any(e.symbol == "NAME" and e.score > 1 for e in here):
+        # "Email Ann" may ask for her address, but not "email Ann the bill".
+        return is_plain and any(domain.is_lost(place) for place in best.skipped)
+    if any(edge.symbol in ("_ASK", "_SORT") for edge in here):  # "return the names", "order by age"
+        return is_plain and words[at + 1].word != "by"
+    return is_plain or words[at].term not in gap_words("verbs")

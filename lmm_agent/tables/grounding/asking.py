@@ -1,0 +1,255 @@
+"""Settles what a question asks for: which cells or figures, of which groups, ranked how."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from lmm_agent.language.terms import term_of
+from lmm_agent.logic import forms as f
+from lmm_agent.semantics.domain import UnclearError
+from lmm_agent.tables import query as q
+from lmm_agent.tables.grounding import connectives, contrasts, phrases, quantities, relations
+from lmm_agent.tables.grounding.checks import check_query, check_use
+from lmm_agent.tables.grounding.closing import close, ranked_key, varies
+from lmm_agent.tables.grounding.figures import count_of, total_of
+from lmm_agent.tables.grounding.layout import Draft, Plan, lay_out, sort
+from lmm_agent.tables.grounding.placing import column, identity, node_of, shown
+from lmm_agent.tables.grounding.question_words import resolve
+from lmm_agent.tables.grounding.scope import IDLE, Grounding, Ranking, Thing, denote
+from lmm_agent.tables.linking.words import nouns
+
+RULES = (connectives, contrasts, phrases, quantities, relations)
+"""Importing them registers the rules for ``denote`` and ``restrict``."""
+
+_GIVEN = 0.9  # all that is asked for is what the question itself gives
+
+
+def ask(form: f.Form, g: Grounding, *, is_whether: bool = False) -> Plan:
+    """The plan for what a question asks. A yes/no question asks for the cell that would tell."""
+    asked = denote(form, g, None, "asked")
+    if "profile" in g.adverbs:
+        where = q.all_of(close(g, g.scope, asked[0]))
+        return Plan(q.Query((q.Field(node_of(g, asked[0])),), where), is_profile=True)
+    if is_whether and not _choices(g):
+        asked = _telling(form, g, asked)
+    is_listing = asked[0].unknown == f.Unknown("thing") and bool(g.groups)
+    draft = Draft(asked if is_listing else [resolve(g, thing) for thing in asked])
+    for step in (_doubt_given, _imply_amounts, _imply_count, _imply_ranking, _take_ranking, sort):
+        step(g, draft)
+    conditions = close(g, g.scope, draft.focus)
+    _group(g, draft)
+    plan = lay_out(g, draft, conditions)
+    check_query(g, plan.query)
+    check_use(g, form, plan.query)
+    return plan
+
+
+def _choices(g: Grounding) -> list[q.Condition]:
+    """The conditions that leave a choice of values."""
+    exact = [c for c in g.scope.conditions if c in g.exact]
+    fields = [field for condition in exact for field in {*q.fields_of(condition)}]
+    return [
+        c
+        for c in exact
+        if c in g.alternatives
+        or len(getattr(c, "values", ())) > 1
+        or fields.count(q.fields_of(c)[0]) > 1
+    ]
+
+
+def _telling(form: f.Form, g: Grounding, asked: list[Thing]) -> list[Thing]:
+    """ "Is Ann a nurse?" shows her job, and "is Ann remote?" that cell."""
+    conditions = g.scope.conditions
+    if asked[0].unknown is None:
+        if not any(isinstance(p, f.Compare | f.Aggregate | f.Quantified) for p in f.walk(form)):
+            return asked
+    elif conditions and len(conditions) + len(g.scope.rankings) > 1:
+        field, *others = {*q.fields_of(conditions[-1])}
+        if field.column and not others:
+            g.exact.discard(conditions.pop())
+            return [column(g, field.node, g.facet(field))]
+    raise UnclearError(
+        'Ask for the rows or the figure that would tell, as in "which" or "how many".'
+    )
+
+
+def _doubt_given(g: Grounding, draft: Draft) -> None:
+    """A cell that the question gives is no answer, but it may say which rows are meant."""
+    open_fields = q.fields_of(_choices(g))
+    given = [t for t in draft.asked if _is_given(g, t) and t.value not in open_fields]
+    if len(given) < len(draft.asked):
+        return g.strain(IDLE * bool(given))
+    node = node_of(g, given[0])
+    if not g.schema(node).own:
+        raise UnclearError(f'It is not clear what is asked about "{given[0].text}". Name a column.')
+    draft.asked = [Thing(node, unknown=f.Unknown("everything"))]
+    return g.strain(_GIVEN)
+
+
+def _is_given(g: Grounding, thing: Thing) -> bool:
+    if not thing.is_rows or thing.sense or thing.named_by is None:
+        return thing.is_pinned
+    schema = g.schema(node_of(g, thing))
+    return not schema.label or (thing.named_by in schema.label and not g.scope.rankings)
+
+
+def _imply_amounts(g: Grounding, draft: Draft) -> None:
+    """ "Fees by vet" and "revenue in 2024" are totals."""
+    function = next((name for name in ("mean", "sum") if name in g.adverbs), "")
+    if g.groups or function:  # in a table of sales, "sales by region" are its amounts
+        draft.asked = [column(g, node_of(g, t), t.amount) if t.amount else t for t in draft.asked]
+    is_ranked = any(ranking.key is not None or not g.groups for ranking in g.scope.rankings)
+    if draft.has_figure or is_ranked:
+        return
+    is_alone = all(thing.is_measure for thing in draft.asked) and not g.orders
+    for at, thing in enumerate(draft.asked):
+        if thing.is_measure and thing.value is not None:
+            groups = (group for group, _ in g.groups if group is not thing)
+            is_grouped = any(varies(g, group, thing.value) for group in groups)
+            if function or is_grouped or (is_alone and _means_total(g, thing)):
+                draft.asked[at] = total_of(g, thing, function)
+
+
+def _means_total(g: Grounding, thing: Thing) -> bool:
+    facet, schema = thing.facet, g.schema(node_of(g, thing))
+    if thing.is_used or thing.is_distinct or thing.is_of_each_row or _is_one_row(g):
+        return False
+    is_added = facet is None or (facet.adds_up and not facet.is_a("standing"))
+    return thing.is_flow or bool(is_added and g.scope.conditions and schema.own)
+
+
+def _is_one_row(g: Grounding) -> bool:
+    """Whether a condition gives the value of a column in which no two rows are alike."""
+    tests = [c for c in g.scope.conditions if c in g.exact and isinstance(c, q.OneOf | q.Compare)]
+    fields = q.fields_of([test for test in tests if test not in _choices(g)])
+    return len(g.placed) == 1 and any(g.facet(x).is_unique and not x.part for x in fields)
+
+
+def _imply_count(g: Grounding, draft: Draft) -> None:
+    """ "Staff by site" and "the breakdown of colours" are counts."""
+    if any(thing.is_measure for thing in draft.asked):
+        return
+    if "breakdown" in g.adverbs and not g.groups:
+        g.groups += ((thing, "by") for thing in draft.asked if thing.facet)
+    groups = [thing for thing, _ in g.groups]
+    counted = [thing for thing in draft.asked if thing not in groups]
+    is_countable = all(t.is_rows or t.target or (t.facet and t.facet.is_key) for t in counted)
+    if is_countable and any(word in ("by", "per", "every") for _, word in g.groups):
+        thing = counted[0] if counted else Thing(groups[0].node)
+        draft.asked = [Thing(node_of(g, thing), count_of(g, thing), text=thing.text)]
+
+
+def _imply_ranking(g: Grounding, draft: Draft) -> None:
+    """ "The name and the highest salary" are of one row, and a running balance is the last."""
+    if g.groups or g.scope.rankings:
+        return
+    first, figures = draft.focus, [thing for thing in draft.asked if thing.is_figure]
+    schema, figure = g.schema(node_of(g, first)), figures[0].value if len(figures) == 1 else None
+    key: q.Term
+    if (
+        isinstance(figure, q.Aggregate)
+        and figure.function in ("min", "max")
+        and not first.is_figure
+    ):
+        key = figures[0].value = figure.of
+        is_greatest = figure.function == "max"
+    elif first.facet and first.facet is schema.balance and not g.orders:
+        dates = schema.times[0].column.values if schema.times else (0, 0)
+        key, is_greatest = q.Field(node_of(g, first)), bool(dates[0] <= dates[-1])
+    else:
+        return
+    g.scope.rankings.append(
+        Ranking(Thing(first.node), key, is_greatest, f.Superlative(is_greatest))
+    )
+
+
+def _take_ranking(g: Grounding, draft: Draft) -> None:
+    """The ranking of what is asked for sorts and cuts the result. Any other is a condition."""
+    if not g.scope.rankings:
+        return None
+    ranking = g.scope.rankings[0]
+    if ranking.key is None:  # "only the top 3"
+        ranking.key = next((thing.value for thing in draft.asked if thing.is_measure), None)
+        ranking.subject = g.groups[0][0] if g.groups else ranking.subject
+    key, group = ranked_key(g, ranking)
+    if group is None and g.groups and not draft.has_figure:
+        return _top_of_each(g, draft, ranking, key)
+    if group is None:
+        is_shown = all(thing.value == key or not thing.is_figure for thing in draft.asked)
+    else:
+        is_shown = all(thing.is_figure or _describes(g, group, thing) for thing in draft.asked)
+        is_shown &= any(not thing.is_figure or thing.value == key for thing in draft.asked)
+    if is_shown:
+        g.scope.rankings.remove(ranking)
+        draft.ranking, draft.order = ranking, [q.Order(key, ranking.is_descending)]
+        draft.groups += [group] if group else []
+        is_place = isinstance(key, q.Field) and not key.column
+        draft.extra += [key] * (ranking.form.count > 1 and len(draft.asked) == 1 and not is_place)
+    return None
+
+
+def _top_of_each(g: Grounding, draft: Draft, ranking: Ranking, key: Any) -> None:
+    """ "The heaviest in each species"."""
+    if (ranking.form.count, ranking.form.offset) != (1, 0):
+        raise UnclearError("Only the first of each group can be given. Ask about one group.")
+    g.scope.rankings.remove(ranking)
+    per = tuple(field for thing, _ in g.groups for field in identity(g, thing))
+    best = q.Aggregate("max" if ranking.is_descending else "min", key)
+    where = q.all_of(close(g, g.scope, draft.focus))
+    g.add(q.Compare(key, "eq", q.Query((best,), where, per=per)))
+    draft.extra.append(key)
+
+
+def _describes(g: Grounding, group: Thing, thing: Thing) -> bool:
+    """Whether a group has one of these, as an id has one name."""
+    if not varies(g, group, shown(g, thing)):
+        return True
+    is_beside = group.node == thing.node and group.facet and thing.facet
+    return bool(is_beside and group.facet and thing.facet and group.facet.determines(thing.facet))
+
+
+def _group(g: Grounding, draft: Draft) -> None:
+    """Show the groups that the question names, and group by all that is shown beside a figure."""
+    named = [_as_group(g, thing) for thing, _ in g.groups] or _contrasted(g, draft)
+    cells = [thing for thing in draft.asked if not thing.is_figure]
+    is_grouped = draft.has_figure or any(q.is_figure(order.key) for order in draft.order)
+    fresh = [group for group in named if not any(_stands_for(cell, group) for cell in cells)]
+    draft.asked = [*fresh, *draft.asked]
+    if not is_grouped:
+        return
+    for group in (group for group in named if group.is_rows):  # "the name and count of each owner"
+        g.strain(IDLE * sum(varies(g, group, q.Field(node_of(g, cell))) for cell in cells))
+    draft.groups += [*named, *cells]
+    terms = q.parts_of([[thing.value for thing in draft.asked], draft.order])
+    added = q.fields_of([t for t in terms if isinstance(t, q.Aggregate) and t.function == "sum"])
+    if not all(x.node.determines(node_of(g, group)) for x in added for group in draft.groups):
+        g.strain(IDLE)  # an invoice's total is not that of each of its genres
+
+
+def _as_group(g: Grounding, thing: Thing) -> Thing:
+    """ "Per person" is by the column that says whose each row is."""
+    node = node_of(g, thing)
+    people = g.schema(node).people
+    if thing.is_rows and people and term_of(thing.text) in nouns("rows", "people"):
+        thing.become(column(g, node, people))
+    return thing
+
+
+def _contrasted(g: Grounding, draft: Draft) -> list[Thing]:
+    """ "The mean mass of males and females" is one for each. A count takes them together."""
+    functions = {getattr(thing.value, "function", "") for thing in draft.asked}
+    if not g.contrasts or (
+        "breakdown" not in g.adverbs and functions.isdisjoint(("mean", "median"))
+    ):
+        return []
+    field, *others = {*q.fields_of(g.contrasts[0])}
+    return [] if others else [replace(column(g, field.node, g.facet(field)), value=field)]
+
+
+def _stands_for(cell: Thing, group: Thing) -> bool:
+    if group.is_rows or group.target:
+        return (
+            cell.node == (group.target or group.node) or cell.target == group.node or cell is group
+        )
+    return cell.value == group.value or cell.owner is group

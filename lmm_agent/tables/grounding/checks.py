@@ -1,0 +1,159 @@
+"""Refuses figures and comparisons that would look right and mean nothing."""
+
+from __future__ import annotations
+
+from lmm_agent.language import wordlists
+from lmm_agent.language.units import convert, is_same_unit, measure_of, plural_of, unit_named
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.english import english
+from lmm_agent.semantics.domain import UnclearError
+from lmm_agent.tables import query as q
+from lmm_agent.tables.grounding.scope import IDLE, Grounding, Thing
+from lmm_agent.tables.linking.facets import Facet
+
+
+class UnsoundError(UnclearError):
+    """The question was understood, and has no sound answer. No other reading is tried."""
+
+
+def check_comparison(g: Grounding, facet: Facet, bound: f.Value | f.Compare) -> None:
+    if isinstance(bound, f.Compare) and facet.is_text and facet.numbers:
+        _check_written(facet)
+        if facet.is_a("banded") and not facet.written.are_amounts:
+            raise UnsoundError(
+                f'"{facet.name}" holds ranges, such as "{facet.column.labels[0]}", which a number '
+                "may cut through. Name the ranges that you mean."
+            )
+    for value in (part for part in f.walk(bound) if isinstance(part, f.Value)):
+        if value.unit and not facet.unit and not facet.is_date and value.unit != "percent":
+            g.notes += _assumed(facet, value)
+
+
+def check_figure(g: Grounding, function: str, thing: Thing) -> None:
+    facet = thing.facet
+    if facet is None or thing.node is None or (function in ("min", "max") and facet.scale):
+        return
+    if facet.numbers is None or (facet.is_key and function == "sum"):
+        raise UnclearError(f'"{facet.name}" holds no amounts, so it has no total or average.')
+    schema = g.schema(thing.node)
+    if facet.is_text:
+        _check_written(facet)
+        if not facet.written.are_amounts:
+            raise UnsoundError(
+                f'"{facet.name}" holds codes or ranges, such as "{facet.column.labels[0]}", so it '
+                "has no total or average. Ask for a count by it."
+            )
+    if function != "sum" or isinstance(thing.value, q.Arithmetic):
+        return
+    if schema.is_running_total(facet):
+        raise UnsoundError(f'"{facet.name}" is a running total already. Ask for the latest.')
+    if facet is schema.signed and not (thing.sense and thing.sense.sign) and thing.text == "money":
+        raise UnsoundError(f'"{facet.name}" has money in and money out. Say which is meant.')
+    if facet.is_per_piece and schema.pieces:
+        thing.value = q.Arithmetic(
+            "product", thing.value or 0, q.Field(thing.node, schema.pieces.name)
+        )
+
+
+def check_query(g: Grounding, query: q.Query) -> None:
+    """Populations add up over places, but not over years."""
+    for part in q.parts_of([query.outputs, query.order_by]):
+        if not (
+            isinstance(part, q.Aggregate)
+            and part.function == "sum"
+            and isinstance(part.of, q.Field)
+        ):
+            continue
+        schema, facet = g.schema(part.of.node), g.facet(part.of)
+        _check_one_side(g, query, facet)
+        if not (facet.is_a("standing") and schema.times) or schema.times[0].is_constant:
+            continue
+        given = {field.column for field in q.fields_of([query.where, query.group_by])}
+        is_repeated = not any(other.is_text and other.is_unique for other in schema.facets)
+        if is_repeated and schema.times[0].name not in given:
+            raise UnsoundError(
+                f'A total of "{facet.name}" would count everyone once for each '
+                f'"{schema.times[0].name}". Say which one is meant.'
+            )
+
+
+def _check_one_side(g: Grounding, query: q.Query, summed: Facet) -> None:
+    """A team that is in "Home" or "Away" did not score all the home goals."""
+    for choice in (part for part in q.parts_of(query.where) if isinstance(part, q.Or)):
+        sides = {
+            g.facet(x).words[0].term for x in q.fields_of(choice) if x.column and g.facet(x).words
+        }
+        if len(sides) > 1 and len(summed.words) > 1 and summed.words[0].term in sides:
+            raise UnsoundError(f'"{summed.name}" goes with one side. Ask for one side at a time.')
+
+
+def _check_written(facet: Facet) -> None:
+    if len(written := facet.written.units) > 1:
+        raise UnsoundError(
+            f'"{facet.name}" mixes units ({", ".join(written)}), so its numbers cannot be '
+            "compared or added. Put them in one unit."
+        )
+    if facet.is_clock:  # 17:42 may be minutes or hours
+        raise UnsoundError(
+            f'"{facet.name}" holds times, such as "{facet.column.labels[0]}", which can be ranked, '
+            "but not added up or compared with a number."
+        )
+
+
+def _assumed(facet: Facet, value: f.Value) -> list[str]:
+    """A column with no unit is taken to be in the question's, unless another would fit as well."""
+    unit, known = value.unit, facet.sorted_numbers
+    if unit in map(unit_named, facet.terms) or (facet.is_a("in_years") and unit == "year"):
+        return []
+    for name in wordlists.table("table_nouns")["usual_units"].get(measure_of(unit), "").split():
+        converted = convert(value.value, unit, unit_named(name)) or 0
+        is_other = unit_named(name) != unit
+        if is_other and len(known) and converted > 0 and known[0] <= converted <= known[-1]:
+            raise UnsoundError(
+                f'The table does not give the unit of "{facet.name}", which runs from '
+                f'{known[0]:g} to {known[-1]:g}. If it is in {name}, "{value.text}" is '
+                f"{converted:.4g}. Give the number in the column's own unit, without naming it."
+            )
+    return [f'The table gives no unit for {facet.name}, so "{value.text}" was not converted.']
+
+
+def in_unit(g: Grounding, term: q.Term, word: str) -> q.Term:
+    """An output in the unit that was asked for: "the average length in minutes"."""
+    fields = [field for field in q.fields_of(term) if field.column and g.facet(field).is_amount]
+    if not fields or (isinstance(term, q.Aggregate) and "count" in term.function):
+        return term
+    facet, unit = g.facet(fields[0]), unit_named(word)
+    if is_same_unit(unit, facet.unit) or (facet.is_a("in_years") and unit == "year"):
+        return term
+    if not facet.unit:
+        g.notes.append(
+            f"The table gives no unit for {facet.name}, so the figure may not be in {word}."
+        )
+        return term
+    size = convert(1, unit, facet.unit)
+    if size is None or convert(0, unit, facet.unit):
+        raise UnsoundError(f'"{facet.name}" is in {plural_of(facet.unit)}, not in {word}.')
+    return q.Arithmetic("ratio", term, size)
+
+
+def check_use(g: Grounding, form: f.Form, query: q.Query) -> None:
+    """The query has every name, number and adverb of the form. An unused column is doubted."""
+    functions = {getattr(part, "function", "") for part in q.parts_of(query, deep=True)}
+    for part in f.walk(form):
+        is_lost = isinstance(part, f.Entity | f.Value) and part not in g.spent
+        if is_lost or (
+            isinstance(part, f.Adverb) and part.kind == "mean" and "mean" not in functions
+        ):
+            raise UnclearError(f'It is not clear how "{english(part)}" bears on the question.')
+    used = {thing.facet for thing in g.mentioned if thing.is_used}
+    for thing in g.mentioned:
+        if thing.facet and thing.facet not in used:
+            g.strain(IDLE)
+            g.doubts.append(("amount" if thing.is_measure else "column", thing.text))
+    for group, word in g.groups:
+        facet = group.facet
+        if word in ("by", "per") and facet and group.is_measure and (facet.unit or facet.adds_up):
+            raise UnsoundError(
+                f'"{group.text}" is an amount, and columns are not divided. Ask for the ratio of '
+                "two totals."
+            )

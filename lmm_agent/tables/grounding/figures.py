@@ -1,0 +1,235 @@
+"""What counts, totals, averages and quantifiers stand for."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from lmm_agent.language.terms import term_of
+from lmm_agent.logic import forms as f
+from lmm_agent.logic.english import english
+from lmm_agent.semantics.domain import UnclearError
+from lmm_agent.tables import query as q
+from lmm_agent.tables.column import Kind
+from lmm_agent.tables.grounding.checks import UnsoundError, check_figure
+from lmm_agent.tables.grounding.closing import close
+from lmm_agent.tables.grounding.placing import (
+    column,
+    find_column,
+    identity,
+    measure_of,
+    node_of,
+    within_reach,
+)
+from lmm_agent.tables.grounding.question_words import resolve
+from lmm_agent.tables.grounding.scope import Grounding, Role, Thing, denote, restrict
+from lmm_agent.tables.grounding.values import state
+from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.senses import Sense
+from lmm_agent.tables.linking.words import nouns
+
+
+@denote.register
+def _quantified(form: f.Quantified, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
+    quantity, ranked = form.quantity, len(g.scope.rankings)
+    if quantity == "no":
+        raise UnclearError(f'It is not clear what has "{english(form)}".')
+    things = denote(form.of, g, near, "group" if quantity == "each" and role != "asked" else role)
+    g.wants_both |= quantity == "both"
+    for thing in things:
+        thing.is_distinct |= quantity == "distinct"
+        if quantity == "each" and not isinstance(form.of, f.Pronoun):
+            g.groups.append((thing, g.relation.preposition if g.relation else ""))
+            thing.is_used = True
+    if isinstance(quantity, f.Value) and g.scope.rankings[ranked:] and not things[0].is_measure:
+        ranking = g.scope.rankings[ranked]  # "the 3 countries with the most"
+        ranking.form = replace(ranking.form, count=int(quantity.value))
+        g.spent.add(quantity)
+    elif not isinstance(quantity, str):
+        restrict(quantity, g, things[0])
+    return things
+
+
+@denote.register
+def _aggregate(form: f.Aggregate, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
+    if form == f.Aggregate("count") and (counts := _counts(g)):  # "... and give the count too"
+        return [Thing(q.fields_of(counts[0])[0].node, counts[0], text="count")]
+    said, grouped = len(g.scope.conditions), len(g.groups)
+    things = denote(form.of or f.Unknown("thing"), g, near, "operand")
+    if form.function == "count":
+        found = [_how_many(g, thing, role, said) for thing in things]
+    else:
+        found = [_figure(form, g, thing, grouped) for thing in things]
+    g.mentioned += found
+    return found
+
+
+def _of(thing: Thing, figure: q.Term) -> Thing:
+    thing.is_used, node = True, q.fields_of(figure, deep=True)[0].node
+    return Thing(node, figure, text=thing.text, owner=thing.owner if thing.is_measure else thing)
+
+
+def _how_many(g: Grounding, thing: Thing, role: Role, said: int) -> Thing:
+    """``said`` is how many conditions the scope had before the thing's own."""
+    own = g.scope.conditions[said:]
+    if thing.unknown:
+        if own and _counts(g) and not g.groups:
+            raise UnsoundError("That is two questions about different rows. Ask one at a time.")
+        thing.unknown, thing = None, idle_amount(g) or thing
+    if not thing.is_measure:
+        return _of(thing, count_of(g, thing))
+    if role != "asked" and not thing.is_used:
+        thing.is_tallied = True  # "the highest number of goals" is the most goals
+        return thing
+    sides = [c.anchor if isinstance(c, q.Beside) else c for c in own]
+    if len(sides) == 2 and sides != own and len({*q.fields_of(sides)}) == 1:
+        del g.scope.conditions[said:]  # "how many points behind Leeds are Hull" is a gap
+        left, right = (q.Query((measure_of(thing),), side) for side in sides)
+        return _of(thing, q.Arithmetic("gap", left, right))
+    tested = {replace(field, part="") for field in q.fields_of(own)}
+    if thing.value in tested and not (thing.sense and thing.sense.sign):  # "how many wins over 3"
+        return _of(thing, q.Aggregate("count", q.Field(node_of(g, thing))))
+    return _of(thing, count_of(g, thing))
+
+
+def count_of(g: Grounding, thing: Thing) -> q.Term:
+    """How many there are. Of an amount, or of goods that have a quantity, that is a total."""
+    node, facet, thing.is_used = node_of(g, thing), thing.facet, True
+    if thing.value is None or thing.is_pinned:
+        return _count_rows(g, thing, node)
+    if facet is None or not isinstance(thing.value, q.Field):
+        return thing.value if thing.is_figure else over(g, "sum", thing)
+    if facet.flag and not (thing.is_distinct or thing.is_measure):
+        if facet.is_a("having") and g.exact:
+            raise UnsoundError(f'"{facet.name}" says whether, not how many.')
+        state(g, thing)
+        return _count_rows(g, thing, node)
+    if thing.is_measure and not thing.is_distinct:
+        return _count_amounts(g, thing, facet, thing.value)
+    rows, different = (
+        q.Aggregate("count", q.Field(node)),
+        q.Aggregate("count_distinct", thing.value),
+    )
+    if facet.is_unique and node.table.is_complete and not (facet.has_empties or thing.value.part):
+        return rows
+    if thing.is_distinct or g.schema(node).own:
+        return different
+    # A table with no name does not say whether each row is one of these.
+    return g.choose([(0.0, different), (0.0, q.Aggregate("count", thing.value))])
+
+
+def _count_rows(g: Grounding, thing: Thing, node: q.Node) -> q.Aggregate:
+    schema = g.schema(node)
+    is_goods = thing.named_by and thing.named_by.is_goods and thing.sense is None
+    if is_goods and schema.pieces and schema.own:
+        return q.Aggregate("sum", q.Field(node, schema.pieces.name))
+    if schema.people and term_of(thing.text) in nouns("rows", "people") | schema.people.terms:
+        return q.Aggregate("count_distinct", q.Field(node, schema.people.name))
+    return q.Aggregate("count", q.Field(node))
+
+
+def _count_amounts(g: Grounding, thing: Thing, facet: Facet, field: q.Field) -> q.Aggregate:
+    """ "How many goals" is their total. "Gifts" and "floors" are things that have a number."""
+    is_pluralised = thing.text.endswith("s") and not facet.name.lower().endswith("s")
+    if is_pluralised and not facet.counts_pieces:
+        is_named = facet.head == term_of(thing.text.split()[-1])
+        if facet.is_money or (facet.is_a("opinion") and not is_named):
+            return q.Aggregate("count", field)
+        if is_named and not facet.adds_up and g.schema(field.node).own:
+            return q.Aggregate("count_distinct", field)
+    return over(g, "sum", thing)
+
+
+def _counts(g: Grounding) -> list[q.Term]:
+    """The counts that the question has spoken of so far."""
+    said = [*(r.key for r in g.scope.rankings), *(t.tests[0].left for t in g.scope.tests)]
+    said += (thing.value for thing in g.mentioned)
+    return [term for term in said if isinstance(term, q.Aggregate) and "count" in term.function]
+
+
+def _figure(form: f.Aggregate, g: Grounding, thing: Thing, grouped: int) -> Thing:
+    """``grouped`` is how many groups the question had before the thing's own."""
+    is_of_totals = any(_totals_first(thing, *group) for group in g.groups[grouped:])
+    if form.function in ("sum", "amount") and thing.is_figure:
+        return thing
+    if form.function == "amount":
+        return _how_much(g, thing)
+    if form.function != "sum" and (thing.is_figure or is_of_totals):
+        return _of(thing, _of_groups(form.function, g, thing, grouped))
+    if amount := amount_of(g, thing):
+        return _of(thing, over(g, form.function, amount))
+    if form.function == "sum" and form.of is not None:  # "total customers"
+        return _of(thing, count_of(g, thing))
+    raise UnclearError(f"It is not clear of which column the {form.function} is wanted. Name it.")
+
+
+def over(g: Grounding, function: Any, thing: Thing) -> q.Aggregate:
+    """A function of a column's numbers, if that is sound."""
+    check_figure(g, function, thing)
+    operand: Any = measure_of(thing)
+    return q.Aggregate(function, operand)
+
+
+def total_of(g: Grounding, thing: Thing, function: str = "") -> Thing:
+    """The figure for several rows' amounts, if the question names none: a total or a mean."""
+    facet = thing.facet
+    is_counted = facet and facet.name.endswith("s") and facet.column.kind is Kind.INTEGER
+    is_added = facet is None or facet.adds_up or (is_counted and not facet.is_gauge)
+    return _of(thing, over(g, function or ("sum" if is_added or thing.is_flow else "mean"), thing))
+
+
+def amount_of(g: Grounding, thing: Thing) -> Thing | None:
+    """The thing if it is a number, and else the one amount that its rows are for."""
+    if thing.unknown and thing.unknown.scale:
+        return resolve(g, thing)
+    if thing.amount:
+        return column(g, node_of(g, thing), thing.amount)
+    if thing.is_measure:
+        return thing
+    if thing.facet and not (thing.is_pinned or thing.target):
+        return thing if thing.facet.scale else None
+    schemas = within_reach(g, thing)[: 1 if thing.node else None]
+    return find_column(g, thing, thing.text, [Sense(s, s.money) for s in schemas if s.money])
+
+
+def idle_amount(g: Grounding) -> Thing | None:
+    """An amount that the question has named and not yet put to use."""
+    return next((t for t in g.mentioned if t.is_measure and not (t.is_used or t.is_figure)), None)
+
+
+def _how_much(g: Grounding, thing: Thing) -> Thing:
+    """A total of what adds up, and otherwise each row's own."""
+    if thing.unknown == f.Unknown("thing"):
+        thing.unknown = f.Unknown("amount")
+        resolve(g, thing)
+    if (amount := amount_of(g, thing)) is None:
+        raise UnclearError(f'No column says how much of "{thing.text}" there is.')
+    facet = amount.facet
+    is_own = facet and (facet.is_gauge or facet.is_a("running") or not facet.is_amount)
+    return amount if is_own and not amount.is_flow else _of(amount, over(g, "sum", amount))
+
+
+def _totals_first(thing: Thing, group: Thing, word: str) -> bool:
+    """ "The average quantity per month" is that of the months' totals, as "monthly" is."""
+    is_by_period = group.sense is not None and bool(group.sense.part)
+    return word == "every" or (word == "per" and is_by_period and thing.is_flow)
+
+
+def _of_groups(function: Any, g: Grounding, thing: Thing, grouped: int) -> q.Term:
+    """A figure of figures: "the average number of tracks per album", "mean monthly rain"."""
+    groups = [group for group, _ in g.groups[grouped:]]
+    del g.groups[grouped:]
+    if not groups and g.subject is None and thing.owner and thing.owner.owner:
+        groups = [thing.owner.owner]  # "the average number of tracks of albums"
+    if not groups:
+        raise UnclearError(f"It is not clear over what the {function} of {thing.text} is taken.")
+    if thing.facet and thing.facet.is_gauge and not thing.is_flow:
+        raise UnclearError(
+            f'That takes two steps, and "{thing.text}" does not add up. Say "by" for each period.'
+        )
+    inner = measure_of(thing) if thing.is_figure else over(g, "sum", thing)
+    keys = [field for group in groups for field in identity(g, group)]
+    keys = [replace(key, part="year_month") if key.part == "month" else key for key in keys]
+    where = q.all_of(close(g, g.scope, thing))
+    g.scope.conditions, g.scope.tests, g.scope.rankings = [], [], []
+    return q.Aggregate(function, q.Query((inner,), where, group_by=tuple(keys)))

@@ -1,0 +1,241 @@
+"""What nouns, names, pronouns, lists and "of" stand for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lmm_agent.logic import forms as f
+from lmm_agent.semantics.domain import UnclearError
+from lmm_agent.semantics.noun_phrases import HAVE, is_literal
+from lmm_agent.tables import query as q
+from lmm_agent.tables.grounding.placing import anchor, column, node_of, place, thing_of
+from lmm_agent.tables.grounding.question_words import answers
+from lmm_agent.tables.grounding.scope import Grounding, Ranking, Role, Thing, denote, restrict
+from lmm_agent.tables.grounding.values import state
+from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.schema import Schema
+from lmm_agent.tables.linking.senses import Sense
+from lmm_agent.tables.linking.words import nouns, terms_of
+
+_SLIGHTLY, _CLEARLY = 0.12, 0.35
+_NEAR_ENOUGH = -0.4  # a sense that scores more than this competes with the best
+
+
+@denote.register
+def _noun(form: f.Noun, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
+    senses: Sequence[Sense] = form.referent
+    options = [(s.score + _prior(g, s, senses, role), s.schema, s) for s in senses if s.schema]
+    if senses[0].schema is None and (not options or role != "asked"):
+        if senses[0].how == "guess":
+            g.doubts.append((role, form.text))
+        return [Thing(anchor(g, near), text=form.text, sense=senses[0])]
+    node, sense = place(g, options, near, form.text)
+    if sense.how == "label":
+        found = [column(g, node, facet, form.text) for facet in g.schema(node).label]
+    else:
+        found = [thing_of(g, node, each, form.text) for each in _twins(g, sense, senses, role)]
+    if sense.facet is None:
+        own = (s.facet for s in senses if s.schema is sense.schema and s.score > _NEAR_ENOUGH)
+        found[0].amount = next((c for c in own if c and c.is_money and c.adds_up), None)
+    g.mentioned += found
+    return found
+
+
+def _twins(g: Grounding, sense: Sense, senses: Sequence[Sense], role: Role) -> list[Sense]:
+    """ "The average length" is that of each column that is called so."""
+    twins = [s for s in senses if (s.schema, s.score) == (sense.schema, sense.score) and s.facet]
+    is_listed = role in ("asked", "operand") and twins[:1] == [sense] and not sense.part
+    if not is_listed or any(twin.facet and twin.facet.is_key for twin in twins):
+        return [sense]
+    g.take(len(twins))
+    return twins
+
+
+def _prior(g: Grounding, sense: Sense, senses: Sequence[Sense], role: Role) -> float:
+    """Between a table and a column of the same name."""
+    schema, facet = sense.schema, sense.facet
+    if schema is None or sense.how == "label":
+        return 0.0
+    if facet is None:
+        is_nameless = role == "asked" and not schema.label
+        is_unfit = is_nameless and (g.graph.is_joined or sense.how != "whole")
+        return -_CLEARLY * (is_unfit or (role == "group" and not g.graph.is_joined))
+    near = (s for s in senses if s.facet is None and s.how == "whole" and s.score > _NEAR_ENOUGH)
+    tables = [s.schema for s in near]
+    if key := g.graph.key_of(schema, facet):  # "artist" is their table sooner than the key to it
+        return -_SLIGHTLY * (g.graph.schemas[key.parent] in tables)
+    return _against_table(schema, facet, sense, role) if schema in tables else 0.0
+
+
+def _against_table(schema: Schema, facet: Facet, sense: Sense, role: Role) -> float:
+    if facet.flag and sense.how != "synonym":
+        return _CLEARLY
+    if sense.how != "whole":
+        return -_SLIGHTLY * (sense.how == "part")
+    if facet.is_place:  # "flights" are the rows, although a column has their numbers
+        return -_CLEARLY
+    is_kind = role == "asked" or not (facet.is_unique or facet in schema.label)
+    return _SLIGHTLY * (facet.is_amount or (facet.is_text and is_kind))
+
+
+@denote.register
+def _named(form: f.Entity | f.Or, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
+    if is_literal(form):
+        return [_picked(form, g, near)]
+    if isinstance(form, f.Or) and role == "asked":
+        return denote(f.Several(form.parts), g, near, role)
+    raise UnclearError('It is not clear what "or" joins. Ask about each in turn.')
+
+
+def _picked(literal: f.Form, g: Grounding, near: Thing | None) -> Thing:
+    """The rows that a name picks out."""
+    thing = Thing(near.place if near else None, text=getattr(literal, "text", ""))
+    restrict(literal, g, thing)
+    if not g.scope.conditions or not (field := q.fields_of(g.scope.conditions[-1])[0]).column:
+        raise UnclearError("It is not clear which rows are meant. Name them.")
+    thing.node, thing.named_by = field.node, g.facet(field)
+    return thing
+
+
+@denote.register
+def _pronoun(form: f.Pronoun, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
+    subject = near or g.subject or next(iter(g.mentioned), None)
+    return [Thing(subject.place if subject else None, text=form.text, is_used=True)]
+
+
+@denote.register
+def _unknown(form: f.Unknown, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
+    node = near.place if near else None
+    return [Thing(node, text=form.scale.text if form.scale else "", unknown=form)]
+
+
+@denote.register
+def _several(form: f.Several, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
+    if is_literal(form):
+        return [_picked(form, g, near)]
+    found: dict[int, list[Thing]] = {}
+    # "The name, and the age of singers": the phrase with an owner says where the others are.
+    for at, part in sorted(enumerate(form.parts), key=lambda pair: isinstance(pair[1], f.Noun)):
+        found[at] = denote(part, g, near, role)
+        first = found[at][0]
+        near = near or first.owner or (first if first.is_rows else Thing(first.node))
+    return [thing for at in sorted(found) for thing in found[at]]
+
+
+@denote.register
+def _narrowed(form: f.And, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
+    head, *modifiers = form.parts
+    if isinstance(head, f.Unknown) and (equated := _equated(modifiers)):
+        return [_as(g, head, thing) for thing in denote(equated, g, near, role)]
+    things = denote(head, g, near, role)
+    for modifier in modifiers:
+        if is_literal(modifier):
+            restrict(modifier, g, things[-1])
+            continue
+        subject, owner = things[0], things[0].owner
+        if owner and owner.sense and (owner.is_rows or owner.target) and not subject.is_figure:
+            subject = owner  # "the names of teams that won" is about the teams
+        with g.under(g.subject, None):
+            restrict(modifier, g, subject)
+    return things
+
+
+def _equated(modifiers: list[f.Form]) -> f.Form | None:
+    """In "who is the oldest nurse", the phrase that the question word stands for."""
+    for modifier in modifiers:
+        if isinstance(modifier, f.Join) and modifier.relation.verb == "be" and modifier.object:
+            rest = (other for other in modifiers if other is not modifier)
+            is_noun = isinstance(f.head_of(modifier.object), f.Noun)
+            return f.conjoin(modifier.object, *rest) if is_noun else None
+    return None
+
+
+def _as(g: Grounding, unknown: f.Unknown, thing: Thing) -> Thing:
+    """The thing itself if it is of the kind that is asked for, and else its place, time or size."""
+    is_place = unknown.kind != "place" or bool(thing.facet and thing.facet.is_a("place"))
+    if not thing.is_pinned and answers(unknown, thing) and is_place:
+        return thing
+    if unknown.kind == "thing" or (unknown.kind == "person" and thing.is_rows):
+        return thing
+    if isinstance(thing.value, q.Aggregate) and thing.value.function in ("min", "max"):
+        form = f.Superlative(thing.value.function == "max")  # "when was the highest score"
+        g.scope.rankings.append(Ranking(Thing(thing.node), thing.value.of, form.is_greatest, form))
+    thing.is_used = True
+    return Thing(thing.target or thing.node, unknown=unknown, owner=thing)
+
+
+@denote.register
+def _of(form: f.Of, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
+    attribute, owner = form.attribute, form.owner
+    if _is_quantity(owner):  # "the country of the most players"
+        return denote(f.conjoin(attribute, f.Join(HAVE, owner)), g, near, role)
+    if isinstance(owner, f.Pronoun):
+        return denote(attribute, g, near, role)
+    if is_literal(owner):
+        things = denote(attribute, g, near, role)
+        _of_literal(g, things[-1], owner, role)
+        return things
+    owners = denote(owner, g, near, "owner")
+    with g.under(g.subject, None):
+        things = denote(attribute, g, replace(owners[0], is_owner=True), role)
+    for each in owners:
+        things = [_owned(g, thing, each) for thing in things]
+    return things
+
+
+def _is_quantity(form: f.Form) -> bool:
+    if isinstance(form, f.Quantified):
+        is_ranked = any(isinstance(part, f.Superlative) for part in f.walk(form.of))
+        return not (isinstance(form.quantity, str) or is_ranked)
+    return isinstance(form, f.Superlative) and form.sense == "amount" and form.count == 1
+
+
+def _of_literal(g: Grounding, thing: Thing, literal: f.Form, role: Role) -> None:
+    """ "With a manager of Ann" gives the cell, where "the manager of Ann" asks for it."""
+    is_apposed = role == "object" or thing.is_rows
+    about = thing if is_apposed else replace(thing, target=None, is_used=True)
+    with g.under(g.subject, g.relation if is_apposed else f.Relation(preposition="of")):
+        restrict(literal, g, about)
+    thing.is_pinned = about.is_pinned
+    if not about.is_pinned:
+        thing.owner = Thing(about.node, named_by=about.named_by)
+
+
+def _owned(g: Grounding, thing: Thing, owner: Thing) -> Thing:
+    """The attribute, now that its owner is known."""
+    node, facet = node_of(g, owner), owner.facet
+    if facet and isinstance(owner.value, q.Field) and not (owner.target or owner.is_pinned):
+        if thing.facet is facet or _only_names(thing, facet):  # "the name of the city"
+            thing.is_used = True
+            return owner
+        if thing.sense and thing.sense.part and facet.is_date:  # "the year of birth"
+            thing.become(replace(owner, value=replace(owner.value, part=thing.sense.part)))
+            thing.is_used = owner.is_used = True
+            return thing
+        if facet.flag or facet.is_milestone:  # "senior customers"
+            state(g, owner)
+    if (far := owner.target or node) != thing.node and (owner.is_rows or owner.target):
+        g.add(q.Filled(q.Field(far)))
+    owner.is_used |= not owner.is_measure and (thing.is_rows or _is_entity(g, owner))
+    owner.attribute = owner.attribute or (None if thing.is_rows or thing.is_measure else thing)
+    thing.owner, thing.is_distinct = thing.owner or owner, thing.is_distinct or owner.is_distinct
+    return thing
+
+
+def _is_entity(g: Grounding, thing: Thing) -> bool:
+    """Whether it names things that have attributes, as "player" does and "engine" may not."""
+    facet = thing.facet
+    subjects = [test.subject for test in g.scope.tests] + [r.subject for r in g.scope.rankings]
+    if facet is None or thing.target or thing in subjects:
+        return True
+    return facet.is_key or facet.is_unique or facet.is_a("person")
+
+
+def _only_names(thing: Thing, facet: Facet) -> bool:
+    """Whether the attribute is a word for a name or an id, and its owner's column holds those."""
+    terms = {*terms_of(thing.text)}
+    if thing.is_pinned or facet.flag:
+        return False
+    is_name = facet.is_text and terms <= nouns("columns", "name")
+    return is_name or (facet.is_key and terms <= nouns("columns", "key"))

@@ -1,0 +1,165 @@
+"""The grammar's own words beside a table's: which senses they keep, and which they gain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from lmm_agent.language import wordlists
+from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.language.terms import term_of
+from lmm_agent.language.units import unit_words
+from lmm_agent.logic import forms as f
+from lmm_agent.semantics.domain import Edge
+from lmm_agent.semantics.keywords import KEYWORD, LITTLE, word_set
+from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.nouns import Spans, find_senses, relative
+from lmm_agent.tables.linking.schema import Schema
+from lmm_agent.tables.linking.senses import Sense
+from lmm_agent.tables.linking.words import (
+    Word,
+    gap_words,
+    is_function_word,
+    is_vocabulary,
+    places_of,
+)
+
+_FIGURES = ("ADVERB", "AGGREGATE", "FUNCTION", "SUPERLATIVE")
+_OPPOSITE, _PERIODIC, _IN_UNIT = 1.3, 1.26, 1.2
+
+
+class ClosedClass:
+    """One question's words, with the ``spans`` that name tables and columns."""
+
+    def __init__(self, words: Sequence[Word], spans: Spans, schemas: Sequence[Schema]) -> None:
+        self._words, self._spans, self._schemas = words, spans, schemas
+        self._starts = {start for start, _ in spans}
+
+    def keeps(self, edge: Edge) -> bool:
+        """Whether the columns and the words around a keyword allow it this sense."""
+        if edge.symbol in _FIGURES:
+            return self._is_figure(edge)
+        word, before = self._word(edge.start), self._word(edge.start - 1)
+        match edge.symbol:
+            case "_TAG" | "_KIND":
+                is_free = not self._columns(edge.start, edge.end) or len(self._schemas) > 1
+                return is_free and not self._is_rate_of_money(edge.start)
+            case "UNKNOWN":
+                return self._asks(edge)
+            case "PRONOUN" if word in word_set("articles"):  # and not "that team"
+                return (
+                    bool(before) and self._is_little(edge.start - 1) and self._is_little(edge.end)
+                )
+            case "PRONOUN":
+                return term_of(before) not in gap_words("asking_verbs")  # "give me"
+            case "_WHOSE" if word != "whose":
+                return not self._is_verb(edge.end) or edge.end in self._starts
+            case "VALUE" if word == "one":  # "which one", "the lowest one"
+                return not (before in gap_words("before_one") or before.endswith("est"))
+            case "VALUE" if word == "may":
+                return self._words[edge.start].text.istitle() or before in gap_words(
+                    "before_months"
+                )
+        return True
+
+    def links(self, given: Sequence[Edge]) -> Iterator[Edge]:
+        """The words that mean something only about tables."""
+        words, vocabulary = self._words, wordlists.table("table_words")
+        if words[0].word in gap_words("imperatives") and self._word(1) not in gap_words(
+            "noun_tails"
+        ):
+            yield Edge("_ASK", 0, 1, None, 2 * KEYWORD * bool(words[1:]))  # "name who", "state the"
+        for kind, listed in vocabulary["states"].items():
+            for start, end in places_of(listed, words):
+                meaning = f.Property(" ".join(word.word for word in words[start:end]), kind)
+                yield Edge("PROPERTY", start, end, meaning, KEYWORD * (end - start))
+        is_how = any(e.symbol == "AGGREGATE" and words[e.start].word == "how" for e in given)
+        for at, word in enumerate(words):
+            if word.word == "than" and is_how:  # "how many more did Ann win than Bo"
+                yield Edge("PREPOSITION", at, at + 1, "than", LITTLE - 0.1)
+            is_unit = word.word in unit_words() and (word.word[-1] == "s" or len(word.word) < 4)
+            if is_unit and self._word(at - 1) == "in":
+                yield Edge("ADVERB", at - 1, at + 1, f.Adverb("unit", word.word), _IN_UNIT)
+            yield from self._properties(at, vocabulary["periodic"].get(word.word))
+
+    def _properties(self, at: int, period: str | None) -> Iterator[Edge]:
+        word = self._words[at]
+        named = find_senses([word.respelt(period)], self._schemas).get((0, 1)) if period else None
+        if periods := [sense for sense in named or () if sense.facet]:  # "monthly"
+            each = f.Quantified("each", f.Noun(period or "", relative(periods)[1]))
+            yield Edge("PROPERTY", at, at + 1, f.Join(f.Relation("", "every"), each), _PERIODIC)
+        if opposed := tuple(s for schema in self._schemas for s in _opposed(word, schema)):
+            yield Edge("PROPERTY", at, at + 1, f.Property(word.word, opposed), _OPPOSITE)
+        held = [s for s in self._spans.get((at, at + 1), ()) if s.facet and s.facet.is_a("held")]
+        if held and (self._word(at - 2), self._word(at - 1)) == ("out", "of"):  # "out of stock"
+            lacking = f.Property(f"out of {word.word}", relative(held)[1])
+            yield Edge("PROPERTY", at - 2, at + 1, lacking, 2 * KEYWORD + _OPPOSITE)
+
+    def _is_figure(self, edge: Edge) -> bool:
+        """A word for a figure may be a column's name or a part of one: "Total", "pick number"."""
+        start, end, word = edge.start, edge.end, self._word(edge.start)
+        around = (span for span in self._spans if span[0] <= start and end <= span[1])
+        for span in (span for span in around if span[1] - span[0] > end - start):
+            if any(len(facet.words) == span[1] - span[0] for facet in self._columns(*span)):
+                return edge.symbol == "SUPERLATIVE" and edge.meaning.sense == "order"
+        before = [
+            s[0].facet for (_, stop), s in self._spans.items() if stop == start and s[0].facet
+        ]
+        if word in ("number", "numbers"):
+            return not before
+        if word in gap_words("rates") and any(facet.is_amount for facet in before):
+            return self._is_rate_of_money(start)
+        if end == start + 1 and any(len(c.words) == 1 for c in self._columns(start, end)):
+            after = end + sum(self._word(at) in ("of", "the") for at in (end, end + 1))
+            return after in self._starts or self._word(after) in ("number", "amount")
+        return word != "amount" or not self._columns(start, start + 1)
+
+    def _is_rate_of_money(self, at: int) -> bool:
+        """ "The tip percentage" is no tip, where "the growth rate" is the growth."""
+        before = (s[0].facet for (_, end), s in self._spans.items() if end == at)
+        is_money = any(facet and facet.is_money and not facet.is_a("level") for facet in before)
+        return is_money and self._word(at) in gap_words("rates")
+
+    def _asks(self, edge: Edge) -> bool:
+        """Whether a question word asks, and does not open a clause: "those who", "when it is 5"."""
+        words, start, word = self._words, edge.start, self._word(edge.start)
+        if word not in word_set("question_words") or word == "how":
+            return not any(s.facet for s in self._spans.get((start, edge.end), ()))
+        if word in ("when", "where") and not self._is_verb(edge.end):
+            return False
+        before, follows_noun = self._word(start - 1), any(end == start for _, end in self._spans)
+        if word != "what" and (follows_noun or (before, word) == ("and", "who")):
+            return False
+        if all(map(is_function_word, words[:start])) or before in ("and", ",", ".", "?"):
+            return True
+        asking = word_set("question_words") | gap_words("asking_verbs")
+        is_first = asking.isdisjoint(other.term for other in words[:start])
+        return (is_first and word in ("who", "what")) or edge.end >= len(words) - 1
+
+    def _columns(self, start: int, end: int) -> list[Facet]:
+        senses = self._spans.get((start, end), ())
+        return [sense.facet for sense in senses if sense.facet and sense.how != "synonym"]
+
+    def _word(self, at: int) -> str:
+        return self._words[at].word if 0 <= at < len(self._words) else ""
+
+    def _is_little(self, at: int) -> bool:
+        return all(map(is_function_word, self._words[at : at + 1]))
+
+    def _is_verb(self, at: int) -> bool:
+        """Whether a verb stands here, or the question ends."""
+        word = self._word(at)
+        return word in word_set("auxiliaries") or word in "?.s" or is_verb_form(word, past=True)
+
+
+def _opposed(word: Word, schema: Schema) -> Iterator[Sense]:
+    """ "Inactive" for a flag called "active", and "open" for an empty "Closed"."""
+    if is_function_word(word) or not schema.states:
+        return
+    prefixes = wordlists.table("table_words")["negative"]["prefixes"].split()
+    bare = {term_of(word.word[len(p) :]) for p in prefixes if word.word.startswith(p)}
+    antonyms = () if is_vocabulary(word) else schema.lexicon.antonyms(word.term)
+    contrary = {*bare, *antonyms, *schema.lexicon.terms(word.term, "contrary")}
+    for facet in schema.states:
+        is_deed = word.word.endswith("ed") and facet.is_milestone and facet.terms.isdisjoint(bare)
+        if facet.terms & contrary and not is_deed and word.term not in facet.terms:
+            yield Sense(schema, facet)

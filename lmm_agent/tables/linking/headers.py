@@ -1,0 +1,234 @@
+"""Finds the spans of a question that name a column, in whole or in part."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+from os.path import commonprefix
+from typing import NamedTuple
+
+from lmm_agent.language import wordlists
+from lmm_agent.language.spelling import is_ordinary
+from lmm_agent.language.terms import term_of
+from lmm_agent.language.units import (
+    unit_words,
+)
+from lmm_agent.lexicon import CORE_SOURCE, Entry
+from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.naming import Naming
+from lmm_agent.tables.linking.words import Word, is_function_word, nouns, split_name, terms_of
+
+# How well a word of the question stands for a word of a header.
+SAME, SAME_STEM, SHORTENED, RELATED, SYNONYM, INITIAL = 1.0, 0.96, 0.92, 0.78, 0.75, 0.7
+TABLE_SOURCE = "table"
+_MINOR_WEIGHT, _LEAST_SHARE = 0.25, 0.3
+_ALTERNATIVE = 0.6  # "College" is as good as a name for "College/Club"
+_PARTIAL, _WHOLE = 0.6, 0.65
+_LONGEST_ALIAS = 4
+_INNER_WORDS = frozenset({"of", "the", "s", "in", "a", "for", "per", ".", "&"})
+
+
+class Named(NamedTuple):
+    """``words[start:end]`` names the facet. A ``loose`` name rests on synonyms alone."""
+
+    start: int
+    end: int
+    facet: Facet
+    score: float
+    loose: bool
+    partial: bool
+
+
+class _Match(NamedTuple):
+    """Some words of the question, which stand for the header's words at these ``places``."""
+
+    length: int
+    facet: Facet
+    places: frozenset[int]
+    quality: float
+
+
+class Headers:
+    """The names of one table's columns."""
+
+    def __init__(
+        self, facets: Sequence[Facet], own: frozenset[str], naming: Naming, whole: Sequence[Entry]
+    ) -> None:
+        """``whole`` are the entries that name a column by its whole header."""
+        self._own, self._naming = own, naming
+        has_max = any(facet.is_a("maxima") for facet in facets)
+        self._weights = {facet: _weights(facet, own, has_max=has_max) for facet in facets}
+        self._by_terms: dict[tuple[str, ...], list[_Match]] = defaultdict(list)
+        self._by_initial: dict[str, list[tuple[Facet, int]]] = defaultdict(list)
+        for facet in facets:
+            for terms, places, quality in _names(facet, whole):
+                self._by_terms[terms].append(_Match(len(terms), facet, frozenset(places), quality))
+            for place, word in enumerate(facet.words):
+                self._by_initial[word.word[:1]].append((facet, place))
+        for asked, names in naming.fallbacks.items():
+            if asked not in self._by_terms:
+                others = (m for term in names for m in self._single(term))
+                others = (m for m in others if 1 not in self._weights[m.facet][: min(m.places)])
+                self._by_terms[asked] = [m._replace(quality=SYNONYM) for m in others]
+        self.words = sorted({word.word for facet in facets for word in facet.words})
+        self.terms = frozenset(
+            term for terms, found in self._by_terms.items() if found for term in terms
+        )
+
+    def find(self, words: Sequence[Word]) -> Iterator[Named]:
+        matches = [self._matches(words, at) for at in range(len(words))]
+        for start, here in enumerate(matches):
+            for facet in here:
+                said = (m.places for others in matches for m in others.get(facet, ()))
+                if not facet.qualifiers or any(places & facet.qualifiers for places in said):
+                    yield from self._grow(words, matches, start, facet)
+
+    def _matches(self, words: Sequence[Word], at: int) -> dict[Facet, list[_Match]]:
+        word = words[at]
+        found = list(self._by_spelling(word))
+        for end in range(at + 1, min(at + _LONGEST_ALIAS, len(words)) + 1):
+            found += self._by_terms.get(tuple(w.term for w in words[at:end]), ())
+        for term in self._naming.abbreviations.get(word.word, ()) if word.word != "no" else ():
+            found += (m._replace(quality=m.quality * SHORTENED) for m in self._single(term))
+        # "Paid" alone is neither "Paid in" nor "Paid out".
+        found = [m for m in found if not m.facet.other_names or len(m.places) == len(m.facet.words)]
+        by_facet = defaultdict(list)
+        for match in sorted(found, key=lambda m: (m.quality <= RELATED, -m.length, -m.quality)):
+            by_facet[match.facet].append(match)
+        return by_facet
+
+    def _single(self, term: str) -> list[_Match]:
+        return self._by_terms.get((term,), [])
+
+    def _by_spelling(self, word: Word) -> Iterator[_Match]:
+        for facet, place in self._by_initial.get(word.word[:1], ()):
+            is_initial = len(facet.words[place].word) == 1 and place == 0 and word.term in self._own
+            if quality := _likeness(word, facet.words[place], self._naming) or is_initial * INITIAL:
+                yield _Match(1, facet, frozenset({place}), quality)
+
+    def _grow(
+        self,
+        words: Sequence[Word],
+        matches: Sequence[dict[Facet, list[_Match]]],
+        start: int,
+        facet: Facet,
+    ) -> Iterator[Named]:
+        """Ever longer spans from ``start``, while each word adds a word of the header."""
+        weights = self._weights[facet]
+        used: frozenset[int] = frozenset()
+        at, total, best, skipped, has_content = start, 0.0, 0.0, 0, False
+        while at < len(words) and skipped <= 2:
+            match = next((m for m in matches[at].get(facet, ()) if not m.places <= used), None)
+            if match is None:
+                if words[at].word not in _INNER_WORDS:
+                    return
+                at, skipped, total = at + 1, skipped + 1, total + 0.3
+                continue
+            is_word = not (is_function_word(words[at]) or words[at].is_digits)
+            has_content |= (is_word or match.length > 1) and match.quality > INITIAL
+            used, best = used | match.places, max(best, match.quality)
+            at, skipped, total = at + match.length, 0, total + match.quality * match.length
+            share = max(sum(weights[place] for place in used) / sum(weights), _LEAST_SHARE)
+            share = max(share, _ALTERNATIVE) if "/" in facet.name and has_content else share
+            share = _ALTERNATIVE if best <= RELATED and len(used) == 1 < len(weights) else share
+            is_whole = len(used) == len(weights) and best > INITIAL
+            is_ragged = "of" in (words[start].word, words[at - 1].word)
+            if is_whole or (has_content and not is_ragged):
+                is_bare = not has_content and at - start == 1 and not words[start].is_digits
+                score = total * (_PARTIAL + _WHOLE * share) * (0.55 if is_bare else 1)
+                is_partial = (
+                    len(weights) - 1 not in used
+                    and weights[-1] < 1
+                    and not (facet.unit or facet.is_place)
+                )
+                yield Named(start, at, facet, round(score, 3), best <= RELATED, is_partial)
+
+
+def _names(
+    facet: Facet, whole: Iterable[Entry]
+) -> Iterator[tuple[tuple[str, ...], Iterable[int], float]]:
+    related = facet.naming.columns
+    for entry in (entry for entry in whole if _is_header(entry, facet)):
+        terms = terms_of(entry.phrase)
+        if entry.source != CORE_SOURCE:
+            yield terms, range(len(facet.words)), SAME
+        else:  # "wins" is a guess at what "W" stands for
+            yield from ((t, [0], SYNONYM) for t in (terms, *related.get(" ".join(terms), ())))
+    yield from ((terms, range(len(facet.words)), SHORTENED) for terms in _initials(facet))
+    if facet.other_names:
+        yield terms_of(facet.name.partition("(")[0]), range(len(facet.words)), SAME
+    for name in facet.other_names:
+        yield terms_of(name), range(len(facet.words)), SYNONYM
+    if facet.terms & nouns("columns", "unnamed") and facet.is_year:
+        yield terms_of("year"), range(len(facet.words)), SAME
+    for place, word in enumerate(facet.words):
+        spelt_out = facet.naming.abbreviations.get(word.word, ())
+        yield (word.term,), [place], SAME_STEM
+        yield from (((term,), [place], SHORTENED) for term in spelt_out)
+        for term in () if facet.is_a("money") and facet.flag else (word.term, *spelt_out):
+            yield from ((phrase, [place], SYNONYM) for phrase in related.get(term, ()))
+        if ordinal := _ordinals().get(word.word):
+            yield ordinal, [place], SYNONYM
+    for place, (one, other) in enumerate(pairwise(facet.words)):
+        spelt = (name for name, short in _ordinals().items() if short == (one.word, other.word))
+        yield from ((terms_of(name), [place, place + 1], SAME) for name in spelt)
+        yield (term_of(one.word + other.word),), [place, place + 1], SAME
+
+
+def _initials(facet: Facet) -> list[tuple[str, ...]]:
+    """ "Mpg" for "Miles per gallon", and what else that is called."""
+    initials = "".join(word.word[0] for word in facet.words)
+    is_name = len(initials) in (3, 4) and not is_ordinary(initials)
+    return [(initials,), *facet.naming.columns.get(initials, ())] if is_name else []
+
+
+def _is_header(entry: Entry, facet: Facet) -> bool:
+    """Case counts in a table's own entries, since it may have both "r" and "R"."""
+    if entry.source == TABLE_SOURCE:
+        return entry.meaning == facet.name
+    return entry.meaning.lower() == facet.name.lower()
+
+
+def _likeness(asked: Word, header: Word, naming: Naming) -> float:
+    """By spelling: "pop" and "population", "attendees" and "attendance"."""
+    if asked.word == header.word:
+        return SAME
+    if is_function_word(asked) or not (asked.word + header.word).isalpha():
+        return 0
+    short, long = sorted((asked, header), key=lambda word: len(word.word))
+    if len(short.word) >= 3 and long.word.startswith(short.word) and not is_ordinary(short.term):
+        return 0 if is_function_word(short) or short.word in naming.abbreviations else SHORTENED
+    stem = commonprefix([asked.word, header.word])  # noqa: RUF071
+    endings = nouns("columns", "endings") | {""}
+    rests = (word.word[len(stem) :].removesuffix("s") for word in (asked, header))
+    is_derived = len(stem) >= 4 and all(r in endings or f"e{r}" in endings for r in rests)
+    return RELATED if is_derived else 0
+
+
+def _weights(facet: Facet, own: frozenset[str], *, has_max: bool) -> list[float]:
+    """How much of the name each word is. Units, notes in brackets and "id" are little of it."""
+    minor = nouns("columns", "minor") | own
+    aside = {word.term for word in split_name(facet.name.partition("(")[2])}
+    weights = [
+        _MINOR_WEIGHT
+        if word.term in minor
+        or word.term in aside
+        or word.word in unit_words()
+        or len(word.word) == 1
+        else 1.0
+        for word in facet.words
+    ] or [1.0]
+    for place, word in enumerate(facet.words if weights[1:] else ()):
+        if len(facet.naming.abbreviations.get(word.word, ())) > 1 and (has_max or not place):
+            weights[place] = 1.0  # "min" is no unit in "Min Temp", nor beside "temp_max"
+    return weights
+
+
+@cache
+def _ordinals() -> dict[str, tuple[str, ...]]:
+    """From "second" to the words of "2nd"."""
+    ordinals = wordlists.table("numbers")["ordinals"].items()
+    endings = {1: "st", 2: "nd", 3: "rd"}
+    return {name: (str(n), endings.get(n, "th")) for name, n in ordinals if n <= 20}

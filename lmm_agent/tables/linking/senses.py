@@ -1,0 +1,54 @@
+"""What a word may stand for in a catalogue. A form's ``referent`` is a tuple of these.
+
+Each has a ``score``: 0 for the likeliest, and less for the others. Where it stands in the question
+settles which is meant.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from lmm_agent.tables.engine.workflow import Part
+from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.schema import Schema
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sense:
+    """A column, or with no ``facet`` a table's rows, or with no ``schema`` the rows at hand.
+
+    It may be a ``part`` of the column's dates, its product with a ``factor``, or its amounts of one
+    ``sign``. ``how`` says whether the word is a column's "whole" name, a "part" of it, a "synonym"
+    or a "guess", or the word "name" for the "label" of a table's rows.
+    """
+
+    schema: Schema | None
+    facet: Facet | None = None
+    score: float = 0.0
+    how: Literal["whole", "part", "synonym", "guess", "label"] = "whole"
+    part: Part | Literal[""] = ""
+    factor: Facet | None = None
+    sign: int = 0
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Holder:
+    """The rows that a name picks out: those with one of these cells in each of these columns.
+
+    One that ``is_faint`` holds only where its column is named beside it.
+    """
+
+    schema: Schema
+    cells: tuple[tuple[Facet, tuple[str, ...]], ...]
+    score: float = 0.0
+    is_faint: bool = False
+    how: str = "whole"
+
+    @property
+    def is_whole(self) -> bool:
+        return self.how != "part"
+
+    @property
+    def facet(self) -> Facet:
+        return self.cells[0][0]
