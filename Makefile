@@ -22,7 +22,8 @@ test: .venv/.installed-dev
 
 # The same tests, with each dependency at the oldest version that pyproject.toml allows.
 test-lowest: $(LOWEST_VENV)/.installed
-	$(LOWEST_VENV)/bin/python -m pytest -q -rfEs -n 2 --dist loadfile
+	$(LOWEST_VENV)/bin/python -m pytest -q -rfEs -n 2 --dist loadfile \
+		-W ignore::DeprecationWarning -W ignore::PendingDeprecationWarning
 
 # Downloads torch and a small model, so it has its own environment and is no part of `test`.
 test-model: $(MODEL_VENV)/.installed
