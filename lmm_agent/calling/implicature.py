@@ -12,7 +12,7 @@ from lmm_agent.calling.candidates import union
 from lmm_agent.calling.catalogue import Catalogue
 from lmm_agent.calling.coverage import exclusion, shortfall
 from lmm_agent.calling.english import SYNONYM, denying_words, listed, listed_terms, verb_classes
-from lmm_agent.calling.licence import ASKED_ABOUT, DENIED, is_about_a_deed, is_retracted
+from lmm_agent.calling.licence import SUPPOSED, is_about_a_deed, is_retracted
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.reading import Reading
 from lmm_agent.calling.wording import Wording
@@ -30,15 +30,11 @@ def may_want(reading: Reading, signs: _Signs, catalogue: Catalogue) -> bool:
     scene = reading.account.scene
     wording, profile = scene.wording, scene.profile
     used = union(option.candidate for option in reading.account.chosen)
-    if is_retracted(wording, wording.quoted):
+    if is_retracted(wording, wording.quoted | span(0, reading.account.aim.trigger)):
         return False
-    free = span(0, len(wording.words)) & ~used & ~wording.quoted & ~wording.polite & ~scene.aside
     if not profile.acts:
-        is_barred = reading.objection in (ASKED_ABOUT, DENIED) or reading.objection.startswith(
-            "I c"
-        )
-        return not is_barred and any(
-            _seeks(wording, c, profile, catalogue) for c in wording.clauses
+        return reading.objection in ("", SUPPOSED) and any(
+            _seeks(wording, clause, profile, catalogue) for clause in wording.clauses
         )
     named = sum(1 << at for at, meanings in signs.items() if _is_its_deed(meanings, profile))
     requests = [c for c in wording.clauses if _is_request(wording, c) and c.at < c.end]
@@ -53,7 +49,10 @@ def may_want(reading: Reading, signs: _Signs, catalogue: Catalogue) -> bool:
         return False
     if not requests or not any(wording.content & clause.mask for clause in requests):
         return any(_states_a_need(reading, clause, named, catalogue) for clause in wording.clauses)
-    free &= sum(clause.mask for clause in requests)
+    if any(c.continues and wording.words[c.start] == "but" for c in requests):
+        return False  # "any day but Monday"
+    free = sum(clause.mask for clause in requests) & ~used & ~wording.quoted & ~wording.polite
+    free &= ~scene.aside
     if shortfall(scene, requests[0].at, free, is_strict=False):
         return False
     if exclusion(scene, reading.account.chosen, free, len(wording.words)):
@@ -104,7 +103,10 @@ def _asks_how_to(wording: Wording, clause: Clause) -> bool:
 
 def _has_trouble(wording: Wording, clause: Clause) -> bool:
     words = wording.words[clause.at : clause.end]
-    return not (denying_words() | listed("implying", "troubles")).isdisjoint(words)
+    troubles = [at for at, word in enumerate(words) if word in listed("implying", "troubles")]
+    if not troubles:
+        return not denying_words().isdisjoint(words)
+    return any(denying_words().isdisjoint(words[max(at - 2, 0) : at]) for at in troubles)
 
 
 def _states_a_need(reading: Reading, clause: Clause, named: int, catalogue: Catalogue) -> bool:
@@ -124,7 +126,9 @@ def _states_a_need(reading: Reading, clause: Clause, named: int, catalogue: Cata
     ):
         return False
     owners = (t for t in wording.tokens[clause.at : clause.end] if t.term)
-    if any(token.text.endswith(("'s", "’s")) for token in owners):
+    if any(token.text.endswith(("'s", "’s")) for token in owners) or {"his", "her", "their"} & {
+        *words
+    }:
         return False
     return is_due or _has_trouble(wording, clause) or _gives_news(reading, clause, catalogue)
 

@@ -42,7 +42,7 @@ def licence(scene: Scene, trigger: int, used: int, chosen: Sequence[Option]) -> 
     wording = scene.wording
     free = span(0, len(wording.words)) & ~used & ~scene.taught & ~wording.quoted & ~wording.polite
     own = wording.clause(trigger)
-    if is_retracted(wording, used | wording.quoted):
+    if is_retracted(wording, used | wording.quoted | span(0, own.start)):
         return Licence(DENIED)
     if own.force == "thanks":
         return Licence(SUPPOSED)
@@ -99,6 +99,8 @@ def _doubt(scene: Scene, own: Clause, others: Sequence[Clause], chosen: Sequence
     values = union(c for c in scene.candidates if c.kind in ("number", "code", "moment"))
     values &= ~union(option.candidate for option in chosen)
     has_room = len({option.slot for option in chosen}) < len(scene.profile.slots)
+    if is_retracted(wording, union(option.candidate for option in chosen) | wording.quoted):
+        return "something was taken back"
     for clause in others:
         if clause.force in _HARMLESS or (clause.is_request and not clause.corrects):
             continue

@@ -89,7 +89,11 @@ def _weighed(reading: Reading, matches: Mapping[int, float], catalogue: Catalogu
     evidence = sum(by_term.values())
     for slot, option in typed.items():
         takers = catalogue.takers(slot.path[-1], acts=profile.acts)
-        evidence += PER_VALUE * min(option.score, 2) / takers**0.5
+        is_key = slot.role == "id" and takers == 1 and profile.tool.read_only  # "has 71 come?"
+        evidence += PER_VALUE * (2 if is_key else min(option.score, 2)) / takers**0.5
+    evidence += PER_VALUE * (
+        profile.undoes and any(c.force == "renunciation" for c in wording.clauses)
+    )
     evidence += PER_VALUE * (account.aim.verb == "agrees" and profile.acts)
     known = sum(1 << at for at in matches)
     strange = account.ignored_words & ~known

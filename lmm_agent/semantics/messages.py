@@ -18,7 +18,15 @@ from typing import NamedTuple
 from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import Kind, annotate
 from lmm_agent.language.terms import Token, split_words
-from lmm_agent.semantics.forces import REQUESTS, Force, Span, force_of, is_inverted, subordination
+from lmm_agent.semantics.forces import (
+    REQUESTS,
+    Force,
+    Span,
+    force_of,
+    is_base_verb,
+    is_inverted,
+    subordination,
+)
 from lmm_agent.semantics.frames import (
     Frame,
     act_phrases,
@@ -150,6 +158,7 @@ def read_message(text: str) -> Utterance:
         is_question = force == "question" and not is_asked and is_inverted(own.words)
         clause = Clause(start, frame.at, end, force, is_asked, opens, frame.corrects, is_question)
         clauses.append(clause if opens else _after(clauses[-1], clause, tokens, words, gaps))
+    clauses = _scoped(clauses, words) if clauses[1:] else clauses
     return Utterance(text, tokens, words, gaps, quotes, quoted, clauses)
 
 
@@ -159,7 +168,7 @@ def _positions(tokens: list[Token], start: int, end: int) -> tuple[int, int]:
 
 def _openings(words: tuple[str, ...], gaps: Sequence[str], quoted: int) -> Iterator[_Opening]:
     """Where each clause starts, with its frame and whether it opens a sentence."""
-    done = 0
+    done, condition = 0, None
     for start, word in enumerate(words):
         if start < done or (start and quoted >> start & quoted >> (start - 1) & 1):
             continue
@@ -169,10 +178,14 @@ def _openings(words: tuple[str, ...], gaps: Sequence[str], quoted: int) -> Itera
             opens
             or (is_marked and _PAUSE.search(gaps[start]))
             or (word in _cues() and _opens_unmarked(words, start))
+            or (condition is not None and _ends_condition(words, condition, start))
         ):
             frame = read_frame(words, gaps, start)
             yield start, frame, opens
-            done = frame.at + 1
+            done, condition = (
+                frame.at + 1,
+                frame.at if opens and "if" in words[frame.at :][:1] else None,
+            )
             if words[frame.at : frame.at + 2] == ("only", "if"):
                 done += 1
 
@@ -184,12 +197,47 @@ def _with_words(openings: list[_Opening], length: int) -> list[_Opening]:
     return openings[:-1] if is_empty else openings
 
 
+def _ends_condition(words: tuple[str, ...], start: int, at: int) -> bool:
+    """Whether the order starts here in "if it is late cancel it", which has no comma."""
+    auxiliaries = wordlists.function_words(word_class="auxiliaries") | {"not"}
+    is_whole = not auxiliaries.isdisjoint(words[start : at - 1])
+    if not is_whole or words[at - 1] in auxiliaries | act_words("determiners") | act_words(
+        "subjects"
+    ) | {"to"}:
+        return False
+    thing = "".join(words[at + 1 : at + 2])
+    return is_base_verb(words[at]) and (
+        thing in act_words("determiners") | {"it"} or thing.isdigit()
+    )
+
+
+def _scoped(clauses: list[Clause], words: tuple[str, ...]) -> list[Clause]:
+    """A bare "do not," forbids the next order. "Do it again and I will leave" orders nothing."""
+    is_forbidden = False
+    for index, clause in enumerate(clauses):
+        own, following = words[clause.at : clause.end], clauses[index + 1 : index + 2]
+        is_forbidden = is_forbidden and not clause.opens_sentence
+        if clause.force == "order" and is_forbidden and not clause.is_asked:
+            clauses[index] = clause._replace(force="prohibition")
+        is_forbidden = is_forbidden or (
+            own == ("do", "not") and bool(following) and following[0].continues
+        )
+        is_threat = any(
+            words[c.start] == "and" and c.force in ("report", "supposition") for c in following
+        )
+        again = act_phrases("again")
+        if is_threat and any(phrase_end(own, at, again) > at for at in range(len(own))):
+            clauses[index] = clause._replace(force="supposition")
+    return clauses
+
+
 def _opens_unmarked(words: tuple[str, ...], at: int) -> bool:
     word, before = words[at], words[at - 1]
     if word in act_words("joints") or phrase_end(words, at, act_phrases("repairs")) > at:
         return True
     if word == "so":
-        return not (act_words("agents") | {"that"}).isdisjoint(words[at + 1 : at + 2])
+        following = "".join(words[at + 1 : at + 2])
+        return following in act_words("agents") | {"that", "please"} or is_base_verb(following)
     if force := subordination(words, at):
         return force != "condition" or before not in act_words("wondering")
     is_embedded = before in act_words("embedding") or before in act_words("suppositions")
