@@ -28,6 +28,7 @@ CLOSE = 0.25
 
 _BULLET = re.compile(r"\s*(?:[-*+•]|\(?\w{1,3}[.)])\s+")
 _NAME = re.compile(r"\b(?!The\b)[A-Z][a-z]+(?: [A-Z][a-z]+)+")
+_LABEL = re.compile(r"[A-Z][a-z]+(?: [a-z]+){0,2}: (?=(?i:if|you|we|all|any|every|no)\b)")
 _CODE = re.compile(r"[=<>{}\[\]\\|]|\w\(|--|://")
 
 
@@ -137,6 +138,8 @@ def _sentences(passage: Passage, block: Readable) -> Iterator[tuple[str, Evidenc
 
 def _clauses(sentence: str) -> list[str]:
     """A semicolon parts two statements, unless what follows it takes something back."""
+    if (label := _LABEL.match(sentence)) and not re.search(_lists()["governing"], label[0], re.I):
+        sentence = sentence[label.end() :]
     first, *rest = parts = [part.strip() for part in sentence.split(";") if part.strip()] or [""]
     is_bound = any(re.match(_lists()["bound"], part, re.IGNORECASE) for part in rest)
     return [sentence.replace(";", ",")] if is_bound else parts if first else []

@@ -9,7 +9,7 @@ from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.semantics.chart import Weighed, rule
 from lmm_agent.semantics.domain import Domain
 from lmm_agent.semantics.noun_phrases import narrowed
-from lmm_agent.semantics.predicates import circumstance_of, event, parts_of, within
+from lmm_agent.semantics.predicates import circumstance_of, event, participial, parts_of, within
 from lmm_agent.semantics.words import is_plural, lemma_of
 
 EXISTS = f.Property("there", "there")
@@ -184,6 +184,12 @@ def subject_except(_: Domain, subject: Form, excepted: Form, predicate: Form) ->
     return f.Rule(excepted, f.Holds(subject, predicate), "except")
 
 
+@rule(0.1)
+def contrasted(_: Domain, first: Form, rule: Form) -> Form | None:
+    """In "A, but B unless C" the exception is B's alone."""
+    return f.And((first, rule)) if isinstance(rule, f.Rule) else None
+
+
 @rule()
 def otherwise(_: Domain, conclusion: Form) -> Form:
     return f.Rule(f.Adverb("otherwise", "otherwise"), conclusion, "otherwise")
@@ -274,6 +280,14 @@ def restricted(_: Domain, phrase: Form, predicate: Form) -> Form | None:
 
 THAT = f.Pronoun("that")
 """In a relative clause, the thing that it is about."""
+
+
+@rule(-0.45)
+def reduced(domain: Domain, phrase: Form, action: Form) -> Form | None:
+    """A participle with its circumstances, and no "that is" before it."""
+    is_long = len(parts_of(action)) > 2 and isinstance(head_of(phrase), f.Noun)
+    predicate = participial(domain, action) if is_long else None
+    return predicate and restricted(domain, phrase, predicate)
 
 
 @rule(0.06)

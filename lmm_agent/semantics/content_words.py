@@ -149,6 +149,8 @@ def _classes(word: str, start: int, end: int) -> Iterator[Edge]:
             yield Edge("NOUN", start, end, f.Noun(word, lemma), score)
         elif word_class == "adjective":
             yield Edge("PROPERTY", start, end, f.Property(word, lemma), score)
+            if len(uses) == 1 and not any(sense.tagged for sense in CORE.senses(word)):
+                yield Edge("NOUN", start, end, f.Noun(word, lemma), _WORD - _SHARE)  # "broadband"
         elif word_class == "adverb":
             yield Edge("MANNER", start, end, f.Adverb("manner", word), score - 0.1)
         else:

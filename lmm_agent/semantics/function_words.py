@@ -24,7 +24,7 @@ _AS_GIVEN = frozenset({
     "DETERMINER", "OPEN", "_AND", "_BETWEEN", "_BY", "_FROM", "_IF", "_OF", "_ONLY_IF", "_OR",
     "_NON", "_POSSESSIVE", "_THEN", "_TO", "_UNLESS",
 })  # fmt: skip
-_WEAK = frozenset({"PARTICLE", "_ASIDE", "_AUXILIARY", "_THAT"})
+_WEAK = frozenset({"PARTICLE", "_ASIDE", "_AUXILIARY", "_BUT", "_THAT"})
 _WEAK_ALONE = _WEAK | {
     "ARTICLE", "PREPOSITION", "PRONOUN", "SUBORDINATOR", "_ALSO", "_APPOSED", "_BE", "_CLOSE",
     "_INFINITIVE",
@@ -44,7 +44,13 @@ def link_function_words(tokens: Sequence[Token], given: Sequence[Edge]) -> Itera
         for e in given
         if e.symbol in ("BEYOND", "COMPARATIVE") and e.end in amounts and not e.meaning.sense
     }
-    links = _links(tokens, given)
+    compared = {edge.start for edge in given if edge.symbol == "COMPARATIVE"}
+    links = (  # "no more than"
+        e._replace(symbol="_NOT")
+        if (e.symbol, e.meaning) == ("QUANTIFIER", "no") and e.end in compared
+        else e
+        for e in _links(tokens, given)
+    )
     return (
         e
         for e in links
@@ -59,9 +65,8 @@ def _links(tokens: Sequence[Token], given: Sequence[Edge]) -> Iterator[Edge]:
             for symbol, meaning in _keywords().get(words[start:end], ()):
                 if _is_in_place(symbol, words, start, end):
                     is_weak = symbol in (_WEAK_ALONE if end == start + 1 else _WEAK)
-                    yield Edge(
-                        symbol, start, end, meaning, LITTLE if is_weak else KEYWORD * (end - start)
-                    )
+                    score = KEYWORD * (end - start) + LITTLE * (symbol == "PERIOD")
+                    yield Edge(symbol, start, end, meaning, LITTLE if is_weak else score)
     for edge in given:
         if edge.symbol in _AS_GIVEN:
             yield edge
@@ -122,14 +127,21 @@ def _values(edge: Edge, tokens: Sequence[Token], words: Words) -> Iterator[Edge]
     if is_modal or is_moving or (value.kind != "number" and _time_unit(own[-1]) and len(own) > 1):
         return
     yield edge
-    if dimension_of(value.unit) == "currency":  # "$5 a night", "$2 each"
-        first, second = (*words[edge.end : edge.end + 2], "", "")[:2]
-        if first in ("a", "an") and second.isalpha():
-            rate = f.Join(f.Relation(preposition="per"), f.Noun(second, second))
-            yield Edge("PERIOD", edge.end, edge.end + 2, rate, 2 * KEYWORD + LITTLE)
-        elif first == "each" and not second.isalpha():
-            rate = f.Join(f.Relation(preposition="per"), f.Noun("thing", "thing"))
-            yield Edge("PERIOD", edge.end, edge.end + 1, rate, KEYWORD)
+    first, second = (*words[edge.end : edge.end + 2], "", "")[:2]
+    is_money = dimension_of(value.unit) == "currency"
+    if (
+        first in ("a", "an")
+        and (_time_unit(second) or (is_money and second.isalpha()))
+        and value.unit
+    ):
+        yield _rate(second, edge.end, 2)  # "$5 a night", "3 days a week"
+    elif first == "each" and is_money and not second.isalpha():
+        yield _rate("thing", edge.end, 1)
+
+
+def _rate(noun: str, start: int, length: int) -> Edge:
+    per = f.Join(f.Relation(preposition="per"), f.Noun(noun, noun))
+    return Edge("PERIOD", start, start + length, per, KEYWORD * length + LITTLE)
 
 
 def _adapted(edge: Edge, words: Words) -> Iterator[Edge]:

@@ -72,7 +72,10 @@ def apply_policy(
         is_whole = all(_tell(case, premise) for premise in problem.premises)
         if not query.gist.verb and query.gist.phrase("object") in _POINTING and len(case.said) > 1:
             query = replace(query, core=case.said[-1].words)  # "is that allowed?"
-        ruling = rule_on(query, case, provisions, unread)
+        try:
+            ruling = rule_on(query, case, provisions, unread)
+        except UnreadError:
+            continue
         if not is_whole or not is_sound(ruling.grounds, case.clauses):
             return Ruling(bearing=ruling.bearing), {}
         if ruling.bearing:

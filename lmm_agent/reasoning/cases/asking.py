@@ -122,7 +122,8 @@ def outcome_of(provision: Provision, query: Query) -> tuple[Part, Figure] | None
         is_free = part.role in ("is", "value") and words_of(part.form) == {"free"}
         if is_free and query.measure in (MONEY, ""):
             return part, Figure(Amount((0, 0), (0, 0)), "free", f.Value(0, "free"))
-        if part.form is not effect.claim.subject or part.role == "value":
+        is_priced = isinstance(getattr(getattr(part.form, "of", part.form), "owner", None), f.Value)
+        if part.form is not effect.claim.subject or part.role == "value" or is_priced:
             for figure in effect.figures(part):
                 is_given = (
                     not figure.is_bound

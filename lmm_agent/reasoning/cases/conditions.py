@@ -29,10 +29,14 @@ class Trait:
 
 @dataclass(frozen=True, slots=True)
 class Limit:
-    """A figure of the case lies within a bound."""
+    """A figure of the case lies within a bound.
+
+    If it ``is_clause``, as "if it is over an hour late" is, a time must be said in a like clause.
+    """
 
     figure: Figure
     text: str
+    is_clause: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +98,9 @@ def _of_gist(gist: Gist, is_row: bool) -> Condition:
             is_any = isinstance(form, f.Or) == gist.is_positive or is_row
             return (AnyOf if is_any else All)(tuple(_of_gist(one, is_row) for one in each))
     text = wording(gist.claim)
-    found: list[Condition] = [Limit(g, text) for part in gist.parts for g in gist.figures(part)]
+    found: list[Condition] = [
+        Limit(g, text, not is_row) for part in gist.parts for g in gist.figures(part)
+    ]
     if is_row and "age" in gist.words and not found:
         raise UnreadError
     if not found:
@@ -144,7 +150,7 @@ def kind_of(phrase: Form, *, is_exception: bool = False) -> Condition:
             others.append(Negated(kind_of(part.object)))
         elif isinstance(part, f.Not):
             others.append(Negated(kind_of(part.part)))
-        elif any(figures_in(part)):
+        elif any(figure.is_bound or not isinstance(part, f.Of) for figure in figures_in(part)):
             gist = Gist("", (Part("subject", phrase),), True, "", f.Holds(phrase, part))
             others += (
                 Limit(figure, wording(phrase)) for figure in gist.figures(Part("subject", part))

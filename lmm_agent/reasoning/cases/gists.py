@@ -188,7 +188,10 @@ def words_of(form: Form) -> frozenset[str]:
 
 def figures_in(form: Form) -> Iterator[Figure]:
     """The outermost figures of a phrase: "3 parcels", "a weight of over 2 kg"."""
-    if isinstance(form, f.Quantified) and not isinstance(form.quantity, str):
+    if isinstance(form, f.Not) or getattr(form, "quantity", "") == "no":
+        if any(isinstance(part, f.Value) and part.kind == "number" for part in f.walk(form)):
+            raise UnreadError  # it would be read as its opposite
+    elif isinstance(form, f.Quantified) and not isinstance(form.quantity, str):
         yield from _counted(form.quantity, form.of)
     elif found := _figure(form):
         yield found

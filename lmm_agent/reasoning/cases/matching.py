@@ -22,7 +22,7 @@ from lmm_agent.reasoning.cases.conditions import (
     Trait,
     topic_of,
 )
-from lmm_agent.reasoning.cases.gists import AGE, Figure, Gist, Part, gists_of, words_of
+from lmm_agent.reasoning.cases.gists import AGE, Figure, Gist, Part, figures_in, gists_of, words_of
 from lmm_agent.reasoning.cases.words import covers, excludes, implies, is_same, policy_words, shared
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.statements import Statement
@@ -99,7 +99,11 @@ class Case:
                 self.add(gist, ground)
 
     def add(self, gist: Gist, ground: Derivation) -> None:
-        if gist.verb in policy_words("lacking") and gist.is_positive and gist.phrase("subject"):
+        if (
+            gist.verb in policy_words("lacking")
+            and gist.is_positive
+            and not any(figures_in(gist.claim))
+        ):
             self.said.append(Said(words_of(gist.phrase("object") or f.Pronoun("")), False, ground))
             self.said.append(Said(gist.own_words, True, ground))
             return
@@ -198,6 +202,14 @@ class Case:
             return None
         best = self._likeness(ranked[0][0], bound)
         if len(ranked) > 1 and best == self._likeness(ranked[1][0], bound):
+            return None
+        is_timed = limit.is_clause and bound.amount.measure == "time"
+        if (
+            is_timed
+            and not best
+            and bound.anchors - policy_words("general")
+            and ranked[0][0].anchors
+        ):
             return None
         rivals = (other.figure for other in self.limits if self._fits(ranked[0][0], other.figure))
         is_taken = not best and any(self._likeness(ranked[0][0], rival) > 1 for rival in rivals)
