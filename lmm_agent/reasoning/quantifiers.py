@@ -32,7 +32,6 @@ _QUANTIFIERS = {
 }
 _PRONOUNS = {
     "every": Force.EVERY,
-    "who": Force.EVERY,
     "those": Force.EVERY,
     "all": Force.EVERY,
     "no": Force.NONE,

@@ -27,6 +27,7 @@ SPEAKER = "i"
 _Disjunct = tuple[Literal, bool]  # and whether it stood in a condition
 _Cnf = list[tuple[_Disjunct, ...]]
 _Scope = Callable[[Term, bool], _Cnf]
+_PLACEHOLDERS = (f.Pronoun("you"), *map(f.Entity, "XYZ"))
 _PERSONAL = ("he", "him", "his", "she", "her", "they", "them", "their")
 
 
@@ -83,6 +84,10 @@ def _all(parts: Iterable[_Cnf], is_true: bool = True) -> _Cnf:
     return found
 
 
+def _is_weather(predicate: Form) -> bool:
+    return key_of(getattr(predicate, "part", predicate)) in known_words("weather")
+
+
 def _as_condition(cnf: _Cnf) -> _Cnf:
     return [tuple((literal, True) for literal, _ in clause) for clause in cnf]
 
@@ -111,6 +116,8 @@ class _Translator:
                 return self._rule(form, is_true)
             case f.Holds(subject, f.Entity() as name) if force_of(subject) is Force.DESCRIBED:
                 return self.claim(f.Holds(name, subject), is_true)  # "Bo's manager is Ann"
+            case f.Holds(f.Pronoun("it"), predicate) if _is_weather(predicate):
+                return self._predicate(predicate, "it", is_true)
             case f.Holds(subject, predicate):
                 force = force_of(subject, predicate, is_condition=self._conditions > 0)
                 return self._phrase(subject, is_true, self._said(predicate), force)
@@ -285,7 +292,8 @@ class _Translator:
         )
         self._mentioned.append((term, key_of(head_of(form))))
         self._subjects.append(term)
-        kinds = [self._predicate(part, term, not is_variable) for part in restriction_of(form)]
+        said = () if form in _PLACEHOLDERS else restriction_of(form)
+        kinds = [self._predicate(part, term, not is_variable) for part in said]
         self._subjects.pop()
         if is_variable:
             return _all((*map(_as_condition, kinds), scope(term, is_true)), False)
@@ -312,7 +320,7 @@ class _Translator:
             else (form,)
         )
         term: Term = key_of(name)
-        if isinstance(name, f.Quantified):
+        if isinstance(name, f.Quantified) or name in _PLACEHOLDERS:
             earlier = (known for known, noun in reversed(self._mentioned) if noun == term)
             term = next(earlier, self._context.names.get(str(term), term))
         if term == key_of(name):
@@ -358,9 +366,9 @@ class _Translator:
         return noun in ("one", "people") or CORE.noun_classes(noun).get("person", 0) > 0.5
 
     def _is_generic(self, form: Form) -> bool:
-        """The first "you" of a condition is anyone."""
-        is_you = form == f.Pronoun("you") and self._conditions > 0 and not self._is_question
-        return is_you and all(noun != "you" for _, noun in self._mentioned)
+        """The first "you" or "X" of a condition is anyone."""
+        is_any = form in _PLACEHOLDERS and self._conditions > 0 and not self._is_question
+        return is_any and all(noun != key_of(form) for _, noun in self._mentioned)
 
     def _is_own(self, form: Form) -> bool:
         """ "Walks her dog" is said of people as "walks their dog" is."""

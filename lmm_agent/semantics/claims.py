@@ -191,6 +191,11 @@ def contrasted(_: Domain, first: Form, rule: Form) -> Form | None:
 
 
 @rule()
+def being_implies(_: Domain, first: Form, second: Form) -> Form:
+    return f.Rule(f.Holds(f.Pronoun("something"), first), f.Holds(f.Pronoun("it"), second))
+
+
+@rule()
 def otherwise(_: Domain, conclusion: Form) -> Form:
     return f.Rule(f.Adverb("otherwise", "otherwise"), conclusion, "otherwise")
 
@@ -288,6 +293,11 @@ def reduced(domain: Domain, phrase: Form, action: Form) -> Form | None:
     is_long = len(parts_of(action)) > 2 and isinstance(head_of(phrase), f.Noun)
     predicate = participial(domain, action) if is_long else None
     return predicate and restricted(domain, phrase, predicate)
+
+
+@rule()
+def whoever(domain: Domain, predicate: Form) -> Form | None:
+    return restricted(domain, f.Pronoun("anyone"), predicate)
 
 
 @rule(0.06)
