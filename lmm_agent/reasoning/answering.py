@@ -60,6 +60,9 @@ class Reasoner:
         """
         if not (problem := problem_of(request, self.today)):
             return None
+        is_read = all(premise.readings(self.today) for premise in problem.premises)
+        if not (is_read or problem.is_personal or problem.is_yes_or_no):
+            return None
         given: _Given = ()
         result = self._solve(problem, given)
         for reply in replied:
@@ -108,7 +111,7 @@ class Reasoner:
         if ruling.missing:
             asked = question_about(ruling.missing)
             return _Result(replies.question(asked, ruling.bearing), ruling.missing, asked)
-        is_final = ruling.bearing and problem.premises and not is_settled
+        is_final = ruling.bearing and problem.premises and problem.is_personal and not is_settled
         return _Result(replies.undecided(ruling.bearing)) if is_final else None
 
     def _prove(

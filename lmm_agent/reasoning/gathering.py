@@ -24,7 +24,10 @@ NEAR = 4
 
 MAX_SEARCHES = 6
 MAX_WORDS_READ = 4_000
-"""How many words may be parsed for one question."""
+"""How many words of short sentences may be parsed for one question."""
+
+_WASTED = 8  # where many sentences fail, the text is no set of rules
+_LEAST_SHARED = 1 / 6  # of a sentence's terms, with the question and the rules so far
 
 _FACT = re.compile(r"([A-Z][a-z]+) (?:is|was|has)(?! .*\b(?:if|unless|when)\b)(?: [\w-]+){1,5}\.")
 _statements = lru_cache(maxsize=256)(statements_in)
@@ -83,18 +86,21 @@ def gather(
     tried: set[Statement] = set()
 
     def is_due(statement: Statement) -> bool:
-        is_apart = is_named and statement.terms.isdisjoint(names) and _is_named_fact(statement)
-        return statement not in tried and not statement.terms.isdisjoint(wanted) and not is_apart
+        own = statement.terms
+        if statement in tried or own.isdisjoint(wanted):
+            return False
+        is_apart = is_named and own.isdisjoint(names) and _is_named_fact(statement)
+        return not is_apart and len((own & wanted) | (own & names)) >= _LEAST_SHARED * len(own)
 
     for _ in range(MAX_SEARCHES):
         library.search(fresh | set(asked))
         fresh = set()
-        while due := list(filter(is_due, library.statements)):
+        while due := sorted(filter(is_due, library.statements), key=lambda s: len(s.text)):
             for statement in due:
                 tried.add(statement)
-                if (left := left - statement.text.count(" ")) < 0:
-                    return
                 clauses = store.tell(statement)
+                if (left := left - statement.work * (1 if clauses else _WASTED)) < 0:
+                    return
                 names.update(_names(clauses))
                 is_named = is_named and all(map(_is_connected, clauses))
                 if _leads_on(clauses):

@@ -60,6 +60,8 @@ def parts_of(request: str) -> tuple[list[str], str]:
     text = without_closing(without_greeting(request)).strip()
     *stated, question = [text[start:end] for start, end in sentence_spans(text)] or [""]
     if not _pattern("opening").match(question) and (found := _pattern("splice").search(question)):
+        if not (is_first_person(question[: found.start()]) or question.lower().startswith("if ")):
+            return [], ""  # "in 1950, who ..." states nothing
         stated.append(re.sub(r"(?i)^if ", "", question[: found.start()]) + ".")
         question = question[found.start("question") :]
     question = _pattern("linking").sub("", question)

@@ -52,6 +52,12 @@ class Statement:
     def __post_init__(self) -> None:
         object.__setattr__(self, "terms", frozenset(terms(self.text)))
 
+    @property
+    def work(self) -> float:
+        """What it takes to parse, in words of short sentences."""
+        words = self.text.count(" ") + 1
+        return words * max(1, words / 8) ** 2
+
     def readings(self, today: date) -> tuple[Act, ...]:
         """Its likely readings, the best first. There are none unless it was read whole."""
         return () if self.cells else readings_of(self.text, today)

@@ -7,11 +7,12 @@ from dataclasses import replace
 from datetime import date
 
 from lmm_agent.language.terms import terms
+from lmm_agent.language.wordlists import function_words
 from lmm_agent.lexicon import Lexicon
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.acts import Tell
 from lmm_agent.logic.forms import Form
-from lmm_agent.reasoning.cases.asking import Query, query_of
+from lmm_agent.reasoning.cases.asking import Query, is_about, query_of
 from lmm_agent.reasoning.cases.conditions import Limit, Trait, topic_of
 from lmm_agent.reasoning.cases.deciding import Ruling, rule_on
 from lmm_agent.reasoning.cases.gists import AGE, Figure, figures_in
@@ -27,9 +28,13 @@ from lmm_agent.reasoning.proofs import Words
 from lmm_agent.reasoning.requests import yes_or_no
 from lmm_agent.reasoning.statements import Statement, readings_of
 
-MAX_STATEMENTS = 80
-"""How many statements of a policy are read for one question."""
+MAX_WORDS_READ = 1_200
+"""How many words of short sentences are parsed of a long policy."""
 
+SHORT_POLICY = 400
+"""Up to this many words, it is read whatever it says."""
+
+_TRIED = 4
 _POINTING = tuple(map(f.Pronoun, ("it", "this", "they")))
 _MEASURES = {
     "time": "How long is it",
@@ -51,12 +56,14 @@ def apply_policy(
     texts = (problem.question, *(premise.text for premise in problem.premises))
     words = with_alternatives(terms(" ".join(texts)))
     statements = library.around(words)
-    asked = set(terms(problem.question))
-    if not (problem.premises or row) and not any(_is_rule_on(asked, s) for s in statements):
+    if not _is_worth_reading(
+        problem, statements, lexicon, today, has_case=bool(problem.premises or row)
+    ):
         return Ruling(), {}
-    chosen = _bearing_on(words, statements)
-    provisions, unread = provisions_of(chosen[:MAX_STATEMENTS], today)
-    unread += chosen[MAX_STATEMENTS:]
+    is_short = _is_short(statements)
+    chosen = set(statements) if is_short else _likeliest(words, statements)
+    provisions, unread = provisions_of([s for s in statements if s in chosen], today)
+    unread += (statement for statement in statements if statement not in chosen)
     for claim in problem.readings:
         case = Case(
             lexicon,
@@ -76,6 +83,8 @@ def apply_policy(
             ruling = rule_on(query, case, provisions, unread)
         except UnreadError:
             continue
+        if not (is_short or ruling.grounds or isinstance(ruling.missing, Limit)):
+            continue  # in a long text, the rules that were found may be beside the point
         if not is_whole or not is_sound(ruling.grounds, case.clauses):
             return Ruling(bearing=ruling.bearing), {}
         if ruling.bearing:
@@ -83,19 +92,55 @@ def apply_policy(
     return Ruling(), {}
 
 
-def _is_rule_on(asked: set[str], statement: Statement) -> bool:
-    """With no case stated, only a rule with a condition says more than its quote would."""
-    is_conditional = statement.cells or pattern("conditional").search(statement.text)
-    return bool(is_conditional) and 2 * len(asked & statement.terms) > len(asked)
+def _is_worth_reading(
+    problem: Problem,
+    statements: Sequence[Statement],
+    lexicon: Lexicon,
+    today: date,
+    *,
+    has_case: bool,
+) -> bool:
+    """With no case, only a rule with a condition says more than its quote would.
+
+    A long text is read only if one of its likeliest few statements is a rule on the question.
+    """
+    asked = set(terms(problem.question))
+    rules = [s for s in statements if s.cells or pattern("conditional").search(s.text)]
+    if not has_case and not any(2 * len(asked & rule.terms) > len(asked) for rule in rules):
+        return False
+    if _is_short(statements):
+        return True
+    try:
+        query = _posed(problem.readings[0], problem.question, Case(lexicon, today))
+    except UnreadError:
+        return False
+    core = with_alternatives(terms(" ".join(query.core)))
+    said = asked.union(*(premise.terms for premise in problem.premises))
+    is_amount = query.wanted == "amount"
+    likely = [
+        s
+        for s in statements
+        if (s.terms & core or is_amount) and (s.cells or pattern("normative").search(s.text))
+    ]
+    likely.sort(key=lambda s: -len(s.terms & said) / (1 + len(s.terms)))
+    return any(is_about(p, query, lexicon) for p in provisions_of(likely[:_TRIED], today)[0])
 
 
-def _bearing_on(words: set[str], statements: Sequence[Statement]) -> list[Statement]:
-    """All of a short policy. Of a long one, what shares a word, and what adjoins that."""
-    if len(statements) <= MAX_STATEMENTS // 2:
-        return list(statements)
-    own = {statement for statement in statements if statement.terms & words or statement.cells}
-    before = {statement.before for statement in own}
-    return [s for s in statements if s in own or s in before or s.before in own]
+def _is_short(statements: Sequence[Statement]) -> bool:
+    return sum(statement.text.count(" ") for statement in statements) <= SHORT_POLICY
+
+
+def _likeliest(words: set[str], statements: Sequence[Statement]) -> set[Statement]:
+    """Those that share most with the request, each with its neighbours, while the budget lasts."""
+    telling, chosen, left = words - function_words(), set[Statement](), float(MAX_WORDS_READ)
+    sharing = (s for s in statements if s.terms & telling or s.cells)
+    for statement in sorted(sharing, key=lambda s: -len(s.terms & telling) / (1 + len(s.terms))):
+        near = (s for s in statements if s.before is statement or s is statement.before)
+        for one in (statement, *near):
+            if one not in chosen and (work := 0 if one.cells else one.work) <= left:
+                chosen.add(one)
+                left -= work
+    return chosen
 
 
 def _about_it(claim: Form, row: Row | None) -> Form:

@@ -340,7 +340,8 @@ def _weigh(outcomes: Sequence[_Outcome]) -> Ruling:
         and all(len(missing) == 1 for missing in first)
         and len({topic_of(m[0]) for m in first}) == 1
     )
-    return Ruling(missing=first[0][0] if is_one else None)
+    is_plain = any(o.met.is_touched or not o.met.is_foreign for o in likely)
+    return Ruling(missing=first[0][0] if is_one and is_plain else None)
 
 
 def _prevails(one: _Outcome, other: _Outcome) -> bool:
