@@ -11,6 +11,7 @@ import asyncio
 import random
 import sys
 import time
+from collections.abc import Awaitable, Callable
 from statistics import median, quantiles
 
 from choosing import NOUNS
@@ -49,33 +50,35 @@ async def main() -> int:
     pairs = [(a, b) for a in NOUNS for b in NOUNS if a < b]
     topics = random.Random(0).sample(pairs, TOOLS)
     tools = [make_tool(number, topic) for number, topic in enumerate(topics)]
-    await LmmAgent(tools=tools[:2]).ask("warm the word lists")
-    agent, start = LmmAgent(tools=tools), time.process_time()
-    await agent.ask("build the index")
-    our_start, start = time.process_time() - start, time.process_time()
-    letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4))
+    cases = [(frame.format(*topic), f"t{n}") for n, topic in enumerate(topics) for frame in ASKED]
+    await LmmAgent(tools=tools[:2]).ask("what about the word lists?")
+    agent, letters = LmmAgent(tools=tools), TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4))
     peer = make_pipeline(make_union(TfidfVectorizer(), letters), NearestCentroid())
-    texts, labels = zip(*((x, t.name) for t in tools for x in t.examples), strict=True)
-    peer.fit(texts, labels)
-    peer_start = time.process_time() - start
 
-    seconds, right = {"lmm-agent": [], "scikit-learn": []}, {"lmm-agent": 0, "scikit-learn": 0}
-    for number, topic in enumerate(topics):
-        for text in (frame.format(*topic) for frame in ASKED):
-            start = time.process_time()
-            answer = await agent.ask(text)
-            seconds["lmm-agent"].append(time.process_time() - start)
-            chosen = answer.proposal.name if answer.proposal else f"t{answer.value}"
-            right["lmm-agent"] += chosen == f"t{number}"
-            start = time.process_time()
-            right["scikit-learn"] += peer.predict([text])[0] == f"t{number}"
-            seconds["scikit-learn"].append(time.process_time() - start)
-    for (name, taken), first in zip(seconds.items(), (our_start, peer_start), strict=True):
-        print(
-            f"{name:13} {median(taken) * 1e3:5.2f} ms ({quantiles(taken, n=20)[-1] * 1e3:.2f}), "
-            f"{right[name]} of {len(taken)} right, {first * 1e3:.0f} ms to start"
-        )
-    return int(median(seconds["lmm-agent"]) * 1e3 >= MOST_MS)
+    async def ours(text: str) -> str:
+        answer = await agent.ask(text)
+        return answer.proposal.name if answer.proposal else f"t{answer.value}"
+
+    async def theirs(text: str) -> str:
+        return peer.predict([text])[0]
+
+    # One after the other, as the peer's threads go on using the CPU after it has returned.
+    cost = await report("lmm-agent", ours, cases)
+    peer.fit(*zip(*((text, t.name) for t in tools for text in t.examples), strict=True))
+    print(f"Ratio {cost / await report('scikit-learn', theirs, cases):.2f}")
+    return int(cost >= MOST_MS)
+
+
+async def report(name: str, choose: Callable[[str], Awaitable[str]], cases: list) -> float:
+    """Print and give the median CPU milliseconds. No request is put twice."""
+    taken, right = [], 0
+    for text, meant in cases:
+        start = time.thread_time()
+        right += await choose(text) == meant
+        taken.append((time.thread_time() - start) * 1e3)
+    spread = f"95th percentile {quantiles(taken, n=20)[-1]:.2f}, first {taken[0]:.0f}"
+    print(f"{name:13} {median(taken):5.2f} ms ({spread}), {right} of {len(cases)} right")
+    return median(taken)
 
 
 if __name__ == "__main__":
