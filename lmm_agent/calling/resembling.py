@@ -89,14 +89,11 @@ def resembled(
     is_clear = taught.is_ample and like.strength >= CLEAR_STRENGTH and like.lead >= CLEAR_LEAD
     is_plain = followed is not None and followed.places == guide.places
     is_sure = is_verbatim(like) or (is_clear and (is_plain or not profile.acts))
+    is_repeated = is_verbatim(like) or (is_sure and is_plain and not reading.account.ignored)
     return replace(
         reading,
         rows=_rows(reading, taught, guide, like),
-        merit=REPEATED
-        if is_verbatim(like) or (is_sure and is_plain and not reading.account.ignored)
-        else CLEAR
-        if is_sure
-        else LIKELY,
+        merit=REPEATED if is_repeated else CLEAR if is_sure else LIKELY,
         against={},
         licence=Licence() if reading.objection else reading.licence,
         guess="" if is_sure else f'it is only like "{like.example.text}"',

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from lmm_agent.knowledge.snapshot import Snapshot
 
 _PENDING = "pending_proof"
+_HAS_PREMISE = re.compile(r"[.,;:!?\n]\s*\w|\b(?:if|given|suppos\w+|assum\w+)\b", re.IGNORECASE)
 
 
 def answer_by_proof(
@@ -26,6 +28,8 @@ def answer_by_proof(
     request = request or Request(question, persona="", behavior="")
     if not (_is_follow_up(question, request) or may_need_proof(question)):
         return None
+    if not (len(snapshot) or _is_follow_up(question, request) or _HAS_PREMISE.search(question)):
+        return None  # there is nothing to prove it from
     from lmm_agent.reasoning.answering import Reasoner
     from lmm_agent.reasoning.replies import explanation
 
