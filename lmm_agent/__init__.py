@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from lmm_agent.core.call import NotMine as NotMine
     from lmm_agent.core.call import ToolCall as ToolCall
     from lmm_agent.core.declaring import tool as tool
+    from lmm_agent.core.errors import CanisterError as CanisterError
     from lmm_agent.core.errors import LmmError as LmmError
     from lmm_agent.core.hooks import Block as Block
     from lmm_agent.core.hooks import Defer as Defer
@@ -73,6 +74,7 @@ _EXPORTS = {
     "Bid": "core.tool",
     "Block": "core.hooks",
     "CallError": "agents.nesting",
+    "CanisterError": "core.errors",
     "ConflictError": "capabilities.store",
     "Context": "agents.context",
     "Conversation": "core.request",

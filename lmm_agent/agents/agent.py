@@ -18,6 +18,7 @@ from lmm_agent.agents.affairs import own_affairs
 from lmm_agent.agents.approvals import ApprovalStore, Deciding
 from lmm_agent.agents.bridge import run_sync
 from lmm_agent.agents.checks import check_settings, check_tool_methods, fault_in, part, require
+from lmm_agent.agents.confirmed import learn_from
 from lmm_agent.agents.conversations import Conversations
 from lmm_agent.agents.dependencies import check_dependencies
 from lmm_agent.agents.executing import carry_out, check_planning, in_parts, on_offer, reader_of
@@ -95,6 +96,7 @@ class LmmAgent(Remembering, Teachable, Deciding):
     requires: Sequence[str] = field(default=(), repr=False)
     provider: Provider | str = field(default=_MADE_ON_INIT, repr=False)
     fallback: Provider | str | None = field(default=None, repr=False)
+    teach_confirmed: bool = field(default=False, repr=False)
     max_rounds: int = field(default=MAX_ROUNDS, repr=False)
     hooks: Sequence[object] = field(default=(), repr=False)
     approve: Approve | None = field(default=None, repr=False)
@@ -450,7 +452,9 @@ class LmmAgent(Remembering, Teachable, Deciding):
 
     def _decider(self) -> Provider:
         first = _named(self.provider)
-        return first if self.fallback is None else FallbackProvider(first, _named(self.fallback))
+        if self.fallback is None:
+            return first
+        return FallbackProvider(first, _named(self.fallback), proposes_actions=self.teach_confirmed)
 
     def _oversight(
         self, request: Request, tools: ToolSet, on_step: Watcher | None = None
@@ -468,6 +472,8 @@ class LmmAgent(Remembering, Teachable, Deciding):
         answer = await respond(
             request, in_parts(self, oversight.host.provider), tools, oversight, output
         )
+        if self.teach_confirmed and oversight.admitted:
+            answer = await learn_from(self, oversight.admitted, answer)
         # Hot memory is the local user's, so no other caller's words go into it.
         if (asked := oversight.admitted) and (conversation is not None or not request.caller):
             record = self.memory if conversation is None else conversation

@@ -29,6 +29,7 @@ def check_settings(agent: LmmAgent) -> None:
     require("behavior", agent.behavior, str)
     require("tools", agent.tools, Sequence)
     require("hooks", agent.hooks, Sequence)
+    require("teach_confirmed", agent.teach_confirmed, bool)
     require("web", agent.web, bool)
     if type(agent.max_rounds) is not int or agent.max_rounds < 1:
         raise UsageError(f"max_rounds must be a whole number above 0, not {agent.max_rounds!r}.")

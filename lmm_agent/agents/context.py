@@ -18,12 +18,14 @@ from lmm_agent.core.askable import Askable
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.context import CallState
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.extras import require_extra
 from lmm_agent.core.resource import tagged
 from lmm_agent.core.tool import Tool
 
 if TYPE_CHECKING:
     from lmm_agent.capabilities.cache import Cache
     from lmm_agent.capabilities.http import Http
+    from lmm_agent.capabilities.icp import Icp
     from lmm_agent.capabilities.keys import Keys
     from lmm_agent.capabilities.store import Store
 
@@ -68,6 +70,14 @@ class Context(CallState):
         from lmm_agent.capabilities.http import Http
 
         return Http()
+
+    @cached_property
+    def icp(self) -> Icp:
+        """Internet Computer canisters, called with this tool's key. Needs the extra ``icp``."""
+        require_extra("icp", "icp_core", "pyblst", "cryptography", needed_by="context.icp")
+        from lmm_agent.capabilities.icp import Icp
+
+        return Icp(self.keys.ed25519("icp"))
 
     async def call_tool(self, name: str, /, **arguments: Any) -> Any:
         """What another tool of the run returns, or ``CallError`` if it is blocked or fails."""

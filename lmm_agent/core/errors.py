@@ -31,6 +31,10 @@ class NetworkError(LmmError):
     """A request was refused by the guard, or failed on the way."""
 
 
+class CanisterError(LmmError):
+    """A call to a canister was rejected, failed, or gave a reply that cannot be verified."""
+
+
 class StorageError(LmmError):
     """A home folder cannot be opened or written. What it holds is left as it was."""
 

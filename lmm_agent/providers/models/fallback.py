@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import ToolResult
+from lmm_agent.core.outcome import failure
 from lmm_agent.core.provider import Decider, Provider, Turn, longest_request, revise
 from lmm_agent.core.request import Request
 from lmm_agent.core.supervision import current_supervisor
 from lmm_agent.core.tool import Tool
+from lmm_agent.providers.models.consent import propose, reply_to_question, take_reply
 
 _REFUSALS = frozenset({"refusal", "plan"})
 _SETBACKS = frozenset({"question", "error"})
@@ -23,17 +25,23 @@ class FallbackProvider:
     A refusal stands if anything was blocked or a call may have had an effect, since ``second``
     would attempt it again. If it ``is_eager``, a failure and a question about a missing argument
     count as refusals. A ``second`` with ``take_over(request, tools, refusal)`` is told why.
+
+    In a conversation, a call of the second's is put to the caller if it needs confirming and there
+    is no approver, or if it has effects and this ``proposes_actions``.
     """
 
     first: Provider
     second: Provider
     is_eager: bool = False
+    proposes_actions: bool = False
 
     @property
     def max_request_chars(self) -> int:
         return longest_request(self.second)
 
     def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
+        if settled := take_reply(request):
+            return settled
         if len(request.text) > longest_request(self.first):
             return self.second.begin(request, tools)
         return _Relay(self, request, tools)
@@ -45,7 +53,8 @@ class _Relay:
         self._state = request.conversation.state if request.conversation else {}
         self._state_before = dict(self._state)
         self._decider = pair.first.begin(request, tools)
-        self._may_hand_over = True
+        self._may_hand_over = reply_to_question(request) != "no"
+        self._has_handed_over = False
         self._rejected: Answer | None = None
 
     async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
@@ -56,7 +65,7 @@ class _Relay:
         if any(map(self._is_binding, results)) or (supervisor and supervisor.has_blocked):
             self._may_hand_over = False
         if isinstance(decision, Turn):
-            return decision
+            return self._or_proposal(decision) if self._has_handed_over else decision
         self._last = decision
         if self._may_hand_over and self._is_refusal(decision):
             return await self._hand_over(decision)
@@ -71,7 +80,7 @@ class _Relay:
         return self._rejected is not None
 
     async def _hand_over(self, refusal: Answer) -> Turn | Answer:
-        self._may_hand_over, self._rejected = False, None
+        self._may_hand_over, self._has_handed_over, self._rejected = False, True, None
         self._drop_follow_ups()
         if take_over := getattr(self._pair.second, "take_over", None):
             self._decider = take_over(self._request, self._tools, refusal)
@@ -79,16 +88,35 @@ class _Relay:
             self._decider = self._pair.second.begin(self._request, self._tools)
         handover = Step("fallback", f"passed on after a refusal: {refusal.text}")
         second = await self._decider.decide(())
-        return replace(second, trace=(*refusal.trace, handover, *second.trace))
+        second = replace(second, trace=(*refusal.trace, handover, *second.trace))
+        return self._or_proposal(second) if isinstance(second, Turn) else second
+
+    def _or_proposal(self, turn: Turn) -> Turn | Answer:
+        request, tool = self._request, self._tools.get(turn.calls[0].name)
+        if tool is None or request.conversation is None or len(turn.calls) > 1:
+            return turn
+        if not (tool.confirm and not request.has_approver) and not (
+            self._pair.proposes_actions and not (tool.confirm or tool.read_only or tool.bidder)
+        ):
+            return turn
+        try:
+            tool.check(turn.calls[0].arguments)
+        except Exception:  # the loop tells the model what is wrong with them
+            return turn
+        return propose(turn.calls[0], request, turn.trace)
 
     def _is_refusal(self, answer: Answer) -> bool:
         kinds = _REFUSALS | _SETBACKS if self._pair.is_eager else _REFUSALS
         return not answer.answered and answer.kind in kinds
 
     def _is_binding(self, result: ToolResult) -> bool:
+        """Also a look-up that worked: the refusal then rests on what it found."""
         tool = self._tools.get(result.call.name)
+        was_found = tool is not None and tool.bidder is None and not failure(result)
         was_denied = isinstance(result.value, Answer) and result.value.kind == "blocked"
-        return result.blocked or was_denied or (tool is not None and not tool.read_only)
+        return (
+            result.blocked or was_denied or was_found or (tool is not None and not tool.read_only)
+        )
 
     def _drop_follow_ups(self) -> None:
         """A call left waiting for an argument would be completed later, and so be made twice."""

@@ -191,3 +191,69 @@ def test_a_hook_can_keep_a_prompt_from_being_sent(server):
 
     answer = frugal(server, hooks=[Private()]).ask_sync(VAGUE)
     assert (answer.kind, answer.text, server.requests) == ("blocked", "It stays here.", [])
+
+
+ODD = "Zap 1043 out of existence"
+
+
+@pytest.fixture
+def shop(server):
+    def open_shop(confirm=False, **settings):
+        @tool(confirm=confirm)
+        def refund(order: int) -> str:
+            """Give the money back."""
+            open_shop.refunded.append(order)
+            return f"Refunded {order}."
+
+        return frugal(server, tools=[refund], **settings)
+
+    open_shop.refunded = []
+    return open_shop
+
+
+@pytest.mark.parametrize(("reply", "refunded"), [("yes", [1043]), ("no", []), ("1 + 1", [])])
+def test_a_models_call_that_needs_confirming_is_put_to_the_caller(server, shop, reply, refunded):
+    agent = shop(confirm=True)
+    talk = agent.conversation()
+    server.calls("refund", order=1043)
+    assert str(agent.ask_sync(ODD, conversation=talk).proposal) == "refund(order=1043)"
+    agent.ask_sync(reply, conversation=talk)
+    assert (shop.refunded, len(server.requests), agent.lessons()) == (refunded, 1, [])
+
+
+def test_a_no_to_the_rules_goes_to_no_model(server, shop):
+    agent = shop(confirm=True)
+    talk = agent.conversation()
+    assert agent.ask_sync("refund order 7", conversation=talk).proposal
+    assert not agent.ask_sync("no", conversation=talk).answered
+    assert not server.requests
+
+
+def test_a_confirmed_call_is_taught_to_its_caller(server, shop):
+    agent = shop(teach_confirmed=True)
+    talk = agent.conversation(caller="ann")
+    server.calls("refund", order=1043)
+    assert agent.ask_sync(ODD, conversation=talk).proposal
+    assert agent.ask_sync("yes", conversation=talk).trace[-1].kind == "taught"
+    assert ([lesson.text for lesson in agent.lessons(caller="ann")], agent.lessons()) == ([ODD], [])
+    again = agent.ask_sync(ODD.replace("1043", "77"), conversation=talk)
+    assert (again.model, shop.refunded) == (None, [1043, 77])
+
+
+@pytest.mark.parametrize(
+    ("order", "confirm", "verdict", "lessons"),
+    [(1043, True, True, 1), (1043, True, False, 0), (1043, False, True, 0), (9, True, True, 0)],
+)
+def test_only_an_approved_call_with_the_requests_own_values_is_taught(
+    server, shop, order, confirm, verdict, lessons
+):
+    agent = shop(confirm, teach_confirmed=True, approve=lambda call: verdict)
+    server.calls("refund", order=order).says("That is all.")
+    agent.ask_sync(ODD)
+    assert len(agent.lessons()) == lessons
+
+
+def test_the_model_is_not_given_the_schedule_or_the_lessons(server):
+    frugal(server.says("Yes.")).ask_sync(VAGUE)
+    frugal(server.says("Yes."), provider=server.provider()).ask_sync(VAGUE)
+    assert server.requests[0]["tools"] == server.requests[1]["tools"]

@@ -1,0 +1,59 @@
+"""A fallback model's call, put to the caller before it runs. Their "yes" needs no model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lmm_agent.core.answer import Answer, Step, plain_data
+from lmm_agent.core.call import ToolCall, ToolResult
+from lmm_agent.core.outcome import conclude
+from lmm_agent.core.provider import Decider, Turn
+from lmm_agent.core.request import Request
+
+_PROPOSED = "fallback.proposed"  # in a conversation's state
+
+
+def propose(call: ToolCall, request: Request, trace: tuple[Step, ...]) -> Answer:
+    """Ask, and keep the call for the next request alone."""
+    assert request.conversation is not None
+    kept = {"request": request.text, "tool": call.name, "arguments": plain_data(call.arguments)}
+    request.conversation.state[_PROPOSED] = kept
+    text = f"Shall I run {call}?"
+    ask = Step("ask", text, {"tool": call.name})
+    return Answer(answered=False, text=text, kind="question", proposal=call, trace=(*trace, ask))
+
+
+def take_reply(request: Request) -> Decider | None:
+    """What follows from a yes or a no, if the request is one and a call waited for it."""
+    proposed = request.conversation.state.pop(_PROPOSED, None) if request.conversation else None
+    reply = proposed and reply_to_question(request)
+    return _Settled(proposed, reply == "yes") if proposed and reply in ("yes", "no") else None
+
+
+def reply_to_question(request: Request) -> str | None:
+    """The word "yes" or "no", if the last answer was a question and the request is such a reply."""
+    last = request.conversation and request.conversation.last_answer
+    if not last or last.kind != "question":
+        return None
+    from lmm_agent.semantics.replies import read_reply
+
+    return {"yes": "yes", "no": "no", "withdrawal": "no"}.get(read_reply(request.text) or "")
+
+
+@dataclass(frozen=True, slots=True)
+class _Settled:
+    proposed: Mapping[str, Any]
+    is_agreed: bool
+
+    async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
+        if not self.is_agreed:
+            return Answer.refusal("All right. Nothing was done.")
+        if results:
+            return conclude(results[0], 1.0)
+        call = ToolCall(self.proposed["tool"], self.proposed["arguments"])
+        step = Step(
+            "fallback", "the model's call was agreed to", {"request": self.proposed["request"]}
+        )
+        return Turn([call], trace=(step,), is_agreed=True)
