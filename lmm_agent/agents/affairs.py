@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from lmm_agent.agents.toolbox import is_built_in
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolResult
-from lmm_agent.core.provider import Decider, Provider, Turn, longest_request
+from lmm_agent.core.provider import Decider, Provider, Turn, longest_request, revise, take_over
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
@@ -42,16 +42,24 @@ class WithoutOwnAffairs:
         return longest_request(self.provider)
 
     def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
+        return self.take_over(request, tools, None)
+
+    def take_over(
+        self, request: Request, tools: Mapping[str, Tool], refusal: Answer | None
+    ) -> Decider:
         withheld = {name for name in _NAMES if is_built_in(name, tools)}
         rest = [tool for name, tool in tools.items() if name not in withheld]
         shown = tools.narrowed(rest) if isinstance(tools, ToolSet) else ToolSet(rest)
-        return _Guarded(self.provider.begin(request, shown), withheld)
+        return _Guarded(take_over(self.provider, request, shown, refusal), withheld)
 
 
 @dataclass(frozen=True, slots=True)
 class _Guarded:
     decider: Decider
     withheld: set[str]
+
+    def revise(self, reason: str) -> bool:
+        return revise(self.decider, reason)
 
     async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
         decision = await self.decider.decide(results)

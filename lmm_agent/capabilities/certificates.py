@@ -57,6 +57,8 @@ def check_query(
         _check_range(subnets, subnet, canister)
     _require(bool(response.get("signatures")), "no node signed it")
     said = {name: response[name] for name in _SIGNED_FIELDS if response.get(name) is not None}
+    if "reply" in said:  # cbor2 may give a frozen map, which the hash would take for a value
+        said["reply"] = dict(said["reply"])
     for signed in response["signatures"]:
         key = subnets.lookup([b"subnet", subnet, b"node", signed["identity"], b"public_key"])
         _require(key is not None, "a node of another subnet signed it")

@@ -28,6 +28,9 @@ MAX_SAMPLE_ROWS = 4_000
 
 MAX_LOOKED_UP = 1_000
 """The most texts of a column that are fetched for the names in one question."""
+MAX_FRONT_MATTER_CHARS = 4_000
+"""The most front matter from which a document's facets are read."""
+
 MAX_RETRIES = 5
 """How often hooks may have a model answer one request again."""
 

@@ -54,3 +54,11 @@ def revise(decider: Decider, reason: str) -> bool:
     """
     method = getattr(decider, "revise", None)
     return method is not None and bool(method(reason))
+
+
+def take_over(
+    provider: Provider, request: Request, tools: Mapping[str, Tool], refusal: Answer | None
+) -> Decider:
+    """Start a run on what another provider refused. One with a ``take_over`` is told why."""
+    method = getattr(provider, "take_over", None)
+    return method(request, tools, refusal) if method and refusal else provider.begin(request, tools)

@@ -24,6 +24,7 @@ from lmm_agent.tables.reading.options import Options
 if TYPE_CHECKING:
     from lmm_agent.knowledge.derived import DerivedIndex
     from lmm_agent.knowledge.document import Document
+    from lmm_agent.knowledge.facets.columns import FacetTable
     from lmm_agent.knowledge.snapshot import Snapshot
     from lmm_agent.tables.catalogue import Catalogue
     from lmm_agent.tables.table import Table
@@ -40,6 +41,7 @@ class Knowledge:
     """
 
     _index: DerivedIndex | None
+    _facets: tuple[str, FacetTable] | None
 
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
         place = None if home is None else Home.at(home)
@@ -130,6 +132,15 @@ class Knowledge:
         """The document with this id, if there is one."""
         return next(self._store.documents([source]), None)
 
+    def facets(self) -> FacetTable:
+        """The folders, type, dates and front matter of each document."""
+        from lmm_agent.knowledge.facets.columns import facets_in
+
+        revision, known = self._store.revision(), self._facets
+        if known is None or known[0] != revision:
+            known = self._facets = revision, facets_in(self._store)
+        return known[1]
+
     def tables(self) -> tuple[Table, ...]:
         """The tables that are held, by name and then by source. Databases keep their own.
 
@@ -177,6 +188,7 @@ class Knowledge:
         tables = TableStore(self._database, is_home=self._home is not None, held=held)
         self._store = DocumentStore(self._database, tables)
         self._cataloguer = Cataloguer(self._database, tables)
+        self._facets = None
         self._opening = threading.Lock()
         self._index = None
 

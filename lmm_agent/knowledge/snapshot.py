@@ -43,13 +43,17 @@ class _Clause(NamedTuple):
 class Snapshot:
     """Safe to share between threads. ``len()`` is the number of passages."""
 
-    def __init__(self, searcher: Searcher) -> None:
-        self._searcher = searcher
+    def __init__(self, searcher: Searcher, sources: frozenset[str] | None = None) -> None:
+        self._searcher, self._sources = searcher, sources
         self._size = searcher.num_docs
         self._size_with_deleted = searcher.doc_freq(records.EVERY, True)
 
     def __len__(self) -> int:
         return self._size
+
+    def within(self, sources: frozenset[str]) -> Snapshot:
+        """The same, but it finds passages only in these documents. Terms are as rare as before."""
+        return Snapshot(self._searcher, sources)
 
     def frequency(self, term: str) -> int:
         """How many passages hold the term."""
@@ -92,6 +96,11 @@ class Snapshot:
             for standing in excluding
             if self.has(standing)
         ]
+        if self._sources is not None:
+            digests = list(map(records.source_digest, self._sources))
+            among = Query.term_set_query(records.SCHEMA, records.SOURCE, digests)
+            matches = Query.const_score_query(_any_of(clauses), 0.0)
+            barred += [(Occur.Must, Query.const_score_query(among, 0.0)), (Occur.Must, matches)]
         for tied in _ties(self._best(clauses, limit, barred)):
             hits += (Hit(passage, tied[0][0]) for passage in self._in_order(tied, limit))
             if len(hits) >= limit:
@@ -108,7 +117,7 @@ class Snapshot:
 
     def passage(self, source: str, number: int) -> Passage | None:
         """The passage with this number in that document, if there is one."""
-        if number < 0:
+        if number < 0 or (self._sources is not None and source not in self._sources):
             return None
         key = records.passage_key(records.source_digest(source), number)
         query = Query.term_query(records.SCHEMA, records.KEY, key)

@@ -114,6 +114,11 @@ class DocumentStore:
         rows = self._database.query(f"SELECT id FROM documents WHERE {IN_USE} ORDER BY id")
         return [id_ for (id_,) in rows]
 
+    def heads(self, chars: int) -> list[tuple[str, str, str]]:
+        """The id, the title and the first characters of every document, by id."""
+        sql = f"SELECT id, title, substr(text, 1, ?) FROM documents WHERE {IN_USE} ORDER BY id"
+        return self._database.query(sql, (chars,))
+
     def digests(self, ids: Iterable[str]) -> dict[str, bytes]:
         """The digest of each of these documents and table sets that is stored."""
         wanted = list(ids)

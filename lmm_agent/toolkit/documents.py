@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from lmm_agent.core.answer import Answer, Evidence
@@ -19,6 +20,7 @@ from lmm_agent.toolkit.proofs import answer_by_proof, proof_bid
 if TYPE_CHECKING:
     from lmm_agent.knowledge.answers.topics import Topic
     from lmm_agent.knowledge.base import Knowledge
+    from lmm_agent.knowledge.snapshot import Snapshot
     from lmm_agent.thinking.loop import ThinkLoop
 
 
@@ -39,33 +41,13 @@ def document_tool(
     # Async, because a search is quicker than the hand-over to a thread would make it.
     async def search_documents(question: str) -> Answer | NotMine:
         snapshot = await knowledge.snapshot_async()
-        request = current_request.get()
-        if not without and (proved := answer_by_proof(question, knowledge, snapshot, request)):
-            return proved
+        search = partial(_search, knowledge, think_loop, without, snapshot)
         if not len(snapshot):
-            return NotMine("There are no documents to answer from, and no tool fits the request.")
-        from lmm_agent.knowledge.answers.answering import answer_from_documents
-        from lmm_agent.knowledge.answers.reading import Corpus
+            return search(question, snapshot)
+        from lmm_agent.knowledge.facets.answering import Faceted
 
-        conversation = request.conversation if request else None
-        across = None if without else think_loop.across
-        corpus = Corpus(snapshot, lexicon_of(request), think_loop.steer, without, across)
-        answer, topic = answer_from_documents(question, corpus, _topic_of(conversation))
-        if uses := find_uses(question, corpus.lexicon):
-            meant = answer_from_documents(
-                spelt_out(question, uses), corpus, _topic_of(conversation)
-            )
-            # A word that the documents use themselves may have another sense there.
-            said = (word_terms(use.entry.phrase) for use in uses)
-            is_theirs = all(snapshot.frequency(term) for terms in said for term in terms)
-            if not is_theirs or (meant[0].answered and not answer.answered):
-                answer, topic = meant
-                answer = replace(answer, trace=(*(use.step for use in uses), *answer.trace))
-        if conversation is not None:
-            conversation.state[_NAME] = topic
-        if answer.answered:
-            return answer
-        return NotMine(answer.text, related=answer.related, trace=answer.trace)
+        faceted = Faceted(knowledge, snapshot, search, current_request.get())
+        return faceted.answer(question)
 
     def bid(request: Request) -> Bid:
         return Bid({"question": request.text}, proof_bid(request, knowledge) or POSSIBLE)
@@ -73,6 +55,42 @@ def document_tool(
     description = "Find the sentence in the documents that answers a question, with its source."
     declared = _NAME, description, _PARAMETERS
     return Tool(*declared, search_documents, read_only=True, bidder=bid, highest_bid=EXACT)
+
+
+def _search(
+    knowledge: Knowledge,
+    think_loop: ThinkLoop,
+    without: Sequence[Evidence],
+    whole: Snapshot,
+    question: str,
+    snapshot: Snapshot,
+) -> Answer | NotMine:
+    request = current_request.get()
+    may_prove = snapshot is whole and not without
+    if may_prove and (proved := answer_by_proof(question, knowledge, snapshot, request)):
+        return proved
+    if not len(snapshot):
+        return NotMine("There are no documents to answer from, and no tool fits the request.")
+    from lmm_agent.knowledge.answers.answering import answer_from_documents
+    from lmm_agent.knowledge.answers.reading import Corpus
+
+    conversation = request.conversation if request else None
+    across = None if without else think_loop.across
+    corpus = Corpus(snapshot, lexicon_of(request), think_loop.steer, without, across)
+    answer, topic = answer_from_documents(question, corpus, _topic_of(conversation))
+    if uses := find_uses(question, corpus.lexicon):
+        meant = answer_from_documents(spelt_out(question, uses), corpus, _topic_of(conversation))
+        # A word that the documents use themselves may have another sense there.
+        said = (word_terms(use.entry.phrase) for use in uses)
+        is_theirs = all(snapshot.frequency(term) for terms in said for term in terms)
+        if not is_theirs or (meant[0].answered and not answer.answered):
+            answer, topic = meant
+            answer = replace(answer, trace=(*(use.step for use in uses), *answer.trace))
+    if conversation is not None:
+        conversation.state[_NAME] = topic
+    if answer.answered:
+        return answer
+    return NotMine(answer.text, related=answer.related, trace=answer.trace)
 
 
 def _topic_of(conversation: Conversation | None) -> Topic | None:

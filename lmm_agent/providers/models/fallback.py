@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import ToolResult
 from lmm_agent.core.outcome import failure
-from lmm_agent.core.provider import Decider, Provider, Turn, longest_request, revise
+from lmm_agent.core.provider import Decider, Provider, Turn, longest_request, revise, take_over
 from lmm_agent.core.request import Request
 from lmm_agent.core.supervision import current_supervisor
 from lmm_agent.core.tool import Tool
@@ -24,7 +24,7 @@ class FallbackProvider:
 
     A refusal stands if anything was blocked or a call may have had an effect, since ``second``
     would attempt it again. If it ``is_eager``, a failure and a question about a missing argument
-    count as refusals. A ``second`` with ``take_over(request, tools, refusal)`` is told why.
+    count as refusals.
 
     In a conversation, a call of the second's is put to the caller if it needs confirming and there
     is no approver, or if it has effects and this ``proposes_actions``.
@@ -82,10 +82,7 @@ class _Relay:
     async def _hand_over(self, refusal: Answer) -> Turn | Answer:
         self._may_hand_over, self._has_handed_over, self._rejected = False, True, None
         self._drop_follow_ups()
-        if take_over := getattr(self._pair.second, "take_over", None):
-            self._decider = take_over(self._request, self._tools, refusal)
-        else:
-            self._decider = self._pair.second.begin(self._request, self._tools)
+        self._decider = take_over(self._pair.second, self._request, self._tools, refusal)
         handover = Step("fallback", f"passed on after a refusal: {refusal.text}")
         second = await self._decider.decide(())
         second = replace(second, trace=(*refusal.trace, handover, *second.trace))

@@ -156,7 +156,8 @@ class ModelRun:
         latest_first = self._findings[::-1]
         evidence = [e for found in latest_first for e in found.evidence]
         sources, doubts = self._sources(), []
-        if (passages := [*evidence, *self._passages]) and not self._is_typed:
+        passages = [*evidence, *self._passages]
+        if (passages or self._refusal) and not self._is_typed:
             cited, unfound = check_quotes(text, passages, sources)
             evidence += (e for e in cited if not any(e.quote in old.quote for old in evidence))
             if unfound:

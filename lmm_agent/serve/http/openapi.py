@@ -38,7 +38,7 @@ def _paths() -> _Json:
     health = _operation("health", "Whether the server is up.", {JSON: _object({"status": _TEXT})})
     ask = "Ask in English. A refusal has answered false, and says why."
     chat = "Ask as OpenAI's Chat Completions do."
-    asks = {
+    asks: dict[str, tuple[str, str, _Json, _Json]] = {
         "/ask": ("ask", ask, {JSON: _ref("Answer"), EVENTS: _TEXT}, {JSON: _ref("Question")}),
         "/rpc": ("rpc", "The methods ask and agents, in CBOR.", {CBOR: {}}, {CBOR: {}}),
         "/v1/chat/completions": ("chat", chat, {JSON: _MAP, EVENTS: _TEXT}, {JSON: _ref("Chat")}),

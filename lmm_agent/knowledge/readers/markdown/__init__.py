@@ -13,11 +13,9 @@ from markdown_it.token import Token
 from lmm_agent.knowledge.layout import Block, BlockKind, Layout, Syntax
 from lmm_agent.knowledge.markup import visible_text
 from lmm_agent.knowledge.readers.content import Content, trimmed
+from lmm_agent.knowledge.readers.front_matter import FRONT_MATTER
 from lmm_agent.knowledge.readers.markdown.entries import with_entries
 
-_FRONT_MATTER = re.compile(
-    r"\A\s*(---|\+\+\+) *\n(?=[\w-]+ *[:=])(.*?\n)(?:\1|\.\.\.) *$", re.S | re.M
-)
 _TITLE_FIELD = re.compile(r"^title *[:=] *(?![>|])(\S.*)", re.MULTILINE)
 # MkDocs indents the text of a note or tab, which is code to CommonMark. It parses as a list item.
 _ADMONITION = re.compile(r'^( *+)(?:!!!|\?\?\?|===) (?=[\w"])', re.MULTILINE)
@@ -39,7 +37,7 @@ _HTML_PART = re.compile(
 
 def read(text: str) -> Content:
     title, body = "", text
-    if front := _FRONT_MATTER.match(text):
+    if front := FRONT_MATTER.match(text):
         # Blanked rather than cut, so that offsets stay those of the file.
         body = re.sub(r"[^\n]", " ", front[0]) + text[front.end() :]
         if field := _TITLE_FIELD.search(front[2]):

@@ -41,9 +41,8 @@ class ChatFold:
         _merge(self._message, delta)
         return "".join(b["text"] for b in _blocks(content) if b["type"] == "text")
 
-    def _call_of(self, piece: Mapping[str, Any]) -> dict[str, Any]:
+    def _call_of(self, piece: Mapping[str, Any]) -> Any:
         """Some servers number every call 0, or none, and tell them apart by id."""
-        call: dict[str, Any]
         for call in reversed(self._calls):
             if call.get("index") == piece.get("index"):
                 if not piece.get("id") or piece["id"] == call.get("id"):
