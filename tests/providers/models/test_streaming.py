@@ -2,7 +2,11 @@
 
 import asyncio
 import json
+import os
+import select
 import struct
+import subprocess
+import sys
 import threading
 from contextlib import aclosing
 from zlib import crc32
@@ -256,3 +260,30 @@ def test_no_word_leaves_before_a_hook_has_passed_it(server, point):
 def test_a_hook_that_only_watches_holds_nothing_back(server):
     agent = server.does(streams("openai", "One", " by one.")).agent(hooks=[LoggingHook()])
     assert standing(items_of(agent)) == ["One", " by one."]
+
+
+def test_in_a_terminal_chat_shows_the_fallbacks_words_as_they_come(server):
+    terminal, theirs = pytest.importorskip("pty").openpty()
+    gate, screen = threading.Event(), b""
+    server.does(streams("openai", "Do wait", " for Picasso.\x1b[2J", gate=gate))
+    command = [sys.executable, "-m", "lmm_agent", "chat", "--fallback", "openai:tiny"]
+    with subprocess.Popen(
+        [*command, "--base-url", server.url],
+        stdin=subprocess.PIPE,
+        stdout=theirs,
+        env=os.environ | {"OPENAI_API_KEY": server.key},
+    ) as chat:
+        chat.stdin.write(b"What is 6 * 7?\nWho painted Guernica?\n")
+        chat.stdin.close()
+        while b"openai:tiny" not in screen:
+            assert select.select([terminal], [], [], 60)[0], screen
+            screen += os.read(terminal, 4096)
+            if b"Do wait" in screen:
+                gate.set()
+    os.close(terminal)
+    os.close(theirs)
+    assert screen.decode().splitlines() == [
+        "6 × 7 = 42",
+        r"Do wait for Picasso.\x1b[2J",
+        "Answered by openai:tiny",
+    ]
