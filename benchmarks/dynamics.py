@@ -7,7 +7,7 @@ system is recovered if every right-hand side has the true terms, with each const
 
 PySINDy gets every advantage: a library of cubics, sines and cosines as well as cubics alone, plain
 and smoothed derivatives and its weak form, and seven thresholds. It recovers a system if any of
-those 42 fits does. Times are CPU seconds.
+those 42 fits does. Times are the CPU seconds of the first fit.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ import argparse
 import time
 import warnings
 from collections.abc import Iterator
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -109,7 +109,7 @@ def pysindy(t: np.ndarray, states: np.ndarray) -> Iterator[list[Any]]:
         ]
 
 
-PROGRAMS = {"lmm-agent": ours, "pysindy": pysindy}
+PROGRAMS = {"pysindy": pysindy, "lmm-agent": ours}
 
 
 def main() -> None:
@@ -121,16 +121,17 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print the first fit to each system")
     options = parser.parse_args()
     warnings.simplefilter("ignore")  # PySINDy warns of every threshold that is too high
-    for noise, program in product(options.noise, options.programs):
+    for program, noise in product(options.programs, options.noise):
         found, seconds = [], []
         for name in options.systems:
             t, _, states = trajectory(name, noise, options.seed)
             start = time.process_time()
-            fits = list(PROGRAMS[program](t, states))
-            seconds.append((time.process_time() - start) / len(fits))
-            found += [name] * any(recovered(fit, name) for fit in fits)
+            fits = PROGRAMS[program](t, states)
+            first = next(fits)
+            seconds.append(time.process_time() - start)
+            found += [name] * any(recovered(fit, name) for fit in chain([first], fits))
             if options.show:
-                print(f"  {name} {seconds[-1]:.1f} s {[side.n(4) for side in fits[0]]}", flush=True)
+                print(f"  {name} {seconds[-1]:.1f} s {[side.n(4) for side in first]}", flush=True)
         missed = ", ".join(name for name in options.systems if name not in found) or "none"
         print(
             f"noise {noise:.0%}  {program:10}{len(found)}/{len(seconds)}  "

@@ -27,7 +27,7 @@ LEEWAY = 5.0
 DRIFT_DOUBT = 2.0
 """Real drift is more than an echo of the last error, so a formula's cost counts this many times."""
 ROWS_PER_CONSTANT = 4
-CLEARLY = 2.0
+CLEARLY = 4.0
 """On a small sample, a longer formula must divide the held-out squared error by this. It was the
 best of thousands on these same rows, so a little gain proves nothing."""
 

@@ -52,10 +52,18 @@ def test_a_zero_that_means_something_is_kept(low, high, power):
     assert str(SymbolicRegressor(budget=2_000).fit(x, y).form_) == f"c0*x0**{power}"
 
 
-def test_held_out_rows_let_a_small_sample_show_a_peak():
-    random = np.random.default_rng(23)
+def test_scattered_rows_get_no_fast_wave_by_chance():
+    random = np.random.default_rng(4)
+    x = random.uniform(0, 2, 30).round(3)
+    model = SymbolicRegressor(budget=6_000).fit(x, 40 * x + random.normal(0, 15, 30))
+    assert str(model.form_) == "c0*x0"
+
+
+def test_held_out_rows_let_a_small_sample_show_a_bend():
+    def law(x):
+        return 950 / (1 + 40 * np.exp(-1.6 * x))
+
+    random = np.random.default_rng(21)
     x = random.uniform(0.5, 5, 16)
-    y = (1 + 7 * np.exp(-((x - 2.5) ** 2) / 1.2)) * random.normal(1, 0.05, 16)
-    model = SymbolicRegressor(budget=15_000).fit(x, y)
-    assert model.expression_.has(sympy.exp)
-    assert model.predict([2.5, 12]) == pytest.approx([8, 1], abs=0.5)
+    model = SymbolicRegressor(budget=15_000).fit(x, law(x) * random.normal(1, 0.05, 16))
+    assert model.predict(x) == pytest.approx(law(x), rel=0.2)

@@ -80,9 +80,12 @@ def strongest_rate(u: Array, values: Array) -> float:
 
 
 def _rates(u: Array) -> Array:
-    """Up to the Nyquist rate of the closest rows, past which a wave has a slower double."""
+    """Up to the Nyquist rate of the closest rows, past which a wave has a slower double.
+
+    Nor more cycles than rows: among so many rates, one would fit a few scattered rows by chance.
+    """
     span, closest = float(np.ptp(u)), float(np.quantile(np.diff(np.unique(u)), 0.1))
-    most = min(span / closest / 2, MOST_CYCLES)
+    most = min(span / closest / 2, len(u), MOST_CYCLES)
     return np.asarray(2 * math.pi / span * np.arange(FEWEST_CYCLES, most, 1 / STEPS_PER_CYCLE))
 
 
