@@ -170,6 +170,8 @@ def _may_ask_for(reading: Reading, clause: Clause, signs: _Signs, catalogue: Cat
         is_looking = all(deed.startswith("looking") for deed in deeds)
         if is_looking or _is_undoing(deeds) != _reverses(profile):
             return False
+    if not (deeds or has_deed) and _only_speaks(wording, clause, profile, meanings):
+        return False
     if profile.undoes and not has_deed:
         return (
             _is_undoing(deeds)
@@ -177,6 +179,17 @@ def _may_ask_for(reading: Reading, clause: Clause, signs: _Signs, catalogue: Cat
             and not _is_of_another(reading, clause, catalogue)
         )
     return not _is_of_another(reading, clause, catalogue)
+
+
+def _only_speaks(
+    wording: Wording, clause: Clause, profile: Profile, meanings: Mapping[str, float]
+) -> bool:
+    """To "explain" or "review" a bill is not to do anything to it."""
+    if not wording.is_verb(clause.at) or not profile.vocabulary.isdisjoint(meanings):
+        return False
+    verbs = (s for s in profile.lexicon.senses(wording.words[clause.at]) if s.word_class == "verb")
+    is_talk = any(s.rank == 1 and s.category in listed("implying", "talk") for s in verbs)
+    return is_talk and profile.deeds.isdisjoint(("acting.send", "acting.call"))
 
 
 def _asks_the_opposite(wording: Wording, clause: Clause, profile: Profile) -> bool:

@@ -182,7 +182,8 @@ def _doubt(
         and not wording.is_verb(o.candidate.last)
         for o in chosen
     )
-    if strange and (plain or is_counted):
+    is_open = not listed("pointing", "indefinite").isdisjoint(wording.words)
+    if (strange and is_counted) or (plain and (strange or is_open)):
         return None
     if strange or (rest and any(c.force in ("supposition", "question") for c in wording.clauses)):
         return "the reply may say more"

@@ -26,6 +26,7 @@ from lmm_agent.language.units import (
     plural_of,
     seconds_in,
 )
+from lmm_agent.semantics.messages import members
 
 NUMBER, ORDINAL, SAME_UNIT, SAME_MEASURE, OTHER_MEASURE = 0.4, -0.5, 2.0, 1.5, -1.2
 KNOWN_KIND, STRUCTURE, REFERENCE, PER_WORD = 2.0, 2.0, 0.3, 0.04
@@ -62,7 +63,7 @@ def value_for(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
         return Value(candidate.value, STRUCTURE, "it is written out") if fits else None
     if is_tally(scene.wording, candidate) and not slot.counts:
         return None
-    if _is_only_a_piece(scene, slot, candidate) or _counts_its_own(scene.wording, slot, candidate):
+    if _is_only_a_piece(scene, slot, candidate) or _counts_its_own(scene, slot, candidate):
         return None
     if candidate.kind == "path" and "*" in candidate.text and slot.type == "string":
         return _glob(scene, slot, candidate)
@@ -120,12 +121,19 @@ def _is_only_a_piece(scene: Scene, slot: Slot, found: Candidate) -> bool:
     return len(alike) < 2
 
 
-def _counts_its_own(wording: Wording, slot: Slot, found: Candidate) -> bool:
-    """The 2 of "my 2 orders" is not the number of an order."""
+def _counts_its_own(scene: Scene, slot: Slot, found: Candidate) -> bool:
+    """The 2 of "my 2 orders" or "2 of my orders" is not the number of an order."""
+    wording, topics = scene.wording, scene.profile.topics
     if slot.role != "id" or found.kind != "number" or not wording.is_joined(found.last):
         return False
-    word, term = wording.words[found.last], wording.terms[found.last]
-    return term in slot.terms and word.endswith("s") and word != term
+    noun = found.last
+    if wording.words[noun] == "of":
+        if not listed("pointing", "several").isdisjoint(wording.words[noun + 1 : noun + 2]):
+            return True
+        noun = next(members(wording.content >> noun << noun), noun)
+    word, term = wording.words[noun], wording.terms[noun]
+    is_plural = word.endswith("s") and word != term
+    return is_plural and (term in slot.terms or term in topics)
 
 
 def _may_be_a_sum(scene: Scene, found: Candidate) -> bool:

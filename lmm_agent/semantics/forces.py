@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from lmm_agent.language import wordlists
@@ -137,7 +138,8 @@ def _mood(span: Span) -> Force:
     if words[0] == "say" and not act_words("agents").isdisjoint(words[1:2]):
         return "supposition"
     if is_base_verb(words[0]) and words[0] not in act_words("suppositions"):
-        return "report" if _is_subject(span) else "order"
+        is_cited = ("is", "what") in pairwise(words)  # "cancel it is what I said"
+        return "report" if is_cited or _is_subject(span) else "order"
     is_foreseen = span.tokens[0].text.lower().endswith(("'ll", "’ll", "'d", "’d"))
     if is_foreseen or not act_words("suppositions").isdisjoint(main):
         return "supposition"

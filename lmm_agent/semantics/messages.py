@@ -225,6 +225,11 @@ def _scoped(clauses: list[Clause], words: tuple[str, ...]) -> list[Clause]:
         is_threat = any(
             words[c.start] == "and" and c.force in ("report", "supposition") for c in following
         )
+        is_echo = (
+            clause.force == "permission" and not clause.is_asked
+        )  # "Cancel it? I never said so"
+        if is_echo and any(c.force == "report" for c in following):
+            clauses[index] = clause._replace(force="question")
         again = act_phrases("again")
         if is_threat and any(phrase_end(own, at, again) > at for at in range(len(own))):
             clauses[index] = clause._replace(force="supposition")
