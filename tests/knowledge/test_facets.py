@@ -112,6 +112,7 @@ def test_a_question_is_put_only_to_the_documents_that_it_picks(agent, question, 
         "Which policies have not changed since March?",
         "Which policies changed since the merger?",
         "Which policies were written by Cy?",
+        "List the office mills",
     ],
 )
 def test_no_other_document_stands_in_and_no_word_is_dropped(agent, question):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -23,6 +24,9 @@ from lmm_agent.language.terms import term_of
 Period = tuple[date, date]
 """Its first day and its last."""
 
+Index = Mapping[tuple[str, ...], frozenset[str]]
+
+_WORD = re.compile(r"[^\W_]+")
 _ISO_DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(0[1-9]|1[0-2])\2([0-3]\d)(?!\d)")
 _ISO_MONTH = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_/](0[1-9]|1[0-2])(?!\d)")
 
@@ -53,24 +57,45 @@ class Facets:
 
 @dataclass(frozen=True, slots=True)
 class FacetTable:
-    """A row for each document, by id, and the terms of all that may name one."""
+    """A row for each document, and their ids by what may name them.
+
+    A class is a folder or what the front matter says a document is. ``by_word`` has the words of
+    the files' names, and ``vocabulary`` the terms of all three.
+    """
 
     rows: tuple[Facets, ...]
+    ids: frozenset[str]
+    by_class: Index
+    by_label: Index
+    by_word: Index
     vocabulary: frozenset[str]
 
 
 @lru_cache(maxsize=1 << 16)
 def name_terms(text: str) -> tuple[str, ...]:
     """A term for every word. One that a search would leave out, such as "not", counts here."""
-    return tuple(term_of(word) or word for word in re.findall(r"[^\W_]+", text.lower()))
+    return tuple(term_of(word) or word for word in _WORD.findall(text.lower()))
 
 
 def facets_in(store: DocumentStore) -> FacetTable:
     files = {record.id: record for record in store.files().values()}
     heads = store.heads(MAX_FRONT_MATTER_CHARS)
     rows = tuple(_facets(id_, title, head, files.get(id_)) for id_, title, head in heads)
-    names = {name for row in rows for name in (row.name, *row.folders, *row.labels)}
-    return FacetTable(rows, frozenset(term for name in names for term in name_terms(name)))
+    indexes = (
+        _index(rows, lambda row: (*row.folders, *row.said("kind"))),
+        _index(rows, lambda row: row.labels),
+        _index(rows, lambda row: _WORD.findall(row.name)),
+    )
+    vocabulary = frozenset(term for index in indexes for terms in index for term in terms)
+    return FacetTable(rows, frozenset(row.id for row in rows), *indexes, vocabulary)
+
+
+def _index(rows: Iterable[Facets], names: Callable[[Facets], Iterable[str]]) -> Index:
+    ids = defaultdict(set)
+    for row in rows:
+        for name in names(row):
+            ids[name_terms(name)].add(row.id)
+    return {terms: frozenset(found) for terms, found in ids.items()}
 
 
 def field_names(meaning: str) -> list[str]:

@@ -9,9 +9,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import and_
 
-from lmm_agent.knowledge.facets.columns import Facets, FacetTable, Period, name_terms
+from lmm_agent.knowledge.facets.columns import Facets, FacetTable, Index, Period, name_terms
 from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import Kind, annotate
 from lmm_agent.language.forms import forms, match_form
@@ -67,7 +68,7 @@ class Chooser:
         if not (0 < len(words) <= MAX_WORDS and term_of(words[0].lower())):
             return 0
         lead = words[:_MAX_NAMES]
-        known = self.load().vocabulary
+        known = self._table.vocabulary
         is_name = [
             all(t.isdigit() or t in known or t in _own_terms() for t in name_terms(word))
             for word in lead
@@ -75,45 +76,51 @@ class Chooser:
         return is_name.index(False) if False in is_name else len(lead)
 
     @cached_property
-    def documents(self) -> Sequence[Facets]:
-        return self.load().rows
+    def _table(self) -> FacetTable:
+        return self.load()
 
-    @cached_property
+    @property
+    def documents(self) -> Sequence[Facets]:
+        return self._table.rows
+
+    @property
     def _all(self) -> Choice:
-        return Choice(frozenset(each.id for each in self.documents), is_narrowed=False)
+        return Choice(self._table.ids, is_narrowed=False)
 
     def _names(self, words: list[str], *, is_alone: bool) -> Choice | None:
+        """The last word is the noun. ``is_alone`` if no condition follows it."""
         if len(words) > 1 and name_terms(words[-1]) in _listed("folder"):
             return self._in_folder(" ".join(words[:-1]))
-        choice, at, count = self._all, 0, 0
-        while at < len(words):
-            for end in range(len(words), at, -1):
-                is_supported = not is_alone or end - at < len(words)
-                if named := self._name(" ".join(words[at:end]), is_supported=is_supported):
-                    break
-            else:
+        named: list[Choice] = []
+        while words:
+            ends = range(len(words), 0, -1)
+            found = ((end, c) for end in ends if (c := self._name(" ".join(words[:end]))))
+            end, choice = next(found, (1, None))
+            # "The index types" are no documents, though a file may be called that.
+            may_be_file = len(words) > 1 or not is_alone or any(c.is_definite for c in named)
+            if choice is None and may_be_file:
+                choice = _among(self._table.by_word, words[0])
+            if choice is None:
                 return None
-            choice, at, count = choice & named, end, count + named.is_narrowed
-        is_definite, is_plural = choice.is_definite or count > 1, words[-1].lower().endswith("s")
-        if is_alone and not (is_plural or is_definite):  # "the library" is a place, too
-            return None
-        return replace(choice, is_definite=is_definite)
+            noun, words = words[end - 1], words[end:]
+            named.append(choice)
+        whole = reduce(and_, named)
+        is_definite = whole.is_definite or sum(choice.is_narrowed for choice in named) > 1
+        if is_alone and not (is_definite or noun.lower().endswith("s")):
+            return None  # "the library" is a place, too
+        return replace(whole, is_definite=is_definite)
 
-    def _name(self, name: str, *, is_supported: bool) -> Choice | None:
-        """A word of a file's name counts only if it ``is_supported`` by other words."""
-        if not (terms := name_terms(name)):
-            return None
-        if not name.isalpha() and (dated := self._when(name, lambda each: each.dated)):
-            return dated
-        found = self._where(lambda d: _has(d.folders, terms) or _has(d.said("kind"), terms))
-        if terms in _listed("documents"):
+    def _name(self, name: str) -> Choice | None:
+        if (terms := name_terms(name)) in _listed("documents"):
             return self._all
-        if suffixes := _types().get(terms):
-            found = found or self._where(lambda each: each.type in suffixes)
-        found = found or self._where(lambda each: _has(each.labels, terms))
-        if not found and is_supported:
-            found = self._where(lambda each: set(terms) <= set(name_terms(each.name)))
-        return found
+        if name[-1].isdigit() and (dated := self._when(name, lambda each: each.dated)):
+            return dated
+        suffixes = _types().get(terms)
+        return (
+            _among(self._table.by_class, name)
+            or (self._where(lambda each: each.type in suffixes) if suffixes else None)
+            or _among(self._table.by_label, name)
+        )
 
     def _conditions(self, words: list[str]) -> Choice | None:
         if not words:
@@ -225,6 +232,10 @@ def _form(name: str, text: str) -> re.Match[str] | None:
     return match_form("facets", "forms", name, text)
 
 
+def _among(index: Index, name: str) -> Choice | None:
+    return Choice(ids) if (ids := index.get(name_terms(name))) else None
+
+
 def _has(values: Iterable[str], terms: _Terms) -> bool:
     return terms in map(name_terms, values)
 
@@ -236,9 +247,11 @@ def _own_terms() -> frozenset[str]:
     return frozenset(term for terms in phrases for term in terms)
 
 
+@cache
 def _listed(name: str) -> list[_Terms]:
     return list(map(name_terms, wordlists.grammar("facets")["words"][name].split()))
 
 
+@cache
 def _types() -> dict[_Terms, list[str]]:
     return {name_terms(name): kinds for name, kinds in wordlists.grammar("facets")["types"].items()}

@@ -265,7 +265,7 @@ def test_a_hook_that_only_watches_holds_nothing_back(server):
 def test_in_a_terminal_chat_shows_the_fallbacks_words_as_they_come(server):
     terminal, theirs = pytest.importorskip("pty").openpty()
     gate, screen = threading.Event(), b""
-    server.does(streams("openai", "Do wait", " for Picasso.\x1b[2J", gate=gate))
+    server.does(streams("openai", "Do wait", " for Picasso.\x1bc", gate=gate))
     command = [sys.executable, "-m", "lmm_agent", "chat", "--fallback", "openai:tiny"]
     with subprocess.Popen(
         [*command, "--base-url", server.url],
@@ -284,6 +284,6 @@ def test_in_a_terminal_chat_shows_the_fallbacks_words_as_they_come(server):
     os.close(theirs)
     assert screen.decode().splitlines() == [
         "6 × 7 = 42",
-        r"Do wait for Picasso.\x1b[2J",
+        r"Do wait for Picasso.\x1bc",
         "Answered by openai:tiny",
     ]
