@@ -56,7 +56,8 @@ class Learning:
         misread = next((m.text for m in reversed(said) if m.role == "user"), "")
         if last is None or not misread:
             return self.provider.begin(request, tools)
-        if last.kind == "refusal" and (word := unknown_word(misread, last.text, meant)):
+        refusals = [last.text, *(step.summary for step in last.trace if step.kind == "pass")]
+        if last.kind == "refusal" and (word := unknown_word(misread, refusals, meant)):
             lexicon = lexicon_of(request).with_layer([Entry(word, "definition", meant, "taught")])
             again = replace(request, text=misread, lexicon=lexicon)
             return _Watching(self.provider.begin(again, tools), request, tools, word, meant)

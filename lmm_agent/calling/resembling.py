@@ -26,7 +26,7 @@ from lmm_agent.teaching.examples import Place
 if TYPE_CHECKING:
     from lmm_agent.teaching.similarity import Likeness
 
-CLEAR_STRENGTH, CLEAR_LEAD = 1.7, 0.3
+CLEAR_STRENGTH, CLEAR_LEAD = 2.0, 0.3
 """A look-up runs unasked if it is so many times as alike as it must be, and so far ahead."""
 
 REPEATED, CLEAR, LIKELY = 0.9, 0.8, 0.7

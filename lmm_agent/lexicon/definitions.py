@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from lmm_agent.core.answer import Step
+from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.language.terms import split_words
 from lmm_agent.lexicon.entries import Entry, phrase_of
 from lmm_agent.lexicon.lexicon import Lexicon
+
+_DEEPEST = 4  # definitions within definitions
 
 
 class Use(NamedTuple):
@@ -24,7 +26,7 @@ class Use(NamedTuple):
         return Step("lesson", f'"{phrase}" means "{meaning}"', {"text": phrase, "meaning": meaning})
 
 
-def find_uses(text: str, lexicon: Lexicon) -> list[Use]:
+def _find_uses(text: str, lexicon: Lexicon) -> list[Use]:
     """In order, and of two that overlap the first or else the longer."""
     indexes = (layer.index("definition") for layer in lexicon.layers)
     if not (longest := max((len(phrase) for index in indexes for phrase in index), default=0)):
@@ -42,8 +44,23 @@ def find_uses(text: str, lexicon: Lexicon) -> list[Use]:
     return uses
 
 
-def spelt_out(text: str, uses: Sequence[Use]) -> str:
-    """The text with each meaning in the place of its word."""
-    for start, end, entry in reversed(uses):
-        text = f"{text[:start]}{entry.meaning}{text[end:]}"
-    return text
+class SpeltOut(NamedTuple):
+    """A text with its ``meanings`` in it. One that is inside another comes before that."""
+
+    text: str
+    meanings: tuple[Use, ...] = ()
+
+
+def spell_out(text: str, lexicon: Lexicon, within: tuple[Entry, ...] = ()) -> SpeltOut:
+    """A word stays as it is inside its own meaning."""
+    written, done = "", 0
+    meanings: list[Use] = []
+    for start, end, entry in _find_uses(text, lexicon):
+        if entry in within or len(written) > MAX_QUESTION_CHARS or len(within) > _DEEPEST:
+            continue
+        written += text[done:start]
+        inner, at = spell_out(entry.meaning, lexicon, (*within, entry)), len(written)
+        meanings += (Use(at + u.start, at + u.end, u.entry) for u in inner.meanings)
+        meanings.append(Use(at, at + len(inner.text), entry))
+        written, done = written + inner.text, end
+    return SpeltOut(written + text[done:], tuple(meanings))

@@ -21,11 +21,11 @@ def stated(text: str, call: ToolCall) -> dict[str, Any]:
     return {place.parameter: call.arguments[place.parameter] for place in places}
 
 
-def unknown_word(text: str, refusal: str, meant: str) -> str:
-    """The words of the text that its refusal quotes, if ``meant`` is to replace just those."""
-    quoted = {
-        q for q in re.findall(r'"([^"]+)"', refusal) if f" {key_of(q)} " in f" {key_of(text)} "
-    }
+def unknown_word(text: str, refusals: Sequence[str], meant: str) -> str:
+    """The words of the text that all its refusals quote, if ``meant`` is to replace just those."""
+    found = (re.findall(r'"([^"]+)"', refusal) for refusal in refusals)
+    named = [{q for q in quotes if f" {key_of(q)} " in f" {key_of(text)} "} for quotes in found]
+    quoted = set.intersection(*filter(None, named)) if any(named) else set()
     if len(quoted) != 1:
         return ""
     (word,) = quoted

@@ -14,7 +14,7 @@ from lmm_agent.core.request import Conversation, Request, current_request
 from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.language.terms import word_terms
 from lmm_agent.lexicon import lexicon_of
-from lmm_agent.lexicon.definitions import find_uses, spelt_out
+from lmm_agent.lexicon.definitions import spell_out
 from lmm_agent.toolkit.proofs import answer_by_proof, proof_bid
 
 if TYPE_CHECKING:
@@ -78,8 +78,9 @@ def _search(
     across = None if without else think_loop.across
     corpus = Corpus(snapshot, lexicon_of(request), think_loop.steer, without, across)
     answer, topic = answer_from_documents(question, corpus, _topic_of(conversation))
-    if uses := find_uses(question, corpus.lexicon):
-        meant = answer_from_documents(spelt_out(question, uses), corpus, _topic_of(conversation))
+    spelt, uses = spell_out(question, corpus.lexicon)
+    if uses:
+        meant = answer_from_documents(spelt, corpus, _topic_of(conversation))
         # A word that the documents use themselves may have another sense there.
         said = (word_terms(use.entry.phrase) for use in uses)
         is_theirs = all(snapshot.frequency(term) for terms in said for term in terms)

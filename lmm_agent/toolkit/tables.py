@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -103,6 +104,7 @@ def _respond(reading: Reading, knowledge: Knowledge) -> Answer | NotMine:
     from lmm_agent.tables.english.answering import answer
 
     found = answer(reading)
+    found = replace(found, trace=(*reading.definitions, *found.trace))
     is_last = reading.plan is None and reading.is_about_table and knowledge.has_documents()
     if found.answered or reading.is_beyond_doubt or is_last:  # the documents had their turn
         return found

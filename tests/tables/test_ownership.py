@@ -115,6 +115,7 @@ def test_no_answer_refusal_or_trace_has_anothers_cell(shop, question):
     shop.ask_sync(question)  # so that whatever is cached has seen everything
     shop.ask_sync(question, caller="bob")
     said = json.dumps(shop.ask_sync(question, caller="ann").to_dict()).lower()
+    assert "could not bid" not in said
     assert [cell for cell in BOBS if cell in said] == []
 
 
@@ -164,3 +165,28 @@ def test_a_wrong_owner_is_an_error(table, column, cause):
     knowledge.ingest(*held())
     with pytest.raises(LmmError, match=cause):
         knowledge.set_owner(table, column)
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("what's my address?", "1 Oak Lane"),
+        ("what is my name", "Ann Lee"),
+        ("how many orders do I have?", 2),
+        ("how many of my orders are shipped?", 1),
+        ("what is the total of my packed orders?", 10),
+        ("how many parcels do I have?", 2),
+        ("what is the note of the parcel of my shipped order?", "porch"),
+        ("what is the price of the kettle?", 30),
+    ],
+)
+def test_my_means_the_caller(shop, question, value):
+    answer = shop.ask_sync(question, caller="ann")
+    assert answer.value == value, answer.text
+
+
+@pytest.mark.parametrize(
+    ("caller", "question"), [("", "what's my address?"), ("ann", "my products")]
+)
+def test_my_is_refused_where_it_picks_no_rows(shop, caller, question):
+    assert not shop.ask_sync(question, caller=caller).answered

@@ -122,9 +122,12 @@ class Leftovers:
 
     def _check_speaker(self) -> None:
         """ "My" is refused where the rows are those of several people."""
-        schema, words = self._schema, self._words
+        schema, words, g = self._schema, self._words, self._attempt.grounding
+        if any(g.graph.tables[used].is_own for used in (schema, *map(g.schema, g.placed))):
+            return
         others = (c for c in schema.facets if c not in schema.label and c.terms != {"name"})
-        if not (schema.is_of("person") or any(facet.is_a("whose") for facet in others)):
+        is_shared = schema.is_of("person") or any(facet.is_a("whose") for facet in others)
+        if not (is_shared or any(other.is_own for other in g.graph.tables.values())):
             return
         for at, word in enumerate(words[:-1]):
             is_wish = words[at + 1].term in gap_words("wishing")  # "I need", "can I see"

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+from lmm_agent.core.answer import Step
 from lmm_agent.language.courtesy import without_courtesy
 from lmm_agent.lexicon import Lexicon
+from lmm_agent.lexicon.definitions import SpeltOut, spell_out
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.acts import Ask
 from lmm_agent.logic.english import english
@@ -54,6 +56,7 @@ class Reading:
     refers_back: bool = False
     is_order: bool = False
     attempt: Attempt | None = None
+    definitions: tuple[Step, ...] = ()
 
     @property
     def is_about_table(self) -> bool:
@@ -85,9 +88,23 @@ def read_in_turn(
 
 def read(question: str, graph: Graph, today: date, previous: f.Form | None = None) -> Reading:
     """The best reading. A fragment such as "and for Chinstrap?" amends the ``previous`` form."""
-    domain = TableDomain(graph)
+    plain = SpeltOut(without_courtesy(question))
+    if not (spelt := spell_out(plain.text, graph.lexicon)).meanings:
+        return _read(question, plain, graph, today, previous)
+    reading = _read(question, spelt, graph, today, previous)
+    if reading.plan is None:  # the word may have been defined for documents, and be a column here
+        own = _read(question, plain, graph, today, previous)
+        if own.plan is not None and not own.notes:
+            return own
+    return replace(reading, definitions=tuple(use.step for use in spelt.meanings))
+
+
+def _read(
+    question: str, spelt: SpeltOut, graph: Graph, today: date, previous: f.Form | None
+) -> Reading:
+    domain = TableDomain(graph, spelt.meanings)
     try:
-        parse = parse_question(without_courtesy(question), domain, today)
+        parse = parse_question(spelt.text, domain, today)
     except UnclearError as error:
         return Reading(refusal=str(error))
     if is_order(parse, domain):

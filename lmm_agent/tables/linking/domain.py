@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.terms import Token
+from lmm_agent.lexicon.definitions import Use
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import link_keywords, word_set
 from lmm_agent.tables.linking.closed_class import ClosedClass
+from lmm_agent.tables.linking.definitions import conditions
 from lmm_agent.tables.linking.fit import fit
 from lmm_agent.tables.linking.graph import Graph
 from lmm_agent.tables.linking.nouns import Spans, find_senses, link_nouns
@@ -30,8 +32,8 @@ _CONTENT = ("_OR", "BEYOND", "COMPARATIVE", "SUPERLATIVE", "AGGREGATE", "VALUE",
 class TableDomain:
     """After ``link``, it has the question's ``words``, respelt, and the ``schemas`` tried."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
+    def __init__(self, graph: Graph, meanings: Sequence[Use] = ()) -> None:
+        self.graph, self._meanings = graph, meanings
         self.words: list[Word] = []
         self.schemas: list[Schema] = []
         self.links: list[Edge] = []
@@ -57,6 +59,9 @@ class TableDomain:
         open_class = link_nouns(words, spans, named)  # but "best selling" has no verb
         self.links = links + [e for e in open_class if e.end not in idioms or e.end > e.start + 1]
         self._skips = [self._skip(at) for at in range(len(words))]
+        for use in self._meanings:
+            if inside := [at for at, word in enumerate(words) if use.start <= word.start < use.end]:
+                self.links += list(conditions(self, self.links, inside[0], inside[-1] + 1))
         return self.links
 
     def skip(self, at: int) -> float:
