@@ -6,7 +6,7 @@ SOURCES ?= docs
 MODEL ?= HuggingFaceTB/SmolLM2-135M-Instruct
 MODEL_VENV ?= .venv/model
 LOWEST_VENV ?= .venv/lowest
-EXTRAS := bedrock cluster keys mcp net otel pandas plot server sql
+EXTRAS := bedrock cluster icp keys mcp net otel pandas plot server sql
 export QUESTION MODEL
 
 BIN := .venv/bin
