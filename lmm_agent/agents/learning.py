@@ -11,7 +11,7 @@ from lmm_agent.agents.toolbox import is_built_in
 from lmm_agent.core.answer import Answer, plain_data
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.provider import Decider, Provider, Turn
-from lmm_agent.core.request import Request
+from lmm_agent.core.request import Request, current_request
 from lmm_agent.core.tool import Tool
 from lmm_agent.language.courtesy import without_closing, without_greeting
 from lmm_agent.language.forms import match_form
@@ -60,6 +60,7 @@ class Learning:
         if last.kind == "refusal" and (word := unknown_word(misread, refusals, meant)):
             lexicon = lexicon_of(request).with_layer([Entry(word, "definition", meant, "taught")])
             again = replace(request, text=misread, lexicon=lexicon)
+            current_request.set(again)  # for the tools' sake; the loop restores it after the run
             return _Watching(self.provider.begin(again, tools), request, tools, word, meant)
         # After a call or a question, it may correct only a value, and the provider knows which.
         is_amended = last.kind in ("tool", "question") or (last.answered and " " not in meant)

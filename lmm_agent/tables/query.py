@@ -204,6 +204,12 @@ def fields_of(whole: object, *, deep: bool = False) -> list[Field]:
     return [part for part in parts_of(whole, deep=deep) if isinstance(part, Field)]
 
 
+def is_of_own_rows(query: Query) -> bool:
+    """Whether it reads a table that has only the caller's rows."""
+    nodes = (node for found in fields_of(query, deep=True) for node in _lineage(found.node))
+    return any(node.table.is_own for node in nodes)
+
+
 def is_figure(term: Term) -> bool:
     """Whether the term has one value for a group of rows."""
     return any(isinstance(part, Aggregate | Share) for part in parts_of(term))

@@ -28,6 +28,7 @@ SHOP = {
         [(101, 11, "porch"), (102, 13, "zebra gate"), (103, 12, "shed"), (104, 13, "zoo")],
     ),
     "products": ("product TEXT, price DOUBLE", [("kettle", 30.0), ("toaster", 25.0)]),
+    "depots": ("depot TEXT, address TEXT", [("north", "2 Dock Way"), ("south", "9 Quay")]),
 }
 BOBS = ("zwick", "zinnia", "zapped", "9137", "9,137", "zebra")
 

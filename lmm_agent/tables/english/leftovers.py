@@ -123,7 +123,8 @@ class Leftovers:
     def _check_speaker(self) -> None:
         """ "My" is refused where the rows are those of several people."""
         schema, words, g = self._schema, self._words, self._attempt.grounding
-        if any(g.graph.tables[used].is_own for used in (schema, *map(g.schema, g.placed))):
+        plan = self._attempt.plan
+        if q.is_of_own_rows(plan.query) if plan else g.graph.tables[schema].is_own:
             return
         others = (c for c in schema.facets if c not in schema.label and c.terms != {"name"})
         is_shared = schema.is_of("person") or any(facet.is_a("whose") for facet in others)

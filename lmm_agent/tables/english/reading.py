@@ -119,6 +119,8 @@ def _read(
         words
     )
     attempts = search(forms, domain, is_whether=is_whether)
+    if "my" in words:  # "my email" is the customer's, though the staff have one too
+        attempts = [a for a in attempts if a.plan and q.is_of_own_rows(a.plan.query)] or attempts
     fit = relevance(parse, domain, attempts[0])
     reading = Reading(relevance=fit, amends=amends, refers_back=refers_back, attempt=attempts[0])
     try:
