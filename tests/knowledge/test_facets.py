@@ -138,3 +138,14 @@ def test_facets_follow_what_is_ingested():
         text = f"---\r\ntype: memo\r\ndate: 3 May {year}\r\n---\r\nAll is well."
         agent.ingest(Document(id=f"note{count}", text=text))
         assert agent.ask_sync("How many memos are dated since April 2023?").value == count
+
+
+def test_documents_that_differ_each_have_their_say():
+    agent = LmmAgent()
+    terms = {"Acme 2024": 30, "Borealis 2024": 14, "Cirrus 2022": 7}
+    for name, days in terms.items():
+        text = f"Payment is due within {days} days."
+        agent.ingest(Document(id=f"Signed contracts/{name}.txt", text=text))
+    answer = agent.ask_sync("In the 2024 contracts, when is payment due?")
+    assert ("30 days" in answer.text, "14 days" in answer.text) == (True, True)
+    assert sorted(e.source[17:-4] for e in answer.evidence) == list(terms)[:2]

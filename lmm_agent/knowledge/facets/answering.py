@@ -26,6 +26,7 @@ Search = Callable[[str, "Snapshot"], Answer | NotMine]
 
 _LAST = "facets"  # in a conversation's state: the last question, and the documents it was put to
 _MOST_LISTED = 20
+_MOST_COMPARED = 5
 _CONFIDENCE = 0.9
 
 
@@ -82,14 +83,31 @@ class Faceted:
         step = Step("facets", summary, {"documents": sorted(choice.ids)[:_MOST_LISTED]})
         if not choice.ids:
             return NotMine(f'No document fits "{phrase}".{_undated(choice)}', trace=(step,))
-        found = self._search(question, self._snapshot.within(choice.ids))
+        found = self._from_each(question, choice.ids)
         if isinstance(found, NotMine):
             found = replace(found, reason=f"In {phrase}: {found.reason}{_undated(choice)}")
         return replace(found, trace=(step, *found.trace))
 
+    def _from_each(self, question: str, ids: frozenset[str]) -> Answer | NotMine:
+        """The best answer or, if other documents give other values, each under its name."""
+        before = dict(self._state)
+        best = self._search(question, self._snapshot.within(ids))
+        if isinstance(best, NotMine) or len(_sources(best)) != 1:
+            return best
+        after, answers = dict(self._state), [best]
+        while len(answers) <= _MOST_COMPARED and (ids := ids - _sources(answers[-1])):
+            self._state.clear()
+            self._state.update(before)  # a follow-up builds on the same topic each time
+            other = self._search(question, self._snapshot.within(ids))
+            if isinstance(other, NotMine) or not other.evidence:
+                break
+            answers.append(other)
+        self._state.update(after)
+        return best if all(other.value == best.value for other in answers) else _compared(answers)
+
     def _listing(self, choice: Choice, *, is_count: bool) -> Answer:
         chosen = [each for each in self._chooser.documents if each.id in choice.ids]
-        names = [f"- {'/'.join([*each.folders, _file_name(each)])}" for each in chosen]
+        names = [f"- {'/'.join([*each.folders, _file_name(each.id)])}" for each in chosen]
         if len(names) > _MOST_LISTED:
             names[_MOST_LISTED:] = [f"... and {len(names) - _MOST_LISTED:,} more"]
         head = f"{_counted(len(chosen)).capitalize()}.{_undated(choice)}"
@@ -102,6 +120,24 @@ class Faceted:
             confidence=_CONFIDENCE,
             trace=(Step("facets", head),),
         )
+
+
+def _sources(answer: Answer) -> set[str]:
+    return {evidence.source for evidence in answer.evidence}
+
+
+def _compared(answers: Sequence[Answer]) -> Answer:
+    shown = answers[:_MOST_COMPARED]
+    lines = [f"{_file_name(each.evidence[0].source)}: {each.text}" for each in shown]
+    return replace(
+        shown[0],
+        text="\n".join(
+            [*lines, *(["More documents answer it."] if len(answers) > len(shown) else [])]
+        ),
+        value=[each.value for each in shown],
+        confidence=min(each.confidence for each in shown),
+        evidence=tuple(evidence for each in shown for evidence in each.evidence),
+    )
 
 
 def _matches(name: str, text: str) -> Iterator[re.Match[str]]:
@@ -122,8 +158,8 @@ def _undated(choice: Choice) -> str:
     return f" Left out for want of an exact date: {_counted(count)}." if count else ""
 
 
-def _file_name(document: Facets) -> str:
-    return re.split(r"[/\\]", document.id)[-1]
+def _file_name(id_: str) -> str:
+    return re.split(r"[/\\]", id_)[-1]
 
 
 def _table(documents: Sequence[Facets]) -> Table:

@@ -82,12 +82,17 @@ def facets_in(store: DocumentStore) -> FacetTable:
     heads = store.heads(MAX_FRONT_MATTER_CHARS)
     rows = tuple(_facets(id_, title, head, files.get(id_)) for id_, title, head in heads)
     indexes = (
-        _index(rows, lambda row: (*row.folders, *row.said("kind"))),
+        _index(rows, lambda row: (*row.folders, *_nouns(row.folders), *row.said("kind"))),
         _index(rows, lambda row: row.labels),
         _index(rows, lambda row: _WORD.findall(row.name)),
     )
     vocabulary = frozenset(term for index in indexes for terms in index for term in terms)
     return FacetTable(rows, frozenset(row.id for row in rows), *indexes, vocabulary)
+
+
+def _nouns(folders: Iterable[str]) -> Iterator[str]:
+    """What is in "HR policies" is policies."""
+    return (word for folder in folders for word in _WORD.findall(folder)[-1:] if word.isalpha())
 
 
 def _index(rows: Iterable[Facets], names: Callable[[Facets], Iterable[str]]) -> Index:

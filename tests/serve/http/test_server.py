@@ -26,7 +26,7 @@ def post(server, route="/ask", headers=None, **body):
 
 
 def assert_still_serving(server):
-    assert remote(server).ask_sync(HOURS).value == "10 am"
+    assert "10 am" in remote(server).ask_sync(HOURS).value
 
 
 @pytest.mark.parametrize(
