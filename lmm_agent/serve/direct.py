@@ -7,6 +7,7 @@ from functools import partial
 
 from lmm_agent.agents.agent import LmmAgent, perform
 from lmm_agent.agents.checks import fault_in
+from lmm_agent.agents.executing import reader_of
 from lmm_agent.agents.loop import respond
 from lmm_agent.agents.oversight import Oversight
 from lmm_agent.core.answer import Answer
@@ -20,8 +21,6 @@ from lmm_agent.core.task import Status, Task
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
 from lmm_agent.providers.dictated import Dictated
-from lmm_agent.providers.models.fallback import FallbackProvider
-from lmm_agent.providers.symbolic import SymbolicProvider
 from lmm_agent.runtime.members import has_own_execute
 
 
@@ -64,10 +63,8 @@ async def rehearse(agent: LmmAgent, requests: Sequence[str], conversation: Conve
 
     Only the rules read them, and only calls that merely read are made. No proposal is left open.
     """
-    provider = (
-        agent.provider.first if isinstance(agent.provider, FallbackProvider) else agent.provider
-    )
-    if not (requests and isinstance(provider, SymbolicProvider)) or has_own_way_in(agent):
+    provider = reader_of(agent._decider())
+    if provider is None or has_own_way_in(agent):
         return
 
     async def run(text: str) -> Answer:

@@ -1,5 +1,6 @@
 """The rules first and a model for the rest; typed output, retries and hooks on model calls."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -14,6 +15,7 @@ from lmm_agent import (
     LmmError,
     Message,
     Retry,
+    Table,
     ValidationHook,
     tool,
 )
@@ -257,3 +259,14 @@ def test_the_model_is_not_given_the_schedule_or_the_lessons(server):
     frugal(server.says("Yes.")).ask_sync(VAGUE)
     frugal(server.says("Yes."), provider=server.provider()).ask_sync(VAGUE)
     assert server.requests[0]["tools"] == server.requests[1]["tools"]
+
+
+def test_the_model_is_shown_no_row_of_another_caller(server):
+    agent = frugal(server)
+    rows = [["ann", "kettle", 31], ["bo", "trombone", 977]]
+    agent.ingest(Table(["customer", "item", "price"], rows, name="orders"))
+    agent.knowledge.set_owner("orders", "customer")
+    server.calls("ask_tables", question="list the item and price").says("NO ANSWER")
+    assert not agent.ask_sync("Reckon what my neighbour splurged on", caller="ann").answered
+    assert "kettle" in server.heard()
+    assert not {"trombone", "977"} & set(re.findall(r"\w+", str(server.requests)))
