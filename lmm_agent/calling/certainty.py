@@ -58,6 +58,13 @@ def _other_question(reading: Reading) -> str:
     return "" if is_told else "it asks for an amount"
 
 
+def _not_asked(reading: Reading) -> str:
+    """A tool that only seems to look things up may do more, so it too needs to be asked for."""
+    scene = reading.account.scene
+    is_asked = any(c.is_request or c.force == "question" for c in scene.wording.clauses)
+    return "" if is_asked or scene.taught else "the message asks for nothing"
+
+
 def _states() -> Iterable[str]:
     return map(term_of, listed("checking", "states"))
 
@@ -163,7 +170,7 @@ def _unsure_reference(reading: Reading) -> str:
 
 
 _Rule = Callable[[Reading], str]
-_OF_ANY_CALL: tuple[_Rule, ...] = (_dropped_value, _loose_fit, _other_question)
+_OF_ANY_CALL: tuple[_Rule, ...] = (_dropped_value, _loose_fit, _other_question, _not_asked)
 _OF_AN_ACTION: tuple[_Rule, ...] = (
     _dropped_value,
     _dropped_word,

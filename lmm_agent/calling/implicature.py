@@ -158,7 +158,10 @@ def _may_ask_for(reading: Reading, clause: Clause, signs: _Signs, catalogue: Cat
         return False
     has_deed = any(_is_its_deed(signs.get(at, {}), profile) for at in own_words)
     if clause.force == "fragment":
-        return has_deed or (not _reverses(profile) and any(at in signs for at in own_words))
+        is_whole = not reading.account.ignored_words & clause.mask & ~_linked(signs, profile)
+        return has_deed or (
+            is_whole and not _reverses(profile) and any(at in signs for at in own_words)
+        )
     meanings = signs.get(clause.at, {})
     is_own = any(meanings.get(t, 0) >= SYNONYM for t in (*profile.verbs, *profile.topics))
     deeds = verb_classes(term) if wording.is_verb(clause.at) else frozenset()
@@ -179,6 +182,12 @@ def _may_ask_for(reading: Reading, clause: Clause, signs: _Signs, catalogue: Cat
             and not _is_of_another(reading, clause, catalogue)
         )
     return not _is_of_another(reading, clause, catalogue)
+
+
+def _linked(signs: _Signs, profile: Profile) -> int:
+    return sum(
+        1 << at for at, meanings in signs.items() if not profile.vocabulary.isdisjoint(meanings)
+    )
 
 
 def _only_speaks(

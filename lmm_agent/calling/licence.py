@@ -102,7 +102,8 @@ def _doubt(scene: Scene, own: Clause, others: Sequence[Clause], chosen: Sequence
     if is_retracted(wording, union(option.candidate for option in chosen) | wording.quoted):
         return "something was taken back"
     for clause in others:
-        if clause.force in _HARMLESS or (clause.is_request and not clause.corrects):
+        is_told = clause.force == "fragment" and scene.aside & clause.mask
+        if clause.force in _HARMLESS or (clause.is_request and not (clause.corrects or is_told)):
             continue
         is_story = clause.force == "report" and not (has_room and values & clause.mask)
         is_later = clause.start > own.start

@@ -97,13 +97,17 @@ def _weighed(reading: Reading, matches: Mapping[int, float], catalogue: Catalogu
     evidence += PER_VALUE * (account.aim.verb == "agrees" and profile.acts)
     known = sum(1 << at for at in matches)
     strange = account.ignored_words & ~known
-    dropped = [c for c in account.ignored_values if not c.mask & known]
+    lacks_thing = any(map(names_a_thing, reading.missing))  # which a name may pick from a list
+    dropped = [
+        c
+        for c in account.ignored_values
+        if not (c.mask & known or (lacks_thing and c.kind == "name"))
+    ]
     evidence -= PER_DROPPED * len(dropped) + PER_GAP * len(reading.missing)
     evidence += WHOLE * (not (strange or dropped or reading.missing))
     if not (profile.acts or profile.tool.read_only):  # it costs a "yes", and may well not tell
         evidence -= UNDECLARED * (1.25 - account.aim.topic)
     evidence -= PER_STRANGE_WORD * (strange & ~_stories(wording)).bit_count()
-    lacks_thing = any(map(names_a_thing, reading.missing))
     thing = describing_words(reading) & ~known if lacks_thing else 0
     nouns = (
         at for at in matches if profile.own_words & wording.senses[at].keys() - {*profile.verbs}

@@ -27,6 +27,7 @@ from lmm_agent.semantics.frames import Phrases, index_phrases, phrase_end
 _FIRST_SENTENCE = re.compile(r".*?(?:[.!?](?=\s|$)|\n|$)")
 _UNCONFIRMED = 0.4  # a word of the name that the description lacks may be a mere namespace
 _VERB_WITHIN = 6  # words, as in "This function sets"
+_OFTEN = 0.3  # of the uses of a word
 _MOST_EXPANDED = 5  # letters of an acronym
 
 
@@ -66,6 +67,7 @@ class Profile:
         self.aims = frozenset((*self.topics, *self.subject, *self.verbs)).union(
             *self.acronyms.values()
         )
+        self._also_acts = _goes_on_to_act(summary)
         self._is_switch = {"on", "off"} <= {token.word for token in summary}
         particles = wordlists.grammar("requests")["particles"]
         found = {word for word in (*words[1:2], *words[1:][-1:]) if word in particles}
@@ -84,7 +86,7 @@ class Profile:
         )
         if self.tool.read_only or (is_sum and self.slots and len(self.topics) <= 1):
             return False
-        return bool(self._acting) or any(_is_action(verb) for verb in self.verbs)
+        return bool(self._acting) or self._also_acts or any(_is_action(verb) for verb in self.verbs)
 
     @cached_property
     def undoes(self) -> bool:
@@ -143,12 +145,26 @@ def _is_action(verb: str) -> bool:
     return not any(deed.startswith("looking") for deed in verb_classes(verb))
 
 
+def _goes_on_to_act(summary: list[Token]) -> bool:
+    """ "Generate and send an invoice" does more than its first verb."""
+    return any(
+        joint.word == "and"
+        and verb.word in wordlists.word_set("verbs")
+        and (at == 1 or following.word in listed("links", "articles"))
+        and CORE.word_classes(verb.word).get("verb", 0) >= _OFTEN
+        and _is_action(verb.term)
+        for at, (joint, verb, following) in enumerate(
+            zip(summary, summary[1:], summary[2:], strict=False)
+        )
+    )
+
+
 def _verbs(words: list[str], summary: list[Token]) -> tuple[str, ...]:
     """The verb of the name and that of the description, where they have one."""
     keys = [term_of(word) for word in words]
     if not keys:
         return ()
-    told = _described_verb(summary, keys[0])
+    told = _described_verb(summary, words)
     nouns, is_vague = listed_terms("names", "noun_verbs"), told in ("", "return")
     named = next((key for key in keys if verb_classes(key) and key not in nouns), "")
     if keys[0] in nouns and (is_vague or told == keys[0] or (_is_action(told) and not named)):
@@ -158,6 +174,8 @@ def _verbs(words: list[str], summary: list[Token]) -> tuple[str, ...]:
     elif not named and is_prefixed_verb(words[0]) | (words[0] in wordlists.word_set("verbs")):
         is_verb = (is_vague or _is_action(told)) and keys[0] not in listed_terms("names", "nouns")
         named = keys[0] if is_verb else ""
+    if not (named or told) and words[1:2] and words[1] in listed("links", "particles"):
+        named = keys[0]
     # make_payment pays, and place_booking books.
     deeds = listed_terms("names", "deeds")
     is_light = not listed_terms("names", "light_verbs").isdisjoint(keys)
@@ -176,12 +194,21 @@ def _deeds(verbs: tuple[str, ...], summary: list[Token]) -> frozenset[str]:
     return frozenset(deeds)
 
 
-def _described_verb(summary: list[Token], first_of_name: str) -> str:
+def _described_verb(summary: list[Token], name: list[str]) -> str:
+    first_of_name = term_of(name[0])
     opening = list(dropwhile(lambda t: t.word in listed("links", "self"), summary[:_VERB_WITHIN]))
     if not opening or not (first := opening[0]).term:
         return ""
     is_common = first.word.removesuffix("s") in wordlists.word_set("verbs")
-    has_object = len(opening) > 1 and opening[1].word in listed("links", "articles")
+    following = [token.word for token in opening[1:3]]
+    is_phrasal = following[:1] and following[0] in wordlists.grammar("requests")["particles"]
+    if is_phrasal and following[0] in name:  # "Top up the credit", for top_up
+        return first.term
+    has_object = not listed("links", "articles").isdisjoint(following[:1])
+    if first.term == first_of_name and following and not is_common:  # "Snooze alarms"
+        classes = CORE.word_classes(first.word)
+        is_led = following[0] == "to" or (opening[1].term and following[0].endswith("s"))
+        is_common = bool(is_led) and (not classes or classes.get("verb", 0) >= _OFTEN)
     is_verb = verb_classes(first.term) or has_object or (is_common and first.term == first_of_name)
     return first.term if is_verb else ""
 

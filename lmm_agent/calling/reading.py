@@ -108,7 +108,10 @@ def describing_words(reading: Reading) -> int:
     wording = account.scene.wording
     doubted = union(o.candidate for o in account.chosen if o.doubt and o.candidate.kind == "phrase")
     left = wording.content & (doubted | account.ignored | account.scene.aside & ~account.explained)
-    return sum(1 << at for at in members(left) if not is_verb_form(wording.words[at], past=True))
+    words = ((at, wording.words[at]) for at in members(left))
+    return sum(
+        1 << at for at, word in words if not (word.isdigit() or is_verb_form(word, past=True))
+    )
 
 
 def _favour(options: Options, places: Mapping[str, tuple[int, int]]) -> Options:

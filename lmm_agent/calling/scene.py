@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import pairwise
 
 from lmm_agent.calling.candidates import Candidate
 from lmm_agent.calling.english import listed
@@ -48,6 +49,9 @@ def aside_from(wording: Wording, profile: Profile, taught: int) -> int:
         if not (clause.mask & taught)
         and not (clause.is_request and keeping.isdisjoint(wording.words[clause.at : clause.at + 1]))
     )
+    for clause, request in pairwise(wording.clauses):  # "off to Spain, could you ..."
+        is_story = clause.force == "fragment" and (wording.content & clause.mask).bit_count() > 1
+        aside |= clause.mask if is_story and request.is_asked and not clause.mask & taught else 0
     return aside if wording.content & ~aside else 0
 
 

@@ -70,6 +70,10 @@ def _supply(
     for supplier in _able(scene.profile, slot, suppliers) if depth else ():
         chosen = _arguments(scene, supplier, spent)
         missing = [s for s in supplier.slots if s.required and all(o.slot is not s for o in chosen)]
+        if not (
+            missing or chosen or slot.role in ("id", "email") or _is_spoken_of(scene, supplier)
+        ):
+            continue  # the amount of a bill is not that of every payment
         if not missing:
             return Supply(slot, supplier, chosen)
         used = spent | union(option.candidate for option in chosen)
@@ -79,6 +83,10 @@ def _supply(
         ):
             return Supply(slot, supplier, chosen, further)
     return None
+
+
+def _is_spoken_of(scene: Scene, supplier: Profile) -> bool:
+    return any(not meanings.keys().isdisjoint(supplier.topics) for meanings in scene.wording.senses)
 
 
 def _spoken_for(scene: Scene) -> int:

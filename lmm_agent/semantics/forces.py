@@ -139,7 +139,8 @@ def _mood(span: Span) -> Force:
         return "supposition"
     if is_base_verb(words[0]) and words[0] not in act_words("suppositions"):
         is_cited = ("is", "what") in pairwise(words)  # "cancel it is what I said"
-        return "report" if is_cited or _is_subject(span) else "order"
+        has_outcome = len(main) == len(words) > 2 and words[-1] in act_words("outcomes")
+        return "report" if is_cited or has_outcome or _is_subject(span) else "order"
     is_foreseen = span.tokens[0].text.lower().endswith(("'ll", "’ll", "'d", "’d"))
     if is_foreseen or not act_words("suppositions").isdisjoint(main):
         return "supposition"

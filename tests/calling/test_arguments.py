@@ -279,3 +279,22 @@ def test_a_plain_command_reads_as_it_does_with_a_full_stop(agent_with, words):
 
     plain, stopped = (agent_with(multiply).ask_sync(f"multiply {words}{end}") for end in ("", "."))
     assert (plain.answered, plain.value) == (True, stopped.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "question"),
+    [
+        ("snooze", "Snooze alarms.", "is snooze on?"),
+        ("top_up", "Top up the card.", "was there a top up?"),
+        ("generate_invoice", "Generate and send an invoice.", "where is the invoice?"),
+    ],
+)
+def test_a_question_does_not_run_a_tool_whose_verb_is_unusual(
+    agent_with, name, description, question
+):
+    made = []
+    agent = agent_with(Tool.from_schema(name, description, {}, lambda: made.append(name)))
+    agent.ask_sync(question)
+    assert not made
+    agent.ask_sync(name.replace("_", " "))
+    assert made == [name]

@@ -69,3 +69,13 @@ def book_appointment(day: date, topic: Literal["mortgage", "loan", "pension"]):
 
 def order_statement(email: str):
     """Send a statement by email."""
+
+
+@tool(read_only=True)
+def get_bill():
+    """Get the amount of the latest bill."""
+    return {"amount": 62}
+
+
+def top_up(amount: float):
+    """Top up the travel card."""
