@@ -1,11 +1,11 @@
-"""Recall of the ThinkLoop on multi-hop questions: open loop, P alone and PI, with titles or not.
+"""Recall of the ThinkLoop on sets of questions: open loop, constant controls, P alone and PI.
 
-    python benchmarks/thinking.py DATA [--sets hotpotqa 2wiki]
+    python benchmarks/thinking.py DATA [--sets squad hotpotqa 2wiki] [--no-titles]
 
 DATA/SET/corpus.jsonl has a line {"id", "title", "text"} for each document, and
 DATA/SET/questions.jsonl a line {"question", "evidence": [id, ...]} for each question. One with
 no evidence is left out.
-Even-numbered questions choose the best kp for P alone. All figures are for the odd-numbered ones.
+All figures are for every third question, from the first on. Gains were chosen on the others.
 """
 
 from __future__ import annotations
@@ -13,16 +13,21 @@ from __future__ import annotations
 import argparse
 import json
 import statistics
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from lmm_agent.knowledge.document import Document
 from lmm_agent.knowledge.index import SearchIndex
 from lmm_agent.knowledge.snapshot import Snapshot
+from lmm_agent.thinking.controller import Controller
 from lmm_agent.thinking.loop import ThinkLoop
 
 LIMIT = 5
-KP_TRIED = (2, 4, 8, 16, 64)
+CONSTANTS = (0.25, 0.5, 0.75, 1.0)
 
 Row = dict[str, Any]
 Trial = tuple[Snapshot, list[Row]]
@@ -52,11 +57,11 @@ def recall(loop: ThinkLoop, snapshot: Snapshot, questions: list[Row]) -> float:
     return statistics.fmean(shares)
 
 
-def best_proportional(trials: list[Trial]) -> ThinkLoop:
-    return max(
-        (ThinkLoop(kp=kp, ki=0) for kp in KP_TRIED),
-        key=lambda loop: sum(recall(loop, snapshot, asked[::2]) for snapshot, asked in trials),
-    )
+@contextmanager
+def held_at(control: float) -> Iterator[None]:
+    """Every controller gives this output, whatever the error."""
+    with patch.object(Controller, "after", lambda self, _: replace(self, control=control)):
+        yield
 
 
 def main() -> None:
@@ -64,7 +69,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("data", type=Path, help="the folder that holds the sets")
-    parser.add_argument("--sets", nargs="+", default=["hotpotqa", "2wiki"], metavar="SET")
+    parser.add_argument("--sets", nargs="+", default=["squad", "hotpotqa", "2wiki"], metavar="SET")
+    parser.add_argument("--no-titles", action="store_true", help="index the texts alone")
     arguments = parser.parse_args()
 
     trials: dict[str, Trial] = {}
@@ -74,22 +80,23 @@ def main() -> None:
             questions = read(arguments.data / name / "questions.jsonl")
         except OSError as error:
             parser.error(str(error))
-        questions = [row for row in questions if row["evidence"]]
-        trials[name] = indexed(corpus, titles=True), questions
-        trials[f"{name}, no titles"] = indexed(corpus, titles=False), questions
+        asked = [row for row in questions[::3] if row["evidence"]]
+        trials[name] = indexed(corpus, titles=not arguments.no_titles), asked
 
-    loops = {
-        "Open loop": ThinkLoop(kp=0, ki=0),
-        "P alone": ThinkLoop(ki=0),
-        "P alone at its best": best_proportional(list(trials.values())),
-        "PI, the default": ThinkLoop(),
-        "Control held at 1": ThinkLoop(kp=0, ki=1),
-    }
-    print("| Controller | kp | ki |", " | ".join(trials), "|")
-    print("|---" * (len(trials) + 3) + "|")
-    for label, loop in loops.items():
-        cells = (f"{recall(loop, index, asked[1::2]):.3f}" for index, asked in trials.values())
-        print(f"| {label} | {loop.kp:g} | {loop.ki:g} |", " | ".join(cells), "|", flush=True)
+    def report(label: str, loop: ThinkLoop) -> None:
+        figures = [recall(loop, index, asked) for index, asked in trials.values()]
+        cells = (f"{figure:.3f}" for figure in (*figures, statistics.fmean(figures)))
+        print(f"| {label} |", " | ".join(cells), "|", flush=True)
+
+    print("| Controller |", " | ".join(trials), "| Mean |")
+    print("|---" * (len(trials) + 2) + "|")
+    report("PI, the default", ThinkLoop())
+    report("Open loop", ThinkLoop(kp=0, ki=0))
+    for control in CONSTANTS:
+        with held_at(control):
+            report(f"Held at {control:g}", ThinkLoop())
+    report("P alone", ThinkLoop(ki=0))
+    report("I alone", ThinkLoop(kp=0))
 
 
 if __name__ == "__main__":

@@ -48,5 +48,5 @@ class Abilities(NamedTuple):
             tools += [equation_tool(knowledge)] if self.holds_tables else []
             tools += [catalogue_tool(knowledge), table_tool(knowledge)]
             tools += query_tools(knowledge) if self.holds_tables else []
-        tools += [maths_tool(), document_tool(knowledge, self.think_loop)]
+        tools += [maths_tool(), document_tool(knowledge, self.think_loop, self.memory)]
         return [*tools, web_tool(self.think_loop)] if self.web else tools

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from lmm_agent.core.message import Message
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.terms import tokenize
-from lmm_agent.memory.doubts import ends
+from lmm_agent.memory.doubts import ends, may_end, unsettles
 from lmm_agent.memory.statements import (
     Shape,
     Statement,
@@ -24,6 +24,9 @@ from lmm_agent.memory.statements import (
     topic_terms,
 )
 from lmm_agent.memory.wording import forms, match, words
+
+MOST_PREMISES = 400
+"""How many facts, the newest, a proof may use."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +55,24 @@ def standing(messages: Iterable[Message]) -> tuple[Fact, ...]:
         by_key[statement.key] = [*kept, Fact(message, statement, tuple(history))]
     facts = (fact for group in by_key.values() for fact in group)
     return tuple(sorted(facts, key=lambda fact: places[fact.message.id]))
+
+
+def in_force(facts: Sequence[Fact]) -> list[Fact]:
+    """The latest facts that nothing after them has ended or put in doubt."""
+    kept = facts[-MOST_PREMISES:]
+    news = [
+        (at, f.statement)
+        for at, f in enumerate(kept)
+        if f.statement.is_change or may_end(f.statement)
+    ]
+    return [
+        fact
+        for place, fact in enumerate(kept)
+        if not any(
+            at > place and (ends(new, fact.statement) or unsettles(new, fact.statement))
+            for at, new in news
+        )
+    ]
 
 
 def is_plainly_fact(text: str, facts: Sequence[Fact]) -> bool:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from lmm_agent.memory.facts import Fact
     from lmm_agent.memory.hot import HotMemory
     from lmm_agent.memory.long_term import LongTermMemory
+    from lmm_agent.reasoning.statements import Statement
 
 RECALLED = 20
 """How many saved messages are read for one question."""
@@ -54,6 +55,20 @@ class Memories:
 
         told = [message for fact in facts for message in (*fact.history, fact.message)]
         return standing([*told, *(sentence for m in own for sentence in statements_in(m))])
+
+    def premises(self, question: str) -> list[Statement]:
+        """The facts and rules that stand, and what others have said in the third person."""
+        facts = self.facts(question)
+        others = [m for m in self.messages(question) if m.role != "user" or m.name]
+        if not (facts or others):
+            return []
+        from lmm_agent.memory.facts import in_force
+        from lmm_agent.reasoning.requests import is_first_person
+        from lmm_agent.reasoning.statements import statements_of
+
+        messages = [fact.message for fact in in_force(facts)]
+        messages += (s for m in others for s in statements_in(m) if not is_first_person(s.text))
+        return [said for m in messages for said in statements_of(m.text, evidence_of(m))]
 
     def _is_own(self, message: Message | None) -> bool:
         return bool(message and message.role == "assistant" and message.name == self.saved.persona)

@@ -27,6 +27,9 @@ if TYPE_CHECKING:
 _MAY_BE_COMPOUND = re.compile(
     r"\n|(?:[,;.?!]|\b(?:and|then|also|plus))\s+[^\W\d]+\W+\w", re.IGNORECASE
 )
+OPERATION = re.compile(r"(?<!many )\b(?:times|multiplied by|divided by|plus|minus) (?=[$£€]?\d)")
+"""Where a calculation with the answer to the words before it may begin."""
+
 _DOCUMENTS, _WEB = "search_documents", "search_web"
 
 
@@ -38,18 +41,24 @@ class InParts:
     has_documents: Callable[[], bool]
 
     def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
-        if _MAY_BE_COMPOUND.search(without_greeting(without_closing(request.text))):
+        text = without_greeting(without_closing(request.text))
+        if _MAY_BE_COMPOUND.search(text) or OPERATION.search(text):
             return _Reading(self, request, tools)
         return self.provider.begin(request, tools)
 
     async def goals(self, request: Request, tools: Mapping[str, Tool]) -> list[Goal]:
         """The parts of a request, or none if it is to be asked as it stands."""
-        from lmm_agent.planning.splitting import split
+        from lmm_agent.planning.splitting import split, with_calculation
 
         alone = replace(request, conversation=None)  # or a trial would use up a pending call
         goals = await split(
             without_greeting(request.text), partial(self._taker, alone, tools), request.now
         )
+        if not goals and (goals := with_calculation(without_closing(request.text), request.now)):
+            texts = request.text, goals[0].description
+            takers = [await self._taker(alone, tools, text) for text in texts]
+            # "Order 3 boxes plus 2" is for its tool to read.
+            return goals if all(t is None or (t.read_only and t.bidder) for t in takers) else []
         return [] if goals and await self._is_parsed_whole(alone, tools) else goals
 
     async def _is_parsed_whole(self, request: Request, tools: Mapping[str, Tool]) -> bool:

@@ -14,6 +14,7 @@ from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.wording import read_wording
 from lmm_agent.core.tool import Tool
 from lmm_agent.maths import is_maths
+from lmm_agent.planning.compound import OPERATION
 from lmm_agent.planning.goal import PLACEHOLDER, Goal
 from lmm_agent.planning.parts import Part, must_stay_whole
 from lmm_agent.planning.results import STAND_IN, filled, mentions, spelt_out
@@ -70,6 +71,21 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
         )
         parts.append(part)
     return [] if must_stay_whole(parts) else _goals(parts)
+
+
+def with_calculation(task: str, now: datetime) -> list[Goal]:
+    """ "The total weight times 2" is a look-up, and then a calculation with its result."""
+    if PLACEHOLDER.search(task) or is_maths(task, now=now):
+        return []
+    for operator in OPERATION.finditer(task):
+        operand, rest = (
+            task[: operator.start()].rstrip(", "),
+            task[operator.start() :].strip(" .?!"),
+        )
+        if operand and is_maths(f"{STAND_IN} {rest}", now=now):
+            looked_up = Goal(operand)
+            return [looked_up, Goal(f"{{}} {rest}", after=[looked_up])]
+    return []
 
 
 def _lines(whole: Utterance) -> list[Stretch]:

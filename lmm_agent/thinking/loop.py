@@ -37,8 +37,8 @@ class ThinkLoop:
     ``threshold``, after ``patience`` steps in a row that did not lower it, or at ``max_steps``.
     """
 
-    kp: float = 4.0
-    ki: float = 0.5
+    kp: float = 0.5
+    ki: float = 0.4
     max_steps: int = 5
     threshold: float = 0.15
     patience: int = 2
@@ -55,25 +55,27 @@ class ThinkLoop:
     ) -> ThinkResult:
         """The best ``limit`` passages for ``goal``, or as many as there are.
 
-        If the loop stops with fewer, the rest come from one search under its last control.
+        If the loop stops with fewer, the rest are gathered under its last control.
         """
         from lmm_agent.knowledge.query import interpret
         from lmm_agent.thinking.trail import Trail
 
         _check_goal(goal)
-        trail = Trail(interpret(goal, snapshot, lexicon), snapshot)
-        explored = self._follow(trail, limit)
-        passages = list(explored.gathered[:limit])
-        if len(passages) < limit and explored.stop is not Stop.EXHAUSTED:
-            passages += _top_up(trail, explored, limit - len(passages))
-        evidence = tuple(passage.evidence() for passage in passages)
+        _check_count("limit", limit)
+        trail = Trail(interpret(goal, snapshot, lexicon), snapshot, max(limit, self.max_steps))
+        explored = self._follow(trail)
+        while explored.stop is not Stop.EXHAUSTED and len(trail.passages) < limit:
+            if (passage := trail.next(explored.signals[-1].control)[1]) is None:
+                break
+            trail.add(passage)
+        evidence = tuple(passage.evidence() for passage in trail.passages[:limit])
         return ThinkResult(goal, evidence, explored.signals, explored.stop)
 
     def steer(self, query: Query, snapshot: Snapshot) -> tuple[tuple[Passage, ...], list[Step]]:
         """The passage that each step gathers, and the steps for an answer's trace."""
         from lmm_agent.thinking.trail import Trail
 
-        explored = self._follow(Trail(query, snapshot), 1)
+        explored = self._follow(Trail(query, snapshot, self.max_steps))
         return explored.gathered, [
             Step("think", f"{one.source} leaves an error of {one.error:.2f}", plain_data(one))
             for one in explored.signals
@@ -87,14 +89,11 @@ class ThinkLoop:
 
         return across_passages(plain, corpus)
 
-    def _follow(self, trail: Trail, limit: int) -> Exploration:
-        _check_count("limit", limit)
+    def _follow(self, trail: Trail) -> Exploration:
         controller = Controller(self.kp, self.ki, integral=_ERROR_WITHOUT_EVIDENCE)
         signals: list[Signal] = []
-        asked, ranked = trail.search(controller.control, limit)
-        hits = ranked
-        while hits:
-            passage = hits[0].passage
+        asked, passage = trail.next(controller.control)
+        while passage:
             trail.add(passage)
             error = trail.error
             controller = controller.after(error)
@@ -103,10 +102,10 @@ class ThinkLoop:
             )
             if stop := self._reason_to_stop([signal.error for signal in signals]):
                 break
-            asked, hits = trail.search(controller.control, 1)
+            asked, passage = trail.next(controller.control)
         else:
             stop = Stop.EXHAUSTED
-        return Exploration(tuple(ranked), trail.passages, tuple(signals), stop)
+        return Exploration(trail.passages, tuple(signals), stop)
 
     def _reason_to_stop(self, errors: list[float]) -> Stop | None:
         if errors[-1] <= self.threshold:
@@ -114,17 +113,6 @@ class ThinkLoop:
         if len(errors) > self.patience and errors[-1] >= errors[-1 - self.patience]:
             return Stop.PATIENCE
         return Stop.MAX_STEPS if len(errors) >= self.max_steps else None
-
-
-def _top_up(trail: Trail, explored: Exploration, room: int) -> list[Passage]:
-    _, hits = trail.search(explored.signals[-1].control, room)
-    passages = [hit.passage for hit in hits]
-    if len(explored.gathered) == 1 and room > 1:
-        # A goal that one step covers may need no bridge, so plain search keeps the last place.
-        steered = passages[: room - 1]
-        plain = [hit.passage for hit in explored.ranked[1:] if hit.passage not in steered]
-        return steered + (plain or passages[room - 1 :])[:1]
-    return passages
 
 
 def _check_number(name: str, value: object, *, most: float = math.inf) -> None:

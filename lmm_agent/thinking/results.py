@@ -11,7 +11,6 @@ from lmm_agent.core.displaying import Displayed
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.passages import Passage
-    from lmm_agent.knowledge.snapshot import Hit
 
 
 class Stop(StrEnum):
@@ -39,9 +38,8 @@ class Signal:
 
 @dataclass(frozen=True, slots=True)
 class Exploration:
-    """``ranked`` is the first, unsteered search. ``gathered`` holds one passage for each signal."""
+    """``gathered`` holds one passage for each signal."""
 
-    ranked: tuple[Hit, ...]
     gathered: tuple[Passage, ...]
     signals: tuple[Signal, ...]
     stop: Stop

@@ -1,20 +1,27 @@
 """What the controller drives: the evidence so far, its error, and the search that comes next.
 
-The weights below hold at full control. Each is scaled by the control, so at 0 the search is the
+The weights below are scaled by the push, which grows with the control. At 0 the search is the
 goal's own.
 """
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.query import Query
-from lmm_agent.knowledge.snapshot import Hit, Snapshot
+from lmm_agent.knowledge.snapshot import Snapshot
 from lmm_agent.knowledge.subjects import key_terms, subject_keys
 from lmm_agent.language.terms import searchable
 from lmm_agent.thinking.bridges import Bridge, bridges_in, named_in_goal
+
+FULL_PUSH = 1.2
+"""The push at full control. It goes as the control's root, since a little steering finds little."""
+
+MOST_NAMESAKES = 8
+"""A name that more passages are filed under is a topic, and singles out none of them."""
 
 DISCOUNT = 0.7
 """The share of its weight that a word of the goal loses once the evidence covers it."""
@@ -57,15 +64,16 @@ class _Find:
 
 
 class Trail:
-    """The passages gathered for one goal."""
+    """The passages gathered for one goal, of which there may be up to ``room``."""
 
-    def __init__(self, query: Query, snapshot: Snapshot) -> None:
+    def __init__(self, query: Query, snapshot: Snapshot, room: int) -> None:
         self._query = query
         self._snapshot = snapshot
         self._covered = dict.fromkeys((concept.term for concept in query.concepts), 0.0)
         self._finds: list[_Find] = []
         self._studied = 0
         self._visited: set[str] = set()
+        self._ranked = [hit.passage for hit in snapshot.search(self._goal_weights(0), room)]
 
     @property
     def passages(self) -> tuple[Passage, ...]:
@@ -83,40 +91,65 @@ class Trail:
         """Take a passage in as evidence."""
         before = self.error
         text = passage.readable_text()
-        terms = set(searchable(f"{passage.context} {passage.header} {text}").split())
-        for concept in self._query.concepts:
-            covered = max(self._covered[concept.term], concept.strength_in(terms))
-            self._covered[concept.term] = covered
+        self._covered = self._covered_with(passage)
         progress = 1 - self.error / before if before else 0.0
         self._finds.append(_Find(passage, text, subject_keys(passage), progress))
 
-    def search(self, control: float, limit: int) -> tuple[str, list[Hit]]:
-        """The query in words, and the ``limit`` best passages that are not yet evidence."""
-        words = self._goal_weights(control)
+    def next(self, control: float) -> tuple[str, Passage | None]:
+        """The query in words, and the passage to take in next.
+
+        That is the best of the steered search if it leads on, and else the next of plain search.
+        """
+        plain = next((passage for passage in self._ranked if passage not in self.passages), None)
+        if control:
+            push, leads = FULL_PUSH * math.sqrt(control), self._leads()
+            steered = self._search(push, leads)
+            if steered and (plain is None or self._leads_on(steered, plain, leads)):
+                return self._describe(push, leads), steered
+        return self._describe(0, []), plain
+
+    def _leads_on(self, steered: Passage, plain: Passage, leads: list[Bridge]) -> bool:
+        """Whether it has another title, and is about a lead or covers as much as the plain one."""
+        if steered == plain:
+            return True
+        if steered.title and steered.title == self.passages[0].title:
+            return False
+        about = {lead.subject for lead in leads}.intersection(subject_keys(steered))
+        if any(self._snapshot.subject_frequency(key) <= MOST_NAMESAKES for key in about):
+            return True
+        one, other = (self._covered_with(passage).values() for passage in (steered, plain))
+        return self._query.share(one) >= self._query.share(other)
+
+    def _covered_with(self, passage: Passage) -> dict[str, float]:
+        text = f"{passage.context} {passage.header} {passage.readable_text()}"
+        terms = set(searchable(text).split())
+        concepts = self._query.concepts
+        return {c.term: max(self._covered[c.term], c.strength_in(terms)) for c in concepts}
+
+    def _search(self, push: float, leads: list[Bridge]) -> Passage | None:
+        words = self._goal_weights(push)
         subjects: dict[str, float] = {}
-        leads = self._leads() if control else []
         for lead in leads:
             if lead.subject:
-                _raise(subjects, lead.subject, control * ABOUT_WEIGHT * lead.strength)
+                _raise(subjects, lead.subject, push * ABOUT_WEIGHT * lead.strength)
             for term in self._beyond_goal(lead.terms):
-                _raise(words, term, control * MENTION_WEIGHT * lead.strength / len(lead.terms))
-        for find in self._finds if control else ():
+                _raise(words, term, push * MENTION_WEIGHT * lead.strength / len(lead.terms))
+        for find in self._finds:
             for term in self._beyond_goal(_own_name(find)):
-                _raise(words, term, control * BACKLINK_WEIGHT * find.trust)
+                _raise(words, term, push * BACKLINK_WEIGHT * find.trust)
         seen = self.passages
-        hits = self._snapshot.search(words, limit + len(seen), subjects=subjects)
-        new = [hit for hit in hits if hit.passage not in seen]
-        return self._describe(control, leads), new[:limit]
+        hits = self._snapshot.search(words, len(seen) + 1, subjects=subjects)
+        return next((hit.passage for hit in hits if hit.passage not in seen), None)
 
-    def _goal_weights(self, control: float) -> dict[str, float]:
+    def _goal_weights(self, push: float) -> dict[str, float]:
         weights: dict[str, float] = {}
         for concept in self._query.concepts:
             for term, weight in concept.search_weights.items():
-                _raise(weights, term, weight * self._share_kept(concept.term, control))
+                _raise(weights, term, weight * self._share_kept(concept.term, push))
         return weights
 
-    def _share_kept(self, term: str, control: float) -> float:
-        return 1 - control * DISCOUNT * self._covered[term]
+    def _share_kept(self, term: str, push: float) -> float:
+        return 1 - push * DISCOUNT * self._covered[term]
 
     def _beyond_goal(self, terms: tuple[str, ...]) -> list[str]:
         return [term for term in terms if term not in self._covered]
@@ -161,14 +194,14 @@ class Trail:
         common = (concept for concept in self._query.concepts if concept.written.islower())
         return {term for c in common for wording in c.wordings for term in wording.terms}
 
-    def _describe(self, control: float, leads: list[Bridge]) -> str:
+    def _describe(self, push: float, leads: list[Bridge]) -> str:
         """Such as: ``director born Solaris^0.3 "Andrei Tarkovsky"^2.5``."""
         parts = [
-            _weighted(concept.corrected or concept.written, self._share_kept(concept.term, control))
+            _weighted(concept.corrected or concept.written, self._share_kept(concept.term, push))
             for concept in self._query.concepts
         ]
         for lead in leads:
-            weight = control * lead.strength * (ABOUT_WEIGHT if lead.subject else MENTION_WEIGHT)
+            weight = push * lead.strength * (ABOUT_WEIGHT if lead.subject else MENTION_WEIGHT)
             parts.append(_weighted(f'"{" ".join(lead.written.split())}"', weight))
         return " ".join(parts)
 

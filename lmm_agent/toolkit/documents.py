@@ -15,15 +15,17 @@ from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.language.terms import word_terms
 from lmm_agent.lexicon import lexicon_of
 from lmm_agent.lexicon.definitions import spell_out
-from lmm_agent.toolkit.proofs import answer_by_proof, proof_bid
+from lmm_agent.toolkit.proofs import answer_by_chain, answer_by_proof, proof_bid
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.answers.topics import Topic
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.knowledge.snapshot import Snapshot
+    from lmm_agent.memory.sources import Memories
     from lmm_agent.thinking.loop import ThinkLoop
 
 
+_NO_DOCUMENTS = "There are no documents to answer from, and no tool fits the request."
 _NAME = "search_documents"
 _PARAMETERS = {
     "type": "object",
@@ -34,14 +36,18 @@ _PARAMETERS = {
 
 
 def document_tool(
-    knowledge: Knowledge, think_loop: ThinkLoop, *, without: Sequence[Evidence] = ()
+    knowledge: Knowledge,
+    think_loop: ThinkLoop,
+    memories: Memories | None = None,
+    *,
+    without: Sequence[Evidence] = (),
 ) -> Tool:
     """A tool that quotes the answering sentence, and passes on a question that has none."""
 
     # Async, because a search is quicker than the hand-over to a thread would make it.
     async def search_documents(question: str) -> Answer | NotMine:
         snapshot = await knowledge.snapshot_async()
-        search = partial(_search, knowledge, think_loop, without, snapshot)
+        search = partial(_search, knowledge, think_loop, memories, without, snapshot)
         if not len(snapshot):
             return search(question, snapshot)
         from lmm_agent.knowledge.facets.answering import Faceted
@@ -60,6 +66,7 @@ def document_tool(
 def _search(
     knowledge: Knowledge,
     think_loop: ThinkLoop,
+    memories: Memories | None,
     without: Sequence[Evidence],
     whole: Snapshot,
     question: str,
@@ -67,10 +74,11 @@ def _search(
 ) -> Answer | NotMine:
     request = current_request.get()
     may_prove = snapshot is whole and not without
-    if may_prove and (proved := answer_by_proof(question, knowledge, snapshot, request)):
+    if may_prove and (proved := answer_by_proof(question, knowledge, snapshot, request, memories)):
         return proved
     if not len(snapshot):
-        return NotMine("There are no documents to answer from, and no tool fits the request.")
+        chained = answer_by_chain(question, snapshot, request, memories) if may_prove else None
+        return chained or NotMine(_NO_DOCUMENTS)
     from lmm_agent.knowledge.answers.answering import answer_from_documents
     from lmm_agent.knowledge.answers.reading import Corpus
 
@@ -91,6 +99,8 @@ def _search(
         conversation.state[_NAME] = topic
     if answer.answered:
         return answer
+    if may_prove and (chained := answer_by_chain(question, snapshot, request, memories)):
+        return chained
     return NotMine(answer.text, related=answer.related, trace=answer.trace)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lmm_agent import Document, LmmAgent
+from lmm_agent import Document, LmmAgent, Table
 
 ENTRIES = {
     "Salt Harvest": "Salt Harvest is a 1962 Estonian drama written and directed by Ilse Varga, "
@@ -120,3 +120,30 @@ def test_namesakes_that_nothing_tells_apart_are_not_followed():
         Document(id="b", title="Jan Vos (2)", text="Jan Vos was a sailor. He was born in Urk."),
     )
     assert not agent.ask_sync("Where was the director of Ebb born?").answered
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "value"),
+    [
+        ("Norvik, a bank, was bought in 2019 by Telmo.", "Who bought Norvik?", "Telmo"),
+        ("Norvik, a bank, was bought in 2019 by Telmo.", "What did Norvik buy?", None),
+        ("In 2019 Telmo quietly bought Norvik.", "Who bought Telmo?", None),
+        ("Ann sold the van to Bo.", "Who did Ann sell the van to?", "Bo"),
+    ],
+)
+def test_a_name_must_have_the_role_that_the_question_gives_it(text, question, value):
+    agent = LmmAgent()
+    agent.ingest(Document(id="news", text=text))
+    assert agent.ask_sync(question).value == value
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [("the total weight times 2", 70), ("What is the late fee multiplied by 3?", 12)],
+)
+def test_a_calculation_takes_the_answer_of_another_ability(question, value):
+    agent = LmmAgent()
+    agent.ingest(Table(["dog", "weight"], [["Rex", "31"], ["Pip", "4"]], name="dogs"))
+    agent.ingest(Document(id="terms", text="The late fee is $4."))
+    answer = agent.ask_sync(question)
+    assert answer.value == value, answer.text

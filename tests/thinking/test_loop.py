@@ -140,11 +140,22 @@ def test_it_stops_at_once_when_one_passage_covers_the_goal_and_tops_up(library):
     assert len(set(sources(result))) == 4
 
 
-def test_after_a_single_step_plain_search_keeps_the_last_place(library):
-    goal = "drama Salt Harvest"
-    first, bridged, last = sources(ThinkLoop().run(goal, library, limit=3))
-    assert bridged in ("Ilse Varga", "Tomas Reed")
-    assert [first, last] == sources(OPEN.run(goal, library, limit=2))
+def test_steering_does_not_displace_plain_search_within_one_title():
+    texts = ["The pans dry in June.", "Pans are raked.", "Pans are flooded.", "Ilse Varga rakes."]
+    index = SearchIndex(None)
+    texts[0] += " Ilse Varga owns them."
+    index.update(
+        [Document(id=str(n), title="Salt", text=t) for n, t in enumerate(texts)], removed=()
+    )
+    goal, snapshot = "When do the pans dry?", index.snapshot()
+    assert sources(ThinkLoop().run(goal, snapshot, limit=3)) == sources(
+        OPEN.run(goal, snapshot, limit=3)
+    )
+
+
+def test_the_default_control_varies_below_its_limit(library):
+    first, second = (step.control for step in ThinkLoop().run(TWO_HOPS, library).signals[:2])
+    assert 0 < second != first < 1
 
 
 def test_the_integral_keeps_steering_after_the_error_is_gone(library):

@@ -208,3 +208,36 @@ def test_the_newer_of_a_message_and_a_fact_stands():
     assert agent.ask_sync("where is my desk?").value == "B12"
     agent.add_message(Message("user", "My desk is C7."))
     assert agent.ask_sync("where is my desk?").value == "C7"
+
+
+@pytest.mark.parametrize(
+    ("statements", "question", "value"),
+    [
+        (["all terriers are dogs", "Rex is a terrier"], "Is Rex a dog?", True),
+        (
+            ["Ann hired Bo", "Bo was born in Graz"],
+            "Where was the person that Ann hired born?",
+            "Graz",
+        ),
+        (["if someone is a trustee then they can vote", "Cy is a trustee"], "Who can vote?", "Cy"),
+        (
+            ["all terriers are dogs", "Rex is a terrier", "Rex is not a terrier"],
+            "Is Rex a dog?",
+            None,
+        ),
+    ],
+)
+def test_remembered_facts_and_rules_are_premises_for_their_caller(statements, question, value):
+    agent = told(*(f"Remember that {statement}" for statement in statements))
+    answer = agent.ask_sync(question)
+    assert answer.value == value, answer.text
+    assert all(quote.source.startswith("memory:") for quote in answer.evidence)
+    assert not agent.ask_sync(question, caller="bo").answered
+
+
+def test_a_saved_message_is_a_premise_for_a_rule_in_a_document():
+    agent = LmmAgent()
+    agent.ingest(Document(id="rules", text="Every trustee can vote."))
+    agent.save_ltm(Message("user", "Cy is a trustee.", name="Ann", id="m"))
+    answer = agent.ask_sync("Can Cy vote?")
+    assert (answer.value, {e.source for e in answer.evidence}) == (True, {"rules", "memory:m"})

@@ -161,14 +161,18 @@ RULES: Sequence[tuple[Callable[[Sentence, range], float], float]] = (
 )
 
 
+ROLE_SIGNS = (is_expected_kind, touches_focus, follows_same_word, fills_the_role, is_the_subject)
+"""A span is given only if one of these ties it to the gap in the question."""
+
+
 def short_answer(candidate: Candidate) -> str:
-    """The words of the candidate that answer the question, or "" if it only repeats it."""
+    """The words of the candidate that answer the question, or "" if none are shown to."""
     sentence = _read(candidate)
     options = _options(sentence)
     if not options:
         return ""
     best = max(options, key=lambda span: sum(w * rule(sentence, span) for rule, w in RULES))
-    return _written(candidate, best)
+    return _written(candidate, best) if any(sign(sentence, best) for sign in ROLE_SIGNS) else ""
 
 
 def _read(c: Candidate) -> Sentence:

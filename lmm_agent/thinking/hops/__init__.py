@@ -5,5 +5,5 @@ director of X", and ``gaps`` what is asked for. ``research`` looks up what the d
 a name, in ``sentences`` whose subjects are known. From those, ``roles`` reads who holds a role,
 ``events`` when and where something happened, and ``kinds`` what a thing is. ``chains``,
 ``comparisons`` and ``bridging`` each answer one shape of question from such ``findings``, and
-``answering`` chooses among them.
+``answering`` chooses among them. ``checking`` verifies the roles in a plain answer.
 """

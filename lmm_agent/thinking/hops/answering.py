@@ -12,6 +12,7 @@ from lmm_agent.language.terms import terms
 from lmm_agent.lexicon import CORE
 from lmm_agent.thinking.hops.bridging import bridged, links_for
 from lmm_agent.thinking.hops.chains import answers_to, follow, is_bare, roles_of, split_attribute
+from lmm_agent.thinking.hops.checking import checked
 from lmm_agent.thinking.hops.comparisons import Pair, compared, is_ranking, pair_in
 from lmm_agent.thinking.hops.countries import countries_in
 from lmm_agent.thinking.hops.findings import concluded
@@ -44,7 +45,7 @@ def across_passages(plain: Reading, corpus: Corpus) -> Answer | None:
         is_read_whole |= bool(path.hops and (is_bare(path.rest) or split_attribute(path)[1]))
     if not (answer and answer.answered) and not is_read_whole:
         answer = _by_description(question, plain, research) or answer
-    if not answer:
+    if not (answer := answer or checked(plain)):
         return None
     hops = (Step("hop", line.text) for line in answer.proof if line.kind == "inference")
     return replace(answer, trace=(*plain.answer.trace, *research.steps, *hops))

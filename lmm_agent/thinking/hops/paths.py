@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 from functools import cache
 
 from lmm_agent.language.terms import Token, split_pieces
@@ -18,7 +17,7 @@ from lmm_agent.semantics.parsing import phrases_in
 from lmm_agent.semantics.prose import Prose
 from lmm_agent.thinking.hops.mentions import MARK, Masked
 from lmm_agent.thinking.hops.research import Subject
-from lmm_agent.thinking.hops.vocabulary import any_of, listed, section, words
+from lmm_agent.thinking.hops.vocabulary import ANY_DAY, any_of, listed, section, words
 
 HOLE = "Xxz"
 """What stands for the description in the rest of the question."""
@@ -61,7 +60,7 @@ def path_in(question: Masked) -> Path | None:
     text = _phrases().sub(lambda found: found[0].replace(" ", "_"), question.text)
     tokens = split_pieces(text)
     try:
-        edges = phrases_in(text, Prose(), date.min) if _HINT.search(text) else []
+        edges = phrases_in(text, Prose(), ANY_DAY) if _HINT.search(text) else []
     except UnclearError:
         return None
     read = [(found, edge) for edge in edges if (found := _read(edge.meaning))]

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from datetime import date
 from functools import cache, lru_cache
 from typing import Any
 
 from lmm_agent.language import wordlists
 from lmm_agent.lexicon import CORE
+
+ANY_DAY = date(2000, 1, 1)
+"""The day as of which phrases are parsed. Nothing here uses a date that counts from it."""
 
 
 def section(name: str) -> Mapping[str, Any]:

@@ -142,7 +142,6 @@ def test_a_limit_in_working_days_says_when(ask):
         ("how much is after-work club", '"after"'),
         ("When did the after-work club close?", "about the past"),
         ("membership transfer", '"transfer"'),
-        ("what is the late fee times 3", "calculation"),
     ],
 )
 def test_a_near_topic_is_refused(ask, question, reason):
