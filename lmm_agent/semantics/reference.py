@@ -61,7 +61,7 @@ def loose_pronoun(form: Form) -> f.Pronoun | None:
 def is_follow_up(text: str, form: Form) -> bool:
     """Whether a question cannot stand alone: it says so, or has no head, or a loose pronoun."""
     words, head = _words(text), head_of(form)
-    if loose_pronoun(form):
+    if loose_pronoun(form) or _asks_for_rows(words, form):
         return True
     is_asked = not word_set("question_words").isdisjoint(words[:2]) and words[1:2] != ["about"]
     is_whole = is_asked and any(isinstance(part, f.Entity | f.Value) for part in walk(form))
@@ -77,6 +77,8 @@ def amend(previous: Form, text: str, fragment: Form, are_rivals: Rivals) -> Form
     """The whole question that a follow-up stands for."""
     head, *modifiers = conjuncts(fragment)
     pronoun, words = loose_pronoun(fragment), _words(text)
+    if _asks_for_rows(words, fragment):
+        return conjoin(f.Unknown("everything"), f.Join(f.Relation(), subject_of(previous)))
     is_anew = words[0] in word_set("auxiliaries") or (words[0] == "which" and head is pronoun)
     if pronoun and (is_anew or not (head is pronoun or _is_headless(head, modifiers))):
         subject = subject_of(previous)
@@ -113,6 +115,12 @@ def subject_of(form: Form) -> Form:
     return conjoin(head, *kept)
 
 
+def _asks_for_rows(words: Sequence[str], form: Form) -> bool:
+    """ "Show all the rows", with room for no other subject."""
+    is_said = any(isinstance(part, f.Adverb) and part.kind == "rows" for part in walk(form))
+    return is_said and (len(words) <= 3 or head_of(form) == _ANYTHING)
+
+
 def _is_headless(head: Form, modifiers: Sequence[Form]) -> bool:
     return head == _ANYTHING and any(isinstance(m, f.Adverb) or _is_grouping(m) for m in modifiers)
 
@@ -126,8 +134,6 @@ def _edited(form: Form, piece: Form, are_rivals: Rivals) -> Form:
     """The form with one piece of a fragment in place of its like, or else added."""
     if piece == _ANYTHING or isinstance(piece, f.Pronoun):
         return form
-    if isinstance(piece, f.Adverb) and piece.kind == "rows":
-        return conjoin(f.Unknown("everything"), f.Join(f.Relation(), subject_of(form)))
     if isinstance(piece, f.Adverb | f.Order):
         return conjoin(*(part for part in conjuncts(form) if type(part) is not f.Order), piece)
     if isinstance(piece, f.Aggregate | f.Superlative) and piece.of is None:

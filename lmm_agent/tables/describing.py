@@ -85,7 +85,9 @@ class _Words:
             case q.OneOf(field, values, is_negated):
                 name = "operator.ne" if is_negated else "operator.eq"
                 return say(name, field=self.term(field), value=self._choices(values))
-        return ""
+        return say(
+            "join.beside", place=condition.where, condition=self._condition(condition.anchor)
+        )
 
     def _choices(self, values: tuple[q.Constant, ...] | q.Query) -> str:
         if isinstance(values, q.Query):

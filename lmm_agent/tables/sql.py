@@ -50,6 +50,8 @@ class _Select:
     def build(self, query: q.Query) -> exp.Select:
         first = query.outputs[0]
         if isinstance(first, q.Aggregate) and isinstance(first.of, q.Query):
+            if query.outputs[1:]:
+                raise QueryError("Ask for a figure of figures by itself.")
             rows = _named(_Select(self._values).build(first.of))
             figure = _FUNCTIONS[first.function](this=exp.column("c0"))
             return exp.select(figure).from_(rows.subquery("groups"), copy=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.nearest import nearest
 from lmm_agent.semantics.domain import Edge, UnclearError
 from lmm_agent.semantics.parsing import Parse
@@ -46,8 +47,16 @@ class Leftovers:
         self._words, g = domain.words, attempt.grounding
         self._schema = (*map(g.schema, g.placed), *domain.schemas, *g.graph.tables)[0]
         places = {word.word: at for at, word in enumerate(self._words)}
-        self._doubted = [(kind, places[text]) for kind, text in g.doubts if text in places]
-        self._skipped = [at for at in attempt.reading.skipped if domain.is_lost(at)]
+        self._doubted = [
+            (kind, places[text.split()[0]])
+            for kind, text in g.doubts
+            if text.partition(" ")[0] in places
+        ]
+        self._skipped = [
+            at
+            for at in attempt.reading.skipped
+            if domain.is_lost(at) and not self._leads_to_column(at)
+        ]
         guessed = (at for kind, at in self._doubted if self._may_narrow(kind, at))
         self.passed = sorted({*self._skipped, *guessed})
 
@@ -60,11 +69,6 @@ class Leftovers:
         needed = [at for kind, at in self._doubted if kind in ("asked", "relation")]
         if vital := [*needed, *filter(self._is_vital, self.passed)]:
             raise UnclearError(self._unlinked(min(vital)))
-        plan = self._attempt.plan
-        is_figure = plan and not plan.query.limit and any(map(q.is_figure, plan.query.outputs))
-        for kind, text in self._attempt.grounding.doubts:
-            if plan and (kind == "amount" or (kind == "column" and is_figure)):
-                raise UnclearError(f'It is not clear what is asked about "{text}". Say more of it.')
         self._check_speaker()
 
     def doubt(self) -> str:
@@ -78,13 +82,17 @@ class Leftovers:
             f'"{typed.text}" was read as "{w.word}".' for typed, w in pairs if typed.word != w.word
         ]
         listed = ", ".join(f'"{self._words[at].text}"' for at in self.passed)
-        return [*notes, f"Not in the table, and not used: {listed}."] if listed else notes
+        return [*notes, f"Not used: {listed}."] if listed else notes
 
     def _may_narrow(self, kind: Doubt, at: int) -> bool:
         term, schema, plan = self._words[at].term, self._schema, self._attempt.plan
         match kind:
             case "owner" | "object" | "group":
                 return bool(schema.own) or term not in broad_nouns()
+            case "column":
+                return bool(
+                    plan and not plan.query.limit and any(map(q.is_figure, plan.query.outputs))
+                )
             case "verb":
                 return term in gap_words("changes")
             case "bare light":  # "who scored the most", "how many are coming"
@@ -92,10 +100,19 @@ class Leftovers:
                 return bool(
                     is_measured or (term in gap_words("turnout") and schema.states and schema.own)
                 )
-        return kind in ("asked", "operand", "bare verb")
+        return kind in ("asked", "operand", "bare verb", "amount")
+
+    def _leads_to_column(self, at: int) -> bool:
+        """ "Who won the singles" says no more than "who is the singles"."""
+        word, article = self._words[at], "".join(w.word for w in self._words[at + 1 : at + 2])
+        is_verb = is_verb_form(word.word, past=True) and word.term not in gap_words("changes")
+        named = (edge for edge in self._links(at + 2) if edge.symbol == "NOUN")
+        return is_verb and article == "the" and any(e.meaning.referent[0].facet for e in named)
 
     def _is_vital(self, at: int) -> bool:
         word, parse = self._words[at], self._parse
+        if any(kind in ("amount", "column") and place == at for kind, place in self._doubted):
+            return False
         opens = not at or self._words[at - 1].word in ".?" or parse.text.isupper()
         is_english = is_function_word(word) or self._domain.graph.lexicon.senses(word.word)
         if (word.text[0].isupper() and not opens) or not (word.word.isalpha() and is_english):

@@ -12,13 +12,13 @@ from lmm_agent.lexicon import Lexicon
 from lmm_agent.lexicon.definitions import SpeltOut, spell_out
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.acts import Ask
-from lmm_agent.logic.english import english
 from lmm_agent.semantics import reference
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.keywords import word_set
 from lmm_agent.semantics.parsing import parse_question
 from lmm_agent.tables import query as q
 from lmm_agent.tables.catalogue import Catalogue
+from lmm_agent.tables.describing import describe
 from lmm_agent.tables.english.confidence import LEAST_CONFIDENCE, confidence
 from lmm_agent.tables.english.leftovers import Leftovers
 from lmm_agent.tables.english.relevance import Relevance, is_order, relevance
@@ -31,6 +31,7 @@ TIE = 0.015
 """Readings that score within this are equally likely."""
 
 _NO_ORDERS = "A table answers questions, and does not carry out orders."
+_UNSURE = "It is not clear enough what is asked. The likeliest is {}. Put it more plainly."
 _NO_ANTECEDENT = "There is no earlier answer to say which rows are meant. Name them."
 
 
@@ -141,13 +142,12 @@ def _judged(reading: Reading, leftovers: Leftovers, attempts: list[Attempt]) -> 
     if best.plan is None:
         raise UnclearError(str(best.error))
     notes = (*leftovers.notes(), *dict.fromkeys(best.grounding.notes))
-    sureness = confidence(attempts, has_notes=bool(notes))
+    plan, *rivals = dict.fromkeys(
+        a.plan for a in attempts if a.plan and a.score >= best.score - TIE
+    )
+    sureness = confidence(best, plan.query, has_notes=bool(notes), has_rivals=bool(rivals))
     if sureness < LEAST_CONFIDENCE:
-        raise UnclearError(
-            f'The question was not understood well enough. It reads as "{english(best.form)}".'
-        )
-    tied = dict.fromkeys(a.plan for a in attempts if a.plan and a.score >= best.score - TIE)
-    plan, *rivals = tied
+        raise UnclearError(doubt or _UNSURE.format(describe(plan.query)))
     return replace(
         reading,
         plan=plan,

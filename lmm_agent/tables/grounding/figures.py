@@ -158,7 +158,9 @@ def _figure(form: f.Aggregate, g: Grounding, thing: Thing, grouped: int) -> Thin
         return _of(thing, _of_groups(form.function, g, thing, grouped))
     if amount := amount_of(g, thing):
         return _of(thing, over(g, form.function, amount))
-    if form.function == "sum" and form.of is not None:  # "total customers"
+    if form.function == "sum" and (
+        thing.text.endswith("s") or thing.named_by or not thing.is_rows
+    ):  # "total customers"
         return _of(thing, count_of(g, thing))
     raise UnclearError(f"It is not clear of which column the {form.function} is wanted. Name it.")
 

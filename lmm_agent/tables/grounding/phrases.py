@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lmm_agent.logic import forms as f
+from lmm_agent.logic.english import english
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.noun_phrases import HAVE, is_literal
 from lmm_agent.tables import query as q
@@ -126,6 +127,9 @@ def _several(form: f.Several, g: Grounding, near: Thing | None, role: Role) -> l
 @denote.register
 def _narrowed(form: f.And, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
     head, *modifiers = form.parts
+    if _is_guess(head) and (equated := _equated(modifiers)):  # "what team was the opponent"
+        g.doubts.append(("object", english(head)))
+        return denote(equated, g, near, role)
     if isinstance(head, f.Unknown) and (equated := _equated(modifiers)):
         return [_as(g, head, thing) for thing in denote(equated, g, near, role)]
     things = denote(head, g, near, role)
@@ -139,6 +143,14 @@ def _narrowed(form: f.And, g: Grounding, near: Thing | None, role: Role) -> list
         with g.under(g.subject, None):
             restrict(modifier, g, subject)
     return things
+
+
+def _is_guess(form: f.Form) -> bool:
+    """Whether it is a noun that nothing in the tables has."""
+    return isinstance(form, f.Noun) and (form.referent[0].schema, form.referent[0].how) == (
+        None,
+        "guess",
+    )
 
 
 def _equated(modifiers: list[f.Form]) -> f.Form | None:
@@ -177,6 +189,9 @@ def _of(form: f.Of, g: Grounding, near: Thing | None, role: Role) -> list[Thing]
         _of_literal(g, things[-1], owner, role)
         return things
     owners = denote(owner, g, near, "owner")
+    if _is_guess(attribute) and owners[0].facet and not owners[0].is_pinned:  # "party affiliation"
+        g.doubts.append(("object", english(attribute)))
+        return owners
     with g.under(g.subject, None):
         things = denote(attribute, g, replace(owners[0], is_owner=True), role)
     for each in owners:

@@ -37,7 +37,7 @@ _AGES = range(13, 100)
 def _bound(bound: f.Value | f.Compare, g: Grounding, thing: Thing) -> None:
     if isinstance(bound, f.Compare) and bound.operator in bounds.MATCHING:
         _matching(bound, g, thing)
-    elif thing.is_figure or isinstance(thing.value, q.Arithmetic):
+    elif thing.is_figure or (isinstance(thing.value, q.Arithmetic) and not _is_time(bound)):
         bound_figure(bound, g, thing)
     elif isinstance(bound, f.Compare) and not isinstance(bound.standard, f.Value | f.Several):
         compare(bound, g, thing)
@@ -141,6 +141,12 @@ def _takes(g: Grounding, thing: Thing, bound: Bound) -> bool:
     if numbers and g.schema(node_of(g, thing)).has_year(numbers[0]):
         return is_had and g.relation is not None
     return is_had or is_range
+
+
+def _is_time(bound: Bound) -> bool:
+    """ "Revenue in 2023" is a time, and "revenue over 2000" is not."""
+    is_when = isinstance(bound, f.Value) or bound.sense == "time" or bound.operator == "between"
+    return is_when and bool(values_of(bound)) and _is_dated(bound)
 
 
 def _is_dated(bound: Bound) -> bool:

@@ -122,6 +122,8 @@ def _rank_entity(form: f.Superlative, g: Grounding, thing: Thing) -> None:
         _by_count(form, g, thing)
     elif form.sense == "order" or (form.sense == "merit" and not g.schema(node_of(g, thing)).own):
         _by_place(form, g, thing)
+    elif form.of is None and form.count > 1 and thing.is_measure:
+        _by_scale(form, g, thing)  # "revenue by book, only the top 2"
     elif form.of is None and _direction(g, form, thing) and not thing.is_figure:
         _rank_by(form, g, Thing(thing.node), thing)  # "when the pay was lowest"
     elif form.of is None and (amount := idle_amount(g)):

@@ -122,6 +122,8 @@ class TableDomain:
             return _FILLER if after.word == "only" else _NEGATION
         if word in ("?", ".") and after.text.istitle() and is_vocabulary(after):
             return _LINKED  # no phrase runs on into the next sentence
+        if before == "and" and word in ("what", "which"):
+            return _LINKED  # another thing is asked for
         if (word, at) == ("time", 1):  # "what time"
             return _LINKED
         if (

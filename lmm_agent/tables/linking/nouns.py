@@ -197,7 +197,8 @@ def _columns(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
             score -= 0.05
         if is_partial and facet is schema.key:  # where each row has an "Order ID", they are orders
             yield start, end, Sense(schema, score=max(score, _LAST_WORD), how="synonym")
-            continue
+            if facet.head == "id":
+                continue
         score += 0.08 * (end - start - 1)
         sense = Sense(
             schema, facet, score, "synonym" if is_loose else "part" if is_partial else "whole"

@@ -1,0 +1,139 @@
+"""Questions across related tables, asked of files and of a database with the same rows."""
+
+import csv
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from lmm_agent import LmmAgent
+
+from .corpus import plain
+
+LIBRARY = {
+    "authors": """author_id,name,country|1,Ada Voss,Chile|2,Bo Lind,Peru|3,Cy Marsh,Chile
+        |4,Di Roth,Mali""",
+    "genres": "genre_id,name|1,Crime|2,Poetry|3,Travel",
+    "books": """book_id,title,author_id,genre_id,pages,price|1,Bo Lind,1,1,300,10
+        |2,Crime of Salt,1,2,90,8|3,Low Tide,1,1,420,12|4,Ember,2,2,120,20
+        |5,Far North,3,1,210,15""",
+    "members": """member_id,first_name,last_name,city,age|1,Eve,Hart,Oslo,34|2,Flo,Iyer,Rome,19
+        |3,Gus,Jung,Oslo,52|4,Hal,Kern,Bern,41""",
+    "orders": """order_id,member_id,book_id,order_date,quantity,unit_price|1,1,1,2023-02-01,1,10
+        |2,1,4,2023-06-09,2,20|3,2,1,2024-01-15,3,10|4,3,3,2024-03-02,1,12|5,1,3,2024-03-20,1,12""",
+}
+STAFF = {
+    "staff": """name,dept,salary,manager|Ivy,Lab,40,Jo|Jo,Lab,70,Kit|Kit,Desk,95,|Lou,Desk,30,Kit
+        |Max,Desk,50,Lou"""
+}
+AIR = {
+    "airports": "code,name,city|OSL,Gardermoen,Oslo|FCO,Fiumicino,Rome|BRN,Belp,Bern",
+    "flights": """flight_id,origin,destination,delay|1,OSL,FCO,5|2,OSL,BRN,45|3,FCO,OSL,10
+        |4,OSL,FCO,0|5,BRN,FCO,20""",
+}
+
+ANSWERS = [
+    (LIBRARY, "How many books does Bo Lind have?", [[1]]),
+    (LIBRARY, "list the books by Bo Lind", [["Ember"]]),
+    (LIBRARY, "how many crime books are there", [[3]]),
+    (LIBRARY, "Which author has the most books?", [["Ada Voss"]]),
+    (LIBRARY, "authors with at least 2 books", [["Ada Voss"]]),
+    (LIBRARY, "authors with fewer than 2 books", [["Bo Lind"], ["Cy Marsh"], ["Di Roth"]]),
+    (LIBRARY, "which authors have no books", [["Di Roth"]]),
+    (LIBRARY, "which books have never been ordered", [["Crime of Salt"], ["Far North"]]),
+    (LIBRARY, "which authors have both crime and poetry books", [["Ada Voss"]]),
+    (LIBRARY, "which authors have crime books but not poetry books", [["Cy Marsh"]]),
+    (LIBRARY, "titles of books ordered by Eve Hart", [["Bo Lind"], ["Ember"], ["Low Tide"]]),
+    (LIBRARY, "what is the country of the author of Ember", [["Peru"]]),
+    (LIBRARY, "total pages of books ordered by members in Oslo", [[840]]),  # each book once
+    (LIBRARY, "number of books by genre", [["Crime", 3], ["Poetry", 2]]),
+    (LIBRARY, "revenue by genre", [["Crime", 64], ["Poetry", 40]]),
+    (LIBRARY, "which year had the most revenue", [[2024]]),
+    (LIBRARY, "what share of revenue was poetry in 2023", [[80]]),
+    (LIBRARY, "books longer than the average for their genre", [["Ember"], ["Low Tide"]]),
+    (LIBRARY, "average number of books per author", [[1.666667]]),
+    (LIBRARY, "revenue in 2023 >> and in 2024?", [[54]]),
+    (LIBRARY, "total revenue >> break that down by city", [["Oslo", 74], ["Rome", 30]]),
+    (LIBRARY, "number of books by genre >> as a percentage", [["Crime", 60], ["Poetry", 40]]),
+    (LIBRARY, "revenue by book >> only the top 2", [["Bo Lind", 40], ["Ember", 40]]),
+    (LIBRARY, "how many members are in Rome >> show all rows", [[2, "Flo", "Iyer", "Rome", 19]]),
+    (STAFF, "salary of the manager of Ivy", [[70]]),
+    (STAFF, "Ivy's manager's manager", [["Kit"]]),
+    (STAFF, "who manages Lou", [["Kit"]]),
+    (STAFF, "whom does Lou manage", [["Max"]]),
+    (STAFF, "who reports to Kit", [["Jo"], ["Lou"]]),
+    (STAFF, "who earns more than the average salary of their dept", [["Jo"], ["Kit"]]),
+    (STAFF, "how many staff are in the dept of the highest paid employee", [[3]]),
+    (AIR, "how many flights from Oslo", [[3]]),
+    (AIR, "how many flights to Oslo", [[1]]),
+    (AIR, "how many flights from Oslo to Rome", [[2]]),
+    (AIR, "which flight has the worst delay >> what is its destination", [["BRN", "Belp"]]),
+]
+REFUSALS = [
+    (AIR, "how many flights does Fiumicino have", "Do you mean"),
+    (LIBRARY, "how many books does Ursula Quill have", '"Ursula'),
+    (LIBRARY, "which author has the most awards", '"awards"'),
+    (STAFF, "average salary in my dept", '"my"'),
+]
+
+
+def rows_of(text):
+    return [line.strip().split(",") for line in text.split("|")]
+
+
+def as_files(tables, folder):
+    for name, text in tables.items():
+        with (folder / f"{name}.csv").open("w", newline="") as file:
+            csv.writer(file).writerows(rows_of(text))
+    return folder
+
+
+def as_database(tables, folder):
+    with closing(sqlite3.connect(folder / "data.sqlite")) as database, database:
+        for name, text in tables.items():
+            header, *rows = rows_of(text)
+            cells = [[int(c) if c.isdigit() else c or None for c in row] for row in rows]
+            database.execute(f"CREATE TABLE {name} ({', '.join(header)})")
+            database.executemany(
+                f"INSERT INTO {name} VALUES ({','.join('?' * len(header))})", cells
+            )
+    return folder / "data.sqlite"
+
+
+@pytest.fixture(scope="module", params=[as_files, as_database])
+def ask(request, tmp_path_factory):
+    agents = {}
+
+    def last_answer(tables, turns):
+        if id(tables) not in agents:
+            agents[id(tables)] = LmmAgent()
+            agents[id(tables)].ingest(request.param(tables, tmp_path_factory.mktemp("tables")))
+        agent = agents[id(tables)]
+        chat = agent.conversation()
+        return [agent.ask_sync(turn, conversation=chat) for turn in turns.split(" >> ")][-1]
+
+    return last_answer
+
+
+@pytest.mark.parametrize(("tables", "question", "rows"), ANSWERS, ids=[c[1] for c in ANSWERS])
+def test_answers(ask, tables, question, rows):
+    answer = ask(tables, question)
+    assert answer.answered, answer.text
+    assert sorted(plain(answer.table.rows)) == sorted(rows), answer.text
+
+
+@pytest.mark.parametrize(("tables", "question", "reason"), REFUSALS, ids=[c[1] for c in REFUSALS])
+def test_refusals(ask, tables, question, reason):
+    answer = ask(tables, question)
+    assert not answer.answered, answer.text
+    assert reason in answer.text
+
+
+def test_a_computed_revenue_says_what_it_is(ask):
+    assert "unit_price times quantity" in ask(LIBRARY, "total revenue").text
+
+
+def test_a_plainer_reading_is_surer(ask):
+    plain_one, terse = ask(LIBRARY, "how many books"), ask(LIBRARY, "books Voss how many")
+    assert terse.value == 3
+    assert plain_one.confidence > terse.confidence
