@@ -172,7 +172,8 @@ def short_answer(candidate: Candidate) -> str:
     if not options:
         return ""
     best = max(options, key=lambda span: sum(w * rule(sentence, span) for rule, w in RULES))
-    return _written(candidate, best) if any(sign(sentence, best) for sign in ROLE_SIGNS) else ""
+    is_tied = any(sign(sentence, best) for sign in ROLE_SIGNS)
+    return _written(candidate, best) if is_tied or not candidate.query.question.asking else ""
 
 
 def _read(c: Candidate) -> Sentence:
