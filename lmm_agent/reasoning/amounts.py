@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from datetime import date
 from fractions import Fraction
 
@@ -54,8 +55,13 @@ def _value(value: f.Value, is_date: bool) -> Amount | None:
         return _days(value.value, value.high, "date")
     if value.kind == "day" and isinstance(value.high, date):
         return _days(value.value.replace(year=2000), value.high.replace(year=2000), "day")
-    if value.kind != "number" or value.high is not None:
+    if value.kind != "number":
         return None
+    if value.high is not None:
+        low, high = (
+            _value(replace(value, value=end, high=None), False) for end in (value.value, value.high)
+        )
+        return low and high and Amount(low.low, high.high, low.measure)
     number, measure = Fraction(str(value.value)), value.unit
     if (dimension := dimension_of(value.unit)) == "temperature":
         number, measure = (

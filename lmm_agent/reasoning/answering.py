@@ -105,10 +105,13 @@ class Reasoner:
     ) -> _Result | None:
         """What a policy makes of the case. A proof stands unless the policy says more."""
         replied = [(c, asked, reply) for c, asked, reply in given if not isinstance(c, Literal)]
-        ruling, words = apply_policy(problem, library, replied, self.lexicon, self.today, row)
+        try:
+            ruling, words = apply_policy(problem, library, replied, self.lexicon, self.today, row)
+        except UnreadError:
+            return None
         if ruling.value is not None or ruling.grounds:
             return _Result(replies.decided(problem, ruling.value, ruling.grounds, words))
-        if ruling.missing:
+        if ruling.missing and (problem.is_personal or problem.is_yes_or_no):
             asked = question_about(ruling.missing)
             return _Result(replies.question(asked, ruling.bearing), ruling.missing, asked)
         is_final = ruling.bearing and problem.premises and problem.is_personal and not is_settled

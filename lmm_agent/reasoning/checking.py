@@ -33,7 +33,7 @@ def supports(quote: str, claim: Form) -> bool:
 def _is_turned(part: Form) -> bool:
     """ "No more than 3" is "at most 3", and "if not" is "otherwise"."""
     is_bound = isinstance(part, f.Compare) and part.operator in ("le", "ge")
-    return is_bound or (isinstance(part, f.Rule) and part.kind == "otherwise")
+    return is_bound or (isinstance(part, f.Rule) and part.kind in ("otherwise", "iff"))
 
 
 @cache

@@ -146,4 +146,6 @@ def _defines(phrase: f.Quantified, predicate: Form) -> bool:
     """ "A whale is a mammal" is about all whales, and "a whale is in the bay" about one."""
     head = parts_of(predicate.part if isinstance(predicate, f.Not) else predicate)[0]
     has_clause = any(isinstance(part, f.Holds) for part in f.conjuncts(phrase.of))
-    return has_clause or not isinstance(head, f.Join) or head.relation.verb == "have"
+    if has_clause or not isinstance(head, f.Join) or head.relation.verb == "have":
+        return True
+    return isinstance(predicate, f.Not) and head.relation.verb != "be"

@@ -24,6 +24,8 @@ def holds(_: Domain, subject: Form, predicate: Form) -> Weighed | None:
     head = head_of(subject)
     if isinstance(head, f.Unknown | f.Superlative | f.Compare | f.Aggregate):
         return None
+    if getattr(getattr(subject, "quantity", None), "sense", "") == "time":  # "after 30 days"
+        return None
     if isinstance(subject, f.Pronoun) and subject.text in _OBJECTS_ONLY:
         return None
     return Weighed(f.Holds(subject, predicate), -0.45 * _disagree(subject, predicate))
@@ -196,6 +198,11 @@ def being_implies(_: Domain, first: Form, second: Form) -> Form:
 
 
 @rule()
+def not_otherwise(_: Domain, rule: Form) -> Form | None:
+    return replace(rule, kind="iff") if isinstance(rule, f.Rule) and rule.kind == "if" else None
+
+
+@rule()
 def otherwise(_: Domain, conclusion: Form) -> Form:
     return f.Rule(f.Adverb("otherwise", "otherwise"), conclusion, "otherwise")
 
@@ -311,7 +318,7 @@ def gapped(_: Domain, phrase: Form, claim: f.Holds) -> Form | None:
     return filled and narrowed(phrase, replace(claim, predicate=filled))
 
 
-@rule(-0.2)
+@rule(-0.45)
 def gapped_pronoun(
     domain: Domain, phrase: Form, subject: f.Pronoun, predicate: Form
 ) -> Form | None:

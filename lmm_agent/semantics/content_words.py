@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import may_be_verb
@@ -36,18 +37,23 @@ class ContentWords:
         self._text, self._tokens, self._first = text, tokens, first
 
     def links(self, given: Sequence[Edge]) -> Iterator[Edge]:
-        dates = (e for e in given if e.symbol == "VALUE" and e.meaning.kind in ("day", "days"))
+        dates = (
+            e
+            for e in given
+            if e.symbol == "VALUE" and (e.meaning.kind in ("day", "days") or e.meaning.unit)
+        )
         dated = {
             at for edge in dates if edge.end > edge.start + 1 for at in range(edge.start, edge.end)
         }
         for at, token in enumerate(self._tokens):
             if at in dated and token.text[0].isupper() and at > self._first:
-                continue  # the month of "3 May 2026" is no name
+                continue  # there is no name in "3 May 2026" or "25 MB"
             end = self._word_end(at)
             word = self._written(at, end).lower() if end > at + 1 else token.word
             is_capital = token.text[0].isupper()
             if end > at + 1 or (_is_open_class(word) and not token.term.isdecimal()):
-                yield from _classes(word, at, end) if at == self._first or not is_capital else ()
+                is_common = at == self._first or not is_capital
+                yield from _classes(word, at, end, self._ends_phrase(at, end)) if is_common else ()
                 yield from self._names(at)
             elif is_capital and at > self._first and word not in ("i", "the", "a"):
                 yield from self._names(at)
@@ -60,6 +66,11 @@ class ContentWords:
 
     def _word(self, at: int) -> str:
         return self._tokens[at].word if at < len(self._tokens) else ""
+
+    def _ends_phrase(self, at: int, end: int) -> bool:
+        """Whether it is the last of the words after "a": "a young professional"."""
+        before = dropwhile(_is_open_class, (token.word for token in reversed(self._tokens[:at])))
+        return next(before, "") in ("a", "an") and not _is_open_class(self._word(end))
 
     def _follows_do(self, at: int) -> bool:
         before = [token.word for token in self._tokens[:at]]
@@ -93,6 +104,8 @@ class ContentWords:
         tokens, end = self._tokens, start
         while end < len(tokens) and tokens[end].text[0].isupper() and tokens[end].word != "i":
             end = self._word_end(end)
+            is_linked = self._word(end) in prose_set("name_particles") and end + 1 < len(tokens)
+            end += is_linked and tokens[end + 1].text[0].isupper()
             end += (
                 len(self._word(end - 1)) == 1 and self._word(end) == "." and end + 1 < len(tokens)
             )
@@ -113,7 +126,7 @@ class ContentWords:
     def _is_plural_subject(self) -> bool:
         """ "Wumpuses are", but not "Jonas is" or "Jonas left"."""
         after = self._word(self._first + 1)
-        is_singular = after.endswith("s") or (
+        is_singular = (after.endswith("s") and not after.endswith("ss")) or (
             after.isalpha() and is_past(after) and after not in ("are", "were")
         )
         return is_plural(self._word(self._first)) and not is_singular
@@ -140,12 +153,13 @@ class ContentWords:
                 yield Edge("LIFE", inside[0], inside[-1] + 1, dates, KEYWORD * len(inside))
 
 
-def _classes(word: str, start: int, end: int) -> Iterator[Edge]:
+def _classes(word: str, start: int, end: int, is_head: bool) -> Iterator[Edge]:
     uses = uses_of(word)
     for word_class, (lemma, share) in uses.items():
         share -= 2.0 * (word in prose_set("particles"))  # "take back gifts"
         score = (_WORD + _SHARE * share) * (end - start)
         if word_class == "noun":
+            score += LITTLE * (is_head or (word == lemma and is_gerund(word) and share > 0.05))
             yield Edge("NOUN", start, end, f.Noun(word, lemma), score)
         elif word_class == "adjective":
             yield Edge("PROPERTY", start, end, f.Property(word, lemma), score)

@@ -107,7 +107,7 @@ def _is_in_place(symbol: str, words: Words, start: int, end: int) -> bool:
     before, after = words[start - 1] if start else ",", "".join(words[end : end + 1])
     if symbol in ("ASKED", "_WHETHER"):  # "in which year", "by when"
         return before in (",", "then") or (start == 1 and before in wordlists.function_words())
-    if (symbol, words[start]) == ("_IF", "should"):  # "should it rain, we stay"
+    if symbol == "_IF" and words[start] in ("should", "where"):  # "should it rain, we stay"
         return start == 0 and "," in words and words[-1] != "?"
     if symbol == "_ASIDE":
         return before == ","

@@ -218,3 +218,9 @@ def subordinate(_: Domain, conjunction: str, claim: Form) -> Weighed:
 def by_doing(_: Domain, preposition: str, action: Form) -> Form | None:
     is_doing = is_gerund(_verb_of(action).relation.verb)
     return circumstance_of(preposition, action) if is_doing else None
+
+
+@rule(-0.2)
+def by_being(_: Domain, preposition: str, state: Form) -> Form | None:
+    is_state = isinstance(parts_of(state)[0], f.Join | f.Property)
+    return circumstance_of(preposition, state) if is_state else None

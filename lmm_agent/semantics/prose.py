@@ -20,6 +20,9 @@ from lmm_agent.semantics.words import is_gerund, may_be_passive, prose_set, uses
 
 _IDLE, _MARK, _NEVER = 0.25, 0.1, -5.0
 _ASIDE = re.compile(r" \((?:[A-Z]{2,}|(?:an?|see|also known as|e\.g\.|such as) [^()\d]+)\)")
+_CONCESSION = re.compile(
+    r", (?:whatever|however (?=long|much|many)|regardless of|no matter)[^,;.]*"
+)
 
 
 def read(text: str, today: date) -> Parse:
@@ -42,7 +45,8 @@ def _spelled_out(text: str) -> str:
     full = wordlists.table("prose_words")["contractions"]
     text = short.sub(lambda found: full[found[0].lower()], text.replace("’", "'"))
     text = re.sub(r"\b((?:minute|hour|day|week|month|year)s?)'s?(?=\s)", r"\1", text)  # of notice
-    text = _ASIDE.sub("", text)
+    text = _CONCESSION.sub("", _ASIDE.sub("", text)).replace(", while ", ", and ")
+    text = text.replace(" inclusive", "")
     text = re.sub(r"(?<=s)'(?=\s)", "'s", verb.sub(r"\1 is", text))
     return re.sub(r"\bif, and only if,?", "if and only if", text)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
@@ -76,7 +77,7 @@ def apply_policy(
             continue
         if row:
             tell_row(case, row)
-        is_whole = all(_tell(case, premise) for premise in problem.premises)
+        is_whole = all(_tell_all(case, premise, statements) for premise in problem.premises)
         if not query.gist.verb and query.gist.phrase("object") in _POINTING and len(case.said) > 1:
             query = replace(query, core=case.said[-1].words)  # "is that allowed?"
         try:
@@ -159,6 +160,22 @@ def _posed(claim: Form, question: str, case: Case) -> Query:
     query = query_of(claim)
     case.add(query.gist, case.infer(question, statement))
     return query
+
+
+def _tell_all(case: Case, premise: Statement, policy: Sequence[Statement]) -> bool:
+    """Whether it was read, but for clauses that have no figure, hedge or word of the policy."""
+    if _tell(case, premise):
+        return True
+    known = frozenset[str]().union(*(statement.terms for statement in policy)) - function_words()
+    clauses = re.split(r",? (?:and|but) (?=(?:I|we|it|my|our)\b)", premise.text.rstrip("."))
+    return all(
+        _tell(case, clause)
+        or not (
+            clause.terms & {term for term in known if len(term) > 2}
+            or pattern("weighty").search(clause.text)
+        )
+        for clause in (Statement(f"{text}.") for text in clauses)
+    )
 
 
 def _tell(case: Case, premise: Statement) -> bool:

@@ -14,7 +14,7 @@ from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.cases.conditions import Condition, Limit, Negated, all_of, kind_of
 from lmm_agent.reasoning.cases.gists import Figure, Gist, Part, gists_of, words_of
 from lmm_agent.reasoning.cases.provisions import Provision, with_modal
-from lmm_agent.reasoning.cases.words import is_same, policy_words
+from lmm_agent.reasoning.cases.words import is_same, policy_words, shared
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import key_of, wording
 
@@ -45,7 +45,10 @@ def query_of(claim: f.Holds) -> Query:
     unknown, *kind = f.conjuncts(asked.form)
     assert isinstance(unknown, f.Unknown)
     core = core_of(gist) | frozenset().union(*map(words_of, kind)) - unit_words().keys()
-    if unknown.kind == "time":
+    if unknown.kind == "time" or (
+        kind and asked.role == "by" and key_of(kind[0]) in ("date", "day")
+    ):
+        core = core_of(gist)
         return Query(gist, "deadline", core)
     if unknown.kind != "amount" and not (gist.verb == "be" and unknown.kind == "thing"):
         return Query(gist, asked.role, core)
@@ -86,6 +89,8 @@ def is_about(provision: Provision, query: Query, lexicon: Lexicon) -> bool:
     """Whether its effect is of the kind that the question asks about."""
     effect, asked = provision.effect, query.gist
     own = core_of(effect) | {effect.verb}
+    if _is_another_party(asked, effect, lexicon):
+        return False
     if query.wanted == "amount":
         topic = query.core - policy_words("paying")
         if not outcome_of(provision, query):
@@ -104,6 +109,18 @@ def is_about(provision: Provision, query: Query, lexicon: Lexicon) -> bool:
         own = own.union(*map(words_of, aims))
         core |= {asked.verb} - {"be", "get"} if effect.own_words else set()
     return any(is_same(word, one, lexicon) for word in core for one in own if word and one)
+
+
+def _is_another_party(asked: Gist, effect: Gist, lexicon: Lexicon) -> bool:
+    """What is said of "us" or of "the tenant" is not said of "the landlord"."""
+    one, other = asked.phrase("subject"), effect.phrase("subject")
+    if one is None or other is None or not (named := words_of(one) - policy_words("general")):
+        return False
+    is_party = other == f.Pronoun("we") or (
+        getattr(one, "quantity", "") == "the"
+        and lexicon.noun_classes(key_of(head_of(one))).get("person", 0) > 0.5
+    )
+    return is_party and not shared(named, effect.words, lexicon)
 
 
 def _is_compatible(asked: str, provision: Provision) -> bool:
@@ -196,11 +213,14 @@ def _is_binding(part: Part, provision: Provision, query: Query) -> bool:
         return query.wanted == "verdict" or part.role == "object"
     if part.role == "until":
         return False
+    if part.role == "for" and provision.effect.phrase("object") is None:  # "pays for a chair"
+        return True
     is_dated = part.role == "on" and any(isinstance(p, f.Value) for p in f.walk(part.form))
     asked = query.gist.phrase(part.role) if part.role not in ("manner", "for") else None
     if is_dated or part.role in policy_words("restricting") or (asked and words_of(asked)):
         return True
-    return not provision.effect.is_positive or provision.is_necessary
+    is_described = provision.effect.verb == "be" or provision.statement.is_listed
+    return not provision.effect.is_positive or provision.is_necessary or is_described
 
 
 def _is_rate(part: Part) -> bool:

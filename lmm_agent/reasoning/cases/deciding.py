@@ -215,7 +215,14 @@ def _verdict(
         value = None if excepted.value is None else value != excepted.value
     if met.value is None:
         return _Outcome(provision, value if provision.is_sufficient else not value, met)
-    if not provision.is_sufficient or (value and not _covers_question(provision, query, met, case)):
+    is_granted = value and effect.is_positive
+    if not provision.is_sufficient or (
+        is_granted and not _covers_question(provision, query, met, case)
+    ):
+        return None
+    if is_granted and not (met.used or provision.exception):
+        return None  # the case has no part in it
+    if FIGURE not in met.used and _has_like_figure(provision, case):
         return None
     return _Outcome(provision, value, met, _applied(provision, _answer(value), met.grounds, case))
 
@@ -237,9 +244,17 @@ def _is_of_another(provision: Provision, query: Query, case: Case) -> bool:
     )
 
 
+def _has_like_figure(provision: Provision, case: Case) -> bool:
+    """Whether both give a time, a weight or the like, which a verdict would have to compare."""
+    effect = provision.effect
+    given = {figure.amount.measure for part in effect.parts for figure in effect.figures(part)}
+    return any(figure.amount.measure in given - {""} for figure, _ in case.figures)
+
+
 def _covers_question(provision: Provision, query: Query, met: Met, case: Case) -> bool:
     """Leave to return a thing is not leave to return it by drone, or in any other named way."""
-    ways = (p.form for p in query.gist.parts if p.role not in ("subject", "object", "is"))
+    own = ("subject", "is", "object" if query.gist.own_words else "")
+    ways = (p.form for p in query.gist.parts if p.role not in own)
     asked = (
         frozenset().union(*map(words_of, ways))
         - policy_words("general")
@@ -367,6 +382,8 @@ def _threatens(undecided: _Outcome, best: _Outcome) -> bool:
         return True
     if best.value is False and undecided.value is True:
         return False
+    if isinstance(best.value, str):
+        return bool(met.used - {FIGURE})
     is_begun = bool(met.used - {FIGURE}) or any(getattr(one, "noun", "") for one in met.missing)
     return is_begun or (undecided.value is False and all(isinstance(m, Limit) for m in met.missing))
 

@@ -212,7 +212,8 @@ def _figure(form: Form) -> Figure | None:
     if not (amount := amount_of(form)):
         return None
     value = next(part for part in f.walk(form) if isinstance(part, f.Value))
-    return Figure(amount, wording(form), value, is_bound=not isinstance(form, f.Value))
+    is_range = value.kind == "number" and value.high is not None
+    return Figure(amount, wording(form), value, is_bound=is_range or not isinstance(form, f.Value))
 
 
 def _counted(quantity: Form, phrase: Form) -> Iterator[Figure]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -104,14 +105,14 @@ def _scoped(
 
 
 def _sentence(statement: Statement, last: Sequence[Provision], today: date) -> list[Provision]:
-    for act in statement.readings(today):
-        claim = _claim_of(act)
+    """Those of its best reading. There are none if a reading nearly as good says the opposite."""
+    found = []
+    for claim in map(_claim_of, statement.readings(today)):
         if claim is not None and supports(statement.text, claim):
-            try:
-                return list(_provisions(claim, statement, list(last)))
-            except UnreadError:
-                continue
-    return []
+            with suppress(UnreadError):
+                found.append(list(_provisions(claim, statement, list(last))))
+    is_clear = len({reading[0].effect.is_positive for reading in found if reading}) == 1
+    return found[0] if is_clear else []
 
 
 def _claim_of(act: Act) -> Form | None:
@@ -207,7 +208,7 @@ def _provision(gist: Gist, statement: Statement, last: Sequence[Provision]) -> P
         )
         gist = replace(gist, parts=tuple(parts))
     if gist.phrase("object") in (f.Pronoun("one"), f.Value(1, "one")) and last:  # "needs one"
-        named = last[-1].effect.phrase("object") or f.Pronoun("one")
+        named = head_of(last[-1].effect.phrase("object") or f.Pronoun("one"))
         gist = replace(
             gist, parts=tuple(Part(r, named if r == "object" else form) for r, form in gist.parts)
         )
@@ -236,7 +237,9 @@ def _provision(gist: Gist, statement: Statement, last: Sequence[Provision]) -> P
         getattr(p, "text", getattr(p, "quantity", "")) == "only" for p in f.walk(gist.claim)
     )
     return replace(
-        found, is_necessary=is_only, is_overriding=bool(words & policy_words("replacing"))
+        found,
+        is_necessary=is_only or found.is_necessary,
+        is_overriding=bool(words & policy_words("replacing")),
     )
 
 
@@ -267,7 +270,10 @@ def _row(statement: Statement, today: date) -> list[Provision]:
         (header, _cell(cell, today, header)) for header, cell in statement.cells
     ]
     about = f.Noun(label, label.lower())
-    condition = condition_of(f.Holds(_cell(label, today), key), is_row=True)
+    try:
+        condition = condition_of(f.Holds(_cell(label, today), key), is_row=True)
+    except UnreadError:
+        return []
     found = []
     for header, value in cells:
         measures = [[g.amount.measure for g in figures_in(other)] for _, other in cells]
