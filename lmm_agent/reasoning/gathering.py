@@ -82,7 +82,7 @@ def gather(
     ``asked`` are all the terms of the question, with which each search is made. If that is about
     something that ``is_named``, facts about others wait until a clause leads to them.
     """
-    wanted, left, fresh, names = set(wanted), MAX_WORDS_READ, set(asked), set(asked)
+    wanted, left, fresh, names = set(wanted), float(MAX_WORDS_READ), set(asked), set(asked)
     tried: set[Statement] = set()
 
     def is_due(statement: Statement) -> bool:
