@@ -187,27 +187,14 @@ def _doubt(
         return None
     if strange or (rest and any(c.force in ("supposition", "question") for c in wording.clauses)):
         return "the reply may say more"
-    if (
-        any(o.slot.role in FREE_ROLES for o in chosen)
-        and not wording.quoted
-        and _may_be_talk(wording)
-    ):
+    is_text = any(option.slot.role in FREE_ROLES for option in chosen)
+    if is_text and intent.profile.acts and not wording.quoted:
         return "the reply may be meant for me, and not as the text"
     for option in chosen:
         if isinstance(option.value, Referent) and option.value.doubt:
             return option.value.doubt
     guesses = (o for o in plain if o.cue <= 0 and not _names_a_thing(wording, o, intent, known))
     return next((f'"{o.candidate.text}" may not be the {o.slot.name}' for o in guesses), "")
-
-
-def _may_be_talk(wording: Wording) -> bool:
-    """Whether free text may be an order, a correction or "I'll think about it"."""
-    first = wording.clauses[0]
-    is_order = (
-        first.force == "order" and len(wording.words) > 1 and verb_classes(wording.terms[first.at])
-    )
-    turning = ("contrast", "correction", "supposition", "question")
-    return bool(is_order) or any(c.corrects or c.force in turning for c in wording.clauses)
 
 
 def _names_a_thing(wording: Wording, option: Option, intent: Intent, known: Container[str]) -> bool:

@@ -86,7 +86,7 @@ def _supply(
 
 
 def _is_spoken_of(scene: Scene, supplier: Profile) -> bool:
-    return any(not meanings.keys().isdisjoint(supplier.topics) for meanings in scene.wording.senses)
+    return not (supplier.topics.keys() - scene.profile.named).isdisjoint(scene.wording.terms)
 
 
 def _spoken_for(scene: Scene) -> int:

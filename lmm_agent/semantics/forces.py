@@ -168,7 +168,7 @@ def _is_subject(span: Span) -> bool:
     words = span.words
     if len(words) < 2 or words[1] in act_words("determiners") | act_words("subjects"):
         return False
-    verb = 1 + any(map(str.isdigit, words[1]))
+    verb = 1 + (any(map(str.isdigit, words[1])) or words[1] in act_words("particles"))
     if verb == len(words):
         return False
     written = span.tokens[verb].text
@@ -176,6 +176,8 @@ def _is_subject(span: Span) -> bool:
         words[verb] == "not" and (verb > 1 or written != "not")
     )
     is_stated = is_stated and not (written[0].isupper() and written[1:].islower())
+    if words[1] in act_words("particles"):  # "check out is at 11", but "turn on heated seats"
+        return is_stated
     is_last = verb == len(words) - 1 and words[verb].endswith("ed")  # "account deleted"
     return is_stated or (
         (verb > 1 or is_last) and _is_finite(span, verb) and not words[verb].endswith("s")

@@ -121,9 +121,10 @@ def test_a_hesitation_is_no_value(say, calls):
     assert not calls
 
 
-def test_free_text_is_taken_as_typed(say, calls):
+def test_free_text_is_read_back_as_typed(say, calls):
     say("send an email to ada@example.com")
-    say("Lunch at 12, and more!")
+    assert say("Lunch at 12, and more!").proposal
+    say("yes")
     assert calls == [("send_email", {"to": "ada@example.com", "subject": "Lunch at 12, and more!"})]
 
 
