@@ -187,7 +187,7 @@ def _doubt(
         return None
     if strange or (rest and any(c.force in ("supposition", "question") for c in wording.clauses)):
         return "the reply may say more"
-    is_text = any(option.slot.role in FREE_ROLES for option in chosen)
+    is_text = any(o.slot.role in FREE_ROLES and o.slot.is_open for o in chosen)
     if is_text and intent.profile.acts and not wording.quoted:
         return "the reply may be meant for me, and not as the text"
     for option in chosen:
