@@ -10,7 +10,7 @@ from lmm_agent.cli import model_options, options, table_options
 from lmm_agent.cli.citation import links, with_source
 from lmm_agent.cli.remembering import NowhereToRemember
 from lmm_agent.cli.sources import Ingesting, open_agent
-from lmm_agent.cli.terminal import ExitStatus, show, show_json
+from lmm_agent.cli.terminal import ExitStatus, show, show_json, warn
 from lmm_agent.core.errors import LmmError
 
 
@@ -61,4 +61,6 @@ def ask(
         show(with_source(answer), links(answer.evidence + answer.related))
         if sql and answer.sql:
             show(answer.sql)
+        elif sql:
+            warn("No SQL was run for this answer.")
     return ExitStatus.ANSWERED if answer.answered else ExitStatus.REFUSED

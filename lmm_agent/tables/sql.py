@@ -68,7 +68,10 @@ class _Select:
             select.group_by(*(c for f in query.group_by for c in self._columns(f)), copy=False)
         for test in query.having:
             select.having(self._compare(test), copy=False)
-        self._order(query)
+        if _is_top_group(query):
+            select = self._top_groups(query.order_by[0])
+        else:
+            self._order(query)
         return select.distinct(copy=False) if query.is_distinct else select
 
     def _open(self, nodes: Sequence[q.Node], kept: Iterable[q.Field] = ()) -> None:
@@ -127,6 +130,14 @@ class _Select:
             select.limit(query.limit, copy=False)
         if query.offset:
             select.offset(query.offset, copy=False)
+
+    def _top_groups(self, order: q.Order) -> exp.Select:
+        """The groups that tie for first place, from one pass over the rows."""
+        shown = [exp.column(f"c{at}") for at in range(len(self._select.expressions))]
+        best = (exp.Max if order.is_descending else exp.Min)(this=self._term(order.key))
+        is_best = exp.EQ(this=self._term(order.key), expression=exp.Window(this=best, over="OVER"))
+        groups = _named(self._select.select(is_best, copy=False)).subquery("ranked", copy=False)
+        return exp.select(*shown).from_(groups, copy=False).where(f"c{len(shown)}", copy=False)
 
     def _best(self, query: q.Query) -> exp.Select:
         """The sort key of the one row that a limit of 1 keeps."""
@@ -349,6 +360,11 @@ def _identity(table: TableSchema) -> Sequence[str]:
     if not table.primary_key:
         raise QueryError(f"{table.name} has no primary key, so its rows cannot be told apart.")
     return table.primary_key
+
+
+def _is_top_group(query: q.Query) -> bool:
+    is_first = query.limit == 1 and not query.offset and bool(query.group_by and query.order_by)
+    return is_first and isinstance(query.order_by[0].key, q.Aggregate)
 
 
 def _is_row(term: q.Term) -> bool:

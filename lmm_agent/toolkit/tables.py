@@ -62,7 +62,8 @@ def table_tool(knowledge: Knowledge) -> Tool:
         if reading.is_order:
             return None
         confidence = _confidence(reading, knowledge)
-        is_sampled = samples is not catalogue  # the whole table may have a value that was missed
+        # The whole table may have a value that was missed.
+        is_sampled = samples is not catalogue or any(table.partial for table in catalogue.tables)
         if confidence is None and not is_sampled:
             return None
         continues = earlier and (reading.amends or reading.refers_back or is_sampled)
@@ -81,12 +82,14 @@ def table_tool(knowledge: Knowledge) -> Tool:
         if not knowledge.has_tables():
             return NotMine("There are no tables to answer from.")
         from lmm_agent.tables.english.sampling import sampled
+        from lmm_agent.tables.english.widening import read_widely
 
         request, catalogue = current_request.get(), knowledge.catalogue()
         today = (request.now if request else local_time()).date()
 
         def respond() -> Answer | NotMine:
-            reading = read(question, tuple(earlier), catalogue, lexicon_of(request), today)
+            reader = read_widely if any(table.partial for table in catalogue.tables) else read
+            reading = reader(question, tuple(earlier), catalogue, lexicon_of(request), today)
             return _respond(reading, knowledge)
 
         if sampled(catalogue) is catalogue and all(table.is_held for table in catalogue.tables):
