@@ -206,8 +206,7 @@ def fields_of(whole: object, *, deep: bool = False) -> list[Field]:
 
 def is_of_own_rows(query: Query) -> bool:
     """Whether it reads a table that has only the caller's rows."""
-    nodes = (node for found in fields_of(query, deep=True) for node in _lineage(found.node))
-    return any(node.table.is_own for node in nodes)
+    return any(found.node.table.is_own for found in fields_of(query, deep=True))
 
 
 def is_figure(term: Term) -> bool:

@@ -24,11 +24,14 @@ NEAREST = 0.3
 NEIGHBOURS = 40
 """The request is also written as a mix of this many examples, and a tool gains its share of it."""
 
+UNRIVALLED = 0.3
+"""So much of a tool's lead counts as likeness, since a stray request is a little like many."""
+
 SAME = 0.9
 """The cosine from which a request only repeats an example."""
 
-STRAYS, ABOVE_STRAYS, LEAST_BAR, MOST_BAR = 0.1, 1.2, 0.1, 0.42
-"""The bar is a little above the likeness of the examples that are least like the rest of theirs.
+STRAYS, ABOVE_STRAYS, LEAST_BAR, MOST_BAR = 0.1, 1.5, 0.1, 0.52
+"""The bar is above the likeness of the examples that are least like the rest of theirs.
 
 So it is high where examples are close paraphrases, and low where they are varied.
 """
@@ -90,10 +93,11 @@ class ExampleIndex:
         scores = alike + np.bincount(self._tool[order], mix, len(alike))
         best = self._tool[order[0]] if cosines[order[0]] >= SAME else scores.argmax()
         closest = int(np.where(self._tool == best, cosines, -1).argmax())
+        lead = float(scores[best] - np.delete(scores, best).max(initial=0))
         return Likeness(
             self._examples[closest],
-            strength=float(alike[best] / self._bar),
-            lead=float(scores[best] - np.delete(scores, best).max(initial=0)),
+            strength=float((alike[best] + UNRIVALLED * lead) / self._bar),
+            lead=lead,
             cosine=float(cosines[closest]),
         )
 

@@ -151,7 +151,9 @@ class Leftovers:
             is_wish = words[at + 1].term in gap_words("wishing")  # "I need", "can I see"
             if word.word in ("my", "mine", "i") and not (is_wish or self._is_named(at, at + 1)):
                 raise UnclearError(
-                    f'{schema.name} does not say who "{word.text}" is. Give the name.'
+                    f'It is not clear which rows "{word.text}" means. Name their table.'
+                    if g.graph.tables[schema].is_own
+                    else f'{schema.name} does not say who "{word.text}" is. Give the name.'
                 )
 
     def _links(self, at: int) -> list[Edge]:
