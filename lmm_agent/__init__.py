@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from lmm_agent.core.task import Task as Task
     from lmm_agent.core.tool import Bid as Bid
     from lmm_agent.core.tool import Tool as Tool
+    from lmm_agent.display.exporting import export as export
     from lmm_agent.display.plots import plot as plot
     from lmm_agent.equations.dynamics import DynamicsRegressor as DynamicsRegressor
     from lmm_agent.equations.regressor import SymbolicRegressor as SymbolicRegressor
@@ -124,6 +125,7 @@ _EXPORTS = {
     "auto": "agents.decorator",
     "http_app": "serve.http.app",
     "make_provider": "providers.models.provider",
+    "export": "display.exporting",
     "plot": "display.plots",
     "serve_mcp": "serve.mcp",
     "tool": "core.declaring",

@@ -9,9 +9,11 @@ import click
 from lmm_agent.cli import model_options, options, table_options
 from lmm_agent.cli.citation import links, with_source
 from lmm_agent.cli.remembering import NowhereToRemember
+from lmm_agent.cli.saving import save_plot, save_rows
 from lmm_agent.cli.sources import Ingesting, open_agent
 from lmm_agent.cli.terminal import ExitStatus, show, show_json, warn
 from lmm_agent.core.errors import LmmError
+from lmm_agent.display.plots import asks_for_plot
 
 
 @click.command(short_help="Answer a question from documents and tables, or say why not.")
@@ -22,6 +24,8 @@ from lmm_agent.core.errors import LmmError
 @model_options.base_url
 @options.as_json
 @click.option("--sql", is_flag=True, help="Also print the SQL behind an answer from a table.")
+@click.option("--export", metavar="FILE", help="Write all the answer's rows, as .csv or .xlsx.")
+@click.option("--plot", metavar="FILE", help="Draw the answer's rows, as .png or .svg.")
 @options.lessons
 @options.encoding
 @options.home
@@ -36,6 +40,8 @@ def ask(
     base_url: str | None,
     as_json: bool,
     sql: bool,
+    export: str | None,
+    plot: str | None,
     lessons: tuple[str, ...],
     encoding: str | None,
     home: str | None,
@@ -63,4 +69,8 @@ def ask(
             show(answer.sql)
         elif sql:
             warn("No SQL was run for this answer.")
+    if answer.answered and export:
+        save_rows(answer, export)
+    if answer.answered and (plot or asks_for_plot(answer)):
+        save_plot(answer, plot or "")
     return ExitStatus.ANSWERED if answer.answered else ExitStatus.REFUSED

@@ -15,11 +15,13 @@ from lmm_agent.agents.streaming import RETRACT, Item
 from lmm_agent.cli.citation import cite, links, with_source
 from lmm_agent.cli.keyboard import Keyboard
 from lmm_agent.cli.remembering import REMEMBER_TOOL, UNTIL_THE_CHAT_ENDS
+from lmm_agent.cli.saving import save_plot, save_rows
 from lmm_agent.cli.terminal import show, warn
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.errors import LmmError
 from lmm_agent.display.excerpts import CLOSEST
+from lmm_agent.display.plots import asks_for_plot
 from lmm_agent.language.nearest import did_you_mean
 
 if TYPE_CHECKING:
@@ -29,12 +31,15 @@ _COMMANDS = {
     "/trace": "How the last answer was reached, step by step",
     "/sources": "All the quotes behind the last answer, or its closest passages in full",
     "/sql": "The SQL behind the last answer from a table",
+    "/export": "Write all the rows of the last answer: /export FILE.csv or FILE.xlsx",
+    "/plot": "Draw the last answer: /plot, or /plot FILE.png or FILE.svg",
     "/tools": "The functions from --tools",
     "/new": "Start again: what follows is not read as a follow-up",
     "/help": "This list",
     "/quit": "End the chat, as Ctrl-D does. Ctrl-C stops only the request",
 }
 _COMMAND = re.compile(r"/\w*")  # the whole line, so that "/etc/hosts" is not one
+_SAVERS = {"/export": save_rows, "/plot": save_plot}
 _ASKS_FOR_SQL = re.compile(r"(?:show (?:me )?)?(?:the )?sql[.?]?")
 _ALIASES = {"/exit": "/quit", "exit": "/quit", "quit": "/quit", "help": "/help", "?": "/help"}
 _NO_ANSWER = Answer.refusal("Nothing has been asked yet.")
@@ -60,7 +65,9 @@ class Dialogue:
             if command == "/quit":
                 return
             try:
-                if command:
+                if (first := line.partition(" ")[0].lower()) in _SAVERS:
+                    self._save(first, line[len(first) :].strip(" \"'"))
+                elif command:
                     self._obey(command)
                 elif line:
                     self._ask(line)
@@ -95,9 +102,17 @@ class Dialogue:
             show(json.dumps(answer.to_dict()))
         else:
             show(with_source(answer).removeprefix(shown), links(answer.evidence + answer.related))
+        if asks_for_plot(answer):
+            self._save("/plot", "")
         if self._owes_memory_note and REMEMBER_TOOL in _tools_called(answer.trace):
             self._owes_memory_note = False
             warn(UNTIL_THE_CHAT_ENDS)
+
+    def _save(self, command: str, file: str) -> None:
+        try:
+            _SAVERS[command](self._last, file)
+        except LmmError as error:
+            warn(str(error))
 
     def _stopped(self, steps: Sequence[Step]) -> None:
         self._last = Answer.refusal("Stopped.", trace=tuple(steps))

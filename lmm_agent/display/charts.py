@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import io
 from collections.abc import Sequence
+from datetime import date
 from functools import singledispatch
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -23,6 +25,7 @@ from lmm_agent.thinking.results import ThinkResult
 
 MAX_BARS = 30
 MAX_PANELS = 4
+MAX_LINES = 10
 
 _LABEL_CHARS = 32
 _TITLE_CHARS = 70
@@ -42,7 +45,7 @@ class NotebookFigure(Figure):
 @singledispatch
 def chart(result: object) -> Figure:
     if is_tabular(result):
-        return _breakdown(result)
+        return _rows(result)
     raise UsageError(
         f"There is no plot of a {type(result).__name__}. Give a ThinkResult, a fitted "
         "SymbolicRegressor, a prediction, a table, or an answer that has a table."
@@ -57,7 +60,7 @@ def _answer(answer: Answer) -> Figure:
     if answer.kind == "equation" and fits:
         front = [row[:2] for row in answer.table.rows]
         return _law(front, fits[-1]["size"], Sample(**fits[-1]["sample"]))
-    return _breakdown(answer.table)
+    return _rows(answer.table)
 
 
 @chart.register
@@ -170,6 +173,64 @@ def _tone_and_rhythm(prediction: Prediction) -> Figure:
         panels[-1].set_xticks(range(len(seed)), words, **slant, **_LITERAL)
     panels[-1].set_xlabel("x, the word's position")
     panels[0].legend(loc="upper left", bbox_to_anchor=(1, 1))
+    return figure
+
+
+def _rows(table: Tabular) -> Figure:
+    """Lines along time, a histogram of one column of numbers, points for two, or else bars."""
+    columns = [
+        [cell for cell in column if cell is not None] for column in zip(*table.rows, strict=True)
+    ]
+    numeric = [bool(cells) and all(map(is_number, cells)) for cells in columns]
+    if len(table.rows) > 1 and numeric == [True]:
+        figure, (axes,) = _panels(1, size=(6, 3.6))
+        values = np.array(columns[0], dtype=float)
+        axes.hist(values[np.isfinite(values)], bins="sturges")
+        return _named(figure, axes, table.header[0], "rows")
+    if len(numeric) > 1 and numeric[-1] and _is_time(table.header[0], columns[0]):
+        return _series(table, numeric)
+    is_measured = numeric == [True, True] and not all(isinstance(c, int) for c in columns[0])
+    if is_measured or (
+        numeric == [True, True] and not len(set(columns[0])) == len(columns[0]) <= MAX_BARS
+    ):
+        figure, (axes,) = _panels(1, size=(6, 4))
+        axes.plot(*np.array(table.rows, dtype=float).T, "o", markersize=4, alpha=0.6)
+        return _named(figure, axes, *table.header)
+    return _breakdown(table)
+
+
+def _is_time(name: str, cells: Sequence[object]) -> bool:
+    is_year = name.lower().startswith("year") and all(isinstance(cell, int) for cell in cells)
+    return len(set(cells)) > 2 and (is_year or all(isinstance(cell, date) for cell in cells))
+
+
+def _series(table: Tabular, numeric: Sequence[bool]) -> Figure:
+    """A line for each column of numbers and each value of the other columns."""
+    measures = [at for at, is_measure in enumerate(numeric) if at and is_measure]
+    lines: dict[str, list[tuple[Any, float]]] = {}
+    for row in table.rows:
+        group = [cell_text(cell) for at, cell in enumerate(row) if at and at not in measures]
+        for at in (at for at in measures if row[0] is not None and row[at] is not None):
+            name = [*group, table.header[at]] if len(measures) > 1 else group
+            lines.setdefault(", ".join(name), []).append((row[0], float(row[at])))
+    figure, (axes,) = _panels(1, size=(7.5, 3.8))
+    shown = list(lines)[:MAX_LINES]
+    drawn = [axes.plot(*zip(*sorted(lines[n]), strict=True), marker=".")[0] for n in shown]
+    if len(lines) > 1:
+        for text in axes.legend(drawn, map(_label, shown)).get_texts():
+            text.update(_LITERAL)
+    if len(lines) > MAX_LINES:
+        figure.suptitle(f"The first {MAX_LINES} of {len(lines):,} lines", fontsize="medium")
+    if numeric[0]:
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    else:
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator()))  # type: ignore[no-untyped-call]
+    return _named(figure, axes, table.header[0], ", ".join(table.header[at] for at in measures))
+
+
+def _named(figure: Figure, axes: Axes, across: str, up: str) -> Figure:
+    axes.set_xlabel(_label(across), **_LITERAL)
+    axes.set_ylabel(_label(up), **_LITERAL)
     return figure
 
 

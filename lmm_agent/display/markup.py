@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import html
 import re
+from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from numbers import Number
@@ -67,6 +68,10 @@ def element(tag: str, *parts: str, style: str = "") -> Html:
 def link(label: str, url: str) -> Html:
     opening = f'a href="{html.escape(url)}" target="_blank" rel="noopener noreferrer"'
     return Html(f"<{opening}>{escape(label)}</a>")
+
+
+def picture(png: bytes) -> Html:
+    return Html(f'<img alt="plot" src="data:image/png;base64,{b64encode(png).decode()}">')
 
 
 def block(*parts: str) -> Html:

@@ -9,6 +9,13 @@ from lmm_agent.core.extras import require_extra
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from lmm_agent.core.answer import Answer
+
+
+def asks_for_plot(answer: Answer) -> bool:
+    """Whether it answers a request such as "plot the price over time"."""
+    return answer.table is not None and any(step.kind == "plot" for step in answer.trace)
+
 
 def plot(result: object, *, residuals: bool = False) -> Figure:
     """Draw a ``ThinkResult``, a fitted regressor, a prediction, a table or an answer that has one.

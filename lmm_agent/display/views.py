@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 from functools import singledispatch
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from lmm_agent.core.answer import Answer, Evidence, Tabular
 from lmm_agent.core.disclosure import describe
+from lmm_agent.core.errors import UsageError
 from lmm_agent.core.task import Status
 from lmm_agent.display.addresses import address
 from lmm_agent.display.excerpts import CLOSEST, excerpt
@@ -30,9 +32,11 @@ from lmm_agent.display.markup import (
     marked,
     note,
     paragraph,
+    picture,
     quotation,
     shorten,
 )
+from lmm_agent.display.plots import asks_for_plot, plot
 from lmm_agent.equations.presenting import to_sympy
 from lmm_agent.equations.regressor import SymbolicRegressor
 from lmm_agent.generation.predictor import Prediction
@@ -57,6 +61,8 @@ def _answer(answer: Answer) -> Html:
     parts = [*_statement(answer), *_quotes(answer.evidence, answer.value), *_closest(answer)]
     if lines := [(str(n), step.text, step.reason) for n, step in enumerate(answer.proof, 1)]:
         parts.append(grid(("", "proof", "reason"), lines, len(lines), most=_MAX_STEPS))
+    if asks_for_plot(answer):
+        parts.insert(0, _picture(answer))
     if sql := answer.sql:
         parts.append(folded("SQL", paragraph(element("code", shorten(sql, MAX_TEXT_CHARS)))))
     if answer.artifacts:
@@ -68,6 +74,14 @@ def _answer(answer: Answer) -> Html:
         title = f"Trace: {count(len(steps), 'step')}"
         parts.append(folded(title, grid(("step", "summary"), steps, len(steps), most=_MAX_STEPS)))
     return block(*parts)
+
+
+def _picture(answer: Answer) -> Html:
+    try:
+        plot(answer).savefig(image := io.BytesIO(), format="png")
+    except UsageError as error:
+        return note(str(error))
+    return picture(image.getvalue())
 
 
 def _statement(answer: Answer) -> Iterator[Html]:

@@ -47,9 +47,12 @@ def table_tool(knowledge: Knowledge) -> Tool:
         lexicon: Lexicon,
         today: date,
     ) -> Reading:
+        from lmm_agent.tables.english.plotting import read_or_plot
         from lmm_agent.tables.english.reading import read_in_turn
 
-        return read_in_turn(question, earlier, catalogue, lexicon, today)
+        return read_or_plot(
+            question, catalogue, lambda text: read_in_turn(text, earlier, catalogue, lexicon, today)
+        )
 
     def bid(request: Request) -> Bid | None:
         if not knowledge.has_tables():
