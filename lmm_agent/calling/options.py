@@ -111,8 +111,8 @@ def _own_first(scene: Scene, slot: Slot, found: list[Option]) -> list[Option]:
 
 
 def _is_ahead(scene: Scene, option: Option) -> bool:
-    day = option.candidate.kind == "moment" and option.candidate.value.first
-    return bool(day) and day > scene.now.date()
+    day = option.candidate.value.first if option.candidate.kind == "moment" else None
+    return day is not None and day > scene.now.date()
 
 
 def is_dictated(scene: Scene, option: Option) -> bool:
