@@ -14,6 +14,7 @@ from lmm_agent.calling.plan import Plan, ResultOf, Selection
 from lmm_agent.calling.references import place_named
 from lmm_agent.calling.wording import read_wording
 from lmm_agent.core.answer import Answer
+from lmm_agent.language.courtesy import without_closing, without_greeting
 from lmm_agent.semantics.messages import members, read_message
 from lmm_agent.semantics.replies import Reply, read_reply
 
@@ -37,6 +38,8 @@ class Follower:
         is_flag = waiting.wanted == "value" and self._gap_type() == "boolean"
         if reply is not None and not (is_flag and reply in ("yes", "no")):
             return self._to_reply(reply)
+        if not self._takes_any_text():
+            text = without_greeting(without_closing(text))
         clauses = read_message(text).clauses
         is_order = any(clause.force in ("order", "wish") for clause in clauses)
         is_reply = not self._is_new_request(is_order=is_order) and not any(
@@ -56,6 +59,10 @@ class Follower:
             return None
         return self._again("a reply on the way was not understood")
 
+    def _takes_any_text(self) -> bool:
+        slots = (gap.slot for gap in self.waiting.plans[0].open_intent.gaps)
+        return any(slot.role in FREE_ROLES and slot.is_open for slot in slots)
+
     def _gap_type(self) -> str:
         return first_gap(self.waiting.plans[0].open_intent).slot.type
 
@@ -63,8 +70,7 @@ class Follower:
         """A bare "order 7" may fit a look-up, but it is a reply. Any text may be a message."""
         if (fresh := self.fresh) is None or fresh.doubt:
             return False
-        gaps = self.waiting.plans[0].open_intent.gaps
-        takes_any = any(gap.slot.role in FREE_ROLES for gap in gaps)
+        takes_any = self._takes_any_text()
         return (is_order and fresh.acts and bool(fresh.intents[0].arguments)) or (
             takes_any and fresh.is_complete
         )

@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import cache
 from typing import Literal, get_args
 
-from lmm_agent.language.courtesy import without_greeting
 from lmm_agent.language.terms import split_words
 from lmm_agent.semantics.frames import Phrases, act_phrases, phrase_end
 from lmm_agent.semantics.messages import read_message
@@ -46,7 +45,7 @@ def after_phrases(text: str, name: str) -> str:
 
 def correction_in(text: str) -> str:
     """What is meant after all, in "no, 3" or "oops, I'm away then, I meant Monday"; or ""."""
-    message = read_message(text := without_greeting(text))
+    message = read_message(text)
     last = next((c for c in reversed(message.clauses[1:]) if c.corrects and c.at < c.end), None)
     is_explained = last and any(
         c.force == "report" for c in message.clauses if c.start < last.start

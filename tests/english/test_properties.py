@@ -8,7 +8,13 @@ from lmm_agent import LmmAgent, Table
 
 from .corpus import ask, cases, check, plain
 
-EVERY_CASE = cases("**/*.txt")
+# A courtesy belongs to a message that is passed on as typed, and changes the reply to a greeting.
+EVERY_CASE = [
+    case
+    for case in cases("**/*.txt")
+    if not (case.outcome.startswith("proposed") and f'"{case.request}"' in case.outcome)
+    and "How can I help" not in case.outcome
+]
 CALLS = [case for case in cases("tools/*.txt") if case.outcome.endswith(")")]
 HR = next(case for case in EVERY_CASE if case.name == "hr")
 PEOPLE = [row[1] for row in HR.rows[1:]]
