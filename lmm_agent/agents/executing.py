@@ -112,7 +112,7 @@ def on_offer(agent: LmmAgent, tools: ToolSet) -> ToolSet:
     allowed = [tool for tool in tools.values() if way.allows(tool)]
     search = document_tool(agent.knowledge, agent.think_loop, without=way.without_quotes)
     return ToolSet(
-        replace(tool, function=search.function) if tool.bidder is search.bidder else tool
+        replace(tool, function=search.function) if tool.description is search.description else tool
         for tool in allowed
     )
 

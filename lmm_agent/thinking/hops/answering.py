@@ -99,12 +99,18 @@ def _by_description(question: Masked, plain: Reading, research: Research) -> Ans
 
 
 def _leaves_its_entry(question: Masked, gap: Gap, case: Case) -> bool:
-    """Whether an entry is quoted for a question about a second thing, which it only describes."""
+    """Whether an entry is quoted about a second thing that is only described, or of a kind that
+    the quote does not show.
+    """
     is_partial = case.best.share(case.best.mentions) < WHOLE
     if gap.noun in words("country") and not countries_in(case.best.text):
         return is_entry(case.best.setting.passage)
     is_described = pattern("questions", "description").search(question.text.lower())
-    return bool(is_partial and is_described and is_entry(case.best.setting.passage))
+    lacking = {concept.term for concept in case.lacking(case.best.mentions)}
+    is_unchecked = case.holder is None and not lacking.isdisjoint(terms(gap.noun))
+    return bool(
+        is_partial and (is_described or is_unchecked) and is_entry(case.best.setting.passage)
+    )
 
 
 def _states_it_whole(path: Path, plain: Reading, research: Research) -> bool:

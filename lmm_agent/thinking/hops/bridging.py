@@ -179,7 +179,7 @@ def _is_of_kind(gap: Gap, subject: Subject, research: Research) -> tuple[str, Se
 
 def _of_its_kind(gap: Gap, link: Link, research: Research) -> Iterator[Finding]:
     """The one name in its entry that has the noun in it, or just before it: "Lake Peipus"."""
-    wanted, found = terms(gap.noun), {}
+    wanted, found = terms(gap.noun), dict[str, Finding]()
     for sentence in research.entry(link.far) if wanted and gap.word != "how many" else ():
         for mark in re.finditer(r"(?:(\w+) )?(§\d+)", sentence.clause):
             name = sentence.spelt(mark[2])

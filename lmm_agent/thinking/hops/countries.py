@@ -11,7 +11,7 @@ from lmm_agent.thinking.hops.vocabulary import any_of
 
 @cache
 def _tables() -> tuple[dict[str, str], dict[str, str]]:
-    names, adjectives = {}, {}
+    names, adjectives = dict[str, str](), dict[str, str]()
     for line in re.split(r"[|\n]", wordlists.table("nationalities")["countries"].strip()):
         called, _, described = line.partition(";")
         country = called.partition(",")[0].strip()

@@ -92,14 +92,8 @@ def sentences_of(passage: Passage) -> tuple[Sentence, ...]:
             topic = subject = topic if is_titled else name
             aliases, kinds = {*terms(topic), *terms(name)}, set(whole.split())
         elif name:
-            is_word = (
-                bool(label_of(passage)) and " " not in name and bool(CORE.senses(name.lower()))
-            )
-            is_word = is_word and not any(s.word[0].isupper() for s in CORE.senses(name.lower()))
-            is_word = is_word and not re.search(rf"[a-z,] {re.escape(name)}\b", passage.text)
-            subject = (
-                topic if aliases.issuperset(terms(name)) else "" if is_word and is_titled else name
-            )
+            is_word = is_titled and _is_common_word(name, passage)
+            subject = topic if aliases.issuperset(terms(name)) else "" if is_word else name
         elif not pronoun:
             subject = topic if named and named["noun"] in kinds else ""
         else:
@@ -110,6 +104,13 @@ def sentences_of(passage: Passage) -> tuple[Sentence, ...]:
             Sentence(text, quote, subject, _own(whole), tuple(asides), pieces, is_opening, is_owner)
         )
     return tuple(found)
+
+
+def _is_common_word(name: str, passage: Passage) -> bool:
+    """Whether it has its capital only from opening a sentence: "Little is known of her"."""
+    senses = () if " " in name else CORE.senses(name.lower())
+    is_common = bool(senses) and all(sense.word.islower() for sense in senses)
+    return is_common and not re.search(rf"[a-z,] {re.escape(name)}\b", passage.text)
 
 
 def is_entry(passage: Passage) -> bool:
@@ -127,12 +128,7 @@ def names_in(text: str) -> Iterator[tuple[int, int]]:
         if first.start < end:
             end = max(end, last.end)
             continue
-        gap = text[end : first.start]
-        is_rank = first.word in words("ranks") and re.fullmatch(r", (?:the |\d+\w\w )?", gap)
-        is_realm = len(span) == 1 and gap == " and " and re.search(r" of \S+$", text[start:end])
-        is_realm = is_realm and not re.match(r", [A-Z]", text[last.end :])  # "of Aragon and Sicily"
-        is_nickname = re.fullmatch(r' ?["“] ?|["”] ', gap) and _is_nickname(text, end)
-        if not (end and (is_rank or is_realm or is_nickname)):
+        if not (end and _goes_on(text, (start, end), (first.start, last.end))):
             yield from _trimmed(text, start, end)
             start = first.start
         end = last.end
@@ -143,10 +139,16 @@ def names_in(text: str) -> Iterator[tuple[int, int]]:
     yield from _trimmed(text, start, end)
 
 
-def _is_nickname(text: str, at: int) -> bool:
-    """Whether a quotation mark here is within a name: Albert "Bert" Holt."""
-    around = re.finditer(r'[A-Z]\w+ ?["“] ?[A-Z]\w+["”] [A-Z]', text)
-    return any(found.start() < at < found.end() for found in around)
+def _goes_on(text: str, name: tuple[int, int], following: tuple[int, int]) -> bool:
+    """Whether the two are one: Anne, Duchess of Kent; Joan of Aragon and Sicily; Al "Bo" Holt."""
+    gap, said = text[name[1] : following[0]], text[slice(*following)].lower().split()
+    if re.fullmatch(r", (?:the |\d+\w\w )?", gap):
+        return said[0].rstrip(".") in words("ranks")
+    if gap == " and ":
+        is_ranked = re.match(r", [A-Z]", text[following[1] :])
+        return len(said) == 1 and not is_ranked and text[slice(*name)].split()[-2:-1] == ["of"]
+    nicknames = re.finditer(r'[A-Z]\w+ ?["“] ?[A-Z]\w+["”] [A-Z]', text)
+    return len(gap) < 4 and any(found.start() < name[1] < found.end() - 1 for found in nicknames)
 
 
 def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
