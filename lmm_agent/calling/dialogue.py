@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from lmm_agent.calling.catalogue import Catalogue
@@ -44,7 +44,8 @@ class Dialogue:
         self.last: Intent | None = None
         self.context = _NO_CONTEXT
         if waiting := self._state.pop(WAITING, None):
-            self.waiting = _load_waiting(waiting, catalogue)
+            last = conversation.last_answer if conversation is not None else None
+            self.waiting = _still(_load_waiting(waiting, catalogue), waiting.get("is_aside"), last)
         if kept := self._state.get(CONTEXT):
             self.context = Context(
                 **{name: value for name, value in kept.items() if name != "last"}
@@ -53,10 +54,10 @@ class Dialogue:
                 self.last = kept["last"] and _load_intent(kept["last"], catalogue)
                 self._state[CONTEXT] = {**kept, "is_fresh": False}
 
-    def wait(self, waiting: Waiting) -> None:
-        """Keep a question open for the next turn."""
+    def wait(self, waiting: Waiting, *, is_aside: bool = False) -> None:
+        """Keep a question open for the next turn. If this one ``is_aside``, it is not put again."""
         plans = [_saved_plan(plan) for plan in waiting.plans]
-        counts = {"detours": waiting.detours, "misses": waiting.misses}
+        counts = {"detours": waiting.detours, "misses": waiting.misses, "is_aside": is_aside}
         self._state[WAITING] = {"wanted": waiting.wanted, "plans": plans, **counts}
 
     def pass_over(self) -> None:
@@ -87,6 +88,15 @@ class Dialogue:
 
 
 _NO_CONTEXT = Context()
+
+
+def _still(waiting: Waiting | None, is_aside: bool, last: Answer | None) -> Waiting | None:
+    """A reply is to the latest question, and what another ability said since was a detour."""
+    if waiting is None or last is None:
+        return waiting
+    if last.kind == "question":
+        return None if is_aside else waiting
+    return replace(waiting, detours=max(waiting.detours, 1))
 
 
 def records_in(result: object) -> list[Fields]:

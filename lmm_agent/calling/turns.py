@@ -53,7 +53,8 @@ class Follower:
         is_question = any(clause.force in ("question", "permission") for clause in clauses)
         if is_question or self.fresh:
             if waiting.detours < MOST_DETOURS:
-                self.exchange.dialogue.wait(replace(waiting, detours=waiting.detours + 1))
+                later = replace(waiting, detours=waiting.detours + 1)
+                self.exchange.dialogue.wait(later, is_aside=True)
             return None
         if is_order or waiting.detours:
             return None
