@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from lmm_agent.scheduling.scheduler import Scheduler
 
 _WAITING = "scheduling"  # in a conversation's state, the job whose time was asked for
+_SEARCHES = ("search_documents", "search_web")
+_LOOK_UPS = (*_SEARCHES, "ask_tables")
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +126,9 @@ class _Reading:
                 return None
         elif not add.times.repeats and not add.times.is_clear and not add.is_marked:
             return None
-        whole = await self._decision(self._request.text)
+        # A table with a cell "cancelled" has no use for the times in "at 9, cancel order 7".
+        is_deed = tool.bidder is None and not _only_looks(tool)
+        whole = await self._decision(self._request.text, _LOOK_UPS if is_deed else _SEARCHES)
         if isinstance(whole, Turn):
             return add if list(whole.calls) == calls else None
         asks_of_times = whole.kind == "question" and whole.proposal not in calls
@@ -140,17 +144,14 @@ class _Reading:
         decision = await self._decision(text)
         return list(decision.calls) if isinstance(decision, Turn) else []
 
-    async def _decision(self, text: str) -> Turn | Answer:
-        """What the reader would do first, if the documents and the web had nothing to say."""
+    async def _decision(self, text: str, idle: Sequence[str] = _SEARCHES) -> Turn | Answer:
+        """What the reader would do first, if the ``idle`` tools had nothing to say."""
         alone = replace(self._request, text=text, conversation=None)
         decider = self._owner.reader.begin(alone, self._tools)
         decision = await decider.decide(())
-        while isinstance(decision, Turn) and decision.calls[0].name in _SEARCHES:
+        while isinstance(decision, Turn) and decision.calls[0].name in idle:
             decision = await decider.decide([ToolResult(decision.calls[0], NotMine(""))])
         return decision
-
-
-_SEARCHES = ("search_documents", "search_web")
 
 
 def _only_looks(tool: Tool) -> bool:
