@@ -12,7 +12,7 @@ from typing import Any
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.outcome import conclude
-from lmm_agent.core.provider import Decider, Provider, Turn
+from lmm_agent.core.provider import Decider, Provider, Turn, revise
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
@@ -87,6 +87,9 @@ class _Adding:
         )
         return Answer.refusal(reason, trace=decision.trace)
 
+    def revise(self, reason: str) -> bool:
+        return revise(self.decider, reason)
+
     def _whole(self, call: ToolCall) -> ToolCall:
         return replace(call, arguments={**call.arguments, **self.given[call.name]})
 
@@ -112,6 +115,9 @@ class _Restoring:
         if isinstance(decision, Answer):
             return decision
         return replace(decision, calls=list(map(self._exact, decision.calls)))
+
+    def revise(self, reason: str) -> bool:
+        return revise(self.decider, reason)
 
     def _exact(self, call: ToolCall) -> ToolCall:
         arguments = dict(call.arguments)
