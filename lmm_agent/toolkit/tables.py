@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
@@ -13,6 +14,9 @@ from lmm_agent.core.call import NotMine
 from lmm_agent.core.confidence import LIKELY, POSSIBLE, UNDERSTOOD, UNLIKELY
 from lmm_agent.core.request import Request, current_request, local_time
 from lmm_agent.core.tool import Bid, Tool
+from lmm_agent.language import wordlists
+from lmm_agent.language.courtesy import without_courtesy
+from lmm_agent.language.terms import word_terms
 from lmm_agent.lexicon import Lexicon, lexicon_of
 
 if TYPE_CHECKING:
@@ -55,7 +59,7 @@ def table_tool(knowledge: Knowledge) -> Tool:
         )
 
     def bid(request: Request) -> Bid | None:
-        if not knowledge.has_tables():
+        if not knowledge.has_tables() or _asks_for_more(request.text):
             return None
         from lmm_agent.tables.english.sampling import sampled
 
@@ -111,6 +115,11 @@ def _respond(reading: Reading, knowledge: Knowledge) -> Answer | NotMine:
 
     found = answer(reading)
     found = replace(found, trace=(*reading.definitions, *found.trace))
+    if found.answered and (
+        _confidence(reading, knowledge) is None
+        or (not reading.is_about_table and _is_echo(found, reading) and knowledge.has_documents())
+    ):
+        return NotMine("The tables have some of these words, but no answer.", trace=found.trace)
     is_last = reading.plan is None and reading.is_about_table and knowledge.has_documents()
     if found.answered or reading.is_beyond_doubt or is_last:  # the documents had their turn
         return found
@@ -124,6 +133,8 @@ def _confidence(reading: Reading, knowledge: Knowledge) -> float | None:
         return LIKELY
     if not knowledge.has_documents():
         return POSSIBLE
+    if reading.relevance.is_by_chance:
+        return UNLIKELY if _documents_lack(reading.relevance.in_cells, knowledge) else None
     if reading.plan or reading.is_about_table:
         return UNLIKELY
     return POSSIBLE if _only_table_knows(reading, knowledge) else None
@@ -131,8 +142,26 @@ def _confidence(reading: Reading, knowledge: Knowledge) -> float | None:
 
 def _only_table_knows(reading: Reading, knowledge: Knowledge) -> bool:
     """Whether the question names a cell that no document mentions: "how old is Biscuit"."""
-    terms = reading.relevance.in_cells if reading.relevance.anchors else ()
+    return bool(reading.relevance.anchors) and _documents_lack(
+        reading.relevance.in_cells, knowledge
+    )
+
+
+def _documents_lack(terms: Sequence[str], knowledge: Knowledge) -> bool:
     return any(not knowledge.snapshot().frequency(term) for term in terms)
+
+
+def _is_echo(found: Answer, reading: Reading) -> bool:
+    """Whether it only says the question's own words back: "decorator" for "what is a decorator"."""
+    said = set(word_terms(found.value)) if isinstance(found.value, str) else set()
+    return bool(said) and said <= set(reading.relevance.in_cells)
+
+
+def _asks_for_more(text: str) -> bool:
+    """ "Tell me more" is about the last quote, and ranks nothing."""
+    pattern = wordlists.grammar("questions")["follow_ups"]["more"]
+    bare = without_courtesy(text).strip(" .?!")
+    return bool(re.fullmatch(pattern, bare, re.IGNORECASE | re.VERBOSE))
 
 
 def _earlier(request: Request) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ _LONG_FORM, _MANY_TABLES, _MANY_COLUMNS = 16, 4, 5
 def confidence(attempt: Attempt, query: q.Query, *, has_notes: bool, has_rivals: bool) -> float:
     """From 0 to 1. Of two readings, the one with more is right more often."""
     signs = sum(weight * sign(attempt, query) for sign, weight in _SIGNS)
-    return round(max(_SUREST - signs - _NOTES * has_notes - _RIVALS * has_rivals, 0), 2)
+    return round(max(_SUREST - max(signs, 0) - _NOTES * has_notes - _RIVALS * has_rivals, 0), 2)
 
 
 def _in_pieces(attempt: Attempt, _: q.Query) -> float:

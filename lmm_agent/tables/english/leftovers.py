@@ -94,13 +94,29 @@ class Leftovers:
                     plan and not plan.query.limit and any(map(q.is_figure, plan.query.outputs))
                 )
             case "verb":
-                return term in gap_words("changes")
+                return term in gap_words("changes") or self._says_how(at)
             case "bare light":  # "who scored the most", "how many are coming"
                 is_measured = term in gap_words("measuring") and plan and plan.query.limit
                 return bool(
                     is_measured or (term in gap_words("turnout") and schema.states and schema.own)
                 )
         return kind in ("asked", "operand", "bare verb", "amount")
+
+    def _says_how(self, at: int) -> bool:
+        """Whether it is an adjective that ends the question after its verb: "ship free"."""
+        lexicon, words = self._domain.graph.lexicon, self._words
+        if not at or not all(word.is_mark for word in words[at + 1 :]):
+            return False
+        before = words[at - 1]
+        is_verb = before.text.islower() and not is_function_word(before)
+        is_verb = is_verb and "verb" in lexicon.word_classes(before.word)
+        classes = list(lexicon.word_classes(words[at].word))
+        return is_verb and classes[:1] == ["adjective"] and not self._awaits_verb(at)
+
+    def _awaits_verb(self, at: int) -> bool:
+        """In "what does the shop own?" the last word is the verb that "does" promised."""
+        words = [word.word for word in self._words[:at]]
+        return not gap_words("doing").isdisjoint(words[1:])
 
     def _leads_to_column(self, at: int) -> bool:
         """ "Who won the singles" says no more than "who is the singles"."""
@@ -118,6 +134,8 @@ class Leftovers:
         if (word.text[0].isupper() and not opens) or not (word.word.isalpha() and is_english):
             return True
         if word.term in gap_words("changes") or word.word in gap_words("narrowing"):
+            return True
+        if self._says_how(at):
             return True
         is_operator = any(edge.symbol in _OPERATORS for edge in self._links(at))
         is_value = word.word in self._schema.naming.values

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lmm_agent.logic import forms as f
@@ -9,25 +11,31 @@ from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.parsing import Parse
 from lmm_agent.tables.grounding.search import Attempt
 from lmm_agent.tables.linking.domain import TableDomain
-from lmm_agent.tables.linking.words import gap_words, is_function_word
+from lmm_agent.tables.linking.words import Word, gap_words, is_function_word
 
 _ANCHORS, _OWN_ANCHORS, _MOSTLY = 2, 3, 0.6
+_PROSE_WORDS = 12
+_PROHIBITION = re.compile(r"(?:don.?t|do not|never) ", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Relevance:
     """``coverage`` is the share of a question's content words that mean something in the tables.
 
-    ``anchors`` counts the phrases that name a table, a column or a value.
+    ``anchors`` counts the phrases that name a table, a column or a value. A question
+    ``is_by_chance`` if all that it has of the tables is some words within cells. Those
+    of a cell of prose name nothing, so they are then left out of ``in_cells``.
     """
 
     coverage: float = 0.0
     anchors: int = 0
     names_column: bool = False
     in_cells: tuple[str, ...] = ()
+    is_by_chance: bool = False
 
     def is_likely(self, *, is_understood: bool) -> bool:
-        return self.anchors >= _ANCHORS and self.coverage >= (1.0 if is_understood else _MOSTLY)
+        is_anchored = self.anchors >= _ANCHORS and not self.is_by_chance
+        return is_anchored and self.coverage >= (1.0 if is_understood else _MOSTLY)
 
     @property
     def is_plain(self) -> bool:
@@ -63,12 +71,20 @@ def relevance(parse: Parse, domain: TableDomain, attempt: Attempt) -> Relevance:
         isinstance(p, f.Noun) and p.referent[0].facet is None and p.referent[0].how != "guess"
         for p in parts
     )
+    names = [part.referent for part in parts if isinstance(part, f.Entity)]
+    # "How much is a tent?" asks for a cell of the row that has that name.
+    is_worked_out |= any(isinstance(p, f.Aggregate) for p in parts) and any(
+        h.is_whole and h.cells[0][0] in h.schema.label for holders in names for h in holders
+    )
+    is_by_chance = anchors < _OWN_ANCHORS and not names_column and bool(names)
+    is_by_chance &= not any(holders[0].is_whole for holders in names)
     anchors += anchors == 1 and is_worked_out
+    cells = (cell for holders in names for cell in holders[0].cells[0][1])
+    is_in_prose = is_by_chance and any(cell.count(" ") >= _PROSE_WORDS for cell in cells)
     terms = (domain.words[at].term for at in sorted(content))
     in_cells = tuple(t for t in terms if any(schema.cells.knows(t) for schema in domain.schemas))
-    return Relevance(
-        1 - len(unused & content) / max(len(content), 1), anchors, names_column, in_cells
-    )
+    coverage = 1 - len(unused & content) / max(len(content), 1)
+    return Relevance(coverage, anchors, names_column, () if is_in_prose else in_cells, is_by_chance)
 
 
 def _names_table(edge: Edge) -> bool:
@@ -76,10 +92,25 @@ def _names_table(edge: Edge) -> bool:
     return any(s.schema and s.facet is None and s.how == "whole" and s.score > -0.3 for s in senses)
 
 
+def _asks_leave(words: Sequence[Word]) -> bool:
+    """Whether it is like "can I return my tent?", and not like "can I see my orders?"."""
+    if len(words) < 4 or words[0].word not in gap_words("permitting"):
+        return False
+    if any(word.word == "by" for word in words):  # "can I order them by price"
+        return False
+    verb = next((word for word in words[2:] if word.word not in ("also", "just", "still")), None)
+    return words[1].word in ("i", "we") and verb is not None and verb.word in gap_words("orders")
+
+
 def is_order(parse: Parse, domain: TableDomain) -> bool:
     """Whether the request is like "sell Osprey", and not like "order count by month"."""
     words = domain.words
-    at = next((at for at, w in enumerate(words) if w.word not in gap_words("before_orders")), 0)
+    if _asks_leave(words):
+        return True
+    opening = gap_words("before_orders")
+    if _PROHIBITION.match(parse.text):
+        opening |= gap_words("forbidding")
+    at = next((at for at, w in enumerate(words) if w.word not in opening), 0)
     if words[at].word not in gap_words("orders") or at + 1 == len(words):
         return False
     here, after = ([e for e in parse.links if e.start == place] for place in (at, at + 1))
