@@ -85,6 +85,7 @@ def test_an_answer_with_its_quotes(agent, question, value):
         "Where was Cy's manager born?",
         "Who is Joris Maal's paternal grandfather?",
         "Which came first, Salt Harvest or Grey Tide?",
+        "Who was promoted first, Ann or Bo Keller?",
         "Who is taller, Ilse Varga or Tomas Reed?",
         "Are Ilse Varga and Tomas Reed both painters?",
         "Which is not a jazz band, Marram or Teasel?",
@@ -147,3 +148,10 @@ def test_a_calculation_takes_the_answer_of_another_ability(question, value):
     agent.ingest(Document(id="terms", text="The late fee is $4."))
     answer = agent.ask_sync(question)
     assert answer.value == value, answer.text
+
+
+def test_a_quote_about_each_side_does_not_rank_them():
+    agent = LmmAgent()
+    text = "Uma Rao joined in 2016. Ned Fry reports to Uma Rao. Ned Fry joined in 2022, in Porto."
+    agent.ingest(Document(id="staff", text=text))
+    assert not agent.ask_sync("Who joined first, Ned Fry or Uma Rao?").answered

@@ -142,11 +142,11 @@ def _unsettled(pair: Pair, plain: Reading, research: Research) -> Answer | None:
     is_ranked = pair.is_choice and is_ranking(pair)
     has_entries = any(side.passage and is_entry(side.passage) for side in pair.sides)
     is_joint = pair.is_choice or pair.is_polar or take(pair.stem, words("sharing"))[0]
-    if (
-        not is_joint
-        or (is_of_both and not (has_entries and is_ranked))
-        or not (has_entries or is_ranked)
-    ):
+    if is_ranked:  # then one sentence must itself rank the two
+        best = plain.case.best.text if plain.case and answer.answered else ""
+        is_of_both = all(set(terms(best)).issuperset(terms(side.name)) for side in pair.sides)
+        is_of_both &= not has_entries and is_ranking(replace(pair, stem=best.lower()))
+    if not is_joint or is_of_both or not (has_entries or is_ranked):
         return None
     openings = tuple(s.quote for side in pair.sides for s in research.entry(side)[:1])
     one, other = (side.name for side in pair.sides)

@@ -13,7 +13,7 @@ from lmm_agent.thinking.hops.events import (
     circumstance_of,
     take_event,
 )
-from lmm_agent.thinking.hops.findings import Finding
+from lmm_agent.thinking.hops.findings import SURE, Finding
 from lmm_agent.thinking.hops.kinds import origin_of
 from lmm_agent.thinking.hops.mentions import MARK, Masked
 from lmm_agent.thinking.hops.paths import HOLE, Hop, Path
@@ -127,8 +127,11 @@ def asked_of(rest: str, reached: Reached, question: Masked, research: Research) 
     is_named = set(terms(subject.name)) <= set(terms(quote.quote))
     if not (is_its_own or is_named) or reading.case.lacking(reading.case.found):
         return None
-    claim = f'The answer to "{text}" is: {str(answer.value).rstrip(".")}.'
-    return Finding(str(answer.value), claim, answer.evidence, before, min(answer.confidence, 0.9))
+    value = str(answer.value)
+    if set(terms(value)) <= set(terms(question.spelt(question.text))):
+        value = " ".join(quote.quote.split())  # a span that repeats the question is none
+    claim = f'The answer to "{text}" is: {value.rstrip(".")}.'
+    return Finding(value, claim, answer.evidence, before, min(answer.confidence, SURE))
 
 
 def answers_to(path: Path, question: Masked, research: Research) -> list[Finding]:

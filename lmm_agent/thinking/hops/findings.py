@@ -50,12 +50,13 @@ def concluded(value: str | bool, grounds: Sequence[Finding], conclusion: str = "
             ProofStep(conclusion, "inference", tuple(sorted({numbers[g] for g in grounds})))
         )
     quotes = tuple(dict.fromkeys(quote for step in steps for quote in step.quotes))
-    said = " ".join(line.text for line in lines if line.kind == "premise")
+    texts = dict.fromkeys(line.text for line in lines if line.kind == "premise")
+    said = " ".join(text for text in texts if not any(text in other != text for other in texts))
     verdict = {True: "Yes", False: "No"}[value] if isinstance(value, bool) else value
     is_inferred = len(steps) > 1
     return Answer(
         answered=True,
-        text=f"{verdict.rstrip('.')}. {said}" if is_inferred else said,
+        text=f"{verdict.rstrip('.')}. {said}" if is_inferred and verdict not in texts else said,
         value=value,
         kind="document",
         confidence=min(step.confidence for step in steps),
