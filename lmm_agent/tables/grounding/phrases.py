@@ -130,6 +130,8 @@ def _narrowed(form: f.And, g: Grounding, near: Thing | None, role: Role) -> list
     if _is_guess(head) and (equated := _equated(modifiers)):  # "what team was the opponent"
         g.doubts.append(("object", english(head)))
         return denote(equated, g, near, role)
+    if isinstance(head, f.Unknown) and head.scale and (mean := _on_average(head, modifiers)):
+        return denote(mean, g, near, role)
     if isinstance(head, f.Unknown) and (equated := _equated(modifiers)):
         return [_as(g, head, thing) for thing in denote(equated, g, near, role)]
     things = denote(head, g, near, role)
@@ -163,6 +165,15 @@ def _equated(modifiers: list[f.Form]) -> f.Form | None:
     return None
 
 
+def _on_average(measure: f.Unknown, modifiers: list[f.Form]) -> f.Form | None:
+    """ "How long is the average visit" asks for the average of how long visits are."""
+    first, *rest = modifiers
+    mean = first.object if isinstance(first, f.Join) and first.relation.verb == "be" else None
+    if not (isinstance(mean, f.Aggregate) and mean.function in ("mean", "median") and mean.of):
+        return None
+    return replace(mean, of=f.conjoin(measure, replace(first, object=mean.of), *rest))  # type: ignore[type-var]
+
+
 def _as(g: Grounding, unknown: f.Unknown, thing: Thing) -> Thing:
     """The thing itself if it is of the kind that is asked for, and else its place, time or size."""
     is_place = unknown.kind != "place" or bool(thing.facet and thing.facet.is_a("place"))
@@ -173,6 +184,8 @@ def _as(g: Grounding, unknown: f.Unknown, thing: Thing) -> Thing:
     if isinstance(thing.value, q.Aggregate) and thing.value.function in ("min", "max"):
         form = f.Superlative(thing.value.function == "max")  # "when was the highest score"
         g.scope.rankings.append(Ranking(Thing(thing.node), thing.value.of, form.is_greatest, form))
+    elif isinstance(thing.value, q.Aggregate) and thing.value.function in ("mean", "median"):
+        raise UnclearError(f'It is not clear what "{english(unknown)}" asks of an average.')
     thing.is_used = True
     return Thing(thing.target or thing.node, unknown=unknown, owner=thing)
 

@@ -43,8 +43,14 @@ class ClosedClass:
             case "_TAG" | "_KIND":
                 is_free = not self._columns(edge.start, edge.end) or len(self._schemas) > 1
                 return is_free and not self._is_rate_of_money(edge.start)
-            case "PER" if word == "by":  # "written by authors" does not group
-                return not is_verb_form(before, past=True) or before in gap_words("dividing")
+            case "PER" if word == "by":  # "written by" and "were by" do not group
+                is_passive = is_verb_form(before, past=True) or before in (
+                    "is",
+                    "are",
+                    "was",
+                    "were",
+                )
+                return not is_passive or before in gap_words("dividing")
             case "UNKNOWN":
                 return self._asks(edge)
             case "PRONOUN" if word in word_set("articles"):  # and not "that team"

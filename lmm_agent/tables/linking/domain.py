@@ -114,12 +114,17 @@ class TableDomain:
             _LINKED if any(e.symbol in _CONTENT and e.score > _SOLID for e in links) else _UNKNOWN
         )
 
+    def _name_starts(self) -> set[int]:
+        return {edge.start for edge in self.links if edge.symbol == "NAME"}
+
     def _cost_in_place(self, at: int, symbols: set[str]) -> float | None:
         """For the little words that matter, always or where they stand."""
         words, word = self.words, self.words[at].word
         before, after = words[at - 1].word if at else "", words[min(at + 1, len(words) - 1)]
         if word in ("not", "no", "never", "without", "<", ">", "≤", "≥"):
             return _FILLER if after.word == "only" else _NEGATION
+        if word in gap_words("titles") and at + 1 in self._name_starts():  # "Dr Cortez"
+            return 0.0
         if word in ("?", ".") and after.text.istitle() and is_vocabulary(after):
             return _LINKED  # no phrase runs on into the next sentence
         if before == "and" and word in ("what", "which"):

@@ -119,12 +119,19 @@ def link_nouns(words: Sequence[Word], spans: Spans, named: set[int]) -> Iterator
             yield from _linked_verb(
                 words[start:end], start, referent, best - _MISUSED * (1 - share)
             )
+    yield from _guesses(words, spans, named)
+
+
+def _guesses(words: Sequence[Word], spans: Spans, named: set[int]) -> Iterator[Edge]:
+    """The verbs and nouns that name nothing in the tables."""
     for at, word in enumerate(words):
         if is_function_word(word) or not word.word.isalpha():
             continue
         is_strong = any(s.how in ("whole", "part") for s in spans.get((at, at + 1), ()))
         if word.term in gap_words("verbs") and _verbiness(words, at):
             yield Edge("VERB", at, at + 1, f.Relation(word.word, referent=()), _LIGHT_VERB)
+            if at and words[at - 1].word.endswith("s") and (at - 1, at) in spans:
+                continue  # "doctors work" is no kind of work
         elif _verbiness(words, at) > 0.25 and not (is_strong or at in named or word.text.istitle()):
             yield Edge("VERB", at, at + 1, f.Relation(word.word), _UNKNOWN_VERB)
         if (at, at + 1) not in spans and at not in named and _may_name_rows(word):
