@@ -8,7 +8,7 @@ from dataclasses import replace
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.english import english
 from lmm_agent.semantics.domain import UnclearError
-from lmm_agent.semantics.noun_phrases import HAVE, is_literal
+from lmm_agent.semantics.noun_phrases import BE, HAVE, is_literal
 from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding.placing import anchor, column, node_of, place, thing_of
 from lmm_agent.tables.grounding.question_words import answers
@@ -171,7 +171,7 @@ def _on_average(measure: f.Unknown, modifiers: list[f.Form]) -> f.Form | None:
     mean = first.object if isinstance(first, f.Join) and first.relation.verb == "be" else None
     if not (isinstance(mean, f.Aggregate) and mean.function in ("mean", "median") and mean.of):
         return None
-    return replace(mean, of=f.conjoin(measure, replace(first, object=mean.of), *rest))  # type: ignore[type-var]
+    return replace(mean, of=f.conjoin(measure, f.Join(BE, mean.of), *rest))
 
 
 def _as(g: Grounding, unknown: f.Unknown, thing: Thing) -> Thing:

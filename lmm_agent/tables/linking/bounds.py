@@ -140,7 +140,8 @@ def _month_test(field: q.Field, facet: Facet, op: Operator, value: f.Value) -> q
         places = {cell: month for cell, (_, month) in facet.months.items()}
         return _cells_within(field, places, op, (low - 1) * size + 1, high * size)
     if value.kind == "number" and low in YEARS:
-        low, high = date(int(low), 1, 1), date(int(low), 12, 31)
+        year = int(low)
+        low, high = date(year, 1, 1), date(year, 12, 31)
     if not (
         isinstance(high, date) and value.kind != "day" and all(y for y, _ in facet.months.values())
     ):

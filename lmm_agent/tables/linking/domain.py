@@ -91,7 +91,8 @@ class TableDomain:
             or (senses and is_title)
         ):
             return None
-        is_table = self.graph.is_joined and any(sense.facet is None for sense in whole)
+        tables = [sense.schema for sense in whole if sense.facet is None]
+        is_table = any(self.graph.is_joined or table is not holder.schema for table in tables)
         return name._replace(score=name.score - _BY_CHANCE * is_table)
 
     def _skip(self, at: int) -> float:
