@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from lmm_agent.language.terms import term_of
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.parsing import Parse
@@ -76,6 +77,7 @@ def relevance(parse: Parse, domain: TableDomain, attempt: Attempt) -> Relevance:
     is_worked_out |= any(isinstance(p, f.Aggregate) for p in parts) and any(
         h.is_whole and h.cells[0][0] in h.schema.label for holders in names for h in holders
     )
+    is_worked_out |= bool(names) and domain.words[0].word == "list"
     is_by_chance = anchors < _OWN_ANCHORS and not names_column and bool(names)
     is_by_chance &= not any(holders[0].is_whole for holders in names)
     anchors += anchors == 1 and is_worked_out
@@ -102,10 +104,21 @@ def _asks_leave(words: Sequence[Word]) -> bool:
     return words[1].word in ("i", "we") and verb is not None and verb.word in gap_words("orders")
 
 
+def _asks_what_may_be_done(parse: Parse, words: Sequence[Word]) -> bool:
+    """The orders that "can be cancelled" are not those with the cell "cancelled"."""
+    deeds = {term_of(verb) for verb in gap_words("orders")}
+    for at in range(2, len(words)):
+        is_modal = words[at - 2].word in gap_words("permitting") and words[at - 1].word == "be"
+        if is_modal and words[at].term in deeds:
+            symbols = {edge.symbol for edge in parse.links if edge.start <= at < edge.end}
+            return "NAME" in symbols and "NOUN" not in symbols
+    return False
+
+
 def is_order(parse: Parse, domain: TableDomain) -> bool:
     """Whether the request is like "sell Osprey", and not like "order count by month"."""
     words = domain.words
-    if _asks_leave(words):
+    if _asks_leave(words) or _asks_what_may_be_done(parse, words):
         return True
     opening = gap_words("before_orders")
     if _PROHIBITION.match(parse.text):

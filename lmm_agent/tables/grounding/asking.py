@@ -69,6 +69,12 @@ def _telling(form: f.Form, g: Grounding, asked: list[Thing]) -> list[Thing]:
         if field.column and not others:
             g.exact.discard(conditions.pop())
             return [column(g, field.node, g.facet(field))]
+    elif conditions and any(getattr(p, "quantity", "") == "some" for p in f.walk(form)):
+        field, *others = {*q.fields_of(conditions[0])}  # "do we have any flour?"
+        schema = g.schema(field.node)
+        held = [facet for facet in schema.facets if facet.is_amount and facet.is_a("pieces")]
+        if len(held) == 1 and field.column and not others and g.facet(field) in schema.label:
+            return [column(g, field.node, held[0])]
     raise UnclearError(
         'Ask for the rows or the figure that would tell, as in "which" or "how many".'
     )
