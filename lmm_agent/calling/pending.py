@@ -25,6 +25,7 @@ FREE_ROLES = ("message", "subject", "title", "reason")
 """The slots that take any text."""
 
 _WORDY = ("phrase", "text")
+_SAYS_MORE = "the reply may say more"
 _MOSTLY = 0.3  # of the uses of a noun
 
 
@@ -72,6 +73,9 @@ class Listener:
         """A plan of one call with other values, if the text is such values."""
         rest = correction_in(text) or text
         found = self.changes(plan.intents[-1], rest)
+        is_remark = found.doubt == _SAYS_MORE and not correction_in(text)
+        if is_remark and any(option.slot.role == "id" for option in found.options):
+            return None  # "it cost 250" names no other order
         is_single = len(plan.intents) == 1
         return _given(plan, plan.intents[0], found) if found and is_single else None
 
@@ -174,6 +178,10 @@ def _doubt(
         if (is_command and not is_label) or wording.words[at] in denying_words():
             return None
         strange |= (wording.content >> at & 1 and not is_label) << at
+    head = wording.clauses[0]
+    is_another_order = head.force == "order" and strange >> head.at & 1 and strange.bit_count() > 1
+    if is_another_order or any(_is_bound(wording, option) for option in chosen):
+        return None
     plain = [o for o in chosen if o.candidate.kind in _WORDY and o.slot.role not in FREE_ROLES]
     is_counted = any(
         o.candidate.kind == "number"
@@ -186,7 +194,7 @@ def _doubt(
     if (strange and is_counted) or (plain and (strange or is_open)):
         return None
     if strange or (rest and any(c.force in ("supposition", "question") for c in wording.clauses)):
-        return "the reply may say more"
+        return _SAYS_MORE
     is_text = any(o.slot.role in FREE_ROLES and o.slot.is_open for o in chosen)
     if is_text and intent.profile.acts and not wording.quoted:
         return "the reply may be meant for me, and not as the text"
@@ -195,6 +203,14 @@ def _doubt(
             return option.value.doubt
     guesses = (o for o in plain if o.cue <= 0 and not _names_a_thing(wording, o, intent, known))
     return next((f'"{o.candidate.text}" may not be the {o.slot.name}' for o in guesses), "")
+
+
+def _is_bound(wording: Wording, option: Option) -> bool:
+    """ "Orders over 100" does not give 100 as the identifier of one."""
+    at = option.candidate.first
+    is_after_bound = at > 0 and wording.words[at - 1] in listed("limits", "bounds")
+    is_own = is_after_bound and wording.words[at - 1] in option.slot.name.lower()  # after_id
+    return is_after_bound and not is_own and option.slot.role == "id"
 
 
 def _names_a_thing(wording: Wording, option: Option, intent: Intent, known: Container[str]) -> bool:

@@ -63,6 +63,7 @@ def test_the_price_of_a_named_row_comes_before_any_number_in_a_document(agent, q
         "don't cancel loan 12",
         "never cancel loan 12",
         "tell me more",
+        "which loans can be cancelled?",
     ],
 )
 def test_a_table_does_not_answer_what_only_shares_its_words(agent, request_):
@@ -122,3 +123,18 @@ def test_a_goal_that_brings_values_can_be_asked_for_again(given):
     provider = Question("pay it", **given).decided_by(Model())
     assert provider.begin(Request("pay it", persona="", behavior=""), {}).revise("too long")
     assert reasons == ["too long"]
+
+
+@pytest.mark.parametrize("reply", ["loans over 12", "those above 12", "remember that my pin is 12"])
+def test_a_number_in_another_request_is_not_the_missing_identifier(agent, reply):
+    answer = replies(agent, "cancel a loan", reply)[-1]
+    assert answer.kind != "tool"
+    assert answer.text != "Cancel loan 12?"
+
+
+@pytest.mark.parametrize(
+    ("reply", "loan"),
+    [("it cost 80", 11), ("the price was over 50", 11), ("no, 12", 12), ("loan 12", 12)],
+)
+def test_only_a_correction_changes_which_record_is_proposed(agent, reply, loan):
+    assert replies(agent, "refund loan 11", reply)[-1].proposal.arguments == {"loan_id": loan}
