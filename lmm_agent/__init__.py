@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from lmm_agent.display.plots import plot as plot
     from lmm_agent.equations.dynamics import DynamicsRegressor as DynamicsRegressor
     from lmm_agent.equations.regressor import SymbolicRegressor as SymbolicRegressor
+    from lmm_agent.generation.generated import Generated as Generated
     from lmm_agent.generation.predictor import TextPredictor as TextPredictor
     from lmm_agent.knowledge.base import Knowledge as Knowledge
     from lmm_agent.knowledge.document import Document as Document
@@ -114,6 +115,7 @@ _EXPORTS = {
     "Table": "tables.table",
     "Task": "core.task",
     "Telemetry": "agents.telemetry",
+    "Generated": "generation.generated",
     "TextPredictor": "generation.predictor",
     "ThinkLoop": "thinking.loop",
     "ThinkResult": "thinking.loop",

@@ -105,23 +105,18 @@ def test_the_notebook_runs_in_a_real_kernel(tmp_path, monkeypatch):
     client.execute(cleanup_kc=True)
 
     cells = [cell.outputs for cell in notebook.cells if cell.cell_type == "code"]
-    assert all(
-        [output.output_type for output in outputs] == ["execute_result"] for outputs in cells
-    )
-    shown = [outputs[0].data for outputs in cells]
+    *results, (printed,) = cells
+    assert all([output.output_type for output in each] == ["execute_result"] for each in results)
+    shown = [outputs[0].data for outputs in results]
     images = [base64.b64decode(data["image/png"]) for data in shown if "image/png" in data]
-    assert [image[1:4] for image in images] == [b"PNG"] * 3
+    assert [image[1:4] for image in images] == [b"PNG"] * 2
     pages = [BeautifulSoup(data["text/html"], "lxml") for data in shown if "text/html" in data]
-    table, profile, by_site, frame, refusal, quote, thought, law = pages
-    assert "The first 20 of 120 rows." in table.text
-    assert "swings has 120 rows and 5 columns." in profile.text
-    assert [cell.text for cell in by_site.table("td")][::2] == ["Earth", "Mars", "Moon"]
-    assert "5.67" in frame.text
+    table, profile, by_diagnosis, refusal, law = pages
+    assert "The first 20 of 569 rows." in table.text
+    assert "samples has 569 rows and 4 columns." in profile.text
+    assert [cell.text for cell in by_diagnosis.table("td")][::2] == ["malignant", "benign"]
     assert refusal.text.startswith("No answer")
-    assert quote.mark.text == "$12"
-    assert thought.text.startswith("Converged")
-    assert "quartz clock" in thought.text
-    formula = law.span.text
-    assert all(name in formula for name in ("period", "length", "gravity", r"\sqrt"))
-    assert "6.28" in formula or r"\pi" in formula
-    assert "mass" not in formula
+    assert all(part in law.span.text for part in ("area", "radius", "3.1"))
+    assert "texture" not in law.span.text
+    assert "b = 2.0269 ± 0.0025" in shown[-2]["text/plain"]
+    assert all(part in printed.text for part in ("17.4628", "[3] samples:", "Source: description:"))

@@ -60,6 +60,7 @@ from lmm_agent.teaching.store import LessonStore
 
 if TYPE_CHECKING:
     from lmm_agent.agents.output import Output
+    from lmm_agent.generation.generated import Generated
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.knowledge.patterns import Patterns
     from lmm_agent.knowledge.report import IngestReport
@@ -302,24 +303,27 @@ class LmmAgent(Remembering, Teachable, Deciding):
         """``think`` for plain code. It also works inside a running event loop."""
         return run_sync(self.think(goal, limit=limit))
 
-    async def generate(self, prompt: str) -> str:
-        """A sentence that fits the prompt, from the documents or else, with ``web``, the web.
+    async def generate(
+        self, prompt: str, *, length: int | None = None, style: str = ""
+    ) -> Generated:
+        """Quotes and computed findings that fit the prompt, as a ``str`` that knows its sources.
 
-        If there is none, the text is made up by ``TextPredictor`` and states no facts.
+        ``length`` is in characters, and ``style`` is a sample of prose to follow. If nothing
+        fits, the text is made up by ``TextPredictor``, states no facts, and says so.
         """
-        from lmm_agent.toolkit.generating import generate
+        from lmm_agent.generation.predictor import TextPredictor
+        from lmm_agent.toolkit.generating import Writer
 
-        job = partial(
-            generate, prompt, self.knowledge, self.think_loop, behavior=self.behavior, web=self.web
-        )
-        text = (await self._work(Status.ACTIVE, job)).text
+        predictor = TextPredictor(behavior=self.behavior, style=style)
+        writer = Writer(self.knowledge, self.think_loop, self.lexicon, predictor, web=self.web)
+        text = await self._work(Status.ACTIVE, partial(writer.write, prompt, length))
         self._reads_documents()
-        self.memory.add(Message("user", prompt), Message("assistant", text, name=self.persona))
+        self.memory.add(Message("user", prompt), Message("assistant", str(text), name=self.persona))
         return text
 
-    def generate_sync(self, prompt: str) -> str:
+    def generate_sync(self, prompt: str, **options: Any) -> Generated:
         """``generate`` for plain code. It also works inside a running event loop."""
-        return run_sync(self.generate(prompt))
+        return run_sync(self.generate(prompt, **options))
 
     async def search(self, query: str, *, limit: int = 5) -> list[SearchResult]:
         """DuckDuckGo's best results, whatever ``web`` says. A failure raises ``SearchError``."""

@@ -1,4 +1,4 @@
-"""``lmm-agent generate``: a sentence from the files or the web, or else made-up text."""
+"""``lmm-agent generate``: cited text from the files or the web, or else made-up text."""
 
 from typing import Unpack
 
@@ -7,14 +7,19 @@ import click
 from lmm_agent.cli import options
 from lmm_agent.cli.citation import cite, links
 from lmm_agent.cli.sources import Ingesting, open_agent
-from lmm_agent.cli.terminal import ExitStatus, show, show_json
-from lmm_agent.core.answer import plain_data
+from lmm_agent.cli.terminal import ExitStatus, show, show_json, warn
 
 
-@click.command(short_help="Quote a sentence that fits a prompt, or make text up.")
+@click.command(short_help="Write cited text from quotes and computed findings.")
 @click.argument("prompt")
 @options.paths
 @click.option("--web", is_flag=True, help="Send the prompt to DuckDuckGo if no file fits it.")
+@click.option("--length", type=int, metavar="N", help="Write at least N characters.")
+@click.option(
+    "--style",
+    type=click.Path(exists=True, dir_okay=False),
+    help="Follow the tone and rhythm of the prose in this file.",
+)
 @options.as_json
 @options.encoding
 @options.home
@@ -23,28 +28,26 @@ def generate(
     prompt: str,
     paths: tuple[str, ...],
     web: bool,
+    length: int | None,
+    style: str | None,
     as_json: bool,
     encoding: str | None,
     home: str | None,
     **walking: Unpack[Ingesting],
 ) -> ExitStatus:
-    """Print a sentence for PROMPT, given in quotes, from each PATH or the web, with its source.
+    """Write what PROMPT, given in quotes, asks for, from each PATH or the web, with its sources.
 
-    If none fits, the text is made up. It then has no source and states no facts.
+    If nothing fits, the text is made up. It then opens with "[Made up]" and states no facts.
     """
-    from lmm_agent.agents.bridge import run_sync
-    from lmm_agent.toolkit import generating
+    from lmm_agent.knowledge.readers.sources import read_file
 
-    with open_agent(paths, home=home, encoding=encoding, settings={}, **walking) as agent:
-        generated = run_sync(
-            generating.generate(
-                prompt, agent.knowledge, agent.think_loop, behavior=agent.behavior, web=web
-            )
-        )
+    sample = "" if style is None else read_file(style, encoding=encoding).text
+    with open_agent(paths, home=home, encoding=encoding, settings={"web": web}, **walking) as agent:
+        text = agent.generate_sync(prompt, length=length, style=sample)
     if as_json:
-        show_json(plain_data(generated))
-    elif generated.evidence:
-        show(f"{generated.text}\nSource: {cite(generated.evidence[0])}", links(generated.evidence))
+        show_json(text.to_dict())
     else:
-        show(generated.text)
+        show(text.cited(cite), links(text.evidence))
+    if text.is_short:
+        warn("The sources say no more on this, so the text is shorter than was asked.")
     return ExitStatus.ANSWERED

@@ -1,1 +1,1 @@
-"""Text made up from a grammar, word pools and two fitted equations. It states no facts."""
+"""Writing: paragraphs chosen from true sentences, and made-up text that is marked as such."""

@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 
 from lmm_agent.generation import forms, pools
 from lmm_agent.generation.pools import Pool, Theme, Word
+from lmm_agent.generation.trajectory import LENGTH_WEIGHT
 from lmm_agent.language import wordlists
 
-LENGTH_WEIGHT = 1.2
 RECENCY_PENALTY = 30.0
 """The cost of a word that has just been used. It halves every ``RECENCY_HALF_LIFE`` words."""
 RECENCY_HALF_LIFE = 60

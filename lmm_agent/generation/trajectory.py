@@ -13,11 +13,15 @@ import numpy as np
 from lmm_agent.equations.formula import Formula
 from lmm_agent.equations.printing import to_text
 from lmm_agent.equations.search import QUICK, search
+from lmm_agent.language.terms import split_words
 
 TONES = (float(ord("a")), float(ord("z")))
 LENGTHS = (3.0, 10.0)
 FURTHEST_FROM_MEAN = 6.0
 """A curve that strays further has left its data behind, and the mean stands in for it."""
+
+LENGTH_WEIGHT = 1.2
+"""What a letter of difference in length costs, beside a step of tone."""
 
 _BATCH = 64
 _HUGE = 1e6  # a larger constant only magnifies rounding error, and would not survive printing
@@ -68,3 +72,14 @@ def tone_of(word: str) -> float:
     """The mean of the word's bytes in UTF-8."""
     data = word.encode()
     return sum(data) / len(data)
+
+
+def plain_words(text: str) -> list[str]:
+    """The words in lower case. Figures have no tone or rhythm, and are left out."""
+    return [token.word for token in split_words(text) if token.word.isalpha()]
+
+
+def distance(word: str, target: tuple[float, float]) -> float:
+    """How far a word is from a tone and a length."""
+    tone, length = target
+    return abs(tone_of(word) - tone) + LENGTH_WEIGHT * abs(len(word) - length)

@@ -128,6 +128,10 @@ class Knowledge:
         """Whether any table or database has been ingested."""
         return any(self._store.tables.contents())
 
+    def document_ids(self) -> list[str]:
+        """The id of every document, in order."""
+        return sorted(self._store.ids())
+
     def document(self, source: str) -> Document | None:
         """The document with this id, if there is one."""
         return next(self._store.documents([source]), None)

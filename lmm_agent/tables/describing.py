@@ -21,6 +21,12 @@ def describe(query: q.Query) -> str:
     return say("join.reading", reading=reading, keys=listing(joins)) if joins else reading
 
 
+def describe_condition(condition: q.Condition) -> str:
+    """The condition in English, as it follows "where"."""
+    is_joined = any(field.node.origin for field in q.fields_of(condition, deep=True))
+    return _Words(is_qualified=is_joined).condition(condition)
+
+
 def heading(term: q.Term) -> str:
     return _Words(is_qualified=False).term(term)
 
@@ -32,11 +38,11 @@ class _Words:
     def query(self, query: q.Query) -> str:
         words = [listing([self.term(term) for term in query.outputs])]
         if query.where != q.And():
-            words.append(say("join.where", condition=self._condition(query.where)))
+            words.append(say("join.where", condition=self.condition(query.where)))
         for name, fields in (("groups", query.group_by), ("per", query.per)):
             keys = [f for f in fields if f.column == q.ROW or q.Field(f.node) not in fields]
             words += [say(f"join.{name}", keys=listing([*map(self.term, keys)]))] * bool(keys)
-        words += (say("join.having", condition=self._condition(c)) for c in query.having)
+        words += (say("join.having", condition=self.condition(c)) for c in query.having)
         for order in query.order_by[:1]:
             end = "greatest" if order.is_descending else "least"
             template = "join.sorted" if query.limit is None else "join.top"
@@ -60,21 +66,21 @@ class _Words:
                 whole = self.term(of)
                 if meeting is None:
                     return say("measure.share", whole=whole)
-                return say("measure.share_meeting", whole=whole, condition=self._condition(meeting))
+                return say("measure.share_meeting", whole=whole, condition=self.condition(meeting))
             case q.Arithmetic(operation, left, right):
                 return say(f"join.{operation}", left=self.term(left), right=self.term(right))
             case q.Query():
                 return f"({self.query(term)})"
         return spell(term)
 
-    def _condition(self, condition: q.Condition) -> str:
+    def condition(self, condition: q.Condition) -> str:
         match condition:
             case q.And(parts):
-                return listing([*map(self._condition, parts)])
+                return listing([*map(self.condition, parts)])
             case q.Or(parts):
-                return f"({' or '.join(map(self._condition, parts))})"
+                return f"({' or '.join(map(self.condition, parts))})"
             case q.Not(part):
-                return say("join.not", condition=self._condition(part))
+                return say("join.not", condition=self.condition(part))
             case q.Compare(left, operator, right):
                 return say(f"operator.{operator}", field=self.term(left), value=self.term(right))
             case q.Matches(field, how, text):
@@ -85,9 +91,7 @@ class _Words:
             case q.OneOf(field, values, is_negated):
                 name = "operator.ne" if is_negated else "operator.eq"
                 return say(name, field=self.term(field), value=self._choices(values))
-        return say(
-            "join.beside", place=condition.where, condition=self._condition(condition.anchor)
-        )
+        return say("join.beside", place=condition.where, condition=self.condition(condition.anchor))
 
     def _choices(self, values: tuple[q.Constant, ...] | q.Query) -> str:
         if isinstance(values, q.Query):

@@ -104,7 +104,7 @@ def test_the_text_is_the_same_in_another_process():
     code = f"import lmm_agent; print(lmm_agent.TextPredictor().predict({prompt!r}, length=600))"
     environment = {**os.environ, "PYTHONHASHSEED": "7"}
     printed = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
-    assert printed.strip() == continuation(prompt, length=600)
+    assert printed.strip() == f"[Made up] {continuation(prompt, length=600)}"
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,9 @@ def test_a_fitting_sentence_is_quoted(agent, prompt):
 @pytest.mark.parametrize("prompt", ["", "?", "volcanoes", "42", "你好", "Who built the harbor?"])
 def test_anything_else_is_continued(agent, prompt):
     expected = TextPredictor(behavior=agent.behavior).predict(prompt).continuation
-    assert agent.generate_sync(prompt) == expected
+    text = agent.generate_sync(prompt)
+    assert text == f"[Made up] {expected}"
+    assert (text.is_made_up, text.kind, text.sentences) == (True, "prediction", ())
 
 
 def test_ask_never_returns_made_up_text(agent):
@@ -39,4 +41,6 @@ def test_a_prompt_must_be_text(agent):
 @pytest.mark.parametrize("prompt", ["Write a poem about tides", "a short story about the moon"])
 def test_no_quote_stands_in_for_a_poem_or_a_story(agent, prompt):
     expected = TextPredictor(behavior=agent.behavior).predict(prompt).continuation
-    assert agent.generate_sync(prompt) == expected
+    text = agent.generate_sync(prompt)
+    assert text == f"[Made up] {expected}"
+    assert (text.is_made_up, text.kind, text.sentences) == (True, "prediction", ())
