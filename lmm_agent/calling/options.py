@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from lmm_agent.calling.candidates import Candidate, union
 from lmm_agent.calling.choices import find_choices, find_flags, is_denied, is_flag
 from lmm_agent.calling.cues import Surroundings, cues, surroundings
-from lmm_agent.calling.english import listed_terms, tool_words
+from lmm_agent.calling.english import listed, listed_terms, tool_words
 from lmm_agent.calling.phrases import cuts_name, find_phrases, find_texts, own_words
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.references import Referent
@@ -95,10 +95,23 @@ def find_options(
     options = {}
     for slot in slots:
         pairs = [*offered[slot], *_converted(scene, slot, own)]
+        pairs = [pair for pair in pairs if not _is_bound(wording, slot, pair[0])]
         found = [_option(scene, slot, candidate, value, around) for candidate, value in pairs]
         found = _own_first(scene, slot, found) if aside else found
         options[slot] = list(_lists(scene, slot, found, around)) if slot.is_list else found
     return scene, _plausible(options)
+
+
+def _is_bound(wording: Wording, slot: Slot, found: Candidate) -> bool:
+    """ "Orders over 100" gives no identifier, though "take over 100" and ``after_id`` do."""
+    at = found.first - 1
+    if slot.role != "id" or at < 1 or wording.words[at] not in listed("limits", "bounds"):
+        return False
+    is_particle = wording.words[at - 1] in ("it", "them") or any(
+        head.at == at - 1 and head.force == "order" for head in wording.clauses
+    )
+    is_number = wording.words[found.first].isdecimal()
+    return is_number and not is_particle and wording.words[at] not in slot.name.lower()
 
 
 def _own_first(scene: Scene, slot: Slot, found: list[Option]) -> list[Option]:

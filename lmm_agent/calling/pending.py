@@ -179,9 +179,8 @@ def _doubt(
             return None
         strange |= (wording.content >> at & 1 and not is_label) << at
     head = wording.clauses[0]
-    is_another_order = head.force == "order" and strange >> head.at & 1 and strange.bit_count() > 1
-    if is_another_order or any(_is_bound(wording, option) for option in chosen):
-        return None
+    if head.force == "order" and strange >> head.at & 1 and strange.bit_count() > 1:
+        return None  # it is for another ability
     plain = [o for o in chosen if o.candidate.kind in _WORDY and o.slot.role not in FREE_ROLES]
     is_counted = any(
         o.candidate.kind == "number"
@@ -203,14 +202,6 @@ def _doubt(
             return option.value.doubt
     guesses = (o for o in plain if o.cue <= 0 and not _names_a_thing(wording, o, intent, known))
     return next((f'"{o.candidate.text}" may not be the {o.slot.name}' for o in guesses), "")
-
-
-def _is_bound(wording: Wording, option: Option) -> bool:
-    """ "Orders over 100" does not give 100 as the identifier of one."""
-    at = option.candidate.first
-    is_after_bound = at > 0 and wording.words[at - 1] in listed("limits", "bounds")
-    is_own = is_after_bound and wording.words[at - 1] in option.slot.name.lower()  # after_id
-    return is_after_bound and not is_own and option.slot.role == "id"
 
 
 def _names_a_thing(wording: Wording, option: Option, intent: Intent, known: Container[str]) -> bool:

@@ -129,7 +129,14 @@ def test_a_goal_that_brings_values_can_be_asked_for_again(given):
 def test_a_number_in_another_request_is_not_the_missing_identifier(agent, reply):
     answer = replies(agent, "cancel a loan", reply)[-1]
     assert answer.kind != "tool"
-    assert answer.text != "Cancel loan 12?"
+    assert answer.proposal is None
+
+
+@pytest.mark.parametrize("which", ["over 12", "under 12", "above 12", "that are over 12"])
+def test_the_end_of_a_range_is_no_identifier(agent, which):
+    answer = agent.ask_sync(f"cancel loans {which}")
+    assert not answer.answered
+    assert answer.proposal is None
 
 
 @pytest.mark.parametrize(
