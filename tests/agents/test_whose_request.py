@@ -63,6 +63,7 @@ def test_the_price_of_a_named_row_comes_before_any_number_in_a_document(agent, q
         "don't cancel loan 12",
         "never cancel loan 12",
         "tell me more",
+        "how many loans are open and cancel loan 12",
         "which loans can be cancelled?",
     ],
 )

@@ -115,10 +115,25 @@ def _asks_what_may_be_done(parse: Parse, words: Sequence[Word]) -> bool:
     return False
 
 
+def _ends_in_order(parse: Parse, words: Sequence[Word]) -> bool:
+    """The verb in "... and cancel order 7" is not the cell "cancelled"."""
+    for at in range(1, len(words) - 1):
+        if words[at - 1].word in ("and", "then") and words[at].word in gap_words("orders"):
+            here = [edge for edge in parse.links if edge.start <= at < edge.end]
+            holders = (h for edge in here if edge.symbol == "NAME" for h in edge.meaning.referent)
+            cells = [cell.lower() for holder in holders for cell in holder.cells[0][1]]
+            is_noun = any(edge.symbol == "NOUN" for edge in here)
+            if cells and not is_noun and all(cell.endswith("ed") for cell in cells):
+                return True
+    return False
+
+
 def is_order(parse: Parse, domain: TableDomain) -> bool:
     """Whether the request is like "sell Osprey", and not like "order count by month"."""
     words = domain.words
     if _asks_leave(words) or _asks_what_may_be_done(parse, words):
+        return True
+    if _ends_in_order(parse, words):
         return True
     opening = gap_words("before_orders")
     if _PROHIBITION.match(parse.text):
