@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from lmm_agent.scheduling.requests import Add, Manage
     from lmm_agent.scheduling.scheduler import Scheduler
 
-_WAITING = "scheduling"  # in a conversation's state, the job whose time was asked for
+_WAITING = "scheduling"  # in a conversation's state, the job that waits for its time or a "yes"
+_ARRANGING = ("acting.book", "acting.buy")
 _SEARCHES = ("search_documents", "search_web")
 _LOOK_UPS = (*_SEARCHES, "ask_tables")
 
@@ -67,30 +68,46 @@ class _Reading:
     async def _meant(self) -> ToolCall | Answer | None:
         from lmm_agent.scheduling.phrases import Times
         from lmm_agent.scheduling.requests import Add, Manage, read_request, with_reply
+        from lmm_agent.semantics.replies import read_reply
 
         request = self._request
         state = request.conversation.state if request.conversation else {}
         text = without_greeting(without_closing(request.text))
         now = self._owner.scheduler.local(request.now)
         if waiting := state.pop(_WAITING, None):
-            task, when, is_reminder = waiting
-            if add := with_reply(Add(task, when, Times(), is_reminder), text, now):
+            task, when, is_reminder, *is_proposed = waiting
+            add = Add(task, when, Times(), is_reminder)
+            reply = read_reply(request.text) if is_proposed else None
+            if reply == "yes":
                 return self._adding(add)
+            if reply in ("no", "withdrawal"):
+                return Answer.refusal("Nothing was scheduled.")
+            if not is_proposed and (timed := with_reply(add, text, now)):
+                return self._adding(timed)
         asked = read_request(text, now) if is_built_in(LIST, self._tools) else None
         if isinstance(asked, Manage):
             return await self._managing(asked)
         if asked and asked.is_reminder:
             return None if self._has_own_reminders() else self._adding(asked)
-        job = await self._as_job(asked) if asked else None
-        return self._adding(job) if job else None
+        if asked is None or not asked.may_time_the_deed or not (calls := await self._job(asked)):
+            return None
+        is_plain = not asked.times.is_clear or _says_when_to_act(asked, calls, self._tools)
+        return self._adding(asked) if is_plain else self._proposing(asked)
+
+    def _proposing(self, add: Add) -> Answer:
+        if (conversation := self._request.conversation) is not None:
+            conversation.state[_WAITING] = [add.task, add.when, add.is_reminder, True]
+        question = f'Schedule "{add.task}" to run {add.when}?'
+        step = Step("ask", question, {"tool": ADD, "doubt": "the time may not be when to act"})
+        return Answer(
+            answered=False, text=question, kind="question", proposal=_call(add), trace=(step,)
+        )
 
     def _adding(self, add: Add) -> ToolCall | Answer:
         if add.times.problem:
             return Answer.refusal(f"Nothing was scheduled. {add.times.problem}")
         if not (question := add.times.question):
-            return ToolCall(
-                ADD, {"task": add.task, "when": add.when, "is_reminder": add.is_reminder}
-            )
+            return _call(add)
         if (conversation := self._request.conversation) is not None:
             conversation.state[_WAITING] = [add.task, add.when, add.is_reminder]
         step = Step("ask", question, {"tool": ADD, "missing": ["when"]})
@@ -110,29 +127,29 @@ class _Reading:
             return ToolCall(LIST, arguments)
         return ToolCall(CANCEL, {"which": asked.which, **arguments})
 
-    async def _as_job(self, add: Add) -> Add | None:
-        """The job, if the rest of the request is a whole command that has no use for the times."""
+    async def _job(self, add: Add) -> list[ToolCall]:
+        """The task's calls, if it is a whole command that has no use for the times."""
         from lmm_agent.scheduling.requests import form
 
         if form("report", add.task) and add.times.repeats and add.is_marked:
-            return add if await self._calls(add.task) else None
+            return await self._calls(add.task)
         if not (calls := await self._calls(add.task)):
-            return None
+            return []
         tool = self._tools[calls[0].name]
         if tool.bidder is not None or _only_looks(tool):
             # "The weather tomorrow at 9" and "the distance in 5 seconds" want no waiting.
             is_later = add.times.repeats or isinstance(add.times.at, timedelta)
             if tool.bidder is not None or not (add.is_marked and is_later):
-                return None
+                return []
         elif not add.times.repeats and not add.times.is_clear and not add.is_marked:
-            return None
+            return []
         # A table with a cell "cancelled" has no use for the times in "at 9, cancel order 7".
         is_deed = tool.bidder is None and not _only_looks(tool)
         whole = await self._decision(self._request.text, _LOOK_UPS if is_deed else _SEARCHES)
         if isinstance(whole, Turn):
-            return add if list(whole.calls) == calls else None
+            return calls if list(whole.calls) == calls else []
         asks_of_times = whole.kind == "question" and whole.proposal not in calls
-        return None if asks_of_times else add
+        return [] if asks_of_times else calls
 
     def _has_own_reminders(self) -> bool:
         own = (tool for tool in self._tools.values() if tool.symbolic and tool.bidder is None)
@@ -152,6 +169,25 @@ class _Reading:
         while isinstance(decision, Turn) and decision.calls[0].name in idle:
             decision = await decider.decide([ToolResult(decision.calls[0], NotMine(""))])
         return decision
+
+
+def _call(add: Add) -> ToolCall:
+    return ToolCall(ADD, {"task": add.task, "when": add.when, "is_reminder": add.is_reminder})
+
+
+def _says_when_to_act(add: Add, calls: Sequence[ToolCall], tools: Mapping[str, Tool]) -> bool:
+    """In "cancel my class at 5pm" and "I need a taxi at 5pm", the time may be the thing's own."""
+    from lmm_agent.calling.profile import Profile
+    from lmm_agent.semantics.messages import read_message
+
+    is_order = all(clause.force == "order" for clause in read_message(add.task).clauses)
+    if add.is_marked:
+        return is_order or add.times.repeats
+    profiles = [Profile(tools[call.name]) for call in calls]
+    if not is_order or any(p.undoes or not p.deeds.isdisjoint(_ARRANGING) for p in profiles):
+        return False
+    is_later = add.times.repeats or isinstance(add.times.at, timedelta)
+    return is_later or not any(call.arguments for call in calls)
 
 
 def _only_looks(tool: Tool) -> bool:

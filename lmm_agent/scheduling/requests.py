@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
+from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import moments_in
 from lmm_agent.language.forms import match_form
 from lmm_agent.scheduling.phrases import Times, read_times
@@ -25,6 +26,13 @@ class Add:
     times: Times
     is_reminder: bool = False
     is_marked: bool = False
+
+    @property
+    def may_time_the_deed(self) -> bool:
+        """Not so if the times end a phrase or a clause of the task: "that is open until 11 PM"."""
+        words, lists = self.task.lower().split(), wordlists.table("scheduling")
+        is_inner = not set(lists["inner"].split()).isdisjoint(words[2:])
+        return self.is_marked or not (is_inner or words[-1] in lists["unfinished"].split())
 
 
 @dataclass(frozen=True, slots=True)

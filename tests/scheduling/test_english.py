@@ -120,6 +120,52 @@ def test_no_job_is_added(text):
     assert "export" not in dict(office.done)
 
 
+def cancel_class(name: str) -> None:
+    """Cancel a class."""
+
+
+def order_taxi() -> None:
+    """Order a taxi."""
+
+
+def pin_restaurant(description: str) -> None:
+    """Pin a restaurant."""
+
+
+@pytest.mark.parametrize(
+    ("task", "when"),
+    [
+        ("cancel class Yoga", "at 5pm"),
+        ("cancel class Yoga", "every Monday at 9"),
+        ("order a taxi", "tomorrow at 9am"),
+        ("I need a taxi", "in 20 minutes"),
+    ],
+)
+@pytest.mark.parametrize("reply", ["yes", "no", "what is 2 + 2? / yes"])
+def test_a_time_that_may_be_the_things_own_is_proposed(task, when, reply):
+    office = Office(cancel_class, order_taxi)
+    asked = office.say(f"{task} {when}")
+    assert (asked.text, office.jobs()) == (f'Schedule "{task}" to run {when}?', [])
+    assert asked.proposal.name == "schedule_job"
+    office.say(reply)
+    assert [what for what, _ in office.jobs()] == [task] * (reply == "yes")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pin a restaurant that is open until 11 PM",
+        "pin a restaurant open till 11pm",
+        "pin the restaurant which closes at 11pm",
+        "pin a restaurant that opens every day at 9",
+    ],
+)
+def test_a_time_inside_the_task_is_left_to_the_tool(text):
+    office = Office(pin_restaurant)
+    assert "Schedule" not in office.say(text).text
+    assert office.jobs() == []
+
+
 def test_a_tool_that_takes_the_time_or_sets_reminders_keeps_the_request():
     def set_reminder(text: str, when: datetime) -> str:
         """Set a reminder."""
