@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 
 from lmm_agent.calling.candidates import union
+from lmm_agent.calling.commands import is_setting, labelling_number, stray_words
 from lmm_agent.calling.english import listed, listed_terms, name_words, verb_classes
 from lmm_agent.calling.fit import NAMED, harmless
 from lmm_agent.calling.options import Option, is_dictated
@@ -49,6 +51,28 @@ def _loose_fit(reading: Reading) -> str:
     )
 
 
+def _unsure_series(reading: Reading) -> str:
+    """Several calls are sure if each value has one place among them, and none is left to make."""
+    wording, rows = reading.account.scene.wording, reading.rows
+    spent = union(option.candidate for option in reading.account.chosen) | wording.quoted
+    free = [wording.words[at] for at in members(span(0, len(wording.words)) & ~spent)]
+    again = listed("limits", "repeating") - reading.profile.vocabulary
+    if len(wording.clauses) > 1 and sum(word in again for word in free) >= len(rows):
+        return "it may ask for more calls"
+    sizes = {len({option.candidate for option in column}) for column in zip(*rows, strict=False)}
+    is_uneven = len(sizes - {1}) > 1 and len(rows) != math.prod(sizes)
+    has_list = any(isinstance(option.value, list) for option in rows[0])
+    is_unpaired = len(rows) > 1 and has_list and "respectively" in free
+    return "the values may be paired in another way" if is_uneven or is_unpaired else ""
+
+
+def _own_name(reading: Reading) -> str:
+    """In "use 'staff.fetch' to fetch ...", the name is the tool's and no value."""
+    name = name_words(reading.profile.tool.name)
+    same = (o for o in reading.account.chosen if name[1:] and name_words(o.candidate.text) == name)
+    return next((f'"{o.candidate.text}" may not be the {o.slot.name}' for o in same), "")
+
+
 def _other_question(reading: Reading) -> str:
     """ "How much was order 7?" names the thing of get_order_status, but asks for no status."""
     aim, profile, words = reading.account.aim, reading.profile, reading.account.scene.wording.words
@@ -79,6 +103,16 @@ def _dropped_word(reading: Reading) -> str:
     account = reading.account
     dropped = account.ignored_words and account.ignored_words & ~harmless(account, is_final=True)
     return f"it has no use for {account.scene.wording.quote(dropped)}" if dropped else ""
+
+
+def _stray_word(reading: Reading) -> str:
+    stray = stray_words(reading.account)
+    return f"{reading.account.scene.wording.quote(stray)} may bear on it" if stray else ""
+
+
+def _label_as_sum(reading: Reading) -> str:
+    number = labelling_number(reading.account)
+    return f'"{number}" may not be a sum' if number else ""
 
 
 def _guessed_value(reading: Reading) -> str:
@@ -116,7 +150,8 @@ def _no_verb(reading: Reading) -> str:
         is_named = wording.terms[aim.trigger] in reading.profile.verbs
         is_plain = is_named or not deeds.isdisjoint(listed("implying", "providing"))
     else:
-        is_plain = not deeds.isdisjoint(("acting.change", "acting.start"))
+        can_set = not deeds.isdisjoint(("acting.change", "acting.start"))
+        is_plain = can_set and is_setting(reading.account)
     return "" if is_plain else "the request has no verb for it"
 
 
@@ -170,10 +205,19 @@ def _unsure_reference(reading: Reading) -> str:
 
 
 _Rule = Callable[[Reading], str]
-_OF_ANY_CALL: tuple[_Rule, ...] = (_dropped_value, _loose_fit, _other_question, _not_asked)
+_OF_ANY_CALL: tuple[_Rule, ...] = (
+    _dropped_value,
+    _loose_fit,
+    _unsure_series,
+    _own_name,
+    _other_question,
+    _not_asked,
+)
 _OF_AN_ACTION: tuple[_Rule, ...] = (
     _dropped_value,
     _dropped_word,
+    _stray_word,
+    _label_as_sum,
     _guessed_value,
     _no_verb,
     _other_sense,

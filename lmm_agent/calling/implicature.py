@@ -10,6 +10,7 @@ from collections.abc import Mapping
 
 from lmm_agent.calling.candidates import union
 from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.commands import is_only_mentioned, is_statement, own_words
 from lmm_agent.calling.coverage import exclusion, shortfall
 from lmm_agent.calling.english import SYNONYM, denying_words, listed, listed_terms, verb_classes
 from lmm_agent.calling.licence import SUPPOSED, is_about_a_deed, is_retracted
@@ -38,6 +39,15 @@ def may_want(reading: Reading, signs: _Signs, catalogue: Catalogue) -> bool:
         )
     named = sum(1 << at for at, meanings in signs.items() if _is_its_deed(meanings, profile))
     requests = [c for c in wording.clauses if _is_request(wording, c) and c.at < c.end]
+    texts = union(o.candidate for o in reading.account.chosen if o.candidate.kind == "text")
+    requests = [
+        c
+        for c in requests
+        if not (
+            is_statement(wording, c, texts | own_words(scene))
+            or is_only_mentioned(wording, c, named)
+        )
+    ]
     if not any(named & clause.mask for clause in requests) and any(
         named & clause.mask and not _states_a_need(reading, clause, named, catalogue)
         for clause in wording.clauses
@@ -104,8 +114,9 @@ def _asks_how_to(wording: Wording, clause: Clause) -> bool:
 def _has_trouble(wording: Wording, clause: Clause) -> bool:
     words = wording.words[clause.at : clause.end]
     troubles = [at for at, word in enumerate(words) if word in listed("implying", "troubles")]
-    if not troubles:
-        return not denying_words().isdisjoint(words)
+    if not troubles:  # "it is not working", but "it is not bad"
+        is_ill = not listed("implying", "ills").isdisjoint(words)
+        return not (is_ill or denying_words().isdisjoint(words))
     return any(denying_words().isdisjoint(words[max(at - 2, 0) : at]) for at in troubles)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lmm_agent.calling.candidates import union
+from lmm_agent.calling.commands import is_statement, own_words
 from lmm_agent.calling.coverage import exclusion, shortfall
 from lmm_agent.calling.english import denying_words, listed
 from lmm_agent.calling.options import Option
@@ -78,6 +79,8 @@ def _to_action(scene: Scene, own: Clause, trigger: int, free: int) -> str:
     wording = scene.wording
     if not (own.is_request or scene.taught & own.mask):
         return _OBJECTIONS.get(own.force, SUPPOSED)
+    if is_statement(wording, own, (~free | own_words(scene)) & ~wording.polite):
+        return SUPPOSED
     if trigger <= own.at and len(wording.clauses) == 1:
         return ""
     before = {wording.words[at] for at in members(free & span(own.at, trigger))}

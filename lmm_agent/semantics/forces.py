@@ -63,6 +63,28 @@ def is_base_verb(word: str) -> bool:
     return bool(senses) and all(s.word_class == "verb" and s.word == word for s in senses)
 
 
+def is_liking(frame: Sequence[Token]) -> bool:
+    """Whether a frame says "I like", which tells of a taste, and not "I'd like"."""
+    said = [token.text.lower() for token in frame]
+    has_speaker = not act_words("speakers", "wishes").isdisjoint(said)
+    return has_speaker and "would" not in said and not {"like", "love"}.isdisjoint(said)
+
+
+def attributes(words: tuple[str, ...], *, is_tag: bool = False) -> bool:
+    """Whether a clause gives what stands beside it to another speaker: "the text said"."""
+    at = next((at for at, word in enumerate(words) if word in act_words("reporting")), -1)
+    if at < 0 or (at and words[at - 1] in act_words("speakers", "wishes")):
+        return False
+    rest = [word for word in words[at + 1 :] if word not in ("me", "us")]
+    return not rest or (not is_tag and rest[0] == "to")
+
+
+def is_habit(words: tuple[str, ...]) -> bool:
+    """Whether a clause tells what people do, as "we usually clear it" does."""
+    verb = next((word for word in words[1:] if word not in act_words("frequencies")), "")
+    return bool(verb) and words[0] in act_words("agents") and is_base_verb(verb)
+
+
 def force_of(frame: Frame, span: Span) -> Force:
     """The force of a clause, taken alone."""
     words = span.words
@@ -74,12 +96,16 @@ def force_of(frame: Frame, span: Span) -> Force:
         return "question"
     if _is_indirect(words):
         return "question"
+    if _is_own_deed(words):
+        return "supposition"
     if frame.force:
         return frame.force
     if force := subordination(words, 0):
         return force
     if phrase_end(words, 0, act_phrases("", "", "thanks", "closings")):
         return "thanks"
+    if _is_temporal(words) and not span.is_queried:
+        return "supposition"
     if is_inverted(words):
         return "question"
     force = _mood(span)
@@ -97,6 +123,20 @@ def is_inverted(words: tuple[str, ...]) -> bool:
     if words[0] in wordlists.function_words(word_class="interrogatives"):
         return True
     return words[0] in _auxiliaries() and words[1:2] != ("not",)
+
+
+def _is_own_deed(words: tuple[str, ...]) -> bool:
+    """ "Let me cancel it myself", but not "assign it to myself"."""
+    prepositions = wordlists.function_words(word_class="prepositions")
+    is_last = len(words) > 2 and words[-1] in ("myself", "ourselves")
+    return is_last and words[-2] not in prepositions
+
+
+def _is_temporal(words: tuple[str, ...]) -> bool:
+    """ "When I get paid" and "before we close it" speak of what has not happened."""
+    end = phrase_end(words, 0, act_phrases("temporal"))
+    is_clause = not act_words("agents").isdisjoint(words[end : end + 1])
+    return bool(end) and is_clause and not any(is_verb_form(w, past=True) for w in words[: end + 2])
 
 
 def _is_indirect(words: tuple[str, ...]) -> bool:

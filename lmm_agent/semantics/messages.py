@@ -12,6 +12,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import zip_longest
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -22,9 +23,12 @@ from lmm_agent.semantics.forces import (
     REQUESTS,
     Force,
     Span,
+    attributes,
     force_of,
     is_base_verb,
+    is_habit,
     is_inverted,
+    is_liking,
     subordination,
 )
 from lmm_agent.semantics.frames import (
@@ -155,10 +159,12 @@ def read_message(text: str) -> Utterance:
         is_queried = marks.endswith("?") if quoted >> (end - 1) & 1 else "?" in marks
         own = Span(tokens[frame.at : last], words[frame.at : last], is_queried)
         force, is_asked = force_of(frame, own), bool(frame.force)
+        if frame.force == "wish" and is_liking(tokens[start : frame.at]):
+            force, is_asked = "report", False
         is_question = force == "question" and not is_asked and is_inverted(own.words)
         clause = Clause(start, frame.at, end, force, is_asked, opens, frame.corrects, is_question)
         clauses.append(clause if opens else _after(clauses[-1], clause, tokens, words, gaps))
-    clauses = _scoped(clauses, words) if clauses[1:] else clauses
+    clauses = _scoped(_reported(clauses, words), words) if clauses[1:] else clauses
     return Utterance(text, tokens, words, gaps, quotes, quoted, clauses)
 
 
@@ -211,6 +217,30 @@ def _ends_condition(words: tuple[str, ...], start: int, at: int) -> bool:
     )
 
 
+def _reported(clauses: list[Clause], words: tuple[str, ...]) -> list[Clause]:
+    """A bare order is not the speaker's own if its sentence quotes, imagines or narrates it."""
+    found: list[Clause] = []
+    is_framed = is_narrated = False
+    for clause, following in zip_longest(clauses, clauses[1:]):
+        if clause.opens_sentence:
+            is_framed = is_narrated = False
+        frame, own = words[clause.start : clause.at], words[clause.at : clause.end]
+        is_bare = not clause.is_asked and {"please", "so", "but", "now"}.isdisjoint(frame)
+        is_tagged = (
+            following is not None
+            and not following.opens_sentence
+            and attributes(words[following.at : following.end], is_tag=True)
+        )
+        goes_on = is_narrated and not {"and", "then"}.isdisjoint(frame)
+        is_told = clause.force == "order" and is_bare and (is_framed or is_tagged or goes_on)
+        found.append(clause._replace(force="supposition") if is_told else clause)
+        if not clause.is_request or clause.force == "fragment":
+            is_imagined = phrase_end(words, clause.start, act_phrases("imagining")) == clause.end
+            is_framed = is_framed or is_imagined or attributes(own)
+            is_narrated = is_narrated or (clause.force == "report" and is_habit(own))
+    return found
+
+
 def _scoped(clauses: list[Clause], words: tuple[str, ...]) -> list[Clause]:
     """A bare "do not," forbids the next order. "Do it again and I will leave" orders nothing."""
     is_forbidden = False
@@ -228,8 +258,10 @@ def _scoped(clauses: list[Clause], words: tuple[str, ...]) -> list[Clause]:
         is_echo = (
             clause.force == "permission" and not clause.is_asked
         )  # "Cancel it? I never said so"
-        if is_echo and any(c.force == "report" for c in following):
+        if is_echo and any(c.force == "report" or "why" in words[c.at :][:1] for c in following):
             clauses[index] = clause._replace(force="question")
+        if own[:1] == ("to",) and any(c.is_question and not c.opens_sentence for c in following):
+            clauses[index] = clause._replace(force="supposition")  # "to close it, do I need ID?"
         again = act_phrases("again")
         if is_threat and any(phrase_end(own, at, again) > at for at in range(len(own))):
             clauses[index] = clause._replace(force="supposition")
