@@ -60,10 +60,34 @@ def _unsure_series(reading: Reading) -> str:
     if len(wording.clauses) > 1 and sum(word in again for word in free) >= len(rows):
         return "it may ask for more calls"
     sizes = {len({option.candidate for option in column}) for column in zip(*rows, strict=False)}
-    is_uneven = len(sizes - {1}) > 1 and len(rows) != math.prod(sizes)
+    is_listed = any(o.candidate.mask in reading.account.scene.chains for o in rows[0])
+    is_uneven = is_listed and len(sizes - {1}) > 1 and len(rows) != math.prod(sizes)
     has_list = any(isinstance(option.value, list) for option in rows[0])
     is_unpaired = len(rows) > 1 and has_list and "respectively" in free
     return "the values may be paired in another way" if is_uneven or is_unpaired else ""
+
+
+def _unset_flag(reading: Reading) -> str:
+    """In "... and keep it private", a flag is spoken of that the call would leave as it is."""
+    account, profile = reading.account, reading.profile
+    wording, filled = account.scene.wording, {option.slot for option in account.chosen}
+    flags = (s for s in profile.slots if s.type == "boolean" and s not in filled)
+    terms = {t for s in flags for t in s.terms} - profile.named - profile.summary
+    terms -= listed("flags", "prefixes")
+    free = wording.content & ~union(option.candidate for option in account.chosen)
+    said = sum(1 << at for at in members(free) if wording.terms[at] in terms) if terms else 0
+    return f"it has no use for {wording.quote(said)}" if said else ""
+
+
+def _common_noun_as_place(reading: Reading) -> str:
+    """ "To a city" names no place."""
+    words = reading.account.scene.wording.words
+    for option in reading.account.chosen:
+        found = option.candidate
+        is_any = not {"a", "an"}.isdisjoint(words[max(found.first - 1, 0) : found.first + 1])
+        if option.slot.role == "place" and found.kind == "phrase" and is_any:
+            return f'"{found.text}" may not be the {option.slot.name}'
+    return ""
 
 
 def _own_name(reading: Reading) -> str:
@@ -210,6 +234,8 @@ _OF_ANY_CALL: tuple[_Rule, ...] = (
     _loose_fit,
     _unsure_series,
     _own_name,
+    _unset_flag,
+    _common_noun_as_place,
     _other_question,
     _not_asked,
 )
@@ -218,6 +244,7 @@ _OF_AN_ACTION: tuple[_Rule, ...] = (
     _dropped_word,
     _stray_word,
     _label_as_sum,
+    _unset_flag,
     _guessed_value,
     _no_verb,
     _other_sense,

@@ -49,11 +49,22 @@ def choose(
     choice = _by_name(wording, candidates, catalogue, now) if is_mentioned else Choice()
     if catalogue.examples:
         choice = _by_examples(choice, wording, candidates, catalogue, now)
+        choice = _with_denial(choice, wording, catalogue)
     if choice.reading and (example := choice.reading.example):
         data = {"tool": choice.reading.profile.tool.name, "text": example}
         step = Step("lesson", f'it is like the example "{example}"', data)
         return replace(choice, steps=(*choice.steps, step))
     return choice
+
+
+def _with_denial(choice: Choice, wording: Wording, catalogue: Catalogue) -> Choice:
+    """Likeness is blind to "not", so a denial that no example shows leaves a look-up in doubt."""
+    if (found := choice.reading) is None or found.guess or found.profile.acts or found.rows[0]:
+        return choice
+    taught = catalogue.examples.of(found.profile.tool.name)
+    if not (taught and taught.is_ample and taught.is_denied_by(wording)):
+        return choice
+    return replace(choice, reading=replace(found, guess="it denies what the examples do not"))
 
 
 def _by_examples(

@@ -56,7 +56,7 @@ def _is_attribute(wording: Wording, at: int, clause: Clause) -> bool:
 
 
 def is_setting(account: Account) -> bool:
-    """Whether words with no verb give a thing and then its value: "timer 5 min", not "6 workers"."""
+    """Whether verbless words give a thing and then its value: "timer 5 min", not "6 workers"."""
     wording = account.scene.wording
     last = max((option.candidate.last for option in account.chosen), default=0)
     has_unit = any(option.candidate.unit for option in account.chosen)
@@ -115,7 +115,7 @@ def _other_subjects() -> frozenset[str]:
 
 
 def is_only_mentioned(wording: Wording, clause: Clause, deeds: int) -> bool:
-    """Whether the words for a deed all lie in a clause that is talked of: "ask Dana to close it"."""
+    """Whether the words for a deed lie in a clause that is talked of: "ask Dana to close it"."""
     first = next(members(deeds & clause.mask), clause.at)
     before = wording.words[clause.at : first]
     if not listed("commands", "mentioning").isdisjoint(before):

@@ -13,7 +13,7 @@ from lmm_agent.calling.english import listed, listed_terms, verb_classes
 from lmm_agent.calling.options import Option
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.scene import Scene, outermost
-from lmm_agent.calling.values import is_tally
+from lmm_agent.calling.values import is_in_kelvin, is_tally
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.semantics.messages import members, runs, span
@@ -61,6 +61,8 @@ def account_for(
     """Sort the request's meaningful words into those that the calls explain and the rest."""
     wording, profile = scene.wording, scene.profile
     used = union(option.candidate for option in chosen)
+    for found in (o.candidate for o in chosen if o.slot.measure == "temperature"):
+        used |= is_in_kelvin(wording, found) << found.last
     vocabulary = (
         profile.vocabulary.union(*(p.vocabulary for p in helpers))
         if helpers

@@ -31,6 +31,9 @@ def with_region(place: str) -> str:
     town, _, region = (part.strip() for part in place.partition(","))
     if region:
         return f"{town}, {_regions().get(region.lower(), region)}"
+    first, _, last = town.rpartition(" ")
+    if town.lower() not in _cities() and first.lower() in _cities() and is_region(last):
+        return with_region(f"{first}, {last}")
     town = wordlists.table("places")["short"].get(town, town)
     return _cities().get(town.lower(), place)
 

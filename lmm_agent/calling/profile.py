@@ -166,6 +166,8 @@ def _verbs(words: list[str], summary: list[Token]) -> tuple[str, ...]:
         return ()
     told = _described_verb(summary, words)
     nouns, is_vague = listed_terms("names", "noun_verbs"), told in ("", "return")
+    if not is_vague and not _is_action(told):  # avg_closing_price closes nothing
+        nouns |= {term_of(word) for word in words[1:-1] if word.endswith("ing")}
     named = next((key for key in keys if verb_classes(key) and key not in nouns), "")
     if keys[0] in nouns and (is_vague or told == keys[0] or (_is_action(told) and not named)):
         named = keys[0]

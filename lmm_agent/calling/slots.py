@@ -210,7 +210,8 @@ def _role(keys: list[str], described: list[str]) -> str:
     firm = [by_term[key] for key in reversed(keys) if key in by_term and key not in loose]
     if roles[:1] == ["name"]:
         return next((role for role in firm if role in ("place", "person", "maker", "path")), "name")
-    told = [by_term[t] for t in described if t in by_term and not (roles and t in loose)]
+    if roles[:1] == ["place"]:  # a destination is still a place if it is called an endpoint
+        told = [by_term[term] for term in described if term in by_term and term not in loose]
     inferred = [role for role in told if role in ("place", "path", "moment", "id", "maker", "url")]
     return next(iter(firm or inferred or roles), "other")
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from lmm_agent.calling.examples import Pattern, learn
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.wording import Wording
+from lmm_agent.language.negation import negations
 from lmm_agent.language.terms import Token, word_terms
 from lmm_agent.lexicon import Lexicon
 from lmm_agent.semantics.forces import Force
@@ -55,6 +56,14 @@ class Taught:
     def forces(self) -> frozenset[Force]:
         """What the examples do: order, ask, report and so on."""
         return frozenset(c.force for x in self.examples for c in read_message(x.text).clauses)
+
+    def is_denied_by(self, wording: Wording) -> bool:
+        """Whether a request denies something and no example does, as "I cannot join" may."""
+        return _denies(wording.words) and not self._has_denial
+
+    @cached_property
+    def _has_denial(self) -> bool:
+        return any(_denies(token.word for token in x.tokens()) for x in self.examples)
 
     @cached_property
     def tagger(self) -> Tagger | None:
@@ -152,6 +161,10 @@ class Examples:
             examples.append(Example(f"{tool.name} {summary}".strip(), tool.name, is_name=True))
             examples += taught.examples if taught else ()
         return ExampleIndex(examples, self._lexicon)
+
+
+def _denies(words: Iterable[str]) -> bool:
+    return not negations("verbal", "failing").isdisjoint(words)
 
 
 def _key(tokens: Sequence[Token]) -> tuple[str, ...]:

@@ -60,6 +60,15 @@ def moment_for(scene: Scene, slot: Slot, candidate: Candidate) -> str | None:
     return whole.strftime(layout + "%z" * bool(whole.tzinfo and takes_zone))
 
 
+def month_for(slot: Slot, candidate: Candidate) -> str:
+    """The name of a month that is given alone, for a ``month`` that states no other form."""
+    if slot.words != ("month",) or (first := candidate.value.first) is None:
+        return ""
+    name = calendar_name("months", first.month - 1)
+    has_form = _layouts(slot) or any(map(str.isdigit, slot.description))
+    return name if candidate.text.title() in (name, f"In {name}") and not has_form else ""
+
+
 def _as_wanted(scene: Scene, slot: Slot, moment: Moment) -> Moment:
     """With the year, month or week that was left out taken from the side of today that suits."""
     day, today = moment.first, scene.now.date()

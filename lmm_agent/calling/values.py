@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from lmm_agent.calling.gazetteer import with_region
 from lmm_agent.calling.references import Referent
 from lmm_agent.calling.scene import Scene
 from lmm_agent.calling.slots import Slot, glob_slots
-from lmm_agent.calling.times import Unclear, clock_of, moment_for
+from lmm_agent.calling.times import Unclear, clock_of, moment_for, month_for
 from lmm_agent.calling.wording import Wording
 from lmm_agent.language import wordlists
 from lmm_agent.language.amounts import YEARS
@@ -80,6 +81,8 @@ def value_for(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
 def _checked_number(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
     """The number, with a doubt if it may measure something else than the slot does."""
     found, acts = _numeric(slot, candidate), scene.profile.acts
+    if found and slot.measure == "temperature" and is_in_kelvin(scene.wording, candidate):
+        found = _quantity(slot, replace(candidate, unit="kelvin"), slot.measure)
     if not found or (candidate.unit and acts and _is_no_count(slot, candidate)):
         return None
     if slot.measure in ("money", "currency") and _is_share(scene.wording, candidate):
@@ -89,6 +92,12 @@ def _checked_number(scene: Scene, slot: Slot, candidate: Candidate) -> Value | N
     if slot.role == "id" and _may_be_a_sum(scene, candidate):
         return found._replace(doubt=f'"{candidate.text}" may be an amount of money')
     return found
+
+
+def is_in_kelvin(wording: Wording, found: Candidate) -> bool:
+    """A "K" that stands apart is a unit only where a temperature is wanted."""
+    is_bare = found.kind == "number" and not found.unit and wording.is_joined(found.last)
+    return is_bare and wording.tokens[found.last].text == "K"
 
 
 def _glob(scene: Scene, slot: Slot, found: Candidate) -> Value | None:
@@ -265,8 +274,11 @@ def _wants_fraction(slot: Slot) -> bool:
 
 def _textual(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
     kind, text = candidate.kind, candidate.text
-    if not candidate.kinds.isdisjoint(slot.terms):
-        return Value(text, KNOWN_KIND + PER_WORD * len(text.split()), "it is one of that kind")
+    month = month_for(slot, candidate) if kind == "moment" else ""
+    if month or not candidate.kinds.isdisjoint(slot.terms):
+        return Value(
+            month or text, KNOWN_KIND + PER_WORD * len(text.split()), "it is one of that kind"
+        )
     if kind == "phrase" and _only_describes(scene.wording, slot, candidate):
         return None
     fit = tool_words("roles")[slot.role]["takes"].get(kind)

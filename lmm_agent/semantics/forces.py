@@ -98,8 +98,11 @@ def force_of(frame: Frame, span: Span) -> Force:
         return "question"
     if _is_own_deed(words):
         return "supposition"
-    if frame.force:
-        return frame.force
+    return frame.force or _unframed(span, corrects=frame.corrects)
+
+
+def _unframed(span: Span, *, corrects: bool) -> Force:
+    words = span.words
     if force := subordination(words, 0):
         return force
     if phrase_end(words, 0, act_phrases("", "", "thanks", "closings")):
@@ -111,7 +114,7 @@ def force_of(frame: Frame, span: Span) -> Force:
     force = _mood(span)
     if span.is_queried and force != "supposition":
         return "permission" if force == "order" else "question"
-    return "correction" if frame.corrects and force == "fragment" else force
+    return "correction" if corrects and force == "fragment" else force
 
 
 def _auxiliaries() -> frozenset[str]:
