@@ -20,6 +20,9 @@ MAX_ARCHIVE_DEPTH = 3
 MAX_QUERY_SECONDS = 30.0
 """The longest that one query may run in a database."""
 
+MAX_REGRESSION_CELLS = 20_000_000
+"""Rows times coefficients, in the regression behind an effect or a ranking of drivers."""
+
 MAX_QUERY_ROWS = 100_000
 """The most rows that one query may bring back from a database."""
 

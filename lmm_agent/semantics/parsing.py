@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -18,6 +18,8 @@ from lmm_agent.semantics.quantities import link_quantities
 
 RULES = (claims, modifiers, noun_phrases, predicates, sentences)
 """The modules that give the grammar's rules their meanings. Importing them registers those."""
+
+Assemble = Callable[[Sequence[Edge], Sequence[Token]], f.Form]
 
 MAX_WORDS = 70
 MAX_READINGS = 8
@@ -70,11 +72,15 @@ def parse(text: str, domain: Domain, today: date) -> Parse:
     return Parse(text, tokens, links, _best(readings))
 
 
-def parse_question(text: str, domain: Domain, today: date) -> Parse:
+def parse_question(
+    text: str, domain: Domain, today: date, assemble: Assemble | None = None
+) -> Parse:
     """The readings of a text that is known to ask for something, however terse or broken.
 
     Each is an ``Ask``. A fragment such as "and in 2024?" has ``Unknown("thing")`` for its head.
+    ``assemble`` makes one form of the parts, in the place of ``assembled``.
     """
+    assemble = assemble or assembled
     tokens, links, chart = _chart(text, domain, today, "part")
     paths: list[list[_Path]] = [[] for _ in tokens] + [[_Path(0.0)]]
     for at in reversed(range(len(tokens))):
@@ -88,7 +94,7 @@ def parse_question(text: str, domain: Domain, today: date) -> Parse:
             )
         paths[at] = sorted(found, key=lambda path: -path.score)[: 2 * MAX_READINGS]
     readings = [
-        Reading(Ask(_assembled(path.parts, tokens)), path.score, path.skipped, len(path.parts))
+        Reading(Ask(assemble(path.parts, tokens)), path.score, path.skipped, len(path.parts))
         for path in paths[0]
     ]
     return Parse(text, tokens, links, _best(readings))
@@ -128,7 +134,7 @@ def _is_stray(edge: Edge, tokens: Sequence[Token]) -> bool:
     return edge.meaning.role == "mentioned" and _word_before(edge, tokens) not in ("", "and", ",")
 
 
-def _assembled(parts: Sequence[Edge], tokens: Sequence[Token]) -> f.Form:
+def assembled(parts: Sequence[Edge], tokens: Sequence[Token]) -> f.Form:
     """One form from the parts: what is asked for, narrowed by all the rest."""
     ranked = (
         p for role in ("asked", "mentioned", "valued") for p in parts if p.meaning.role == role

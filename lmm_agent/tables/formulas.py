@@ -51,7 +51,7 @@ def find_formula(
     front = [
         Column.of("size", Kind.INTEGER, [entry.size for entry in model.front_]),
         Column.of("error", Kind.NUMBER, [entry.error for entry in model.front_]),
-        Column.of("formula", Kind.TEXT, [_text(e.expression) for e in model.front_]),
+        Column.of("formula", Kind.TEXT, [formula_text(e.expression) for e in model.front_]),
     ]
     return Answer(
         answered=True,
@@ -79,7 +79,7 @@ def find_dynamics(
     model = DynamicsRegressor() if budget is None else DynamicsRegressor(budget=budget)
     model.fit(columns, times)
     rates = [_say("rate", state=_bracketed(name), time=_bracketed(time)) for name in columns]
-    texts = [*map(_text, model.expressions_)]
+    texts = [*map(formula_text, model.expressions_)]
     lines = [
         _say("formula", target=rate, expression=text)
         for rate, text in zip(rates, texts, strict=True)
@@ -130,7 +130,9 @@ def _errors(forms: dict[str, Any], constants: Sequence[Constant]) -> list[str]:
     """The constants with their standard errors, unless they are known to all the digits shown."""
     if all(c.error <= abs(c.value) * 10.0**-_SHOWN_DIGITS for c in constants):
         return []
-    stated = (_say("formula", target=left, expression=_text(form)) for left, form in forms.items())
+    stated = (
+        _say("formula", target=left, expression=formula_text(form)) for left, form in forms.items()
+    )
     return [_say("errors", forms=", ".join(stated), constants=", ".join(map(str, constants)))]
 
 
@@ -161,8 +163,10 @@ def _others(table: Table, target: str) -> list[Column]:
 def _describe(expression: Any, inputs: list[str], facts: dict[str, Any]) -> list[str]:
     used = {symbol.name for symbol in expression.free_symbols}
     if not used:
-        return [_say("none", inputs=", ".join(inputs), expression=_text(expression), **facts)]
-    lines = [_say("formula", expression=_text(expression), **facts), _say("fit", **facts)]
+        return [
+            _say("none", inputs=", ".join(inputs), expression=formula_text(expression), **facts)
+        ]
+    lines = [_say("formula", expression=formula_text(expression), **facts), _say("fit", **facts)]
     if facts["r_squared"] < _WEAK_FIT:
         lines.append(_say("weak", **facts))
     if unused := [name for name in inputs if name not in used]:
@@ -170,7 +174,7 @@ def _describe(expression: Any, inputs: list[str], facts: dict[str, Any]) -> list
     return lines
 
 
-def _text(expression: Any) -> str:
+def formula_text(expression: Any) -> str:
     """With short numbers, and brackets round a name such as "mass (kg)" that would run on."""
     import sympy
 

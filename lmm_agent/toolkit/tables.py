@@ -88,6 +88,7 @@ def table_tool(knowledge: Knowledge) -> Tool:
     async def ask_tables(question: str, earlier: Sequence[str] = ()) -> Answer | NotMine:
         if not knowledge.has_tables():
             return NotMine("There are no tables to answer from.")
+        from lmm_agent.tables.analysis.study import Study
         from lmm_agent.tables.english.sampling import sampled
         from lmm_agent.tables.english.widening import read_widely
 
@@ -100,7 +101,9 @@ def table_tool(knowledge: Knowledge) -> Tool:
             return _respond(reading, knowledge)
 
         if sampled(catalogue) is catalogue and all(table.is_held for table in catalogue.tables):
-            return respond()
+            plan = read(question, tuple(earlier), catalogue, lexicon_of(request), today).plan
+            if not isinstance(plan, Study):  # which may take seconds
+                return respond()
         from anyio import to_thread
 
         return await to_thread.run_sync(respond, abandon_on_cancel=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.tables import query as q
+from lmm_agent.tables.analysis.study import Study
 from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.english.reading import Reading
 from lmm_agent.tables.grounding.layout import Plan
@@ -62,6 +63,10 @@ def _named(outcome: Outcome, other: Outcome) -> str:
 
 
 def _run(plan: Plan) -> Outcome:
+    if isinstance(plan, Study):
+        from lmm_agent.tables.analysis.running import analyse
+
+        return analyse(plan)
     if plan.is_profile:
         return profile(plan.query)
     outcome = execute(plan.query)

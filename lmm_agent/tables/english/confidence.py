@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.acts import Ask
 from lmm_agent.tables import query as q
+from lmm_agent.tables.analysis.study import Study
 from lmm_agent.tables.grounding.search import Attempt
 
 LEAST_CONFIDENCE = 0.67
@@ -25,7 +26,8 @@ def confidence(attempt: Attempt, query: q.Query, *, has_notes: bool, has_rivals:
 def _in_pieces(attempt: Attempt, _: q.Query) -> float:
     """The grammar did not read it whole, or a phrase has no word that ties it in."""
     joins = (part for part in f.walk(_said(attempt)) if isinstance(part, f.Join))
-    return min(attempt.reading.parts - 1, 2) + any(join.relation == f.Relation() for join in joins)
+    parts = 1 if isinstance(attempt.plan, Study) else attempt.reading.parts  # a method ties them
+    return min(parts - 1, 2) + any(join.relation == f.Relation() for join in joins)
 
 
 def _strained(attempt: Attempt, _: q.Query) -> float:
@@ -33,7 +35,7 @@ def _strained(attempt: Attempt, _: q.Query) -> float:
 
 
 def _long(attempt: Attempt, _: q.Query) -> float:
-    size = sum(1 for _ in f.walk(_said(attempt)))
+    size = sum(1 for _ in f.walk(_said(attempt))) * (not isinstance(attempt.plan, Study))
     return (size >= _LONG_FORM) + (size >= _LONG_FORM + 4)
 
 
@@ -66,6 +68,7 @@ def _inner_ranking(_: Attempt, query: q.Query) -> float:
 def _whole_rows(attempt: Attempt, query: q.Query) -> float:
     """Every column is shown because none was asked for."""
     is_asked = f.Unknown("everything") in f.walk(attempt.form)
+    is_asked |= isinstance(attempt.plan, Study)
     return len(query.outputs) >= _MANY_COLUMNS and not is_asked and _is_nameless(attempt)
 
 

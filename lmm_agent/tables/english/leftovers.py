@@ -64,7 +64,8 @@ class Leftovers:
         """Raise an ``UnclearError`` for what is never passed over, such as a name or a number."""
         refusals = wordlists.table("table_words")["refusals"]
         for start, end in places_of(refusals["words"], self._words):
-            if not self._is_named(start, end):
+            is_method = any(edge.symbol == "ADVERB" for edge in self._links(start))
+            if not (is_method or self._is_named(start, end)):
                 raise UnclearError(refusals["reason"].format(self._text(start, end).lower()))
         needed = [at for kind, at in self._doubted if kind in ("asked", "relation")]
         if vital := [*needed, *filter(self._is_vital, self.passed)]:

@@ -17,6 +17,8 @@ from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.keywords import word_set
 from lmm_agent.semantics.parsing import parse_question
 from lmm_agent.tables import query as q
+from lmm_agent.tables.analysis.linking import AnalysisDomain
+from lmm_agent.tables.analysis.study import Study
 from lmm_agent.tables.catalogue import Catalogue
 from lmm_agent.tables.describing import describe
 from lmm_agent.tables.english.confidence import LEAST_CONFIDENCE, confidence
@@ -24,7 +26,6 @@ from lmm_agent.tables.english.leftovers import Leftovers
 from lmm_agent.tables.english.relevance import Relevance, is_order, relevance
 from lmm_agent.tables.grounding.layout import Plan
 from lmm_agent.tables.grounding.search import Attempt, search
-from lmm_agent.tables.linking.domain import TableDomain
 from lmm_agent.tables.linking.graph import Graph, graph_of
 
 TIE = 0.015
@@ -103,14 +104,31 @@ def read(question: str, graph: Graph, today: date, previous: f.Form | None = Non
 def _read(
     question: str, spelt: SpeltOut, graph: Graph, today: date, previous: f.Form | None
 ) -> Reading:
-    domain = TableDomain(graph, spelt.meanings)
+    """The words for an analysis are also ordinary ones, so a second sense may stand in."""
+    domain = AnalysisDomain(graph, spelt.meanings)
+    reading = _read_in(domain, question, spelt, today, previous)
+    is_sorted = reading.plan and reading.plan.query.order_by and not reading.plan.query.limit
+    is_misread = is_sorted and domain.words[0].word in word_set("auxiliaries")  # "is it increasing"
+    if reading.plan is not None and not (reading.doubt or is_misread):
+        return reading
+    if not (domain.method or domain.has_loose_words) or domain.is_binding:
+        return reading
+    other = AnalysisDomain(graph, spelt.meanings, "" if domain.method else "loose")
+    second = _read_in(other, question, spelt, today, previous)
+    return second if second.plan is not None and not second.notes else reading
+
+
+def _read_in(
+    domain: AnalysisDomain, question: str, spelt: SpeltOut, today: date, previous: f.Form | None
+) -> Reading:
     try:
-        parse = parse_question(spelt.text, domain, today)
+        parse = parse_question(spelt.text, domain, today, domain.assemble)
     except UnclearError as error:
         return Reading(refusal=str(error))
-    if is_order(parse, domain):
+    if not domain.method and is_order(parse, domain):
         return Reading(refusal=_NO_ORDERS, is_order=True)
     forms = [(r, r.act.form) for r in parse.readings if isinstance(r.act, Ask)]
+    previous = None if domain.method else previous
     amends = previous is not None and reference.is_follow_up(question, forms[0][1])
     refers_back = not amends and reference.loose_pronoun(forms[0][1]) is not None
     if previous is not None and amends:
@@ -135,7 +153,7 @@ def _judged(reading: Reading, leftovers: Leftovers, attempts: list[Attempt]) -> 
     best = attempts[0]
     leftovers.check()
     doubt = leftovers.doubt()
-    if doubt and (best.plan is None or reading.amends):
+    if doubt and (best.plan is None or reading.amends or isinstance(best.plan, Study)):
         raise UnclearError(doubt)
     if reading.refers_back and (best.plan is None or _is_of_any_rows(best.plan.query)):
         raise UnclearError(_NO_ANTECEDENT)

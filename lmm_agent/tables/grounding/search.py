@@ -10,7 +10,7 @@ from itertools import count
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.parsing import Reading
-from lmm_agent.tables.grounding.asking import ask
+from lmm_agent.tables.analysis.grounding import plan_for
 from lmm_agent.tables.grounding.checks import UnsoundError
 from lmm_agent.tables.grounding.layout import Plan
 from lmm_agent.tables.grounding.scope import Grounding
@@ -65,7 +65,7 @@ def _attempt(
     adverbs = {part.kind: part.text for part in f.walk(form) if isinstance(part, f.Adverb)}
     g = Grounding(domain.graph, domain.schemas, adverbs, forced, wants_both="both" in adverbs)
     try:
-        plan = ask(form, g, is_whether=is_whether)
+        plan = plan_for(form, g, is_whether=is_whether)
     except UnclearError as error:
         cost = 0 if isinstance(error, UnsoundError) else _FAILED
         return Attempt(reading, form, reading.score + g.score - cost, g, error=error)
