@@ -100,10 +100,10 @@ def table_tool(knowledge: Knowledge) -> Tool:
             reading = reader(question, tuple(earlier), catalogue, lexicon_of(request), today)
             return _respond(reading, knowledge)
 
-        if sampled(catalogue) is catalogue and all(table.is_held for table in catalogue.tables):
-            plan = read(question, tuple(earlier), catalogue, lexicon_of(request), today).plan
-            if not isinstance(plan, Study):  # which may take seconds
-                return respond()
+        is_short = sampled(catalogue) is catalogue and all(t.is_held for t in catalogue.tables)
+        asked = question, tuple(earlier), catalogue, lexicon_of(request), today
+        if is_short and not isinstance(read(*asked).plan, Study):  # which may take seconds
+            return respond()
         from anyio import to_thread
 
         return await to_thread.run_sync(respond, abandon_on_cancel=True)

@@ -56,7 +56,8 @@ def test_a_confounder_misleads_until_it_is_held_fixed():
 @pytest.mark.parametrize(
     "question",
     [
-        "Assuming age causes dose and recovery, and dose causes recovery, what is the effect of dose on recovery?",
+        "Assuming age causes dose and recovery, and dose causes recovery, "
+        "what is the effect of dose on recovery?",
         "effect of dose on recovery, given that age causes dose and dose causes recovery",
     ],
 )

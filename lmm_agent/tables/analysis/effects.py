@@ -75,7 +75,7 @@ def drivers(study: Study, rows: Rows) -> Finding:
     columns, alone = [columns[at] for at in order], [alone[at] for at in order]
     # With many columns, one would pass a test of its own by chance (Bonferroni).
     clear = [at for at, (_, p) in enumerate(alone) if p * len(alone) < 1 - statistics.LEVEL]
-    cells = {
+    cells: dict[str, Sequence[object]] = {
         "column": [column.name for column in columns],
         "variance explained %": [round(100 * share, 2) for share, _ in alone],
         "beyond the others %": _beyond(y, columns),
@@ -136,7 +136,7 @@ def _by_graph(study: Study, **names: str) -> tuple[bool, tuple[str, ...]]:
 
 
 def _levels(column: Column) -> list[str]:
-    return sorted(set(column.plain()) - {None})  # type: ignore[arg-type,type-var]
+    return sorted(set(column.plain()) - {None})  # type: ignore[arg-type]
 
 
 def _check_size(columns: Sequence[Column]) -> None:

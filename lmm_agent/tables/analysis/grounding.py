@@ -113,9 +113,8 @@ def _difference(study: Study, operands: Operands, g: Grounding) -> Study:
 def _unaveraged(g: Grounding, thing: Thing) -> Thing:
     """A test of the mean needs the rows that it is the mean of."""
     value = thing.value
-    if isinstance(value, q.Aggregate) and value.function == "mean":
-        if isinstance(value.of, q.Field):
-            return Thing(value.of.node, value.of, g.facet(value.of), thing.text)
+    if isinstance(value, q.Aggregate) and value.function == "mean" and type(value.of) is q.Field:
+        return Thing(value.of.node, value.of, g.facet(value.of), thing.text)
     if thing.is_figure:
         raise UnsoundError("Only the means of groups can be tested. Name a column.")
     return thing
@@ -210,7 +209,7 @@ def _over_time(study: Study, operands: Operands, g: Grounding) -> Study:
     if study.method != "why":  # "the trend for Ann and Bo" is that of each
         keys += tuple(q.fields_of(c)[0] for c in rest if len(_sides(c)) > 1 and c in g.exact)
     by = (*dict(timeline.keys)[timeline.grain], *keys)
-    check_query(g, q.Query((figure,), q.all_of(conditions), group_by=by))
+    check_query(g, q.Query((figure,), q.all_of([*conditions]), group_by=by))
     return replace(
         study,
         query=q.Query((figure,), q.all_of(rest)),

@@ -176,10 +176,9 @@ class AnalysisDomain(TableDomain):
 
     def _as_measure(self, edge: Edge) -> Edge:
         """In "are cats significantly heavier than dogs", the adjective says what is compared."""
-        if self.method == "difference" and edge.symbol == "COMPARATIVE" and edge.meaning.scale:
-            if edge.end in self._taken:
-                measure = f.Unknown("amount", edge.meaning.scale)
-                return edge._replace(symbol="UNKNOWN", meaning=measure)
+        is_compared = self.method == "difference" and edge.end in self._taken
+        if is_compared and edge.symbol == "COMPARATIVE" and edge.meaning.scale:
+            return edge._replace(symbol="UNKNOWN", meaning=f.Unknown("amount", edge.meaning.scale))
         return edge
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lmm_agent.logic import forms as f
@@ -40,7 +41,8 @@ class Operands:
 
 def ground_operands(form: f.Form, g: Grounding) -> Operands:
     """What is said with no noun of its own is grounded last, as said of the first thing."""
-    found, later = Operands(), []
+    found = Operands()
+    later: list[tuple[str, Sequence[f.Form]]] = []
     names = (part.referent[0] for part in f.walk(form) if isinstance(part, f.Entity))
     found.cells = [cell for name in names for cell in name.cells[0][1]]
     for role, phrase in _roles(form):
@@ -58,9 +60,9 @@ def ground_operands(form: f.Form, g: Grounding) -> Operands:
                 _file(found, g, role, thing)
     if found.first is None:
         raise UnclearError("It is not clear what is to be analysed. Name a column.")
-    for role, modifiers in later:
+    for role, said in later:
         with g.nested() as scope:
-            for modifier in modifiers:
+            for modifier in said:
                 restrict(modifier, g, Thing(node_of(g, found.first)))
         if role == "if":
             found.given += scope.conditions
@@ -90,7 +92,7 @@ def _note_cue(found: Operands, cue: str) -> None:
 
 def _file(found: Operands, g: Grounding, role: str, thing: Thing) -> None:
     if thing.unknown and thing.unknown.scale:
-        thing.node = thing.node or (found.first and found.first.node)
+        thing.node = thing.node or (found.first.node if found.first else None)
         thing = resolve(g, thing)
     elif thing.unknown:
         raise UnclearError("It is not clear what is to be analysed. Name a column.")

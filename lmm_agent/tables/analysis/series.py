@@ -33,7 +33,7 @@ def growth(study: Study, rows: Rows) -> Finding:
     lag = 1 if step == grain else PER_YEAR.get(grain, 0) // PER_YEAR.get(step, 1)
     if not lag or (step != grain and step not in PER_YEAR):
         raise QueryError(f"A {grain} cannot be compared with that of the {step} before.")
-    found = []
+    found: list[tuple[Any, ...]] = []
     for group, series in panel(study, rows, grain, study.groups, is_narrowed=False).items():
         places = [at for at in series if at - lag in series and (not named or at in named)]
         for at in places:
@@ -99,14 +99,14 @@ def moving(study: Study, rows: Rows) -> Finding:
         for end, (at, point) in enumerate(series.items()):
             if at - size + 1 >= places[0] and (not named or at in named):
                 found.append(
-                    (*group, point.label, point.value, values[starts[end] : end + 1].mean())
+                    (*group, point.label, point.value, float(values[starts[end] : end + 1].mean()))
                 )
         rows.notes += [say("gaps")] * bool(np.ptp(places) >= len(places))
         rows.notes += (partial_note(series[at]) for at in partial_ends(series, study.subject))
     if not found:
         raise QueryError(f"The rows span fewer than {size} {grain}s.")
     table = _table(study, [grain, heading(study.subject), "moving average"], found)
-    value = float(found[0][-1]) if len(found) == 1 else None
+    value = found[0][-1] if len(found) == 1 else None
     return Finding(listed(table), table, say("methods.moving", size=size, period=grain), value)
 
 

@@ -89,7 +89,7 @@ def added(y: Array, blocks: list[Array]) -> list[float]:
     columns -= columns.mean(axis=0)
     sizes = np.linalg.norm(columns, axis=0)
     # The triangle has the same sums of products as all the rows, so each fit is a small one.
-    triangle = np.linalg.qr(columns / np.where(sizes > 0, sizes, 1), mode="r")
+    triangle = np.asarray(np.linalg.qr(columns / np.where(sizes > 0, sizes, 1), mode="r"))
     owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
 
     def missed(without: int) -> float:

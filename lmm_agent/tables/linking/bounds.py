@@ -26,7 +26,10 @@ def applies(sense: Sense, bound: f.Value | f.Compare) -> bool:
     """Whether the bound can be about this column, or about the key of these rows."""
     if (facet := _facet(sense)) is None or (sense.facet is None and isinstance(bound, f.Compare)):
         return False
-    if isinstance(bound, f.Compare):
+    if isinstance(bound, f.Value) and sense.part not in ("", "year"):  # "by month in 2023"
+        if bound.kind == "number" and bound.value >= YEARS.start:
+            return False
+    elif isinstance(bound, f.Compare):
         if bound.operator in MATCHING:
             return facet.numbers is None or facet.is_text
         if bound.sense == "scale" and bound.scale and not facet.direction_on(bound.scale):
