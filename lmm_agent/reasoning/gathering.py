@@ -26,6 +26,8 @@ MAX_SEARCHES = 6
 MAX_WORDS_READ = 4_000
 """How many words of short sentences may be parsed for one question."""
 
+_MANUAL_PASSAGES = 2_000
+_WASTED_IN_MANUAL = 64  # a large corpus has many sentences with a question's words, and few rules
 _WASTED = 8  # where many sentences fail, the text is no set of rules
 _LEAST_SHARED = 1 / 6  # of a sentence's terms, with the question and the rules so far
 
@@ -41,6 +43,8 @@ class Library:
         self.statements = list(self._given)
         self._snapshot = snapshot
         self._seen: set[tuple[str, int]] = set()
+        is_large = snapshot is not None and len(snapshot) > _MANUAL_PASSAGES
+        self.waste = _WASTED_IN_MANUAL if is_large else _WASTED
 
     def search(self, words: Collection[str], limit: int = PASSAGES) -> None:
         """Add the best passages for these terms."""
@@ -99,7 +103,7 @@ def gather(
             for statement in due:
                 tried.add(statement)
                 clauses = store.tell(statement)
-                if (left := left - statement.work * (1 if clauses else _WASTED)) < 0:
+                if (left := left - statement.work * (1 if clauses else library.waste)) < 0:
                     return
                 names.update(_names(clauses))
                 is_named = is_named and all(map(_is_connected, clauses))

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.knowledge.answers.reading import Reading
+from lmm_agent.language.terms import is_identifier
 from lmm_agent.logic.acts import Act, Ask, Tell
 from lmm_agent.logic.clauses import Literal
 from lmm_agent.reasoning.frames import UnreadError
@@ -21,11 +22,13 @@ def checked(plain: Reading) -> Answer | None:
     """A refusal if a name has another role, or the answer with what fills the asked role."""
     if not (plain.answer.answered and plain.case) or plain.case.best.text.count(" ") >= MOST_WORDS:
         return None
+    named_concepts = (c for c in plain.query.concepts if c.is_name and not is_identifier(c.term))
+    if not (names := {concept.written.lower() for concept in named_concepts}):
+        return None
     question = _translated(plain.query.question.text, Ask)
     said = question and question.asked is not None and _translated(plain.case.best.text, Tell)
     if not (question and said):
         return None
-    names = {concept.written.lower() for concept in plain.query.concepts if concept.is_name}
     facts = [
         clause.heads[0] for clause in said.clauses if len(clause.heads) == 1 and not clause.body
     ]
