@@ -189,7 +189,8 @@ def _asks_to_be_told(scene: Scene, at: int) -> bool:
     """ "Tell me" sends no message."""
     wording = scene.wording
     is_looking = any(deed.startswith("looking") for deed in verb_classes(wording.terms[at]))
-    return is_looking and wording.words[at + 1 : at + 2] in (("me",), ("us",))
+    is_phrasal = scene.profile.particle in wording.words[at + 2 : at + 3]  # "check me in"
+    return is_looking and not is_phrasal and wording.words[at + 1 : at + 2] in (("me",), ("us",))
 
 
 def _is_order(scene: Scene, at: int) -> bool:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable
 
 from lmm_agent.calling.candidates import union
-from lmm_agent.calling.commands import is_setting, labelling_number, stray_words
+from lmm_agent.calling.commands import hedged_number, is_setting, labelling_number, stray_words
 from lmm_agent.calling.english import listed, listed_terms, name_words, verb_classes
 from lmm_agent.calling.fit import NAMED, harmless
 from lmm_agent.calling.options import Option, is_dictated
@@ -134,6 +134,11 @@ def _stray_word(reading: Reading) -> str:
     return f"{reading.account.scene.wording.quote(stray)} may bear on it" if stray else ""
 
 
+def _open_amount(reading: Reading) -> str:
+    said = hedged_number(reading.account)
+    return f'"{said}" is no exact amount' if said else ""
+
+
 def _label_as_sum(reading: Reading) -> str:
     number = labelling_number(reading.account)
     return f'"{number}" may not be a sum' if number else ""
@@ -243,6 +248,7 @@ _OF_AN_ACTION: tuple[_Rule, ...] = (
     _dropped_value,
     _dropped_word,
     _stray_word,
+    _open_amount,
     _label_as_sum,
     _unset_flag,
     _guessed_value,

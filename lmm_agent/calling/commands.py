@@ -9,14 +9,14 @@ from __future__ import annotations
 from functools import cache
 
 from lmm_agent.calling.candidates import union
-from lmm_agent.calling.english import listed, listed_terms
+from lmm_agent.calling.english import listed, listed_phrases, listed_terms
 from lmm_agent.calling.fit import Account, harmless
 from lmm_agent.calling.scene import Scene
 from lmm_agent.calling.wording import Wording
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.terms import split_words
-from lmm_agent.semantics.frames import act_words
+from lmm_agent.semantics.frames import act_words, phrase_end
 from lmm_agent.semantics.messages import Clause, members, span
 
 
@@ -61,8 +61,24 @@ def is_setting(account: Account) -> bool:
     last = max((option.candidate.last for option in account.chosen), default=0)
     has_unit = any(option.candidate.unit for option in account.chosen)
     is_switch = not wordlists.grammar("requests")["particles"].keys().isdisjoint(wording.words)
-    is_named_first = last > account.aim.trigger and bool(account.chosen)
-    return is_named_first or has_unit or is_switch or "please" in wording.words
+    has_level = any(o.candidate.kind not in ("code", "name") for o in account.chosen)
+    is_plain = (has_level and last > account.aim.trigger) or has_unit or is_switch
+    is_remark = not listed("commands", "remarking").isdisjoint(wording.words)
+    return (is_plain and not is_remark) or "please" in wording.words
+
+
+def hedged_number(account: Account) -> str:
+    """A bound or a guess, as in "up to 500". But a level may be turned "up to" 21."""
+    wording = account.scene.wording
+    is_setter = "acting.change" in account.scene.profile.deeds
+    hedges = listed_phrases("commands", "hedges")
+    for option in (o for o in account.chosen if o.slot.is_numeric and o.slot.role != "id"):
+        first = option.candidate.first
+        for at in range(max(first - 2, account.aim.trigger + 1), first):
+            is_turned = is_setter and wording.words[at] == "up"
+            if phrase_end(wording.words, at, hedges) == first and not is_turned:
+                return wording.written(at, option.candidate.last)
+    return ""
 
 
 def labelling_number(account: Account) -> str:
@@ -101,12 +117,18 @@ def is_statement(wording: Wording, clause: Clause, spent: int) -> bool:
         word = wording.words[at]
         if word in _other_subjects() or wording.polite >> at & 1:
             return False
-        if at == clause.end - 1 and word in listed("commands", "results"):
+        if at == clause.end - 1 and _is_result(word, clause):
             return not is_marking and wording.words[at - 1] not in ("as", "to")
         is_outcome = word in act_words("outcomes") and not _is_attribute(wording, at, clause)
         if at > clause.at + 1 and (is_outcome or word in listed("commands", "predicates")):
             return not spent >> at & 2  # "is" may lead to a value
     return False
+
+
+def _is_result(word: str, clause: Clause) -> bool:
+    """ "I want it cancelled" is a wish, but with no frame "order 7 cancelled" is news."""
+    is_participle = word.endswith("ed") and is_verb_form(word, past=True)
+    return word in listed("commands", "results") or (is_participle and clause.force == "fragment")
 
 
 @cache

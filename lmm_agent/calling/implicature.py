@@ -12,7 +12,14 @@ from lmm_agent.calling.candidates import union
 from lmm_agent.calling.catalogue import Catalogue
 from lmm_agent.calling.commands import is_only_mentioned, is_statement, own_words
 from lmm_agent.calling.coverage import exclusion, shortfall
-from lmm_agent.calling.english import SYNONYM, denying_words, listed, listed_terms, verb_classes
+from lmm_agent.calling.english import (
+    SYNONYM,
+    denying_words,
+    listed,
+    listed_phrases,
+    listed_terms,
+    verb_classes,
+)
 from lmm_agent.calling.licence import SUPPOSED, is_about_a_deed, is_retracted
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.reading import Reading
@@ -20,6 +27,7 @@ from lmm_agent.calling.wording import Wording
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.negation import negations
+from lmm_agent.semantics.frames import phrase_end
 from lmm_agent.semantics.messages import Clause, members, span
 
 _Signs = Mapping[int, Mapping[str, float]]
@@ -127,7 +135,9 @@ def _states_a_need(reading: Reading, clause: Clause, named: int, catalogue: Cata
         return _reverses(profile) and "undoing.refund" not in profile.deeds
     words = wording.words[clause.at : clause.end]
     is_due = clause.force == "supposition" and "should" in words and "be" in words
-    if not (clause.force == "report" or is_due):
+    bygone = listed_phrases("implying", "bygone")
+    is_over = any(phrase_end(words, at, bygone) > at for at in range(len(words)))
+    if is_over or not (clause.force == "report" or is_due):
         return False
     is_undone = not (denying_words() | {"forgot"}).isdisjoint(words) and "you" not in words
     if is_undone and named & clause.mask and any(c.is_asked for c in wording.clauses):
@@ -169,6 +179,8 @@ def _may_ask_for(reading: Reading, clause: Clause, signs: _Signs, catalogue: Cat
         return False
     has_deed = any(_is_its_deed(signs.get(at, {}), profile) for at in own_words)
     if clause.force == "fragment":
+        if wording.words[clause.at] == "no" and not _reverses(profile):
+            return False
         is_whole = not reading.account.ignored_words & clause.mask & ~_linked(signs, profile)
         return has_deed or (
             is_whole and not _reverses(profile) and any(at in signs for at in own_words)

@@ -105,7 +105,7 @@ def _unframed(span: Span, *, corrects: bool) -> Force:
     words = span.words
     if force := subordination(words, 0):
         return force
-    if phrase_end(words, 0, act_phrases("", "", "thanks", "closings")):
+    if phrase_end(words, 0, act_phrases("gratitude", "phrases", "thanks", "closings")):
         return "thanks"
     if _is_temporal(words) and not span.is_queried:
         return "supposition"
