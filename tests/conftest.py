@@ -21,6 +21,7 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+_RECURSION_LIMIT = sys.getrecursionlimit()
 _refused = []
 
 
@@ -119,3 +120,9 @@ def served():
     for server, thread in running:
         server.should_exit = True
         thread.join()
+
+
+@pytest.fixture(autouse=True)
+def usual_recursion_limit():
+    """Importing py-ecc raises it so far that deeply nested input overflows the C stack."""
+    sys.setrecursionlimit(_RECURSION_LIMIT)
