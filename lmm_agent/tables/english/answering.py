@@ -13,6 +13,8 @@ from lmm_agent.tables.grounding.layout import Plan
 from lmm_agent.tables.running import Outcome, execute, profile
 
 _MOST_RIVALS = 3
+_SURE_OF_NONE = 0.85  # a misreading often asks for what no row has, and so counts 0
+_NONE = "No row fits the likeliest reading, which is {}. If that is not meant, put it more plainly."
 
 
 def answer(reading: Reading) -> Answer:
@@ -25,6 +27,8 @@ def answer(reading: Reading) -> Answer:
         return Answer.refusal(reading.doubt or str(error))
     if reading.doubt and not _is_of_one_row(reading.plan.query, outcome):
         return Answer.refusal(reading.doubt)
+    if outcome.matched == 0 and not outcome.is_empty and reading.confidence < _SURE_OF_NONE:
+        return Answer.refusal(_NONE.format(outcome.reading), trace=outcome.trace)
     text = " ".join((outcome.text, *reading.notes))
     if outcome.is_empty:
         return Answer.refusal(text, trace=outcome.trace)

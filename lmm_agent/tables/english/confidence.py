@@ -58,7 +58,7 @@ def _part_of_a_cell(attempt: Attempt, _: q.Query) -> float:
 
 def _in_any_column(attempt: Attempt, query: q.Query) -> float:
     choices = (part for part in q.parts_of(query.where, deep=True) if isinstance(part, q.Or))
-    return any(len({field.column for field in q.fields_of(choice)}) > 1 for choice in choices)
+    return any(len({(x.node, x.column) for x in q.fields_of(choice)}) > 1 for choice in choices)
 
 
 def _inner_ranking(_: Attempt, query: q.Query) -> float:
@@ -70,6 +70,14 @@ def _whole_rows(attempt: Attempt, query: q.Query) -> float:
     is_asked = f.Unknown("everything") in f.walk(attempt.form)
     is_asked |= isinstance(attempt.plan, Study)
     return len(query.outputs) >= _MANY_COLUMNS and not is_asked and _is_nameless(attempt)
+
+
+def _echo(_: Attempt, query: q.Query) -> float:
+    """All that is shown is a value that the question gives."""
+    tests = query.where.parts if isinstance(query.where, q.And) else (query.where,)
+    named = (test for test in tests if isinstance(test, q.OneOf))
+    given = [t.field for t in named if isinstance(t.values, tuple) and len(t.values) == 1]
+    return not query.limit and all(output in given for output in query.outputs)
 
 
 def _unknown_rows(attempt: Attempt, query: q.Query) -> float:
@@ -100,5 +108,6 @@ _SIGNS: Sequence[tuple[Callable[[Attempt, q.Query], float], float]] = (
     (_in_any_column, 0.14),
     (_inner_ranking, 0.2),
     (_whole_rows, 0.3),
+    (_echo, 0.3),
     (_unknown_rows, 0.06),
 )

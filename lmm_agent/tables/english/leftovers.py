@@ -58,7 +58,8 @@ class Leftovers:
             if domain.is_lost(at) and not self._leads_to_column(at)
         ]
         guessed = (at for kind, at in self._doubted if self._may_narrow(kind, at))
-        self.passed = sorted({*self._skipped, *guessed})
+        passed = {*self._skipped, *guessed}
+        self.passed = sorted(at for at in passed if not self._adds_nothing(at))
 
     def check(self) -> None:
         """Raise an ``UnclearError`` for what is never passed over, such as a name or a number."""
@@ -67,7 +68,9 @@ class Leftovers:
             is_method = any(edge.symbol == "ADVERB" for edge in self._links(start))
             if not (is_method or self._is_named(start, end)):
                 raise UnclearError(refusals["reason"].format(self._text(start, end).lower()))
+        self._check_arithmetic()
         needed = [at for kind, at in self._doubted if kind in ("asked", "relation")]
+        needed = [at for at in needed if not self._adds_nothing(at)]
         if vital := [*needed, *filter(self._is_vital, self.passed)]:
             raise UnclearError(self._unlinked(min(vital)))
         self._check_speaker()
@@ -155,6 +158,42 @@ class Leftovers:
         """The column that has the word, and others that make it another quantity: "gdpPercap"."""
         facets = (c for schema in self._domain.schemas for c in schema.facets if c.qualifiers)
         return next((facet for facet in facets if self._words[at].term in facet.terms), None)
+
+    def _check_arithmetic(self) -> None:
+        """ "The weight times 2" does not say that the weight is 2."""
+        arithmetic = wordlists.table("table_words")["arithmetic"]
+        for start, end in places_of(arithmetic["words"], self._words):
+            before = self._words[start - 1]
+            if not start or is_function_word(before) or before.is_digits or before.word == "many":
+                continue
+            operands = (edge for edge in self._parse.links if edge.start == end)
+            if not self._is_named(start, end) and any(
+                edge.symbol == "VALUE" or (edge.symbol == "NOUN" and _is_amount(edge))
+                for edge in operands
+            ):
+                raise UnclearError(arithmetic["reason"].format(self._text(start, end).lower()))
+
+    def _adds_nothing(self, at: int) -> bool:
+        """Whether the query says it already: "the next after Ann", "the points that Ann won"."""
+        word, plan = self._words[at], self._attempt.plan
+        if plan is None:
+            return False
+        tests = q.parts_of(plan.query.where)
+        if any(isinstance(test, q.Beside) and test.where == word.word for test in tests):
+            return True
+        if word.term in gap_words("gaining"):
+            fields = q.fields_of(plan.query.outputs)
+            facets = [self._attempt.grounding.facet(field) for field in fields if field.column]
+            is_last = all(other.is_mark for other in self._words[at + 1 :])
+            return is_last and bool(facets) and all(facet.is_a("prize") for facet in facets)
+        return self._is_keeper(at)
+
+    def _is_keeper(self, at: int) -> bool:
+        """Whether it is like "in the company", of a table that has no column for one."""
+        before = [word.word for word in self._words[max(at - 2, 0) : at]]
+        is_whole = before[:1] in (["in"], ["at"]) and before[1:] in (["the"], ["our"])
+        is_last = all(map(is_function_word, self._words[at + 1 : at + 2]))
+        return is_whole and is_last and self._words[at].word in gap_words("keepers")
 
     def _check_speaker(self) -> None:
         """ "My" is refused where the rows are those of several people."""

@@ -22,6 +22,7 @@ from lmm_agent.tables.linking.words import nouns
 RULES = (connectives, contrasts, phrases, quantities, relations)
 """Importing them registers the rules for ``denote`` and ``restrict``."""
 
+_REPEATED = 0.3
 _GIVEN = 0.9  # all that is asked for is what the question itself gives
 
 
@@ -33,10 +34,15 @@ def ask(form: f.Form, g: Grounding, *, is_whether: bool = False) -> Plan:
         return Plan(q.Query((q.Field(node_of(g, asked[0])),), where), is_profile=True)
     if is_whether and not _choices(g):
         asked = _telling(form, g, asked)
+    elif is_whether and not (g.scope.rankings or any(thing.is_measure for thing in asked)):
+        field = q.fields_of(_choices(g)[-1])[0]  # "is Ann in IT or Sales?"
+        is_either = _choices(g)[-1] in g.alternatives
+        asked = [column(g, field.node, g.facet(field))] if is_either else asked
     is_listing = asked[0].unknown == f.Unknown("thing") and bool(g.groups)
     draft = Draft(asked if is_listing else [resolve(g, thing) for thing in asked])
     for step in (_doubt_given, _imply_amounts, _imply_count, _imply_ranking, _take_ranking, sort):
         step(g, draft)
+    _doubt_repeated(g, draft)
     conditions = close(g, g.scope, draft.focus)
     _group(g, draft)
     plan = lay_out(g, draft, conditions)
@@ -91,6 +97,16 @@ def _doubt_given(g: Grounding, draft: Draft) -> None:
         raise UnclearError(f'It is not clear what is asked about "{given[0].text}". Name a column.')
     draft.asked = [Thing(node, unknown=f.Unknown("everything"))]
     return g.strain(_GIVEN)
+
+
+def _doubt_repeated(g: Grounding, draft: Draft) -> None:
+    """Two different words that are asked for side by side do not mean one column."""
+    cells = {
+        (thing.value, thing.text)
+        for thing in draft.asked
+        if thing.facet and thing.text != thing.facet.name
+    }
+    g.strain(_REPEATED * (len(cells) > len({value for value, _ in cells})))
 
 
 def _is_given(g: Grounding, thing: Thing) -> bool:

@@ -57,6 +57,7 @@ def check_figure(g: Grounding, function: str, thing: Thing) -> None:
 
 def check_query(g: Grounding, query: q.Query) -> None:
     """Populations add up over places, but not over years."""
+    _check_counts_differ(g, query)
     for part in q.parts_of([query.outputs, query.order_by]):
         if not (
             isinstance(part, q.Aggregate)
@@ -75,6 +76,17 @@ def check_query(g: Grounding, query: q.Query) -> None:
                 f'A total of "{facet.name}" would count everyone once for each '
                 f'"{schema.times[0].name}". Say which one is meant.'
             )
+
+
+def _check_counts_differ(g: Grounding, query: q.Query) -> None:
+    """Where each has one row, none has the most rows."""
+    key = query.order_by[0].key if query.limit and query.order_by else None
+    if not (isinstance(key, q.Aggregate) and key.function == "count" and len(g.placed) == 1):
+        return
+    for field in query.group_by:
+        is_whole = field.column and not field.part and field.node.table.is_complete
+        if is_whole and g.facet(field).is_unique and not g.schema(field.node).own:
+            raise UnclearError(f'Each "{field.column}" has one row. Name the column to rank by.')
 
 
 def _check_one_side(g: Grounding, query: q.Query, summed: Facet) -> None:
@@ -136,6 +148,17 @@ def in_unit(g: Grounding, term: q.Term, word: str) -> q.Term:
     return q.Arithmetic("ratio", term, size)
 
 
+def _repeats_header(g: Grounding, test: object) -> bool:
+    """The 2011 of "Population (2011)" is a part of its name, and no population."""
+    if not (isinstance(test, q.Compare) and test.operator == "eq"):
+        return False
+    field, number = test.left, test.right
+    if not (isinstance(field, q.Field) and field.column and isinstance(number, int | float)):
+        return False
+    facet = g.facet(field)
+    return any(word.word == f"{number:g}" for word in facet.words) and not facet.has(number)
+
+
 def check_use(g: Grounding, form: f.Form, query: q.Query) -> None:
     """The query has every name, number and adverb of the form. An unused column is doubted."""
     functions = {getattr(part, "function", "") for part in q.parts_of(query, deep=True)}
@@ -146,10 +169,16 @@ def check_use(g: Grounding, form: f.Form, query: q.Query) -> None:
         ):
             raise UnclearError(f'It is not clear how "{english(part)}" bears on the question.')
     used = {thing.facet for thing in g.mentioned if thing.is_used}
+    tested = {g.facet(field) for field in q.fields_of(query.where) if field.column}
     for thing in g.mentioned:
-        if thing.facet and thing.facet not in used:
+        if thing.facet is None or thing.facet in used:
+            continue
+        if thing.facet in tested or (thing.is_described and thing.facet.is_text):
+            g.score -= IDLE  # it only stands for its rows, unless another reading has a use for it
+        else:
             g.strain(IDLE)
             g.doubts.append(("amount" if thing.is_measure else "column", thing.text))
+    g.strain(IDLE * any(_repeats_header(g, test) for test in q.parts_of(query.where)))
     for group, word in g.groups:
         facet = group.facet
         if word in ("by", "per") and facet and group.is_measure and (facet.unit or facet.adds_up):

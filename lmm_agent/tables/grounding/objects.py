@@ -97,7 +97,7 @@ def _described(form: f.Form, g: Grounding, thing: Thing, near: Thing) -> None:
         others = denote(form, g, near, "object")
     other = others[0]
     thing.node = thing.node or other.node
-    if other.is_figure and not other.is_used:
+    if any(each.is_figure and not each.is_used for each in others):
         raise UnclearError(f'It is not clear what is asked about "{english(form)}".')
     if _is_of_other_rows(other, scope):  # "in the dept of Ann"
         field = identity(g, other)[-1]

@@ -20,6 +20,7 @@ from lmm_agent.tables.linking.senses import Sense
 from lmm_agent.tables.linking.words import nouns, terms_of
 
 _SLIGHTLY, _CLEARLY = 0.12, 0.35
+_BORROWED = 0.6
 _NEAR_ENOUGH = -0.4  # a sense that scores more than this competes with the best
 
 
@@ -134,7 +135,7 @@ def _narrowed(form: f.And, g: Grounding, near: Thing | None, role: Role) -> list
         return denote(mean, g, near, role)
     if isinstance(head, f.Unknown) and (equated := _equated(modifiers)):
         return [_as(g, head, thing) for thing in denote(equated, g, near, role)]
-    things = denote(head, g, near, role)
+    things, said = denote(head, g, near, role), len(g.scope.conditions)
     for modifier in modifiers:
         if is_literal(modifier):
             restrict(modifier, g, things[-1])
@@ -144,6 +145,7 @@ def _narrowed(form: f.And, g: Grounding, near: Thing | None, role: Role) -> list
             subject = owner  # "the names of teams that won" is about the teams
         with g.under(g.subject, None):
             restrict(modifier, g, subject)
+    things[0].is_described = len(g.scope.conditions) > said
     return things
 
 
@@ -161,8 +163,15 @@ def _equated(modifiers: list[f.Form]) -> f.Form | None:
         if isinstance(modifier, f.Join) and modifier.relation.verb == "be" and modifier.object:
             rest = (other for other in modifiers if other is not modifier)
             is_noun = isinstance(f.head_of(modifier.object), f.Noun)
+            is_noun &= not any(map(_is_likeness, f.conjuncts(modifier.object)))
             return f.conjoin(modifier.object, *rest) if is_noun else None
     return None
+
+
+def _is_likeness(modifier: f.Form) -> bool:
+    """Whoever "is the same age as Ann" is no age."""
+    is_same = isinstance(modifier, f.Compare) and modifier.operator == "eq"
+    return is_same and any(isinstance(part, f.Entity) for part in f.walk(modifier))
 
 
 def _on_average(measure: f.Unknown, modifiers: list[f.Form]) -> f.Form | None:
@@ -207,6 +216,8 @@ def _of(form: f.Of, g: Grounding, near: Thing | None, role: Role) -> list[Thing]
         return owners
     with g.under(g.subject, None):
         things = denote(attribute, g, replace(owners[0], is_owner=True), role)
+    is_lost = len(things) < len(owners) and any(owner.facet for owner in owners)
+    g.strain(_BORROWED * (is_lost and role == "asked"))  # "the names of pilots and models of jets"
     for each in owners:
         things = [_owned(g, thing, each) for thing in things]
     return things
@@ -245,10 +256,21 @@ def _owned(g: Grounding, thing: Thing, owner: Thing) -> Thing:
             state(g, owner)
     if (far := owner.target or node) != thing.node and (owner.is_rows or owner.target):
         g.add(q.Filled(q.Field(far)))
+        g.strain(_BORROWED * _is_borrowed(g, thing, owner, far))
     owner.is_used |= not owner.is_measure and (thing.is_rows or _is_entity(g, owner))
     owner.attribute = owner.attribute or (None if thing.is_rows or thing.is_measure else thing)
     thing.owner, thing.is_distinct = thing.owner or owner, thing.is_distinct or owner.is_distinct
     return thing
+
+
+def _is_borrowed(g: Grounding, thing: Thing, owner: Thing, own: q.Node) -> bool:
+    """Whether "the name of the team" was taken for the name of something else."""
+    terms, is_named = {*terms_of(thing.text)}, owner.sense and owner.sense.schema
+    if not (is_named and thing.facet and terms <= nouns("columns", "name") | {"id"}):
+        return False
+    if own.determines(node_of(g, thing)) and not g.schema(own).is_named:
+        return False  # a pilot's name may be kept in the table of people
+    return thing.target != own and thing.facet.terms.isdisjoint(g.schema(own).own)
 
 
 def _is_entity(g: Grounding, thing: Thing) -> bool:

@@ -107,6 +107,8 @@ def _direction(g: Grounding, form: f.Superlative, thing: Thing) -> int:
 def _has_order(form: f.Superlative, thing: Thing, facet: Facet) -> bool:
     """Whether a column's numbers are meant, and not the things that they name: "the most years"."""
     is_for_rows = thing.sense is not None and thing.sense.how == "part" and facet.head == "id"
+    if facet.scale and form.sense == "amount" and not (is_for_rows or thing.text.endswith("s")):
+        return True  # one year cannot be counted
     if facet.scale is None or (facet.is_key and (is_for_rows or form.sense not in ("", "order"))):
         return False
     return form.sense != "amount" or facet.is_amount or facet.is_text

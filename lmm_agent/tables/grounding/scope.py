@@ -43,7 +43,8 @@ class Thing:
 
     A column that is a key has the node that it names as its ``target``. A question word has no node
     until its modifiers give it one. A thing ``is_used`` once a condition or an output has it, and
-    ``is_pinned`` if the question gives its value.
+    ``is_pinned`` if the question gives its value. It ``is_described`` if its own modifiers pick
+    out rows, as in "the team that won".
     """
 
     node: q.Node | None = None
@@ -63,6 +64,7 @@ class Thing:
     is_used: bool = False
     is_pinned: bool = False
     is_distinct: bool = False
+    is_described: bool = False
 
     @property
     def place(self) -> q.Node | None:

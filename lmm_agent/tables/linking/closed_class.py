@@ -84,6 +84,8 @@ class ClosedClass:
         for at, word in enumerate(words):
             if word.word == "than" and is_how:  # "how many more did Ann win than Bo"
                 yield Edge("PREPOSITION", at, at + 1, "than", LITTLE - 0.1)
+            if word.word in ("a", "an") and self._word(at - 1) == "least":  # "at least a month"
+                yield Edge("VALUE", at, at + 1, f.Value(text=word.text, value=1), KEYWORD)
             is_unit = word.word in unit_words() and (word.word[-1] == "s" or len(word.word) < 4)
             if is_unit and self._word(at - 1) == "in":
                 yield Edge("ADVERB", at - 1, at + 1, f.Adverb("unit", word.word), _IN_UNIT)
@@ -113,11 +115,14 @@ class ClosedClass:
             s[0].facet for (_, stop), s in self._spans.items() if stop == start and s[0].facet
         ]
         if word in ("number", "numbers"):
-            return not before
+            is_header = any(len(c.words) == 1 for c in self._columns(start, start + 1))
+            return not before and not (is_header and self._word(start + 1) != "of")
         if word in gap_words("rates") and any(facet.is_amount for facet in before):
             return self._is_rate_of_money(start)
         if end == start + 1 and any(len(c.words) == 1 for c in self._columns(start, end)):
-            after = end + sum(self._word(at) in ("of", "the") for at in (end, end + 1))
+            after = end
+            while self._word(after) in gap_words("after_figures"):
+                after += 1
             return after in self._starts or self._word(after) in ("number", "amount")
         return word != "amount" or not self._columns(start, start + 1)
 

@@ -17,7 +17,7 @@ from lmm_agent.tables.linking.graph import Graph
 from lmm_agent.tables.linking.nouns import Spans, find_senses, link_nouns
 from lmm_agent.tables.linking.respelling import respelt
 from lmm_agent.tables.linking.schema import Schema
-from lmm_agent.tables.linking.values import MANY_CELLS, link_names, link_pieces
+from lmm_agent.tables.linking.values import MANY_CELLS, WHOLE_CELL, link_names, link_pieces
 from lmm_agent.tables.linking.words import Word, gap_words, is_function_word, is_vocabulary
 
 # What a word scores when it is passed over. The last two never stand inside a phrase.
@@ -54,6 +54,7 @@ class TableDomain:
         links = [edge for edge in given if closed.keeps(edge)]
         links += [*closed.links(links), *link_pieces(words, links)]
         links += filter(None, (self._unless_noun(name, spans) for name in names))
+        links = _without_pieces(links)
         idioms = {e.end for e in links if e.symbol == "SUPERLATIVE" and e.end > e.start + 1}
         named = _places([e for e in links if e.score > (_SOLID + 0.1) * (e.end - e.start)])
         open_class = link_nouns(words, spans, named)  # but "best selling" has no verb
@@ -152,6 +153,26 @@ class TableDomain:
         return word.term in gap_words("verbs") and (
             is_participle or before not in ("the", "total", "average")
         )
+
+
+def _without_pieces(links: Sequence[Edge]) -> list[Edge]:
+    """A cell that is spelt out in full is not also read as the names and numbers within it."""
+    cells = [
+        edge
+        for edge in links
+        if edge.symbol == "NAME"
+        and edge.meaning.referent[0].how == "whole"
+        and edge.score >= WHOLE_CELL * (edge.end - edge.start)
+        and not {"and", "or"} & {*edge.meaning.text.lower().split()}
+    ]
+
+    def is_piece(edge: Edge) -> bool:
+        around = (c for c in cells if c.start <= edge.start and edge.end <= c.end)
+        return any(cell.end - cell.start > edge.end - edge.start for cell in around)
+
+    quantities = {(edge.start, edge.end) for edge in links if edge.symbol == "VALUE"}
+    cells = [cell for cell in cells if (cell.start, cell.end) not in quantities]
+    return [edge for edge in links if edge.symbol not in ("NAME", "VALUE") or not is_piece(edge)]
 
 
 def _places(edges: Sequence[Edge]) -> set[int]:

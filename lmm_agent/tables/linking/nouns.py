@@ -104,7 +104,9 @@ def link_nouns(words: Sequence[Word], spans: Spans, named: set[int]) -> Iterator
         ):
             continue
         amounts = (x[0].facet.is_amount for (s, _), x in spans.items() if s == end and x[0].facet)
-        is_operator = "AGGREGATE" in keywords().get((text,), ()) and any(amounts)
+        is_operator = "AGGREGATE" in keywords().get((text,), ()) and (
+            any(amounts) or _precedes_rows(words, spans, end)
+        )
         best -= _MISUSED * is_operator  # "total revenue", beside a column "Total"
         is_phrasal = share and end > start + 1 and is_function_word(words[end - 1]) and not is_own
         if not is_phrasal:
@@ -120,6 +122,17 @@ def link_nouns(words: Sequence[Word], spans: Spans, named: set[int]) -> Iterator
                 words[start:end], start, referent, best - _MISUSED * (1 - share)
             )
     yield from _guesses(words, spans, named)
+
+
+def _precedes_rows(words: Sequence[Word], spans: Spans, at: int) -> bool:
+    """Whether "of" and the plural of a table follow: "the total of my invoices"."""
+    start = at
+    while start < len(words) and words[start].word in gap_words("after_figures"):
+        start += 1
+    named = (
+        end for (s, end), senses in spans.items() if s == start and any(map(_is_table, senses))
+    )
+    return start > at and any(words[end - 1].word.endswith("s") for end in named)
 
 
 def _guesses(words: Sequence[Word], spans: Spans, named: set[int]) -> Iterator[Edge]:
@@ -245,6 +258,9 @@ def _rows(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, Sen
                 worth = _LAST_WORD if words[end].term == schema.head else _OTHER_WORD
                 worth = _WHOLE_NAME if said == schema.own else worth
                 yield start, end + 1, Sense(schema, score=score + worth * len(said))
+                if [w.term for w in words[end + 1 : end + 2]] == [term_of("member")]:
+                    worth = score + worth * len(said) + _SYNONYM  # "staff members" are the staff
+                    yield start, end + 2, Sense(schema, score=worth)
             elif said and words[end].word in gap_words("within_names"):
                 score += 0.35
             else:

@@ -125,7 +125,7 @@ def _is_activity(span: Sequence[Word], by_facet: dict[Facet, tuple[str, ...]]) -
     """ "Parking" shares only its stem with "Park Avenue", and "opened" with "open"."""
     cells = (cell.lower() for cells in by_facet.values() for cell in cells)
     word = span[0].word
-    is_verb = len(span) == 1 and (word.endswith("ing") or word in gap_words("passing"))
+    is_verb = len(span) == 1 and (word.endswith(("ing", "ion")) or word in gap_words("passing"))
     return is_verb and not any(word in cell for cell in cells)
 
 
