@@ -127,7 +127,7 @@ def is_statement(wording: Wording, clause: Clause, spent: int) -> bool:
 
 def _is_result(word: str, clause: Clause) -> bool:
     """ "I want it cancelled" is a wish, but with no frame "order 7 cancelled" is news."""
-    is_participle = word.endswith("ed") and is_verb_form(word, past=True)
+    is_participle = is_verb_form(word, past=True) and word not in act_words("participles")
     return word in listed("commands", "results") or (is_participle and clause.force == "fragment")
 
 

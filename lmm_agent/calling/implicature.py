@@ -121,6 +121,7 @@ def _asks_how_to(wording: Wording, clause: Clause) -> bool:
 
 def _has_trouble(wording: Wording, clause: Clause) -> bool:
     words = wording.words[clause.at : clause.end]
+    words = words[:-1] if words[-1:] == ("too",) else words  # which then means "also"
     troubles = [at for at, word in enumerate(words) if word in listed("implying", "troubles")]
     if not troubles:  # "it is not working", but "it is not bad"
         is_ill = not listed("implying", "ills").isdisjoint(words)

@@ -110,11 +110,23 @@ def _doubt(scene: Scene, own: Clause, others: Sequence[Clause], chosen: Sequence
             continue
         is_story = clause.force == "report" and not (has_room and values & clause.mask)
         is_later = clause.start > own.start
+        is_story = is_story and not _may_introduce(wording, clause, own)
         if not is_story or (
             is_later and (values & clause.mask or not _only_explains(wording, clause))
         ):
             return f'"{wording.written(clause.start, clause.end)}" may bear on it'
     return ""
+
+
+def _may_introduce(wording: Wording, clause: Clause, order: Clause) -> bool:
+    """Before a bare order, "I left" or "it is down" says why. "The app shows a button" need not."""
+    is_bare = order.start == order.at and "please" not in wording.words
+    if clause.end != order.start or order.opens_sentence or not is_bare:
+        return False
+    words = wording.words[clause.at : clause.end]
+    reasons = listed("limits", "copulas") | listed("implying", "troubles") | denying_words()
+    is_reason = not (reasons | act_words("subjects")).isdisjoint(words)
+    return not (is_reason or any(is_verb_form(word, past=True) for word in words))
 
 
 def _only_explains(wording: Wording, clause: Clause) -> bool:

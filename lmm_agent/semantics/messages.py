@@ -258,7 +258,7 @@ def _scoped(clauses: list[Clause], words: tuple[str, ...]) -> list[Clause]:
         is_echo = (
             clause.force == "permission" and not clause.is_asked
         )  # "Cancel it? I never said so"
-        if is_echo and any(c.force == "report" or "why" in words[c.at :][:1] for c in following):
+        if is_echo and any(_objects(c, words) for c in following):
             clauses[index] = clause._replace(force="question")
         if own[:1] == ("to",) and any(c.is_question and not c.opens_sentence for c in following):
             clauses[index] = clause._replace(force="supposition")  # "to close it, do I need ID?"
@@ -266,6 +266,12 @@ def _scoped(clauses: list[Clause], words: tuple[str, ...]) -> list[Clause]:
         if is_threat and any(phrase_end(own, at, again) > at for at in range(len(own))):
             clauses[index] = clause._replace(force="supposition")
     return clauses
+
+
+def _objects(clause: Clause, words: tuple[str, ...]) -> bool:
+    """Whether a clause after an echo turns it down: "why would I", "not a chance"."""
+    opening = words[clause.at : clause.at + 2]
+    return clause.force == "report" or opening[:1] == ("why",) or opening == ("not", "a")
 
 
 def _opens_unmarked(words: tuple[str, ...], at: int) -> bool:
