@@ -19,6 +19,7 @@ from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import KEYWORD, word_set
 from lmm_agent.semantics.parsing import assembled
+from lmm_agent.tables.analysis.measures import link_measures
 from lmm_agent.tables.linking.domain import TableDomain
 from lmm_agent.tables.linking.graph import Graph
 from lmm_agent.tables.linking.words import Word
@@ -63,6 +64,7 @@ class AnalysisDomain(TableDomain):
 
     def link(self, text: str, tokens: Sequence[Token], given: Sequence[Edge]) -> list[Edge]:
         super().link(text, tokens, given)
+        self.links += list(link_measures(self.words, self.links, self.schemas))
         self._said = tuple(token.word for token in tokens)
         found = self._find()
         self.has_loose_words = self._named(found, "loose") is not None

@@ -11,7 +11,7 @@ from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.tables import query as q
 from lmm_agent.tables.analysis.linking import ANYTHING
 from lmm_agent.tables.grounding.checks import UnsoundError
-from lmm_agent.tables.grounding.placing import column, node_of
+from lmm_agent.tables.grounding.placing import column, measure_of, node_of
 from lmm_agent.tables.grounding.question_words import resolve
 from lmm_agent.tables.grounding.scope import Grounding, Thing, denote, restrict
 
@@ -51,7 +51,8 @@ def ground_operands(form: f.Form, g: Grounding) -> Operands:
             continue
         head, *modifiers = f.conjuncts(phrase)
         if role == "if":
-            later.append((role, modifiers if head == ANYTHING else [f.Join(f.Relation(), phrase)]))
+            supposed = modifiers if head == ANYTHING else [f.Join(f.Relation(), phrase)]
+            later.append((role, _settings(phrase) or supposed))
         elif head == ANYTHING:
             later.append((role, modifiers))
         else:
@@ -63,12 +64,36 @@ def ground_operands(form: f.Form, g: Grounding) -> Operands:
     for role, said in later:
         with g.nested() as scope:
             for modifier in said:
-                restrict(modifier, g, Thing(node_of(g, found.first)))
+                _say_of(modifier, g, Thing(node_of(g, found.first)))
         if role == "if":
             found.given += scope.conditions
             scope.conditions = []
         g.scope.absorb(scope)
     return found
+
+
+def _say_of(modifier: f.Form, g: Grounding, thing: Thing) -> None:
+    if isinstance(modifier, f.Holds) and isinstance(value := modifier.predicate, f.Value):
+        setting = denote(modifier.subject, g, thing, "object")[0]
+        g.add(q.Compare(measure_of(setting), "eq", value.value))
+        g.spent.add(value)
+    else:
+        restrict(modifier, g, thing)
+
+
+def _settings(phrase: f.Form) -> list[f.Form]:
+    """ "If the distance were 2000" sets that column, though no row has it and a year might."""
+    parts = [p for p in f.walk(phrase) if not isinstance(p, f.And | f.Several) and p != ANYTHING]
+    links = (f.Relation(), f.Relation("be"))
+    said = [p for p in parts if not (isinstance(p, f.Join) and p.relation in links)]
+    settings: list[f.Form] = [
+        f.Holds(noun, value)
+        for noun, value in zip(said[::2], said[1::2], strict=False)
+        if isinstance(noun, f.Noun) and noun.referent[0].facet and noun.referent[0].facet.is_amount
+        if isinstance(value, f.Value)
+        and (value.kind, value.unit, value.high) == ("number", "", None)
+    ]
+    return settings if 2 * len(settings) == len(said) else []
 
 
 def _roles(form: f.Form) -> list[tuple[str, f.Form | None]]:

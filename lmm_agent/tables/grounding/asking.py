@@ -135,6 +135,8 @@ def _imply_amounts(g: Grounding, draft: Draft) -> None:
 
 def _means_total(g: Grounding, thing: Thing) -> bool:
     facet, schema = thing.facet, g.schema(node_of(g, thing))
+    if thing.is_quotient:
+        return False
     if thing.is_used or thing.is_distinct or thing.is_of_each_row or _is_one_row(g):
         return False
     is_added = facet is None or (facet.adds_up and not facet.is_a("standing"))

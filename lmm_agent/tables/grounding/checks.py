@@ -35,6 +35,8 @@ def check_figure(g: Grounding, function: str, thing: Thing) -> None:
         return
     if facet.numbers is None or (facet.is_key and function == "sum"):
         raise UnclearError(f'"{facet.name}" holds no amounts, so it has no total or average.')
+    if function == "sum" and thing.is_quotient:
+        raise UnsoundError(f'"{thing.text}" is a ratio, so it has no total. Ask for its average.')
     schema = g.schema(thing.node)
     if facet.is_text:
         _check_written(facet)
@@ -135,6 +137,8 @@ def in_unit(g: Grounding, term: q.Term, word: str) -> q.Term:
     if not fields or (isinstance(term, q.Aggregate) and "count" in term.function):
         return term
     facet, unit = g.facet(fields[0]), unit_named(word)
+    if any(getattr(part, "operation", "") == "ratio" for part in q.parts_of(term)) and fields[1:]:
+        return _as_speed(term, facet, g.facet(fields[1]), word)
     if is_same_unit(unit, facet.unit) or (facet.is_a("in_years") and unit == "year"):
         return term
     if not facet.unit:
@@ -157,6 +161,17 @@ def _repeats_header(g: Grounding, test: object) -> bool:
         return False
     facet = g.facet(field)
     return any(word.word == f"{number:g}" for word in facet.words) and not facet.has(number)
+
+
+def _as_speed(term: q.Term, above: Facet, below: Facet, word: str) -> q.Term:
+    metres, seconds = convert(1, above.unit, "meter"), convert(1, below.unit, "second")
+    size = convert(1, unit_named(word), "meter_per_second")
+    if not (metres and seconds and size):
+        raise UnsoundError(
+            f'The table gives no units by which "{above.name}" divided by "{below.name}" could be '
+            f"put in {word}. Ask without the unit."
+        )
+    return q.Arithmetic("ratio", term, size * seconds / metres)
 
 
 def check_use(g: Grounding, form: f.Form, query: q.Query) -> None:

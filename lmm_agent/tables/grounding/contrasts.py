@@ -109,6 +109,8 @@ def _difference(function: str, form: f.Form, g: Grounding, near: Thing | None) -
 def _of_each(g: Grounding, number: Thing) -> q.Term:
     """What each side has: a total of what adds up, a mean of what describes, or its one cell."""
     facet = number.facet
+    if number.is_quotient:
+        return over(g, "mean", number)
     if "mean" in g.adverbs or (facet and facet.is_gauge and not (facet.is_text or number.is_flow)):
         return over(g, "mean", number)
     is_added = not number.is_figure and (facet is None or facet.adds_up or number.is_flow)

@@ -177,6 +177,7 @@ def total_of(g: Grounding, thing: Thing, function: str = "") -> Thing:
     facet = thing.facet
     is_counted = facet and facet.name.endswith("s") and facet.column.kind is Kind.INTEGER
     is_added = facet is None or facet.adds_up or (is_counted and not facet.is_gauge)
+    is_added = is_added and not thing.is_quotient
     return _of(thing, over(g, function or ("sum" if is_added or thing.is_flow else "mean"), thing))
 
 

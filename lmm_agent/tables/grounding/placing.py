@@ -126,7 +126,8 @@ def thing_of(g: Grounding, node: q.Node, sense: Sense, text: str) -> Thing:
         return Thing(node, text=text, sense=sense)
     value: q.Term = q.Field(node, sense.facet.name, sense.part)
     if sense.factor:
-        value = q.Arithmetic("product", value, q.Field(node, sense.factor.name))
+        factor = q.Field(node, sense.factor.name)
+        value = q.Arithmetic("ratio" if sense.is_divided else "product", value, factor)
     if sense.sign:
         g.add(q.Compare(value, "lt" if sense.sign < 0 else "gt", 0))
     key = g.graph.key_of(g.schema(node), sense.facet)

@@ -11,7 +11,7 @@ from lmm_agent.language.terms import term_of
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.english import english
 from lmm_agent.tables import query as q
-from lmm_agent.tables.grounding.checks import check_comparison
+from lmm_agent.tables.grounding.checks import UnsoundError, check_comparison
 from lmm_agent.tables.grounding.closing import varies
 from lmm_agent.tables.grounding.comparisons import Bound, astray, bound_figure, compare, values_of
 from lmm_agent.tables.grounding.placing import (
@@ -37,6 +37,8 @@ _AGES = range(13, 100)
 def _bound(bound: f.Value | f.Compare, g: Grounding, thing: Thing) -> None:
     if isinstance(bound, f.Compare) and bound.operator in bounds.MATCHING:
         _matching(bound, g, thing)
+    elif thing.is_quotient and any(value.unit for value in values_of(bound)):
+        raise UnsoundError(f'"{thing.text}" is in its columns\' own units. Give a plain number.')
     elif thing.is_figure or (isinstance(thing.value, q.Arithmetic) and not _is_time(bound)):
         bound_figure(bound, g, thing)
     elif isinstance(bound, f.Compare) and not isinstance(bound.standard, f.Value | f.Several):

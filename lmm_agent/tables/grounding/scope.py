@@ -87,8 +87,15 @@ class Thing:
         return is_computed or bool(self.facet and self.facet.is_amount and not self.target)
 
     @property
+    def is_quotient(self) -> bool:
+        """Whether it is like a speed, which has the ``facet`` of a distance and no total."""
+        return self.sense is not None and self.sense.is_divided
+
+    @property
     def is_flow(self) -> bool:
         """Whether its name alone means its total, as "revenue" does."""
+        if self.is_quotient:
+            return False
         is_made = self.sense is not None and bool(self.sense.factor or self.sense.sign)
         return is_made or bool(self.facet and self.facet.is_a("flow"))
 

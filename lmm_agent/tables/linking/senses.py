@@ -18,8 +18,9 @@ from lmm_agent.tables.linking.schema import Schema
 class Sense:
     """A column, or with no ``facet`` a table's rows, or with no ``schema`` the rows at hand.
 
-    It may be a ``part`` of the column's dates, its product with a ``factor``, or its amounts of one
-    ``sign``. ``how`` says whether the word is a column's "whole" name, a "part" of it, a "synonym"
+    It may be a ``part`` of the column's dates, its amounts of one ``sign``, or its product with a
+    ``factor``, or quotient if it ``is_divided``.
+    ``how`` says whether the word is a column's "whole" name, a "part" of it, a "synonym"
     or a "guess", or the word "name" for the "label" of a table's rows.
     """
 
@@ -30,6 +31,7 @@ class Sense:
     part: Part | Literal[""] = ""
     factor: Facet | None = None
     sign: int = 0
+    is_divided: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
