@@ -103,6 +103,10 @@ def _difference(study: Study, operands: Operands, g: Grounding) -> Study:
         return _independent(study)
     conditions = _conjuncts(study.query.where)
     choices = [sides for sides in map(_sides, conditions) if len(sides) > 1]
+    ends = [c for c in conditions if isinstance(c, q.Compare) and c.operator in ("ge", "le")]
+    is_years = all(isinstance(c.right, int) and g.facet(q.fields_of(c)[0]).is_time for c in ends)
+    if not choices and len(ends) == 2 and ends[0].left == ends[1].left and is_years:
+        choices = [tuple(replace(end, operator="eq") for end in ends)]  # "between 2020 and 2023"
     if len(choices) != 1:
         raise UnclearError("It is not clear which groups are to be compared. Name them.")
     said = {(cell,): at for at, cell in enumerate(operands.cells)}

@@ -6,6 +6,7 @@ import numpy as np
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.equations.regressor import SymbolicRegressor
+from lmm_agent.equations.search import CHECK_ROWS, FINAL_ROWS
 from lmm_agent.tables.analysis.rows import (
     Array,
     Finding,
@@ -32,6 +33,8 @@ def prediction(study: Study, rows: Rows) -> Finding:
     given = dict(zip(x, study.given, strict=True))
     if len(y) < FEWEST_ROWS or not all(map(np.ptp, x.values())):
         raise QueryError(f"A law needs at least {FEWEST_ROWS} rows, in which each input varies.")
+    if len(y) > FINAL_ROWS:  # the regressor would fit a sample
+        raise QueryError(f"A law is fitted to at most {FINAL_ROWS:,} rows. Ask about fewer.")
     point = {name: np.array([float(value)]) for name, value in given.items()}
     try:
         model = SymbolicRegressor(budget=_BUDGET).fit(x, y)
@@ -56,7 +59,8 @@ def prediction(study: Study, rows: Rows) -> Finding:
     cells = {outcome.name: [value], "low": [low], "high": [high]}
     table = table_of([], {**cells, "extrapolation": ["yes" if warnings else "no"]})
     text = "\n".join([text, *warnings])
-    return Finding(text, table, say("methods.prediction"), value, (say("association"),))
+    notes = [say("form_sampled", count=CHECK_ROWS)] * (len(y) > CHECK_ROWS) + [say("association")]
+    return Finding(text, table, say("methods.prediction"), value, tuple(notes))
 
 
 def _extrapolations(x: dict[str, Array], given: dict[str, float]) -> list[str]:
