@@ -101,6 +101,7 @@ VALUES = cases(
         ORDERS.revenue[days.year == 2020].mean() - ORDERS.revenue[days.year == 2023].mean(),
         "Is there a significant difference in revenue between 2020 and 2023?",
     ),
+    ("Boxer", "What would be the breed when the weight is 55?"),
     (1, "Are there any outliers in weight?", "How many weight outliers are there?"),
     (GROWTH[2023], "year over year revenue growth in 2023", "revenue growth in 2023"),
     (100 * (MONTHLY["2023-03"] / MONTHLY["2022-03"] - 1), "yoy revenue growth in March 2023"),

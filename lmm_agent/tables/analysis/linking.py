@@ -59,8 +59,8 @@ class AnalysisDomain(TableDomain):
     @property
     def is_binding(self) -> bool:
         """Whether a plain reading would answer another question: a look-up is no prediction."""
-        entry = wordlists.table("analysis_words")["methods"].get(self.method, {})
-        return "needs" in entry or self.method in ("running", "moving")
+        is_supposed = self.method == "prediction" and "if" in self._said
+        return is_supposed or self.method in ("why", "running", "moving")
 
     def link(self, text: str, tokens: Sequence[Token], given: Sequence[Edge]) -> list[Edge]:
         super().link(text, tokens, given)
