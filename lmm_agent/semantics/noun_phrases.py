@@ -107,6 +107,9 @@ def of(domain: Domain, attribute: Form, owner: Form) -> Weighed | None:
         return Weighed(conjoin(attribute, owner), domain.fit(attribute, owner))
     if isinstance(attribute, Figure) and attribute.of is None:
         return None if _is_bound(owner) else Weighed(_owned(attribute, owner), 0.0)
+    opening = owner.parts[0] if isinstance(owner, f.Several) else None
+    if isinstance(opening, f.Value) and not is_literal(owner):
+        return None  # in "a rank of 3 and a score of 9", only the 3 is the rank
     is_clause = isinstance(attribute, f.And) and isinstance(head_of(attribute), f.Unknown)
     if isinstance(attribute, f.Pronoun) or _has_owner(attribute) or is_clause:
         return None
@@ -122,6 +125,12 @@ def possessed(_: Domain, owner: Form, attribute: Form) -> Form | None:
     return (
         None if isinstance(owner, f.Aggregate | f.Apply | f.Unknown) else _owned(attribute, owner)
     )
+
+
+@rule(0.3)
+def titled_owner(domain: Domain, title: Form, name: Form, attribute: Form) -> Weighed | None:
+    fit = domain.fit(title, name)
+    return Weighed(_owned(attribute, conjoin(title, name)), fit) if fit and fit > 0 else None
 
 
 @rule()

@@ -15,6 +15,7 @@ LEAST_CONFIDENCE = 0.67
 
 _SUREST, _NOTES, _RIVALS = 0.96, 0.08, 0.1
 _LONG_FORM, _MANY_TABLES, _MANY_COLUMNS = 16, 4, 5
+_REMOTE = (-0.375, -0.625)  # scores of groundings that took many keys or lesser senses
 
 
 def confidence(attempt: Attempt, query: q.Query, *, has_notes: bool, has_rivals: bool) -> float:
@@ -48,6 +49,21 @@ def _many_tables(attempt: Attempt, query: q.Query) -> float:
     return len(attempt.grounding.placed) >= _MANY_TABLES
 
 
+def _across_tables(attempt: Attempt, query: q.Query) -> float:
+    """What is plain in one table leaves open, among several, which of them it is about."""
+    g, parts = attempt.grounding, list(f.walk(_said(attempt)))
+    if len(g.placed) < 2:
+        return 0
+    has_choice = any(isinstance(part, f.Or) for part in parts)
+    openness = (f.Unknown("thing") in parts) + (f.Unknown("person") in parts) / 2
+    openness *= not any(isinstance(part, f.Aggregate) for part in parts)  # "how many" has no noun
+    inner = [part for part in q.parts_of(query.where, deep=True) if isinstance(part, q.Query)]
+    is_nested = any(not each.per and _has_figure(each) for each in inner)
+    has_pronoun = any(isinstance(part, f.Pronoun) for part in parts)
+    remoteness = sum(g.score + g.strained < least for least in _REMOTE)
+    return has_choice + openness + is_nested + (has_pronoun + remoteness) / 2
+
+
 def _part_of_a_cell(attempt: Attempt, _: q.Query) -> float:
     """A name that is only some words of a cell, and more so of several or of a long one."""
     names = (part.referent[0] for part in f.walk(attempt.form) if isinstance(part, f.Entity))
@@ -75,7 +91,7 @@ def _whole_rows(attempt: Attempt, query: q.Query) -> float:
 def _echo(_: Attempt, query: q.Query) -> float:
     """All that is shown is a value that the question gives."""
     tests = query.where.parts if isinstance(query.where, q.And) else (query.where,)
-    named = (test for test in tests if isinstance(test, q.OneOf))
+    named = (test for test in tests if isinstance(test, q.OneOf) and not test.is_negated)
     given = [t.field for t in named if isinstance(t.values, tuple) and len(t.values) == 1]
     return not query.limit and all(output in given for output in query.outputs)
 
@@ -85,6 +101,10 @@ def _unknown_rows(attempt: Attempt, query: q.Query) -> float:
     is_nested = any(isinstance(part, q.Query) for part in q.parts_of(query.where))
     is_ranked = bool(query.group_by and query.limit)
     return _is_nameless(attempt) * (1 + 2 * is_nested + 3 * is_ranked)
+
+
+def _has_figure(query: q.Query) -> bool:
+    return any(isinstance(part, q.Aggregate) for part in q.parts_of(query, deep=True))
 
 
 def _said(attempt: Attempt) -> f.Form:
@@ -104,6 +124,7 @@ _SIGNS: Sequence[tuple[Callable[[Attempt, q.Query], float], float]] = (
     (_long, 0.09),
     (_guessed_verb, 0.06),
     (_many_tables, 0.14),
+    (_across_tables, 0.19),
     (_part_of_a_cell, 0.13),
     (_in_any_column, 0.14),
     (_inner_ranking, 0.2),

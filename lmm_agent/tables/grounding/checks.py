@@ -152,14 +152,15 @@ def in_unit(g: Grounding, term: q.Term, word: str) -> q.Term:
     return q.Arithmetic("ratio", term, size)
 
 
-def _repeats_header(g: Grounding, test: object) -> bool:
-    """The 2011 of "Population (2011)" is a part of its name, and no population."""
-    if not (isinstance(test, q.Compare) and test.operator == "eq"):
+def _is_senseless(g: Grounding, test: object) -> bool:
+    """Ids are not measured against each other, and the 2011 of "Sales 2011" is no sale."""
+    if not (isinstance(test, q.Compare) and isinstance(test.left, q.Field) and test.left.column):
         return False
-    field, number = test.left, test.right
-    if not (isinstance(field, q.Field) and field.column and isinstance(number, int | float)):
+    facet, number = g.facet(test.left), test.right
+    if test.operator != "eq":
+        return facet.is_key and "id" in facet.terms and isinstance(number, q.Query)
+    if not isinstance(number, int | float):
         return False
-    facet = g.facet(field)
     return any(word.word == f"{number:g}" for word in facet.words) and not facet.has(number)
 
 
@@ -193,7 +194,7 @@ def check_use(g: Grounding, form: f.Form, query: q.Query) -> None:
         else:
             g.strain(IDLE)
             g.doubts.append(("amount" if thing.is_measure else "column", thing.text))
-    g.strain(IDLE * any(_repeats_header(g, test) for test in q.parts_of(query.where)))
+    g.strain(IDLE * any(_is_senseless(g, test) for test in q.parts_of(query.where)))
     for group, word in g.groups:
         facet = group.facet
         if word in ("by", "per") and facet and group.is_measure and (facet.unit or facet.adds_up):

@@ -72,6 +72,8 @@ def _sort_keys(g: Grounding, draft: Draft, order: f.Order) -> list[Thing]:
         return [
             Thing(k.node, count_of(g, k)) if k.is_rows and k.node != near.node else k for k in keys
         ]
+    if g.groups and g.groups[-1][1] == "by" and not (draft.has_figure or draft.ranking):
+        return [g.groups.pop()[0]]  # "sort the results by age"
     if order.scale and (key := on_scale(g, near, order.scale)):
         return [key]
     is_text = order.sense == "text"

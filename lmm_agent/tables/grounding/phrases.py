@@ -157,6 +157,12 @@ def _is_guess(form: f.Form) -> bool:
     )
 
 
+def _is_cell_word(form: f.Form) -> bool:
+    """Whether it is like "entry" in "the price entry", which is the price."""
+    is_generic = isinstance(form, f.Noun) and form.referent[0].schema is None
+    return is_generic and not english(form).endswith("s")
+
+
 def _equated(modifiers: list[f.Form]) -> f.Form | None:
     """In "who is the oldest nurse", the phrase that the question word stands for."""
     for modifier in modifiers:
@@ -213,6 +219,8 @@ def _of(form: f.Of, g: Grounding, near: Thing | None, role: Role) -> list[Thing]
     owners = denote(owner, g, near, "owner")
     if _is_guess(attribute) and owners[0].facet and not owners[0].is_pinned:  # "party affiliation"
         g.doubts.append(("object", english(attribute)))
+        return owners
+    if _is_cell_word(attribute) and owners[0].facet and not owners[0].is_pinned:
         return owners
     with g.under(g.subject, None):
         things = denote(attribute, g, replace(owners[0], is_owner=True), role)

@@ -116,7 +116,8 @@ class ClosedClass:
         ]
         if word in ("number", "numbers"):
             is_header = any(len(c.words) == 1 for c in self._columns(start, start + 1))
-            return not before and not (is_header and self._word(start + 1) != "of")
+            is_counting = self._word(start + 1) == "of" and not self._word(start + 2).isdigit()
+            return not before and (is_counting or not is_header)
         if word in gap_words("rates") and any(facet.is_amount for facet in before):
             return self._is_rate_of_money(start)
         if end == start + 1 and any(len(c.words) == 1 for c in self._columns(start, end)):
