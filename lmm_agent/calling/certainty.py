@@ -152,9 +152,13 @@ def _guessed_value(reading: Reading) -> str:
 def _is_guess(reading: Reading, option: Option) -> bool:
     """Ordinary words are sure as the object of the verb, or where a word near them says so.
 
-    They are not in "book a table for lunch", nor as a name in "pay my landlord".
+    They are not in "book a table for lunch", nor as a name in "pay my landlord". "Send Bo the
+    total" describes a message, and does not dictate it.
     """
     wording, found = reading.account.scene.wording, option.candidate
+    is_described = wording.words[found.first] in ("the", "my", "our") and option.cue <= 0
+    if found.kind == "text" and is_described and not is_dictated(reading.account.scene, option):
+        return not wording.quoted >> found.first & 1
     if found.kind != "phrase" or found.kinds:
         return False
     before = wording.words[max(found.first - 2, 0) : found.first]
