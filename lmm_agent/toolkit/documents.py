@@ -74,7 +74,10 @@ def _search(
 ) -> Answer | NotMine:
     request = current_request.get()
     may_prove = snapshot is whole and not without
-    if may_prove and (proved := answer_by_proof(question, knowledge, snapshot, request, memories)):
+    proved = (
+        answer_by_proof(question, knowledge, snapshot, request, memories) if may_prove else None
+    )
+    if proved and (proved.kind != "question" or not len(snapshot)):
         return proved
     if not len(snapshot):
         chained = answer_by_chain(question, snapshot, request, memories) if may_prove else None
@@ -95,6 +98,8 @@ def _search(
         if not is_theirs or (meant[0].answered and not answer.answered):
             answer, topic = meant
             answer = replace(answer, trace=(*(use.step for use in uses), *answer.trace))
+    if proved and not _is_elsewhere(answer, proved):
+        return proved
     if conversation is not None:
         conversation.state[_NAME] = topic
     if answer.answered:
@@ -102,6 +107,15 @@ def _search(
     if may_prove and (chained := answer_by_chain(question, snapshot, request, memories)):
         return chained
     return NotMine(answer.text, related=answer.related, trace=answer.trace)
+
+
+def _is_elsewhere(answer: Answer, asking: Answer) -> bool:
+    """Whether a sure quote lies outside the rule that is asked about, so that it is moot."""
+    condition = "".join(asking.text.split('"')[1:2]).lower()
+    rules = (rule for rule in asking.related if condition in rule.quote.lower())
+    sections = {(rule.source, rule.section) for rule in rules}
+    quoted = {(quote.source, quote.section) for quote in answer.evidence}
+    return answer.answered and bool(sections) and sections.isdisjoint(quoted)
 
 
 def _topic_of(conversation: Conversation | None) -> Topic | None:

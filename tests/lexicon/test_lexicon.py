@@ -30,8 +30,8 @@ def test_an_agent_is_pickled_with_its_own_entries_and_without_the_core():
     assert copy.lexicon.synonyms("pto") == OWN.synonyms("pto")
 
 
-@pytest.mark.parametrize("kind", get_args(Kind))
-def test_every_kind_has_core_entries(kind):
+@pytest.mark.parametrize("kind", [kind for kind in get_args(Kind) if kind != "definition"])
+def test_every_kind_that_is_not_taught_has_core_entries(kind):
     assert next(CORE.entries(kind)).kind == kind
 
 

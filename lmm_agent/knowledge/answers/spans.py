@@ -14,7 +14,7 @@ from lmm_agent.language.annotator import Kind, with_hedge
 from lmm_agent.language.questions import Expected
 from lmm_agent.language.spelling import is_ordinary
 
-_ARTICLES = ("a", "an", "the")
+_ARTICLES = ("a", "an", "the", "your", "our")
 _CURRENCY_SIGNS = ("$", "£", "€", "¥")
 
 

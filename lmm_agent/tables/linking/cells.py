@@ -16,6 +16,9 @@ from lmm_agent.tables.linking.words import Word, is_function_word, keys_of, spli
 MAX_CELLS_BY_WORD = 5_000
 """In a column with more distinct cells than this, a cell is found only by its whole text."""
 
+MAX_CHARS_BY_WORD = 500
+"""A longer cell is prose, and its words do not name it."""
+
 _LONGEST_CELL = 40
 _LONGEST_PART = 8
 _AT_A_TIME = 10_000  # no other thread runs while a regular expression does
@@ -49,7 +52,8 @@ class Cells:
             for start in range(0, len(labels), _AT_A_TIME):
                 keys = keys_of(c.replace("\0", " ") for c in labels[start : start + _AT_A_TIME])
                 hashes.append(np.fromiter(map(hash, keys), np.int64, len(keys)))
-            for label in labels if len(labels) <= MAX_CELLS_BY_WORD else ():
+            names = labels if len(labels) <= MAX_CELLS_BY_WORD else ()
+            for label in (name for name in names if len(name) <= MAX_CHARS_BY_WORD):
                 terms = tuple(word.term for word in split(label) if not word.is_mark)
                 for term in dict.fromkeys(terms):
                     self._by_term[term].append((facet, label, terms))
