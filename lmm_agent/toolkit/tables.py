@@ -130,6 +130,8 @@ def _respond(reading: Reading, knowledge: Knowledge) -> Answer | NotMine:
 
 
 def _confidence(reading: Reading, knowledge: Knowledge) -> float | None:
+    if reading.reads_lone_record and knowledge.has_documents():
+        return UNLIKELY
     if reading.plan is not None and reading.is_about_table:
         return UNDERSTOOD
     if reading.is_beyond_doubt:

@@ -146,3 +146,10 @@ def test_the_end_of_a_range_is_no_identifier(agent, which):
 )
 def test_only_a_correction_changes_which_record_is_proposed(agent, reply, loan):
     assert replies(agent, "refund loan 11", reply)[-1].proposal.arguments == {"loan_id": loan}
+
+
+def test_a_lone_record_gives_way_to_a_document():
+    with LmmAgent() as agent:
+        text = "There are three types of streams: readable, writable and duplex."
+        agent.ingest(Document(id="api", text=text), Table(["type"], [["module"]], name="stream"))
+        assert agent.ask_sync("what types of streams are there").text == text

@@ -8,6 +8,7 @@ from itertools import takewhile
 from lmm_agent.knowledge.answers.excerpts import Excerpt, excerpt_of, first_sentence
 from lmm_agent.knowledge.answers.extent import Quote
 from lmm_agent.knowledge.layout import Block, BlockKind
+from lmm_agent.knowledge.outline import PASSAGE_CHARS
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.snapshot import Snapshot
 
@@ -26,6 +27,8 @@ def rest_of(quote: Quote, snapshot: Snapshot) -> list[Excerpt]:
     lead_in = quote.listed[0].previous if quote.listed else last
     level = lead_in.level if lead_in else last.level - 1
     passages = list(_listed(last.setting.passage, level, snapshot))
+    if last.kind is BlockKind.CODE and len(last.text) > PASSAGE_CHARS // 2:
+        return []  # a long listing is no step of an answer
     if not last.query.question.wants_list:  # a table is no part of an explanation
         passages = list(takewhile(lambda one: one[1][-1].kind is not BlockKind.ROW, passages))
     if not passages and last.is_label and (reply := snapshot.neighbour(last.setting.passage)):

@@ -17,14 +17,16 @@ _FEW_WORDS = 3
 
 
 def names_and_numbers(case: Case) -> Iterable[Concept]:
-    """An identifier, a figure, or a name that no document has."""
+    """An identifier, a figure, half of a hyphenated name, or a name that no document has."""
+    text = case.best.query.question.text
     # An unknown word in lower case may be a mere rarity, unless the question hangs on it.
     weighty = _WEIGHTY_SHARE * case.best.query.weight
     for c in case.lacking(case.best.setting.mentions):
         is_unknown = (
             c.is_name and not c.is_known and (not c.written.islower() or c.weight > weighty)
         )
-        if is_unknown or is_identifier(c.term) or c.written[0].isdigit():
+        is_half = c.is_name and (f"-{c.written}" in text or f"{c.written}-" in text)
+        if is_unknown or is_half or is_identifier(c.term) or c.written[0].isdigit():
             yield c
 
 

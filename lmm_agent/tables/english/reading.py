@@ -66,6 +66,13 @@ class Reading:
         return self.amends or self.relevance.is_likely(is_understood=self.plan is not None)
 
     @property
+    def reads_lone_record(self) -> bool:
+        """Whether it only shows fields of a table of one row, as any JSON object is."""
+        outputs = self.plan.query.outputs if self.plan else ()
+        fields = [output for output in outputs if isinstance(output, q.Field)]
+        return bool(fields) and all(len(field.node.table.sample) == 1 for field in fields)
+
+    @property
     def is_beyond_doubt(self) -> bool:
         """Whether nothing else should answer a question that the tables have refused."""
         # "And the wifi password?" opens like a fragment, but may be for the documents.

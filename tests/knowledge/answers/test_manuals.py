@@ -144,6 +144,7 @@ def test_the_answer(agent, turns, said, unsaid):
         ("Where was the publisher of Paper Boats born?", "who the publisher"),
         ("Which documents mention toner?", 'No document mentions "toner"'),
         ("What is the quota for a banned user?", '"banned"'),
+        ("Who may raise the Monthly-Power quota?", '"Power"'),
         ("what is its default?", "Ask it in full"),
         ("tell me more", "Ask it in full"),
         ("What is use_color? / tell me more", "says no more"),
