@@ -149,3 +149,13 @@ def test_documents_that_differ_each_have_their_say():
     answer = agent.ask_sync("In the 2024 contracts, when is payment due?")
     assert ("30 days" in answer.text, "14 days" in answer.text) == (True, True)
     assert sorted(e.source[17:-4] for e in answer.evidence) == list(terms)[:2]
+
+
+@pytest.mark.parametrize("question", ["Who won the cup in 1905?", "In 1905, who won the cup?"])
+def test_a_bare_date_picks_no_documents(question):
+    with LmmAgent() as agent:
+        agent.ingest(
+            Document(id="cup", text="Edda Lind won the cup in 1905."),
+            Document(id="minutes-2024.md", text="The hall was painted."),
+        )
+        assert agent.ask_sync(question).value == "Edda Lind"

@@ -104,6 +104,8 @@ class Chooser:
                 return None
             noun, words = words[end - 1], words[end:]
             named.append(choice)
+        if is_alone and noun[-1].isdigit():
+            return None  # "in 1905" says when a thing happened, and names no documents
         whole = reduce(and_, named)
         is_definite = whole.is_definite or sum(choice.is_narrowed for choice in named) > 1
         if is_alone and not (is_definite or noun.lower().endswith("s")):
