@@ -46,6 +46,8 @@ def _share(form: f.Form, g: Grounding, near: Thing | None) -> Thing:
     figure: Any = q.Aggregate("count", q.Field(node_of(g, thing)))
     if thing.is_rows or thing.is_measure:
         figure = count_of(g, thing)
+    if not isinstance(figure, q.Aggregate):
+        raise UnsoundError("Only a count or a total has a share.")
     thing.is_used = True
     return Thing(thing.node, q.Share(figure, q.all_of(part) if part else None), text="share")
 

@@ -104,8 +104,9 @@ def link_nouns(words: Sequence[Word], spans: Spans, named: set[int]) -> Iterator
         ):
             continue
         amounts = (x[0].facet.is_amount for (s, _), x in spans.items() if s == end and x[0].facet)
+        is_operand = start and "AGGREGATE" in keywords().get((words[start - 1].word,), ())
         is_operator = "AGGREGATE" in keywords().get((text,), ()) and (
-            any(amounts) or _precedes_rows(words, spans, end)
+            any(amounts) or (not is_operand and _precedes_rows(words, spans, end))
         )
         best -= _MISUSED * is_operator  # "total revenue", beside a column "Total"
         is_phrasal = share and end > start + 1 and is_function_word(words[end - 1]) and not is_own
