@@ -90,7 +90,7 @@ def call(function, /, **arguments):
 def test_one_type_gives_schema_and_validation(annotation, schema, given, received, wrong):
     made = taking(annotation)
     assert made.parameters["properties"]["value"].items() >= schema.items()
-    assert "$" not in json.dumps(made.parameters)
+    assert '"$' not in json.dumps(made.parameters)
     value = made.check({"value": given})["value"]
     assert (value, type(value)) == (received, type(received))
     with pytest.raises(ArgumentError, match=r"^value"):

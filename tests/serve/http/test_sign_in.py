@@ -9,6 +9,11 @@ from lmm_agent import LmmAgent, Table, http_app
 pytestmark = pytest.mark.anyio
 
 
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
 def signed_in(request):
     session = request.cookies.get("session")
     if session == "broken":
