@@ -7,7 +7,7 @@ message, ``{"fields": ..., "call": INDEX}`` on a call, and ``{"block": ...}`` in
 from __future__ import annotations
 
 from base64 import b64encode
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from lmm_agent.core.answer import Usage, plain_data
@@ -47,13 +47,24 @@ class ChatCompletions:
         return reply
 
     def _body(self, messages: Sequence[Message], tools: Sequence[Tool]) -> dict[str, Any]:
-        system, turns = alternating(messages)
-        sent = [{"role": "system", "content": system}] if system else []
-        sent += (message for turn in turns for message in _write(turn))
-        body: dict[str, Any] = {"model": self._config.model, "messages": sent, "stream": False}
-        if tools:
-            body["tools"] = [{"type": "function", "function": tool_spec(tool)} for tool in tools]
+        body = chat_body(self._config.model, messages, tools, _write)
         return body | self._config.request_fields()
+
+
+def chat_body(
+    model: str,
+    messages: Sequence[Message],
+    tools: Sequence[Tool],
+    write: Callable[[Message], Iterable[dict[str, Any]]],
+) -> dict[str, Any]:
+    """The request that Chat Completions and Ollama share. ``write`` gives a turn's form."""
+    system, turns = alternating(messages)
+    sent = [{"role": "system", "content": system}] if system else []
+    sent += (message for turn in turns for message in write(turn))
+    body: dict[str, Any] = {"model": model, "messages": sent, "stream": False}
+    if tools:
+        body["tools"] = [{"type": "function", "function": tool_spec(tool)} for tool in tools]
+    return body
 
 
 def data_url(part: InlineData) -> str:

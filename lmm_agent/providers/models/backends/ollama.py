@@ -20,12 +20,13 @@ from lmm_agent.core.message import Message
 from lmm_agent.core.supervision import TextSink
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.backends import failures
+from lmm_agent.providers.models.backends.chat import chat_body
 from lmm_agent.providers.models.backends.endpoint import Endpoint, bearer
 from lmm_agent.providers.models.backends.folding import OllamaFold
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.markup import read_arguments
 from lmm_agent.providers.models.reply import ModelError, Reply, unsendable
-from lmm_agent.providers.models.transcript import alternating, output_text, tool_spec
+from lmm_agent.providers.models.transcript import output_text
 
 _FIRST_WINDOW = 8_192
 _WINDOW_OF_ANY_MODEL = 2_048
@@ -68,12 +69,7 @@ class Ollama:
                 raise failures.overflow(self._config, window)
 
     def _body(self, messages: Sequence[Message], tools: Sequence[Tool]) -> dict[str, Any]:
-        system, turns = alternating(messages)
-        sent = [{"role": "system", "content": system}] if system else []
-        sent += (message for turn in turns for message in _write(turn))
-        body: dict[str, Any] = {"model": self._config.model, "messages": sent, "stream": False}
-        if tools:
-            body["tools"] = [{"type": "function", "function": tool_spec(tool)} for tool in tools]
+        body = chat_body(self._config.model, messages, tools, _write)
         return body | {"truncate": False, "shift": False} | self._fields
 
     async def _ask_within(
