@@ -102,7 +102,9 @@ def passing_over(home: Path | None) -> float:
     """The microseconds that the three tools take to leave a question to others."""
     with LmmAgent(home=home) as agent:
         bidders = [
-            tool.bidder for tool in memory_tools(Memories(agent.memory, agent._ltm)) if tool.bidder
+            tool.bidder
+            for tool in memory_tools(Memories(agent.memory, agent.__lmm_state__.ltm))
+            if tool.bidder
         ]
         asked = [Request(f"What is the {phrase(6)}?", persona="", behavior="") for _ in range(999)]
         return 1000 * median(milliseconds(lambda request: [bid(request) for bid in bidders], asked))

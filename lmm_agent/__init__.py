@@ -6,6 +6,8 @@ Each name is imported when it is first used, so a program pays only for what it 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from lmm_agent.core.displaying import renderers as _renderers
+
 if TYPE_CHECKING:
     from lmm_agent.agents.agent import LmmAgent as LmmAgent
     from lmm_agent.agents.approvals import Approval as Approval
@@ -132,6 +134,15 @@ _EXPORTS = {
     "serve_mcp": "serve.mcp",
     "tool": "core.declaring",
 }
+
+
+def _render(result: object) -> str | None:
+    from lmm_agent.display.views import view  # only a notebook needs it
+
+    return view(result)
+
+
+_renderers.append(_render)
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
     __all__ = list(_EXPORTS)

@@ -16,7 +16,6 @@ from lmm_agent.toolkit.tables import table_tool
 from lmm_agent.toolkit.web import web_tool
 
 if TYPE_CHECKING:
-    from lmm_agent.agents.agent import LmmAgent
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.lexicon import Lexicon
     from lmm_agent.thinking.loop import ThinkLoop
@@ -32,13 +31,6 @@ class Abilities(NamedTuple):
     has_tables: bool
     holds_tables: bool
     lexicon: Lexicon
-
-    @classmethod
-    def of(cls, agent: LmmAgent) -> Abilities:
-        """What the agent can do at this moment."""
-        tables = agent.knowledge.has_tables(), bool(agent.knowledge.tables())
-        memory = Memories(agent.memory, agent._ltm)
-        return cls(agent.knowledge, agent.think_loop, memory, agent.web, *tables, agent.lexicon)
 
     def tools(self) -> list[Tool]:
         """In the order in which they win ties."""

@@ -7,26 +7,16 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import partial
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any, Literal, cast, get_args
+from typing import Any, Literal
 
-import anyio
-
-from lmm_agent.agents.bridge import run_sync
-from lmm_agent.agents.loop import respond
-from lmm_agent.core.answer import Answer, plain_data
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.disclosure import public
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_WAITING_APPROVALS
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.request import Request
-from lmm_agent.core.task import Status
-from lmm_agent.providers.dictated import Dictated
 from lmm_agent.storage.database import Database
-
-if TYPE_CHECKING:
-    from lmm_agent.agents.agent import LmmAgent
 
 Verdict = Literal["waiting", "approved", "rejected"]
 
@@ -130,56 +120,6 @@ class ApprovalStore:
         if not isinstance(found := decode(json.loads(record)), Approval):
             raise self._database.failure()
         return found
-
-
-class Deciding:
-    """The methods through which a person sees and decides the calls that ``approve`` deferred."""
-
-    _approvals: ApprovalStore
-
-    def approvals(
-        self, status: Verdict | None = "waiting", *, caller: str | None = None
-    ) -> list[Approval]:
-        """The deferred calls with a status, or with any, oldest first. By default everybody's."""
-        if status not in (None, *get_args(Verdict)):
-            raise UsageError(f"status must be one of {get_args(Verdict)} or None, not {status!r}.")
-        return self._approvals.listed(status, caller)
-
-    async def decide_approval(self, id: str, approved: bool, *, by: str = "") -> Answer:
-        """Make a waiting call for whoever asked, or drop it. Each can be decided only once."""
-        agent = cast("LmmAgent", self)
-        return await agent._work(Status.ACTIVE, partial(_decide, agent, id, approved, by))
-
-    def decide_approval_sync(self, id: str, approved: bool, *, by: str = "") -> Answer:
-        """``decide_approval`` for plain code. It also works inside a running event loop."""
-        return run_sync(self.decide_approval(id, approved, by=by))
-
-
-async def _decide(agent: LmmAgent, id_: str, approved: bool, by: str) -> Answer:
-    """Make or drop a waiting call, and tell the conversation that it came from."""
-    if not (isinstance(approved, bool) and isinstance(id_, str) and isinstance(by, str)):
-        raise UsageError('Decide as in decide_approval(approval.id, True, by="Maria").')
-    store = agent._approvals
-    claim = partial(store.claim, id_, "approved" if approved else "rejected", by)
-    approval = await anyio.to_thread.run_sync(claim)
-    if approved:
-        answer = await _make(agent, approval)
-    else:
-        answer = Answer.refusal(
-            f"Your request to {approval.call.name.replace('_', ' ')} was declined."
-        )
-    await anyio.to_thread.run_sync(store.close, approval, answer.text)
-    await agent._post(approval.conversation, approval.caller, answer.text)
-    return answer
-
-
-async def _make(agent: LmmAgent, approval: Approval) -> Answer:
-    """The call is the asker's, and passes the hooks again. If they change it, it does not run."""
-    request = agent._request(approval.words[-1], caller=approval.caller, metadata=approval.metadata)
-    tools = agent._all_tools()
-    oversight = agent._oversight(request, tools)
-    oversight.approved = approval.call
-    return await respond(request, Dictated(approval.unchecked or approval.call), tools, oversight)
 
 
 def _record(approval: Approval) -> str:

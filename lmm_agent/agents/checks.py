@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from lmm_agent.agents.hooks.shape import check_hook
+from lmm_agent.agents.state import Agent
 from lmm_agent.core.errors import UsageError
-
-if TYPE_CHECKING:
-    from lmm_agent.agents.agent import LmmAgent
 
 T = TypeVar("T")
 
@@ -23,7 +21,7 @@ def would_hide(base: type, name: str) -> bool:
     return hasattr(base, name) and name not in _FREE_TO_HIDE
 
 
-def check_settings(agent: LmmAgent) -> None:
+def check_settings(agent: Agent) -> None:
     """The fields that have no default part to stand in for them."""
     require("persona", agent.persona, str)
     require("behavior", agent.behavior, str)

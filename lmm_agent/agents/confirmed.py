@@ -7,20 +7,19 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date, time
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from lmm_agent.agents.threads import run_async
-from lmm_agent.core.answer import Answer, Step, plain_data
+from lmm_agent.agents.teaching import Teachable
+from lmm_agent.concurrency.threads import run_async
+from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.request import Request
 from lmm_agent.language.terms import word_terms
 
-if TYPE_CHECKING:
-    from lmm_agent.agents.agent import LmmAgent
 
-
-async def learn_from(agent: LmmAgent, request: Request, answer: Answer) -> Answer:
+async def learn_from(agent: Teachable, request: Request, answer: Answer) -> Answer:
     """Teach the caller's example, if the answer gives one, and add that to its trace."""
     if not answer.answered or (example := _example(request.text, answer.trace)) is None:
         return answer

@@ -12,7 +12,7 @@ import anyio
 from anyio.from_thread import BlockingPortal
 
 from lmm_agent.agents.nesting import CallError, Nesting
-from lmm_agent.agents.threads import running_loop
+from lmm_agent.concurrency.threads import running_loop
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.call import ToolCall, ToolResult
@@ -147,9 +147,9 @@ async def call_with_context(
         try:
             result = await invoke({**call.arguments, str(tool.context_parameter): context})
         finally:
-            context._is_over = True
+            artifacts = context.end()
             await portal.stop(cancel_remaining=True)
-    return replace(result, artifacts=tuple(context._artifacts) if result.error is None else ())
+    return replace(result, artifacts=artifacts if result.error is None else ())
 
 
 async def _lending_a_thread(job: Callable[[], Awaitable[T]]) -> T:

@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from lmm_agent.agents.affairs import WithoutOwnAffairs
+from lmm_agent.agents.engine import Engine
 from lmm_agent.agents.learning import Learning
+from lmm_agent.agents.management import WithoutManagement
 from lmm_agent.agents.scheduling import Scheduling
-from lmm_agent.agents.threads import run_async
+from lmm_agent.agents.state import Agent
+from lmm_agent.concurrency.threads import run_async
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
@@ -27,7 +29,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from datetime import datetime
 
-    from lmm_agent.agents.agent import LmmAgent
     from lmm_agent.planning.goal import Goal
     from lmm_agent.planning.passing import Question
     from lmm_agent.planning.reflection import Way
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 class _Try(NamedTuple):
     """One try at a goal. ``within`` is the request in whose course the plan runs, if any."""
 
-    agent: LmmAgent
+    agent: Agent
     question: Question
     way: Way
     within: Request | None
@@ -46,7 +47,7 @@ class _Try(NamedTuple):
 _trying: ContextVar[_Try | None] = ContextVar("trying", default=None)
 
 
-def check_planning(agent: LmmAgent) -> None:
+def check_planning(agent: Agent) -> None:
     """Raise ``UsageError`` unless the agent's ``planner`` and ``reflection`` can be used."""
     if not (agent.reflection is None or callable(agent.reflection)):
         raise UsageError(f"reflection must be a function (goal, answer), not {agent.reflection!r}.")
@@ -58,7 +59,7 @@ def check_planning(agent: LmmAgent) -> None:
             raise UsageError(f"planner must be a Planner, not {kind}. Write Planner([...]).")
 
 
-async def carry_out(agent: LmmAgent, task: str) -> Answer:
+async def carry_out(agent: Agent, task: str) -> Answer:
     """Work through the agent's goals or, if it has none, through those in the task."""
     if agent.planner is None and agent.reflection is None:
         return await agent.ask(task)
@@ -71,13 +72,13 @@ async def carry_out(agent: LmmAgent, task: str) -> Answer:
     if not planner.goals:
         if not task.strip() or len(task) > MAX_QUESTION_CHARS:
             return await agent.ask(task)  # which refuses it, or has a model read it whole
-        goals = await agent._work(Status.THINKING, partial(worker.split, task))
+        goals = await Engine(agent).work(Status.THINKING, partial(worker.split, task))
         planner = Planner(goals or [Goal(task)], max_tries=planner.max_tries)
         task = "{task}"  # these goals are the task, so there is nothing to put in them
     return await work_through(planner, task, worker)
 
 
-def in_parts(agent: LmmAgent, provider: Provider) -> Provider:
+def in_parts(agent: Agent, provider: Provider) -> Provider:
     """Who decides the agent's next request: the provider, unless a goal brings more than text."""
     trying = _trying.get()
     # What a tool asks of the agent in its turn is a request like any other.
@@ -87,10 +88,10 @@ def in_parts(agent: LmmAgent, provider: Provider) -> Provider:
     return question.decided_by(provider if question.objects else _splitting(agent, provider))
 
 
-def _splitting(agent: LmmAgent, provider: Provider) -> Provider:
+def _splitting(agent: Agent, provider: Provider) -> Provider:
     """The provider, made to take compound requests apart. A model reads them better whole."""
     if isinstance(provider, FallbackProvider):
-        second = WithoutOwnAffairs(provider.second)
+        second = WithoutManagement(provider.second)
         return replace(provider, first=_splitting(agent, provider.first), second=second)
     if isinstance(provider, SymbolicProvider):
         parts = InParts(provider, agent.knowledge.has_documents)
@@ -98,13 +99,7 @@ def _splitting(agent: LmmAgent, provider: Provider) -> Provider:
     return provider
 
 
-def reader_of(provider: Provider) -> SymbolicProvider | None:
-    """The rules that read a request first, unless a model does."""
-    first = provider.first if isinstance(provider, FallbackProvider) else provider
-    return first if isinstance(first, SymbolicProvider) else None
-
-
-def on_offer(agent: LmmAgent, tools: ToolSet) -> ToolSet:
+def on_offer(agent: Agent, tools: ToolSet) -> ToolSet:
     """The tools for a request: all of them, unless it is another try at a goal."""
     if (trying := _trying.get()) is None or trying.agent is not agent or trying.way.is_first:
         return tools
@@ -121,13 +116,13 @@ def on_offer(agent: LmmAgent, tools: ToolSet) -> ToolSet:
 class _Worker:
     """An agent, as a plan sees it."""
 
-    agent: LmmAgent
+    agent: Agent
 
     def now(self) -> datetime:
-        return self.agent._request("").now
+        return Engine(self.agent).request("").now
 
     def tools(self) -> ToolSet:
-        return self.agent._asked_tools()
+        return Engine(self.agent).asked_tools()
 
     async def ask(self, question: Question, way: Way) -> Answer:
         trying = _trying.set(_Try(self.agent, question, way, current_request.get()))
@@ -156,10 +151,10 @@ class _Worker:
         if self.agent.reflection is None:
             return is_grounded(goal, answer)
         judging = partial(run_async, partial(self.agent.reflection, goal, answer))
-        return await self.agent._work(Status.IN_UNIT_TESTING, judging)
+        return await Engine(self.agent).work(Status.IN_UNIT_TESTING, judging)
 
     async def split(self, task: str) -> list[Goal]:
         if not isinstance(provider := self.agent.provider, SymbolicProvider):
             return []
         splitter = InParts(provider, self.agent.knowledge.has_documents)
-        return await splitter.goals(self.agent._request(task), self.tools())
+        return await splitter.goals(Engine(self.agent).request(task), self.tools())

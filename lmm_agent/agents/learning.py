@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lmm_agent.agents.toolbox import is_built_in
-from lmm_agent.core.answer import Answer, plain_data
+from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolCall, ToolResult
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.provider import Decider, Provider, Turn
 from lmm_agent.core.request import Request, current_request
 from lmm_agent.core.tool import Tool

@@ -6,10 +6,11 @@ import inspect
 import threading
 from collections.abc import Callable
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
-from lmm_agent.agents.bridge import run_sync
-from lmm_agent.agents.threads import run_async
+from lmm_agent.concurrency.bridge import run_sync
+from lmm_agent.concurrency.threads import run_async
 from lmm_agent.core.task import Status
 
 _ABSENT = object()
@@ -25,6 +26,9 @@ class Activity:
         self.status = Status.IDLE
         self._in_hand: list[Status] = []
         self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Activity, ()
 
     def begin(self, work: Status) -> None:
         with self._lock:
@@ -46,6 +50,9 @@ class Setup:
         self._done = not needed
         self._lock = threading.Lock()
         self._replaced: dict[str, Any] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial(Setup, needed=not self._done), ()
 
     async def ensure(self, setup: Callable[[], Any], attributes: dict[str, Any]) -> None:
         """Return once ``setup`` has succeeded. One that raised is tried again by the next caller.

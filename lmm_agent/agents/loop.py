@@ -15,18 +15,19 @@ from typing import TYPE_CHECKING, Any
 import anyio
 from anyio.lowlevel import checkpoint
 
-from lmm_agent.agents.bridge import keep_partial_trace
 from lmm_agent.agents.oversight import Oversight
 from lmm_agent.agents.supervising import Supervision
-from lmm_agent.agents.threads import run_async
 from lmm_agent.agents.trace import Trace
+from lmm_agent.concurrency.bridge import keep_partial_trace
+from lmm_agent.concurrency.threads import run_async
 from lmm_agent.core import observing
-from lmm_agent.core.answer import Answer, Step, plain_data
+from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.arguments import ArgumentError
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
 from lmm_agent.core.disclosure import disclose
 from lmm_agent.core.hooks import Block
 from lmm_agent.core.journal import current_journal
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.provider import Decider, Provider
 from lmm_agent.core.request import Request, current_request
 from lmm_agent.core.supervision import current_supervisor
@@ -166,7 +167,7 @@ def _seen(result: ToolResult, history: Sequence[ToolResult]) -> bool:
     return any(plain_data(old) == plain_data(result) for old in earlier)
 
 
-async def make_call(call: ToolCall, tools: ToolSet, oversight: Oversight) -> ToolResult:
+async def _make_call(call: ToolCall, tools: ToolSet, oversight: Oversight) -> ToolResult:
     """One call that a tool makes, under the same checks as a provider's."""
     return (await _call_all([await _clear(call, tools, oversight)], tools, oversight))[0]
 
@@ -244,7 +245,7 @@ async def _call(
     from lmm_agent.agents.context import call_with_context
     from lmm_agent.agents.nesting import Nesting
 
-    nesting = Nesting(tools, oversight.branch(steps))
+    nesting = Nesting(tools, oversight.branch(steps), _make_call, respond)
     return await call_with_context(call, tool, nesting, partial(_invoke, call, tool))
 
 

@@ -17,16 +17,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import anyio
 
 from lmm_agent.agents.streaming import Listener
-from lmm_agent.agents.threads import run_async
 from lmm_agent.agents.trace import Trace, Watcher
+from lmm_agent.concurrency.threads import run_async
 from lmm_agent.core import observing
-from lmm_agent.core.answer import Answer, Step, plain_data
+from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.disclosure import disclose
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.hooks import Approve, Block, Defer, HookContext, Retry
 from lmm_agent.core.message import Message
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.provider import Provider
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
@@ -67,7 +68,7 @@ class Oversight:
     ) -> None:
         self.host = host
         self._approving: anyio.Lock | None = None
-        self._context = context
+        self.context = context
         self._hooks = hooks
         self._approve = approve
         self.admitted: Request | None = None
@@ -80,7 +81,7 @@ class Oversight:
     @property
     def request(self) -> Request:
         """The request, as the hooks have left it."""
-        return self._context.request
+        return self.context.request
 
     def branch(self, steps: list[Step], **seen: Any) -> Oversight:
         """The same for calls that a tool makes, whose steps are kept in ``steps``.
@@ -92,9 +93,9 @@ class Oversight:
         twin.trace = copy(self.trace)
         twin.trace.steps, twin.trace.sink = steps, None
         if seen:
-            twin._context = copy(self._context)
+            twin.context = copy(self.context)
             for name, value in seen.items():
-                setattr(twin._context, name, value)
+                setattr(twin.context, name, value)
         return twin
 
     async def admit(self, request: Request) -> Request | Block:
@@ -102,7 +103,7 @@ class Oversight:
 
         def settle(old: Request, new: object) -> Request:
             changed = replace(old, text=new) if isinstance(new, str) else _expect(Request, new)
-            self._context.request = changed
+            self.context.request = changed
             return changed
 
         outcome = await self._chain("pre_completion", "the request", request, settle)
@@ -122,7 +123,7 @@ class Oversight:
         if isinstance(kept, Block):
             return kept
         try:
-            self._context.tools = offered = tools.narrowed(kept)
+            self.context.tools = offered = tools.narrowed(kept)
         except UsageError as error:
             return await self._blocked(Block(f"filter_tools failed: {error}"), {})
         return offered
@@ -259,7 +260,7 @@ class Oversight:
             name = type(hook).__name__
             try:
                 with observing.observer.hook(name, point):
-                    reply = await run_async(partial(method, value, self._context))
+                    reply = await run_async(partial(method, value, self.context))
                 if isinstance(reply, Block):
                     return reply
                 settled = settle(value, value if reply is None else reply)
@@ -279,7 +280,7 @@ class Oversight:
 
     def _watcher(self, on_step: Callable[..., Any]) -> Watcher:
         async def tell(step: Step) -> None:
-            await run_async(partial(on_step, step, self._context))
+            await run_async(partial(on_step, step, self.context))
 
         return tell
 

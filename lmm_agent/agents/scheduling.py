@@ -177,13 +177,13 @@ def _call(add: Add) -> ToolCall:
 
 def _says_when_to_act(add: Add, calls: Sequence[ToolCall], tools: Mapping[str, Tool]) -> bool:
     """In "cancel my class at 5pm" and "I need a taxi at 5pm", the time may be the thing's own."""
-    from lmm_agent.calling.profile import Profile
+    from lmm_agent.calling.summaries import ToolSummary
     from lmm_agent.semantics.messages import read_message
 
     is_order = all(clause.force == "order" for clause in read_message(add.task).clauses)
     if add.is_marked:
         return is_order or add.times.repeats
-    profiles = [Profile(tools[call.name]) for call in calls]
+    profiles = [ToolSummary.of(tools[call.name]) for call in calls]
     if not is_order or any(p.undoes or not p.deeds.isdisjoint(_ARRANGING) for p in profiles):
         return False
     is_later = add.times.repeats or isinstance(add.times.at, timedelta)

@@ -8,27 +8,21 @@ open across a ``yield``.
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from concurrent.futures import Future
-from contextlib import aclosing
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
 
 import anyio
 
-from lmm_agent.agents.threads import run_async
+from lmm_agent.concurrency.threads import run_async
 from lmm_agent.core.answer import Answer, Step
-
-if TYPE_CHECKING:
-    from lmm_agent.agents.agent import LmmAgent
 
 Item = Step | str | Answer
 Run = Callable[["Listener | None"], Awaitable[Answer]]
 
 RETRACT = Step("retract", "the text so far is not the answer")
 
-_JUDGES_OF_TEXT = ("post_completion", "post_model_call")
 _GRACE_SECONDS = 2.0
 
 
@@ -62,34 +56,11 @@ class Listener:
         await self.write(answer.text[sum(map(len, self._pieces)) :])
 
 
-async def is_live(agent: LmmAgent) -> bool:
-    """Whether nothing can still change or block an answer once its words are written."""
-    from lmm_agent.agents.agent import LmmAgent
-
-    await agent._setup.ensure(agent.setup, vars(agent))  # which may add hooks
-    hooks: Sequence[object] = [h for h in agent.hooks if not getattr(h, "only_watches", False)]
-    is_judged = any(hasattr(hook, point) for hook in hooks for point in _JUDGES_OF_TEXT)
-    return type(agent).ask is LmmAgent.ask and not is_judged
-
-
 def discreet(answer: Answer) -> Answer:
     """If a hook had the last word, the results in the trace would give away what it took out."""
     if not (answer.trace and answer.trace[-1].kind == "hook"):
         return answer
     return replace(answer, trace=tuple(s for s in answer.trace if s.kind in ("model", "hook")))
-
-
-async def stream_of(agent: LmmAgent, question: str, **given: Any) -> AsyncGenerator[Item, None]:
-    """``agent.ask`` as a stream."""
-
-    async def run(listener: Listener | None) -> Answer:
-        if listener is not None:
-            listener.watcher, given["on_step"] = given.get("on_step"), listener
-        return await agent.ask(question, **given)
-
-    async with aclosing(streamed(run, live=await is_live(agent))) as items:
-        async for item in items:
-            yield item
 
 
 async def streamed(run: Run, *, live: bool) -> AsyncGenerator[Item, None]:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import cast
 
+from lmm_agent.agents.engine import Engine
+from lmm_agent.agents.state import Agent, AgentState
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.callers import current_caller
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.toolset import ToolSet
 from lmm_agent.language.nearest import did_you_mean
 from lmm_agent.teaching.lessons import Lesson, Meaning, lesson
-from lmm_agent.teaching.store import LessonStore
 
 
 class Teachable:
@@ -22,11 +23,7 @@ class Teachable:
     lessons hold for everybody.
     """
 
-    _lessons: LessonStore
-
-    if TYPE_CHECKING:
-
-        def _all_tools(self) -> ToolSet: ...
+    __lmm_state__: AgentState
 
     def teach(self, text: str, meaning: Meaning, *, caller: str | None = None) -> Lesson:
         """Say what some words mean. It replaces an earlier lesson with the same words.
@@ -40,19 +37,19 @@ class Teachable:
 
     def lessons(self, *, caller: str | None = None) -> list[Lesson]:
         """What one caller has taught, oldest first."""
-        return self._lessons.lessons(_whose(caller))
+        return self.__lmm_state__.lessons.lessons(_whose(caller))
 
     def forget_lessons(self, *texts: str, caller: str | None = None) -> int:
         """Erase the lessons with these words. Returns how many there were."""
         if not all(isinstance(text, str) for text in texts):
             raise UsageError("Name each lesson by its text, as a str.")
-        return self._lessons.remove(texts, _whose(caller))
+        return self.__lmm_state__.lessons.remove(texts, _whose(caller))
 
     def export_lessons(self, path: str | os.PathLike[str]) -> int:
         """Write the lessons of every caller as JSON Lines. Returns how many."""
         from lmm_agent.teaching.files import write_lessons
 
-        write_lessons(path, lessons := self._lessons.lessons(None))
+        write_lessons(path, lessons := self.__lmm_state__.lessons.lessons(None))
         return len(lessons)
 
     def import_lessons(self, path: str | os.PathLike[str]) -> int:
@@ -65,8 +62,8 @@ class Teachable:
     def _add(self, lessons: Sequence[Lesson]) -> None:
         for each in lessons:
             if isinstance(each.meaning, ToolCall):
-                _check_call(each.meaning, self._all_tools())
-        self._lessons.add(lessons)
+                _check_call(each.meaning, Engine(cast(Agent, self)).all_tools())
+        self.__lmm_state__.lessons.add(lessons)
 
 
 def _whose(caller: str | None) -> str:

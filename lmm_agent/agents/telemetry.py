@@ -13,9 +13,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from lmm_agent.core import observing
-from lmm_agent.core.answer import Answer, Step, plain_data
+from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.extras import require_extra
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.request import Request
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from functools import partial
 
 import anyio
 
-from lmm_agent.agents.threads import run_async
+from lmm_agent.concurrency.threads import run_async
 from lmm_agent.core.answer import Step
 from lmm_agent.core.supervision import TextSink
 

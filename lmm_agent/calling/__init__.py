@@ -13,5 +13,5 @@
 - ``dialogue``, ``turns``, ``pending``: what waits in a conversation, and replies to it
 - ``exchange``, ``gaps``, ``conditions``, ``run``, ``phrasing``: look-ups, questions and the calls
 
-``desk`` is the only module that the provider uses.
+``desk`` is the only module that the provider uses, and ``summaries`` the only one for planning.
 """

@@ -9,7 +9,8 @@ from typing import Any, Literal
 from lmm_agent.calling.catalogue import Catalogue
 from lmm_agent.calling.plan import Argument, Gap, Intent, Plan, ResultOf
 from lmm_agent.calling.references import Context, Fields
-from lmm_agent.core.answer import Answer, plain_data
+from lmm_agent.core.answer import Answer
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.readable import MOST_SHOWN, fields_of
 from lmm_agent.core.request import Conversation
 

@@ -42,9 +42,9 @@ def chat(
     **reading: Unpack[Ingesting],
 ) -> ExitStatus:
     """Read each PATH, then answer one request a line. In the chat, /help lists its commands."""
+    from lmm_agent.agents.script import load_tools
     from lmm_agent.cli.clockwork import Clockwork
     from lmm_agent.cli.dialogue import Dialogue
-    from lmm_agent.runtime.script import load_tools
 
     chosen = model_options.chosen(provider, fallback, base_url)
     tools = [tool for script in dict.fromkeys(scripts) for tool in load_tools(script)]

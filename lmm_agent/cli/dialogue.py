@@ -10,13 +10,13 @@ from contextlib import aclosing
 from textwrap import indent
 from typing import TYPE_CHECKING, cast
 
-from lmm_agent.agents.bridge import run_sync
 from lmm_agent.agents.streaming import RETRACT, Item
 from lmm_agent.cli.citation import cite, links, with_source
 from lmm_agent.cli.keyboard import Keyboard
 from lmm_agent.cli.remembering import REMEMBER_TOOL, UNTIL_THE_CHAT_ENDS
 from lmm_agent.cli.saving import save_plot, save_rows
 from lmm_agent.cli.terminal import show, warn
+from lmm_agent.concurrency.bridge import run_sync
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.errors import LmmError

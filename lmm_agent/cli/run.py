@@ -38,11 +38,11 @@ def run(
     With no TASK, an agent that has no job gets its own behavior.
     """
     from lmm_agent.agents.agent import LmmAgent
-    from lmm_agent.agents.bridge import run_sync
+    from lmm_agent.agents.script import load_script
+    from lmm_agent.concurrency.bridge import run_sync
     from lmm_agent.core.task import Status
     from lmm_agent.runtime.pool import AutoAgent
     from lmm_agent.runtime.schedules import jobs_of
-    from lmm_agent.runtime.script import load_script
 
     script = load_script(file)
     pool = script.pool or AutoAgent(script.agents)

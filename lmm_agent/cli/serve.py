@@ -74,7 +74,7 @@ def serve(
 @contextmanager
 def _declared_in(script: str) -> Iterator[Sequence[Askable]]:
     from lmm_agent.agents.agent import LmmAgent
-    from lmm_agent.runtime.script import load_script
+    from lmm_agent.agents.script import load_script
 
     agents = load_script(script).agents
     with ExitStack() as stack:

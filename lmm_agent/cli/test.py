@@ -64,8 +64,9 @@ def test(
 @contextmanager
 def _agent(script: str | None, scripts: Sequence[str], home: str | None) -> Iterator[LmmAgent]:
     from lmm_agent.agents.agent import LmmAgent
-    from lmm_agent.agents.bridge import run_sync
-    from lmm_agent.runtime.script import load_script, load_tools
+    from lmm_agent.agents.engine import Engine
+    from lmm_agent.agents.script import load_script, load_tools
+    from lmm_agent.concurrency.bridge import run_sync
 
     if script is None:
         if home is not None and not Path(home).expanduser().is_dir():
@@ -79,7 +80,7 @@ def _agent(script: str | None, scripts: Sequence[str], home: str | None) -> Iter
     else:
         raise UsageError(f"{script} makes {len(made)} agents. To be tested, it must make one.")
     with agent:
-        run_sync(agent._setup.ensure(agent.setup, vars(agent)))
+        run_sync(Engine(agent).set_up())
         yield agent
 
 

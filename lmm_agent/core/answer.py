@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
+from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Protocol
 
 from lmm_agent.core.displaying import Displayed
+from lmm_agent.core.plain import Serialisable, plain_data
 from lmm_agent.core.resource import Resource
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Answer(Displayed):
+class Answer(Displayed, Serialisable):
     """The outcome of a request.
 
     ``text`` is for people, and holds the reason when ``answered`` is false. ``value`` is for
@@ -177,22 +177,3 @@ class Answer(Displayed):
         if self.table is not None:
             data["table"] = {"header": self.table.header, "rows": self.table.rows}
         return {name: plain_data(value) for name, value in data.items()}
-
-
-def plain_data(value: Any) -> Any:
-    """Turn a value into JSON types. What has no JSON form becomes its text."""
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, float):
-        return value if math.isfinite(value) else str(value)
-    if isinstance(value, Answer | Resource):
-        return value.to_dict()
-    if is_dataclass(value) and not isinstance(value, type):
-        return {f.name: plain_data(getattr(value, f.name)) for f in fields(value)}
-    if isinstance(value, Mapping):
-        return {str(key): plain_data(item) for key, item in value.items()}
-    if isinstance(value, set | frozenset):
-        return sorted(map(plain_data, value), key=str)
-    if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):
-        return [plain_data(item) for item in value]
-    return str(value)

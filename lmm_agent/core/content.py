@@ -6,14 +6,13 @@ in URL-safe base64.
 
 from __future__ import annotations
 
-from base64 import b64decode, urlsafe_b64encode
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple
 
-from lmm_agent.core.answer import plain_data
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.plain import bytes_from_data, bytes_to_data, plain_data
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,19 +97,6 @@ def parts_from_data(data: object) -> str | tuple[ContentPart, ...]:
     if not isinstance(data, list | tuple):
         raise UsageError(f"Content is a string or a list of parts, not {type(data).__name__}.")
     return tuple(map(_read, data))
-
-
-def bytes_to_data(data: bytes) -> str:
-    """Bytes as URL-safe base64."""
-    return urlsafe_b64encode(data).decode("ascii")
-
-
-def bytes_from_data(data: object) -> bytes:
-    """Bytes from either alphabet of base64, or as CBOR carries them. Raises ``ValueError``."""
-    if isinstance(data, bytes):
-        return data
-    text = _text(data)
-    return b64decode(text + "=" * (-len(text) % 4), altchars=b"-_", validate=True)
 
 
 def _of_type(kind: type) -> Callable[[Any], Any]:

@@ -69,6 +69,11 @@ class CallState:
             raise UsageError('An artifact is a Resource, such as Resource("a.csv", blob=data).')
         self._artifacts.extend(artifacts)
 
+    def end(self) -> tuple[Resource, ...]:
+        """For the loop: mark the call as over, and take what it attached."""
+        self._is_over = True
+        return tuple(self._artifacts)
+
 
 @contextmanager
 def deeper(callee: str) -> Iterator[None]:

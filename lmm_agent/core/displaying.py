@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from importlib import import_module
+from collections.abc import Callable
+
+Renderer = Callable[[object], str | None]
+"""Gives a result as HTML, or ``None`` if the notebook should show its ``repr``."""
+
+renderers: list[Renderer] = []
+"""The first that gives HTML is used. The package's ``__init__`` adds that of ``display``."""
 
 
 class Displayed:
-    """Adds no state. How each result looks is up to ``lmm_agent.display``."""
+    """Adds no state. How each result looks is up to the ``renderers``."""
 
     __slots__ = ()
 
     def _repr_html_(self) -> str | None:
-        # Loaded by name: that package is above all that it shows, and only a notebook needs it.
-        html: str | None = import_module("lmm_agent.display.views").view(self)
-        return html
+        return next(filter(None, (render(self) for render in renderers)), None)

@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.plain import Serialisable, bytes_from_data, bytes_to_data, plain_data
 
 ANY_TAG = "*"
 
@@ -15,7 +16,7 @@ _TEXT_FIELDS = ("uri", "mime_type", "description")
 
 
 @dataclass(frozen=True, slots=True)
-class Resource:
+class Resource(Serialisable):
     """Bytes (``blob``) or the place of some (``uri``). ``tags`` decide which tools receive it."""
 
     name: str
@@ -48,9 +49,6 @@ class Resource:
 
     def to_dict(self) -> dict[str, Any]:
         """The resource as JSON data, with anda's field names and bytes in URL-safe base64."""
-        from lmm_agent.core.answer import plain_data
-        from lmm_agent.core.content import bytes_to_data
-
         data: dict[str, Any] = {"name": self.name, "tags": list(self.tags)}
         data |= {n: value for n in _TEXT_FIELDS if (value := getattr(self, n)) is not None}
         if self.blob is not None:
@@ -63,8 +61,6 @@ class Resource:
     @classmethod
     def from_dict(cls, data: object) -> Resource:
         """The reverse of ``to_dict``. A blob that does not match its hash is a ``UsageError``."""
-        from lmm_agent.core.content import bytes_from_data
-
         if not isinstance(data, Mapping) or "name" not in data:
             raise UsageError('A resource is an object with a "name".')
         given = {key: value for key, value in data.items() if value is not None}

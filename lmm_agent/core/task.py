@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum, auto
 from typing import Any
 
+from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import UsageError
 
 
@@ -41,3 +42,8 @@ class Task:
     def of(cls, task: Task | str) -> Task:
         """The task itself, or the task that a string describes."""
         return task if isinstance(task, Task) else cls(task)
+
+
+def status_of(value: object) -> Status:
+    """How work that returned ``value`` ended. Only a refusal is a failure; ``None`` is not."""
+    return Status.FAILED if isinstance(value, Answer) and not value.answered else Status.COMPLETED

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
+from string import Formatter
 from typing import Any, TypedDict, Unpack
 
 from lmm_agent.core.arguments import conform
@@ -138,9 +139,7 @@ class Tool:
             raise UsageError(f'"{self.name}" needs a Context parameter to receive its resources.')
 
         if self.values or self.questions or self.confirmation or self.reply:
-            from lmm_agent.core.tool_wording import check_wording
-
-            check_wording(self)
+            _check_wording(self)
             listed = {name: v if callable(v) else tuple(v) for name, v in self.values.items()}
             object.__setattr__(self, "values", listed)
 
@@ -174,3 +173,22 @@ class Tool:
         schema = inlined(parameters) if isinstance(parameters, Mapping) else parameters
         context = context_parameter(function)
         return cls(name, description, schema, function, context_parameter=context, **options)
+
+
+def _check_wording(tool: Tool) -> None:
+    """Raise ``UsageError`` for a name that is no parameter, or an option of the wrong kind."""
+    if not (isinstance(tool.values, Mapping) and isinstance(tool.questions, Mapping)):
+        raise UsageError(f'The values and questions of "{tool.name}" must be dicts, by parameter.')
+    for given in tool.values.values():
+        if isinstance(given, str) or not (callable(given) or isinstance(given, Iterable)):
+            raise UsageError(f'Each of the values of "{tool.name}" must be a list or a function.')
+    try:
+        fields = [name for _, name, _, _ in Formatter().parse(tool.confirmation) if name]
+        list(Formatter().parse(tool.reply))
+    except (TypeError, ValueError) as error:
+        raise UsageError(f'The wording of "{tool.name}" is no format string: {error}.') from None
+    named = {*tool.values, *tool.questions, *(re.split(r"[.\[]", name)[0] for name in fields)}
+    if unknown := named - set(tool.parameters.get("properties", ())):
+        raise UsageError(
+            f'The options of "{tool.name}" name "{min(unknown)}", which is no parameter.'
+        )

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self
 
-from lmm_agent.core.answer import Evidence, plain_data
+from lmm_agent.core.answer import Evidence
+from lmm_agent.core.plain import plain_data
 
 if TYPE_CHECKING:
     from lmm_agent.generation.predictor import Prediction

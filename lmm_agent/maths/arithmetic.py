@@ -6,9 +6,10 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 
-from lmm_agent.maths.evaluation import Value, as_fraction, evaluate, fits_float, plain, rational
+from lmm_agent.maths.evaluation import as_fraction, evaluate, rational
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.rationals import Value, fits_float, plain
 from lmm_agent.maths.wording import equation, notation, roughly, say
 
 _MOST_PLACES = 30

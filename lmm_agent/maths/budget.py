@@ -15,8 +15,8 @@ from fractions import Fraction
 from types import FrameType
 from typing import Any, TypeVar
 
-from lmm_agent.maths.evaluation import check_power
 from lmm_agent.maths.limits import MAX_WORK, MathsError
+from lmm_agent.maths.rationals import check_power
 from lmm_agent.maths.turns import Turn
 
 _T = TypeVar("_T")

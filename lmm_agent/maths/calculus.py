@@ -7,10 +7,11 @@ from typing import Any
 
 import sympy
 
+from lmm_agent.maths.evaluation import expression_of
 from lmm_agent.maths.integration import definite
 from lmm_agent.maths.limits import MAX_DEGREE, MAX_SERIES_ORDER, MathsError
 from lmm_agent.maths.node import Node, Result
-from lmm_agent.maths.symbolic import checked, exported, expression_of, shown, written
+from lmm_agent.maths.symbolic import checked, exported, shown, written
 from lmm_agent.maths.wording import say
 
 SERIES_ORDER = 5

@@ -8,16 +8,16 @@ from typing import Any
 
 import sympy
 
-from lmm_agent.maths.evaluation import FIELD, check_power
+from lmm_agent.maths.evaluation import expression_of
 from lmm_agent.maths.limits import MAX_DEGREE, MathsError
 from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.rationals import FIELD, check_power
 from lmm_agent.maths.symbolic import (
     apply,
     as_expression,
     as_value,
     checked,
     exported,
-    expression_of,
     stated,
     written,
 )

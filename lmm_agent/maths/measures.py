@@ -11,9 +11,10 @@ from functools import cache
 from lmm_agent.language import wordlists
 from lmm_agent.language.unit_registry import in_pint, registry
 from lmm_agent.maths.conversion import notes_on
-from lmm_agent.maths.evaluation import plain, rational
+from lmm_agent.maths.evaluation import rational
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.rationals import plain
 from lmm_agent.maths.wording import equation, notation
 
 Powers = dict[str, Fraction]

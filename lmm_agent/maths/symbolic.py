@@ -10,7 +10,6 @@ from typing import Any
 
 import sympy
 
-from lmm_agent.maths.evaluation import FIELD, Value, evaluate, plain
 from lmm_agent.maths.limits import (
     MAX_COEFFICIENT_DIGITS,
     MAX_DEGREE,
@@ -21,6 +20,7 @@ from lmm_agent.maths.limits import (
     too_large,
 )
 from lmm_agent.maths.node import Node
+from lmm_agent.maths.rationals import FIELD, Value, plain
 from lmm_agent.maths.wording import SHOWN_DIGITS, equation, rounded, say
 
 _PRECISION = 50  # digits
@@ -68,11 +68,6 @@ def as_expression(value: Value) -> Any:
     """A value as sympy's."""
     is_fraction = isinstance(value, Fraction)
     return sympy.Rational(value.numerator, value.denominator) if is_fraction else value
-
-
-def expression_of(formula: Node) -> Any:
-    """A formula as sympy's."""
-    return as_expression(evaluate(formula))
 
 
 def as_value(expression: Any) -> Value:

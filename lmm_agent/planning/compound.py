@@ -18,17 +18,15 @@ from lmm_agent.core.provider import Decider, Provider, Turn
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.language.courtesy import without_closing, without_greeting
+from lmm_agent.planning.goal import OPERATION, Goal
 
 if TYPE_CHECKING:
-    from lmm_agent.planning.goal import Goal
     from lmm_agent.planning.references import Scope
 
 # Spares most requests the reading of their clauses: a new one has a word, and something after it.
 _MAY_BE_COMPOUND = re.compile(
     r"\n|(?:[,;.?!]|\b(?:and|then|also|plus))\s+[^\W\d]+\W+\w", re.IGNORECASE
 )
-OPERATION = re.compile(r"(?<!many )\b(?:times|multiplied by|divided by|plus|minus) (?=[$£€]?\d)")
-"""Where a calculation with the answer to the words before it may begin."""
 
 _DOCUMENTS, _WEB = "search_documents", "search_web"
 

@@ -10,6 +10,9 @@ from dataclasses import dataclass, field
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.errors import UsageError
 
+OPERATION = re.compile(r"(?<!many )\b(?:times|multiplied by|divided by|plus|minus) (?=[$£€]?\d)")
+"""Where a calculation with the answer to the words before it may begin."""
+
 PLACEHOLDER = re.compile(r"\{(task|[0-9]{0,3})\}")
 REFERENCE = re.compile(r"\{(item|[0-9]{0,3})((?:\.\w+|\[\w+\])*)\}")
 """A result or the item in hand, and the way to a part of it: ``{0}``, ``{item.lines[0].sku}``."""

@@ -6,10 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from lmm_agent.calling.english import denying_words, listed, verb_classes
-from lmm_agent.calling.licence import is_retracted
-from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.wording import Wording
+from lmm_agent.calling.summaries import ClauseSummary, ToolSummary
 from lmm_agent.core.tool import Tool
 from lmm_agent.language import wordlists
 from lmm_agent.semantics.frames import act_words, index_phrases, phrase_end
@@ -23,30 +20,20 @@ class Part:
     """
 
     text: str
-    alone: Wording
+    alone: ClauseSummary
     uses_result: bool
     waits: bool
     opens_sentence: bool
     is_item: bool
     has_joint: bool
     tool: Tool | None
-    profile: Profile | None
+    profile: ToolSummary | None
     is_maths: bool
 
     @property
-    def deeds(self) -> frozenset[str]:
-        """The classes of the verb that it opens with."""
-        at = self.alone.clauses[0].at
-        return verb_classes("".join(self.alone.terms[at : at + 1]))
-
-    @property
-    def is_question(self) -> bool:
-        return self.alone.clauses[0].is_question
-
-    @property
     def only_asks(self) -> bool:
-        is_looking = any(deed.startswith("looking") for deed in self.deeds)
-        return is_looking or self.is_question
+        is_looking = any(deed.startswith("looking") for deed in self.alone.deeds)
+        return is_looking or self.alone.is_question
 
     @property
     def acts(self) -> bool:
@@ -57,7 +44,7 @@ class Part:
     def may_take_in(self, later: Part) -> bool:
         """Whether its tool could take ``later`` for more of a text."""
         if self.profile is not None:
-            return self.acts and any(slot.type == "string" for slot in self.profile.slots)
+            return self.acts and self.profile.takes_text
         return self.acts and not (later.opens_sentence and later.only_asks)
 
 
@@ -82,15 +69,15 @@ def _has_no_request(parts: Sequence[Part]) -> bool:
     return not all(
         part.only_asks
         or part.is_maths
-        or (part.tool is not None and _is_command(part.alone))
-        or ((part.is_item or is_series) and not part.acts and not part.deeds)
+        or (part.tool is not None and part.alone.is_command)
+        or ((part.is_item or is_series) and not part.acts and not part.alone.deeds)
         for part in parts
     )
 
 
 def _has_fragment(parts: Sequence[Part]) -> bool:
     """In "where and when is the meeting?" the first question has no subject of its own."""
-    return any(not part.is_maths and not part.alone.content for part in parts)
+    return any(not part.is_maths and not part.alone.has_content for part in parts)
 
 
 def _runs_on(parts: Sequence[Part]) -> bool:
@@ -106,12 +93,14 @@ def _cuts_at_a_noun(parts: Sequence[Part]) -> bool:
     openers = wordlists.grammar("planning")["commands"]["objects"].split()
 
     def is_plain(part: Part) -> bool:
-        head = part.alone.clauses[0]
-        following = "".join(part.alone.words[head.at + 1 : head.at + 2])
-        is_marked = part.opens_sentence or part.waits or head.is_asked or part.is_question
+        head = part.alone.head
+        following = "".join(part.alone.words[head + 1 : head + 2])
+        is_marked = (
+            part.opens_sentence or part.waits or part.alone.is_asked or part.alone.is_question
+        )
         return is_marked or part.is_maths or part.profile is not None or following in openers
 
-    return _is_command(parts[0].alone) and not all(map(is_plain, parts[1:]))
+    return parts[0].alone.is_command and not all(map(is_plain, parts[1:]))
 
 
 def _only_adds_detail(parts: Sequence[Part]) -> bool:
@@ -121,8 +110,8 @@ def _only_adds_detail(parts: Sequence[Part]) -> bool:
         part.tool is not None
         or part.is_item
         or part.uses_result
-        or not asking.isdisjoint(part.alone.words[: part.alone.clauses[0].at + 3])
-        or (part.is_question and "you" not in part.alone.words)
+        or not asking.isdisjoint(part.alone.words[: part.alone.head + 3])
+        or (part.alone.is_question and "you" not in part.alone.words)
         for part in parts[1:]
     )
 
@@ -134,12 +123,8 @@ def _leans(parts: Sequence[Part]) -> bool:
 
 def _is_hedged(parts: Sequence[Part]) -> bool:
     """A denial, a condition or a change of mind may reach into the clauses around it."""
-    hedges = denying_words() | listed("limits", "conditions")
     return any(part.acts for part in parts) and any(
-        word in hedges or is_retracted(part.alone, part.alone.quoted)
-        for part in parts
-        for at, word in enumerate(part.alone.words)
-        if not part.alone.quoted >> at & 1 and not (at == 0 and part.only_asks)
+        part.alone.is_hedged(start=1 if part.only_asks else 0) for part in parts
     )
 
 
@@ -157,7 +142,7 @@ def _shares_a_scope(parts: Sequence[Part]) -> bool:
         part.tool is not None
         and part.tool is later.tool
         and not (later.is_maths or later.is_item)
-        and (later.waits or later.deeds or not later.opens_sentence)
+        and (later.waits or later.alone.deeds or not later.opens_sentence)
         for part, later in pairwise(parts)
     )
 
@@ -176,18 +161,15 @@ _REASONS_TO_STAY_WHOLE = (
 )
 
 
-def _is_command(wording: Wording) -> bool:
-    return wording.clauses[0].is_asked or wording.is_verb(wording.clauses[0].at)
-
-
 def _is_new_clause(part: Part, later: Part) -> bool:
     """Whether ``later`` is a request of its own, though it shares a sentence with ``part``."""
-    head = later.alone.clauses[0]
-    if not later.is_question:
+    if not later.alone.is_question:
         has_subject = not (act_words("subjects") - {"it", "there"}).isdisjoint(part.alone.words)
-        return head.is_asked or not part.is_question or (later.waits and not has_subject)
+        return (
+            later.alone.is_asked or not part.alone.is_question or (later.waits and not has_subject)
+        )
     lists = wordlists.grammar("planning")["questions"]
-    first, second, *_ = (*later.alone.words[head.at :], "")
+    first, second, *_ = (*later.alone.words[later.alone.head :], "")
     if first in wordlists.function_words(word_class="interrogatives"):
         return later.has_joint and f"{first} {second}" not in lists["relatives"].split(", ")
     may_describe = first in lists["linking"].split() and part.profile is None
@@ -195,13 +177,12 @@ def _is_new_clause(part: Part, later: Part) -> bool:
     return later.has_joint and (has_noun or second in lists["subjects"].split())
 
 
-def _points_back(wording: Wording) -> bool:
+def _points_back(clause: ClauseSummary) -> bool:
     lists = wordlists.grammar("planning")["leaning"]
-    words, leaning = wording.words, set(lists["words"].split())
+    words, leaning = clause.words, set(lists["words"].split())
     existentials = set(lists["existentials"].split())
     opening = phrase_end(words, 0, index_phrases(lists["openings"].split(",")))
     return opening > 0 or any(
         word in leaning and not (word == "there" and existentials & set(words[at - 1 : at + 2]))
-        for at, word in enumerate(words)
-        if not wording.quoted >> at & 1
+        for at, word in clause.unquoted()
     )

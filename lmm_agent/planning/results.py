@@ -16,9 +16,10 @@ from decimal import Decimal
 from numbers import Number
 from typing import Any, NamedTuple
 
-from lmm_agent.core.answer import Answer, plain_data
+from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
+from lmm_agent.core.plain import plain_data
 from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import AMOUNTS, Kind, annotate
 from lmm_agent.maths import is_maths

@@ -9,13 +9,10 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime
 
-from lmm_agent.calling.english import verb_classes
-from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.wording import read_wording
+from lmm_agent.calling.summaries import ClauseSummary, ToolSummary, verb_classes
 from lmm_agent.core.tool import Tool
 from lmm_agent.maths import is_maths
-from lmm_agent.planning.compound import OPERATION
-from lmm_agent.planning.goal import PLACEHOLDER, Goal
+from lmm_agent.planning.goal import OPERATION, PLACEHOLDER, Goal
 from lmm_agent.planning.parts import Part, must_stay_whole
 from lmm_agent.planning.results import STAND_IN, filled, mentions, spelt_out
 from lmm_agent.semantics.messages import Utterance, read_message
@@ -51,7 +48,7 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
             )
             text = spelt_out(text, now, trusts_pronouns=clause.waits and is_passed_on)
         found = mentions(text, 1, now) if parts else []
-        alone = read_wording(filled(text, found, STAND_IN), ())
+        alone = ClauseSummary(filled(text, found, STAND_IN))
         if not alone.words:
             return []
         tool = await taker(alone.text)
@@ -66,7 +63,7 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
             is_item=items == len(clauses) and head.opens_sentence,
             has_joint=joint > 0,
             tool=tool,
-            profile=Profile(tool) if tool is not None and tool.bidder is None else None,
+            profile=ToolSummary.of(tool) if tool is not None and tool.bidder is None else None,
             is_maths=is_maths(alone.text, now=now),
         )
         parts.append(part)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lmm_agent.records.values import Form
+from lmm_agent.records.classes import Form
 
 _PLAIN_KINDS = "biufcmMSU"  # the bytes of any other kind may be addresses in memory
 

@@ -8,13 +8,13 @@ attributes are then set directly. No ``__init__``, ``__post_init__``, validator 
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import MISSING
 from enum import Enum, Flag
 from importlib import import_module
 from types import MemberDescriptorType
-from typing import Any
+from typing import Any, NamedTuple
 
 _SCRIPTS = ("__main__", "__lmm_script__")  # one file, run by Python or by the command
 
@@ -32,6 +32,13 @@ _PLAIN = {
 _LOADED_ON_DEMAND = ("lmm_agent.tables.column", "lmm_agent.tables.table", "uuid")
 
 _Class = Any
+
+
+class Form(NamedTuple):
+    """``make(*split(value))`` is equal to the value. The parts are encoded in their turn."""
+
+    split: Callable[[Any], Iterable[Any]]
+    make: Callable[..., Any]
 
 
 def split(value: Any) -> tuple[str, str, tuple[Any, ...], dict[str, Any]]:

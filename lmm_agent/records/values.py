@@ -17,23 +17,17 @@ from fractions import Fraction
 from itertools import chain
 from pathlib import PosixPath, PurePosixPath, PureWindowsPath, WindowsPath
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from lmm_agent.core.journal import Unpicklable
 from lmm_agent.records import classes
+from lmm_agent.records.classes import Form
 
 _MOST_BITS = 64  # a longer integer is written in hexadecimal, which has no limit on its length
 
 FACTORIES: dict[str, Any] = {kind.__name__: kind for kind in (list, set, dict, int, float, str)}
 """The only functions that a ``defaultdict`` gets back."""
-
-
-class Form(NamedTuple):
-    """``make(*split(value))`` is equal to the value. The parts are encoded in their turn."""
-
-    split: Callable[[Any], Iterable[Any]]
-    make: Callable[..., Any]
 
 
 def encode(value: object) -> Any:

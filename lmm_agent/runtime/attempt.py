@@ -7,15 +7,15 @@ from typing import Any
 import anyio
 from anyio.lowlevel import checkpoint_if_cancelled
 
-from lmm_agent.agents.agent import LmmAgent, perform, status_of
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.errors import TaskTimeoutError
 from lmm_agent.core.journal import current_journal
-from lmm_agent.core.task import Task
+from lmm_agent.core.task import Task, status_of
 from lmm_agent.runtime.calls import Calls, Ledger, Try
 from lmm_agent.runtime.chain import Chain, current_chain
 from lmm_agent.runtime.clock import Clock
 from lmm_agent.runtime.ending import Ending
+from lmm_agent.runtime.members import executor_of
 
 
 async def attempt(
@@ -45,7 +45,7 @@ async def attempt(
 
 async def _in_time(agent: Askable, task: Task, timeout: float | None) -> Any:
     with anyio.move_on_after(timeout):
-        if isinstance(agent, LmmAgent):
-            return await perform(agent, task)
+        if local := executor_of(agent):
+            return await local.perform(task)
         return await agent.ask(task.description)
     raise TaskTimeoutError(f"{agent.persona} did not finish within {timeout} seconds.")

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
 from functools import partial
-from typing import TYPE_CHECKING
 
 import anyio
 import anyio.from_thread
 from anyio.lowlevel import checkpoint, current_token
 
-from lmm_agent.agents.threads import start_in_thread
+from lmm_agent.concurrency.threads import in_thread, start_in_thread
 from lmm_agent.core.journal import current_journal
 from lmm_agent.core.task import Status
-from lmm_agent.runtime.blocking import in_thread
 from lmm_agent.runtime.calls import Calls
 from lmm_agent.runtime.ending import Ending
 from lmm_agent.runtime.errors import TaskCancelledError
@@ -25,20 +23,16 @@ from lmm_agent.runtime.progress import ProgressBar
 from lmm_agent.runtime.report import Outcome, Report
 from lmm_agent.runtime.runner import Assignment, Runner
 from lmm_agent.runtime.schedules import firing
+from lmm_agent.runtime.settings import PoolSettings, Progress
 from lmm_agent.storage.home import Home
 
-if TYPE_CHECKING:
-    from lmm_agent.runtime.pool import AutoAgent
-
 _log = logging.getLogger(__name__)
-
-Progress = Callable[[int, int, str], object]
 
 
 class Batch:
     """All the state of one run, so that a pool can have many at once."""
 
-    def __init__(self, pool: AutoAgent, assignments: Sequence[Assignment]) -> None:
+    def __init__(self, pool: PoolSettings, assignments: Sequence[Assignment]) -> None:
         self._pool = pool
         self._assignments = assignments
         self._endings: dict[int, Ending] = {}

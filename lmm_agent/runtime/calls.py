@@ -82,6 +82,10 @@ class Calls:
     def ledger(self) -> Ledger:
         return self._try.ledger
 
+    @property
+    def has_calls(self) -> bool:
+        return bool(self._seen)
+
     def entry_for(self, name: str, details: object) -> str:
         key = f"{name}:{fingerprint(details)}"
         return f"{self._path}/{key}:{next(self._seen.setdefault(key, count()))}"
@@ -134,7 +138,7 @@ class Calls:
         finally:
             current_journal.reset(inside)
         # An agent that is asked again reads today's data, and tries its failed tools once more.
-        if not (tool.idempotent and is_delegation(tool) and inner._seen):
+        if not (tool.idempotent and is_delegation(tool) and inner.has_calls):
             ending = Ending(status=Status.COMPLETED, value=value, sources=dict(inner.sources))
             await self.ledger.end(entry, ending)
         return value

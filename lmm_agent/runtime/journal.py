@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 
 import anyio
 
-from lmm_agent.agents.agent import LmmAgent
+from lmm_agent.concurrency.threads import in_thread
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.errors import StorageError
-from lmm_agent.runtime.blocking import in_thread
 from lmm_agent.runtime.calls import READINGS
 from lmm_agent.runtime.clock import Past
 from lmm_agent.runtime.ending import Ending
 from lmm_agent.runtime.errors import TaskCancelledError
+from lmm_agent.runtime.members import executor_of
 
 if TYPE_CHECKING:
     from lmm_agent.runtime.stored_run import Rows
@@ -54,7 +54,7 @@ class Journal:
             since = "" if began is None else f", with its clock of {began:%Y-%m-%d %H:%M}"
             _log.warning("Resumed an unfinished run%s.", since)
         elif self._stored is not None:
-            times = {a.persona: a._now() for a in agents if isinstance(a, LmmAgent)}
+            times = {a.persona: local.now() for a in agents if (local := executor_of(a))}
             await self._store_or_warn(_STARTED, Ending(value=times))
 
     async def past(self, path: str) -> Past:

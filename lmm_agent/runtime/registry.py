@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
-from lmm_agent.agents.agent import LmmAgent, perform
-from lmm_agent.agents.bridge import run_sync
+from lmm_agent.concurrency.bridge import run_sync
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.context import MAX_DEPTH
@@ -20,7 +19,12 @@ from lmm_agent.core.task import Task
 from lmm_agent.core.tool import Tool, ToolOptions
 from lmm_agent.language.terms import searchable, terms
 from lmm_agent.runtime.chain import Chain, current_chain
-from lmm_agent.runtime.members import behavior_of, checked_agent, has_own_execute
+from lmm_agent.runtime.members import (
+    behavior_of,
+    checked_agent,
+    executor_of,
+    has_own_execute,
+)
 from lmm_agent.toolkit.workspace.dictation import Dictation
 
 _LEADS = ("ask {}", "ask {} to", "ask the {}", "ask the {} to")
@@ -48,12 +52,12 @@ class _Member:
                 f"Agents may call one another only {self.max_depth} deep: {' -> '.join(names)}."
             )
         with Chain(chain.context, names).followed():
-            if not isinstance(self.agent, LmmAgent):
+            if (local := executor_of(self.agent)) is None:
                 return await self.agent.ask(question)
-            if has_own_execute(self.agent):
-                return await perform(self.agent, Task(question))
+            if local.has_own_execute:
+                return await local.perform(Task(question))
             if (request := current_request.get()) and request.caller:  # not the local user's memory
-                return await self.agent.ask(question, caller=request.caller)
+                return await local.agent.ask(question, caller=request.caller)
             return await self.agent.ask(question)
 
 
@@ -123,7 +127,7 @@ class Registry:
         leads = [lead.format(member.persona) for lead in _LEADS]
         defaults: ToolOptions = {
             # A plain agent acts only through tools, and each of those calls is journalled itself.
-            "idempotent": isinstance(member.agent, LmmAgent) and not has_own_execute(member.agent),
+            "idempotent": bool(executor_of(member.agent)) and not has_own_execute(member.agent),
             "timeout": None,
             "symbolic": False,
             "bidder": Dictation(leads, "question", _as_written),
@@ -171,8 +175,8 @@ class Registry:
 
 def _descriptions(member: _Member) -> Iterator[str]:
     yield f"{member.persona} {behavior_of(member.agent)}"
-    if isinstance(member.agent, LmmAgent):
-        for tool in map(as_tool, member.agent._own_tools()):
+    if local := executor_of(member.agent):
+        for tool in map(as_tool, local.own_tools()):
             # Whom it can ask is not what it can do.
             if not any(isinstance(a, _Member) for a in getattr(tool.function, "args", ())):
                 yield f"{tool.name.replace('_', ' ')} {tool.description}"

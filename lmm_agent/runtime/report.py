@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from lmm_agent.core.answer import plain_data
 from lmm_agent.core.disclosure import disclose
 from lmm_agent.core.displaying import Displayed
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.task import Status, Task
 
 

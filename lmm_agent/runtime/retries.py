@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from lmm_agent.agents.agent import LmmAgent
-from lmm_agent.agents.threads import is_async
+from lmm_agent.concurrency.threads import is_async
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.backoff import doubled
 from lmm_agent.core.errors import LmmError, TaskTimeoutError, UsageError
 from lmm_agent.core.task import Status
 from lmm_agent.runtime.ending import Ending
+from lmm_agent.runtime.members import executor_of
 
 MAX_PAUSE_SECONDS = 60.0
 
@@ -19,7 +19,7 @@ def worth_retrying(ending: Ending, agent: Askable) -> bool:
         return ending.status is Status.FAILED and ending.may_recover
     if isinstance(ending.error, TaskTimeoutError):
         # A thread, or a server, is still at work, and must not be doubled.
-        return isinstance(agent, LmmAgent) and is_async(agent.execute)
+        return (local := executor_of(agent)) is not None and is_async(local.agent.execute)
     return may_pass(ending.error)
 
 

@@ -8,7 +8,6 @@ from typing import NamedTuple, Protocol
 
 import anyio
 
-from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.task import Status, Task
 from lmm_agent.runtime import sources
@@ -17,7 +16,7 @@ from lmm_agent.runtime.calls import Ledger
 from lmm_agent.runtime.ending import Ending
 from lmm_agent.runtime.errors import StaleResultError, UncertainCallError
 from lmm_agent.runtime.journal import Journal
-from lmm_agent.runtime.members import has_own_execute
+from lmm_agent.runtime.members import executor_of, has_own_execute
 from lmm_agent.runtime.report import Outcome
 from lmm_agent.runtime.retries import pause_after, worth_retrying
 
@@ -92,7 +91,7 @@ class Runner:
             changed, _ = await sources.compare(agent, read)
             return self.judged(index, Ending(error=StaleResultError(*changed))) if changed else None
         changed, is_partial = await sources.compare(agent, ending.sources)
-        only_read = isinstance(agent, LmmAgent) and not has_own_execute(agent) and not calls
+        only_read = bool(executor_of(agent)) and not has_own_execute(agent) and not calls
         if only_read and (changed or is_partial):
             return None
         ending = self.journal.ending_of(index) or ending  # setup may have imported its classes

@@ -6,12 +6,12 @@ import logging
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lmm_agent.agents.agent import LmmAgent
+from lmm_agent.concurrency.threads import in_thread
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.tool import Tool
-from lmm_agent.runtime.blocking import in_thread
 from lmm_agent.runtime.ending import Sources
+from lmm_agent.runtime.members import Executor, executor_of
 
 _log = logging.getLogger(__name__)
 
@@ -45,8 +45,9 @@ def as_read(agent: Askable, persona: str, topic: str) -> Sources:
     if reader is None:
         return {ELSEWHERE: None}
     # With no table, a question about one is taken to the documents and refused there.
-    topics = {topic} if reader.knowledge.tables() else {topic, TABLES}
-    return {f"{each} of {persona}": reader.knowledge.digest(each) for each in topics}
+    knowledge = reader.agent.knowledge
+    topics = {topic} if knowledge.tables() else {topic, TABLES}
+    return {f"{each} of {persona}": knowledge.digest(each) for each in topics}
 
 
 async def compare(agent: Askable, sources: Sources) -> Comparison:
@@ -63,27 +64,26 @@ async def compare(agent: Askable, sources: Sources) -> Comparison:
 async def _digest(agent: Askable, name: str) -> str | None:
     topic, _, persona = name.partition(" of ")
     try:
-        if isinstance(agent, LmmAgent):
-            await agent._setup.ensure(agent.setup, vars(agent))
+        if local := executor_of(agent):
+            await local.set_up()
         if (reader := _find(agent, persona)) is None:
             return None
-        await reader._setup.ensure(reader.setup, vars(reader))
-        return await in_thread(reader.knowledge.digest, topic)
+        await reader.set_up()
+        return await in_thread(reader.agent.knowledge.digest, topic)
     except Exception:  # one agent's fault must not stop the run
         _log.debug("The %s cannot be checked.", name, exc_info=True)
         return None
 
 
-def _find(agent: Askable, persona: str) -> LmmAgent | None:
-    return next((one for one in _within_reach(agent, set()) if one.persona == persona), None)
+def _find(agent: Askable, persona: str) -> Executor | None:
+    return next((one for one in _within_reach(agent, set()) if one.agent.persona == persona), None)
 
 
-def _within_reach(agent: object, seen: set[int]) -> Iterator[LmmAgent]:
-    if not isinstance(agent, LmmAgent):
-        agent = getattr(agent, "agent", None)  # a member of a registry
-    if isinstance(agent, LmmAgent) and id(agent) not in seen:
-        seen.add(id(agent))
-        yield agent
-        for tool in map(as_tool, agent.tools):
+def _within_reach(agent: object, seen: set[int]) -> Iterator[Executor]:
+    local = executor_of(agent) or executor_of(getattr(agent, "agent", None))  # in a registry
+    if local and id(local.agent) not in seen:
+        seen.add(id(local.agent))
+        yield local
+        for tool in map(as_tool, local.own_tools()):
             for bound in getattr(tool.function, "args", ()):
                 yield from _within_reach(bound, seen)

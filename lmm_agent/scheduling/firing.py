@@ -12,8 +12,9 @@ import anyio
 from anyio.abc import TaskGroup
 from anyio.lowlevel import checkpoint
 
-from lmm_agent.core.answer import Answer, plain_data
+from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import StorageError
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.task import Status
 from lmm_agent.scheduling.job import Run
 from lmm_agent.scheduling.store import Claim, JobStore

@@ -11,8 +11,8 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
-from lmm_agent.core.answer import plain_data
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.task import Status, Task
 from lmm_agent.scheduling import presence
 from lmm_agent.scheduling.job import Job, Run

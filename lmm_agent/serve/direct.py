@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from lmm_agent.agents.agent import LmmAgent, perform
+from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.agents.checks import fault_in
-from lmm_agent.agents.executing import reader_of
+from lmm_agent.agents.engine import Engine, reader_of
 from lmm_agent.agents.loop import respond
 from lmm_agent.agents.oversight import Oversight
 from lmm_agent.core.answer import Answer
@@ -21,7 +21,6 @@ from lmm_agent.core.task import Status, Task
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
 from lmm_agent.providers.dictated import Dictated
-from lmm_agent.runtime.members import has_own_execute
 
 
 async def offered_tools(agent: LmmAgent) -> list[Tool]:
@@ -32,7 +31,7 @@ async def offered_tools(agent: LmmAgent) -> list[Tool]:
         offered = await oversight.offer(tools)
         return [] if isinstance(offered, Block) else offered.to_list()
 
-    return await agent._work(Status.ACTIVE, offer)
+    return await Engine(agent).work(Status.ACTIVE, offer)
 
 
 async def call_tool(agent: LmmAgent, call: ToolCall) -> Answer:
@@ -42,20 +41,15 @@ async def call_tool(agent: LmmAgent, call: ToolCall) -> Answer:
         request, tools, oversight = _begin(agent, str(call))
         return await respond(request, Dictated(call), tools, oversight)
 
-    return await agent._work(Status.ACTIVE, run)
+    return await Engine(agent).work(Status.ACTIVE, run)
 
 
 async def execute(agent: LmmAgent, task: Task) -> Answer:
     """What the agent's own ``execute`` makes of a task, as an answer."""
-    value = await perform(agent, task)
+    value = await Engine(agent).perform(task)
     if isinstance(value, Answer):
         return value
     return Answer(answered=True, text=str(value), value=value, kind="task")
-
-
-def has_own_way_in(agent: LmmAgent) -> bool:
-    """Whether its own ``ask`` or ``execute`` stands between a caller and its tools."""
-    return has_own_execute(agent) or type(agent).ask is not LmmAgent.ask
 
 
 async def rehearse(agent: LmmAgent, requests: Sequence[str], conversation: Conversation) -> None:
@@ -63,18 +57,19 @@ async def rehearse(agent: LmmAgent, requests: Sequence[str], conversation: Conve
 
     Only the rules read them, and only calls that merely read are made. No proposal is left open.
     """
-    provider = reader_of(agent._decider())
-    if provider is None or has_own_way_in(agent):
+    engine = Engine(agent)
+    provider = reader_of(engine.provider())
+    if provider is None or engine.has_own_way_in:
         return
 
     async def run(text: str) -> Answer:
-        request = agent._request(text, conversation=conversation, caller=conversation.caller)
-        tools = agent._all_tools()
-        return await respond(request, _Harmless(provider), tools, agent._oversight(request, tools))
+        request = engine.request(text, conversation=conversation, caller=conversation.caller)
+        tools = engine.all_tools()
+        return await respond(request, _Harmless(provider), tools, engine.oversight(request, tools))
 
     for text in requests:
         if fault_in(text, MAX_QUESTION_CHARS) is None:
-            answer = conversation.last_answer = await agent._work(Status.ACTIVE, partial(run, text))
+            answer = conversation.last_answer = await engine.work(Status.ACTIVE, partial(run, text))
             if answer.kind == "skipped" or answer.proposal:
                 conversation.clear()
 
@@ -98,5 +93,6 @@ class _Harmless:
 
 
 def _begin(agent: LmmAgent, text: str) -> tuple[Request, ToolSet, Oversight]:
-    request, tools = agent._request(text, caller=current_caller()), agent._all_tools()
-    return request, tools, agent._oversight(request, tools)
+    engine = Engine(agent)
+    request, tools = engine.request(text, caller=current_caller()), engine.all_tools()
+    return request, tools, engine.oversight(request, tools)

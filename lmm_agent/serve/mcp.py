@@ -13,7 +13,8 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from lmm_agent.agents.agent import LmmAgent
-from lmm_agent.agents.bridge import run_sync
+from lmm_agent.agents.engine import Engine
+from lmm_agent.concurrency.bridge import run_sync
 from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.arguments import ArgumentError
 from lmm_agent.core.call import ToolCall
@@ -25,7 +26,7 @@ from lmm_agent.core.request import Request
 from lmm_agent.core.task import Task
 from lmm_agent.core.tool import Tool
 from lmm_agent.runtime.members import has_own_execute
-from lmm_agent.serve.direct import call_tool, execute, has_own_way_in, offered_tools
+from lmm_agent.serve.direct import call_tool, execute, offered_tools
 from lmm_agent.toolkit.mcp.sdk import require_sdk, sendable
 
 if TYPE_CHECKING:
@@ -87,7 +88,7 @@ def mcp_server(agent: LmmAgent, within: Within, *, is_remote: bool = False) -> S
         return _out_of_reach(agent) if is_remote else set()
 
     async def result(call: ToolCall) -> types.CallToolResult:
-        await agent._setup.ensure(agent.setup, vars(agent))  # which may add tools
+        await Engine(agent).set_up()  # which may add tools
         if call.name in ("ask", "built_in_ask"):
             ask = _ask_tool(agent, await offered_tools(agent))
             if call.name == ask.name:
@@ -113,9 +114,9 @@ def mcp_server(agent: LmmAgent, within: Within, *, is_remote: bool = False) -> S
 
 
 def _out_of_reach(agent: LmmAgent) -> set[str]:
-    if has_own_way_in(agent):
-        return set(agent._all_tools())
-    own = map(as_tool, agent._own_tools())
+    if (engine := Engine(agent)).has_own_way_in:
+        return set(engine.all_tools())
+    own = map(as_tool, engine.own_tools())
     return {tool.name for tool in own if not tool.symbolic and tool.bidder is None}
 
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from datetime import date, time
 from typing import Any
 
-from lmm_agent.core.answer import plain_data
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
+from lmm_agent.core.plain import plain_data
 from lmm_agent.language.terms import split_words
 
 Meaning = ToolCall | str | None

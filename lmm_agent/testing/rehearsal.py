@@ -11,11 +11,13 @@ from pathlib import PurePath
 from typing import Any
 
 from lmm_agent.agents.agent import LmmAgent
-from lmm_agent.core.answer import Answer, plain_data
+from lmm_agent.agents.engine import Engine
+from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.hooks import Approve
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.tool import Tool
 from lmm_agent.language.nearest import did_you_mean
 from lmm_agent.language.terms import fold
@@ -41,7 +43,7 @@ class Rehearsal:
     def __init__(self, agent: LmmAgent, lessons: Sequence[str] = ()) -> None:
         """``lessons`` are files of more of them, which only the stand-in is taught."""
         self._agent, self._files, self._case = agent, lessons, Case()
-        self._stubs = {t.name: self._stub(t) for t in map(as_tool, agent._own_tools())}
+        self._stubs = {t.name: self._stub(t) for t in map(as_tool, Engine(agent).own_tools())}
         self._stand_in: LmmAgent | None = None
 
     def check(self, cases: Sequence[Case]) -> None:
@@ -62,7 +64,7 @@ class Rehearsal:
                 for s in answer.trace
                 if s.kind == "call"
             ]
-            tools = agent._asked_tools()
+            tools = Engine(agent).asked_tools()
             effects = [call for call in calls if not tools[call.name].read_only]
             if any(call.name not in self._stubs for call in effects):
                 self._stand_in = None  # it has remembered, learnt or scheduled something
@@ -89,11 +91,11 @@ class Rehearsal:
             approve=approve,
             knowledge=real.knowledge,
             think_loop=real.think_loop,
-            clock=lambda: self._case.now or real._now(),
+            clock=lambda: self._case.now or Engine(real).now(),
             lexicon=real.lexicon,
         )
-        if lessons := real._lessons.lessons(None):
-            stand_in._lessons.add(lessons)
+        if lessons := Engine(real).state.lessons.lessons(None):
+            Engine(stand_in).state.lessons.add(lessons)
         for file in self._files:
             stand_in.import_lessons(file)
         return stand_in

@@ -6,9 +6,10 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lmm_agent.core.answer import Answer, Step, plain_data
+from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
+from lmm_agent.core.plain import plain_data
 from lmm_agent.lexicon import CORE, Lexicon
 from lmm_agent.thinking.controller import Controller
 from lmm_agent.thinking.results import Exploration, Signal, Stop, ThinkResult

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
-from lmm_agent.core.answer import Evidence, plain_data
+from lmm_agent.core.answer import Evidence
 from lmm_agent.core.displaying import Displayed
+from lmm_agent.core.plain import plain_data
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.passages import Passage

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from lmm_agent.cli import main
-from lmm_agent.runtime.script import MODULE_NAME
+from lmm_agent.runtime.members import SCRIPT_MODULE
 
 HEAD = "from datetime import timedelta\nfrom lmm_agent import AutoAgent, LmmAgent, auto\n"
 ECHO = """
@@ -28,7 +28,7 @@ def run(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     yield command
-    sys.modules.pop(MODULE_NAME, None)
+    sys.modules.pop(SCRIPT_MODULE, None)
 
 
 def test_classes_and_instances_run_once_each_in_the_order_written(run):

@@ -4,7 +4,7 @@ import pytest
 
 from lmm_agent import Document, LmmAgent, ToolCall
 from lmm_agent.cli import main
-from lmm_agent.runtime.script import MODULE_NAME
+from lmm_agent.runtime.members import SCRIPT_MODULE
 
 TOOLS = '''
 from datetime import date
@@ -71,7 +71,7 @@ def run(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     yield command
-    sys.modules.pop(MODULE_NAME, None)
+    sys.modules.pop(SCRIPT_MODULE, None)
 
 
 @pytest.mark.parametrize(

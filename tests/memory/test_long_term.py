@@ -123,7 +123,7 @@ def test_a_damaged_row_is_a_storage_error(tmp_path):
 def test_a_full_disk_loses_nothing_that_was_saved(tmp_path):
     agent = LmmAgent(home=tmp_path)
     agent.save_ltm(kept := Message("user", "Bees swarm."))
-    agent._ltm._database.query("PRAGMA max_page_count = 1")
+    agent.__lmm_state__.ltm._database.query("PRAGMA max_page_count = 1")
     with pytest.raises(StorageError, match="disk is full"):
         agent.save_ltm(Message("user", "bees " * 10_000))
     assert agent.recall("bees") == [kept]

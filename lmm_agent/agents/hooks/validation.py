@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
-from lmm_agent.agents.threads import run_async
+from lmm_agent.concurrency.threads import run_async
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.hooks import Block, HookContext, Retry

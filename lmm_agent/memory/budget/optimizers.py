@@ -11,10 +11,10 @@ from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 
-from lmm_agent.core.answer import plain_data
 from lmm_agent.core.content import ContentPart, Text, ToolOutput
 from lmm_agent.core.errors import LmmError, UsageError
 from lmm_agent.core.message import Message
+from lmm_agent.core.plain import plain_data
 from lmm_agent.memory.budget.transcripts import estimate_tokens, units
 
 CUT_MARK = " [cut]"

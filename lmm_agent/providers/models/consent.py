@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lmm_agent.core.answer import Answer, Step, plain_data
+from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.outcome import conclude
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.provider import Decider, Turn
 from lmm_agent.core.request import Request
 

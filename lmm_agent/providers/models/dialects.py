@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from lmm_agent.core.answer import plain_data
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.content import ContentPart, Text, ToolOutput
 from lmm_agent.core.message import Message
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models import markup
 from lmm_agent.providers.models.transcript import output_text, tool_spec

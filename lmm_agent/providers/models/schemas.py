@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from lmm_agent.core.answer import plain_data
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.schema import Schema, inlined
 
 _CHOICES = ("anyOf", "oneOf")

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lmm_agent.core.answer import Answer, Evidence, plain_data
+from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.content import ToolOutput
 from lmm_agent.core.message import Message
 from lmm_agent.core.outcome import closest_passages, failure
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.providers.models.live import NO_ANSWER

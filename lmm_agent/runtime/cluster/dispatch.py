@@ -13,18 +13,18 @@ import anyio
 import cloudpickle
 from distributed import Client
 
+from lmm_agent.concurrency.threads import in_thread
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.disclosure import describe
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.task import Task
-from lmm_agent.runtime.blocking import in_thread
 from lmm_agent.runtime.calls import Ledger
 from lmm_agent.runtime.cluster.packing import unpack
 from lmm_agent.runtime.cluster.relay import Relay
 from lmm_agent.runtime.cluster.worker import Crew, try_on_worker
 from lmm_agent.runtime.ending import Ending
 from lmm_agent.runtime.errors import ClusterError
-from lmm_agent.runtime.script import MODULE_NAME
+from lmm_agent.runtime.members import SCRIPT_MODULE
 
 _CLOSING_SECONDS = 5.0
 
@@ -38,7 +38,7 @@ class Dispatcher:
         members = list(agents)
         self._positions = {id(agent): position for position, agent in enumerate(members)}
         self._run = f"lmm-agent-{uuid.uuid4().hex}"
-        if script := sys.modules.get(MODULE_NAME):  # no worker can import it
+        if script := sys.modules.get(SCRIPT_MODULE):  # no worker can import it
             cloudpickle.register_pickle_by_value(script)
         crew = Crew(identity, _pickled(members, "The agents", "Open live handles in setup()."))
         with ExitStack() as stack:

@@ -14,8 +14,8 @@ from typing import Any
 import anyio
 from distributed import Client, Queue
 
+from lmm_agent.concurrency.threads import in_thread
 from lmm_agent.core.errors import LmmError
-from lmm_agent.runtime.blocking import in_thread
 from lmm_agent.runtime.calls import Ledger
 from lmm_agent.runtime.clock import Past
 from lmm_agent.runtime.cluster.packing import pack, unpack

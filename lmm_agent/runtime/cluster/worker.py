@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from distributed import WorkerPlugin, get_client, get_worker
 
-from lmm_agent.agents.bridge import run_sync
+from lmm_agent.concurrency.bridge import run_sync
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.disclosure import describe
 from lmm_agent.runtime.attempt import attempt

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lmm_agent.records import arrays
-from lmm_agent.runtime.records.pickles import Call, Name
+from lmm_agent.runtime.records.pickled_calls import Call, Name
 
 _TIME_UNITS = {7: "s", 8: "ms", 9: "us", 10: "ns"}  # as numpy numbers them
 

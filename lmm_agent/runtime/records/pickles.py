@@ -11,7 +11,6 @@ import pickle
 import pickletools
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
@@ -22,6 +21,7 @@ from zoneinfo import ZoneInfo
 from lmm_agent.core.journal import Unpicklable
 from lmm_agent.records import classes
 from lmm_agent.records.values import FACTORIES
+from lmm_agent.runtime.records.pickled_calls import Call, Name
 
 # Format 1 has none of these. The first three find objects without asking ``find_class``.
 _REFUSED = {"EXT1", "EXT2", "EXT4", "PUT", "BINPUT", "LONG_BINPUT"}
@@ -36,26 +36,6 @@ _FIELDS = {
     "lmm_agent.runtime.report.Outcome": "persona task status value error tries uncertain",
     "lmm_agent.tables.column.Column": "name kind values present labels unit problem view",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Call:
-    """What a pickle would have done, with all the values that go into it already made."""
-
-    module: str
-    name: str
-    arguments: tuple[Any, ...] = ()
-    keywords: Any = None
-    state: Any = None
-    items: tuple[Any, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Name:
-    """A class or a function that a pickle names and does not call."""
-
-    module: str
-    name: str
 
 
 class _Note:

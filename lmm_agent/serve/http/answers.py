@@ -14,10 +14,11 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from lmm_agent.core.answer import Answer, Evidence, ProofStep, Step, Usage, plain_data
+from lmm_agent.core.answer import Answer, Evidence, ProofStep, Step, Usage
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.displaying import Displayed
 from lmm_agent.core.extras import require_extra
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.resource import Resource
 from lmm_agent.serve.http.wire import WireError
 

@@ -8,8 +8,9 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from lmm_agent.core.answer import Answer, plain_data
+from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import UsageError
+from lmm_agent.core.plain import plain_data
 from lmm_agent.serve.http import wire
 from lmm_agent.serve.http.answering import Answering, Event
 from lmm_agent.serve.http.answers import answer_to_data

@@ -14,9 +14,10 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
 from lmm_agent.agents.streaming import RETRACT
-from lmm_agent.core.answer import Answer, Evidence, plain_data
+from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.message import Message
+from lmm_agent.core.plain import plain_data
 from lmm_agent.display.excerpts import CLOSEST, distinct_places, excerpt
 from lmm_agent.serve.http import wire
 from lmm_agent.serve.http.answering import Answering, Event

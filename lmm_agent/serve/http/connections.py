@@ -39,7 +39,7 @@ class _TimedProtocol(H11Protocol):
         super().connection_made(transport)
         self._start_timer()
         if len(self.timers) > self.most:
-            next(other for other in self.timers if not other._is_serving())._drop()
+            next(other for other in self.timers if not other.is_serving()).drop()
 
     def on_response_complete(self) -> None:
         if self in self.timers:
@@ -50,7 +50,7 @@ class _TimedProtocol(H11Protocol):
         self._stop_timer()
         super().connection_lost(exc)
 
-    def _is_serving(self) -> bool:
+    def is_serving(self) -> bool:
         return self.cycle is not None and not self.cycle.response_complete
 
     def _start_timer(self) -> None:
@@ -64,11 +64,11 @@ class _TimedProtocol(H11Protocol):
 
     def _check_progress(self, unsent_before: int) -> None:
         unsent = self.transport.get_write_buffer_size()
-        if unsent != unsent_before if unsent else self._is_serving():
+        if unsent != unsent_before if unsent else self.is_serving():
             self._start_timer()
         else:
-            self._drop()
+            self.drop()
 
-    def _drop(self) -> None:
+    def drop(self) -> None:
         self._stop_timer()
         self.transport.abort()  # close() would wait for the peer to read

@@ -10,7 +10,8 @@ from http import HTTPStatus
 from typing import Any
 
 from lmm_agent.agents.agent import LmmAgent
-from lmm_agent.agents.streaming import Listener, is_live
+from lmm_agent.agents.engine import Engine
+from lmm_agent.agents.streaming import Listener
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.errors import UsageError
@@ -61,7 +62,9 @@ class Desk:
     async def can_stream(self, asked: Asked) -> bool:
         """Whether ``answer`` may be given a listener."""
         agent = asked.agent
-        return isinstance(agent, LmmAgent) and not has_own_execute(agent) and await is_live(agent)
+        if not isinstance(agent, LmmAgent) or has_own_execute(agent):
+            return False
+        return await Engine(agent).is_live()
 
     def read(self, fields: Any, caller: str) -> Asked:
         """What the fields ask of whom, or ``UsageError``. Nothing has run yet."""
@@ -101,7 +104,7 @@ class Desk:
 
     def _conversation(self, request: Request, given: dict[str, Any]) -> Conversation:
         if isinstance(agent := self.agents[request.persona], LmmAgent):
-            return agent._conversations.named(given["conversation"], request.caller)
+            return agent.conversation(given["conversation"], caller=request.caller)
         name = sha256(given["conversation"].encode(errors="replace")).digest()
         key = request.caller, request.persona, name
         self._conversations[key] = found = self._conversations.pop(key, None) or Conversation()

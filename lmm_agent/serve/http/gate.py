@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 import anyio
 
-from lmm_agent.agents.threads import run_async
+from lmm_agent.concurrency.threads import run_async
 from lmm_agent.core.errors import LmmError
 
 if TYPE_CHECKING:

@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import anyio
 
-from lmm_agent.agents.bridge import run_sync
-from lmm_agent.core.answer import Answer, plain_data
+from lmm_agent.concurrency.bridge import run_sync
+from lmm_agent.core.answer import Answer
 from lmm_agent.core.backoff import Backoff
 from lmm_agent.core.errors import NetworkError, UsageError
 from lmm_agent.core.extras import require_extra
 from lmm_agent.core.message import Message
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.request import Conversation, current_request
 from lmm_agent.core.resource import Resource
 from lmm_agent.net.redaction import redact_url

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
-from lmm_agent.core.answer import plain_data
+from lmm_agent.core.plain import plain_data
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.engine import ikl
 from lmm_agent.tables.engine import workflow as wf

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from lmm_agent.core.answer import plain_data
 from lmm_agent.core.errors import LmmError
 from lmm_agent.core.extras import require_extra
+from lmm_agent.core.plain import plain_data
 
 
 class McpError(LmmError):

@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from lmm_agent import AutoAgent, LmmAgent, LmmError, RemoteAgent, RemoteError
-from lmm_agent.runtime.script import load_script
+from lmm_agent.agents.script import load_script
 from lmm_agent.serve.http.server import listen
 
 HOURS = "When does the library open on Saturdays?"

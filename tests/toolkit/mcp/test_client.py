@@ -11,7 +11,7 @@ import anyio
 import pytest
 
 from lmm_agent import LmmAgent, LmmError, McpServer, ToolCall
-from lmm_agent.agents.bridge import run_sync
+from lmm_agent.concurrency.bridge import run_sync
 from lmm_agent.serve.direct import call_tool
 from lmm_agent.toolkit.mcp.translation import local_names
 

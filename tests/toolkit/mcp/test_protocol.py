@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from lmm_agent import LmmAgent, McpServer, ToolCall
-from lmm_agent.agents.bridge import run_sync
+from lmm_agent.concurrency.bridge import run_sync
 from lmm_agent.serve.direct import call_tool
 
 

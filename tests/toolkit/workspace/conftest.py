@@ -1,7 +1,7 @@
 import pytest
 
 from lmm_agent import LmmAgent, ToolCall, Workspace
-from lmm_agent.agents.bridge import run_sync
+from lmm_agent.concurrency.bridge import run_sync
 from lmm_agent.serve.direct import call_tool
 
 

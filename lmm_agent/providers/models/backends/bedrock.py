@@ -8,11 +8,12 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from lmm_agent.core.answer import Usage, plain_data
+from lmm_agent.core.answer import Usage
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.content import ContentPart, InlineData, Reasoning, Text, ToolOutput, Unknown
 from lmm_agent.core.extras import require_extra
 from lmm_agent.core.message import Message
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.supervision import TextSink
 from lmm_agent.core.tool import Tool
 from lmm_agent.net.redaction import redact_url

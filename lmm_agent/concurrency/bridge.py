@@ -18,7 +18,7 @@ from contextvars import ContextVar, copy_context
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from lmm_agent.agents.threads import Ending, loop_owners, running_loop, start_in_thread
+from lmm_agent.concurrency.threads import Ending, loop_owners, running_loop, start_in_thread
 from lmm_agent.core.answer import Step
 
 T = TypeVar("T")

@@ -17,11 +17,14 @@ from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, ParamSpec, TypeVar, cast
 
 import anyio
 
 from lmm_agent.core.disclosure import public
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _IDLE_SECONDS = 2.0
 _BRIEF_SECONDS = 0.0005
@@ -92,6 +95,12 @@ async def run_async(
         with anyio.move_on_after(timeout and timeout - (time.monotonic() - began)):
             return await result
     raise public(TimeoutError(f"it timed out after {timeout:g} s, and may still be running"))
+
+
+async def in_thread(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Call a function in a thread of its own: slow tools may hold every one of the shared ones."""
+    job = partial(function, *args, **kwargs)
+    return cast(T, await run_async(job, limiter=anyio.CapacityLimiter(1)))
 
 
 def start_in_thread(function: Callable[[], Any], report: Callable[[Ending], object]) -> None:

@@ -19,7 +19,8 @@ from lmm_agent.core.toolset import ToolSet
 from lmm_agent.toolkit import scheduling, teaching
 
 if TYPE_CHECKING:
-    from lmm_agent.agents.agent import LmmAgent
+    from lmm_agent.scheduling.scheduler import Scheduler
+    from lmm_agent.teaching.store import LessonStore
 
 _NAMES = (
     *(scheduling.ADD, scheduling.LIST, scheduling.CANCEL),
@@ -27,12 +28,12 @@ _NAMES = (
 )
 
 
-def own_affairs(agent: LmmAgent) -> list[Tool]:
-    return [*scheduling.schedule_tools(agent.scheduler), *teaching.lesson_tools(agent._lessons)]
+def management_tools(scheduler: Scheduler, lessons: LessonStore) -> list[Tool]:
+    return [*scheduling.schedule_tools(scheduler), *teaching.lesson_tools(lessons)]
 
 
 @dataclass(frozen=True, slots=True)
-class WithoutOwnAffairs:
+class WithoutManagement:
     """A provider that is neither shown those tools nor can call one by a name that it guessed."""
 
     provider: Provider

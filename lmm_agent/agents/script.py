@@ -17,11 +17,9 @@ from lmm_agent.core.declaring import as_tool, is_declared
 from lmm_agent.core.disclosure import describe
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.tool import Tool
+from lmm_agent.runtime.members import SCRIPT_MODULE
 from lmm_agent.runtime.pool import AutoAgent
 from lmm_agent.runtime.registry import Registry
-
-MODULE_NAME = "__lmm_script__"
-"""Not ``__main__``, so that a script's own entry point stays out of it."""
 
 
 class ScriptError(UsageError):
@@ -43,7 +41,7 @@ def load_script(path: str | os.PathLike[str]) -> Script:
     that it made, alone or in a list or registry, and one of each agent class that it defined
     and made none of.
     """
-    names = vars(_imported(Path(path), MODULE_NAME))
+    names = vars(_imported(Path(path), SCRIPT_MODULE))
     declared = [value for name, value in names.items() if not name.startswith("_")]
     pools = {id(value): value for value in declared if isinstance(value, AutoAgent)}
     if len(pools) > 1:
@@ -76,7 +74,7 @@ def load_tools(path: str | os.PathLike[str]) -> list[Tool]:
     alone or in a list. A plain function that it imports is not one.
     """
     # A name for each file, as several may be loaded and their types are looked up later.
-    module = _imported(Path(path), f"{MODULE_NAME}{Path(path).resolve()}".replace(".", "_"))
+    module = _imported(Path(path), f"{SCRIPT_MODULE}{Path(path).resolve()}".replace(".", "_"))
     tools: dict[int, Tool] = {}
     for name, value in vars(module).items():
         items = value if isinstance(value, list | tuple) else (value,)
@@ -132,7 +130,7 @@ def _agents_in(value: object) -> Iterator[Askable]:
 
 def _is_own_agent_class(value: object) -> bool:
     is_agent = isinstance(value, type) and issubclass(value, LmmAgent)
-    return is_agent and value.__module__ == MODULE_NAME
+    return is_agent and value.__module__ == SCRIPT_MODULE
 
 
 def _instance(cls: type[LmmAgent], path: str | os.PathLike[str]) -> LmmAgent:

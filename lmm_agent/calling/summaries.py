@@ -1,0 +1,87 @@
+"""What other packages may know of how a clause or a plain tool is read here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from lmm_agent.calling.english import denying_words, listed, verb_classes
+from lmm_agent.calling.licence import is_retracted
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.wording import read_wording
+from lmm_agent.core.tool import Tool
+
+__all__ = ["ClauseSummary", "ToolSummary", "verb_classes"]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSummary:
+    """What a tool does, by its name and schema. ``deeds`` are the classes of its verb."""
+
+    acts: bool
+    undoes: bool
+    takes_text: bool
+    deeds: frozenset[str]
+
+    @classmethod
+    def of(cls, tool: Tool) -> ToolSummary:
+        profile = Profile(tool)
+        takes_text = any(slot.type == "string" for slot in profile.slots)
+        return cls(profile.acts, bool(profile.undoes), takes_text, frozenset(profile.deeds))
+
+
+class ClauseSummary:
+    """A clause that is read with no tool in mind. All but ``words`` need it to have a word."""
+
+    __slots__ = ("_wording",)
+
+    def __init__(self, text: str) -> None:
+        self._wording = read_wording(text, ())
+
+    @property
+    def text(self) -> str:
+        return self._wording.text
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self._wording.words
+
+    @property
+    def head(self) -> int:
+        """The place of its first word after any courtesy."""
+        return self._wording.clauses[0].at
+
+    @property
+    def is_question(self) -> bool:
+        return self._wording.clauses[0].is_question
+
+    @property
+    def is_asked(self) -> bool:
+        """Whether it opens as a request does: "please", "could you"."""
+        return self._wording.clauses[0].is_asked
+
+    @property
+    def is_command(self) -> bool:
+        return self.is_asked or self._wording.is_verb(self.head)
+
+    @property
+    def has_content(self) -> bool:
+        return bool(self._wording.content)
+
+    @property
+    def deeds(self) -> frozenset[str]:
+        """The classes of the verb that it opens with."""
+        return verb_classes("".join(self._wording.terms[self.head : self.head + 1]))
+
+    def unquoted(self) -> list[tuple[int, str]]:
+        """The words that stand outside quotation marks, with their places."""
+        return [
+            (at, word) for at, word in enumerate(self.words) if not self._wording.quoted >> at & 1
+        ]
+
+    def is_hedged(self, start: int = 0) -> bool:
+        """Whether it has a denial, a condition or a change of mind from that word on."""
+        hedges = denying_words() | listed("limits", "conditions")
+        words = [word for at, word in self.unquoted() if at >= start]
+        return bool(words) and (
+            not hedges.isdisjoint(words) or is_retracted(self._wording, self._wording.quoted)
+        )
