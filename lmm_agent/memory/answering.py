@@ -4,30 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 from lmm_agent.core.message import Message
 from lmm_agent.language import wordlists
 from lmm_agent.language.questions import Expected, read_question
-from lmm_agent.language.terms import Token, term_of, tokenize
+from lmm_agent.language.terms import term_of, tokenize
 from lmm_agent.memory.doubts import ends, may_end, relocates, unsettles
 from lmm_agent.memory.facts import Fact
 from lmm_agent.memory.statements import (
-    DESCRIPTIONS,
-    Shape,
     Statement,
-    core_of,
-    kinds_in,
-    listed_terms,
+    is_reversed,
     read_statement,
-    shape_of,
-    time_parts,
+)
+from lmm_agent.memory.values import DESCRIPTIONS, Shape, kinds_in, shape_of, time_parts, trimmed
+from lmm_agent.memory.verdicts import verdict_on
+from lmm_agent.memory.wording import (
+    core_of,
+    denials,
+    listed_terms,
+    owners_in,
+    topic_of,
     topic_term,
     topic_terms,
-    trimmed,
+    words,
 )
-from lmm_agent.memory.wording import words
+from lmm_agent.semantics.predications import DOER, DONE, Predication, predication_of
 
 _SUITS = {
     Expected.PERSON: {Shape.NAME},
@@ -43,28 +45,28 @@ class Finding(NamedTuple):
     """The messages that answer, and the part of each that does.
 
     It is not ``direct`` if the question is only like the fact, and a document may know better.
-    ``rival`` is a later message that may have made them untrue.
+    ``rival`` is a later message that may have made them untrue. A question of yes or no has no
+    values, and a ``verdict`` if the messages prove one.
     """
 
     messages: tuple[Message, ...]
     values: tuple[str, ...]
     direct: bool
     rival: Message | None = None
+    verdict: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class _Asked:
-    """``terms`` are all that a question mentions. An answer must have those that are ``needed``.
-
-    The ``doer`` is the word after "do" or "did".
-    """
+    """``terms`` are all that a question mentions. An answer must have those that are ``needed``."""
 
     terms: frozenset[str]
     needed: frozenset[str]
     focus: frozenset[str]
     words: frozenset[str]
     expected: Expected
-    doer: Token | None
+    clause: Predication | None
+    owners: tuple[str, ...]
 
     def has(self, name: str) -> bool:
         return not self.words.isdisjoint(words(name))
@@ -90,11 +92,14 @@ def find_answer(question: str, facts: Sequence[Fact]) -> Finding | None:
     if valued := [fact for fact in chosen if fact.statement.value]:
         chosen = ([fact for fact in valued if not fact.statement.is_negated] or valued)[-1:]
     elif asked.expected is not Expected.YES_OR_NO:
-        chosen = _agreeing(question, chosen)
+        chosen = _agreeing(asked, chosen)
     if asked.has("earlier"):
         return _finding(asked, list(filter(None, map(_previous, chosen))), best.direct)
-
-    return _in_light_of_later(asked, chosen, facts, best.direct) if chosen else None
+    found = _in_light_of_later(asked, chosen, facts, best.direct) if chosen else None
+    if not found or asked.expected is not Expected.YES_OR_NO:
+        return found
+    verdict = verdict_on(f"{question}?", (message.text for message in found.messages))
+    return found._replace(values=("",) * len(found.messages), verdict=verdict)
 
 
 def _in_light_of_later(
@@ -139,8 +144,8 @@ def _read(question: str) -> _Asked:
     placing = listed_terms("placing") if reading.expected is Expected.PLACE else frozenset()
     needed = core_of(terms - listed_terms("askers") - placing or terms)
     focus = frozenset(topic_terms(tokens[1:2]) if tokens and not tokens[0].term else ())
-    doer = next((b for a, b in pairwise(tokens) if a.word in words("helpers")), None)
-    return _Asked(terms, needed, focus, frozenset(t.word for t in tokens), reading.expected, doer)
+    said, clause = frozenset(t.word for t in tokens), predication_of(question, is_question=True)
+    return _Asked(terms, needed, focus, said, reading.expected, clause, owners_in(tokens))
 
 
 def _fit(asked: _Asked, statement: Statement) -> _Fit | None:
@@ -150,9 +155,13 @@ def _fit(asked: _Asked, statement: Statement) -> _Fit | None:
     # "Which city do I live in?" names the sort of answer, which the fact need not.
     if missing and not (missing == asked.focus and _is_about_self(statement) and statement.value):
         return None
-    if missing == asked.needed or asked.has("other_owners") or _is_reversed(asked, statement):
+    if missing == asked.needed or asked.has("other_owners") or _has_other_roles(asked, statement):
         return None
+    if statement.is_rule:  # only a proof can tell whether its condition is met
+        return None if missing else _Fit(False, False, False, False)
     is_owned = asked.has("first_person") or not statement.is_personal
+    if is_owned and not missing and not statement.is_negated and _filler(asked, statement):
+        return _Fit(not asked.has("modals"), True, True, False)
     if not (is_owned and core_of(statement.subject) <= asked.terms):
         return _Fit(False, False, False, False) if _is_related(asked, statement) else None
     value = _value(asked, statement)
@@ -169,16 +178,30 @@ def _fit(asked: _Asked, statement: Statement) -> _Fit | None:
     )
 
 
-def _is_reversed(asked: _Asked, statement: Statement) -> bool:
-    """Whether the question has another doer: "Tom owes me" does not say what I owe Tom."""
-    if statement.is_attribute or not statement.is_clause:
+def _has_other_roles(asked: _Asked, statement: Statement) -> bool:
+    """ "Tom owes me" does not say what I owe Tom, nor "my son's boss" who my boss's son is."""
+    if asked.owners and not set(statement.owners) <= set(asked.owners):
+        return True
+    if not (asked.clause and statement.clause):
         return False
-    if (doer := asked.doer) is None:  # in "who owes Tom?" the doer is what is asked for
-        is_active = asked.expected is Expected.PERSON and asked.focus & set(statement.terms)
-        return bool(is_active and statement.subject and statement.subject <= asked.terms)
-    if doer.word in words("speakers"):
-        return not statement.is_personal
-    return doer.text.istitle() and bool(doer.term) and topic_term(doer) not in statement.subject
+    doer = tokenize(asked.clause.roles.get(DOER, "")) if asked.clause.verb != "be" else []
+    if doer and not statement.is_attribute and DOER in statement.clause.roles:
+        is_speaker = len(doer) == 1 and doer[0].word in words("first_person")
+        is_same = not {*topic_terms(doer)}.isdisjoint(topic_of(statement.clause.roles[DOER]))
+        if not (statement.is_personal if is_speaker else is_same):
+            return True
+    return is_reversed(asked.clause, statement.clause)
+
+
+def _filler(asked: _Asked, statement: Statement) -> str:
+    """Who does it or to whom, if one of the question and the fact is passive."""
+    one, other = asked.clause, statement.clause
+    if not (one and other and one.verb == other.verb != "be" and one.asked in (DOER, DONE)):
+        return ""
+    is_passive = any(
+        clause.complement and DONE in (*clause.roles, clause.asked) for clause in (one, other)
+    )
+    return trimmed(other.roles.get(one.asked, "")) if is_passive else ""
 
 
 def _is_related(asked: _Asked, statement: Statement) -> bool:
@@ -186,7 +209,7 @@ def _is_related(asked: _Asked, statement: Statement) -> bool:
     is_mine = asked.has("first_person")
     if asked.expected is Expected.PERSON and statement.subject.isdisjoint(asked.terms):
         if statement.is_attribute:  # "who is Priya?"
-            return set(topic_terms(tokenize(statement.value))) == asked.needed
+            return set(topic_of(statement.value)) == asked.needed
         return bool(statement.subject)  # "who likes coffee?"
     if "the" in asked.words and len(statement.subject) > 1 and statement.subject == asked.terms:
         # "The wifi password" may be mine. "The manager", in one word, could be anyone's.
@@ -237,8 +260,10 @@ def _asks_which(asked: _Asked, shape: Shape) -> bool:
 
 def _value(asked: _Asked, statement: Statement) -> str:
     """The words that the question lacks: those after its own, or else those before them."""
-    if statement.is_negated:
+    if statement.is_negated or statement.is_rule:
         return ""
+    if filler := _filler(asked, statement):
+        return filler
     if statement.value and statement.key[1] & asked.terms:
         return statement.value
     tokens = tokenize(statement.text)
@@ -260,14 +285,12 @@ def _value(asked: _Asked, statement: Statement) -> str:
     return statement.text[before[0].start : before[-1].end] if before else ""
 
 
-def _agreeing(question: str, facts: list[Fact]) -> list[Fact]:
+def _agreeing(asked: _Asked, facts: list[Fact]) -> list[Fact]:
     """What is hated is no answer to "what do I like?". A denial is, if nothing else stands."""
-    asked = read_statement(question)
-
-    def is_against(statement: Statement) -> bool:
-        return statement.is_negated != statement.is_dislike
-
-    agreeing = [fact for fact in facts if is_against(fact.statement) == is_against(asked)]
+    is_against = bool(asked.words & denials()) != bool(asked.words & words("dislikes"))
+    agreeing = [
+        f for f in facts if is_against == (f.statement.is_negated != f.statement.is_dislike)
+    ]
     return agreeing or [fact for fact in facts if fact.statement.is_negated]
 
 

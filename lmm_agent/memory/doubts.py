@@ -3,38 +3,44 @@
 from __future__ import annotations
 
 from lmm_agent.language.terms import term_of, tokenize
-from lmm_agent.logic.acts import Tell
-from lmm_agent.logic.inference import OutOfWorkError
 from lmm_agent.memory.statements import (
-    ANY_DAY,
-    Shape,
     Statement,
+)
+from lmm_agent.memory.values import Shape, shape_of
+from lmm_agent.memory.verdicts import verdict_on
+from lmm_agent.memory.wording import (
     core_of,
     listed_terms,
-    shape_of,
+    topic_of,
     topic_terms,
+    words,
 )
-from lmm_agent.memory.wording import match, words
-from lmm_agent.reasoning.facts import FactStore
-from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.statements import readings_of, statements_of
 
 
 def may_end(new: Statement) -> bool:
     """Whether it could end any fact at all, which spares most statements the comparing."""
     said = {token.word for token in tokenize(new.text)}
-    return new.is_negated or not said.isdisjoint(words("endings") | words("cancellings"))
+    return (
+        new.is_negated
+        or new.is_change
+        or bool(new.event)
+        or not said.isdisjoint(words("endings") | words("cancellings"))
+    )
 
 
 def ends(new: Statement, old: Statement) -> bool:
     """Whether ``new`` says that it is over: "I left Acme", "the talk was cancelled"."""
-    if match("statements", "out_of_work", new.text):
+    if new.is_rule:
+        return False
+    if new.event == "end of work":
         return _is_of_work(old)
+    if not new.is_negated and _succeeds(new, old):
+        return True
     if new.is_negated:  # "I no longer have a desk", "Priya is not my manager"
         named = frozenset(new.terms)
         known = core_of(old.subject) | _value_terms(old)
         is_gone = bool(old.subject and old.value) and core_of(old.subject) <= named <= known
-        return is_gone or (named >= set(old.terms) and _refutes(new.text, old.text))
+        return is_gone or (named >= set(old.terms) and verdict_on(old.text, [new.text]) is False)
     tokens = tokenize(new.text)
     endings = words("endings") | (words("cancellings") if old.shape is Shape.TIME else set())
     endings -= words("lapses") if old.shape is Shape.PLACE else set()
@@ -52,21 +58,17 @@ def ends(new: Statement, old: Statement) -> bool:
     return core_of(old.subject) <= named and new.is_personal >= old.is_personal and not is_passing
 
 
-def _refutes(new: str, old: str) -> bool:
-    """Whether the one disproves the other, as "I eat neither meat nor fish" does "I eat meat"."""
-    store = FactStore(ANY_DAY)
-    for statement in statements_of(new):
-        store.tell(statement)
-    claims = [act.form for act in readings_of(old, ANY_DAY) if isinstance(act, Tell)]
-    try:
-        return bool(claims) and store.decide(claims[0]).value is False
-    except (UnreadError, OutOfWorkError):
+def _succeeds(new: Statement, old: Statement) -> bool:
+    """Whether it is like "Lena leads the team now", after "Omar leads the team"."""
+    if not (new.is_change and new.clause and old.clause and new.subject != old.subject):
         return False
+    is_sole = new.clause.verb == old.clause.verb and new.clause.verb in words("heading")
+    return is_sole and set(new.terms) - new.subject == set(old.terms) - old.subject
 
 
 def unsettles(new: Statement, old: Statement) -> bool:
     """Whether ``new`` may give the same thing another value, in words that are not understood."""
-    if new.is_negated or new.is_past:
+    if new.is_negated or new.is_past or new.is_rule:
         return False
     return relocates(new, old) or bool(old.value and (_outdates(new, old) or _rivals(new, old)))
 
@@ -75,10 +77,10 @@ def _outdates(new: Statement, old: Statement) -> bool:
     """Whether it is news that bears on the fact: a delay, a new job, a new home."""
     if old.shape is Shape.TIME and new.key == old.key and new.shape is Shape.STATE:
         return new.is_change
-    if match("statements", "new_job", new.text):
+    if new.event == "new job":
         return _is_of_work(old)
     is_of_home = old.is_personal and bool(old.subject) and old.subject <= listed_terms("of_home")
-    return is_of_home and not new.is_attribute and bool(match("statements", "moved", new.text))
+    return is_of_home and new.event == "move" and not new.subject
 
 
 def _rivals(new: Statement, old: Statement) -> bool:
@@ -100,7 +102,7 @@ def _rivals(new: Statement, old: Statement) -> bool:
 
 def relocates(new: Statement, old: Statement) -> bool:
     """Whether it is like "I moved to the third floor", and ``old`` names another floor."""
-    if not (new.is_attribute and old.is_personal and match("statements", "relocation", new.text)):
+    if not (new.is_attribute and old.is_personal and new.event == "relocation"):
         return False
     return new.subject <= set(old.terms) - old.subject and not _value_terms(new) <= set(old.terms)
 
@@ -110,7 +112,7 @@ def _is_of_work(statement: Statement) -> bool:
 
 
 def _value_terms(statement: Statement) -> frozenset[str]:
-    return frozenset(topic_terms(tokenize(statement.value)))
+    return frozenset(topic_of(statement.value))
 
 
 def _shapes_in(statement: Statement, *, besides: Statement) -> set[Shape]:

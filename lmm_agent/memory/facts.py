@@ -14,16 +14,21 @@ from lmm_agent.core.message import Message
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.terms import tokenize
 from lmm_agent.memory.doubts import ends, may_end, unsettles
+from lmm_agent.memory.requests import topic_in
 from lmm_agent.memory.statements import (
-    Shape,
     Statement,
-    core_of,
-    listed_terms,
+    coordinated,
     read_statement,
     split_statements,
-    topic_terms,
 )
-from lmm_agent.memory.wording import forms, match, words
+from lmm_agent.memory.values import Shape
+from lmm_agent.memory.wording import (
+    core_of,
+    listed_terms,
+    topic_of,
+    topic_terms,
+    words,
+)
 
 MOST_PREMISES = 400
 """How many facts, the newest, a proof may use."""
@@ -60,11 +65,7 @@ def standing(messages: Iterable[Message]) -> tuple[Fact, ...]:
 def in_force(facts: Sequence[Fact]) -> list[Fact]:
     """The latest facts that nothing after them has ended or put in doubt."""
     kept = facts[-MOST_PREMISES:]
-    news = [
-        (at, f.statement)
-        for at, f in enumerate(kept)
-        if f.statement.is_change or may_end(f.statement)
-    ]
+    news = [(at, f.statement) for at, f in enumerate(kept) if may_end(f.statement)]
     return [
         fact
         for place, fact in enumerate(kept)
@@ -88,6 +89,7 @@ def is_plainly_fact(text: str, facts: Sequence[Fact]) -> bool:
 def _is_news_of_an_end(new: Statement, old: Statement) -> bool:
     """Whether it is like "I left Acme". "I lost my badge" or "my password expired" wants help."""
     is_news = not old.is_attribute or old.shape is Shape.TIME or new.is_negated
+    is_news |= bool(new.clause and new.clause.verb in words("disposing"))
     return is_news and ends(new, old)
 
 
@@ -109,7 +111,7 @@ def _introduces(statement: Statement) -> bool:
     """Whether it gives something of the speaker's a name, a code or a new value."""
     if not (statement.is_personal and statement.is_attribute) or statement.is_negated:
         return False
-    if match("statements", "order", statement.text):  # it may be meant for a tool
+    if statement.event == "order":  # it may be meant for a tool
         return False
     if statement.shape is Shape.TIME and statement.subject <= listed_terms("labels"):
         return False  # "call me Monday"
@@ -119,36 +121,39 @@ def _introduces(statement: Statement) -> bool:
 
 
 def mentioning(topic: str, facts: Sequence[Fact]) -> list[Fact]:
-    """The facts that have every word of a topic. "Me" and "everything" mean all of them."""
-    if not topic or match("topics", "everything", topic):
-        return list(facts)
-    wanted = set(topic_terms(tokenize(topic)))
-    return [fact for fact in facts if wanted and wanted <= set(fact.statement.terms)]
+    """The facts that have every word of a topic. With no topic, all of them."""
+    wanted = set(topic_of(topic))
+    return [f for f in facts if not topic or (wanted and wanted <= set(f.statement.terms))]
 
 
 def mentions(topic: str, text: str) -> bool:
     """Whether a text has every word of a topic."""
-    wanted = set(topic_terms(tokenize(topic)))
-    return bool(wanted) and wanted <= set(topic_terms(tokenize(text)))
+    wanted = set(topic_of(topic))
+    return bool(wanted) and wanted <= set(topic_of(text))
+
+
+def may_bear_on(question: str, sentence: str) -> bool:
+    """Whether a sentence of a message is worth parsing: it has a word asked about, or an "I"."""
+    tokens = tokenize(sentence)
+    is_own = any(token.word in words("speakers") for token in tokens[:2])
+    return is_own or not set(topic_of(question)).isdisjoint(topic_terms(tokens))
 
 
 def to_forget(topic: str, facts: Sequence[Fact]) -> list[tuple[Message, ...]]:
     """For each fact that "forget TOPIC" touches, the messages to erase."""
-    about = None if match("topics", "everything", topic) else match("topics", "about", topic)
-    named = mentioning(about["topic"], facts) if about else _named_by(topic, facts)
+    text, is_wide = topic_in(topic)
+    named = mentioning(text, facts) if is_wide or not text else _named_by(text, facts)
     doomed = {fact.message.id: (*fact.history, fact.message) for fact in named}
     for fact in facts:
-        if about and any(mentions(about["topic"], message.text) for message in fact.history):
+        if is_wide and any(mentions(text, message.text) for message in fact.history):
             doomed.setdefault(fact.message.id, fact.history)
-    if not doomed and len(parts := forms("statements", "joint")[0].split(topic)) > 1:
+    if not doomed and len(parts := coordinated(topic)) > 1:
         return list(dict.fromkeys(group for part in parts for group in to_forget(part, facts)))
     return list(doomed.values())
 
 
 def _named_by(topic: str, facts: Sequence[Fact]) -> list[Fact]:
     """The facts that a topic names: "my birthday" is not "my sister's birthday"."""
-    if match("topics", "everything", topic):
-        return list(facts)
     tokens = tokenize(topic)
     wanted = set(topic_terms(tokens))
     if mine := any(token.word in words("first_person") for token in tokens):

@@ -56,7 +56,7 @@ class LongTermMemory:
     a request on the local user's. Nothing is opened until it is needed.
     """
 
-    __slots__ = ("_clock", "_database", "_home", "_is_blank", "_knowledge", "_persona", "_views")
+    __slots__ = ("_clock", "_database", "_home", "_knowledge", "_persona", "_views", "is_blank")
 
     _views: Mapping[str, _View]
 
@@ -78,7 +78,7 @@ class LongTermMemory:
     def save(self, *messages: Message, kind: Kind = Kind.MESSAGE) -> None:
         """Store messages durably, all or none. Each replaces any that has its id."""
         rows = [Row.of(message, kind) for message in messages]
-        self._is_blank = False
+        self.is_blank = False
         self._view().shelf.save(rows)
 
     async def promote(self, evidence: Sequence[Evidence]) -> None:
@@ -136,7 +136,7 @@ class LongTermMemory:
 
     def plain_messages(self, query: str, limit: int) -> list[Message]:
         """What ``recall`` gives, without facts and promoted passages."""
-        if self._is_blank or self._view().shelf.revision(Kind.MESSAGE).last is None:
+        if self.is_blank or self._view().shelf.revision(Kind.MESSAGE).last is None:
             return []
         facts = set(self._view().shelf.ids(Kind.FACT))
         found = self.recall(query, limit=limit)
@@ -144,7 +144,7 @@ class LongTermMemory:
 
     def facts(self) -> tuple[Fact, ...]:
         """The facts that stand, oldest first, each with those that it replaced."""
-        if self._is_blank:
+        if self.is_blank:
             return ()
         view = self._view()
         known, facts = view.facts
@@ -180,7 +180,7 @@ class LongTermMemory:
         from lmm_agent.memory.transfer import read_lines
 
         lines = list(read_lines(path, self.now()))
-        self._is_blank = False
+        self.is_blank = False
         with self._database.transaction() as connection:
             return sum(
                 self._shelf(caller).save_in(connection, (row for _, row in run), replace=False)
@@ -204,11 +204,11 @@ class LongTermMemory:
             self._database,
             self._knowledge,
             self._clock,
-            self._is_blank,
+            self.is_blank,
         )
 
     def __setstate__(self, state: _State) -> None:
-        self._persona, self._home, self._database, self._knowledge, self._clock, self._is_blank = (
+        self._persona, self._home, self._database, self._knowledge, self._clock, self.is_blank = (
             state
         )
         self._views = {}

@@ -33,6 +33,11 @@ class Memories:
     hot: HotMemory
     saved: LongTermMemory
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether it is sure, at no cost, that neither has anything to answer from."""
+        return self.saved.is_blank and not any(self._hot())
+
     def messages(self, question: str) -> list[Message]:
         """Those in hot memory, and the saved ones that fit best. No fact is among them.
 
@@ -40,9 +45,7 @@ class Memories:
         the next, and a fact that was forgotten must not come back from the request that stated it.
         """
         held = {m.id: m for m in self.saved.plain_messages(question[:MAX_QUESTION_CHARS], RECALLED)}
-        for message, following in pairwise([*self.hot, None]):
-            if message and not (self._is_own(message) or self._is_own(following)):
-                held[message.id] = message
+        held.update((message.id, message) for message in self._hot())
         return [message for message in held.values() if message.text]
 
     def facts(self, question: str) -> tuple[Fact, ...]:
@@ -51,10 +54,11 @@ class Memories:
         own = [m for m in self.messages(question) if m.role == "user" and not m.name]
         if not own:
             return facts
-        from lmm_agent.memory.facts import standing
+        from lmm_agent.memory.facts import may_bear_on, standing
 
         told = [message for fact in facts for message in (*fact.history, fact.message)]
-        return standing([*told, *(sentence for m in own for sentence in statements_in(m))])
+        said = (sentence for message in own for sentence in statements_in(message))
+        return standing([*told, *(one for one in said if may_bear_on(question, one.text))])
 
     def premises(self, question: str) -> list[Statement]:
         """The facts and rules that stand, and what others have said in the third person."""
@@ -69,6 +73,11 @@ class Memories:
         messages = [fact.message for fact in in_force(facts)]
         messages += (s for m in others for s in statements_in(m) if not is_first_person(s.text))
         return [said for m in messages for said in statements_of(m.text, evidence_of(m))]
+
+    def _hot(self) -> Iterator[Message]:
+        for message, following in pairwise([*self.hot, None]):
+            if message and not (self._is_own(message) or self._is_own(following)):
+                yield message
 
     def _is_own(self, message: Message | None) -> bool:
         return bool(message and message.role == "assistant" and message.name == self.saved.persona)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from lmm_agent.core.answer import Answer
@@ -16,13 +17,15 @@ from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.core.message import Message
 from lmm_agent.core.request import Request, current_request
 from lmm_agent.core.tool import Bid, Bidder, Tool
+from lmm_agent.language import wordlists
+from lmm_agent.language.terms import split_words
 from lmm_agent.lexicon import lexicon_of
 from lmm_agent.memory.sources import Memories, evidence_of
 from lmm_agent.memory.store import Kind
-from lmm_agent.memory.wording import match, request_part
 
 if TYPE_CHECKING:
     from lmm_agent.memory.long_term import LongTermMemory
+    from lmm_agent.memory.requests import Deed
 
 
 MOST_LISTED = 50
@@ -84,16 +87,22 @@ class _Desk:
     memories: Memories
 
     def bid_to_remember(self, request: Request) -> Bid | None:
-        if statement := request_part("remember", request.text, "statement"):
+        if self.memory.is_blank and not _has_cue(request.text):
+            return None
+        if statement := (deeds := _deeds(request.text)).get("keep"):
             return Bid({"statement": statement}, UNDERSTOOD, reason="it says to remember")
-        if statement := request_part("remember_clause", request.text, "statement"):
+        if statement := deeds.get("keep clause"):
             from lmm_agent.memory.statements import read_statement
 
             if read_statement(statement).is_clause:
                 return Bid({"statement": statement}, UNDERSTOOD, reason="it says to remember")
-        if statement := request_part("remember_task", request.text, "statement"):
+        if statement := deeds.get("keep task"):
             return Bid({"statement": statement}, SURE, reason="it says to remember")
-        if statement := request_part("statement", request.text, "statement"):
+        if statement := deeds.get("report"):
+            from lmm_agent.memory.requests import may_be_news
+
+            if not may_be_news(statement, has_facts=bool(self.memory.facts())):
+                return None
             from lmm_agent.memory.facts import is_plainly_fact
 
             if is_plainly_fact(statement, self.memory.facts()):
@@ -101,12 +110,14 @@ class _Desk:
         return None
 
     def bid_to_recall(self, request: Request) -> Bid | None:
+        if self.memories.is_blank and not _has_cue(request.text):
+            return None
         arguments = {"question": request.text}
-        if request_part("review", request.text, "topic") is not None:
+        if "review" in _deeds(request.text):
             return Bid(arguments, UNDERSTOOD, reason="it asks what is remembered")
         if self._known_topic(request.text):
             return Bid(arguments, FAINT, reason="a fact mentions it")
-        question = request_part("question", request.text, "question")
+        question = _deeds(request.text).get("ask")
         if not question:
             return None
         if facts := self.memories.facts(question):
@@ -119,11 +130,12 @@ class _Desk:
         return None
 
     def bid_to_forget(self, request: Request) -> Bid | None:
-        if not (topic := request_part("forget", request.text, "topic")):
+        if not (_has_cue(request.text) and (topic := _deeds(request.text).get("forget"))):
             return None
         from lmm_agent.memory.facts import to_forget
+        from lmm_agent.memory.requests import is_personal
 
-        if to_forget(topic, self.memory.facts()) or match("topics", "personal", topic):
+        if to_forget(topic, self.memory.facts()) or is_personal(topic):
             return Bid({"topic": topic}, UNDERSTOOD, reason="it says to forget")
         return None
 
@@ -146,11 +158,11 @@ class _Desk:
     def recall(self, question: str) -> Answer | NotMine:
         from lmm_agent.memory.answering import find_answer
 
-        if (topic := request_part("review", question, "topic")) is not None:
+        if (topic := _deeds(question).get("review")) is not None:
             return self._review(topic)
         if topic := self._known_topic(question):
             return self._review(topic)
-        asked = request_part("question", question, "question") or question
+        asked = _deeds(question).get("ask") or question
         if (finding := find_answer(asked, self.memories.facts(asked))) is None:
             return self._from_messages(asked) or NotMine("I remember nothing that answers this.")
         messages = finding.messages[-MOST_LISTED:]
@@ -164,7 +176,10 @@ class _Desk:
         value = ", ".join(v + day for v, day in values if v) or messages[-1].text + days[-1]
         quotes = ", ".join(_quoted([m]) + day for m, day in zip(messages, days, strict=True))
         text = f"You told me: {quotes}.{_left_out(finding.messages)}"
-        return _answer(text, value, messages, confidence=1.0 if finding.direct else 0.5)
+        if finding.verdict is not None:
+            text = f"{'Yes' if finding.verdict else 'No'}. {text}"
+        given = value if finding.verdict is None else finding.verdict
+        return _answer(text, given, messages, confidence=1.0 if finding.direct else 0.5)
 
     def forget(self, topic: str) -> Answer:
         from lmm_agent.memory.facts import to_forget
@@ -191,7 +206,7 @@ class _Desk:
 
     def _day_of(self, message: Message) -> str:
         """When a message was said, if that was not today and it has a word like "tomorrow"."""
-        from lmm_agent.memory.statements import counts_from_its_day
+        from lmm_agent.memory.values import counts_from_its_day
 
         now = self.memory.now()
         said = message.time.astimezone(now.tzinfo).date()
@@ -200,7 +215,7 @@ class _Desk:
 
     def _known_topic(self, text: str) -> str:
         """The X of "what do you know about X", if a fact mentions it."""
-        if not (topic := request_part("enquiry", text, "topic")):
+        if not (topic := _deeds(text).get("enquire")):
             return ""
         from lmm_agent.memory.facts import mentioning
 
@@ -208,10 +223,12 @@ class _Desk:
 
     def _review(self, topic: str) -> Answer | NotMine:
         from lmm_agent.memory.facts import mentioning, mentions
+        from lmm_agent.memory.requests import topic_in
 
+        topic = topic if topic_in(topic).text else ""
         facts = self.memory.facts()
         found = [fact.message for fact in mentioning(topic, facts)]
-        if not found and (not topic or match("topics", "everything", topic)):
+        if not found and not topic:
             return Answer.refusal("I remember no facts about you.")
         if not found:
             replaced = {message.id for fact in facts for message in fact.history}
@@ -227,6 +244,19 @@ class _Desk:
             f"\n- {f'{m.name}: ' if m.name else ''}{m.text}{self._day_of(m)}" for m in listed
         )
         return _answer(f"I remember:{lines}{_left_out(found)}", [m.text for m in listed], listed)
+
+
+@lru_cache(maxsize=64)
+def _has_cue(request: str) -> bool:
+    """Whether it could be for a memory that holds nothing. Most requests are then not read."""
+    cues = wordlists.table("memory")["cues"].split()
+    return not {token.word for token in split_words(request)}.isdisjoint(cues)
+
+
+def _deeds(request: str) -> dict[Deed, str]:
+    from lmm_agent.memory.requests import deeds_in
+
+    return deeds_in(request)
 
 
 def _quoted(messages: Sequence[Message]) -> str:
