@@ -124,6 +124,20 @@ def split_pieces(text: str) -> list[Token]:
     return pieces
 
 
+def spellings_by_term(text: str) -> dict[str, list[str]]:
+    """For each term of ``split_pieces(text)``, and perhaps a few more, the ways it is written."""
+    spellings: dict[str, list[str]] = {}
+    for written in {*map(re.Match.group, _PIECE.finditer(text))}:
+        word = fold(written)
+        is_plain = written.isascii() and written.isdigit() and len(written) <= _LONGEST_WORD
+        found = {word if is_plain else term_of(word) or word}
+        if word.endswith(("nt", "n't")) or word[:1] == "'":
+            found |= {term_of(other) or other for other in ("not", "s")}
+        for term in found:
+            spellings.setdefault(term, []).append(written)
+    return spellings
+
+
 def word_terms(text: str) -> list[str]:
     """The terms of ``split_words(text)``."""
     return [token.term for token in split_words(text) if token.term]

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lmm_agent.tables.texts import BLOCK_ROWS, Texts
+
 Cell = str | int | float | bool | date | datetime | None
 """A plain value. An empty cell is None."""
 
@@ -69,7 +71,7 @@ class Column:
     values: NDArray[Any] = field(repr=False)
     present: NDArray[np.bool_] = field(repr=False)
     _: KW_ONLY
-    labels: tuple[str, ...] = field(default=(), repr=False)
+    labels: tuple[str, ...] | Texts = field(default=(), repr=False)
     unit: str = ""
     problem: str | None = None
     view: Column | None = field(default=None, repr=False)
@@ -95,6 +97,25 @@ class Column:
     def __len__(self) -> int:
         return len(self.values)
 
+    def distinct(self) -> NDArray[Any]:
+        """The different ``values`` that are present, in order. ``np.unique`` takes far longer."""
+        values = self.values if self.present.all() else self.values[self.present]
+        if values.dtype.kind == "i" and len(values):
+            low, high = int(values.min()), int(values.max())
+            if high - low < len(values):
+                is_used = np.zeros(high - low + 1, dtype=bool)
+                for at in range(0, len(values), BLOCK_ROWS):
+                    is_used[np.subtract(values[at : at + BLOCK_ROWS], low, dtype=np.intp)] = True
+                    if high - low < BLOCK_ROWS and is_used.all():
+                        break
+                return (np.flatnonzero(is_used) + low).astype(values.dtype)
+        values = np.sort(values)
+        return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
+
+    def label_set(self) -> frozenset[str] | Texts:
+        """The labels, in a form in which one is quickly found."""
+        return self.labels if isinstance(self.labels, Texts) else frozenset(self.labels)
+
     def take(self, rows: Rows) -> Column:
         """These rows, in this order, as a column."""
         index = _index(rows)
@@ -108,7 +129,8 @@ class Column:
         index = _index(rows)
         values = self.values[index].tolist()
         if self.kind is Kind.TEXT:
-            return [None if code < 0 else self.labels[code] for code in values]
+            labels = tuple(self.labels) if 10 * len(values) > len(self.labels) else self.labels
+            return [None if code < 0 else labels[code] for code in values]
         present = self.present[index].tolist()
         return [value if there else None for value, there in zip(values, present, strict=True)]
 

@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmm_agent.tables.column import DTYPES, Column, Kind
 from lmm_agent.tables.table import Table
+from lmm_agent.tables.texts import MANY_TEXTS, Texts
 
-_SEPARATOR = "`"
+_FORMAT_1_SEPARATOR = "`"
 
 
 def pack(tables: Iterable[Table]) -> Iterator[bytes]:
@@ -44,6 +46,8 @@ def unpack(parts: Iterable[bytes]) -> tuple[Table, ...]:
 
 
 def _pack_column(column: Column) -> Iterator[bytes]:
+    values = _narrowed(column.values.astype(DTYPES[column.kind], copy=False))
+    texts = Texts.of(column.labels) if len(column.labels) > MANY_TEXTS else None
     yield _json(
         {
             "name": column.name,
@@ -51,40 +55,49 @@ def _pack_column(column: Column) -> Iterator[bytes]:
             "unit": column.unit,
             "problem": column.problem,
             "view": column.view is not None,
-            "labels": _joined(column.labels),
+            "labels": None if texts else tuple(column.labels),
             "doubt": column.doubt,
             "unsure": [] if column.unsure is None else np.flatnonzero(column.unsure).tolist(),
+            "dtype": values.dtype.str,
         }
     )
-    yield column.values.astype(DTYPES[column.kind], copy=False).tobytes()
+    yield values.tobytes()
     yield np.packbits(column.present).tobytes()
+    if texts:
+        yield texts.data
     if column.view is not None:
         yield from _pack_column(column.view)
 
 
 def _unpack_column(parts: Iterator[bytes]) -> Column:
-    fields = json.loads(next(parts))
+    fields = json.loads(next(parts))  # format 1 has no dtype, doubt or unsure
     kind, labels = Kind(fields["kind"]), fields["labels"]
-    values = np.frombuffer(next(parts), DTYPES[kind])
+    stored = np.frombuffer(next(parts), fields.get("dtype", DTYPES[kind]))
+    values = stored.astype(DTYPES[kind], copy=False)
     present = np.unpackbits(np.frombuffer(next(parts), np.uint8), count=len(values)).astype(bool)
+    if isinstance(labels, str):
+        labels = labels.split(_FORMAT_1_SEPARATOR)
     return Column(
         fields["name"],
         kind,
         values,
         present,
-        labels=tuple(labels.split(_SEPARATOR) if isinstance(labels, str) else labels),
+        labels=Texts(next(parts)) if labels is None else tuple(labels),
         unit=fields["unit"],
         problem=fields["problem"],
         view=_unpack_column(parts) if fields["view"] else None,
-        doubt=fields.get("doubt", ""),  # format 1 has neither
+        doubt=fields.get("doubt", ""),
         unsure=np.isin(np.arange(len(values)), fields["unsure"]) if fields.get("unsure") else None,
     )
 
 
-def _joined(labels: tuple[str, ...]) -> str | tuple[str, ...]:
-    """One string where that is unambiguous, since JSON takes far longer over a million of them."""
-    joined = _SEPARATOR.join(labels)
-    return joined if joined.count(_SEPARATOR) == len(labels) - 1 else labels
+def _narrowed(values: NDArray[Any]) -> NDArray[Any]:
+    """Codes, whole numbers and days in the fewest bytes that hold them all."""
+    numbers = values.view("<i8") if values.dtype == DTYPES[Kind.DATE] else values
+    if numbers.dtype.kind != "i":
+        return values
+    bound = max(~int(numbers.min(initial=0)), int(numbers.max(initial=0)))
+    return numbers.astype(np.min_scalar_type(~bound).newbyteorder("<"), copy=False)
 
 
 def _json(fields: dict[str, Any]) -> bytes:

@@ -40,7 +40,7 @@ def is_unique(table: TableSchema, names: Sequence[str]) -> bool:
 
 def distinct(column: Column) -> NDArray[Any]:
     """The column's different cells."""
-    values = np.unique(column.values[column.present])
+    values = column.distinct()
     return np.array(column.labels, dtype=object)[values] if column.kind is Kind.TEXT else values
 
 

@@ -20,6 +20,7 @@ from lmm_agent.language.terms import term_of
 from lmm_agent.tables.catalogue import Catalogue, ForeignKey, TableSchema
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.keys.evidence import distinct, is_unique, share_found
+from lmm_agent.tables.texts import Texts
 
 NAMED_SHARE = 0.5
 """The least share of a column's values that its parent has, if its name points there."""
@@ -84,8 +85,8 @@ class _End:
         return distinct(self.column)
 
     @cached_property
-    def texts(self) -> frozenset[str]:
-        return frozenset(self.column.labels)
+    def texts(self) -> frozenset[str] | Texts:
+        return self.column.label_set()
 
 
 def with_inferred_keys(catalogue: Catalogue) -> Catalogue:

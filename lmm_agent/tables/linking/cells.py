@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
+from lmm_agent.language.terms import spellings_by_term
 from lmm_agent.tables.linking.facets import Facet
 from lmm_agent.tables.linking.naming import Naming
+from lmm_agent.tables.linking.prefixes import Keyed, Keys, Prefixed
 from lmm_agent.tables.linking.words import Word, is_function_word, keys_of, split
+from lmm_agent.tables.texts import Texts
 
 MAX_CELLS_BY_WORD = 5_000
 """In a column with more distinct cells than this, a cell is found only by its whole text."""
@@ -21,7 +24,9 @@ MAX_CHARS_BY_WORD = 500
 
 _LONGEST_CELL = 40
 _LONGEST_PART = 8
-_AT_A_TIME = 10_000  # no other thread runs while a regular expression does
+
+_Span = tuple[int, int, str, str]
+_Holder = tuple[Facet, str, tuple[str, ...]]
 
 
 class Found(NamedTuple):
@@ -35,53 +40,48 @@ class Found(NamedTuple):
 
 
 class Cells:
-    """The text cells of one table.
-
-    Whole cells are found by the hash of their key, in one sorted array: a million of them cost
-    16 MB, where a dictionary would take ten times that. Every hit is checked against the cell.
-    """
+    """The text cells of one table. Every cell that an index offers is checked against its key."""
 
     def __init__(self, facets: Sequence[Facet], naming: Naming) -> None:
         self._naming = naming
         self._facets = [facet for facet in facets if facet.column.labels]
-        self._starts = np.cumsum([0, *(len(facet.column.labels) for facet in self._facets)])
-        self._by_term: dict[str, list[tuple[Facet, str, tuple[str, ...]]]] = defaultdict(list)
-        hashes = [np.empty(0, np.int64)]
-        for facet in self._facets:
+        self._few: list[tuple[int, str]] = []  # of all columns, so that one search serves them
+        self._many: list[tuple[int, Texts, Prefixed]] = []
+        self._names: list[tuple[Facet, str]] = []
+        for place, facet in enumerate(self._facets):
             labels = facet.column.labels
-            for start in range(0, len(labels), _AT_A_TIME):
-                keys = keys_of(c.replace("\0", " ") for c in labels[start : start + _AT_A_TIME])
-                hashes.append(np.fromiter(map(hash, keys), np.int64, len(keys)))
-            names = labels if len(labels) <= MAX_CELLS_BY_WORD else ()
-            for label in (name for name in names if len(name) <= MAX_CHARS_BY_WORD):
-                terms = tuple(word.term for word in split(label) if not word.is_mark)
-                for term in dict.fromkeys(terms):
-                    self._by_term[term].append((facet, label, terms))
-        joined = np.concatenate(hashes)
-        self._order = np.argsort(joined, kind="stable")
-        self._hashes = joined[self._order]
+            if len(labels) <= MAX_CELLS_BY_WORD:
+                self._names += [(facet, name) for name in labels if len(name) <= MAX_CHARS_BY_WORD]
+            if len(labels) > MAX_CELLS_BY_WORD and (texts := Texts.of(labels)):
+                self._many.append((place, texts, Prefixed(texts)))
+            else:
+                self._few += [(place, label) for label in labels]
+        self._keyed = Keyed([label for _, label in self._few], np.arange(len(self._few)))
+        self._spellings = spellings_by_term("\n".join(name for _, name in self._names))
+        self._by_term: dict[str, list[_Holder]] = {}
+        self._terms_of = cache(_solid_terms)
 
     def knows(self, term: str) -> bool:
-        return term in self._by_term
+        return bool(self._holders(term))
 
     @property
     def terms(self) -> Iterable[str]:
-        return self._by_term.keys()
+        return dict.fromkeys(term for _, name in self._names for term in self._terms_of(name))
 
     def whole(self, question: str, words: Sequence[Word]) -> list[Found]:
         """The spans that are a whole cell: as it is, in the plural, or by another name."""
-        spans, wanted = _hashed_spans(tuple(words), self._naming)
-        lows, highs = (np.searchsorted(self._hashes, wanted, side) for side in ("left", "right"))
-        found = []
-        for at in np.flatnonzero(highs > lows).tolist():
-            start, end, key, how = spans[at]
-            by_facet = defaultdict(list)
-            for facet, label in map(self._cell, self._order[lows[at] : highs[at]].tolist()):
-                if keys_of([label]) == [key]:
-                    by_facet[facet].append(label)
-            for facet, labels in by_facet.items():
-                found.append(Found(start, end, facet, _as_written(labels, question), how))
-        return found
+        spans, keys = _keyed_spans(tuple(words), self._naming)
+        offered = [(at, self._few[n][0], n, self._few[n][1]) for at, n in self._keyed.find(keys)]
+        for place, texts, index in self._many:
+            offered += ((at, place, code, texts[code]) for at, code in index.find(keys))
+        labels = defaultdict(list)
+        for at, place, _, label in sorted(offered):
+            if keys_of([label]) == [spans[at][2]]:
+                labels[at, place].append(label)
+        return [
+            Found(*spans[at][:2], self._facets[place], _as_written(cells, question), spans[at][3])
+            for (at, place), cells in labels.items()
+        ]
 
     def parts(self, words: Sequence[Word]) -> Iterator[Found]:
         """The spans that are consecutive words of some cells, such as a surname."""
@@ -89,7 +89,7 @@ class Cells:
         for first, start in enumerate(solid):
             if is_function_word(words[start]):
                 continue
-            holders = self._by_term.get(words[start].term, [])
+            holders = self._holders(words[start].term)
             for last in range(first, min(first + _LONGEST_PART, len(solid))):
                 run = tuple(words[at].term for at in solid[first : last + 1])
                 holders = [h for h in holders if _holds(h[2], run)] if last > first else holders
@@ -103,18 +103,28 @@ class Cells:
                 for facet, labels in by_facet.items():
                     yield Found(start, solid[last] + 1, facet, tuple(labels), "part")
 
-    def _cell(self, number: int) -> tuple[Facet, str]:
-        at = int(np.searchsorted(self._starts, number, "right")) - 1
-        return self._facets[at], self._facets[at].column.labels[number - self._starts[at]]
+    def _holders(self, term: str) -> list[_Holder]:
+        """The cells that have the term. Only those that may have it are cut into words."""
+        if term not in self._by_term and (spellings := self._spellings.get(term)):
+            names = self._names
+            places = {at for s in spellings for at, (_, name) in enumerate(names) if s in name}
+            likely = (names[at] for at in sorted(places))
+            cut = ((facet, name, self._terms_of(name)) for facet, name in likely)
+            self._by_term[term] = [holder for holder in cut if term in holder[2]]
+        return self._by_term.get(term, [])
+
+
+def _solid_terms(label: str) -> tuple[str, ...]:
+    return tuple(word.term for word in split(label) if not word.is_mark)
 
 
 @lru_cache(maxsize=4)  # every table is asked about the same words
-def _hashed_spans(words: tuple[Word, ...], naming: Naming) -> tuple[list[Any], Any]:
+def _keyed_spans(words: tuple[Word, ...], naming: Naming) -> tuple[list[_Span], Keys]:
     spans = list(_spans(words, naming))
-    return spans, np.fromiter((hash(key) for _, _, key, _ in spans), np.int64, len(spans))
+    return spans, Keys([key for _, _, key, _ in spans])
 
 
-def _spans(words: Sequence[Word], naming: Naming) -> Iterator[tuple[int, int, str, str]]:
+def _spans(words: Sequence[Word], naming: Naming) -> Iterator[_Span]:
     """Every span with its key, as ``keys_of`` would make it, and with that key's variants."""
     for start, first in enumerate(words):
         key = ""

@@ -198,7 +198,7 @@ class Facet:
     def sorted_numbers(self) -> NDArray[Any]:
         """The distinct numbers, in order. Of a text column, those in its first cells."""
         if self.column.kind.is_numeric:
-            return np.unique(self.column.values[self.column.present])
+            return self.column.distinct()
         cells = map(split, self.column.labels[:_SAMPLE]) if self.numbers else ()
         firsts = (next((w.word for w in words if w.is_digits), "") for words in cells)
         return np.unique([float(first.replace(",", "")) for first in firsts if first])
@@ -269,7 +269,7 @@ class Facet:
 
     @cached_property
     def _different(self) -> int:
-        return len(np.unique(self.column.values[self.column.present]))
+        return len(self.column.distinct())
 
     def determines(self, other: Facet) -> bool:
         """Whether rows that share a value here share one in the other column too."""

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from lmm_agent.tables.reading.dittos import quote_marks
 from lmm_agent.tables.reading.fields import Fields
 from lmm_agent.tables.reading.options import check_shape
+from lmm_agent.tables.texts import places_of
 
 _BLOCK = 1 << 18  # bytes at a time, so that the work stays in the processor's cache
 _QUOTE, _NEWLINE, _SPACE = b'"\n '
@@ -99,8 +100,7 @@ def _ends(
 def _quotes(data: bytes, start: int, separator: str) -> NDArray[np.intp] | None:
     """The places of the quotes that open and close, by turns. A doubled one does both."""
     array = np.frombuffer(data, np.uint8)
-    starts = range(start, len(array), _BLOCK)
-    quotes = np.concatenate([np.flatnonzero(array[s : s + _BLOCK] == _QUOTE) + s for s in starts])
+    quotes = places_of(_QUOTE, data, start)
     edges = _among(separator + '\n"')
     if not edges.take(array.take(quotes[::2] - 1)).all():
         if (kept := _without_strays(data, quotes.tolist(), ord(separator))) is None:

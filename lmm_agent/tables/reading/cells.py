@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 from lmm_agent.language import wordlists
 from lmm_agent.tables.column import Column, Kind, Rows
+from lmm_agent.tables.texts import BLOCK_ROWS, Texts
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,8 @@ A ``Decimal`` has more digits than a float holds.
 EXACT_IN_A_FLOAT = 2**53
 FLOAT_DIGITS = 15
 
+_FIRST_ROWS = 100  # which nearly always show that a column is not whole
+_DAY = 86_400 * 10**6
 _INVISIBLE = {0xA0: " ", 0x202F: " ", 0x2009: " ", 0x200B: None, 0xFEFF: None, 0: None}
 
 
@@ -50,7 +53,7 @@ class Cells:
     """
 
     codes: NDArray[np.int32]
-    distinct: list[Any]
+    distinct: Sequence[Any]
     is_set: bool = False
 
     @classmethod
@@ -72,7 +75,7 @@ class Cells:
             return np.zeros(len(self), dtype=bool)
         if self.is_set:
             return np.equal(self.codes, self.distinct.index(cell))
-        return np.array([other == cell for other in self.distinct], dtype=bool).take(self.codes)
+        return look_up(np.array([other == cell for other in self.distinct], dtype=bool), self.codes)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -81,8 +84,10 @@ class Cells:
         """These rows. A cell that none of them holds is forgotten."""
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.distinct)) > 0
+        if used.all():
+            return Cells(codes, self.distinct, self.is_set)
         renumbered = np.cumsum(used, dtype=np.int32) - 1
-        return Cells(renumbered[codes], list(compress(self.distinct, used.tolist())), self.is_set)
+        return Cells(renumbered[codes], only(self.distinct, used), self.is_set)
 
     def plain(self, rows: Rows) -> list[Any]:
         return [self.distinct[code] for code in self.codes[rows].tolist()]
@@ -93,7 +98,7 @@ class Cells:
 
     def spread(self, values: NDArray[Any]) -> NDArray[Any]:
         """A value for each row, from one for each entry."""
-        return values.take(self.codes)
+        return look_up(values, self.codes)
 
 
 Raw = Cells | Column
@@ -106,6 +111,20 @@ def encode(values: Sequence[Any]) -> tuple[NDArray[np.int32], list[Any]]:
     firsts = np.fromiter(map(first.setdefault, values, count()), np.int32, len(values))
     ranks = np.cumsum(firsts == np.arange(len(values)), dtype=np.int32) - 1
     return ranks[firsts], list(first)
+
+
+def look_up(values: NDArray[Any], codes: NDArray[np.int32]) -> NDArray[Any]:
+    """``values.take(codes)``, without the copy of all the codes that numpy would make."""
+    found = np.empty(len(codes), values.dtype)
+    for at in range(0, len(codes), BLOCK_ROWS):
+        values.take(codes[at : at + BLOCK_ROWS], out=found[at : at + BLOCK_ROWS], mode="clip")
+    return found
+
+
+def only(distinct: Sequence[Any], is_kept: NDArray[np.bool_]) -> Sequence[Any]:
+    if isinstance(distinct, Texts) and is_kept.mean() > 0.9:
+        return distinct.spliced(dict.fromkeys(np.flatnonzero(~is_kept).tolist()))
+    return list(compress(distinct, is_kept.tolist()))
 
 
 def transpose(rows: Sequence[Sequence[Any]], width: int) -> list[Raw]:
@@ -145,7 +164,9 @@ def number_column(values: NDArray[np.float64]) -> Column:
     """Integers if all are whole, so that 12.0 and 12 give the same table. NaN is empty."""
     present = ~np.isnan(values)
     values = np.where(present, values, 0.0)
-    if (values == np.trunc(values)).all() and np.abs(values).max(initial=0) <= EXACT_IN_A_FLOAT:
+    parts = values[:_FIRST_ROWS], values
+    are_whole = all((part == np.trunc(part)).all() for part in parts)
+    if are_whole and np.abs(values).max(initial=0) <= EXACT_IN_A_FLOAT:
         return Column("", Kind.INTEGER, values.astype(np.int64), present)
     return Column("", Kind.NUMBER, values, present)
 
@@ -154,9 +175,9 @@ def time_column(values: NDArray[np.datetime64]) -> Column:
     """Dates if all fall at midnight. NaT is empty."""
     present = ~np.isnat(values)
     values = np.where(present, values, np.datetime64(0, "us"))
-    days = values.astype("M8[D]")
-    if (days == values).all():
-        return Column("", Kind.DATE, days, present)
+    ticks = values.astype("M8[us]", copy=False).view(np.int64)
+    if not (ticks[:_FIRST_ROWS] % _DAY).any() and ((days := ticks // _DAY) * _DAY == ticks).all():
+        return Column("", Kind.DATE, days.view("M8[D]"), present)
     return Column("", Kind.DATETIME, values, present)
 
 

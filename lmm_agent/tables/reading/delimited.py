@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
 import re
@@ -24,6 +25,7 @@ from lmm_agent.tables.reading.numerals import read_numeral
 from lmm_agent.tables.reading.options import MAX_COLUMNS, NotATableError, Options, check_shape
 from lmm_agent.tables.reading.overflow import mend
 from lmm_agent.tables.reading.patterns import read_fields
+from lmm_agent.tables.texts import beyond_ascii
 
 BULK_BYTES = 1 << 17
 """Below this, arrays cost more than they save."""
@@ -63,8 +65,11 @@ def read(path: Path, options: Options) -> list[Sheet]:
 
 def _read_in_bulk(data: bytes, options: Options) -> Sheet | None:
     """None if some rows may need mending, or the quotes are not plain to read."""
-    if options.encoding or not data.isascii() or b"\0" in data:
+    if options.encoding or b"\0" in data or not _is_utf8(data):
         data = decode(data, options.encoding).encode(errors="replace")
+    elif not data.isascii():
+        decode(data[:_SAMPLE_CHARS])  # which refuses what is not text
+        data = data.removeprefix(codecs.BOM_UTF8)
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"\0" in data or not (found := _head(data, options)):
@@ -82,6 +87,13 @@ def _read_in_bulk(data: bytes, options: Options) -> Sheet | None:
     if any(column.present.any() for column in columns[named:]):
         return None
     return sheet_under(heading, columns, foreign=separator == ";")
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        return data.isascii() or bool(beyond_ascii(data))
+    except UnicodeDecodeError:
+        return False
 
 
 def _head(data: bytes, options: Options) -> tuple[str, Heading, list[list[str]], int] | None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmm_agent.tables.reading.cells import EXACT_IN_A_FLOAT
-from lmm_agent.tables.reading.factorizing import BLOCK_ROWS
+from lmm_agent.tables.texts import BLOCK_ROWS
 
 Floats = NDArray[np.float64]
 

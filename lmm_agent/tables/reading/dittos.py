@@ -10,6 +10,7 @@ from lmm_agent.language import wordlists
 from lmm_agent.tables.reading.cells import Cells
 from lmm_agent.tables.reading.headers import mentions
 from lmm_agent.tables.reading.heading import is_value
+from lmm_agent.tables.texts import among
 
 
 def quote_marks(text: str, separator: str) -> str | None:
@@ -28,7 +29,7 @@ def quote_marks(text: str, separator: str) -> str | None:
 def fill_dittos(name: str, cells: Cells) -> tuple[Cells, int]:
     """The column with each mark replaced by the cell above it, and how many there were."""
     spellings = wordlists.table("cells")["dittos"]
-    found = {*spellings["marks"], *spellings["words"]}.intersection(cells.distinct)
+    found = among(cells.distinct, [*spellings["marks"], *spellings["words"]])
     if not found or mentions(name, "symbols"):  # there, " is inches
         return cells, 0
     cells = cells.exact()

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-BLOCK_ROWS = 1 << 14
-"""Rows at a time, so that the work stays in the processor's cache."""
+from lmm_agent.tables.texts import BLOCK_ROWS
 
 _SAMPLED = 2_000
-_TABLE_BITS = 16
+_MOST_IN_CACHE = 60_000  # distinct rows
 _MIXER = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio, as in Fibonacci hashing
 
 
@@ -26,38 +25,54 @@ def factorize(grid: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
     if len(words) < 4 * BLOCK_ROWS:
         return _factorized(words)
     sample = np.ascontiguousarray(words[:: len(words) // BLOCK_ROWS | 1])
-    known = sample[_factorized(sample)[1]]
-    if 2 * len(known) > len(sample):
+    variety = len(_factorized(sample)[1])
+    # Among n draws from k values, about n * n / 2k repeat an earlier one.
+    if len(sample) ** 2 > 2 * _MOST_IN_CACHE * (len(sample) - variety):
         return _factorized(words)
-    codes = _looked_up(words, known)
-    new = np.flatnonzero(codes < 0)
-    others, firsts = _factorized(words.take(new, axis=0))
-    codes[new] = others + len(known)
-    earliest = np.concatenate([np.full(len(known), len(words)), new[firsts]])
-    for at in range(0, len(words), BLOCK_ROWS):  # a few categories are all in the first block
-        block = codes[at : at + BLOCK_ROWS]
-        np.minimum.at(earliest, block, np.arange(at, at + len(block)))
-        if earliest.max() < len(words):
-            break
-    order = np.argsort(earliest)[: np.count_nonzero(earliest < len(words))]
-    ranks = np.empty(len(earliest), np.int32)
+    return _block_by_block(words, 16 if 2 * variety < len(sample) else 19)
+
+
+def _block_by_block(
+    words: NDArray[np.uint64], bits: int
+) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+    """Each block is looked up among the rows before it, in a table that stays in the cache.
+
+    Rows that find another in their slot are put off until the end.
+    """
+    table, shift = np.zeros(1 << bits, np.int32), np.uint64(64 - bits)
+    codes = np.empty(len(words), np.int32)
+    known = np.empty((len(table) + 1, words.shape[1]), words.dtype)
+    known[0], count = words[0], 1
+    firsts, left = [np.zeros(1, np.intp)], []
+    is_free = np.ones(len(table), dtype=bool)
+    is_free[_hashes(words[:1], _MIXER) >> shift] = False
+    for at in range(0, len(words), BLOCK_ROWS):
+        block = words[at : at + BLOCK_ROWS]
+        slots = (_hashes(block, _MIXER) >> shift).view(np.int64)
+        found = table.take(slots, out=codes[at : at + BLOCK_ROWS], mode="clip")
+        missed = np.flatnonzero(_differ(known.take(found, axis=0), block))
+        if len(free := missed[is_free[slots[missed]]]):
+            table[slots[free[::-1]]] = free[::-1]  # the last write stays
+            new = free[table[slots[free]] == free]
+            table[slots[new]], is_free[slots[new]] = np.arange(count, count + len(new)), False
+            known[count : count + len(new)] = block[new]
+            count += len(new)
+            firsts.append(new + at)
+            found[free] = table[slots[free]]
+            missed = missed[_differ(known.take(found[missed], axis=0), block.take(missed, axis=0))]
+        left.append(missed + at)
+    earliest, rest = np.concatenate(firsts), np.concatenate(left)
+    if not len(rest):
+        return codes, earliest
+    others, their_firsts = _factorized(words.take(rest, axis=0))
+    codes[rest] = others + count
+    earliest = np.concatenate([earliest, rest[their_firsts]])
+    order = np.argsort(earliest)
+    ranks = np.empty(len(order), np.int32)
     ranks[order] = np.arange(len(order))
     for at in range(0, len(words), BLOCK_ROWS):
         codes[at : at + BLOCK_ROWS] = ranks.take(codes[at : at + BLOCK_ROWS])
     return codes, earliest[order]
-
-
-def _looked_up(words: NDArray[np.uint64], known: NDArray[np.uint64]) -> NDArray[np.int32]:
-    """Each row's place among the known ones. It is -1 for others, and for some that collide."""
-    shift = np.uint64(64 - _TABLE_BITS)
-    table, codes = np.zeros(1 << _TABLE_BITS, np.intp), np.empty(len(words), np.int32)
-    table[_hashes(known, _MIXER) >> shift] = np.arange(len(known))
-    for at in range(0, len(words), BLOCK_ROWS):
-        block = words[at : at + BLOCK_ROWS]
-        found = table.take((_hashes(block, _MIXER) >> shift).view(np.int64))
-        found[_differ(known.take(found, axis=0), block)] = -1
-        codes[at : at + BLOCK_ROWS] = found
-    return codes
 
 
 def _factorized(words: NDArray[np.uint64]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,20 +11,34 @@ from numpy.typing import NDArray
 
 from lmm_agent.tables.column import Rows
 from lmm_agent.tables.reading.cells import Cells, encode, tidy
-from lmm_agent.tables.reading.factorizing import BLOCK_ROWS, sampled
+from lmm_agent.tables.reading.factorizing import factorize, sampled
+from lmm_agent.tables.texts import (
+    BLOCK_ROWS,
+    MANY_TEXTS,
+    Grid,
+    Texts,
+    beyond_ascii,
+    grid_of,
+    places_of,
+)
 
 _WIDEST = 64  # bytes of a cell in a grid
+_WIDEST_BY_LENGTH = 1024  # in a grid of those that are about as long
+_LENGTHS_ALIKE = 32
 _END, _LONG = 0xFF, 0xFE  # UTF-8 has neither
 _END_AS_NUL = bytes(range(_END)) + b"\0"
+_QUOTE = ord('"')
+_SHARE_MENDED = 0.1
 
-Grid = NDArray[np.uint8]
+Encoded = tuple[NDArray[np.int32], NDArray[np.intp]]
+"""Each row's code, and each code's first row."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Fields:
     """Row ``i`` has ``lengths[i]`` bytes from ``starts[i]``, inside its quotes if it has any.
 
-    ``data`` is UTF-8 with no NUL, and ends in a line break.
+    ``data`` is UTF-8, and no cell has a NUL or ends the data.
     """
 
     data: bytes
@@ -52,58 +67,113 @@ class Fields:
 
     def texts(self) -> list[str]:
         """The cells as a CSV parser gives them."""
-        return self._texts(self._joined())
-
-    def _joined(self) -> bytes:
-        """The cells, with a NUL after each."""
-        if (longest := int(self.lengths.max(initial=0))) < _WIDEST:
-            grid = self._bytes(longest + 1)
-            grid[:, -1] = _END
-            return grid.tobytes().translate(_END_AS_NUL, b"\0")
-        places = zip(self.starts.tolist(), (self.starts + self.lengths).tolist(), strict=True)
-        return b"\0".join([*[self.data[start:end] for start, end in places], b""])
-
-    def _texts(self, joined: bytes) -> list[str]:
+        joined = self._joined()
         texts = joined.decode().split("\0")
         texts.pop()
         if b'"' not in joined:
             return texts
-        quoted = (np.frombuffer(self.data, np.uint8)[self.starts - 1] == ord('"')).tolist()
+        quoted = (np.frombuffer(self.data, np.uint8)[self.starts - 1] == _QUOTE).tolist()
         return [t.replace('""', '"') if q else t for t, q in zip(texts, quoted, strict=True)]
 
-    def cells(self, codes: NDArray[np.int32], firsts: NDArray[np.intp], width: int) -> Cells:
-        """From what ``factorize`` gave for a ``grid`` of this width."""
+    def cells(self, grid: Grid | None = None, encoded: Encoded | None = None) -> Cells:
+        """The cells, tidied. The ``grid`` and its encoding save time, if they are at hand."""
+        codes, firsts = self._encoded(grid, encoded)
         distinct = self if len(firsts) == len(self) else self.take(firsts)
-        joined = distinct._joined()
-        texts = distinct._texts(joined)
-        if distinct.lengths.max(initial=0) > width:
-            merged, texts = encode(texts)
-            codes = merged[codes]
-        if b'"' in joined:  # "a""b" and a"b are the same text
-            return Cells(codes, tidy(texts))
-        tidied = texts if joined.isascii() and not _is_padded(joined) else tidy(texts)
-        return Cells(codes, tidied, is_set=tidied is texts or tidied == texts)
+        if len(distinct) > MANY_TEXTS and (many := distinct._as_texts()):
+            return Cells(codes if many[0] is None else many[0].take(codes), many[1], is_set=True)
+        merged, texts = encode(tidy(distinct.texts()))
+        return Cells(codes if len(texts) == len(merged) else merged.take(codes), texts, is_set=True)
+
+    def _encoded(self, grid: Grid | None = None, encoded: Encoded | None = None) -> Encoded:
+        if grid is None and self.are_long():
+            earliest, long = np.arange(len(self)), np.arange(len(self))
+        else:
+            grid = self.grid() if grid is None else grid
+            codes, firsts = encoded or factorize(grid)
+            if self.lengths.max(initial=0) <= grid.shape[1]:
+                return codes, firsts
+            earliest, long = firsts.take(codes), np.flatnonzero(self.lengths > grid.shape[1])
+        sizes = np.minimum(self.lengths[long], _WIDEST_BY_LENGTH) // _LENGTHS_ALIKE
+        for size in np.flatnonzero(np.bincount(sizes)).tolist():
+            rows = long[sizes == size]
+            earliest[rows] = rows[self.take(rows)._earliest()]
+        firsts = np.flatnonzero(is_first := earliest == np.arange(len(self)))
+        return (np.cumsum(is_first, dtype=np.int32) - 1).take(earliest), firsts
+
+    def _earliest(self) -> NDArray[np.intp]:
+        """For each row, the first that has the same bytes."""
+        if (longest := int(self.lengths.max())) < _WIDEST_BY_LENGTH:
+            codes, firsts = factorize(self._bytes(max(longest, 1)))
+            return firsts.take(codes)
+        first: dict[bytes, int] = {}
+        return np.array([first.setdefault(cell, at) for at, cell in enumerate(self._slices())])
+
+    def _as_texts(self) -> tuple[NDArray[np.int32] | None, Texts] | None:
+        """These distinct cells, tidied, and new codes if some were. None if many need tidying."""
+        texts = Texts(self._joined(), self.lengths)
+        if not len(odd := _untidy(texts)):
+            return None, texts
+        if len(odd) > _SHARE_MENDED * len(self):
+            return None
+        texts = texts.spliced(dict(zip(odd.tolist(), tidy(self.take(odd).texts()), strict=True)))
+        mended = Fields(texts.data, texts.starts, texts.lengths)
+        codes, firsts = mended._encoded()
+        if len(firsts) < len(texts):
+            mended = mended.take(firsts)
+            texts = Texts(mended._joined(), mended.lengths)
+        return codes, texts
+
+    def _joined(self) -> bytes:
+        """The cells, with a NUL after each."""
+        blocks = (self.take(slice(at, at + BLOCK_ROWS)) for at in range(0, len(self), BLOCK_ROWS))
+        return b"".join([block._joined_at_once() for block in blocks])
+
+    def _joined_at_once(self) -> bytes:
+        longest = int(self.lengths.max())
+        if longest >= _WIDEST:
+            return self._masked() or b"\0".join([*self._slices(), b""])
+        grid = self._bytes(longest + 1)
+        if self.lengths.min() == longest:
+            return np.ndarray(len(self), f"V{longest + 1}", grid, 0, grid.strides[:1]).tobytes()
+        grid[:, -1] = _END
+        return grid.tobytes().translate(_END_AS_NUL, b"\0")
+
+    def _masked(self) -> bytes | None:
+        """As ``_joined``, for cells that are in order and fill much of the data."""
+        ends = self.starts + self.lengths + 1
+        runs = np.diff(np.column_stack([self.starts, ends]).ravel())
+        if runs.min() < 0 or runs.sum() > 3 * self.lengths.sum():
+            return None
+        span = np.frombuffer(self.data, np.uint8)[self.starts[0] : ends[-1]]
+        joined = span[np.repeat(np.arange(len(runs)) % 2 == 0, runs)]
+        joined[np.cumsum(self.lengths + 1) - 1] = 0
+        return joined.tobytes()
+
+    def _slices(self) -> list[bytes]:
+        data, ends = self.data, (self.starts + self.lengths).tolist()
+        return [data[start:end] for start, end in zip(self.starts.tolist(), ends, strict=True)]
 
     def _bytes(self, longest: int) -> Grid:
-        width = -(-longest // 8) * 8
-        kind = np.dtype("<u8" if width == 8 else f"V{width}")
-        masks = (np.tri(width + 1, width, -1, dtype=np.uint8) * 0xFF).view(kind).ravel()
-        grid = np.empty((len(self), width), np.uint8)
-        for at in range(0, len(self), BLOCK_ROWS):
-            block = slice(at, at + BLOCK_ROWS)
-            data, starts = self.data, self.starts[block].astype(np.intp)
-            if starts.max() + width > len(data):
-                data, starts = data[starts.min() :] + bytes(width), starts - starts.min()
-            windows = np.ndarray(len(data) - width + 1, kind, data, strides=(1,))
-            mask = masks.take(self.lengths[block], mode="clip").view("<u8")
-            np.bitwise_and(windows[starts].view("<u8"), mask, out=grid[block].view("<u8").ravel())
-        return grid
+        return grid_of(self.data, self.starts, self.lengths, longest)
 
 
-def _is_padded(joined: bytes) -> bool:
-    """Whether white space is at the edge of a cell."""
-    array = np.frombuffer(joined, np.uint8)
-    is_end = array == 0
-    is_blank = (array <= ord(" ")) ^ is_end
-    pairs = (is_blank[1:] & is_end[:-1]) | (is_blank[:-1] & is_end[1:])
-    return bool(is_blank[:1].any() or pairs.any())
+def _untidy(texts: Texts) -> NDArray[np.intp]:
+    """Those that have a quote, or that ``tidy`` may change."""
+    array, starts = np.frombuffer(texts.data, np.uint8), texts.starts
+    is_odd = np.minimum(array.take(starts), array.take(starts + texts.lengths - 1)) <= ord(" ")
+    is_odd &= texts.lengths > 0
+    places = [places_of(_QUOTE, texts.data)] if b'"' in texts.data else []
+    if not texts.data.isascii():
+        places += (places_of(lead, texts.data) for lead in _untidy_leads(beyond_ascii(texts.data)))
+    for found in places:
+        is_odd[np.searchsorted(starts, found, "right") - 1] = True
+    return np.flatnonzero(is_odd)
+
+
+def _untidy_leads(runs: str) -> set[int]:
+    """The first bytes of the characters that ``tidy`` may change, among some beyond ASCII."""
+    codes = np.frombuffer(runs.encode("utf-32-le"), "<u4")
+    chars = [*map(chr, np.flatnonzero(np.bincount(codes)[128:]) + 128)]
+    if unicodedata.is_normalized("NFC", runs):
+        chars = [char for char in chars if tidy([char]) != [char]]
+    return {char.encode()[0] for char in chars}

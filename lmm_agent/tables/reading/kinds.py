@@ -249,7 +249,9 @@ class Survey:
         for code, numeral in self.numerals.items():
             if numeral.unit:
                 units[numeral.unit] += int(self._counts[code])
-        unit, rows = units.most_common(1)[0] if units else ("", 0)
+        if not units:
+            return ""
+        unit, rows = units.most_common(1)[0]
         # A letter after a few of the numbers, as in room "224B", is no unit.
         return unit if unit in plain or 2 * rows > self._rows(self.numerals) else ""
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection
-from itertools import compress
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from lmm_agent.tables.column import Column, Kind
-from lmm_agent.tables.reading.cells import Cells, encode, markers, text_of
+from lmm_agent.tables.reading.cells import Cells, encode, markers, only, text_of
+from lmm_agent.tables.texts import Texts, among
 
 _ABBREVIATION = re.compile("[A-Z]{2,5}")
 _MOST_CATEGORIES = 10_000
@@ -32,7 +32,7 @@ def label(cells: Cells) -> Labelled:
     if not cells.is_set and not {*map(type, texts)} <= {str}:
         texts = list(map(text_of, texts))
     distinct = texts if cells.is_set else set(texts)
-    special = (markers("anywhere") | {"", "+"}).intersection(distinct)
+    special = among(distinct, markers("anywhere") | {"", "+"})
     blanked = _markers_among(distinct, special)
     respelt = _respellings(cells, texts, blanked) if len(distinct) <= _MOST_CATEGORIES else {}
     empty = blanked | (special & {""})
@@ -40,7 +40,7 @@ def label(cells: Cells) -> Labelled:
         is_kept = np.ones(len(texts), dtype=bool)
         is_kept[list(map(texts.index, empty))] = False
         values = np.where(is_kept, np.cumsum(is_kept, dtype=np.int32) - 1, -1).take(cells.codes)
-        texts = list(compress(texts, is_kept.tolist()))
+        texts = only(texts, is_kept)
     elif empty or respelt or len(distinct) < len(texts):
         changes = respelt | dict.fromkeys(blanked, "")
         # The empty text goes first, so that its code becomes -1.
@@ -48,9 +48,8 @@ def label(cells: Cells) -> Labelled:
         values, texts = (codes[1:] - 1)[cells.codes], labels[1:]
     else:
         values = cells.codes
-    return Labelled(
-        Column("", Kind.TEXT, values, values >= 0, labels=tuple(texts)), blanked, respelt
-    )
+    kept = texts if isinstance(texts, Texts) else tuple(texts)
+    return Labelled(Column("", Kind.TEXT, values, values >= 0, labels=kept), blanked, respelt)
 
 
 def _markers_among(texts: Collection[str], special: frozenset[str]) -> set[str]:
@@ -62,7 +61,7 @@ def _markers_among(texts: Collection[str], special: frozenset[str]) -> set[str]:
     return found - {"-", "−"} if "+" in special else found
 
 
-def _respellings(cells: Cells, texts: list[str], blanked: set[str]) -> dict[str, str]:
+def _respellings(cells: Cells, texts: Sequence[str], blanked: set[str]) -> dict[str, str]:
     """In a column of categories, "north" and "North." go with the commoner "North"."""
     if len({_outline(text) for text in texts}) == len(texts):
         return {}

@@ -25,13 +25,17 @@ def find_parents(columns: Sequence[Column]) -> NDArray[np.bool_]:
     texts = [column for column in columns if column.labels]
     if len(parents) <= _FEWEST_PARTS or not texts:
         return parents
-    figures = [np.where(c.present, c.values, 0.0) for c in columns if c.kind.is_numeric]
+    figures = [column for column in columns if column.kind.is_numeric]
     for column in texts:
         parents |= _by_code(column, figures)
     for row in (0, -1):  # "World", first or last
-        wholes = (values for values in figures if values[row] >= _LEAST_WHOLE)
+        wholes = (_numbers(c) for c in figures if c.present[row] and c.values[row] >= _LEAST_WHOLE)
         parents[row] |= any(_is_sum_of_rest(values, row) for values in wholes)
     return parents
+
+
+def _numbers(column: Column) -> NDArray[np.float64]:
+    return np.where(column.present, column.values, 0.0)
 
 
 def _is_sum_of_rest(values: NDArray[np.float64], row: int) -> bool:
@@ -39,7 +43,7 @@ def _is_sum_of_rest(values: NDArray[np.float64], row: int) -> bool:
     return bool(is_sum and len(np.unique(values[values != 0])) > _FEWEST_PARTS + 1)
 
 
-def _by_code(column: Column, figures: list[NDArray[np.float64]]) -> NDArray[np.bool_] | bool:
+def _by_code(column: Column, figures: list[Column]) -> NDArray[np.bool_] | bool:
     """The rows whose code starts other codes, as 05 does 051, if their figures are those rows'."""
     labels = column.labels
     if len(labels) > _MOST_CODES or not all(label[-1:].isdigit() for label in labels):
@@ -51,7 +55,7 @@ def _by_code(column: Column, figures: list[NDArray[np.float64]]) -> NDArray[np.b
     if is_part.sum() < _FEWEST_PARTS:
         return False
     heads = np.unique(above[is_part])
-    for values in figures:
+    for values in map(_numbers, figures):
         own = np.bincount(column.values[column.present], values[column.present], len(labels))
         parts = np.bincount(above[is_part], own[is_part], len(labels))[heads]
         agrees = np.abs(own[heads] - parts) < _WITHHELD * np.abs(own[heads])

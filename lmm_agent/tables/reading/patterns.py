@@ -17,15 +17,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmm_agent.tables.column import Rows
-from lmm_agent.tables.reading.cells import Cells, means_empty, tidy
+from lmm_agent.tables.reading.cells import Cells, look_up, means_empty, tidy
 from lmm_agent.tables.reading.digits import number_at, over_power_of_ten
 from lmm_agent.tables.reading.durations import read_duration
 from lmm_agent.tables.reading.factorizing import factorize, sampled
-from lmm_agent.tables.reading.fields import Fields, Grid
+from lmm_agent.tables.reading.fields import Fields
 from lmm_agent.tables.reading.heading import is_value
 from lmm_agent.tables.reading.identifiers import MOST_VERSIONS, names_identifiers
 from lmm_agent.tables.reading.numerals import ROUNDED_FROM, read_numeral
 from lmm_agent.tables.reading.timestamps import clock_in, read_timestamp
+from lmm_agent.tables.texts import Grid
 
 FEWEST_DISTINCT = MOST_VERSIONS + 100
 """With fewer different cells, each is read on its own."""
@@ -54,11 +55,14 @@ class Patterned(Cells):
     """``distinct`` has the witnesses, and the cells that follow none.
 
     ``figures`` has each row's digits as one number, or a moment's microseconds within its class.
-    ``bases`` has that of each witness. Both are 0 for a cell that follows none.
+    ``bases`` has that of each witness. Both are 0 for a cell that follows none. Where many rows
+    are alike, ``figures`` and ``classes`` have each different cell once, and ``places`` says which.
     """
 
     fields: Fields
     figures: NDArray[np.uint64]
+    classes: NDArray[np.int32]
+    places: NDArray[np.int32] | None
     bases: NDArray[np.uint64]
     are_moments: bool
 
@@ -70,7 +74,9 @@ class Patterned(Cells):
             codes=cells.codes,
             distinct=cells.distinct,
             fields=self.fields.take(rows),
-            figures=self.figures[rows],
+            figures=self.figures[rows if self.places is None else self.places[rows]],
+            classes=cells.codes,
+            places=None,
             bases=self.bases[used],
         )
 
@@ -78,34 +84,37 @@ class Patterned(Cells):
         return tidy(self.fields.take(rows).texts())
 
     def exact(self) -> Cells:
-        grid = self.fields.grid()
-        return self.fields.cells(*factorize(grid), grid.shape[1])
+        return self.fields.cells()
 
     def spread(self, values: NDArray[Any]) -> Any:
+        found = self._followed(values)
+        return found if self.places is None else look_up(found, self.places)
+
+    def _followed(self, values: NDArray[Any]) -> Any:
         kind, follows = values.dtype.kind, self.bases > 0
         if self.are_moments and kind == "M":
             origins = values - self.bases.view("m8[us]")
-            return origins.take(self.codes) + self.figures.view("m8[us]")
+            return origins.take(self.classes) + self.figures.view("m8[us]")
         if self.are_moments or kind not in "if":
-            return values.take(self.codes)
+            return values.take(self.classes)
         figures, bases = np.maximum(self.figures, 1), np.maximum(self.bases, 1)
         if kind == "i":
-            multiples = (values // bases.view(np.int64)).take(self.codes)
+            multiples = (values // bases.view(np.int64)).take(self.classes)
             return multiples * figures.view(np.int64)
         ratios = values / bases
         is_fraction = follows & (np.abs(ratios) < 0.5) & (ratios != 0)
         powers = np.rint(-np.log10(np.abs(ratios), where=is_fraction, out=np.zeros(len(ratios))))
         factors = np.where(is_fraction, np.sign(ratios), np.where(follows, np.rint(ratios), values))
-        divisors = _POWERS_OF_TEN.take(powers.astype(np.intp)).take(self.codes)
+        divisors = _POWERS_OF_TEN.take(powers.astype(np.intp)).take(self.classes)
         quotients = over_power_of_ten(figures, divisors)
-        quotients *= factors.take(self.codes)
+        quotients *= factors.take(self.classes)
         return quotients
 
 
 def read_fields(fields: Fields, name: str) -> Cells:
     """The cells of a column with this name: ``Patterned``, where that saves time."""
     if fields.are_long():
-        return Cells.of(fields.texts())
+        return fields.cells()
     grid = fields.grid()
     sample = np.ascontiguousarray(sampled(grid))
     variety = len(factorize(sample)[1])
@@ -114,7 +123,7 @@ def read_fields(fields: Fields, name: str) -> Cells:
     codes, firsts = factorize(grid)
     if len(firsts) > FEWEST_DISTINCT and (read := _reader(fields, name)):
         return _patterned(fields, grid.take(firsts, axis=0), (codes, firsts), read, name)
-    return fields.cells(codes, firsts, grid.shape[1])
+    return fields.cells(grid, (codes, firsts))
 
 
 _Reader = Callable[[bytes, Grid, str], _Digits | None]
@@ -144,18 +153,17 @@ def _patterned(
 ) -> Patterned:
     """``grid`` has every row, or else the first rows of ``encoded``."""
     figures, keys = _classes(grid, read, name)
-    codes, firsts = factorize(keys)
-    bases = figures[firsts]
-    if encoded is not None:
-        codes, figures, firsts = (
-            codes.take(encoded[0]),
-            figures.take(encoded[0]),
-            encoded[1][firsts],
-        )
-    witnesses = tidy(fields.take(firsts).texts())
-    are_moments = read is _moment
+    classes, firsts = factorize(keys)
+    places, rows = (None, firsts) if encoded is None else (encoded[0], encoded[1][firsts])
     return Patterned(
-        codes, witnesses, fields=fields, figures=figures, bases=bases, are_moments=are_moments
+        classes if places is None else look_up(classes, places),
+        tidy(fields.take(rows).texts()),
+        fields=fields,
+        figures=figures,
+        classes=classes,
+        places=places,
+        bases=figures[firsts],
+        are_moments=read is _moment,
     )
 
 

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lmm_agent import LmmError
-from lmm_agent.tables.reading import bulk, delimited
+from lmm_agent.tables.reading import bulk, delimited, fields
 
 ROWS = 2500
 
@@ -109,7 +109,25 @@ def test_every_kind_of_column(both, name, odd):
     assert large == small
 
 
-@pytest.mark.parametrize("variety", [3, 4000, 60_000, 10**9])
+@pytest.mark.parametrize("words", [2, 30, 300])
+@pytest.mark.parametrize(
+    "odd", ["", "NA", " x1 y2", "x1\u00a0y2", "e\u0301", "é", 'a "b"', '="007"', "\u3000x", "a\nb"]
+)
+def test_many_different_texts_of_which_a_few_need_tidying(both, monkeypatch, words, odd):
+    monkeypatch.setattr(fields, "MANY_TEXTS", 100)
+    r, stream = random.Random(odd), io.StringIO()
+    texts = [
+        " ".join(f"{r.choice('xyü')}{r.randrange(99)}" for _ in range(r.randint(1, words)))
+        for _ in range(400)
+    ]
+    cells = r.choices([*texts, odd, odd, "é", "x1 y2", "007"], k=1000)
+    csv.writer(stream).writerows([["remark", "bay"], *([cell, "a"] for cell in cells)])
+    small, large, was_bulk = both(stream.getvalue())
+    assert was_bulk
+    assert large == small
+
+
+@pytest.mark.parametrize("variety", [3, 4000, 30_000, 60_000, 10**9])
 @pytest.mark.parametrize("prefix", ["k", "a longer key "])
 def test_many_rows_keep_their_own_texts(read, variety, prefix):
     r = random.Random(variety)
