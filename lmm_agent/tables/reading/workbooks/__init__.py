@@ -13,7 +13,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from lmm_agent.language.nearest import did_you_mean
 from lmm_agent.tables.reading.assembly import Sheet
@@ -78,7 +84,11 @@ def _chosen(book: CalamineWorkbook, sheet: str | int | None) -> tuple[list[str],
 
 
 def _sheet(path: Path, book: CalamineWorkbook, name: str, options: Options) -> Sheet | None:
-    sheet = book.get_sheet_by_name(name)
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # in OpenDocument, whose formatting has them
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     if sheet.end is None:
         return None
     check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
@@ -89,7 +99,7 @@ def _sheet(path: Path, book: CalamineWorkbook, name: str, options: Options) -> S
     notes = _restore_errors(rows, formatting.errors)
     _restore_units(rows, formatting.units)
     _restore_durations(rows, formatting.durations)
-    merged = formatting.merged or sheet.merged_cell_ranges or []
+    merged = formatting.merged or merged
     fill_labels(rows, merged)
     head = HEAD_ROWS + (options.header_row or (sheet.start or (0, 0))[0])
     heading = find_heading(rows[:head], options.header_row)
