@@ -9,6 +9,7 @@ import pytest
 
 from lmm_agent import Document, LmmAgent
 from lmm_agent.core import limits
+from lmm_agent.tables.sources import database, lookup
 
 from .servers import execute
 
@@ -76,6 +77,27 @@ def test_the_database_answers(shop, question, value):
 def test_a_value_beyond_the_sample_is_looked_up(music, question, value):
     answer = music.ask_sync(question)
     assert answer.value == value, answer.text
+
+
+@pytest.mark.parametrize(("most_located", "by_key"), [(10, True), (1, False)])
+def test_rows_that_a_look_up_found_are_fetched_by_key(make, monkeypatch, most_located, by_key):
+    monkeypatch.setattr(limits, "MAX_SAMPLE_ROWS", 20)
+    monkeypatch.setattr(lookup, "_SECONDS_PER_KEY", 0)
+    monkeypatch.setattr(lookup, "_MOST_LOCATED", most_located)
+    url = make(
+        "postgres",
+        "CREATE TABLE orders (id INTEGER PRIMARY KEY, customer TEXT, amount INTEGER);\n"
+        "INSERT INTO orders SELECT n, 'K' || mod(n, 100), n FROM generate_series(1, 200) n",
+    )
+    agent, queries, copy = agent_over(url), [], database.DatabaseSource._through_readings
+    monkeypatch.setattr(
+        database.DatabaseSource, "_through_readings", lambda s, q: queries.append(q) or copy(s, q)
+    )
+    assert agent.ask_sync("total amount for customer K77").value == 77 + 177
+    assert any('"id" IN' in query.sql() for query in queries) == by_key
+    assert agent.ask_sync("how many orders are not for customer K77").value == 198
+    execute(url, "INSERT INTO orders VALUES (201, 'K77', 1000), (202, 'k77', 1)")
+    assert agent.ask_sync("total amount for customer K77").value == 77 + 177 + 1001
 
 
 def test_a_follow_up_keeps_a_value_that_was_looked_up(music):

@@ -30,6 +30,9 @@ class DatabaseSource:
         return self._through_readings(query).sql(self.dialect)
 
     def run(self, query: exp.Query, values: Mapping[str, Cell]) -> Sequence[tuple[Any, ...]]:
+        from lmm_agent.tables.sources.located import narrowed
+
+        query, values = narrowed(self, query, values)
         most, query = limits.MAX_QUERY_ROWS, self._through_readings(query)
         limit = query.args.get("limit")
         if limit is None or (limit.expression.is_int and limit.expression.to_py() > most):
