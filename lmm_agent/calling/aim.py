@@ -211,7 +211,13 @@ def _is_foreign(scene: Scene, at: int) -> bool:
     wording, profile = scene.wording, scene.profile
     deeds = verb_classes(wording.terms[at])
     if not profile.acts:
-        return (bool(deeds) or _is_order(scene, at)) and wording.terms[at] not in profile.vocabulary
+        is_known = wording.terms[at] in profile.vocabulary
+        if is_known and not listed("links", "articles").isdisjoint(wording.words[at + 1 : at + 2]):
+            # "Book a car" has the stem of list_bookings, but not its word.
+            is_looking = any(deed.startswith("looking") for deed in deeds)
+            is_own = is_looking or wording.words[at] in profile.summary_words
+            return profile.tool.read_only and not is_own
+        return (bool(deeds) or _is_order(scene, at)) and not is_known
     if "acting.send" in profile.deeds and _asks_to_be_told(scene, at):
         return True
     is_topic = not wording.senses[at].keys().isdisjoint(profile.topics)

@@ -154,7 +154,7 @@ def _amounts(wording: Wording, spans: list[Span], now: datetime) -> list[Candida
     lengths = [s for s in exact if s.kind is Kind.DURATION]
     wholes = [*numbers.values(), *lengths]
     found = [_number(wording, number, wholes) for number in numbers.values()]
-    found = [number for number in found if not is_pronoun(wording, number.first)]
+    found = [c for c in found if not (is_pronoun(wording, c.first) or _opens_name(wording, c))]
     found += (_at(wording, "duration", s.start, s.end, s.value) for s in lengths)
     if not (any(s.kind in MOMENTS for s in exact) and (dates := _dates(wording, now))):
         return found
@@ -163,6 +163,13 @@ def _amounts(wording: Wording, spans: list[Span], now: datetime) -> list[Candida
     taken = union(c for c in dates if not c.mask & measured)
     parts = _parts_and_wholes([c for c in dates if c.kind == "moment"], len(wording.words), now)
     return [*(c for c in found if not c.mask & taken), *dates, *parts]
+
+
+def _opens_name(wording: Wording, found: Candidate) -> bool:
+    """ "First Aid" counts nothing."""
+    is_capital = found.kind == "ordinal" and found.text.isalpha() and found.text.istitle()
+    is_inside = wording.is_joined(found.first) and wording.is_joined(found.last)
+    return is_capital and is_inside and wording.tokens[found.last].text.istitle()
 
 
 def is_pronoun(wording: Wording, at: int) -> bool:

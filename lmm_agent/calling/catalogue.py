@@ -16,7 +16,7 @@ from lmm_agent.calling.english import (
     verb_classes,
 )
 from lmm_agent.calling.examples import Guide, follow
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import Profile, is_plain_look_up
 from lmm_agent.calling.taught import Examples
 from lmm_agent.calling.wording import Wording
 from lmm_agent.core.tool import Tool
@@ -42,9 +42,12 @@ class Catalogue:
         lessons: Iterable[Lesson] = (),
     ) -> None:
         """``known`` profiles are used again for the tools that they describe."""
-        profiles = {profile.tool: profile for profile in known if profile.lexicon == lexicon}
+        kept = {(p.tool, p.is_unmarked): p for p in known if p.lexicon == lexicon}
         self.lexicon = lexicon
-        self.profiles = [profiles.get(tool) or Profile(tool, lexicon) for tool in tools]
+        self.profiles = [
+            kept.get((tool, is_unmarked)) or Profile(tool, lexicon, is_unmarked=is_unmarked)
+            for tool, is_unmarked in _with_marks(tuple(tools))
+        ]
         self.suppliers = [profile for profile in self.profiles if profile.tool.read_only]
         self.examples = Examples(self.profiles, lessons, lexicon)
         postings: dict[str, dict[int, float]] = defaultdict(dict)
@@ -116,6 +119,15 @@ class Catalogue:
         return follow(
             wording, taught.patterns(wording, now, only_templates=taught.is_ample), profile
         )
+
+
+def _with_marks(tools: Sequence[Tool]) -> Iterator[tuple[Tool, bool]]:
+    """Each tool, and whether it is not ``read_only`` in a module where the look-ups are."""
+    modules = {tool: getattr(tool.function, "__module__", "") for tool in tools}
+    marking = {modules[tool] for tool in tools if tool.read_only}
+    if marking:
+        marking -= {modules[t] for t in tools if not t.read_only and is_plain_look_up(t)}
+    return ((tool, not tool.read_only and modules[tool] in marking) for tool in tools)
 
 
 def _keys(profile: Profile, examples: Examples) -> Iterator[tuple[Iterable[str], float]]:

@@ -6,15 +6,13 @@ import math
 from collections.abc import Callable, Iterable
 
 from lmm_agent.calling.candidates import union
-from lmm_agent.calling.commands import hedged_number, is_setting, labelling_number, stray_words
+from lmm_agent.calling.commands import departure
 from lmm_agent.calling.english import listed, listed_terms, name_words, verb_classes
-from lmm_agent.calling.fit import NAMED, harmless
-from lmm_agent.calling.options import Option, is_dictated
+from lmm_agent.calling.fit import NAMED, Account
 from lmm_agent.calling.reading import Reading
 from lmm_agent.calling.references import Referent
-from lmm_agent.language.spelling import is_ordinary
+from lmm_agent.language import wordlists
 from lmm_agent.language.terms import term_of
-from lmm_agent.semantics.frames import act_words
 from lmm_agent.semantics.messages import members, span
 
 CLOSE_FIT = 0.9
@@ -123,50 +121,20 @@ def _unasked_supply(reading: Reading) -> str:
     return next((f"the request does not say which {supply.slot.name}" for supply in blind), "")
 
 
-def _dropped_word(reading: Reading) -> str:
-    account = reading.account
-    dropped = account.ignored_words and account.ignored_words & ~harmless(account, is_final=True)
-    return f"it has no use for {account.scene.wording.quote(dropped)}" if dropped else ""
+def _not_plain(reading: Reading) -> str:
+    return departure(reading.account, reading.licence.condition)
 
 
-def _stray_word(reading: Reading) -> str:
-    stray = stray_words(reading.account)
-    return f"{reading.account.scene.wording.quote(stray)} may bear on it" if stray else ""
-
-
-def _open_amount(reading: Reading) -> str:
-    said = hedged_number(reading.account)
-    return f'"{said}" is no exact amount' if said else ""
-
-
-def _label_as_sum(reading: Reading) -> str:
-    number = labelling_number(reading.account)
-    return f'"{number}" may not be a sum' if number else ""
-
-
-def _guessed_value(reading: Reading) -> str:
-    guesses = (option for option in reading.account.chosen if _is_guess(reading, option))
-    return next((f'"{o.candidate.text}" may not be the {o.slot.name}' for o in guesses), "")
-
-
-def _is_guess(reading: Reading, option: Option) -> bool:
-    """Ordinary words are sure as the object of the verb, or where a word near them says so.
-
-    They are not in "book a table for lunch", nor as a name in "pay my landlord". "Send Bo the
-    total" describes a message, and does not dictate it.
-    """
-    wording, found = reading.account.scene.wording, option.candidate
-    is_described = wording.words[found.first] in ("the", "my", "our") and option.cue <= 0
-    if found.kind == "text" and is_described and not is_dictated(reading.account.scene, option):
-        return not wording.quoted >> found.first & 1
-    if found.kind != "phrase" or found.kinds:
-        return False
-    before = wording.words[max(found.first - 2, 0) : found.first]
-    is_owned = not {"my", "our"}.isdisjoint(before[-1:])
-    if option.slot.role in ("person", "id", "name") and is_owned:
-        return True
-    is_purpose = "for" in before and is_ordinary(wording.terms[found.last - 1])
-    return option.cue <= 0 and (is_purpose or not option.slot.required)
+def _is_setting(account: Account) -> bool:
+    """Whether verbless words give a thing and then its value: "timer 5 min", not "6 workers"."""
+    wording = account.scene.wording
+    last = max((option.candidate.last for option in account.chosen), default=0)
+    has_unit = any(option.candidate.unit for option in account.chosen)
+    is_switch = not wordlists.grammar("requests")["particles"].keys().isdisjoint(wording.words)
+    has_level = any(o.candidate.kind not in ("code", "name") for o in account.chosen)
+    is_plain = (has_level and last > account.aim.trigger) or has_unit or is_switch
+    is_remark = not listed("commands", "remarking").isdisjoint(wording.words)
+    return (is_plain and not is_remark) or "please" in wording.words
 
 
 def _no_verb(reading: Reading) -> str:
@@ -184,7 +152,7 @@ def _no_verb(reading: Reading) -> str:
         is_plain = is_named or not deeds.isdisjoint(listed("implying", "providing"))
     else:
         can_set = not deeds.isdisjoint(("acting.change", "acting.start"))
-        is_plain = can_set and is_setting(reading.account)
+        is_plain = can_set and _is_setting(reading.account)
     return "" if is_plain else "the request has no verb for it"
 
 
@@ -201,16 +169,6 @@ def _other_sense(reading: Reading) -> str:
     return f'"{wording.words[verb]}" may mean something else' if is_unpaid or is_for_me else ""
 
 
-def _inner_clause(reading: Reading) -> str:
-    """ "Check that I checked in" has every word of check_in."""
-    account = reading.account
-    wording, spent = account.scene.wording, union(option.candidate for option in account.chosen)
-    clause, idle = wording.clause(account.aim.trigger), wording.polite | account.scene.taught
-    rest = members(span(account.aim.trigger + 1, clause.end) & ~spent & ~idle & ~wording.quoted)
-    has_subject = any(wording.words[at] in act_words("agents") for at in rest)
-    return "the request has a clause inside it" if has_subject else ""
-
-
 def _in_general(reading: Reading) -> str:
     """ "Can you delete accounts?" is about no account."""
     wording, verb = reading.account.scene.wording, reading.account.aim.trigger
@@ -220,13 +178,6 @@ def _in_general(reading: Reading) -> str:
     )
     is_open = "?" in wording.text and not reading.account.chosen
     return "it may only ask whether that is possible" if is_kind and is_open else ""
-
-
-def _lent_value(reading: Reading) -> str:
-    scene = reading.account.scene
-    lent = (o for o in reading.account.chosen if scene.aside >> o.candidate.first & 1)
-    outside = (o for o in lent if not is_dictated(scene, o))
-    return next((f'"{o.candidate.text}" is not in the request itself' for o in outside), "")
 
 
 def _unsure_reference(reading: Reading) -> str:
@@ -250,17 +201,11 @@ _OF_ANY_CALL: tuple[_Rule, ...] = (
 )
 _OF_AN_ACTION: tuple[_Rule, ...] = (
     _dropped_value,
-    _dropped_word,
-    _stray_word,
-    _open_amount,
-    _label_as_sum,
+    _not_plain,
     _unset_flag,
-    _guessed_value,
     _no_verb,
     _other_sense,
-    _inner_clause,
     _in_general,
-    _lent_value,
     _unasked_supply,
     _unsure_reference,
 )

@@ -89,6 +89,7 @@ def shortfall(scene: Scene, trigger: int, free: int, *, is_strict: bool = True) 
     if leads & listed("limits", "changes") and listed_terms("names", "setters") & {*profile.verbs}:
         return "it sets a value, and the request gives a change"
     has_step = any(slot.terms <= listed_terms("names", "steps") for slot in profile.slots)
+    has_step = has_step or "by" in profile.summary_words
     if "to" in leads and has_step and listed_terms("names", "steppers") & {*profile.verbs}:
         return "it makes a change, and the request gives a level"
     limits = around & (listed("limits", "conditions") | denying_words())

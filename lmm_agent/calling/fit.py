@@ -45,6 +45,7 @@ class Account:
     guessed: int
     ignored_words: int
     ignored_values: Sequence[Candidate]
+    vocabulary: frozenset[str]  # of the tool, and of those that supply it
 
     @property
     def content(self) -> int:
@@ -84,7 +85,7 @@ def account_for(
     content = wording.content & (used | ~scene.aside)
     guessed = union(o.candidate for o in chosen if o.score < 1 and o.candidate.kind in _WORDY)
     explained = content & (used | known)
-    return Account(scene, aim, chosen, explained, guessed, content & ~explained, values)
+    return Account(scene, aim, chosen, explained, guessed, content & ~explained, values, vocabulary)
 
 
 def _dropped(scene: Scene, chosen: Sequence[Option], used: int, known: int) -> list[Candidate]:
@@ -297,17 +298,17 @@ def _ignored_words(account: Account) -> float:
         return PASSED_OVER * count / math.pow(max(_signs(account), 1), 1.5)
     command = -1 if profile.undoes else span(account.aim.trigger, end)
     ignored = account.ignored_words & command
-    if account.content.bit_count() <= TERSE and ignored & ~harmless(account):
+    if account.content.bit_count() <= TERSE and ignored & ~_harmless(account):
         return FATAL
     count = ignored.bit_count()
     is_strict = profile.undoes or account.aim.verb == "absent"
     return count * (DECISIVE if is_strict else IGNORED_WORD * 3 / max(len(account.chosen), 3))
 
 
-def harmless(account: Account, *, is_final: bool = False) -> int:
+def _harmless(account: Account) -> int:
     """The words that say why, as in "for lunch", or that may be a value which will be asked for."""
     words, filled = account.scene.wording.words, {option.slot for option in account.chosen}
-    if not is_final and any(
+    if any(
         s.required and s.type == "string" and s not in filled for s in account.scene.profile.slots
     ):
         return -1

@@ -6,11 +6,10 @@ deed or a report that it was done cannot, and nor can an order for the opposite.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from lmm_agent.calling.candidates import union
+from lmm_agent.calling.candidates import is_owner, union
 from lmm_agent.calling.catalogue import Catalogue
-from lmm_agent.calling.commands import is_only_mentioned, is_statement, own_words
 from lmm_agent.calling.coverage import exclusion, shortfall
 from lmm_agent.calling.english import (
     SYNONYM,
@@ -20,18 +19,26 @@ from lmm_agent.calling.english import (
     listed_terms,
     verb_classes,
 )
-from lmm_agent.calling.licence import SUPPOSED, is_about_a_deed, is_retracted
+from lmm_agent.calling.licence import (
+    SUPPOSED,
+    is_about_a_deed,
+    is_retracted,
+    is_statement,
+    own_words,
+)
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.reading import Reading
+from lmm_agent.calling.references import names_a_thing
 from lmm_agent.calling.wording import Wording
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.negation import negations
 from lmm_agent.semantics.frames import phrase_end
-from lmm_agent.semantics.messages import Clause, members, span
+from lmm_agent.semantics.messages import Clause, members, runs, span
 
 _Signs = Mapping[int, Mapping[str, float]]
 _NEW_VALUES = ("email", "code", "address", "url")
+_TELLING_KINDS = ("email", "address", "url", "moment", "choice")
 
 
 def may_want(reading: Reading, signs: _Signs, catalogue: Catalogue) -> bool:
@@ -73,9 +80,52 @@ def may_want(reading: Reading, signs: _Signs, catalogue: Catalogue) -> bool:
     free &= ~scene.aside
     if shortfall(scene, requests[0].at, free, is_strict=False):
         return False
-    if exclusion(scene, reading.account.chosen, free, len(wording.words)):
+    is_excluded = exclusion(scene, reading.account.chosen, free, len(wording.words))
+    if is_excluded or _is_for_another_thing(reading, signs, requests):
         return False
     return any(_may_ask_for(reading, clause, signs, catalogue) for clause in requests)
+
+
+def _is_for_another_thing(reading: Reading, signs: _Signs, requests: Sequence[Clause]) -> bool:
+    """ "Remove Rex's collar" removes no Rex, and "add a seat to booking 7" adds no driver."""
+    account, profile = reading.account, reading.profile
+    wording, linked = account.scene.wording, _linked(signs, profile)
+    strange = account.ignored & ~linked
+    owners = (o.candidate for o in account.chosen if is_owner(wording, o.candidate))
+    if any(strange >> owner.last & 1 for owner in owners):
+        return True
+    objects = sum(_object_of(wording, clause) for clause in requests)
+    names = union(found for found in account.ignored_values if found.kind == "name") & strange
+    is_for_them = names & objects and not any(map(names_a_thing, reading.missing))
+    if is_for_them or ("only" in wording.words and account.ignored_values):
+        return True
+    nouns = profile.topics.keys() - profile.verbs
+    keys = {term for slot in profile.slots if names_a_thing(slot) for term in slot.terms}
+    if not nouns or nouns <= keys or any(not nouns.isdisjoint(m) for m in signs.values()):
+        return False
+    if account.aim.verb == "agrees" and objects and not objects & ~strange:
+        return True
+    given = [option for option in account.chosen if not option.doubt]
+    strange |= union(o.candidate for o in given if o.candidate.kind == "phrase")
+    has_key = sum(option.slot.role == "id" for option in given) == 1
+    is_typed = any(option.candidate.kind in _TELLING_KINDS for option in account.chosen)
+    orders = (c for c in requests if c.force == "order" and not _is_specific(signs, c, profile))
+    return has_key and not is_typed and any(strange & clause.mask for clause in orders)
+
+
+def _object_of(wording: Wording, clause: Clause) -> int:
+    """The meaningful words that follow the verb of an order, with only an article between."""
+    first, last = next(runs(wording.content & span(clause.at + 1, clause.end)), (0, 0))
+    is_next = listed("links", "articles").issuperset(wording.words[clause.at + 1 : first])
+    return span(first, last) if clause.force == "order" and is_next else 0
+
+
+def _is_specific(signs: _Signs, clause: Clause, profile: Profile) -> bool:
+    """Whether the verb alone says which tool it is, as "extend" does and "add" does not."""
+    return any(
+        verb in signs.get(clause.at, ()) and not verb_classes(verb) & listed("implying", "general")
+        for verb in profile.verbs
+    )
 
 
 def _is_request(wording: Wording, clause: Clause) -> bool:
@@ -147,12 +197,19 @@ def _states_a_need(reading: Reading, clause: Clause, named: int, catalogue: Cata
         is_verb_form(wording.words[at]) or not is_due for at in members(named & clause.mask)
     ):
         return False
-    owners = (t for t in wording.tokens[clause.at : clause.end] if t.term)
-    if any(token.text.endswith(("'s", "’s")) for token in owners) or {"his", "her", "their"} & {
-        *words
-    }:
+    if _is_of_others(reading, clause):
         return False
     return is_due or _has_trouble(wording, clause) or _gives_news(reading, clause, catalogue)
+
+
+def _is_of_others(reading: Reading, clause: Clause) -> bool:
+    """Whether a report is about somebody else: "his card", "Tom's card", "Tom is ill"."""
+    account = reading.account
+    tokens = account.scene.wording.tokens[clause.at : clause.end]
+    is_owned = any(token.term and token.text[-2:] in ("'s", "’s") for token in tokens)
+    names = (found.first for found in account.ignored_values if found.kind == "name")
+    has_pronoun = any(token.word in ("his", "her", "their") for token in tokens)
+    return is_owned or has_pronoun or clause.at in names
 
 
 def _gives_news(reading: Reading, clause: Clause, catalogue: Catalogue) -> bool:
@@ -169,7 +226,11 @@ def _gives_news(reading: Reading, clause: Clause, catalogue: Catalogue) -> bool:
 
 
 def _reverses(profile: Profile) -> bool:
-    return profile.undoes or any(verb.startswith(("un", "dis", "deact")) for verb in profile.verbs)
+    return profile.undoes or any(map(_is_reversal, profile.verbs))
+
+
+def _is_reversal(verb: str) -> bool:
+    return verb.startswith(("un", "dis", "deact")) or verb in listed_terms("names", "reversing")
 
 
 def _may_ask_for(reading: Reading, clause: Clause, signs: _Signs, catalogue: Catalogue) -> bool:
@@ -192,7 +253,9 @@ def _may_ask_for(reading: Reading, clause: Clause, signs: _Signs, catalogue: Cat
     if term in listed_terms("names", "obtaining"):
         return has_deed or not _reverses(profile)
     if deeds and not is_own:
-        if catalogue.is_named(term) and term not in listed_terms("names", "vague_verbs"):
+        is_light = not listed_terms("names", "inchoative").isdisjoint(profile.verbs)
+        is_rivalled = catalogue.is_named(term) and not (is_light and reading.account.aim.is_spoken)
+        if is_rivalled and term not in listed_terms("names", "vague_verbs"):
             return False  # it is the verb of another tool
         is_looking = all(deed.startswith("looking") for deed in deeds)
         if is_looking or _is_undoing(deeds) != _reverses(profile):
@@ -243,6 +306,8 @@ def _asks_the_opposite(wording: Wording, clause: Clause, profile: Profile) -> bo
 def _is_contrary(term: str, verb: str, profile: Profile) -> bool:
     if term in profile.verbs:
         return False
+    if term in listed_terms("names", "reversing") and not _reverses(profile):
+        return True
     prefixed = (verb == prefix + term or term == prefix + verb for prefix in ("un", "de", "dis"))
     return any(prefixed) or term in profile.lexicon.antonyms(verb)
 
@@ -256,3 +321,15 @@ def _is_of_another(reading: Reading, clause: Clause, catalogue: Catalogue) -> bo
         if wording.words[at] in wordlists.function_words(word_class="prepositions"):
             break
     return False
+
+
+def is_only_mentioned(wording: Wording, clause: Clause, deeds: int) -> bool:
+    """Whether the words for a deed lie in a clause that is talked of: "ask Dana to close it"."""
+    first = next(members(deeds & clause.mask), clause.at)
+    before = wording.words[clause.at : first]
+    if not listed("commands", "mentioning").isdisjoint(before):
+        return True
+    if wording.words[clause.start : clause.at] == ("let",) and before:  # "let Dana close it"
+        return not wording.is_verb(clause.at)
+    is_for_another = not {"me", "us", "you"} & {*before[1:2]} and len(before) > 1
+    return is_for_another and before[0] in listed("commands", "delegating")

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
-from lmm_agent.calling.candidates import union
-from lmm_agent.calling.commands import is_statement, own_words
 from lmm_agent.calling.coverage import exclusion, shortfall
 from lmm_agent.calling.english import denying_words, listed
 from lmm_agent.calling.options import Option
@@ -24,7 +23,6 @@ SUPPOSED = "the request only supposes or reports it"
 CONDITIONAL = "the request depends on something that no tool can check"
 
 _OBJECTIONS: dict[Force, str] = {"prohibition": DENIED, "contrast": DENIED, "question": ASKED_ABOUT}
-_HARMLESS: tuple[Force, ...] = "thanks", "reason", "condition"
 
 
 class Licence(NamedTuple):
@@ -59,7 +57,10 @@ def licence(scene: Scene, trigger: int, used: int, chosen: Sequence[Option]) -> 
     conditions = [c for c in others if c.force == "condition" and c.mask & ~wording.polite]
     if len(conditions) > 1:
         return Licence(CONDITIONAL)
-    return Licence("", _doubt(scene, own, others, chosen), next(iter(conditions), None))
+    doubt = "it may only ask whether that is possible" * (own.force == "permission")
+    if is_retracted(wording, used | wording.quoted):
+        doubt = "something was taken back"
+    return Licence("", doubt, next(iter(conditions), None))
 
 
 def is_retracted(wording: Wording, spent: int) -> bool:
@@ -69,10 +70,22 @@ def is_retracted(wording: Wording, spent: int) -> bool:
         reply = read_reply(wording.written(last.start, last.end))
         if reply in ("no", "pause") or (reply == "withdrawal" and not wording.is_verb(last.at)):
             return True
+    if any(_has_reservation(wording, c) for c in wording.clauses[1:] if not spent >> c.start & 1):
+        return True
     return any(
         word in retractions and not spent >> at & 1 and phrase_end(words, at, retractions) > at
         for at, word in enumerate(words)
     )
+
+
+def _has_reservation(wording: Wording, clause: Clause) -> bool:
+    """ "But not yet" puts a request off, and "that's what it said" disowns it."""
+    words = wording.words[clause.at : clause.end]
+    if phrase_end(words, 0, act_phrases("citing")):
+        return True
+    if wording.words[clause.start] != "but" or clause.force in ("order", "wish"):
+        return False
+    return any(phrase_end(words, at, act_phrases("reservations")) > at for at in range(len(words)))
 
 
 def _to_action(scene: Scene, own: Clause, trigger: int, free: int) -> str:
@@ -92,48 +105,6 @@ def _to_action(scene: Scene, own: Clause, trigger: int, free: int) -> str:
     if any(wording.words[c.at] in listed("limits", "selecting") for c in asked):
         return "it may depend on the question before it. Ask that first"
     return ""
-
-
-def _doubt(scene: Scene, own: Clause, others: Sequence[Clause], chosen: Sequence[Option]) -> str:
-    """What else in the message may qualify the request."""
-    if own.force == "permission":
-        return "it may only ask whether that is possible"
-    wording = scene.wording
-    values = union(c for c in scene.candidates if c.kind in ("number", "code", "moment"))
-    values &= ~union(option.candidate for option in chosen)
-    has_room = len({option.slot for option in chosen}) < len(scene.profile.slots)
-    if is_retracted(wording, union(option.candidate for option in chosen) | wording.quoted):
-        return "something was taken back"
-    for clause in others:
-        is_told = clause.force == "fragment" and scene.aside & clause.mask
-        if clause.force in _HARMLESS or (clause.is_request and not (clause.corrects or is_told)):
-            continue
-        is_story = clause.force == "report" and not (has_room and values & clause.mask)
-        is_later = clause.start > own.start
-        is_story = is_story and not _may_introduce(wording, clause, own)
-        if not is_story or (
-            is_later and (values & clause.mask or not _only_explains(wording, clause))
-        ):
-            return f'"{wording.written(clause.start, clause.end)}" may bear on it'
-    return ""
-
-
-def _may_introduce(wording: Wording, clause: Clause, order: Clause) -> bool:
-    """Before a bare order, "I left" or "it is down" says why. "The app shows a button" need not."""
-    is_bare = order.start == order.at and "please" not in wording.words
-    if clause.end != order.start or order.opens_sentence or not is_bare:
-        return False
-    words = wording.words[clause.at : clause.end]
-    reasons = listed("limits", "copulas") | listed("implying", "troubles") | denying_words()
-    is_reason = not (reasons | act_words("subjects")).isdisjoint(words)
-    return not (is_reason or any(is_verb_form(word, past=True) for word in words))
-
-
-def _only_explains(wording: Wording, clause: Clause) -> bool:
-    """After a request, "I lost it" only says why. "And you are fired" may turn it round."""
-    words = wording.words[clause.start : clause.end]
-    is_turn = clause.corrects or words[0] in act_words("joints") or denying_words() & {*words}
-    return not is_turn and any(is_verb_form(word, past=True) for word in words)
 
 
 def _to_look_up(wording: Wording, own: Clause, trigger: int, free: int) -> str:
@@ -168,3 +139,52 @@ def _is_stated(wording: Wording, clause: Clause, free: int) -> bool:
     if subject in act_words("subjects") and free >> clause.at & 1:
         return verb in listed("limits", "feelings") or is_verb_form(verb, past=True)
     return any(wording.words[at] in listed("limits", "copulas") for at in members(free))
+
+
+def own_words(scene: Scene) -> int:
+    """The words for a result that are the tool's own: "task 3 done" may ask for complete_task."""
+    wording, results = scene.wording, listed("commands", "results")
+    found = (at for at, word in enumerate(wording.words) if word in results)
+    known = scene.profile.named | scene.profile.summary
+    return sum(1 << at for at in found if not known.isdisjoint(wording.senses[at]))
+
+
+def is_statement(wording: Wording, clause: Clause, spent: int) -> bool:
+    """Whether what opens like a command is the subject of a later verb: "clear cache did nothing".
+
+    Words that are ``spent`` on a value, such as a message, may hold any verb.
+    """
+    if clause.is_asked or clause.force not in ("order", "fragment") or clause.continues:
+        return False
+    if wording.words[clause.at + 1 : clause.at + 2] == ("of",):  # "transfer of $40"
+        return clause.force == "order" and not spent >> clause.at & 2
+    is_marking = not listed("commands", "marking").isdisjoint(wording.words[clause.at :][:1])
+    for at in members(span(clause.at + 1, clause.end) & ~spent & ~wording.quoted):
+        word = wording.words[at]
+        if word in _other_subjects() or wording.polite >> at & 1:
+            return False
+        if at == clause.end - 1 and _is_result(word, clause):
+            return not is_marking and wording.words[at - 1] not in ("as", "to")
+        is_outcome = word in act_words("outcomes") and not _is_attribute(wording, at, clause)
+        is_outcome = is_outcome or (word == "not" and wording.tokens[at].text.lower() != "not")
+        if at > clause.at + 1 and (is_outcome or word in listed("commands", "predicates")):
+            return not spent >> at & 2  # "is" may lead to a value
+    return False
+
+
+def _is_attribute(wording: Wording, at: int, clause: Clause) -> bool:
+    """Whether a participle stands before its noun, as in "the failed payment"."""
+    following = "".join(wording.words[at + 1 : min(at + 2, clause.end)])
+    is_noun = bool(wording.content >> at & 2) and following not in listed("commands", "verdicts")
+    return bool(following) and is_noun and not is_verb_form(following, past=True)
+
+
+def _is_result(word: str, clause: Clause) -> bool:
+    """ "I want it cancelled" is a wish, but with no frame "order 7 cancelled" is news."""
+    is_participle = is_verb_form(word, past=True) and word not in act_words("participles")
+    return word in listed("commands", "results") or (is_participle and clause.force == "fragment")
+
+
+@cache
+def _other_subjects() -> frozenset[str]:
+    return act_words("subjects") | act_words("determiners") | act_words("embedding") - {"to"}

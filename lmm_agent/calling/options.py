@@ -235,9 +235,19 @@ def _option(
             or candidate.kind in ("quoted", "reference")
             else f'"{candidate.text}" is not a whole address'
         )
+    elif candidate.kind == "phrase" and _only_relates(scene, slot, candidate):
+        doubt = f'"{scene.wording.written(candidate.first - 1, candidate.last)}" is not a name'
     elif candidate.kind == "phrase" and _picks_several(scene, slot, candidate):
         doubt = f'"{scene.wording.written(candidate.first, candidate.last + 1)}" may be several'
     return Option(slot, candidate, value.value, value.fit + cue, cue, why, doubt)
+
+
+def _only_relates(scene: Scene, slot: Slot, found: Candidate) -> bool:
+    """ "My brother" says whose name is wanted, and does not give it."""
+    is_owned = not {"my", "our"}.isdisjoint(scene.wording.words[: found.first][-1:])
+    if not (is_owned and scene.profile.acts and "name" in slot.words):
+        return False
+    return not {"person", "animal"}.isdisjoint(scene.profile.lexicon.noun_classes(found.text))
 
 
 def _picks_several(scene: Scene, slot: Slot, found: Candidate) -> bool:

@@ -18,6 +18,7 @@ from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.wording import Wording, read_wording
 from lmm_agent.language.annotator import moments_in
 from lmm_agent.language.courtesy import without_courtesy
+from lmm_agent.semantics.frames import act_phrases, phrase_end
 from lmm_agent.semantics.messages import members, span
 from lmm_agent.semantics.replies import after_phrases, correction_in
 
@@ -161,8 +162,12 @@ class Listener:
 def _is_no_reply(wording: Wording) -> bool:
     """A question is none, though a value with a question mark may be: "Tuesday?"."""
     first = wording.clauses[0]
-    is_asking = first.is_question
-    return is_asking or first.force in ("prohibition", "contrast", "renunciation")
+    is_retraction = phrase_end(wording.words, 0, act_phrases("retractions")) > 0
+    return (
+        first.is_question
+        or is_retraction
+        or first.force in ("prohibition", "contrast", "renunciation")
+    )
 
 
 def _doubt(
@@ -175,7 +180,10 @@ def _doubt(
         is_label = not wording.senses[at].keys().isdisjoint(intent.profile.vocabulary)
         is_label = is_label or wording.terms[at] in listed_terms("names", "light_verbs")
         is_command = at == wording.clauses[0].at and verb_classes(wording.terms[at])
-        if (is_command and not is_label) or wording.words[at] in denying_words():
+        if (is_command and not is_label) or wording.words[at] in denying_words() | {
+            "but",
+            "except",
+        }:
             return None
         strange |= (wording.content >> at & 1 and not is_label) << at
     head = wording.clauses[0]
@@ -192,7 +200,8 @@ def _doubt(
     is_open = not listed("pointing", "indefinite").isdisjoint(wording.words)
     if (strange and is_counted) or (plain and (strange or is_open)):
         return None
-    if strange or (rest and any(c.force in ("supposition", "question") for c in wording.clauses)):
+    is_unsure = any(c.force in ("supposition", "question") for c in wording.clauses)
+    if strange or (rest and is_unsure) or _is_more_than_values(wording, intent, chosen, rest):
         return _SAYS_MORE
     is_text = any(o.slot.role in FREE_ROLES and o.slot.is_open for o in chosen)
     if is_text and intent.profile.acts and not wording.quoted:
@@ -202,6 +211,23 @@ def _doubt(
             return option.value.doubt
     guesses = (o for o in plain if o.cue <= 0 and not _names_a_thing(wording, o, intent, known))
     return next((f'"{o.candidate.text}" may not be the {o.slot.name}' for o in guesses), "")
+
+
+def _is_more_than_values(
+    wording: Wording, intent: Intent, chosen: Sequence[Option], rest: int
+) -> bool:
+    """A plain reply is as "it's order 7" or "on Monday". "The one from 2025" only describes."""
+    if not intent.profile.acts:
+        return False
+    plain = listed("commands", "replying").union(
+        *(listed("prepositions", option.slot.end) for option in chosen if option.slot.end)
+    )
+    plain |= {"one"} if any(option.candidate.kind == "choice" for option in chosen) else set()
+    return "?" in wording.gaps[-1] or any(
+        wording.words[at] not in plain
+        and (not wording.terms[at] or intent.profile.vocabulary.isdisjoint(wording.senses[at]))
+        for at in members(rest & ~wording.polite)
+    )
 
 
 def _names_a_thing(wording: Wording, option: Option, intent: Intent, known: Container[str]) -> bool:
@@ -225,8 +251,8 @@ def _names_a_thing(wording: Wording, option: Option, intent: Intent, known: Cont
 
 def _whole_reply(wording: Wording, role: str) -> list[Candidate]:
     count, head = len(wording.words), wording.clauses[0]
-    is_title = wording.text.rstrip("?.").istitle() and wording.content == span(0, count)
-    if role in ("place", "person", "name") and is_title:
+    is_title = wording.text.rstrip("?.").istitle() and all(wording.terms) and not wording.polite
+    if role in ("place", "person", "name", "other") and is_title:
         return [of_words(wording, "name", 0, count)]  # "Bath" opens no sentence
     is_for_me = head.force == "order" and "me" in wording.words[head.at : head.at + 2]
     if role not in FREE_ROLES or (count > 1 and (is_for_me or head.is_asked)):

@@ -172,7 +172,8 @@ def _text_starts(
     starts = marked | {at for at in bare if at < len(words) and words[at] not in unfit}
     if is_addressed:  # "a message to Bob" names who gets it
         starts -= {at + 2 for at in members(own) if words[at + 1 : at + 2] == ("to",)}
-    return sorted(at for at in starts if at < len(words))
+    verbs = {head.at for head in wording.clauses if head.is_asked and own >> head.at & 1}
+    return sorted(at for at in starts - verbs if at < len(words))
 
 
 def _text_ends(

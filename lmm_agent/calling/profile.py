@@ -36,20 +36,29 @@ class Profile:
 
     ``topics`` weighs the terms of the name, and ``modifiers`` gives the term before each of them.
     ``offers`` holds the terms of the description's main phrase, and ``subject`` the telling ones.
-    ``deeds`` are the classes of the tool's ``verbs``.
+    ``deeds`` are the classes of the tool's ``verbs``. It ``is_unmarked`` if its author marked
+    look-ups ``read_only`` and not this, so that a verb such as "reverse" is taken to act.
     """
 
-    def __init__(self, tool: Tool, lexicon: Lexicon = CORE) -> None:
-        self.tool, self.lexicon = tool, lexicon
+    def __init__(self, tool: Tool, lexicon: Lexicon = CORE, *, is_unmarked: bool = False) -> None:
+        self.tool, self.lexicon, self.is_unmarked = tool, lexicon, is_unmarked
         words = name_words(tool.name)
         first_sentence = _FIRST_SENTENCE.match(tool.description.strip())
         summary = split_words(first_sentence.group() if first_sentence else "")
+        self.name_words = frozenset(words)
+        self.summary_words = frozenset(token.word for token in summary)
         self.named = frozenset(filter(None, map(term_of, words)))
         self.summary = frozenset(token.term for token in summary if token.term.isalpha())
         self.described = frozenset(word_terms(tool.description))
         self.verbs = _verbs(words, summary)
         self.deeds = _deeds(self.verbs, summary)
         self._acting = words[: phrase_end(tuple(words), 0, _acting_names())]
+        if not self._acting and self.verbs and not (tool.read_only or is_plain_look_up(tool)):
+            is_stateful = self.verbs[0] in listed_terms("names", "two_faced") and bool(
+                self.summary & listed_terms("names", "holdings")
+            )
+            is_harmless = not any(map(_is_action, self.verbs))
+            self._acting = words[:1] if is_harmless and (is_unmarked or is_stateful) else []
         if self._acting and not tool.read_only:
             self.deeds = frozenset(deed for deed in self.deeds if not deed.startswith("looking"))
         properties = tool.parameters.get("properties")
@@ -68,7 +77,7 @@ class Profile:
             *self.acronyms.values()
         )
         self._also_acts = _goes_on_to_act(summary)
-        self._is_switch = {"on", "off"} <= {token.word for token in summary}
+        self._is_switch = {"on", "off"} <= self.summary_words
         particles = wordlists.grammar("requests")["particles"]
         found = {word for word in (*words[1:2], *words[1:][-1:]) if word in particles}
         self.particle = found.pop() if len(found) == 1 and not {"on", "off"} <= {*words} else ""
@@ -133,6 +142,11 @@ class Profile:
             term: _UNCONFIRMED if is_described and term not in confirmed else 1.0
             for term in sorted(telling)
         }
+
+
+def is_plain_look_up(tool: Tool) -> bool:
+    """Whether its name opens with a verb that never changes anything, such as "get"."""
+    return not listed_terms("names", "harmless").isdisjoint(map(term_of, name_words(tool.name)[:1]))
 
 
 @cache

@@ -271,13 +271,16 @@ def _scoped(clauses: list[Clause], words: tuple[str, ...]) -> list[Clause]:
 def _objects(clause: Clause, words: tuple[str, ...]) -> bool:
     """Whether a clause after an echo turns it down: "why would I", "not a chance"."""
     opening = words[clause.at : clause.at + 2]
-    return clause.force == "report" or opening[:1] == ("why",) or opening == ("not", "a")
+    is_protest = opening[:1] in (("why",), ("who",), ("no",), ("never",)) or opening == ("not", "a")
+    return clause.force == "report" or is_protest
 
 
 def _opens_unmarked(words: tuple[str, ...], at: int) -> bool:
     word, before = words[at], words[at - 1]
     if word in act_words("joints") or phrase_end(words, at, act_phrases("repairs")) > at:
         return True
+    if word == "not":  # "order 8 not 7"
+        return all(any(map(str.isdigit, "".join(s))) for s in (before, words[at + 1 : at + 3]))
     if word == "so":
         following = "".join(words[at + 1 : at + 2])
         return following in act_words("agents") | {"that", "please"} or is_base_verb(following)
@@ -296,7 +299,11 @@ def _cues() -> frozenset[str]:
     subordinators = (act_phrases(name, "subordinators") for name in _subordinators())
     speakers = act_words("speakers", "wishes")
     return act_words("joints").union(
-        ["so"], act_phrases("repairs"), speakers, act_phrases("", "", "requests"), *subordinators
+        ["so", "not"],
+        act_phrases("repairs"),
+        speakers,
+        act_phrases("", "", "requests"),
+        *subordinators,
     )
 
 
