@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import os
 import threading
-from collections import OrderedDict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import cached_property
 from hashlib import sha256
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import anyio
 
@@ -21,7 +21,11 @@ from lmm_agent.core.message import Message
 from lmm_agent.core.request import Conversation
 from lmm_agent.storage.database import Database
 
+if TYPE_CHECKING:
+    from cachetools import LRUCache
+
 _MOST_CHARS = 100_000  # of one message, answer or entry of the state, as it is stored
+_SUFFIX_BYTES = 8  # after a digest, since two chats may have gone alike
 _ONE = "persona = ? AND key = ?"
 
 _lock = threading.Lock()
@@ -42,11 +46,18 @@ class _Named(Conversation):
 class Conversations:
     """The named conversations of one persona. With no ``database`` they last for the process."""
 
-    __slots__ = ("_database", "_open", "_persona")
-
     def __init__(self, database: Database | None, persona: str) -> None:
         self._database, self._persona = database, persona
-        self._open: OrderedDict[bytes, _Named] = OrderedDict()
+
+    @cached_property
+    def _open(self) -> LRUCache[bytes, _Named]:
+        from cachetools import LRUCache  # most agents name no conversation
+
+        return LRUCache(MAX_OPEN_CONVERSATIONS)
+
+    @property
+    def are_stored(self) -> bool:
+        return self._database is not None
 
     def __reduce__(self) -> tuple[object, ...]:
         return Conversations, (self._database, self._persona)
@@ -57,9 +68,6 @@ class Conversations:
         with _lock:
             if (found := self._open.get(key)) is None:
                 found = self._open[key] = _Named(name, caller, self)
-            self._open.move_to_end(key)
-            if len(self._open) > MAX_OPEN_CONVERSATIONS:
-                self._open.popitem(last=False)
         if self._database is not None and not self._database.is_blank and not found.turns:
             _catch_up(found, self._database.query(_SELECT, (self._persona, key)))
         return found
@@ -88,13 +96,38 @@ class Conversations:
         assert isinstance(conversation, _Named)
         conversation.turns += 1
         try:
-            if conversation.turns == 1:
+            if conversation.turns == 1 and self._has_state(conversation):
                 await anyio.to_thread.run_sync(self._take, conversation)
             yield
         finally:
             conversation.turns -= 1
         if not conversation.turns:
             await anyio.to_thread.run_sync(self._put, conversation, *_records(conversation))
+
+    def put_aside(self, digest: bytes, conversation: Conversation) -> None:
+        """Store a conversation that has no name, until any process asks for its digest."""
+        state, history = _records(conversation)
+        history = json.dumps(json.loads(history) | {"caller": conversation.caller})
+        self._insert(digest + os.urandom(_SUFFIX_BYTES), state, history, is_new=True)
+
+    def take_out(self, digest: bytes) -> Conversation | None:
+        """The last that was put aside under a digest. No two callers of this get the same one."""
+        where = self._persona, digest + bytes(_SUFFIX_BYTES), digest + b"\xff" * _SUFFIX_BYTES
+        if self._database is None or not self._database.query(_ASIDE, where):
+            return None
+        with self._database.transaction() as connection:
+            if (row := connection.execute(_ASIDE, where).fetchone()) is None:
+                return None
+            connection.execute("DELETE FROM conversations WHERE rowid = ?", row[:1])
+        conversation = Conversation(caller=json.loads(row[2])["caller"])
+        _restore(conversation, *row[1:])
+        return conversation
+
+    def _has_state(self, conversation: _Named) -> bool:
+        """Catch up without the write lock, which a turn needs only if it has state to take."""
+        assert self._database is not None
+        _catch_up(conversation, self._database.query(_SELECT, (self._persona, conversation.key)))
+        return bool(conversation.state)
 
     def _take(self, conversation: _Named) -> None:
         assert self._database is not None
@@ -107,15 +140,22 @@ class Conversations:
                 connection.execute(sql, (conversation.version, *where))
 
     def _put(self, conversation: _Named, state: str, history: str) -> None:
+        is_new = conversation.version is None
+        conversation.version = self._insert(conversation.key, state, history, is_new=is_new)
+
+    def _insert(self, key: bytes, state: str, history: str, *, is_new: bool) -> str:
         assert self._database is not None
         version = os.urandom(16).hex()
         with self._database.transaction() as connection:
-            row = self._persona, conversation.key, version, state, history
+            row = self._persona, key, version, state, history
             connection.execute("INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?, ?)", row)
-            connection.execute(_TRIM, (MAX_KEPT_CONVERSATIONS,))
-            conversation.version = version
+            if is_new:
+                connection.execute(_TRIM, (MAX_KEPT_CONVERSATIONS,))
+        return version
 
 
+_ASIDE = """SELECT rowid, state, history FROM conversations
+WHERE persona = ? AND key BETWEEN ? AND ? ORDER BY rowid DESC LIMIT 1"""
 _SELECT = f"SELECT version, state, history FROM conversations WHERE {_ONE}"
 # A row that is replaced gets the highest rowid, so these are the ones that were idle longest.
 _TRIM = """DELETE FROM conversations WHERE rowid IN (SELECT rowid FROM conversations ORDER BY rowid
@@ -158,6 +198,10 @@ def _catch_up(conversation: _Named, rows: list[Any]) -> None:
         return
     conversation.clear()
     conversation.version = version
+    _restore(conversation, state, history)
+
+
+def _restore(conversation: Conversation, state: str, history: str) -> None:
     for name, record in json.loads(state).items():
         conversation.state.update((name, value) for value in _values(record))
     said = json.loads(history)

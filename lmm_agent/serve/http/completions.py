@@ -69,7 +69,7 @@ class Completions:
             return self._answering.events(self._chunks(turn, has_usage=has_usage))
         answer = await self._answering.answer(turn.asked)
         content = answer.text + _sources(answer)
-        self._chats.keep(turn.chat, content)
+        await self._keep(turn, answer, content)
         message = {"role": "assistant", "content": content, "refusal": None}
         choice = {"index": 0, "message": message, "finish_reason": _finish(answer)}
         whole = {"choices": [choice], "usage": _usage(answer), "lmm_agent": _details(answer)}
@@ -78,6 +78,10 @@ class Completions:
         return wire.reply(
             await self._answering.written(turn.asked, bare, lambda _: wire.write_json(data))
         )
+
+    async def _keep(self, turn: _Turn, answer: Answer, content: str) -> None:
+        keep = partial(self._chats.keep, turn.chat, answer, content)
+        await self._answering.bounded(turn.asked.agent.persona, keep)
 
     def _model(self, persona: str) -> dict[str, Any]:
         return {"id": persona, "object": "model", "created": self._started, "owned_by": "lmm-agent"}
@@ -110,7 +114,7 @@ class Completions:
                         sent.append(text)
                         yield chunk({"content": text})
                     if isinstance(item, Answer):
-                        self._chats.keep(turn.chat, "".join(sent))
+                        await self._keep(turn, item, "".join(sent))
                         yield chunk({}, _finish(item), lmm_agent=_details(item))
                         if has_usage:
                             yield chunk({}, choices=[], usage=_usage(item))

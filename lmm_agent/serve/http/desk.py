@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from http import HTTPStatus
 from typing import Any
+
+from cachetools import LRUCache
 
 from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.agents.engine import Engine
@@ -44,7 +45,7 @@ class Desk:
         self.agents = {agent.persona: agent for agent in agents}
         if len(self.agents) < len(agents):
             raise UsageError("Agents are served by persona, so no two of them may share one.")
-        self._conversations: OrderedDict[tuple[str, str, bytes], Conversation] = OrderedDict()
+        self._conversations: LRUCache[object, Conversation] = LRUCache(MAX_CONVERSATIONS)
 
     def listing(self) -> list[dict[str, str]]:
         agents = self.agents.values()
@@ -107,10 +108,7 @@ class Desk:
             return agent.conversation(given["conversation"], caller=request.caller)
         name = sha256(given["conversation"].encode(errors="replace")).digest()
         key = request.caller, request.persona, name
-        self._conversations[key] = found = self._conversations.pop(key, None) or Conversation()
-        if len(self._conversations) > MAX_CONVERSATIONS:
-            self._conversations.popitem(last=False)
-        return found
+        return self._conversations.setdefault(key, Conversation())
 
 
 def _checked(fields: Any) -> dict[str, Any]:

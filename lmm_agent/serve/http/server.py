@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 TOKEN_VARIABLE = "LMM_AGENT_TOKEN"
 
 _BACKLOG = 1024
+_SHARED_BATCH = 2
 
 
 def listen(host: str, port: int, *, token: str | None) -> socket.socket:
@@ -36,8 +37,11 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def run(app: ASGIApp, listener: socket.socket) -> None:
-    """Serve until SIGTERM or Ctrl-C, then finish the running requests and return."""
+def run(app: ASGIApp, listener: socket.socket, *, is_shared: bool = False) -> None:
+    """Serve until SIGTERM or Ctrl-C, then finish the running requests and return.
+
+    If the socket ``is_shared`` with other workers, a burst of connections is left for them too.
+    """
     import uvicorn
 
     from lmm_agent.serve.http.connections import capacity, timed_protocol
@@ -53,7 +57,7 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
         http=timed_protocol(most),
         ws="none",
         # asyncio accepts this many at once, and a few such batches before any can be dropped.
-        backlog=max(1, most // 16),
+        backlog=_SHARED_BATCH if is_shared else max(1, most // 16),
         log_level="warning",
         proxy_headers=False,
         server_header=False,

@@ -1,0 +1,155 @@
+"""``serve --http --workers 2``, as real processes on one home."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses signals")
+
+HANDBOOK = Path(__file__).parents[3] / "examples" / "handbook"
+COMMAND = [sys.executable, "-m", "lmm_agent", "serve", "--http", "--port", "0", "--workers", "2"]
+KEY = {"x-caller-key": "a-key-of-sixteen-or-more"}
+SCRIPT = '''
+import os
+from lmm_agent import LmmAgent, tool
+
+@tool(read_only=True)
+def process_id() -> int:
+    """Get the process id."""
+    return os.getpid()
+
+@tool(confirm=True)
+def post_parcel(city: str) -> str:
+    """Post a parcel to a city."""
+    with open("posted", "a") as log:
+        print(city, file=log)
+    return f"Posted to {city}."
+
+clerk = LmmAgent("Clerk", tools=[process_id, post_parcel], home="home")
+'''
+
+
+@contextmanager
+def serving(folder, *arguments):
+    options = {"cwd": folder, "text": True, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, *arguments], **options) as process:
+        try:
+            url = process.stderr.readline().split()[-1]
+            assert url.startswith("http://127.0.0.1:"), url
+            yield process, url
+        finally:
+            process.kill()
+
+
+def ask(client, question, **fields):
+    return client.post("/ask", json={"question": question, **fields}, headers=KEY).json()
+
+
+@contextmanager
+def one_client_for_each_worker(url):
+    """A connection stays with the worker that accepted it. A stopped one accepts none."""
+    with ExitStack() as stack:
+        clients = {}
+        try:
+            for _ in range(2):
+                client = httpx.Client(base_url=url, trust_env=False, timeout=100)
+                pid = ask(stack.enter_context(client), "get the process id")["value"]
+                clients[pid] = client
+                os.kill(pid, signal.SIGSTOP)
+        finally:
+            for pid in clients:
+                os.kill(pid, signal.SIGCONT)
+        yield clients
+
+
+@contextmanager
+def only(pid, clients):
+    """A client whose requests can reach no other worker, even if it has to connect again."""
+    (other,) = set(clients) - {pid}
+    os.kill(other, signal.SIGSTOP)
+    try:
+        yield clients[pid]
+    finally:
+        os.kill(other, signal.SIGCONT)
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workers")
+    (folder / "agents.py").write_text(SCRIPT)
+    with serving(folder, "agents.py") as (_, url):
+        yield folder, url
+
+
+def turns(url, say, *texts):
+    """Each text goes to another worker than the one before it."""
+    with one_client_for_each_worker(url) as clients:
+        replies = []
+        for number, text in enumerate(texts):
+            with only(list(clients)[number % 2], clients) as client:
+                replies.append(say(client, text))
+        return replies
+
+
+def test_a_conversation_goes_on_at_another_worker(served):
+    folder, url = served
+    texts = "What is 6 * 7?", "double that", "post a parcel to Oslo", "yes", "yes"
+    answers = turns(url, lambda client, text: ask(client, text, conversation="mine"), *texts)
+    assert [answers[1]["value"], answers[3]["value"]] == [84, "Posted to Oslo."]
+    assert (folder / "posted").read_text().count("Oslo") == 1
+
+
+def test_an_openai_chat_goes_on_at_another_worker_and_acts_once(served):
+    folder, url = served
+    history = []
+
+    def say(client, text):
+        if text == "again":
+            del history[-2:]
+        history.append({"role": "user", "content": "yes" if text == "again" else text})
+        reply = client.post("/v1/chat/completions", json={"model": "Clerk", "messages": history})
+        history.append(reply.json()["choices"][0]["message"])
+        return history[-1]["content"]
+
+    texts = "What is 6 * 7?", "double that", "post a parcel to Rome", "yes", "again"
+    replies = turns(url, say, *texts)
+    assert "84" in replies[1]
+    assert replies[3] == "Posted to Rome."
+    assert (folder / "posted").read_text().count("Rome") == 1
+
+
+def test_a_worker_that_dies_is_replaced(served):
+    with one_client_for_each_worker(served[1]) as before:
+        os.kill(next(iter(before)), signal.SIGKILL)
+    with one_client_for_each_worker(served[1]) as after:
+        assert len(set(after) - set(before)) == 1
+
+
+@pytest.mark.parametrize(("stop", "status"), [("terminate", 0), ("kill", -9)])
+def test_no_worker_outlives_the_command(tmp_path, stop, status):
+    with serving(tmp_path, HANDBOOK, "--home", "home") as (process, url):
+        with httpx.Client(base_url=url, trust_env=False, timeout=100) as client:
+            assert "three weeks" in ask(client, "How long does a loan last?")["text"]
+        getattr(process, stop)()
+        assert process.stderr.read() == ""  # which ends when the last worker has
+        assert process.wait() == status
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", httpx.URL(url).port))
+
+
+@pytest.mark.parametrize(
+    ("path", "message"),
+    [(HANDBOOK, "needs a --home"), ("homeless.py", "Clerk has no home"), ("no.py", "Cannot read")],
+)
+def test_workers_that_cannot_start_give_one_message(tmp_path, path, message):
+    (tmp_path / "homeless.py").write_text(SCRIPT.replace(', home="home"', ""))
+    done = subprocess.run([*COMMAND, path], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count(message)) == (2, 1)
+    assert "Traceback" not in done.stderr
