@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.resource import strings
 from lmm_agent.core.toolset import ToolSet
+from lmm_agent.language.nearest import nearest
 
 
 def check_dependencies(
@@ -17,8 +18,6 @@ def check_dependencies(
     needs += [(f'The tool "{t.name}"', name) for t in own.to_list() for name in t.requires]
     for dependant, name in needs:
         if name not in own and name not in (tools := every()):
-            from difflib import get_close_matches
-
-            nearest = get_close_matches(name, list(tools), n=1)
-            remedy = f'Did you mean "{nearest[0]}"?' if nearest else "Add it to tools=."
+            near = nearest(name, tools, 1)
+            remedy = f'Did you mean "{near[0]}"?' if near else "Add it to tools=."
             raise UsageError(f'{dependant} requires the tool "{name}", which is missing. {remedy}')

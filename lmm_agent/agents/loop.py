@@ -33,6 +33,7 @@ from lmm_agent.core.request import Request, current_request
 from lmm_agent.core.supervision import current_supervisor
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
+from lmm_agent.language.nearest import nearest
 
 if TYPE_CHECKING:
     from lmm_agent.agents.output import Output
@@ -202,10 +203,9 @@ async def _reject(call: ToolCall, reason: str, oversight: Oversight) -> ToolResu
 
 
 def _choices(name: str, tools: ToolSet) -> str:
-    from difflib import get_close_matches
 
-    nearest = get_close_matches(name, list(tools), n=_MAX_NAMES_LISTED, cutoff=0)
-    return f"; choose from {', '.join(nearest)}" if nearest else ""
+    near = nearest(name, tools, _MAX_NAMES_LISTED, least=0)
+    return f"; choose from {', '.join(near)}" if near else ""
 
 
 async def _call_all(

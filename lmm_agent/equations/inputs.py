@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from lmm_agent.core.errors import UsageError
 from lmm_agent.equations.dimensions import Dimensions
 from lmm_agent.equations.formula import Array
+from lmm_agent.language.nearest import nearest
 
 MIN_ROWS = 4
 """The fewest complete rows: a line needs two, and it takes two more to doubt it."""
@@ -116,7 +116,7 @@ def read_columns(table: Any, names: Sequence[str], units: Sequence[Any], *, by_n
         return x
     for name in names:
         if name not in labels:
-            close = get_close_matches(name, [label for label in labels if label not in names], 1)
+            close = nearest(name, [label for label in labels if label not in names], 1)
             hint = f'is it the one named "{close[0]}"?' if close else "add it."
             raise UsageError(f'X has no column "{name}", which the fit had; {hint}')
     return _named(table, labels, names, units)

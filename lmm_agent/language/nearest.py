@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable
 
 from lmm_agent.language.terms import fold
 
-_LONGEST_COMPARED = 100  # difflib takes quadratic time
+_LONGEST_COMPARED = 100
 
 
-def nearest(name: str, options: Iterable[str], limit: int = 3) -> list[str]:
-    """The options that are spelt most like ``name``, best first, whatever their case or accents."""
-    by_key: dict[str, list[str]] = {}
-    for option in sorted(set(options)):
-        by_key.setdefault(_key(option), []).append(option)
-    keys = difflib.get_close_matches(_key(name), by_key, limit)
-    return [option for key in keys for option in by_key[key]][:limit]
+def nearest(name: str, options: Iterable[str], limit: int = 3, *, least: float = 0.6) -> list[str]:
+    """The options that are spelt most like ``name``, best first, whatever their case or accents.
+
+    ``least`` is the share of their letters that the two must have in common, in order.
+    """
+    from rapidfuzz import fuzz, process  # slower to import than most answers are to find
+
+    found = process.extract(
+        name,
+        sorted(set(options)),
+        scorer=fuzz.ratio,
+        processor=_key,
+        limit=limit,
+        score_cutoff=100 * least,
+    )
+    return [option for option, _, _ in found]
 
 
 def did_you_mean(name: str, options: Iterable[str]) -> str:

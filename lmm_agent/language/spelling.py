@@ -41,6 +41,15 @@ def correction(token: Token, is_known: Callable[[str], object]) -> str:
     return ""
 
 
+def is_one_edit(one: str, other: str) -> bool:
+    """Whether a letter was added, dropped or changed, or two neighbours were swapped."""
+    if abs(len(one) - len(other)) > 1 or len(set(one) ^ set(other)) > 2:
+        return False  # which spares most commands the import
+    from rapidfuzz.distance import OSA
+
+    return OSA.distance(one, other, score_cutoff=1) == 1
+
+
 def _one_letter_off(word: str) -> list[str]:
     """The likelier slips come first. The first letter is taken to be right."""
     cuts = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]

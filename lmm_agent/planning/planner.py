@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from lmm_agent.core.errors import UsageError
+from lmm_agent.language.nearest import nearest
 from lmm_agent.planning.goal import Goal
 
 
@@ -55,14 +56,13 @@ def _needs(goals: list[Goal]) -> dict[Goal, tuple[Goal, ...]]:
         described[goal.description].append(goal)
 
     def find(name: str, asker: Goal) -> Goal:
-        from difflib import get_close_matches
 
         if len(found := described.get(name, [])) == 1:
             return found[0]
         if found:
             cause = f"which describes {len(found)} goals. Give the Goal itself."
         else:
-            hints = (f' Did you mean "{near}"?' for near in get_close_matches(name, described, n=1))
+            hints = (f' Did you mean "{near}"?' for near in nearest(name, described, 1))
             cause = f"which is not in the plan.{next(hints, '')}"
         raise UsageError(f'{asker} comes after "{name}", {cause}')
 

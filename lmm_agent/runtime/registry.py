@@ -17,6 +17,7 @@ from lmm_agent.core.errors import UsageError
 from lmm_agent.core.request import current_request
 from lmm_agent.core.task import Task
 from lmm_agent.core.tool import Tool, ToolOptions
+from lmm_agent.language.nearest import nearest
 from lmm_agent.language.terms import searchable, terms
 from lmm_agent.runtime.chain import Chain, current_chain
 from lmm_agent.runtime.members import (
@@ -164,11 +165,9 @@ class Registry:
 
     def _member(self, name: str) -> _Member:
         if name not in self:
-            from difflib import get_close_matches
-
             names = [member.persona for member in self._members.values()]
-            nearest = get_close_matches(str(name), names, n=1, cutoff=0)
-            remedy = f'did you mean "{nearest[0]}"?' if nearest else "it is empty."
+            near = nearest(str(name), names, 1, least=0)
+            remedy = f'did you mean "{near[0]}"?' if near else "it is empty."
             raise UsageError(f'No agent "{name}" in the registry; {remedy}')
         return self._members[name.casefold()]
 

@@ -13,6 +13,7 @@ from lmm_agent.core.errors import UsageError
 from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import Kind, annotate, moments_in
 from lmm_agent.language.durations import Duration
+from lmm_agent.language.nearest import nearest
 from lmm_agent.scheduling.cron import plain_line
 from lmm_agent.scheduling.timing import Calendar, Cron, Interval, Once, Timing, instant, zone_named
 
@@ -67,12 +68,11 @@ def zone_name(zone: object) -> str:
 
 
 def _zone_remedy(name: str) -> str:
-    from difflib import get_close_matches
     from zoneinfo import available_timezones
 
     known = {spelt: zone for zone in available_timezones() for spelt in (zone, zone.split("/")[-1])}
-    if nearest := get_close_matches(name.title(), known, n=1, cutoff=0.8):
-        return f'Did you mean "{known[nearest[0]]}"?'
+    if near := nearest(name, known, 1, least=0.8):
+        return f'Did you mean "{known[near[0]]}"?'
     return 'Give a name such as "Europe/Helsinki", or a ZoneInfo.'
 
 

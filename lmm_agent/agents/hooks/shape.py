@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 
 from lmm_agent.core.errors import UsageError
+from lmm_agent.language.nearest import nearest
 
 _METHODS = {
     "pre_completion": "request",
@@ -36,12 +37,11 @@ def check_hook(hook: object) -> None:
 
 
 def _check_spelling(hook: object, absent: list[str]) -> None:
-    from difflib import get_close_matches
 
     for name in dir(type(hook)):
         if name.startswith("_") or name in _METHODS or not callable(getattr(type(hook), name)):
             continue
-        for meant in get_close_matches(name, absent, n=1, cutoff=_MISSPELT):
+        for meant in nearest(name, absent, 1, least=_MISSPELT):
             raise UsageError(
                 f'{type(hook).__name__}.{name} would never be called; did you mean "{meant}"?'
             )

@@ -11,6 +11,7 @@ from typing import Any
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.content import ContentPart, Text
 from lmm_agent.core.tool import Tool
+from lmm_agent.language.spelling import is_one_edit
 from lmm_agent.providers.models.markup import SYNTAXES, Unquoted, Written, calls_in_json
 from lmm_agent.providers.models.reply import Reply
 
@@ -78,14 +79,7 @@ def _spaced(name: str) -> str:
 def _is_near(given: str, own: str, read_only: bool) -> bool:
     if read_only and (f" {given} " in f" {own} " or f" {own} " in f" {given} "):
         return True
-    return own.startswith(given) or ((read_only or given[0] == own[0]) and _one_edit(given, own))
-
-
-def _one_edit(a: str, b: str) -> bool:
-    """Whether a letter is added, lost or changed, or two have changed places."""
-    while a and a[0] == b[:1]:
-        a, b = a[1:], b[1:]
-    return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
+    return own.startswith(given) or ((read_only or given[0] == own[0]) and is_one_edit(given, own))
 
 
 def _without_thoughts(text: str) -> str:

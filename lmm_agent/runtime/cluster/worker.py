@@ -6,9 +6,9 @@ import hashlib
 import pickle
 import threading
 import traceback
-from collections import OrderedDict
 from collections.abc import Sequence
 
+from cachetools import LRUCache
 from distributed import WorkerPlugin, get_client, get_worker
 
 from lmm_agent.concurrency.bridge import run_sync
@@ -23,7 +23,7 @@ from lmm_agent.runtime.errors import ClusterError
 MAX_KEPT_POOLS = 4
 """A worker keeps the agents of this many pools, set up, for their next runs."""
 
-_kept: OrderedDict[bytes, Sequence[Askable]] = OrderedDict()
+_kept: LRUCache[bytes, Sequence[Askable]] = LRUCache(MAX_KEPT_POOLS)
 _keeping = threading.Lock()
 
 
@@ -41,10 +41,8 @@ class Crew(WorkerPlugin):
     def agent(self, position: int) -> Askable:
         with _keeping:
             if not self._agents:
-                self._agents = _kept.pop(self._key, ()) or pickle.loads(self._pickled)
+                self._agents = _kept.get(self._key, ()) or pickle.loads(self._pickled)
                 _kept[self._key] = self._agents
-                if len(_kept) > MAX_KEPT_POOLS:
-                    _kept.popitem(last=False)
         return self._agents[position]
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from os.path import commonprefix
 from typing import NamedTuple
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import courtesies
+from lmm_agent.language.spelling import is_one_edit
 from lmm_agent.language.terms import fold, split_pieces, term_of
 from lmm_agent.lexicon import CORE
 from lmm_agent.semantics.keywords import keywords
@@ -69,15 +69,9 @@ def keys_of(cells: Iterable[str]) -> list[str]:
 
 def is_one_slip(typed: str, meant: str) -> bool:
     """Whether a letter was added, dropped or changed, or two were swapped, after the first."""
-    at = len(commonprefix([typed, meant]))  # noqa: RUF071
-    one, other = typed[at:], meant[at:]
-    is_swapped = one[:2] == other[1::-1] and one[2:] == other[2:]
-    is_changed = one[1:] == other[1:] and len(typed) > 4
-    return (
-        at > 0
-        and typed != meant
-        and (is_swapped or is_changed or one[1:] == other or one == other[1:])
-    )
+    if typed[:1] != meant[:1] or not is_one_edit(typed, meant):
+        return False
+    return len(typed) > 4 or len(typed) != len(meant) or sorted(typed) == sorted(meant)
 
 
 def quoted(question: str, words: Sequence[Word]) -> str:
