@@ -41,7 +41,16 @@ def summary(study: Study, rows: Rows) -> Finding:
     value = (
         table.rows[0][0] if not keys and (len(figures) == 1 or study.method == "spread") else None
     )
-    return Finding(listed(table), table, say(f"methods.{study.method}"), value)
+    method = say(f"methods.{study.method}")
+    if study.cues & {"most", "least"}:
+        measure, sizes = next(iter(figures.items()))
+        best = (max if "most" in study.cues else min)(filter(np.isfinite, sizes), default=None)
+        if not (leaders := [at for at, size in enumerate(sizes) if size == best]):
+            raise QueryError("No group has two values.")
+        table = table_of([each.take(leaders) for each in table.columns], {})
+        value = table.rows[0][0] if len(leaders) == 1 else None
+        method = say("ranked", method=method, measure=measure)
+    return Finding(listed(table), table, method, value)
 
 
 def outliers(study: Study, rows: Rows) -> Finding:
@@ -77,6 +86,10 @@ def _functions(study: Study, name: str) -> dict[str, Callable[[Array], Any]]:
         return {f"variance of {name}": _variance}
     if study.method == "interquartile":
         return {f"interquartile range of {name}": _interquartile}
+    if study.method == "distribution":
+        places = ("minimum", "lower quartile", "median", "upper quartile", "maximum")
+        found = {place: partial(np.percentile, q=25 * at) for at, place in enumerate(places)}
+        return {**found, "mean": np.mean}
     return {
         "standard deviation": lambda values: np.sqrt(_variance(values)),
         "interquartile range": _interquartile,

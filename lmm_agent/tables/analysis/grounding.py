@@ -25,7 +25,9 @@ from lmm_agent.tables.linking.facets import Facet
 MOST_LEVELS = 60
 """A column of more different texts is not tried as a reason or a driver, unless it is named."""
 
+_MOST_COUNTED = 12
 _QUARTILES = {"quartiles": (25, 50, 75), "lower_quartile": (25,), "upper_quartile": (75,)}
+_SPEEDS = {"fastest": "most", "slowest": "least"}
 _SERIES = ("growth", "annual_rate", "running", "moving", "trend", "why")
 
 
@@ -37,6 +39,8 @@ def plan_for(form: f.Form, g: Grounding, *, is_whether: bool = False) -> Plan:
     if named[0] is not f.conjuncts(form)[0]:
         raise UnclearError("It is not clear how that bears on the analysis. Ask for it in full.")
     method, operands = named[0].function, ground_operands(form, g)
+    if method == "mover":
+        method, operands.cues = "growth", _as_growth(operands.cues)
     allowed = {"breakdown", *(("mean", "sum") if method in _SERIES else ())}
     allowed |= {"growth": {"share"}, "difference": {"mean"}}.get(method, set())
     if unused := [text for kind, text in g.adverbs.items() if kind not in allowed]:
@@ -50,6 +54,13 @@ def plan_for(form: f.Form, g: Grounding, *, is_whether: bool = False) -> Plan:
         raise UnclearError(f'It is not clear how "{verbs[0]}" bears on the analysis.')
     check_use(g, _without_adverbs(form), study.query)
     return study
+
+
+def _as_growth(cues: set[str]) -> set[str]:
+    """A speed is a change in proportion."""
+    if speeds := cues & _SPEEDS.keys():
+        return cues | {_SPEEDS[speed] for speed in speeds}
+    return cues if "relative" in cues else cues | {"absolute"}
 
 
 def _is_method(form: f.Apply) -> bool:
@@ -73,9 +84,17 @@ def _of_one_column(study: Study, operands: Operands, g: Grounding) -> Study:
     ):
         raise UnsoundError('Say which percentile, from 0 to 100: "the 90th percentile".')
     things = operands.columns["of"]
-    named = [t for t in things if not t.is_measure] if study.method == "outliers" else []
+    is_ranked = bool(study.cues & {"most", "least"})
+    named = [t for t in things if not t.is_measure and (is_ranked or study.method == "outliers")]
+    if is_ranked:
+        g.groups += ((group, "by") for group in named)
     (thing,) = _exactly(1, [t for t in things if t not in named], "one column of numbers")
     study = _of_rows(study, g, [_number(g, thing)], thing)
+    if is_ranked and not study.groups:
+        raise UnclearError('Name the groups that are ranked: "which region".')
+    is_few = thing.facet is not None and len(thing.facet.sorted_numbers) <= _MOST_COUNTED
+    if study.method == "distribution" and is_few:
+        raise UnclearError("So few different values are counted one by one.")
     if study.method != "outliers":
         return study
     node = node_of(g, thing)
@@ -200,7 +219,9 @@ def _over_time(study: Study, operands: Operands, g: Grounding) -> Study:
         figure = measure_of(thing)
     else:
         said = next((name for name in ("mean", "sum") if name in g.adverbs), "")
-        figure = measure_of(total_of(g, thing, said or "sum" * (study.method == "running")))
+        is_held = thing.facet and thing.facet.is_a("held")  # a stock does not add up over time
+        usual = "sum" if study.method == "running" else "mean" if is_held else ""
+        figure = measure_of(total_of(g, thing, said or usual))
     if not isinstance(figure, q.Aggregate | q.Share) or not q.fields_of(figure):
         raise UnsoundError("That figure cannot be followed over time. Name a column.")
     node = q.fields_of(figure)[0].node

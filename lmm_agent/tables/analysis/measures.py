@@ -10,11 +10,13 @@ from lmm_agent.language.units import unit_named
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import KEYWORD, word_set
+from lmm_agent.tables.column import Kind
 from lmm_agent.tables.linking.facets import Facet
 from lmm_agent.tables.linking.schema import Schema
 from lmm_agent.tables.linking.senses import Sense
 from lmm_agent.tables.linking.words import Word, terms_of
 
+_MOST_GROUPS = 20
 _NAMED = 1.15  # less than a column of that name scores
 
 
@@ -33,7 +35,7 @@ def link_measures(
 
 
 def _spelt_out(said: list[str], links: Sequence[Edge]) -> Iterator[Edge]:
-    if "divided" not in said and "ratio" not in said:
+    if {"divided", "ratio", "per"}.isdisjoint(said):
         return
     amounts = [e for e in links if e.symbol == "NOUN" and _is_amount(e.meaning.referent[0])]
     for one, other in ((a, b) for a in amounts for b in amounts if a.end < b.start):
@@ -41,7 +43,7 @@ def _spelt_out(said: list[str], links: Sequence[Edge]) -> Iterator[Edge]:
         start = one.start - (said[one.start - 1 : one.start] == ["the"])
         if between == ["to"] and said[max(start - 2, 0) : start] == ["ratio", "of"]:
             start -= 2
-        elif between == ["divided", "by"]:
+        elif between == ["divided", "by"] or (between == ["per"] and _is_extent(other)):
             start = one.start
         else:
             continue
@@ -56,6 +58,13 @@ def _spelt_out(said: list[str], links: Sequence[Edge]) -> Iterator[Edge]:
 
 def _is_amount(sense: Sense) -> bool:
     return bool(sense.facet and sense.facet.is_amount and not (sense.factor or sense.sign))
+
+
+def _is_extent(noun: Edge) -> bool:
+    """ "Price per carat" divides, where "price per rating" or "per bedroom" groups."""
+    facet: Facet = noun.meaning.referent[0].facet
+    is_continuous = facet.column.kind is Kind.NUMBER and len(facet.sorted_numbers) > _MOST_GROUPS
+    return facet.adds_up or is_continuous or bool(facet.column.unit)
 
 
 def _called(schema: Schema, names: str) -> Facet | None:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import pairwise
 from typing import Any
 
 from lmm_agent.language import wordlists
@@ -18,18 +19,22 @@ from lmm_agent.tables.linking.words import split
 
 PER_YEAR = {"year": 1, "quarter": 4, "month": 12}
 
-_WHOLE = 0.8  # of the days that the fullest period spans
+_WHOLE = 0.8  # of what the usual period covers
 
 
 @dataclass(frozen=True, slots=True)
 class Point:
-    """The figure of one period, from ``count`` rows or values, dated ``first`` to ``last``."""
+    """The figure of one period, from ``count`` rows or values.
+
+    They ``cover`` so many days or, where dates are split over columns, shorter periods. ``extent``
+    says that in words.
+    """
 
     label: Cell
     value: float
     count: int
-    first: date | None = None
-    last: date | None = None
+    cover: int = 0
+    extent: str = ""
 
 
 Series = dict[int, Point]
@@ -47,9 +52,8 @@ def panel(
     study: Study, rows: Rows, grain: str, groups: Sequence[q.Term], *, is_narrowed: bool
 ) -> Panel:
     """Over the periods that the question names if it ``is_narrowed``, and else over all."""
-    keys, dates = dict(timeline(study).keys)[grain], timeline(study).dates
-    counted = q.fields_of(study.subject)[0]
-    ends = [q.Aggregate("min", dates), q.Aggregate("max", dates)] if dates else []
+    keys, counted = dict(timeline(study).keys)[grain], q.fields_of(study.subject)[0]
+    part, ends = _coverage(timeline(study), grain)
     by: Any = (*keys, *groups)
     query = q.Query(
         (*by, study.subject, q.Aggregate("count", counted), *ends),
@@ -68,11 +72,30 @@ def panel(
             place, label = _numbered(grain, period)
             if place in found[group]:
                 raise QueryError(f"The period {label} is written in two ways. Write it in one.")
-            found[group][place] = Point(label, *figures)
+            found[group][place] = Point(label, *figures[:2], *_covered(part, figures[2:]))
     if not found:
         raise QueryError("No row has both a date and a value.")
     ordered = sorted(found, key=lambda group: [(cell is None, cell) for cell in group])
     return {group: dict(sorted(found[group].items())) for group in ordered}
+
+
+def _coverage(line: Timeline, grain: str) -> tuple[str, list[q.Term]]:
+    """The figures that tell how much of a period has rows, and the parts that they count."""
+    if line.dates:
+        return "", [q.Aggregate("min", line.dates), q.Aggregate("max", line.dates)]
+    for (longer, _), (part, keys) in pairwise(line.keys):
+        if longer == grain:
+            return part, [q.Aggregate("count_distinct", keys[-1])]
+    return "", []
+
+
+def _covered(part: str, figures: Sequence[Any]) -> tuple[int, str]:
+    if part:
+        return figures[0], say("parts", count=figures[0], part=part)
+    if not figures:
+        return 0, ""
+    first, last = figures
+    return (last - first).days, say("days", first=str(first)[:10], last=str(last)[:10])
 
 
 def whole_periods(study: Study, rows: Rows) -> tuple[str, list[int]]:
@@ -91,8 +114,8 @@ def whole_periods(study: Study, rows: Rows) -> tuple[str, list[int]]:
 
 
 def partial_ends(series: Series, figure: q.Term) -> list[int]:
-    """The first and last period, if their totals are of much fewer days than the others'."""
-    spans = {at: (p.last - p.first).days for at, p in series.items() if p.first and p.last}
+    """The first and last period, if their totals cover much less time than the others'."""
+    spans = {at: point.cover for at, point in series.items() if point.extent}
     if not spans or getattr(figure, "function", "") not in ("sum", "count", "count_distinct"):
         return []
     usual = sorted(spans.values())[len(spans) // 2]
@@ -100,8 +123,7 @@ def partial_ends(series: Series, figure: q.Term) -> list[int]:
 
 
 def partial_note(point: Point, key: str = "partial") -> str:
-    first, last = (str(day)[:10] for day in (point.first, point.last))
-    return say(key, period=point.label, first=first, last=last)
+    return say(key, period=point.label, extent=point.extent)
 
 
 def _numbered(grain: str, cells: tuple[Any, ...]) -> tuple[int, Cell]:

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from lmm_agent.tables import query as q
 from lmm_agent.tables.analysis import statistics
 from lmm_agent.tables.analysis.periods import (
     PER_YEAR,
+    Point,
     Series,
     panel,
     partial_ends,
@@ -28,36 +30,76 @@ _FEWEST_FOR_TREND = 4
 
 
 def growth(study: Study, rows: Rows) -> Finding:
+    """From each period to the next or, for a span such as "from 2010 to 2014", from end to end."""
     grain, named = whole_periods(study, rows)
-    step = next((cue for cue in (*PER_YEAR, "week", "day") if cue in study.cues), grain)
+    steps = [cue for cue in (*PER_YEAR, "week", "day") if cue in study.cues]
+    has_start = any(isinstance(c, q.Compare) and c.operator == "ge" for c in study.during)
+    is_span = len(named) > 1 and has_start and not (steps or timeline(study).is_stated)
+    is_ranked = bool(study.cues & {"most", "least"})
+    if is_ranked and study.groups and not (is_span or len(named) == 1 or timeline(study).is_stated):
+        raise QueryError(f"Groups are ranked by their change in one {grain}, or between two.")
+    step = next(iter(steps), grain)
+    found: list[tuple[Any, ...]] = []
+    every = panel(study, rows, grain, study.groups, is_narrowed=False)
+    if is_span:
+        whole = _whole(study, rows, panel(study, rows, grain, (), is_narrowed=False)[()], named)
+        if len(whole) < 2:
+            raise QueryError(f"A change needs two whole {grain}s.")
+        first, last = min(whole), max(whole)
+        found += (
+            (*group, series[first].value, *_change(series[first], series[last]))
+            for group, series in every.items()
+            if first in series and last in series
+        )
+        names = [f"{heading(study.subject)} in {whole[at].label}" for at in (first, last)]
+    else:
+        lag, names = _lag(grain, step), [grain, heading(study.subject)]
+        for group, series in every.items():
+            if is_ranked and len(named) != 1:
+                series = _whole(study, rows, series)
+            places = [at for at in series if at - lag in series and (not named or at in named)]
+            found += (
+                (*group, series[at].label, *_change(series[at - lag], series[at])) for at in places
+            )
+            used = {*places, *(at - lag for at in places)}
+            partial = partial_ends(series, study.subject)
+            rows.notes += (partial_note(series[at]) for at in partial if at in used)
+    if not found:
+        raise QueryError(f"There is no {step} before to compare with.")
+    key = -2 if "absolute" in study.cues else -1
+    method = say("methods.span" if is_span else "methods.growth", period=step)
+    if is_ranked:
+        found = _leaders(found, key, study.cues)
+        method = say("ranked", method=method, measure="its size" if key == -2 else "percentage")
+    table = _table(study, [*names, "change", "growth %"], found)
+    value = found[0][0 if is_ranked else key] if len(found) == 1 else None
+    return Finding(listed(table), table, method, value)
+
+
+def _lag(grain: str, step: str) -> int:
     lag = 1 if step == grain else PER_YEAR.get(grain, 0) // PER_YEAR.get(step, 1)
     if not lag or (step != grain and step not in PER_YEAR):
         raise QueryError(f"A {grain} cannot be compared with that of the {step} before.")
-    found: list[tuple[Any, ...]] = []
-    for group, series in panel(study, rows, grain, study.groups, is_narrowed=False).items():
-        places = [at for at in series if at - lag in series and (not named or at in named)]
-        for at in places:
-            before, after = series[at - lag].value, series[at].value
-            percent = 100 * (after - before) / abs(before) if before else None
-            found.append((*group, series[at].label, after, after - before, percent))
-        used = {*places, *(at - lag for at in places)}
-        rows.notes += (
-            partial_note(series[at]) for at in partial_ends(series, study.subject) if at in used
-        )
-    key = -2 if "absolute" in study.cues else -1
-    if study.cues & {"most", "least"}:
-        if study.groups and len(named) != 1 and not timeline(study).is_stated:
-            raise QueryError(f"Groups are ranked by their growth in one {grain}. Name it.")
-        best = max if "most" in study.cues else min
-        top = best((row[key] for row in found if row[key] is not None), default=None)
-        found = [row for row in found if row[key] == top]
-    if not found:
-        raise QueryError(f"There is no {step} before to compare with.")
-    table = _table(study, [grain, heading(study.subject), "change", "growth %"], found)
-    value = found[0][key] if len(found) == 1 else None
-    if value is not None and study.cues & {"most", "least"}:
-        value = found[0][0]
-    return Finding(listed(table), table, say("methods.growth", period=step), value)
+    return lag
+
+
+def _change(before: Point, after: Point) -> tuple[float, float, float | None]:
+    """The later figure, its difference from the earlier, and that as a percentage."""
+    change = after.value - before.value
+    return after.value, change, 100 * change / abs(before.value) if before.value else None
+
+
+def _leaders(found: list[tuple[Any, ...]], key: int, cues: frozenset[str]) -> list[tuple[Any, ...]]:
+    """The rows that moved the most or the least, in the direction that was asked about."""
+    moves = {row: row[key] for row in found if row[key] is not None}
+    if "either_way" in cues:
+        moves = {row: abs(move) for row, move in moves.items()}
+    elif "down" in cues:
+        moves = {row: -move for row, move in moves.items() if move < 0}
+    if not moves:
+        raise QueryError("None of them fell." if "down" in cues else "They all started from 0.")
+    best = (max if "most" in cues else min)(moves.values())
+    return [row for row, move in moves.items() if move == best]
 
 
 def annual_rate(study: Study, rows: Rows) -> Finding:
@@ -146,8 +188,10 @@ def trend(study: Study, rows: Rows) -> Finding:
     return Finding(text[0].upper() + text[1:], table, method, found[0][0])
 
 
-def _whole(study: Study, rows: Rows, series: Series) -> Series:
-    partial = partial_ends(series, study.subject)
+def _whole(study: Study, rows: Rows, series: Series, within: Sequence[int] = ()) -> Series:
+    """Without a first or last period that is only partly covered."""
+    partial = [at for at in partial_ends(series, study.subject) if not within or at in within]
+    series = {at: series[at] for at in within} or series
     rows.notes += (partial_note(series[at], "partial_left_out") for at in partial)
     return {at: point for at, point in series.items() if at not in partial}
 

@@ -114,9 +114,8 @@ def _read(
     """The words for an analysis are also ordinary ones, so a second sense may stand in."""
     domain = AnalysisDomain(graph, spelt.meanings)
     reading = _read_in(domain, question, spelt, today, previous)
-    is_sorted = reading.plan and reading.plan.query.order_by and not reading.plan.query.limit
-    is_misread = is_sorted and domain.words[0].word in word_set("auxiliaries")  # "is it increasing"
-    if reading.plan is not None and not (reading.doubt or is_misread):
+    is_whether = domain.has_loose_words and domain.words[0].word in word_set("auxiliaries")
+    if reading.plan is not None and not (reading.doubt or (is_whether and not domain.method)):
         return reading
     if not (domain.method or domain.has_loose_words) or domain.is_binding:
         return reading
