@@ -35,6 +35,7 @@ ORDERS = pd.DataFrame(
 ORDERS.loc[(days.year == 2024) & (ORDERS.region == "West"), "revenue"] /= 5
 YEARLY = ORDERS.revenue.groupby(days.year).sum()
 MONTHLY = ORDERS.revenue.groupby(days.strftime("%Y-%m")).sum()
+BY_REGION = ORDERS.revenue.groupby([days.year, ORDERS.region]).sum().unstack()
 GROWTH = 100 * YEARLY.pct_change().dropna()
 IN_2023 = MONTHLY.index.str.startswith("2023")
 
@@ -75,6 +76,7 @@ VALUES = cases(
         "Is height correlated with weight?",
         "Are height and weight correlated?",
         "does weight correlate with height",
+        "Does weight increase with height?",
         "How strongly are height and weight related?",
         "Is there a relationship between height and weight?",
     ),
@@ -107,6 +109,21 @@ VALUES = cases(
     (100 * (MONTHLY["2023-03"] / MONTHLY["2022-03"] - 1), "yoy revenue growth in March 2023"),
     (100 * ((YEARLY[2024] / YEARLY[2020]) ** 0.25 - 1), "What is the CAGR of revenue?"),
     (GROWTH.idxmax(), "Which year had the highest revenue growth?"),
+    (YEARLY.diff().idxmin(), "Which year had the biggest drop in revenue?"),
+    (YEARLY.diff().idxmax(), "In which year did revenue rise the most?"),
+    (100 * (YEARLY[2023] / YEARLY[2020] - 1), "How did revenue grow from 2020 to 2023 in percent?"),
+    (
+        BY_REGION.loc[2023].sub(BY_REGION.loc[2020]).idxmax(),
+        "Which region grew the most in revenue from 2020 to 2023?",
+        "Which region's revenue increased the most between 2020 and 2023?",
+    ),
+    (
+        BY_REGION.loc[2023].div(BY_REGION.loc[2021]).idxmax(),
+        "Which region's revenue grew fastest from 2021 to 2023?",
+    ),
+    (DOGS.groupby("breed").height.std().idxmax(), "Which breed has the most variable height?"),
+    (DOGS.groupby("breed").height.std().idxmin(), "Which breed is the most consistent in height?"),
+    ((DOGS.weight / DOGS.height).mean(), "average weight per height"),
     (
         "rising",
         "What is the trend in revenue before 2024?",
@@ -129,6 +146,8 @@ VALUES = cases(
         "What is the effect of height on weight?",
         "How does height affect weight?",
         "Does weight depend on height?",
+        "Does height matter for weight?",
+        "How much does weight change for each extra height?",
         "Does height have an effect on weight?",
     ),
     (
@@ -191,6 +210,7 @@ def test_a_figure_for_each_period_or_group(agent, question, wanted):
         "Why did revenue drop in 2031?",
         "Why did revenue drop in March?",
         "Why are Boxers heavy?",
+        "Which region grew the most in revenue?",
         "effect of height on weight, holding diet fixed",
         "effect of height on weight, holding height fixed",
         "What would weight be if height doubled?",

@@ -20,12 +20,14 @@ from lmm_agent.tables.analysis.rows import (
     table_of,
 )
 from lmm_agent.tables.analysis.study import Study
+from lmm_agent.tables.describing import heading
 from lmm_agent.tables.engine.errors import QueryError
 
 FENCE = 1.5
 """How many interquartile ranges beyond a quartile a value is an outlier (Tukey)."""
 
 _FEWEST_FOR_OUTLIERS = 5
+_MOST_COUNTED = 12
 
 
 def summary(study: Study, rows: Rows) -> Finding:
@@ -51,6 +53,16 @@ def summary(study: Study, rows: Rows) -> Finding:
         value = table.rows[0][0] if len(leaders) == 1 else None
         method = say("ranked", method=method, measure=measure)
     return Finding(listed(table), table, method, value)
+
+
+def distribution(study: Study, rows: Rows) -> Finding:
+    """A count of each value where there are few, and otherwise the quartiles."""
+    values, counts = np.unique(numbers(rows.complete(study.query)[0]), return_counts=True)
+    if study.groups or len(values) > _MOST_COUNTED:
+        return summary(study, rows)
+    cells = [int(value) if value.is_integer() else value for value in values.tolist()]
+    table = table_of([], {heading(study.subject): cells, "number of rows": counts.tolist()})
+    return Finding(listed(table), table, say("methods.distribution"))
 
 
 def outliers(study: Study, rows: Rows) -> Finding:

@@ -12,7 +12,7 @@ from lmm_agent.tables import query as q
 from lmm_agent.tables.analysis.linking import methods
 from lmm_agent.tables.analysis.operands import Operands, arrows, ground_operands
 from lmm_agent.tables.analysis.study import Study
-from lmm_agent.tables.analysis.timelines import is_period, timeline_of
+from lmm_agent.tables.analysis.timelines import has_shorter_periods, is_period, timeline_of
 from lmm_agent.tables.grounding.asking import ask
 from lmm_agent.tables.grounding.checks import UnsoundError, check_figure, check_query, check_use
 from lmm_agent.tables.grounding.closing import close
@@ -25,7 +25,6 @@ from lmm_agent.tables.linking.facets import Facet
 MOST_LEVELS = 60
 """A column of more different texts is not tried as a reason or a driver, unless it is named."""
 
-_MOST_COUNTED = 12
 _QUARTILES = {"quartiles": (25, 50, 75), "lower_quartile": (25,), "upper_quartile": (75,)}
 _SPEEDS = {"fastest": "most", "slowest": "least"}
 _SERIES = ("growth", "annual_rate", "running", "moving", "trend", "why")
@@ -92,9 +91,6 @@ def _of_one_column(study: Study, operands: Operands, g: Grounding) -> Study:
     study = _of_rows(study, g, [_number(g, thing)], thing)
     if is_ranked and not study.groups:
         raise UnclearError('Name the groups that are ranked: "which region".')
-    is_few = thing.facet is not None and len(thing.facet.sorted_numbers) <= _MOST_COUNTED
-    if study.method == "distribution" and is_few:
-        raise UnclearError("So few different values are counted one by one.")
     if study.method != "outliers":
         return study
     node = node_of(g, thing)
@@ -210,7 +206,9 @@ def _over_time(study: Study, operands: Operands, g: Grounding) -> Study:
     amounts = [thing for thing in things if thing.is_measure and thing not in periods]
     groups = [thing for thing in things if thing not in periods and thing not in amounts]
     if study.cues & {"most", "least"} and not (periods or groups):
-        raise UnclearError('Name the column or the period that is ranked: "which year".')
+        owners = (thing.owner for thing in amounts)  # "which country's population"
+        if not (groups := [owner for owner in owners if owner and not owner.is_pinned]):
+            raise UnclearError('Name the column or the period that is ranked: "which year".')
     counted = [thing for thing in operands.rows if thing.sense and thing.sense.how != "guess"]
     (thing,) = _exactly(1, amounts or counted[:1], "one column of numbers")
     if thing.is_rows:
@@ -219,8 +217,10 @@ def _over_time(study: Study, operands: Operands, g: Grounding) -> Study:
         figure = measure_of(thing)
     else:
         said = next((name for name in ("mean", "sum") if name in g.adverbs), "")
-        is_held = thing.facet and thing.facet.is_a("held")  # a stock does not add up over time
-        usual = "sum" if study.method == "running" else "mean" if is_held else ""
+        usual = "sum" if study.method == "running" else ""
+        if not usual and _is_stock(thing):
+            line = timeline_of(g, node_of(g, thing), periods, study)
+            usual = "mean" if has_shorter_periods(g, line) else ""
         figure = measure_of(total_of(g, thing, said or usual))
     if not isinstance(figure, q.Aggregate | q.Share) or not q.fields_of(figure):
         raise UnsoundError("That figure cannot be followed over time. Name a column.")
@@ -243,6 +243,11 @@ def _over_time(study: Study, operands: Operands, g: Grounding) -> Study:
         during=tuple(during),
         inputs=tuple(_reasons(g, node)) if study.method == "why" and not keys else (),
     )
+
+
+def _is_stock(thing: Thing) -> bool:
+    """What there is at one moment adds up over places, and not over time."""
+    return thing.facet is not None and (thing.facet.is_a("held") or thing.facet.is_a("standing"))
 
 
 def _reasons(g: Grounding, node: q.Node) -> Iterator[q.Field]:

@@ -17,7 +17,7 @@ _METHODS: dict[str, Callable[[Study, Rows], Finding]] = {
     "variance": distributions.summary,
     "interquartile": distributions.summary,
     "spread": distributions.summary,
-    "distribution": distributions.summary,
+    "distribution": distributions.distribution,
     "outliers": distributions.outliers,
     "correlation": comparing.correlation,
     "difference": comparing.difference,

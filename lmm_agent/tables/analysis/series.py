@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import accumulate
+from math import gcd, isclose
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,10 @@ def growth(study: Study, rows: Rows) -> Finding:
         )
         names = [f"{heading(study.subject)} in {whole[at].label}" for at in (first, last)]
     else:
-        lag, names = _lag(grain, step), [grain, heading(study.subject)]
+        places = sorted({at for series in every.values() for at in series})
+        gap = gcd(*np.diff(places).tolist()) or 1  # a census has a figure for every tenth year
+        lag, names = _lag(grain, step) if steps else gap, [grain, heading(study.subject)]
+        step = step if steps or gap == 1 else say("gap", count=gap, period=grain)
         for group, series in every.items():
             if is_ranked and len(named) != 1:
                 series = _whole(study, rows, series)
@@ -85,7 +89,7 @@ def _lag(grain: str, step: str) -> int:
 
 def _change(before: Point, after: Point) -> tuple[float, float, float | None]:
     """The later figure, its difference from the earlier, and that as a percentage."""
-    change = after.value - before.value
+    change = 0 if isclose(after.value, before.value, rel_tol=1e-13) else after.value - before.value
     return after.value, change, 100 * change / abs(before.value) if before.value else None
 
 
@@ -167,18 +171,20 @@ def trend(study: Study, rows: Rows) -> Finding:
             found.append((*group, "too few periods", None, None, None))
             continue
         points = [*series.values()]
-        slope = statistics.slope(
-            np.array([*series], float), np.array([p.value for p in points], float)
-        )
-        way = "flat" if not slope.is_clear else "rising" if slope.value > 0 else "falling"
+        values = np.array([point.value for point in points], float)
+        slope = statistics.slope(np.array([*series], float), values)
+        steps = 0 if slope.is_clear else statistics.steady_steps(values)
+        is_steady = steps * slope.value > 0  # a curve leaves a line unsure of its slope
+        is_clear = slope.is_clear or is_steady
+        way = "flat" if not is_clear else "rising" if slope.value > 0 else "falling"
         found.append((*group, "no clear trend" if way == "flat" else way, *slope))
         size, *ends = (
             (-each for each in (slope.value, slope.high, slope.low)) if way == "falling" else slope
         )
         facts = {"period": grain, "first": points[0].label, "last": points[-1].label}
-        text = say(
-            way, name=heading(study.subject), slope=figure(size), interval=interval(*ends), **facts
-        )
+        facts |= {"name": heading(study.subject), "slope": figure(size), "way": way}
+        facts |= {"interval": interval(*ends), "count": abs(steps), "total": len(values) - 1}
+        text = say("steady" if is_steady else way, **facts)
     if not text:
         raise QueryError(f"A trend needs at least three whole {grain}s.")
     table = _table(study, ["trend", f"change a {grain}", "low", "high"], found)

@@ -12,6 +12,7 @@ from lmm_agent.tables.engine.errors import QueryError
 
 LEVEL = 0.95
 
+_BY_CHANCE = 0.01
 _ROUNDING = 1e-9
 
 
@@ -112,6 +113,17 @@ def slope(times: Array, values: Array) -> Estimate:
     lagged = max(0.0, float(missed[1:] @ missed[:-1] / (missed @ missed)))
     freedom = max(len(x) * (1 - lagged) / (1 + lagged) - 2, 1.0)
     return estimate(value, np.sqrt(missed @ missed / freedom / (x @ x)), freedom)
+
+
+def steady_steps(values: Array) -> int:
+    """How many steps go up or, below 0, down, if a sign test finds them too many for chance."""
+    from scipy import special
+
+    steps = np.diff(values)
+    ups, downs = int((steps > 0).sum()), int((steps < 0).sum())
+    if 2 * special.bdtr(min(ups, downs), ups + downs, 0.5) > _BY_CHANCE:
+        return 0
+    return ups if ups > downs else -downs
 
 
 def _basis(columns: Array) -> Array:

@@ -48,6 +48,12 @@ def timeline_of(g: Grounding, node: q.Node, periods: Sequence[Thing], study: Stu
     return Timeline(tuple(keys.items()), grain, is_stated, field if facet.is_date else None)
 
 
+def has_shorter_periods(g: Grounding, line: Timeline) -> bool:
+    """Whether the rows are dated more finely than the timeline's grain."""
+    finest = _stamped(g.facet(line.dates)) if line.dates else line.keys[-1][0]
+    return finest != line.grain
+
+
 def _nearest(g: Grounding, node: q.Node) -> q.Field:
     schema = g.schema(node)
     keys = filter(None, (g.graph.key_of(schema, facet) for facet in schema.facets))
