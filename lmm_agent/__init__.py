@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from lmm_agent.core.answer import ProofStep as ProofStep
     from lmm_agent.core.call import NotMine as NotMine
     from lmm_agent.core.call import ToolCall as ToolCall
-    from lmm_agent.core.declaring import tool as tool
     from lmm_agent.core.errors import CanisterError as CanisterError
     from lmm_agent.core.errors import LmmError as LmmError
     from lmm_agent.core.hooks import Block as Block
@@ -38,6 +37,7 @@ if TYPE_CHECKING:
     from lmm_agent.core.task import Task as Task
     from lmm_agent.core.tool import Bid as Bid
     from lmm_agent.core.tool import Tool as Tool
+    from lmm_agent.declaring.functions import tool as tool
     from lmm_agent.display.exporting import export as export
     from lmm_agent.display.plots import plot as plot
     from lmm_agent.equations.dynamics import DynamicsRegressor as DynamicsRegressor
@@ -132,7 +132,7 @@ _EXPORTS = {
     "export": "display.exporting",
     "plot": "display.plots",
     "serve_mcp": "serve.mcp",
-    "tool": "core.declaring",
+    "tool": "declaring.functions",
 }
 
 

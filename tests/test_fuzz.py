@@ -24,9 +24,9 @@ import sympy
 from lmm_agent import Answer, Document, Evidence, LmmAgent, LmmError, Table, tool
 from lmm_agent.core.answer import Step, Usage
 from lmm_agent.core.content import Text
-from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.core.toolset import ToolSet
+from lmm_agent.declaring.functions import as_tool
 from lmm_agent.language.dates import find_dates, find_durations
 from lmm_agent.language.numbers import find_numbers
 from lmm_agent.maths import answer_maths

@@ -13,11 +13,17 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from anyio.lowlevel import checkpoint
 
 from lmm_agent.agents.approvals import ApprovalStore
-from lmm_agent.agents.checks import check_settings, check_tool_methods, fault_in, part, require
+from lmm_agent.agents.checks import (
+    check_dependencies,
+    check_settings,
+    check_tool_methods,
+    fault_in,
+    part,
+    require,
+)
 from lmm_agent.agents.confirmed import learn_from
 from lmm_agent.agents.conversations import Conversations
 from lmm_agent.agents.deciding import Deciding
-from lmm_agent.agents.dependencies import check_dependencies
 from lmm_agent.agents.engine import Engine, as_provider, overrides
 from lmm_agent.agents.executing import carry_out, check_planning, in_parts, on_offer
 from lmm_agent.agents.lifecycle import Activity, Setup
@@ -28,12 +34,11 @@ from lmm_agent.agents.streaming import Item, Listener, streamed
 from lmm_agent.agents.teaching import Teachable
 from lmm_agent.agents.toolbox import Toolbox
 from lmm_agent.agents.trace import Watcher
-from lmm_agent.capabilities.provision import Provision
+from lmm_agent.capabilities.services import ToolServices
 from lmm_agent.concurrency.bridge import run_sync
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.callers import current_caller
-from lmm_agent.core.declaring import as_tool, tool_methods
 from lmm_agent.core.hooks import Approve
 from lmm_agent.core.journal import current_journal
 from lmm_agent.core.limits import MAX_ROUNDS
@@ -45,6 +50,7 @@ from lmm_agent.core.resource import Resource
 from lmm_agent.core.task import Status, Task
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
+from lmm_agent.declaring.functions import as_tool, tool_methods
 from lmm_agent.lexicon import CORE, Lexicon
 from lmm_agent.memory.hot import HotMemory, as_memory
 from lmm_agent.memory.long_term import LongTermMemory
@@ -140,7 +146,7 @@ class LmmAgent(Remembering, Teachable, Deciding):
         database = Database(None if self.home is None else Home.at(self.home))
         self.__lmm_state__ = AgentState(
             ltm=LongTermMemory(self.persona, self.home, self.knowledge, self.clock),
-            provision=Provision(self.persona, self.home, self.root_secret),
+            services=ToolServices(self.persona, self.home, self.root_secret),
             database=database,
             lessons=LessonStore(database, self.persona),
             approvals=ApprovalStore(database, self.persona),
@@ -388,7 +394,7 @@ class LmmAgent(Remembering, Teachable, Deciding):
         state = self.__lmm_state__
         state.ltm.close()
         state.database.close()
-        state.provision.close()
+        state.services.close()
         self.scheduler.close()
         if state.owns_knowledge:
             self.knowledge.close()
@@ -415,14 +421,14 @@ class LmmAgent(Remembering, Teachable, Deciding):
     ) -> Answer:
         conversation, engine = request.conversation, Engine(self)
         tools = on_offer(self, engine.asked_tools())
-        oversight = engine.oversight(request, tools, on_step)
+        guardrails = engine.guardrails(request, tools, on_step)
         answer = await respond(
-            request, in_parts(self, oversight.host.provider), tools, oversight, output
+            request, in_parts(self, guardrails.host.provider), tools, guardrails, output
         )
-        if self.teach_confirmed and oversight.admitted:
-            answer = await learn_from(self, oversight.admitted, answer)
+        if self.teach_confirmed and guardrails.admitted:
+            answer = await learn_from(self, guardrails.admitted, answer)
         # Hot memory is the local user's, so no other caller's words go into it.
-        if (asked := oversight.admitted) and (conversation is not None or not request.caller):
+        if (asked := guardrails.admitted) and (conversation is not None or not request.caller):
             record = self.memory if conversation is None else conversation
             reply = Message("assistant", answer.text, name=self.persona)
             record.add(Message("user", asked.text), reply)

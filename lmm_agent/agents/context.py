@@ -42,27 +42,27 @@ class Context(CallState):
     """
 
     def __init__(self, tool: Tool, nesting: Nesting, portal: BlockingPortal) -> None:
-        request = nesting.oversight.request
+        request = nesting.guardrails.request
         resources = tagged(request.resources, tool.resource_tags)
         super().__init__(replace(request, resources=resources), tool.name, resources)
         self._nesting = nesting
-        self._provision = nesting.oversight.host.provision
+        self._services = nesting.guardrails.host.services
         self._portal = portal
 
     @cached_property
     def store(self) -> Store:
         """Values by key, kept in the agent's ``home`` or else for as long as the agent lives."""
-        return self._provision.store(self.tool)
+        return self._services.store(self.tool)
 
     @cached_property
     def cache(self) -> Cache:
         """Values in memory, shared by this tool's calls."""
-        return self._provision.cache(self.tool)
+        return self._services.cache(self.tool)
 
     @cached_property
     def keys(self) -> Keys:
         """Keys for encryption and signatures. They need the extra ``keys``."""
-        return self._provision.keys(self.tool)
+        return self._services.keys(self.tool)
 
     @cached_property
     def http(self) -> Http:

@@ -63,6 +63,6 @@ async def _make(engine: Engine, approval: Approval) -> Answer:
     """The call is the asker's, and passes the hooks again. If they change it, it does not run."""
     request = engine.request(approval.words[-1], caller=approval.caller, metadata=approval.metadata)
     tools = engine.all_tools()
-    oversight = engine.oversight(request, tools)
-    oversight.approved = approval.call
-    return await respond(request, Dictated(approval.unchecked or approval.call), tools, oversight)
+    guardrails = engine.guardrails(request, tools)
+    guardrails.approved = approval.call
+    return await respond(request, Dictated(approval.unchecked or approval.call), tools, guardrails)

@@ -14,8 +14,8 @@ from typing import Any, TypeVar
 import anyio
 
 from lmm_agent.agents.abilities import Abilities
+from lmm_agent.agents.guardrails import Guardrails, Host
 from lmm_agent.agents.management import management_tools
-from lmm_agent.agents.oversight import Host, Oversight
 from lmm_agent.agents.state import Agent
 from lmm_agent.agents.trace import Watcher
 from lmm_agent.concurrency.threads import run_async
@@ -110,14 +110,14 @@ class Engine:
         second = as_provider(agent.fallback)
         return FallbackProvider(first, second, proposes_actions=agent.teach_confirmed)
 
-    def oversight(
+    def guardrails(
         self, request: Request, tools: ToolSet, on_step: Watcher | None = None
-    ) -> Oversight:
+    ) -> Guardrails:
         """The hooks and the approval for one run."""
         agent, state = self.agent, self.state
         context = HookContext(request, tools, state.shared)
-        host = Host(self.provider(), state.provision, agent.max_rounds, state.approvals)
-        return Oversight(context, agent.hooks, agent.approve, on_step, host=host)
+        host = Host(self.provider(), state.services, agent.max_rounds, state.approvals)
+        return Guardrails(context, agent.hooks, agent.approve, on_step, host=host)
 
     def turn_in(self, conversation: Conversation | None) -> AbstractAsyncContextManager[None]:
         """One turn of a conversation, after which it is stored if it has a name and a home."""

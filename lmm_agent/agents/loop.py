@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import anyio
 from anyio.lowlevel import checkpoint
 
-from lmm_agent.agents.oversight import Oversight
+from lmm_agent.agents.guardrails import Guardrails
 from lmm_agent.agents.supervising import Supervision
 from lmm_agent.agents.trace import Trace
 from lmm_agent.concurrency.bridge import keep_partial_trace
@@ -48,12 +48,12 @@ async def respond(
     request: Request,
     provider: Provider,
     tools: ToolSet,
-    oversight: Oversight,
+    guardrails: Guardrails,
     output: Output | None = None,
 ) -> Answer:
     """Work on a request until it is answered or refused. The answer carries the whole trace."""
     with observing.observer.run(request) as observed:
-        observed.append(await _respond(request, provider, tools, oversight, output))
+        observed.append(await _respond(request, provider, tools, guardrails, output))
     return observed[0]
 
 
@@ -61,14 +61,14 @@ async def _respond(
     request: Request,
     provider: Provider,
     tools: ToolSet,
-    oversight: Oversight,
+    guardrails: Guardrails,
     output: Output | None,
 ) -> Answer:
-    steps = oversight.trace.steps
-    supervision = Supervision(oversight, output)
+    steps = guardrails.trace.steps
+    supervision = Supervision(guardrails, output)
     serving, supervised = current_request.set(request), current_supervisor.set(supervision)
     try:
-        outcome = await _complete(request, provider, tools, oversight, supervision)
+        outcome = await _complete(request, provider, tools, guardrails, supervision)
     except BaseException:
         keep_partial_trace(steps)
         raise
@@ -86,19 +86,19 @@ async def _complete(
     request: Request,
     provider: Provider,
     tools: ToolSet,
-    oversight: Oversight,
+    guardrails: Guardrails,
     supervision: Supervision,
 ) -> Answer | Block:
-    if isinstance(admitted := await oversight.admit(request), Block):
+    if isinstance(admitted := await guardrails.admit(request), Block):
         return admitted
-    if isinstance(offered := await oversight.offer(tools), Block):
+    if isinstance(offered := await guardrails.offer(tools), Block):
         return offered
     history: list[ToolResult] = []
     decider = provider.begin(admitted, offered)
     while True:
-        answer = await _take_turns(decider, offered, oversight, history)
+        answer = await _take_turns(decider, offered, guardrails, history)
         if not answer.answered:
-            answer = _as_waiting(answer, oversight.trace.steps)
+            answer = _as_waiting(answer, guardrails.trace.steps)
         if made := [artifact for result in history for artifact in result.all_artifacts()]:
             once = {id(artifact): artifact for artifact in (*made, *answer.artifacts)}
             answer = replace(answer, artifacts=tuple(once.values()))
@@ -115,9 +115,9 @@ def _as_waiting(answer: Answer, steps: Sequence[Step]) -> Answer:
 
 
 async def _take_turns(
-    decider: Decider, tools: ToolSet, oversight: Oversight, history: list[ToolResult]
+    decider: Decider, tools: ToolSet, guardrails: Guardrails, history: list[ToolResult]
 ) -> Answer:
-    trace = oversight.trace
+    trace = guardrails.trace
     results: Sequence[ToolResult] = ()
     actions: list[ToolCall] = []  # the last turn's side effects, as the provider asked for them
     turns = stale_turns = 0
@@ -127,7 +127,7 @@ async def _take_turns(
         if isinstance(decision, Answer):
             return decision
 
-        if turns >= oversight.host.max_rounds:
+        if turns >= guardrails.host.max_rounds:
             return await _stop(f"there was no answer after {turns} rounds of tool calls", trace)
         if stale_turns == _MAX_STALE_TURNS:
             return await _stop("the same calls keep giving the same results", trace)
@@ -138,8 +138,8 @@ async def _take_turns(
 
         await checkpoint()  # tools may never wait, yet a run must share the loop and be cancellable
         # One at a time, so that whoever approves is never asked two things at once.
-        cleared = [await _clear(c, tools, oversight, is_agreed=decision.is_agreed) for c in calls]
-        results = await _call_all(cleared, tools, oversight)
+        cleared = [await _clear(c, tools, guardrails, is_agreed=decision.is_agreed) for c in calls]
+        results = await _call_all(cleared, tools, guardrails)
         ran = [
             asked
             for asked, call in zip(calls, cleared, strict=True)
@@ -168,35 +168,35 @@ def _seen(result: ToolResult, history: Sequence[ToolResult]) -> bool:
     return any(plain_data(old) == plain_data(result) for old in earlier)
 
 
-async def _make_call(call: ToolCall, tools: ToolSet, oversight: Oversight) -> ToolResult:
+async def _make_call(call: ToolCall, tools: ToolSet, guardrails: Guardrails) -> ToolResult:
     """One call that a tool makes, under the same checks as a provider's."""
-    return (await _call_all([await _clear(call, tools, oversight)], tools, oversight))[0]
+    return (await _call_all([await _clear(call, tools, guardrails)], tools, guardrails))[0]
 
 
 async def _clear(
-    call: ToolCall, tools: ToolSet, oversight: Oversight, *, is_agreed: bool = False
+    call: ToolCall, tools: ToolSet, guardrails: Guardrails, *, is_agreed: bool = False
 ) -> ToolCall | ToolResult:
     """The call as it is to be made, or else the result that says why it is not."""
     if (tool := tools.get(call.name)) is None:
-        return await _reject(call, f"there is no such tool{_choices(call.name, tools)}", oversight)
+        return await _reject(call, f"there is no such tool{_choices(call.name, tools)}", guardrails)
     try:
-        prepared = await oversight.prepare(call, tool)
+        prepared = await guardrails.prepare(call, tool)
     except ArgumentError as error:
-        return await _reject(call, f"invalid arguments: {error}", oversight)
+        return await _reject(call, f"invalid arguments: {error}", guardrails)
     except Exception as error:  # from a validator of the user's
         _log.debug("Checking the arguments of %s failed.", call.name, exc_info=True)
-        return await _reject(call, disclose(error, call.name), oversight)
+        return await _reject(call, disclose(error, call.name), guardrails)
     if isinstance(prepared, Block):
         return ToolResult(call, error=prepared.reason, blocked=True)
-    if tool.confirm and (block := await oversight.confirm(prepared, call, is_agreed=is_agreed)):
+    if tool.confirm and (block := await guardrails.confirm(prepared, call, is_agreed=is_agreed)):
         return ToolResult(prepared, error=block.reason, blocked=True)
     data = {"tool": tool.name, "arguments": prepared.arguments}
-    await oversight.trace.add(Step("call", str(prepared), data))
+    await guardrails.trace.add(Step("call", str(prepared), data))
     return prepared
 
 
-async def _reject(call: ToolCall, reason: str, oversight: Oversight) -> ToolResult:
-    await oversight.trace.add(
+async def _reject(call: ToolCall, reason: str, guardrails: Guardrails) -> ToolResult:
+    await guardrails.trace.add(
         Step("error", f"{call.name} did not run: {reason}", {"tool": call.name})
     )
     return ToolResult(call, error=reason)
@@ -209,7 +209,7 @@ def _choices(name: str, tools: ToolSet) -> str:
 
 
 async def _call_all(
-    cleared: Sequence[ToolCall | ToolResult], tools: ToolSet, oversight: Oversight
+    cleared: Sequence[ToolCall | ToolResult], tools: ToolSet, guardrails: Guardrails
 ) -> list[ToolResult]:
     """Make the calls side by side. Results and their steps come in the order of the calls."""
     results = {i: result for i, result in enumerate(cleared) if isinstance(result, ToolResult)}
@@ -218,11 +218,11 @@ async def _call_all(
 
     async def make(index: int) -> None:
         with observing.observer.tool(calls[index]) as observed:
-            observed.append(await _call(calls[index], tools, oversight, steps[index]))
+            observed.append(await _call(calls[index], tools, guardrails, steps[index]))
         told = len(steps[index])  # those of nested calls, announced as they happened
-        results[index] = await oversight.review(observed[0], steps[index])
+        results[index] = await guardrails.review(observed[0], steps[index])
         steps[index].extend(_steps(results[index]))
-        await oversight.trace.announce(steps[index][told:])
+        await guardrails.trace.announce(steps[index][told:])
 
     try:
         if len(calls) == 1:
@@ -232,12 +232,12 @@ async def _call_all(
                 for index in calls:
                     group.start_soon(make, index)
     finally:  # an interrupted run still shows which calls had finished
-        oversight.trace.steps.extend(step for own in steps.values() for step in own)
+        guardrails.trace.steps.extend(step for own in steps.values() for step in own)
     return [results[index] for index in sorted(results)]
 
 
 async def _call(
-    call: ToolCall, tools: ToolSet, oversight: Oversight, steps: list[Step]
+    call: ToolCall, tools: ToolSet, guardrails: Guardrails, steps: list[Step]
 ) -> ToolResult:
     tool = tools[call.name]
     if tool.context_parameter is None:
@@ -245,7 +245,7 @@ async def _call(
     from lmm_agent.agents.context import call_with_context
     from lmm_agent.agents.nesting import Nesting
 
-    nesting = Nesting(tools, oversight.branch(steps), _make_call, respond)
+    nesting = Nesting(tools, guardrails.branch(steps), _make_call, respond)
     return await call_with_context(call, tool, nesting, partial(_invoke, call, tool))
 
 

@@ -13,10 +13,10 @@ from types import ModuleType
 
 from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.core.askable import Askable
-from lmm_agent.core.declaring import as_tool, is_declared
 from lmm_agent.core.disclosure import describe
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.tool import Tool
+from lmm_agent.declaring.functions import as_tool, is_declared
 from lmm_agent.runtime.members import SCRIPT_MODULE
 from lmm_agent.runtime.pool import AutoAgent
 from lmm_agent.runtime.registry import Registry

@@ -14,7 +14,7 @@ from lmm_agent.agents.toolbox import Toolbox
 if TYPE_CHECKING:
     from lmm_agent.agents.approvals import ApprovalStore
     from lmm_agent.agents.conversations import Conversations
-    from lmm_agent.capabilities.provision import Provision
+    from lmm_agent.capabilities.services import ToolServices
     from lmm_agent.core.answer import Answer
     from lmm_agent.core.askable import Askable
     from lmm_agent.core.hooks import Approve
@@ -39,7 +39,7 @@ class AgentState:
     """What an agent's runs share. It does not refer to the agent, which is thus freed at once."""
 
     ltm: LongTermMemory
-    provision: Provision
+    services: ToolServices
     database: Database
     lessons: LessonStore
     approvals: ApprovalStore

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from lmm_agent.agents.oversight import Oversight
+from lmm_agent.agents.guardrails import Guardrails
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.hooks import Block, Retry
 from lmm_agent.core.limits import MAX_OUTPUT_RETRIES, MAX_RETRIES
@@ -23,8 +23,8 @@ class Supervision:
 
     __slots__ = ("_output", "_oversight", "_retries", "halt")
 
-    def __init__(self, oversight: Oversight, output: Output | None) -> None:
-        self._oversight, self._output = oversight, output
+    def __init__(self, guardrails: Guardrails, output: Output | None) -> None:
+        self._oversight, self._output = guardrails, output
         self._retries = 0
         self.halt: Block | None = None
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from lmm_agent.agents.abilities import Abilities
 from lmm_agent.core.askable import Askable
-from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
+from lmm_agent.declaring.functions import as_tool
 
 
 class Toolbox:

@@ -8,9 +8,9 @@ import click
 
 from lmm_agent.cli import model_options, options, table_options
 from lmm_agent.cli.citation import links, with_source
-from lmm_agent.cli.remembering import NowhereToRemember
+from lmm_agent.cli.memory_guard import MemoryGuard
 from lmm_agent.cli.saving import save_plot, save_rows
-from lmm_agent.cli.sources import Ingesting, open_agent
+from lmm_agent.cli.sources import IngestOptions, open_agent
 from lmm_agent.cli.terminal import ExitStatus, show, show_json, warn
 from lmm_agent.core.errors import LmmError
 from lmm_agent.display.plots import asks_for_plot
@@ -45,7 +45,7 @@ def ask(
     lessons: tuple[str, ...],
     encoding: str | None,
     home: str | None,
-    **reading: Unpack[Ingesting],
+    **reading: Unpack[IngestOptions],
 ) -> ExitStatus:
     """Answer QUESTION, given in quotes, from each PATH: a file, a folder, a URL or a database.
 
@@ -53,7 +53,7 @@ def ask(
     """
     settings = {
         **model_options.chosen(provider, fallback, base_url),
-        "hooks": [NowhereToRemember()] if home is None else [],
+        "hooks": [MemoryGuard()] if home is None else [],
     }
     with open_agent(paths, home=home, encoding=encoding, settings=settings, **reading) as agent:
         for file in lessons:

@@ -9,7 +9,7 @@ import click
 
 from lmm_agent.cli import model_options, options, table_options
 from lmm_agent.cli.keyboard import Keyboard
-from lmm_agent.cli.sources import Ingesting, open_agent
+from lmm_agent.cli.sources import IngestOptions, open_agent
 from lmm_agent.cli.terminal import ExitStatus, show, warn
 
 if TYPE_CHECKING:
@@ -39,31 +39,31 @@ def chat(
     as_json: bool,
     encoding: str | None,
     home: str | None,
-    **reading: Unpack[Ingesting],
+    **reading: Unpack[IngestOptions],
 ) -> ExitStatus:
     """Read each PATH, then answer one request a line. In the chat, /help lists its commands."""
     from lmm_agent.agents.script import load_tools
-    from lmm_agent.cli.clockwork import Clockwork
-    from lmm_agent.cli.dialogue import Dialogue
+    from lmm_agent.cli.background_jobs import BackgroundJobs
+    from lmm_agent.cli.repl import Repl
 
     chosen = model_options.chosen(provider, fallback, base_url)
     tools = [tool for script in dict.fromkeys(scripts) for tool in load_tools(script)]
     keyboard, typist = Keyboard(), threading.current_thread()
-    clockwork = Clockwork(warn if as_json else show)
+    jobs = BackgroundJobs(warn if as_json else show)
 
     # Async, so that it reads in the main thread. Ctrl-C could not stop a read in another one,
     # which would then take the next request for its reply.
     async def approve(call: ToolCall) -> bool:
         return threading.current_thread() is typist and keyboard.confirm(f"Run {call}?")
 
-    settings = {**chosen, "tools": tools, "approve": approve, **clockwork.settings}
+    settings = {**chosen, "tools": tools, "approve": approve, **jobs.settings}
     with (
         open_agent(
             paths, home=home, encoding=encoding, settings=settings, is_lasting=True, **reading
         ) as agent,
-        clockwork.serving(agent),
+        jobs.serving(agent),
     ):
         for file in lessons:
             agent.import_lessons(file)
-        Dialogue(agent, keyboard, as_json=as_json).run()
+        Repl(agent, keyboard, as_json=as_json).run()
     return ExitStatus.ANSWERED

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from lmm_agent.core.answer import Answer, Evidence
-from lmm_agent.display.addresses import address
 from lmm_agent.display.excerpts import CLOSEST, distinct_places, excerpt
+from lmm_agent.display.source_urls import address
 
 SHOWN_PASSAGES = 3
 

@@ -40,7 +40,7 @@ def discover(
     as_json: bool,
     sheet: str | None,
     encoding: str | None,
-    **reading: Unpack[table_options.Reading],
+    **reading: Unpack[table_options.TableOptions],
 ) -> ExitStatus:
     """Print the best formula for a column of FILE, then the most accurate one of each size.
 

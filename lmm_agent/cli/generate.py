@@ -6,7 +6,7 @@ import click
 
 from lmm_agent.cli import options
 from lmm_agent.cli.citation import cite, links
-from lmm_agent.cli.sources import Ingesting, open_agent
+from lmm_agent.cli.sources import IngestOptions, open_agent
 from lmm_agent.cli.terminal import ExitStatus, show, show_json, warn
 
 
@@ -33,7 +33,7 @@ def generate(
     as_json: bool,
     encoding: str | None,
     home: str | None,
-    **walking: Unpack[Ingesting],
+    **walking: Unpack[IngestOptions],
 ) -> ExitStatus:
     """Write what PROMPT, given in quotes, asks for, from each PATH or the web, with its sources.
 

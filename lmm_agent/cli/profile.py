@@ -21,7 +21,7 @@ def profile(
     as_json: bool,
     sheet: str | None,
     encoding: str | None,
-    **reading: Unpack[table_options.Reading],
+    **reading: Unpack[table_options.TableOptions],
 ) -> ExitStatus:
     """Describe each column of the table in FILE, the most telling first."""
     found = table_from(file, sheet=sheet, encoding=encoding, **reading).profile()

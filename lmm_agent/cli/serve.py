@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import click
 
 from lmm_agent.cli import model_options, options, table_options
-from lmm_agent.cli.sources import Ingesting, agent_over
+from lmm_agent.cli.sources import IngestOptions, agent_over
 from lmm_agent.cli.terminal import ExitStatus, warn
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def serve(
     base_url: str | None,
     encoding: str | None,
     home: str | None,
-    **reading: Unpack[Ingesting],
+    **reading: Unpack[IngestOptions],
 ) -> ExitStatus:
     """Serve an agent that has read each PATH, or the agents that one PATH.py declares."""
     if mcp == http:

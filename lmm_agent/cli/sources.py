@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from lmm_agent.cli.cache import cache_folder, cached
 from lmm_agent.cli.citation import short_name
-from lmm_agent.cli.table_options import Reading
+from lmm_agent.cli.table_options import TableOptions
 from lmm_agent.cli.terminal import warn
 from lmm_agent.core.errors import UsageError
 from lmm_agent.runtime.progress import ProgressBar
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from lmm_agent.tables.table import Table
 
 
-class Ingesting(Reading, total=False):
+class IngestOptions(TableOptions, total=False):
     """What ``options.walking`` passes to a command, with the options for tables if it has them."""
 
     exclude: tuple[str, ...]
@@ -39,7 +39,7 @@ def agent_over(
     encoding: str | None,
     is_lasting: bool = False,
     settings: Mapping[str, Any] | None = None,
-    **reading: Unpack[Ingesting],
+    **reading: Unpack[IngestOptions],
 ) -> Iterator[LmmAgent]:
     """An agent that has read the sources, for a command that is of no use without any."""
     if not sources and (home is None or not Path(home).expanduser().is_dir()):
@@ -63,7 +63,7 @@ def open_agent(
     encoding: str | None,
     settings: Mapping[str, Any],
     is_lasting: bool = False,
-    **reading: Unpack[Ingesting],
+    **reading: Unpack[IngestOptions],
 ) -> Iterator[LmmAgent]:
     """An agent made with ``settings`` that has read the sources, if there are any.
 
@@ -100,7 +100,7 @@ def read_into(
     sources: Sequence[str],
     *,
     encoding: str | None,
-    **reading: Unpack[Ingesting],
+    **reading: Unpack[IngestOptions],
 ) -> None:
     """Read the sources as ``open_agent`` does, and leave nothing in the cache."""
     for source in sources:
@@ -111,7 +111,7 @@ def read_into(
 
 
 def table_from(
-    file: str, *, sheet: str | None, encoding: str | None, **reading: Unpack[Reading]
+    file: str, *, sheet: str | None, encoding: str | None, **reading: Unpack[TableOptions]
 ) -> Table:
     """The table in a file. Its notes go to standard error."""
     from lmm_agent.tables.table import Table

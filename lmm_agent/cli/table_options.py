@@ -31,7 +31,7 @@ _READING = (
 )
 
 
-class Reading(TypedDict, total=False):
+class TableOptions(TypedDict, total=False):
     """What ``reading`` passes to a command. The keywords are those of ``Table.read``."""
 
     header_row: int | None

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 import click
 
 from lmm_agent.cli import options, table_options
-from lmm_agent.cli.sources import Ingesting, read_into
+from lmm_agent.cli.sources import IngestOptions, read_into
 from lmm_agent.cli.terminal import ExitStatus, show
 from lmm_agent.core.errors import UsageError
 
@@ -38,7 +38,7 @@ def test(
     lessons: tuple[str, ...],
     encoding: str | None,
     home: str | None,
-    **reading: Unpack[Ingesting],
+    **reading: Unpack[IngestOptions],
 ) -> ExitStatus:
     """Read each PATH, run the dialogues in CASES, and print those that went otherwise.
 

@@ -9,7 +9,7 @@ import click
 
 from lmm_agent.cli import options
 from lmm_agent.cli.citation import links, numbered
-from lmm_agent.cli.sources import Ingesting, agent_over
+from lmm_agent.cli.sources import IngestOptions, agent_over
 from lmm_agent.cli.terminal import ExitStatus, show, show_json
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def think(
     as_json: bool,
     encoding: str | None,
     home: str | None,
-    **walking: Unpack[Ingesting],
+    **walking: Unpack[IngestOptions],
 ) -> ExitStatus:
     """Gather evidence for GOAL, given in quotes, from each PATH: a file, a folder or a URL."""
     with agent_over(paths, home=home, encoding=encoding, **walking) as agent:

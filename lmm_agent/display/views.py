@@ -12,7 +12,6 @@ from lmm_agent.core.answer import Answer, Evidence, Tabular
 from lmm_agent.core.disclosure import describe
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.task import Status
-from lmm_agent.display.addresses import address
 from lmm_agent.display.excerpts import CLOSEST, excerpt
 from lmm_agent.display.latex import formula, is_expression
 from lmm_agent.display.markup import (
@@ -37,6 +36,7 @@ from lmm_agent.display.markup import (
     shorten,
 )
 from lmm_agent.display.plots import asks_for_plot, plot
+from lmm_agent.display.source_urls import address
 from lmm_agent.equations.presenting import to_sympy
 from lmm_agent.equations.regressor import SymbolicRegressor
 from lmm_agent.generation.predictor import Prediction

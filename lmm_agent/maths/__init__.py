@@ -1,6 +1,6 @@
 """Calculations from English and from formulas.
 
-``glance`` rules out most requests, ``lexemes`` lists the ways to cut up the rest, ``parsing``
+``prefilter`` rules out most requests, ``lexemes`` lists the ways to cut up the rest, ``parsing``
 finds one that the grammar takes, and ``meaning`` makes a ``Node`` of it. ``answers`` hands that
 to ``arithmetic``, ``conversion``, ``measures``, ``calendar``, or one of the modules that use sympy,
 whose roots and integrals ``numerical`` checks. No request is evaluated as code.
@@ -12,8 +12,8 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from lmm_agent.language.courtesy import without_courtesy
-from lmm_agent.maths.glance import may_be_maths
 from lmm_agent.maths.limits import MathsError
+from lmm_agent.maths.prefilter import may_be_maths
 
 if TYPE_CHECKING:
     from lmm_agent.core.answer import Answer

@@ -11,9 +11,9 @@ import sympy
 from lmm_agent.maths.evaluation import evaluate, expression_of
 from lmm_agent.maths.limits import MAX_FACTORED_DIGITS, MathsError
 from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.printing import notation, say
 from lmm_agent.maths.solving import solve
 from lmm_agent.maths.symbolic import checked, exported, stated
-from lmm_agent.maths.wording import notation, say
 
 
 def _simplify(request: Node) -> Result:

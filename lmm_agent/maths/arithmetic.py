@@ -9,8 +9,8 @@ from fractions import Fraction
 from lmm_agent.maths.evaluation import as_fraction, evaluate, rational
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.printing import equation, notation, roughly, say
 from lmm_agent.maths.rationals import Value, fits_float, plain
-from lmm_agent.maths.wording import equation, notation, roughly, say
 
 _MOST_PLACES = 30
 

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 from lmm_agent.maths.limits import MAX_WORK, MathsError
 from lmm_agent.maths.rationals import check_power
-from lmm_agent.maths.turns import Turn
+from lmm_agent.maths.sympy_lock import SympyLock
 
 _T = TypeVar("_T")
 
@@ -56,7 +56,7 @@ def within_budget(work: Callable[[], _T]) -> _T:
             raise Stop("That takes more work than the limit allows. Try a simpler form of it.")
         return count_line if code.co_filename.endswith(_LOOPING_FILES) else None
 
-    with Turn() as turn:
+    with SympyLock() as turn:
         before = sys.gettrace()
         sys.settrace(count)
         try:

@@ -11,8 +11,8 @@ from lmm_agent.maths.evaluation import expression_of
 from lmm_agent.maths.integration import definite
 from lmm_agent.maths.limits import MAX_DEGREE, MAX_SERIES_ORDER, MathsError
 from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.printing import say
 from lmm_agent.maths.symbolic import checked, exported, shown, written
-from lmm_agent.maths.wording import say
 
 SERIES_ORDER = 5
 """The highest power in a series, unless the request names one."""

@@ -12,8 +12,8 @@ from lmm_agent.language.moments import Moment, calendar_name
 from lmm_agent.language.units import months_in, seconds_in
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.printing import roughly, say
 from lmm_agent.maths.rationals import plain
-from lmm_agent.maths.wording import roughly, say
 
 OPERATIONS = frozenset({"count", "length", "which_date", "which_day"})
 

@@ -12,8 +12,8 @@ from lmm_agent.language.units import dimension_of
 from lmm_agent.maths.evaluation import rational
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.printing import equation, notation
 from lmm_agent.maths.rationals import plain
-from lmm_agent.maths.wording import equation, notation
 
 
 def convert(amounts: Node, target: Node) -> Result:

@@ -11,8 +11,8 @@ from lmm_agent.maths.evaluation import expression_of
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node, Result
 from lmm_agent.maths.numerical import satisfies
+from lmm_agent.maths.printing import say
 from lmm_agent.maths.symbolic import checked, exported, written
-from lmm_agent.maths.wording import say
 
 _UNSOLVED = "No method here solves that differential equation."
 

@@ -20,7 +20,7 @@ from lmm_agent.language.annotator import AMOUNTS, Kind, annotate, moments_in
 from lmm_agent.language.numbers import read_digits, read_numeral, read_words
 from lmm_agent.language.units import dimension_of, unit_at, unit_named
 from lmm_agent.maths.compound_units import units_at
-from lmm_agent.maths.glance import is_product
+from lmm_agent.maths.prefilter import is_product
 
 IGNORED = "ignored"
 

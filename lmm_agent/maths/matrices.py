@@ -11,6 +11,7 @@ import sympy
 from lmm_agent.maths.evaluation import expression_of
 from lmm_agent.maths.limits import MAX_DEGREE, MathsError
 from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.printing import notation, say
 from lmm_agent.maths.rationals import FIELD, check_power
 from lmm_agent.maths.symbolic import (
     apply,
@@ -21,7 +22,6 @@ from lmm_agent.maths.symbolic import (
     stated,
     written,
 )
-from lmm_agent.maths.wording import notation, say
 
 _SQUARE = (
     "determinant",

@@ -14,8 +14,8 @@ from lmm_agent.maths.conversion import notes_on
 from lmm_agent.maths.evaluation import rational
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.printing import equation, notation
 from lmm_agent.maths.rationals import plain
-from lmm_agent.maths.wording import equation, notation
 
 Powers = dict[str, Fraction]
 """The exponent of each unit."""

@@ -10,8 +10,8 @@ from lmm_agent.maths.evaluation import expression_of
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.node import Node, Result
 from lmm_agent.maths.numerical import is_complete, satisfies
+from lmm_agent.maths.printing import say
 from lmm_agent.maths.symbolic import checked, exported, stated, written
-from lmm_agent.maths.wording import say
 
 _UNSOLVED = "No method here finds all the solutions of that."
 

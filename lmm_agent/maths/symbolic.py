@@ -20,8 +20,8 @@ from lmm_agent.maths.limits import (
     too_large,
 )
 from lmm_agent.maths.node import Node
+from lmm_agent.maths.printing import SHOWN_DIGITS, equation, rounded, say
 from lmm_agent.maths.rationals import FIELD, Value, plain
-from lmm_agent.maths.wording import SHOWN_DIGITS, equation, rounded, say
 
 _PRECISION = 50  # digits
 _HIGHEST_EXACT_ROOT = 100  # 1.05^0.1234567 would be a root of order ten million

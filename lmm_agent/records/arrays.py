@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from lmm_agent.records.classes import Form
+from lmm_agent.records.classes import Codec
 
 _PLAIN_KINDS = "biufcmMSU"  # the bytes of any other kind may be addresses in memory
 
 
 def tag_of(value: Any) -> str:
-    """The key of ``FORMS`` for a value from one of these libraries. Raises if there is none."""
+    """The key of ``CODECS`` for a value from one of these libraries. Raises if there is none."""
     if isinstance(value, np.generic):
         return "numpy.scalar"
     library = type(value).__module__.partition(".")[0]
@@ -107,41 +107,41 @@ def _split_polars(value: Any) -> list[bytes]:
     return [value.write_ipc_stream(None).getvalue()]
 
 
-FORMS = {
-    "numpy.ndarray": Form(_split_array, array),
-    "numpy.scalar": Form(lambda value: [np.asarray(value)], lambda cells: cells[()]),
-    "pandas.DataFrame": Form(_split_frame, frame),
-    "pandas.Series": Form(lambda value: (_cells(value), value.index, value.name), series),
-    "pandas.Index": Form(lambda value: (_cells(value), value.name), index),
-    "pandas.RangeIndex": Form(
+CODECS = {
+    "numpy.ndarray": Codec(_split_array, array),
+    "numpy.scalar": Codec(lambda value: [np.asarray(value)], lambda cells: cells[()]),
+    "pandas.DataFrame": Codec(_split_frame, frame),
+    "pandas.Series": Codec(lambda value: (_cells(value), value.index, value.name), series),
+    "pandas.Index": Codec(lambda value: (_cells(value), value.name), index),
+    "pandas.RangeIndex": Codec(
         lambda value: (range(value.start, value.stop, value.step), value.name),
         lambda span, name: _pandas().RangeIndex.from_range(span, name),
     ),
-    "pandas.MultiIndex": Form(
+    "pandas.MultiIndex": Codec(
         lambda value: (list(value.levels), list(map(np.asarray, value.codes)), list(value.names)),
         lambda levels, codes, names: _pandas().MultiIndex(levels, codes, names=names),
     ),
-    "pandas.Categorical": Form(
+    "pandas.Categorical": Codec(
         lambda value: (value.codes, value.categories, value.ordered),
         lambda codes, labels, ordered: _pandas().Categorical.from_codes(codes, labels, ordered),
     ),
-    "pandas.array": Form(_split_extension, _extension),
-    "pandas.Timestamp": Form(lambda value: (value.to_datetime64(), value.tz), _timestamp),
-    "pandas.Timedelta": Form(
+    "pandas.array": Codec(_split_extension, _extension),
+    "pandas.Timestamp": Codec(lambda value: (value.to_datetime64(), value.tz), _timestamp),
+    "pandas.Timedelta": Codec(
         lambda value: [value.to_timedelta64()], lambda span: _pandas().Timedelta(span)
     ),
-    "pandas.Period": Form(
+    "pandas.Period": Codec(
         lambda value: (value.ordinal, value.freqstr),
         lambda ordinal, unit: _pandas().Period(ordinal=ordinal, freq=unit),
     ),
-    "pandas.Interval": Form(
+    "pandas.Interval": Codec(
         lambda value: (value.left, value.right, value.closed),
         lambda left, right, closed: _pandas().Interval(left, right, closed),
     ),
-    "pandas.NAType": Form(lambda _: (), lambda: _pandas().NA),
-    "pandas.NaTType": Form(lambda _: (), lambda: _pandas().NaT),
-    "polars.DataFrame": Form(_split_polars, polars_frame),
-    "polars.Series": Form(
+    "pandas.NAType": Codec(lambda _: (), lambda: _pandas().NA),
+    "pandas.NaTType": Codec(lambda _: (), lambda: _pandas().NaT),
+    "polars.DataFrame": Codec(_split_polars, polars_frame),
+    "polars.Series": Codec(
         lambda value: _split_polars(value.to_frame()),
         lambda stream: polars_frame(stream).to_series(),
     ),

@@ -34,7 +34,7 @@ _LOADED_ON_DEMAND = ("lmm_agent.tables.column", "lmm_agent.tables.table", "uuid"
 _Class = Any
 
 
-class Form(NamedTuple):
+class Codec(NamedTuple):
     """``make(*split(value))`` is equal to the value. The parts are encoded in their turn."""
 
     split: Callable[[Any], Iterable[Any]]

@@ -22,7 +22,7 @@ from zoneinfo import ZoneInfo
 
 from lmm_agent.core.journal import Unpicklable
 from lmm_agent.records import classes
-from lmm_agent.records.classes import Form
+from lmm_agent.records.classes import Codec
 
 _MOST_BITS = 64  # a longer integer is written in hexadecimal, which has no limit on its length
 
@@ -78,14 +78,14 @@ def _encoded(value: Any, within: tuple[int, ...]) -> Any:
 
 def _split(value: Any) -> tuple[str, Iterable[Any]]:
     kind = type(value)
-    if kind in _FORMS:
-        return kind.__name__, _FORMS[kind].split(value)
+    if kind in _CODECS:
+        return kind.__name__, _CODECS[kind].split(value)
     library = kind.__module__.partition(".")[0]
     if library in ("numpy", "pandas", "polars"):
         from lmm_agent.records import arrays
 
         tag = arrays.tag_of(value)
-        return tag, arrays.FORMS[tag].split(value)
+        return tag, arrays.CODECS[tag].split(value)
     if library == "sympy" and isinstance(value, sys.modules["sympy"].Basic):
         from lmm_agent.maths.trees import to_tree
 
@@ -104,7 +104,7 @@ def _maker(tag: str) -> Callable[..., Any]:
         return from_tree
     from lmm_agent.records import arrays
 
-    return arrays.FORMS[tag].make
+    return arrays.CODECS[tag].make
 
 
 def _shown(value: object) -> str:
@@ -129,26 +129,26 @@ def _dict(*flat: Any) -> dict[Any, Any]:
     return dict(zip(flat[::2], flat[1::2], strict=True))
 
 
-def _collection(kind: Any) -> Form:
-    return Form(iter, lambda *items: kind(items))
+def _collection(kind: Any) -> Codec:
+    return Codec(iter, lambda *items: kind(items))
 
 
-def _mapping(kind: Any) -> Form:
-    return Form(_flat, lambda *flat: kind(_dict(*flat)))
+def _mapping(kind: Any) -> Codec:
+    return Codec(_flat, lambda *flat: kind(_dict(*flat)))
 
 
-def _text(kind: Any) -> Form:
-    return Form(lambda value: [str(value)], kind)
+def _text(kind: Any) -> Codec:
+    return Codec(lambda value: [str(value)], kind)
 
 
-def _moment(kind: Any) -> Form:
+def _moment(kind: Any) -> Codec:
     def split(value: Any) -> tuple[Any, ...]:
         zone = value.tzinfo
         if not (zone is None or getattr(zone, "key", None)):
             zone = zone if type(zone) is timezone else timezone(value.utcoffset())
         return value.replace(tzinfo=None).isoformat(), zone, value.fold
 
-    return Form(
+    return Codec(
         split, lambda text, zone, fold: kind.fromisoformat(text).replace(tzinfo=zone, fold=fold)
     )
 
@@ -157,29 +157,29 @@ def _factory_name(mapping: defaultdict[Any, Any]) -> str | None:
     return next((name for name, kind in FACTORIES.items() if kind is mapping.default_factory), None)
 
 
-_FORMS: dict[type, Form] = {
+_CODECS: dict[type, Codec] = {
     **{kind: _collection(kind) for kind in (list, tuple, set, frozenset)},
     **{kind: _mapping(kind) for kind in (dict, OrderedDict, Counter, MappingProxyType)},
     **{kind: _text(kind) for kind in (PosixPath, WindowsPath, PurePosixPath, PureWindowsPath)},
     **{kind: _moment(kind) for kind in (datetime, time)},
-    defaultdict: Form(
+    defaultdict: Codec(
         lambda mapping: (_factory_name(mapping), *_flat(mapping)),
         lambda name, *flat: defaultdict(FACTORIES.get(name), _dict(*flat)),
     ),
-    deque: Form(lambda items: (items.maxlen, *items), lambda most, *items: deque(items, most)),
-    bytearray: Form(lambda data: [bytes(data)], lambda data: bytearray(memoryview(data))),
-    range: Form(lambda span: (span.start, span.stop, span.step), range),
-    complex: Form(lambda number: (number.real, number.imag), complex),
+    deque: Codec(lambda items: (items.maxlen, *items), lambda most, *items: deque(items, most)),
+    bytearray: Codec(lambda data: [bytes(data)], lambda data: bytearray(memoryview(data))),
+    range: Codec(lambda span: (span.start, span.stop, span.step), range),
+    complex: Codec(lambda number: (number.real, number.imag), complex),
     Decimal: _text(Decimal),
-    Fraction: Form(Fraction.as_integer_ratio, lambda above, below: Fraction(above, below)),
-    date: Form(lambda day: [day.isoformat()], date.fromisoformat),
-    timedelta: Form(lambda span: (span.days, span.seconds, span.microseconds), timedelta),
-    timezone: Form(lambda zone: zone.__getinitargs__(), timezone),
-    ZoneInfo: Form(lambda zone: [zone.key], ZoneInfo),
-    Unpicklable: Form(lambda stand_in: [stand_in.text], Unpicklable),
+    Fraction: Codec(Fraction.as_integer_ratio, lambda above, below: Fraction(above, below)),
+    date: Codec(lambda day: [day.isoformat()], date.fromisoformat),
+    timedelta: Codec(lambda span: (span.days, span.seconds, span.microseconds), timedelta),
+    timezone: Codec(lambda zone: zone.__getinitargs__(), timezone),
+    ZoneInfo: Codec(lambda zone: [zone.key], ZoneInfo),
+    Unpicklable: Codec(lambda stand_in: [stand_in.text], Unpicklable),
 }
 _MAKERS: dict[str, Callable[..., Any]] = {
-    **{kind.__name__: form.make for kind, form in _FORMS.items()},
+    **{kind.__name__: form.make for kind, form in _CODECS.items()},
     "int": lambda digits: int(digits, 16),
     "object": classes.make,
 }

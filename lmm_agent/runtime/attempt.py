@@ -11,7 +11,7 @@ from lmm_agent.core.askable import Askable
 from lmm_agent.core.errors import TaskTimeoutError
 from lmm_agent.core.journal import current_journal
 from lmm_agent.core.task import Task, status_of
-from lmm_agent.runtime.calls import Calls, Ledger, Try
+from lmm_agent.runtime.calls import CallLog, Calls, Try
 from lmm_agent.runtime.chain import Chain, current_chain
 from lmm_agent.runtime.clock import Clock
 from lmm_agent.runtime.ending import Ending
@@ -19,11 +19,11 @@ from lmm_agent.runtime.members import executor_of
 
 
 async def attempt(
-    agent: Askable, task: Task, ledger: Ledger, path: str, timeout: float | None
+    agent: Askable, task: Task, call_log: CallLog, path: str, timeout: float | None
 ) -> Ending:
     """Whatever the agent raises is in the ending. Only the caller's cancellation gets out."""
     outer = current_chain.get() or Chain()  # a pool within an agent is part of that agent's chain
-    this = Try(agent, ledger, path, Clock(await ledger.past(path)))
+    this = Try(agent, call_log, path, Clock(await call_log.past(path)))
     calls = Calls(this, path)
     journalled = current_journal.set(calls)
     try:

@@ -55,7 +55,7 @@ class Batch:
             if (cluster := self._pool.cluster) is not None:
                 from lmm_agent.runtime.cluster.dispatch import dispatching
 
-                workers = dispatching(cluster, identity, self._pool.agents, self._runner.ledger)
+                workers = dispatching(cluster, identity, self._pool.agents, self._runner.call_log)
                 self._runner.attempt = await stack.enter_async_context(workers)
             if self._pool.progress is True:
                 self._progress = stack.enter_context(ProgressBar("Running"))
@@ -73,7 +73,7 @@ class Batch:
             self._journal = await in_thread(self._stored_journal, Home.at(pool.home))
         self._runner = runner = Runner(
             journal=self._journal,
-            ledger=self._journal,
+            call_log=self._journal,
             max_tries=pool.max_tries,
             backoff=pool.backoff,
             timeout=pool.timeout,
@@ -81,7 +81,7 @@ class Batch:
         self._outer = outer if isinstance(outer := current_journal.get(), Calls) else None
         if pool.home is None and self._outer is not None:
             # This pool is part of another's task, and runs again whenever that task does.
-            runner.ledger = self._outer.ledger
+            runner.call_log = self._outer.call_log
             runner.prefix = self._outer.entry_for("pool", self._work()) + "/"
 
     def _stored_journal(self, home: Home) -> Journal:

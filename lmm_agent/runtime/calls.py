@@ -11,18 +11,18 @@ from typing import Any, Protocol
 
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.call import ToolCall
-from lmm_agent.core.delegation import is_delegation
 from lmm_agent.core.disclosure import describe
 from lmm_agent.core.journal import current_journal
 from lmm_agent.core.request import current_request
 from lmm_agent.core.task import Status
 from lmm_agent.core.tool import Tool
+from lmm_agent.declaring.delegation import is_delegation
 from lmm_agent.runtime.clock import Clock, Past
 from lmm_agent.runtime.ending import Ending, Sources
 from lmm_agent.runtime.errors import FailedCallError, UncertainCallError
 from lmm_agent.runtime.fingerprint import fingerprint
 from lmm_agent.runtime.retries import may_pass
-from lmm_agent.runtime.sources import DOCUMENTS, as_read, topic_of
+from lmm_agent.runtime.staleness import DOCUMENTS, as_read, topic_of
 
 READINGS = "/clock "
 """In the name of an entry that holds readings of the clock, and is not a call."""
@@ -30,7 +30,7 @@ READINGS = "/clock "
 _MAX_SHOWN_CHARS = 200
 
 
-class Ledger(Protocol):
+class CallLog(Protocol):
     """Where calls are written down: the run's journal, or a worker's line to it."""
 
     async def begin(self, entry: str, call: str | None) -> Ending | None:
@@ -50,7 +50,7 @@ class Try:
     """What all the calls of one try share."""
 
     agent: Askable
-    ledger: Ledger
+    call_log: CallLog
     path: str
     clock: Clock
     may_recover: bool = False
@@ -59,7 +59,7 @@ class Try:
         """Before a side effect, whose arguments may follow from any time that was read so far."""
         if readings := self.clock.unsaved.copy():
             entry = f"{self.path}{READINGS}{uuid.uuid4().hex}"
-            await self.ledger.end(entry, Ending(value=readings))
+            await self.call_log.end(entry, Ending(value=readings))
             for key in readings:
                 self.clock.unsaved.pop(key, None)
 
@@ -79,8 +79,8 @@ class Calls:
         self.sources: dict[str, str | None] = {}
 
     @property
-    def ledger(self) -> Ledger:
-        return self._try.ledger
+    def call_log(self) -> CallLog:
+        return self._try.call_log
 
     @property
     def has_calls(self) -> bool:
@@ -120,7 +120,7 @@ class Calls:
     ) -> Any:
         entry = self.entry_for(call.name, call.arguments)
         await self._try.save_clock()
-        earlier = await self.ledger.begin(entry, None if tool.idempotent else _shown(call))
+        earlier = await self.call_log.begin(entry, None if tool.idempotent else _shown(call))
         if earlier is not None:
             self.note(earlier.sources)
             return _replayed(earlier)
@@ -133,14 +133,14 @@ class Calls:
             raise
         except (Exception, SystemExit) as error:
             if not tool.idempotent:
-                await self.ledger.end(entry, Ending(error=error))
+                await self.call_log.end(entry, Ending(error=error))
             raise
         finally:
             current_journal.reset(inside)
         # An agent that is asked again reads today's data, and tries its failed tools once more.
         if not (tool.idempotent and is_delegation(tool) and inner.has_calls):
             ending = Ending(status=Status.COMPLETED, value=value, sources=dict(inner.sources))
-            await self.ledger.end(entry, ending)
+            await self.call_log.end(entry, ending)
         return value
 
 

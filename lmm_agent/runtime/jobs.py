@@ -20,7 +20,7 @@ from lmm_agent.runtime.members import Executor, LocalAgent
 from lmm_agent.runtime.report import Outcome
 from lmm_agent.runtime.runner import Assignment, Runner
 from lmm_agent.runtime.settings import PoolSettings
-from lmm_agent.runtime.stored_run import Rows, StoredRun
+from lmm_agent.runtime.stored_run import JournalRows, StoredRun
 from lmm_agent.scheduling.origin import origin_of
 from lmm_agent.scheduling.store import INTERRUPTED, Claim
 from lmm_agent.storage.home import Home
@@ -36,7 +36,7 @@ async def run_job(local: Executor, pool: PoolSettings | None, claim: Claim) -> O
     agent = local.agent
     journal = await _journal(local, pool, claim)
     max_tries, backoff = (pool.max_tries, pool.backoff) if pool else (1, 0)
-    runner = Runner(journal=journal, ledger=journal, max_tries=max_tries, backoff=backoff)
+    runner = Runner(journal=journal, call_log=journal, max_tries=max_tries, backoff=backoff)
     assignment, ending = Assignment(agent, claim.task), None
     try:
         if claim.run.resumed and not _may_resume(local, pool, claim, journal):
@@ -91,7 +91,7 @@ async def _journal(local: Executor, pool: PoolSettings | None, claim: Claim) -> 
         journal = await in_thread(lambda: Journal(stored()))
         await journal.start([agent])
         return journal
-    rows = Rows(claim.database, claim.work, due)
+    rows = JournalRows(claim.database, claim.work, due)
     if not claim.run.resumed:  # with no wait, so that jobs start in the order of their times
         return Journal(rows, is_new=True)
     journal = await in_thread(Journal, rows)

@@ -21,7 +21,7 @@ from lmm_agent.runtime.errors import TaskCancelledError
 from lmm_agent.runtime.members import executor_of
 
 if TYPE_CHECKING:
-    from lmm_agent.runtime.stored_run import Rows
+    from lmm_agent.runtime.stored_run import JournalRows
 
 _log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class Journal:
     ``"3/..."`` a call within it. Any thread or event loop may use a journal.
     """
 
-    def __init__(self, stored: Rows | None = None, *, is_new: bool = False) -> None:
+    def __init__(self, stored: JournalRows | None = None, *, is_new: bool = False) -> None:
         self._stored = stored
         self._lock = threading.Lock()
         self._is_open = True
@@ -58,7 +58,7 @@ class Journal:
             await self._store_or_warn(_STARTED, Ending(value=times))
 
     async def past(self, path: str) -> Past:
-        """See ``calls.Ledger``."""
+        """See ``calls.CallLog``."""
         with self._lock:
             return Past(self.started, dict(self._readings.get(path, {})))
 
@@ -76,7 +76,7 @@ class Journal:
         return tuple(call for ending in self.calls_in(task) for call in ending.uncertain)
 
     async def begin(self, entry: str, call: str | None) -> Ending | None:
-        """What came of this call before or, if it is new, ``None``. See ``calls.Ledger``."""
+        """What came of this call before or, if it is new, ``None``. See ``calls.CallLog``."""
         with self._lock:
             if not self._is_open:  # asked by a thread that outlived its timeout
                 raise TaskCancelledError("Its task was given up, and the run is over.")

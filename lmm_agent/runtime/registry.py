@@ -11,12 +11,12 @@ from lmm_agent.concurrency.bridge import run_sync
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.context import MAX_DEPTH
-from lmm_agent.core.declaring import as_tool
-from lmm_agent.core.delegation import agent_tool
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.request import current_request
 from lmm_agent.core.task import Task
 from lmm_agent.core.tool import Tool, ToolOptions
+from lmm_agent.declaring.delegation import agent_tool
+from lmm_agent.declaring.functions import as_tool
 from lmm_agent.language.nearest import nearest
 from lmm_agent.language.terms import searchable, terms
 from lmm_agent.runtime.chain import Chain, current_chain

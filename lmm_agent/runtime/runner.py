@@ -10,9 +10,9 @@ import anyio
 
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.task import Status, Task
-from lmm_agent.runtime import sources
+from lmm_agent.runtime import staleness
 from lmm_agent.runtime.attempt import attempt
-from lmm_agent.runtime.calls import Ledger
+from lmm_agent.runtime.calls import CallLog
 from lmm_agent.runtime.ending import Ending
 from lmm_agent.runtime.errors import StaleResultError, UncertainCallError
 from lmm_agent.runtime.journal import Journal
@@ -25,7 +25,7 @@ class Attempt(Protocol):
     """Makes one try, here or on a cluster."""
 
     async def __call__(
-        self, agent: Askable, task: Task, ledger: Ledger, path: str, timeout: float | None
+        self, agent: Askable, task: Task, call_log: CallLog, path: str, timeout: float | None
     ) -> Ending: ...
 
 
@@ -36,10 +36,10 @@ class Assignment(NamedTuple):
 
 @dataclass(eq=False, kw_only=True)
 class Runner:
-    """Calls are written to ``ledger`` under ``prefix``: the journal, or that of an outer pool."""
+    """Calls are written to ``call_log`` under ``prefix``: the journal, or that of an outer pool."""
 
     journal: Journal
-    ledger: Ledger
+    call_log: CallLog
     prefix: str = ""
     max_tries: int
     backoff: float
@@ -55,7 +55,7 @@ class Runner:
         while True:
             self._tries[index] += 1
             path = f"{self.prefix}{index}"
-            ending = await self.attempt(agent, task, self.ledger, path, self.timeout)
+            ending = await self.attempt(agent, task, self.call_log, path, self.timeout)
             if self._tries[index] == self.max_tries or not worth_retrying(ending, agent):
                 break
             await anyio.sleep(pause_after(self._tries[index], self.backoff))
@@ -88,9 +88,9 @@ class Runner:
         calls, ending = self.journal.calls_in(index), self.journal.ending_of(index)
         if ending is None:  # it will read afresh, except within the calls that are replayed
             read = {name: digest for call in calls for name, digest in call.sources.items()}
-            changed, _ = await sources.compare(agent, read)
+            changed, _ = await staleness.compare(agent, read)
             return self.judged(index, Ending(error=StaleResultError(*changed))) if changed else None
-        changed, is_partial = await sources.compare(agent, ending.sources)
+        changed, is_partial = await staleness.compare(agent, ending.sources)
         only_read = bool(executor_of(agent)) and not has_own_execute(agent) and not calls
         if only_read and (changed or is_partial):
             return None

@@ -17,7 +17,7 @@ from lmm_agent.storage.home import Home
 _OURS = "FROM journal WHERE work = ? AND run = ?"
 
 
-class Rows:
+class JournalRows:
     """The rows of one run. Whoever has the sole right to that run also deletes them."""
 
     def __init__(self, database: Database, work: str, run: str) -> None:
@@ -52,7 +52,7 @@ class Rows:
         pass
 
 
-class StoredRun(Rows):
+class StoredRun(JournalRows):
     """Takes over an unfinished run of the same ``work`` whose process is gone, or begins one.
 
     The system frees a run's lock when its holder dies. So two processes that do the same work at

@@ -8,8 +8,8 @@ from functools import partial
 from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.agents.checks import fault_in
 from lmm_agent.agents.engine import Engine, reader_of
+from lmm_agent.agents.guardrails import Guardrails
 from lmm_agent.agents.loop import respond
-from lmm_agent.agents.oversight import Oversight
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.callers import current_caller
@@ -27,8 +27,8 @@ async def offered_tools(agent: LmmAgent) -> list[Tool]:
     """The tools that the agent's ``filter_tools`` hooks leave, given an empty request."""
 
     async def offer() -> list[Tool]:
-        _, tools, oversight = _begin(agent, "")
-        offered = await oversight.offer(tools)
+        _, tools, guardrails = _begin(agent, "")
+        offered = await guardrails.offer(tools)
         return [] if isinstance(offered, Block) else offered.to_list()
 
     return await Engine(agent).work(Status.ACTIVE, offer)
@@ -38,8 +38,8 @@ async def call_tool(agent: LmmAgent, call: ToolCall) -> Answer:
     """Make one call under the agent's validation, hooks, approval and timeouts."""
 
     async def run() -> Answer:
-        request, tools, oversight = _begin(agent, str(call))
-        return await respond(request, Dictated(call), tools, oversight)
+        request, tools, guardrails = _begin(agent, str(call))
+        return await respond(request, Dictated(call), tools, guardrails)
 
     return await Engine(agent).work(Status.ACTIVE, run)
 
@@ -65,7 +65,7 @@ async def rehearse(agent: LmmAgent, requests: Sequence[str], conversation: Conve
     async def run(text: str) -> Answer:
         request = engine.request(text, conversation=conversation, caller=conversation.caller)
         tools = engine.all_tools()
-        return await respond(request, _Harmless(provider), tools, engine.oversight(request, tools))
+        return await respond(request, _Harmless(provider), tools, engine.guardrails(request, tools))
 
     for text in requests:
         if fault_in(text, MAX_QUESTION_CHARS) is None:
@@ -92,7 +92,7 @@ class _Harmless:
         return decision
 
 
-def _begin(agent: LmmAgent, text: str) -> tuple[Request, ToolSet, Oversight]:
+def _begin(agent: LmmAgent, text: str) -> tuple[Request, ToolSet, Guardrails]:
     engine = Engine(agent)
     request, tools = engine.request(text, caller=current_caller()), engine.all_tools()
-    return request, tools, engine.oversight(request, tools)
+    return request, tools, engine.guardrails(request, tools)

@@ -19,12 +19,12 @@ from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.arguments import ArgumentError
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.callers import serving
-from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.readable import readable
 from lmm_agent.core.request import Request
 from lmm_agent.core.task import Task
 from lmm_agent.core.tool import Tool
+from lmm_agent.declaring.functions import as_tool
 from lmm_agent.runtime.members import has_own_execute
 from lmm_agent.serve.direct import call_tool, execute, offered_tools
 from lmm_agent.toolkit.mcp.sdk import require_sdk, sendable

@@ -6,9 +6,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from lmm_agent.core.decoding import NotTextError, decode
 from lmm_agent.core.errors import ReadError, StorageError, UsageError
 from lmm_agent.core.limits import MAX_FILE_BYTES, MEBIBYTE
+from lmm_agent.storage.decoding import NotTextError, decode
 
 
 def write_text(path: str | os.PathLike[str], lines: Iterable[str]) -> None:

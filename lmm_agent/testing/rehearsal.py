@@ -14,11 +14,11 @@ from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.agents.engine import Engine
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolCall
-from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.hooks import Approve
 from lmm_agent.core.plain import plain_data
 from lmm_agent.core.tool import Tool
+from lmm_agent.declaring.functions import as_tool
 from lmm_agent.language.nearest import did_you_mean
 from lmm_agent.language.terms import fold
 from lmm_agent.testing.cases import Case, Exchange, Expectation, literal

@@ -12,10 +12,10 @@ import pytest
 
 from lmm_agent import Answer, Block, CallError, Context, LmmAgent, Resource, Tool, ToolCall, tool
 from lmm_agent.core.context import MAX_DEPTH
-from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.outcome import conclude
 from lmm_agent.core.provider import Turn
+from lmm_agent.declaring.functions import as_tool
 
 
 class Named:

@@ -18,7 +18,7 @@ import pytest
 
 from lmm_agent.capabilities import keys
 from lmm_agent.capabilities.keys import AesKey, Bip340Key, DecryptionError, EcdsaKey, Ed25519Key
-from lmm_agent.capabilities.provision import Provision
+from lmm_agent.capabilities.services import ToolServices
 from lmm_agent.core.errors import StorageError, UsageError
 
 h = bytes.fromhex
@@ -119,7 +119,7 @@ def test_aes_gcm_vector(monkeypatch):
 
 @pytest.mark.parametrize(("algorithm", "size"), [("ed25519", 32), ("ecdsa", 33), ("bip340", 32)])
 def test_a_signature_holds_for_its_key_and_message_only(algorithm, size):
-    derive = getattr(Provision("A", None, ROOT).keys("t"), algorithm)
+    derive = getattr(ToolServices("A", None, ROOT).keys("t"), algorithm)
     key, other, message = derive("one"), derive("two"), hashlib.sha256(b"pay").digest()
     signature = key.sign(message)
     assert (len(signature), len(key.public_key)) == (64, size)
@@ -137,7 +137,7 @@ def test_each_agent_tool_and_path_has_its_own_key():
     places = [("A", "t"), ("B", "t"), ("A", "u")]
     paths = [(), ("",), ("a", "b"), ("ab",), ("a/b",), ('a", "b',)]
     found = {
-        Provision(persona, None, ROOT).keys(tool).ed25519(*path).public_key
+        ToolServices(persona, None, ROOT).keys(tool).ed25519(*path).public_key
         for persona, tool in places
         for path in paths
     }
@@ -147,36 +147,38 @@ def test_each_agent_tool_and_path_has_its_own_key():
 def test_derivation_is_hkdf_over_a_label_that_must_never_change():
     label = rb'["[\"Keeper\", \"tally\"]", "ed25519", "a"]'
     seed = hmac.digest(hmac.digest(b"lmm-agent keys 1", ROOT, "sha256"), label + b"\1", "sha256")
-    derived = Provision("Keeper", None, ROOT).keys("Tally").ed25519("a")
+    derived = ToolServices("Keeper", None, ROOT).keys("Tally").ed25519("a")
     assert derived.public_key == Ed25519Key(seed).public_key
 
 
-def public_key(provision):
-    return provision.keys("t").ed25519().public_key
+def public_key(services):
+    return services.keys("t").ed25519().public_key
 
 
 def test_a_home_gets_one_private_secret(tmp_path):
     with ThreadPoolExecutor(8) as pool:
-        assert len(set(pool.map(public_key, [Provision("A", tmp_path) for _ in range(8)]))) == 1
+        assert len(set(pool.map(public_key, [ToolServices("A", tmp_path) for _ in range(8)]))) == 1
     (file,) = tmp_path.iterdir()
-    assert file.read_bytes() not in pickle.dumps(Provision("A", tmp_path))
+    assert file.read_bytes() not in pickle.dumps(ToolServices("A", tmp_path))
     if os.name == "posix":
         assert file.stat().st_mode & 0o777 == 0o600
         file.chmod(0o640)
         with pytest.raises(StorageError, match="chmod 600"):
-            public_key(Provision("A", tmp_path))
+            public_key(ToolServices("A", tmp_path))
         file.chmod(0o600)
     file.write_bytes(b"short")
     with pytest.raises(StorageError, match="damaged"):
-        public_key(Provision("A", tmp_path))
+        public_key(ToolServices("A", tmp_path))
 
 
 def test_other_secrets_are_never_written(tmp_path):
-    assert public_key(Provision("A", tmp_path, ROOT)) == public_key(Provision("A", None, ROOT))
+    assert public_key(ToolServices("A", tmp_path, ROOT)) == public_key(
+        ToolServices("A", None, ROOT)
+    )
     assert not list(tmp_path.iterdir())
-    homeless = Provision("A", None)
+    homeless = ToolServices("A", None)
     assert public_key(pickle.loads(pickle.dumps(homeless))) == public_key(homeless)
-    assert public_key(homeless) != public_key(Provision("A", None))
+    assert public_key(homeless) != public_key(ToolServices("A", None))
     for weak in (b"short", "a password " * 4):
         with pytest.raises(UsageError, match="random bytes"):
-            Provision("A", None, weak)
+            ToolServices("A", None, weak)

@@ -9,7 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lmm_agent import ConflictError
-from lmm_agent.capabilities.provision import Provision
+from lmm_agent.capabilities.services import ToolServices
 from lmm_agent.capabilities.store import MAX_VALUE_BYTES, Store
 from lmm_agent.core.errors import UsageError
 
@@ -18,7 +18,7 @@ awkward = st.text(st.sampled_from('ab/.%_\0", \\é\ud800\U0010ffff'), min_size=1
 
 @pytest.fixture
 def store():
-    return Provision("A", None).store("t")
+    return ToolServices("A", None).store("t")
 
 
 def test_create_update_and_rename_never_lose_a_value(store):
@@ -56,7 +56,7 @@ def test_what_cannot_be_stored_is_refused(store):
 
 @given(st.sets(awkward, max_size=8), awkward | st.just(""), awkward | st.just(""))
 def test_listing_agrees_with_python(keys, prefix, after):
-    store = Provision("A", None).store("t")
+    store = ToolServices("A", None).store("t")
     for key in keys:
         store.put(key, "1")
     expected = sorted(key for key in keys if key.startswith(prefix) and key > after)
@@ -70,8 +70,8 @@ def test_listing_agrees_with_python(keys, prefix, after):
 @example([("a/b", "a"), ("a", "b/a")], "k", "k")
 @example([('a", "b', "a"), ("a", 'b", "a')], "k", "k")
 def test_no_key_reaches_another_namespace(owners, kept, tried):
-    database = Provision("", None)._database
-    mine, theirs = (Store(database, Provision(p, None)._namespace(t)) for p, t in owners)
+    database = ToolServices("", None)._database
+    mine, theirs = (Store(database, ToolServices(p, None)._namespace(t)) for p, t in owners)
     version = mine.put(kept, "mine")
     for key in (kept, tried):
         assert (theirs.get(key), theirs.list(), theirs.delete(key)) == (None, [], False)
@@ -86,10 +86,10 @@ def test_no_key_reaches_another_namespace(owners, kept, tried):
 
 RACER = """
 import sys
-from lmm_agent.capabilities.provision import Provision
+from lmm_agent.capabilities.services import ToolServices
 from lmm_agent.capabilities.store import ConflictError
 
-store = Provision("A", sys.argv[1]).store("t")
+store = ToolServices("A", sys.argv[1]).store("t")
 for line in sys.stdin:
     try:
         store.update("k", sys.argv[2], version=line.strip())
@@ -104,8 +104,8 @@ def test_of_two_processes_updating_one_version_exactly_one_wins(tmp_path):
         command = [sys.executable, "-c", RACER, str(tmp_path), name]
         return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
-    with closing(Provision("A", tmp_path)) as provision, racer("0") as one, racer("1") as two:
-        store = provision.store("t")
+    with closing(ToolServices("A", tmp_path)) as services, racer("0") as one, racer("1") as two:
+        store = services.store("t")
         for _ in range(20):
             version = store.put("k", "nobody")
             for process in (one, two):
@@ -119,6 +119,6 @@ def test_values_of_format_1_open_whole(tmp_path):
     script = Path(__file__).parents[1] / "storage" / "fixtures" / "format_1.sql"
     with closing(sqlite3.connect(tmp_path / "lmm-agent.sqlite3")) as connection:
         connection.executescript(script.read_text(encoding="utf-8"))
-    with closing(Provision("Keeper", tmp_path)) as provision:
-        store = provision.store("tally")
+    with closing(ToolServices("Keeper", tmp_path)) as services:
+        store = services.store("tally")
         assert {k: store.get(k) for k in store.list()} == {"hives": {"north": 2}, "raw": b"\0\xff"}

@@ -19,7 +19,7 @@ from pydantic import BaseModel, Field
 
 from lmm_agent import LmmError, Tool, tool
 from lmm_agent.core.arguments import ArgumentError
-from lmm_agent.core.declaring import as_tool
+from lmm_agent.declaring.functions import as_tool
 
 if TYPE_CHECKING:
     from fractions import Fraction

@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from lmm_agent import Document
-from lmm_agent.core.decoding import NotTextError, decode
+from lmm_agent.storage.decoding import NotTextError, decode
 
 WORDS = "Łódź, 20 €, “東京”, Ελλάδα"
 

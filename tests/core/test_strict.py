@@ -4,8 +4,8 @@ from typing import Literal
 import pytest
 
 from lmm_agent import Tool
-from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.errors import UsageError
+from lmm_agent.declaring.functions import as_tool
 
 
 @dataclass

@@ -31,7 +31,7 @@ from itertools import count
 from pathlib import Path
 
 from lmm_agent import LmmAgent, Table
-from lmm_agent.core.declaring import as_tool
+from lmm_agent.declaring.functions import as_tool
 
 HERE = Path(__file__).parent
 TABLES_NOW = datetime(2024, 5, 15, tzinfo=UTC)  # a Wednesday

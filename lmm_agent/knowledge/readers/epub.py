@@ -11,10 +11,10 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from lmm_agent.core.decoding import decode
 from lmm_agent.knowledge.readers.archives import zipped
 from lmm_agent.knowledge.readers.content import Content, ContentBuilder, UnreadableError, printable
 from lmm_agent.knowledge.readers.html import declared_encoding, write_page
+from lmm_agent.storage.decoding import decode
 
 _EMPTY_ELEMENT = re.compile(r"<(?!(?:br|hr|img|input|col|meta|link)\b)([\w:]++)([^<>]*+)(?<=/)>")
 """To a parser of HTML, XHTML's ``<title/>`` opens an element that never ends."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import PurePath
 
-from lmm_agent.core.decoding import NotTextError, decode
 from lmm_agent.knowledge.readers.content import Content, UnreadableError
 from lmm_agent.knowledge.readers.questions import with_questions
+from lmm_agent.storage.decoding import NotTextError, decode
 
 
 @dataclass(frozen=True, slots=True)

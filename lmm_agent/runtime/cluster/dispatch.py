@@ -18,10 +18,10 @@ from lmm_agent.core.askable import Askable
 from lmm_agent.core.disclosure import describe
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.task import Task
-from lmm_agent.runtime.calls import Ledger
+from lmm_agent.runtime.calls import CallLog
 from lmm_agent.runtime.cluster.packing import unpack
 from lmm_agent.runtime.cluster.relay import Relay
-from lmm_agent.runtime.cluster.worker import Crew, try_on_worker
+from lmm_agent.runtime.cluster.worker import AgentsPlugin, try_on_worker
 from lmm_agent.runtime.ending import Ending
 from lmm_agent.runtime.errors import ClusterError
 from lmm_agent.runtime.members import SCRIPT_MODULE
@@ -33,20 +33,22 @@ class Dispatcher:
     """Makes each try of one run on a worker. Making one blocks, and so does ``close``."""
 
     def __init__(
-        self, cluster: Client | str, identity: str, agents: Iterable[Askable], ledger: Ledger
+        self, cluster: Client | str, identity: str, agents: Iterable[Askable], call_log: CallLog
     ) -> None:
         members = list(agents)
         self._positions = {id(agent): position for position, agent in enumerate(members)}
         self._run = f"lmm-agent-{uuid.uuid4().hex}"
         if script := sys.modules.get(SCRIPT_MODULE):  # no worker can import it
             cloudpickle.register_pickle_by_value(script)
-        crew = Crew(identity, _pickled(members, "The agents", "Open live handles in setup()."))
+        plugin = AgentsPlugin(
+            identity, _pickled(members, "The agents", "Open live handles in setup().")
+        )
         with ExitStack() as stack:
             try:
                 self._client = _connected(cluster, stack)
-                self._client.register_plugin(crew, name=self._run)
+                self._client.register_plugin(plugin, name=self._run)
                 stack.callback(_quietly, self._client.unregister_worker_plugin, self._run)
-                self.relay = Relay(self._client, self._run, ledger)
+                self.relay = Relay(self._client, self._run, call_log)
                 stack.callback(_quietly, self.relay.close)
             except Exception as error:
                 raise ClusterError(
@@ -56,7 +58,7 @@ class Dispatcher:
             self.close = stack.pop_all().close
 
     async def __call__(
-        self, agent: Askable, task: Task, ledger: Ledger, path: str, timeout: float | None
+        self, agent: Askable, task: Task, call_log: CallLog, path: str, timeout: float | None
     ) -> Ending:
         try:
             pickled = _pickled(task, "The task", "Put only plain values in its data.")
@@ -77,10 +79,10 @@ class Dispatcher:
 
 @asynccontextmanager
 async def dispatching(
-    cluster: Client | str, identity: str, agents: Iterable[Askable], ledger: Ledger
+    cluster: Client | str, identity: str, agents: Iterable[Askable], call_log: CallLog
 ) -> AsyncIterator[Dispatcher]:
-    """A dispatcher for the block, while the workers' tool calls are written to ``ledger``."""
-    dispatcher = await in_thread(Dispatcher, cluster, identity, agents, ledger)
+    """A dispatcher for the block, while the workers' tool calls are written to ``call_log``."""
+    dispatcher = await in_thread(Dispatcher, cluster, identity, agents, call_log)
     try:
         async with anyio.create_task_group() as group:
             group.start_soon(dispatcher.relay.serve)

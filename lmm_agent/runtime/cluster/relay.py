@@ -16,7 +16,7 @@ from distributed import Client, Queue
 
 from lmm_agent.concurrency.threads import in_thread
 from lmm_agent.core.errors import LmmError
-from lmm_agent.runtime.calls import Ledger
+from lmm_agent.runtime.calls import CallLog
 from lmm_agent.runtime.clock import Past
 from lmm_agent.runtime.cluster.packing import pack, unpack
 from lmm_agent.runtime.ending import Ending
@@ -26,8 +26,8 @@ REPLY_SECONDS = 60.0
 """How long a worker waits for the journal before it takes the pool for dead."""
 
 
-class RelayedLedger:
-    """The ledger as a worker sees it."""
+class RelayedCallLog:
+    """The call log as a worker sees it."""
 
     def __init__(self, client: Client, line: str) -> None:
         self._client = client
@@ -58,12 +58,12 @@ class RelayedLedger:
 
 
 class Relay:
-    """The pool's end: it answers the workers from its ledger."""
+    """The pool's end: it answers the workers from its call log."""
 
-    def __init__(self, client: Client, line: str, ledger: Ledger) -> None:
+    def __init__(self, client: Client, line: str, call_log: CallLog) -> None:
         self._client = client
         self._requests = Queue(line, client)
-        self._ledger = ledger
+        self._ledger = call_log
 
     async def serve(self) -> None:
         """Return after ``close``, or when the scheduler is lost, which each task finds out too."""

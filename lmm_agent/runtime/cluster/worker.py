@@ -16,7 +16,7 @@ from lmm_agent.core.askable import Askable
 from lmm_agent.core.disclosure import describe
 from lmm_agent.runtime.attempt import attempt
 from lmm_agent.runtime.cluster.packing import pack
-from lmm_agent.runtime.cluster.relay import RelayedLedger
+from lmm_agent.runtime.cluster.relay import RelayedCallLog
 from lmm_agent.runtime.ending import Ending
 from lmm_agent.runtime.errors import ClusterError
 
@@ -27,7 +27,7 @@ _kept: LRUCache[bytes, Sequence[Askable]] = LRUCache(MAX_KEPT_POOLS)
 _keeping = threading.Lock()
 
 
-class Crew(WorkerPlugin):
+class AgentsPlugin(WorkerPlugin):
     """A pool's pickled agents. For one run, Dask gives it to each worker, even one that joins late.
 
     It is unpickled by the first task, and not on the worker's own event loop.
@@ -47,19 +47,19 @@ class Crew(WorkerPlugin):
 
 
 def try_on_worker(run: str, position: int, task: bytes, path: str, timeout: float | None) -> bytes:
-    """One try, as a packed ``Ending``. ``run`` names both the crew and the line to the journal."""
+    """One try, as a packed ``Ending``. ``run`` names the plugin and the line to the journal."""
     worker = get_worker()
     try:
-        crew = worker.plugins[run]
-        assert isinstance(crew, Crew)
-        agent, given = crew.agent(position), pickle.loads(task)
+        plugin = worker.plugins[run]
+        assert isinstance(plugin, AgentsPlugin)
+        agent, given = plugin.agent(position), pickle.loads(task)
     except Exception as error:
         fault = ClusterError(
             f"The worker {worker.address} cannot load the agent or its task: {describe(error)}. "
             "Install the same packages and modules there as here."
         )
         return pack(Ending(error=fault))
-    ending = run_sync(attempt(agent, given, RelayedLedger(get_client(), run), path, timeout))
+    ending = run_sync(attempt(agent, given, RelayedCallLog(get_client(), run), path, timeout))
     if ending.error is not None:  # a pickle leaves the traceback behind
         frames = "".join(traceback.format_tb(ending.error.__traceback__))
         ending.error.add_note(f"On the worker {worker.address}:\n{frames}")

@@ -47,7 +47,9 @@ def _backed(call: Call) -> Any:
     """One of the arrays of pandas that wrap one of numpy's."""
     name, (dtype, cells, *_) = call.arguments[0].name, call.state
     if name == "Categorical":
-        return arrays.FORMS["pandas.Categorical"].make(cells, dtype["categories"], dtype["ordered"])
+        return arrays.CODECS["pandas.Categorical"].make(
+            cells, dtype["categories"], dtype["ordered"]
+        )
     if name == "StringArray":
         return import_module("pandas").array(cells, dtype=dtype)
     if name not in ("DatetimeArray", "TimedeltaArray"):
@@ -66,9 +68,9 @@ def _index(call: Call) -> Any:
     parts: Mapping[str, Any] = call.arguments[1]
     if kind.name == "RangeIndex":
         span = range(parts["start"], parts["stop"], parts["step"])
-        return arrays.FORMS["pandas.RangeIndex"].make(span, parts["name"])
+        return arrays.CODECS["pandas.RangeIndex"].make(span, parts["name"])
     if kind.name == "MultiIndex":
-        make = arrays.FORMS["pandas.MultiIndex"].make
+        make = arrays.CODECS["pandas.MultiIndex"].make
         return make(parts["levels"], parts["codes"], parts["names"])
     return arrays.index(parts["data"], parts["name"])
 
@@ -91,12 +93,12 @@ def _series(call: Call) -> Any:
 def _timestamp(call: Call) -> Any:
     count, _, zone, unit = call.arguments
     utc = np.array(count, f"M8[{_TIME_UNITS[unit]}]")[()]
-    return arrays.FORMS["pandas.Timestamp"].make(utc, zone)
+    return arrays.CODECS["pandas.Timestamp"].make(utc, zone)
 
 
 def _timedelta(call: Call) -> Any:
     count, unit = call.arguments
-    return arrays.FORMS["pandas.Timedelta"].make(np.array(count, f"m8[{_TIME_UNITS[unit]}]")[()])
+    return arrays.CODECS["pandas.Timedelta"].make(np.array(count, f"m8[{_TIME_UNITS[unit]}]")[()])
 
 
 MAKERS: dict[str, Callable[[Call], Any]] = {
@@ -121,7 +123,7 @@ MAKERS: dict[str, Callable[[Call], Any]] = {
     "pandas.Series": _series,
     "pandas._unpickle_timestamp": _timestamp,
     "pandas._timedelta_unpickle": _timedelta,
-    "pandas._nat_unpickle": lambda _: arrays.FORMS["pandas.NaTType"].make(),
+    "pandas._nat_unpickle": lambda _: arrays.CODECS["pandas.NaTType"].make(),
     "polars.DataFrame": lambda call: arrays.polars_frame(call.state),
     "polars.Series": lambda call: arrays.polars_frame(call.state).to_series(),
 }

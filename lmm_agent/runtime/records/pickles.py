@@ -120,9 +120,9 @@ class _Maker:
 
 def _constant(name: Name) -> Any:
     if name.module.startswith("pandas") and name.name == "NA":
-        from lmm_agent.records.arrays import FORMS
+        from lmm_agent.records.arrays import CODECS
 
-        return FORMS["pandas.NAType"].make()
+        return CODECS["pandas.NAType"].make()
     return name
 
 

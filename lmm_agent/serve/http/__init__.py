@@ -1,6 +1,6 @@
 """Agents over HTTP.
 
 ``wire`` and ``answers`` are the formats that both sides share. ``gate`` turns requests away,
-``desk`` answers the rest, ``app`` joins them as an ASGI app and ``server`` runs it. ``remote`` is
-the client.
+``directory`` finds the agent for the rest, and ``bounded`` runs it within the limits. ``app`` joins
+the routes as an ASGI app, and ``server`` or ``workers`` runs it. ``remote`` is the client.
 """

@@ -14,10 +14,10 @@ from lmm_agent.core.askable import Askable
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.extras import require_extra
 from lmm_agent.serve.http import wire
-from lmm_agent.serve.http.answering import Answering
-from lmm_agent.serve.http.asking import Asking
+from lmm_agent.serve.http.ask_routes import AskRoutes
+from lmm_agent.serve.http.bounded import BoundedRunner
 from lmm_agent.serve.http.completions import Completions, error_body
-from lmm_agent.serve.http.desk import Desk
+from lmm_agent.serve.http.directory import AgentDirectory
 from lmm_agent.serve.http.gate import Caller, Gate, RejectedError, SignIn
 from lmm_agent.serve.http.mcp import Mcp
 from lmm_agent.serve.http.openapi import description
@@ -62,16 +62,16 @@ def http_app(
         raise UsageError("concurrency and timeout must be above 0.")
     if not (caller is None or callable(caller)):
         raise UsageError(f"caller must be a function from the request to a name, not {caller!r}.")
-    desk, gate = Desk(agents), Gate(token, concurrency, caller)
-    answering = Answering(desk, timeout)
-    asking, completions, mcp = Asking(answering), Completions(answering), Mcp(answering)
+    directory, gate = AgentDirectory(agents), Gate(token, concurrency, caller)
+    runner = BoundedRunner(directory, timeout)
+    own, completions, mcp = AskRoutes(runner), Completions(runner), Mcp(runner)
 
     async def health(request: Request) -> Response:
         return wire.reply({"status": "ok"})
 
     async def openapi(request: Request, caller: Caller) -> Response:
         root = request.scope.get("root_path", "")
-        return wire.reply(description(list(desk.agents), root, has_token=token is not None))
+        return wire.reply(description(list(directory.agents), root, has_token=token is not None))
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
@@ -83,9 +83,9 @@ def http_app(
             yield
 
     guarded = [
-        ("GET", "/agents", asking.agents),
-        ("POST", "/ask", asking.ask),
-        ("POST", "/rpc", asking.rpc),
+        ("GET", "/agents", own.agents),
+        ("POST", "/ask", own.ask),
+        ("POST", "/rpc", own.rpc),
         ("GET", "/v1/models", completions.models),
         ("GET", "/v1/models/{model:path}", completions.model),
         ("POST", "/v1/chat/completions", completions.complete),

@@ -24,7 +24,7 @@ from lmm_agent.core.askable import Askable
 from lmm_agent.core.message import Message
 from lmm_agent.core.request import Conversation
 from lmm_agent.serve.direct import rehearse
-from lmm_agent.serve.http.desk import MAX_CONVERSATIONS
+from lmm_agent.serve.http.directory import MAX_CONVERSATIONS
 from lmm_agent.serve.http.gate import Caller
 
 MAX_REHEARSED = 5

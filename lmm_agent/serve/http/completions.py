@@ -20,9 +20,9 @@ from lmm_agent.core.message import Message
 from lmm_agent.core.plain import plain_data
 from lmm_agent.display.excerpts import CLOSEST, distinct_places, excerpt
 from lmm_agent.serve.http import wire
-from lmm_agent.serve.http.answering import Answering, Event
+from lmm_agent.serve.http.bounded import BoundedRunner, Event
 from lmm_agent.serve.http.chats import Chat, Chats
-from lmm_agent.serve.http.desk import Asked
+from lmm_agent.serve.http.directory import Asked
 from lmm_agent.serve.http.gate import Caller, RejectedError, read_body
 
 if TYPE_CHECKING:
@@ -48,17 +48,17 @@ class _Turn:
 
 
 class Completions:
-    def __init__(self, answering: Answering) -> None:
-        self._answering = answering
+    def __init__(self, runner: BoundedRunner) -> None:
+        self._runner = runner
         self._chats = Chats()
         self._started = int(time.time())
 
     async def models(self, request: Request, caller: Caller) -> Response:
-        listed = list(map(self._model, self._answering.desk.agents))
+        listed = list(map(self._model, self._runner.directory.agents))
         return wire.reply({"object": "list", "data": listed})
 
     async def model(self, request: Request, caller: Caller) -> Response:
-        agent = self._answering.desk.agent(request.path_params["model"])
+        agent = self._runner.directory.agent(request.path_params["model"])
         return wire.reply(self._model(agent.persona))
 
     async def complete(self, request: Request, caller: Caller) -> Response:
@@ -66,8 +66,8 @@ class Completions:
         turn = await self._begin(fields, caller)
         if fields.get("stream"):
             has_usage = bool((fields.get("stream_options") or {}).get("include_usage"))
-            return self._answering.events(self._chunks(turn, has_usage=has_usage))
-        answer = await self._answering.answer(turn.asked)
+            return self._runner.events(self._chunks(turn, has_usage=has_usage))
+        answer = await self._runner.answer(turn.asked)
         content = answer.text + _sources(answer)
         await self._keep(turn, answer, content)
         message = {"role": "assistant", "content": content, "refusal": None}
@@ -76,23 +76,26 @@ class Completions:
         data = {**turn.head, "object": "chat.completion", **whole}
         bare = replace(answer, table=None)
         return wire.reply(
-            await self._answering.written(turn.asked, bare, lambda _: wire.write_json(data))
+            await self._runner.written(turn.asked, bare, lambda _: wire.write_json(data))
         )
 
     async def _keep(self, turn: _Turn, answer: Answer, content: str) -> None:
         keep = partial(self._chats.keep, turn.chat, answer, content)
-        await self._answering.bounded(turn.asked.agent.persona, keep)
+        await self._runner.bounded(turn.asked.agent.persona, keep)
 
     def _model(self, persona: str) -> dict[str, Any]:
         return {"id": persona, "object": "model", "created": self._started, "owned_by": "lmm-agent"}
 
     async def _begin(self, fields: dict[str, Any], caller: Caller) -> _Turn:
-        agent, said = self._answering.desk.agent(fields.get("model")), _messages(fields["messages"])
-        chat = await self._answering.bounded(
+        agent, said = (
+            self._runner.directory.agent(fields.get("model")),
+            _messages(fields["messages"]),
+        )
+        chat = await self._runner.bounded(
             agent.persona, partial(self._chats.resume, agent, caller, said)
         )
         given = {"question": said[-1].text, "agent": agent.persona}
-        asked = self._answering.desk.read(
+        asked = self._runner.directory.read(
             {**given, "metadata": fields.get("metadata")}, chat.caller
         )
         asked = replace(asked, request=replace(asked.request, conversation=chat.conversation))
@@ -108,7 +111,7 @@ class Completions:
         sent: list[str] = []
         yield chunk({"role": "assistant", "content": ""})
         try:
-            async with aclosing(self._answering.stream(turn.asked)) as items:
+            async with aclosing(self._runner.stream(turn.asked)) as items:
                 async for item in items:
                     if text := _text_of(item):
                         sent.append(text)

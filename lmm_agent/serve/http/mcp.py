@@ -11,7 +11,7 @@ from lmm_agent.agents.agent import LmmAgent
 from lmm_agent.core.callers import serving
 from lmm_agent.core.request import Request as Served
 from lmm_agent.serve.http import wire
-from lmm_agent.serve.http.answering import Answering
+from lmm_agent.serve.http.bounded import BoundedRunner
 from lmm_agent.serve.http.gate import Caller, RejectedError, read_body
 from lmm_agent.serve.mcp import mcp_server
 from lmm_agent.toolkit.mcp.sdk import require_sdk
@@ -24,21 +24,21 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Mcp:
-    answering: Answering
+    runner: BoundedRunner
 
     async def post(self, request: Request, caller: Caller) -> Response:
         require_sdk()
         from mcp import MCPError, types
         from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-        agent = self.answering.desk.agent(request.path_params.get("agent"))
+        agent = self.runner.directory.agent(request.path_params.get("agent"))
         if not isinstance(agent, LmmAgent):
             raise RejectedError(HTTPStatus.NOT_FOUND, f"{agent.persona} is not a local agent.")
 
         async def within(job: Callable[[], Awaitable[Any]]) -> Any:
             try:
                 with serving(Served("", persona="", behavior="", caller=caller.name)):
-                    return await self.answering.bounded(agent.persona, job)
+                    return await self.runner.bounded(agent.persona, job)
             except RejectedError as error:
                 raise MCPError(types.INTERNAL_ERROR, str(error)) from None
 

@@ -13,8 +13,8 @@ from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
-from lmm_agent.core.decoding import decode
 from lmm_agent.core.limits import MEBIBYTE
+from lmm_agent.storage.decoding import decode
 from lmm_agent.tables.reading.assembly import Sheet
 from lmm_agent.tables.reading.body import sheet_under
 from lmm_agent.tables.reading.bulk import split

@@ -12,8 +12,8 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from lmm_agent.core.decoding import NotTextError
 from lmm_agent.core.errors import ReadError, UsageError
+from lmm_agent.storage.decoding import NotTextError
 from lmm_agent.tables.column import Column
 from lmm_agent.tables.reading.assembly import Sheet, assemble
 from lmm_agent.tables.reading.options import (

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lmm_agent.core.decoding import decode
+from lmm_agent.storage.decoding import decode
 from lmm_agent.tables.reading.assembly import Sheet
 from lmm_agent.tables.reading.body import sheet_under
 from lmm_agent.tables.reading.cells import Cells, transpose

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.askable import Askable
-from lmm_agent.core.declaring import tool
+from lmm_agent.declaring.functions import tool
 from lmm_agent.toolkit.workspace.dictation import Dictation
 from lmm_agent.toolkit.workspace.limits import MAX_SUB_TASK_DEPTH
 from lmm_agent.toolkit.workspace.root import WorkspaceError

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
-from lmm_agent.core.declaring import tool
-from lmm_agent.core.decoding import NotTextError, decode
+from lmm_agent.declaring.functions import tool
 from lmm_agent.knowledge.readers.content import UnreadableError
 from lmm_agent.knowledge.readers.formats import choose_format
 from lmm_agent.net import FetchError, HttpClient, Response
+from lmm_agent.storage.decoding import NotTextError, decode
 from lmm_agent.toolkit.workspace.limits import MAX_OUTPUT_CHARS
 
 _VERBATIM = ("json", "/xml", "yaml", "javascript", "/plain", "/csv", "/css", "/markdown")

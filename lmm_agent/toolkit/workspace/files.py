@@ -11,8 +11,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from lmm_agent.core.declaring import tool
 from lmm_agent.core.limits import READ_CUT_NOTICE
+from lmm_agent.declaring.functions import tool
 from lmm_agent.toolkit.workspace import storage
 from lmm_agent.toolkit.workspace.limits import MAX_OUTPUT_CHARS
 from lmm_agent.toolkit.workspace.root import Root, WorkspaceError, explained

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from lmm_agent.core.call import NotMine
-from lmm_agent.core.declaring import tool
+from lmm_agent.declaring.functions import tool
 from lmm_agent.toolkit.workspace import limits, storage
 from lmm_agent.toolkit.workspace.root import Root, WorkspaceError, explained
 from lmm_agent.toolkit.workspace.walking import matching_files

@@ -17,8 +17,8 @@ from pydantic import AfterValidator, Field
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.arguments import ArgumentError
-from lmm_agent.core.declaring import FunctionTool, as_tool, tool
 from lmm_agent.core.tool import Tool
+from lmm_agent.declaring.functions import FunctionTool, as_tool, tool
 from lmm_agent.toolkit.workspace.dictation import Dictation
 from lmm_agent.toolkit.workspace.hazards import hazard
 from lmm_agent.toolkit.workspace.limits import MAX_COMMAND_CHARS, MAX_STREAM_BYTES

@@ -8,8 +8,8 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from lmm_agent.core.decoding import NotTextError, decode
 from lmm_agent.core.limits import MAX_FILE_BYTES, MEBIBYTE
+from lmm_agent.storage.decoding import NotTextError, decode
 
 _TOO_LARGE = f"it is too large: the limit is {MAX_FILE_BYTES // MEBIBYTE} MiB"
 

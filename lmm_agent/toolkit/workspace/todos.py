@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from lmm_agent.core.callers import PerCaller
-from lmm_agent.core.declaring import tool
+from lmm_agent.declaring.functions import tool
 from lmm_agent.toolkit.workspace.dictation import Dictation
 from lmm_agent.toolkit.workspace.limits import MAX_TODO_CHARS, MAX_TODOS
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from lmm_agent.core.askable import Askable
-from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.tool import DEFAULT_TIMEOUT, Tool
+from lmm_agent.declaring.functions import as_tool
 from lmm_agent.net import HttpClient
 from lmm_agent.toolkit.workspace.delegating import Delegator
 from lmm_agent.toolkit.workspace.fetching import Fetcher

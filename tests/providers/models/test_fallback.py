@@ -19,7 +19,7 @@ from lmm_agent import (
     ValidationHook,
     tool,
 )
-from lmm_agent.core.declaring import as_tool
+from lmm_agent.declaring.functions import as_tool
 
 TEXT = (
     "# Bicycles\n\nBicycles go in the shed.\nThe shed is locked at dusk, and costs 2.50 a week.\n"

@@ -18,7 +18,7 @@ from lmm_agent import (
     Workspace,
     auto,
 )
-from lmm_agent.serve.http import answering, wire
+from lmm_agent.serve.http import bounded, wire
 
 
 def book_room(room: str, people: int) -> str:
@@ -108,7 +108,7 @@ def test_a_fitted_formula_and_numpy_values_arrive_as_numbers(served):
     assert remote.ask_sync("go").value == [formula, 3, list(range(2000)), "zeta(3)"]
 
 
-@pytest.mark.parametrize(("module", "limit"), [(answering, "MAX_CELLS"), (wire, "MAX_REPLY_BYTES")])
+@pytest.mark.parametrize(("module", "limit"), [(bounded, "MAX_CELLS"), (wire, "MAX_REPLY_BYTES")])
 def test_a_large_table_arrives_whole_or_not_at_all(served, monkeypatch, module, limit):
     table = Table(["n"], [[n] for n in range(5000)])
     remote = RemoteAgent(

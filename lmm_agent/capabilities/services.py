@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _State = tuple[str, Home | None, Database, bytes | None]
 
 
-class Provision:
+class ToolServices:
     """Hands each tool its own store, cache and keys. A pickle leaves the caches out."""
 
     __slots__ = ("_caches", "_database", "_home", "_persona", "_secret")

@@ -12,9 +12,9 @@ from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.plain import plain_data
 from lmm_agent.serve.http import wire
-from lmm_agent.serve.http.answering import Answering, Event
 from lmm_agent.serve.http.answers import answer_to_data
-from lmm_agent.serve.http.desk import Asked
+from lmm_agent.serve.http.bounded import BoundedRunner, Event
+from lmm_agent.serve.http.directory import Asked
 from lmm_agent.serve.http.gate import Caller, RejectedError, read_body
 
 if TYPE_CHECKING:
@@ -23,19 +23,19 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
-class Asking:
-    answering: Answering
+class AskRoutes:
+    runner: BoundedRunner
 
     async def agents(self, request: Request, caller: Caller) -> Response:
-        return wire.reply(self.answering.desk.listing())
+        return wire.reply(self.runner.directory.listing())
 
     async def ask(self, request: Request, caller: Caller) -> Response:
         fields = wire.read_json(await read_body(request, wire.JSON))
-        asked = self.answering.desk.read(fields, caller.name)
+        asked = self.runner.directory.read(fields, caller.name)
         if wire.EVENTS in request.headers.get("accept", "").lower():
-            return self.answering.events(self._events(asked))
-        answer = await self.answering.answer(asked)
-        return wire.reply(await self.answering.written(asked, answer, _as_json))
+            return self.runner.events(self._events(asked))
+        answer = await self.runner.answer(asked)
+        return wire.reply(await self.runner.written(asked, answer, _as_json))
 
     async def rpc(self, request: Request, caller: Caller) -> Response:
         """Once the envelope is open, a failure is an ``Err`` inside a reply of status 200."""
@@ -49,19 +49,19 @@ class Asking:
     async def _do(self, method: str, arguments: list[Any], caller: Caller) -> bytes:
         match method, arguments:
             case "agents", []:
-                return wire.write_cbor(self.answering.desk.listing())
+                return wire.write_cbor(self.runner.directory.listing())
             case "ask", [fields]:
-                asked = self.answering.desk.read(fields, caller.name)
-                answer = await self.answering.answer(asked)
-                return await self.answering.written(asked, answer, _as_cbor)
+                asked = self.runner.directory.read(fields, caller.name)
+                answer = await self.runner.answer(asked)
+                return await self.runner.written(asked, answer, _as_cbor)
         raise UsageError("The methods are ask, with one argument, and agents, with none.")
 
     async def _events(self, asked: Asked) -> AsyncGenerator[Event, None]:
         try:
-            async with aclosing(self.answering.stream(asked)) as items:
+            async with aclosing(self.runner.stream(asked)) as items:
                 async for item in items:
                     if isinstance(item, Answer):
-                        body = await self.answering.written(asked, item, _as_json)
+                        body = await self.runner.written(asked, item, _as_json)
                         yield {"event": "answer", "data": body.decode()}
                     else:
                         name = "text" if isinstance(item, str) else "step"

@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, cast
 from lmm_agent.agents.streaming import RETRACT, Item
 from lmm_agent.cli.citation import cite, links, with_source
 from lmm_agent.cli.keyboard import Keyboard
-from lmm_agent.cli.remembering import REMEMBER_TOOL, UNTIL_THE_CHAT_ENDS
+from lmm_agent.cli.memory_guard import REMEMBER_TOOL, UNTIL_THE_CHAT_ENDS
 from lmm_agent.cli.saving import save_plot, save_rows
 from lmm_agent.cli.terminal import show, warn
 from lmm_agent.concurrency.bridge import run_sync
 from lmm_agent.core.answer import Answer, Step
-from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.errors import LmmError
+from lmm_agent.declaring.functions import as_tool
 from lmm_agent.display.excerpts import CLOSEST
 from lmm_agent.display.plots import asks_for_plot
 from lmm_agent.language.nearest import did_you_mean
@@ -45,7 +45,7 @@ _ALIASES = {"/exit": "/quit", "exit": "/quit", "quit": "/quit", "help": "/help",
 _NO_ANSWER = Answer.refusal("Nothing has been asked yet.")
 
 
-class Dialogue:
+class Repl:
     """One conversation. Answers go to standard output, and all else to standard error."""
 
     def __init__(self, agent: LmmAgent, keyboard: Keyboard, *, as_json: bool) -> None:

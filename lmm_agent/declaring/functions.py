@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeVar, Unpack, overload
 
 from lmm_agent.core.askable import Askable
 from lmm_agent.core.callables import definition, layers, name_of
-from lmm_agent.core.delegation import agent_tool
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.tool import Tool, ToolOptions
+from lmm_agent.declaring.delegation import agent_tool
 
 if TYPE_CHECKING:
-    from lmm_agent.core.signature import Signature
+    from lmm_agent.declaring.signature import Signature
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -127,6 +127,6 @@ def _awaits_self(function: Callable[..., Any]) -> bool:
 
 
 def _signature_of(function: Callable[..., Any]) -> Signature:
-    from lmm_agent.core.signature import signature_of
+    from lmm_agent.declaring.signature import signature_of
 
     return signature_of(function)

@@ -14,7 +14,7 @@ UNTIL_THE_CHAT_ENDS = "That lasts until this chat ends. To keep facts, start wit
 _KEPT = {REMEMBER_TOOL: "a fact", "schedule_job": "a job", "learn_lesson": "a lesson"}
 
 
-class NowhereToRemember:
+class MemoryGuard:
     """A hook for a single request, whose "I will remember" would be untrue a moment later."""
 
     async def pre_tool_call(self, call: ToolCall, context: HookContext) -> Block | None:

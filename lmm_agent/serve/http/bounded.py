@@ -16,7 +16,7 @@ from lmm_agent.agents.streaming import Item, Listener, discreet, streamed
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.disclosure import withholding_errors
 from lmm_agent.serve.http import wire
-from lmm_agent.serve.http.desk import Asked, Desk
+from lmm_agent.serve.http.directory import AgentDirectory, Asked
 from lmm_agent.serve.http.gate import RejectedError
 
 if TYPE_CHECKING:
@@ -36,18 +36,18 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Answering:
+class BoundedRunner:
     """Every failure is a ``RejectedError`` that a caller may read."""
 
-    desk: Desk
+    directory: AgentDirectory
     timeout: float
 
     async def answer(self, asked: Asked, listener: Listener | None = None) -> Answer:
-        job = partial(self.desk.answer, asked, listener)
+        job = partial(self.directory.answer, asked, listener)
         return discreet(await self.bounded(asked.agent.persona, job))
 
     async def stream(self, asked: Asked) -> AsyncGenerator[Item, None]:
-        live = await self.bounded(asked.agent.persona, partial(self.desk.can_stream, asked))
+        live = await self.bounded(asked.agent.persona, partial(self.directory.can_stream, asked))
         async with aclosing(streamed(partial(self.answer, asked), live=live)) as items:
             async for item in items:
                 yield item

@@ -22,7 +22,6 @@ from lmm_agent.concurrency.threads import run_async
 from lmm_agent.core import observing
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import ToolCall, ToolResult
-from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.disclosure import disclose
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.hooks import Approve, Block, Defer, HookContext, Retry
@@ -32,26 +31,27 @@ from lmm_agent.core.provider import Provider
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.core.toolset import ToolSet
+from lmm_agent.declaring.functions import as_tool
 
 if TYPE_CHECKING:
     from lmm_agent.agents.approvals import ApprovalStore
-    from lmm_agent.capabilities.provision import Provision
+    from lmm_agent.capabilities.services import ToolServices
 
 T = TypeVar("T")
 
-_log = logging.getLogger(__name__)
+_log = logging.getLogger("lmm_agent.agents.oversight")  # the name that the manual gives
 
 
 class Host(NamedTuple):
     """What the loop and a tool's context need of the agent."""
 
     provider: Provider
-    provision: Provision
+    services: ToolServices
     max_rounds: int
     approvals: ApprovalStore
 
 
-class Oversight:
+class Guardrails:
     """``admitted`` is the request as the hooks let it in, and ``None`` if they did not.
 
     ``approved`` is a call that somebody has approved beforehand, and that may run once.
@@ -83,7 +83,7 @@ class Oversight:
         """The request, as the hooks have left it."""
         return self.context.request
 
-    def branch(self, steps: list[Step], **seen: Any) -> Oversight:
+    def branch(self, steps: list[Step], **seen: Any) -> Guardrails:
         """The same for calls that a tool makes, whose steps are kept in ``steps``.
 
         ``seen`` is another ``request`` or other ``tools`` for the hooks to find in their context.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from lmm_agent.concurrency.threads import in_thread
 from lmm_agent.core.askable import Askable
-from lmm_agent.core.declaring import as_tool
 from lmm_agent.core.tool import Tool
+from lmm_agent.declaring.functions import as_tool
 from lmm_agent.runtime.ending import Sources
 from lmm_agent.runtime.members import Executor, executor_of
 

@@ -36,7 +36,7 @@ class Asked:
     request: Request
 
 
-class Desk:
+class AgentDirectory:
     """The agents on offer, of which the first is the default, and the open conversations."""
 
     def __init__(self, agents: Sequence[Askable]) -> None:

@@ -30,10 +30,10 @@ from lmm_agent.core.callables import (
     resolve,
 )
 from lmm_agent.core.context import context_parameter
-from lmm_agent.core.docstrings import Docstring, read_docstring
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.schema import Schema, inlined
 from lmm_agent.core.strict import without_placeholders
+from lmm_agent.declaring.docstrings import Docstring, read_docstring
 
 _NOISE = frozenset({"title", "discriminator"})  # one repeats the name, one holds references
 _PLAIN_TYPES = {kind.__name__: kind for kind in (str, int, float, bool, list, dict)}

@@ -17,7 +17,7 @@ from lmm_agent.toolkit.scheduling import ADD
 _LAST_WAIT_SECONDS = 5.0
 
 
-class Clockwork:
+class BackgroundJobs:
     """A hook. It starts no sooner, since a home may hold a script's jobs and not its tools."""
 
     def __init__(self, tell: Callable[[str], object]) -> None:

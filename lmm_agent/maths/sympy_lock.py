@@ -13,7 +13,7 @@ from collections import deque
 
 _SLICE_SECONDS = 0.02  # decides who runs when, and never a result
 
-_queue: deque[Turn] = deque()  # the first one is running
+_queue: deque[SympyLock] = deque()  # the first one is running
 _moved = threading.Condition()
 
 
@@ -27,10 +27,10 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_forget_other_threads)
 
 
-class Turn:
+class SympyLock:
     """One calculation's place in the queue. Its ``with`` block begins when it comes first."""
 
-    def __enter__(self) -> Turn:
+    def __enter__(self) -> SympyLock:
         from mpmath import mp
 
         try:

@@ -1,0 +1,1 @@
+"""How a Python function, or another agent, becomes a ``Tool``."""
