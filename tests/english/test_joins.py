@@ -133,6 +133,19 @@ def test_refusals(ask, tables, question, reason):
     assert reason in answer.text
 
 
+@pytest.mark.parametrize(
+    ("tables", "question", "reading"),
+    [
+        (LIBRARY, "which authors have no books", "where there is no row of books"),
+        (LIBRARY, "authors with at least 2 books", "where number of rows in books is at least 2"),
+        (STAFF, "salary of the manager of Ivy", "the staff.manager.salary where staff.name is Ivy"),
+        (AIR, "how many flights from Oslo to Rome", "flights.origin.city is Oslo"),
+    ],
+)
+def test_the_reading_can_be_checked(ask, tables, question, reading):
+    assert reading in ask(tables, question).text
+
+
 def test_a_computed_revenue_says_what_it_is(ask):
     assert "unit_price times quantity" in ask(LIBRARY, "total revenue").text
 

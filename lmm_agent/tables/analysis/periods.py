@@ -72,7 +72,8 @@ def panel(
             place, label = _numbered(grain, period)
             if place in found[group]:
                 raise QueryError(f"The period {label} is written in two ways. Write it in one.")
-            found[group][place] = Point(label, *figures[:2], *_covered(part, figures[2:]))
+            value, count, *extent = figures
+            found[group][place] = Point(label, value, count, *_covered(part, extent))
     if not found:
         raise QueryError("No row has both a date and a value.")
     ordered = sorted(found, key=lambda group: [(cell is None, cell) for cell in group])
