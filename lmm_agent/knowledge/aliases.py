@@ -31,12 +31,9 @@ def aliases_in(text: str) -> Iterator[tuple[str, str]]:
             before = _WORD.findall(text, max(found.start() - _REACH, 0), found.start())
             if long := _spelled(found["short"][::-1], before[::-1]):
                 yield found["short"], " ".join(reversed(long))
-    for sign, pattern in (
-        (" (", _LONG_IN_BRACKETS),
-        ("s for ", _STANDS_FOR),
-        ("t for ", _STANDS_FOR),
-    ):
-        for found in pattern.finditer(text) if sign in text else ():
+    is_spelt_out = " stands for " in text or " is short for " in text
+    for is_likely, pattern in ((" (" in text, _LONG_IN_BRACKETS), (is_spelt_out, _STANDS_FOR)):
+        for found in pattern.finditer(text) if is_likely else ():
             if long := _spelled(found["short"], _WORD.findall(found["long"])):
                 yield found["short"], " ".join(long)
     for found in _ALSO_CALLED.finditer(text) if " as " in text or " called " in text else ():

@@ -59,7 +59,7 @@ def runs_of(text: str, layout: Layout) -> Iterator[Run]:
 
 
 def _names(labels: list[tuple[int, str]]) -> tuple[str, ...]:
-    return tuple(name for _, name in labels)
+    return tuple([name for _, name in labels]) if labels else ()
 
 
 def _goes_on_naming(blocks: Sequence[Block], index: int) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -54,9 +55,7 @@ class Passage(NamedTuple):
     @property
     def place(self) -> str:
         """The names of its file and of the folder that holds it, which say so more loosely."""
-        *folders, name = self.source.replace("\\", "/").split("/")
-        stem, _, suffix = name.rpartition(".")
-        return " ".join([*folders[-1:], stem]) if f".{suffix.lower()}" in SUFFIXES else ""
+        return _place_of(self.source)
 
     @property
     def opens(self) -> bool:
@@ -127,14 +126,14 @@ def passages_of(document: Document) -> Iterator[Passage]:
             start,
             text[start:end],
             text[ended:start] if goes_on else None,
-            tuple(_moved(block, -start) for block in blocks),
+            tuple([_moved(block, -start) for block in blocks]),
             layout.syntax,
             standing_of(
                 document.id, (title, *headings), _linked(layout, start, end) / (end - start)
             ),
             line,
             page,
-            tuple(turn - start for turn in turns),
+            tuple([turn - start for turn in turns]),
             _anchors(layout, start, end),
         )
         counted, ended = start, end
@@ -145,19 +144,29 @@ def passages_of(document: Document) -> Iterator[Passage]:
                 header = ""
 
 
+@lru_cache(maxsize=1 << 8)
+def _place_of(source: str) -> str:
+    *folders, name = source.replace("\\", "/").split("/")
+    stem, _, suffix = name.rpartition(".")
+    return " ".join([*folders[-1:], stem]) if f".{suffix.lower()}" in SUFFIXES else ""
+
+
 def _moved(block: Block, shift: int) -> Block:
     return Block(block.kind, block.start + shift, block.end + shift, block.level)
 
 
 def _linked(layout: Layout, start: int, end: int) -> int:
     """How many characters of the stretch are the words of links."""
+    if not layout.links:
+        return 0
     first, last = (bisect_left(layout.links, at, key=_start) for at in (start, end))
     return sum(len(link.text) for link in layout.links[first:last])
 
 
 def _anchors(layout: Layout, start: int, end: int) -> tuple[Anchor, ...]:
     """The nearest anchor at or above ``start``, and the first of each later block."""
-    anchors = layout.anchors
+    if not (anchors := layout.anchors):
+        return ()
     if above := bisect_right(anchors, start, key=_start):
         above = bisect_left(anchors, anchors[above - 1].start, key=_start)
     names: dict[int, str] = {}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from functools import lru_cache
 from hashlib import blake2b
 
 import tantivy
@@ -30,6 +31,13 @@ _NUMBER_BITS = 20
 _KINDS = {kind.value: kind for kind in BlockKind}
 _SYNTAXES = {syntax.value: syntax for syntax in Syntax}
 _STANDINGS = list(Standing)
+_new = tuple.__new__
+_HEADINGS, _ENTRIES, _BLOCKS, _SYNTAX, _STANDING, _PAGE_STARTS, _ANCHORS = map(
+    Passage._fields.index,
+    ("headings", "entries", "blocks", "syntax", "standing", "page_starts", "anchors"),
+)
+_to_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+_from_json = json.JSONDecoder().raw_decode
 
 
 def _schema() -> tantivy.Schema:
@@ -48,6 +56,7 @@ def _schema() -> tantivy.Schema:
 SCHEMA = _schema()
 
 
+@lru_cache(maxsize=1 << 8)
 def source_digest(source: str) -> str:
     """A document's id in a form of fixed length."""
     return blake2b(source.encode(errors="surrogatepass"), digest_size=16).hexdigest()
@@ -71,19 +80,16 @@ def encode(passage: Passage) -> tantivy.Document:
     record.add_integer(KEY, passage_key(digest, passage.number))
     record.add_integer(STANDING, passage.standing)
     record.add_boolean(EVERY, True)
-    record.add_bytes(_RECORD, json.dumps(passage).encode())
+    record.add_bytes(_RECORD, _to_json(passage).encode())
     return record
 
 
 def decode(record: tantivy.Document) -> Passage:
     """The inverse of ``encode``."""
-    raw = Passage(*json.loads(record[_RECORD][0]))
-    return raw._replace(
-        headings=tuple(raw.headings),
-        entries=tuple(raw.entries),
-        blocks=tuple(Block(_KINDS[kind], *rest) for kind, *rest in raw.blocks),
-        syntax=_SYNTAXES[raw.syntax],
-        standing=_STANDINGS[raw.standing],
-        page_starts=tuple(raw.page_starts),
-        anchors=tuple(map(Anchor._make, raw.anchors)),
-    )
+    raw = _from_json(record[_RECORD][0].decode())[0]
+    raw[_HEADINGS], raw[_ENTRIES] = tuple(raw[_HEADINGS]), tuple(raw[_ENTRIES])
+    raw[_BLOCKS] = tuple([_new(Block, (_KINDS[kind], *rest)) for kind, *rest in raw[_BLOCKS]])
+    raw[_SYNTAX], raw[_STANDING] = _SYNTAXES[raw[_SYNTAX]], _STANDINGS[raw[_STANDING]]
+    raw[_PAGE_STARTS] = tuple(raw[_PAGE_STARTS])
+    raw[_ANCHORS] = tuple([_new(Anchor, anchor) for anchor in raw[_ANCHORS]])
+    return _new(Passage, raw)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping
 from heapq import nsmallest
 from itertools import accumulate
@@ -18,6 +17,7 @@ from lmm_agent.language.terms import terms
 
 _TIE = 1e-5  # scores are sums of 32-bit floats, whose last digits follow the order of addition
 _MOST_TIES_READ = 64
+_PASSAGES_KEPT = 512
 _MOST_PER_TERM = 2.2  # BM25's k1 + 1, in units of the term's IDF
 _REQUIRED_COST = 6  # a required term's posting takes this many times as long as one in a plain OR
 
@@ -46,6 +46,7 @@ class Snapshot:
     def __init__(self, searcher: Searcher, sources: frozenset[str] | None = None) -> None:
         self._searcher, self._sources = searcher, sources
         self._size = searcher.num_docs
+        self._read_lately: dict[tuple[int, int], Passage] = {}  # one question searches many times
         self._size_with_deleted = searcher.doc_freq(records.EVERY, True)
 
     def __len__(self) -> int:
@@ -102,7 +103,7 @@ class Snapshot:
             matches = Query.const_score_query(_any_of(clauses), 0.0)
             barred += [(Occur.Must, Query.const_score_query(among, 0.0)), (Occur.Must, matches)]
         for tied in _ties(self._best(clauses, limit, barred)):
-            hits += (Hit(passage, tied[0][0]) for passage in self._in_order(tied, limit))
+            hits += [Hit(passage, tied[0][0]) for passage in self._in_order(tied, limit)]
             if len(hits) >= limit:
                 break
         return hits[:limit]
@@ -167,6 +168,8 @@ class Snapshot:
             asked *= 32
 
     def _in_order(self, tied: list[_Scored], limit: int) -> list[Passage]:
+        if len(tied) == 1:
+            return [self._read(tied[0][1])]
         addresses = [address for _, address in tied]
         if len(addresses) > (most := max(limit, _MOST_TIES_READ)):
             keys: list[Any] = self._searcher.fast_field_values(records.KEY, addresses)
@@ -175,7 +178,12 @@ class Snapshot:
         return sorted(map(self._read, addresses))
 
     def _read(self, address: DocAddress) -> Passage:
-        return records.decode(self._searcher.doc(address))
+        place = address.segment_ord, address.doc
+        if (passage := self._read_lately.get(place)) is None:
+            if len(self._read_lately) >= _PASSAGES_KEPT:
+                self._read_lately.clear()
+            passage = self._read_lately[place] = records.decode(self._searcher.doc(address))
+        return passage
 
 
 def _any_of(clauses: list[_Clause], *conditions: _Occurrence) -> Query:
@@ -212,10 +220,8 @@ def _least_tied(score: float) -> float:
 def _ties(scored: list[_Scored]) -> Iterator[list[_Scored]]:
     start = 0
     while start < len(scored):
-        end = bisect_right(scored, -_least_tied(scored[start][0]), start + 1, key=_descending)
+        least, end = _least_tied(scored[start][0]), start + 1
+        while end < len(scored) and scored[end][0] >= least:
+            end += 1
         yield scored[start:end]
         start = end
-
-
-def _descending(scored: _Scored) -> float:
-    return -scored[0]

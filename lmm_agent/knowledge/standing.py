@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
 
@@ -22,7 +21,8 @@ class Standing(IntEnum):
     COPY = 3
 
 
-def standing_of(source: str, labels: Sequence[str], linked_share: float) -> Standing:
+@lru_cache(maxsize=16)  # the passages of a section follow one another
+def standing_of(source: str, labels: tuple[str, ...], linked_share: float) -> Standing:
     """Of a text under this title and these headings, of which that share is the words of links."""
     *folders, name = source.replace("\\", "/").split("/")
     places = [*folders[-1:], name.partition(".")[0]]

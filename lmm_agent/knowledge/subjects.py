@@ -28,17 +28,19 @@ _OPENING = re.compile(r"[^(,;:\n]{0,80}")
 
 def subject_keys(passage: Passage) -> list[str]:
     """The keys under which the passage is filed. A key holds no white space."""
-    keys = []
-    for label in (passage.title, *passage.headings[-1:]):
-        if label:
-            keys.append(_key_of_words(_NUMBERING.sub("", label).split()))
-            if qualifier := _QUALIFIER.search(label):
-                keys.append(_key_of_words(label[: qualifier.start()].split()))
+    keys = [*_keys_of_label(passage.title), *_keys_of_label("".join(passage.headings[-1:]))]
     if passage.entries and passage.opens:
         keys += (subject_key(name) for name in entry_names(passage.entries[-1]))
     opening = _key_of_words(_opening_name(passage.text))
     keys += opening, *shorter_keys(opening)
     return list(filter(None, dict.fromkeys(keys)))
+
+
+@lru_cache(maxsize=1 << 8)
+def _keys_of_label(label: str) -> tuple[str, ...]:
+    qualifier = _QUALIFIER.search(label)
+    names = [_NUMBERING.sub("", label), label[: qualifier.start()] if qualifier else ""]
+    return tuple(_key_of_words(name.split()) for name in names)
 
 
 @lru_cache(maxsize=1 << 10)

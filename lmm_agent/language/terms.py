@@ -37,9 +37,9 @@ _OPTION = r"""-(?<![\w\-)\].!?%’”]-)(?<![\w.,!?]["']-)
 _JOINED = rf"""(?:__(?=[A-Za-z]) | (?=[^\W_]++[._]\w))
     {_LETTER}++(?:_++{_LETTER}++ | (?:__)?\._*+(?=[A-Za-z]){_LETTER}++)*+(?:__(?!_))?"""
 _PLAIN_WORD = re.compile(f"{_SYMBOLS} | {_PLAIN}", re.VERBOSE)
-_WORD = re.compile(
-    rf"{_SYMBOLS} | (?P<joined>{_OPTION} | {_JOINED})(?:['’]s\b)? | {_PLAIN}", re.VERBOSE
-)
+_ANY_WORD = rf"{_SYMBOLS} | (?P<joined>{_OPTION} | {_JOINED})(?:['’]s\b)? | {_PLAIN}"
+# The first two parts only save time: most words are simple, and most places start none.
+_WORD = re.compile(rf"(?![ ,])(?: [A-Za-z]++(?![^ ,\n]) | {_ANY_WORD})", re.VERBOSE)
 _IDENTIFIER = re.compile(rf"(?P<name>{_OPTION} | {_JOINED})(?:['’]s)?", re.VERBOSE)
 _HALF_BOLD = re.compile(r"__[^_.]+|[^_.]+__")  # of Markdown's "__two words__"
 _PIECE = re.compile(
@@ -56,7 +56,8 @@ _PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|^\d+")
 _HYPHENATED = re.compile(r"([^\W\d_]+)-([^\W\d_]+)")
 _LONGEST_WORD = 64
 _LONGEST_IDENTIFIER = 128
-_CACHED_WORDS = 1 << 17
+_CACHED_WORDS = 1 << 16
+_CACHED_CHUNKS = 1 << 19
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()  # a Stemmer keeps state between calls
@@ -94,11 +95,11 @@ def tokenize(text: str) -> list[Token]:
     """The words of ``text`` in order. A contraction with "n't" has the word "not"."""
     tokens: list[Token] = []
     for match in _WORD.finditer(text):
-        written = match.group()
-        if match.lastgroup == "unspaced":
+        written, group = match[0], match.lastgroup
+        if group == "unspaced":
             tokens.extend(_pairs(written, match.start()))
-        elif match.lastgroup is None or _reads_as_identifier(match):
-            tokens.append(Token(*match.span(), written, *_analyse(written)))
+        elif group is None or _reads_as_identifier(match):
+            tokens.append(tuple.__new__(Token, (*match.span(), written, *_analyse(written))))
         else:
             tokens.extend(_plain_words(text, *match.span()))
     return tokens
@@ -168,7 +169,7 @@ def searchable(text: str) -> str:
     Besides ``terms(text)`` these are the parts of "maxRetries", "10km" and ``work_mem``, the tails
     of ``os.path.join``, the joined form of "e-mail", and single characters of unspaced scripts.
     """
-    return " ".join(map(_searchable_chunk, text.split()))
+    return " ".join(map(_chunks.__getitem__, text.split()))
 
 
 @cache
@@ -176,7 +177,7 @@ def terms_recipe() -> str:
     """Names the stemmer, the rules and the word lists. Terms under another recipe are stale."""
     lists = [wordlists.lines(n) for n in ("acronyms", "contractions", "irregular", "spellings")]
     tables = [wordlists.table(name) for name in ("function_words", "negations", "numbers")]
-    return f"{Stemmer.version()} {zlib.crc32(repr((_WORD.pattern, lists, tables)).encode()):08x}"
+    return f"{Stemmer.version()} {zlib.crc32(repr((_ANY_WORD, lists, tables)).encode()):08x}"
 
 
 @lru_cache(maxsize=_CACHED_WORDS)
@@ -189,7 +190,42 @@ def parts(written: str) -> tuple[str, ...]:
     return tuple(filter(None, map(term_of, found))) if len(found) > 1 else ()
 
 
-@lru_cache(maxsize=_CACHED_WORDS)
+class _Chunks(dict[str, str]):
+    """The searchable terms of what stands between spaces. ``lru_cache`` takes twice the time and
+    memory, and holds up the garbage collector."""
+
+    def __missing__(self, chunk: str) -> str:
+        if len(self) >= _CACHED_CHUNKS:
+            self.clear()
+        if not _is_simple(bare := chunk.rstrip(".,;:!?")):
+            found = _searchable_chunk(chunk)
+        else:
+            found = _simple_term(chunk.lower()) if bare == chunk else self[bare]
+        self[chunk] = found
+        return found
+
+
+_chunks = _Chunks()
+
+
+def _is_simple(written: str) -> bool:
+    """Whether it is one word, with no parts, that is folded just by lower case."""
+    is_word = 1 < len(written) <= _LONGEST_WORD and written.isascii() and written.isalpha()
+    return is_word and written[1:].islower()
+
+
+def _simple_term(word: str) -> str:
+    if word in _special_words():
+        return _analyse(word)[1]
+    stem = _stem(word)
+    return _same_stem().get(stem, stem)
+
+
+@cache
+def _special_words() -> frozenset[str]:
+    return _unindexed().union(wordlists.pairs("contractions"), _same_word())
+
+
 def _searchable_chunk(chunk: str) -> str:
     found: list[str] = []
     for match in _WORD.finditer(chunk):
@@ -201,7 +237,7 @@ def _searchable_chunk(chunk: str) -> str:
         else:
             found += (pair.term for pair in _pairs(written, 0))
             found += fold(written) if len(written) > 1 else ()
-    if hyphenated := _HYPHENATED.search(chunk[:_LONGEST_WORD]):
+    if "-" in chunk and (hyphenated := _HYPHENATED.search(chunk[:_LONGEST_WORD])):
         found.append(term_of("".join(hyphenated.groups())))
     return " ".join(filter(None, found))
 
@@ -274,6 +310,8 @@ def _pairs(run: str, start: int) -> Iterator[Token]:
 
 @lru_cache(maxsize=_CACHED_WORDS)
 def _analyse(written: str) -> tuple[str, str]:
+    if _is_simple(written) and (word := written.lower()) not in _special_words():
+        return word, _chunks[word]
     if name := _identifier(written):
         return name, name
     word = "".join(fold(written[:_LONGEST_WORD]).split())

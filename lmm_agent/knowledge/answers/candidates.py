@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from lmm_agent.knowledge.layout import BlockKind
@@ -26,6 +26,8 @@ STAND_IN_GAIN = 0.25
 
 PROSE = (BlockKind.PARAGRAPH, BlockKind.ITEM, BlockKind.TERM)
 
+_PASSAGES_KEPT = 128
+_SHORTEST_ROOT = 5
 _LONGEST_LABEL = 60
 _LONGEST_WHOLE_ROW = 240
 _STATEMENT = re.compile(r"[.!。][\"'”)\]]*$|: \S| (?:is|are) ")
@@ -176,22 +178,59 @@ class Candidate:
 def candidates_in(query: Query, hits: Sequence[Hit], last: Passage | None) -> list[Candidate]:
     """Every candidate of the passages, in their order. ``last`` gave the answer before."""
     best = max((hit.score for hit in hits), default=0.0)
+    distinct: dict[tuple[tuple[str, ...], str], tuple[Hit, _Contents]] = {}
+    for hit in hits:
+        contents = _contents(hit.passage)
+        distinct.setdefault((hit.passage.entries[-1:], contents.text), (hit, contents))
+    matcher = _Matcher(query, frozenset().union(*(c.terms for _, c in distinct.values())))
     found: list[Candidate] = []
-    seen: set[tuple[tuple[str, ...], str]] = set()
-    for passage, score in hits:
-        if (copy := (passage.entries[-1:], " ".join(passage.text.split()))) not in seen:
-            seen.add(copy)
-            goes_on = passage.nearness(last) if last else 0.0
-            found += _candidates(query, passage, score / best, goes_on)
+    for (passage, score), contents in distinct.values():
+        goes_on = passage.nearness(last) if last else 0.0
+        found += _candidates(query, matcher, passage, contents, score / best, goes_on)
     return found
 
 
+class _Unit(NamedTuple):
+    """``block.text[start:end]``, with its terms."""
+
+    block: Readable
+    start: int
+    end: int
+    text: str
+    terms: frozenset[str]
+
+
+class _Contents(NamedTuple):
+    """What a passage holds, whatever the question. ``text`` is with plain spacing."""
+
+    text: str
+    units: list[_Unit]
+    place: frozenset[str]
+    header: frozenset[str]
+    context: frozenset[str]
+    terms: frozenset[str]
+
+
+@lru_cache(maxsize=_PASSAGES_KEPT)
+def _contents(passage: Passage) -> _Contents:
+    units = [
+        _Unit(block, start, end, text := block.text[start:end], _terms(text))
+        for block, start, end in _units(passage)
+    ]
+    place, header = _terms_of_label(passage.place), _terms_of_label(passage.header)
+    context = place | _terms_of_label(passage.context)
+    terms = context.union(header, *[unit.terms for unit in units])
+    return _Contents(" ".join(passage.text.split()), units, place, header, context, terms)
+
+
 class _Matcher:
-    """Says what the texts of one passage mention. Most share the same few telling terms."""
+    """Says what texts mention. Most share the same few telling terms."""
 
     def __init__(self, query: Query, everything: Set[str]) -> None:
         self._query = query
-        self._relatives = [frozenset(_relatives(c.term, everything)) for c in query.concepts]
+        heads = tuple(concept.term[:_SHORTEST_ROOT] for concept in query.concepts)
+        alike = {term for term in everything if term.startswith(heads)}
+        self._relatives = [frozenset(_relatives(c.term, alike)) for c in query.concepts]
         self._telling = query.terms.union(*self._relatives)
         self._known: dict[frozenset[str], Strengths] = {}
 
@@ -206,23 +245,30 @@ class _Matcher:
             )
         return self._known[found]
 
-    def fit(self, name: Sequence[str]) -> Fit:
-        if self._telling.isdisjoint(words := _terms(" ".join(name)).union(name)):
+    def fit(self, name: tuple[str, ...], passage_terms: Set[str]) -> Fit:
+        """A relative counts only if the passage has it."""
+        if self._telling.isdisjoint(words := _terms_of_label(" ".join(name)).union(name)):
+            return Fit()
+        telling = self._query.terms | (self._telling & passage_terms)
+        if telling.isdisjoint(words):
             return Fit()
         asked = sum(
-            1.0 if term in self._telling else _share(_terms(term) - {term}, self._telling)
+            1.0 if term in telling else _share(_terms_of_label(term) - {term}, telling)
             for term in name
         )
         is_named = any(c.is_name and c.term in name for c in self._query.concepts)
-        return Fit(self._query.share(self.strengths(words)), asked / len(name), is_named)
+        return Fit(self._query.share(self.strengths(words & telling)), asked / len(name), is_named)
 
 
-def _candidates(query: Query, passage: Passage, rank: float, goes_on: float) -> list[Candidate]:
-    units = [(*unit, _terms(unit[0].text[unit[1] : unit[2]])) for unit in _units(passage)]
-    place, header = _terms(passage.place), _terms(passage.header)
-    context = place | _terms(passage.context)
-    everything = context.union(header, *(unit[3] for unit in units))
-    matcher = _Matcher(query, everything)
+def _candidates(
+    query: Query,
+    matcher: _Matcher,
+    passage: Passage,
+    contents: _Contents,
+    rank: float,
+    goes_on: float,
+) -> list[Candidate]:
+    _, units, place, header, context, everything = contents
     names = entry_names(passage.entries[-1]) if passage.entries else ()
     setting = Setting(
         passage,
@@ -231,25 +277,29 @@ def _candidates(query: Query, passage: Passage, rank: float, goes_on: float) -> 
         query.share([concept.term in place for concept in query.concepts]),
         matcher.strengths(everything),
         matcher.strengths(context),
-        matcher.fit(heading_terms(passage.title)),
-        matcher.fit(heading_terms("".join(passage.headings[-1:]))),
-        max(map(matcher.fit, names), key=lambda fit: fit.both, default=Fit()),
+        matcher.fit(heading_terms(passage.title), everything),
+        matcher.fit(heading_terms("".join(passage.headings[-1:])), everything),
+        max(
+            (matcher.fit(name, everything) for name in names),
+            key=lambda fit: fit.both,
+            default=Fit(),
+        ),
     )
     nothing, label = matcher.strengths(()), matcher.strengths(header)
     depth = min(block.level for block in passage.blocks) if passage.entries else 0
     described, in_block = 0, nothing
-    for number, (block, start, end, found) in enumerate(units):
+    for number, (block, start, end, text, found) in enumerate(units):
         # A label covers the paragraph that it names, and the list, table or code that follows.
         is_paragraph = block.block.kind is BlockKind.PARAGRAPH and block.block.level <= depth
         if not number or block is not units[number - 1][0]:
-            in_block = matcher.strengths(t for u in units[number:] if u[0] is block for t in u[3])
+            in_block = matcher.strengths(found.union(*[u.terms for u in units if u.block is block]))
             label = nothing if is_paragraph and number > described else label
         mentions, named = matcher.strengths(found), label
         if start and block.block.kind is BlockKind.ROW:
             first_cell = block.text.strip(" |").partition("|")[0]
             named = tuple(map(max, label, matcher.strengths(_terms(first_cell))))
         in_context = tuple(map(max, mentions, named, setting.context))
-        unit = query, setting, number, block, start, end, block.text[start:end]
+        unit = query, setting, number, block, start, end, text
         candidate = Candidate(*unit, found, mentions, named, in_block, in_context)
         setting.candidates.append(candidate)
         if candidate.kind is BlockKind.HEADER_ROW or (is_paragraph and candidate.introduces):
@@ -259,6 +309,9 @@ def _candidates(query: Query, passage: Passage, rank: float, goes_on: float) -> 
 
 def _terms(text: str) -> frozenset[str]:
     return frozenset(searchable(text).split())
+
+
+_terms_of_label = lru_cache(maxsize=1 << 10)(_terms)
 
 
 def _share(some: Set[str], among: Set[str]) -> float:
@@ -279,9 +332,9 @@ def _units(passage: Passage) -> Iterator[tuple[Readable, int, int]]:
 
 def _relatives(term: str, among: Set[str]) -> list[str]:
     """Terms that share a long beginning with this one, which the stemmer left apart."""
-    if len(term) < 5 or not term.isalpha():
+    if len(term) < _SHORTEST_ROOT or not term.isalpha():
         return []
-    root, head = term[: max(5, len(term) - 2)], term[:5]
+    root, head = term[: max(_SHORTEST_ROOT, len(term) - 2)], term[:_SHORTEST_ROOT]
     return [
         other
         for other in among

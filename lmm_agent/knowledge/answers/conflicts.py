@@ -122,14 +122,16 @@ def _narrower_things(c: Candidate) -> Iterator[Conflict]:
     passage = c.setting.passage
     labels = (heading_terms(label) for label in (passage.title, *passage.headings[-1:]))
     compounds = {pair for label in labels for pair in pairwise(label)}
-    for concept in c.query.topic:
+    for concept in c.query.topic if compounds else ():
+        if concept.word_class != "noun" or concept.is_name:
+            continue
         uses = [at for at, token in enumerate(c.tokens) if token.term == concept.term]
         is_bound = (
             (concept.term, after.term) in compounds and at + 1 not in c.matches
             for at in uses
             for after in c.tokens[at + 1 : at + 2] or c.tokens[at:]
         )
-        if uses and concept.word_class == "noun" and not concept.is_name and all(is_bound):
+        if uses and all(is_bound):
             first, last = c.tokens[uses[0] : uses[0] + 2]
             if _is_head(c.query.question, concept.term) and last.text.islower():
                 yield Conflict(c.text[first.start : last.end], concept.written)

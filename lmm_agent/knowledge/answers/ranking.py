@@ -64,7 +64,7 @@ class Ranked(NamedTuple):
 def rank(candidates: Sequence[Candidate]) -> list[Ranked]:
     """The best candidates, best first. Equal scores keep the order given."""
     unscored = [Ranked(c, 0.0, {}) for c in candidates if any(c.in_context)]
-    shortlist = _apply(WORD_RULES, unscored)[:SHORTLIST]
+    shortlist = _apply(WORD_RULES, unscored)
     ranked = _apply(TOKEN_RULES, [_handed_on(entry) for entry in shortlist])
     odds = [math.exp(entry.score - ranked[0].score) for entry in ranked]
     total = sum(odds)
@@ -80,8 +80,14 @@ def _handed_on(entry: Ranked) -> Ranked:
 
 
 def _apply(rules: Sequence[tuple[Rule, float]], entries: Sequence[Ranked]) -> list[Ranked]:
-    scored = []
-    for candidate, _, earlier, _ in entries:
-        points = earlier | {rule.__name__: weight * rule(candidate) for rule, weight in rules}
-        scored.append(Ranked(candidate, round(sum(points.values()), 6), points))
-    return sorted(scored, key=lambda entry: -entry.score)
+    """The best ``SHORTLIST`` of the entries, with the points of these rules added."""
+    candidates = [entry.candidate for entry in entries]
+    by_rule = [[weight * value for value in map(rule, candidates)] for rule, weight in rules]
+    points, names = list(zip(*by_rule, strict=True)), [rule.__name__ for rule, _ in rules]
+    scores = [
+        round(sum((*entry.points.values(), *own)), 6)
+        for entry, own in zip(entries, points, strict=True)
+    ]
+    best = sorted(range(len(entries)), key=scores.__getitem__, reverse=True)[:SHORTLIST]
+    named = (entries[at].points | dict(zip(names, points[at], strict=True)) for at in best)
+    return [Ranked(candidates[at], scores[at], own) for at, own in zip(best, named, strict=True)]

@@ -28,6 +28,7 @@ CLAUSE = re.compile(r"\d{1,2}(?:\.\d{1,2})++\.?\s+(?=[A-Z][a-z ]|[\"“])")
 SENTENCE_END = re.compile(r"[.!?:。！？：][\"'”’)\]]*\Z")
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n|\Z)")
+_LINE_TO_LF = re.compile(r".*+\n?")  # several times quicker
 _RULE = re.compile(r"([-=~*_#^+])(?: ?\1){2,}+")
 _HASHES = re.compile(r"(#{1,6}) +(?=\S)")
 _SECTION_NUMBER = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.? +(?=\S)")
@@ -61,7 +62,7 @@ def _chunks(text: str) -> Iterator[list[Line]]:
     chunk: list[Line] = []
     last_fence = text.rfind("```")
     fenced = False
-    for match in _LINE.finditer(text):
+    for match in (_LINE if "\r" in text else _LINE_TO_LF).finditer(text):
         raw = match[0]
         words = raw.strip()
         fence = words.startswith("```") and words.count("```") == 1
@@ -96,7 +97,9 @@ class _Page:
         for chunk, following in zip(chunks, [*chunks[1:], []], strict=True):
             self.continues = False
             skip = 2 if len(chunk) > 2 and _RULE.fullmatch(chunk[1].words) else 0
-            if terms := leading_terms(chunk[skip : skip + _MOST_TERMS]):
+            if _is_one_paragraph(chunk):
+                blocks.append(self._block(chunk))
+            elif terms := leading_terms(chunk[skip : skip + _MOST_TERMS]):
                 blocks += (*self._prose(chunk[:skip]), *self._entries(chunk[skip:], terms))
             elif _is_listing(chunk):
                 blocks.append(Block(BlockKind.CODE, chunk[1].start, chunk[-2].end))
@@ -199,6 +202,13 @@ class _Page:
         while not self.continues and self.list_indents and line.indent <= self.list_indents[-1]:
             self.list_indents.pop()
         return len(self.list_indents)
+
+
+def _is_one_paragraph(chunk: list[Line]) -> bool:
+    """A long sentence or more on one line, as most prose is, needs none of the other tests."""
+    words = chunk[0].words
+    is_long = len(chunk) == 1 and len(words) > _MAX_HEADING_CHARS
+    return is_long and words[0].isalpha() and words.endswith((".", "?", "!"))
 
 
 def _is_listing(chunk: list[Line]) -> bool:
