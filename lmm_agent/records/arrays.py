@@ -93,7 +93,15 @@ def _split_extension(value: Any) -> tuple[Any, ...]:
 
 
 def _extension(cells: Any, dtype: str | None, zone: object) -> Any:
-    return zoned(cells, zone) if dtype is None else _pandas().array(cells, dtype=dtype)
+    return zoned(cells, zone) if dtype is None else typed(cells, dtype)
+
+
+def typed(cells: Any, dtype: str) -> Any:
+    """A pandas array of the named type, in which ``None`` is a missing cell."""
+    pd = _pandas()
+    if dtype == "str" and isinstance(pd.api.types.pandas_dtype(dtype), np.dtype):
+        return np.array(cells, dtype=object)  # pandas 2 has no such type, and would write "None"
+    return pd.array(cells, dtype=dtype)
 
 
 def _timestamp(utc: np.datetime64, zone: object) -> Any:

@@ -36,7 +36,7 @@ def _arrow_array(call: Call) -> Any:
 
 
 def _strings(call: Call) -> Any:
-    return import_module("pandas").array(call.state["_pa_array"], dtype=call.state["_dtype"])
+    return arrays.typed(call.state["_pa_array"], call.state["_dtype"])
 
 
 def _string_dtype(call: Call) -> str:
@@ -51,7 +51,7 @@ def _backed(call: Call) -> Any:
             cells, dtype["categories"], dtype["ordered"]
         )
     if name == "StringArray":
-        return import_module("pandas").array(cells, dtype=dtype)
+        return arrays.typed(cells, dtype)
     if name not in ("DatetimeArray", "TimedeltaArray"):
         raise TypeError(name)
     return cells if isinstance(dtype, str) else arrays.zoned(cells.ravel(), dtype["tz"])
