@@ -393,6 +393,7 @@ class LmmAgent(Remembering, Teachable, Deciding):
         """Release what the agent opened. A ``knowledge`` that was passed in stays open."""
         state = self.__lmm_state__
         state.ltm.close()
+        state.conversations.close()
         state.database.close()
         state.services.close()
         self.scheduler.close()

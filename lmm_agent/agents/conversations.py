@@ -41,6 +41,7 @@ class _Named(Conversation):
         self.key = _key(name, caller)
         self.version: str | None = None
         self.turns = 0
+        self.encoded: dict[int, tuple[Message, list[Any]]] = {}
 
 
 class Conversations:
@@ -48,6 +49,8 @@ class Conversations:
 
     def __init__(self, database: Database | None, persona: str) -> None:
         self._database, self._persona = database, persona
+        # Reads are made on the event loop, which must not wait for a write to reach the disk.
+        self._writer = database and database.twin()
 
     @cached_property
     def _open(self) -> LRUCache[bytes, _Named]:
@@ -81,6 +84,10 @@ class Conversations:
             with self._database.transaction() as connection:
                 connection.execute(f"DELETE FROM conversations WHERE {_ONE}", (self._persona, key))
 
+    def close(self) -> None:
+        if self._writer is not None:
+            self._writer.close()
+
     def keeps(self, conversation: Conversation | None) -> bool:
         """Whether it is one of these, and is stored."""
         is_own = isinstance(conversation, _Named) and conversation.keeper is self
@@ -113,9 +120,9 @@ class Conversations:
     def take_out(self, digest: bytes) -> Conversation | None:
         """The last that was put aside under a digest. No two callers of this get the same one."""
         where = self._persona, digest + bytes(_SUFFIX_BYTES), digest + b"\xff" * _SUFFIX_BYTES
-        if self._database is None or not self._database.query(_ASIDE, where):
+        if self._writer is None or not self._writer.query(_ASIDE, where):
             return None
-        with self._database.transaction() as connection:
+        with self._writer.transaction() as connection:
             if (row := connection.execute(_ASIDE, where).fetchone()) is None:
                 return None
             connection.execute("DELETE FROM conversations WHERE rowid = ?", row[:1])
@@ -130,9 +137,9 @@ class Conversations:
         return bool(conversation.state)
 
     def _take(self, conversation: _Named) -> None:
-        assert self._database is not None
+        assert self._writer is not None
         where = self._persona, conversation.key
-        with self._database.transaction() as connection:
+        with self._writer.transaction() as connection:
             _catch_up(conversation, connection.execute(_SELECT, where).fetchall())
             if conversation.state and conversation.version is not None:
                 conversation.version = os.urandom(16).hex()
@@ -144,9 +151,9 @@ class Conversations:
         conversation.version = self._insert(conversation.key, state, history, is_new=is_new)
 
     def _insert(self, key: bytes, state: str, history: str, *, is_new: bool) -> str:
-        assert self._database is not None
+        assert self._writer is not None
         version = os.urandom(16).hex()
-        with self._database.transaction() as connection:
+        with self._writer.transaction() as connection:
             row = self._persona, key, version, state, history
             connection.execute("INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?, ?)", row)
             if is_new:
@@ -171,7 +178,11 @@ def _key(name: str, caller: str) -> bytes:
 def _records(conversation: Conversation) -> tuple[str, str]:
     """Its state and its history as JSON. What is too large, or is no data, is left out."""
     state = {name: data for name, x in conversation.state.items() if (data := _data(x))}
-    messages = filter(None, map(_data, conversation.messages[-MAX_KEPT_MESSAGES:]))
+    known = conversation.encoded if isinstance(conversation, _Named) else {}
+    said = [known.get(id(m)) or (m, _data(m)) for m in conversation.messages[-MAX_KEPT_MESSAGES:]]
+    known.clear()  # each is encoded once, and not again at every later turn
+    known.update((id(pair[0]), pair) for pair in said)
+    messages = (data for _, data in said if data)
     if (last := conversation.last_answer) is not None:
         last = replace(last, table=None, evidence=(), related=(), artifacts=(), trace=())
     return json.dumps(state), json.dumps({"messages": list(messages), "last": _data(last)})

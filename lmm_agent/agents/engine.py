@@ -158,7 +158,8 @@ class Engine:
 
     def _abilities(self) -> Abilities:
         agent, knowledge = self.agent, self.agent.knowledge
-        tables = knowledge.has_tables(), bool(knowledge.tables())
+        has_tables = knowledge.has_tables()
+        tables = has_tables, has_tables and bool(knowledge.tables())
         memory = Memories(agent.memory, self.state.ltm)
         return Abilities(knowledge, agent.think_loop, memory, agent.web, *tables, agent.lexicon)
 

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Protocol
 
 from lmm_agent.core.displaying import Displayed
-from lmm_agent.core.plain import Serialisable, plain_data
+from lmm_agent.core.plain import Serialisable, field_names, plain_data
 from lmm_agent.core.resource import Resource
 
 if TYPE_CHECKING:
@@ -169,7 +169,7 @@ class Answer(Displayed, Serialisable):
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as plain data that ``json.dumps`` accepts."""
-        data = {f.name: getattr(self, f.name) for f in fields(self)}
+        data = {name: getattr(self, name) for name in field_names(type(self))}
         if model := self.model:
             data |= {"model": model, "usage": self.usage}
         if sql := self.sql:

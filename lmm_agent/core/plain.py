@@ -6,7 +6,10 @@ import math
 from base64 import b64decode, urlsafe_b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
+from functools import lru_cache
 from typing import Any
+
+_AS_THEY_ARE = (str, int)
 
 
 class Serialisable:
@@ -20,21 +23,30 @@ class Serialisable:
 
 def plain_data(value: Any) -> Any:
     """Turn a value into JSON types. What has no JSON form becomes its text."""
-    if value is None or isinstance(value, str | int):
+    if value is None or isinstance(value, _AS_THEY_ARE):
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
+    kind: Any = type(value)
+    if kind is tuple or kind is list:  # before the abstract types, whose tests are slow
+        return [plain_data(item) for item in value]
     if isinstance(value, Serialisable):
         return value.to_dict()
-    if is_dataclass(value) and not isinstance(value, type):
-        return {f.name: plain_data(getattr(value, f.name)) for f in fields(value)}
-    if isinstance(value, Mapping):
+    if kind is not dict and is_dataclass(kind):
+        return {name: plain_data(getattr(value, name)) for name in field_names(kind)}
+    if kind is dict or isinstance(value, Mapping):
         return {str(key): plain_data(item) for key, item in value.items()}
     if isinstance(value, set | frozenset):
         return sorted(map(plain_data, value), key=str)
     if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):
         return [plain_data(item) for item in value]
     return str(value)
+
+
+@lru_cache(maxsize=256)
+def field_names(kind: Any) -> tuple[str, ...]:
+    """Those of a dataclass, in order."""
+    return tuple(field.name for field in fields(kind))
 
 
 def bytes_to_data(data: bytes) -> str:

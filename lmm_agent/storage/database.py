@@ -49,6 +49,7 @@ class Database:
 
     def __init__(self, home: Home | None, image: bytes | None = None) -> None:
         self._home = home
+        self._path = None if home is None else os.fspath(home.database)  # read for every query
         self._image = image
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
@@ -59,7 +60,7 @@ class Database:
         """Whether nothing was ever stored, so that a reader need not create anything to look."""
         if self._connection is not None or self._image is not None:
             return False
-        return self._home is None or not os.path.exists(self._home.database)  # noqa: PTH110
+        return self._path is None or not os.path.exists(self._path)  # noqa: PTH110
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         """Every row of one statement. No cursor is left open to hold back a checkpoint."""
@@ -88,6 +89,10 @@ class Database:
         if self._connection is not None and not self._connection.in_transaction:
             self.close()
         return True
+
+    def twin(self) -> Database:
+        """A second connection to a home, so that one need not wait for the other's commit."""
+        return self if self._home is None else Database(self._home)
 
     def in_memory(self) -> Database:
         """A copy of the last commit, which no file backs."""
@@ -129,10 +134,10 @@ class Database:
         One that outlived its file, as when a cache folder is cleared, would commit into nothing.
         One that came through a fork made outside Python holds none of its locks.
         """
-        if self._home is None:
+        if self._path is None:
             return None
         try:
-            status = self._home.database.stat()
+            status = os.stat(self._path)  # noqa: PTH116
         except OSError:
             return None
         return os.getpid(), status.st_ino, status.st_size > 0

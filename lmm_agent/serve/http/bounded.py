@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from contextlib import aclosing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
@@ -54,23 +54,27 @@ class BoundedRunner:
 
     async def bounded(self, persona: str, job: Callable[[], Awaitable[T]]) -> T:
         """Do an agent's work in the time allowed, and keep its exceptions from the caller."""
-        with anyio.move_on_after(self.timeout):
-            try:
-                with withholding_errors():
-                    return await job()
-            except RejectedError:
-                raise
-            except Exception as error:  # its message may hold what no caller should see
-                _log.exception("%s failed on a request.", persona)
-                reason = f"The agent failed with {type(error).__name__}. The server's log says why."
-                raise RejectedError(HTTPStatus.INTERNAL_SERVER_ERROR, reason) from None
+        with anyio.move_on_after(self.timeout), _withheld(persona):
+            return await job()
         reason = f"There was no answer within {self.timeout:g} seconds. It may have had an effect."
         raise RejectedError(HTTPStatus.GATEWAY_TIMEOUT, reason)
 
     async def written(
         self, asked: Asked, answer: Answer, write: Callable[[Answer], bytes]
     ) -> bytes:
-        return await self.bounded(asked.agent.persona, partial(_written, answer, write))
+        """A large table is written in a thread, so that the other callers are served meanwhile."""
+        cells = 0 if answer.table is None else len(answer.table.header) * len(answer.table.rows)
+        if cells > MAX_CELLS:
+            raise _too_large(f"{cells:,} cells, and the limit is {MAX_CELLS:,}")
+        if cells <= _CELLS_ON_THE_LOOP:
+            with _withheld(asked.agent.persona):
+                body = write(answer)
+        else:
+            job = partial(anyio.to_thread.run_sync, write, answer)
+            body = await self.bounded(asked.agent.persona, job)
+        if len(body) > wire.MAX_REPLY_BYTES:
+            raise _too_large(f"{len(body):,} bytes, and the limit is {wire.MAX_REPLY_BYTES:,}")
+        return body
 
     def events(self, events: AsyncGenerator[Event, None]) -> Response:
         """A response that sends them as they come. If the caller hangs up, the run is cancelled."""
@@ -81,16 +85,17 @@ class BoundedRunner:
         )
 
 
-async def _written(answer: Answer, write: Callable[[Answer], bytes]) -> bytes:
-    """A large table is written in a thread, so that the other callers are served meanwhile."""
-    cells = 0 if answer.table is None else len(answer.table.header) * len(answer.table.rows)
-    if cells > MAX_CELLS:
-        raise _too_large(f"{cells:,} cells, and the limit is {MAX_CELLS:,}")
-    is_small = cells <= _CELLS_ON_THE_LOOP
-    body = write(answer) if is_small else await anyio.to_thread.run_sync(write, answer)
-    if len(body) > wire.MAX_REPLY_BYTES:
-        raise _too_large(f"{len(body):,} bytes, and the limit is {wire.MAX_REPLY_BYTES:,}")
-    return body
+@contextmanager
+def _withheld(persona: str) -> Iterator[None]:
+    try:
+        with withholding_errors():
+            yield
+    except RejectedError:
+        raise
+    except Exception as error:  # its message may hold what no caller should see
+        _log.exception("%s failed on a request.", persona)
+        reason = f"The agent failed with {type(error).__name__}. The server's log says why."
+        raise RejectedError(HTTPStatus.INTERNAL_SERVER_ERROR, reason) from None
 
 
 def _too_large(size: str) -> RejectedError:
