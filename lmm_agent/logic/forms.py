@@ -22,7 +22,7 @@ Quantifier: TypeAlias = Literal[
     "each", "all", "some", "no", "both", "distinct", "a", "any", "the", "only"
 ]
 ValueKind: TypeAlias = Literal[
-    "number", "ordinal", "days", "day", "month", "quarter", "weekday", "text"
+    "number", "ordinal", "days", "day", "month", "quarter", "weekday", "clock", "text"
 ]
 
 
@@ -39,6 +39,7 @@ class Value:
     """A number of a ``unit``, a quoted text, or a stretch from ``value`` to ``high``.
 
     "days" are dates. A "day", "month", "quarter" or "weekday" is that of any year.
+    A "clock" time is in minutes after midnight.
     """
 
     value: Any

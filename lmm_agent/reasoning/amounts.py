@@ -55,6 +55,8 @@ def _value(value: f.Value, is_date: bool) -> Amount | None:
         return _days(value.value, value.high, "date")
     if value.kind == "day" and isinstance(value.high, date):
         return _days(value.value.replace(year=2000), value.high.replace(year=2000), "day")
+    if value.kind == "clock":
+        return Amount((value.value, 0), (value.value, 0), "clock")
     if value.kind != "number":
         return None
     if value.high is not None:

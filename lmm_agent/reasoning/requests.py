@@ -55,10 +55,24 @@ def may_need_proof(request: str) -> bool:
     return bool(opening and (stated or not opening["wh"] or _pattern("own_case").search(question)))
 
 
+def _with_claim_asked(sentences: list[str]) -> list[str]:
+    """ "Ann is tall. True or false?" and its like end in a question about that claim."""
+    *before, last = sentences
+    if before and _pattern("about_last").fullmatch(last):
+        claim = before.pop()
+    elif before and _pattern("about_next").fullmatch(before[-1]):
+        claim, before = last, before[:-1]
+    elif tagged := _pattern("tagged").fullmatch(last):
+        claim = tagged["claim"] or tagged["introduced"]
+    else:
+        return sentences
+    return [*before, f"True or false: {claim}"]
+
+
 def parts_of(request: str) -> tuple[list[str], str]:
     """The sentences that state something, and the question at the end, or "" if there is none."""
     text = without_closing(without_greeting(request)).strip()
-    *stated, question = [text[start:end] for start, end in sentence_spans(text)] or [""]
+    *stated, question = _with_claim_asked([text[a:b] for a, b in sentence_spans(text)] or [""])
     if not _pattern("opening").match(question) and (found := _pattern("splice").search(question)):
         if not (is_first_person(question[: found.start()]) or question.lower().startswith("if ")):
             return [], ""  # "in 1950, who ..." states nothing

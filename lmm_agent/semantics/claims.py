@@ -9,7 +9,7 @@ from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.semantics.chart import Weighed, rule
 from lmm_agent.semantics.domain import Domain
 from lmm_agent.semantics.noun_phrases import narrowed
-from lmm_agent.semantics.predicates import circumstance_of, event, participial, parts_of, within
+from lmm_agent.semantics.predicates import circumstance_of, event, participle_of, parts_of, within
 from lmm_agent.semantics.words import is_plural, lemma_of
 
 EXISTS = f.Property("there", "there")
@@ -99,6 +99,29 @@ def first_of(_: Domain, first: Form, rest: Form) -> Weighed | None:
         return Weighed(type(rest)((first, *rest.parts)), 0.0)
     is_verbal = all(isinstance(parts_of(part)[0], f.Join) for part in (first, rest))
     return Weighed(f.Several((first, rest)), -0.3) if is_verbal else None
+
+
+@rule(0.5)
+def elided(_: Domain, first: f.Holds, subject: Form, last: Form) -> Form | None:
+    """The second clause has the verb of the first, with a figure in the place of its figure."""
+
+    def is_like(part: Form) -> bool:
+        if isinstance(part, f.Join) and isinstance(last, f.Join):
+            is_same_role = part.relation == last.relation
+            return is_same_role and type(part.object) is type(last.object) is f.Value
+        is_measured = isinstance(part, f.Value) and isinstance(last, f.Value)
+        return is_measured and getattr(part, "unit", "") == getattr(last, "unit", "") != ""
+
+    if sum(map(is_like, f.walk(first.predicate))) != 1:
+        return None
+    predicate = f.rewrite(first.predicate, lambda part: last if is_like(part) else None)
+    is_named = isinstance(head_of(subject), f.Noun | f.Entity)
+    return f.And((first, f.Holds(subject, predicate))) if is_named else None
+
+
+@rule(-0.05)
+def be_either(domain: Domain, first: Form, last: Form) -> Form:
+    return any_of(domain, first, last)
 
 
 @rule()
@@ -298,7 +321,7 @@ THAT = f.Pronoun("that")
 def reduced(domain: Domain, phrase: Form, action: Form) -> Form | None:
     """A participle with its circumstances, and no "that is" before it."""
     is_long = len(parts_of(action)) > 2 and isinstance(head_of(phrase), f.Noun)
-    predicate = participial(domain, action) if is_long else None
+    predicate = participle_of(action) if is_long else None
     return predicate and restricted(domain, phrase, predicate)
 
 

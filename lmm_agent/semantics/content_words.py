@@ -22,8 +22,14 @@ _LIFE = re.compile(r"\((born )?([^()–-]*\d{4})(?: ?[–-] ?([^()–-]*\d{4}))?
 def _is_open_class(word: str) -> bool:
     if word in word_set("auxiliaries") or word in prose_set("hedges") or word in prose_set("idle"):
         return False
+    if word in ("nothing", "nobody", "everybody", "anybody", "somebody"):
+        return False
     is_listed = word in wordlists.function_words() and not may_be_verb(word)  # "own", "like"
     return word[:1].isalpha() and len(word) > 1 and (not is_listed or word in ("other", "same"))
+
+
+def _is_adverbial(word: str) -> bool:
+    return word in ("not", "never", "always")
 
 
 def _is_verb_itself(word: str) -> bool:
@@ -57,6 +63,10 @@ class ContentWords:
                 yield from self._names(at)
             elif is_capital and at > self._first and word not in ("i", "the", "a"):
                 yield from self._names(at)
+            elif is_capital and word == "will" and self._word(at + 1) in ("is", "was", "has"):
+                yield from self._names(at)
+            elif word in prose_set("adjectives") and self._is_attribute(at):
+                yield Edge("PROPERTY", at, end, f.Property(word, word), _WORD)
             elif word in ("do", "does", "did", "doing", "done"):
                 yield Edge("VERB", at, end, f.Relation(word, referent="do"), -LITTLE)
             if is_past(word) and self._follows_do(at) and _is_verb_itself(word):  # "did she found"
@@ -66,6 +76,15 @@ class ContentWords:
 
     def _word(self, at: int) -> str:
         return self._tokens[at].word if at < len(self._tokens) else ""
+
+    def _is_attribute(self, at: int) -> bool:
+        """Whether nothing else can be what "is" leads to, or it stands before a noun."""
+        after = self._word(at + 1)
+        if self._word(at) == "even" and _is_open_class(after):
+            return next(iter(uses_of(after))) == "noun"
+        before = dropwhile(_is_adverbial, (token.word for token in reversed(self._tokens[:at])))
+        is_last = not after.isalnum() or (self._word(at) in ("off", "away") and after == "for")
+        return is_last and next(before, "") in word_set("auxiliaries")
 
     def _ends_phrase(self, at: int, end: int) -> bool:
         """Whether it is the last of the words after "a": "a young professional"."""
@@ -96,6 +115,8 @@ class ContentWords:
         both = f"{word} {after}"
         if word in prose_set("degrees") and _is_open_class(after) and "adjective" in uses_of(after):
             yield Edge("PROPERTY", at, end + 1, f.Property(both, both), 2 * KEYWORD)
+        elif word == "off" and after in ("sick", "ill"):
+            yield Edge("PROPERTY", at, end + 1, f.Property(both, after), 2 * KEYWORD)
         elif after == "off" and lemma_of(word, "noun") in prose_set("periods"):
             yield Edge("NOUN", at, end + 1, f.Noun(both, "leave"), _WORD + LITTLE)
 
@@ -155,6 +176,8 @@ class ContentWords:
 
 def _classes(word: str, start: int, end: int, is_head: bool) -> Iterator[Edge]:
     uses = uses_of(word)
+    if is_head and "noun" not in uses and "verb" in uses:  # "a fail"
+        yield Edge("NOUN", start, end, f.Noun(word, uses["verb"].lemma), _WORD - _SHARE)
     for word_class, (lemma, share) in uses.items():
         share -= 2.0 * (word in prose_set("particles"))  # "take back gifts"
         score = (_WORD + _SHARE * share) * (end - start)
@@ -162,6 +185,7 @@ def _classes(word: str, start: int, end: int, is_head: bool) -> Iterator[Edge]:
             score += LITTLE * (is_head or (word == lemma and is_gerund(word) and share > 0.05))
             yield Edge("NOUN", start, end, f.Noun(word, lemma), score)
         elif word_class == "adjective":
+            score -= _SHARE * (is_head and "noun" in uses)  # "a parking fine"
             yield Edge("PROPERTY", start, end, f.Property(word, lemma), score)
             if len(uses) == 1 and not any(sense.tagged for sense in CORE.senses(word)):
                 yield Edge("NOUN", start, end, f.Noun(word, lemma), _WORD - _SHARE)  # "broadband"

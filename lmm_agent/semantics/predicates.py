@@ -9,7 +9,7 @@ from lmm_agent.logic import forms as f
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.semantics.chart import Weighed, rule
 from lmm_agent.semantics.domain import Domain
-from lmm_agent.semantics.words import is_gerund, is_past, lemma_of, may_be_passive
+from lmm_agent.semantics.words import is_gerund, is_past, lemma_of, may_be_passive, prose_set
 
 MAX_CIRCUMSTANCES = 5
 
@@ -117,14 +117,23 @@ def active(_: Domain, action: Form) -> Form | None:
 
 
 @rule(0.25)
-def participial(_: Domain, action: Form) -> Form | None:
+def participial(_: Domain, action: Form) -> Weighed | None:
+    """Few verbs keep an object in the passive, so "are painted ladies" has an adjective."""
+    head, predicate = _verb_of(action), participle_of(action)
+    is_kept = isinstance(head.object and head_of(head.object), f.Noun) and predicate is not action
+    is_odd = is_kept and head.relation.referent not in prose_set("ditransitive")
+    return Weighed(predicate, -0.8 * is_odd) if predicate else None
+
+
+def participle_of(action: Form) -> Form | None:
     """ "Is leaving" is active. In "is led by Ann", Ann is the one who acts."""
     head, rest = _verb_of(action), list(parts_of(action)[1:])
     if is_gerund(head.relation.verb):
         return action
     if not may_be_passive(head.relation.verb):
         return None
-    by = next((p for p in rest if isinstance(p, f.Join) and p.relation.preposition == "by"), None)
+    agents = (p for p in rest if isinstance(p, f.Join) and p.relation.preposition == "by")
+    by = next((p for p in agents if not isinstance(p.object, f.Value)), None)  # "by 1 May"
     if by is not None:
         rest.remove(by)
     if head.object is not None:  # "is fined $2", "is required to leave"
@@ -169,6 +178,13 @@ def modal(_: Domain, kind: str, predicate: Form) -> Form | None:
     return None if is_tensed or isinstance(predicate, f.Modal) else f.Modal(kind, predicate)
 
 
+@rule(0.2)
+def modal_perfect(_: Domain, kind: str, predicate: Form) -> Form | None:
+    head = parts_of(predicate)[0]
+    is_done = isinstance(head, f.Join) and not head.relation.is_inverse
+    return f.Modal(kind, predicate) if is_done and is_past(_verb_of(head).relation.verb) else None
+
+
 @rule(0.15)
 def not_modal(_: Domain, kind: str, predicate: Form) -> Form | None:
     return None if isinstance(predicate, f.Not) else f.Not(f.Modal(kind, predicate))
@@ -186,7 +202,7 @@ def ago(_: Domain, length: Form) -> Form | None:
 
 @rule(-0.05)
 def during(_: Domain, period: Form) -> Form | None:
-    """With no preposition, a length of time or a date."""
+    """With no preposition, a length of time, a date or a limit."""
     if isinstance(period, f.Adverb | f.Join):
         return period
     values = [part for part in f.walk(period) if isinstance(part, f.Value)]
@@ -195,7 +211,8 @@ def during(_: Domain, period: Form) -> Form | None:
     )
     is_year = isinstance(period, f.Compare) and period.sense == "time"
     is_often = any(value.unit == "times" for value in values)
-    return circumstance_of("for", period) if is_time or is_year or is_often else None
+    is_limit = isinstance(period, f.Compare) and period.operator == "le" and values[0].unit
+    return circumstance_of("for", period) if is_time or is_year or is_often or is_limit else None
 
 
 @rule(0.1)

@@ -8,6 +8,7 @@ from datetime import date
 from functools import cache
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.annotator import Kind, annotate
 from lmm_agent.language.courtesy import courtesies, without_courtesy
 from lmm_agent.language.terms import Token, split_pieces
 from lmm_agent.logic import forms as f
@@ -18,8 +19,10 @@ from lmm_agent.semantics.function_words import link_function_words
 from lmm_agent.semantics.parsing import Parse, Reading, parse
 from lmm_agent.semantics.words import is_gerund, may_be_passive, prose_set, uses_of
 
-_IDLE, _MARK, _NEVER = 0.25, 0.1, -5.0
+_IDLE, _MARK, _NEVER, _TIME = 0.25, 0.1, -5.0, 1.2
 _ASIDE = re.compile(r" \((?:[A-Z]{2,}|(?:an?|see|also known as|e\.g\.|such as) [^()\d]+)\)")
+_IMPLIED = re.compile(r" inclusive\b| in a row\b|(?<=er|re|ss) than (?:that|this)(?=[,.])")
+_CLOCK = re.compile(r"(?i)\d ?[ap]\.?m\b|\d:\d\d|\b(?:noon|midday|midnight|o'clock)\b")
 _CONCESSION = re.compile(
     r", (?:whatever|however (?=long|much|many)|regardless of|no matter)[^,;.]*"
 )
@@ -46,7 +49,7 @@ def _spelled_out(text: str) -> str:
     text = short.sub(lambda found: full[found[0].lower()], text.replace("’", "'"))
     text = re.sub(r"\b((?:minute|hour|day|week|month|year)s?)'s?(?=\s)", r"\1", text)  # of notice
     text = _CONCESSION.sub("", _ASIDE.sub("", text)).replace(", while ", ", and ")
-    text = text.replace(" inclusive", "")
+    text = _IMPLIED.sub("", text).replace("he/she", "he").replace("his/her", "his")
     text = re.sub(r"(?<=s)'(?=\s)", "'s", verb.sub(r"\1 is", text))
     return re.sub(r"\bif, and only if,?", "if and only if", text)
 
@@ -58,6 +61,23 @@ def _contractions() -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile(rf"(?i)(?:{short})\b"), re.compile(rf"(?i)\b({pronouns})'s\b")
 
 
+def _clock_times(text: str, tokens: Sequence[Token]) -> Iterator[Edge]:
+    for span in annotate(text, kinds={Kind.TIME}) if _CLOCK.search(text) else ():
+        for one in span.ends or (span,):
+            if one.value and one.value.clock and not one.value.doubt:
+                clock, places = one.value.clock, one.positions(tokens)
+                value = f.Value(60 * clock.hour + clock.minute, text[one.start : one.end], "clock")
+                yield Edge("VALUE", places.start, places.stop, value, _TIME * len(places))
+
+
+def _is_piece(edge: Edge, text: str, tokens: Sequence[Token], clocks: Sequence[Edge]) -> bool:
+    """Whether it is a number within a time, or within a word such as "six-legged"."""
+    if edge.symbol != "VALUE":
+        return False
+    is_hyphened = edge.meaning.text.isalpha() and text.startswith("-", tokens[edge.end - 1].end)
+    return is_hyphened or any(clock.start <= edge.start < clock.end for clock in clocks)
+
+
 class Prose:
     """A ``Domain`` in which the referent of a noun, verb or adjective is its base form."""
 
@@ -66,6 +86,8 @@ class Prose:
 
     def link(self, text: str, tokens: Sequence[Token], given: Sequence[Edge]) -> Iterator[Edge]:
         self._words = tuple(token.word for token in tokens)
+        clocks = list(_clock_times(text, tokens))
+        given = [*clocks, *(e for e in given if not _is_piece(e, text, tokens, clocks))]
         links = list(link_function_words(tokens, given))
         first = max((edge.end for edge in links if edge.symbol == "_WHETHER"), default=0)
         yield from links

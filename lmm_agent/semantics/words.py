@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lmm_agent.language import wordlists
 from lmm_agent.lexicon import CORE
 
-_PLURALS = ((r"(?<=[^aeiou])ies$", "y"), (r"(?<=[sxz])es$|(?<=[cs]h)es$|(?<![sui])s$", ""))
+_PLURALS = ((r"(?<=[^aeiou])ies$", "y"), (r"(?<=[aisuz][sz]|[cs]h)es$|(?<=x)es$|(?<![sui])s$", ""))
 _CACHED = 1 << 14
 
 
@@ -34,6 +34,8 @@ def uses_of(word: str) -> dict[str, Use]:
         stem = next((re.sub(*rule, word) for rule in _PLURALS if re.search(rule[0], word)), word)
         if "-" in word:
             return {"noun": Use(stem, 0.4), "adjective": Use(word, 0.5)}
+        if stem != word:
+            return {"noun": Use(stem, 0.5), "verb": Use(stem, -1.0)}
         return {"noun": Use(stem, 0.5), "adjective": Use(word, 0.4), "verb": Use(stem, -1.0)}
     uses = {}
     for word_class, share in CORE.word_classes(word).items():
