@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.knowledge.snapshot import Snapshot
@@ -18,7 +18,7 @@ from lmm_agent.logic.inference import OutOfWorkError
 from lmm_agent.reasoning import replies
 from lmm_agent.reasoning.cases.applying import apply_policy, question_about
 from lmm_agent.reasoning.cases.conditions import Limit, Trait
-from lmm_agent.reasoning.cases.rows import Row, row_named
+from lmm_agent.reasoning.cases.rows import Rows
 from lmm_agent.reasoning.facts import FactStore, Finding
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.gathering import Library, gather
@@ -26,9 +26,6 @@ from lmm_agent.reasoning.problems import Problem, problem_of
 from lmm_agent.reasoning.proofs import sentence
 from lmm_agent.reasoning.requests import yes_or_no
 from lmm_agent.reasoning.statements import Statement, statements_of
-
-if TYPE_CHECKING:
-    from lmm_agent.tables.table import Table
 
 _Missing = Literal | Trait | Limit
 _Given = Sequence[tuple[_Missing, str, str]]  # each with the question that was put, and its reply
@@ -44,14 +41,14 @@ class _Result(NamedTuple):
 class Reasoner:
     """Proves from the documents of a ``snapshot``, and from other ``known`` statements.
 
-    A question may be about a row of one of the ``tables``.
+    A question may be about one of the ``rows``.
     """
 
     snapshot: Snapshot | None
     today: date
     lexicon: Lexicon = CORE
     known: Sequence[Statement] = ()
-    tables: Sequence[Table] = ()
+    rows: Rows | None = None
 
     def answer(self, request: str, replied: Sequence[str] = ()) -> Answer | None:
         """A verdict, a question back, a refusal that is final, or None.
@@ -81,8 +78,9 @@ class Reasoner:
             return _Result(replies.out_of_work() if problem.premises else None)
         is_settled = finding.value is not None or bool(finding.grounds)
         is_case = problem.is_personal or (problem.premises and not (is_settled or finding.missing))
-        row = None if is_settled else row_named(problem.readings[0], self.tables)
-        if (is_case or row) and (result := self._apply(problem, given, library, row, is_settled)):
+        subject = getattr(problem.readings[0], "subject", None)
+        rows = self.rows if self.rows and not is_settled and self.rows.may_have(subject) else None
+        if (is_case or rows) and (result := self._apply(problem, given, library, rows, is_settled)):
             return result
         if is_settled:
             value = (
@@ -101,12 +99,12 @@ class Reasoner:
         return _Result(replies.unproved() if problem.premises and self.snapshot is None else None)
 
     def _apply(
-        self, problem: Problem, given: _Given, library: Library, row: Row | None, is_settled: bool
+        self, problem: Problem, given: _Given, library: Library, rows: Rows | None, is_settled: bool
     ) -> _Result | None:
         """What a policy makes of the case. A proof stands unless the policy says more."""
         replied = [(c, asked, reply) for c, asked, reply in given if not isinstance(c, Literal)]
         try:
-            ruling, words = apply_policy(problem, library, replied, self.lexicon, self.today, row)
+            ruling, words = apply_policy(problem, library, replied, self.lexicon, self.today, rows)
         except UnreadError:
             return None
         if ruling.value is not None or ruling.grounds:

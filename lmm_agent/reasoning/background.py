@@ -30,6 +30,8 @@ def background(predicates: Iterable[Predicate]) -> Iterator[Clause]:
                 yield from _weakenings(predicate, wider)
         if predicate == IN or predicate.roles == ("is", "than"):
             yield from _ordering(predicate)
+        if "in" in predicate.roles and predicate != IN and IN in used and not predicate.modal:
+            yield _widening(predicate)
         if (
             predicate.word in known_words("locating")
             and "in" in predicate.roles
@@ -42,6 +44,13 @@ def background(predicates: Iterable[Predicate]) -> Iterator[Clause]:
 
 def _general(predicate: Predicate) -> Literal:
     return Literal(predicate, tuple(range(len(predicate.roles))))
+
+
+def _widening(predicate: Predicate) -> Clause:
+    """What is kept in a room is kept in the wing that the room is in."""
+    own, place, whole = _general(predicate), predicate.roles.index("in"), len(predicate.roles)
+    wider = Literal(predicate, tuple(whole if term == place else term for term in own.terms))
+    return Clause((own, Literal(IN, (whole, place))), (wider,), MEANING)
 
 
 def _wider_words(predicate: Predicate) -> list[str]:

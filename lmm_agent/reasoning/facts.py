@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -63,7 +64,7 @@ class FactStore:
         Its pronouns look to the statement that it comes ``after``. It may raise ``UnreadError`` or
         ``OutOfWorkError``. Every derivation that is given has been replayed.
         """
-        context = self._context(Statement("", before=after), claim)
+        context = self._context(Statement("", before=after, names=self._names()), claim)
         denied = translate(claim, SUPPOSED, context, is_true=False, is_question=True)
         goals = {True: denied}
         if denied.asked is None:
@@ -85,6 +86,12 @@ class FactStore:
                 or _missing(goals, clauses, closure)
             )
         return finding if is_sound(finding.grounds, {*clauses, *asked}) else Finding()
+
+    def _names(self) -> dict[str, str]:
+        """The short forms that stand for one name in all that was told."""
+        pairs = {pair for statement in self._told for pair in statement.names.items()}
+        uses = Counter(short for short, _ in pairs)
+        return {short: name for short, name in pairs if uses[short] == 1}
 
     def _answers(self, goal: Translation, closure: Closure) -> Finding:
         """A description is no answer to a question that gives it: "Bo's manager"."""

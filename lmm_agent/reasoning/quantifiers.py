@@ -4,10 +4,18 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
+from lmm_agent.lexicon import CORE
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.phrases import is_compound, key_of, known_words, wording
+from lmm_agent.reasoning.phrases import (
+    is_aside,
+    is_compound,
+    key_of,
+    known_words,
+    without_asides,
+    wording,
+)
 from lmm_agent.semantics.claims import EXISTS
 from lmm_agent.semantics.predicates import parts_of
 from lmm_agent.semantics.words import is_gerund, is_past, is_plural
@@ -96,6 +104,31 @@ def restriction_of(phrase: Form) -> list[Form]:
         rest = [part for part in rest if part not in bound]
     is_empty = isinstance(head, f.Noun) and head.referent in known_words("empty_nouns")
     return rest if is_empty or isinstance(head, f.Pronoun | f.Unknown) else [head, *rest]
+
+
+def with_name_first(phrase: Form) -> Form | None:
+    """What names a thing, and then what is said of it in passing, if the phrase has both.
+
+    So it is with "her son Bo", and with "the hall, which Bo built".
+    """
+    if isinstance(phrase, f.Quantified) and phrase.quantity == "the":
+        asides = [part for part in f.conjuncts(phrase.of) if is_aside(part)]
+        plain = without_asides(phrase.of)
+        is_named = asides and not _is_described(plain)
+        return f.And((f.Quantified("the", plain), *asides)) if is_named else None
+    role, *rest = f.conjuncts(phrase)
+    is_apposed = len(rest) == 1 and isinstance(rest[0], f.Entity) and _is_owned(role)
+    return f.And((rest[0], role)) if is_apposed and is_person(key_of(head_of(role))) else None
+
+
+def is_person(noun: str) -> bool:
+    return noun in ("one", "people") or CORE.noun_classes(noun).get("person", 0) > 0.5
+
+
+def kind_in(name: Form) -> f.Noun | None:
+    """The noun in a name that says what it is the name of: "the East Wing" is a wing."""
+    *before, last = name.text.lower().split() if isinstance(name, f.Entity) else ("",)
+    return f.Noun(last, last) if before and last in known_words("named_kinds") else None
 
 
 def _of_pronoun(word: str, is_general: bool, is_restricted: bool) -> Force:

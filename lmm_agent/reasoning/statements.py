@@ -16,7 +16,9 @@ from lmm_agent.knowledge.readable import Readable, readable
 from lmm_agent.language import wordlists
 from lmm_agent.language.sentences import sentence_spans
 from lmm_agent.language.terms import terms
+from lmm_agent.lexicon import CORE
 from lmm_agent.logic.acts import Act, Ask, Tell
+from lmm_agent.reasoning.phrases import known_words
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.prose import read_sentence
 
@@ -29,6 +31,7 @@ CLOSE = 0.25
 _BULLET = re.compile(r"\s*(?:[-*+•]|\(?\w{1,3}[.)])\s+")
 _NAME = re.compile(r"\b(?!The\b)[A-Z][a-z]+(?: [A-Z][a-z]+)+")
 _LABEL = re.compile(r"[A-Z][a-z]+(?: [a-z]+){0,2}: (?=(?i:if|you|we|all|any|every|no)\b)")
+_RUN_IN = re.compile(r"(?m)^\*\*([^*\n]{1,30}?)(?:[.:]\*\*|\*\*[.:])")  # "**Rent.** Rent falls due"
 _CODE = re.compile(r"[=<>{}\[\]\\|]|\w\(|--|://")
 
 
@@ -37,7 +40,8 @@ class Statement:
     """What may be one premise. ``quotes`` are where a document says it: none for the asker.
 
     ``before`` is the statement ahead of it. ``topic`` is the subject of its entry, and ``names``
-    has the names around it by their last word. A row has ``cells``, each under its header.
+    has the names around it by their last word, or a person's first. A row has ``cells``, each
+    under its header. ``heading`` has its headings, and for a row the caption of its table.
     """
 
     text: str
@@ -47,6 +51,7 @@ class Statement:
     names: Mapping[str, str] = field(default_factory=dict, repr=False)
     cells: tuple[tuple[str, str], ...] = ()
     is_listed: bool = False
+    heading: str = ""
     terms: frozenset[str] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -93,11 +98,23 @@ def statements_in(passage: Passage) -> list[Statement]:
     topic = label if label and opening.removeprefix("The ").startswith(label.split()[0]) else ""
     names = _names(f"{label}. {passage.text}")
     found: list[Statement] = []
+    labels = list(_RUN_IN.finditer(passage.text))
     for text, quotes, cells, is_listed in _pieces(passage, blocks):
-        found.append(
-            Statement(text, quotes, found[-1] if found else None, topic, names, cells, is_listed)
-        )
+        start, before = quotes[0].start - passage.start, found[-1] if found else None
+        own = [label for label in labels if label.start() <= start][-1:]
+        if own and quotes[0].end - passage.start <= own[0].end():
+            continue
+        heading = "\n".join([passage.context, *(label[1] for label in own)])
+        if cells:
+            leads = (b.text for b in blocks if b.block.end <= start)
+            lead = [text for text in leads if "|" not in text][-1:]
+            heading = "\n".join([heading, *(text for text in lead if _is_caption(text))])
+        found.append(Statement(text, quotes, before, topic, names, cells, is_listed, heading))
     return found
+
+
+def _is_caption(text: str) -> bool:
+    return text.rstrip().endswith(":") or text.count(" ") < 4
 
 
 _Piece = tuple[str, tuple[Evidence, ...], tuple[tuple[str, str], ...], bool]
@@ -171,9 +188,7 @@ def _listed(
         bullet = _BULLET.match(item.text)
         text = " ".join(item.text[bullet.end() if bullet else 0 :].split())
         said.append(re.sub(r"(?:[,;] *(?:and|or)?|\.| or| and)$", "", text))
-    said = [
-        text[0].lower() + text[1:] if re.match(_lists()["common"], text) else text for text in said
-    ]
+    said = [text[0].lower() + text[1:] if _is_common(text) else text for text in said]
     quotes = [passage.evidence(item.block.start, item.block.end) for item in items]
     if found := re.search(_lists()["conditions"], opening, re.IGNORECASE):
         is_any = found["any"] or any(item.text.rstrip().endswith(" or") for item in items)
@@ -187,6 +202,13 @@ def _listed(
             yield f"{opening[:start]} {text}{opening[end:]}".strip(), (lead[1], quote), (), True
 
 
+def _is_common(item: str) -> bool:
+    """Whether a bullet has its capital only because it opens the line."""
+    first, second, *_ = (*item.split(), "", "")
+    is_word = first[1:].islower() and any(s.word.islower() for s in CORE.senses(first.lower()))
+    return bool(re.match(_lists()["common"], item)) or (is_word and not second[:1].isupper())
+
+
 def _cells(row: str) -> list[str]:
     return [cell.strip() for cell in row.strip().strip("|").split("|")]
 
@@ -194,5 +216,9 @@ def _cells(row: str) -> list[str]:
 def _names(text: str) -> dict[str, str]:
     found: dict[str, set[str]] = {}
     for name in _NAME.findall(text):
-        found.setdefault(name.split()[-1].lower(), set()).add(name.lower())
+        first, *_, last = name.split()
+        found.setdefault(last.lower(), set()).add(name.lower())
+        is_personal = name.count(" ") == 1 and last.lower() not in known_words("named_kinds")
+        if is_personal and not any(_is_common(word) for word in (first, last)):
+            found.setdefault(first, set()).add(name.lower())
     return {last: next(iter(names)) for last, names in found.items() if len(names) == 1}

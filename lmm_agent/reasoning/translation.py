@@ -16,7 +16,14 @@ from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.amounts import amount_of
 from lmm_agent.reasoning.frames import Frame, UnreadError, frame_of
 from lmm_agent.reasoning.phrases import key_of, known_words, without_asides, wording
-from lmm_agent.reasoning.quantifiers import Force, force_of, restriction_of
+from lmm_agent.reasoning.quantifiers import (
+    Force,
+    force_of,
+    is_person,
+    kind_in,
+    restriction_of,
+    with_name_first,
+)
 from lmm_agent.semantics.claims import EXISTS, THAT
 
 MAX_CLAUSES = 64
@@ -35,7 +42,8 @@ _PERSONAL = ("he", "him", "his", "she", "her", "they", "them", "their")
 class Context:
     """What came before a sentence. ``topic`` is the key of what "it" or "she" stands for.
 
-    ``names`` gives for a noun the key of the name that ends in it: "the chalice".
+    ``names`` gives for a noun the key of the name that ends in it: "the chalice". For a
+    first name, with its capital, it gives that of the full name.
     """
 
     topic: str = ""
@@ -271,6 +279,8 @@ class _Translator:
             return _all(parts, is_true == isinstance(form, f.Several))
         if isinstance(form, f.Not):
             return self._phrase(form.part, not is_true, scope, force_of(form.part))
+        if (named := with_name_first(form)) is not None:
+            form, force = named, Force.NAMED
         if force is Force.ONLY:
             assert isinstance(form, f.Quantified)
             return self._only(form.of, is_true, scope)
@@ -280,6 +290,9 @@ class _Translator:
             force = Force.KIND
         if force is Force.KIND or (force is Force.NAMED and not self._is_generic(form)):
             return self._named(form, is_true, scope, force)
+        return self._quantified(form, is_true, scope, force)
+
+    def _quantified(self, form: Form, is_true: bool, scope: _Scope, force: Force) -> _Cnf:
         is_some = force is not Force.EVERY
         is_variable = is_true != is_some or (
             force is Force.DESCRIBED and (self._is_question or self._is_open(form))
@@ -316,19 +329,23 @@ class _Translator:
             return scope(self._pronoun(form), is_true)
         name, *said = (
             form.parts
-            if isinstance(form, f.And) and isinstance(form.parts[0], f.Entity)
+            if isinstance(form, f.And) and isinstance(form.parts[0], f.Entity | f.Quantified)
             else (form,)
         )
         term: Term = key_of(name)
         if isinstance(name, f.Quantified) or name in _PLACEHOLDERS:
             earlier = (known for known, noun in reversed(self._mentioned) if noun == term)
             term = next(earlier, self._context.names.get(str(term), term))
+        elif isinstance(name, f.Entity):
+            term = self._context.names.get(name.text, term)
         if term == key_of(name):
             self.words.setdefault(term, wording(name))
             is_told = not self._is_question and isinstance(name, f.Quantified)
             self.presupposed += _all(
                 self._predicate(p, term, True) for p in restriction_of(name) if is_told
             )
+            if not self._is_question and (kind := kind_in(name)):
+                self.presupposed += self._predicate(kind, term, True)
         if force is Force.NAMED:
             self._mentioned.append((term, ""))
         asides = [self._predicate(part, term, is_true) for part in said]
@@ -360,10 +377,7 @@ class _Translator:
         raise UnreadError
 
     def _is_person(self, term: Term) -> bool:
-        from lmm_agent.lexicon import CORE
-
-        noun = next(noun for known, noun in self._mentioned if known == term)
-        return noun in ("one", "people") or CORE.noun_classes(noun).get("person", 0) > 0.5
+        return is_person(next(noun for known, noun in self._mentioned if known == term))
 
     def _is_generic(self, form: Form) -> bool:
         """The first "you" or "X" of a condition is anyone."""

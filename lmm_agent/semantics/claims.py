@@ -10,7 +10,7 @@ from lmm_agent.semantics.chart import Weighed, rule
 from lmm_agent.semantics.domain import Domain
 from lmm_agent.semantics.noun_phrases import narrowed
 from lmm_agent.semantics.predicates import circumstance_of, event, participle_of, parts_of, within
-from lmm_agent.semantics.words import is_plural, lemma_of
+from lmm_agent.semantics.words import is_gerund, is_plural, lemma_of, prose_set
 
 EXISTS = f.Property("there", "there")
 """The predicate of "there is"."""
@@ -42,6 +42,13 @@ def _disagree(subject: Form, predicate: Form) -> bool:
         return isinstance(subject, f.Several) or (is_one and is_base)
     is_many = isinstance(subject, f.Several) or (isinstance(head, f.Noun) and is_plural(head.text))
     return is_many and lemma_of(verb.relation.verb, "verb") != verb.relation.verb
+
+
+@rule(-0.2)
+def doing(_: Domain, action: Form, predicate: Form) -> Form | None:
+    verb = parts_of(action)[0]
+    is_deed = isinstance(verb, f.Join) and is_gerund(verb.relation.verb)
+    return f.Holds(action, predicate) if is_deed and action != f.Join(verb.relation) else None
 
 
 @rule(0.3)
@@ -278,8 +285,14 @@ def _filled(predicate: Form, missing: Form) -> Form | None:
         return None
     if head.object is None:
         return event(replace(head, object=missing), *rest)
+    if getattr(head.object, "text", "") in _OBJECTS_ONLY and _is_giving(head):  # "give me"
+        return event(replace(head, object=missing), circumstance_of("to", head.object), *rest)
     inner = _filled(head.object, missing) if isinstance(head.object, f.Join | f.Event) else None
     return inner and event(replace(head, object=inner), *rest)
+
+
+def _is_giving(verb: f.Join) -> bool:
+    return verb.relation.referent in prose_set("ditransitive")
 
 
 @rule(0.05)

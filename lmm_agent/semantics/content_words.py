@@ -22,7 +22,7 @@ _LIFE = re.compile(r"\((born )?([^()–-]*\d{4})(?: ?[–-] ?([^()–-]*\d{4}))?
 def _is_open_class(word: str) -> bool:
     if word in word_set("auxiliaries") or word in prose_set("hedges") or word in prose_set("idle"):
         return False
-    if word in ("nothing", "nobody", "everybody", "anybody", "somebody"):
+    if word in ("nothing", "nobody", "everybody", "anybody", "somebody", "otherwise"):
         return False
     is_listed = word in wordlists.function_words() and not may_be_verb(word)  # "own", "like"
     return word[:1].isalpha() and len(word) > 1 and (not is_listed or word in ("other", "same"))
@@ -61,10 +61,10 @@ class ContentWords:
                 is_common = at == self._first or not is_capital
                 yield from _classes(word, at, end, self._ends_phrase(at, end)) if is_common else ()
                 yield from self._names(at)
-            elif is_capital and at > self._first and word not in ("i", "the", "a"):
+            elif is_capital and self._may_be_name(at):
                 yield from self._names(at)
-            elif is_capital and word == "will" and self._word(at + 1) in ("is", "was", "has"):
-                yield from self._names(at)
+            elif word in ("one", "ones") and self._follows_adjective(at):  # "a new one"
+                yield Edge("NOUN", at, end, f.Noun(word, "one"), _WORD)
             elif word in prose_set("adjectives") and self._is_attribute(at):
                 yield Edge("PROPERTY", at, end, f.Property(word, word), _WORD)
             elif word in ("do", "does", "did", "doing", "done"):
@@ -77,10 +77,20 @@ class ContentWords:
     def _word(self, at: int) -> str:
         return self._tokens[at].word if at < len(self._tokens) else ""
 
+    def _may_be_name(self, at: int) -> bool:
+        """Whether a function word with a capital may be one: "Will is here"."""
+        if at > self._first:
+            return self._word(at) not in ("i", "the", "a")
+        return self._word(at) == "will" and self._word(at + 1) in ("is", "was", "has")
+
+    def _follows_adjective(self, at: int) -> bool:
+        before = self._word(at - 1) if at else ""
+        return before == "only" or (_is_open_class(before) and "adjective" in uses_of(before))
+
     def _is_attribute(self, at: int) -> bool:
         """Whether nothing else can be what "is" leads to, or it stands before a noun."""
         after = self._word(at + 1)
-        if self._word(at) == "even" and _is_open_class(after):
+        if self._word(at) in ("even", "later", "earlier") and _is_open_class(after):
             return next(iter(uses_of(after))) == "noun"
         before = dropwhile(_is_adverbial, (token.word for token in reversed(self._tokens[:at])))
         is_last = not after.isalnum() or (self._word(at) in ("off", "away") and after == "for")

@@ -13,6 +13,8 @@ from lmm_agent.semantics.words import is_gerund, is_past, lemma_of, may_be_passi
 
 MAX_CIRCUMSTANCES = 5
 
+_NEVER_CHAINED = ("be", "have", "give", "pay", "charge", "owe", "cost", "spend")
+
 
 def parts_of(predicate: Form) -> tuple[Form, ...]:
     """The verb with its object, or else the attribute, and then its circumstances."""
@@ -76,7 +78,7 @@ def phrasal_on(_: Domain, verb: f.Relation, particle: f.Adverb, other: Form) -> 
 def chained(_: Domain, verb: f.Relation, action: Form) -> Form | None:
     """ "Wants to leave" has an action for its object."""
     second = _verb_of(action).relation.verb
-    is_fitting = lemma_of(second, "verb") == second and verb.verb not in ("be", "have")
+    is_fitting = lemma_of(second, "verb") == second and verb.referent not in _NEVER_CHAINED
     return f.Join(verb, action) if is_fitting else None
 
 

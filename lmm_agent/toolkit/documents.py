@@ -15,9 +15,10 @@ from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.language.terms import word_terms
 from lmm_agent.lexicon import lexicon_of
 from lmm_agent.lexicon.definitions import spell_out
-from lmm_agent.toolkit.proofs import answer_by_chain, answer_by_proof, proof_bid
+from lmm_agent.toolkit.proofs import Attempt, Prover, conclude
 
 if TYPE_CHECKING:
+    from lmm_agent.knowledge.answers.reading import Corpus
     from lmm_agent.knowledge.answers.topics import Topic
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.knowledge.snapshot import Snapshot
@@ -44,78 +45,86 @@ def document_tool(
 ) -> Tool:
     """A tool that quotes the answering sentence, and passes on a question that has none."""
 
+    prover = Prover(knowledge, memories)
+
     # Async, because a search is quicker than the hand-over to a thread would make it.
     async def search_documents(question: str) -> Answer | NotMine:
-        snapshot = await knowledge.snapshot_async()
-        search = partial(_search, knowledge, think_loop, memories, without, snapshot)
+        snapshot, request = await knowledge.snapshot_async(), current_request.get()
+        quote = partial(_quote, think_loop, without, request)
+        asking = request or Request(question, persona="", behavior="")
+        attempt = Attempt() if without else await prover.attempt(question, snapshot, asking)
+
+        def search(asked: str, within: Snapshot) -> Answer | NotMine:
+            if without or within is not snapshot:
+                return quote(asked, within)
+            if attempt.answer and attempt.answer.kind != "question":
+                return conclude(attempt, asking)
+            found = quote(asked, within)
+            quoted = found if isinstance(found, Answer) else None
+            if attempt.answer and not _is_elsewhere(quoted, attempt.answer):
+                return conclude(attempt, asking)
+            return prover.chain(asked, within, asking, quoted) or found
+
         if not len(snapshot):
             return search(question, snapshot)
         from lmm_agent.knowledge.facets.answering import Faceted
 
-        faceted = Faceted(knowledge, snapshot, search, current_request.get())
-        return faceted.answer(question)
+        return Faceted(knowledge, snapshot, search, request).answer(question)
 
     def bid(request: Request) -> Bid:
-        return Bid({"question": request.text}, proof_bid(request, knowledge) or POSSIBLE)
+        return Bid({"question": request.text}, prover.bid(request) or POSSIBLE)
 
     description = "Find the sentence in the documents that answers a question, with its source."
     declared = _NAME, description, _PARAMETERS
     return Tool(*declared, search_documents, read_only=True, bidder=bid, highest_bid=EXACT)
 
 
-def _search(
-    knowledge: Knowledge,
+def _quote(
     think_loop: ThinkLoop,
-    memories: Memories | None,
     without: Sequence[Evidence],
-    whole: Snapshot,
+    request: Request | None,
     question: str,
     snapshot: Snapshot,
 ) -> Answer | NotMine:
-    request = current_request.get()
-    may_prove = snapshot is whole and not without
-    proved = (
-        answer_by_proof(question, knowledge, snapshot, request, memories) if may_prove else None
-    )
-    if proved and (proved.kind != "question" or not len(snapshot)):
-        return proved
+    """The answering sentence. The conversation keeps its topic."""
     if not len(snapshot):
-        chained = answer_by_chain(question, snapshot, request, memories) if may_prove else None
-        return chained or NotMine(_NO_DOCUMENTS)
-    from lmm_agent.knowledge.answers.answering import answer_from_documents
+        return NotMine(_NO_DOCUMENTS)
     from lmm_agent.knowledge.answers.reading import Corpus
 
     conversation = request.conversation if request else None
     across = None if without else think_loop.across
     corpus = Corpus(snapshot, lexicon_of(request), think_loop.steer, without, across)
-    answer, topic = answer_from_documents(question, corpus, _topic_of(conversation))
-    spelt, uses = spell_out(question, corpus.lexicon)
-    if uses:
-        meant = answer_from_documents(spelt, corpus, _topic_of(conversation))
-        # A word that the documents use themselves may have another sense there.
-        said = (word_terms(use.entry.phrase) for use in uses)
-        is_theirs = all(snapshot.frequency(term) for terms in said for term in terms)
-        if not is_theirs or (meant[0].answered and not answer.answered):
-            answer, topic = meant
-            answer = replace(answer, trace=(*(use.step for use in uses), *answer.trace))
-    if proved and not _is_elsewhere(answer, proved):
-        return proved
+    answer, topic = _as_said_or_meant(question, corpus, _topic_of(conversation))
     if conversation is not None:
         conversation.state[_NAME] = topic
     if answer.answered:
         return answer
-    if may_prove and (chained := answer_by_chain(question, snapshot, request, memories)):
-        return chained
     return NotMine(answer.text, related=answer.related, trace=answer.trace)
 
 
-def _is_elsewhere(answer: Answer, asking: Answer) -> bool:
+def _as_said_or_meant(
+    question: str, corpus: Corpus, topic: Topic | None
+) -> tuple[Answer, Topic | None]:
+    """With what the user's own words were taught to mean, unless the documents use them too."""
+    from lmm_agent.knowledge.answers.answering import answer_from_documents
+
+    plain = answer_from_documents(question, corpus, topic)
+    spelt, uses = spell_out(question, corpus.lexicon)
+    if not uses:
+        return plain
+    meant, topic = answer_from_documents(spelt, corpus, topic)
+    said = (term for use in uses for term in word_terms(use.entry.phrase))
+    if all(map(corpus.snapshot.frequency, said)) and (plain[0].answered or not meant.answered):
+        return plain
+    return replace(meant, trace=(*(use.step for use in uses), *meant.trace)), topic
+
+
+def _is_elsewhere(quoted: Answer | None, asking: Answer) -> bool:
     """Whether a sure quote lies outside the rule that is asked about, so that it is moot."""
-    condition = "".join(asking.text.split('"')[1:2]).lower()
-    rules = (rule for rule in asking.related if condition in rule.quote.lower())
-    sections = {(rule.source, rule.section) for rule in rules}
-    quoted = {(quote.source, quote.section) for quote in answer.evidence}
-    return answer.answered and bool(sections) and sections.isdisjoint(quoted)
+    if quoted is None or not asking.related:
+        return False
+    rule = asking.related[0]
+    return all((q.source, q.section) != (rule.source, rule.section) for q in quoted.evidence)
 
 
 def _topic_of(conversation: Conversation | None) -> Topic | None:

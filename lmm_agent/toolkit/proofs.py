@@ -3,89 +3,142 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.confidence import EXACT, SURE
 from lmm_agent.core.request import Request
+from lmm_agent.language.terms import terms
 from lmm_agent.lexicon import lexicon_of
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.knowledge.snapshot import Snapshot
     from lmm_agent.memory.sources import Memories
+    from lmm_agent.reasoning.answering import Reasoner
+
+MAX_SIDE_TURNS = 3
+"""How many other requests may come between a question for a missing fact and its reply."""
 
 _PENDING = "pending_proof"
+_FEW_PASSAGES = 12
 _HAS_PREMISE = re.compile(r"[.,;:!?\n]\s*\w|\b(?:if|given|suppos\w+|assum\w+)\b", re.IGNORECASE)
 _HAS_RELATIVE = re.compile(r"\w+ \w+ (?:that|which|whom?) ")
 
 
-def answer_by_proof(
-    question: str,
-    knowledge: Knowledge,
-    snapshot: Snapshot,
-    request: Request | None,
-    memories: Memories | None = None,
-) -> Answer | None:
-    """A verdict, an explanation, a question back or a final refusal. None leaves it to search."""
-    from lmm_agent.reasoning.requests import is_reply, may_need_proof
+class Attempt(NamedTuple):
+    """A verdict, an explanation, a question back or a final refusal. None leaves it to search.
 
-    request = request or Request(question, persona="", behavior="")
-    if not (_is_follow_up(question, request) or may_need_proof(question)):
-        return None
-    known = memories.premises(question) if memories else []
-    if not (
-        len(snapshot) or known or _is_follow_up(question, request) or _HAS_PREMISE.search(question)
-    ):
-        return None  # there is nothing to prove it from
-    from lmm_agent.reasoning.answering import Reasoner
-    from lmm_agent.reasoning.replies import explanation
-
-    conversation = request.conversation
-    if conversation and conversation.last_answer and _asks_why(question, conversation.last_answer):
-        return explanation(conversation.last_answer)
-    tables = knowledge.tables() if len(snapshot) and knowledge.has_tables() else ()
-    documents = snapshot if len(snapshot) else None
-    reasoner = Reasoner(documents, request.now.date(), lexicon_of(request), known, tables)
-    turns = [*(_pending(request) if is_reply(question) else ()), question]
-    answer = reasoner.answer(turns[0], turns[1:])
-    if conversation is not None and answer is not None and answer.kind == "question":
-        conversation.state[_PENDING] = [answer.text, *turns]
-    return answer
-
-
-def answer_by_chain(
-    question: str, snapshot: Snapshot, request: Request | None, memories: Memories | None
-) -> Answer | None:
-    """For a question that search left open: what follows from several sentences read whole."""
-    from lmm_agent.reasoning.requests import may_need_proof, parts_of
-
-    if may_need_proof(question) or not parts_of(question)[1]:
-        return None
-    known = memories.premises(question) if memories else []
-    if not (known or (len(snapshot) and _HAS_RELATIVE.search(question))):
-        return None
-    from lmm_agent.reasoning.answering import Reasoner
-
-    request = request or Request(question, persona="", behavior="")
-    documents = snapshot if len(snapshot) else None
-    answer = Reasoner(documents, request.now.date(), lexicon_of(request), known).answer(question)
-    return answer if answer and answer.answered and answer.proof else None
-
-
-def proof_bid(request: Request, knowledge: Knowledge) -> float | None:
-    """What inference bids, if more than a search would.
-
-    A rule that decides a row comes before a table's refusal of the rule's words.
+    ``turns`` are the request that it is about, and the replies to the questions that came back.
     """
-    if _is_follow_up(request.text, request):
-        return EXACT
-    if not (knowledge.has_tables() and knowledge.has_documents()):
-        return None
-    alone = replace(request, conversation=None)
-    answer = answer_by_proof(request.text, knowledge, knowledge.snapshot(), alone)
-    return SURE if answer is not None and answer.proof else None
+
+    answer: Answer | None = None
+    turns: tuple[str, ...] = ()
+    needs_database: bool = False
+
+
+class Prover:
+    """Bids and answers for one agent. A bid and the call that follows it share one attempt."""
+
+    def __init__(self, knowledge: Knowledge, memories: Memories | None) -> None:
+        self._knowledge, self._memories = knowledge, memories
+        self._last: tuple[Request | None, Attempt] = None, Attempt()
+
+    def bid(self, request: Request) -> float | None:
+        """What inference bids, if more than a search would.
+
+        A rule that decides a row comes before a table's refusal of the rule's words.
+        """
+        knowledge, is_follow_up = self._knowledge, _is_follow_up(request.text, request)
+        if not (is_follow_up or (knowledge.has_tables() and knowledge.has_documents())):
+            return None
+        attempt = self._attempt(request.text, knowledge.snapshot(), request)
+        self._last = request, attempt
+        if is_follow_up:
+            return EXACT if attempt.answer else None
+        return SURE if attempt.needs_database or (attempt.answer and attempt.answer.proof) else None
+
+    async def attempt(self, question: str, snapshot: Snapshot, request: Request) -> Attempt:
+        """A row of a database is fetched in a thread, since that may take long."""
+        bidden, attempt = self._last
+        if bidden is not request or question != request.text:
+            attempt = self._attempt(question, snapshot, request)
+        if not attempt.needs_database:
+            return attempt
+        from anyio import to_thread
+
+        return await to_thread.run_sync(
+            self._attempt, question, snapshot, request, True, abandon_on_cancel=True
+        )
+
+    def chain(
+        self, question: str, snapshot: Snapshot, request: Request, quoted: Answer | None
+    ) -> Answer | None:
+        """What follows from several sentences read whole, where ``quoted`` may fall short."""
+        from lmm_agent.reasoning.requests import may_need_proof, parts_of
+
+        if may_need_proof(question) or not parts_of(question)[1]:
+            return None
+        known = self._memories.premises(question) if self._memories and not quoted else []
+        is_nested = len(snapshot) and _HAS_RELATIVE.search(question)
+        is_partial = quoted and len(snapshot) <= _FEW_PASSAGES and _is_partial(quoted, question)
+        if not (known or is_nested or is_partial):
+            return None
+        answer = _reasoner(snapshot, request, known=known).answer(question)
+        return answer if answer and answer.answered and answer.proof else None
+
+    def _attempt(
+        self, question: str, snapshot: Snapshot, request: Request, may_connect: bool = False
+    ) -> Attempt:
+        from lmm_agent.reasoning.requests import is_reply, may_need_proof
+
+        is_follow_up = _is_follow_up(question, request)
+        if not (is_follow_up or may_need_proof(question)):
+            return Attempt()
+        known = self._memories.premises(question) if self._memories else []
+        if not (len(snapshot) or known or is_follow_up or _HAS_PREMISE.search(question)):
+            return Attempt()  # there is nothing to prove it from
+        from lmm_agent.reasoning.cases.rows import DatabaseNeededError, Rows
+        from lmm_agent.reasoning.replies import explanation
+
+        last = request.conversation.last_answer if request.conversation else None
+        if last and _asks_why(question, last):
+            return Attempt(explanation(last))
+        has_rows = len(snapshot) and self._knowledge.has_tables()
+        rows = Rows(self._knowledge.catalogue(), may_connect) if has_rows else None
+        asked, *turns = _pending(request) if is_follow_up and is_reply(question) else ("",)
+        turns.append(question)
+        try:
+            answer = _reasoner(snapshot, request, known=known, rows=rows).answer(
+                turns[0], turns[1:]
+            )
+        except DatabaseNeededError:
+            return Attempt(needs_database=True)
+        is_unmoved = asked and last and answer and last.text != asked == answer.text
+        return Attempt() if is_unmoved else Attempt(answer, tuple(turns))
+
+
+def conclude(attempt: Attempt, request: Request) -> Answer:
+    """The attempt's answer. If that is a question, the conversation waits for its reply."""
+    assert attempt.answer is not None
+    if (conversation := request.conversation) is not None:
+        if attempt.answer.kind == "question":
+            conversation.state[_PENDING] = [attempt.answer.text, *attempt.turns]
+        elif len(attempt.turns) > 1:
+            conversation.state.pop(_PENDING, None)
+    return attempt.answer
+
+
+def _reasoner(snapshot: Snapshot, request: Request, **sources: Any) -> Reasoner:
+    from lmm_agent.reasoning.answering import Reasoner
+
+    documents = snapshot if len(snapshot) else None
+    return Reasoner(documents, request.now.date(), lexicon_of(request), **sources)
+
+
+def _is_partial(quoted: Answer, question: str) -> bool:
+    said = terms(" ".join(quote.quote for quote in quoted.evidence))
+    return not set(terms(question)).issubset(said)
 
 
 def _is_follow_up(text: str, request: Request) -> bool:
@@ -104,9 +157,18 @@ def _asks_why(text: str, last: Answer) -> bool:
 
 
 def _pending(request: Request) -> list[str]:
-    """The request and the replies so far, if the last answer was the question that they led to."""
+    """The question that waits for a reply, and then the request and the replies so far.
+
+    It waits through a few other requests, but not once another question has been put.
+    """
     conversation = request.conversation
     if conversation is None or (last := conversation.last_answer) is None:
         return []
-    asked, *turns = conversation.state.get(_PENDING, [None])
-    return turns if last.kind == "question" and last.text == asked else []
+    pending: list[str] = conversation.state.get(_PENDING, [])
+    if not pending or last.text == pending[0]:
+        return pending
+    if last.kind == "question":
+        del conversation.state[_PENDING]
+        return []
+    said = [m.text for m in conversation.messages if m.role == "assistant" and m.text]
+    return pending if pending[0] in said[-1 - MAX_SIDE_TURNS :] else []

@@ -1,12 +1,15 @@
 """Rules applied to the asker's case, and the conversation around them."""
 
 import json
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
 
-from lmm_agent import Conversation, LmmAgent
+from lmm_agent import Conversation, Document, LmmAgent
 from lmm_agent.cli.citation import with_source
+from lmm_agent.core.limits import MAX_SAMPLE_ROWS
 from lmm_agent.serve.http.answers import answer_from_data, answer_to_data
 
 CAMPSITE = """# Campsite rules
@@ -111,10 +114,19 @@ def test_the_missing_fact_is_asked_for(agent, request_, reply, value):
     assert (answer.value if answer.kind == "proof" else None) == value
 
 
-def test_a_question_back_lasts_one_turn(agent):
-    *_, sum_, late = chat(agent, "I have some logs. Is a fire allowed?", "what is 2 + 2?", "yes")
-    assert sum_.value == 4
-    assert not late.answered
+@pytest.mark.parametrize(
+    ("between", "value"),
+    [
+        (["what is 2 + 2?"], True),
+        (["How much does firewood cost?", "I have a tent"], True),
+        (["what is 2 + 2?"] * 4, None),
+        (["no"], None),
+        (["I have a tent. How much is the deposit?"], None),
+    ],
+)
+def test_a_question_back_waits_through_a_few_other_turns(agent, between, value):
+    *_, last = chat(agent, "I have some logs. Is a fire allowed?", *between, "yes")
+    assert (last.value if last.answered else None) is value
 
 
 def test_why_gives_the_proof(agent):
@@ -131,6 +143,41 @@ def test_a_proof_is_shown_and_sent(agent):
     assert answer_from_data(json.loads(json.dumps(answer_to_data(answer)))).proof == answer.proof
 
 
+STAFF_RULES = Document(
+    id="rules",
+    text="Employees whose sales are over $50,000 are eligible for a bonus. "
+    "Staff may work remotely unless they are in the Warehouse department. "
+    "Anyone over 60 needs a medical.",
+)
+STAFF_HEADER = "name,department,age,sales,years_of_service"
+STAFF = [
+    ("Ann", "Design", 34, 90000, 7),
+    ("Bo", "Design", 41, 20000, 3),
+    ("Cy", "Warehouse", 61, 0, 20),
+    ("Di", "Design", 25, None, 1),
+]
+
+
+def staff_database(folder, others):
+    rows = [*((f"Clerk {n}", "Design", 30, 100, 1) for n in range(others)), *STAFF]
+    with closing(sqlite3.connect(folder / "firm.sqlite")) as database, database:
+        database.execute(f"CREATE TABLE staff ({STAFF_HEADER})")
+        database.executemany("INSERT INTO staff VALUES (?, ?, ?, ?, ?)", rows)
+    return folder / "firm.sqlite"
+
+
+@pytest.fixture(scope="module", params=["file", "database", "beyond the sample"])
+def staff(request, tmp_path_factory):
+    folder, agent = tmp_path_factory.mktemp("staff"), LmmAgent()
+    if request.param == "file":
+        lines = (",".join(map(str, row)).replace("None", "") for row in STAFF)
+        (source := folder / "staff.csv").write_text("\n".join([STAFF_HEADER, *lines]))
+    else:
+        source = staff_database(folder, MAX_SAMPLE_ROWS * (request.param != "database"))
+    agent.ingest(source, STAFF_RULES)
+    return agent
+
+
 @pytest.mark.parametrize(
     ("question", "value"),
     [
@@ -144,17 +191,15 @@ def test_a_proof_is_shown_and_sent(agent):
         ("Is Zoe eligible for a bonus?", None),
     ],
 )
-def test_a_rule_is_applied_to_a_row(tmp_path, question, value):
-    (tmp_path / "staff.csv").write_text(
-        "name,department,age,sales,years_of_service\n"
-        "Ann,Design,34,90000,7\nBo,Design,41,20000,3\nCy,Warehouse,61,0,20\nDi,Design,25,,1\n"
-    )
-    (tmp_path / "rules.md").write_text(
-        "Employees whose sales are over $50,000 are eligible for a bonus. "
-        "Staff may work remotely unless they are in the Warehouse department. "
-        "Anyone over 60 needs a medical."
-    )
-    agent = LmmAgent()
-    agent.ingest(tmp_path)
-    answer = agent.ask_sync(question)
+def test_a_rule_is_applied_to_a_row(staff, question, value):
+    answer = staff.ask_sync(question)
     assert (answer.value if answer.proof else None) is value, answer.text
+
+
+def test_a_row_of_a_database_is_read_as_it_is_now(tmp_path):
+    agent = LmmAgent()
+    agent.ingest(staff_database(tmp_path, 0), STAFF_RULES)
+    assert agent.ask_sync("Is Bo eligible for a bonus?").value is False
+    with closing(sqlite3.connect(tmp_path / "firm.sqlite")) as database, database:
+        database.execute("UPDATE staff SET sales = 70000 WHERE name = 'Bo'")
+    assert agent.ask_sync("Is Bo eligible for a bonus?").value is True

@@ -13,13 +13,13 @@ from lmm_agent.lexicon import Lexicon
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.acts import Tell
 from lmm_agent.logic.forms import Form
-from lmm_agent.reasoning.cases.asking import Query, is_about, query_of
+from lmm_agent.reasoning.cases.asking import TIMELY, Query, is_about, query_of
 from lmm_agent.reasoning.cases.conditions import Limit, Trait, topic_of
 from lmm_agent.reasoning.cases.deciding import Ruling, rule_on
 from lmm_agent.reasoning.cases.gists import AGE, Figure, figures_in
 from lmm_agent.reasoning.cases.matching import Case
-from lmm_agent.reasoning.cases.provisions import provisions_of
-from lmm_agent.reasoning.cases.rows import Row, tell_row
+from lmm_agent.reasoning.cases.provisions import Provision, provisions_of
+from lmm_agent.reasoning.cases.rows import Row, Rows, tell_row
 from lmm_agent.reasoning.cases.words import pattern, with_alternatives
 from lmm_agent.reasoning.checking import is_sound, supports
 from lmm_agent.reasoning.frames import UnreadError
@@ -51,37 +51,35 @@ def apply_policy(
     replies: Sequence[tuple[Trait | Limit, str, str]],
     lexicon: Lexicon,
     today: date,
-    row: Row | None = None,
+    rows: Rows | None = None,
 ) -> tuple[Ruling, Words]:
-    """The ruling, and the wording of its steps. Each reply has its condition and its question."""
+    """The ruling, and the wording of its steps. Each reply has its condition and its question.
+
+    The subject of the question may name one of the ``rows``.
+    """
     texts = (problem.question, *(premise.text for premise in problem.premises))
     words = with_alternatives(terms(" ".join(texts)))
     statements = library.around(words)
     if not _is_worth_reading(
-        problem, statements, lexicon, today, has_case=bool(problem.premises or row)
+        problem, statements, lexicon, today, has_case=bool(problem.premises or rows)
     ):
         return Ruling(), {}
     is_short = _is_short(statements)
     chosen = set(statements) if is_short else _likeliest(words, statements)
     provisions, unread = provisions_of([s for s in statements if s in chosen], today)
     unread += (statement for statement in statements if statement not in chosen)
+    row = _row_for(problem, provisions, rows, Case(lexicon, today)) if rows else None
+    if rows and not (row or problem.premises or problem.is_personal):
+        return Ruling(), {}
+    given = {topic_of(c): r for c, asked, text in replies if (r := _reply(c, asked, text, today))}
     for claim in problem.readings:
-        case = Case(
-            lexicon,
-            today,
-            {topic_of(c): r for c, asked, text in replies if (r := _reply(c, asked, text, today))},
-        )
+        case = Case(lexicon, today, given)
         try:
             query = _posed(_about_it(claim, row), problem.question, case)
-        except UnreadError:
-            continue
-        if row:
-            tell_row(case, row)
-        is_whole = all(_tell_all(case, premise, statements) for premise in problem.premises)
-        if not query.gist.verb and query.gist.phrase("object") in _POINTING and len(case.said) > 1:
-            query = replace(query, core=case.said[-1].words)  # "is that allowed?"
-        try:
-            ruling = rule_on(query, case, provisions, unread)
+            if row:
+                tell_row(case, row)
+            is_whole = all(_tell_all(case, premise, statements) for premise in problem.premises)
+            ruling = rule_on(_in_context(query, problem.question, case), case, provisions, unread)
         except UnreadError:
             continue
         if not (is_short or ruling.grounds or isinstance(ruling.missing, Limit)):
@@ -93,6 +91,27 @@ def apply_policy(
     return Ruling(), {}
 
 
+def _row_for(
+    problem: Problem, provisions: Sequence[Provision], rows: Rows, case: Case
+) -> Row | None:
+    """It is looked for only if a rule is about the question, since that may take a query."""
+    claim = problem.readings[0]
+    assert isinstance(claim, f.Holds)
+    query = _posed(replace(claim, subject=f.Pronoun("they")), problem.question, case)
+    is_ruled = any(is_about(provision, query, case.lexicon) for provision in provisions)
+    return rows.named(claim.subject) if is_ruled else None
+
+
+def _in_context(query: Query, question: str, case: Case) -> Query:
+    """ "Is that allowed?" and "is that in time?" are about what the asker has said."""
+    if timely := pattern("timely").search(question):
+        gist = replace(query.gist, verb="", modal="may", parts=())
+        return Query(gist, "verdict", case.affirmed, TIMELY, bool(timely["missed"]))
+    if not query.gist.verb and query.gist.phrase("object") in _POINTING and len(case.said) > 1:
+        return replace(query, core=case.said[-1].words)
+    return query
+
+
 def _is_worth_reading(
     problem: Problem,
     statements: Sequence[Statement],
@@ -101,16 +120,16 @@ def _is_worth_reading(
     *,
     has_case: bool,
 ) -> bool:
-    """With no case, only a rule with a condition says more than its quote would.
+    """A long text is read only if one of its likeliest few statements is a rule on the question.
 
-    A long text is read only if one of its likeliest few statements is a rule on the question.
+    With no case, that rule must have a condition, or it says no more than its quote would.
     """
     asked = set(terms(problem.question))
     rules = [s for s in statements if s.cells or pattern("conditional").search(s.text)]
-    if not has_case and not any(2 * len(asked & rule.terms) > len(asked) for rule in rules):
-        return False
     if _is_short(statements):
         return True
+    if not has_case and not any(2 * len(asked & rule.terms) > len(asked) for rule in rules):
+        return False
     try:
         query = _posed(problem.readings[0], problem.question, Case(lexicon, today))
     except UnreadError:
@@ -158,7 +177,7 @@ def _posed(claim: Form, question: str, case: Case) -> Query:
     if not isinstance(claim, f.Holds):
         raise UnreadError
     query = query_of(claim)
-    case.add(query.gist, case.infer(question, statement))
+    case.add(query.gist, case.infer(question, statement), is_asked=True)
     return query
 
 

@@ -2,23 +2,34 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
+from lmm_agent.language.terms import terms
 from lmm_agent.language.units import dimension_of, unit_words
 from lmm_agent.lexicon import Lexicon
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Amount
 from lmm_agent.logic.forms import Form, head_of
-from lmm_agent.reasoning.cases.conditions import Condition, Limit, Negated, all_of, kind_of
-from lmm_agent.reasoning.cases.gists import Figure, Gist, Part, gists_of, words_of
-from lmm_agent.reasoning.cases.provisions import Provision, with_modal
-from lmm_agent.reasoning.cases.words import is_same, policy_words, shared
+from lmm_agent.reasoning.cases.conditions import Condition, Limit, Negated, all_of, bounded, kind_of
+from lmm_agent.reasoning.cases.gists import MOMENTS, Figure, Gist, Part, gists_of, words_of
+from lmm_agent.reasoning.cases.provisions import ANYTHING, Provision, with_modal
+from lmm_agent.reasoning.cases.words import (
+    is_living,
+    is_provider,
+    is_same,
+    policy_words,
+    shared,
+    stem,
+    unit_of,
+    with_alternatives,
+)
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import key_of, wording
 
 MONEY = "money"
+TIMELY = "timely"
+FREE = Figure(Amount((0, 0), (0, 0)), "free", f.Value(0, "free"))
 _TIMES = ("how long", "how soon", "how quickly")
 
 
@@ -27,21 +38,29 @@ class Query:
     """``wanted`` is "verdict", "amount", "deadline" or the role of the phrase that is asked for.
 
     An amount has a ``measure``, or "" for any. ``core`` are the words that say what is asked about.
+    A question that ``is_reversed``, as "is it free?" is, has the opposite answer to its ``gist``.
     """
 
     gist: Gist
     wanted: str
     core: frozenset[str]
     measure: str = ""
+    is_reversed: bool = False
 
 
 def query_of(claim: f.Holds) -> Query:
-    gist, *others = map(with_modal, gists_of(claim))
-    if others or not gist.is_positive:
+    said, *others = gists_of(claim)
+    if others or not said.is_positive:
         raise UnreadError
-    asked = next((part for part in gist.parts if isinstance(head_of(part.form), f.Unknown)), None)
+    asked = next((part for part in said.parts if isinstance(head_of(part.form), f.Unknown)), None)
+    if "too late" in said.words and (deed := said.phrase("to")):
+        (gist,) = gists_of(f.Holds(f.Pronoun("i"), f.Modal("may", deed)))
+        return Query(gist, "verdict", core_of(gist), is_reversed=True)
+    gist = with_modal(said)
     if asked is None:
-        return Query(gist, "verdict", core_of(gist))
+        is_reversed, gist = not gist.is_positive, replace(gist, is_positive=True)
+        return Query(gist, "verdict", core_of(gist), is_reversed=is_reversed)
+    gist = gist if gist.is_positive else said  # "how much can I bring for free?"
     unknown, *kind = f.conjuncts(asked.form)
     assert isinstance(unknown, f.Unknown)
     core = core_of(gist) | frozenset().union(*map(words_of, kind)) - unit_words().keys()
@@ -50,16 +69,15 @@ def query_of(claim: f.Holds) -> Query:
     ):
         core = core_of(gist)
         return Query(gist, "deadline", core)
-    if unknown.kind != "amount" and not (gist.verb == "be" and unknown.kind == "thing"):
+    is_sum = asked.role != "subject" and gist.verb in policy_words("charges")  # "what will I pay?"
+    if unknown.kind != "amount" and not (unknown.kind == "thing" and (is_sum or gist.verb == "be")):
         return Query(gist, asked.role, core)
     noun = key_of(head_of(kind[0])) if kind else ""
     how = unknown.scale.text if unknown.scale else ""
-    measure = "time" if how in _TIMES else dimension_of(unit_words().get(noun, ""))
+    measure = "time" if how in _TIMES or noun == "notice" else dimension_of(unit_of(noun))
     if not measure and how == "how many":
         measure = f"#{noun}"
-    is_money = (how == "how much" and not noun) or bool(
-        core & policy_words("paying") - {"get", "receive", "rate", "amount"}
-    )
+    is_money = bool(core & policy_words("paying") - {"get", "receive", "rate", "amount"})
     return Query(gist, "amount", core, measure or (MONEY if is_money else ""))
 
 
@@ -88,32 +106,108 @@ def _head(phrase: Form) -> Form:
 def is_about(provision: Provision, query: Query, lexicon: Lexicon) -> bool:
     """Whether its effect is of the kind that the question asks about."""
     effect, asked = provision.effect, query.gist
-    own = core_of(effect) | {effect.verb}
+    if effect.verb == ANYTHING:
+        return _is_required_for(provision, query, lexicon)
     if _is_another_party(asked, effect, lexicon):
         return False
+    if query.measure == TIMELY:
+        limits = (g.amount.measure for g in effect.all_figures if g.is_bound)
+        is_timed = effect.is_positive and any(one in (*MOMENTS, "time") for one in limits)
+        return is_timed and _is_any_same(query.core, effect.words, lexicon)
     if query.wanted == "amount":
-        topic = query.core - policy_words("paying")
-        if not outcome_of(provision, query):
-            return False
-        return not topic or any(is_same(a, b, lexicon) for a in topic for b in effect.words | own)
-    if query.wanted == "verdict" and not _is_compatible(asked.modal, provision):
-        return False
-    if query.wanted not in ("verdict", "deadline") and effect.phrase("value") is None:
-        return is_same(asked.verb, effect.verb, lexicon) or {
-            asked.verb,
-            effect.verb,
-        } <= policy_words("light") - {"be"}
-    core = query.core - policy_words("general") or {asked.verb}
+        return bool(outcome_of(provision, query)) and _is_on_topic(provision, query, lexicon)
+    if query.wanted == "verdict":
+        return _is_compatible(asked.modal, provision) and (
+            _is_implied_deed(provision, asked) or _is_same_deed(effect, query, lexicon)
+        )
+    if query.wanted != "deadline" and effect.phrase("value") is None:
+        is_light = {asked.verb, effect.verb} <= policy_words("light") - {"be"}
+        return is_light or is_same(asked.verb, effect.verb, lexicon)
+    return _is_same_deed(effect, query, lexicon)
+
+
+def _is_on_topic(provision: Provision, query: Query, lexicon: Lexicon) -> bool:
+    effect, topic = (
+        provision.effect,
+        query.core - policy_words("paying") - policy_words("receiving"),
+    )
+    if not topic or (provision.statement.cells and is_headed_by(provision, topic)):
+        return True
+    return _is_any_same(topic, effect.words | {effect.verb}, lexicon)
+
+
+def _is_implied_deed(provision: Provision, asked: Gist) -> bool:
+    """A price is what one pays, and what "is permitted" may be brought, used or worn."""
+    effect = provision.effect
+    if _flow(asked, is_asked=True) == "out" and price_of(provision):
+        return True
+    verbs = {asked.verb, effect.verb}
+    is_handled = "" in verbs and verbs - {""} <= policy_words("handling") and len(verbs) > 1
+    return is_handled and asked.modal == effect.modal == "may"
+
+
+def _is_same_deed(effect: Gist, query: Query, lexicon: Lexicon) -> bool:
+    asked, own = query.gist, core_of(effect) | {effect.verb}
+    core = query.core - policy_words("general") or query.core | {asked.verb}
     if not asked.own_words:  # "get a refund" is what "return it for a refund" allows
         aims = (part.form for part in effect.parts if part.role in ("object", "for", "is"))
         own = own.union(*map(words_of, aims))
         core |= {asked.verb} - {"be", "get"} if effect.own_words else set()
-    return any(is_same(word, one, lexicon) for word in core for one in own if word and one)
+    is_kind = not effect.own_words and bool(shared(core, own, lexicon))
+    return is_kind or _is_any_same(core, own, lexicon)
+
+
+def _is_any_same(words: Collection[str], others: Collection[str], lexicon: Lexicon) -> bool:
+    return any(is_same(word, one, lexicon) for word in words for one in others if word and one)
+
+
+def is_headed_by(provision: Provision, words: Collection[str]) -> bool:
+    heading = with_alternatives(terms(provision.statement.heading))
+    return any(heading.issuperset(stem(word)) for word in words)
+
+
+def _is_required_for(provision: Provision, query: Query, lexicon: Lexicon) -> bool:
+    """Whether the question is on the deed that its heading names, or on bringing its subject."""
+    asked, subject = query.gist, provision.effect.claim.subject
+    if query.wanted != "verdict" or not (asked.modal == "may" or "eligible" in query.core):
+        return False
+    if asked.verb in (*policy_words("handling"), "") and not is_living(subject):
+        return bool(shared(asked.words, words_of(head_of(subject)), lexicon))
+    return is_headed_by(provision, query.core)
+
+
+def _flow(gist: Gist, *, is_asked: bool = False) -> str:
+    """Whether money comes "in" to the asker or goes "out", if the clause says."""
+    payer, other = gist.phrase("subject"), gist.phrase("object")
+    if gist.verb == "pay":
+        is_paid = other is gist.claim.subject and other is not None and is_living(other)
+        return (
+            "in" if is_provider(payer, is_asked=is_asked) or (is_paid and not gist.modal) else "out"
+        )
+    if {gist.verb} & policy_words("receiving"):
+        return "" if gist.words & policy_words("charges") else "in"
+    return "out" if (core_of(gist) | {gist.verb}) & policy_words("charges") else ""
+
+
+def price_of(provision: Provision) -> Figure | None:
+    """What it makes the asker pay, if it names a sum or says that nothing is due."""
+    effect = provision.effect
+    if not effect.is_positive:
+        return FREE if _flow(effect) == "out" and effect.modal != "may" else None
+    if words_of(effect.phrase("value") or f.Pronoun("")) == {"free"}:
+        return FREE
+    sums = (g for p in effect.parts if p.role in ("is", "value") for g in effect.figures(p))
+    return next((g for g in sums if not g.is_bound and _is_of(g, MONEY)), None)
 
 
 def _is_another_party(asked: Gist, effect: Gist, lexicon: Lexicon) -> bool:
     """What is said of "us" or of "the tenant" is not said of "the landlord"."""
+    if {_flow(asked, is_asked=True), _flow(effect)} == {"in", "out"}:
+        return True
     one, other = asked.phrase("subject"), effect.phrase("subject")
+    is_duty = asked.modal == effect.modal == "must" and is_same(asked.verb, effect.verb, lexicon)
+    if is_duty and one in (f.Pronoun("i"), f.Pronoun("we")) and is_provider(other):
+        return True
     if one is None or other is None or not (named := words_of(one) - policy_words("general")):
         return False
     is_party = other == f.Pronoun("we") or (
@@ -135,10 +229,10 @@ def _is_compatible(asked: str, provision: Provision) -> bool:
 def outcome_of(provision: Provision, query: Query) -> tuple[Part, Figure] | None:
     """The figure that a provision gives, if it is of the measure that is asked for."""
     effect = provision.effect
-    for part in effect.parts:
-        is_free = part.role in ("is", "value") and words_of(part.form) == {"free"}
-        if is_free and query.measure in (MONEY, ""):
-            return part, Figure(Amount((0, 0), (0, 0)), "free", f.Value(0, "free"))
+    if price_of(provision) is FREE:
+        is_cost = query.measure == MONEY or (not query.measure and query.gist.verb == "be")
+        return (Part("value", FREE.value), FREE) if is_cost else None
+    for part in effect.parts if effect.is_positive else ():
         is_priced = isinstance(getattr(getattr(part.form, "of", part.form), "owner", None), f.Value)
         if part.form is not effect.claim.subject or part.role == "value" or is_priced:
             for figure in effect.figures(part):
@@ -171,11 +265,12 @@ def scope_of(provision: Provision, query: Query | None, given: Part | None = Non
         if part is given or part.role in ("value", "heading", "per"):
             continue
         if part.form is effect.claim.subject and not isinstance(part.form, f.Value | f.Compare):
-            found.append(kind_of(part.form))
+            is_author = part.role == "subject" and is_provider(part.form)
+            found += [] if is_author else [kind_of(part.form)]
         elif query is None or _is_rate(part):
             continue
         elif effect.figures(part):
-            found += _limits(effect, part, query, is_priced=given is not None)
+            found += _limits(effect, part, query, effect.figures(given) if given else ())
         elif part.role == "without":
             found.append(Negated(kind_of(part.form)))
         elif _is_binding(part, provision, query):
@@ -184,19 +279,18 @@ def scope_of(provision: Provision, query: Query | None, given: Part | None = Non
     return all_of(*found)
 
 
-def _limits(effect: Gist, part: Part, query: Query, *, is_priced: bool) -> Iterator[Condition]:
+def _limits(effect: Gist, part: Part, query: Query, given: Sequence[Figure]) -> Iterator[Condition]:
     """ "Up to 2 dogs" is about dogs, and no more than 2. Beside a price, "up to $9" is its cap."""
     noun, figures = head_of(part.form), effect.figures(part)
     if part.role == "object" and isinstance(noun, f.Noun) and noun.text not in unit_words():
         yield kind_of(noun)
     for figure in figures:
-        is_money = dimension_of(figure.amount.measure) == "currency"
-        if is_priced and is_money and figure.amount.low[0] < 0:
+        if figure.is_bound and any(figure.is_like(g) and not g.is_bound for g in given):
             continue
         if figure.is_bound or part.role in ("after", "before"):
-            yield Limit(_bounded(figure, part.role), wording(part.form))
+            yield Limit(bounded(figure, part.role), wording(part.form))
         elif query.wanted == "verdict" and (own := _asked_figure(query, figure)):
-            yield Limit(_bounded(figure, "up to" if effect.modal == "may" else ""), own.text)
+            yield Limit(bounded(figure, "up to" if effect.modal == "may" else ""), own.text)
 
 
 def _asked_figure(query: Query, given: Figure) -> Figure | None:
@@ -211,8 +305,10 @@ def _is_binding(part: Part, provision: Provision, query: Query) -> bool:
         return not provision.effect.is_positive or query.wanted != "verdict"  # "can I cancel?"
     if part.role in ("object", "is"):
         return query.wanted == "verdict" or part.role == "object"
-    if part.role == "until":
+    if part.role == "until" or (part.role == "subject" and is_provider(part.form)):
         return False
+    if part.role == "subject" and query.gist.phrase("subject") is None:  # "must be signed by Ann"
+        return not provision.effect.is_positive
     if part.role == "for" and provision.effect.phrase("object") is None:  # "pays for a chair"
         return True
     is_dated = part.role == "on" and any(isinstance(p, f.Value) for p in f.walk(part.form))
@@ -225,14 +321,3 @@ def _is_binding(part: Part, provision: Provision, query: Query) -> bool:
 
 def _is_rate(part: Part) -> bool:
     return part.role != "object" and getattr(part.form, "quantity", "") in ("each", "all")
-
-
-def _bounded(figure: Figure, role: str) -> Figure:
-    """ "After 30 days" is more than that."""
-    if figure.is_bound or not role:
-        return figure
-    low, high, measure = figure.amount
-    amount = Amount((-math.inf, 0), (low[0], -(role == "before")), measure)
-    if role == "after":
-        amount = Amount((high[0], 1), (math.inf, 0), measure)
-    return figure._replace(amount=amount, text=f"{role} {figure.text}", is_bound=True)

@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from lmm_agent.logic import forms as f
+from lmm_agent.logic.clauses import Amount
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.amounts import amount_of
-from lmm_agent.reasoning.cases.gists import Figure, Gist, Part, figures_in, gists_of, words_of
+from lmm_agent.reasoning.cases.gists import (
+    MOMENTS,
+    Figure,
+    Gist,
+    Part,
+    figures_in,
+    gists_of,
+    words_of,
+)
 from lmm_agent.reasoning.cases.words import policy_words
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import is_aside, key_of, wording
@@ -109,8 +120,50 @@ def _of_gist(gist: Gist, is_row: bool) -> Condition:
         found += (Negated(kind_of(getattr(p.form, "of", p.form))) for p in said if _is_denied(p))
     whole = all_of(*found)
     if whole == ALWAYS:
-        raise UnreadError
+        if gist.verb in ("", "be", "have", "do"):
+            raise UnreadError
+        whole = Trait(frozenset({gist.verb}), text)  # "those who qualify"
     return whole if gist.is_positive else Negated(whole)
+
+
+def condition_in(gist: Gist, part: Part) -> Condition:
+    """That one phrase of a clause is true of the case."""
+    limits = [Limit(bounded(g, part.role), wording(part.form)) for g in gist.figures(part)]
+    return all_of(*limits) if limits and part.role != "subject" else kind_of(part.form)
+
+
+def bounded(figure: Figure, role: str) -> Figure:
+    """ "After 30 days" is more than that. A ``role`` that sets no bound leaves it as it is."""
+    low, high, measure = figure.amount
+    ends = {
+        "after": ((high[0], 1), (math.inf, 0)),
+        "at least": (low, (math.inf, 0)),
+        "before": ((-math.inf, 0), (low[0], -1)),
+        "up to": ((-math.inf, 0), high),
+    }
+    if figure.is_bound or role not in ends:
+        return figure
+    amount = Amount(*ends[role], measure)
+    return figure._replace(amount=amount, text=f"{role} {figure.text}", is_bound=True)
+
+
+def at_least(condition: Condition) -> Condition:
+    """Who must be 18, or give a week's notice, may also exceed that."""
+    if isinstance(condition, All):
+        return All(tuple(map(at_least, condition.parts)))
+    if isinstance(condition, Limit) and condition.figure.amount.measure not in MOMENTS:
+        return replace(condition, figure=bounded(condition.figure, "at least"))
+    return condition
+
+
+def leaves_of(condition: Condition) -> Iterator[Trait | Limit]:
+    if isinstance(condition, All | AnyOf):
+        for part in condition.parts:
+            yield from leaves_of(part)
+    elif isinstance(condition, Negated):
+        yield from leaves_of(condition.part)
+    else:
+        yield condition
 
 
 def _is_denied(part: Part) -> bool:
@@ -127,6 +180,7 @@ def _trait(
     words: frozenset[str], text: str, noun: str = "", is_exception: bool = False
 ) -> Condition:
     telling = words - policy_words("general") - policy_words("beyond")
+    telling = telling - (policy_words("having") - {noun}) or telling
     if not telling and not noun and words:  # "if you are a member"
         telling = words
     return (

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -11,8 +12,17 @@ from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Derivation
 from lmm_agent.logic.forms import head_of
 from lmm_agent.reasoning.cases import sums
-from lmm_agent.reasoning.cases.asking import Query, is_about, outcome_of, scope_of
+from lmm_agent.reasoning.cases.asking import (
+    FREE,
+    Query,
+    is_about,
+    is_headed_by,
+    outcome_of,
+    price_of,
+    scope_of,
+)
 from lmm_agent.reasoning.cases.conditions import (
+    ALWAYS,
     All,
     AnyOf,
     Condition,
@@ -20,12 +30,14 @@ from lmm_agent.reasoning.cases.conditions import (
     Negated,
     Trait,
     all_of,
+    kind_of,
+    leaves_of,
     topic_of,
 )
 from lmm_agent.reasoning.cases.gists import Part, figures_in, words_of
 from lmm_agent.reasoning.cases.matching import FIGURE, Case, Met, Said
-from lmm_agent.reasoning.cases.provisions import Provision
-from lmm_agent.reasoning.cases.words import implies, pattern, policy_words, shared, stem
+from lmm_agent.reasoning.cases.provisions import ANYTHING, Provision
+from lmm_agent.reasoning.cases.words import is_person, pattern, policy_words, shared, stem
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import key_of, wording
 from lmm_agent.reasoning.proofs import premises_of
@@ -34,12 +46,15 @@ from lmm_agent.reasoning.statements import Statement
 MAX_CHAIN = 4
 """How many definitions may lie between the case and a provision."""
 
+_NAMES = re.compile(r"\b(?:[A-Z]\w+, )*[A-Z]\w+,? (?:and|or) [A-Z]\w+(?= [a-z]+s\b)")
+
 
 @dataclass(frozen=True, slots=True)
 class Ruling:
     """A ``value`` with its ``grounds``. With None, two grounds conflict, or a fact is ``missing``.
 
-    ``bearing`` are the statements that speak to the question, decided or not.
+    ``bearing`` are the statements that speak to the question, decided or not. The first
+    is the one that needs the missing fact.
     """
 
     value: bool | str | None = None
@@ -68,21 +83,29 @@ def rule_on(
     bearing = [p for p in provisions if is_about(p, query, case.lexicon)]
     if not bearing:
         return Ruling()
-    case.limits = [c for p in provisions for c in _leaves(_whole(p)) if isinstance(c, Limit)]
-    case.addressed = _addressed(provisions, case)
+    case.limits = [c for p in provisions for c in _conditions(p, query) if isinstance(c, Limit)]
+    case.addressed, case.choices = _addressed(provisions, case), _choices(provisions, unread)
     _classify(case, [p for p in provisions if not p.effect.modal and p not in bearing])
     following = {
         s.before: s for s in (*unread, *(p.statement for p in provisions if p not in bearing))
     }
     try:
-        outcomes = [o for p in bearing if (o := _apply(p, query, case, following.get(p.statement)))]
+        outcomes = [
+            o
+            for p in bearing
+            if (o := _apply(p, query, case, following.get(p.statement), provisions))
+        ]
     except UnreadError:
         outcomes = []
+    outcomes = _to_the_point(outcomes, bearing, query, case)
     ruling = _weigh(outcomes)
     listed = [p.statement for p in provisions if p.statement.is_listed and p not in bearing]
     if ruling.value is not None and (doubts := _unheeded(ruling, query, case, [*unread, *listed])):
         return Ruling(bearing=(*premises_of(ruling.grounds), *doubts))
-    first = [o.provision.statement for o in outcomes if o.met.is_touched]
+    if query.is_reversed and isinstance(ruling.value, bool):
+        ruling = replace(ruling, value=not ruling.value)
+    first = [o.provision.statement for o in outcomes if ruling.missing in o.met.missing]
+    first += (o.provision.statement for o in outcomes if o.met.is_touched)
     return replace(ruling, bearing=tuple(dict.fromkeys([*first, *(p.statement for p in bearing)])))
 
 
@@ -91,9 +114,7 @@ def _addressed(provisions: Sequence[Provision], case: Case) -> frozenset[str]:
     nouns = Counter(
         key_of(head_of(p.effect.claim.subject)) for p in provisions if not p.statement.cells
     )
-    people = Counter(
-        {n: k for n, k in nouns.items() if case.lexicon.noun_classes(n).get("person", 0) > 0.5}
-    )
+    people = Counter({n: k for n, k in nouns.items() if is_person(n, case.lexicon)})
     return frozenset(noun for noun, times in people.items() if times > max(2, people.total() / 2))
 
 
@@ -104,14 +125,60 @@ def _whole(provision: Provision) -> Condition:
         return AnyOf(())
 
 
-def _leaves(condition: Condition) -> Iterator[Trait | Limit]:
-    if isinstance(condition, All | AnyOf):
-        for part in condition.parts:
-            yield from _leaves(part)
-    elif isinstance(condition, Negated):
-        yield from _leaves(condition.part)
-    else:
-        yield condition
+def _conditions(provision: Provision, query: Query | None = None) -> list[Trait | Limit]:
+    try:
+        return list(leaves_of(all_of(provision.condition, scope_of(provision, query))))
+    except UnreadError:
+        return []
+
+
+def _words_in(provision: Provision) -> frozenset[str]:
+    leaves = leaves_of(provision.condition)
+    said = (c.words if isinstance(c, Trait) else c.figure.anchors for c in leaves)
+    return provision.effect.words.union(*said)
+
+
+def _choices(provisions: Sequence[Provision], unread: Sequence[Statement]) -> list[frozenset[str]]:
+    """Names of which a case has one: the keys of a table, and those before one noun."""
+    found: dict[str, set[str]] = defaultdict(set)
+    statements = {*unread, *(s for p in provisions for s in (p.statement, p.statement.before) if s)}
+    for provision in provisions:
+        if cells := provision.statement.cells:
+            keys = [c.words for c in leaves_of(provision.condition) if isinstance(c, Trait)]
+            found[cells[0][0]].update(*(key for key in keys if len(key) == 1))
+        for part in f.walk(provision.effect.claim):
+            if isinstance(part, f.And) and isinstance(part.parts[0], f.Noun):
+                names = (n for p in part.parts[1:] for n in getattr(p, "parts", (p,)))
+                found[key_of(part.parts[0])].update(
+                    key_of(n) for n in names if isinstance(n, f.Entity)
+                )
+    listed = (names for s in statements for names in _NAMES.findall(s.text))
+    sets = (*found.values(), *(set(re.findall(r"[A-Z]\w+", names)) for names in listed))
+    return [frozenset(map(str.lower, names)) for names in sets if len(names) > 1]
+
+
+def _to_the_point(
+    outcomes: Sequence[_Outcome], bearing: Sequence[Provision], query: Query, case: Case
+) -> list[_Outcome]:
+    """Without those that have only some of another's words of the question, and none of the case.
+
+    So the joining fee has no part in "what is the monthly fee?".
+    """
+    asked = query.gist.words - policy_words("general") - policy_words("paying")
+
+    def aim(provision: Provision) -> set[str]:
+        headed = {word for word in asked if is_headed_by(provision, [word])}
+        return headed | shared(asked, _words_in(provision), case.lexicon)
+
+    aims = [aim(provision) for provision in bearing]
+    return [
+        o
+        for o in outcomes
+        if not any(aim(o.provision) < other for other in aims)
+        or o.met.used - {FIGURE} - query.core - policy_words("paying")
+        or (_is_open_denial(o) and not o.provision.effect.is_positive)
+        or (o.ground and query.wanted == "verdict" and o.provision.exception)
+    ]
 
 
 def _applied(
@@ -144,15 +211,21 @@ def _classify(case: Case, definitions: list[Provision]) -> None:
 
 
 def _apply(
-    provision: Provision, query: Query, case: Case, following: Statement | None
+    provision: Provision,
+    query: Query,
+    case: Case,
+    following: Statement | None,
+    allowances: Sequence[Provision],
 ) -> _Outcome | None:
+    case.rule = _words_in(provision)
     if query.wanted == "verdict":
         return _verdict(provision, query, case, following)
     effect, given = provision.effect, _given(provision, query)
-    if given is None or not effect.is_positive:
+    if given is None or not (effect.is_positive or given.form is FREE.value):
         return None
     unless = [Negated(provision.exception)] if provision.exception else []
-    met = case.meets(all_of(scope_of(provision, query, given), provision.condition, *unless))
+    condition = ALWAYS if _is_over_allowance(provision) else provision.condition
+    met = case.meets(all_of(scope_of(provision, query, given), condition, *unless))
     if met.value is False or not provision.is_sufficient:
         return None
     outcome = outcome_of(provision, query) if query.wanted == "amount" else None
@@ -162,12 +235,21 @@ def _apply(
     ground = _applied(provision, f"this applies: {text}", met.grounds, case)
     found: tuple[str, Derivation] | None = text, ground
     if outcome:
-        found = sums.worked_out(effect, outcome[1], ground, case)
+        found = sums.worked_out(provision, outcome[1], ground, case, query, allowances)
     elif query.wanted == "deadline":
         found = sums.deadline(effect.figures(given)[0], ground, case)
     if found is None or not (met.grounds or found[1] is not ground):
         return _Outcome(provision, text, met._replace(value=None))  # the case has no part in it
     return _Outcome(provision, found[0], met._replace(is_touched=True), found[1])
+
+
+def _is_over_allowance(provision: Provision) -> bool:
+    """Whether its one condition is that there is an excess, which the arithmetic will show."""
+    only, *others = (*leaves_of(provision.condition), None)
+    is_named = isinstance(only, Trait) and bool(only.words & policy_words("allowances"))
+    return (
+        is_named and others == [None] and bool(provision.effect.words & policy_words("exceeding"))
+    )
 
 
 def _given(provision: Provision, query: Query) -> Part | None:
@@ -191,40 +273,51 @@ def _verdict(
     provision: Provision, query: Query, case: Case, following: Statement | None
 ) -> _Outcome | None:
     effect, scope = provision.effect, scope_of(provision, query)
-    cell = key_of(effect.phrase("value"))
-    value: bool | None = effect.is_positive and cell != "no"
-    if cell not in ("", "yes", "no") or _is_of_another(provision, query, case):
+    cell, price = key_of(effect.phrase("value")), price_of(provision)
+    value: bool | None = effect.is_positive and cell != "no" and price is not FREE
+    if not (price or cell in ("", "yes", "no")) or _is_of_another(provision, query, case):
         return None
     met = case.meets(all_of(scope, provision.condition))
-    met = met._replace(used=met.used - query.core)
+    met = met._replace(used=met.used - shared(met.used, query.core, case.lexicon))
+    if provision.exception and (found := _excepted(provision, bool(value), met, scope, case)):
+        value, met = found
     if met.value is False:
         return _beyond(provision, query, case, following)
-    if provision.exception:
-        excepted = case.meets(provision.exception)
-        grounds, missing = (*met.grounds, *excepted.grounds), (*met.missing, *excepted.missing)
-        if met.value is None and not met.is_touched:
-            return _Outcome(provision, value, met)
-        met = Met(
-            None if missing else True,
-            grounds,
-            met.used | excepted.used,
-            missing,
-            True,
-            met.is_foreign,
-        )
-        value = None if excepted.value is None else value != excepted.value
     if met.value is None:
         return _Outcome(provision, value if provision.is_sufficient else not value, met)
     is_granted = value and effect.is_positive
     if not provision.is_sufficient or (
-        is_granted and not _covers_question(provision, query, met, case)
+        is_granted and not (met.grounds and _covers_question(provision, query, met, case))
     ):
         return None
-    if is_granted and not (met.used or provision.exception):
-        return None  # the case has no part in it
-    if FIGURE not in met.used and _has_like_figure(provision, case):
+    if FIGURE not in met.used and not provision.is_necessary and _has_like_figure(provision, case):
         return None
-    return _Outcome(provision, value, met, _applied(provision, _answer(value), met.grounds, case))
+    ground = _applied(provision, _answer(bool(value), query), met.grounds, case)
+    return _Outcome(provision, value, met, ground)
+
+
+def _excepted(
+    provision: Provision, value: bool, met: Met, scope: Condition, case: Case
+) -> tuple[bool | None, Met] | None:
+    """What a provision gives once its exception is weighed, or None if that has no part in it."""
+    assert provision.exception is not None
+    excepted = case.meets(provision.exception)
+    if excepted.value:
+        # Skis are sports equipment if they are excepted from it, and then no limit matters.
+        is_kind = all(getattr(c, "is_exception", False) for c in leaves_of(provision.exception))
+        moot = set(leaves_of(kind_of(provision.effect.claim.subject))) if is_kind else set()
+        if provision.is_necessary and is_kind:  # "only in small bottles, except medicines"
+            met, value = case.meets(scope), not value
+        if met.value is not False and all(
+            one in moot or (value and isinstance(one, Limit)) for one in met.missing
+        ):
+            met = met._replace(value=True, missing=(), is_foreign=False)
+    if met.value is False or (met.value is None and not met.is_touched):
+        return None
+    grounds, missing = (*met.grounds, *excepted.grounds), (*met.missing, *excepted.missing)
+    whole = Met(None if missing else True, grounds, met.used | excepted.used, missing, True)
+    outcome = None if excepted.value is None else value != excepted.value
+    return outcome, whole._replace(is_foreign=met.is_foreign)
 
 
 def _is_of_another(provision: Provision, query: Query, case: Case) -> bool:
@@ -261,10 +354,9 @@ def _covers_question(provision: Provision, query: Query, met: Met, case: Case) -
         - policy_words("soon")
         - met.used
     )
-    said = provision.effect.words | {
-        word for c in _leaves(provision.condition) if isinstance(c, Trait) for word in c.words
-    }
-    return all(any(implies(word, one, case.lexicon) for one in said) for word in asked)
+    said = _words_in(provision)
+    left = asked - shared(asked, said, case.lexicon)
+    return all(is_headed_by(provision, [word]) for word in left)
 
 
 def _beyond(
@@ -281,15 +373,7 @@ def _beyond(
     failed = []
     for part in parts:
         met = case.meets(part)
-        is_own = (
-            part is provision.condition
-            or isinstance(part, Limit)
-            or (
-                provision.is_necessary
-                and effect.modal == "may"
-                and "only" in wording(effect.claim.subject)
-            )
-        )
+        is_own = part is provision.condition or isinstance(part, Limit)
         limits = all_of(*(leaf for leaf in getattr(part, "parts", (part,)) if _is_limited(leaf)))
         if met.value is False and is_own and (provision.is_necessary or is_closed):
             failed.append(met)
@@ -311,7 +395,7 @@ def _beyond(
         return None
     if is_closed and following and not provision.is_necessary:
         provision = replace(provision, also=(*provision.also, following))
-    ground = _applied(provision, _answer(not effect.is_positive), failed[0].grounds, case)
+    ground = _applied(provision, _answer(not effect.is_positive, query), failed[0].grounds, case)
     return _Outcome(
         provision, not effect.is_positive, failed[0], ground, not provision.is_necessary
     )
@@ -323,16 +407,16 @@ def _is_who(condition: Condition, met: Met, case: Case) -> bool:
         met.value is None
         and isinstance(condition, Trait)
         and condition.words == {condition.noun}
-        and case.lexicon.noun_classes(condition.noun).get("person", 0) > 0.5
+        and is_person(condition.noun, case.lexicon)
     )
 
 
 def _is_limited(condition: Condition) -> bool:
-    return all(isinstance(leaf, Limit) for leaf in _leaves(condition))
+    return all(isinstance(leaf, Limit) for leaf in leaves_of(condition))
 
 
-def _answer(value: bool | None) -> str:
-    return f"so the answer is {'yes' if value else 'no'}"
+def _answer(value: bool, query: Query) -> str:
+    return f"so the answer is {'yes' if value != query.is_reversed else 'no'}"
 
 
 def _weigh(outcomes: Sequence[_Outcome]) -> Ruling:
@@ -378,6 +462,8 @@ def _threatens(undecided: _Outcome, best: _Outcome) -> bool:
     met = undecided.met
     if undecided.value == best.value or not met.missing or met.is_foreign:
         return False
+    if undecided.provision.effect.verb == ANYTHING:
+        return False
     if undecided.provision.is_overriding or best.is_implied:
         return True
     if best.value is False and undecided.value is True:
@@ -385,7 +471,14 @@ def _threatens(undecided: _Outcome, best: _Outcome) -> bool:
     if isinstance(best.value, str):
         return bool(met.used - {FIGURE})
     is_begun = bool(met.used - {FIGURE}) or any(getattr(one, "noun", "") for one in met.missing)
-    return is_begun or (undecided.value is False and all(isinstance(m, Limit) for m in met.missing))
+    return is_begun or _is_open_denial(undecided)
+
+
+def _is_open_denial(outcome: _Outcome) -> bool:
+    """Whether it says no to this very thing, under a condition that the case leaves open."""
+    own = set(leaves_of(outcome.provision.condition))
+    is_open = all(one in own or isinstance(one, Limit) for one in outcome.met.missing)
+    return outcome.value is False and outcome.ground is None and is_open
 
 
 def _unheeded(

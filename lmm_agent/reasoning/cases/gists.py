@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import NamedTuple
 
-from lmm_agent.language.units import dimension_of, unit_words
+from lmm_agent.language.units import dimension_of
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Amount
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.amounts import amount_of
-from lmm_agent.reasoning.cases.words import policy_words
+from lmm_agent.reasoning.cases.words import is_living, policy_words, unit_of
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import key_of, wording
 from lmm_agent.semantics.claims import EXISTS
@@ -19,13 +21,17 @@ from lmm_agent.semantics.predicates import parts_of
 from lmm_agent.semantics.words import is_gerund, is_past, lemma_of
 
 AGE = "age"
+MOMENTS = ("day", "date", "clock")
+_COINS = {"penny": "GBP", "cent": "USD"}
 _AGES = ("old", "age", "aged", "older", "younger")
 
 
 class Figure(NamedTuple):
     """A number or a bound. ``counted`` is its noun, and ``anchors`` the words of its clause.
 
-    One that ``is_labelled`` is a cell, and is only what its header says.
+    One that ``is_labelled`` is a cell, and is only what its header says. One that ``is_asked``
+    stands in the question itself. The ``timing`` of a length of time is "ago", "ahead" of
+    something, "late", or "" if its clause does not say.
     """
 
     amount: Amount
@@ -35,6 +41,12 @@ class Figure(NamedTuple):
     is_bound: bool = False
     anchors: frozenset[str] = frozenset()
     is_labelled: bool = False
+    is_asked: bool = False
+    timing: str = ""
+
+    def is_like(self, other: Figure) -> bool:
+        """Whether they measure or count the same."""
+        return (self.amount.measure, self.counted) == (other.amount.measure, other.counted)
 
 
 class Part(NamedTuple):
@@ -62,20 +74,54 @@ class Gist:
     def own_words(self) -> frozenset[str]:
         return frozenset({self.verb} - policy_words("light") - {""})
 
+    @property
+    def all_figures(self) -> list[Figure]:
+        return [figure for part in self.parts for figure in self.figures(part)]
+
     def phrase(self, *roles: str) -> Form | None:
         return next((part.form for role in roles for part in self.parts if part.role == role), None)
 
     def figures(self, part: Part) -> list[Figure]:
         """A bare number that someone is, is an age."""
-        is_age = self.verb == "age" or (part.role == "by" and bool(self.words.intersection(_AGES)))
-        is_bare = (
-            part.role in ("is", "subject") and self.verb in ("be", "")
-        ) or part.role == "subject"
+        is_age = self.verb == "age" or (
+            part.role in ("by", "is") and bool(self.words.intersection(_AGES))
+        )
+        is_said_of = part.role in ("is", "subject") or self.verb == "turn"
+        is_bare = is_living(self.claim.subject if is_said_of else part.form)
         found = (
             as_age(figure) if is_age or _is_age(figure, part.form, is_bare) else figure
             for figure in figures_in(part.form)
         )
-        return [figure._replace(anchors=self.words) for figure in found]
+        said = {"anchors": self.words, "timing": self._timing(part)}
+        return [_reckoned(figure, part.role)._replace(**said) for figure in found]
+
+    def _timing(self, part: Part) -> str:
+        if part.role == "ago":
+            return "ago"
+        after = self.parts[self.parts.index(part) + 1 :][:1] if part in self.parts else ()
+        inner = (p for near in (part, *after) for p in f.walk(near.form))
+        said = self.words | {p.role for p in after} | {_preposition(p) for p in inner}
+        if said & policy_words("late"):
+            return "late"
+        is_coming = part.role == "in" and isinstance(part.form, f.Value)  # "in three days"
+        return "ahead" if is_coming or said & policy_words("ahead") else ""
+
+
+def _preposition(form: Form) -> str:
+    if isinstance(form, f.Compare) and form.scale and not isinstance(form.standard, f.Value):
+        return form.scale.text
+    return form.relation.preposition if isinstance(form, f.Join) else ""
+
+
+def _reckoned(figure: Figure, role: str) -> Figure:
+    """ "By 1 May" and "from 9 am" are bounds."""
+    low, high, measure = figure.amount
+    if figure.is_bound or measure not in MOMENTS or role not in ("by", "until", "from"):
+        return figure
+    ends = (low, (math.inf, 0)) if role == "from" else ((-math.inf, 0), high)
+    return figure._replace(
+        amount=Amount(*ends, measure), text=f"{role} {figure.text}", is_bound=True
+    )
 
 
 def _is_age(figure: Figure, phrase: Form, is_bare: bool) -> bool:
@@ -135,7 +181,7 @@ def _gist(claim: f.Holds, is_positive: bool, modal: str) -> Gist:
                 [
                     *inner.parts,
                     *[Part("manner", f.Property(verb, verb))]
-                    * (verb not in ("want", "like", "wish", "plan")),
+                    * (verb not in policy_words("intending")),
                 ],
             )
         elif head.object is not None:
@@ -147,6 +193,12 @@ def _gist(claim: f.Holds, is_positive: bool, modal: str) -> Gist:
             verb = f"{verb} back"
         elif isinstance(part, f.Adverb) and part.kind in ("manner", "period", "place"):
             parts.append(Part("manner", part))
+    given = next((part for part in parts[1:2] if part.role == "with"), None)
+    if given and parts[0].role == "object" and verb in policy_words("light"):  # "is given a key"
+        verb, parts = (
+            "get",
+            [Part("subject", claim.subject), Part("object", given.form), *parts[2:]],
+        )
     return Gist(
         verb, tuple(part for part in parts if part.form != EXISTS), is_positive, modal, claim
     )
@@ -181,6 +233,8 @@ def words_of(form: Form) -> frozenset[str]:
             found.add(part.text)
         elif isinstance(part, f.Value) and part.kind in ("weekday", "month"):
             found.add(part.text.lower().removesuffix("s"))
+        elif isinstance(part, f.Value) and part.kind == "ordinal":
+            found.add(part.text.lower())
         elif isinstance(part, f.Compare) and part.scale and part.sense == "scale":
             found.add(part.scale.more[0])
     return frozenset(found - {"", "there"})
@@ -208,8 +262,15 @@ def _children(form: Form) -> list[Form]:
     return list(getattr(form, "parts", None) or filter(None, named))
 
 
+def _in_whole_currency(form: Form) -> Form | None:
+    """Pence are hundredths of a pound, and cents of a dollar."""
+    if not isinstance(form, f.Value) or form.unit not in _COINS:
+        return None
+    return replace(form, value=Fraction(str(form.value)) / 100, unit=_COINS[form.unit])
+
+
 def _figure(form: Form) -> Figure | None:
-    if not (amount := amount_of(form)):
+    if not (amount := amount_of(f.rewrite(form, _in_whole_currency))):
         return None
     value = next(part for part in f.walk(form) if isinstance(part, f.Value))
     is_range = value.kind == "number" and value.high is not None
@@ -220,7 +281,7 @@ def _counted(quantity: Form, phrase: Form) -> Iterator[Figure]:
     """ "10 working days" is a length of time, and "2 years of service" counts nothing."""
     head = head_of(phrase)
     noun = key_of(head)
-    unit = unit_words().get(getattr(head, "text", ""), "")
+    unit = unit_of(getattr(head, "text", ""))
 
     def measured(part: Form) -> Form | None:
         return replace(part, unit=part.unit or unit) if isinstance(part, f.Value) else None

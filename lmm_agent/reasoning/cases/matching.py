@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
@@ -29,6 +29,8 @@ from lmm_agent.reasoning.statements import Statement
 
 FIGURE = "#"
 """Among the words that meet a condition, any figure."""
+
+_DAWN, _DUSK = 6 * 60, 18 * 60
 
 
 class Said(NamedTuple):
@@ -61,7 +63,8 @@ class Case:
 
     ``replies`` are what the asker answered when asked about a condition, by its topic.
     ``derived`` are the words that the policy's definitions add, and ``addressed`` the nouns for
-    those whom it is written for.
+    those whom it is written for. ``choices`` are the sets of names that it offers one of, and
+    ``places`` the names of where the case is. ``rule`` has the words of the provision in hand.
     """
 
     lexicon: Lexicon
@@ -72,6 +75,9 @@ class Case:
     limits: Sequence[Limit] = ()
     derived: set[str] = field(default_factory=set)
     addressed: frozenset[str] = frozenset()
+    choices: Sequence[frozenset[str]] = ()
+    rule: frozenset[str] = frozenset()
+    places: set[str] = field(default_factory=set)
     words: dict[object, str] = field(default_factory=dict)
     clauses: set[Clause] = field(default_factory=set)
 
@@ -98,7 +104,7 @@ class Case:
             for gist in gists_of(part):
                 self.add(gist, ground)
 
-    def add(self, gist: Gist, ground: Derivation) -> None:
+    def add(self, gist: Gist, ground: Derivation, *, is_asked: bool = False) -> None:
         if (
             gist.verb in policy_words("lacking")
             and gist.is_positive
@@ -117,7 +123,9 @@ class Case:
         self.said += (Said(words_of(inner), False, ground) for inner in denied)
         self.said.append(Said(gist.words.difference(*map(words_of, denied)), True, ground))
         for part in gist.parts:
-            for figure in gist.figures(part):
+            if part.role in ("in", "to") and isinstance(part.form, f.Entity):
+                self.places |= words_of(part.form)
+            for figure in (g._replace(is_asked=is_asked) for g in gist.figures(part)):
                 if getattr(part.form, "sense", "") == "time" and figure.amount.measure == "time":
                     figure = figure._replace(
                         amount=amount_of(figure.value) or figure.amount,
@@ -146,19 +154,17 @@ class Case:
     def _trait(self, trait: Trait) -> Met:
         lexicon, wanted = self.lexicon, trait.words
         for said in self.said:
-            is_denied = said.words and covers(
-                wanted, said.words - policy_words("general") or said.words, lexicon
-            )
+            telling = said.words - policy_words("general") - policy_words("having")
+            is_denied = said.words and covers(wanted, telling or said.words, lexicon)
             if not said.is_positive and is_denied:
                 return Met(False, (said.ground,), is_touched=True)
         for said in self.said:
             if said.is_positive and covers(said.words, wanted, lexicon):
                 return Met(True, (said.ground,), wanted, is_touched=True)
         affirmed = [said for said in self.said if said.is_positive]
-        everything = frozenset().union(*(said.words for said in affirmed))
-        unmet = [word for word in wanted if not covers(everything, [word], lexicon)]
+        unmet = [word for word in wanted if not covers(self.affirmed, [word], lexicon)]
         for said in affirmed:
-            if any(excludes(word, one, lexicon) for word in said.words for one in unmet):
+            if any(self._excludes(word, one) for word in said.words for one in unmet):
                 return Met(False, (said.ground,), is_touched=True)
         if not unmet and trait.noun:  # "a mattress. It has been unwrapped."
             grounds = tuple(said.ground for said in affirmed if shared(said.words, wanted, lexicon))
@@ -170,9 +176,20 @@ class Case:
             return Met(False)
         return Met(None, (), frozenset(), (trait,), is_touched, trait.noun in unmet)
 
+    def _excludes(self, said: str, wanted: str) -> bool:
+        rivals = (names for names in self.choices if wanted in names)
+        is_other = any(said in names or said in self.places for names in rivals)
+        return (is_other and said != wanted) or excludes(said, wanted, self.lexicon)
+
+    @property
+    def affirmed(self) -> frozenset[str]:
+        return frozenset[str]().union(*(said.words for said in self.said if said.is_positive))
+
     def _limit(self, limit: Limit) -> Met:
         if not (found := self.figure_for(limit)):
-            return Met(None, missing=(limit,))
+            own = limit.figure.anchors - policy_words("general") - policy_words("scales")
+            is_named = not own or bool(shared(self.affirmed, own, self.lexicon))
+            return Met(None, missing=(limit,), is_foreign=limit.is_clause and not is_named)
         (figure, ground), bound = found, limit.figure
         amount = figure.amount._replace(measure=bound.amount.measure)
         if _is_borderline(figure, bound):
@@ -197,43 +214,65 @@ class Case:
         fitting = {
             g.amount: (g, ground) for g, ground in self._all_figures() if self._fits(g, bound)
         }
-        ranked = sorted(fitting.values(), key=lambda found: -self._likeness(found[0], bound))
-        if not ranked:
+        ranked = sorted(
+            (found for found in fitting.values() if not self._is_taken(found[0], limit, fitting)),
+            key=lambda found: -self._claim(found[0], limit),
+        )
+        claims = [self._claim(figure, limit) for figure, _ in ranked[:2]]
+        if not ranked or claims[1:] == claims[:1]:
             return None
-        best = self._likeness(ranked[0][0], bound)
-        if len(ranked) > 1 and best == self._likeness(ranked[1][0], bound):
-            return None
+        figure = ranked[0][0]
         is_timed = limit.is_clause and bound.amount.measure == "time"
-        if (
-            is_timed
-            and not best
-            and bound.anchors - policy_words("general")
-            and ranked[0][0].anchors
-        ):
-            return None
-        rivals = (other.figure for other in self.limits if self._fits(ranked[0][0], other.figure))
-        is_taken = not best and any(self._likeness(ranked[0][0], rival) > 1 for rival in rivals)
-        return None if is_taken else ranked[0]
+        is_told = bound.anchors - policy_words("general") and figure.anchors
+        return None if is_timed and is_told and not self._is_akin(figure, limit) else ranked[0]
+
+    def _claim(self, figure: Figure, limit: Limit) -> float:
+        """How well they go together. The question's own figure bounds the deed, not a condition."""
+        return self._likeness(figure, limit.figure) + 1.5 * (
+            figure.is_asked and not limit.is_clause
+        )
+
+    def _is_taken(self, figure: Figure, limit: Limit, others: Sized) -> bool:
+        """Whether another limit has the better claim to it."""
+        own = self._claim(figure, limit)
+        rivals = (other for other in self.limits if self._fits(figure, other.figure))
+        best = max((self._claim(figure, other) for other in rivals), default=0)
+        return best > max(own, 1) and (not own or (len(others) > 1 and figure.is_asked))
+
+    def _is_akin(self, figure: Figure, limit: Limit) -> bool:
+        """Whether their clauses share a word, or the figure's shares one with the limit's rule."""
+        if all(g.anchors & policy_words("tenure") for g in (figure, limit.figure)):
+            return True
+        if figure.timing == "ago" or figure.timing == limit.figure.timing != "":
+            return figure.timing != "ago" or limit.figure.amount.low[0] < 0
+        in_rule = limit.figure._replace(anchors=limit.figure.anchors | self.rule)
+        return self._likeness(figure, in_rule) > 0
 
     def _all_figures(self) -> Iterator[tuple[Figure, Derivation]]:
-        """A date is also the time between then and today."""
-        for figure, ground in self.figures:
-            yield figure, ground
-            if figure.amount.measure in ("day", "date") and figure.value.value == figure.value.high:
-                day = figure.value.value
-                day = (
-                    day.replace(year=self.today.year)
-                    if figure.amount.measure == "day" and (day.month, day.day) != (2, 29)
-                    else day
-                )
-                days = f.Value(
-                    (self.today - day).days, f"{(self.today - day).days} days", unit="day"
-                )
-                if days.value >= 0 and (amount := amount_of(days)):
-                    step = self.infer(
-                        f"{figure.text} is {days.text} before {self.today:%d %B %Y}", None, [ground]
-                    )
-                    yield figure._replace(amount=amount, text=days.text, value=days), step
+        """Two dates are also the time between them, and one is the time between then and today."""
+        yield from self.figures
+        dated = [
+            (figure, ground)
+            for figure, ground in self.figures
+            if figure.amount.measure in ("day", "date") and figure.value.value == figure.value.high
+        ]
+        days = [self._day_of(figure) for figure, _ in dated]
+        if len(days) not in (1, 2) or (len(days) == 1 and days[0] > self.today):
+            return
+        first, last = sorted((*days, self.today)[:2])
+        if len(days) == 2 and dated[0][0].amount.measure == "day" and (last - first).days > 182:
+            return  # the year may have turned between them
+        length = f.Value((last - first).days, f"{(last - first).days} days", unit="day")
+        text = f"{first.day} {first:%B %Y} is {length.text} before {last.day} {last:%B %Y}"
+        anchors = frozenset[str]().union(*(figure.anchors for figure, _ in dated))
+        if amount := amount_of(length):
+            step = self.infer(text, None, [ground for _, ground in dated])
+            yield Figure(amount, length.text, length, anchors=anchors), step
+
+    def _day_of(self, figure: Figure) -> date:
+        day: date = figure.value.value
+        is_yearless = figure.amount.measure == "day" and (day.month, day.day) != (2, 29)
+        return day.replace(year=self.today.year) if is_yearless else day
 
     def _fits(self, figure: Figure, bound: Figure) -> bool:
         is_alike = figure.amount.measure == bound.amount.measure
@@ -241,7 +280,7 @@ class Case:
             named = bound._replace(anchors=bound.anchors - unit_words().keys() | {bound.counted})
             is_bare = not figure.amount.measure and dimension_of(bound.amount.measure) == "currency"
             return (is_alike or is_bare) and self._likeness(figure, named) > 0
-        if not is_alike:
+        if not is_alike or (figure.amount.measure == "time" and _is_other_time(figure, bound)):
             return False
         scales = [g.anchors & policy_words("scales") for g in (figure, bound)]
         if (
@@ -262,12 +301,19 @@ class Case:
         return sum(any(is_same(word, one, self.lexicon) for one in bound.anchors) for word in own)
 
 
+def _is_other_time(figure: Figure, bound: Figure) -> bool:
+    """An hour's notice is not an hour ago, nor an hour late."""
+    return bool(figure.timing and bound.timing) and figure.timing != bound.timing
+
+
 def _axis(words: frozenset[str]) -> set[str]:
     return {"h" if word == "tall" else word[0] for word in words}
 
 
 def _is_borderline(figure: Figure, bound: Figure) -> bool:
     """30 days may or may not be a month, and 6 days may or may not be 5 working days."""
+    if figure.amount.measure == "clock":  # 1 am is both before and after 10 pm
+        return figure.amount.low[0] < _DAWN and bound.value.value > _DUSK
     ends = [
         end for end, _ in (bound.amount.low, bound.amount.high) if abs(end) != float("inf") and end
     ]

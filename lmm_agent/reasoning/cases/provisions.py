@@ -9,24 +9,33 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from lmm_agent.logic import forms as f
-from lmm_agent.logic.acts import Act, Do, If, Tell
+from lmm_agent.logic.acts import Tell
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.cases.conditions import (
     ALWAYS,
     All,
     Condition,
+    Limit,
     Negated,
+    Trait,
+    all_of,
+    at_least,
+    condition_in,
     condition_of,
     kind_of,
+    leaves_of,
 )
-from lmm_agent.reasoning.cases.gists import Gist, Part, figures_in, gists_of
-from lmm_agent.reasoning.cases.words import pattern, policy_words
+from lmm_agent.reasoning.cases.gists import Gist, Part, figures_in, gists_of, words_of
+from lmm_agent.reasoning.cases.words import is_living, pattern, policy_words
 from lmm_agent.reasoning.checking import supports
 from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.phrases import key_of
+from lmm_agent.reasoning.phrases import is_aside, key_of, without_asides
 from lmm_agent.reasoning.statements import Statement, readings_of
+from lmm_agent.semantics.words import is_past, lemma_of, uses_of
 
-YOU = f.Pronoun("you")
+ANYTHING = "*"
+"""The verb of a provision that does not say what its condition is needed for."""
+
 _MODALS = {
     "permitting": ("may", True),
     "forbidding": ("may", False),
@@ -66,9 +75,7 @@ def provisions_of(
             found = _scoped(found, statement, scope["whom"], today)
         elif last and pattern("necessary").match(statement.text):
             found[-1] = replace(last[-1], is_necessary=True, also=(statement,))
-        elif (
-            own := _row(statement, today) if statement.cells else _sentence(statement, last, today)
-        ):
+        elif own := (_row if statement.cells else _sentence)(statement, last, today):
             found += own
         else:
             unread.append(statement)
@@ -81,6 +88,8 @@ def _run_before(statement: Statement, found: Sequence[Provision]) -> list[Provis
     for provision in reversed(found):
         after = run[0].statement if run else statement
         is_next = provision.statement is after or provision.statement is after.before
+        if provision.effect.verb == ANYTHING:
+            continue
         if not is_next or (run and provision.effect.verb != run[0].effect.verb):
             break
         run.insert(0, provision)
@@ -107,28 +116,33 @@ def _scoped(
 def _sentence(statement: Statement, last: Sequence[Provision], today: date) -> list[Provision]:
     """Those of its best reading. There are none if a reading nearly as good says the opposite."""
     found = []
-    for claim in map(_claim_of, statement.readings(today)):
-        if claim is not None and supports(statement.text, claim):
+    for claim in _claims(statement, today):
+        if supports(statement.text, claim):
             with suppress(UnreadError):
                 found.append(list(_provisions(claim, statement, list(last))))
     is_clear = len({reading[0].effect.is_positive for reading in found if reading}) == 1
     return found[0] if is_clear else []
 
 
-def _claim_of(act: Act) -> Form | None:
-    """An order is what you must do, or may not."""
-    if isinstance(act, If):
-        order = _claim_of(act.act)
-        is_unless = isinstance(act.condition, f.Not)
-        return order and f.Rule(act.condition, order, "unless" if is_unless else "if")
-    if not isinstance(act, Do):
-        return act.form if isinstance(act, Tell) else None
-    verb = f.Relation(act.verb, referent=act.verb.split()[0])
-    roles = [f.Join(f.Relation(preposition=name or "object"), form) for name, form in act.roles]
-    action = f.Event((f.Join(verb), *roles))
-    return f.Holds(
-        YOU, f.Not(f.Modal("may", action)) if act.is_forbidden else f.Modal("must", action)
-    )
+def _claims(statement: Statement, today: date) -> list[Form]:
+    """An order is what you must do, and "book early and you will save" is a condition."""
+    texts = [statement.text]
+    if (order := pattern("order").fullmatch(statement.text)) and _is_base_verb(order["verb"]):
+        lead, action = order["lead"] or "", order["verb"].lower() + order["rest"]
+        must = "you must not" if order["denial"] else "you must"
+        if not lead and (promise := pattern("promise").fullmatch(action)):
+            texts = [f"If you {promise['deed']}, {promise['reward']}"]
+        elif order["denial"] or pattern("ordered").match(order["rest"]):
+            texts.insert(0, f"{lead}{must} {action}")
+        else:
+            texts.append(f"{lead}{must} {action}")
+    claims = ([a.form for a in readings_of(t, today) if isinstance(a, Tell)] for t in texts)
+    return next(filter(None, claims), [])
+
+
+def _is_base_verb(word: str) -> bool:
+    use = uses_of(word.lower()).get("verb")
+    return use is not None and use.lemma == word.lower() and use.share > 0.1
 
 
 def _provisions(claim: Form, statement: Statement, last: list[Provision]) -> Iterator[Provision]:
@@ -139,7 +153,8 @@ def _provisions(claim: Form, statement: Statement, last: list[Provision]) -> Ite
                 yield from last
         case f.Holds():
             for gist in gists_of(claim):
-                yield _provision(gist, statement, last)
+                yield (found := _provision(_resolved(gist, statement, last), statement, last))
+                yield from _requirement(found)
         case f.Rule(condition, conclusion, "only if"):
             for found in _provisions(condition, statement, last):
                 yield replace(
@@ -151,8 +166,21 @@ def _provisions(claim: Form, statement: Statement, last: list[Provision]) -> Ite
         case f.Rule(_, conclusion):
             for found in _provisions(conclusion, statement, last):
                 yield _qualified(found, claim, last)
+            yield from _asides(claim, statement)
         case _:
             raise UnreadError
+
+
+def _asides(rule: f.Rule, statement: Statement) -> Iterator[Provision]:
+    """What is said of the things excepted: "except for skis, which travel free"."""
+    if rule.kind != "except":
+        return
+    kinds = f.rewrite(rule.condition, lambda p: without_asides(p) if isinstance(p, f.And) else None)
+    for aside in filter(is_aside, f.walk(rule.condition)):
+        assert isinstance(aside, f.Holds)
+        with suppress(UnreadError):
+            for gist in gists_of(f.Holds(kinds, aside.predicate)):
+                yield Provision(statement, with_modal(gist), is_overriding=True)
 
 
 def _qualified(found: Provision, rule: f.Rule, last: Sequence[Provision]) -> Provision:
@@ -166,6 +194,10 @@ def _qualified(found: Provision, rule: f.Rule, last: Sequence[Provision]) -> Pro
         if isinstance(rule.condition, f.Not):
             return replace(found, exception=condition_of(rule.condition.part))
         return replace(found, exception=kind_of(rule.condition, is_exception=True))
+    if last and (said := words_of(rule.condition)) & {"later", "earlier", "longer", "sooner"}:
+        is_bare = len(said) < 3 and not any(figures_in(rule.condition))
+        if is_bare:  # "if you cancel later"
+            return _remainder(found, last)
     condition = All((found.condition, condition_of(rule.condition)))
     return replace(
         found, condition=condition, is_necessary=found.is_necessary or rule.kind == "iff"
@@ -180,6 +212,12 @@ def _remainder(found: Provision, last: Sequence[Provision]) -> Provision:
     taken = [p.condition if p.condition != ALWAYS else _limited(p.effect) for p in series]
     is_partition = found.effect.verb == last[-1].effect.verb == "be" and not found.effect.modal
     condition = All((found.condition, *map(Negated, taken)))
+    subject = found.effect.claim.subject
+    named = {c.noun for one in taken for c in leaves_of(one) if isinstance(c, Trait)}
+    is_new = isinstance(head_of(subject), f.Noun) and key_of(head_of(subject)) not in named
+    if is_new and not is_partition and words_of(subject) & policy_words("beyond"):
+        parts = tuple(part for part in found.effect.parts if part.form is not subject)
+        found = replace(found, effect=replace(found.effect, parts=parts))  # "smaller amounts"
     return replace(
         found,
         condition=condition,
@@ -189,58 +227,91 @@ def _remainder(found: Provision, last: Sequence[Provision]) -> Provision:
 
 
 def _limited(effect: Gist) -> Condition:
-    if (kind := kind_of(effect.claim.subject)) == ALWAYS:
+    """What a provision with no "if" is confined to: its limits, or else its subject."""
+    bounds = [p for p in effect.parts[1:] if any(g.is_bound for g in effect.figures(p))]
+    kind = kind_of(effect.claim.subject)
+    if not any(isinstance(leaf, Limit) for leaf in leaves_of(kind)) and len(bounds) == 1:
+        return condition_in(effect, bounds[0])
+    if kind == ALWAYS:
         raise UnreadError
     return kind
 
 
-def _provision(gist: Gist, statement: Statement, last: Sequence[Provision]) -> Provision:
-    subject = gist.claim.subject
-    if (
-        isinstance(subject, f.Pronoun)
-        and subject.text == "they"
-        and last
-        and last[-1].statement is statement
-    ):
-        parts = (
-            Part(role, last[-1].effect.claim.subject if form is subject else form)
-            for role, form in gist.parts
-        )
+def _resolved(gist: Gist, statement: Statement, last: Sequence[Provision]) -> Gist:
+    """With the nouns of the provision before for "it", "they" and "needs one"."""
+    if not last:
+        return gist
+    subject, before = gist.claim.subject, last[-1].effect
+    is_near = last[-1].statement is statement or subject == f.Pronoun("they")
+    is_named = not isinstance(before.claim.subject, f.Pronoun)
+    if subject in (f.Pronoun("they"), f.Pronoun("it")) and is_near and is_named:
+        named = before.claim.subject
+        parts = (Part(role, named if form is subject else form) for role, form in gist.parts)
+        gist = replace(gist, parts=tuple(parts), claim=replace(gist.claim, subject=named))
+    if gist.phrase("object") in (f.Pronoun("one"), f.Value(1, "one")):
+        named = head_of(before.phrase("object") or f.Pronoun("one"))
+        parts = (Part(role, named if role == "object" else form) for role, form in gist.parts)
         gist = replace(gist, parts=tuple(parts))
-    if gist.phrase("object") in (f.Pronoun("one"), f.Value(1, "one")) and last:  # "needs one"
-        named = head_of(last[-1].effect.phrase("object") or f.Pronoun("one"))
-        gist = replace(
-            gist, parts=tuple(Part(r, named if r == "object" else form) for r, form in gist.parts)
-        )
-    found = Provision(statement, with_modal(gist))
-    words = gist.words
-    is_else = str(getattr(head_of(subject), "text", "")).endswith("else")
-    if is_else or (words & policy_words("beyond") and last and not _is_compared(gist)):
+    return gist
+
+
+def _provision(gist: Gist, statement: Statement, last: Sequence[Provision]) -> Provision:
+    aim = gist.phrase("to", "before")
+    is_needed = gist.modal == "must" or gist.verb in ("need", "require")
+    is_aim = isinstance(aim, f.Join | f.Event) and aim is gist.phrase("to")
+    if is_needed and gist.is_positive and aim and is_aim and not _is_amount_owed(gist):
+        parts = tuple(part for part in gist.parts if part.form is not aim)
+        needed = replace(gist, verb=gist.verb if gist.modal else "have", modal="", parts=parts)
+        (effect,) = gists_of(f.Holds(gist.claim.subject, f.Modal("may", aim)))  # "18 to enter"
+        condition = at_least(condition_of(needed))
+        return Provision(statement, with_modal(effect), condition, None, True, False)
+    found = _focused(Provision(statement, with_modal(gist)))
+    is_else = str(getattr(head_of(gist.claim.subject), "text", "")).endswith("else")
+    if is_else or (gist.words & policy_words("beyond") and last and not _is_compared(gist)):
         found = _remainder(found, last)
-    if (
-        gist.modal == "must"
-        and gist.is_positive
-        and isinstance(aim := gist.phrase("to"), f.Join | f.Event)
-    ):
-        needed = replace(
-            gist, modal="", parts=tuple(part for part in gist.parts if part.form is not aim)
-        )
-        (effect,) = gists_of(f.Holds(subject, f.Modal("may", aim)))  # "must be 18 to enter"
-        return Provision(
-            statement,
-            with_modal(effect),
-            condition_of(needed),
-            is_necessary=True,
-            is_sufficient=False,
-        )
-    is_only = any(
-        getattr(p, "text", getattr(p, "quantity", "")) == "only" for p in f.walk(gist.claim)
-    )
-    return replace(
-        found,
-        is_necessary=is_only or found.is_necessary,
-        is_overriding=bool(words & policy_words("replacing")),
-    )
+    return replace(found, is_overriding=bool(gist.words & policy_words("replacing")))
+
+
+def _is_amount_owed(gist: Gist) -> bool:
+    """ "Must pay £5 to enter" and "must give a month's notice to leave" say how much is due."""
+    figures = gist.figures(Part("object", gist.phrase("object") or f.Pronoun("")))
+    return gist.verb in ("pay", "give") and any(not figure.is_bound for figure in figures)
+
+
+def _focused(found: Provision) -> Provision:
+    """The phrases that "only" bears on are a condition without which the effect does not hold."""
+    effect = found.effect
+    if not any(_is_only(part) for part in f.walk(effect.claim)):
+        return found
+    marks = [at for at, part in enumerate(effect.parts) if _is_only(part.form)]
+    focus = [effect.parts[at] for at in marks if effect.parts[at].role != "manner"]
+    if marks and not focus:
+        focus = list(effect.parts[marks[0] + 1 :] or effect.parts[1 : marks[0]][-1:])
+    is_acted_on = any(p.role in ("object", "is") and p is not effect.parts[0] for p in focus)
+    if not focus or is_acted_on or not effect.is_positive:
+        return replace(found, is_necessary=True)
+    condition = all_of(*(condition_in(effect, part) for part in focus))
+    parts = tuple(p for p in effect.parts if p not in focus and not _is_only(p.form))
+    if condition == ALWAYS or (effect.parts[0] in focus and effect.parts[0].role != "subject"):
+        return replace(found, is_necessary=True)
+    return Provision(found.statement, replace(effect, parts=parts), condition, is_necessary=True)
+
+
+def _is_only(form: Form) -> bool:
+    return getattr(form, "text", getattr(form, "quantity", "")) == "only"
+
+
+def _requirement(duty: Provision) -> Iterator[Provision]:
+    """What someone must be or have is needed for what the heading names: "Hiring a van"."""
+    effect = duty.effect
+    is_state = effect.verb in ("be", "have", "hold", "weigh", "measure", "age")
+    if effect.modal != "must" or not (effect.is_positive and is_state) or duty.is_necessary:
+        return
+    subject, *rest = effect.parts
+    with suppress(UnreadError):
+        needed = at_least(condition_of(replace(effect, modal="", parts=tuple(rest))))
+        allowed = Gist(ANYTHING, (subject,), True, "may", effect.claim)
+        yield Provision(duty.statement, allowed, needed, None, True, False)
 
 
 def _is_compared(gist: Gist) -> bool:
@@ -249,22 +320,36 @@ def _is_compared(gist: Gist) -> bool:
 
 def with_modal(gist: Gist) -> Gist:
     """ "Parking is prohibited" says that one may not park, and "needs a permit" that one must."""
+    if free := next((part for part in gist.parts if _is_free(part)), None):
+        parts = tuple(part for part in gist.parts if part is not free)
+        return Gist("pay", parts, not gist.is_positive, "must", gist.claim)
     quality = gist.phrase("is")
     word = key_of(head_of(quality)) if isinstance(quality, f.Property) else gist.verb
+    word = lemma_of(word, "verb") if is_past(word) else word
     if not (kind := next((name for name in _MODALS if word in policy_words(name)), None)):
         return gist
-    parts = [part for part in gist.parts if part.form is not quality]
-    if quality:  # the thing that is allowed: "is eligible for a refund", "cash is acceptable"
-        named = next((part for part in parts if part.role in ("for", "from", "to")), None)
-        if named is None and word.endswith("eligible"):
-            return gist
-        parts = [p._replace(role="object") if p is (named or parts[0]) else p for p in parts]
     modal, is_kept = _MODALS[kind]
+    kept = [part for part in gist.parts if part.form is not quality]
+    named = next((part for part in kept if part.role in ("for", "from", "to")), None)
+    if named and word in policy_words("entitling") and (quality or is_living(gist.claim.subject)):
+        kept = [
+            Part("object" if p is named else "subject" if p is kept[0] else p.role, p.form)
+            for p in kept
+        ]
+    elif quality and word.endswith("eligible"):
+        return gist
+    elif quality and kept:  # the thing that is allowed: "cash is acceptable"
+        kept[0] = kept[0]._replace(role="object")
     verb = "pay" if word == "payable" else ""
-    return Gist(verb, tuple(parts), gist.is_positive == is_kept, modal, gist.claim)
+    return Gist(verb, tuple(kept), gist.is_positive == is_kept, modal, gist.claim)
 
 
-def _row(statement: Statement, today: date) -> list[Provision]:
+def _is_free(part: Part) -> bool:
+    is_said = part.role in ("is", "manner", "object", "for") and not isinstance(part.form, f.Entity)
+    return is_said and words_of(part.form) in ({"free"}, {"free", "charge"})
+
+
+def _row(statement: Statement, last: Sequence[Provision], today: date) -> list[Provision]:
     """The first cell says to whom a row applies, and each other cell what follows."""
     (label, key), *cells = [
         (header, _cell(cell, today, header)) for header, cell in statement.cells
@@ -274,6 +359,10 @@ def _row(statement: Statement, today: date) -> list[Provision]:
         condition = condition_of(f.Holds(_cell(label, today), key), is_row=True)
     except UnreadError:
         return []
+    if pattern("rest").fullmatch(statement.cells[0][1]):
+        condition = All(
+            tuple(dict.fromkeys(Negated(p.condition) for p in last if p.statement.cells))
+        )
     found = []
     for header, value in cells:
         measures = [[g.amount.measure for g in figures_in(other)] for _, other in cells]

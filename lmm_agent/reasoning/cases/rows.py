@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,6 +21,7 @@ from lmm_agent.reasoning.statements import Statement
 from lmm_agent.semantics.words import lemma_of
 
 if TYPE_CHECKING:
+    from lmm_agent.tables.catalogue import Catalogue, TableSchema
     from lmm_agent.tables.column import Column
     from lmm_agent.tables.table import Table
 
@@ -28,25 +30,75 @@ MAX_CHOICES = 50
 
 
 class Row(NamedTuple):
-    """The row at ``place``, which the ``subject`` of a question names."""
+    """The row at ``place`` of a ``table``, which is that of ``whole`` or was fetched from it."""
 
     table: Table
     place: int
     subject: Form
+    whole: TableSchema
 
 
-def row_named(claim: Form, tables: Sequence[Table]) -> Row | None:
-    """The one row with a cell that is the claim's subject."""
-    subject = getattr(claim, "subject", None)
-    if not isinstance(subject, f.Entity):
-        return None
-    name, found = wording(subject), set[tuple[int, int]]()
-    for number, table in enumerate(tables):
-        for column in table.columns:
-            if name in column.labels:
-                places = (column.values == column.labels.index(name)).nonzero()[0]
-                found.update((number, int(place)) for place in places[:2])
-    return next((Row(tables[n], place, subject) for n, place in found if len(found) == 1), None)
+class DatabaseNeededError(Exception):
+    """The row that a question names can be had only from a database."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """The rows of a catalogue by their names. A database is asked only if it ``may_connect``."""
+
+    catalogue: Catalogue
+    may_connect: bool = False
+
+    def may_have(self, subject: Form | None) -> bool:
+        tables = self.catalogue.tables if isinstance(subject, f.Entity) else ()
+        return any(_naming(table, wording(subject)) for table in tables)
+
+    def named(self, subject: Form) -> Row | None:
+        """The one row with a cell that is this name."""
+        name, found = wording(subject), list[Row]()
+        for schema in self.catalogue.tables:
+            if not (columns := _naming(schema, name)):
+                continue
+            table = schema.sample if schema.is_held else self._fetched(schema, columns, name)
+            if table is None:
+                return None
+            places = {
+                int(place)
+                for column in table.columns
+                if name in column.labels
+                for place in (column.values == column.labels.index(name)).nonzero()[0][:2]
+            }
+            found += (Row(table, place, subject, schema) for place in places)
+        return found[0] if len(found) == 1 else None
+
+    def _fetched(self, schema: TableSchema, columns: Sequence[str], name: str) -> Table | None:
+        """Two rows at most, as they are now: the sample may be out of date."""
+        if not self.may_connect:
+            raise DatabaseNeededError
+        from lmm_agent.tables import query as q
+        from lmm_agent.tables.engine.errors import QueryError
+        from lmm_agent.tables.running import in_sql
+        from lmm_agent.tables.table import Table
+
+        node, header = q.Node(schema), schema.sample.header
+        where = q.Or(tuple(q.OneOf(q.Field(node, column), (name,)) for column in columns))
+        try:
+            found = in_sql(q.Query(tuple(q.Field(node, c) for c in header), where, limit=2)).table
+        except QueryError:
+            return None
+        cells = (replace(c, name=own) for c, own in zip(found.columns, header, strict=True))
+        return Table.from_columns(cells, name=schema.name)
+
+
+def _naming(table: TableSchema, name: str) -> list[str]:
+    """The columns that have this text, or may."""
+    return [
+        column.name
+        for column in table.sample.columns
+        if column.name in table.partial
+        or name in column.labels
+        or name in table.values.get(column.name, ())
+    ]
 
 
 def tell_row(case: Case, row: Row) -> None:
@@ -58,7 +110,9 @@ def tell_row(case: Case, row: Row) -> None:
         (cell,) = column.plain(slice(row.place, row.place + 1))
         if cell is not None and not is_unsure:
             text = f"In {row.table.name}, the {column.name} of {name} is {cell}"
-            _tell_cell(case, column, cell, _premise(case, text))
+            labels = row.whole.sample.column(column.name).labels
+            choices = (*labels, *row.whole.values.get(column.name, ()))
+            _tell_cell(case, column, cell, choices, _premise(case, text))
 
 
 def _premise(case: Case, text: str) -> Derivation:
@@ -74,13 +128,15 @@ def _words(text: str) -> frozenset[str]:
     }
 
 
-def _tell_cell(case: Case, column: Column, cell: object, ground: Derivation) -> None:
+def _tell_cell(
+    case: Case, column: Column, cell: object, choices: Sequence[str], ground: Derivation
+) -> None:
     header = _words(column.name)
     if isinstance(cell, bool) or str(cell).lower() in ("yes", "no"):
         case.said.append(Said(header, cell is True or str(cell).lower() == "yes", ground))
     elif isinstance(cell, str):
         case.said.append(Said(header | _words(cell), True, ground))
-        others = column.labels if len(column.labels) <= MAX_CHOICES else ()
+        others = choices if len(choices) <= MAX_CHOICES else ()
         case.said += (Said(w, False, ground) for w in map(_words, others) if w - _words(cell))
     elif value := _value(column, cell, header):
         amount = amount_of(value)

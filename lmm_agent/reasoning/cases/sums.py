@@ -3,45 +3,120 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from datetime import date, timedelta
 from fractions import Fraction
+from itertools import dropwhile
+from typing import NamedTuple
 
 from lmm_agent.language.durations import add_months
-from lmm_agent.language.units import dimension_of, months_in, seconds_in, size_of, unit_words
+from lmm_agent.language.units import dimension_of, months_in, seconds_in, size_of
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Derivation
 from lmm_agent.logic.forms import Form, head_of
+from lmm_agent.reasoning.cases.asking import Query
+from lmm_agent.reasoning.cases.conditions import Limit, leaves_of
 from lmm_agent.reasoning.cases.gists import Figure, Gist, words_of
 from lmm_agent.reasoning.cases.matching import Case
-from lmm_agent.reasoning.cases.words import implies, policy_words
+from lmm_agent.reasoning.cases.provisions import Provision
+from lmm_agent.reasoning.cases.words import (
+    covers,
+    implies,
+    is_living,
+    policy_words,
+    shared,
+    unit_of,
+)
 from lmm_agent.reasoning.phrases import key_of, wording
+
+_OVER = ("over", "above", "beyond")
+_SIGNS = {"GBP": "£", "USD": "$"}
+_Sum = tuple[str, Derivation]
 
 
 def worked_out(
-    effect: Gist, given: Figure, ground: Derivation, case: Case
-) -> tuple[str, Derivation] | None:
-    """The sum that is due. None if it is a rate and the case does not say how many."""
-    if dimension_of(given.amount.measure) != "currency" or given.is_bound:
+    provision: Provision,
+    given: Figure,
+    ground: Derivation,
+    case: Case,
+    query: Query,
+    policy: Sequence[Provision],
+) -> _Sum | None:
+    """What is due. None if it is a rate and the case does not say how many."""
+    effect = provision.effect
+    if given.is_bound or not given.amount.low[0]:
         return given.text, ground
+    if given.amount.measure == "percent":
+        return _share(provision, given, ground, case, query)
+    is_money = dimension_of(given.amount.measure) == "currency"
     per = _rate(effect)
-    if per is None:
+    count = _count(per or effect.claim.subject, case) if per or is_money else None
+    if per is None and not (count and count.number > 1 and is_living(effect.claim.subject)):
         return given.text, ground
-    if not (found := _count(per, case)):
-        return None
-    count, said, counted = found
-    total = count * given.amount.low[0]
-    text = _money(total, given.text)
-    ground = case.infer(f"{said} at {given.text} each is {text}", None, [counted, ground])
-    figures = [figure for part in effect.parts for figure in effect.figures(part)]
-    for cap in (g for g in figures if g.is_bound and g.amount.measure == given.amount.measure):
-        if cap.amount.high[0] < total:
-            text = cap.value.text
-            ground = case.infer(f"That is capped at {text}", None, [ground])
-    return text, ground
+    if count is None:
+        is_rate_asked = per and shared(query.gist.words, {*words_of(per), "rate"}, case.lexicon)
+        return (given.text, ground) if is_rate_asked or not is_money else None
+    base = Fraction(0)
+    if per and _is_excess(per, effect):
+        if not (allowed := _allowance(provision, count, case, policy)):
+            return None
+        limit, base, said = allowed
+        count = _beyond(count, limit, said, case)
+    total = count.number * given.amount.low[0]
+    ground = case.infer(
+        f"{count.text} at {given.text} each is {_written(total, given)}",
+        None,
+        [count.ground, ground],
+    )
+    if base:
+        total += base
+        ground = case.infer(
+            f"with {_written(base, given)} that is {_written(total, given)}", None, [ground]
+        )
+    for cap in effect.all_figures:
+        if cap.is_bound and cap.is_like(given) and cap.amount.high[0] < total:
+            total = Fraction(cap.amount.high[0])
+            ground = case.infer(f"that is capped at {_written(total, given)}", None, [ground])
+    return _written(total, given), ground
+
+
+class _Count(NamedTuple):
+    """How many of a unit of this ``size`` the case has, and the ``figure`` that says so."""
+
+    number: Fraction
+    size: Fraction
+    text: str
+    figure: Figure
+    ground: Derivation
+
+
+def _share(
+    provision: Provision, given: Figure, ground: Derivation, case: Case, query: Query
+) -> _Sum:
+    """A percentage of the one sum of money that the case gives, where "how much" is asked."""
+    sums = [(g, said) for g, said in case.figures if dimension_of(g.amount.measure) == "currency"]
+    if len(sums) != 1 or sums[0][0].is_bound or query.core & {"percentage", "percent", "rate"}:
+        return given.text, ground
+    (whole, said), effect = sums[0], provision.effect
+    total = Fraction(whole.amount.low[0] * given.amount.low[0]) / 100
+    text = f"{given.value.text} of {whole.value.text} is {_written(total, whole)}"
+    ground = case.infer(text, None, [said, ground])
+    for bound in (g for g in effect.all_figures if g.is_bound and g.is_like(whole)):
+        kept = Fraction(min(max(total, bound.amount.low[0]), bound.amount.high[0]))
+        if kept != total:
+            return _written(kept, whole), case.infer(f"that must be {bound.text}", None, [ground])
+    is_taken_off = effect.words & {"discount", "off", "reduce", "deduct"} and query.gist.verb in (
+        "pay",
+        "cost",
+    )
+    if is_taken_off:
+        left = _written(whole.amount.low[0] - total, whole)
+        return left, case.infer(f"that leaves {left}", None, [ground])
+    return f"{_written(total, whole)} ({given.value.text})", ground
 
 
 def _rate(effect: Gist) -> Form | None:
-    """What "per parcel" or "for each day" counts."""
+    """What "per parcel", "for each day" or "each extra mile costs" counts."""
     for part in f.walk(effect.claim.predicate):
         if isinstance(part, f.Join) and part.object is not None:
             is_each = getattr(part.object, "quantity", "") == "each"
@@ -50,41 +125,90 @@ def _rate(effect: Gist) -> Form | None:
             )
             if part.relation.preposition == "per" or is_each or is_unit:
                 return part.object
+    subject = effect.claim.subject
+    return (
+        subject if getattr(subject, "quantity", "") == "each" and not is_living(subject) else None
+    )
+
+
+def _is_excess(per: Form, effect: Gist) -> bool:
+    """Whether it counts only "each extra mile", or each mile "over 100"."""
+    after = [part.form for part in dropwhile(lambda part: part.form is not per, effect.parts)][:2]
+    is_over = any(
+        getattr(part, "operator", "") == "gt"
+        or (isinstance(part, f.Join) and part.relation.preposition in _OVER)
+        for form in after
+        for part in f.walk(form)
+    )
+    is_beyond = any(part.role in _OVER for part in effect.parts)
+    return is_over or is_beyond or bool(effect.words & policy_words("exceeding"))
+
+
+def _allowance(
+    provision: Provision, count: _Count, case: Case, policy: Sequence[Provision]
+) -> tuple[Figure, Fraction, Derivation] | None:
+    """What is not charged at the rate, with its own price: the nearest such figure that applies."""
+    for other in reversed(policy[: policy.index(provision) + 1]):
+        limits = [c.figure for c in leaves_of(other.condition) if isinstance(c, Limit)]
+        own = [*other.effect.all_figures, *(limits if other is provision else ())]
+        like = [g for g in own if g.is_like(count.figure)]
+        if len(like) != 1:
+            continue
+        met = case.meets(other.condition)
+        if met.value is None and other is not provision:
+            return None
+        if met.value is not False:
+            prices = [g for g in own if dimension_of(g.amount.measure) == "currency"]
+            is_priced = other is not provision and prices and not prices[0].is_bound
+            said = case.infer(f"{like[0].value.text} is allowed for", other.statement, met.grounds)
+            return like[0], Fraction(prices[0].amount.low[0] if is_priced else 0), said
     return None
 
 
-def _count(per: Form, case: Case) -> tuple[Fraction, str, Derivation] | None:
+def _beyond(count: _Count, limit: Figure, said: Derivation, case: Case) -> _Count:
+    edge = min(abs(limit.amount.low[0]), abs(limit.amount.high[0]))
+    number = max(count.number - Fraction(edge) / count.size, Fraction(0))
+    text = f"{float(number):g}"
+    ground = case.infer(f"{count.text} is {text} beyond that", None, [count.ground, said])
+    return count._replace(number=number, text=text, ground=ground)
+
+
+def _count(per: Form, case: Case) -> _Count | None:
     head = head_of(per)
     noun = key_of(head)
-    unit = head.unit if isinstance(head, f.Value) else unit_words().get(noun, "")
-    found = {}
+    unit = head.unit if isinstance(head, f.Value) else unit_of(noun)
+    size = size_of(unit) * (getattr(head, "value", None) or 1) if unit else Fraction(0)
+    found = []
     for figure, ground in case.figures:
         if figure.is_bound:
             continue
-        if unit and size_of(unit) and figure.amount.measure == dimension_of(unit):
-            is_kind = all(
-                any(implies(w, one, case.lexicon) for w in figure.anchors)
-                for one in words_of(per) & {"weekend", "weekday"}
-            )
-            if is_kind:
-                found[figure.amount.low[0] / size_of(unit)] = figure.text, ground
+        if size and figure.amount.measure == dimension_of(unit):
+            kinds = words_of(per) & {"weekend", "weekday"}
+            if covers(figure.anchors, kinds, case.lexicon):
+                found.append(_Count(figure.amount.low[0] / size, size, figure.text, figure, ground))
         elif figure.counted and (
-            implies(figure.counted, noun, case.lexicon) or noun in policy_words("general")
+            implies(figure.counted, noun, case.lexicon) or noun in policy_words("counting")
         ):
-            found[figure.amount.low[0]] = figure.text, ground
-    if len(found) != 1:
+            found.append(_Count(figure.amount.low[0], Fraction(1), figure.text, figure, ground))
+    if len({count.number for count in found}) != 1:
         return None
-    ((count, (said, ground)),) = found.items()
-    is_part = (
-        dimension_of(unit) == "time" and count.denominator != 1
-    )  # is a part of an hour charged?
-    return None if is_part else (count, said, ground)
+    is_part = dimension_of(unit) == "time" and found[0].number.denominator != 1
+    return None if is_part else found[0]  # is a part of an hour charged?
 
 
-def _money(total: Fraction, like: str) -> str:
-    """In the currency of the rate, written as that was."""
+def _written(total: Fraction, like: Figure) -> str:
+    """In the unit of that figure, and written as it was."""
+    sign = _SIGNS.get(like.amount.measure, "")
+    is_money = dimension_of(like.amount.measure) == "currency"
+    if not is_money:
+        total /= like.amount.low[0] / Fraction(str(like.value.value))
     number = f"{int(total):,}" if total.denominator == 1 else f"{float(total):,.2f}"
-    return re.sub(r"\d[\d,.]*", number, like, count=1) if re.search(r"\d", like) else number
+    if sign and not re.search(
+        rf"{re.escape(sign)}|(?i:pound|dollar|euro|{like.amount.measure})", like.text
+    ):
+        return f"{sign}{number}"  # it was in pence or cents
+    text = like.value.text if is_money else like.text
+    return re.sub(r"\d[\d,.]*", number, text, count=1) if re.search(r"\d", text) else number
 
 
 def deadline(limit: Figure, ground: Derivation, case: Case) -> tuple[str, Derivation] | None:

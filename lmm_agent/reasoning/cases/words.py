@@ -8,11 +8,14 @@ from functools import cache, lru_cache
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import terms
-from lmm_agent.lexicon import Lexicon
+from lmm_agent.language.units import unit_words
+from lmm_agent.lexicon import CORE, Lexicon
+from lmm_agent.logic import forms as f
 
 _WEEKDAYS = frozenset(
     ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 )
+_THINGS = ("it", "this", "that", "anything", "everything", "something")
 _WEEKEND = frozenset(("saturday", "sunday"))
 
 
@@ -24,6 +27,34 @@ def policy_words(name: str) -> frozenset[str]:
 
 def pattern(name: str) -> re.Pattern[str]:
     return re.compile(wordlists.table("policies")["patterns"][name], re.IGNORECASE)
+
+
+def unit_of(noun: str) -> str:
+    """A stay of three nights lasts three days."""
+    return "day" if noun in ("night", "nights") else unit_words().get(noun, "")
+
+
+def is_person(noun: str, lexicon: Lexicon = CORE) -> bool:
+    return lexicon.noun_classes(noun).get("person", 0) > 0.5 or noun in policy_words("people")
+
+
+def is_living(phrase: f.Form) -> bool:
+    """Whether it speaks of a person or an animal, whose bare number is an age."""
+    head = f.head_of(phrase)
+    if not isinstance(head, f.Noun):
+        return isinstance(head, f.Entity) or (
+            isinstance(head, f.Pronoun) and head.text not in _THINGS
+        )
+    return is_person(head.referent) or CORE.is_a(head.referent, "animal", rank=1)
+
+
+def is_provider(phrase: f.Form | None, *, is_asked: bool = False) -> bool:
+    """Whether it is who wrote the policy: its "we", and the "you" of a question."""
+    if isinstance(phrase, f.Pronoun):
+        return phrase.text == ("you" if is_asked else "we")
+    head = f.head_of(phrase) if phrase else None
+    noun = head.referent if isinstance(head, f.Noun) else getattr(head, "text", "").lower()
+    return noun in policy_words("providers")
 
 
 @lru_cache(maxsize=1 << 12)
@@ -66,7 +97,8 @@ def implies(said: str, wanted: str, lexicon: Lexicon) -> bool:
         return (said in _WEEKEND) == (wanted == "weekend")
     if is_same(said, wanted, lexicon) or wanted in said.split():
         return not excludes(said, wanted, lexicon)
-    return lexicon.is_a(said, wanted, rank=1)
+    kinds = wordlists.table("policies")["kinds"].get(wanted, "").split()
+    return said in kinds or any(lexicon.is_a(said, kind, rank=1) for kind in (wanted, *kinds))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -76,6 +108,8 @@ def excludes(said: str, wanted: str, lexicon: Lexicon) -> bool:
         return False
     if said in _WEEKDAYS and wanted in ("weekend", "weekday", *_WEEKDAYS):
         return wanted in _WEEKDAYS or (said in _WEEKEND) != (wanted == "weekend")
+    if {said, wanted} <= policy_words("ordinals"):
+        return True
     if any(map(str.isdecimal, said)) and re.sub(r"\d+", "", said) == re.sub(r"\d+", "", wanted):
         return True
     term, other = " ".join(stem(said)), " ".join(stem(wanted))
