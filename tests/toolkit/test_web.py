@@ -5,7 +5,7 @@ import sys
 import threading
 from html import escape
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, quote, urlsplit
 
 import pytest
 from click.testing import CliRunner
@@ -28,8 +28,13 @@ NOTES = Document(id="notes", text="The office opens at 9 am. Maria manages the L
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
-        self.server.queries += form["q"]
+        self.reply(self.rfile.read(int(self.headers["Content-Length"])).decode())
+
+    def do_GET(self):
+        self.reply(urlsplit(self.path).query)
+
+    def reply(self, form):
+        self.server.queries += parse_qs(form)["q"]
         if self.server.status is None:
             return
         items = "".join(
@@ -79,6 +84,12 @@ def test_search_gives_results_in_order_and_asks_once(agent, engine):
 
 def test_repeats_and_links_that_are_not_pages_are_dropped(agent, engine):
     engine.results = [SearchResult("x", "javascript:void(0)", "x"), TOWER, TOWER]
+    assert agent.search_sync("tower") == [TOWER]
+
+
+def test_a_link_through_the_engine_is_given_as_its_target(agent, engine):
+    through = f"//duckduckgo.com/l/?uddg={quote(TOWER.url, safe='')}&rut=1"
+    engine.results = [SearchResult(TOWER.title, through, TOWER.snippet)]
     assert agent.search_sync("tower") == [TOWER]
 
 
