@@ -137,7 +137,8 @@ class _Words:
                     return self._denial(inner.where)
                 if field.column != q.ROW:
                     return say("join.none", field=self.term(field), condition=self._tests(inner))
-                return say("join.not", condition=self._tests(inner))
+                name = "join.not" if inner.having else "join.unmatched"
+                return say(name, condition=self._tests(inner))
             case q.Filled(row, False) if _is_existence(part):
                 return say("join.absent", field=self.term(row))
         return say("join.not", condition=self.condition(part))
