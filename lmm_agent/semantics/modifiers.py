@@ -131,11 +131,20 @@ def comparison(domain: Domain, comparative: f.Compare, standard: Form) -> Weighe
         and isinstance(rest[0], f.Value)
         and comparative.sense in ("", "time")
     ):
-        return Weighed(replace(comparative, standard=standard), -0.4)  # "after week 3" is a bound
+        return Weighed(replace(comparative, standard=standard), -0.6)  # "after week 3" is a bound
     if isinstance(standard, f.Quantified) and not isinstance(standard.quantity, str):
         return Weighed(replace(comparative, standard=standard), -0.6)
     form = replace(comparative, standard=standard)
     return Weighed(form, domain.fit(form, form))
+
+
+@rule(0.1)
+def bounded(domain: Domain, comparative: f.Compare, noun: Form, value: f.Value) -> Weighed | None:
+    """ "After week 3" bounds the week, and compares with no other row."""
+    bound = replace(comparative, standard=value)
+    fit = domain.fit(head_of(noun), bound)
+    is_fitting = fit is not None and fit > 0 and comparative.sense in ("", "time")
+    return Weighed(f.Join(HAVE, conjoin(noun, bound)), fit) if is_fitting else None
 
 
 @rule(0.3)

@@ -98,6 +98,11 @@ def modified(domain: Domain, phrase: Form, modifier: Form) -> Weighed | None:
     elif _has_owner(phrase) and not is_literal(modifier):
         cost = 0.1  # the nearer noun has the first claim
     fit = domain.fit(head, modifier)
+    is_far = isinstance(f.conjuncts(phrase)[-1], f.Join) or _has_owner(phrase)
+    if (
+        is_far and isinstance(modifier, f.Entity) and fit is not None
+    ):  # the home team "in May against Leeds" is not Leeds
+        fit = min(fit, 0.0)
     return Weighed(narrowed(phrase, modifier), None if fit is None else fit - cost)
 
 
@@ -136,6 +141,11 @@ def titled_owner(domain: Domain, title: Form, name: Form, attribute: Form) -> We
 @rule()
 def determined(_: Domain, owner: f.Pronoun, attribute: Form) -> Form:
     return _owned(attribute, owner)
+
+
+@rule(-0.6, adjacent=True)
+def idle(_: Domain, noun: Form) -> Form:
+    return noun
 
 
 @rule(0.03, adjacent=True)
@@ -304,6 +314,12 @@ def value_first(domain: Domain, value: Form, *rest: Any) -> Weighed | None:
     return Weighed(conjoin(noun, value), fit - 0.1) if is_linked and fit and fit > 0.2 else None
 
 
+@rule(-0.1)
+def bound_first(domain: Domain, bound: Form, word: str, noun: Form) -> Weighed | None:
+    is_fitting = isinstance(bound, f.Compare) and not bound.sense and word in ("in", "for")
+    return value_first(domain, bound, noun) if is_fitting else None
+
+
 @rule(0.3)
 def open_after_noun(domain: Domain, value: f.Value, noun: Form, way: f.Operator) -> Weighed | None:
     return counted(domain, f.Compare(way, value), noun)
@@ -338,9 +354,19 @@ def is_valued(domain: Domain, phrase: Form) -> bool:
     return bool(is_given and (domain.fit(head_of(noun), values[0]) or 0) > 0)
 
 
+def _is_parallel(first: Form, last: Form) -> bool:
+    """Whether the last is like "cats over 9" after "vets with cats under 2", and so an object."""
+    head, described = head_of(last), f.conjuncts(last)[1:]
+    inner = (join.object for join in f.walk(first) if isinstance(join, f.Join) and join.object)
+    texts = {getattr(head_of(other), "text", None) for other in inner}
+    return isinstance(head, f.Noun) and bool(described) and head.text in texts
+
+
 @rule(-0.02)
 def several(domain: Domain, first: Form, last: Form) -> Form | None:
     if is_literal(head_of(last)) or isinstance(head_of(last), f.Pronoun) or is_valued(domain, last):
+        return None
+    if _is_parallel(first, last):
         return None
     parts = (
         p
@@ -383,7 +409,9 @@ def objects(_: Domain, first: Form, last: Form) -> Weighed | None:
     if isinstance(last, f.Aggregate) or isinstance(head_of(last), f.Unknown):
         return None
     is_alike = _is_given(parts[-1]) == _is_given(last)
-    return Weighed(f.Several((*parts, last)), 0.0 if is_alike else -0.15)
+    nouns = {getattr(head_of(part), "text", None) for part in (parts[-1], last)}
+    is_same = len(nouns) == 1 and isinstance(head_of(last), f.Noun)
+    return Weighed(f.Several((*parts, last)), 0.15 * is_same if is_alike else -0.15)
 
 
 def _is_given(form: Form) -> bool:

@@ -53,6 +53,8 @@ def _stretch(span: Span, text: str) -> Value | None:
     if low.value is None or high.value is None:
         return None
     if span.kind is not Kind.DATE:
+        if low.value in _YEARS and high.value in _YEARS and written.replace("-", "").isdecimal():
+            return Value(date(low.value, 1, 1), written, "days", high=date(high.value, 12, 31))
         is_measured = low.unit == high.unit != "" and "and" not in written
         return Value(low.value, written, unit=low.unit, high=high.value) if is_measured else None
     first, last = low.value, high.value

@@ -13,7 +13,7 @@ from lmm_agent.tables.grounding.layout import Plan
 from lmm_agent.tables.running import Outcome, execute, profile
 
 _MOST_RIVALS = 3
-_SURE_OF_NONE = 0.85  # a misreading often asks for what no row has, and so counts 0
+_SURE_OF_NONE = 0.8  # a misreading often asks for what no row has, and so counts 0
 _NONE = "No row fits the likeliest reading, which is {}. If that is not meant, put it more plainly."
 
 

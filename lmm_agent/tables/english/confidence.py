@@ -1,67 +1,63 @@
-"""How sure a reading is. Each sign of a misreading has a weight, which it takes off."""
+"""How sure a reading is. Each sign of a misreading adds its weight to the log odds of one."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from math import exp
 
 from lmm_agent.logic import forms as f
-from lmm_agent.logic.acts import Ask
 from lmm_agent.tables import query as q
 from lmm_agent.tables.analysis.study import Study
 from lmm_agent.tables.grounding.search import Attempt
 
-LEAST_CONFIDENCE = 0.67
+LEAST_CONFIDENCE = 0.6
 """Below this, a reading is about as often wrong as right, and is refused."""
 
-_SUREST, _NOTES, _RIVALS = 0.96, 0.08, 0.1
-_LONG_FORM, _MANY_TABLES, _MANY_COLUMNS = 16, 4, 5
-_REMOTE = (-0.375, -0.625)  # scores of groundings that took many keys or lesser senses
+_NO_SIGN, _NOTES = -3.0, 0.4
+_MANY_TABLES, _MANY_COLUMNS, _CELLS_COMPARED = 4, 5, 2_000
 
 
-def confidence(attempt: Attempt, query: q.Query, *, has_notes: bool, has_rivals: bool) -> float:
-    """From 0 to 1. Of two readings, the one with more is right more often."""
+def confidence(attempt: Attempt, query: q.Query, *, has_notes: bool) -> float:
+    """From 0 to 1: about the share of such readings that are right."""
     signs = sum(weight * sign(attempt, query) for sign, weight in _SIGNS)
-    return round(max(_SUREST - max(signs, 0) - _NOTES * has_notes - _RIVALS * has_rivals, 0), 2)
+    return round(1 / (1 + exp(_NO_SIGN + signs + _NOTES * has_notes)), 2)
 
 
-def _in_pieces(attempt: Attempt, _: q.Query) -> float:
-    """The grammar did not read it whole, or a phrase has no word that ties it in."""
-    joins = (part for part in f.walk(_said(attempt)) if isinstance(part, f.Join))
-    parts = 1 if isinstance(attempt.plan, Study) else attempt.reading.parts  # a method ties them
-    return min(parts - 1, 2) + any(join.relation == f.Relation() for join in joins)
+def _in_pieces(attempt: Attempt, query: q.Query) -> float:
+    """The grammar did not read it whole. The conditions of a look-up may stand in any order."""
+    if isinstance(attempt.plan, Study) or _is_look_up(query):
+        return 0
+    joins = (part for part in f.walk(attempt.form) if isinstance(part, f.Join))
+    return min(attempt.reading.parts - 1, 2) + any(j.relation == f.Relation() for j in joins)
 
 
 def _strained(attempt: Attempt, _: q.Query) -> float:
     return min(attempt.grounding.strained, 0.6)
 
 
-def _long(attempt: Attempt, _: q.Query) -> float:
-    size = sum(1 for _ in f.walk(_said(attempt))) * (not isinstance(attempt.plan, Study))
-    return (size >= _LONG_FORM) + (size >= _LONG_FORM + 4)
+def _remote(attempt: Attempt, _: q.Query) -> float:
+    """It took many keys, or the lesser senses of its words."""
+    return min(-attempt.grounding.score - attempt.grounding.strained, 1)
 
 
-def _guessed_verb(attempt: Attempt, _: q.Query) -> float:
-    return any(kind in ("verb", "bare light") for kind, _ in attempt.grounding.doubts)
-
-
-def _many_tables(attempt: Attempt, query: q.Query) -> float:
+def _across_tables(attempt: Attempt, _: q.Query) -> float:
     """Each key that the question does not name may be the wrong way between two tables."""
-    return len(attempt.grounding.placed) >= _MANY_TABLES
+    placed = attempt.grounding.placed
+    is_twice = len({node.table for node in placed}) < len(placed)
+    return (len(placed) > 1) + (len(placed) >= _MANY_TABLES) + is_twice
 
 
-def _across_tables(attempt: Attempt, query: q.Query) -> float:
-    """What is plain in one table leaves open, among several, which of them it is about."""
-    g, parts = attempt.grounding, list(f.walk(_said(attempt)))
-    if len(g.placed) < 2:
-        return 0
-    has_choice = any(isinstance(part, f.Or) for part in parts)
-    openness = (f.Unknown("thing") in parts) + (f.Unknown("person") in parts) / 2
-    openness *= not any(isinstance(part, f.Aggregate) for part in parts)  # "how many" has no noun
-    inner = [part for part in q.parts_of(query.where, deep=True) if isinstance(part, q.Query)]
-    is_nested = any(not each.per and _has_figure(each) for each in inner)
-    has_pronoun = any(isinstance(part, f.Pronoun) for part in parts)
-    remoteness = sum(g.score + g.strained < least for least in _REMOTE)
-    return has_choice + openness + is_nested + (has_pronoun + remoteness) / 2
+def _loose_column(attempt: Attempt, _: q.Query) -> float:
+    """A column is named by a part of its name, or named and not used."""
+    things = attempt.grounding.mentioned
+    is_part = any(thing.sense and thing.sense.how == "part" for thing in things)
+    return is_part + any(thing.facet and not thing.is_used for thing in things)
+
+
+def _bare_what(attempt: Attempt, query: q.Query) -> float:
+    """No noun says what is asked for."""
+    is_figure = any(isinstance(part, q.Aggregate) for part in q.parts_of(query, deep=True))
+    return f.Unknown("thing") in f.walk(attempt.form) and not is_figure
 
 
 def _part_of_a_cell(attempt: Attempt, _: q.Query) -> float:
@@ -72,13 +68,39 @@ def _part_of_a_cell(attempt: Attempt, _: q.Query) -> float:
     return bool(cells) + (is_loose and _is_nameless(attempt))
 
 
-def _in_any_column(attempt: Attempt, query: q.Query) -> float:
+def _also_in_others(attempt: Attempt, query: q.Query) -> float:
+    """A count for "Miami" leaves out "Miami Beach", which may be meant too."""
+    if not any(map(q.is_figure, query.outputs)):
+        return 0
+    names = (part.referent[0] for part in f.walk(attempt.form) if isinstance(part, f.Entity))
+    for facet, cells in (name.cells[0] for name in names if name.is_whole):
+        others = (cell for cell in facet.column.labels[:_CELLS_COMPARED] if cell not in cells)
+        if any(f" {cells[0]} " in f" {cell.replace(',', ' ')} " for cell in others):
+            return 1
+    return 0
+
+
+def _alternatives(attempt: Attempt, query: q.Query) -> float:
+    """A value may be in any of some columns, or an "and" was read as "or"."""
     choices = (part for part in q.parts_of(query.where, deep=True) if isinstance(part, q.Or))
-    return any(len({(x.node, x.column) for x in q.fields_of(choice)}) > 1 for choice in choices)
+    is_open = any(len({(x.node, x.column) for x in q.fields_of(c)}) > 1 for c in choices)
+    return is_open + bool(attempt.grounding.contrasts and _is_nameless(attempt))
+
+
+def _number_in_text(_: Attempt, query: q.Query) -> float:
+    """The first number of a text need not be the one that is meant."""
+    is_read = any(field.part == "number" for field in q.fields_of(query, deep=True))
+    return is_read and not _is_look_up(query)
 
 
 def _inner_ranking(_: Attempt, query: q.Query) -> float:
     return any(isinstance(part, q.Order) for part in q.parts_of(query.where, deep=True))
+
+
+def _unasked_groups(attempt: Attempt, query: q.Query) -> float:
+    """Cells beside a figure made more groups than the question names."""
+    g, columns = attempt.grounding, {field.column for field in query.group_by}
+    return len(g.placed) == 1 and len(columns) > len(g.groups) + 1
 
 
 def _whole_rows(attempt: Attempt, query: q.Query) -> float:
@@ -97,20 +119,15 @@ def _echo(_: Attempt, query: q.Query) -> float:
 
 
 def _unknown_rows(attempt: Attempt, query: q.Query) -> float:
-    """A table with no name does not say what a row is, which matters most in groups."""
-    is_nested = any(isinstance(part, q.Query) for part in q.parts_of(query.where))
-    is_ranked = bool(query.group_by and query.limit)
-    return _is_nameless(attempt) * (1 + 2 * is_nested + 3 * is_ranked)
+    """A table with no name does not say what a row is, which matters once rows are counted."""
+    return _is_nameless(attempt) and not _is_look_up(query)
 
 
-def _has_figure(query: q.Query) -> bool:
-    return any(isinstance(part, q.Aggregate) for part in q.parts_of(query, deep=True))
-
-
-def _said(attempt: Attempt) -> f.Form:
-    """The form of the question itself, without any earlier one that it amends."""
-    act = attempt.reading.act
-    return act.form if isinstance(act, Ask) else attempt.form
+def _is_look_up(query: q.Query) -> bool:
+    """Whether it shows one column of the rows whose own cells meet some conditions."""
+    parts = q.parts_of([query.outputs, query.where])
+    is_plain = not any(isinstance(part, q.Aggregate | q.Query | q.Beside) for part in parts)
+    return is_plain and len(query.outputs) == 1 and query.where != q.And() and not query.limit
 
 
 def _is_nameless(attempt: Attempt) -> bool:
@@ -118,17 +135,21 @@ def _is_nameless(attempt: Attempt) -> bool:
     return not any(g.schema(node).own for node in g.placed)
 
 
+# The weights are those of a logistic regression on labelled questions, rounded.
 _SIGNS: Sequence[tuple[Callable[[Attempt, q.Query], float], float]] = (
-    (_in_pieces, 0.08),
-    (_strained, 0.4),
-    (_long, 0.09),
-    (_guessed_verb, 0.06),
-    (_many_tables, 0.14),
-    (_across_tables, 0.19),
-    (_part_of_a_cell, 0.13),
-    (_in_any_column, 0.14),
-    (_inner_ranking, 0.2),
-    (_whole_rows, 0.3),
-    (_echo, 0.3),
-    (_unknown_rows, 0.06),
+    (_in_pieces, 0.35),
+    (_strained, 1.3),
+    (_remote, 1.5),
+    (_across_tables, 0.8),
+    (_loose_column, 0.55),
+    (_bare_what, 1.0),
+    (_part_of_a_cell, 0.9),
+    (_also_in_others, 1.5),
+    (_alternatives, 1.4),
+    (_number_in_text, 0.6),
+    (_inner_ranking, 1.6),
+    (_unasked_groups, 1.8),
+    (_whole_rows, 1.5),
+    (_echo, 3.2),
+    (_unknown_rows, 1.25),
 )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.nearest import nearest
 from lmm_agent.semantics.domain import Edge, UnclearError
 from lmm_agent.semantics.parsing import Parse
@@ -12,6 +11,7 @@ from lmm_agent.tables.grounding.scope import Doubt
 from lmm_agent.tables.grounding.search import Attempt
 from lmm_agent.tables.linking.domain import TableDomain
 from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.nouns import verb_share
 from lmm_agent.tables.linking.schema import Schema
 from lmm_agent.tables.linking.words import (
     broad_nouns,
@@ -33,6 +33,7 @@ _OPERATORS = (
     "FUNCTION",
 )
 _CELLS_OFFERED_FROM = 300
+_MOST_PASSED = 2
 
 
 class Leftovers:
@@ -71,6 +72,7 @@ class Leftovers:
         self._check_arithmetic()
         needed = [at for kind, at in self._doubted if kind in ("asked", "relation")]
         needed = [at for at in needed if not self._adds_nothing(at)]
+        needed += self.passed if len(self.passed) > _MOST_PASSED else ()
         if vital := [*needed, *filter(self._is_vital, self.passed)]:
             raise UnclearError(self._unlinked(min(vital)))
         self._check_speaker()
@@ -125,7 +127,7 @@ class Leftovers:
     def _leads_to_column(self, at: int) -> bool:
         """ "Who won the singles" says no more than "who is the singles"."""
         word, article = self._words[at], "".join(w.word for w in self._words[at + 1 : at + 2])
-        is_verb = is_verb_form(word.word, past=True) and word.term not in gap_words("changes")
+        is_verb = verb_share(word.word) > 0.5 and word.term not in gap_words("changes")
         named = (edge for edge in self._links(at + 2) if edge.symbol == "NOUN")
         return is_verb and article == "the" and any(e.meaning.referent[0].facet for e in named)
 

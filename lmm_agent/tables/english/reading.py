@@ -25,12 +25,14 @@ from lmm_agent.tables.english.confidence import LEAST_CONFIDENCE, confidence
 from lmm_agent.tables.english.leftovers import Leftovers
 from lmm_agent.tables.english.relevance import Relevance, is_order, relevance
 from lmm_agent.tables.grounding.layout import Plan
+from lmm_agent.tables.grounding.placing import UnjoinedError
 from lmm_agent.tables.grounding.search import Attempt, search
 from lmm_agent.tables.linking.graph import Graph, graph_of
 
 TIE = 0.015
 """Readings that score within this are equally likely."""
 
+_TIE_OF_TABLES = 0.1
 _NO_ORDERS = "A table answers questions, and does not carry out orders."
 _UNSURE = "It is not clear enough what is asked. The likeliest is {}. Put it more plainly."
 _NO_ANTECEDENT = "There is no earlier answer to say which rows are meant. Name them."
@@ -114,6 +116,8 @@ def _read(
     """The words for an analysis are also ordinary ones, so a second sense may stand in."""
     domain = AnalysisDomain(graph, spelt.meanings)
     reading = _read_in(domain, question, spelt, today, previous)
+    if reading.attempt and isinstance(reading.attempt.error, UnjoinedError):
+        reading = _read_apart(domain, question, spelt, today, previous) or reading
     is_whether = domain.has_loose_words and domain.words[0].word in word_set("auxiliaries")
     if reading.plan is not None and not (reading.doubt or (is_whether and not domain.method)):
         return reading
@@ -122,6 +126,27 @@ def _read(
     other = AnalysisDomain(graph, spelt.meanings, "" if domain.method else "loose")
     second = _read_in(other, question, spelt, today, previous)
     return second if second.plan is not None and not second.notes else reading
+
+
+def _read_apart(
+    whole: AnalysisDomain, question: str, spelt: SpeltOut, today: date, previous: f.Form | None
+) -> Reading | None:
+    """The reading in the only group of joined tables that has a use for every word.
+
+    A word that such a group reads well may also be a column of some other table, by chance.
+    """
+    senses = [edge.meaning.referent for edge in whole.links if edge.symbol in ("NOUN", "NAME")]
+    named = {sense.schema for referent in senses for sense in referent}
+    found = []
+    for island in whole.graph.islands(whole.schemas):
+        if not named.isdisjoint(island):
+            domain = AnalysisDomain(whole.graph, spelt.meanings)
+            domain.schemas = island
+            reading = _read_in(domain, question, spelt, today, previous)
+            doubts = reading.attempt.grounding.doubts if reading.attempt else ()
+            if reading.plan and not reading.notes and all(kind == "light" for kind, _ in doubts):
+                found.append(reading)
+    return found[0] if len(found) == 1 else None
 
 
 def _read_in(
@@ -166,10 +191,8 @@ def _judged(reading: Reading, leftovers: Leftovers, attempts: list[Attempt]) -> 
     if best.plan is None:
         raise UnclearError(str(best.error))
     notes = (*leftovers.notes(), *dict.fromkeys(best.grounding.notes))
-    plan, *rivals = dict.fromkeys(
-        a.plan for a in attempts if a.plan and a.score >= best.score - TIE
-    )
-    sureness = confidence(best, plan.query, has_notes=bool(notes), has_rivals=bool(rivals))
+    plan, *rivals = dict.fromkeys(a.plan for a in attempts if a.plan and _ties(a, best))
+    sureness = confidence(best, plan.query, has_notes=bool(notes))
     if sureness < LEAST_CONFIDENCE:
         raise UnclearError(doubt or _UNSURE.format(describe(plan.query)))
     return replace(
@@ -181,6 +204,14 @@ def _judged(reading: Reading, leftovers: Leftovers, attempts: list[Attempt]) -> 
         confidence=sureness,
         form=best.form,
     )
+
+
+def _ties(attempt: Attempt, best: Attempt) -> bool:
+    """Small differences of wording settle a choice of columns, but not of unrelated tables."""
+    g = best.grounding
+    ours, theirs = (g.schema(each.grounding.placed[0]) for each in (best, attempt))
+    margin = TIE if g.graph.distance(ours, theirs) is not None else _TIE_OF_TABLES
+    return attempt.score >= best.score - margin
 
 
 def _is_of_any_rows(query: q.Query) -> bool:

@@ -92,7 +92,10 @@ def _doubt_given(g: Grounding, draft: Draft) -> None:
     given = [t for t in draft.asked if _is_given(g, t) and t.value not in open_fields]
     if len(given) < len(draft.asked):
         return g.strain(IDLE * bool(given))
-    node = node_of(g, given[0])
+    node, owner = node_of(g, given[0]), given[0].owner
+    if owner and owner.facet and not owner.is_pinned:  # "which team's coach is Ann"
+        draft.asked = [owner]
+        return None
     if not g.schema(node).own:
         raise UnclearError(f'It is not clear what is asked about "{given[0].text}". Name a column.')
     draft.asked = [Thing(node, unknown=f.Unknown("everything"))]

@@ -60,6 +60,7 @@ def check_figure(g: Grounding, function: str, thing: Thing) -> None:
 def check_query(g: Grounding, query: q.Query) -> None:
     """Populations add up over places, but not over years."""
     _check_counts_differ(g, query)
+    _check_negations(query)
     for part in q.parts_of([query.outputs, query.order_by]):
         if not (
             isinstance(part, q.Aggregate)
@@ -80,6 +81,19 @@ def check_query(g: Grounding, query: q.Query) -> None:
             )
 
 
+def _check_negations(query: q.Query) -> None:
+    """Whoever "has no friends in Paris" is not said to have no friends, and one in Paris."""
+    conditions = query.where.parts if isinstance(query.where, q.And) else (query.where,)
+    stated = q.fields_of([c for c in conditions if not isinstance(c, q.Not | q.Or)])
+    for denied in (c.part for c in conditions if isinstance(c, q.Not)):
+        if isinstance(denied, q.OneOf) and isinstance(denied.values, q.Query):
+            start, absent = denied.field.node, denied.values.where
+            if isinstance(absent, q.Filled) and not (absent.field.column or denied.values.having):
+                reached = {hop.end for field in stated for hop in start.hops(field.node)}
+                if absent.field.node in reached:
+                    raise UnclearError('It is not clear how far "not" reaches.')
+
+
 def _check_counts_differ(g: Grounding, query: q.Query) -> None:
     """Where each has one row, none has the most rows."""
     key = query.order_by[0].key if query.limit and query.order_by else None
@@ -87,7 +101,7 @@ def _check_counts_differ(g: Grounding, query: q.Query) -> None:
         return
     for field in query.group_by:
         is_whole = field.column and not field.part and field.node.table.is_complete
-        if is_whole and g.facet(field).is_unique and not g.schema(field.node).own:
+        if is_whole and g.facet(field).is_unique:
             raise UnclearError(f'Each "{field.column}" has one row. Name the column to rank by.')
 
 

@@ -65,12 +65,17 @@ def compare(bound: f.Compare, g: Grounding, thing: Thing) -> None:
     if about is None and bound.operator in ("gt", "lt") and _is_anchor(bound):
         is_below = (bound.operator == "gt") == (bound.sense == "time")
         _, anchor = _other_side(bound.standard, g, Thing(node_of(g, thing)))
-        return g.add(q.Beside("next" if is_below else "previous", anchor))
-    if about is None and isinstance(head := f.head_of(bound.standard), f.Noun):
+        g.add(q.Beside("next" if is_below else "previous", anchor))
+        return g.add(q.Not(anchor)) if _may_repeat(g, anchor) else None
+    is_loose = about is not None and about.sense is not None and about.sense.how == "synonym"
+    is_loose &= isinstance(bound.standard, f.Aggregate)  # "charge more than the mean hourly rate"
+    if (about is None or is_loose) and isinstance(head := f.head_of(bound.standard), f.Noun):
         about = denote(head, g, thing, "object")[0]  # "above average pay"
     if about is None or about.is_rows:
         raise astray(g, thing, bound)
     operator: Any = bounds.operator_on(about.facet, bound) if about.facet else bound.operator
+    if about.facet and about.facet.is_a("rank") and not bound.sense and _is_anchor(bound):
+        operator = bounds.MIRRORED[operator]  # whoever ranks above Ann has a smaller number
     if operator == "eq":
         return _same(bound, g, about)
     standard = _standard(replace(bound, operator=operator), g, about)
@@ -83,11 +88,18 @@ def _compared(bound: f.Compare, g: Grounding, thing: Thing) -> Thing | None:
     is_own = bool(thing.sense and facet and bounds.applies(thing.sense, bound))
     if bound.sense == "time" and is_literal(bound.standard):
         is_own &= bool(facet and facet.is_time)
+    verb = g.relation.verb if g.relation else "be"
+    if verb == "listed" and _is_anchor(bound):
+        return None
     if is_own or (thing.is_measure and bound.sense != "time"):
         return thing
-    verb = g.relation.verb if g.relation else "be"
     is_listing = bound.sense == "time" and verb in ("", "be", *gap_words("ordering"))
     return on_scale(g, thing, bound.scale) if bound.scale and not is_listing else None
+
+
+def _may_repeat(g: Grounding, anchor: q.Condition) -> bool:
+    """Whether several rows may be meant, none of which comes before or after the others."""
+    return not any(field.column and g.facet(field).is_unique for field in q.fields_of(anchor))
 
 
 def _is_anchor(bound: f.Compare) -> bool:

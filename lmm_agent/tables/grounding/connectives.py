@@ -62,6 +62,10 @@ def _not(form: f.Not, g: Grounding, thing: Thing) -> None:
     subject = thing.owner if thing.owner and (thing.is_measure or thing.owner.is_rows) else thing
     is_entity = subject.is_rows or (is_deed and not (subject.is_measure or was_pinned))
     if is_entity and not is_own and varies(g, subject, denied):
+        if subject.target and subject.facet and subject.facet.is_key:  # ids that no row here has
+            (hop,) = node_of(g, subject).hops(subject.target)
+            key = g.schema(hop.end).by_name[hop.key.parent_columns[0]]
+            subject.become(column(g, hop.end, key))
         g.add(q.Not(among(g, subject, [denied])))
     else:
         g.add(_opposite(denied))

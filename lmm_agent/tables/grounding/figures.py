@@ -26,7 +26,7 @@ from lmm_agent.tables.grounding.scope import Grounding, Role, Thing, denote, res
 from lmm_agent.tables.grounding.values import state
 from lmm_agent.tables.linking.facets import Facet
 from lmm_agent.tables.linking.senses import Sense
-from lmm_agent.tables.linking.words import nouns
+from lmm_agent.tables.linking.words import gap_words, nouns
 
 
 @denote.register
@@ -34,6 +34,7 @@ def _quantified(form: f.Quantified, g: Grounding, near: Thing | None, role: Role
     quantity, ranked = form.quantity, len(g.scope.rankings)
     if quantity == "no":
         raise UnclearError(f'It is not clear what has "{english(form)}".')
+    g.wants_distinct = quantity == "distinct"
     things = denote(form.of, g, near, "group" if quantity == "each" and role != "asked" else role)
     g.wants_both |= quantity == "both"
     for thing in things:
@@ -76,7 +77,11 @@ def _how_many(g: Grounding, thing: Thing, role: Role, said: int) -> Thing:
         if own and _counts(g) and not g.groups:
             raise UnsoundError("That is two questions about different rows. Ask one at a time.")
         thing.unknown, thing = None, idle_amount(g) or thing
+        if goods := _taken(g, thing, own):
+            return _of(thing, over(g, "sum", goods))
     if not thing.is_measure:
+        given = (c for c in own if isinstance(c, q.OneOf) and c in g.exact and not c.is_negated)
+        thing.is_pinned |= any(c.field == thing.value and not thing.is_distinct for c in given)
         return _of(thing, count_of(g, thing))
     if role != "asked" and not thing.is_used:
         thing.is_tallied = True  # "the highest number of goals" is the most goals
@@ -90,6 +95,17 @@ def _how_many(g: Grounding, thing: Thing, role: Role, said: int) -> Thing:
     if thing.value in tested and not (thing.sense and thing.sense.sign):  # "how many wins over 3"
         return _of(thing, q.Aggregate("count", q.Field(node_of(g, thing))))
     return _of(thing, count_of(g, thing))
+
+
+def _taken(g: Grounding, thing: Thing, own: list[q.Condition]) -> Thing | None:
+    """ "How many tents did we sell" is neither their stock nor their one row in a list of goods."""
+    verbs = {term_of(text) for kind, text in g.doubts if kind in ("light", "bare light")}
+    named = (x for x in q.fields_of(own) if x.column and g.facet(x) in g.schema(x.node).label)
+    field = next(named, None)
+    if field is None or thing.facet or verbs.isdisjoint(nouns("columns", "taking")):
+        return None
+    lines = [Sense(s, s.pieces) for s in g.graph.children(field.node.table) if s.pieces]
+    return find_column(g, Thing(field.node), thing.text, lines)
 
 
 def count_of(g: Grounding, thing: Thing) -> q.Term:
@@ -119,6 +135,8 @@ def count_of(g: Grounding, thing: Thing) -> q.Term:
 
 
 def _count_rows(g: Grounding, thing: Thing, node: q.Node) -> q.Aggregate:
+    if thing.text in gap_words("occasions"):  # "the times it was ordered" are the orders
+        node = max([node, *g.placed], key=lambda each: sum(map(each.determines, g.placed)))
     schema = g.schema(node)
     is_goods = thing.named_by and thing.named_by.is_goods and thing.sense is None
     if is_goods and schema.pieces and schema.own:

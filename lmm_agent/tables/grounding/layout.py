@@ -98,6 +98,8 @@ def lay_out(g: Grounding, draft: Draft, conditions: list[q.Condition]) -> Plan:
         outputs = _as_shares(outputs, conditions, is_grouped=bool(keys))
     if unit := g.adverbs.get("unit"):
         outputs = [in_unit(g, term, unit) for term in outputs]
+    if factor := g.adverbs.get("factor"):
+        outputs = _scaled_by(g, outputs, float(factor))
     order, form = (
         draft.order or _largest_first(g, keys, outputs),
         draft.ranking and draft.ranking.form,
@@ -112,6 +114,14 @@ def lay_out(g: Grounding, draft: Draft, conditions: list[q.Condition]) -> Plan:
         is_distinct=not (keys or draft.has_figure) and _is_distinct(g, draft, conditions),
     )
     return Plan(query, _context(g, draft, query))
+
+
+def _scaled_by(g: Grounding, outputs: list[q.Term], factor: float) -> list[q.Term]:
+    """ "10% of the price"."""
+    amounts = [t for t in outputs if not isinstance(t, q.Field) or g.facet(t).is_amount]
+    if len(amounts) != 1 or any(g.facet(x).is_text for x in q.fields_of(amounts) if x.column):
+        raise UnclearError("A part or a multiple is of one column of numbers, or of one figure.")
+    return [q.Arithmetic("product", t, factor) if t in amounts else t for t in outputs]
 
 
 def _shown(g: Grounding, thing: Thing) -> list[q.Term]:

@@ -38,10 +38,17 @@ def take_object(form: f.Form | None, g: Grounding, thing: Thing, near: Thing) ->
             take_object(part, g, thing, near)
     elif isinstance(form, f.Quantified) and form.quantity not in ("all", "some", "distinct"):
         _quantified(form, g, thing, near)
+    elif isinstance(form, f.Aggregate) and form.function == "sum" and _is_given(form.of):
+        take_object(form.of, g, thing, near)  # "with a total of 7 points"
     elif isinstance(form, f.Superlative):
         rank(form, g, thing, near, None)
     else:
         _described(form, g, thing, near)
+
+
+def _is_given(form: f.Form | None) -> bool:
+    number = getattr(form, "quantity", None) or getattr(form, "owner", None)
+    return isinstance(number, f.Value) and number.kind == "number" and number.value not in YEARS
 
 
 def is_degree(form: f.Form | None) -> bool:
@@ -68,6 +75,8 @@ def _counted(bound: f.Form, form: f.Form, g: Grounding, thing: Thing, near: Thin
     """ "5 laps" is a cell, "5 flights" a count, and "2007 sales" a date."""
     with g.nested() as scope:
         counted = denote(form, g, near, "object")[0]
+    if counted.is_rows and counted.owner and counted.owner.is_measure:  # "a 5 star rating"
+        counted = counted.owner
     if isinstance(bound, f.Value) and scope.rankings and not counted.is_measure:
         scope.rankings[0].form = replace(scope.rankings[0].form, count=int(bound.value))
         g.spent.add(bound)  # "in the 3 shops with the most"
@@ -97,7 +106,8 @@ def _described(form: f.Form, g: Grounding, thing: Thing, near: Thing) -> None:
         others = denote(form, g, near, "object")
     other = others[0]
     thing.node = thing.node or other.node
-    if any(each.is_figure and not each.is_used for each in others):
+    is_asked = isinstance(form, f.Aggregate) and other.is_tallied  # "had how many points"
+    if any((each.is_figure or is_asked) and not each.is_used for each in others):
         raise UnclearError(f'It is not clear what is asked about "{english(form)}".')
     if _is_of_other_rows(other, scope):  # "in the dept of Ann"
         field = identity(g, other)[-1]

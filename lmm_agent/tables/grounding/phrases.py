@@ -8,7 +8,7 @@ from dataclasses import replace
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.english import english
 from lmm_agent.semantics.domain import UnclearError
-from lmm_agent.semantics.noun_phrases import BE, HAVE, is_literal
+from lmm_agent.semantics.noun_phrases import BE, HAVE, is_literal, narrowed
 from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding.placing import anchor, column, node_of, place, thing_of
 from lmm_agent.tables.grounding.question_words import answers
@@ -28,6 +28,7 @@ _NEAR_ENOUGH = -0.4  # a sense that scores more than this competes with the best
 def _noun(form: f.Noun, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
     senses: Sequence[Sense] = form.referent
     options = [(s.score + _prior(g, s, senses, role), s.schema, s) for s in senses if s.schema]
+    g.wants_distinct = False
     if senses[0].schema is None and (not options or role != "asked"):
         if senses[0].how == "guess":
             g.doubts.append((role, form.text))
@@ -60,6 +61,9 @@ def _prior(g: Grounding, sense: Sense, senses: Sequence[Sense], role: Role) -> f
     if schema is None or sense.how == "label":
         return 0.0
     if facet is None:
+        kinds = (s.facet for s in senses if s.schema is schema and s.score > _NEAR_ENOUGH)
+        if g.wants_distinct and any(c and not c.is_unique and not c.is_amount for c in kinds):
+            return -_CLEARLY  # rows always differ
         is_nameless = role == "asked" and not schema.label
         is_unfit = is_nameless and (g.graph.is_joined or sense.how != "whole")
         return -_CLEARLY * (is_unfit or (role == "group" and not g.graph.is_joined))
@@ -131,6 +135,11 @@ def _narrowed(form: f.And, g: Grounding, near: Thing | None, role: Role) -> list
     if _is_guess(head) and (equated := _equated(modifiers)):  # "what team was the opponent"
         g.doubts.append(("object", english(head)))
         return denote(equated, g, near, role)
+    if isinstance(head, f.Aggregate) and head.function == "count" and head.of and role == "asked":
+        inner = [modifier for modifier in modifiers if not isinstance(modifier, f.Order | f.Adverb)]
+        if inner:  # "how many people are under 40" does not bound the count
+            outer = (modifier for modifier in modifiers if modifier not in inner)
+            return denote(f.conjoin(narrowed(head, f.conjoin(*inner)), *outer), g, near, role)
     if isinstance(head, f.Unknown) and head.scale and (mean := _on_average(head, modifiers)):
         return denote(mean, g, near, role)
     if isinstance(head, f.Unknown) and (equated := _equated(modifiers)):
@@ -157,10 +166,17 @@ def _is_guess(form: f.Form) -> bool:
     )
 
 
-def _is_cell_word(form: f.Form) -> bool:
-    """Whether it is like "entry" in "the price entry", which is the price."""
-    is_generic = isinstance(form, f.Noun) and form.referent[0].schema is None
-    return is_generic and not english(form).endswith("s")
+def _is_cell_word(form: f.Form, owner: f.Form, thing: Thing) -> bool:
+    """Whether it adds nothing to a column's name: "the price entry", "the away game"."""
+    if not isinstance(form, f.Noun) or form.text.endswith("s") or thing.facet is None:
+        return False
+    sense = form.referent[0]
+    if sense.schema is None:
+        return True
+    is_loose = sense.how == "synonym" and not (sense.factor or sense.sign or thing.target)
+    if sense.facet is None:
+        return is_loose and isinstance(owner, f.Noun) and not sense.schema.own
+    return is_loose and form.text == "value" and thing.is_measure
 
 
 def _equated(modifiers: list[f.Form]) -> f.Form | None:
@@ -220,8 +236,10 @@ def _of(form: f.Of, g: Grounding, near: Thing | None, role: Role) -> list[Thing]
     if _is_guess(attribute) and owners[0].facet and not owners[0].is_pinned:  # "party affiliation"
         g.doubts.append(("object", english(attribute)))
         return owners
-    if _is_cell_word(attribute) and owners[0].facet and not owners[0].is_pinned:
+    if _is_cell_word(attribute, owner, owners[0]) and not owners[0].is_pinned:
         return owners
+    if len(owners) > 1 and any(each.is_figure for each in owners):
+        raise UnclearError(f'It is not clear whose "{english(attribute)}" is wanted.')
     with g.under(g.subject, None):
         things = denote(attribute, g, replace(owners[0], is_owner=True), role)
     is_lost = len(things) < len(owners) and any(owner.facet for owner in owners)
@@ -260,11 +278,12 @@ def _owned(g: Grounding, thing: Thing, owner: Thing) -> Thing:
             thing.become(replace(owner, value=replace(owner.value, part=thing.sense.part)))
             thing.is_used = owner.is_used = True
             return thing
-        if facet.flag or facet.is_milestone:  # "senior customers"
+        if (facet.flag or facet.is_milestone) and not owner.is_used:  # "senior customers"
             state(g, owner)
     if (far := owner.target or node) != thing.node and (owner.is_rows or owner.target):
         g.add(q.Filled(q.Field(far)))
         g.strain(_BORROWED * _is_borrowed(g, thing, owner, far))
+    owner.is_used |= thing.sense is not None and facet is not None and thing.sense.factor is facet
     owner.is_used |= not owner.is_measure and (thing.is_rows or _is_entity(g, owner))
     owner.attribute = owner.attribute or (None if thing.is_rows or thing.is_measure else thing)
     thing.owner, thing.is_distinct = thing.owner or owner, thing.is_distinct or owner.is_distinct

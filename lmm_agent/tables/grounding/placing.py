@@ -27,6 +27,10 @@ HINTED = 0.35
 """What it is worth that a verb or a preposition names a key or a column."""
 
 
+class UnjoinedError(UnclearError):
+    """A word is only in tables that no key joins to the rest of the question."""
+
+
 def place(
     g: Grounding, options: Iterable[tuple[float, Schema, T]], near: Thing | None, text: str
 ) -> tuple[q.Node, T]:
@@ -41,7 +45,7 @@ def place(
     if not found:
         names = " or ".join(schema.name for schema in list(ways)[:3])
         here = start.table.name if start else ""
-        raise UnclearError(f'"{text}" is in {names}, and no key joins that to {here}.')
+        raise UnjoinedError(f'"{text}" is in {names}, and no key joins that to {here}.')
     excess = max(0.0, *(score for score, _ in found))  # scores only fall, so that a search can stop
     node, item = g.choose([(score - excess, option) for score, option in found])
     settle(g, node)
@@ -126,7 +130,7 @@ def thing_of(g: Grounding, node: q.Node, sense: Sense, text: str) -> Thing:
         return Thing(node, text=text, sense=sense)
     value: q.Term = q.Field(node, sense.facet.name, sense.part)
     if sense.factor:
-        factor = q.Field(node, sense.factor.name)
+        factor = scaled(q.Field(node, sense.factor.name), sense.factor)
         value = q.Arithmetic("ratio" if sense.is_divided else "product", value, factor)
     if sense.sign:
         g.add(q.Compare(value, "lt" if sense.sign < 0 else "gt", 0))
@@ -155,7 +159,9 @@ def on_scale(
 ) -> Thing | None:
     """The column that an adjective measures: an age or a date of birth, for "old"."""
     senses = [
-        Sense(schema, facet, -0.02 * rank)
+        Sense(schema, schema.distance, -0.02 * rank, factor=facet, is_divided=True)
+        if "speed" in scale.more and facet.direction_on(scale) < 0 and schema.distance
+        else Sense(schema, facet, -0.02 * rank)
         for schema in within_reach(g, near)
         for rank, facet in schema.on_scale(scale, is_more)
     ]

@@ -132,6 +132,8 @@ def _takes(g: Grounding, thing: Thing, bound: Bound) -> bool:
         return False
     if thing.is_pinned and (thing.named_by or is_range):
         return False
+    if is_range and facet.is_key and thing.sense.how == "part":  # "members under 18"
+        return False
     relation = g.relation if thing is g.subject else None
     is_apart = relation is not None and relation.verb != "be" and relation.preposition != "of"
     if facet.is_time or not _is_dated(bound) or not any(s.times for s in within_reach(g, thing)):
@@ -191,6 +193,10 @@ def _implication(
         is_named = is_own and thing.is_rows and thing.sense is not None  # "order 1042"
         is_apart = g.relation is not None and g.subject is thing and _is_dated(bound)
         return None if is_apart else _by_cell(schema, facet, bound, is_named=is_named)
+    is_exact = value.kind == "number" and value.value % 1  # "under 2.03" fits few columns
+    if is_exact and facet.is_amount and not schema.own:
+        known = facet.sorted_numbers
+        return -_UNNAMED if len(known) and known[0] <= value.value <= known[-1] else None
     if schema.is_of("person"):  # "members under 18"
         is_age = facet.is_a("in_years") and value.value in _AGES and thing.facet is None
         return -_UNNAMED if is_age else None

@@ -41,7 +41,7 @@ def answers(unknown: f.Unknown, thing: Thing) -> bool:
         return bool(facet.direction_on(unknown.scale))
     is_named = facet.scale is None or thing.target is not None
     kinds = {
-        "person": is_named,
+        "person": is_named or facet.names_people,
         "place": is_named or facet.is_a("rank"),  # "where did she finish"
         "time": facet.is_time or facet.is_a("time"),
         "amount": thing.is_measure,

@@ -94,9 +94,11 @@ def _direction(g: Grounding, form: f.Superlative, thing: Thing) -> int:
     sign = -1 if thing.sense and thing.sense.sign < 0 else 1
     if form.sense == "merit":
         facets = (g.facet(field) for field in q.fields_of(thing.value) if field.column)
-        return (
-            -1 if any(c.is_a("rank") or c.is_a("unwanted") or c.is_clock for c in facets) else sign
+        is_judged = form.scale is None or form.scale.text not in ("top", "bottom")  # "top costs"
+        is_less = (
+            c.is_a("rank") or c.is_clock or (is_judged and c.is_a("unwanted")) for c in facets
         )
+        return -1 if any(is_less) else sign
     if facet and form.sense == "scale" and form.scale:
         return facet.direction_on(form.scale) or int(facet.is_place and "@time" in form.scale.more)
     if form.sense in ("order", "time"):
@@ -185,12 +187,18 @@ def _rank_by(
     facet, direction = key.facet, _direction(g, form, key)
     if facet and is_implied and form.scale and form.sense != "merit":
         direction = facet.direction_on(form.scale)
+    elif facet and facet.is_a("rank") and _is_height(form):  # the highest rank is the first
+        direction = -1
     if not direction and not (facet and (facet.scale or facet.flag)):
         raise UnclearError(f'The table does not say in which order "{key.text}" runs.')
     term = _of_flag(form, g, key, facet) if facet and facet.flag else measure_of(key)
     in_groups = _in_groups(form, subject, key, is_implied)
     is_greatest = form.is_greatest == (direction >= 0)
     g.scope.rankings.append(Ranking(subject, term, is_greatest, form, in_groups))
+
+
+def _is_height(form: f.Superlative) -> bool:
+    return form.scale is not None and form.scale.text in ("highest", "lowest")
 
 
 def _of_flag(form: f.Superlative, g: Grounding, key: Thing, facet: Facet) -> q.Term:
@@ -207,6 +215,8 @@ def _of_flag(form: f.Superlative, g: Grounding, key: Thing, facet: Facet) -> q.T
 def _in_groups(form: f.Superlative, subject: Thing, key: Thing, is_implied: bool) -> str:
     """What stands for a subject's several amounts: their "sum", their "mean", or "" for each."""
     facet = key.facet
+    if key.is_quotient:
+        return "mean"
     if facet is None or key.is_flow or facet.is_a("additive"):
         return "sum"
     is_total = facet.adds_up and (is_implied or form.count > 1)

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from lmm_agent.language.terms import term_of
 from lmm_agent.logic import forms as f
-from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.noun_phrases import is_literal
 from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding.objects import is_degree, take_object
-from lmm_agent.tables.grounding.placing import find_column, node_of, settle
+from lmm_agent.tables.grounding.placing import UnjoinedError, find_column, node_of, settle
 from lmm_agent.tables.grounding.question_words import answers
 from lmm_agent.tables.grounding.rankings import rank
 from lmm_agent.tables.grounding.scope import Doubt, Grounding, Thing, restrict
@@ -30,7 +29,7 @@ def _join(join: f.Join, g: Grounding, thing: Thing) -> None:
         return restrict(other, g, thing)
     via = find_column(g, thing, relation.verb, relation.referent or ())
     if via is None and relation.referent:
-        raise UnclearError(f'No key joins "{relation.verb}" to {node_of(g, thing).table.name}.')
+        raise UnjoinedError(f'No key joins "{relation.verb}" to {node_of(g, thing).table.name}.')
     if via is None:
         _doubt(join, g)
     else:
@@ -72,6 +71,8 @@ def _by_column(join: f.Join, g: Grounding, thing: Thing, via: Thing, facet: Face
                 if other
                 else g.add(q.Filled(q.Field(node_of(g, far))))
             )
+    if other is not None and (number := _tally(relation, via, facet, other)):
+        join, other = replace(join, object=number), number
     holds = other is not None and _may_hold(via, facet, other)
     if _is_asked_for(join, thing, via) and not (holds and (is_cell or facet.scale)):
         thing.become(via)  # "who directed Up"
@@ -85,6 +86,19 @@ def _by_column(join: f.Join, g: Grounding, thing: Thing, via: Thing, facet: Face
             return take_object(other, g, via if holds else thing, via)
         _without_value(join, g, thing, via, facet)
         return take_object(other, g, thing, thing)
+
+
+def _tally(relation: f.Relation, via: Thing, facet: Facet, other: f.Form) -> f.Form | None:
+    """With a column "Won", to have "won 6 matches" is to have won 6."""
+    noun = other.of if isinstance(other, f.Quantified | f.Superlative) else None
+    if not (isinstance(noun, f.Noun) and via.is_measure and len(facet.words) == 1):
+        return None
+    if facet.head != term_of(relation.verb) or term_of(noun.text) not in nouns("rows", "contests"):
+        return None
+    if isinstance(other, f.Superlative):
+        return replace(other, of=None, sense="amount")
+    quantity = getattr(other, "quantity", "")
+    return None if isinstance(quantity, str) else quantity
 
 
 def _is_asked_for(join: f.Join, thing: Thing, via: Thing) -> bool:

@@ -176,6 +176,7 @@ class Grounding:
     notes: list[str] = field(default_factory=list)
     spent: set[f.Form] = field(default_factory=set)
     wants_both: bool = False
+    wants_distinct: bool = False
     is_contrasting: bool = False
 
     def choose(self, options: Sequence[tuple[float, T]]) -> T:

@@ -32,7 +32,8 @@ def _name(name: f.Entity, g: Grounding, thing: Thing) -> None:
     g.add(q.any_of([q.all_of([*test]) for test in tests]), is_exact=True)
     g.spent.add(name)
     is_label = holder.facet in holder.schema.label
-    if is_label and node == thing.node and thing.sense and (verb := _unknown_verb(g, thing)):
+    is_itself = is_label and node == thing.node and thing.facet in (None, holder.facet)
+    if is_itself and thing.sense and (verb := _unknown_verb(g, thing)):
         g.doubts.append(("relation", verb))  # those who "report to Ann" are not Ann
     thing.named_by, thing.node = holder.facet, thing.node or node
     if holder.facet is thing.facet or (node == thing.target and is_label):

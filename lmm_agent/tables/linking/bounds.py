@@ -7,12 +7,13 @@ from datetime import date, timedelta
 from typing import Any
 
 from lmm_agent.language.amounts import YEARS
-from lmm_agent.language.units import convert, is_same_unit
+from lmm_agent.language.units import convert, dimension_of, is_same_unit
 from lmm_agent.logic import forms as f
 from lmm_agent.tables import query as q
 from lmm_agent.tables.engine.workflow import Operator
 from lmm_agent.tables.linking.facets import Facet
 from lmm_agent.tables.linking.senses import Sense
+from lmm_agent.tables.linking.words import nouns, terms_of
 
 MIRRORED: dict[Any, Any] = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge", "eq": "eq", "ne": "ne"}
 MATCHING = ("contains", "starts", "ends")
@@ -101,6 +102,8 @@ def _test(field: q.Field, facet: Facet, op: Operator, value: f.Value) -> q.Condi
         return _cells_within(field, facet.weekdays, op, low, high)
     if facet.numbers is None or (value.unit and facet.is_a("rank") and not facet.is_amount):
         return None
+    if value.kind == "ordinal" and facet.is_year:  # "founded first"
+        return None
     field = scaled(field, facet)
     if isinstance(low, date) and isinstance(high, date):
         is_years = facet.is_year and (low.month, low.day, high.month, high.day) == (1, 1, 12, 31)
@@ -172,12 +175,16 @@ def _in_span(field: q.Field, op: Operator, low: Any, high: Any) -> q.Condition:
 def _converted(facet: Facet, quantity: f.Value) -> float | None:
     """The number in the column's unit, or None if that measures something else."""
     value: float = quantity.value
-    if facet.magnitude > 1 and abs(value) >= facet.magnitude:
+    if facet.magnitude > 1 and not nouns("cells", "multiples").isdisjoint(terms_of(quantity.text)):
+        value = round(value / facet.magnitude, 9)  # "0.3 million"
+    elif facet.magnitude > 1 and abs(value) >= facet.magnitude:
         is_in_full = quantity.unit or abs(value) > facet.sorted_numbers.max(initial=0)
         value = value / facet.magnitude if is_in_full else value
     if (share := _as_share(facet, quantity)) is not None:
         return share
     if quantity.unit == "percent" and facet.is_a("worth"):
+        return None
+    if facet.is_a("money") and not facet.unit and dimension_of(quantity.unit) == "time":
         return None
     if not (quantity.unit and facet.unit) or is_same_unit(quantity.unit, facet.unit):
         return value

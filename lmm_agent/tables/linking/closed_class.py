@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
@@ -24,6 +25,7 @@ from lmm_agent.tables.linking.words import (
 )
 
 _FIGURES = ("ADVERB", "AGGREGATE", "FUNCTION", "SUPERLATIVE")
+_BE = ("is", "are", "was", "were")
 _OPPOSITE, _PERIODIC, _IN_UNIT = 1.3, 1.26, 1.2
 
 
@@ -39,34 +41,48 @@ class ClosedClass:
         if edge.symbol in _FIGURES:
             return self._is_figure(edge)
         word, before = self._word(edge.start), self._word(edge.start - 1)
+        if edge.symbol in ("_ASK", "_WHOSE", "PRONOUN"):
+            return self._is_in_role(edge, word, before)
         match edge.symbol:
             case "_TAG" | "_KIND":
-                is_free = not self._columns(edge.start, edge.end) or len(self._schemas) > 1
+                is_shared = len(self._schemas) > 1 and (edge.symbol, term_of(word)) != (
+                    "_KIND",
+                    "id",
+                )
+                is_free = is_shared or not self._columns(edge.start, edge.end)
                 return is_free and not self._is_rate_of_money(edge.start)
             case "PER" if word == "by":  # "written by" and "were by" do not group
-                is_passive = is_verb_form(before, past=True) or before in (
-                    "is",
-                    "are",
-                    "was",
-                    "were",
-                )
+                is_passive = is_verb_form(before, past=True) or before in _BE
                 return not is_passive or before in gap_words("dividing")
+            case "PER":
+                return (word, self._word(edge.end)) != ("across", "all")
+            case "MATCH":  # a column called "Ends"
+                return not any(len(c.words) == 1 for c in self._columns(edge.start, edge.start + 1))
             case "UNKNOWN":
                 return self._asks(edge)
-            case "PRONOUN" if word in word_set("articles"):  # and not "that team"
-                return (
-                    bool(before) and self._is_little(edge.start - 1) and self._is_little(edge.end)
-                )
-            case "PRONOUN":
-                return term_of(before) not in gap_words("asking_verbs")  # "give me"
-            case "_WHOSE" if word != "whose":
-                return not self._is_verb(edge.end) or edge.end in self._starts
             case "VALUE" if word == "one":  # "which one", "the lowest one"
                 return not (before in gap_words("before_one") or before.endswith("est"))
             case "VALUE" if word == "may":
-                return self._words[edge.start].text.istitle() or before in gap_words(
-                    "before_months"
-                )
+                is_capital = self._words[edge.start].text.istitle()
+                return is_capital or before in gap_words("before_months")
+        return True
+
+    def _is_in_role(self, edge: Edge, word: str, before: str) -> bool:
+        """For the words that may ask, open a clause or stand for a noun."""
+        match edge.symbol:
+            case "_ASK" if word == "which":  # "the shop, which has"
+                return not (self._has_asked(edge.start) and self._is_verb(edge.end))
+            case "_ASK" if word in gap_words("asking_verbs") and word != "list":  # "which show"
+                return before not in ("which", "what", "each", "a", "the")
+            case "PRONOUN" if word in word_set("articles"):  # and not "that team"
+                is_alone = self._is_little(edge.start - 1) and self._is_little(edge.end)
+                return bool(before) and is_alone
+            case "PRONOUN":
+                return term_of(before) not in gap_words("asking_verbs")  # "give me"
+            case "_WHOSE" if self._word(edge.end - 1) == "which":  # "in which year"
+                return self._has_asked(edge.start) or before not in ("", ",")
+            case "_WHOSE" if word != "whose":
+                return not self._is_verb(edge.end) or edge.end in self._starts
         return True
 
     def links(self, given: Sequence[Edge]) -> Iterator[Edge]:
@@ -80,6 +96,7 @@ class ClosedClass:
             for start, end in places_of(listed, words):
                 meaning = f.Property(" ".join(word.word for word in words[start:end]), kind)
                 yield Edge("PROPERTY", start, end, meaning, KEYWORD * (end - start))
+        yield from self._factors(given)
         is_how = any(e.symbol == "AGGREGATE" and words[e.start].word == "how" for e in given)
         for at, word in enumerate(words):
             if word.word == "than" and is_how:  # "how many more did Ann win than Bo"
@@ -90,6 +107,18 @@ class ClosedClass:
             if is_unit and self._word(at - 1) == "in":
                 yield Edge("ADVERB", at - 1, at + 1, f.Adverb("unit", word.word), _IN_UNIT)
             yield from self._properties(at, vocabulary["periodic"].get(word.word))
+
+    def _factors(self, given: Sequence[Edge]) -> Iterator[Edge]:
+        """What opens "10% of the price" and "twice the weight"."""
+        for edge in (edge for edge in given if edge.symbol == "VALUE"):
+            value, end = edge.meaning, edge.end + (self._word(edge.end) == "of")
+            is_first = all(is_function_word(word) for word in self._words[: edge.start])
+            is_fraction = value.kind == "number" and not value.unit and 0 < value.value < 1
+            is_before_noun = end > edge.end or self._word(end) == "the"
+            if is_first and is_before_noun and (is_fraction or value.unit in ("percent", "times")):
+                factor = value.value / 100 if value.unit == "percent" else value.value
+                meaning = f.Adverb("factor", repr(factor))
+                yield Edge("ADVERB", edge.start, end, meaning, edge.score + 2 * KEYWORD)
 
     def _properties(self, at: int, period: str | None) -> Iterator[Edge]:
         word = self._words[at]
@@ -138,9 +167,12 @@ class ClosedClass:
         words, start, word = self._words, edge.start, self._word(edge.start)
         if word not in word_set("question_words") or word == "how":
             return not any(s.facet for s in self._spans.get((start, edge.end), ()))
-        if word in ("when", "where") and not self._is_verb(edge.end):
+        is_clause = not self._is_verb(edge.end) or (edge.end in self._starts and start > 0)
+        if word in ("when", "where") and is_clause:
             return False
         before, follows_noun = self._word(start - 1), any(end == start for _, end in self._spans)
+        if before == "," and word in ("which", "who") and self._has_asked(start):
+            return False
         if word != "what" and (follows_noun or (before, word) == ("and", "who")):
             return False
         if all(map(is_function_word, words[:start])) or before in ("and", ",", ".", "?"):
@@ -148,6 +180,12 @@ class ClosedClass:
         asking = word_set("question_words") | gap_words("asking_verbs")
         is_first = asking.isdisjoint(other.term for other in words[:start])
         return (is_first and word in ("who", "what")) or edge.end >= len(words) - 1
+
+    def _has_asked(self, at: int) -> bool:
+        """Whether the sentence has said what it asks, before this place."""
+        sentence = list(takewhile(lambda word: word.word not in ".?", self._words[:at][::-1]))
+        asking = {"what", "which", "who", "how", "name"} | gap_words("asking_verbs")
+        return self._word(at - 1) != "and" and any(word.term in asking for word in sentence)
 
     def _columns(self, start: int, end: int) -> list[Facet]:
         senses = self._spans.get((start, end), ())
@@ -168,6 +206,9 @@ class ClosedClass:
 def _opposed(word: Word, schema: Schema) -> Iterator[Sense]:
     """ "Inactive" for a flag called "active", and "open" for an empty "Closed"."""
     if is_function_word(word) or not schema.states:
+        return
+    statuses = (c for f in schema.facets if f.is_a("state") for c in f.column.labels)
+    if any(cell.lower() == word.word for cell in statuses):
         return
     prefixes = wordlists.table("table_words")["negative"]["prefixes"].split()
     bare = {term_of(word.word[len(p) :]) for p in prefixes if word.word.startswith(p)}

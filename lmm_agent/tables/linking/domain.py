@@ -14,7 +14,7 @@ from lmm_agent.tables.linking.closed_class import ClosedClass
 from lmm_agent.tables.linking.definitions import conditions
 from lmm_agent.tables.linking.fit import fit
 from lmm_agent.tables.linking.graph import Graph
-from lmm_agent.tables.linking.nouns import Spans, find_senses, link_nouns
+from lmm_agent.tables.linking.nouns import Spans, find_senses, link_nouns, link_products
 from lmm_agent.tables.linking.respelling import respelt
 from lmm_agent.tables.linking.schema import Schema
 from lmm_agent.tables.linking.values import MANY_CELLS, WHOLE_CELL, link_names, link_pieces
@@ -30,7 +30,10 @@ _CONTENT = ("_OR", "BEYOND", "COMPARATIVE", "SUPERLATIVE", "AGGREGATE", "VALUE",
 
 
 class TableDomain:
-    """After ``link``, it has the question's ``words``, respelt, and the ``schemas`` tried."""
+    """After ``link``, it has the question's ``words``, respelt, and the ``schemas`` tried.
+
+    If ``schemas`` is set before that, no other table is tried.
+    """
 
     def __init__(self, graph: Graph, meanings: Sequence[Use] = ()) -> None:
         self.graph, self._meanings = graph, meanings
@@ -42,7 +45,7 @@ class TableDomain:
 
     def link(self, text: str, tokens: Sequence[Token], given: Sequence[Edge]) -> list[Edge]:
         typed = [Word(*token) for token in tokens]
-        schemas = self.schemas = self.graph.shortlist(typed)
+        schemas = self.schemas = self.schemas or self.graph.shortlist(typed)
         names = list(link_names(text, typed, schemas))
         words = self.words = respelt(typed, schemas, _places(names))
         if words != typed:
@@ -54,12 +57,15 @@ class TableDomain:
         links = [edge for edge in given if closed.keeps(edge)]
         links += [*closed.links(links), *link_pieces(words, links)]
         links += filter(None, (self._unless_noun(name, spans) for name in names))
-        links = _without_pieces(links)
+        links = _without_pieces(links, _spelt_headers(words, spans))
         idioms = {e.end for e in links if e.symbol == "SUPERLATIVE" and e.end > e.start + 1}
         named = _places([e for e in links if e.score > (_SOLID + 0.1) * (e.end - e.start)])
         open_class = link_nouns(words, spans, named)  # but "best selling" has no verb
         self.links = links + [e for e in open_class if e.end not in idioms or e.end > e.start + 1]
-        self._skips = [self._skip(at) for at in range(len(words))]
+        self.links += list(link_products(words, self.links))
+        adjectives = {at for at in range(len(words)) if self._is_unknown_adjective(at, spans)}
+        self.links = [e for e in self.links if e.symbol != "VERB" or e.start not in adjectives]
+        self._skips = [_UNKNOWN if at in adjectives else self._skip(at) for at in range(len(words))]
         for use in self._meanings:
             if inside := [at for at, word in enumerate(words) if use.start <= word.start < use.end]:
                 self.links += list(conditions(self, self.links, inside[0], inside[-1] + 1))
@@ -81,10 +87,14 @@ class TableDomain:
     def _unless_noun(self, name: Edge, spans: Spans) -> Edge | None:
         """A word for a table or a column is in some cell only by chance."""
         word, holder = self.words[name.start], name.meaning.referent[0]
+        senses = spans.get((name.start, name.end), [])
+        if not holder.is_whole and any(sense.facet is holder.facet for sense in senses):
+            return None  # a column's cells may repeat its name
         if name.end - name.start > 1 or not word.text.islower():
             return name
-        senses = spans.get((name.start, name.end), [])
         whole = [sense for sense in senses if sense.how == "whole" and sense.score > 1.2]
+        if holder.how == "variant" and any(sense.facet for sense in whole):
+            return None
         is_title = self.graph.is_joined and len(holder.facet.column.labels) > MANY_CELLS
         if (
             word.word in gap_words("never_cells")
@@ -95,6 +105,21 @@ class TableDomain:
         tables = [sense.schema for sense in whole if sense.facet is None]
         is_table = any(self.graph.is_joined or table is not holder.schema for table in tables)
         return name._replace(score=name.score - _BY_CHANCE * is_table)
+
+    def _is_unknown_adjective(self, at: int, spans: Spans) -> bool:
+        """Whether it is a participle before its noun that names nothing: "the rescued dogs"."""
+        word, before = self.words[at], self.words[at - 1].word if at else "the"
+        is_participle = is_verb_form(word.word, past=True) and not is_function_word(word)
+        if not is_participle or before not in gap_words("before_nouns"):
+            return False
+        others = (e for e in self.links if e.start <= at < e.end and e.symbol != "VERB")
+        if word.word in gap_words("filler") or any(others) or (at, at + 1) in spans:
+            return False
+        after = [edge for edge in self.links if edge.start == at + 1]
+        if before == "many":  # "how many bought laptops" has no noun of its own
+            nouns = (edge.meaning.referent[0] for edge in after if edge.symbol == "NOUN")
+            return any(sense.schema and sense.facet is None for sense in nouns)
+        return any(edge.symbol in ("NOUN", "NAME") for edge in after)
 
     def _skip(self, at: int) -> float:
         word = self.words[at]
@@ -124,7 +149,8 @@ class TableDomain:
         words, word = self.words, self.words[at].word
         before, after = words[at - 1].word if at else "", words[min(at + 1, len(words) - 1)]
         if word in ("not", "no", "never", "without", "<", ">", "≤", "≥"):
-            return _FILLER if after.word == "only" else _NEGATION
+            is_idiom = after.word == "only" and any(other.word == "but" for other in words[at:])
+            return _FILLER if is_idiom else _NEGATION
         if word in gap_words("titles") and at + 1 in self._name_starts():  # "Dr Cortez"
             return 0.0
         if word in ("?", ".") and after.text.istitle() and is_vocabulary(after):
@@ -139,6 +165,8 @@ class TableDomain:
             and after.word.isalpha()
             and after is not words[at]
             and before not in gap_words("only_after")
+            and after.word != "the"
+            and not any(e.symbol == "VALUE" and at < e.start <= at + 2 for e in self.links)
         ):
             return _UNKNOWN  # "the only one" adds nothing, but "found only on" does
         is_grouped = not at and after.word in ("by", "per") and not is_function_word(words[0])
@@ -155,8 +183,22 @@ class TableDomain:
         )
 
 
-def _without_pieces(links: Sequence[Edge]) -> list[Edge]:
-    """A cell that is spelt out in full is not also read as the names and numbers within it."""
+def _spelt_headers(words: Sequence[Word], spans: Spans) -> list[tuple[int, int]]:
+    """The spans of several words that are a column's name, word for word."""
+
+    def spelling(some: Sequence[Word]) -> list[str]:
+        return [word.word for word in some if not word.is_mark]
+
+    return [
+        (start, end)
+        for (start, end), senses in spans.items()
+        if end > start + 1
+        if any(s.facet and spelling(s.facet.words) == spelling(words[start:end]) for s in senses)
+    ]
+
+
+def _without_pieces(links: Sequence[Edge], headers: Sequence[tuple[int, int]]) -> list[Edge]:
+    """A cell, a header or a day that is spelt out is not also the names and numbers within it."""
     cells = [
         edge
         for edge in links
@@ -166,13 +208,22 @@ def _without_pieces(links: Sequence[Edge]) -> list[Edge]:
         and not {"and", "or"} & {*edge.meaning.text.lower().split()}
     ]
 
-    def is_piece(edge: Edge) -> bool:
-        around = (c for c in cells if c.start <= edge.start and edge.end <= c.end)
-        return any(cell.end - cell.start > edge.end - edge.start for cell in around)
+    quantities = {(e.start, e.end): e.meaning for e in links if e.symbol == "VALUE"}
+    days = [span for span, value in quantities.items() if _is_day_in_digits(value)]
+    wholes = [(c.start, c.end) for c in cells if (c.start, c.end) not in quantities]
 
-    quantities = {(edge.start, edge.end) for edge in links if edge.symbol == "VALUE"}
-    cells = [cell for cell in cells if (cell.start, cell.end) not in quantities]
+    def is_piece(edge: Edge) -> bool:
+        span = edge.start, edge.end
+        if edge.symbol == "VALUE" and span in headers:  # "First year and last year"
+            return True
+        around = (s for s in (*wholes, *headers, *days) if s[0] <= edge.start and edge.end <= s[1])
+        return any(other != span for other in around)
+
     return [edge for edge in links if edge.symbol not in ("NAME", "VALUE") or not is_piece(edge)]
+
+
+def _is_day_in_digits(value: f.Value) -> bool:
+    return value.kind == "days" and value.value == value.high and value.text.count("-") == 2
 
 
 def _places(edges: Sequence[Edge]) -> set[int]:

@@ -18,18 +18,21 @@ from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import term_of
 from lmm_agent.language.units import dimension_of, unit_named, unit_words
 from lmm_agent.language.wordlists import phrases
+from lmm_agent.lexicon import CORE
 from lmm_agent.logic.forms import Scale
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.engine.fields import CLOCK
 from lmm_agent.tables.engine.workflow import Field, NumberIn, Value
 from lmm_agent.tables.linking.naming import Naming
-from lmm_agent.tables.linking.words import Word, keys_of, nouns, split, split_name
+from lmm_agent.tables.linking.words import Word, is_for_people, keys_of, nouns, split, split_name
 from lmm_agent.tables.linking.written import Written, survey
 
 _SAMPLE = 200
 _MOSTLY = 0.6
 _LEADING_NUMBER_WITHIN = 2
 _FEWEST_IN_SERIES = 8
+_LEAST_CODE = 20  # smaller numbers that repeat are likelier counts, as of beds or doors
+_LONG_PIECE = 5
 _UNDECIDED = 2  # "maybe" and "not sure", beside "yes" and "no"
 
 
@@ -39,6 +42,7 @@ class Facet:
 
     column: Column
     naming: Naming
+    table_noun: str = ""
 
     @property
     def name(self) -> str:
@@ -48,6 +52,10 @@ class Facet:
     def words(self) -> tuple[Word, ...]:
         (key,) = keys_of([self.name])
         name = wordlists.table("table_nouns")["spelt_out"].get(key, self.name)
+        for suffix in nouns("columns", "suffix") if self.column.kind is Kind.INTEGER else ():
+            short = key.removesuffix(suffix)
+            if short not in ("", key, self.table_noun) and self.table_noun.startswith(short):
+                name = f"{self.table_noun} {suffix}"  # "eid" among employees
         return tuple(part for word in split_name(name) for part in unglued(word, self.naming))
 
     @property
@@ -64,6 +72,10 @@ class Facet:
     def is_a(self, kind: str) -> bool:
         """Whether the name has a word of this list in ``vocab/table_nouns.toml``."""
         if kind in ("additive", "flow", "pieces") and (self.is_a("level") or self.is_per_piece):
+            return False
+        if kind == "rank" and self.head == "point":  # "Ranking points"
+            return False
+        if kind == "takings" and self.is_a("dimension"):  # "Bill length"
             return False
         if kind in ("additive", "flow") and self.other_names:
             return True
@@ -229,7 +241,7 @@ class Facet:
     @cached_property
     def is_amount(self) -> bool:
         """Whether the numbers measure something, unlike years, ranks and identifiers."""
-        if self.numbers is None or self.is_year or self.is_key or self.is_serial:
+        if self.numbers is None or self.is_year or self.is_key or self.is_serial or self.is_code:
             return False
         if self.is_text and not self.written.are_amounts:
             return False
@@ -246,6 +258,23 @@ class Facet:
             return False
         values = self.column.values
         return len(values) >= _FEWEST_IN_SERIES and bool(np.all(np.diff(values) == 1))
+
+    @property
+    def is_code(self) -> bool:
+        """Whether a few numbers stand for people or things, again and again: 101 for a "Room"."""
+        if self.column.kind is not Kind.INTEGER or len(self.words) != 1 or self.name.endswith("s"):
+            return False
+        known, classes = self.sorted_numbers, CORE.noun_classes(self.words[0].word)
+        is_repeated = 0 < 2 * len(known) <= len(self.column) and known[0] >= _LEAST_CODE
+        is_concrete = classes.get("person", 0) + classes.get("artifact", 0) > _MOSTLY
+        return bool(is_repeated and is_concrete and not (self.adds_up or self.is_a("money")))
+
+    @cached_property
+    def names_people(self) -> bool:
+        """Whether the name says that the cells stand for people: "Incumbent", "Race leader"."""
+        last = (word.word for word in self.words[-1:])
+        is_named = self.is_a("person") or any(map(is_for_people, last))
+        return is_named and not (self.is_amount or self.is_time)
 
     @property
     def is_place(self) -> bool:
@@ -375,4 +404,7 @@ def unglued(word: Word, naming: Naming) -> list[Word]:
         is_pair = len(right.word) >= 3 and is_ordinary(right.term)
         if cut >= 3 and is_word and (is_pair or right.term in nouns("columns", "suffix")):
             return [left, right]
+        rest = unglued(right, naming) if cut >= _LONG_PIECE and is_word else ()
+        if len(rest) > 1:  # "originalairdate"
+            return [left, *rest]
     return [word]

@@ -62,6 +62,14 @@ class Graph:
         """How many keys lie between two tables, or None if they cannot be joined."""
         return self._from(self.tables[one]).get(self.tables[other])
 
+    def islands(self, schemas: Sequence[Schema]) -> list[list[Schema]]:
+        """These tables, in groups that no key joins to each other."""
+        groups: list[list[Schema]] = []
+        for schema in schemas:
+            near = next((g for g in groups if self.distance(g[0], schema) is not None), None)
+            groups.append([schema]) if near is None else near.append(schema)
+        return groups
+
     def children(self, table: TableSchema) -> list[Schema]:
         """The tables that have a key to this one."""
         return [self.schemas[key.child] for key, up in self._steps.get(table, ()) if not up]

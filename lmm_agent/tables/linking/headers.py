@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ _MINOR_WEIGHT, _LEAST_SHARE = 0.25, 0.3
 _ALTERNATIVE = 0.6  # "College" is as good as a name for "College/Club"
 _PARTIAL, _WHOLE = 0.6, 0.65
 _LONGEST_ALIAS = 4
-_INNER_WORDS = frozenset({"of", "the", "s", "in", "a", "for", "per", ".", "&"})
+_INNER_WORDS = frozenset({"of", "the", "s", "in", "a", "for", "per", ".", "&", "+", "all"})
 
 
 class Named(NamedTuple):
@@ -39,6 +39,7 @@ class Named(NamedTuple):
     score: float
     loose: bool
     partial: bool
+    places: frozenset[int]
 
 
 class _Match(NamedTuple):
@@ -80,7 +81,8 @@ class Headers:
     def find(self, words: Sequence[Word]) -> Iterator[Named]:
         matches = [self._matches(words, at) for at in range(len(words))]
         for start, here in enumerate(matches):
-            for facet in here:
+            is_total = words[start].word == "total"
+            for facet in (c for c in here if not (is_total and _is_preempted(matches, start, c))):
                 said = (m.places for others in matches for m in others.get(facet, ()))
                 if not facet.qualifiers or any(places & facet.qualifiers for places in said):
                     yield from self._grow(words, matches, start, facet)
@@ -90,6 +92,7 @@ class Headers:
         found = list(self._by_spelling(word))
         for end in range(at + 1, min(at + _LONGEST_ALIAS, len(words)) + 1):
             found += self._by_terms.get(tuple(w.term for w in words[at:end]), ())
+        found += self._run_together(words[at : at + _LONGEST_ALIAS])
         for term in self._naming.abbreviations.get(word.word, ()) if word.word != "no" else ():
             found += (m._replace(quality=m.quality * SHORTENED) for m in self._single(term))
         # "Paid" alone is neither "Paid in" nor "Paid out".
@@ -105,8 +108,20 @@ class Headers:
     def _by_spelling(self, word: Word) -> Iterator[_Match]:
         for facet, place in self._by_initial.get(word.word[:1], ()):
             is_initial = len(facet.words[place].word) == 1 and place == 0 and word.term in self._own
-            if quality := _likeness(word, facet.words[place], self._naming) or is_initial * INITIAL:
+            quality = _likeness(word, facet, facet.words[place], self._naming)
+            if quality := quality or is_initial * INITIAL:
                 yield _Match(1, facet, frozenset({place}), quality)
+
+    def _run_together(self, words: Sequence[Word]) -> Iterator[_Match]:
+        """Words that a header writes as one: "men's" as "Mens", and "Hong Kong" as "HK"."""
+        for facet, place in self._by_initial.get(words[0].word[:1], ()):
+            header = facet.words[place]
+            named = words[: len(header.word)]
+            initials = "".join(word.text[0] for word in named if word.text.istitle())
+            if [word.word for word in words[:2]] == [header.word[:-1], "s"]:
+                yield _Match(2, facet, frozenset({place}), SAME)
+            elif len(initials) > 1 and initials == header.text:
+                yield _Match(len(named), facet, frozenset({place}), SHORTENED)
 
     def _grow(
         self,
@@ -143,7 +158,15 @@ class Headers:
                     and weights[-1] < 1
                     and not (facet.unit or facet.is_place)
                 )
-                yield Named(start, at, facet, round(score, 3), best <= RELATED, is_partial)
+                yield Named(start, at, facet, round(score, 3), best <= RELATED, is_partial, used)
+
+
+def _is_preempted(matches: Sequence[dict[Facet, list[_Match]]], start: int, facet: Facet) -> bool:
+    """ "Total" is no synonym for "amount" in "the total claim amount", which has that word too."""
+    first = matches[start][facet][0]
+    following = takewhile(bool, (later.get(facet) for later in matches[start + first.length :]))
+    exact = (m for found in following for m in found or () if m.quality > RELATED)
+    return first.quality <= RELATED and any(first.places <= match.places for match in exact)
 
 
 def _names(
@@ -165,7 +188,9 @@ def _names(
         yield terms_of("year"), range(len(facet.words)), SAME
     for place, word in enumerate(facet.words):
         spelt_out = facet.naming.abbreviations.get(word.word, ())
-        yield (word.term,), [place], SAME_STEM
+        is_periodic = word.word.endswith("ly") and word.term != word.word  # "hours", "Hourly rate"
+        yield (word.term,), [place], INITIAL if is_periodic else SAME_STEM
+        yield from [(("per", word.term), [place], SAME)] * is_periodic
         yield from (((term,), [place], SHORTENED) for term in spelt_out)
         for term in () if facet.is_a("money") and facet.flag else (word.term, *spelt_out):
             yield from ((phrase, [place], SYNONYM) for phrase in related.get(term, ()))
@@ -191,15 +216,19 @@ def _is_header(entry: Entry, facet: Facet) -> bool:
     return entry.meaning.lower() == facet.name.lower()
 
 
-def _likeness(asked: Word, header: Word, naming: Naming) -> float:
+def _likeness(asked: Word, facet: Facet, header: Word, naming: Naming) -> float:
     """By spelling: "pop" and "population", "attendees" and "attendance"."""
     if asked.word == header.word:
         return SAME
     if is_function_word(asked) or not (asked.word + header.word).isalpha():
         return 0
     short, long = sorted((asked, header), key=lambda word: len(word.word))
-    if len(short.word) >= 3 and long.word.startswith(short.word) and not is_ordinary(short.term):
+    is_short = not is_ordinary(short.term) or (short is header and f"{header.text}." in facet.name)
+    if len(short.word) >= 3 and long.word.startswith(short.word) and is_short:
         return 0 if is_function_word(short) or short.word in naming.abbreviations else SHORTENED
+    is_doer = asked.word.removesuffix("s").endswith(("er", "or"))
+    if is_doer and header.word.endswith("ed") and facet.numbers:  # a "player" is no "Played"
+        return 0
     stem = commonprefix([asked.word, header.word])  # noqa: RUF071
     endings = nouns("columns", "endings") | {""}
     rests = (word.word[len(stem) :].removesuffix("s") for word in (asked, header))

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import permutations
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
@@ -14,7 +15,9 @@ from lmm_agent.lexicon import CORE
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import keywords
+from lmm_agent.tables.column import Kind
 from lmm_agent.tables.engine.workflow import Part
+from lmm_agent.tables.linking.facets import Facet
 from lmm_agent.tables.linking.headers import Named
 from lmm_agent.tables.linking.schema import Schema
 from lmm_agent.tables.linking.senses import Sense
@@ -36,7 +39,7 @@ Spans = dict[tuple[int, int], list[Sense]]
 _WHOLE_NAME, _LAST_WORD, _OTHER_WORD = 1.3, 1.1, 0.75
 _SYNONYM, _FITTING, _KINDRED, _GUESSED = 1.0, 0.85, 0.75, 0.1
 _LIGHT_VERB, _UNKNOWN_VERB = 0.4, 0.0
-_LABEL = 1.2
+_LABEL, _APART = 1.2, 0.06
 _WINDOW = 0.75
 _MISUSED = 0.45  # a word that is always a verb as a noun, or the other way round
 
@@ -94,6 +97,8 @@ def link_nouns(words: Sequence[Word], spans: Spans, named: set[int]) -> Iterator
         best, referent = relative(senses)
         text = " ".join(word.word for word in words[start:end])
         share = _verbiness(words, start)
+        if text.endswith("ing") and any(map(_is_table, senses)):  # "the highest rating"
+            share = 0.0
         name = referent[0].facet or referent[0].schema
         is_own = name is not None and words[start].word in name.name.lower()
         is_bare = (
@@ -139,6 +144,8 @@ def _precedes_rows(words: Sequence[Word], spans: Spans, at: int) -> bool:
 def _guesses(words: Sequence[Word], spans: Spans, named: set[int]) -> Iterator[Edge]:
     """The verbs and nouns that name nothing in the tables."""
     for at, word in enumerate(words):
+        if word.word == "own" and at and words[at - 1].word not in gap_words("before_nouns"):
+            yield Edge("VERB", at, at + 1, f.Relation(word.word, referent=()), _LIGHT_VERB)
         if is_function_word(word) or not word.word.isalpha():
             continue
         is_strong = any(s.how in ("whole", "part") for s in spans.get((at, at + 1), ()))
@@ -211,8 +218,8 @@ def _columns(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
     headed = (n for n in found if not n.loose and words[n.end - 1].term == n.facet.head)
     direct = {(named.start, named.end) for named in headed}
     is_counting = any(word.word == "many" for word in words)
-    for start, end, facet, score, is_loose, is_partial in found:
-        if is_loose and (start, end) in direct:
+    for start, end, facet, score, is_loose, is_partial, _ in found:
+        if (is_loose and (start, end) in direct) or _is_a_count(words, start, end):
             continue
         if is_loose and facet.is_a("pieces") != is_counting:  # "how much did we sell" is money
             score -= 0.05
@@ -220,7 +227,7 @@ def _columns(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
             yield start, end, Sense(schema, score=max(score, _LAST_WORD), how="synonym")
             if facet.head == "id":
                 continue
-        score += 0.08 * (end - start - 1)
+        score += 0.08 * (end - start - 1) + _APART * _is_completed(start, end, facet, found)
         sense = Sense(
             schema, facet, score, "synonym" if is_loose else "part" if is_partial else "whole"
         )
@@ -236,8 +243,25 @@ def _columns(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
                     how="label",
                 ),
             )
-        elif word.term == "id" and schema.key and schema.key.terms & schema.own:
+        elif word.term == "id" and schema.key and schema.key.terms & (schema.own | {"id"}):
             yield at, at + 1, Sense(schema, schema.key, _SYNONYM + 0.1)
+
+
+def _is_a_count(words: Sequence[Word], start: int, end: int) -> bool:
+    """ "The number of cars" is not in the column "Number"."""
+    said = [word.word for word in words[start : end + 2]]
+    return said[:-1] == ["number", "of"] and said[-1].endswith("s") and end == start + 1
+
+
+def _is_completed(start: int, end: int, facet: Facet, found: Sequence[Named]) -> bool:
+    """Whether the rest of the name stands elsewhere: "on what date was it closed"."""
+    own = [named for named in found if named.facet is facet]
+    rivals = [named for named in found if (named.start, named.end) == (start, end)][1:]
+    if not rivals or any(named.score >= _LABEL * (named.end - named.start) for named in own):
+        return False  # it needs no help, or is named in full somewhere
+    apart = (named for named in own if named.end <= start or named.start >= end)
+    here = next(named for named in own if (named.start, named.end) == (start, end))
+    return not facet.is_key and any(named.places.isdisjoint(here.places) for named in apart)
 
 
 def _is_a_choice(named: Named, words: Sequence[Word]) -> bool:
@@ -292,8 +316,13 @@ def _periods(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
             score = 0.95 * (end - start)
             for facet in schema.facets:
                 lesser = 0 if facet in schema.times else 0.1
-                if facet.is_date and not schema.calendar.get(part):
-                    is_whole = part == "day" and facet.column.kind.name != "DATETIME"
+                has_clock = (facet.column.view or facet.column).kind is Kind.DATETIME
+                if (
+                    facet.is_date
+                    and not schema.calendar.get(part)
+                    and (has_clock or part != "hour")
+                ):
+                    is_whole = part == "day" and not has_clock
                     yield (
                         start,
                         end,
@@ -310,10 +339,13 @@ def _period_names() -> dict[tuple[str, ...], Part]:
 
 
 def _amounts(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, Sense]]:
-    """Money that no column names: a price times a quantity, or one side of a bank statement."""
+    """Amounts that no column names, such as a price times a quantity, or what was paid out."""
     for at, word in enumerate(words):
         if word.term in nouns("columns", "proceeds") and (pair := schema.price_and_quantity):
             yield at, at + 1, Sense(schema, pair[0], _SYNONYM - 0.05, "synonym", factor=pair[1])
+        is_bare = not (at and words[at - 1].term in nouns("columns", "prize"))
+        if word.term == "medal" and is_bare and (total := schema.all_prizes):
+            yield at, at + 1, Sense(schema, total, _SYNONYM, "synonym")
         if (facet := schema.signed) is None:
             continue
         if word.term in nouns("columns", "outlay"):
@@ -326,16 +358,43 @@ def _amounts(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
                 yield at, at + len(phrase), Sense(schema, facet, score, "synonym", sign=1)
 
 
+def link_products(words: Sequence[Word], links: Sequence[Edge]) -> Iterator[Edge]:
+    """ "Price times quantity" is an amount of each row."""
+    amounts = [e for e in links if e.symbol == "NOUN" and _is_plain_amount(e.meaning.referent[0])]
+    for one, other in permutations(amounts, 2):
+        between = " ".join(w.word for w in words[one.end : other.start] if w.word != "the")
+        factor = other.meaning.referent[0]
+        own = (s for s in one.meaning.referent if s.schema is factor.schema and _is_plain_amount(s))
+        if between in ("times", "multiplied by") and (sense := next(own, None)):
+            text = " ".join(word.word for word in words[one.start : other.end])
+            product = f.Noun(text, (replace(sense, score=0.0, factor=factor.facet),))
+            score = one.score + other.score + _WHOLE_NAME * (other.start - one.end)
+            yield Edge("NOUN", one.start, other.end, product, score)
+
+
+def _is_plain_amount(sense: Sense) -> bool:
+    facet = sense.facet
+    return bool(facet and facet.is_amount and not (facet.is_text or sense.factor or sense.sign))
+
+
 def _kindred(word: Word, schema: Schema) -> Iterator[Sense]:
     """By WordNet, and only toward a word that the schema has: "band" is no column by itself."""
     near = _near_terms(word.word)
     if is_vocabulary(word) and word.term not in gap_words("verbs"):
         return
-    if schema.head in near:
+    if schema.head in near or _is_wider(word.word, schema.noun):
         yield Sense(schema, score=_KINDRED, how="synonym")
     for facet in schema.facets:
-        if not near.isdisjoint(facet.terms - nouns("columns", "minor") - schema.own):
+        last = facet.words[-1].word if facet.words else ""
+        is_end = last.endswith(word.term) and _is_wider(word.word, last)  # "room", "Classroom"
+        if is_end or not near.isdisjoint(facet.terms - nouns("columns", "minor") - schema.own):
             yield Sense(schema, facet, _KINDRED - 0.05 * len(facet.words), "synonym")
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_wider(word: str, noun: str) -> bool:
+    """Whether all that a noun stands for is of this kind, as pets are animals."""
+    return bool(noun) and verb_share(word) < 0.5 and CORE.is_a(noun, word, rank=1)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -33,6 +33,7 @@ Values = Mapping[str, tuple[str, ...]]
 
 _MOSTLY = 0.8
 _ROWS_EACH = 1.5
+_LAST_RESORT = 10  # "who" is sooner a person in the next table than a thing in this one
 
 _LEXICONS_KEPT = 4
 
@@ -65,15 +66,15 @@ class Schema:
     def __init__(self, table: Table, lexicon: Lexicon, values: Values) -> None:
         self.naming, self.lexicon = naming_of(lexicon), lexicon.with_layer(_layer_of(table))
         self.name = table.name
-        self.facets = tuple(Facet(_with(column, values), self.naming) for column in table.columns)
         self.whole = term_of("".join(word.word for word in split_name(table.name)))
-        self.by_name = {facet.name: facet for facet in self.facets}
         parts = (part for word in split_name(table.name) for part in unglued(word, self.naming))
         named = (word for word in parts if word.word.isalpha() and not is_function_word(word))
         nameless = wordlists.table("table_nouns")["rows"]["nameless"].split()
         words = [word for word in named if word.word not in nameless]
         own, self.noun = [word.term for word in words], words[-1].word if words else ""
         self.own, self.head = frozenset(own), own[-1] if own else ""
+        self.facets = tuple(Facet(_with(c, values), self.naming, self.noun) for c in table.columns)
+        self.by_name = {facet.name: facet for facet in self.facets}
         whole = (*self.lexicon.entries("header"), *self.naming.own_synonyms)
         self.headers = Headers(self.facets, self.own, self.naming, whole)
         self.cells = Cells(self.facets, self.naming)
@@ -85,7 +86,8 @@ class Schema:
     @cached_property
     def row_nouns(self) -> frozenset[str]:
         """Nouns that fit these rows, besides the table's ``own``: "staff", if there is a salary."""
-        evidence = self.own.union(*(facet.terms for facet in self.facets))
+        own = (f for f in self.facets if f is self.facets[0] or not f.is_key)  # no "customer_id"
+        evidence = self.own.union(*(facet.terms for facet in own))
         fitting: set[str] = set()
         for family in wordlists.table("table_nouns")["families"]:
             members = terms_of(family["nouns"])
@@ -197,6 +199,13 @@ class Schema:
         )
 
     @cached_property
+    def all_prizes(self) -> Facet | None:
+        """The total, where the other amounts are kinds of prize."""
+        kinds = [facet for facet in self.facets if facet.is_a("prize") and facet.is_amount]
+        totals = (facet for facet in self.facets if facet.terms == {"total"} and kinds[1:])
+        return next(totals, None)
+
+    @cached_property
     def is_of_sales(self) -> bool:
         return not self.own.isdisjoint(nouns("rows", "sales"))
 
@@ -265,6 +274,12 @@ class Schema:
                 found.append((2 * len(names), facet))
         return sorted(found, key=lambda pair: pair[0])
 
+    @cached_property
+    def distance(self) -> Facet | None:
+        """The column of distances, if they differ. The least time is then not the fastest."""
+        far = (f for f in self.facets if f.is_a("distance") and f.is_amount and not f.is_text)
+        return next((facet for facet in far if not facet.is_constant), None)
+
     def answering(self, kind: str) -> list[tuple[int, Facet | None]]:
         """What "who", "when", "where" or "how much" may ask for, with ranks. None is the rows."""
         if kind == "time":
@@ -277,27 +292,24 @@ class Schema:
             prices = [facet for facet in self.facets if facet.is_money]
             amounts = prices or [facet for facet in self.facets if facet.is_amount]
             return [(facet is not self.money, facet) for facet in amounts]
-        named = [
-            f for f in self.facets if f.is_a(kind) and f.is_text and f.scale is None and not f.flag
-        ]
+        texts = (f for f in self.facets if f.is_text and f.scale is None and not f.flag)
+        named = [f for f in texts if f.is_a(kind) or (kind == "person" and f.names_people)]
         found: list[tuple[int, Facet | None]] = [
             (n + 1, f) for n, f in enumerate(named) if f not in self.label
         ]
         is_fitting = any(facet in named for facet in self.label) or self.is_of(kind)
-        if self.label and (is_fitting or kind == "person"):
-            found.append((0 if self.is_of(kind) or not self.own else 1 if is_fitting else 5, None))
+        is_anyone = kind == "person" and not any(facet.is_a("place") for facet in self.label)
+        if self.label and (is_fitting or is_anyone):
+            is_first = self.is_of(kind) or (is_fitting and not self.own)
+            found.append((0 if is_first else 1 if is_fitting else _LAST_RESORT, None))
         return found
 
     def is_of(self, kind: str) -> bool:
         """Whether the rows are people, or places."""
         is_person = kind == "person" and (
-            len(self.label) > 1 or "people" in self.row_words or is_for_people(self.noun)
+            len(self.label) > 1 or term_of("people") in self.row_nouns or is_for_people(self.noun)
         )
         return is_person or self.head in nouns("columns", kind)
-
-    @cached_property
-    def row_words(self) -> frozenset[str]:
-        return frozenset({"people"} if term_of("people") in self.row_nouns else ())
 
     def has_year(self, number: object) -> bool:
         """Whether the number is a year that some row is dated in."""
