@@ -190,3 +190,29 @@ def test_made_up_text_is_still_marked_when_a_tool_passes_it_on():
 def test_a_bad_order_is_explained(agent, prompt, options, message):
     with pytest.raises(LmmError, match=message):
         agent.generate_sync(prompt, **options)
+
+
+def report_on(subject, header, rows):
+    agent = LmmAgent()
+    agent.ingest(Table(header, rows, name="records"))
+    return agent.generate_sync(f"write a detailed report on {subject}")
+
+
+def test_a_year_that_is_cut_short_is_not_the_lowest():
+    months = [(y, m) for y in range(2020, 2025) for m in range(1, 13 if y < 2024 else 3)]
+    report = report_on("sales", ["year", "month", "sales"], [(y, m, y - 2010) for y, m in months])
+    (peak,) = (s.text for s in report.sentences if "2023" in s.text)
+    assert "156" in peak
+    assert "28" not in report
+
+
+def test_a_month_that_is_cut_short_is_not_the_lowest():
+    days = [f"2024-{m:02}-{d:02}" for m in (3, 4, 5) for d in range(1, 29 if m < 5 else 4)]
+    report = report_on("sales", ["date", "sales"], [(day, int(day[6])) for day in days])
+    assert "112" in report
+    assert "(15)" not in report
+
+
+def test_a_population_is_not_added_up_over_years():
+    rows = [(town, year, 1000) for town in ("Ash", "Elm") for year in (2000, 2010, 2020)]
+    assert "6000" not in report_on("population", ["town", "year", "population"], rows)

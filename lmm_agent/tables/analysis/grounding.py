@@ -12,7 +12,12 @@ from lmm_agent.tables import query as q
 from lmm_agent.tables.analysis.linking import methods
 from lmm_agent.tables.analysis.operands import Operands, arrows, ground_operands
 from lmm_agent.tables.analysis.study import Study
-from lmm_agent.tables.analysis.timelines import has_shorter_periods, is_period, timeline_of
+from lmm_agent.tables.analysis.timelines import (
+    has_shorter_periods,
+    is_period,
+    is_stock,
+    timeline_of,
+)
 from lmm_agent.tables.grounding.asking import ask
 from lmm_agent.tables.grounding.checks import UnsoundError, check_figure, check_query, check_use
 from lmm_agent.tables.grounding.closing import close
@@ -218,7 +223,7 @@ def _over_time(study: Study, operands: Operands, g: Grounding) -> Study:
     else:
         said = next((name for name in ("mean", "sum") if name in g.adverbs), "")
         usual = "sum" if study.method == "running" else ""
-        if not usual and _is_stock(thing):
+        if not usual and thing.facet and is_stock(thing.facet):
             line = timeline_of(g, node_of(g, thing), periods, study)
             usual = "mean" if has_shorter_periods(g, line) else ""
         figure = measure_of(total_of(g, thing, said or usual))
@@ -243,11 +248,6 @@ def _over_time(study: Study, operands: Operands, g: Grounding) -> Study:
         during=tuple(during),
         inputs=tuple(_reasons(g, node)) if study.method == "why" and not keys else (),
     )
-
-
-def _is_stock(thing: Thing) -> bool:
-    """What there is at one moment adds up over places, and not over time."""
-    return thing.facet is not None and (thing.facet.is_a("held") or thing.facet.is_a("standing"))
 
 
 def _reasons(g: Grounding, node: q.Node) -> Iterator[q.Field]:

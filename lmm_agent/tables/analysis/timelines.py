@@ -13,6 +13,7 @@ from lmm_agent.tables.column import Kind
 from lmm_agent.tables.grounding.checks import UnsoundError
 from lmm_agent.tables.grounding.scope import Grounding, Thing
 from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.schema import Schema
 
 GRAINS = ("year", "quarter", "month", "week", "day")
 
@@ -36,8 +37,9 @@ def timeline_of(g: Grounding, node: q.Node, periods: Sequence[Thing], study: Stu
         thing.is_used = True
     tested = [x for x in q.fields_of(g.scope.conditions) if x.column and g.facet(x).is_time]
     field = replace([*named, *tested][0], part="") if named or tested else _nearest(g, node)
-    facet, keys = g.facet(field), _keys(g, field)
-    said = {_grain(g, x) for x in named} - {""}
+    facet = g.facet(field)
+    keys = period_keys(g.schema(field.node), facet, field)
+    said = {_grain(g.facet(x), x) for x in named} - {""}
     cued = study.cues & {*GRAINS}
     if len(said) > 1 or (study.method == "moving" and said and cued and said != cued):
         raise UnsoundError("That names periods of two lengths. Ask for one.")
@@ -46,6 +48,11 @@ def timeline_of(g: Grounding, node: q.Node, periods: Sequence[Thing], study: Stu
         raise UnsoundError(f'"{facet.name}" cannot be followed by {grain.replace("_", " ")}.')
     is_stated = bool(said) or (bool(cued) and study.method == "moving")
     return Timeline(tuple(keys.items()), grain, is_stated, field if facet.is_date else None)
+
+
+def is_stock(facet: Facet) -> bool:
+    """What there is at one moment adds up over places, and not over time."""
+    return facet.is_a("held") or facet.is_a("standing")
 
 
 def has_shorter_periods(g: Grounding, line: Timeline) -> bool:
@@ -71,14 +78,14 @@ def _nearest(g: Grounding, node: q.Node) -> q.Field:
     return found[0]
 
 
-def _keys(g: Grounding, field: q.Field) -> Keys:
-    facet, calendar = g.facet(field), g.schema(field.node).calendar
+def period_keys(schema: Schema, facet: Facet, field: q.Field) -> Keys:
+    """The fields that put a row in a period of each length, by a column of times."""
+    calendar = schema.calendar
     if facet.is_date:
         year, month = replace(field, part="year"), replace(field, part="month")
         day = (year, month, replace(field, part="day"))
         quarter = (year, replace(field, part="quarter"))
         return {"year": (year,), "quarter": quarter, "month": (year, month), "day": day}
-    schema = g.schema(field.node)
     months = next((c for c in schema.facets if c.months), calendar.get("month"))
     years = facet if facet.is_year else next((c for c in schema.times if c.is_year), None)
     if years and (facet is years or facet is months or facet is calendar.get("day")):
@@ -92,11 +99,10 @@ def _keys(g: Grounding, field: q.Field) -> Keys:
         return keys
     if years and not years.is_constant:
         raise UnsoundError(f'"{facet.name}" repeats each year. Ask by year.')
-    return {_grain(g, field): (field,)}
+    return {_grain(facet, field): (field,)}
 
 
-def _grain(g: Grounding, field: q.Field) -> str:
-    facet = g.facet(field)
+def _grain(facet: Facet, field: q.Field) -> str:
     if facet.is_date:
         is_daily = not field.part and _stamped(facet) == "day"
         return "day" if is_daily else field.part.removeprefix("year_")

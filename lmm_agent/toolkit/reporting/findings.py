@@ -16,6 +16,10 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.units import dimension_of, unit_named
 from lmm_agent.lexicon import Lexicon
 from lmm_agent.tables import query as q
+from lmm_agent.tables.analysis.periods import panel, partial_ends
+from lmm_agent.tables.analysis.rows import Rows
+from lmm_agent.tables.analysis.study import Study, Timeline
+from lmm_agent.tables.analysis.timelines import is_stock, period_keys
 from lmm_agent.tables.catalogue import Catalogue
 from lmm_agent.tables.describing import describe_condition, heading
 from lmm_agent.tables.engine.errors import QueryError
@@ -142,6 +146,9 @@ class _Survey:
         facet, schema = _facet(self.graph, measure), self.graph.schemas[self.node.table]
         is_measured = facet.is_a("gauge") or (facet.is_money and _has_physical_unit(facet))
         adds_up = facet.adds_up and not is_measured and not schema.is_running_total(facet)
+        if is_stock(facet):  # it adds up within one period only
+            fixed = {field.column for field in q.fields_of(self.where)}
+            adds_up &= all(time.is_constant or time.name in fixed for time in schema.times[:1])
         return q.Aggregate("sum" if adds_up else "mean", measure)
 
     def _opening(self, figures: Sequence[q.Aggregate]) -> Iterator[Claim]:
@@ -174,12 +181,14 @@ class _Survey:
         if found and (low := _cell(found, 0, 0)) != (high := _cell(found, 0, 1)):
             yield self._claim("span", found, column=time.column, low=low, high=high)
 
-    def _extremes(self, figure: q.Aggregate, key: q.Field, form: str = "groups") -> Iterator[Claim]:
-        """The top and bottom groups. One that is tied, or has no name, is not told."""
+    def _extremes(
+        self, figure: q.Aggregate, key: q.Field, form: str = "groups", partial: Sequence[str] = ()
+    ) -> Iterator[Claim]:
+        """The top and bottom groups. One that is tied, nameless or ``partial`` is not told."""
         found = self._run(figure, by=key)
         if found and (top := _sole(found, max)) is not None:
             slots = {"top": _label(found, top), "high": _cell(found, top, 1)}
-            if (bottom := _sole(found, min)) is None:
+            if (bottom := _sole(found, min)) is None or _label(found, bottom) in partial:
                 form = f"top_of_{form}"
             else:
                 slots |= {"bottom": _label(found, bottom), "low": _cell(found, bottom, 1)}
@@ -203,7 +212,8 @@ class _Survey:
             is_yearly = first.year < last.year and (first.month, last.month) == (1, 12)
             part: Literal["year", "year_month"] = "year" if is_yearly else "year_month"
             time = q.Field(time.node, time.column, part)
-        if time.part != "year_month" and (found := self._run(figure, by=time)):
+        partial = self._partial_periods(figure, time)
+        if time.part != "year_month" and not partial and (found := self._run(figure, by=time)):
             rows: Sequence[Any] = found.table.rows
             years = sorted((row[0], at) for at, row in enumerate(rows) if None not in row)
             if len(years) > 1 and rows[start := years[0][1]][1] != rows[end := years[-1][1]][1]:
@@ -212,7 +222,21 @@ class _Survey:
                 yield self._claim("change", found, figure=_name(figure), **slots)
             if len(years) < 3:
                 return
-        yield from self._extremes(figure, time, "periods")
+        yield from self._extremes(figure, time, "periods", partial)
+
+    def _partial_periods(self, figure: q.Aggregate, time: q.Field) -> list[str]:
+        """The first and last period, if the rows cover only part of them."""
+        column = replace(time, part="")
+        facet = _facet(self.graph, column)
+        keys = period_keys(self.graph.schemas[time.node.table], facet, column)
+        grain = "month" if time.part == "year_month" else "year"
+        line = Timeline(tuple(keys.items()), grain, dates=column if facet.is_date else None)
+        study = Study(q.Query((figure,), self.where), timeline=line)
+        try:
+            series = panel(study, Rows(), grain, (), is_narrowed=False)[()]
+        except QueryError:
+            return []
+        return [spell(series[at].label) for at in partial_ends(series, figure)]
 
     def _run(self, *outputs: q.Term, by: q.Field | None = None) -> Outcome | None:
         """None if the engine refuses, as it does a total that would count a row twice."""
