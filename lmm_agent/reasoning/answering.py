@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
@@ -110,7 +110,7 @@ class Reasoner:
         if ruling.value is not None or ruling.grounds:
             return _Result(replies.decided(problem, ruling.value, ruling.grounds, words))
         if ruling.missing and (problem.is_personal or problem.is_yes_or_no):
-            asked = question_about(ruling.missing)
+            asked = question_about(ruling.missing, ruling.bearing[0])
             return _Result(replies.question(asked, ruling.bearing), ruling.missing, asked)
         is_final = ruling.bearing and problem.premises and problem.is_personal and not is_settled
         return _Result(replies.undecided(ruling.bearing)) if is_final else None
@@ -129,7 +129,9 @@ class Reasoner:
         first = problem.readings[0]
         is_named = problem.is_yes_or_no and isinstance(getattr(first, "subject", None), f.Entity)
         gather(store, library, own | said, _predicates(first) | said or own, is_named=is_named)
-        for claim in problem.readings if store.clauses else ():
+        nouns = {literal.predicate.word for clause in store.clauses for literal in clause.breach}
+        claims = dict.fromkeys((*problem.readings, _without_unknown_kinds(first, nouns)))
+        for claim in claims if store.clauses else ():
             try:
                 finding = store.decide(claim, (None, *problem.premises)[-1])
             except UnreadError:
@@ -137,6 +139,21 @@ class Reasoner:
             if finding != Finding():
                 return store, finding
         return store, Finding()
+
+
+def _without_unknown_kinds(claim: Form, known: Collection[str]) -> Form:
+    """ "The firm that runs it" is whatever runs it, if no premise says what is a firm."""
+
+    def bare(part: Form) -> Form | None:
+        if not (isinstance(part, f.Quantified) and part.quantity == "the"):
+            return None
+        noun, *rest = f.conjuncts(part.of)
+        if not (isinstance(noun, f.Noun) and [type(one) for one in rest] == [f.Holds]):
+            return None
+        kept = noun if noun.referent in known else f.Noun("thing", "thing")
+        return replace(part, of=f.conjoin(kept, f.rewrite(rest[0], bare)))
+
+    return f.rewrite(claim, bare)
 
 
 def _predicates(claim: Form) -> set[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
@@ -18,6 +19,9 @@ _BOUNDS = {
     "ge": "at least",
     "eq": "the same as",
 }
+_SAID = defaultdict(
+    tuple, lt=("under", "before"), le=("within", "up to"), gt=("over", "after"), ge=("since",)
+)
 _Pieces = Sequence[Form | str | None]
 _SPEAKERS = ("i", "me", "my", "we", "us", "our")
 
@@ -95,8 +99,12 @@ def _noun_phrase(form: Form, is_key: bool) -> _Pieces:
                 return [quantity, "of", phrase]
             if is_key and quantity in ("a", "the"):
                 return [phrase]
-            return ["an" if quantity == "a" and wording(phrase)[:1] in "aeio" else quantity, phrase]
+            return ["an" if quantity == "a" and _has_vowel(wording(phrase)) else quantity, phrase]
     return ()
+
+
+def _has_vowel(said: str) -> bool:
+    return said.startswith((*"aeio", "un")) and not said.startswith(("uni", "eu", "one"))
 
 
 def _predicate(form: Form, is_key: bool) -> _Pieces:
@@ -115,6 +123,8 @@ def _predicate(form: Form, is_key: bool) -> _Pieces:
             return [getattr(form, "kind", "not").replace("aside", ""), part]
         case f.Compare(_, standard, f.Scale(text)) if not isinstance(standard, f.Value):
             return [text, "than", standard]
+        case f.Compare(operator, standard, f.Scale(text)) if not is_key and text in _SAID[operator]:
+            return [text, standard]
         case f.Compare(operator, standard):
             return [_BOUNDS.get(operator, operator), standard]
     return ()

@@ -42,7 +42,7 @@ def proof_of(
         tests = [
             t.bound(step.binding or {})
             for t in (step.clause.breach if step.clause else ())
-            if t.predicate in TESTS
+            if t.predicate in TESTS and step.literal not in words
         ]
         if uses and not step.premises and not tests and step.literal:
             numbers[step] = uses[0]  # the premise says it itself

@@ -55,6 +55,12 @@ def may_need_proof(request: str) -> bool:
     return bool(opening and (stated or not opening["wh"] or _pattern("own_case").search(question)))
 
 
+def asks_own_amount(request: str) -> bool:
+    """Whether the asker tells of their own case, and then asks how much or how many."""
+    stated, question = parts_of(request)
+    return any(map(is_first_person, stated)) and question.startswith(("How much", "How many"))
+
+
 def _with_claim_asked(sentences: list[str]) -> list[str]:
     """ "Ann is tall. True or false?" and its like end in a question about that claim."""
     *before, last = sentences

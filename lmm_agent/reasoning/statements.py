@@ -41,7 +41,7 @@ class Statement:
 
     ``before`` is the statement ahead of it. ``topic`` is the subject of its entry, and ``names``
     has the names around it by their last word, or a person's first. A row has ``cells``, each
-    under its header. ``heading`` has its headings, and for a row the caption of its table.
+    under its header. ``heading`` has its headings, and the caption of its table or list.
     """
 
     text: str
@@ -105,9 +105,9 @@ def statements_in(passage: Passage) -> list[Statement]:
         if own and quotes[0].end - passage.start <= own[0].end():
             continue
         heading = "\n".join([passage.context, *(label[1] for label in own)])
-        if cells:
-            leads = (b.text for b in blocks if b.block.end <= start)
-            lead = [text for text in leads if "|" not in text][-1:]
+        above = [b for b in blocks if b.block.start <= start]
+        if cells or (above and above[-1].block.kind is BlockKind.ITEM):
+            lead = [b.text for b in above if b.block.kind is BlockKind.PARAGRAPH][-1:]
             heading = "\n".join([heading, *(text for text in lead if _is_caption(text))])
         found.append(Statement(text, quotes, before, topic, names, cells, is_listed, heading))
     return found

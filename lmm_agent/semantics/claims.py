@@ -74,6 +74,20 @@ def fronted_time(domain: Domain, preposition: str, time: Form, claim: f.Holds) -
     return fronted(domain, circumstance_of(preposition, time), claim)
 
 
+@rule(-0.1)
+def fronted_bare(
+    domain: Domain, preposition: str, phrase: Form, subject: f.Pronoun, predicate: Form
+) -> Form | None:
+    if subject.text not in ("i", "we", "you", "he", "she", "it", "they"):
+        return None
+    return fronted_time(domain, preposition, phrase, f.Holds(subject, predicate))
+
+
+@rule(-0.1)
+def fronted_aim(domain: Domain, aim: Form, subject: f.Pronoun, predicate: Form) -> Form | None:
+    return fronted_bare(domain, "to", aim, subject, predicate)
+
+
 def _is_list(form: Form) -> bool:
     """Claims are joined by ``And``, and predicates by ``Several``."""
     return isinstance(form, f.Several) or (isinstance(form, f.And) and _is_claim(form))
@@ -124,6 +138,21 @@ def elided(_: Domain, first: f.Holds, subject: Form, last: Form) -> Form | None:
     predicate = f.rewrite(first.predicate, lambda part: last if is_like(part) else None)
     is_named = isinstance(head_of(subject), f.Noun | f.Entity)
     return f.And((first, f.Holds(subject, predicate))) if is_named else None
+
+
+@rule(0.5)
+def repriced(_: Domain, first: Form, last: Form) -> Form | None:
+    """The verb holds again with another figure, and the circumstances that follow that."""
+    if isinstance(first, f.Modal):
+        inner = repriced(_, first.part, last)
+        return inner and replace(first, part=inner)
+    (figure, *rest), parts = parts_of(last), parts_of(first)
+    if not (rest and isinstance(figure, f.Value) and figure.unit):
+        return None
+    for at, part in enumerate(parts):
+        if isinstance(part, f.Join) and getattr(part.object, "unit", "") == figure.unit:
+            return f.Several((first, event(*parts[:at], replace(part, object=figure), *rest)))
+    return None
 
 
 @rule(-0.05)

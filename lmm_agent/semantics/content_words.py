@@ -16,6 +16,7 @@ from lmm_agent.semantics.keywords import KEYWORD, LITTLE, word_set
 from lmm_agent.semantics.words import is_gerund, is_past, is_plural, lemma_of, prose_set, uses_of
 
 _WORD, _SHARE, _NAME, _CAPITAL_FIRST = 0.6, 0.4, 1.1, 0.55
+_DETERMINERS = ("a", "an", "my", "your", "our")
 _LIFE = re.compile(r"\((born )?([^()–-]*\d{4})(?: ?[–-] ?([^()–-]*\d{4}))?\)")
 
 
@@ -59,7 +60,8 @@ class ContentWords:
             is_capital = token.text[0].isupper()
             if end > at + 1 or (_is_open_class(word) and not token.term.isdecimal()):
                 is_common = at == self._first or not is_capital
-                yield from _classes(word, at, end, self._ends_phrase(at, end)) if is_common else ()
+                edges = _classes(word, at, end, self._ends_phrase(at, end)) if is_common else ()
+                yield from (e._replace(score=e.score - self._oddness(e, word)) for e in edges)
                 yield from self._names(at)
             elif is_capital and self._may_be_name(at):
                 yield from self._names(at)
@@ -77,6 +79,16 @@ class ContentWords:
     def _word(self, at: int) -> str:
         return self._tokens[at].word if at < len(self._tokens) else ""
 
+    def _oddness(self, edge: Edge, word: str) -> float:
+        """What counts against a class of word, by the words on either side."""
+        before, after = self._word(edge.start - 1) if edge.start else "", self._word(edge.end)
+        if edge.symbol == "PROPERTY":  # "has completed training"
+            return _SHARE * (before in ("has", "have", "had") and is_past(word))
+        if edge.symbol == "NOUN":  # "a cash machine today"
+            return _WORD * (word in ("today", "tomorrow", "yesterday") and _is_open_class(before))
+        is_listed = after in ("and", "or", ",") and edge.start == self._first + 1
+        return 2 * _SHARE * (is_listed and is_plural(word))  # "payroll records and ..."
+
     def _may_be_name(self, at: int) -> bool:
         """Whether a function word with a capital may be one: "Will is here"."""
         if at > self._first:
@@ -92,14 +104,16 @@ class ContentWords:
         after = self._word(at + 1)
         if self._word(at) in ("even", "later", "earlier") and _is_open_class(after):
             return next(iter(uses_of(after))) == "noun"
+        if self._word(at) == "behind":  # "two months behind"
+            return lemma_of(self._word(at - 1), "noun") in prose_set("periods")
         before = dropwhile(_is_adverbial, (token.word for token in reversed(self._tokens[:at])))
         is_last = not after.isalnum() or (self._word(at) in ("off", "away") and after == "for")
         return is_last and next(before, "") in word_set("auxiliaries")
 
     def _ends_phrase(self, at: int, end: int) -> bool:
-        """Whether it is the last of the words after "a": "a young professional"."""
+        """Whether it is the last of the words after "a" or "my": "a young professional"."""
         before = dropwhile(_is_open_class, (token.word for token in reversed(self._tokens[:at])))
-        return next(before, "") in ("a", "an") and not _is_open_class(self._word(end))
+        return next(before, "") in _DETERMINERS and not _is_open_class(self._word(end))
 
     def _follows_do(self, at: int) -> bool:
         before = [token.word for token in self._tokens[:at]]
@@ -186,7 +200,7 @@ class ContentWords:
 
 def _classes(word: str, start: int, end: int, is_head: bool) -> Iterator[Edge]:
     uses = uses_of(word)
-    if is_head and "noun" not in uses and "verb" in uses:  # "a fail"
+    if "noun" not in uses and "verb" in uses and (is_head or is_gerund(word)):  # "a fail"
         yield Edge("NOUN", start, end, f.Noun(word, uses["verb"].lemma), _WORD - _SHARE)
     for word_class, (lemma, share) in uses.items():
         share -= 2.0 * (word in prose_set("particles"))  # "take back gifts"

@@ -74,7 +74,15 @@ def _links(tokens: Sequence[Token], given: Sequence[Edge]) -> Iterator[Edge]:
             yield from _values(edge, tokens, words)
         else:
             yield from _adapted(edge, words)
+    yield from _numberless(words)
+
+
+def _numberless(words: Words) -> Iterator[Edge]:
+    """Amounts with no numeral: "half the fare", "a week"."""
     for at, word in enumerate(words[:-1]):
+        if word == "half" and words[at + 1] in ("of", "the", "your", "their"):
+            end = at + 1 + (words[at + 1] == "of")
+            yield Edge("SHARE", at, end, f.Value(50, word, unit="percent"), KEYWORD * (end - at))
         if word in ("a", "an") and (unit := _time_unit(words[at + 1])):
             yield Edge(
                 "VALUE", at, at + 2, f.Value(1, f"{word} {words[at + 1]}", unit=unit), 2 * KEYWORD
@@ -130,6 +138,8 @@ def _values(edge: Edge, tokens: Sequence[Token], words: Words) -> Iterator[Edge]
         return
     yield edge
     first, second = (*words[edge.end : edge.end + 2], "", "")[:2]
+    if value.unit == "percent" and first == "of":
+        yield edge._replace(symbol="SHARE", end=edge.end + 1, score=edge.score + KEYWORD)
     is_money = dimension_of(value.unit) == "currency"
     if (
         first in ("a", "an")
@@ -168,7 +178,10 @@ def _adapted(edge: Edge, words: Words) -> Iterator[Edge]:
             yield edge._replace(meaning=f.Pronoun("this"), score=0.0) if said == "that" else edge
         case "PREPOSITION", _:
             yield edge
-            is_last = not after.isalnum() or after in word_set("auxiliaries")  # "work for?"
+            is_last = not after.isalnum() or after in (
+                *word_set("auxiliaries"),
+                "and",
+            )  # "work for?"
             stranded = Edge(
                 "PARTICLE", edge.start, edge.end, f.Adverb("stranded", said), LITTLE + 0.01
             )

@@ -191,7 +191,7 @@ def between(_: Domain, low: f.Value, high: f.Value) -> Form | None:
     if low.kind != high.kind:
         return None
     low = replace(low, unit=low.unit or high.unit)
-    if low.kind in ("number", "days") and low.value > high.value:
+    if low.kind in ("number", "days") and low.unit == high.unit and low.value > high.value:
         low, high = high, low
     return f.Compare("between", f.Several((low, high)))
 

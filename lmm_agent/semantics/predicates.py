@@ -197,6 +197,11 @@ def circumstance(_: Domain, preposition: str, other: Form) -> Form | None:
     return circumstance_of(preposition, other) if _may_be_object(other) else None
 
 
+@rule(-0.05)
+def either_circumstance(_: Domain, first: str, one: Form, second: str, other: Form) -> Form | None:
+    return circumstance_of(first, f.Or((one, other))) if first == second else None
+
+
 @rule(0.2)
 def ago(_: Domain, length: Form) -> Form | None:
     return circumstance_of("ago", length) if isinstance(length, f.Value | f.Compare) else None

@@ -11,6 +11,7 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import Kind, annotate
 from lmm_agent.language.courtesy import courtesies, without_courtesy
 from lmm_agent.language.terms import Token, split_pieces
+from lmm_agent.language.units import unit_words
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.acts import Social
 from lmm_agent.semantics.content_words import ContentWords
@@ -21,7 +22,10 @@ from lmm_agent.semantics.words import is_gerund, may_be_passive, prose_set, uses
 
 _IDLE, _MARK, _NEVER, _TIME = 0.25, 0.1, -5.0, 1.2
 _ASIDE = re.compile(r" \((?:[A-Z]{2,}|(?:an?|see|also known as|e\.g\.|such as) [^()\d]+)\)")
-_IMPLIED = re.compile(r" inclusive\b| in a row\b|(?<=er|re|ss) than (?:that|this)(?=[,.])")
+_IMPLIED = re.compile(
+    r" (?:inclusive|in a row|as usual|at all times|under any circumstances)\b"
+    r"|(?<=er|re|ss) than (?:that|this)(?=[,.])"
+)
 _CLOCK = re.compile(r"(?i)\d ?[ap]\.?m\b|\d:\d\d|\b(?:noon|midday|midnight|o'clock)\b")
 _CONCESSION = re.compile(
     r", (?:whatever|however (?=long|much|many)|regardless of|no matter)[^,;.]*"
@@ -50,6 +54,7 @@ def _spelled_out(text: str) -> str:
     text = re.sub(r"\b((?:minute|hour|day|week|month|year)s?)'s?(?=\s)", r"\1", text)  # of notice
     text = _CONCESSION.sub("", _ASIDE.sub("", text)).replace(", while ", ", and ")
     text = _IMPLIED.sub("", text).replace("he/she", "he").replace("his/her", "his")
+    text = re.sub(r"(?i)^(how much|what) (?:will|would) (.+) be\?$", r"\1 is \2?", text)
     text = re.sub(r"(?<=s)'(?=\s)", "'s", verb.sub(r"\1 is", text))
     return re.sub(r"\bif, and only if,?", "if and only if", text)
 
@@ -71,9 +76,12 @@ def _clock_times(text: str, tokens: Sequence[Token]) -> Iterator[Edge]:
 
 
 def _is_piece(edge: Edge, text: str, tokens: Sequence[Token], clocks: Sequence[Edge]) -> bool:
-    """Whether it is a number within a time, or within a word such as "six-legged"."""
+    """Whether it is a number within a time, or a part of "six-legged" or "a half day"."""
     if edge.symbol != "VALUE":
         return False
+    after = tokens[edge.end].word if edge.end < len(tokens) else ""
+    if tokens[edge.end - 1].word == "half" and after.isalpha():
+        return after in ("day", "days") or not (edge.meaning.unit or after in unit_words())
     is_hyphened = edge.meaning.text.isalpha() and text.startswith("-", tokens[edge.end - 1].end)
     return is_hyphened or any(clock.start <= edge.start < clock.end for clock in clocks)
 

@@ -15,7 +15,7 @@ from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.language.terms import word_terms
 from lmm_agent.lexicon import lexicon_of
 from lmm_agent.lexicon.definitions import spell_out
-from lmm_agent.toolkit.proofs import Attempt, Prover, conclude
+from lmm_agent.toolkit.proofs import Attempt, Prover, conclude, is_unapplied
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.answers.reading import Corpus
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 
 _NO_DOCUMENTS = "There are no documents to answer from, and no tool fits the request."
+_UNAPPLIED = "There is a rule on this, but it could not be applied to your case."
 _NAME = "search_documents"
 _PARAMETERS = {
     "type": "object",
@@ -63,6 +64,8 @@ def document_tool(
             quoted = found if isinstance(found, Answer) else None
             if attempt.answer and not _is_elsewhere(quoted, attempt.answer):
                 return conclude(attempt, asking)
+            if quoted and is_unapplied(quoted, asked):
+                return NotMine(_UNAPPLIED, related=quoted.evidence, trace=quoted.trace)
             return prover.chain(asked, within, asking, quoted) or found
 
         if not len(snapshot):

@@ -23,6 +23,9 @@ MAX_SIDE_TURNS = 3
 _PENDING = "pending_proof"
 _FEW_PASSAGES = 12
 _HAS_PREMISE = re.compile(r"[.,;:!?\n]\s*\w|\b(?:if|given|suppos\w+|assum\w+)\b", re.IGNORECASE)
+_RULE = re.compile(
+    r"(?is)(?=.*\d)(?=.*(?:\b(?:if|unless|otherwise|per|each|over|under|than)\b|\|))"
+)
 _HAS_RELATIVE = re.compile(r"\w+ \w+ (?:that|which|whom?) ")
 
 
@@ -85,7 +88,7 @@ class Prover:
         if not (known or is_nested or is_partial):
             return None
         answer = _reasoner(snapshot, request, known=known).answer(question)
-        return answer if answer and answer.answered and answer.proof else None
+        return answer if answer and answer.answered and (answer.proof or is_nested) else None
 
     def _attempt(
         self, question: str, snapshot: Snapshot, request: Request, may_connect: bool = False
@@ -116,6 +119,13 @@ class Prover:
             return Attempt(needs_database=True)
         is_unmoved = asked and last and answer and last.text != asked == answer.text
         return Attempt() if is_unmoved else Attempt(answer, tuple(turns))
+
+
+def is_unapplied(quoted: Answer, question: str) -> bool:
+    """Whether it gives a rate or a conditional sum where the asker wants that of their own case."""
+    from lmm_agent.reasoning.requests import asks_own_amount
+
+    return asks_own_amount(question) and any(_RULE.match(q.quote) for q in quoted.evidence)
 
 
 def conclude(attempt: Attempt, request: Request) -> Answer:

@@ -132,7 +132,7 @@ def test_a_question_back_waits_through_a_few_other_turns(agent, between, value):
 def test_why_gives_the_proof(agent):
     answer, why = chat(agent, "I paid 3 weeks ago. Can I cancel my booking?", "Why not?")
     assert why.text == answer.proof_text()
-    assert "3 weeks is not at most 14 days" in why.text
+    assert "3 weeks is not within 14 days" in why.text
 
 
 def test_a_proof_is_shown_and_sent(agent):

@@ -20,10 +20,11 @@ from lmm_agent.reasoning.cases.gists import AGE, Figure, figures_in
 from lmm_agent.reasoning.cases.matching import Case
 from lmm_agent.reasoning.cases.provisions import Provision, provisions_of
 from lmm_agent.reasoning.cases.rows import Row, Rows, tell_row
-from lmm_agent.reasoning.cases.words import pattern, with_alternatives
+from lmm_agent.reasoning.cases.words import pattern, policy_words, with_alternatives
 from lmm_agent.reasoning.checking import is_sound, supports
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.gathering import Library
+from lmm_agent.reasoning.phrases import wording
 from lmm_agent.reasoning.problems import Problem
 from lmm_agent.reasoning.proofs import Words
 from lmm_agent.reasoning.requests import yes_or_no
@@ -40,6 +41,9 @@ _POINTING = tuple(map(f.Pronoun, ("it", "this", "they")))
 _MEASURES = {
     "time": "How long is it",
     AGE: "What is the age",
+    "clock": "At what time is it",
+    "day": "On what day is it",
+    "date": "On what date is it",
     "mass": "What does it weigh",
     "": "How many is it",
 }
@@ -79,7 +83,9 @@ def apply_policy(
             if row:
                 tell_row(case, row)
             is_whole = all(_tell_all(case, premise, statements) for premise in problem.premises)
-            ruling = rule_on(_in_context(query, problem.question, case), case, provisions, unread)
+            queries = _in_context(query, problem.question, case)
+            rulings = [rule_on(one, case, provisions, unread) for one in queries]
+            ruling = max(rulings, key=lambda r: (r.value is not None, bool(r.missing or r.bearing)))
         except UnreadError:
             continue
         if not (is_short or ruling.grounds or isinstance(ruling.missing, Limit)):
@@ -102,14 +108,22 @@ def _row_for(
     return rows.named(claim.subject) if is_ruled else None
 
 
-def _in_context(query: Query, question: str, case: Case) -> Query:
-    """ "Is that allowed?" and "is that in time?" are about what the asker has said."""
+def _in_context(query: Query, question: str, case: Case) -> list[Query]:
+    """What a question may be after, the likeliest first. "What do I get?" may be for a sum.
+
+    "Is that allowed?" and "is that in time?" are about what the asker has said.
+    """
     if timely := pattern("timely").search(question):
         gist = replace(query.gist, verb="", modal="may", parts=())
-        return Query(gist, "verdict", case.affirmed, TIMELY, bool(timely["missed"]))
+        return [Query(gist, "verdict", case.affirmed, TIMELY, bool(timely["missed"]))]
+    if pattern("last_day").match(question):
+        core = query.gist.words - {"deadline", "last", "latest", "final", "day", "date", "due"}
+        return [Query(query.gist, "deadline", core or case.affirmed)]
     if not query.gist.verb and query.gist.phrase("object") in _POINTING and len(case.said) > 1:
-        return replace(query, core=case.said[-1].words)
-    return query
+        return [replace(query, core=case.said[-1].words)]
+    if query.wanted == "object" and query.gist.verb in policy_words("receiving"):
+        return [replace(query, wanted="amount"), query]
+    return [replace(query, is_past=bool(pattern("past").match(question)))]
 
 
 def _is_worth_reading(
@@ -170,14 +184,15 @@ def _about_it(claim: Form, row: Row | None) -> Form:
 
 def _posed(claim: Form, question: str, case: Case) -> Query:
     """The query. What the question takes for granted is a part of the case."""
-    statement = Statement(question)
     if isinstance(claim, f.Rule) and claim.kind == "if":
-        case.tell(claim.condition, statement)
+        supposed = pattern("clause").search(question)
+        said = supposed["said"] if supposed else wording(claim.condition)
+        case.tell(claim.condition, Statement(f"Suppose that {said}."))
         claim = claim.conclusion
     if not isinstance(claim, f.Holds):
         raise UnreadError
     query = query_of(claim)
-    case.add(query.gist, case.infer(question, statement), is_asked=True)
+    case.presuppose(query.gist)
     return query
 
 
@@ -225,8 +240,12 @@ def _reply(
     return None
 
 
-def question_about(condition: Trait | Limit) -> str:
+def question_about(condition: Trait | Limit, rule: Statement) -> str:
+    """It quotes the clause of the rule that has the condition, if that is a clause."""
+    own = set(terms(condition.text)) & rule.terms
+    clauses = (found["said"] for found in pattern("clause").finditer(rule.text))
+    said = next((c for c in clauses if set(terms(c)) == own), condition.text.removeprefix("that "))
     if isinstance(condition, Trait):
-        return f'Does this apply: "{condition.text}"?'
+        return f'Does this apply: "{said}"?'
     asked = _MEASURES.get(condition.figure.amount.measure, "How much is it")
-    return f'{asked} in your case, for "{condition.text}"?'
+    return f'{asked} in your case, for "{said}"?'

@@ -11,8 +11,18 @@ from lmm_agent.lexicon import Lexicon
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Amount
 from lmm_agent.logic.forms import Form, head_of
-from lmm_agent.reasoning.cases.conditions import Condition, Limit, Negated, all_of, bounded, kind_of
-from lmm_agent.reasoning.cases.gists import MOMENTS, Figure, Gist, Part, gists_of, words_of
+from lmm_agent.reasoning.cases.conditions import (
+    ALWAYS,
+    Condition,
+    Limit,
+    Negated,
+    Trait,
+    all_of,
+    bounded,
+    kind_of,
+    leaves_of,
+)
+from lmm_agent.reasoning.cases.gists import Figure, Gist, Part, gists_of, words_of
 from lmm_agent.reasoning.cases.provisions import ANYTHING, Provision, with_modal
 from lmm_agent.reasoning.cases.words import (
     is_living,
@@ -39,6 +49,7 @@ class Query:
 
     An amount has a ``measure``, or "" for any. ``core`` are the words that say what is asked about.
     A question that ``is_reversed``, as "is it free?" is, has the opposite answer to its ``gist``.
+    One that ``is_past`` asks what happened, which no duty or permission tells.
     """
 
     gist: Gist
@@ -46,6 +57,7 @@ class Query:
     core: frozenset[str]
     measure: str = ""
     is_reversed: bool = False
+    is_past: bool = False
 
 
 def query_of(claim: f.Holds) -> Query:
@@ -54,7 +66,8 @@ def query_of(claim: f.Holds) -> Query:
         raise UnreadError
     asked = next((part for part in said.parts if isinstance(head_of(part.form), f.Unknown)), None)
     if "too late" in said.words and (deed := said.phrase("to")):
-        (gist,) = gists_of(f.Holds(f.Pronoun("i"), f.Modal("may", deed)))
+        verb = deed if isinstance(deed, f.Join | f.Event) else f.Join(f.Relation(key_of(deed)))
+        (gist,) = gists_of(f.Holds(f.Pronoun("i"), f.Modal("may", verb)))
         return Query(gist, "verdict", core_of(gist), is_reversed=True)
     gist = with_modal(said)
     if asked is None:
@@ -77,7 +90,9 @@ def query_of(claim: f.Holds) -> Query:
     measure = "time" if how in _TIMES or noun == "notice" else dimension_of(unit_of(noun))
     if not measure and how == "how many":
         measure = f"#{noun}"
-    is_money = bool(core & policy_words("paying") - {"get", "receive", "rate", "amount"})
+    is_money = bool(core & policy_words("paying") - {"get", "receive", "rate", "amount"}) or (
+        how == "how much" and not noun and gist.verb in policy_words("receiving") - {"get"}
+    )
     return Query(gist, "amount", core, measure or (MONEY if is_money else ""))
 
 
@@ -107,18 +122,20 @@ def is_about(provision: Provision, query: Query, lexicon: Lexicon) -> bool:
     """Whether its effect is of the kind that the question asks about."""
     effect, asked = provision.effect, query.gist
     if effect.verb == ANYTHING:
-        return _is_required_for(provision, query, lexicon)
+        return query.measure != TIMELY and _is_required_for(provision, query, lexicon)
     if _is_another_party(asked, effect, lexicon):
         return False
     if query.measure == TIMELY:
-        limits = (g.amount.measure for g in effect.all_figures if g.is_bound)
-        is_timed = effect.is_positive and any(one in (*MOMENTS, "time") for one in limits)
-        return is_timed and _is_any_same(query.core, effect.words, lexicon)
+        is_bounded = any(g.is_bound for g in effect.all_figures) or provision.is_necessary
+        is_rule = effect.is_positive and is_bounded and effect.modal != ""
+        return is_rule and _is_any_same(query.core, effect.words, lexicon)
     if query.wanted == "amount":
         return bool(outcome_of(provision, query)) and _is_on_topic(provision, query, lexicon)
     if query.wanted == "verdict":
-        return _is_compatible(asked.modal, provision) and (
-            _is_implied_deed(provision, asked) or _is_same_deed(effect, query, lexicon)
+        return (
+            not (query.is_past and effect.modal)
+            and _is_compatible(asked.modal, provision)
+            and (_is_implied_deed(provision, asked) or _is_same_deed(effect, query, lexicon))
         )
     if query.wanted != "deadline" and effect.phrase("value") is None:
         is_light = {asked.verb, effect.verb} <= policy_words("light") - {"be"}
@@ -131,15 +148,24 @@ def _is_on_topic(provision: Provision, query: Query, lexicon: Lexicon) -> bool:
         provision.effect,
         query.core - policy_words("paying") - policy_words("receiving"),
     )
-    if not topic or (provision.statement.cells and is_headed_by(provision, topic)):
+    is_captioned = provision.statement.cells or provision.statement.heading.endswith(":")
+    if not topic or (is_captioned and is_headed_by(provision, topic)):
         return True
+    if provision.statement.cells and query.gist.verb in ("put", *policy_words("handling")):
+        topic = query.gist.words  # "how much can I put in the hold?"
     return _is_any_same(topic, effect.words | {effect.verb}, lexicon)
 
 
 def _is_implied_deed(provision: Provision, asked: Gist) -> bool:
-    """A price is what one pays, and what "is permitted" may be brought, used or worn."""
+    """A price is paid, what "is required" is given, and what "is permitted" is brought or used."""
     effect = provision.effect
     if _flow(asked, is_asked=True) == "out" and price_of(provision):
+        return True
+    things = [words_of(head_of(one)) for g in (asked, effect) if (one := g.phrase("object"))]
+    if asked.modal == effect.modal == "must" and not effect.verb and len(things) == 2:
+        return bool(things[0] & things[1])
+    excepted = (c.words for c in leaves_of(provision.exception or ALWAYS) if isinstance(c, Trait))
+    if not asked.verb and not effect.verb and any(words <= asked.words for words in excepted):
         return True
     verbs = {asked.verb, effect.verb}
     is_handled = "" in verbs and verbs - {""} <= policy_words("handling") and len(verbs) > 1
@@ -150,9 +176,13 @@ def _is_same_deed(effect: Gist, query: Query, lexicon: Lexicon) -> bool:
     asked, own = query.gist, core_of(effect) | {effect.verb}
     core = query.core - policy_words("general") or query.core | {asked.verb}
     if not asked.own_words:  # "get a refund" is what "return it for a refund" allows
-        aims = (part.form for part in effect.parts if part.role in ("object", "for", "is"))
+        roles = ("for", "is") if asked.verb == "be" else ("object", "for", "is")
+        aims = (part.form for part in effect.parts if part.role in roles)
         own = own.union(*map(words_of, aims))
         core |= {asked.verb} - {"be", "get"} if effect.own_words else set()
+        own |= {"apply"} if core & policy_words("lasting") else set()
+    if effect.modal == "must" and not (effect.own_words or is_living(effect.claim.subject)):
+        own |= words_of(head_of(effect.claim.subject))  # "claims must reach us"
     is_kind = not effect.own_words and bool(shared(core, own, lexicon))
     return is_kind or _is_any_same(core, own, lexicon)
 
@@ -181,8 +211,10 @@ def _flow(gist: Gist, *, is_asked: bool = False) -> str:
     payer, other = gist.phrase("subject"), gist.phrase("object")
     if gist.verb == "pay":
         is_paid = other is gist.claim.subject and other is not None and is_living(other)
+        if is_provider(payer, is_asked=is_asked) or (is_paid and not gist.modal):
+            return "in"
         return (
-            "in" if is_provider(payer, is_asked=is_asked) or (is_paid and not gist.modal) else "out"
+            "out" if payer or gist.modal or gist.words & policy_words("charges") - {"pay"} else ""
         )
     if {gist.verb} & policy_words("receiving"):
         return "" if gist.words & policy_words("charges") else "in"
@@ -194,7 +226,10 @@ def price_of(provision: Provision) -> Figure | None:
     effect = provision.effect
     if not effect.is_positive:
         return FREE if _flow(effect) == "out" and effect.modal != "may" else None
-    if words_of(effect.phrase("value") or f.Pronoun("")) == {"free"}:
+    cell = key_of(effect.phrase("value")).partition(" ")[0]
+    if cell == "free" or (
+        cell in policy_words("nothing") and effect.words & policy_words("charges")
+    ):
         return FREE
     sums = (g for p in effect.parts if p.role in ("is", "value") for g in effect.figures(p))
     return next((g for g in sums if not g.is_bound and _is_of(g, MONEY)), None)
@@ -242,6 +277,8 @@ def outcome_of(provision: Provision, query: Query) -> tuple[Part, Figure] | None
                     or part.role in ("value", "object")
                 )
                 if is_given and _is_of(figure, query.measure):
+                    if sum(not g.is_bound and g.is_like(figure) for g in effect.all_figures) > 1:
+                        raise UnreadError  # which of them goes with what was not made out
                     return part, figure
     return None
 
@@ -251,7 +288,7 @@ def _is_of(figure: Figure, measure: str) -> bool:
     if measure.startswith("#"):
         return not own and figure.counted in ("", measure[1:])
     if measure == MONEY:
-        return dimension_of(own) == "currency" or own == "percent"
+        return dimension_of(own) == "currency" or own == "ratio"
     return own == measure or (not measure and own not in ("age", "date", "day"))
 
 
@@ -270,6 +307,8 @@ def scope_of(provision: Provision, query: Query | None, given: Part | None = Non
         elif query is None or _is_rate(part):
             continue
         elif effect.figures(part):
+            if effect.modal == "must" and query.wanted not in ("verdict", "amount", "deadline"):
+                continue  # how soon it must be done has no bearing on who is told
             found += _limits(effect, part, query, effect.figures(given) if given else ())
         elif part.role == "without":
             found.append(Negated(kind_of(part.form)))
@@ -287,10 +326,18 @@ def _limits(effect: Gist, part: Part, query: Query, given: Sequence[Figure]) -> 
     for figure in figures:
         if figure.is_bound and any(figure.is_like(g) and not g.is_bound for g in given):
             continue
-        if figure.is_bound or part.role in ("after", "before"):
+        if is_lasting(effect) and part.role == "for" and not given:
+            yield Limit(bounded(figure, "up to"), wording(part.form))
+        elif figure.is_bound or part.role in ("after", "before"):
             yield Limit(bounded(figure, part.role), wording(part.form))
         elif query.wanted == "verdict" and (own := _asked_figure(query, figure)):
             yield Limit(bounded(figure, "up to" if effect.modal == "may" else ""), own.text)
+
+
+def is_lasting(effect: Gist) -> bool:
+    """Whether it gives the time for which something holds: "is guaranteed for 2 years"."""
+    is_timed = any(figure.amount.measure == "time" for figure in effect.all_figures)
+    return is_timed and bool(core_of(effect) & policy_words("lasting"))
 
 
 def _asked_figure(query: Query, given: Figure) -> Figure | None:
@@ -305,13 +352,17 @@ def _is_binding(part: Part, provision: Provision, query: Query) -> bool:
         return not provision.effect.is_positive or query.wanted != "verdict"  # "can I cancel?"
     if part.role in ("object", "is"):
         return query.wanted == "verdict" or part.role == "object"
-    if part.role == "until" or (part.role == "subject" and is_provider(part.form)):
+    if part.role in ("until", "minus", "plus") or (
+        part.role in ("from", "of") and provision.effect.all_figures
+    ):
+        return False
+    if part.role == "subject" and is_provider(part.form):
         return False
     if part.role == "subject" and query.gist.phrase("subject") is None:  # "must be signed by Ann"
         return not provision.effect.is_positive
     if part.role == "for" and provision.effect.phrase("object") is None:  # "pays for a chair"
         return True
-    is_dated = part.role == "on" and any(isinstance(p, f.Value) for p in f.walk(part.form))
+    is_dated = any(isinstance(p, f.Value) and p.kind != "ordinal" for p in f.walk(part.form))
     asked = query.gist.phrase(part.role) if part.role not in ("manner", "for") else None
     if is_dated or part.role in policy_words("restricting") or (asked and words_of(asked)):
         return True

@@ -112,6 +112,8 @@ def _of_gist(gist: Gist, is_row: bool) -> Condition:
     found: list[Condition] = [
         Limit(g, text, not is_row) for part in gist.parts for g in gist.figures(part)
     ]
+    bounds = [one for one in found if isinstance(one, Limit) and one.figure.is_bound]
+    found = [*bounds] or found  # "more than two accidents in a year" has one limit
     if is_row and "age" in gist.words and not found:
         raise UnreadError
     if not found:
@@ -179,7 +181,9 @@ def _stated(part: Part) -> frozenset[str]:
 def _trait(
     words: frozenset[str], text: str, noun: str = "", is_exception: bool = False
 ) -> Condition:
-    telling = words - policy_words("general") - policy_words("beyond")
+    telling = words - policy_words("general") - policy_words("beyond") - policy_words(
+        "exceeding"
+    ) | {noun} & policy_words("exceeding")
     telling = telling - (policy_words("having") - {noun}) or telling
     if not telling and not noun and words:  # "if you are a member"
         telling = words
@@ -206,8 +210,13 @@ def kind_of(phrase: Form, *, is_exception: bool = False) -> Condition:
             others.append(Negated(kind_of(part.part)))
         elif any(figure.is_bound or not isinstance(part, f.Of) for figure in figures_in(part)):
             gist = Gist("", (Part("subject", phrase),), True, "", f.Holds(phrase, part))
+            figures = gist.figures(Part("subject", part))
+            is_bounded = any(figure.is_bound for figure in figures_in(phrase))
             others += (
-                Limit(figure, wording(phrase)) for figure in gist.figures(Part("subject", part))
+                Limit(g, wording(phrase))
+                for g in figures
+                if g.is_bound
+                or not (is_bounded or key_of(head_of(phrase)) in policy_words("charges"))
             )
             plain += (
                 [head_of(part)]
@@ -220,6 +229,7 @@ def kind_of(phrase: Form, *, is_exception: bool = False) -> Condition:
     if words & {"list", "below", "above"}:  # "the things listed below" have their own provisions
         return AnyOf(())
     noun = key_of(head_of(phrase)) or "thing"
+    noun = noun if noun in words else noun.removesuffix("s")  # "Sundays"
     return all_of(
         _trait(words, wording(f.conjoin(*plain)) if plain else "", noun, is_exception), *others
     )

@@ -6,17 +6,21 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple
 
+from lmm_agent.language.terms import terms
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Derivation
 from lmm_agent.logic.forms import head_of
 from lmm_agent.reasoning.cases import sums
 from lmm_agent.reasoning.cases.asking import (
     FREE,
+    TIMELY,
     Query,
     is_about,
     is_headed_by,
+    is_lasting,
     outcome_of,
     price_of,
     scope_of,
@@ -37,7 +41,14 @@ from lmm_agent.reasoning.cases.conditions import (
 from lmm_agent.reasoning.cases.gists import Part, figures_in, words_of
 from lmm_agent.reasoning.cases.matching import FIGURE, Case, Met, Said
 from lmm_agent.reasoning.cases.provisions import ANYTHING, Provision
-from lmm_agent.reasoning.cases.words import is_person, pattern, policy_words, shared, stem
+from lmm_agent.reasoning.cases.words import (
+    is_person,
+    is_provider,
+    pattern,
+    policy_words,
+    shared,
+    stem,
+)
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import key_of, wording
 from lmm_agent.reasoning.proofs import premises_of
@@ -99,7 +110,12 @@ def rule_on(
         outcomes = []
     outcomes = _to_the_point(outcomes, bearing, query, case)
     ruling = _weigh(outcomes)
-    listed = [p.statement for p in provisions if p.statement.is_listed and p not in bearing]
+    listed = [
+        p.statement
+        for p in provisions
+        if p not in bearing
+        and (p.statement.is_listed or any(_is_sequel(p, other) for other in bearing))
+    ]
     if ruling.value is not None and (doubts := _unheeded(ruling, query, case, [*unread, *listed])):
         return Ruling(bearing=(*premises_of(ruling.grounds), *doubts))
     if query.is_reversed and isinstance(ruling.value, bool):
@@ -109,13 +125,39 @@ def rule_on(
     return replace(ruling, bearing=tuple(dict.fromkeys([*first, *(p.statement for p in bearing)])))
 
 
+def _is_sequel(one: Provision, other: Provision) -> bool:
+    """Whether it follows the other with a like figure, and so may take its place."""
+    figures = product(one.effect.all_figures, other.effect.all_figures)
+    is_next = one.statement.before is other.statement and one.effect.verb == other.effect.verb
+    return is_next and any(a.is_like(b) for a, b in figures)
+
+
 def _addressed(provisions: Sequence[Provision], case: Case) -> frozenset[str]:
-    """The one kind of person that most provisions about people are about, if they are several."""
-    nouns = Counter(
-        key_of(head_of(p.effect.claim.subject)) for p in provisions if not p.statement.cells
-    )
+    """The nouns that the asker need not say, since the policy is about nothing else of their kind.
+
+    They are the one kind of person that most provisions about people are about, what a series of
+    bands divides up, and what the title names and provisions keep coming back to.
+    """
+    prose = [p for p in provisions if not (p.statement.cells or p.is_implied)]
+    nouns = Counter(key_of(head_of(p.effect.claim.subject)) for p in prose)
     people = Counter({n: k for n, k in nouns.items() if is_person(n, case.lexicon)})
-    return frozenset(noun for noun, times in people.items() if times > max(2, people.total() / 2))
+    classes = {key_of(head_of(said)) for p in prose if (said := p.effect.phrase("is"))}
+    narrowed = {key_of(head_of(s)) for p in prose if isinstance(s := p.effect.claim.subject, f.And)}
+    found = {
+        noun
+        for noun, times in people.items()
+        if times > max(1 if noun in narrowed - classes else 2, people.total() / 2)
+    }
+    banded = Counter(
+        (key_of(head_of(p.effect.claim.subject)), p.effect.verb)
+        for p in prose
+        if any(figure.is_bound for figure in figures_in(p.effect.claim.subject))
+    )
+    found.update(noun for (noun, _), times in banded.items() if times > 1 and not is_person(noun))
+    title = set(terms(prose[0].statement.heading.partition("\n")[0])) if prose else set()
+    uses = Counter(word for p in prose for word in _words_in(p) if title.issuperset(stem(word)))
+    things = (word for word, times in uses.items() if times > 2)
+    return frozenset(found.union(w for w in things if "artifact" in case.lexicon.noun_classes(w)))
 
 
 def _whole(provision: Provision) -> Condition:
@@ -164,17 +206,18 @@ def _to_the_point(
 
     So the joining fee has no part in "what is the monthly fee?".
     """
-    asked = query.gist.words - policy_words("general") - policy_words("paying")
+    aims = (words_of(p.form) for p in query.gist.parts if isinstance(p.form, f.Join | f.Event))
+    asked = query.gist.words.difference(policy_words("general"), policy_words("paying"), *aims)
 
     def aim(provision: Provision) -> set[str]:
         headed = {word for word in asked if is_headed_by(provision, [word])}
         return headed | shared(asked, _words_in(provision), case.lexicon)
 
-    aims = [aim(provision) for provision in bearing]
+    others = [aim(provision) for provision in bearing]
     return [
         o
         for o in outcomes
-        if not any(aim(o.provision) < other for other in aims)
+        if not any(aim(o.provision) < other for other in others)
         or o.met.used - {FIGURE} - query.core - policy_words("paying")
         or (_is_open_denial(o) and not o.provision.effect.is_positive)
         or (o.ground and query.wanted == "verdict" and o.provision.exception)
@@ -196,6 +239,7 @@ def _classify(case: Case, definitions: list[Provision]) -> None:
             effect, met = provision.effect, case.meets(_whole(provision))
             is_excepted = provision.exception and case.meets(provision.exception).value is not False
             is_kind = effect.verb == "be" or effect.phrase("object") is effect.claim.subject
+            is_kind &= all(figure.is_bound for figure in effect.all_figures)
             is_known = met.value or (met.value is False and provision.is_necessary)
             if is_known and met.grounds and is_kind and provision.is_sufficient and not is_excepted:
                 holds = effect.is_positive == met.value
@@ -205,7 +249,9 @@ def _classify(case: Case, definitions: list[Provision]) -> None:
                 words = effect.words - words_of(effect.claim.subject) or effect.words
                 words |= words_of(effect.claim.predicate)
                 case.derived |= words if holds else set()
-                case.said.append(Said(words, holds, _applied(provision, text, met.grounds, case)))
+                case.said.append(
+                    Said(words, holds, _applied(provision, text, met.grounds, case), True)
+                )
         if len(definitions) == before:
             return
 
@@ -273,9 +319,14 @@ def _verdict(
     provision: Provision, query: Query, case: Case, following: Statement | None
 ) -> _Outcome | None:
     effect, scope = provision.effect, scope_of(provision, query)
-    cell, price = key_of(effect.phrase("value")), price_of(provision)
-    value: bool | None = effect.is_positive and cell != "no" and price is not FREE
-    if not (price or cell in ("", "yes", "no")) or _is_of_another(provision, query, case):
+    cell, price = key_of(effect.phrase("value")).partition(" ")[0], price_of(provision)
+    is_denied = cell in policy_words("nothing") or price is FREE
+    is_granted = (
+        any(figures_in(effect.phrase("value") or f.Pronoun(""))) and not query.gist.own_words
+    )
+    value: bool | None = effect.is_positive and not is_denied
+    is_plain = price or is_denied or is_granted or cell in ("", "yes")
+    if not is_plain or _is_of_another(provision, query, case):
         return None
     met = case.meets(all_of(scope, provision.condition))
     met = met._replace(used=met.used - shared(met.used, query.core, case.lexicon))
@@ -286,8 +337,9 @@ def _verdict(
     if met.value is None:
         return _Outcome(provision, value if provision.is_sufficient else not value, met)
     is_granted = value and effect.is_positive
-    if not provision.is_sufficient or (
-        is_granted and not (met.grounds and _covers_question(provision, query, met, case))
+    has_part = met.used or provision.exception or effect.modal == "must"
+    if not (provision.is_sufficient or query.measure == TIMELY) or (
+        is_granted and not (has_part and _covers_question(provision, query, met, case))
     ):
         return None
     if FIGURE not in met.used and not provision.is_necessary and _has_like_figure(provision, case):
@@ -306,6 +358,7 @@ def _excepted(
         # Skis are sports equipment if they are excepted from it, and then no limit matters.
         is_kind = all(getattr(c, "is_exception", False) for c in leaves_of(provision.exception))
         moot = set(leaves_of(kind_of(provision.effect.claim.subject))) if is_kind else set()
+        moot |= {one for one in met.missing if _is_abstract(one, provision, case)}
         if provision.is_necessary and is_kind:  # "only in small bottles, except medicines"
             met, value = case.meets(scope), not value
         if met.value is not False and all(
@@ -318,6 +371,14 @@ def _excepted(
     whole = Met(None if missing else True, grounds, met.used | excepted.used, missing, True)
     outcome = None if excepted.value is None else value != excepted.value
     return outcome, whole._replace(is_foreign=met.is_foreign)
+
+
+def _is_abstract(missing: Trait | Limit, provision: Provision, case: Case) -> bool:
+    """Whether it is a bare object that an asker would only point to: "renew a loan"."""
+    named = words_of(provision.effect.phrase("object") or f.Pronoun(""))
+    if not isinstance(missing, Trait) or not (named == missing.words == {missing.noun}):
+        return False
+    return next(iter(case.lexicon.noun_classes(missing.noun)), "") in ("possession", "act")
 
 
 def _is_of_another(provision: Provision, query: Query, case: Case) -> bool:
@@ -369,7 +430,9 @@ def _beyond(
     scope, effect = scope_of(provision, query), provision.effect
     parts = [*(scope.parts if isinstance(scope, All) else (scope,)), provision.condition]
     is_closed = following is not None and bool(pattern("remainder").search(following.text))
-    is_limit = effect.is_positive and "may" in (effect.modal, query.gist.modal)
+    is_taken = is_provider(effect.claim.subject) and effect.verb in ("take", "accept", "admit")
+    is_bounded = "may" in (effect.modal, query.gist.modal) or is_lasting(effect) or is_taken
+    is_limit = effect.is_positive and is_bounded
     failed = []
     for part in parts:
         met = case.meets(part)
@@ -388,7 +451,7 @@ def _beyond(
             not met.value
             and part is not provision.condition
             and not _is_limited(part)
-            and not _is_who(part, met, case)
+            and not _is_detail(met, case)
         ):
             return None  # it is about something else
     if not failed or not failed[0].grounds:
@@ -401,14 +464,14 @@ def _beyond(
     )
 
 
-def _is_who(condition: Condition, met: Met, case: Case) -> bool:
-    """Whether all that is open is who the asker is, which cannot mend a limit that is broken."""
-    return (
-        met.value is None
-        and isinstance(condition, Trait)
-        and condition.words == {condition.noun}
-        and is_person(condition.noun, case.lexicon)
-    )
+def _is_detail(met: Met, case: Case) -> bool:
+    """Whether all that is open is who the asker is or what the thing is like: "an unused item".
+
+    Neither can mend a limit that is broken.
+    """
+    nouns = (one.noun for one in met.missing if isinstance(one, Trait))
+    is_ours = not met.is_foreign or all(not n or is_person(n, case.lexicon) for n in nouns)
+    return met.value is None and is_ours
 
 
 def _is_limited(condition: Condition) -> bool:
@@ -431,6 +494,7 @@ def _weigh(outcomes: Sequence[_Outcome]) -> Ruling:
     open_ = [o for o in outcomes if not o.ground and (best is None or _threatens(o, best))]
     if best and best.ground and not open_:
         return Ruling(best.value, (best.ground,))
+    open_ = [o for o in open_ if o.provision.effect.verb != ANYTHING] or open_
     own = [o for o in open_ if not o.met.is_foreign] or open_
     likely = [o for o in own if o.met.is_touched] or own
     first = [o.met.missing for o in likely if o.met.missing]
@@ -439,19 +503,24 @@ def _weigh(outcomes: Sequence[_Outcome]) -> Ruling:
         and all(len(missing) == 1 for missing in first)
         and len({topic_of(m[0]) for m in first}) == 1
     )
-    is_plain = any(o.met.is_touched or not o.met.is_foreign for o in likely)
+    is_plain = any(o.met.used - {FIGURE} or not o.met.is_foreign for o in likely)
     return Ruling(missing=first[0][0] if is_one and is_plain else None)
 
 
 def _prevails(one: _Outcome, other: _Outcome) -> bool:
     """The stated over the implied, the exception over its rule, the specific over the general."""
     if one.is_implied != other.is_implied:
-        return other.is_implied
+        limit, leave = (one, other) if one.is_implied else (other, one)
+        is_bare = leave.met.used <= _words_in(limit.provision) and not leave.provision.is_overriding
+        return one is (limit if is_bare and FIGURE in limit.met.used else leave)
+    exempt = [price_of(o.provision) is FREE and bool(o.met.used) for o in (one, other)]
+    if exempt[0] != exempt[1] and not (one.provision.exception or other.provision.exception):
+        return exempt[0]
     if one.provision.is_overriding != other.provision.is_overriding:
         return one.provision.is_overriding
     own, others = one.met.used - {FIGURE}, other.met.used - {FIGURE}
-    is_qualified = bool(one.met.used or one.provision.exception) and not other.met.used
-    return own > others or (own == others and is_qualified)
+    is_qualified = one.met.used > other.met.used or (one.provision.exception and not other.met.used)
+    return own > others or (own == others and bool(is_qualified))
 
 
 def _threatens(undecided: _Outcome, best: _Outcome) -> bool:

@@ -13,15 +13,17 @@ from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Amount
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.amounts import amount_of
-from lmm_agent.reasoning.cases.words import is_living, policy_words, unit_of
+from lmm_agent.reasoning.cases.words import WEEKDAYS, is_living, policy_words, unit_of
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import key_of, wording
 from lmm_agent.semantics.claims import EXISTS
-from lmm_agent.semantics.predicates import parts_of
+from lmm_agent.semantics.predicates import event, parts_of
 from lmm_agent.semantics.words import is_gerund, is_past, lemma_of
 
 AGE = "age"
 MOMENTS = ("day", "date", "clock")
+_CIRCUMSTANCES = ("manner", "period", "place")
+_MEASURED = ("time", "length", "mass", "volume")
 _COINS = {"penny": "GBP", "cent": "USD"}
 _AGES = ("old", "age", "aged", "older", "younger")
 
@@ -87,13 +89,27 @@ class Gist:
             part.role in ("by", "is") and bool(self.words.intersection(_AGES))
         )
         is_said_of = part.role in ("is", "subject") or self.verb == "turn"
-        is_bare = is_living(self.claim.subject if is_said_of else part.form)
+        is_bare = is_living(
+            self.phrase("subject") or self.claim.subject if is_said_of else part.form
+        )
         found = (
             as_age(figure) if is_age or _is_age(figure, part.form, is_bare) else figure
             for figure in figures_in(part.form)
         )
-        said = {"anchors": self.words, "timing": self._timing(part)}
-        return [_reckoned(figure, part.role)._replace(**said) for figure in found]
+        timing = "ago" if self.words & {"old"} and not is_bare else self._timing(part)
+        return [
+            self._until(_reckoned(g, part.role))._replace(anchors=self.words, timing=timing)
+            for g in found
+        ]
+
+    def _until(self, figure: Figure) -> Figure:
+        """Who may cancel "up to a day before" must do so at least a day before."""
+        is_undone = self.verb in policy_words("undoing") and figure.text.startswith("up to ")
+        roles = {part.role for part in self.parts} | set(map(_preposition, f.walk(self.claim)))
+        if not (is_undone and figure.amount.measure == "time" and "before" in roles):
+            return figure
+        amount = Amount(figure.amount.high, (math.inf, 0), "time")
+        return figure._replace(amount=amount, text=f"at least {figure.value.text}")
 
     def _timing(self, part: Part) -> str:
         if part.role == "ago":
@@ -161,47 +177,60 @@ def gists_of(claim: f.Holds, is_positive: bool = True, modal: str = "") -> Itera
                 raise UnreadError
             for part in parts:
                 yield from gists_of(f.Holds(subject, part), is_positive, modal)
+        case f.And((f.Pronoun("anyone" | "someone" | "anything"), *_)):  # "a child is anyone ..."
+            yield from gists_of(f.Holds(predicate, subject), is_positive, modal)
+        case _ if split := _apart(predicate):
+            yield from gists_of(f.Holds(subject, split), is_positive, modal)
         case _:
             yield _without_no(_gist(claim, is_positive, modal))
 
 
+def _apart(predicate: Form) -> Form | None:
+    """ "Keep hens but not cockerels" is "keep hens, and not keep cockerels"."""
+    head, *rest = parts_of(predicate)
+    if not (isinstance(head, f.Join) and isinstance(head.object, f.Several)):
+        return None
+    kept, *_, last = head.object.parts
+    if not isinstance(last, f.Not) or len(head.object.parts) > 2:
+        return None
+    first, second = (event(replace(head, object=one), *rest) for one in (kept, last.part))
+    return f.Several((first, f.Not(second)))
+
+
 def _gist(claim: f.Holds, is_positive: bool, modal: str) -> Gist:
     head, *rest = parts_of(claim.predicate)
-    if not isinstance(head, f.Join):
-        verb, parts = "be", [Part("subject", claim.subject), Part("is", head)]
-    else:
-        own, other = ("object", "subject") if head.relation.is_inverse else ("subject", "object")
-        verb, parts = str(head.relation.referent or head.relation.verb), [Part(own, claim.subject)]
-        if isinstance(head.object, f.Join | f.Event) and not head.relation.preposition:
-            inner = _gist(
-                f.Holds(claim.subject, head.object), is_positive, modal
-            )  # "want to leave"
-            verb, parts = (
-                inner.verb,
-                [
-                    *inner.parts,
-                    *[Part("manner", f.Property(verb, verb))]
-                    * (verb not in policy_words("intending")),
-                ],
-            )
-        elif head.object is not None:
-            parts.append(Part(head.relation.preposition or other, head.object))
+    verb, parts = _deed(claim.subject, head)
     for part in rest:
         if isinstance(part, f.Join) and part.object is not None:
             parts.append(Part(part.relation.preposition, part.object))
-        elif isinstance(part, f.Adverb) and part.text == "back":
-            verb = f"{verb} back"
-        elif isinstance(part, f.Adverb) and part.kind in ("manner", "period", "place"):
+        elif isinstance(part, f.Adverb) and (part.text == "back" or verb == "take"):
+            verb = f"{verb} {part.text}" if part.kind == "particle" else verb
+            parts += [Part("manner", part)] * (part.kind != "particle")
+        elif isinstance(part, f.Adverb) and (part.kind in _CIRCUMSTANCES or part.text == "away"):
             parts.append(Part("manner", part))
-    given = next((part for part in parts[1:2] if part.role == "with"), None)
-    if given and parts[0].role == "object" and verb in policy_words("light"):  # "is given a key"
-        verb, parts = (
-            "get",
-            [Part("subject", claim.subject), Part("object", given.form), *parts[2:]],
-        )
-    return Gist(
-        verb, tuple(part for part in parts if part.form != EXISTS), is_positive, modal, claim
-    )
+    if verb in policy_words("classing") and [p.role for p in parts[1:]] in (["as"], ["with"]):
+        verb, parts = "be", [Part("subject", claim.subject), Part("is", parts[1].form)]
+    if verb == "take" and any(part.role == "out of" for part in parts):
+        verb = "take out"
+    if [p.role for p in parts[:2]] == ["object", "with"] and verb in policy_words("light"):
+        given = Part("object", parts[1].form)  # who "is given a key" gets one
+        verb, parts = "get", [Part("subject", claim.subject), given, *parts[2:]]
+    said = tuple(part for part in parts if part.form != EXISTS)
+    return Gist(verb, said, is_positive, modal, claim)
+
+
+def _deed(subject: Form, head: Form) -> tuple[str, list[Part]]:
+    """The verb, with its subject and its object."""
+    if not isinstance(head, f.Join):
+        return "be", [Part("subject", subject), Part("is", head)]
+    own, other = ("object", "subject") if head.relation.is_inverse else ("subject", "object")
+    verb = str(head.relation.referent or head.relation.verb)
+    if isinstance(head.object, f.Join | f.Event) and not head.relation.preposition:
+        inner = _gist(f.Holds(subject, head.object), True, "")  # "refuse to leave"
+        manner = [] if verb in policy_words("intending") else [f.Property(verb, verb)]
+        return inner.verb, [*inner.parts, *(Part("manner", word) for word in manner)]
+    objects = [] if head.object is None else [Part(head.relation.preposition or other, head.object)]
+    return verb, [Part(own, subject), *objects]
 
 
 def _without_no(gist: Gist) -> Gist:
@@ -226,11 +255,11 @@ def words_of(form: Form) -> frozenset[str]:
         if isinstance(part, f.Property) and (is_past(part.text) or is_gerund(part.text)):
             found.add(lemma_of(part.text, "verb"))
         elif isinstance(part, f.Noun | f.Property | f.Entity):
-            found.add(key_of(part))
+            found.update(_pieces(key_of(part)))
         elif isinstance(part, f.Join) and part.relation.referent not in policy_words("light"):
             found.add(str(part.relation.referent or ""))
-        elif isinstance(part, f.Adverb) and part.kind == "manner" and part.text != "only":
-            found.add(part.text)
+        elif isinstance(part, f.Adverb) and part.text != "only":
+            found.update([part.text] * (part.kind == "manner" or part.text in ("abroad", "away")))
         elif isinstance(part, f.Value) and part.kind in ("weekday", "month"):
             found.add(part.text.lower().removesuffix("s"))
         elif isinstance(part, f.Value) and part.kind == "ordinal":
@@ -238,6 +267,14 @@ def words_of(form: Form) -> frozenset[str]:
         elif isinstance(part, f.Compare) and part.scale and part.sense == "scale":
             found.add(part.scale.more[0])
     return frozenset(found - {"", "there"})
+
+
+def _pieces(word: str) -> list[str]:
+    """A "ground-floor" room is on the ground floor, but "part-time" and "on-site" are one word."""
+    pieces = (word[:-1] if word[:-1] in WEEKDAYS else word).split("-")
+    if len(pieces) == 1:
+        return pieces
+    return pieces if all(len(piece) > 3 and piece != "time" for piece in pieces) else [word]
 
 
 def figures_in(form: Form) -> Iterator[Figure]:
@@ -287,7 +324,7 @@ def _counted(quantity: Form, phrase: Form) -> Iterator[Figure]:
         return replace(part, unit=part.unit or unit) if isinstance(part, f.Value) else None
 
     if found := _figure(
-        f.rewrite(quantity, measured) if dimension_of(unit) == "time" else quantity
+        f.rewrite(quantity, measured) if dimension_of(unit) in _MEASURED else quantity
     ):
         is_plain = not (own := _figure(quantity)) or not own.amount.measure
         text = (

@@ -30,16 +30,17 @@ from lmm_agent.reasoning.statements import Statement
 FIGURE = "#"
 """Among the words that meet a condition, any figure."""
 
+_ASKED = Derivation(None, "supposed")
 _DAWN, _DUSK = 6 * 60, 18 * 60
 
 
 class Said(NamedTuple):
-    """Words that are affirmed or denied of the case. A denial is ``about`` its subject's words."""
+    """Words that are affirmed or denied of the case. A definition's ``is_derived``."""
 
     words: frozenset[str]
     is_positive: bool
     ground: Derivation
-    about: frozenset[str] = frozenset()
+    is_derived: bool = False
 
 
 class Met(NamedTuple):
@@ -63,7 +64,7 @@ class Case:
 
     ``replies`` are what the asker answered when asked about a condition, by its topic.
     ``derived`` are the words that the policy's definitions add, and ``addressed`` the nouns for
-    those whom it is written for. ``choices`` are the sets of names that it offers one of, and
+    whom or what it is written for. ``choices`` are the sets of names that it offers one of, and
     ``places`` the names of where the case is. ``rule`` has the words of the provision in hand.
     """
 
@@ -77,6 +78,7 @@ class Case:
     addressed: frozenset[str] = frozenset()
     choices: Sequence[frozenset[str]] = ()
     rule: frozenset[str] = frozenset()
+    told_today: tuple[Figure, Derivation] | None = None
     places: set[str] = field(default_factory=set)
     words: dict[object, str] = field(default_factory=dict)
     clauses: set[Clause] = field(default_factory=set)
@@ -89,7 +91,8 @@ class Case:
         test: Literal | None = None,
     ) -> Derivation:
         """One step, by the statement that is its ``source`` or else by the meaning of words."""
-        literal, premises = Literal(Predicate(text)), tuple(dict.fromkeys(premises))
+        literal = Literal(Predicate(text))
+        premises = tuple(premise for premise in dict.fromkeys(premises) if premise is not _ASKED)
         body = [*(premise.literal for premise in premises), test]
         clause = Clause(tuple(filter(None, body)), (literal,), source)
         self.words[literal] = text
@@ -104,19 +107,27 @@ class Case:
             for gist in gists_of(part):
                 self.add(gist, ground)
 
-    def add(self, gist: Gist, ground: Derivation, *, is_asked: bool = False) -> None:
+    def presuppose(self, question: Gist) -> None:
+        """What it speaks of is a part of the case. Only its figures are lines of a proof."""
+        known = len(self.figures)
+        self.add(question, _ASKED)
+        for at, (figure, _) in enumerate(self.figures[known:], known):
+            text = f"You ask about {figure.text}"
+            self.figures[at] = figure._replace(is_asked=True), self.infer(text, Statement(text))
+
+    def add(self, gist: Gist, ground: Derivation) -> None:
         if (
             gist.verb in policy_words("lacking")
             and gist.is_positive
             and not any(figures_in(gist.claim))
         ):
             self.said.append(Said(words_of(gist.phrase("object") or f.Pronoun("")), False, ground))
-            self.said.append(Said(gist.own_words, True, ground))
+            self.said.append(Said(gist.words, True, ground))
             return
         subject = words_of(gist.claim.subject)
         if not gist.is_positive:
             is_none = getattr(gist.claim.subject, "quantity", "") == "no"
-            self.said.append(Said(gist.words - subject or gist.words, False, ground, subject))
+            self.said.append(Said(gist.words - subject or gist.words, False, ground))
             self.said += [Said(subject, True, ground)] * (not is_none)
             return
         denied = [inner for part in gist.parts for inner in _denials(part)]
@@ -125,7 +136,7 @@ class Case:
         for part in gist.parts:
             if part.role in ("in", "to") and isinstance(part.form, f.Entity):
                 self.places |= words_of(part.form)
-            for figure in (g._replace(is_asked=is_asked) for g in gist.figures(part)):
+            for figure in gist.figures(part):
                 if getattr(part.form, "sense", "") == "time" and figure.amount.measure == "time":
                     figure = figure._replace(
                         amount=amount_of(figure.value) or figure.amount,
@@ -133,7 +144,7 @@ class Case:
                         is_bound=False,
                     )  # "failed after 3 days"
                 if "today" in gist.words and figure.amount.measure in ("day", "date"):
-                    self.today = figure.value.value
+                    self.today, self.told_today = figure.value.value, (figure, ground)
                 else:
                     self.figures.append((figure, ground))
 
@@ -156,7 +167,10 @@ class Case:
         for said in self.said:
             telling = said.words - policy_words("general") - policy_words("having")
             is_denied = said.words and covers(wanted, telling or said.words, lexicon)
-            if not said.is_positive and is_denied:
+            is_denied = is_denied and not (
+                said.is_derived and covers(self.said[0].words, wanted, lexicon)
+            )
+            if not said.is_positive and is_denied and wanted.isdisjoint(policy_words("lacking")):
                 return Met(False, (said.ground,), is_touched=True)
         for said in self.said:
             if said.is_positive and covers(said.words, wanted, lexicon):
@@ -170,9 +184,10 @@ class Case:
             grounds = tuple(said.ground for said in affirmed if shared(said.words, wanted, lexicon))
             return Met(True, grounds, wanted, is_touched=True)
         if unmet and self.addressed.issuperset(unmet):
-            return Met(True)
+            grounds = tuple(said.ground for said in affirmed if shared(said.words, wanted, lexicon))
+            return Met(True, grounds, wanted.difference(unmet), is_touched=bool(grounds))
         is_touched = trait.noun not in unmet if trait.noun else len(unmet) < len(wanted)
-        if trait.is_exception and not is_touched:
+        if trait.is_exception and not is_touched and not (set(wanted) - {*unmet} - self.rule):
             return Met(False)
         return Met(None, (), frozenset(), (trait,), is_touched, trait.noun in unmet)
 
@@ -256,6 +271,8 @@ class Case:
             for figure, ground in self.figures
             if figure.amount.measure in ("day", "date") and figure.value.value == figure.value.high
         ]
+        if self.told_today and not dated:
+            yield self.told_today
         days = [self._day_of(figure) for figure, _ in dated]
         if len(days) not in (1, 2) or (len(days) == 1 and days[0] > self.today):
             return
@@ -275,7 +292,10 @@ class Case:
         return day.replace(year=self.today.year) if is_yearless else day
 
     def _fits(self, figure: Figure, bound: Figure) -> bool:
-        is_alike = figure.amount.measure == bound.amount.measure
+        is_alike = figure.amount.measure == bound.amount.measure or (
+            {figure.amount.measure, bound.amount.measure} == {AGE, "time"}
+            and all(g.timing == "ago" for g in (figure, bound) if g.amount.measure == AGE)
+        )  # a thing's age is the time since it was bought
         if figure.is_labelled and figure.amount.measure != AGE:
             named = bound._replace(anchors=bound.anchors - unit_words().keys() | {bound.counted})
             is_bare = not figure.amount.measure and dimension_of(bound.amount.measure) == "currency"
@@ -291,10 +311,10 @@ class Case:
             return False
         if bound.amount.measure:
             return figure.counted == bound.counted or "workday" in (figure.counted, bound.counted)
-        is_general = bound.counted in policy_words("general") or not (
-            bound.counted and figure.counted
-        )
-        return is_general or implies(figure.counted, bound.counted, self.lexicon)
+        if bound.counted in ("person", "people"):  # two children are not all of a household
+            return figure.counted in (*policy_words("general"), "adult", "")
+        is_any = bound.counted in policy_words("counting") or not (bound.counted and figure.counted)
+        return is_any or implies(figure.counted, bound.counted, self.lexicon)
 
     def _likeness(self, figure: Figure, bound: Figure) -> int:
         own = figure.anchors - policy_words("general")

@@ -11,6 +11,7 @@ from datetime import date
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.acts import Tell
 from lmm_agent.logic.forms import Form, head_of
+from lmm_agent.reasoning.amounts import amount_of
 from lmm_agent.reasoning.cases.conditions import (
     ALWAYS,
     All,
@@ -26,12 +27,12 @@ from lmm_agent.reasoning.cases.conditions import (
     leaves_of,
 )
 from lmm_agent.reasoning.cases.gists import Gist, Part, figures_in, gists_of, words_of
-from lmm_agent.reasoning.cases.words import is_living, pattern, policy_words
+from lmm_agent.reasoning.cases.words import WEEKDAYS, is_living, pattern, policy_words
 from lmm_agent.reasoning.checking import supports
 from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.phrases import is_aside, key_of, without_asides
+from lmm_agent.reasoning.phrases import is_aside, key_of, without_asides, wording
 from lmm_agent.reasoning.statements import Statement, readings_of
-from lmm_agent.semantics.words import is_past, lemma_of, uses_of
+from lmm_agent.semantics.words import is_past, is_plural, lemma_of, uses_of
 
 ANYTHING = "*"
 """The verb of a provision that does not say what its condition is needed for."""
@@ -50,7 +51,7 @@ class Provision:
 
     The phrases of the effect restrict it too. A condition that ``is_necessary`` gives the opposite
     when it fails, and one that is not ``is_sufficient`` gives nothing when it holds. ``also`` are
-    the other statements that it rests on.
+    the other statements that it rests on. One that ``is_implied`` restates the one before it.
     """
 
     statement: Statement
@@ -60,6 +61,7 @@ class Provision:
     is_necessary: bool = False
     is_sufficient: bool = True
     is_overriding: bool = False
+    is_implied: bool = False
     also: tuple[Statement, ...] = ()
 
 
@@ -88,7 +90,7 @@ def _run_before(statement: Statement, found: Sequence[Provision]) -> list[Provis
     for provision in reversed(found):
         after = run[0].statement if run else statement
         is_next = provision.statement is after or provision.statement is after.before
-        if provision.effect.verb == ANYTHING:
+        if provision.is_implied:
             continue
         if not is_next or (run and provision.effect.verb != run[0].effect.verb):
             break
@@ -137,12 +139,23 @@ def _claims(statement: Statement, today: date) -> list[Form]:
         else:
             texts.append(f"{lead}{must} {action}")
     claims = ([a.form for a in readings_of(t, today) if isinstance(a, Tell)] for t in texts)
-    return next(filter(None, claims), [])
+    return [f.rewrite(claim, _each_day) for claim in next(filter(None, claims), [])]
+
+
+def _each_day(form: Form) -> Form | None:
+    """ "Monday to Thursday" as its days."""
+    ends = getattr(getattr(form, "standard", None), "parts", ())
+    if [getattr(end, "kind", "") for end in ends] != ["weekday", "weekday"]:
+        return None
+    named = [n for end in ends for n, day in enumerate(WEEKDAYS) if day[:3] == end.text[:3].lower()]
+    first, last = (*named, 0, 6)[:2]
+    days = (WEEKDAYS[day % 7] for day in range(first, last + 1 + 7 * (last < first)))
+    return f.Or(tuple(f.Value(0, day, "weekday") for day in days))
 
 
 def _is_base_verb(word: str) -> bool:
     use = uses_of(word.lower()).get("verb")
-    return use is not None and use.lemma == word.lower() and use.share > 0.1
+    return use is not None and use.lemma == word.lower() and use.share > 0.05
 
 
 def _provisions(claim: Form, statement: Statement, last: list[Provision]) -> Iterator[Provision]:
@@ -155,6 +168,7 @@ def _provisions(claim: Form, statement: Statement, last: list[Provision]) -> Ite
             for gist in gists_of(claim):
                 yield (found := _provision(_resolved(gist, statement, last), statement, last))
                 yield from _requirement(found)
+                yield from _dispensation(found)
         case f.Rule(condition, conclusion, "only if"):
             for found in _provisions(condition, statement, last):
                 yield replace(
@@ -242,12 +256,18 @@ def _resolved(gist: Gist, statement: Statement, last: Sequence[Provision]) -> Gi
     if not last:
         return gist
     subject, before = gist.claim.subject, last[-1].effect
-    is_near = last[-1].statement is statement or subject == f.Pronoun("they")
+    is_near = last[-1].statement.quotes == statement.quotes or subject == f.Pronoun("they")
     is_named = not isinstance(before.claim.subject, f.Pronoun)
     if subject in (f.Pronoun("they"), f.Pronoun("it")) and is_near and is_named:
         named = before.claim.subject
         parts = (Part(role, named if form is subject else form) for role, form in gist.parts)
         gist = replace(gist, parts=tuple(parts), claim=replace(gist.claim, subject=named))
+    own, full = gist.phrase("object"), before.phrase("object")
+    if isinstance(own, f.Value) and isinstance(full, f.Quantified) and gist.verb == before.verb:
+        named = f.Quantified(own, full.of)  # "need a week", after "need a day's notice"
+        is_like = isinstance(full.quantity, f.Value) and bool(full.quantity.unit) == bool(own.unit)
+        parts = (Part(r, named if form is own and is_like else form) for r, form in gist.parts)
+        return replace(gist, parts=tuple(parts))
     if gist.phrase("object") in (f.Pronoun("one"), f.Value(1, "one")):
         named = head_of(before.phrase("object") or f.Pronoun("one"))
         parts = (Part(role, named if role == "object" else form) for role, form in gist.parts)
@@ -259,10 +279,12 @@ def _provision(gist: Gist, statement: Statement, last: Sequence[Provision]) -> P
     aim = gist.phrase("to", "before")
     is_needed = gist.modal == "must" or gist.verb in ("need", "require")
     is_aim = isinstance(aim, f.Join | f.Event) and aim is gist.phrase("to")
+    is_aim |= isinstance(aim, f.Holds) and getattr(aim.predicate, "kind", "") == "may"
     if is_needed and gist.is_positive and aim and is_aim and not _is_amount_owed(gist):
         parts = tuple(part for part in gist.parts if part.form is not aim)
         needed = replace(gist, verb=gist.verb if gist.modal else "have", modal="", parts=parts)
-        (effect,) = gists_of(f.Holds(gist.claim.subject, f.Modal("may", aim)))  # "18 to enter"
+        allowed = f.Holds(gist.claim.subject, f.Modal("may", aim))  # "must be 18 to enter"
+        effect = next(gists_of(aim if isinstance(aim, f.Holds) else allowed))
         condition = at_least(condition_of(needed))
         return Provision(statement, with_modal(effect), condition, None, True, False)
     found = _focused(Provision(statement, with_modal(gist)))
@@ -301,6 +323,15 @@ def _is_only(form: Form) -> bool:
     return getattr(form, "text", getattr(form, "quantity", "")) == "only"
 
 
+def _dispensation(leave: Provision) -> Iterator[Provision]:
+    """What may be done "without approval" needs none."""
+    effect = leave.effect
+    if effect.modal == "may" and effect.is_positive and (spared := effect.phrase("without")):
+        limits = (p for p in effect.parts[1:] if any(g.is_bound for g in effect.figures(p)))
+        parts = (Part("subject", effect.claim.subject), Part("object", spared), *limits)
+        yield replace(leave, effect=Gist("", parts, False, "must", effect.claim), is_implied=True)
+
+
 def _requirement(duty: Provision) -> Iterator[Provision]:
     """What someone must be or have is needed for what the heading names: "Hiring a van"."""
     effect = duty.effect
@@ -311,7 +342,7 @@ def _requirement(duty: Provision) -> Iterator[Provision]:
     with suppress(UnreadError):
         needed = at_least(condition_of(replace(effect, modal="", parts=tuple(rest))))
         allowed = Gist(ANYTHING, (subject,), True, "may", effect.claim)
-        yield Provision(duty.statement, allowed, needed, None, True, False)
+        yield Provision(duty.statement, allowed, needed, None, True, False, is_implied=True)
 
 
 def _is_compared(gist: Gist) -> bool:
@@ -320,6 +351,7 @@ def _is_compared(gist: Gist) -> bool:
 
 def with_modal(gist: Gist) -> Gist:
     """ "Parking is prohibited" says that one may not park, and "needs a permit" that one must."""
+    gist = _as_deed(gist)
     if free := next((part for part in gist.parts if _is_free(part)), None):
         parts = tuple(part for part in gist.parts if part is not free)
         return Gist("pay", parts, not gist.is_positive, "must", gist.claim)
@@ -340,8 +372,36 @@ def with_modal(gist: Gist) -> Gist:
         return gist
     elif quality and kept:  # the thing that is allowed: "cash is acceptable"
         kept[0] = kept[0]._replace(role="object")
-    verb = "pay" if word == "payable" else ""
+    is_charge = bool(gist.words & policy_words("charges"))
+    verb = "pay" if word == "payable" or (word == "due" and is_charge) else ""
+    modal = modal if verb or word != "due" else ""  # a credit that is due is not a duty
     return Gist(verb, tuple(kept), gist.is_positive == is_kept, modal, gist.claim)
+
+
+def _as_deed(gist: Gist) -> Gist:
+    """What "is refundable" may be refunded, and a fee that "applies" is paid.
+
+    Entries that "close on 1 May" must be made by then.
+    """
+    subject, quality = gist.claim.subject, gist.phrase("is")
+    if not gist.parts or gist.parts[0] != Part("subject", subject):
+        return gist
+    parts = (Part("object", subject), *(p for p in gist.parts[1:] if p.form is not quality))
+    is_charge = key_of(head_of(subject)) in policy_words("charges")
+    if is_charge and (gist.verb == "apply" or (gist.verb == "be" and len(gist.parts) == 1)):
+        return Gist("pay", parts, gist.is_positive, "must", gist.claim)
+    last = gist.phrase("on", "at")
+    if gist.verb == "close" and last and is_plural(wording(head_of(subject))) and amount_of(last):
+        return Gist("make", (parts[0], Part("by", last)), gist.is_positive, "must", gist.claim)
+    word = key_of(quality) if isinstance(quality, f.Property | f.Noun) else ""
+    if word in ("void", "invalid"):
+        return Gist("apply", gist.parts[:1] + parts[1:], not gist.is_positive, "", gist.claim)
+    is_modal = any(word in policy_words(name) for name in _MODALS)
+    if not is_modal and (able := re.fullmatch(r"(non-?|un)?(\w{3,})[ai]ble", word)):
+        stems = (able[2], f"{able[2]}e", able[2][:-1])
+        if verb := next(filter(_is_base_verb, stems), None):
+            return Gist(verb, parts, gist.is_positive != bool(able[1]), "may", gist.claim)
+    return gist
 
 
 def _is_free(part: Part) -> bool:

@@ -46,16 +46,17 @@ def worked_out(
     effect = provision.effect
     if given.is_bound or not given.amount.low[0]:
         return given.text, ground
-    if given.amount.measure == "percent":
+    if given.amount.measure == "ratio":
         return _share(provision, given, ground, case, query)
     is_money = dimension_of(given.amount.measure) == "currency"
     per = _rate(effect)
     count = _count(per or effect.claim.subject, case) if per or is_money else None
-    if per is None and not (count and count.number > 1 and is_living(effect.claim.subject)):
+    is_each = is_living(subject := effect.claim.subject) or getattr(subject, "quantity", "") == "a"
+    if per is None and not (count and count.number > 1 and is_each):
         return given.text, ground
     if count is None:
-        is_rate_asked = per and shared(query.gist.words, {*words_of(per), "rate"}, case.lexicon)
-        return (given.text, ground) if is_rate_asked or not is_money else None
+        text = _as_rate(given, per or subject, query, case) if is_money else given.text
+        return (text, ground) if text else None
     base = Fraction(0)
     if per and _is_excess(per, effect):
         if not (allowed := _allowance(provision, count, case, policy)):
@@ -63,21 +64,31 @@ def worked_out(
         limit, base, said = allowed
         count = _beyond(count, limit, said, case)
     total = count.number * given.amount.low[0]
-    ground = case.infer(
-        f"{count.text} at {given.text} each is {_written(total, given)}",
-        None,
-        [count.ground, ground],
-    )
+    text = f"{count.text} at {given.text} each is {_written(total, given)}"
+    ground = case.infer(text, None, [count.ground, ground])
     if base:
         total += base
-        ground = case.infer(
-            f"with {_written(base, given)} that is {_written(total, given)}", None, [ground]
-        )
+        text = f"with {_written(base, given)} that is {_written(total, given)}"
+        ground = case.infer(text, None, [ground])
     for cap in effect.all_figures:
-        if cap.is_bound and cap.is_like(given) and cap.amount.high[0] < total:
-            total = Fraction(cap.amount.high[0])
-            ground = case.infer(f"that is capped at {_written(total, given)}", None, [ground])
+        if (
+            cap.is_bound
+            and cap.is_like(given)
+            and not cap.amount.low[0] <= total <= cap.amount.high[0]
+        ):
+            total = Fraction(min(max(total, cap.amount.low[0]), cap.amount.high[0]))
+            ground = case.infer(
+                f"it must be {cap.text}, so {_written(total, given)}", None, [ground]
+            )
     return _written(total, given), ground
+
+
+def _as_rate(given: Figure, per: Form, query: Query, case: Case) -> str:
+    """The rate itself, if that is what is asked for: "per night", "how much is my rent?"."""
+    if shared(query.gist.words, {*words_of(per), "rate"}, case.lexicon):
+        return given.text
+    is_recurring = query.gist.verb == "be" and key_of(per) in ("week", "month", "year")
+    return f"{given.text} a {key_of(per)}" if is_recurring else ""
 
 
 class _Count(NamedTuple):
@@ -98,7 +109,7 @@ def _share(
     if len(sums) != 1 or sums[0][0].is_bound or query.core & {"percentage", "percent", "rate"}:
         return given.text, ground
     (whole, said), effect = sums[0], provision.effect
-    total = Fraction(whole.amount.low[0] * given.amount.low[0]) / 100
+    total = whole.amount.low[0] * Fraction(str(given.value.value)) / 100
     text = f"{given.value.text} of {whole.value.text} is {_written(total, whole)}"
     ground = case.infer(text, None, [said, ground])
     for bound in (g for g in effect.all_figures if g.is_bound and g.is_like(whole)):
@@ -126,9 +137,8 @@ def _rate(effect: Gist) -> Form | None:
             if part.relation.preposition == "per" or is_each or is_unit:
                 return part.object
     subject = effect.claim.subject
-    return (
-        subject if getattr(subject, "quantity", "") == "each" and not is_living(subject) else None
-    )
+    is_each = getattr(subject, "quantity", "") == "each" and not is_living(subject)
+    return subject if is_each or words_of(subject) & policy_words("exceeding") else None
 
 
 def _is_excess(per: Form, effect: Gist) -> bool:
@@ -177,7 +187,11 @@ def _count(per: Form, case: Case) -> _Count | None:
     head = head_of(per)
     noun = key_of(head)
     unit = head.unit if isinstance(head, f.Value) else unit_of(noun)
-    size = size_of(unit) * (getattr(head, "value", None) or 1) if unit else Fraction(0)
+    step = next((part.value for part in f.walk(per) if isinstance(part, f.Value)), 1)
+    is_step = getattr(per, "quantity", "") == "each" and isinstance(
+        getattr(per, "of", per), f.Quantified
+    )
+    size = size_of(unit) * (Fraction(str(step)) if is_step else 1)  # "for every 15 minutes"
     found = []
     for figure, ground in case.figures:
         if figure.is_bound:

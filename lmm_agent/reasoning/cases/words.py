@@ -12,9 +12,7 @@ from lmm_agent.language.units import unit_words
 from lmm_agent.lexicon import CORE, Lexicon
 from lmm_agent.logic import forms as f
 
-_WEEKDAYS = frozenset(
-    ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-)
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _THINGS = ("it", "this", "that", "anything", "everything", "something")
 _WEEKEND = frozenset(("saturday", "sunday"))
 
@@ -93,7 +91,7 @@ def is_same(one: str, other: str, lexicon: Lexicon) -> bool:
 @lru_cache(maxsize=1 << 14)
 def implies(said: str, wanted: str, lexicon: Lexicon) -> bool:
     """A van is a vehicle, and a Saturday is at the weekend."""
-    if said in _WEEKDAYS and wanted in ("weekend", "weekday"):
+    if said in WEEKDAYS and wanted in ("weekend", "weekday"):
         return (said in _WEEKEND) == (wanted == "weekend")
     if is_same(said, wanted, lexicon) or wanted in said.split():
         return not excludes(said, wanted, lexicon)
@@ -106,9 +104,9 @@ def excludes(said: str, wanted: str, lexicon: Lexicon) -> bool:
     """Opposites, and two of a series: "part-time" and "full-time", "Zone 1" and "Zone 2"."""
     if said == wanted:
         return False
-    if said in _WEEKDAYS and wanted in ("weekend", "weekday", *_WEEKDAYS):
-        return wanted in _WEEKDAYS or (said in _WEEKEND) != (wanted == "weekend")
-    if {said, wanted} <= policy_words("ordinals"):
+    if said in WEEKDAYS and wanted in ("weekend", "weekday", *WEEKDAYS):
+        return wanted in WEEKDAYS or (said in _WEEKEND) != (wanted == "weekend")
+    if {said, wanted} <= policy_words("ordinals") or {said, wanted} == {"full", "half"}:
         return True
     if any(map(str.isdecimal, said)) and re.sub(r"\d+", "", said) == re.sub(r"\d+", "", wanted):
         return True
