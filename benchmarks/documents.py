@@ -1,10 +1,12 @@
-"""Ingest, search and ask beside bm25s, and a repeated command on an unchanged folder.
+"""Ingest, search and ask beside bm25s.
 
     pip install -e ".[bench]"
     python benchmarks/documents.py [--passages 20000 200000] [--questions 300] [--shift 5]
 
 Each side runs in a fresh process on the same passages, one side at a time. Tokenising is timed on
-both sides; imports and the first few questions, in which numba compiles, are not.
+both sides; imports and the first few questions, in which numba compiles, are not. Times are CPU
+time. An ingest has two: that of all threads, and that of the caller's, which tantivy's indexing
+thread runs beside. With a second core free, the latter is about how long the ingest takes.
 """
 
 from __future__ import annotations
@@ -16,7 +18,6 @@ import os
 import platform
 import resource
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -32,9 +33,8 @@ import corpus
 HITS = 10
 WARM_UP = 10
 PASSAGES_PER_DOCUMENT = 20
-PAGES = 500
-PASSAGES_PER_PAGE = 10
-REPEATS = 5
+COLUMNS = ["Ingest s", "Caller's thread s", "Search ms (p95)", "Ask ms (p95)", "Peak MB"]
+COLUMNS += [f"In top {HITS}", "Answered"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +42,7 @@ class Result:
     """One side's figures. Times are in seconds, with one for each question in the lists."""
 
     ingest: float
+    ingest_by_caller: float
     searches: list[float]
     found: float
     peak_bytes: int
@@ -61,7 +62,7 @@ def measure_ours(data: Path, home: Path | None) -> Result:
     del passages  # each side holds the text once
     Knowledge().ingest(documents[0])  # for its imports
     knowledge = Knowledge(home)
-    ingest, _ = timed(knowledge.ingest, *documents)
+    ingest = time_ingest(lambda: knowledge.ingest(*documents))
     if len(knowledge.snapshot()) != count:
         raise SystemExit(f"The index cut {count} passages into {len(knowledge.snapshot())}.")
 
@@ -76,7 +77,7 @@ def measure_ours(data: Path, home: Path | None) -> Result:
     answered = statistics.fmean(answer.answered for answer in answers)
     if not answered:
         raise SystemExit(f"No question was answered, so the times mean nothing: {answers[0]}")
-    return Result(ingest, searches, found, peak_bytes(), asks, answered)
+    return Result(*ingest, searches, found, peak_bytes(), asks, answered)
 
 
 def measure_bm25s(data: Path, backend: str) -> Result:
@@ -96,29 +97,7 @@ def measure_bm25s(data: Path, backend: str) -> Result:
         tokens = bm25s.tokenize(question, return_ids=False, **options)
         return retriever.retrieve(tokens, k=HITS, show_progress=False).documents[0].tolist()
 
-    ingest, _ = timed(index)
-    return Result(ingest, *time_searches(search, questions), peak_bytes())
-
-
-def measure_command(scratch: Path) -> tuple[float, float]:
-    """Seconds for the first ``lmm-agent ask`` on a folder, and the median of the later ones."""
-    passages, questions = corpus.generate(PAGES * PASSAGES_PER_PAGE, 1 + REPEATS)
-    folder = scratch / "pages"
-    folder.mkdir()
-    for page in range(PAGES):
-        parts = enumerate(passages[page * PASSAGES_PER_PAGE : (page + 1) * PASSAGES_PER_PAGE])
-        body = "\n\n".join(f"## Part {number}\n\n{text}" for number, text in parts)
-        (folder / f"page-{page}.md").write_text(f"# Page {page}\n\n{body}\n")
-    environment = os.environ | {"LMM_AGENT_CACHE": str(scratch / "cache")}
-
-    def ask(question: str) -> None:
-        command = [Path(sys.executable).with_name("lmm-agent"), "ask", question, folder]
-        done = subprocess.run(command, env=environment, capture_output=True, text=True)
-        if done.returncode not in (0, 1) or "Traceback" in done.stderr:
-            raise SystemExit(done.stderr)
-
-    first, *later = (timed(ask, question)[0] for question in questions)
-    return first, statistics.median(later)
+    return Result(*time_ingest(index), *time_searches(search, questions), peak_bytes())
 
 
 def write_corpus(data: Path, passages: int, questions: int, shift: int) -> None:
@@ -126,9 +105,14 @@ def write_corpus(data: Path, passages: int, questions: int, shift: int) -> None:
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
-    start = time.perf_counter()
+    start = time.process_time()
     value = function(*arguments)
-    return time.perf_counter() - start, value
+    return time.process_time() - start, value
+
+
+def time_ingest(function: Callable[[], object]) -> tuple[float, float]:
+    start = time.thread_time()
+    return timed(function)[0], time.thread_time() - start
 
 
 def time_each(function: Callable[[str], Any], questions: list[str]) -> tuple[list[float], list]:
@@ -167,7 +151,7 @@ def compare(scratch: Path, passages: int, questions: int, shift: int) -> None:
     peer, numba = (in_fresh_process(measure_bm25s, data, name) for name in ("numpy", "numba"))
     print_table(
         f"{passages:,} passages",
-        ["Ingest s", "Search ms (p95)", "Ask ms (p95)", "Peak MB", f"In top {HITS}", "Answered"],
+        COLUMNS,
         {name: figures(r) for name, r in (ours | {"bm25s": peer, "bm25s, numba": numba}).items()},
     )
     print_table(
@@ -180,6 +164,7 @@ def compare(scratch: Path, passages: int, questions: int, shift: int) -> None:
 def figures(result: Result) -> list[str]:
     return [
         f"{result.ingest:.1f}",
+        f"{result.ingest_by_caller:.1f}",
         latency(result.searches),
         latency(result.asks) if result.asks else "",
         f"{result.peak_bytes / 1e6:.0f}",
@@ -219,8 +204,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for passages in options.passages:
             compare(Path(scratch), passages, options.questions, options.shift)
-        first, repeated = measure_command(Path(scratch))
-    print(f"`lmm-agent ask` on {PAGES} pages: {first:.2f} s at first, then {repeated:.2f} s.")
 
 
 if __name__ == "__main__":

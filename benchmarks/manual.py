@@ -5,13 +5,19 @@
     python benchmarks/manual.py manual/usr/share/doc/postgresql-doc-15/html
 
 Each question is asked once, of each side in turn, and timed in CPU seconds. The first few are not
-counted, since they load word lists.
+counted, since they load word lists. Then ``lmm-agent ask`` is run on the indexed folder, by turns
+with ``python -c "import numpy"``. Both have their bytecode cached.
 """
 
 from __future__ import annotations
 
 import argparse
+import os
+import resource
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -71,6 +77,31 @@ def cpu_seconds(function: Callable[..., object], *arguments: object) -> float:
     return time.process_time() - start
 
 
+def command_seconds(environment: dict[str, str], *arguments: object) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    command = [sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if done.returncode not in (0, 1) or "Traceback" in done.stderr:
+        raise SystemExit(done.stderr)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def compare_commands(folder: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        environment = os.environ | {"LMM_AGENT_CACHE": f"{scratch}/cache"}
+        environment |= {"PYTHONPYCACHEPREFIX": f"{scratch}/code", "PYTHONDONTWRITEBYTECODE": ""}
+        rows = [
+            (
+                command_seconds(environment, "-m", "lmm_agent", "ask", question, folder),
+                command_seconds(environment, "-c", "import numpy"),
+            )
+            for question in QUESTIONS[: 3 * WARM_UP]
+        ]
+    ours, peer = map(statistics.median, zip(*rows[WARM_UP:], strict=True))
+    print(f"\nThe command takes a median {ours:.2f} s, and numpy {peer:.2f} s: {ours / peer:.1f}.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
@@ -99,6 +130,7 @@ def main() -> None:
         median, mean = statistics.median(seconds), statistics.fmean(seconds)
         ratio = mean / statistics.fmean(columns["bm25s"])
         print(f"| {name} | {median * 1000:.2f} | {mean * 1000:.2f} | {ratio:.1f} |")
+    compare_commands(folder)
 
 
 if __name__ == "__main__":

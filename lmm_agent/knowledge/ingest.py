@@ -59,7 +59,8 @@ class Ingest:
         files = self._find(roots) if roots or not sources else []
         urls = dict.fromkeys(source for source in sources if isinstance(source, Url | Connection))
         given = self._distinct([source for source in sources if isinstance(source, Given)])
-        self.ledger.look_up([source.id for source in given])
+        known = (self.ledger.files.get(str(file.path)) for file in files)
+        self.ledger.look_up([*(r.id for r in known if r and r.id), *(each.id for each in given)])
         work: list[Given | Url | Connection | Place] = [*files, *urls, *given]
         for done, source in enumerate(work, start=1):
             name = self._take(source)

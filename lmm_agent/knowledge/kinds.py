@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 from enum import Enum, auto
+from functools import lru_cache
 from pathlib import PurePath
 
 from lmm_agent.knowledge import readers
@@ -25,6 +26,7 @@ class Kind(Enum):
     MAYBE_TEXT = auto()
 
 
+@lru_cache(maxsize=16)  # each file is asked about several times in a row
 def kind_of(name: str) -> Kind | None:
     """None for a file that a walk through a folder does not pick up."""
     file = PurePath(name.lower())

@@ -24,6 +24,9 @@ def group_partitions(
     named. ``locate`` says where on the disk a place can be listed.
     """
 
+    if not any(map(is_parquet, files)):
+        return list(files)
+
     @cache
     def claimed_by(folder: Place) -> frozenset[Path]:
         try:

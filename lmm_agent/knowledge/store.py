@@ -136,9 +136,9 @@ class DocumentStore:
 
     def notes(self, ids: Iterable[str]) -> list[tuple[str, list[str]]]:
         """The notes of each of these documents that has some."""
-        rows = self._select("id, notes FROM documents", ids)
+        rows = self._select("id, notes FROM documents", ids, "notes IS NOT NULL")
         with self._parsing():
-            return [(id_, json.loads(notes)) for id_, notes in rows if notes]
+            return [(id_, json.loads(notes)) for id_, notes in rows]
 
     def files(self) -> dict[str, FileRecord]:
         """The record of every file, by its resolved path."""
@@ -207,12 +207,12 @@ class DocumentStore:
                 connection.execute(_REVISE, ("documents",))
         self.tables.follow(no_tables, changes.tables)
 
-    def _select(self, what: str, ids: Iterable[str]) -> Iterator[Any]:
+    def _select(self, what: str, ids: Iterable[str], test: str = "TRUE") -> Iterator[Any]:
         remaining = iter(ids)
         while batch := list(islice(remaining, _IDS_PER_QUERY)):
             marks = ", ".join("?" * len(batch))
             yield from self._database.query(
-                f"SELECT {what} WHERE id IN ({marks}) AND {IN_USE} ORDER BY id", batch
+                f"SELECT {what} WHERE id IN ({marks}) AND {test} AND {IN_USE} ORDER BY id", batch
             )
 
     @contextmanager

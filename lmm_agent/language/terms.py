@@ -36,11 +36,11 @@ _OPTION = r"""-(?<![\w\-)\].!?%’”]-)(?<![\w.,!?]["']-)
     (?:-(?:\[no-\])?[A-Za-z][A-Za-z\d]*+(?:[-_][A-Za-z\d]++)*+ | [A-Za-z][A-Za-z\d]*+)(?![\w])"""
 _JOINED = rf"""(?:__(?=[A-Za-z]) | (?=[^\W_]++[._]\w))
     {_LETTER}++(?:_++{_LETTER}++ | (?:__)?\._*+(?=[A-Za-z]){_LETTER}++)*+(?:__(?!_))?"""
-_PLAIN_WORD = re.compile(f"{_SYMBOLS} | {_PLAIN}", re.VERBOSE)
+_PLAIN_WORD = f"{_SYMBOLS} | {_PLAIN}"
 _ANY_WORD = rf"{_SYMBOLS} | (?P<joined>{_OPTION} | {_JOINED})(?:['’]s\b)? | {_PLAIN}"
 # The first two parts only save time: most words are simple, and most places start none.
-_WORD = re.compile(rf"(?![ ,])(?: [A-Za-z]++(?![^ ,\n]) | {_ANY_WORD})", re.VERBOSE)
-_IDENTIFIER = re.compile(rf"(?P<name>{_OPTION} | {_JOINED})(?:['’]s)?", re.VERBOSE)
+_WORD = rf"(?![ ,])(?: [A-Za-z]++(?![^ ,\n]) | {_ANY_WORD})"
+_IDENTIFIER = rf"(?P<name>{_OPTION} | {_JOINED})(?:['’]s)?"
 _HALF_BOLD = re.compile(r"__[^_.]+|[^_.]+__")  # of Markdown's "__two words__"
 _PIECE = re.compile(
     r"""(?P<negation>(?i:can['’]t|won['’]t|n['’]t)\b) | (?P<clitic>(?<=\w)['’](?i:s|re|ve|d|m)\b)
@@ -57,7 +57,7 @@ _HYPHENATED = re.compile(r"([^\W\d_]+)-([^\W\d_]+)")
 _LONGEST_WORD = 64
 _LONGEST_IDENTIFIER = 128
 _CACHED_WORDS = 1 << 16
-_CACHED_CHUNKS = 1 << 19
+_CACHED_CHUNKS = 650_000  # just under a size at which a dict doubles
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()  # a Stemmer keeps state between calls
@@ -94,7 +94,7 @@ def fold(text: str) -> str:
 def tokenize(text: str) -> list[Token]:
     """The words of ``text`` in order. A contraction with "n't" has the word "not"."""
     tokens: list[Token] = []
-    for match in _WORD.finditer(text):
+    for match in _pattern(_WORD, text.isascii()).finditer(text):
         written, group = match[0], match.lastgroup
         if group == "unspaced":
             tokens.extend(_pairs(written, match.start()))
@@ -228,7 +228,7 @@ def _special_words() -> frozenset[str]:
 
 def _searchable_chunk(chunk: str) -> str:
     found: list[str] = []
-    for match in _WORD.finditer(chunk):
+    for match in _pattern(_WORD, chunk.isascii()).finditer(chunk):
         written = match.group()
         if match.lastgroup is None:
             found += term_of(written), *parts(written)
@@ -257,7 +257,7 @@ def _identifier_terms(written: str) -> Iterator[str]:
 
 
 def _plain_words(text: str, start: int, end: int) -> Iterator[Token]:
-    for match in _PLAIN_WORD.finditer(text, start, end):
+    for match in _pattern(_PLAIN_WORD, text.isascii()).finditer(text, start, end):
         if match.lastgroup is None:
             yield Token(*match.span(), match.group(), *_analyse(match.group()))
         else:
@@ -291,7 +291,9 @@ def dictionary_terms() -> frozenset[str]:
 
 def _identifier(written: str) -> str:
     """The folded name that ``written`` has the shape of, or "": not "Ph.D", "e.g" or "1_000"."""
-    if written.isalnum() or not (match := _IDENTIFIER.fullmatch(written)):
+    if written.isalnum():
+        return ""
+    if not (match := _pattern(_IDENTIFIER, written.isascii()).fullmatch(written)):
         return ""
     name = match["name"].replace(_NEGATABLE, "")
     if not any(map(str.isalpha, name)) or _HALF_BOLD.fullmatch(name):
@@ -300,6 +302,14 @@ def _identifier(written: str) -> str:
     if "_" not in name and name[0] != "-" and (is_short or not name[0].isalpha()):
         return ""
     return "".join(fold(name[:_LONGEST_IDENTIFIER]).split()) if is_identifier(name) else ""
+
+
+@cache
+def _pattern(source: str, for_ascii: bool) -> re.Pattern[str]:
+    """The classes of all scripts take tens of milliseconds to compile, and longer to match."""
+    if for_ascii:
+        source = source.replace(_LETTER, "[A-Za-z0-9]").replace(_UNSPACED, _UNSPACED[0])
+    return re.compile(source, re.VERBOSE)
 
 
 def _pairs(run: str, start: int) -> Iterator[Token]:
