@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from lmm_agent import LmmAgent, Table
 from lmm_agent.tables.column import Column, Kind
+from lmm_agent.tables.engine.dictionary import Dictionary
 from lmm_agent.tables.linking.prefixes import Keys, Prefixed
 from lmm_agent.tables.linking.words import keys_of
 from lmm_agent.tables.packing import pack, unpack
@@ -35,6 +36,14 @@ def test_a_prefix_hides_no_text_from_its_key(listed):
     index = Prefixed(Texts.of(listed))
     for code, key in enumerate(keys_of(listed)):
         assert (0, code) in set(index.find(Keys([key])))
+
+
+@SEEDED
+@given(st.one_of(TEXTS, st.lists(st.text("aAb \t", max_size=10), min_size=1, unique=True)))
+def test_a_dictionary_finds_the_same_texts(listed):
+    many, few = Dictionary(Texts.of(listed)), Dictionary(listed)
+    for text in [*listed, "absent, and longer than any of them"]:
+        assert many.find(text.upper()) == few.find(text.upper())
 
 
 @pytest.mark.parametrize("odd", ["a`b", "nul\0", "\ud800"])

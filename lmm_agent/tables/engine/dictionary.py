@@ -5,9 +5,15 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from lmm_agent.tables.reading.factorizing import hashes_of
+from lmm_agent.tables.texts import Texts, grid_of
+
+_WIDEST = 64  # bytes of a text that numpy hashes
 
 
 def fold(text: str) -> str:
@@ -24,7 +30,12 @@ class Dictionary:
     def find(self, text: str) -> list[int]:
         """The labels that are this text, once folded."""
         wanted = fold(text)
-        candidates = np.flatnonzero(self._hashes == hash(wanted)).tolist()
+        if self._width:
+            row = np.array([wanted.encode(errors="replace")], f"S{self._width}")
+            sought = hashes_of(row.view(np.uint8).reshape(1, -1)).item()
+        else:
+            sought = hash(wanted)
+        candidates = np.flatnonzero(self._hashes == sought).tolist()
         return [code for code in candidates if fold(self.labels[code]) == wanted]
 
     def search(self, fits: Callable[[str], object]) -> list[int]:
@@ -45,8 +56,22 @@ class Dictionary:
         return ranks
 
     @cached_property
-    def _hashes(self) -> NDArray[np.int64]:
+    def _width(self) -> int:
+        """That of a grid of the labels, if they are many, short, and folded just by lower case."""
+        if not (isinstance(texts := self.labels, Texts) and texts.data.isascii()):
+            return 0
+        array = np.frombuffer(texts.data, np.uint8)
+        places = np.flatnonzero((array <= ord(" ")) & (array > 0))
+        beside = np.minimum(array[places - 1], array[places + 1])
+        is_plain = (array[places] == ord(" ")).all() and (beside > ord(" ")).all()
+        longest = int(texts.lengths.max(initial=1))
+        return -(-longest // 8) * 8 if is_plain and longest <= _WIDEST else 0
+
+    @cached_property
+    def _hashes(self) -> NDArray[np.integer[Any]]:
         # Eight bytes a label, where a dict would take a hundred.
+        if self._width and isinstance(texts := self.labels, Texts):
+            return hashes_of(grid_of(texts.data.lower(), texts.starts, texts.lengths, self._width))
         return np.fromiter(map(hash, map(fold, self.labels)), np.int64, len(self.labels))
 
     @cached_property

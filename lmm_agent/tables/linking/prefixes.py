@@ -52,15 +52,22 @@ class Prefixed:
     def __init__(self, texts: Texts) -> None:
         self._texts = texts
         self._code_bits = np.uint64((1 << len(texts).bit_length()) - 1)
-        self._entries = np.arange(len(texts), dtype=np.uint64)
-        for at in range(0, len(texts), BLOCK_ROWS):
-            block = slice(at, at + BLOCK_ROWS)
-            self._entries[block] |= self._hashed(_prefixes(texts, block))
-        self._entries.sort()
+        self._openings = _openings(texts)
         self._keyed: dict[int, Keyed] = {}
 
+    @cached_property
+    def _entries(self) -> NDArray[np.uint64]:
+        entries = np.arange(len(self._texts), dtype=np.uint64)
+        for at in range(0, len(entries), BLOCK_ROWS):
+            block = slice(at, at + BLOCK_ROWS)
+            entries[block] |= self._hashed(_prefixes(self._texts, block))
+        entries.sort()
+        return entries
+
     def find(self, keys: Keys) -> Iterator[tuple[int, int]]:
-        """As ``Keyed.find``."""
+        """As ``Keyed.find``. Nothing is built until a key opens as some text does."""
+        if self._openings.isdisjoint(keys.openings):
+            return
         wanted = self._hashed(keys.prefixes)
         lows = self._entries.searchsorted(wanted)
         highs = self._entries.searchsorted(wanted | self._code_bits, "right")
@@ -82,6 +89,11 @@ class Keys:
         self.hashes = np.fromiter(map(hash, keys), np.int64, len(keys))
 
     @cached_property
+    def openings(self) -> set[bytes]:
+        heads = {key.replace("_", "")[:2].encode(errors="replace") for key in self._keys}
+        return {head[:at] for head in heads for at in range(3)}
+
+    @cached_property
     def prefixes(self) -> NDArray[np.uint64]:
         """Every prefix that a text with one of them can have."""
         heads = {key.replace("_", "")[:_PREFIX].encode(errors="replace") for key in self._keys}
@@ -89,6 +101,17 @@ class Keys:
         cut = {head[:at] for head in heads for at in range(min(len(head) + 1, _PREFIX))}
         prefixes = [*heads, *(head + bytes([_UNKNOWN]) for head in cut)]
         return np.array(prefixes, f"S{_PREFIX}").view("<u8")
+
+
+def _openings(texts: Texts) -> set[bytes]:
+    """What the first two bytes of each text say of its key."""
+    array, is_used = np.frombuffer(texts.data, np.uint8), np.zeros((256, 256), dtype=bool)
+    for at in range(0, len(texts), BLOCK_ROWS):
+        starts = texts.starts[at : at + BLOCK_ROWS]
+        firsts, seconds = array.take(starts), array.take(starts + 1, mode="clip")
+        is_used.ravel()[firsts.astype(np.intp) << 8 | seconds * (firsts > 0)] = True
+    pairs = (bytes(pair).translate(_FOLDED, _SIGNS) for pair in np.argwhere(is_used).tolist())
+    return {pair.partition(bytes([_UNKNOWN]))[0] for pair in pairs}
 
 
 def _prefixes(texts: Texts, block: slice) -> NDArray[np.uint64]:

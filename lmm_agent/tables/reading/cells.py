@@ -6,7 +6,7 @@ import json
 import math
 import sys
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -100,6 +100,10 @@ class Cells:
         """A value for each row, from one for each entry."""
         return look_up(values, self.codes)
 
+    def column(self, values: NDArray[Any], typed: Callable[[NDArray[Any]], Column]) -> Column:
+        """``typed(self.spread(values))``, but each different value is looked at once."""
+        return spread_column(typed(values), self.codes)
+
 
 Raw = Cells | Column
 """A reader gives a ``Column`` where its format has already settled the kind."""
@@ -115,10 +119,17 @@ def encode(values: Sequence[Any]) -> tuple[NDArray[np.int32], list[Any]]:
 
 def look_up(values: NDArray[Any], codes: NDArray[np.int32]) -> NDArray[Any]:
     """``values.take(codes)``, without the copy of all the codes that numpy would make."""
+    if values.dtype == bool and values.all():
+        return np.ones(len(codes), dtype=bool)
     found = np.empty(len(codes), values.dtype)
     for at in range(0, len(codes), BLOCK_ROWS):
         values.take(codes[at : at + BLOCK_ROWS], out=found[at : at + BLOCK_ROWS], mode="clip")
     return found
+
+
+def spread_column(column: Column, codes: NDArray[np.int32]) -> Column:
+    values, present = look_up(column.values, codes), look_up(column.present, codes)
+    return Column(column.name, column.kind, values, present)
 
 
 def only(distinct: Sequence[Any], is_kept: NDArray[np.bool_]) -> Sequence[Any]:

@@ -32,6 +32,10 @@ def factorize(grid: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
     return _block_by_block(words, 16 if 2 * variety < len(sample) else 19)
 
 
+def hashes_of(grid: NDArray[np.uint8]) -> NDArray[np.uint64]:
+    return _hashes(grid.view("<u8"), _MIXER)
+
+
 def _block_by_block(
     words: NDArray[np.uint64], bits: int
 ) -> tuple[NDArray[np.int32], NDArray[np.intp]]:

@@ -116,7 +116,7 @@ class Survey:
 
     def _column(self, habits: Habits) -> Column:
         if self._iso is not None:
-            return self._typed(time_column(self._cells.spread(self._iso)))
+            return self._typed(self._cells.column(self._iso, time_column))
         if truths := self._truths():
             return self._typed(self._spread(Kind.BOOLEAN, truths))
         serials = self.serials(habits.epoch) or {}
@@ -210,7 +210,7 @@ class Survey:
         if all(isinstance(value, int) for value in values.values()):
             column = self._spread(Kind.INTEGER, values)
         else:
-            column = number_column(self._array(values, np.float64(np.nan)))
+            column = self._cells.column(self._by_code(values, np.float64(np.nan)), number_column)
         plain = [code for code in values if numerals[code].plain]
         return self._whole_or_view(replace(column, unit=unit), plain, "plain numbers")
 
@@ -291,12 +291,12 @@ class Survey:
         if serials:
             moments |= serials
             self._assume(SERIAL_DATES)
-        values = self._array(moments, np.datetime64("NaT", "us"))
+        by_code = self._by_code(moments, np.datetime64("NaT", "us"))
         if len({stamp.offset for stamp in stamps.values()} - {None}) > 1:
             offsets = {code: stamp.offset or timedelta() for code, stamp in stamps.items()}
-            values -= self._array(offsets, np.timedelta64(0, "us"))
+            by_code -= self._by_code(offsets, np.timedelta64(0, "us"))
             self._assume("has times in several zones, which are converted to UTC.")
-        return self._whole_or_view(time_column(values), list(moments), "dates")
+        return self._whole_or_view(self._cells.column(by_code, time_column), list(moments), "dates")
 
     def _in_their_century(self, moments: dict[int, datetime]) -> dict[int, datetime]:
         if not moments:
@@ -382,9 +382,12 @@ class Survey:
 
     def _array(self, values: dict[int, Any], otherwise: np.generic) -> NDArray[Any]:
         """A value for each row, from those of some distinct cells."""
+        return self._cells.spread(self._by_code(values, otherwise))
+
+    def _by_code(self, values: dict[int, Any], otherwise: np.generic) -> NDArray[Any]:
         array = np.full(len(self._distinct), otherwise)
         array[list(values)] = list(values.values())
-        return self._cells.spread(array)
+        return array
 
     def _examples(self, codes: Iterable[int]) -> str:
         return " and ".join(excerpt([self._distinct[code]]) for code in list(codes)[:2])

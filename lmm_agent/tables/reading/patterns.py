@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lmm_agent.tables.column import Rows
-from lmm_agent.tables.reading.cells import Cells, look_up, means_empty, tidy
+from lmm_agent.tables.column import Column, Rows
+from lmm_agent.tables.reading.cells import Cells, look_up, means_empty, spread_column, tidy
 from lmm_agent.tables.reading.digits import number_at, over_power_of_ten
 from lmm_agent.tables.reading.durations import read_duration
 from lmm_agent.tables.reading.factorizing import factorize, sampled
@@ -89,6 +89,10 @@ class Patterned(Cells):
     def spread(self, values: NDArray[Any]) -> Any:
         found = self._followed(values)
         return found if self.places is None else look_up(found, self.places)
+
+    def column(self, values: NDArray[Any], typed: Callable[[NDArray[Any]], Column]) -> Column:
+        column = typed(self._followed(values))
+        return column if self.places is None else spread_column(column, self.places)
 
     def _followed(self, values: NDArray[Any]) -> Any:
         kind, follows = values.dtype.kind, self.bases > 0
