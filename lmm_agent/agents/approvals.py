@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from hashlib import sha256
 from typing import Any, Literal
 
+from lmm_agent.core.answer import Step
 from lmm_agent.core.call import ToolCall
 from lmm_agent.core.disclosure import public
 from lmm_agent.core.errors import UsageError
@@ -42,6 +43,7 @@ class Approval:
     conversation: str | None = field(default=None, repr=False)
     metadata: Mapping[str, Any] = field(default_factory=dict, repr=False)
     unchecked: ToolCall | None = field(default=None, repr=False)
+    sequel: Mapping[str, Any] | None = field(default=None, repr=False)
 
 
 class ApprovalStore:
@@ -52,7 +54,9 @@ class ApprovalStore:
     def __init__(self, database: Database, persona: str) -> None:
         self._database, self._persona = database, persona
 
-    def add(self, call: ToolCall, unchecked: ToolCall, request: Request) -> str:
+    def add(
+        self, call: ToolCall, unchecked: ToolCall, request: Request, trace: Sequence[Step]
+    ) -> str:
         """Keep a call and give its id. One that the caller is waiting for is not kept twice."""
         conversation = request.conversation
         said = [m.text for m in conversation.messages if m.role == "user"] if conversation else []
@@ -65,6 +69,7 @@ class ApprovalStore:
             conversation=conversation.name if conversation else None,
             metadata=dict(request.metadata),
             unchecked=ToolCall(call.name, dict(unchecked.arguments)),
+            sequel=_sequel(unchecked, trace),
         )
         own, digest = (self._persona, new.caller), _digest(call)
         with self._database.transaction() as connection:
@@ -120,6 +125,13 @@ class ApprovalStore:
         if not isinstance(found := decode(json.loads(record)), Approval):
             raise self._database.failure()
         return found
+
+
+def _sequel(call: ToolCall, trace: Sequence[Step]) -> Mapping[str, Any] | None:
+    """The plan of the steps that wait for this call, if the provider has noted one."""
+    key = call.name, plain_data(call.arguments)
+    noted = (step.data for step in trace if step.kind == "sequel")
+    return next((data["plan"] for data in noted if (data["tool"], data["arguments"]) == key), None)
 
 
 def _record(approval: Approval) -> str:

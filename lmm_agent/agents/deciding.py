@@ -15,7 +15,7 @@ from lmm_agent.concurrency.bridge import run_sync
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.task import Status
-from lmm_agent.providers.dictated import Dictated
+from lmm_agent.providers.symbolic import Resumed
 
 
 class Deciding:
@@ -65,4 +65,5 @@ async def _make(engine: Engine, approval: Approval) -> Answer:
     tools = engine.all_tools()
     guardrails = engine.guardrails(request, tools)
     guardrails.approved = approval.call
-    return await respond(request, Dictated(approval.unchecked or approval.call), tools, guardrails)
+    provider = Resumed(approval.unchecked or approval.call, approval.sequel)
+    return await respond(request, provider, tools, guardrails)

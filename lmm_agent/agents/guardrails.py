@@ -189,7 +189,9 @@ class Guardrails:
                 shown = (call, self.request) if _takes_request(self._approve) else (call,)
                 verdict = await run_async(partial(self._approve, *shown))
             if isinstance(verdict, Defer):
-                keep = partial(self.host.approvals.add, call, unchecked, self.request)
+                keep = partial(
+                    self.host.approvals.add, call, unchecked, self.request, self.trace.steps
+                )
                 waiting = {**data, "approval": await run_async(keep)}
                 await self.trace.add(Step("waiting", verdict.reason, waiting))
                 self.blocks.append(Block(verdict.reason))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lmm_agent.agents.toolbox import is_built_in
+from lmm_agent.core import pending
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.plain import plain_data
@@ -20,9 +21,9 @@ from lmm_agent.lexicon import Entry, lexicon_of
 from lmm_agent.providers.dictated import Dictated
 from lmm_agent.toolkit.teaching import FORGET, LEARN, LIST, told
 
-# In a conversation's state: the arguments of the lesson that waits for a yes, and the request that
-# was misunderstood, for as long as its correction is still being asked about.
-_OFFERED, _MISREAD = "teaching.offered", "teaching.misread"
+_ASKER = "teaching"  # of the lesson that waits for a yes
+# In the state, the request that was misunderstood, while its correction is asked about.
+_MISREAD = "teaching.misread"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,13 +34,13 @@ class Learning:
 
     def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
         state = request.conversation.state if request.conversation else {}
-        offered, misread = state.pop(_OFFERED, None), state.pop(_MISREAD, None)
+        offered, misread = pending.take(request.conversation, _ASKER), state.pop(_MISREAD, None)
         if not (offered or misread or _form("cue", request.text.replace("\n", " "))):
             return self.provider.begin(request, tools)
         if not is_built_in(LEARN, tools):
             return self.provider.begin(request, tools)
         text = " ".join(without_greeting(without_closing(request.text)).split()).rstrip(".!")
-        meant = _accepted(offered, request.text) or _about_words(text, request, state)
+        meant = _accepted(offered, request.text) or _about_words(text, request)
         if isinstance(meant, Answer):
             return _Saying(meant)
         if meant:
@@ -84,7 +85,7 @@ def _accepted(offered: Mapping[str, Any] | None, text: str) -> ToolCall | Answer
     return told("All right. I have learnt nothing.") if reply in ("no", "withdrawal") else None
 
 
-def _about_words(text: str, request: Request, state: dict[str, Any]) -> ToolCall | Answer | None:
+def _about_words(text: str, request: Request) -> ToolCall | Answer | None:
     if found := _form("define", text):
         return ToolCall(LEARN, {"text": found["word"], "phrase": found["meaning"]})
     if _form("list", asked := text.rstrip("? ")):
@@ -100,7 +101,8 @@ def _about_words(text: str, request: Request, state: dict[str, Any]) -> ToolCall
         and request.conversation
         and not (last and last.kind == "question")
     ):
-        state[_OFFERED] = lesson = {"text": found["word"], "phrase": found["meaning"]}
+        lesson = {"text": found["word"], "phrase": found["meaning"]}
+        pending.hold(request.conversation, _ASKER, lesson)
         proposal = ToolCall(LEARN, lesson)
         return Answer(answered=False, text=_offer(lesson), kind="question", proposal=proposal)
     return None
@@ -135,7 +137,7 @@ class _Watching:
         taken: Sequence[str] = (),
     ) -> None:
         assert request.conversation is not None
-        self._decider, self._state, self._tools = decider, request.conversation.state, tools
+        self._decider, self._conversation, self._tools = decider, request.conversation, tools
         self._misread, self._meant, self._taken = misread, meant, taken
         self._last: ToolCall | None = None
 
@@ -147,9 +149,9 @@ class _Watching:
         if decision.kind == "question":
             asked = (step.data["tool"] for step in decision.trace if step.kind == "ask")
             if set(asked).isdisjoint(self._taken):
-                self._state[_MISREAD] = self._misread
+                self._conversation.state[_MISREAD] = self._misread
         elif decision.answered and self._last and (lesson := self._lesson(self._last)):
-            self._state[_OFFERED] = lesson
+            pending.hold(self._conversation, _ASKER, lesson)
             return replace(decision, text=f"{decision.text}\n{_offer(lesson)}")
         return decision
 

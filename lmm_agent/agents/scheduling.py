@@ -12,6 +12,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from lmm_agent.agents.toolbox import is_built_in
+from lmm_agent.core import pending
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
 from lmm_agent.core.provider import Decider, Provider, Turn
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from lmm_agent.scheduling.requests import Add, Manage
     from lmm_agent.scheduling.scheduler import Scheduler
 
-_WAITING = "scheduling"  # in a conversation's state, the job that waits for its time or a "yes"
+_ASKER = "scheduling"  # of the job that waits for its time or a "yes"
 _ARRANGING = ("acting.book", "acting.buy")
 _SEARCHES = ("search_documents", "search_web")
 _LOOK_UPS = (*_SEARCHES, "ask_tables")
@@ -43,7 +44,7 @@ class Scheduling:
     scheduler: Scheduler
 
     def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
-        is_waiting = request.conversation is not None and _WAITING in request.conversation.state
+        is_waiting = pending.is_held(request.conversation, _ASKER)
         if is_waiting or match_form("scheduling", "forms", "cue", request.text.replace("\n", " ")):
             return _Reading(self, request, tools)
         return self.provider.begin(request, tools)
@@ -71,10 +72,11 @@ class _Reading:
         from lmm_agent.semantics.replies import read_reply
 
         request = self._request
-        state = request.conversation.state if request.conversation else {}
+        last = request.conversation.last_answer if request.conversation else None
         text = without_greeting(without_closing(request.text))
         now = self._owner.scheduler.local(request.now)
-        if waiting := state.pop(_WAITING, None):
+        waiting = pending.take(request.conversation, _ASKER)
+        if waiting and last and last.kind == "question":
             task, when, is_reminder, *is_proposed = waiting
             add = Add(task, when, Times(), is_reminder)
             reply = read_reply(request.text) if is_proposed else None
@@ -95,8 +97,8 @@ class _Reading:
         return self._adding(asked) if is_plain else self._proposing(asked)
 
     def _proposing(self, add: Add) -> Answer:
-        if (conversation := self._request.conversation) is not None:
-            conversation.state[_WAITING] = [add.task, add.when, add.is_reminder, True]
+        job = [add.task, add.when, add.is_reminder, True]
+        pending.hold(self._request.conversation, _ASKER, job)
         question = f'Schedule "{add.task}" to run {add.when}?'
         step = Step("ask", question, {"tool": ADD, "doubt": "the time may not be when to act"})
         return Answer(
@@ -108,8 +110,7 @@ class _Reading:
             return Answer.refusal(f"Nothing was scheduled. {add.times.problem}")
         if not (question := add.times.question):
             return _call(add)
-        if (conversation := self._request.conversation) is not None:
-            conversation.state[_WAITING] = [add.task, add.when, add.is_reminder]
+        pending.hold(self._request.conversation, _ASKER, [add.task, add.when, add.is_reminder])
         step = Step("ask", question, {"tool": ADD, "missing": ["when"]})
         return Answer(answered=False, text=question, kind="question", trace=(step,))
 

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from lmm_agent.calling.candidates import union
 from lmm_agent.calling.english import (
     SYNONYM,
+    is_kind_of,
     is_prefixed_verb,
     listed,
     listed_terms,
@@ -17,7 +18,7 @@ from lmm_agent.calling.english import (
 from lmm_agent.calling.options import Option
 from lmm_agent.calling.scene import Scene
 from lmm_agent.language import wordlists
-from lmm_agent.language.terms import word_terms
+from lmm_agent.language.terms import term_of, word_terms
 from lmm_agent.language.units import dimension_of
 from lmm_agent.semantics.messages import members
 
@@ -26,6 +27,9 @@ BY_DESCRIPTION, BY_CHOICE = 0.9, 0.45
 
 PER_DETAIL, MOST_BY_DETAILS, LABELLED, CERTAIN = 0.2, 0.7, 1.5, 3.0
 """What each other word of the description is worth, and each value with a clear label."""
+
+BY_PARAMETER = 0.5
+"""What a proper name says for the noun that its parameter is called by."""
 
 _WORDY = ("phrase", "name")
 _IMPLYING = {"currency": "money", "angle": "degrees", "temperature": "degrees"}
@@ -62,7 +66,7 @@ def find_aim(scene: Scene, chosen: Sequence[Option], texts: int) -> Aim:
     doing = {*profile.verbs, profile.particle}
     is_spoken = not said.keys() <= doing
     implied = _implied(chosen)
-    said = {**dict.fromkeys(implied, SYNONYM), **said}
+    said = {**_instanced(scene, chosen), **dict.fromkeys(implied, SYNONYM), **said}
     if verb == "agrees" and (profile.acts or "looking.compute" in profile.deeds):
         said = {**dict.fromkeys(profile.verbs, SYNONYM), **said}
     if verb == "agrees" and wording.terms[position] in profile.verbs:
@@ -114,6 +118,21 @@ def _share(said: Mapping[str, float], wanted: Mapping[str, float]) -> float:
     return found / sum(wanted.values()) if found else 0.0
 
 
+def _instanced(scene: Scene, chosen: Sequence[Option]) -> dict[str, float]:
+    """To a look-up, "armchair" speaks of furniture, and a name of what it is taken for."""
+    wording, profile = scene.wording, scene.profile
+    found: dict[str, float] = {}
+    for option in () if profile.acts else chosen:
+        value = option.candidate
+        if value.kind in ("name", "quoted", "structure"):
+            found |= dict.fromkeys(option.slot.terms, BY_PARAMETER)
+        if value.kind in _WORDY:
+            words = wording.words[value.first : value.last]
+            nouns = (n for n in profile.name_words if is_kind_of(words, n, profile.lexicon))
+            found |= dict.fromkeys(map(term_of, nouns), SYNONYM)
+    return found
+
+
 def _implied(chosen: Sequence[Option]) -> list[str]:
     implied = tool_words("implied")
     found: list[str] = []
@@ -149,10 +168,8 @@ def _verb(scene: Scene, texts: int, choices: int) -> tuple[Verdict, int]:
         )
         if is_chosen or (head.is_question and not profile.acts):
             return "agrees", at
-        if wording.terms[at] in listed_terms("names", "light_verbs") and not _is_own(scene, at):
-            # In "make a booking" the noun is the verb.
-            nouns = (n for n in range(at + 1, min(at + 4, len(wording.words))) if wording.terms[n])
-            if any(not wording.senses[noun].keys().isdisjoint(profile.verbs) for noun in nouns):
+        if _is_light(scene, at) and not _is_own(scene, at):
+            if _has_deed_noun(scene, at):
                 return "agrees", at
         elif _is_own(scene, at):
             return "agrees", at
@@ -168,6 +185,8 @@ def _is_own(scene: Scene, at: int) -> bool:
     is_looking = any(deed.startswith("looking") for deed in deeds)
     if is_looking and (not profile.acts or _asks_to_be_told(scene, at)):
         return not profile.acts and not _hands_over(scene, at)
+    if _labels_a_key(scene, at):
+        return False
     is_inflected = word.endswith(("ed", "s")) and not wording.is_verb(at)
     if (is_inflected or (word.endswith("ing") and at == wording.clause(at).start)) and word != term:
         return False
@@ -176,6 +195,28 @@ def _is_own(scene: Scene, at: int) -> bool:
     ):
         return False
     return bool(deeds & profile.deeds) or not wording.senses[at].keys().isdisjoint(profile.verbs)
+
+
+def _labels_a_key(scene: Scene, at: int) -> bool:
+    """ "Order 7" orders nothing from a tool that takes an ``order_id``."""
+    wording = scene.wording
+    keys = (slot for slot in scene.profile.slots if slot.role == "id")
+    is_numbered = any(map(str.isdigit, "".join(wording.words[at + 1 : at + 2])))
+    return is_numbered and scene.profile.acts and any(wording.terms[at] in s.terms for s in keys)
+
+
+def _is_light(scene: Scene, at: int) -> bool:
+    """Whether the noun after a verb may say what to do, as in "make a booking" or "leave a tip"."""
+    term, following = scene.wording.terms[at], scene.wording.words[at + 1 : at + 2]
+    is_new = following in (("a",), ("an",)) and scene.profile.acts
+    return term in listed_terms("names", "light_verbs") or (
+        is_new and term in listed_terms("names", "bestowing") and _has_deed_noun(scene, at)
+    )
+
+
+def _has_deed_noun(scene: Scene, verb: int) -> bool:
+    senses, verbs = scene.wording.senses[verb + 1 : verb + 5], scene.profile.verbs
+    return any(not meanings.keys().isdisjoint(verbs) for meanings in senses)
 
 
 def _hands_over(scene: Scene, at: int) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from lmm_agent.calling.addresses import find_postal_addresses
@@ -25,6 +26,7 @@ from lmm_agent.semantics.messages import span
 # A short command in lower case, with at most two small numbers, seldom needs the annotator.
 _PLAIN = re.compile(r"[a-z]+(?: [a-z]+){0,2}(?: [1-9]\d{0,2}(?: [a-z]+ [1-9]\d{0,2})?)?")
 _SIZE = re.compile(r"(\d{1,9})x(\d{1,9})")
+_SPACED_CODE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b")
 _TODAY_IS = re.compile(r"\btoday is $", re.IGNORECASE)
 _COMPOUND_UNIT = re.compile(r"\^-?\d|[²³]")
 _SHORTEST_BARE_UNIT = 2
@@ -115,11 +117,19 @@ def _candidates(
     found = [c for c in found if c.kind != "number" or not c.mask & chained]
     found += [_unit_of(c, wording) for c in found if c.unit]
     found += (side for c in literals if c.kind == "code" for side in _sides(c, wording))
+    found += _spaced_codes(wording, found)
     found += _named(wording, spans, solid | dated)
     quotes = [_at(wording, "quoted", s, e, wording.text[s:e]) for s, e in wording.quotes]
     whole = {quote.mask for quote in quotes}
     outside = (c for c in found if not c.mask & wording.quoted or _is_whole(c, whole, wording))
     return [c for c in (*outside, *(q for q in quotes if not q.mask & structures)) if c.mask]
+
+
+def _spaced_codes(wording: Wording, found: list[Candidate]) -> list[Candidate]:
+    """A British or Canadian postcode is one code, though it has a space."""
+    starts = (wording.tokens[c.first].start for c in found if c.kind == "code")
+    codes = filter(None, (_SPACED_CODE.match(wording.text, start) for start in starts))
+    return [_at(wording, "code", *code.span(), code.group()) for code in codes]
 
 
 def _dated(amounts: list[Candidate]) -> int:
@@ -156,13 +166,24 @@ def _amounts(wording: Wording, spans: list[Span], now: datetime) -> list[Candida
     found = [_number(wording, number, wholes) for number in numbers.values()]
     found = [c for c in found if not (is_pronoun(wording, c.first) or _opens_name(wording, c))]
     found += (_at(wording, "duration", s.start, s.end, s.value) for s in lengths)
+    periods = list(_periods(wording))
     if not (any(s.kind in MOMENTS for s in exact) and (dates := _dates(wording, now))):
-        return found
+        return [*found, *periods]
     # "The next 5 days" is also a length of time.
     measured = union(c for c in found if c.kind == "duration")
     taken = union(c for c in dates if not c.mask & measured)
     parts = _parts_and_wholes([c for c in dates if c.kind == "moment"], len(wording.words), now)
-    return [*(c for c in found if not c.mask & taken), *dates, *parts]
+    return [*(c for c in found if not c.mask & taken), *dates, *parts, *periods]
+
+
+def _periods(wording: Wording) -> Iterator[Candidate]:
+    """ "The past decade" and "the coming week" are also lengths of time."""
+    for at, word in enumerate(wording.words[:-1]):
+        is_span = (word != "last" and word != "next") or wording.words[at - 1 : at] == ("the",)
+        if word in listed("time", "relative") and is_span and wording.is_joined(at + 1):
+            start, noun = wording.tokens[at].start, wording.words[at + 1]
+            for found in annotate(f"1 {noun}", kinds={Kind.DURATION}):
+                yield _at(wording, "duration", start, wording.tokens[at + 1].end, found.value)
 
 
 def _opens_name(wording: Wording, found: Candidate) -> bool:
@@ -291,6 +312,7 @@ def _named(wording: Wording, spans: list[Span], taken: int) -> Iterator[Candidat
     if names := [] if wording.text.islower() else list(_names(wording, spans, taken)):
         yield from names
         yield from _addresses(wording, names)
+        yield from _lawsuits(wording, names)
     in_names, known = union(c for c in names if c.last - c.first > 1), known_phrases()
     done = 0
     for at, token in enumerate(wording.tokens):
@@ -337,6 +359,13 @@ def _names(wording: Wording, spans: list[Span], taken: int) -> Iterator[Candidat
 def _is_small(wording: Wording, at: int) -> bool:
     token = wording.tokens[at]
     return token.text.islower() or token.word == "i"
+
+
+def _lawsuits(wording: Wording, names: list[Candidate]) -> Iterator[Candidate]:
+    """ "Roe v. Wade" is one name."""
+    for left, right in pairwise(names):
+        if wording.words[left.last : right.first] in (("v",), ("vs",)):
+            yield of_words(wording, "quoted", left.first, right.last)
 
 
 def _addresses(wording: Wording, names: list[Candidate]) -> Iterator[Candidate]:

@@ -33,7 +33,11 @@ def _dropped_value(reading: Reading) -> str:
     account = reading.account
     # Between several look-ups, "the second" and "Car A" only tell one from another.
     is_series = len(reading.rows) > 1 and not reading.profile.acts
-    dropped = union(c for c in account.ignored_values if not (is_series and c.kind in _LABELS))
+    dropped = union(
+        found
+        for found in account.ignored_values
+        if not (is_series and (found.kind in _LABELS or found.text.replace("-", "").isalpha()))
+    )
     return f"it has no use for {account.scene.wording.quote(dropped)}" if dropped else ""
 
 
@@ -41,6 +45,9 @@ def _loose_fit(reading: Reading) -> str:
     """Words are left over, and either little names the tool or one of its parameters is unset."""
     account = reading.account
     if (left := account.ignored_words.bit_count()) < len(reading.rows):
+        return ""
+    is_sums = len(reading.rows) > 1 and all(o.slot.is_numeric or o.cue > 0 for o in account.chosen)
+    if is_sums and account.aim.topic >= NAMED:  # the rest is the story of a word problem
         return ""
     has_room = len(account.chosen) < len(reading.profile.slots)
     is_loose = reading.score < CLOSE_FIT or account.guessed or (has_room and left > 1)

@@ -164,7 +164,8 @@ def _denial(wording: Wording, at: int) -> int:
     for before in range(at - 1, max(at - 1 - _NEGATION_REACH, -1), -1):
         if wording.words[before] in ("and", "but", "with") or not wording.is_joined(before + 1):
             break
-        if wording.words[before] in negations(*_AGAINST):
+        is_contrast = wording.words[before : before + 2] in (("rather", "than"), ("instead", "of"))
+        if wording.words[before] in negations(*_AGAINST) or is_contrast:
             return 1 << before
     for after in range(at + 1, min(at + _NEGATION_REACH, len(wording.words))):
         if wording.words[after] in listed("flags", "no"):

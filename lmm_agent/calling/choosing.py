@@ -86,8 +86,10 @@ def _by_examples(
         step = Step("lesson", f'it is like "{like.example.text}", which means no tool')
         return Choice(None, "", (*choice.steps, step), is_objected=True)
     is_agreed = found is not None and found.profile.tool.name == like.example.tool
-    if is_named and not is_agreed and not is_verbatim(like):
-        return choice
+    if found and is_named and not is_agreed and not is_verbatim(like):
+        is_rivalled = like.strength >= 1 and examples.speak_for(found.profile) and not found.rows[0]
+        guess = f'it is also like "{like.example.text}"' * is_rivalled
+        return replace(choice, reading=replace(found, guess=guess))
     if (reading := resembled(wording, candidates, likeness, catalogue, now)) is None:
         is_kept = found is None or is_named or (is_agreed and like.strength >= 1)
         return choice if is_kept else Choice(steps=choice.steps)

@@ -39,7 +39,7 @@ def find_check(
             is_same_thing = any(not argument.said for argument in check.arguments)
             is_state = not profile.summary.isdisjoint(map(term_of, listed("checking", "states")))
             said = (wording.senses[at] for at in members(wording.content))
-            score = sum(not profile.vocabulary.isdisjoint(meanings) for meanings in said)
+            score: float = sum(not profile.vocabulary.isdisjoint(meanings) for meanings in said)
             score += bool(check.arguments and is_state) + (score and is_same_thing)
             score = score or is_same_thing / 2  # it looks up the very thing, and may well tell
             best, most = (check, score) if score > most else (best, most)

@@ -27,14 +27,16 @@ def exclusion(scene: Scene, chosen: Sequence[Option], free: int, end: int) -> st
         has_object = after < len(wording.words)
         is_exception = has_object and negation_end(wording.words, at, "exceptive") > at
         # A value in doubt is asked about, and so is never used as it stands.
-        heeded = [bool(o.doubt) or _excludes(o) for o in chosen if o.candidate.first in governed]
+        heeded = [o.doubt or _excludes(o) for o in chosen if o.candidate.first in governed]
         if not all(heeded) or (is_exception and at < end and not heeded):
             return f'I cannot honour "{wording.written(at, after)}"'
     return ""
 
 
 def _excludes(option: Option) -> bool:
-    """Whether the parameter is for what is not wanted, as ``exclude`` and ``without`` are."""
+    """Whether the parameter is for what is not wanted, as ``exclude`` is, or is switched off."""
+    if option.value is False:
+        return True
     return any((term_of(word) or word) in _excluding_terms() for word in option.slot.words)
 
 
@@ -76,6 +78,10 @@ def shortfall(scene: Scene, trigger: int, free: int, *, is_strict: bool = True) 
     }
     if any(wording.words[at] == "each" and wording.is_joined(at + 1) for at in members(free)):
         return 'I cannot honour "each"'
+    rates = (at for at in members(free & span(start, end - 1)) if wording.words[at] in ("a", "per"))
+    periods = (at + 1 for at in rates if wording.words[at + 1] in listed("time", "periods"))
+    if any(free >> at & 1 and profile.vocabulary.isdisjoint(wording.senses[at]) for at in periods):
+        return "it acts once, and the request gives a rate"
     if profile.undoes and "all" in around and any(slot.required for slot in profile.slots):
         return 'I cannot honour "all"'
     command, cycles = span(trigger, end) & ~wording.quoted, listed_phrases("limits", "cycles")
@@ -93,5 +99,7 @@ def shortfall(scene: Scene, trigger: int, free: int, *, is_strict: bool = True) 
     if "to" in leads and has_step and listed_terms("names", "steppers") & {*profile.verbs}:
         return "it makes a change, and the request gives a level"
     limits = around & (listed("limits", "conditions") | denying_words())
+    valued = {wording.words[at] for at in members(free) if not free >> at & 2}
+    limits -= valued & {"assuming"}  # it brings in an argument
     limits -= set() if is_strict else listed("limits", "weak")
     return f'I cannot honour "{min(limits)}"' if limits else ""

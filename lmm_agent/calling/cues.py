@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lmm_agent.calling.candidates import Candidate, is_owner
 from lmm_agent.calling.english import (
+    is_kind_of,
     leads_of,
     listed,
     listed_phrases,
@@ -21,10 +22,11 @@ from lmm_agent.calling.wording import Wording
 from lmm_agent.semantics.frames import phrase_end
 
 LEAD, WEAK_LEAD, END, WRONG_END, TAUGHT, COUNTED, MODIFIER = 1.0, 0.6, 1.2, -1.5, 2.0, 0.9, 0.35
-OBJECT, BOUND = 0.8, -0.9
+OBJECT, KIND, BOUND = 0.8, 1.6, -0.9
 
 _WORDY = ("phrase", "name")
 _OBJECTS = {"other": _WORDY, "name": _WORDY, "title": (*_WORDY, "text"), "person": ("name",)}
+_OF_KINDS = ("other", "name", "year", "means")
 _BEFORE = (1.0, 0.8, 0.6)  # the worth of the words of a label, from the nearest outwards
 _AFTER = (1.0, 0.75, 0.5)
 _FAR, _FARTHEST = 0.3, 7  # other words of the same phrase, up to so many away
@@ -60,6 +62,8 @@ def surroundings(scene: Scene, candidate: Candidate) -> Surroundings:
         lead = "from"
     if candidate.kind in ("name", "number") and candidate.last - candidate.first > 1:
         labels.append((candidate.last - 1, _INSIDE))
+        if wording.words[candidate.first + 1] == "of":  # "Treaty of Rome"
+            labels.append((candidate.first, _INSIDE))
     return Surroundings(tuple(labels), lead)
 
 
@@ -120,6 +124,22 @@ def _lead_word(scene: Scene, slot: Slot, found: Candidate, around: Surroundings)
     return None
 
 
+def _setting(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+    """What is "in" or "at" something is in a game, a league or a museum, and not in a player."""
+    lead = around.lead
+    if lead.isdigit():  # "in the 2021 Premier League"
+        lead = _lead(scene.wording, found.first - 1)
+    if lead not in listed("links", "locating") or found.kind not in ("name", "quoted"):
+        return None
+    is_setting = slot.terms - {"name"} <= listed_terms("names", "settings") and slot.role != "place"
+    return Cue(WEAK_LEAD, f'it follows "{lead}"') if is_setting and slot.terms - {"name"} else None
+
+
+def _listed(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+    is_led = around.lead in listed("links", "listing") and found.mask in scene.chains
+    return Cue(WEAK_LEAD, f'it follows "{around.lead}"') if slot.is_list and is_led else None
+
+
 def is_outgoing(scene: Scene, found: Candidate) -> bool:
     """Whether it is the "heat" of "switch from heat to cool", for a tool that takes one value."""
     profile, words = scene.profile, scene.wording.words
@@ -175,6 +195,15 @@ def _object_of_verb(scene: Scene, slot: Slot, found: Candidate, _: Surroundings)
     return Cue(OBJECT, "it is the object of the verb") if is_verb else None
 
 
+def _kind_of(scene: Scene, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
+    """ "Autumn" is a season, wherever it stands."""
+    if found.kind not in _WORDY or found.kinds & slot.terms or slot.role not in _OF_KINDS:
+        return None
+    words, lexicon = scene.wording.words[found.first : found.last], scene.profile.lexicon
+    noun = next((noun for noun in slot.words if is_kind_of(words, noun, lexicon)), "")
+    return Cue(KIND, f"it is a kind of {noun}") if noun else None
+
+
 def _comparison(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
     """ "More than 10" is a bound, and so suits few parameters that do not say they are one."""
     if found.kind != "number" or slot.end or slot.is_list:
@@ -205,6 +234,9 @@ _RULES: tuple[Callable[[Scene, Slot, Candidate, Surroundings], Cue | None], ...]
     _lead_word,
     _what_it_is_of,
     _object_of_verb,
+    _kind_of,
+    _setting,
+    _listed,
     _comparison,
     _owner,
     _own_unit,

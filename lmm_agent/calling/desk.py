@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from lmm_agent.calling import phrasing
 from lmm_agent.calling.catalogue import Catalogue
-from lmm_agent.calling.dialogue import Dialogue
+from lmm_agent.calling.dialogue import Dialogue, load_plan
 from lmm_agent.calling.exchange import Exchange, Turns
 from lmm_agent.calling.interpreting import Interpreter
 from lmm_agent.calling.listed_values import Listed, current_values, with_values
@@ -52,6 +53,13 @@ class Desk:
         )
         offer.steps = (*faults, *offer.steps)
         return offer
+
+    def resume(self, request: Request, saved: Mapping[str, Any]) -> Offer | None:
+        """Carry out a plan that waited for approval, unless its tools have changed."""
+        catalogue = self._catalogue_for(lexicon_of(request), taught_of(request), {})
+        exchange = Exchange(request, catalogue, Dialogue(None, catalogue), None)
+        plan = load_plan(saved, catalogue)
+        return Offer(exchange.conduct([plan]), 1.0) if plan else None
 
     def _offer(self, request: Request, catalogue: Catalogue) -> Offer:
         dialogue = Dialogue(request.conversation, catalogue)

@@ -7,15 +7,17 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.english import name_words
 from lmm_agent.calling.plan import Argument, Gap, Intent, Plan, ResultOf
 from lmm_agent.calling.references import Context, Fields
-from lmm_agent.core.answer import Answer
+from lmm_agent.core import pending
+from lmm_agent.core.answer import Answer, Tabular
 from lmm_agent.core.plain import plain_data
 from lmm_agent.core.readable import MOST_SHOWN, fields_of
 from lmm_agent.core.request import Conversation
+from lmm_agent.language.terms import word_terms
 
-WAITING, CONTEXT = "calling.waiting", "calling.context"
-"""The keys in a conversation's ``state``."""
+_ASKER, CONTEXT = "calling", "calling.context"
 
 _MOST_FIELDS, _LONGEST_FIELD = 20, 200  # of one record, and characters
 
@@ -44,9 +46,14 @@ class Dialogue:
         self.waiting: Waiting | None = None
         self.last: Intent | None = None
         self.context = _NO_CONTEXT
-        if waiting := self._state.pop(WAITING, None):
-            last = conversation.last_answer if conversation is not None else None
-            self.waiting = _still(_load_waiting(waiting, catalogue), waiting.get("is_aside"), last)
+        self._conversation = conversation
+        if conversation is None:
+            return
+        last, is_aside = conversation.last_answer, pending.is_aside(conversation)
+        if waiting := pending.take(conversation, _ASKER):
+            self.waiting = _still(_load_waiting(waiting, catalogue), is_aside, last)
+        if last is not None and last.kind == "table":
+            self._state[CONTEXT] = _of_table(last.table)
         if kept := self._state.get(CONTEXT):
             self.context = Context(
                 **{name: value for name, value in kept.items() if name != "last"}
@@ -57,9 +64,10 @@ class Dialogue:
 
     def wait(self, waiting: Waiting, *, is_aside: bool = False) -> None:
         """Keep a question open for the next turn. If this one ``is_aside``, it is not put again."""
-        plans = [_saved_plan(plan) for plan in waiting.plans]
-        counts = {"detours": waiting.detours, "misses": waiting.misses, "is_aside": is_aside}
-        self._state[WAITING] = {"wanted": waiting.wanted, "plans": plans, **counts}
+        plans = [saved_plan(plan) for plan in waiting.plans]
+        counts = {"detours": waiting.detours, "misses": waiting.misses}
+        data = {"wanted": waiting.wanted, "plans": plans, **counts}
+        pending.hold(self._conversation, _ASKER, data, is_aside=is_aside)
 
     def pass_over(self) -> None:
         """Leave what was spoken of as it was: "thanks" changes no subject."""
@@ -100,6 +108,16 @@ def _still(waiting: Waiting | None, is_aside: bool, last: Answer | None) -> Wait
     return replace(waiting, detours=max(waiting.detours, 1))
 
 
+def _of_table(table: Tabular | None) -> dict[str, Any] | None:
+    """The rows of an answer as things. They are never fresh, so an action on one is proposed."""
+    if table is None or not 0 < len(table.rows) <= MOST_SHOWN:
+        return None
+    names = ["_".join(name_words(heading)) for heading in table.header]
+    rows = [_simple(dict(zip(names, row, strict=True))) for row in table.rows]
+    topics = word_terms(getattr(table, "name", ""))
+    return {"focus": rows, "listed": rows, "topics": topics, "is_fresh": False}
+
+
 def records_in(result: object) -> list[Fields]:
     """The records of a result that is a list of them, or that has one such list."""
     result = result.value if isinstance(result, Answer) else result
@@ -128,7 +146,8 @@ def _simple(record: Mapping[Any, Any]) -> dict[str, Any]:
     }
 
 
-def _saved_plan(plan: Plan) -> dict[str, Any]:
+def saved_plan(plan: Plan) -> dict[str, Any]:
+    """The plan as JSON data, with tools and parameters by name."""
     return {
         "intents": [_saved_intent(intent) for intent in plan.intents],
         "confidence": plan.confidence,
@@ -155,15 +174,16 @@ def _saved_intent(intent: Intent) -> dict[str, Any]:
     }
 
 
+def load_plan(data: Mapping[str, Any], catalogue: Catalogue) -> Plan | None:
+    """A saved plan, or ``None`` if a tool or a parameter has gone since."""
+    intents = [_load_intent(intent, catalogue) for intent in data["intents"]]
+    return None if None in intents else Plan(**{**data, "intents": tuple(intents)})
+
+
 def _load_waiting(data: Mapping[str, Any], catalogue: Catalogue) -> Waiting | None:
-    """``None`` if a tool or a parameter has gone since."""
-    plans = []
-    for plan in data["plans"]:
-        intents = [_load_intent(intent, catalogue) for intent in plan["intents"]]
-        if None in intents:
-            return None
-        plans.append(Plan(**{**plan, "intents": tuple(intents)}))
-    return Waiting(data["wanted"], plans, data["detours"], data["misses"])
+    plans = [plan for saved in data["plans"] if (plan := load_plan(saved, catalogue))]
+    is_whole = len(plans) == len(data["plans"])
+    return Waiting(data["wanted"], plans, data["detours"], data["misses"]) if is_whole else None
 
 
 def _load_intent(data: Mapping[str, Any], catalogue: Catalogue) -> Intent | None:

@@ -80,6 +80,17 @@ def senses(term: str, lexicon: Lexicon) -> Mapping[str, float]:
     return {**dict.fromkeys((*family, *others), SYNONYM), term: 1.0}
 
 
+@lru_cache(maxsize=1 << 12)
+def is_kind_of(words: tuple[str, ...], noun: str, lexicon: Lexicon) -> bool:
+    """Whether WordNet has these words, or the last noun of a compound, as a kind of that noun."""
+    broad = listed_terms("names", "common") | listed_terms("names", "anything")
+    if noun in words or term_of(noun) in broad:
+        return False
+    classes = (next(iter(lexicon.word_classes(word)), "noun") for word in words[:-1])
+    forms = [" ".join(words), *words[-1:] * all(name == "noun" for name in classes)]
+    return any(lexicon.is_a(form, noun, rank=3) for form in forms)
+
+
 def verb_classes(term: str) -> frozenset[str]:
     """The kinds of deed that a verb may name, such as "acting.send" or "looking.fetch"."""
     return _verb_classes().get(term, frozenset())

@@ -8,15 +8,16 @@ from typing import TypeAlias, TypeVar
 
 from lmm_agent.calling import phrasing
 from lmm_agent.calling.catalogue import Catalogue
-from lmm_agent.calling.dialogue import Dialogue, Waiting, Wanted
+from lmm_agent.calling.dialogue import Dialogue, Waiting, Wanted, saved_plan
 from lmm_agent.calling.gaps import Filler
 from lmm_agent.calling.licence import CONDITIONAL
 from lmm_agent.calling.phrasing import say
 from lmm_agent.calling.plan import Intent, Plan
 from lmm_agent.calling.run import Run
 from lmm_agent.core.answer import Answer, Step
-from lmm_agent.core.call import NotMine, ToolResult
+from lmm_agent.core.call import NotMine, ToolCall, ToolResult
 from lmm_agent.core.outcome import failure
+from lmm_agent.core.plain import plain_data
 from lmm_agent.core.provider import Turn
 from lmm_agent.core.readable import inline
 from lmm_agent.core.request import Request
@@ -122,6 +123,8 @@ class Exchange:
         is_agreed = all(i.is_agreed for i in plan.intents if i.profile.tool.confirm)
         results: Sequence[ToolResult] = ()
         while calls := run.advance(results):
+            if self.request.has_approver:
+                notes += tuple(_sequel(call, rest) for call, rest in run.sequels())
             results = yield Turn(calls, trace=notes, is_agreed=is_agreed)
             notes = ()
         first, *others = plan.intents
@@ -134,6 +137,13 @@ class Exchange:
             text = say("closest", deed=phrasing.describe(plan.intents[-1]), found=answer.text)
             return Answer.refusal(text)
         return answer
+
+
+def _sequel(call: ToolCall, plan: Plan) -> Step:
+    """What is to follow a call, should its approval be deferred."""
+    later = phrasing.listing(map(phrasing.describe, plan.intents[1:]), "and")
+    data = {"tool": call.name, "arguments": plain_data(call.arguments), "plan": saved_plan(plan)}
+    return Step("sequel", f"after {call.name}: {later}", data)
 
 
 def _question(wanted: Wanted, intent: Intent, plans: Sequence[Plan]) -> str:

@@ -38,6 +38,14 @@ def with_region(place: str) -> str:
     return _cities().get(town.lower(), place)
 
 
+def region_of(city: str, *, is_state: bool) -> str:
+    """The state or the country of a well-known city, or ""."""
+    region = _cities().get(city.lower(), "").rpartition(", ")[2]
+    if state := wordlists.table("places")["states"].get(region):
+        return _entries(state)[0] if is_state else "United States"
+    return "" if is_state else region
+
+
 @cache
 def _members() -> dict[tuple[str, ...], set[str]]:
     members = defaultdict(set)

@@ -99,18 +99,19 @@ def _is_for_another_thing(reading: Reading, signs: _Signs, requests: Sequence[Cl
     is_for_them = names & objects and not any(map(names_a_thing, reading.missing))
     if is_for_them or ("only" in wording.words and account.ignored_values):
         return True
+    is_other = account.aim.verb == "agrees" and objects and not objects & ~strange
+    if is_other and not reading.missing and profile.deeds & {"undoing.cancel", "undoing.delete"}:
+        return True  # "cancel the drink on order 7"
     nouns = profile.topics.keys() - profile.verbs
     keys = {term for slot in profile.slots if names_a_thing(slot) for term in slot.terms}
     if not nouns or nouns <= keys or any(not nouns.isdisjoint(m) for m in signs.values()):
         return False
-    if account.aim.verb == "agrees" and objects and not objects & ~strange:
-        return True
     given = [option for option in account.chosen if not option.doubt]
     strange |= union(o.candidate for o in given if o.candidate.kind == "phrase")
     has_key = sum(option.slot.role == "id" for option in given) == 1
     is_typed = any(option.candidate.kind in _TELLING_KINDS for option in account.chosen)
     orders = (c for c in requests if c.force == "order" and not _is_specific(signs, c, profile))
-    return has_key and not is_typed and any(strange & clause.mask for clause in orders)
+    return bool(is_other) or (has_key and not is_typed and any(strange & c.mask for c in orders))
 
 
 def _object_of(wording: Wording, clause: Clause) -> int:
@@ -176,7 +177,8 @@ def _has_trouble(wording: Wording, clause: Clause) -> bool:
     if not troubles:  # "it is not working", but "it is not bad"
         is_ill = not listed("implying", "ills").isdisjoint(words)
         return not (is_ill or denying_words().isdisjoint(words))
-    return any(denying_words().isdisjoint(words[max(at - 2, 0) : at]) for at in troubles)
+    denials = denying_words() | {"nothing", "none"}
+    return any(denials.isdisjoint(words[max(at - 2, 0) : at]) for at in troubles)
 
 
 def _states_a_need(reading: Reading, clause: Clause, named: int, catalogue: Catalogue) -> bool:
@@ -197,7 +199,9 @@ def _states_a_need(reading: Reading, clause: Clause, named: int, catalogue: Cata
         is_verb_form(wording.words[at]) or not is_due for at in members(named & clause.mask)
     ):
         return False
-    if _is_of_others(reading, clause):
+    times = union(o.candidate for o in reading.account.chosen if o.candidate.kind == "moment")
+    is_ruled_out = times & clause.mask and not denying_words().isdisjoint(words)
+    if is_ruled_out or _is_of_others(reading, clause):
         return False
     return is_due or _has_trouble(wording, clause) or _gives_news(reading, clause, catalogue)
 
@@ -217,6 +221,11 @@ def _gives_news(reading: Reading, clause: Clause, catalogue: Catalogue) -> bool:
     words = reading.account.scene.wording.words[clause.at : clause.end]
     if any(word in ("was", "were") or is_verb_form(word, past=True) for word in words):
         return False
+    account = reading.account
+    is_whole = account.chosen[1:] and not (account.ignored or reading.missing)
+    is_recorded = not listed_terms("names", "reporting").isdisjoint(reading.profile.verbs)
+    if is_whole and is_recorded and words[0] in ("my", "our"):
+        return True  # "my gas reading is 4821"
     return any(
         option.candidate.mask & clause.mask
         and catalogue.takers(option.slot.path[-1], acts=True) == 1
@@ -237,9 +246,10 @@ def _may_ask_for(reading: Reading, clause: Clause, signs: _Signs, catalogue: Cat
     """Whether the clause's verb, and the thing that it acts on, can be the tool's."""
     wording, profile = reading.account.scene.wording, reading.profile
     term, own_words = wording.terms[clause.at], range(clause.at, clause.end)
-    if clause.continues or _asks_the_opposite(wording, clause, profile):
+    deeds_at = [at for at in own_words if _is_its_deed(signs.get(at, {}), profile)]
+    has_deed, is_begun = bool(deeds_at), any(_is_begun(wording, clause, at) for at in deeds_at)
+    if clause.continues or is_begun or _asks_the_opposite(wording, clause, profile):
         return False
-    has_deed = any(_is_its_deed(signs.get(at, {}), profile) for at in own_words)
     if clause.force == "fragment":
         if wording.words[clause.at] == "no" and not _reverses(profile):
             return False
@@ -269,6 +279,14 @@ def _may_ask_for(reading: Reading, clause: Clause, signs: _Signs, catalogue: Cat
             and not _is_of_another(reading, clause, catalogue)
         )
     return not _is_of_another(reading, clause, catalogue)
+
+
+def _is_begun(wording: Wording, clause: Clause, deed: int) -> bool:
+    """ "Drop my dispute" and "any news on my dispute" open none."""
+    if deed < clause.at + 2 or wording.words[deed - 1] not in ("my", "our", "the"):
+        return False
+    asking = listed_terms("names", "inchoative") | listed_terms("names", "obtaining")
+    return wording.terms[clause.at] not in asking | listed_terms("names", "vague_verbs")
 
 
 def _linked(signs: _Signs, profile: Profile) -> int:

@@ -28,7 +28,7 @@ ENOUGH, CLOSE = 0.75, 0.15
 """The evidence that makes a tool likely, and how far behind the best another is still offered."""
 
 LINKED, PER_VALUE, PER_DROPPED, PER_GAP, PER_STRANGE_WORD = 0.6, 0.45, 0.35, 0.1, 0.1
-WHOLE, UNDECLARED = 0.2, 2.0
+WHOLE, WHOLE_FIT, UNDECLARED = 0.2, 0.55, 2.0
 MOST_READ, MOST_OFFERED = 5, 3
 
 _LONGEST_OBJECT = 4  # words between a verb and its particle
@@ -108,6 +108,9 @@ def _weighed(reading: Reading, matches: Mapping[int, float], catalogue: Catalogu
     if not (profile.acts or profile.tool.read_only):  # it costs a "yes", and may well not tell
         evidence -= UNDECLARED * (1.25 - account.aim.topic)
     evidence -= PER_STRANGE_WORD * (strange & ~_stories(wording)).bit_count()
+    is_whole = not (account.ignored or reading.missing or profile.acts) and account.chosen[1:]
+    if is_whole and reading.score >= WHOLE_FIT:  # "who was the king of France in 1510?"
+        evidence = max(evidence, ENOUGH)
     thing = describing_words(reading) & ~known if lacks_thing else 0
     nouns = (
         at for at in matches if profile.own_words & wording.senses[at].keys() - {*profile.verbs}

@@ -12,6 +12,7 @@ from lmm_agent.calling.candidates import Candidate, union
 from lmm_agent.calling.choices import find_choices, find_flags, is_denied, is_flag
 from lmm_agent.calling.cues import Surroundings, cues, surroundings
 from lmm_agent.calling.english import listed, listed_terms, tool_words
+from lmm_agent.calling.gazetteer import region_of
 from lmm_agent.calling.phrases import cuts_name, find_phrases, find_texts, own_words
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.references import Referent
@@ -148,6 +149,8 @@ def _offered(
 ) -> Iterable[tuple[Candidate, Value]]:
     if is_flag(slot):
         return find_flags(wording, profile, slot)
+    if slot.words in (("state",), ("country",)) and slot.required and not slot.choices:
+        return () if profile.acts else _regions(wording, profile, slot, given)
     if not slot.choices:
         return _one(wording, profile, slot) if slot.required and slot.type == "integer" else ()
     units = [c for c in given if c.kind in ("unit", "currency")]
@@ -162,6 +165,17 @@ def _offered(
         for found, value in mentions
         if not any(found.mask & whole and whole & ~found.mask for whole in wholes)
     )
+
+
+def _regions(
+    wording: Wording, profile: Profile, slot: Slot, given: Sequence[Candidate]
+) -> Iterator[tuple[Candidate, Value]]:
+    """A well-known city implies its state or country. That spends a bit past the words."""
+    has_city = any(other.words[:1] == ("city",) for other in profile.slots)
+    for city in (found for found in given if found.kind == "place" and has_city):
+        if region := region_of(city.text, is_state=slot.words == ("state",)):
+            beyond = 1 << (len(wording.words) + city.first)
+            yield replace(city, mask=beyond), Value(region, 0.0, "the city is in it")
 
 
 def _one(wording: Wording, profile: Profile, slot: Slot) -> Iterator[tuple[Candidate, Value]]:

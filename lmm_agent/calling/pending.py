@@ -13,7 +13,7 @@ from lmm_agent.calling.filling import best_filling
 from lmm_agent.calling.options import Option, find_options
 from lmm_agent.calling.phrasing import first_gap
 from lmm_agent.calling.plan import Argument, Gap, Intent, Plan, for_each_referent
-from lmm_agent.calling.references import Context, Referent, find_mentions
+from lmm_agent.calling.references import Context, Referent, find_mentions, names_a_thing
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.wording import Wording, read_wording
 from lmm_agent.language.annotator import moments_in
@@ -198,7 +198,11 @@ def _doubt(
         for o in chosen
     )
     is_open = not listed("pointing", "indefinite").isdisjoint(wording.words)
-    if (strange and is_counted) or (plain and (strange or is_open)):
+    is_counted = is_counted or any(  # "the one from 2025" only describes
+        o.candidate.kind == "number" and names_a_thing(o.slot) and _is_placed(wording, o)
+        for o in chosen
+    )
+    if ((strange or "one" in wording.words) and is_counted) or (plain and (strange or is_open)):
         return None
     is_unsure = any(c.force in ("supposition", "question") for c in wording.clauses)
     if strange or (rest and is_unsure) or _is_more_than_values(wording, intent, chosen, rest):
@@ -209,8 +213,13 @@ def _doubt(
     for option in chosen:
         if isinstance(option.value, Referent) and option.value.doubt:
             return option.value.doubt
-    guesses = (o for o in plain if o.cue <= 0 and not _names_a_thing(wording, o, intent, known))
+    guesses = (o for o in plain if o.cue <= 0 and not _is_concrete(wording, o, intent, known))
     return next((f'"{o.candidate.text}" may not be the {o.slot.name}' for o in guesses), "")
+
+
+def _is_placed(wording: Wording, option: Option) -> bool:
+    before = wording.words[: option.candidate.first][-1:]
+    return not {"at", "from", "in", "on", "since"}.isdisjoint(before)
 
 
 def _is_more_than_values(
@@ -230,7 +239,7 @@ def _is_more_than_values(
     )
 
 
-def _names_a_thing(wording: Wording, option: Option, intent: Intent, known: Container[str]) -> bool:
+def _is_concrete(wording: Wording, option: Option, intent: Intent, known: Container[str]) -> bool:
     """Whether plain words are all of a reply and end in a concrete noun, as "the kitchen" does."""
     found, lexicon = option.candidate, intent.profile.lexicon
     is_whole = found.last == len(wording.words) and all(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from string import digits
 
 from lmm_agent.calling.candidates import Candidate, of_words, union
@@ -55,7 +56,17 @@ def find_phrases(wording: Wording, solid: int, taken: int) -> list[Candidate]:
         for start, end in zip(cuts, cuts[1:], strict=False):  # noqa: RUF007
             is_name = all(token.text[0].isupper() for token in wording.tokens[start:end])
             found.append(of_words(wording, "name" if is_name and start else "phrase", start, end))
-    return found
+    return [*found, *_with_complements(wording, found)]
+
+
+def _with_complements(wording: Wording, phrases: list[Candidate]) -> Iterator[Candidate]:
+    """ "Theory of relativity" is one name."""
+    for left, right in pairwise(phrases):
+        between = wording.words[left.last : right.first]
+        if between in (("of",), ("of", "the")) and all(
+            map(wording.is_joined, range(left.last, right.first + 1))
+        ):
+            yield of_words(wording, left.kind, left.first, right.last)
 
 
 def _introduces_text(wording: Wording, at: int) -> bool:
@@ -76,7 +87,8 @@ def cuts_name(phrase: Candidate, others: Sequence[Candidate]) -> bool:
     for name in others:
         if name.kind in ("name", "place") and name.mask & phrase.mask and name.text[0].isupper():
             is_solid = all(not word.islower() for word in name.text.split())
-            if (is_solid and name.mask & ~phrase.mask) or phrase.first < name.first:
+            is_run_on = name.kind == "place" and phrase.last > name.last  # "to Dublin cost"
+            if (is_solid and name.mask & ~phrase.mask) or phrase.first < name.first or is_run_on:
                 return True
     return False
 
@@ -123,6 +135,10 @@ def find_texts(
     ends = _text_ends(wording, profile, slot, others, own)
     is_addressed = "acting.send" in profile.deeds and any(s.role == "person" for s in profile.slots)
     starts = _text_starts(wording, slot, others, own, is_addressed=is_addressed)
+    if slot.role == "subject" and not profile.acts:  # a keyword has no article
+        starts = [
+            at + (wording.tokens[at].text == "the" and wording.is_joined(at + 1)) for at in starts
+        ]
     for start in starts[:_MOST_BOUNDS]:
         stop = len(wording.words) if slot.role == "message" else wording.sentence(start)[1]
         for end in (*(end for end in ends[-_MOST_BOUNDS:] if start < end < stop), stop):

@@ -141,7 +141,8 @@ def _is_a_step(reading: Reading, stretch: Stretch, whole: Choice) -> bool:
     """Not so in "how do I copy it and delete it?", nor a clause that is only like some example."""
     if reading.profile.acts:
         return stretch.head.is_request
-    return not (reading.guess and whole.reading)
+    is_item = stretch.head.continues and reading.example  # "the difference between a and b"
+    return not ((reading.guess or is_item) and whole.reading)
 
 
 def _lacks_operand(choice: Choice) -> bool:

@@ -7,13 +7,14 @@ are like the first ones. Each parameter then has a column of values, and the row
 from __future__ import annotations
 
 from collections.abc import Mapping
-from itertools import product
+from dataclasses import replace
+from itertools import pairwise, product
 
 from lmm_agent.calling.candidates import Candidate, union
 from lmm_agent.calling.english import listed
 from lmm_agent.calling.filling import best_filling
 from lmm_agent.calling.options import Option, Options
-from lmm_agent.calling.scene import Chain, Scene, family
+from lmm_agent.calling.scene import Chain, Scene, family, outermost
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.values import is_tally
 
@@ -53,13 +54,60 @@ def find_rows(scene: Scene, options: Options, first: list[Option]) -> list[list[
         spent |= union(option.candidate for option in more)
         for option in more:
             columns[option.slot].append(option)
+    columns |= _in_groups(scene, options, columns)
     for column in columns.values():
         column.sort(key=lambda option: option.candidate.first)
     varying = {s: c for s, c in columns.items() if any(o.value != c[0].value for o in c)}
+    if varying and all(s.is_list and _are_items(c) for s, c in varying.items()):
+        return [[_as_one_list(c) if s in varying else c[0] for s, c in columns.items()]]
     if not varying or not _is_repetition(scene, columns, varying):
         return [first]
     rows = _rows(scene, columns, varying)
     return rows if len(rows) <= MOST_CALLS else [first]
+
+
+def _in_groups(scene: Scene, options: Options, columns: _Columns) -> _Columns:
+    """The numbers dealt call by call, if they come in equal groups that each fill one as well."""
+    dealt = {
+        slot: column for slot, column in columns.items() if slot.is_numeric and not slot.is_list
+    }
+    if not any(column[1:] for column in dealt.values()) and len(dealt) < 2:
+        return {}
+    for slots in (dealt, {slot: column for slot, column in dealt.items() if column[1:]}):
+        fixed = union(o.candidate for s, c in columns.items() if s not in slots for o in c)
+        found = (c for c in scene.candidates if c.kind == "number" and not c.mask & fixed)
+        numbers = [c for c in outermost(list(found)) if not is_tally(scene.wording, c)]
+        if len(slots) < 2 or len(numbers) % len(slots) or len(numbers) == len(slots):
+            continue
+        groups = [numbers[at : at + len(slots)] for at in range(0, len(numbers), len(slots))]
+        if not all(_is_next_call(scene, a[-1], b[0]) for a, b in pairwise(groups)):
+            continue
+        rows = [
+            best_filling({s: [o for o in options[s] if o.candidate.mask & union(g)] for s in slots})
+            for g in groups
+        ]
+        gain = sum(o.score for row in rows for o in row)
+        gain -= sum(o.score for column in slots.values() for o in column)
+        if gain > -_NEARLY / 2 and all(len(row) == len(slots) for row in rows):
+            return {slot: [o for row in rows for o in row if o.slot is slot] for slot in slots}
+    return {}
+
+
+def _is_next_call(scene: Scene, last: Candidate, first: Candidate) -> bool:
+    is_one_list = first in scene.chains.get(last.mask, ())
+    return not is_one_list and _is_parted(scene, last.last, first.first)
+
+
+def _are_items(column: list[Option]) -> bool:
+    return all(len(o.value) == 1 and o.candidate.kind != "structure" for o in column)
+
+
+def _as_one_list(column: list[Option]) -> Option:
+    """Single items for a list are more of that list, and no further calls."""
+    found = [option.candidate for option in column]
+    text = ", ".join(item.text for item in found)
+    whole = replace(found[0], last=found[-1].last, mask=union(found), text=text)
+    return column[0]._replace(candidate=whole, value=[option.value[0] for option in column])
 
 
 def _chain(scene: Scene, option: Option) -> Chain:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from lmm_agent.calling.candidates import Candidate, of_words
+from lmm_agent.calling.candidates import Candidate, of_words, union
 from lmm_agent.calling.catalogue import Catalogue
 from lmm_agent.calling.english import verb_classes
 from lmm_agent.calling.examples import Guide, follow
@@ -26,8 +26,11 @@ from lmm_agent.teaching.examples import Place
 if TYPE_CHECKING:
     from lmm_agent.teaching.similarity import Likeness
 
-CLEAR_STRENGTH, CLEAR_LEAD = 2.0, 0.3
-"""A look-up runs unasked if it is so many times as alike as it must be, and so far ahead."""
+CLEAR_STRENGTH, CLEAR_IF_NOVEL, CLEAR_LEAD = 1.9, 2.4, 0.3
+"""A look-up runs unasked if it is so many times as alike as it must be, and so far ahead.
+
+A word that none of its examples has may change what is wanted, so more likeness is then needed.
+"""
 
 REPEATED, CLEAR, LIKELY = 0.9, 0.8, 0.7
 """The score of a request that repeats an example, is clearly like some, or is like them."""
@@ -43,7 +46,10 @@ def is_named_by(reading: Reading, examples: Examples) -> bool:
     if reading.example:
         return reading.profile.acts or not reading.account.ignored_words
     said, account = reading.account.scene.wording.terms, reading.account
-    return set(word_terms(reading.profile.tool.name)) <= {*said} and not account.ignored_words
+    name = word_terms(reading.profile.tool.name)
+    if not (reading.profile.acts or reading.profile.slots):  # "the music playing" is no play_music
+        return [term for term in said if term in name] == name and not account.ignored_words
+    return {*name} <= {*said} and not account.ignored_words
 
 
 def is_meant_by_nothing(like: Likeness, named: Reading | None) -> bool:
@@ -86,7 +92,9 @@ def resembled(
         return None
     if not taught.is_ample and _orders_another_deed(wording, taught):
         return None
-    is_clear = taught.is_ample and like.strength >= CLEAR_STRENGTH and like.lead >= CLEAR_LEAD
+    is_familiar = not wording.content & ~_known(wording, taught) & ~_values(reading)
+    least = CLEAR_STRENGTH if is_familiar else CLEAR_IF_NOVEL
+    is_clear = taught.is_ample and like.strength >= least and like.lead >= CLEAR_LEAD
     is_plain = followed is not None and followed.places == guide.places
     is_sure = is_verbatim(like) or (is_clear and (is_plain or not profile.acts))
     is_repeated = is_verbatim(like) or (is_sure and is_plain and not reading.account.ignored)
@@ -131,6 +139,11 @@ def _known(wording: Wording, taught: Taught) -> int:
     """The words that the examples account for. A number is always somebody's value."""
     terms = enumerate(wording.terms)
     return sum(1 << at for at, term in terms if term.isalpha() and term in taught.terms)
+
+
+def _values(reading: Reading) -> int:
+    numbers = (found for found in reading.account.scene.candidates if found.kind == "number")
+    return union((*numbers, *(option.candidate for option in reading.account.chosen)))
 
 
 def _rows(

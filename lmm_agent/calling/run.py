@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from lmm_agent.calling.phrasing import capital, describe, filled_in, say
-from lmm_agent.calling.plan import Intent, Plan, ResultOf
+from lmm_agent.calling.plan import Argument, Intent, Plan, ResultOf
 from lmm_agent.calling.slots import Slot
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
@@ -41,6 +42,31 @@ class Run:
                 except LookupError as error:
                     self._starved[index] = str(error)
         return calls
+
+    def sequels(self) -> Iterator[tuple[ToolCall, Plan]]:
+        """Each call of this wave that needs approval, as a plan with what waits only for it."""
+        done = {index for index, result in self._results.items() if not failure(result)}
+        for first in (i for i in self._wave if self._plan.intents[i].profile.tool.confirm):
+            places = {first: 0}
+            for index, intent in enumerate(self._plan.intents):
+                if intent.after - done and intent.after - done <= places.keys():
+                    places[index] = len(places)
+            if len(places) > 1:
+                with suppress(LookupError):  # an earlier result is empty, so they could not run
+                    intents = tuple(self._renumbered(index, places) for index in places)
+                    yield intents[0].call(), Plan(intents, self._plan.confidence)
+
+    def _renumbered(self, index: int, places: Mapping[int, int]) -> Intent:
+        def known(argument: Argument) -> Argument:
+            if not isinstance(source := argument.value, ResultOf):
+                return argument
+            if source.index in places:
+                return replace(argument, value=ResultOf(places[source.index]))
+            return replace(argument, value=_handed_on(self._results[source.index], argument.slot))
+
+        intent = self._plan.intents[index]
+        after = frozenset(places[earlier] for earlier in intent.after if earlier in places)
+        return replace(intent, arguments=tuple(map(known, intent.arguments)), after=after)
 
     def answer(self) -> Answer:
         """The outcome. The value is that of the last call, or a list if several end the plan."""

@@ -17,7 +17,7 @@ from lmm_agent.calling.english import (
     tool_words,
 )
 from lmm_agent.language.terms import term_of, word_terms
-from lmm_agent.language.units import dimension_of, unit_at, unit_named
+from lmm_agent.language.units import as_money, dimension_of, unit_at, unit_named
 
 NAMED, DESCRIBED, TOPICAL = 2.0, 1.0, 0.3
 """What a word beside a value is worth: one of the parameter's name, one of its description, and
@@ -171,6 +171,8 @@ def _slot(path: tuple[str, ...], schema: Mapping[str, Any], *, required: bool) -
     choices, is_open = _choices(item, kind, description)
     unit = _unit(words, description) if kind in ("integer", "number") else ""
     measures = (_by_term("measures").get(key) for key in (*reversed(keys), *described[:1]))
+    measure = next(filter(None, measures), "")
+    unit = as_money(unit) if unit and measure == "money" else unit  # "Pounds to pay"
     ends = (_by_term("ends").get(key) for key in keys)
     role = _FORMAT_ROLES.get(str(item.get("format"))) or _role(keys, described)
     if kind in ("integer", "number") and role == "id" and not {"id", "identifier"} & {*words}:
@@ -190,7 +192,7 @@ def _slot(path: tuple[str, ...], schema: Mapping[str, Any], *, required: bool) -
         frozenset(filter(None, map(term_of, words))),
         role,
         next(filter(None, ends), ""),
-        dimension_of(unit) or next(filter(None, measures), ""),
+        dimension_of(unit) or measure,
         unit,
         choices,
         is_open,

@@ -135,13 +135,14 @@ class Examples:
     def may_overrule(self, profile: Profile, wording: Wording) -> bool:
         """Whether examples could change the call to a tool that a request has named."""
         taught = self.of(profile.tool.name)
-        if self._of_nothing or (taught and taught.is_ample and profile.slots):
+        if self._of_nothing or (taught and taught.is_ample):
             return True
         return _key(wording.tokens) in self._lessons
 
     def likeness(self, wording: Wording) -> tuple[Likeness, Sequence[Place]] | None:
         """The examples that a request is most like, and where it has that tool's values."""
-        if (like := self._index.likeness(wording.tokens)) is None:
+        has_words = any(word.isalpha() for word in wording.words)  # all numbers are alike
+        if not has_words or (like := self._index.likeness(wording.tokens)) is None:
             return None
         if (taught := self.of(like.example.tool)) is None or taught.tagger is None:
             return like, ()

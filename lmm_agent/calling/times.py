@@ -18,6 +18,8 @@ _STANDARD = {"date": "%Y-%m-%d", "time": "%H:%M:%S", "date-time": "%Y-%m-%dT%H:%
 _DAY = r"(?:yyyy|mm|dd)(?:[-/.](?:yyyy|mm|dd)){1,2}"
 _CLOCK = r"hh:mm(?::ss)?(?: am/pm)?z?"
 _LAYOUT = re.compile(rf"\b(?:{_DAY}(?:[ t]{_CLOCK})?|{_CLOCK})", re.IGNORECASE)
+_LETTERS = {"year": "yyyy", "month": "mm", "day": "dd"}
+_SPELT = re.compile(r"(?:year|month|day)(?=[-/]\w)|(?<=\w[-/])(?:year|month|day)")
 _CODES = (
     ("hh:mm am/pm", "%I:%M %p"), ("hh:mm", "%H:%M"), (":ss", ":%S"), ("yyyy", "%Y"), ("mm", "%m"),
     ("dd", "%d"), ("t", "T"), ("z", "Z"),
@@ -127,7 +129,7 @@ def _parts(layout: str) -> tuple[bool, bool]:
 def _layouts(slot: Slot) -> list[str]:
     if standard := _STANDARD.get(str(slot.schema.get("format"))):
         return [standard]
-    layouts = _LAYOUT.findall(slot.description.lower())
+    layouts = _LAYOUT.findall(_SPELT.sub(lambda part: _LETTERS[part[0]], slot.description.lower()))
     for code, directive in _CODES:
         layouts = [layout.replace(code, directive) for layout in layouts]
     return layouts

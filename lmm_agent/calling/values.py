@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from lmm_agent.calling.candidates import Candidate, is_owner
@@ -62,7 +63,8 @@ def value_for(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
         wanted = dict if slot.type == "object" else list
         fits = candidate.kind == "structure" and isinstance(candidate.value, wanted)
         return Value(candidate.value, STRUCTURE, "it is written out") if fits else None
-    if is_tally(scene.wording, candidate) and not slot.counts:
+    is_one_of_several = slot.path[-1][-1:].isdigit()  # the "two" of "two numbers" is no number1
+    if is_tally(scene.wording, candidate) and (is_one_of_several or not slot.counts):
         return None
     if _is_only_a_piece(scene, slot, candidate) or _counts_its_own(scene, slot, candidate):
         return None
@@ -80,6 +82,8 @@ def value_for(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
 
 def _checked_number(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
     """The number, with a doubt if it may measure something else than the slot does."""
+    if not slot.unit and slot.measure == "count" and _has_own_unit(scene, candidate):
+        return Value(candidate.value, NUMBER + SAME_MEASURE, "another parameter takes its unit")
     found, acts = _numeric(slot, candidate), scene.profile.acts
     if found and slot.measure == "temperature" and is_in_kelvin(scene.wording, candidate):
         found = _quantity(slot, replace(candidate, unit="kelvin"), slot.measure)
@@ -92,6 +96,11 @@ def _checked_number(scene: Scene, slot: Slot, candidate: Candidate) -> Value | N
     if slot.role == "id" and _may_be_a_sum(scene, candidate):
         return found._replace(doubt=f'"{candidate.text}" may be an amount of money')
     return found
+
+
+def _has_own_unit(scene: Scene, found: Candidate) -> bool:
+    takers = (slot for slot in scene.profile.slots if slot.role == "unit" and slot.required)
+    return found.kind == "number" and bool(found.unit) and any(True for _ in takers)
 
 
 def is_in_kelvin(wording: Wording, found: Candidate) -> bool:
@@ -234,6 +243,8 @@ def _quantity(slot: Slot, candidate: Candidate, wanted: str) -> Value | None:
     measure = _MEASURES.get(dimension, dimension)
     if unit == "percent" and _wants_fraction(slot):
         number = round(number / 100, 12)
+    if ("per", unit) in pairwise(slot.words):
+        return None  # "10 years" is no number of payments per year
     if unit == slot.unit:
         return Value(number, NUMBER + SAME_UNIT, f"its unit is {unit}")
     if (slot.role == "id" and wanted != "count") or dimension == dimension_of(slot.unit) == "time":
@@ -269,6 +280,7 @@ def _wants_fraction(slot: Slot) -> bool:
     if slot.type == "integer" or slot.schema.get("maximum") == 100:
         return False
     is_named = "percent" in slot.words or slot.measure in ("percent", "ratio")
+    is_named = is_named or "rate" in word_terms(slot.description)
     return bool(_AS_FRACTION.search(said)) or (is_named and not _AS_PERCENT.search(said))
 
 
@@ -329,6 +341,7 @@ def _fit_of_words(scene: Scene, slot: Slot, candidate: Candidate, fit: float) ->
     if candidate.kind == "text":
         meanings = (candidate.mask & scene.wording.content).bit_count()
         runs_over = said[-1] in scene.profile.summary  # "... to my list"
+        runs_over = runs_over or (said[0] in scene.profile.topics and not scene.profile.acts)
         return fit + PER_MEANING * min(meanings - 1, _MOST_MEANINGS) - 2 * OWN_WORDS * runs_over
     if not any(map(is_ordinary, said)):  # perhaps a name, typed without its capital
         as_name: float = tool_words("roles")[slot.role]["takes"].get("name", fit)

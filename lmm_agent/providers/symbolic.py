@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lmm_agent.core.answer import Answer, Evidence, Step
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
@@ -14,6 +14,7 @@ from lmm_agent.core.outcome import conclude
 from lmm_agent.core.provider import Decider, Turn
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Bid, Tool
+from lmm_agent.providers.dictated import Dictated
 
 if TYPE_CHECKING:
     from lmm_agent.calling.desk import Desk, Offer
@@ -50,6 +51,28 @@ class SymbolicProvider:
         if market is None or market.tools is not tools:
             market = self._market = _open_market(tools, market)
         return _Auction(request, market)
+
+
+@dataclass(frozen=True, slots=True)
+class Resumed:
+    """Makes a ``call`` that was approved, and then the later steps of its saved ``plan``."""
+
+    call: ToolCall
+    plan: Mapping[str, Any] | None
+
+    def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
+        desk = _open_market(tools, None).desk if self.plan else None
+        offer = desk.resume(request, self.plan) if desk and self.plan else None
+        return _Sequel(offer) if offer else Dictated(self.call)
+
+
+@dataclass(frozen=True, slots=True)
+class _Sequel:
+    offer: Offer
+
+    async def decide(self, results: Sequence[ToolResult]) -> Turn | Answer:
+        decision = self.offer.decide(results, ())
+        return Answer.refusal(decision.reason) if isinstance(decision, NotMine) else decision
 
 
 def _open_market(tools: Mapping[str, Tool], last: _Market | None) -> _Market:

@@ -43,6 +43,7 @@ from lmm_agent.semantics.frames import (
 _SENTENCE_END = re.compile(r"[.!?;]\S*\s|\n")
 _PAUSE = re.compile(r"[,:]|\s[-–—]+\s|[–—]\s|—")
 _START, _END, _WORD = attrgetter("start"), attrgetter("end"), attrgetter("word")
+_SHARING = {(verb, article) for verb in ("has", "have") for article in ("a", "an")}  # a subject
 _Opening = tuple[int, Frame, bool]
 
 
@@ -330,6 +331,9 @@ def _after(
     joint, is_bare = words[clause.start], not clause.is_asked and not clause.corrects
     if joint == "or" and before.is_request and clause.force in ("report", "supposition"):
         return clause._replace(force="supposition")  # a threat
+    is_relative = not {"that", "which", "who"}.isdisjoint(words[before.at + 1 : before.end])
+    if joint == "and" and is_relative and words[clause.at : clause.at + 2] in _SHARING:
+        return clause._replace(force=before.force, is_question=False, continues=True)
     if before.force == "contrast" and joint == "but":
         return clause._replace(force="correction") if clause.force == "fragment" else clause
     is_item = joint in act_words("joints") or not tokens[clause.start].text.islower()

@@ -39,7 +39,8 @@ def _in_a_clause(message: Utterance) -> Repair | None:
                 named = phrase_end(message.words, start, act_phrases("contrast", "subordinators"))
                 start = max(named, start + 1)
             if start < end:
-                rest, words = message.without(clause.start, end), message.written(start, end)
+                sign = message.gaps[start].rpartition(" ")[2].lstrip(",")  # the "$" of "$6"
+                rest, words = message.without(clause.start, end), sign + message.written(start, end)
                 return Repair("meant" if clause.force == "correction" else "denied", rest, words)
     return None
 

@@ -30,11 +30,14 @@ UNRIVALLED = 0.3
 SAME = 0.9
 """The cosine from which a request only repeats an example."""
 
-STRAYS, ABOVE_STRAYS, LEAST_BAR, MOST_BAR = 0.1, 1.5, 0.1, 0.52
+STRAYS, ABOVE_STRAYS, BY_CHANCE = 0.1, 1.75, 0.025
 """The bar is above the likeness of the examples that are least like the rest of theirs.
 
-So it is high where examples are close paraphrases, and low where they are varied.
+So it is high where examples are close paraphrases, and low where they are varied. Words
+such as "the" give any two texts a little likeness ``BY_CHANCE``.
 """
+
+LEAST_BAR, PRIOR_BAR, MOST_BAR = 0.1, 0.52, 0.58
 
 _PRIOR_EXAMPLES = 30  # with fewer than this, the examples say little and the bar stays high
 _COMPARED = 200  # of one tool's examples, the most that are compared with each other
@@ -164,7 +167,7 @@ def _spread(tools: Indexes, columns: Indexes, count: int) -> Floats:
 
 def _bar(likenesses: Sequence[float]) -> float:
     if not likenesses:
-        return MOST_BAR
-    measured = min(max(ABOVE_STRAYS * float(np.quantile(likenesses, STRAYS)), LEAST_BAR), MOST_BAR)
+        return PRIOR_BAR
+    measured = ABOVE_STRAYS * (float(np.quantile(likenesses, STRAYS)) - BY_CHANCE)
     trust = len(likenesses) / (len(likenesses) + _PRIOR_EXAMPLES)
-    return trust * measured + (1 - trust) * MOST_BAR
+    return trust * min(max(measured, LEAST_BAR), MOST_BAR) + (1 - trust) * PRIOR_BAR

@@ -123,3 +123,26 @@ def test_a_conversation_is_its_first_callers():
         agent.ask_sync("1043", conversation=conversation, caller="bob")
     agent.ask_sync("1043", conversation=conversation)
     assert [waiting.caller for waiting in agent.approvals()] == ["ann"]
+
+
+@pytest.mark.parametrize("is_approved", [True, False])
+def test_the_later_steps_of_a_request_follow_its_approval(tmp_path, is_approved):
+    made = []
+
+    @tool(confirm=True)
+    def refund_order(order_id: int) -> str:
+        """Refund an order."""
+        made.append(order_id)
+        return "R-9"
+
+    def file_receipt(code: str) -> None:
+        """File a receipt."""
+        made.append(code)
+
+    options = {"tools": [refund_order, file_receipt], "approve": lambda call: Defer()}
+    with LmmAgent(home=tmp_path, **options) as agent:
+        waiting = say(agent, "refund order 7, then file the result")
+        assert (waiting.kind, made) == ("waiting", [])
+    with LmmAgent(home=tmp_path, **options) as agent:
+        answer = agent.decide_approval_sync(waiting.value, is_approved)
+    assert (answer.answered, made) == (is_approved, [7, "R-9"] * is_approved)

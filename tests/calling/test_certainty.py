@@ -1,5 +1,7 @@
 """What a call needs to run unasked, where the tool's schema or examples decide it."""
 
+from datetime import date
+
 import pytest
 
 from lmm_agent import tool
@@ -84,3 +86,104 @@ def test_a_denial_that_no_example_has_is_not_sure(agent_with, recorded, calls):
     assert not calls
     agent.ask_sync("how can I join the club")
     assert calls == [("join_club", {})]
+
+
+def remove_pet(pet_name: str):
+    """Remove a pet from the account."""
+
+
+def move_visit(visit_id: int, day: date):
+    """Move a visit to another day."""
+
+
+def cancel_insurance(booking_id: int):
+    """Cancel the insurance of a booking."""
+
+
+def mute_channel(channel: str, hours: int = 1):
+    """Mute a channel."""
+
+
+def reverse_charge(charge_id: int):
+    """Reverse a charge on the card."""
+
+
+def reorder(order_id: int):
+    """Order the same food as in an earlier order."""
+
+
+def extend_rental(rental_id: int, days: int):
+    """Extend a rental by some days."""
+
+
+@pytest.mark.parametrize(
+    ("function", "plain", "other"),
+    [
+        (remove_pet, "remove Rex from my account", "remove the late fee from my account"),
+        (remove_pet, "please remove Rex", "please remove Rex \N{FACE WITH ROLLING EYES}"),
+        (remove_pet, "remove Rex", "> remove Rex"),
+        (remove_pet, "I want to remove Rex", "I have to remove Rex"),
+        (remove_pet, "I moved. Please remove Rex", "Only one ran off. Please remove Rex"),
+        (move_visit, "move visit 3 to Monday", "move visit 3 from Monday"),
+        (move_visit, "move visit 3 to Monday", "move visit 3 on Monday"),
+        (cancel_insurance, "cancel the insurance of booking 7", "cancel booking 7"),
+        (mute_channel, "mute #news for 2 hours", "mute #news in 2 hours"),
+        (reorder, "reorder 48", "order 48"),
+        (reverse_charge, "reverse charge 88", "charge 88"),
+        (extend_rental, "extend rental 4 by 2 days", "extend rental 4 to 10 days"),
+    ],
+)
+def test_only_a_plain_command_acts_unasked(agent_with, recorded, calls, function, plain, other):
+    agent = agent_with(recorded(function))
+    agent.ask_sync(other)
+    assert not calls
+    answer = agent.ask_sync(plain)
+    assert len(calls) == 1, answer.text
+
+
+def test_a_tool_left_unmarked_among_look_ups_is_taken_to_act(agent_with, recorded, calls):
+    @tool(read_only=True)
+    def get_points():
+        """Get the number of points."""
+
+    def convert_points(points: int):
+        """Convert points into cash."""
+
+    question = "what do I get if I convert 200 points"
+    agent_with(get_points, recorded(convert_points)).ask_sync(question)
+    assert not calls
+
+
+def get_divisor(number1: int, number2: int):
+    """Get the greatest common divisor of two numbers."""
+
+
+def get_tides(city: str, days: int):
+    """Get the tides for a number of days."""
+
+
+def get_tax(city: str, state: str):
+    """Get the tax of a city."""
+
+
+def get_route(bird: str, season: str = ""):
+    """Get the route of a bird."""
+
+
+def get_speed(distance: float, time: float):
+    """Get a speed."""
+
+
+@pytest.mark.parametrize(
+    ("function", "text", "values"),
+    [
+        (get_divisor, "greatest common divisor of two numbers, say 8 and 12", [(8, 12)]),
+        (get_tides, "tides in Boston for the coming week", [("Boston", 7)]),
+        (get_tax, "tax in Seattle", [("Seattle", "Washington")]),
+        (get_route, "autumn route of the swallow", [("swallow", "autumn")]),
+        (get_speed, "speed for distance 8 and time 2. Also distance 9, time 3", [(8, 2), (9, 3)]),
+    ],
+)
+def test_the_values_of_a_look_up(agent_with, recorded, calls, function, text, values):
+    answer = agent_with(recorded(function)).ask_sync(text)
+    assert [tuple(arguments.values()) for _, arguments in calls] == values, answer.text

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lmm_agent import Block, Conversation, Document, LmmAgent, ToolCall, tool
+from lmm_agent import Block, Conversation, Document, LmmAgent, Table, ToolCall, tool
 from lmm_agent.core.errors import UsageError
 
 ORDERS = [{"order_id": 7, "item": "tent"}, {"order_id": 8, "item": "stove"}]
@@ -217,3 +217,44 @@ def test_no_conversation_makes_it_fail(turns):
     for turn in turns:
         assert agent.ask_sync(turn, conversation=conversation).text
         json.dumps(conversation.state)
+
+
+@pytest.mark.parametrize(
+    ("question", "order", "meant"),
+    [
+        ("order id and item of the orders with total over 40", "cancel the second one", 9),
+        ("order id and item of the orders with total over 40", "cancel the tent", 7),
+        ("order id and item of the orders with total under 40", "cancel it", 8),
+    ],
+)
+def test_the_rows_of_a_table_answer_can_be_pointed_at(agent_with, question, order, meant):
+    def cancel_order(order_id: int):
+        """Cancel an order."""
+
+    agent = agent_with(cancel_order)
+    rows = [[7, "tent", 80], [8, "stove", 30], [9, "lamp", 50]]
+    agent.ingest(Table(["Order ID", "item", "total"], rows, name="orders"))
+    chat = agent.conversation()
+    assert agent.ask_sync(question, conversation=chat).kind == "table"
+    answer = agent.ask_sync(order, conversation=chat)
+    assert answer.proposal == ToolCall("cancel_order", {"order_id": meant}), answer.text
+
+
+@pytest.mark.parametrize("other", ["cancel class 3 at 5pm", "remind me to rest"])
+@pytest.mark.parametrize("replies", [["yes", "yes", "yes"], ["all"], ["no", "yes", "yes"]])
+def test_a_later_question_takes_the_place_of_a_proposal(
+    agent_with, recorded, calls, other, replies
+):
+    def cancel_order(order_id: int):
+        """Cancel an order."""
+
+    def cancel_class(class_id: int):
+        """Cancel a class."""
+
+    agent = agent_with(recorded(cancel_order), recorded(cancel_class))
+    chat = agent.conversation()
+    for text in ("I no longer need order 7", other):
+        assert agent.ask_sync(text, conversation=chat).kind == "question"
+    for reply in replies:
+        agent.ask_sync(reply, conversation=chat)
+    assert not calls

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from lmm_agent.core import pending
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.outcome import conclude
@@ -13,14 +14,13 @@ from lmm_agent.core.plain import plain_data
 from lmm_agent.core.provider import Decider, Turn
 from lmm_agent.core.request import Request
 
-_PROPOSED = "fallback.proposed"  # in a conversation's state
+_ASKER = "fallback"
 
 
 def propose(call: ToolCall, request: Request, trace: tuple[Step, ...]) -> Answer:
     """Ask, and keep the call for the next request alone."""
-    assert request.conversation is not None
     kept = {"request": request.text, "tool": call.name, "arguments": plain_data(call.arguments)}
-    request.conversation.state[_PROPOSED] = kept
+    pending.hold(request.conversation, _ASKER, kept)
     text = f"Shall I run {call}?"
     ask = Step("ask", text, {"tool": call.name})
     return Answer(answered=False, text=text, kind="question", proposal=call, trace=(*trace, ask))
@@ -28,7 +28,7 @@ def propose(call: ToolCall, request: Request, trace: tuple[Step, ...]) -> Answer
 
 def take_reply(request: Request) -> Decider | None:
     """What follows from a yes or a no, if the request is one and a call waited for it."""
-    proposed = request.conversation.state.pop(_PROPOSED, None) if request.conversation else None
+    proposed = pending.take(request.conversation, _ASKER)
     reply = proposed and reply_to_question(request)
     return _Settled(proposed, reply == "yes") if proposed and reply in ("yes", "no") else None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from lmm_agent.core import pending
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import ToolResult
 from lmm_agent.core.outcome import failure
@@ -116,7 +117,11 @@ class _Relay:
         )
 
     def _drop_follow_ups(self) -> None:
-        """A call left waiting for an argument would be completed later, and so be made twice."""
+        """A call left waiting for an argument would be completed later, and so be made twice.
+
+        An older question outlasts a side question, whoever answers that.
+        """
+        kept = pending.PENDING if pending.is_aside(self._request.conversation) else None
         for key, value in list(self._state.items()):
-            if self._state_before.get(key) is not value:
+            if key != kept and self._state_before.get(key) is not value:
                 del self._state[key]

@@ -270,3 +270,15 @@ def test_the_model_is_shown_no_row_of_another_caller(server):
     assert not agent.ask_sync("Reckon what my neighbour splurged on", caller="ann").answered
     assert "kettle" in server.heard()
     assert not {"trombone", "977"} & set(re.findall(r"\w+", str(server.requests)))
+
+
+def test_a_proposal_outlasts_a_side_question_that_the_model_answers(server):
+    def cancel_order(order_id: int):
+        """Cancel an order."""
+
+    agent = frugal(server.says('Yes: "the shed is locked at dusk."'), tools=[cancel_order])
+    chat = agent.conversation()
+    turns = "I no longer need order 7", VAGUE, "yes"
+    first, aside, again = (agent.ask_sync(turn, conversation=chat) for turn in turns)
+    assert aside.is_fallback
+    assert again.proposal == first.proposal is not None
