@@ -1,17 +1,16 @@
 """Turns a request into calls to tools that have no grammar of their own.
 
 ``semantics`` gives a message's clauses and their forces. The tools are read once, by ``slots``,
-``profile`` and ``catalogue``. A request then passes through:
+``profile`` and ``catalogue``. A request then passes through these stages:
 
-- ``wording``, ``candidates``, ``addresses``, ``phrases``, ``references``: the values in it
-- ``scene``, ``cues``, ``values``, ``choices``, ``options``: how each value suits each parameter
-- ``filling``, ``repeats``: the best matching, and more calls if the request lists more values
-- ``aim``, ``fit``, ``reading``, ``choosing``: which tool is named
-- ``examples``, ``taught``, ``resembling``, ``likeness``, ``implicature``: or else which is likely
-- ``licence``, ``coverage``, ``certainty``: whether to run it, propose it or refuse
-- ``supply``, ``planning``, ``interpreting``, ``plan``: the steps that the message comes to
-- ``dialogue``, ``turns``, ``pending``: what waits in a conversation, and replies to it
-- ``exchange``, ``gaps``, ``conditions``, ``run``, ``phrasing``: look-ups, questions and the calls
+- Values: ``message_analysis``, ``candidates``, ``phrases``, ``references``
+- Slots: ``tool_view``, ``cues``, ``values``, ``choices``, ``slot_filling``, ``repeats``
+- The tool that is named: ``relevance``, ``scoring``, ``hypotheses``, ``intent_ranking``
+- Or one that is likely: ``example_matching``, ``implied_intents``, ``implicature``
+- Run, propose or refuse: ``speech_acts``, ``restrictions``, ``commands``, ``certainty``
+- Steps: ``chaining``, ``composition``, ``interpreter``, ``call_plan``
+- What waits, and replies to it: ``dialogue_state``, ``follow_ups``, ``reply_parsing``
+- One turn: ``dialogue_policy``, ``gaps``, ``conditions``, ``execution``, ``responses``
 
-``desk`` is the only module that the provider uses, and ``summaries`` the only one for planning.
+The provider uses only ``bidding``, and other packages only ``summaries``.
 """

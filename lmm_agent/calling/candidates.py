@@ -10,10 +10,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-from lmm_agent.calling.addresses import find_postal_addresses
-from lmm_agent.calling.english import listed
-from lmm_agent.calling.gazetteer import is_region, kinds_of, known_phrases
-from lmm_agent.calling.wording import Wording, read_wording
+from lmm_agent.calling.gazetteer import find_postal_addresses, is_region, kinds_of, known_phrases
+from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
+from lmm_agent.calling.vocabulary import listed
 from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Kind, Span, annotate, moments_in
 from lmm_agent.language.clock_changes import clock_problem
@@ -56,20 +55,20 @@ class Candidate:
     is_piece: bool = False
 
 
-def of_words(wording: Wording, kind: str, first: int, last: int) -> Candidate:
+def of_words(message: AnalysedMessage, kind: str, first: int, last: int) -> Candidate:
     """These words, as written, as a candidate."""
-    text = wording.written(first, last)
-    kinds = kinds_of(wording.words[first:last])
+    text = message.written(first, last)
+    kinds = kinds_of(message.words[first:last])
     kind = "place" if "place" in kinds and kind in ("name", "phrase") else kind
     return Candidate(kind, first, last, span(first, last), text, text, kinds=kinds)
 
 
-def find_candidates(wording: Wording, now: datetime) -> list[Candidate]:
+def find_candidates(message: AnalysedMessage, now: datetime) -> list[Candidate]:
     """Every value in the request. Nothing is read from a part of a quotation or a literal."""
-    if _PLAIN.fullmatch(wording.text) and all(w.isdigit() or _is_inert(w) for w in wording.words):
-        numerals = ((at, word) for at, word in enumerate(wording.words) if word.isdigit())
+    if _PLAIN.fullmatch(message.text) and all(w.isdigit() or _is_inert(w) for w in message.words):
+        numerals = ((at, word) for at, word in enumerate(message.words) if word.isdigit())
         return [Candidate("number", at, at + 1, 1 << at, word, int(word)) for at, word in numerals]
-    return _annotated(wording, now)
+    return _annotated(message, now)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -78,32 +77,32 @@ def _is_inert(word: str) -> bool:
     is_common = word in wordlists.word_set("verbs") or word in listed("links", "inert")
     if not is_common or word in known_phrases() or word in listed("links", "streets"):
         return False
-    found = _annotated(read_wording(f"x 7 {word} 9 x x", (word,)), datetime(2000, 1, 1))
+    found = _annotated(analyse_message(f"x 7 {word} 9 x x", (word,)), datetime(2000, 1, 1))
     return [(c.kind, c.text, c.unit) for c in found] == [("number", "7", ""), ("number", "9", "")]
 
 
-def _annotated(wording: Wording, now: datetime) -> list[Candidate]:
-    spans = annotate(wording.text, wording.tokens, kinds=_WANTED, now=now)
+def _annotated(message: AnalysedMessage, now: datetime) -> list[Candidate]:
+    spans = annotate(message.text, message.tokens, kinds=_WANTED, now=now)
     shaped = (s for s in spans if s.kind in (Kind.IDENTIFIER, Kind.LITERAL))
     literals = [
-        _at(wording, s.unit, s.start, s.end, s.value)
+        _at(message, s.unit, s.start, s.end, s.value)
         for s in shaped
         if s.unit not in ("option", "serial")
     ]
-    amounts = _amounts(wording, spans, now)
-    if postal := find_postal_addresses(wording):
+    amounts = _amounts(message, spans, now)
+    if postal := find_postal_addresses(message):
         within = sum(span(*place) for place in postal)
-        rest = (c for c in _candidates(wording, spans, literals, amounts) if not c.mask & within)
-        return [*rest, *(of_words(wording, "address", *place) for place in postal)]
-    return _candidates(wording, spans, literals, amounts)
+        rest = (c for c in _candidates(message, spans, literals, amounts) if not c.mask & within)
+        return [*rest, *(of_words(message, "address", *place) for place in postal)]
+    return _candidates(message, spans, literals, amounts)
 
 
 def _candidates(
-    wording: Wording, spans: list[Span], literals: list[Candidate], amounts: list[Candidate]
+    message: AnalysedMessage, spans: list[Span], literals: list[Candidate], amounts: list[Candidate]
 ) -> list[Candidate]:
-    if not (literals or wording.quotes):  # most requests: there are no rival readings to settle
-        units = (_unit_of(c, wording) for c in amounts if c.unit)
-        return [c for c in (*amounts, *units, *_named(wording, spans, _dated(amounts))) if c.mask]
+    if not (literals or message.quotes):  # most requests: there are no rival readings to settle
+        units = (_unit_of(c, message) for c in amounts if c.unit)
+        return [c for c in (*amounts, *units, *_named(message, spans, _dated(amounts))) if c.mask]
     solid = union(c for c in literals if c.kind != "code" or not c.text[0].isdigit())
     structures = union(c for c in literals if c.kind == "structure")
     numbered = union(c for c in literals if c.text[0] == "#" and c.text[1:].isdigit())
@@ -115,31 +114,31 @@ def _candidates(
     # "555-0100" is one code and not two numbers, but in "#55" the number is the code.
     chained = union(c for c in found if c.kind == "code" and c.last - c.first > 1)
     found = [c for c in found if c.kind != "number" or not c.mask & chained]
-    found += [_unit_of(c, wording) for c in found if c.unit]
-    found += (side for c in literals if c.kind == "code" for side in _sides(c, wording))
-    found += _spaced_codes(wording, found)
-    found += _named(wording, spans, solid | dated)
-    quotes = [_at(wording, "quoted", s, e, wording.text[s:e]) for s, e in wording.quotes]
+    found += [_unit_of(c, message) for c in found if c.unit]
+    found += (side for c in literals if c.kind == "code" for side in _sides(c, message))
+    found += _spaced_codes(message, found)
+    found += _named(message, spans, solid | dated)
+    quotes = [_at(message, "quoted", s, e, message.text[s:e]) for s, e in message.quotes]
     whole = {quote.mask for quote in quotes}
-    outside = (c for c in found if not c.mask & wording.quoted or _is_whole(c, whole, wording))
+    outside = (c for c in found if not c.mask & message.quoted or _is_whole(c, whole, message))
     return [c for c in (*outside, *(q for q in quotes if not q.mask & structures)) if c.mask]
 
 
-def _spaced_codes(wording: Wording, found: list[Candidate]) -> list[Candidate]:
+def _spaced_codes(message: AnalysedMessage, found: list[Candidate]) -> list[Candidate]:
     """A British or Canadian postcode is one code, though it has a space."""
-    starts = (wording.tokens[c.first].start for c in found if c.kind == "code")
-    codes = filter(None, (_SPACED_CODE.match(wording.text, start) for start in starts))
-    return [_at(wording, "code", *code.span(), code.group()) for code in codes]
+    starts = (message.tokens[c.first].start for c in found if c.kind == "code")
+    codes = filter(None, (_SPACED_CODE.match(message.text, start) for start in starts))
+    return [_at(message, "code", *code.span(), code.group()) for code in codes]
 
 
 def _dated(amounts: list[Candidate]) -> int:
     return union(c for c in amounts if c.kind in ("moment", "aside", "ordinal") or c.unit)
 
 
-def _is_whole(candidate: Candidate, quotes: set[int], wording: Wording) -> bool:
+def _is_whole(candidate: Candidate, quotes: set[int], message: AnalysedMessage) -> bool:
     if candidate.kind == "structure":
-        start = wording.text.find(candidate.text)
-        return not any(first < start < end for first, end in wording.quotes)
+        start = message.text.find(candidate.text)
+        return not any(first < start < end for first, end in message.quotes)
     return candidate.mask in quotes and candidate.kind != "name"
 
 
@@ -151,72 +150,74 @@ def union(candidates: Iterable[Candidate]) -> int:
     return mask
 
 
-def _at(wording: Wording, kind: str, start: int, end: int, value: Any, unit: str = "") -> Candidate:
-    first, last = wording.positions(start, end)
-    return Candidate(kind, first, last, span(first, last), wording.text[start:end], value, unit)
+def _at(
+    message: AnalysedMessage, kind: str, start: int, end: int, value: Any, unit: str = ""
+) -> Candidate:
+    first, last = message.positions(start, end)
+    return Candidate(kind, first, last, span(first, last), message.text[start:end], value, unit)
 
 
-def _amounts(wording: Wording, spans: list[Span], now: datetime) -> list[Candidate]:
-    exact = [s for s in spans if s.value is not None and wording.text[s.start - 1 : s.start] != "^"]
+def _amounts(message: AnalysedMessage, spans: list[Span], now: datetime) -> list[Candidate]:
+    exact = [s for s in spans if s.value is not None and message.text[s.start - 1 : s.start] != "^"]
     numbers: dict[tuple[int, int], Span] = {}
     for number in (s for s in exact if s.kind in _NUMBERS and (s.unit or not s.dimension)):
         numbers.setdefault((number.start, number.end), number)  # the slot says if pounds are money
     lengths = [s for s in exact if s.kind is Kind.DURATION]
     wholes = [*numbers.values(), *lengths]
-    found = [_number(wording, number, wholes) for number in numbers.values()]
-    found = [c for c in found if not (is_pronoun(wording, c.first) or _opens_name(wording, c))]
-    found += (_at(wording, "duration", s.start, s.end, s.value) for s in lengths)
-    periods = list(_periods(wording))
-    if not (any(s.kind in MOMENTS for s in exact) and (dates := _dates(wording, now))):
+    found = [_number(message, number, wholes) for number in numbers.values()]
+    found = [c for c in found if not (is_pronoun(message, c.first) or _opens_name(message, c))]
+    found += (_at(message, "duration", s.start, s.end, s.value) for s in lengths)
+    periods = list(_periods(message))
+    if not (any(s.kind in MOMENTS for s in exact) and (dates := _dates(message, now))):
         return [*found, *periods]
     # "The next 5 days" is also a length of time.
     measured = union(c for c in found if c.kind == "duration")
     taken = union(c for c in dates if not c.mask & measured)
-    parts = _parts_and_wholes([c for c in dates if c.kind == "moment"], len(wording.words), now)
+    parts = _parts_and_wholes([c for c in dates if c.kind == "moment"], len(message.words), now)
     return [*(c for c in found if not c.mask & taken), *dates, *parts, *periods]
 
 
-def _periods(wording: Wording) -> Iterator[Candidate]:
+def _periods(message: AnalysedMessage) -> Iterator[Candidate]:
     """ "The past decade" and "the coming week" are also lengths of time."""
-    for at, word in enumerate(wording.words[:-1]):
-        is_span = (word != "last" and word != "next") or wording.words[at - 1 : at] == ("the",)
-        if word in listed("time", "relative") and is_span and wording.is_joined(at + 1):
-            start, noun = wording.tokens[at].start, wording.words[at + 1]
+    for at, word in enumerate(message.words[:-1]):
+        is_span = (word != "last" and word != "next") or message.words[at - 1 : at] == ("the",)
+        if word in listed("time", "relative") and is_span and message.is_joined(at + 1):
+            start, noun = message.tokens[at].start, message.words[at + 1]
             for found in annotate(f"1 {noun}", kinds={Kind.DURATION}):
-                yield _at(wording, "duration", start, wording.tokens[at + 1].end, found.value)
+                yield _at(message, "duration", start, message.tokens[at + 1].end, found.value)
 
 
-def _opens_name(wording: Wording, found: Candidate) -> bool:
+def _opens_name(message: AnalysedMessage, found: Candidate) -> bool:
     """ "First Aid" counts nothing."""
     is_capital = found.kind == "ordinal" and found.text.isalpha() and found.text.istitle()
-    is_inside = wording.is_joined(found.first) and wording.is_joined(found.last)
-    return is_capital and is_inside and wording.tokens[found.last].text.istitle()
+    is_inside = message.is_joined(found.first) and message.is_joined(found.last)
+    return is_capital and is_inside and message.tokens[found.last].text.istitle()
 
 
-def is_pronoun(wording: Wording, at: int) -> bool:
+def is_pronoun(message: AnalysedMessage, at: int) -> bool:
     """Whether a word is the "one" of "the blue one" or "one of them", which is no number."""
-    if wording.words[at : at + 1] != ("one",):
+    if message.words[at : at + 1] != ("one",):
         return False
-    following = wording.words[at + 1] if wording.is_joined(at + 1) else ""
-    if following and wording.content >> (at + 1) & 1:
+    following = message.words[at + 1] if message.is_joined(at + 1) else ""
+    if following and message.content >> (at + 1) & 1:
         return False
-    before = wording.words[max(at - _PRONOUN_REACH, 0) : at]
+    before = message.words[max(at - _PRONOUN_REACH, 0) : at]
     if not listed("links", "weak_leads").isdisjoint(before[-1:]) or before[-1:] == ("number",):
         return False  # "the volume to one"
     return following == "of" or not listed("pointing", "definite").isdisjoint(before)
 
 
-def _dates(wording: Wording, now: datetime) -> list[Candidate]:
-    prefer: Preference = "past" if is_about_the_past(wording) else "future"
-    moments, aside = read_moments(wording.text, now, prefer)
-    asides = [_at(wording, "aside", *aside, None)] if aside else []
-    dates = (_moment(wording, moment) for moment in moments)
+def _dates(message: AnalysedMessage, now: datetime) -> list[Candidate]:
+    prefer: Preference = "past" if is_about_the_past(message) else "future"
+    moments, aside = read_moments(message.text, now, prefer)
+    asides = [_at(message, "aside", *aside, None)] if aside else []
+    dates = (_moment(message, moment) for moment in moments)
     return [*asides, *(c for c in dates if not c.mask & union(asides))]
 
 
-def is_about_the_past(wording: Wording) -> bool:
+def is_about_the_past(message: AnalysedMessage) -> bool:
     """Whether the request has a word such as "was" or "since"."""
-    return not listed("time", "past").isdisjoint(wording.words)
+    return not listed("time", "past").isdisjoint(message.words)
 
 
 def read_moments(
@@ -232,39 +233,39 @@ def read_moments(
     return [moment for moment in settled if moment.precision != "year"], aside
 
 
-def _moment(wording: Wording, moment: Moment) -> Candidate:
+def _moment(message: AnalysedMessage, moment: Moment) -> Candidate:
     """The end of a range spends the "until" before it, which sets no condition there."""
-    found = _at(wording, "moment", moment.start, moment.end, moment)
-    if moment.since and wording.words[found.first - 1] in listed("limits", "conditions"):
+    found = _at(message, "moment", moment.start, moment.end, moment)
+    if moment.since and message.words[found.first - 1] in listed("limits", "conditions"):
         found.mask |= 1 << (found.first - 1)
     return found
 
 
-def _number(wording: Wording, number: Span, wholes: list[Span]) -> Candidate:
+def _number(message: AnalysedMessage, number: Span, wholes: list[Span]) -> Candidate:
     kind = "ordinal" if number.kind is Kind.ORDINAL else "number"
-    if number.unit and (more := _COMPOUND_UNIT.match(wording.text, number.end)):
-        return _at(wording, kind, number.start, more.end(), number.value)  # m/s^2 is no speed
-    found = _at(wording, kind, number.start, number.end, number.value, number.unit)
+    if number.unit and (more := _COMPOUND_UNIT.match(message.text, number.end)):
+        return _at(message, kind, number.start, more.end(), number.value)  # m/s^2 is no speed
+    found = _at(message, kind, number.start, number.end, number.value, number.unit)
     around = (s for s in wholes if s.start <= number.start and number.end <= s.end)
     found.is_piece = any(s.end - s.start > number.end - number.start for s in around)
     return found
 
 
-def _sides(code: Candidate, wording: Wording) -> Iterator[Candidate]:
+def _sides(code: Candidate, message: AnalysedMessage) -> Iterator[Candidate]:
     """The two numbers in "800x600". The second spends a bit past the words."""
     if size := _SIZE.fullmatch(code.text):
         yield replace(code, kind="number", text=size[1], value=int(size[1]))
-        beyond = 1 << (len(wording.words) + code.first)
+        beyond = 1 << (len(message.words) + code.first)
         yield replace(
             code, kind="number", mask=beyond, text=size[2], value=int(size[2]), part="side"
         )
 
 
-def _unit_of(amount: Candidate, wording: Wording) -> Candidate:
+def _unit_of(amount: Candidate, message: AnalysedMessage) -> Candidate:
     """The unit of "100 USD" may fill a parameter of its own, so it spends a bit past the words."""
     kind = "currency" if dimension_of(amount.unit) == "currency" else "unit"
     text = amount.text.lstrip("0123456789.,- ")
-    return replace(amount, kind=kind, mask=1 << (len(wording.words) + amount.first), text=text)
+    return replace(amount, kind=kind, mask=1 << (len(message.words) + amount.first), text=text)
 
 
 def _in_one_year(moments: list[Moment]) -> Iterator[Moment]:
@@ -307,84 +308,84 @@ def _parts_and_wholes(dates: list[Candidate], length: int, now: datetime) -> Ite
         yield replace(day, mask=day.mask | clock.mask, text=f"{day.text} {clock.text}", value=both)
 
 
-def _named(wording: Wording, spans: list[Span], taken: int) -> Iterator[Candidate]:
+def _named(message: AnalysedMessage, spans: list[Span], taken: int) -> Iterator[Candidate]:
     """Proper names, and the places, units and other things that the vocabulary knows."""
-    if names := [] if wording.text.islower() else list(_names(wording, spans, taken)):
+    if names := [] if message.text.islower() else list(_names(message, spans, taken)):
         yield from names
-        yield from _addresses(wording, names)
-        yield from _lawsuits(wording, names)
+        yield from _addresses(message, names)
+        yield from _lawsuits(message, names)
     in_names, known = union(c for c in names if c.last - c.first > 1), known_phrases()
     done = 0
-    for at, token in enumerate(wording.tokens):
+    for at, token in enumerate(message.tokens):
         if at < done or taken >> at & 1:
             continue
-        if token.word in known and (end := phrase_end(wording.words, at, known)) > at:
-            member = of_words(wording, "phrase", at, end)
+        if token.word in known and (end := phrase_end(message.words, at, known)) > at:
+            member = of_words(message, "phrase", at, end)
             if member.kind != "place" or not member.mask & in_names:
                 yield member
             done = end
         if token.term and len(token.word) >= _SHORTEST_BARE_UNIT:
-            unit, end = unit_at(wording.text, token.start)
+            unit, end = unit_at(message.text, token.start)
             if unit:
                 kind = "currency" if dimension_of(unit) == "currency" else "unit"
-                bare = _at(wording, kind, token.start, end, wording.text[token.start : end], unit)
+                bare = _at(message, kind, token.start, end, message.text[token.start : end], unit)
                 yield bare
                 done = max(done, bare.last)
 
 
-def _names(wording: Wording, spans: list[Span], taken: int) -> Iterator[Candidate]:
+def _names(message: AnalysedMessage, spans: list[Span], taken: int) -> Iterator[Candidate]:
     openers = 0
-    for head in wording.clauses:
-        if head.opens_sentence and head.at < len(wording.words):
-            is_word = wording.is_verb(head.at) or is_ordinary(wording.terms[head.at])
+    for head in message.clauses:
+        if head.opens_sentence and head.at < len(message.words):
+            is_word = message.is_verb(head.at) or is_ordinary(message.terms[head.at])
             openers |= span(head.start, head.at + (is_word and head.at == head.start))
     grammar = wordlists.function_words()
     for found in (s for s in spans if s.kind is Kind.NAME):
-        first, last = wording.positions(found.start, found.end)
-        while first < last and ((openers | taken) >> first & 1 or _is_small(wording, first)):
+        first, last = message.positions(found.start, found.end)
+        while first < last and ((openers | taken) >> first & 1 or _is_small(message, first)):
             first += 1
-        while first < last and (taken >> (last - 1) & 1 or wording.words[last - 1] in grammar):
-            if wording.words[last - 1] != "i" and not taken >> (last - 1) & 1 and last - first > 1:
+        while first < last and (taken >> (last - 1) & 1 or message.words[last - 1] in grammar):
+            if message.words[last - 1] != "i" and not taken >> (last - 1) & 1 and last - first > 1:
                 break  # "Stand By Me"
-            if wording.tokens[last - 1].text.isupper() and not taken >> (last - 1) & 1:
+            if message.tokens[last - 1].text.isupper() and not taken >> (last - 1) & 1:
                 break
             last -= 1
         if first < last:
-            is_letter = last - first == 1 and len(wording.words[first]) == 1
-            yield of_words(wording, "code" if is_letter else "name", first, last)
-        if last - first > 1 and wording.words[last - 1].isdigit():
-            yield of_words(wording, "name", first, last - 1)
+            is_letter = last - first == 1 and len(message.words[first]) == 1
+            yield of_words(message, "code" if is_letter else "name", first, last)
+        if last - first > 1 and message.words[last - 1].isdigit():
+            yield of_words(message, "name", first, last - 1)
 
 
-def _is_small(wording: Wording, at: int) -> bool:
-    token = wording.tokens[at]
+def _is_small(message: AnalysedMessage, at: int) -> bool:
+    token = message.tokens[at]
     return token.text.islower() or token.word == "i"
 
 
-def _lawsuits(wording: Wording, names: list[Candidate]) -> Iterator[Candidate]:
+def _lawsuits(message: AnalysedMessage, names: list[Candidate]) -> Iterator[Candidate]:
     """ "Roe v. Wade" is one name."""
     for left, right in pairwise(names):
-        if wording.words[left.last : right.first] in (("v",), ("vs",)):
-            yield of_words(wording, "quoted", left.first, right.last)
+        if message.words[left.last : right.first] in (("v",), ("vs",)):
+            yield of_words(message, "quoted", left.first, right.last)
 
 
-def _addresses(wording: Wording, names: list[Candidate]) -> Iterator[Candidate]:
+def _addresses(message: AnalysedMessage, names: list[Candidate]) -> Iterator[Candidate]:
     """Names that commas make one place: "Austin, TX"."""
     ends = {name.first: name.last for name in reversed(names)}
     for name in names:
         first, last = name.first, name.last
-        while last < len(wording.words) and wording.gaps[last] in (", ", ","):
+        while last < len(message.words) and message.gaps[last] in (", ", ","):
             end = ends.get(last, last + 1)
-            if not is_region(wording.written(last, end)):
+            if not is_region(message.written(last, end)):
                 break
-            if is_region(name.text) and not wording.tokens[last].text.isupper():
+            if is_region(name.text) and not message.tokens[last].text.isupper():
                 break  # "France, Spain and Italy" is a list
             last = end
         if (first, last) != (name.first, name.last):
-            yield of_words(wording, "address", first, last)
+            yield of_words(message, "address", first, last)
 
 
-def is_owner(wording: Wording, found: Candidate) -> bool:
+def is_owner(message: AnalysedMessage, found: Candidate) -> bool:
     """Whether it is as in "Ada's orders". In "dinner at Luigi's" the ending is part of the name."""
-    has_ending = found.text.endswith(("'s", "’s")) and wording.is_joined(found.last)
-    return has_ending and bool(wording.terms[found.last])
+    has_ending = found.text.endswith(("'s", "’s")) and message.is_joined(found.last)
+    return has_ending and bool(message.terms[found.last])

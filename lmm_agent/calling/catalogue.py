@@ -9,16 +9,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
 from lmm_agent.calling.candidates import Candidate
-from lmm_agent.calling.english import (
+from lmm_agent.calling.examples import Guide, follow
+from lmm_agent.calling.message_analysis import AnalysedMessage
+from lmm_agent.calling.profile import Profile, is_plain_look_up
+from lmm_agent.calling.taught import Examples
+from lmm_agent.calling.vocabulary import (
     filler_terms,
     listed_terms,
     tool_words,
     verb_classes,
 )
-from lmm_agent.calling.examples import Guide, follow
-from lmm_agent.calling.profile import Profile, is_plain_look_up
-from lmm_agent.calling.taught import Examples
-from lmm_agent.calling.wording import Wording
 from lmm_agent.core.tool import Tool
 from lmm_agent.language.terms import word_terms
 from lmm_agent.lexicon import Lexicon
@@ -79,14 +79,14 @@ class Catalogue:
         )
         return sum(profile.acts == acts for profile in having) or 1
 
-    def mentions(self, wording: Wording) -> bool:
+    def mentions(self, message: AnalysedMessage) -> bool:
         """Whether any word is one of some tool's. If none is, the request need not be read on."""
         keys = self._postings.keys()
-        return any(not keys.isdisjoint(meanings) for meanings in wording.senses) or any(
-            verb_classes(term) or term[:1].isdigit() for term in wording.terms
+        return any(not keys.isdisjoint(meanings) for meanings in message.senses) or any(
+            verb_classes(term) or term[:1].isdigit() for term in message.terms
         )
 
-    def shortlist(self, wording: Wording, candidates: Sequence[Candidate]) -> list[Profile]:
+    def shortlist(self, message: AnalysedMessage, candidates: Sequence[Candidate]) -> list[Profile]:
         """The tools that share the most, and the rarest, words with the request, in their order."""
         if len(self.profiles) == 1:
             return self.profiles
@@ -95,10 +95,10 @@ class Catalogue:
         said = dict.fromkeys(
             (term for kind in sorted(kinds) for term in word_terms(implied[kind])), 0.5
         )
-        for head in wording.clauses:
-            verb = wording.terms[head.at] if head.at < len(wording.terms) else ""
+        for head in message.clauses:
+            verb = message.terms[head.at] if head.at < len(message.terms) else ""
             said.update(dict.fromkeys(sorted(verb_classes(verb)), 1.0))
-        for meanings in wording.senses:
+        for meanings in message.senses:
             said.update(
                 {t: max(w, said.get(t, 0)) for t, w in meanings.items() if t in self._postings}
             )
@@ -112,12 +112,12 @@ class Catalogue:
         close = (index for index in best if scores[index] >= _CLOSE_BEHIND * scores[best[0]])
         return [self.profiles[index] for index in sorted(close)]
 
-    def guide(self, profile: Profile, wording: Wording, now: datetime) -> Guide | None:
+    def guide(self, profile: Profile, message: AnalysedMessage, now: datetime) -> Guide | None:
         """The example that a request follows. Of ample ones, only a template stands alone."""
         if (taught := self.examples.of(profile.tool.name)) is None:
             return None
         return follow(
-            wording, taught.patterns(wording, now, only_templates=taught.is_ample), profile
+            message, taught.patterns(message, now, only_templates=taught.is_ample), profile
         )
 
 

@@ -8,11 +8,11 @@ from functools import lru_cache
 from typing import Any
 
 from lmm_agent.calling.candidates import Candidate
-from lmm_agent.calling.english import SYNONYM, listed, verb_classes
+from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.values import Value
-from lmm_agent.calling.wording import Wording
+from lmm_agent.calling.vocabulary import SYNONYM, listed, verb_classes
 from lmm_agent.language.negation import Negation, negations
 from lmm_agent.language.terms import split_words, term_of
 from lmm_agent.language.units import unit_named
@@ -34,63 +34,65 @@ def is_flag(slot: Slot) -> bool:
     return bool(slot.choices) and {"true", "false"} <= {name.lower() for name in slot.choices}
 
 
-def find_choices(wording: Wording, profile: Profile, slot: Slot, units: list[Candidate]) -> Found:
+def find_choices(
+    message: AnalysedMessage, profile: Profile, slot: Slot, units: list[Candidate]
+) -> Found:
     """Each mention of one of the slot's choices: in full, by another word, or by a telling part."""
     keys = {name: _keys(name) for name in slot.choices if not slot.is_numeric or not name.isdigit()}
     shared = Counter(key for found in keys.values() for key in set(found))
     for name, wanted in keys.items():
         value, why = slot.choices[name], f'it names the choice "{name}"'
         worth = EXAMPLE if slot.is_open and not slot.is_numeric else CHOICE
-        for first, strength in _whole(wording, name, wanted, is_exact=slot.is_open):
-            if name.endswith("ly") and slot.is_open and wording.words[first] != name:
+        for first, strength in _whole(message, name, wanted, is_exact=slot.is_open):
+            if name.endswith("ly") and slot.is_open and message.words[first] != name:
                 continue  # "annual" shares its stem with "annually"
-            said = wording.terms[first : first + len(wanted)]
+            said = message.terms[first : first + len(wanted)]
             own = profile.own_words if slot.is_open else profile.topics.keys() | slot.terms
             is_own = all(term in own for term in said)
-            strength += AS_SPELT * (wording.words[first] == name.lower())
+            strength += AS_SPELT * (message.words[first] == name.lower())
             fit = worth * strength * (OWN_WORD if is_own else 1) + PER_WORD * (len(wanted) - 1)
-            yield _mention(wording, first, first + len(wanted), value), Value(value, fit, why)
+            yield _mention(message, first, first + len(wanted), value), Value(value, fit, why)
         if slot.is_open:
             continue
         telling = {key for key in wanted if shared[key] == 1} - profile.own_words
-        for at in members(wording.content if len(wanted) > 1 else 0):
-            if wording.terms[at] in telling:
+        for at in members(message.content if len(wanted) > 1 else 0):
+            if message.terms[at] in telling:
                 yield (
-                    _mention(wording, at, at + 1, value),
-                    Value(value, PART if wording.terms[at] == wanted[0] else LATER_PART, why),
+                    _mention(message, at, at + 1, value),
+                    Value(value, PART if message.terms[at] == wanted[0] else LATER_PART, why),
                 )
         yield from ((u, Value(value, CHOICE, why)) for u in units if u.unit == unit_named(name))
 
 
 def _whole(
-    wording: Wording, name: str, wanted: tuple[str, ...], *, is_exact: bool
+    message: AnalysedMessage, name: str, wanted: tuple[str, ...], *, is_exact: bool
 ) -> Iterator[tuple[int, float]]:
-    for first in range(len(wording.words) - len(wanted) + 1 if wanted else 0):
+    for first in range(len(message.words) - len(wanted) + 1 if wanted else 0):
         strength = 1.0
         for at, key in enumerate(wanted, first):
-            meanings = wording.senses[at]
-            strength = min(strength, meanings.get(key, float(wording.words[at] == key)))
+            meanings = message.senses[at]
+            strength = min(strength, meanings.get(key, float(message.words[at] == key)))
             if not strength:
                 break
         if (
             len(wanted) == 1
             and strength < 1
-            and wording.is_verb(first)
-            and any(head.at == first for head in wording.clauses)
+            and message.is_verb(first)
+            and any(head.at == first for head in message.clauses)
         ):
-            strength = SYNONYM * bool(verb_classes(wording.terms[first]) & verb_classes(wanted[0]))
-        if not strength and len(wanted) == 1 and _is_clipped(wording.words[first], name.lower()):
+            strength = SYNONYM * bool(verb_classes(message.terms[first]) & verb_classes(wanted[0]))
+        if not strength and len(wanted) == 1 and _is_clipped(message.words[first], name.lower()):
             strength = CLIPPED
-        is_letter = len(name) == 1 and wording.tokens[first].text != name
+        is_letter = len(name) == 1 and message.tokens[first].text != name
         if strength and not is_letter and (strength == 1 or not is_exact):
-            yield first, strength if wording.terms[first] or len(wanted) > 1 else strength / 2
+            yield first, strength if message.terms[first] or len(wanted) > 1 else strength / 2
 
 
-def is_denied(wording: Wording, choice: Candidate) -> bool:
+def is_denied(message: AnalysedMessage, choice: Candidate) -> bool:
     """Whether it is as in "orders that have not shipped"."""
-    before = wording.words[max(choice.first - 2, 0) : choice.first]
+    before = message.words[max(choice.first - 2, 0) : choice.first]
     denials = negations("verbal", "exceptive") | {"non"}
-    return wording.is_joined(choice.first) and not denials.isdisjoint(before)
+    return message.is_joined(choice.first) and not denials.isdisjoint(before)
 
 
 def _is_clipped(word: str, choice: str) -> bool:
@@ -104,29 +106,31 @@ def _keys(choice: str) -> tuple[str, ...]:
     return tuple(token.term or token.word for token in split_words(choice.replace("_", " ")))
 
 
-def _mention(wording: Wording, first: int, last: int, value: Any, extra: int = 0) -> Candidate:
+def _mention(
+    message: AnalysedMessage, first: int, last: int, value: Any, extra: int = 0
+) -> Candidate:
     mask = span(first, last) | extra
-    return Candidate("choice", first, last, mask, wording.written(first, last), value)
+    return Candidate("choice", first, last, mask, message.written(first, last), value)
 
 
-def find_flags(wording: Wording, profile: Profile, slot: Slot) -> Found:
+def find_flags(message: AnalysedMessage, profile: Profile, slot: Slot) -> Found:
     """Each mention of what a flag stands for. It is true unless a word nearby denies it."""
     spelt: Mapping[str, Any] = {name.lower(): value for name, value in slot.choices.items()}
-    for first, last, extra, truth, fit in _flag_mentions(wording, profile, slot):
+    for first, last, extra, truth, fit in _flag_mentions(message, profile, slot):
         value = truth if slot.type == "boolean" else spelt[str(truth).lower()]
-        found = _mention(wording, first, last, value, extra)
-        yield found, Value(value, fit, f"the request says {wording.quote(found.mask)}")
+        found = _mention(message, first, last, value, extra)
+        yield found, Value(value, fit, f"the request says {message.quote(found.mask)}")
 
 
 def _flag_mentions(
-    wording: Wording, profile: Profile, slot: Slot
+    message: AnalysedMessage, profile: Profile, slot: Slot
 ) -> Iterator[tuple[int, int, int, bool, float]]:
     if listed("flags", "switches").issuperset(slot.words[-1:]):
-        yield from _switch_mentions(wording)
+        yield from _switch_mentions(message)
     if not (totals := listed("flags", "totals")).isdisjoint(slot.words[-1:]):
-        for at in members(span(0, len(wording.words)) & ~wording.quoted):
-            if wording.words[at] in totals:
-                denial = _denial(wording, at)
+        for at in members(span(0, len(message.words)) & ~message.quoted):
+            if message.words[at] in totals:
+                denial = _denial(message, at)
                 yield at, at + 1, denial, not denial, FLAG
     idle = listed("flags", "prefixes") | listed("flags", "switches")
     named = {term_of(word) for word in slot.words if word not in idle} - {""}
@@ -136,40 +140,40 @@ def _flag_mentions(
     opposite = {other for term in telling for other in profile.lexicon.antonyms(term)}
     is_inverse = not negations(*_AGAINST).isdisjoint(slot.words)
     hits = 0
-    for at, meanings in enumerate(wording.senses):
-        if wording.terms[at] in profile.topics and wording.terms[at] not in telling:
+    for at, meanings in enumerate(message.senses):
+        if message.terms[at] in profile.topics and message.terms[at] not in telling:
             continue
-        if not (wording.quoted >> at & 1 or telling.isdisjoint(meanings)):
+        if not (message.quoted >> at & 1 or telling.isdisjoint(meanings)):
             hits |= 1 << at
-        elif wording.terms[at] in opposite:
+        elif message.terms[at] in opposite:
             yield at, at + 1, 0, is_inverse, FLAG * SYNONYM
-    said = {term for at in members(hits) for term in wording.senses[at]}
+    said = {term for at in members(hits) for term in message.senses[at]}
     share = len(telling & said) / max(len(telling), 1)
     for at in members(hits):
-        denial = _denial(wording, at)
+        denial = _denial(message, at)
         yield at, at + 1, hits | denial, is_inverse or not denial, FLAG * (0.2 + 0.8 * share)
 
 
-def _switch_mentions(wording: Wording) -> Iterator[tuple[int, int, int, bool, float]]:
+def _switch_mentions(message: AnalysedMessage) -> Iterator[tuple[int, int, int, bool, float]]:
     yes, no = listed("flags", "yes"), listed("flags", "no")
-    for at, word in enumerate(wording.words):
+    for at, word in enumerate(message.words):
         # The second "on" of "turn on the light on the porch" only places it.
-        is_placing = word == "on" and at > 1 and wording.is_joined(at + 1)
+        is_placing = word == "on" and at > 1 and message.is_joined(at + 1)
         if word in yes or word in no:
             yield at, at + 1, 0, word in yes, FLAG / 2 if is_placing else FLAG
 
 
-def _denial(wording: Wording, at: int) -> int:
+def _denial(message: AnalysedMessage, at: int) -> int:
     """The word that makes this mention a "no", if there is one."""
     for before in range(at - 1, max(at - 1 - _NEGATION_REACH, -1), -1):
-        if wording.words[before] in ("and", "but", "with") or not wording.is_joined(before + 1):
+        if message.words[before] in ("and", "but", "with") or not message.is_joined(before + 1):
             break
-        is_contrast = wording.words[before : before + 2] in (("rather", "than"), ("instead", "of"))
-        if wording.words[before] in negations(*_AGAINST) or is_contrast:
+        is_contrast = message.words[before : before + 2] in (("rather", "than"), ("instead", "of"))
+        if message.words[before] in negations(*_AGAINST) or is_contrast:
             return 1 << before
-    for after in range(at + 1, min(at + _NEGATION_REACH, len(wording.words))):
-        if wording.words[after] in listed("flags", "no"):
+    for after in range(at + 1, min(at + _NEGATION_REACH, len(message.words))):
+        if message.words[after] in listed("flags", "no"):
             return 1 << after
-        if wording.words[after] not in listed("links", "after_label"):
+        if message.words[after] not in listed("links", "after_label"):
             break
     return 0

@@ -7,15 +7,14 @@ from datetime import datetime
 from operator import eq, ge, gt, le, lt, ne
 from typing import Any
 
+from lmm_agent.calling.call_plan import Argument, Intent
 from lmm_agent.calling.candidates import find_candidates
 from lmm_agent.calling.catalogue import Catalogue
-from lmm_agent.calling.english import listed, name_words, senses
-from lmm_agent.calling.filling import best_filling
-from lmm_agent.calling.options import find_options
-from lmm_agent.calling.plan import Argument, Intent
+from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.references import value_of
-from lmm_agent.calling.wording import Wording, read_wording
+from lmm_agent.calling.slot_filling import best_filling, find_options
+from lmm_agent.calling.vocabulary import listed, name_words, senses
 from lmm_agent.core.readable import fields_of
 from lmm_agent.language.negation import negations
 from lmm_agent.language.terms import split_words, term_of, word_terms
@@ -32,13 +31,13 @@ def find_check(
     condition: str, action: Intent, catalogue: Catalogue, now: datetime
 ) -> Intent | None:
     """The ``read_only`` call that bears most on a condition, if one can be made."""
-    wording = read_wording(claim_in(condition), catalogue, catalogue.lexicon)
+    message = analyse_message(claim_in(condition), catalogue, catalogue.lexicon)
     best, most = None, 0.0
-    for profile in catalogue.suppliers if wording.words else ():
-        if (check := _completed(profile, wording, action, now)) is not None:
+    for profile in catalogue.suppliers if message.words else ():
+        if (check := _completed(profile, message, action, now)) is not None:
             is_same_thing = any(not argument.said for argument in check.arguments)
             is_state = not profile.summary.isdisjoint(map(term_of, listed("checking", "states")))
-            said = (wording.senses[at] for at in members(wording.content))
+            said = (message.senses[at] for at in members(message.content))
             score: float = sum(not profile.vocabulary.isdisjoint(meanings) for meanings in said)
             score += bool(check.arguments and is_state) + (score and is_same_thing)
             score = score or is_same_thing / 2  # it looks up the very thing, and may well tell
@@ -46,10 +45,12 @@ def find_check(
     return best
 
 
-def _completed(profile: Profile, wording: Wording, action: Intent, now: datetime) -> Intent | None:
+def _completed(
+    profile: Profile, message: AnalysedMessage, action: Intent, now: datetime
+) -> Intent | None:
     """Its arguments are in the condition, or else are those of the action."""
-    stated = find_candidates(wording, now)
-    _, options = find_options(wording, profile, stated, now, slots=profile.slots)
+    stated = find_candidates(message, now)
+    _, options = find_options(message, profile, stated, now, slots=profile.slots)
     chosen = {o.slot: o for o in best_filling(options) if not o.doubt}
     arguments = []
     for slot in profile.slots:

@@ -7,7 +7,10 @@ from functools import cache
 from typing import NamedTuple
 
 from lmm_agent.calling.candidates import Candidate, is_owner
-from lmm_agent.calling.english import (
+from lmm_agent.calling.message_analysis import AnalysedMessage
+from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.tool_view import ToolView
+from lmm_agent.calling.vocabulary import (
     is_kind_of,
     leads_of,
     listed,
@@ -16,9 +19,6 @@ from lmm_agent.calling.english import (
     tool_words,
     verb_classes,
 )
-from lmm_agent.calling.scene import Scene
-from lmm_agent.calling.slots import Slot
-from lmm_agent.calling.wording import Wording
 from lmm_agent.semantics.frames import phrase_end
 
 LEAD, WEAK_LEAD, END, WRONG_END, TAUGHT, COUNTED, MODIFIER = 1.0, 0.6, 1.2, -1.5, 2.0, 0.9, 0.35
@@ -47,102 +47,102 @@ class Cue(NamedTuple):
     why: str
 
 
-def surroundings(scene: Scene, candidate: Candidate) -> Surroundings:
+def surroundings(view: ToolView, candidate: Candidate) -> Surroundings:
     """An item of a list also has the words before and after the whole list."""
-    wording, chain = scene.wording, scene.chains.get(candidate.mask, (candidate,))
-    labels = [*_before(scene, candidate.first), *_after(scene, candidate)]
-    lead = _lead(wording, candidate.first)
+    message, chain = view.message, view.chains.get(candidate.mask, (candidate,))
+    labels = [*_before(view, candidate.first), *_after(view, candidate)]
+    lead = _lead(message, candidate.first)
     if candidate.mask != chain[0].mask:
-        labels += [(at, worth * _SHARED) for at, worth in _before(scene, chain[0].first)]
-        shared = _lead(wording, chain[0].first)
+        labels += [(at, worth * _SHARED) for at, worth in _before(view, chain[0].first)]
+        shared = _lead(message, chain[0].first)
         lead = "to" if shared == "between" else shared
     if candidate.mask != chain[-1].mask:
-        labels += [(at, worth * _SHARED) for at, worth in _after(scene, chain[-1])]
-    if lead not in leads_of("ends", "target") and _opens_range(scene, candidate):
+        labels += [(at, worth * _SHARED) for at, worth in _after(view, chain[-1])]
+    if lead not in leads_of("ends", "target") and _opens_range(view, candidate):
         lead = "from"
     if candidate.kind in ("name", "number") and candidate.last - candidate.first > 1:
         labels.append((candidate.last - 1, _INSIDE))
-        if wording.words[candidate.first + 1] == "of":  # "Treaty of Rome"
+        if message.words[candidate.first + 1] == "of":  # "Treaty of Rome"
             labels.append((candidate.first, _INSIDE))
     return Surroundings(tuple(labels), lead)
 
 
-def _opens_range(scene: Scene, found: Candidate) -> bool:
+def _opens_range(view: ToolView, found: Candidate) -> bool:
     """ "Oslo to Rome" and "5 to 9" need no "from"."""
-    if scene.wording.words[found.last : found.last + 1] != ("to",) or found.kind == "text":
+    if view.message.words[found.last : found.last + 1] != ("to",) or found.kind == "text":
         return False
-    return any(c.first == found.last + 1 and c.kind == found.kind for c in scene.candidates)
+    return any(c.first == found.last + 1 and c.kind == found.kind for c in view.candidates)
 
 
-def cues(scene: Scene, slot: Slot, candidate: Candidate, around: Surroundings) -> list[Cue]:
+def cues(view: ToolView, slot: Slot, candidate: Candidate, around: Surroundings) -> list[Cue]:
     """Every cue for or against giving the value to the slot."""
-    return [cue for rule in _RULES if (cue := rule(scene, slot, candidate, around))]
+    return [cue for rule in _RULES if (cue := rule(view, slot, candidate, around))]
 
 
-def _label(scene: Scene, slot: Slot, _: Candidate, around: Surroundings) -> Cue | None:
-    wording, labels = scene.wording, slot.labels
+def _label(view: ToolView, slot: Slot, _: Candidate, around: Surroundings) -> Cue | None:
+    message, labels = view.message, slot.labels
     hits: dict[str, tuple[float, int]] = {}
     for at, worth in around.labels:
-        if slot.role == "message" and at == wording.clauses[0].at and _is_addressed(scene, at):
+        if slot.role == "message" and at == message.clauses[0].at and _is_addressed(view, at):
             continue
-        meanings = wording.senses[at]
+        meanings = message.senses[at]
         for term in labels.keys() & meanings.keys():
             hit = worth * labels[term] * meanings[term], at
-            hits[wording.terms[at]] = max(hit, hits.get(wording.terms[at], hit))
-        if (wording.words[at],) == slot.words and not meanings:  # "a = 3"
-            hits[wording.words[at]] = worth * TAUGHT, at
+            hits[message.terms[at]] = max(hit, hits.get(message.terms[at], hit))
+        if (message.words[at],) == slot.words and not meanings:  # "a = 3"
+            hits[message.words[at]] = worth * TAUGHT, at
     if not hits:
         return None
     (best, at), *rest = sorted(hits.values(), reverse=True)
-    return Cue(best + _FURTHER * sum(w for w, _ in rest), f'it is beside "{wording.words[at]}"')
+    return Cue(best + _FURTHER * sum(w for w, _ in rest), f'it is beside "{message.words[at]}"')
 
 
-def _is_addressed(scene: Scene, verb: int) -> bool:
+def _is_addressed(view: ToolView, verb: int) -> bool:
     """In "text Joe" the verb is no label, and what follows it is not the text."""
-    has_person = any(slot.role == "person" for slot in scene.profile.slots)
-    return has_person and "acting.send" in verb_classes(scene.wording.terms[verb])
+    has_person = any(slot.role == "person" for slot in view.profile.slots)
+    return has_person and "acting.send" in verb_classes(view.message.terms[verb])
 
 
-def _lead_word(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+def _lead_word(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
     lead = around.lead
     why = f'it follows "{lead}"'
-    if lead and scene.leads.get(slot.name) == lead:
+    if lead and view.leads.get(slot.name) == lead:
         return Cue(TAUGHT, f"{why}, as in an example")
     if slot.end and lead in leads_of("ends", slot.end):
         return Cue(END, why)
     if slot.end and any(lead in leads_of("ends", end) for end in tool_words("ends")):
-        is_paired = any(other.end not in ("", slot.end) for other in scene.profile.slots)
+        is_paired = any(other.end not in ("", slot.end) for other in view.profile.slots)
         return Cue(WRONG_END, f"though {why}") if is_paired else None
-    if is_outgoing(scene, found):
+    if is_outgoing(view, found):
         return Cue(2 * WRONG_END, "though it is what is changed from")
-    if lead == "from" and slot is scene.profile.minuend:
+    if lead == "from" and slot is view.profile.minuend:
         return Cue(END, why)
     if lead == "for" and slot.role == "other" and slot.required and slot.type == "string":
-        return Cue(WEAK_LEAD, why) if scene.profile.acts else None  # "record $9 for lunch"
+        return Cue(WEAK_LEAD, why) if view.profile.acts else None  # "record $9 for lunch"
     if lead in leads_of("roles", slot.role) and not slot.is_numeric:
         return Cue(WEAK_LEAD if lead in listed("links", "weak_leads") else LEAD, why)
     return None
 
 
-def _setting(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+def _setting(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
     """What is "in" or "at" something is in a game, a league or a museum, and not in a player."""
     lead = around.lead
     if lead.isdigit():  # "in the 2021 Premier League"
-        lead = _lead(scene.wording, found.first - 1)
+        lead = _lead(view.message, found.first - 1)
     if lead not in listed("links", "locating") or found.kind not in ("name", "quoted"):
         return None
     is_setting = slot.terms - {"name"} <= listed_terms("names", "settings") and slot.role != "place"
     return Cue(WEAK_LEAD, f'it follows "{lead}"') if is_setting and slot.terms - {"name"} else None
 
 
-def _listed(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
-    is_led = around.lead in listed("links", "listing") and found.mask in scene.chains
+def _listed(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+    is_led = around.lead in listed("links", "listing") and found.mask in view.chains
     return Cue(WEAK_LEAD, f'it follows "{around.lead}"') if slot.is_list and is_led else None
 
 
-def is_outgoing(scene: Scene, found: Candidate) -> bool:
+def is_outgoing(view: ToolView, found: Candidate) -> bool:
     """Whether it is the "heat" of "switch from heat to cool", for a tool that takes one value."""
-    profile, words = scene.profile, scene.wording.words
+    profile, words = view.profile, view.message.words
     if "acting.change" not in profile.deeds or not found.first:
         return False
     is_between = (words[found.first - 1], *words[found.last : found.last + 1]) == ("from", "to")
@@ -150,14 +150,14 @@ def is_outgoing(scene: Scene, found: Candidate) -> bool:
     return is_between and not takes_both
 
 
-def _what_it_is_of(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+def _what_it_is_of(
+    view: ToolView, slot: Slot, found: Candidate, around: Surroundings
+) -> Cue | None:
     """In "two ham pizzas" the number counts, and the word describes, what the tool is about."""
-    wording, topics = scene.wording, scene.profile.topics
+    message, topics = view.message, view.profile.topics
     if found.kind == "number" and slot.measure == "count" and not found.unit:
-        is_quantity = scene.profile.acts and slot.terms <= listed_terms("names", "quantities")
-        if is_quantity and any(
-            c.first == found.last and c.kind in _WORDY for c in scene.candidates
-        ):
+        is_quantity = view.profile.acts and slot.terms <= listed_terms("names", "quantities")
+        if is_quantity and any(c.first == found.last and c.kind in _WORDY for c in view.candidates):
             return Cue(COUNTED, "it counts what follows")
         # "Two houses" does not count bedrooms.
         is_of_topic = slot.terms <= topics.keys() | listed_terms("measures", "count")
@@ -167,69 +167,69 @@ def _what_it_is_of(scene: Scene, slot: Slot, found: Candidate, around: Surroundi
     else:
         return None
     for at in range(found.last, found.last + reach):
-        if not wording.is_joined(at) or not wording.terms[at]:
+        if not message.is_joined(at) or not message.terms[at]:
             break
-        if not wording.senses[at].keys().isdisjoint(topics):
-            return Cue(worth, f'it comes before "{wording.words[at]}"')
+        if not message.senses[at].keys().isdisjoint(topics):
+            return Cue(worth, f'it comes before "{message.words[at]}"')
     is_party = worth == COUNTED and around.lead == "for"
     is_party = is_party and not slot.labels.keys().isdisjoint(listed_terms("names", "party"))
     return Cue(COUNTED, 'it follows "for"') if is_party else None
 
 
-def _object_of_verb(scene: Scene, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
+def _object_of_verb(view: ToolView, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
     """In "play Yesterday" and "add 3 apples" the value is what the tool's verb acts on."""
-    profile, wording, verb = scene.profile, scene.wording, found.first - 1
-    if slot is not profile.slots[0] or not profile.acts or not wording.is_joined(found.first):
+    profile, message, verb = view.profile, view.message, found.first - 1
+    if slot is not profile.slots[0] or not profile.acts or not message.is_joined(found.first):
         return None
-    if wording.terms[verb] in profile.verbs and wording.terms[verb] in profile.topics:
+    if message.terms[verb] in profile.verbs and message.terms[verb] in profile.topics:
         return Cue(OBJECT, "it is the object of the verb")
     if found.kind not in _OBJECTS.get(slot.role, ()):
         return None
     small = listed("links", "articles") | listed("links", "particles") | {"of"}
-    while verb and (scene.solid >> verb & 1 or wording.words[verb] in small):
+    while verb and (view.solid >> verb & 1 or message.words[verb] in small):
         verb -= 1
     is_own = (
-        wording.terms[verb] in profile.verbs or verb_classes(wording.terms[verb]) & profile.deeds
+        message.terms[verb] in profile.verbs or verb_classes(message.terms[verb]) & profile.deeds
     )
-    is_verb = is_own and any(head.at == verb for head in wording.clauses)
+    is_verb = is_own and any(head.at == verb for head in message.clauses)
     return Cue(OBJECT, "it is the object of the verb") if is_verb else None
 
 
-def _kind_of(scene: Scene, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
+def _kind_of(view: ToolView, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
     """ "Autumn" is a season, wherever it stands."""
     if found.kind not in _WORDY or found.kinds & slot.terms or slot.role not in _OF_KINDS:
         return None
-    words, lexicon = scene.wording.words[found.first : found.last], scene.profile.lexicon
+    words, lexicon = view.message.words[found.first : found.last], view.profile.lexicon
     noun = next((noun for noun in slot.words if is_kind_of(words, noun, lexicon)), "")
     return Cue(KIND, f"it is a kind of {noun}") if noun else None
 
 
-def _comparison(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+def _comparison(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
     """ "More than 10" is a bound, and so suits few parameters that do not say they are one."""
     if found.kind != "number" or slot.end or slot.is_list:
         return None
-    before = scene.wording.words[max(found.first - 1, 0) : found.first]
+    before = view.message.words[max(found.first - 1, 0) : found.first]
     is_range = around.lead == "between" and slot.role == "id"
     is_bound = is_range or not listed("links", "bounds").isdisjoint(before)
     return Cue(BOUND, "though it is a bound") if is_bound else None
 
 
-def _owner(scene: Scene, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
-    is_somebody = slot.role in ("person", "maker") and is_owner(scene.wording, found)
+def _owner(view: ToolView, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
+    is_somebody = slot.role in ("person", "maker") and is_owner(view.message, found)
     return Cue(WEAK_LEAD, "it is the owner") if is_somebody else None
 
 
-def _own_unit(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+def _own_unit(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
     """The unit that an amount is given in is the one to convert from, wherever it stands."""
     if not slot.end or found.kind not in ("unit", "currency") or around.lead in ("to", "into"):
         return None
-    if not found.mask >> len(scene.wording.words):
+    if not found.mask >> len(view.message.words):
         return None
     is_source = slot.end == "source"
     return Cue(END, "the amount is in it") if is_source else Cue(WRONG_END, "though it is given")
 
 
-_RULES: tuple[Callable[[Scene, Slot, Candidate, Surroundings], Cue | None], ...] = (
+_RULES: tuple[Callable[[ToolView, Slot, Candidate, Surroundings], Cue | None], ...] = (
     _label,
     _lead_word,
     _what_it_is_of,
@@ -252,28 +252,28 @@ def lead_words() -> frozenset[str]:
     return frozenset().union(*found)
 
 
-def _lead(wording: Wording, first: int) -> str:
-    if wording.gaps[first].startswith(": "):
+def _lead(message: AnalysedMessage, first: int) -> str:
+    if message.gaps[first].startswith(": "):
         return ":"
     at = first - 1
-    while at > 0 and wording.words[at] in listed("links", "articles") - {"that"}:
+    while at > 0 and message.words[at] in listed("links", "articles") - {"that"}:
         at -= 1
-    return wording.words[at] if at >= 0 and "," not in wording.gaps[at + 1] else ""
+    return message.words[at] if at >= 0 and "," not in message.gaps[at + 1] else ""
 
 
 def _is_break(gap: str) -> bool:
     return gap != " " and any(mark in gap for mark in (",", ";", ". ", "?", "\n"))
 
 
-def _before(scene: Scene, first: int) -> list[tuple[int, float]]:
-    wording, links = scene.wording, listed("links", "after_label")
+def _before(view: ToolView, first: int) -> list[tuple[int, float]]:
+    message, links = view.message, listed("links", "after_label")
     found: list[tuple[int, float]] = []
     near = 0
     for at in range(first - 1, max(first - 1 - _FARTHEST, -1), -1):
-        word, gap = wording.words[at], wording.gaps[at + 1]
-        if scene.solid >> at & 1 or _is_break(gap) or word == "and":
+        word, gap = message.words[at], message.gaps[at + 1]
+        if view.solid >> at & 1 or _is_break(gap) or word == "and":
             break
-        if wording.terms[at] or "=" in gap:
+        if message.terms[at] or "=" in gap:
             found.append((at, _BEFORE[near] if near < len(_BEFORE) else _FAR))
             near += word not in links
         elif word == "of" and near:
@@ -283,11 +283,11 @@ def _before(scene: Scene, first: int) -> list[tuple[int, float]]:
     return found
 
 
-def _after(scene: Scene, candidate: Candidate) -> list[tuple[int, float]]:
-    wording, links = scene.wording, listed("links", "before_label")
-    if candidate.kind == "text" or is_owner(wording, candidate):
+def _after(view: ToolView, candidate: Candidate) -> list[tuple[int, float]]:
+    message, links = view.message, listed("links", "before_label")
+    if candidate.kind == "text" or is_owner(message, candidate):
         return []
-    at, words = candidate.last, wording.words
+    at, words = candidate.last, message.words
     if words[at : at + 1] == ("as",) or (
         candidate.unit and words[at : at + 1] in (("in",), ("of",))
     ):
@@ -297,12 +297,12 @@ def _after(scene: Scene, candidate: Candidate) -> list[tuple[int, float]]:
     at = phrase_end(words, at, listed_phrases("links", "hedges"))
     found = []
     for worth in _AFTER:
-        if at >= len(words) or _is_break(wording.gaps[at]) or scene.solid >> at & 1:
+        if at >= len(words) or _is_break(message.gaps[at]) or view.solid >> at & 1:
             break
-        if not wording.terms[at]:
+        if not message.terms[at]:
             break
         # In "width 3 height 5" a label with a value after it is that value's.
-        is_spoken_for = scene.solid >> (at + 1) & 1 and not _is_break(wording.gaps[at + 1])
+        is_spoken_for = view.solid >> (at + 1) & 1 and not _is_break(message.gaps[at + 1])
         found.append((at, worth * (_FAR if is_spoken_for else 1)))
         at += 1
     return found

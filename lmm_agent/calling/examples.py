@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from lmm_agent.calling.candidates import find_candidates, union
-from lmm_agent.calling.english import listed
-from lmm_agent.calling.filling import best_filling
-from lmm_agent.calling.options import find_options
+from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
 from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.wording import Wording, read_wording
+from lmm_agent.calling.slot_filling import best_filling, find_options
+from lmm_agent.calling.vocabulary import listed
 from lmm_agent.language.terms import word_terms
 from lmm_agent.semantics.messages import members, span
 from lmm_agent.teaching.examples import PLACEHOLDER, Example
@@ -81,28 +80,28 @@ class Guide:
     leads: Mapping[str, str] = field(default_factory=dict)
 
 
-def follow(wording: Wording, patterns: Sequence[Pattern], profile: Profile) -> Guide | None:
+def follow(message: AnalysedMessage, patterns: Sequence[Pattern], profile: Profile) -> Guide | None:
     """The guide of the longest pattern that the request follows, if there is one."""
-    followed = (pattern for pattern in patterns if _follows(wording, pattern))
+    followed = (pattern for pattern in patterns if _follows(message, pattern))
     if (best := max(followed, key=lambda pattern: len(pattern.terms), default=None)) is None:
         return None
-    return Guide(best.example, _taught(wording, best), _places(wording, best, profile), best.leads)
+    return Guide(best.example, _taught(message, best), _places(message, best, profile), best.leads)
 
 
 def learn(profile: Profile, source: Example, now: datetime) -> Pattern:
     """What is left of an example once its values are taken out."""
     example = source.text
     if source.places and (template := read_template(source.template())):
-        words = [read_wording(part, profile.vocabulary).words for part in template.parts]
+        words = [analyse_message(part, profile.vocabulary).words for part in template.parts]
         leads = {n: said[-1] for n, said in zip(template.names, words, strict=False) if said}
-        forces = frozenset(c.force for c in read_wording(example, ()).clauses)
+        forces = frozenset(c.force for c in analyse_message(example, ()).clauses)
         every = frozenset(word for said in words for word in said)
         return Pattern(example, every, template.terms, leads, template, forces)
-    wording = read_wording(example, profile.vocabulary)
-    first_word = 1 << wording.clauses[0].at if wording.clauses else 0
-    candidates = [c for c in find_candidates(wording, now) if c.kind != "name" or c.first]
+    message = analyse_message(example, profile.vocabulary)
+    first_word = 1 << message.clauses[0].at if message.clauses else 0
+    candidates = [c for c in find_candidates(message, now) if c.kind != "name" or c.first]
     _, options = find_options(
-        wording, profile, candidates, now, slots=profile.slots, taught=first_word
+        message, profile, candidates, now, slots=profile.slots, taught=first_word
     )
     # Free text that takes in the example's own verb would leave only "I want to".
     chosen = [
@@ -110,49 +109,51 @@ def learn(profile: Profile, source: Example, now: datetime) -> Pattern:
         for o in best_filling(options)
         if not (o.candidate.kind == "text" and o.candidate.mask & first_word)
     ]
-    rest = span(0, len(wording.words)) & ~union(option.candidate for option in chosen)
+    rest = span(0, len(message.words)) & ~union(option.candidate for option in chosen)
     return Pattern(
         example,
-        frozenset(wording.words[at] for at in members(rest)),
-        frozenset(wording.terms[at] for at in members(rest & wording.content or rest)) - {""},
-        {o.slot.name: wording.words[o.candidate.first - 1] for o in chosen if o.candidate.first},
-        forces=frozenset(clause.force for clause in wording.clauses),
+        frozenset(message.words[at] for at in members(rest)),
+        frozenset(message.terms[at] for at in members(rest & message.content or rest)) - {""},
+        {o.slot.name: message.words[o.candidate.first - 1] for o in chosen if o.candidate.first},
+        forces=frozenset(clause.force for clause in message.clauses),
     )
 
 
-def _follows(wording: Wording, pattern: Pattern) -> bool:
+def _follows(message: AnalysedMessage, pattern: Pattern) -> bool:
     """Whether a request, or a clause that does what the example does, has the example's terms."""
-    alike = sum(c.mask for c in wording.clauses if c.is_request or c.force in pattern.forces)
-    said = (wording.senses[at] for at in members(alike & ~wording.quoted))
+    alike = sum(c.mask for c in message.clauses if c.is_request or c.force in pattern.forces)
+    said = (message.senses[at] for at in members(alike & ~message.quoted))
     return bool(pattern.terms) and pattern.terms <= {term for meanings in said for term in meanings}
 
 
-def _taught(wording: Wording, pattern: Pattern) -> int:
+def _taught(message: AnalysedMessage, pattern: Pattern) -> int:
     return sum(
         1 << at
-        for at, word in enumerate(wording.words)
-        if word in pattern.words or not pattern.terms.isdisjoint(wording.senses[at])
+        for at, word in enumerate(message.words)
+        if word in pattern.words or not pattern.terms.isdisjoint(message.senses[at])
     )
 
 
-def _places(wording: Wording, pattern: Pattern, profile: Profile) -> dict[str, tuple[int, int]]:
+def _places(
+    message: AnalysedMessage, pattern: Pattern, profile: Profile
+) -> dict[str, tuple[int, int]]:
     """The words that stand in each placeholder, if the request has the example's very shape."""
     if pattern.template is None:
         return {}
-    head = wording.clauses[0]
-    starts = (token.start for token in wording.tokens[head.start : head.at + 1])
-    matches = (pattern.template.match(wording.text, start) for start in starts)
+    head = message.clauses[0]
+    starts = (token.start for token in message.tokens[head.start : head.at + 1])
+    matches = (pattern.template.match(message.text, start) for start in starts)
     texts = {slot.name for slot in profile.slots if slot.role in ("message", "subject", "title")}
     flags = {t for s in profile.slots if s.type == "boolean" and len(s.terms) > 1 for t in s.terms}
     places = {}
     for name, place in next(filter(None, matches), {}).items():
-        first, last = wording.positions(*place)
-        if last == len(wording.words) and name not in texts and not wording.quoted >> first & 1:
+        first, last = message.positions(*place)
+        if last == len(message.words) and name not in texts and not message.quoted >> first & 1:
             # "In src ignoring case": the value ends where the name of a flag begins.
             tails = range(first + 1, last - 1)
-            last = next((at for at in tails if flags.issuperset(wording.terms[at:])), last)
-        has_article = last - first > 1 and wording.words[first] in listed("links", "articles")
-        has_article = has_article and wording.gaps[first + 1] == " "  # not the "a" of a.txt
+            last = next((at for at in tails if flags.issuperset(message.terms[at:])), last)
+        has_article = last - first > 1 and message.words[first] in listed("links", "articles")
+        has_article = has_article and message.gaps[first + 1] == " "  # not the "a" of a.txt
         if first < last:
             places[name] = first + (has_article and name not in texts), last
     return places

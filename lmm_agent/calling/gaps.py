@@ -9,15 +9,15 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from lmm_agent.calling.call_plan import Argument, CallPlan, Gap, Selection
 from lmm_agent.calling.catalogue import Catalogue
-from lmm_agent.calling.dialogue import records_in
-from lmm_agent.calling.english import listed
-from lmm_agent.calling.pending import FREE_ROLES, Listener
-from lmm_agent.calling.plan import Argument, Gap, Plan, Selection
+from lmm_agent.calling.dialogue_state import records_in
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.references import Context, Fields, described, names_a_thing, value_of
 from lmm_agent.calling.repeats import MOST_CALLS
+from lmm_agent.calling.reply_parsing import FREE_ROLES, ReplyParser
 from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.vocabulary import listed
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.outcome import failure
@@ -34,7 +34,7 @@ class Filler:
     context: Context
     recall: Tool | None
 
-    def fill(self, plan: Plan) -> Generator[Turn, Sequence[ToolResult], Plan | None]:
+    def fill(self, plan: CallPlan) -> Generator[Turn, Sequence[ToolResult], CallPlan | None]:
         """The plan with what can be found, or ``None`` if its selection picks out nothing."""
         if len(plan.intents) > 1:
             return plan
@@ -52,8 +52,8 @@ class Filler:
         return plan
 
     def _select(
-        self, plan: Plan, selection: Selection
-    ) -> Generator[Turn, Sequence[ToolResult], Plan | None]:
+        self, plan: CallPlan, selection: Selection
+    ) -> Generator[Turn, Sequence[ToolResult], CallPlan | None]:
         (intent,) = plan.intents
         if (slot := selectable(plan, self.catalogue, self.context)) is None:
             return replace(plan, selection=None) if selection.may_miss else None
@@ -75,7 +75,7 @@ class Filler:
         plan = replace(plan, intents=tuple(map(replace(intent, gaps=tuple(gaps)).given, values)))
         return plan.doubted("it was picked from a list") if plan.acts else plan
 
-    def _carried_over(self, plan: Plan, slot: Slot) -> Plan | None:
+    def _carried_over(self, plan: CallPlan, slot: Slot) -> CallPlan | None:
         """After the status of an order, "I want a refund" is likely to be about that order."""
         context, (intent,) = self.context, plan.intents
         is_again = intent.profile.tool.name in context.tools and not intent.arguments
@@ -90,8 +90,8 @@ class Filler:
         return replace(plan, intents=(filled,)).doubted("it may be about another")
 
     def _remembered(
-        self, plan: Plan, slot: Slot
-    ) -> Generator[Turn, Sequence[ToolResult], Plan | None]:
+        self, plan: CallPlan, slot: Slot
+    ) -> Generator[Turn, Sequence[ToolResult], CallPlan | None]:
         """A tool that changes something is not given what that is now."""
         (intent,), recall = plan.intents, self.recall
         is_changed = "acting.change" in intent.profile.deeds and slot.terms & intent.profile.named
@@ -106,7 +106,7 @@ class Filler:
         alone = replace(
             plan, intents=(replace(intent, gaps=tuple(g for g in intent.gaps if g.slot is slot)),)
         )
-        found = Listener(self.request.now, Context()).complete(alone, str(result.value.value))
+        found = ReplyParser(self.request.now, Context()).complete(alone, str(result.value.value))
         if found is None or not found.is_complete:
             return None
         value = replace(found.intents[0].arguments[-1], why="it was remembered")
@@ -114,7 +114,7 @@ class Filler:
         return plan.doubted("a value comes from memory") if plan.acts else plan
 
 
-def selectable(plan: Plan, catalogue: Catalogue, context: Context) -> Slot | None:
+def selectable(plan: CallPlan, catalogue: Catalogue, context: Context) -> Slot | None:
     """The gap of a plan's one call whose values can be listed."""
     slots = (gap.slot for gap in plan.intents[0].gaps if names_a_thing(gap.slot))
     for slot in slots if len(plan.intents) == 1 else ():

@@ -1,13 +1,17 @@
-"""Well-known places, and well-known members of kinds such as languages and colours."""
+"""Postal addresses, and well-known places, languages, colours and the like."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from functools import cache
 
+from lmm_agent.calling.message_analysis import AnalysedMessage
+from lmm_agent.calling.vocabulary import listed
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import split_words, term_of
 from lmm_agent.semantics.frames import Phrases, index_phrases
+
+_LONGEST_STREET, _LONGEST_PART = 5, 4  # words
 
 
 def kinds_of(words: tuple[str, ...]) -> frozenset[str]:
@@ -76,3 +80,56 @@ def _cities() -> dict[str, str]:
 
 def _entries(text: str) -> list[str]:
     return [entry.strip() for entry in text.split(",")]
+
+
+def find_postal_addresses(message: AnalysedMessage) -> list[tuple[int, int]]:
+    """The first and the past-the-last word of each address that has a number and a street."""
+    common, rare = listed("links", "streets"), listed("links", "rare_streets")
+    found: list[tuple[int, int]] = []
+    for at, word in enumerate(message.words):
+        is_street = word in common or (word in rare and message.tokens[at].text.istitle())
+        is_free = is_street and not message.quoted >> at & 1 and not (found and at < found[-1][1])
+        if is_free and (first := _house_number(message, at)) is not None:
+            found.append((_with_dwelling(message, first), _end(message, at + 1)))
+    return found
+
+
+def _house_number(message: AnalysedMessage, street: int) -> int | None:
+    for at in range(street - 1, max(street - _LONGEST_STREET, -1), -1):
+        if not (message.is_joined(at + 1) and message.terms[at]):
+            break
+        if message.words[at][0].isdigit() and at < street - 1:
+            return at - (message.gaps[at] == "-" and message.words[at - 1].isdigit())
+    return None
+
+
+def _with_dwelling(message: AnalysedMessage, number: int) -> int:
+    has_dwelling = number > 1 and message.words[number - 2] in listed("links", "dwellings")
+    return number - 2 if has_dwelling and message.gaps[number] in (" ", ", ") else number
+
+
+def _end(message: AnalysedMessage, at: int) -> int:
+    """A town, a region or a postcode follows, in capitals if the street has them."""
+    has_capitals, length = not message.tokens[at - 1].text.islower(), 0
+    is_short = len(message.words[at - 1]) <= 3  # "St., Bath"
+    while at < len(message.words):
+        gap, token = message.gaps[at].removeprefix("." * is_short), message.tokens[at]
+        length, is_short = 0 if "," in gap else length + 1, False
+        is_dwelling = token.word in listed("links", "dwellings")
+        is_name = (message.content >> at & 1 or (token.term and token.text.istitle())) and (
+            is_dwelling or not (has_capitals and token.text.islower())
+        )
+        clause = message.clause(at)
+        opens_request = clause.at == at and not clause.continues and clause.force != "fragment"
+        opens_request = opens_request and token.text.islower()
+        if (
+            gap not in (" ", "-", ", ", ",", " #")
+            or not is_name
+            or opens_request
+            or length > _LONGEST_PART
+        ):
+            break
+        if token.word in listed("time", "days"):
+            break
+        at += 1
+    return at

@@ -10,8 +10,19 @@ from collections.abc import Mapping, Sequence
 
 from lmm_agent.calling.candidates import is_owner, union
 from lmm_agent.calling.catalogue import Catalogue
-from lmm_agent.calling.coverage import exclusion, shortfall
-from lmm_agent.calling.english import (
+from lmm_agent.calling.hypotheses import Hypothesis
+from lmm_agent.calling.message_analysis import AnalysedMessage
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.references import names_a_thing
+from lmm_agent.calling.restrictions import exclusion, shortfall
+from lmm_agent.calling.speech_acts import (
+    SUPPOSED,
+    is_about_a_deed,
+    is_retracted,
+    is_statement,
+    own_words,
+)
+from lmm_agent.calling.vocabulary import (
     SYNONYM,
     denying_words,
     listed,
@@ -19,17 +30,6 @@ from lmm_agent.calling.english import (
     listed_terms,
     verb_classes,
 )
-from lmm_agent.calling.licence import (
-    SUPPOSED,
-    is_about_a_deed,
-    is_retracted,
-    is_statement,
-    own_words,
-)
-from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.reading import Reading
-from lmm_agent.calling.references import names_a_thing
-from lmm_agent.calling.wording import Wording
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.negation import negations
@@ -41,83 +41,89 @@ _NEW_VALUES = ("email", "code", "address", "url")
 _TELLING_KINDS = ("email", "address", "url", "moment", "choice")
 
 
-def may_want(reading: Reading, signs: _Signs, catalogue: Catalogue) -> bool:
-    """Whether the acts of the message leave room for this reading."""
-    scene = reading.account.scene
-    wording, profile = scene.wording, scene.profile
-    used = union(option.candidate for option in reading.account.chosen)
-    if is_retracted(wording, wording.quoted | span(0, reading.account.aim.trigger)):
+def may_want(hypothesis: Hypothesis, signs: _Signs, catalogue: Catalogue) -> bool:
+    """Whether the acts of the message leave room for this hypothesis."""
+    view = hypothesis.coverage.view
+    message, profile = view.message, view.profile
+    used = union(option.candidate for option in hypothesis.coverage.chosen)
+    if is_retracted(message, message.quoted | span(0, hypothesis.coverage.relevance.trigger)):
         return False
     if not profile.acts:
-        return reading.objection in ("", SUPPOSED) and any(
-            _seeks(wording, clause, profile, catalogue) for clause in wording.clauses
+        return hypothesis.objection in ("", SUPPOSED) and any(
+            _seeks(message, clause, profile, catalogue) for clause in message.clauses
         )
     named = sum(1 << at for at, meanings in signs.items() if _is_its_deed(meanings, profile))
-    requests = [c for c in wording.clauses if _is_request(wording, c) and c.at < c.end]
-    texts = union(o.candidate for o in reading.account.chosen if o.candidate.kind == "text")
+    requests = [c for c in message.clauses if _is_request(message, c) and c.at < c.end]
+    texts = union(o.candidate for o in hypothesis.coverage.chosen if o.candidate.kind == "text")
     requests = [
         c
         for c in requests
         if not (
-            is_statement(wording, c, texts | own_words(scene))
-            or is_only_mentioned(wording, c, named)
+            is_statement(message, c, texts | own_words(view))
+            or is_only_mentioned(message, c, named)
         )
     ]
     if not any(named & clause.mask for clause in requests) and any(
-        named & clause.mask and not _states_a_need(reading, clause, named, catalogue)
-        for clause in wording.clauses
+        named & clause.mask and not _states_a_need(hypothesis, clause, named, catalogue)
+        for clause in message.clauses
     ):
         return False
-    if any(c.force == "condition" and c.mask & ~wording.polite for c in wording.clauses):
+    if any(c.force == "condition" and c.mask & ~message.polite for c in message.clauses):
         return False
-    if any(c.kind == "moment" for c in reading.account.ignored_values if not c.mask & scene.aside):
+    if any(
+        c.kind == "moment" for c in hypothesis.coverage.ignored_values if not c.mask & view.aside
+    ):
         return False
-    if not requests or not any(wording.content & clause.mask for clause in requests):
-        return any(_states_a_need(reading, clause, named, catalogue) for clause in wording.clauses)
-    if any(c.continues and wording.words[c.start] == "but" for c in requests):
+    if not requests or not any(message.content & clause.mask for clause in requests):
+        return any(
+            _states_a_need(hypothesis, clause, named, catalogue) for clause in message.clauses
+        )
+    if any(c.continues and message.words[c.start] == "but" for c in requests):
         return False  # "any day but Monday"
-    free = sum(clause.mask for clause in requests) & ~used & ~wording.quoted & ~wording.polite
-    free &= ~scene.aside
-    if shortfall(scene, requests[0].at, free, is_strict=False):
+    free = sum(clause.mask for clause in requests) & ~used & ~message.quoted & ~message.polite
+    free &= ~view.aside
+    if shortfall(view, requests[0].at, free, is_strict=False):
         return False
-    is_excluded = exclusion(scene, reading.account.chosen, free, len(wording.words))
-    if is_excluded or _is_for_another_thing(reading, signs, requests):
+    is_excluded = exclusion(view, hypothesis.coverage.chosen, free, len(message.words))
+    if is_excluded or _is_for_another_thing(hypothesis, signs, requests):
         return False
-    return any(_may_ask_for(reading, clause, signs, catalogue) for clause in requests)
+    return any(_may_ask_for(hypothesis, clause, signs, catalogue) for clause in requests)
 
 
-def _is_for_another_thing(reading: Reading, signs: _Signs, requests: Sequence[Clause]) -> bool:
+def _is_for_another_thing(
+    hypothesis: Hypothesis, signs: _Signs, requests: Sequence[Clause]
+) -> bool:
     """ "Remove Rex's collar" removes no Rex, and "add a seat to booking 7" adds no driver."""
-    account, profile = reading.account, reading.profile
-    wording, linked = account.scene.wording, _linked(signs, profile)
-    strange = account.ignored & ~linked
-    owners = (o.candidate for o in account.chosen if is_owner(wording, o.candidate))
+    coverage, profile = hypothesis.coverage, hypothesis.profile
+    message, linked = coverage.view.message, _linked(signs, profile)
+    strange = coverage.ignored & ~linked
+    owners = (o.candidate for o in coverage.chosen if is_owner(message, o.candidate))
     if any(strange >> owner.last & 1 for owner in owners):
         return True
-    objects = sum(_object_of(wording, clause) for clause in requests)
-    names = union(found for found in account.ignored_values if found.kind == "name") & strange
-    is_for_them = names & objects and not any(map(names_a_thing, reading.missing))
-    if is_for_them or ("only" in wording.words and account.ignored_values):
+    objects = sum(_object_of(message, clause) for clause in requests)
+    names = union(found for found in coverage.ignored_values if found.kind == "name") & strange
+    is_for_them = names & objects and not any(map(names_a_thing, hypothesis.missing))
+    if is_for_them or ("only" in message.words and coverage.ignored_values):
         return True
-    is_other = account.aim.verb == "agrees" and objects and not objects & ~strange
-    if is_other and not reading.missing and profile.deeds & {"undoing.cancel", "undoing.delete"}:
+    is_other = coverage.relevance.verb == "agrees" and objects and not objects & ~strange
+    if is_other and not hypothesis.missing and profile.deeds & {"undoing.cancel", "undoing.delete"}:
         return True  # "cancel the drink on order 7"
     nouns = profile.topics.keys() - profile.verbs
     keys = {term for slot in profile.slots if names_a_thing(slot) for term in slot.terms}
     if not nouns or nouns <= keys or any(not nouns.isdisjoint(m) for m in signs.values()):
         return False
-    given = [option for option in account.chosen if not option.doubt]
+    given = [option for option in coverage.chosen if not option.doubt]
     strange |= union(o.candidate for o in given if o.candidate.kind == "phrase")
     has_key = sum(option.slot.role == "id" for option in given) == 1
-    is_typed = any(option.candidate.kind in _TELLING_KINDS for option in account.chosen)
+    is_typed = any(option.candidate.kind in _TELLING_KINDS for option in coverage.chosen)
     orders = (c for c in requests if c.force == "order" and not _is_specific(signs, c, profile))
     return bool(is_other) or (has_key and not is_typed and any(strange & c.mask for c in orders))
 
 
-def _object_of(wording: Wording, clause: Clause) -> int:
+def _object_of(message: AnalysedMessage, clause: Clause) -> int:
     """The meaningful words that follow the verb of an order, with only an article between."""
-    first, last = next(runs(wording.content & span(clause.at + 1, clause.end)), (0, 0))
-    is_next = listed("links", "articles").issuperset(wording.words[clause.at + 1 : first])
+    first, last = next(runs(message.content & span(clause.at + 1, clause.end)), (0, 0))
+    is_next = listed("links", "articles").issuperset(message.words[clause.at + 1 : first])
     return span(first, last) if clause.force == "order" and is_next else 0
 
 
@@ -129,10 +135,10 @@ def _is_specific(signs: _Signs, clause: Clause, profile: Profile) -> bool:
     )
 
 
-def _is_request(wording: Wording, clause: Clause) -> bool:
+def _is_request(message: AnalysedMessage, clause: Clause) -> bool:
     """ "Can it come on Monday?" asks as much as "can you send it on Monday?" does."""
     if clause.force == "question":
-        return wording.words[clause.at] in ("can", "could") and not clause.is_asked
+        return message.words[clause.at] in ("can", "could") and not clause.is_asked
     return clause.is_request
 
 
@@ -148,30 +154,32 @@ def _is_undoing(deeds: frozenset[str]) -> bool:
     return any(deed.startswith("undoing") for deed in deeds)
 
 
-def _seeks(wording: Wording, clause: Clause, profile: Profile, catalogue: Catalogue) -> bool:
+def _seeks(
+    message: AnalysedMessage, clause: Clause, profile: Profile, catalogue: Catalogue
+) -> bool:
     """Whether a clause wants to be told something: a question, or a complaint that it is late."""
     if clause.force == "question":
-        return not is_about_a_deed(wording, clause) and not _asks_how_to(wording, clause)
+        return not is_about_a_deed(message, clause) and not _asks_how_to(message, clause)
     if clause.force == "report":
-        return _has_trouble(wording, clause)
+        return _has_trouble(message, clause)
     if not clause.is_request or clause.continues or clause.at >= clause.end:
         return False
-    deeds = verb_classes(wording.terms[clause.at]) if wording.is_verb(clause.at) else frozenset()
+    deeds = verb_classes(message.terms[clause.at]) if message.is_verb(clause.at) else frozenset()
     if any(deed.startswith("looking") for deed in deeds):
-        term = wording.terms[clause.at]  # "return" may be another tool's deed
+        term = message.terms[clause.at]  # "return" may be another tool's deed
         return term in profile.topics or not catalogue.is_named(term)
-    is_order = clause.force != "fragment" and wording.is_verb(clause.at)
-    return not (is_order or deeds) or wording.terms[clause.at] in profile.verbs
+    is_order = clause.force != "fragment" and message.is_verb(clause.at)
+    return not (is_order or deeds) or message.terms[clause.at] in profile.verbs
 
 
-def _asks_how_to(wording: Wording, clause: Clause) -> bool:
-    opening = wording.words[clause.at : clause.at + 3]
+def _asks_how_to(message: AnalysedMessage, clause: Clause) -> bool:
+    opening = message.words[clause.at : clause.at + 3]
     is_modal = opening[0] in ("can", "could", "should", "may") or clause.is_asked
     return is_modal or (opening[0] == "how" and not {"i", "to", "we"}.isdisjoint(opening))
 
 
-def _has_trouble(wording: Wording, clause: Clause) -> bool:
-    words = wording.words[clause.at : clause.end]
+def _has_trouble(message: AnalysedMessage, clause: Clause) -> bool:
+    words = message.words[clause.at : clause.end]
     words = words[:-1] if words[-1:] == ("too",) else words  # which then means "also"
     troubles = [at for at, word in enumerate(words) if word in listed("implying", "troubles")]
     if not troubles:  # "it is not working", but "it is not bad"
@@ -181,56 +189,61 @@ def _has_trouble(wording: Wording, clause: Clause) -> bool:
     return any(denials.isdisjoint(words[max(at - 2, 0) : at]) for at in troubles)
 
 
-def _states_a_need(reading: Reading, clause: Clause, named: int, catalogue: Catalogue) -> bool:
+def _states_a_need(
+    hypothesis: Hypothesis, clause: Clause, named: int, catalogue: Catalogue
+) -> bool:
     """ "My new email is ...", "I lost my card", "I no longer need it"."""
-    wording, profile = reading.account.scene.wording, reading.profile
+    message, profile = hypothesis.coverage.view.message, hypothesis.profile
     if clause.force == "renunciation":
         return _reverses(profile) and "undoing.refund" not in profile.deeds
-    words = wording.words[clause.at : clause.end]
+    words = message.words[clause.at : clause.end]
     is_due = clause.force == "supposition" and "should" in words and "be" in words
     bygone = listed_phrases("implying", "bygone")
     is_over = any(phrase_end(words, at, bygone) > at for at in range(len(words)))
     if is_over or not (clause.force == "report" or is_due):
         return False
     is_undone = not (denying_words() | {"forgot"}).isdisjoint(words) and "you" not in words
-    if is_undone and named & clause.mask and any(c.is_asked for c in wording.clauses):
+    if is_undone and named & clause.mask and any(c.is_asked for c in message.clauses):
         return True  # "I left without locking it. Can you do it?"
     if not listed("implying", "done").isdisjoint(words) or any(
-        is_verb_form(wording.words[at]) or not is_due for at in members(named & clause.mask)
+        is_verb_form(message.words[at]) or not is_due for at in members(named & clause.mask)
     ):
         return False
-    times = union(o.candidate for o in reading.account.chosen if o.candidate.kind == "moment")
+    times = union(o.candidate for o in hypothesis.coverage.chosen if o.candidate.kind == "moment")
     is_ruled_out = times & clause.mask and not denying_words().isdisjoint(words)
-    if is_ruled_out or _is_of_others(reading, clause):
+    if is_ruled_out or _is_of_others(hypothesis, clause):
         return False
-    return is_due or _has_trouble(wording, clause) or _gives_news(reading, clause, catalogue)
+    return is_due or _has_trouble(message, clause) or _gives_news(hypothesis, clause, catalogue)
 
 
-def _is_of_others(reading: Reading, clause: Clause) -> bool:
+def _is_of_others(hypothesis: Hypothesis, clause: Clause) -> bool:
     """Whether a report is about somebody else: "his card", "Tom's card", "Tom is ill"."""
-    account = reading.account
-    tokens = account.scene.wording.tokens[clause.at : clause.end]
+    coverage = hypothesis.coverage
+    tokens = coverage.view.message.tokens[clause.at : clause.end]
     is_owned = any(token.term and token.text[-2:] in ("'s", "’s") for token in tokens)
-    names = (found.first for found in account.ignored_values if found.kind == "name")
+    names = (found.first for found in coverage.ignored_values if found.kind == "name")
     has_pronoun = any(token.word in ("his", "her", "their") for token in tokens)
     return is_owned or has_pronoun or clause.at in names
 
 
-def _gives_news(reading: Reading, clause: Clause, catalogue: Catalogue) -> bool:
+def _gives_news(hypothesis: Hypothesis, clause: Clause, catalogue: Catalogue) -> bool:
     """Whether a report in the present has a value that only this tool takes, or a new one."""
-    words = reading.account.scene.wording.words[clause.at : clause.end]
+    words = hypothesis.coverage.view.message.words[clause.at : clause.end]
     if any(word in ("was", "were") or is_verb_form(word, past=True) for word in words):
         return False
-    account = reading.account
-    is_whole = account.chosen[1:] and not (account.ignored or reading.missing)
-    is_recorded = not listed_terms("names", "reporting").isdisjoint(reading.profile.verbs)
+    coverage = hypothesis.coverage
+    is_whole = coverage.chosen[1:] and not (coverage.ignored or hypothesis.missing)
+    is_recorded = not listed_terms("names", "reporting").isdisjoint(hypothesis.profile.verbs)
     if is_whole and is_recorded and words[0] in ("my", "our"):
         return True  # "my gas reading is 4821"
     return any(
         option.candidate.mask & clause.mask
         and catalogue.takers(option.slot.path[-1], acts=True) == 1
-        and ("new" in words or (option.candidate.kind in _NEW_VALUES and reading.profile.slots[1:]))
-        for option in reading.account.chosen
+        and (
+            "new" in words
+            or (option.candidate.kind in _NEW_VALUES and hypothesis.profile.slots[1:])
+        )
+        for option in hypothesis.coverage.chosen
     )
 
 
@@ -242,51 +255,55 @@ def _is_reversal(verb: str) -> bool:
     return verb.startswith(("un", "dis", "deact")) or verb in listed_terms("names", "reversing")
 
 
-def _may_ask_for(reading: Reading, clause: Clause, signs: _Signs, catalogue: Catalogue) -> bool:
+def _may_ask_for(
+    hypothesis: Hypothesis, clause: Clause, signs: _Signs, catalogue: Catalogue
+) -> bool:
     """Whether the clause's verb, and the thing that it acts on, can be the tool's."""
-    wording, profile = reading.account.scene.wording, reading.profile
-    term, own_words = wording.terms[clause.at], range(clause.at, clause.end)
+    message, profile = hypothesis.coverage.view.message, hypothesis.profile
+    term, own_words = message.terms[clause.at], range(clause.at, clause.end)
     deeds_at = [at for at in own_words if _is_its_deed(signs.get(at, {}), profile)]
-    has_deed, is_begun = bool(deeds_at), any(_is_begun(wording, clause, at) for at in deeds_at)
-    if clause.continues or is_begun or _asks_the_opposite(wording, clause, profile):
+    has_deed, is_begun = bool(deeds_at), any(_is_begun(message, clause, at) for at in deeds_at)
+    if clause.continues or is_begun or _asks_the_opposite(message, clause, profile):
         return False
     if clause.force == "fragment":
-        if wording.words[clause.at] == "no" and not _reverses(profile):
+        if message.words[clause.at] == "no" and not _reverses(profile):
             return False
-        is_whole = not reading.account.ignored_words & clause.mask & ~_linked(signs, profile)
+        is_whole = not hypothesis.coverage.ignored_words & clause.mask & ~_linked(signs, profile)
         return has_deed or (
             is_whole and not _reverses(profile) and any(at in signs for at in own_words)
         )
     meanings = signs.get(clause.at, {})
     is_own = any(meanings.get(t, 0) >= SYNONYM for t in (*profile.verbs, *profile.topics))
-    deeds = verb_classes(term) if wording.is_verb(clause.at) else frozenset()
+    deeds = verb_classes(term) if message.is_verb(clause.at) else frozenset()
     if term in listed_terms("names", "obtaining"):
         return has_deed or not _reverses(profile)
     if deeds and not is_own:
         is_light = not listed_terms("names", "inchoative").isdisjoint(profile.verbs)
-        is_rivalled = catalogue.is_named(term) and not (is_light and reading.account.aim.is_spoken)
+        is_rivalled = catalogue.is_named(term) and not (
+            is_light and hypothesis.coverage.relevance.is_spoken
+        )
         if is_rivalled and term not in listed_terms("names", "vague_verbs"):
             return False  # it is the verb of another tool
         is_looking = all(deed.startswith("looking") for deed in deeds)
         if is_looking or _is_undoing(deeds) != _reverses(profile):
             return False
-    if not (deeds or has_deed) and _only_speaks(wording, clause, profile, meanings):
+    if not (deeds or has_deed) and _only_speaks(message, clause, profile, meanings):
         return False
     if profile.undoes and not has_deed:
         return (
             _is_undoing(deeds)
             and "undoing.refund" not in profile.deeds
-            and not _is_of_another(reading, clause, catalogue)
+            and not _is_of_another(hypothesis, clause, catalogue)
         )
-    return not _is_of_another(reading, clause, catalogue)
+    return not _is_of_another(hypothesis, clause, catalogue)
 
 
-def _is_begun(wording: Wording, clause: Clause, deed: int) -> bool:
+def _is_begun(message: AnalysedMessage, clause: Clause, deed: int) -> bool:
     """ "Drop my dispute" and "any news on my dispute" open none."""
-    if deed < clause.at + 2 or wording.words[deed - 1] not in ("my", "our", "the"):
+    if deed < clause.at + 2 or message.words[deed - 1] not in ("my", "our", "the"):
         return False
     asking = listed_terms("names", "inchoative") | listed_terms("names", "obtaining")
-    return wording.terms[clause.at] not in asking | listed_terms("names", "vague_verbs")
+    return message.terms[clause.at] not in asking | listed_terms("names", "vague_verbs")
 
 
 def _linked(signs: _Signs, profile: Profile) -> int:
@@ -296,29 +313,29 @@ def _linked(signs: _Signs, profile: Profile) -> int:
 
 
 def _only_speaks(
-    wording: Wording, clause: Clause, profile: Profile, meanings: Mapping[str, float]
+    message: AnalysedMessage, clause: Clause, profile: Profile, meanings: Mapping[str, float]
 ) -> bool:
     """To "explain" or "review" a bill is not to do anything to it."""
-    if not wording.is_verb(clause.at) or not profile.vocabulary.isdisjoint(meanings):
+    if not message.is_verb(clause.at) or not profile.vocabulary.isdisjoint(meanings):
         return False
-    verbs = (s for s in profile.lexicon.senses(wording.words[clause.at]) if s.word_class == "verb")
+    verbs = (s for s in profile.lexicon.senses(message.words[clause.at]) if s.word_class == "verb")
     is_talk = any(s.rank == 1 and s.category in listed("implying", "talk") for s in verbs)
     return is_talk and profile.deeds.isdisjoint(("acting.send", "acting.call"))
 
 
-def _asks_the_opposite(wording: Wording, clause: Clause, profile: Profile) -> bool:
-    if wording.words[clause.at] in listed("implying", "keeping") | listed("implying", "resuming"):
-        return wording.is_joined(clause.at + 1) and wording.words[clause.at + 1] not in (
+def _asks_the_opposite(message: AnalysedMessage, clause: Clause, profile: Profile) -> bool:
+    if message.words[clause.at] in listed("implying", "keeping") | listed("implying", "resuming"):
+        return message.is_joined(clause.at + 1) and message.words[clause.at + 1] not in (
             "from",
             "on",
             "for",
         )
-    is_ceasing = wording.words[clause.at] in negations("ceasing")  # "stop trying to delete it"
-    if is_ceasing and not set(profile.verbs).isdisjoint(wording.terms[clause.at + 1 : clause.end]):
+    is_ceasing = message.words[clause.at] in negations("ceasing")  # "stop trying to delete it"
+    if is_ceasing and not set(profile.verbs).isdisjoint(message.terms[clause.at + 1 : clause.end]):
         return True
-    if wordlists.grammar("requests")["particles"].get(profile.particle) in wording.words:
+    if wordlists.grammar("requests")["particles"].get(profile.particle) in message.words:
         return True
-    return any(_is_contrary(wording.terms[clause.at], verb, profile) for verb in profile.verbs)
+    return any(_is_contrary(message.terms[clause.at], verb, profile) for verb in profile.verbs)
 
 
 def _is_contrary(term: str, verb: str, profile: Profile) -> bool:
@@ -330,24 +347,24 @@ def _is_contrary(term: str, verb: str, profile: Profile) -> bool:
     return any(prefixed) or term in profile.lexicon.antonyms(verb)
 
 
-def _is_of_another(reading: Reading, clause: Clause, catalogue: Catalogue) -> bool:
+def _is_of_another(hypothesis: Hypothesis, clause: Clause, catalogue: Catalogue) -> bool:
     """ "Cancel my refund" and "refund status" end in a noun that is another tool's."""
-    wording, account = reading.account.scene.wording, reading.account
+    message, coverage = hypothesis.coverage.view.message, hypothesis.coverage
     for at in range(clause.at + 1, clause.end):
-        if account.ignored_words >> at & 1 and catalogue.is_named(wording.terms[at]):
-            return wording.terms[clause.at] in reading.profile.verbs
-        if wording.words[at] in wordlists.function_words(word_class="prepositions"):
+        if coverage.ignored_words >> at & 1 and catalogue.is_named(message.terms[at]):
+            return message.terms[clause.at] in hypothesis.profile.verbs
+        if message.words[at] in wordlists.function_words(word_class="prepositions"):
             break
     return False
 
 
-def is_only_mentioned(wording: Wording, clause: Clause, deeds: int) -> bool:
+def is_only_mentioned(message: AnalysedMessage, clause: Clause, deeds: int) -> bool:
     """Whether the words for a deed lie in a clause that is talked of: "ask Dana to close it"."""
     first = next(members(deeds & clause.mask), clause.at)
-    before = wording.words[clause.at : first]
+    before = message.words[clause.at : first]
     if not listed("commands", "mentioning").isdisjoint(before):
         return True
-    if wording.words[clause.start : clause.at] == ("let",) and before:  # "let Dana close it"
-        return not wording.is_verb(clause.at)
+    if message.words[clause.start : clause.at] == ("let",) and before:  # "let Dana close it"
+        return not message.is_verb(clause.at)
     is_for_another = not {"me", "us", "you"} & {*before[1:2]} and len(before) > 1
     return is_for_another and before[0] in listed("commands", "delegating")

@@ -8,14 +8,14 @@ from itertools import pairwise
 from string import digits
 
 from lmm_agent.calling.candidates import Candidate, of_words, union
-from lmm_agent.calling.english import (
+from lmm_agent.calling.message_analysis import AnalysedMessage
+from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.vocabulary import (
     leads_of,
     listed,
     verb_classes,
 )
-from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.slots import Slot
-from lmm_agent.calling.wording import Wording
 from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import courtesies
 from lmm_agent.language.inflection import is_verb_form
@@ -26,60 +26,60 @@ from lmm_agent.semantics.messages import members, runs, span
 _MOST_BOUNDS = 8  # starts or ends of free text that are tried
 
 
-def own_words(wording: Wording, profile: Profile) -> int:
+def own_words(message: AnalysedMessage, profile: Profile) -> int:
     """The words that speak of the tool or its parameters."""
     own, named, mask = profile.own_words, profile.topics, 0
-    for at, term in enumerate(wording.terms):
-        if term in own or not wording.senses[at].keys().isdisjoint(named):
+    for at, term in enumerate(message.terms):
+        if term in own or not message.senses[at].keys().isdisjoint(named):
             mask |= 1 << at
     return mask
 
 
-def find_phrases(wording: Wording, solid: int, taken: int) -> list[Candidate]:
+def find_phrases(message: AnalysedMessage, solid: int, taken: int) -> list[Candidate]:
     """The runs of meaningful words that are in no ``solid`` value and not otherwise ``taken``."""
-    free = wording.content & ~solid & ~taken & ~wording.quoted
-    for head in wording.clauses:
-        if _is_command(wording, head.at, is_sure=head.opens_sentence or head.is_asked):
+    free = message.content & ~solid & ~taken & ~message.quoted
+    for head in message.clauses:
+        if _is_command(message, head.at, is_sure=head.opens_sentence or head.is_asked):
             free &= ~(1 << head.at)
     for at in members(free):
-        is_operator = wording.tokens[at].text in listed("queries", "operators")
-        if is_operator or _introduces_text(wording, at) or _is_predicate(wording, at, taken):
+        is_operator = message.tokens[at].text in listed("queries", "operators")
+        if is_operator or _introduces_text(message, at) or _is_predicate(message, at, taken):
             free &= ~(1 << at)
-    for at in range(1, len(wording.words)):  # "web-api" is one word, whatever its parts mean
-        if wording.gaps[at] == "-" and free >> (at - 1) & 3 and not solid >> (at - 1) & 3:
+    for at in range(1, len(message.words)):  # "web-api" is one word, whatever its parts mean
+        if message.gaps[at] == "-" and free >> (at - 1) & 3 and not solid >> (at - 1) & 3:
             free |= 3 << (at - 1)
     for at in members(free << 1 & free >> 1 & solid << 2):  # "2 bottles of milk"
-        free |= (wording.words[at] == "of") << at
+        free |= (message.words[at] == "of") << at
     found = []
     for first, last in runs(free):
-        cuts = [first, *(at for at in range(first + 1, last) if _is_parted(wording, at)), last]
+        cuts = [first, *(at for at in range(first + 1, last) if _is_parted(message, at)), last]
         for start, end in zip(cuts, cuts[1:], strict=False):  # noqa: RUF007
-            is_name = all(token.text[0].isupper() for token in wording.tokens[start:end])
-            found.append(of_words(wording, "name" if is_name and start else "phrase", start, end))
-    return [*found, *_with_complements(wording, found)]
+            is_name = all(token.text[0].isupper() for token in message.tokens[start:end])
+            found.append(of_words(message, "name" if is_name and start else "phrase", start, end))
+    return [*found, *_with_complements(message, found)]
 
 
-def _with_complements(wording: Wording, phrases: list[Candidate]) -> Iterator[Candidate]:
+def _with_complements(message: AnalysedMessage, phrases: list[Candidate]) -> Iterator[Candidate]:
     """ "Theory of relativity" is one name."""
     for left, right in pairwise(phrases):
-        between = wording.words[left.last : right.first]
+        between = message.words[left.last : right.first]
         if between in (("of",), ("of", "the")) and all(
-            map(wording.is_joined, range(left.last, right.first + 1))
+            map(message.is_joined, range(left.last, right.first + 1))
         ):
-            yield of_words(wording, left.kind, left.first, right.last)
+            yield of_words(message, left.kind, left.first, right.last)
 
 
-def _introduces_text(wording: Wording, at: int) -> bool:
-    return wording.words[at] in listed("links", "dictation") and at + 1 < len(wording.words)
+def _introduces_text(message: AnalysedMessage, at: int) -> bool:
+    return message.words[at] in listed("links", "dictation") and at + 1 < len(message.words)
 
 
-def _is_parted(wording: Wording, at: int) -> bool:
+def _is_parted(message: AnalysedMessage, at: int) -> bool:
     """Whether a new value starts here: after punctuation, or after an owner such as "Ada's"."""
-    before = wording.tokens[at - 1].text
+    before = message.tokens[at - 1].text
     is_owned = (
-        before.endswith(("'s", "’s")) and before[0].isupper() and wording.tokens[at].text.islower()
+        before.endswith(("'s", "’s")) and before[0].isupper() and message.tokens[at].text.islower()
     )
-    return is_owned or not wording.is_joined(at)
+    return is_owned or not message.is_joined(at)
 
 
 def cuts_name(phrase: Candidate, others: Sequence[Candidate]) -> bool:
@@ -93,33 +93,33 @@ def cuts_name(phrase: Candidate, others: Sequence[Candidate]) -> bool:
     return False
 
 
-def _is_command(wording: Wording, at: int, *, is_sure: bool) -> bool:
-    if not wording.is_verb(at):
+def _is_command(message: AnalysedMessage, at: int, *, is_sure: bool) -> bool:
+    if not message.is_verb(at):
         return False
-    has_object = at + 1 < len(wording.words) and not wording.terms[at + 1]
-    return is_sure or has_object or bool(verb_classes(wording.terms[at]))
+    has_object = at + 1 < len(message.words) and not message.terms[at + 1]
+    return is_sure or has_object or bool(verb_classes(message.terms[at]))
 
 
-def _is_predicate(wording: Wording, at: int, own: int) -> bool:
+def _is_predicate(message: AnalysedMessage, at: int, own: int) -> bool:
     """Whether a word is a verb or an adverb in the middle of a sentence: "that serves fish"."""
-    word, before = wording.words[at], wording.words[at - 1] if at else ""
-    if not wording.tokens[at].text.islower() or "-" in wording.gaps[at] + wording.gaps[at + 1]:
+    word, before = message.words[at], message.words[at - 1] if at else ""
+    if not message.tokens[at].text.islower() or "-" in message.gaps[at] + message.gaps[at + 1]:
         return False
-    if wording.gaps[at + 1].startswith("("):
+    if message.gaps[at + 1].startswith("("):
         return True  # the f of f(x)
-    if before in listed("links", "before_verb") and is_verb_form(word) | wording.is_verb(at):
-        has_object = wording.is_joined(at + 1) and not wording.terms[at + 1]
-        is_last = not wording.is_joined(at + 1)
+    if before in listed("links", "before_verb") and is_verb_form(word) | message.is_verb(at):
+        has_object = message.is_joined(at + 1) and not message.terms[at + 1]
+        is_last = not message.is_joined(at + 1)
         return before != "to" or (word in wordlists.word_set("verbs") and (has_object or is_last))
     is_participle = word.endswith(("ing", "ed")) and is_verb_form(word)
-    following = wording.tokens[at + 1] if wording.is_joined(at + 1) else None
+    following = message.tokens[at + 1] if message.is_joined(at + 1) else None
     has_object = following is not None and not (following.term and following.text.islower())
     # "Events happening in", "trains leaving at", but not "quantum computing by".
     is_placed = following is not None and following.word in _prepositions()
     may_be_noun = word.endswith("ing") and is_placed and not (own << 1) >> at & 1
-    follows_noun = bool(at and wording.terms[at - 1]) and not (may_be_noun and before[-1] != "s")
+    follows_noun = bool(at and message.terms[at - 1]) and not (may_be_noun and before[-1] != "s")
     follows_noun = follows_noun and not (
-        at - 1 == wording.clauses[0].at and wording.is_verb(at - 1)
+        at - 1 == message.clauses[0].at and message.is_verb(at - 1)
     )
     return CORE.is_adverb(word) or (is_participle and has_object and follows_noun)
 
@@ -129,41 +129,46 @@ def _prepositions() -> frozenset[str]:
 
 
 def find_texts(
-    wording: Wording, profile: Profile, slot: Slot, others: Sequence[Candidate], own: int
+    message: AnalysedMessage, profile: Profile, slot: Slot, others: Sequence[Candidate], own: int
 ) -> Iterator[Candidate]:
     """Unquoted text that may be a message, a title or a query, with its small words."""
-    ends = _text_ends(wording, profile, slot, others, own)
+    ends = _text_ends(message, profile, slot, others, own)
     is_addressed = "acting.send" in profile.deeds and any(s.role == "person" for s in profile.slots)
-    starts = _text_starts(wording, slot, others, own, is_addressed=is_addressed)
+    starts = _text_starts(message, slot, others, own, is_addressed=is_addressed)
     if slot.role == "subject" and not profile.acts:  # a keyword has no article
         starts = [
-            at + (wording.tokens[at].text == "the" and wording.is_joined(at + 1)) for at in starts
+            at + (message.tokens[at].text == "the" and message.is_joined(at + 1)) for at in starts
         ]
     for start in starts[:_MOST_BOUNDS]:
-        stop = len(wording.words) if slot.role == "message" else wording.sentence(start)[1]
+        stop = len(message.words) if slot.role == "message" else message.sentence(start)[1]
         for end in (*(end for end in ends[-_MOST_BOUNDS:] if start < end < stop), stop):
             mask = span(start, end)
             is_bare = end - start < 3 and not any(
-                wording.terms[at].strip(digits) for at in members(mask & ~own)
+                message.terms[at].strip(digits) for at in members(mask & ~own)
             )
             # Words that run up to a quotation introduce it.
-            if not (is_bare or (mask | 1 << end) & wording.quoted):
-                found = of_words(wording, "text", start, end)
-                is_cut = end == len(wording.words) and wording.gaps[end].strip() in ("!", ")", "%")
-                text = found.text + wording.gaps[end].strip() * is_cut
+            if not (is_bare or (mask | 1 << end) & message.quoted):
+                found = of_words(message, "text", start, end)
+                is_cut = end == len(message.words) and message.gaps[end].strip() in ("!", ")", "%")
+                text = found.text + message.gaps[end].strip() * is_cut
                 yield replace(found, text=text, value=text)
 
 
 def _text_starts(
-    wording: Wording, slot: Slot, others: Sequence[Candidate], own: int, *, is_addressed: bool
+    message: AnalysedMessage,
+    slot: Slot,
+    others: Sequence[Candidate],
+    own: int,
+    *,
+    is_addressed: bool,
 ) -> list[int]:
-    words, leads = wording.words, leads_of("roles", slot.role)
-    marked = {at for at in range(1, len(words)) if wording.gaps[at].startswith(": ")}
+    words, leads = message.words, leads_of("roles", slot.role)
+    marked = {at for at in range(1, len(words)) if message.gaps[at].startswith(": ")}
     for at, word in enumerate(words):
         is_placing = word == "to" and not listed("links", "articles").isdisjoint(
             words[at + 1 : at + 2]
         )
-        if (word in leads and not is_placing) or wording.terms[at] in slot.terms:
+        if (word in leads and not is_placing) or message.terms[at] in slot.terms:
             is_linked = words[at + 1 : at + 2] in (("is",), ("of",), ("that",), ("says",))
             marked.add(at + 1 + is_linked)
     # With no such mark, the text is what follows the command, or a person that it names.
@@ -173,11 +178,11 @@ def _text_starts(
     ]
     bare = {c.last for c in others if c.kind in ("name", "email") and slot.role == "message"}
     bare |= {c.last for c in handles}
-    for head in wording.clauses[:1]:
+    for head in message.clauses[:1]:
         at = head.at + 1
         while at < len(words) and (own >> at & 1 or (words[at] in small and own >> at + 1 & 1)):
             at += 1
-        bare |= {at} if wording.is_verb(head.at) or own >> head.at & 1 else set()
+        bare |= {at} if message.is_verb(head.at) or own >> head.at & 1 else set()
     unfit = (
         listed("limits", "conditions")
         | listed("links", "lists")
@@ -188,12 +193,12 @@ def _text_starts(
     starts = marked | {at for at in bare if at < len(words) and words[at] not in unfit}
     if is_addressed:  # "a message to Bob" names who gets it
         starts -= {at + 2 for at in members(own) if words[at + 1 : at + 2] == ("to",)}
-    verbs = {head.at for head in wording.clauses if head.is_asked and own >> head.at & 1}
+    verbs = {head.at for head in message.clauses if head.is_asked and own >> head.at & 1}
     return sorted(at for at in starts - verbs if at < len(words))
 
 
 def _text_ends(
-    wording: Wording, profile: Profile, slot: Slot, others: Sequence[Candidate], own: int
+    message: AnalysedMessage, profile: Profile, slot: Slot, others: Sequence[Candidate], own: int
 ) -> list[int]:
     """Where something else may begin: another value, another label or the tool's own noun."""
     leading = _prepositions() | {"and"}
@@ -204,11 +209,11 @@ def _text_ends(
     ends = {c.first for c in others if c.kind == "moment"}
     roles = {other.role for other in profile.slots} - {slot.role}
     leads = {word for role in roles for word in leads_of("roles", role)} - leading
-    for at in range(1, len(wording.words)):
-        if wording.words[at] in leads - listed("links", "weak_leads"):
+    for at in range(1, len(message.words)):
+        if message.words[at] in leads - listed("links", "weak_leads"):
             ends.add(at)
-        elif openings >> at & 1 or wording.terms[at] in labels:
-            start = at - (wording.words[at - 1] in listed("links", "articles"))
-            if wording.words[start - 1] in leading or "," in wording.gaps[start]:
+        elif openings >> at & 1 or message.terms[at] in labels:
+            start = at - (message.words[at - 1] in listed("links", "articles"))
+            if message.words[start - 1] in leading or "," in message.gaps[start]:
                 ends.add(start)
-    return sorted({end - (wording.words[end - 1] in leading) for end in ends})
+    return sorted({end - (message.words[end - 1] in leading) for end in ends})

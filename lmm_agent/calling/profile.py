@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from functools import cache, cached_property
 from itertools import dropwhile, pairwise
 
-from lmm_agent.calling.english import (
+from lmm_agent.calling.slots import Slot, read_slots
+from lmm_agent.calling.vocabulary import (
     filler_terms,
     is_prefixed_verb,
     listed,
@@ -17,7 +18,6 @@ from lmm_agent.calling.english import (
     tool_words,
     verb_classes,
 )
-from lmm_agent.calling.slots import Slot, read_slots
 from lmm_agent.core.tool import Tool
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, split_words, term_of, word_terms
@@ -73,7 +73,7 @@ class Profile:
         pairs = pairwise(map(term_of, words))
         self.modifiers = {b: a for a, b in pairs if self.topics.get(a) == 1 and a not in self.verbs}
         self.acronyms = _acronyms(words, summary)
-        self.aims = frozenset((*self.topics, *self.subject, *self.verbs)).union(
+        self.keywords = frozenset((*self.topics, *self.subject, *self.verbs)).union(
             *self.acronyms.values()
         )
         self._also_acts = _goes_on_to_act(summary)

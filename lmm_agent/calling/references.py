@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from lmm_agent.calling.candidates import Candidate
-from lmm_agent.calling.english import listed, name_words
+from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.slots import Slot
-from lmm_agent.calling.wording import Wording
+from lmm_agent.calling.vocabulary import listed, name_words
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import term_of, word_terms
 from lmm_agent.semantics.frames import act_phrases, act_words, phrase_end
@@ -89,38 +89,38 @@ def described(things: Sequence[Fields], words: str) -> list[Fields]:
 
 
 def find_mentions(
-    wording: Wording, context: Context, current: Fields | None = None
+    message: AnalysedMessage, context: Context, current: Fields | None = None
 ) -> list[Candidate]:
     """The first words that point at things of the context. "The other" is not ``current``."""
     if not (context.focus or context.listed):
         return []
-    for at in range(len(wording.words)):
-        if not wording.quoted >> at & 1 and (found := _pointing(wording, at, context, current)):
+    for at in range(len(message.words)):
+        if not message.quoted >> at & 1 and (found := _pointing(message, at, context, current)):
             end, things, doubt = found
             fields = (term_of(word) for name in things[0] for word in name_words(name)[:1])
             referent = Referent(things, context.topics, doubt, context.was_acted_on)
-            return [_reference(wording, at, end, referent, (*context.topics, *fields))]
+            return [_reference(message, at, end, referent, (*context.topics, *fields))]
     return []
 
 
 def _pointing(
-    wording: Wording, at: int, context: Context, current: Fields | None
+    message: AnalysedMessage, at: int, context: Context, current: Fields | None
 ) -> tuple[int, Sequence[Fields], str] | None:
-    word, following = wording.words[at], "".join(wording.words[at + 1 : at + 2])
-    has_noun = following == "one" or "".join(wording.terms[at + 1 : at + 2]) in context.topics
+    word, following = message.words[at], "".join(message.words[at + 1 : at + 2])
+    has_noun = following == "one" or "".join(message.terms[at + 1 : at + 2]) in context.topics
     end = at + 1 + has_noun
-    is_alone = not (wording.is_joined(end) and wording.content >> end & 1)
-    if at and wording.words[at - 1] == "the" and (has_noun or is_alone):
+    is_alone = not (message.is_joined(end) and message.content >> end & 1)
+    if at and message.words[at - 1] == "the" and (has_noun or is_alone):
         things = _among(context, word, current)
-        if len(things) == 1 and (is_alone or not wording.words[end][0].isdigit()):
-            return end, things, f'"{wording.written(at - 1, end)}" may be another'
+        if len(things) == 1 and (is_alone or not message.words[end][0].isdigit()):
+            return end, things, f'"{message.written(at - 1, end)}" may be another'
     doubt = "" if context.is_fresh else f'"{word}" may be something else'
     if word in listed("pointing", "several") and len(context.focus) > 1:
         return at + 1, context.focus, f'"{word}" may be others'
     is_pronoun = word in listed("pointing", "pronouns")
-    if word in listed("pointing", "demonstratives") and not _is_conjunction(wording, at):
+    if word in listed("pointing", "demonstratives") and not _is_conjunction(message, at):
         is_pronoun = (
-            has_noun or not wording.is_joined(at + 1) or not wording.content >> (at + 1) & 1
+            has_noun or not message.is_joined(at + 1) or not message.content >> (at + 1) & 1
         )
     if is_pronoun and len(context.focus) == 1:
         return end if word != "it" else at + 1, context.focus, doubt
@@ -143,27 +143,29 @@ def place_named(word: str, count: int) -> int | None:
     return next((at for at, names in enumerate(places) if word in names.split()), None)
 
 
-def _is_conjunction(wording: Wording, at: int) -> bool:
+def _is_conjunction(message: AnalysedMessage, at: int) -> bool:
     """In "say that I left" nothing is pointed at."""
-    return wording.words[at] == "that" and not act_words("subjects").isdisjoint(
-        wording.words[at + 1 : at + 2]
+    return message.words[at] == "that" and not act_words("subjects").isdisjoint(
+        message.words[at + 1 : at + 2]
     )
 
 
-def find_reference(wording: Wording, result: object, topics: Iterable[str]) -> list[Candidate]:
+def find_reference(
+    message: AnalysedMessage, result: object, topics: Iterable[str]
+) -> list[Candidate]:
     """The first "it", "that" or "the result" in a later step, as the ``result`` of an earlier one.
 
     It stands for the ``topics`` of that step too, so "cancel it" may be about an order.
     """
-    for at in range(wording.clauses[0].at, len(wording.words)):
-        end = phrase_end(wording.words, at, act_phrases("references"))
-        if end > at and not (wording.quoted >> at & 1 or _is_conjunction(wording, at)):
-            return [_reference(wording, at, end, result, topics)]
+    for at in range(message.clauses[0].at, len(message.words)):
+        end = phrase_end(message.words, at, act_phrases("references"))
+        if end > at and not (message.quoted >> at & 1 or _is_conjunction(message, at)):
+            return [_reference(message, at, end, result, topics)]
     return []
 
 
 def _reference(
-    wording: Wording, at: int, end: int, value: object, topics: Iterable[str]
+    message: AnalysedMessage, at: int, end: int, value: object, topics: Iterable[str]
 ) -> Candidate:
-    text = wording.written(at, end)
+    text = message.written(at, end)
     return Candidate("reference", at, end, span(at, end), text, value, kinds=frozenset(topics))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from lmm_agent.calling.english import (
+from lmm_agent.calling.vocabulary import (
     filler_terms,
     listed,
     listed_terms,

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from lmm_agent.calling.english import denying_words, listed, verb_classes
-from lmm_agent.calling.licence import is_retracted
+from lmm_agent.calling.message_analysis import analyse_message
 from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.wording import read_wording
+from lmm_agent.calling.speech_acts import is_retracted
+from lmm_agent.calling.vocabulary import denying_words, listed, verb_classes
 from lmm_agent.core.tool import Tool
 
 __all__ = ["ClauseSummary", "ToolSummary", "verb_classes"]
@@ -32,50 +32,50 @@ class ToolSummary:
 class ClauseSummary:
     """A clause that is read with no tool in mind. All but ``words`` need it to have a word."""
 
-    __slots__ = ("_wording",)
+    __slots__ = ("_message",)
 
     def __init__(self, text: str) -> None:
-        self._wording = read_wording(text, ())
+        self._message = analyse_message(text, ())
 
     @property
     def text(self) -> str:
-        return self._wording.text
+        return self._message.text
 
     @property
     def words(self) -> tuple[str, ...]:
-        return self._wording.words
+        return self._message.words
 
     @property
     def head(self) -> int:
         """The place of its first word after any courtesy."""
-        return self._wording.clauses[0].at
+        return self._message.clauses[0].at
 
     @property
     def is_question(self) -> bool:
-        return self._wording.clauses[0].is_question
+        return self._message.clauses[0].is_question
 
     @property
     def is_asked(self) -> bool:
         """Whether it opens as a request does: "please", "could you"."""
-        return self._wording.clauses[0].is_asked
+        return self._message.clauses[0].is_asked
 
     @property
     def is_command(self) -> bool:
-        return self.is_asked or self._wording.is_verb(self.head)
+        return self.is_asked or self._message.is_verb(self.head)
 
     @property
     def has_content(self) -> bool:
-        return bool(self._wording.content)
+        return bool(self._message.content)
 
     @property
     def deeds(self) -> frozenset[str]:
         """The classes of the verb that it opens with."""
-        return verb_classes("".join(self._wording.terms[self.head : self.head + 1]))
+        return verb_classes("".join(self._message.terms[self.head : self.head + 1]))
 
     def unquoted(self) -> list[tuple[int, str]]:
         """The words that stand outside quotation marks, with their places."""
         return [
-            (at, word) for at, word in enumerate(self.words) if not self._wording.quoted >> at & 1
+            (at, word) for at, word in enumerate(self.words) if not self._message.quoted >> at & 1
         ]
 
     def is_hedged(self, start: int = 0) -> bool:
@@ -83,5 +83,5 @@ class ClauseSummary:
         hedges = denying_words() | listed("limits", "conditions")
         words = [word for at, word in self.unquoted() if at >= start]
         return bool(words) and (
-            not hedges.isdisjoint(words) or is_retracted(self._wording, self._wording.quoted)
+            not hedges.isdisjoint(words) or is_retracted(self._message, self._message.quoted)
         )

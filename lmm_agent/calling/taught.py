@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from lmm_agent.calling.examples import Pattern, learn
+from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.wording import Wording
 from lmm_agent.language.negation import negations
 from lmm_agent.language.terms import Token, word_terms
 from lmm_agent.lexicon import Lexicon
@@ -57,9 +57,9 @@ class Taught:
         """What the examples do: order, ask, report and so on."""
         return frozenset(c.force for x in self.examples for c in read_message(x.text).clauses)
 
-    def is_denied_by(self, wording: Wording) -> bool:
+    def is_denied_by(self, message: AnalysedMessage) -> bool:
         """Whether a request denies something and no example does, as "I cannot join" may."""
-        return _denies(wording.words) and not self._has_denial
+        return _denies(message.words) and not self._has_denial
 
     @cached_property
     def _has_denial(self) -> bool:
@@ -76,10 +76,10 @@ class Taught:
         return Tagger([x for x in self.examples if x.is_marked or x.text not in is_written])
 
     def patterns(
-        self, wording: Wording, now: datetime, *, only_templates: bool = False
+        self, message: AnalysedMessage, now: datetime, *, only_templates: bool = False
     ) -> list[Pattern]:
         """The patterns that the request may follow."""
-        said = {term for meanings in wording.senses for term in meanings}
+        said = {term for meanings in message.senses for term in meanings}
         has_values = bool(self.profile.slots)
         near = [
             example
@@ -132,22 +132,22 @@ class Examples:
             return False
         return taught.is_ample or (self._has_ample and not any(x.places for x in taught.examples))
 
-    def may_overrule(self, profile: Profile, wording: Wording) -> bool:
+    def may_overrule(self, profile: Profile, message: AnalysedMessage) -> bool:
         """Whether examples could change the call to a tool that a request has named."""
         taught = self.of(profile.tool.name)
-        if self._of_nothing or (taught and taught.is_ample):
+        if self._of_nothing or (taught and taught.is_ample and profile.slots):
             return True
-        return _key(wording.tokens) in self._lessons
+        return _key(message.tokens) in self._lessons
 
-    def likeness(self, wording: Wording) -> tuple[Likeness, Sequence[Place]] | None:
+    def likeness(self, message: AnalysedMessage) -> tuple[Likeness, Sequence[Place]] | None:
         """The examples that a request is most like, and where it has that tool's values."""
-        has_words = any(word.isalpha() for word in wording.words)  # all numbers are alike
-        if not has_words or (like := self._index.likeness(wording.tokens)) is None:
+        has_words = any(word.isalpha() for word in message.words)  # all numbers are alike
+        if not has_words or (like := self._index.likeness(message.tokens)) is None:
             return None
         if (taught := self.of(like.example.tool)) is None or taught.tagger is None:
             return like, ()
-        places = taught.tagger.places(wording.text, wording.tokens)
-        again = self._index.likeness(wording.tokens, places) if places else None
+        places = taught.tagger.places(message.text, message.tokens)
+        again = self._index.likeness(message.tokens, places) if places else None
         return again if again and again.example.tool == like.example.tool else like, places
 
     @cached_property

@@ -7,9 +7,9 @@ from dataclasses import replace
 from datetime import date, datetime, time
 
 from lmm_agent.calling.candidates import Candidate, is_about_the_past, read_moments
-from lmm_agent.calling.english import listed_terms
-from lmm_agent.calling.scene import Scene
 from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.tool_view import ToolView
+from lmm_agent.calling.vocabulary import listed_terms
 from lmm_agent.language.clock_changes import clock_problem, showings
 from lmm_agent.language.durations import add_months
 from lmm_agent.language.moments import DAY, NOON, Moment, Preference, calendar_name
@@ -32,9 +32,9 @@ class Unclear(Exception):  # noqa: N818
     """The request could mean more than one time, or leaves out a part that the slot needs."""
 
 
-def moment_for(scene: Scene, slot: Slot, candidate: Candidate) -> str | None:
+def moment_for(view: ToolView, slot: Slot, candidate: Candidate) -> str | None:
     """The moment as the slot's text, or ``None`` if it is a day for a time or the reverse."""
-    moment, now = _as_wanted(scene, slot, candidate.value), scene.now
+    moment, now = _as_wanted(view, slot, candidate.value), view.now
     given = moment.first is not None, moment.clock is not None
     is_clock = given == (False, True) and not _layouts(slot)
     if is_clock and _TWELVE_HOUR.search(slot.description):
@@ -71,15 +71,15 @@ def month_for(slot: Slot, candidate: Candidate) -> str:
     return name if candidate.text.title() in (name, f"In {name}") and not has_form else ""
 
 
-def _as_wanted(scene: Scene, slot: Slot, moment: Moment) -> Moment:
+def _as_wanted(view: ToolView, slot: Slot, moment: Moment) -> Moment:
     """With the year, month or week that was left out taken from the side of today that suits."""
-    day, today = moment.first, scene.now.date()
+    day, today = moment.first, view.now.date()
     if day and moment.century_assumed and _is_birth(slot):
         return replace(moment.on(add_months(day, -1200 * (day > today))), doubt="")
     is_open = moment.year_assumed or moment.month_assumed or moment.week_assumed
-    if not (day and is_open and (prefer := _preference(scene, slot))):
+    if not (day and is_open and (prefer := _preference(view, slot))):
         return moment
-    others = read_moments(scene.wording.text, scene.now, prefer)[0]
+    others = read_moments(view.message.text, view.now, prefer)[0]
     other = next((m for m in others if m.start == moment.start and m.first), moment)
     start = (other.since or other).first or day
     if prefer == "nearest" and start.year != today.year:
@@ -87,12 +87,12 @@ def _as_wanted(scene: Scene, slot: Slot, moment: Moment) -> Moment:
     return replace(moment, first=other.first, last=other.last, doubt=other.doubt)
 
 
-def _preference(scene: Scene, slot: Slot) -> Preference | None:
+def _preference(view: ToolView, slot: Slot) -> Preference | None:
     """Records are of the past, and plans of the future. None leaves the request's own reading."""
-    profile = scene.profile
+    profile = view.profile
     own = profile.named | slot.terms
     is_ahead = not listed_terms("time", "ahead").isdisjoint(own | profile.summary)
-    if is_ahead or is_about_the_past(scene.wording):
+    if is_ahead or is_about_the_past(view.message):
         return None
     if profile.acts:
         return "past" if listed_terms("time", "recording").intersection(profile.verbs) else None
@@ -154,8 +154,8 @@ def _day(moment: Moment, text: str, layout: str) -> date | None:
     swapped = date(day.year, day.day, day.month)
     if layout.startswith(("%m", "%d")):  # it was typed in the form that the parameter states
         return day if layout.startswith("%m") else swapped
-    readings = (f"{d.day} {calendar_name('months', d.month - 1)}" for d in (day, swapped))
-    raise Unclear(f'"{text}" may be {" or ".join(readings)}')
+    hypotheses = (f"{d.day} {calendar_name('months', d.month - 1)}" for d in (day, swapped))
+    raise Unclear(f'"{text}" may be {" or ".join(hypotheses)}')
 
 
 def clock_of(candidate: Candidate) -> time:

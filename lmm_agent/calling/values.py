@@ -9,13 +9,13 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from lmm_agent.calling.candidates import Candidate, is_owner
-from lmm_agent.calling.english import listed, listed_terms, tool_words
 from lmm_agent.calling.gazetteer import with_region
+from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.references import Referent
-from lmm_agent.calling.scene import Scene
 from lmm_agent.calling.slots import Slot, glob_slots
 from lmm_agent.calling.times import Unclear, clock_of, moment_for, month_for
-from lmm_agent.calling.wording import Wording
+from lmm_agent.calling.tool_view import ToolView
+from lmm_agent.calling.vocabulary import listed, listed_terms, tool_words
 from lmm_agent.language import wordlists
 from lmm_agent.language.amounts import YEARS
 from lmm_agent.language.spelling import is_ordinary
@@ -52,7 +52,7 @@ class Value(NamedTuple):
     doubt: str = ""
 
 
-def value_for(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
+def value_for(view: ToolView, slot: Slot, candidate: Candidate) -> Value | None:
     """The candidate as a value of the slot, or of an item if the slot is a list."""
     if isinstance(candidate.value, Referent):
         known = candidate.value.values_for(slot)
@@ -64,101 +64,101 @@ def value_for(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
         fits = candidate.kind == "structure" and isinstance(candidate.value, wanted)
         return Value(candidate.value, STRUCTURE, "it is written out") if fits else None
     is_one_of_several = slot.path[-1][-1:].isdigit()  # the "two" of "two numbers" is no number1
-    if is_tally(scene.wording, candidate) and (is_one_of_several or not slot.counts):
+    if is_tally(view.message, candidate) and (is_one_of_several or not slot.counts):
         return None
-    if _is_only_a_piece(scene, slot, candidate) or _counts_its_own(scene, slot, candidate):
+    if _is_only_a_piece(view, slot, candidate) or _counts_its_own(view, slot, candidate):
         return None
     if candidate.kind == "path" and "*" in candidate.text and slot.type == "string":
-        return _glob(scene, slot, candidate)
+        return _glob(view, slot, candidate)
     if slot.is_numeric and candidate.kind == "moment":
         return _clock_part(slot, candidate)
     if slot.is_numeric or (slot.type == "any" and candidate.kind == "number"):
-        found = _checked_number(scene, slot, candidate)
+        found = _checked_number(view, slot, candidate)
     else:
-        found = None if slot.type == "boolean" else _textual(scene, slot, candidate)
+        found = None if slot.type == "boolean" else _textual(view, slot, candidate)
     is_closed = slot.choices and not slot.is_open
     return None if found and is_closed and found.value not in slot.choices.values() else found
 
 
-def _checked_number(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
+def _checked_number(view: ToolView, slot: Slot, candidate: Candidate) -> Value | None:
     """The number, with a doubt if it may measure something else than the slot does."""
-    if not slot.unit and slot.measure == "count" and _has_own_unit(scene, candidate):
+    if not slot.unit and slot.measure == "count" and _has_own_unit(view, candidate):
         return Value(candidate.value, NUMBER + SAME_MEASURE, "another parameter takes its unit")
-    found, acts = _numeric(slot, candidate), scene.profile.acts
-    if found and slot.measure == "temperature" and is_in_kelvin(scene.wording, candidate):
+    found, acts = _numeric(slot, candidate), view.profile.acts
+    if found and slot.measure == "temperature" and is_in_kelvin(view.message, candidate):
         found = _quantity(slot, replace(candidate, unit="kelvin"), slot.measure)
     if not found or (candidate.unit and acts and _is_no_count(slot, candidate)):
         return None
-    if slot.measure in ("money", "currency") and _is_share(scene.wording, candidate):
+    if slot.measure in ("money", "currency") and _is_share(view.message, candidate):
         return found._replace(doubt=f'"{candidate.text}" is a share and not an amount')
-    if slot.unit and acts and _counts_others(scene, candidate):
+    if slot.unit and acts and _counts_others(view, candidate):
         return found._replace(doubt=f'"{candidate.text}" is not in {plural_of(slot.unit)}')
-    if slot.role == "id" and _may_be_a_sum(scene, candidate):
+    if slot.role == "id" and _may_be_a_sum(view, candidate):
         return found._replace(doubt=f'"{candidate.text}" may be an amount of money')
     return found
 
 
-def _has_own_unit(scene: Scene, found: Candidate) -> bool:
-    takers = (slot for slot in scene.profile.slots if slot.role == "unit" and slot.required)
+def _has_own_unit(view: ToolView, found: Candidate) -> bool:
+    takers = (slot for slot in view.profile.slots if slot.role == "unit" and slot.required)
     return found.kind == "number" and bool(found.unit) and any(True for _ in takers)
 
 
-def is_in_kelvin(wording: Wording, found: Candidate) -> bool:
+def is_in_kelvin(message: AnalysedMessage, found: Candidate) -> bool:
     """A "K" that stands apart is a unit only where a temperature is wanted."""
-    is_bare = found.kind == "number" and not found.unit and wording.is_joined(found.last)
-    return is_bare and wording.tokens[found.last].text == "K"
+    is_bare = found.kind == "number" and not found.unit and message.is_joined(found.last)
+    return is_bare and message.tokens[found.last].text == "K"
 
 
-def _glob(scene: Scene, slot: Slot, found: Candidate) -> Value | None:
+def _glob(view: ToolView, slot: Slot, found: Candidate) -> Value | None:
     """``*.txt`` is for a pattern. Only a tool that has none may take it as a path, and weakly."""
-    if takers := glob_slots(scene.profile.slots):
+    if takers := glob_slots(view.profile.slots):
         fit = tool_words("roles")["path"]["takes"]["path"]
         return Value(found.text, fit, "it has a wildcard") if slot in takers else None
-    if slot.role == "path" and not scene.profile.acts:
+    if slot.role == "path" and not view.profile.acts:
         return Value(found.text, 0.0, "it may stand for files")
-    return _textual(scene, slot, found)
+    return _textual(view, slot, found)
 
 
-def is_tally(wording: Wording, found: Candidate) -> bool:
+def is_tally(message: AnalysedMessage, found: Candidate) -> bool:
     """Whether a number in words only counts things, as in "the area of two circles"."""
     if found.kind != "number" or found.unit or not found.text.isalpha():
         return False
     for at in range(found.last, found.last + _TALLY_REACH):
-        if not (wording.is_joined(at) and wording.terms[at]) or wording.gaps[at] == "-":
+        if not (message.is_joined(at) and message.terms[at]) or message.gaps[at] == "-":
             break
-        if wording.words[at].endswith("s") and wording.words[at] != wording.terms[at]:
+        if message.words[at].endswith("s") and message.words[at] != message.terms[at]:
             return True
     return False
 
 
-def _is_only_a_piece(scene: Scene, slot: Slot, found: Candidate) -> bool:
+def _is_only_a_piece(view: ToolView, slot: Slot, found: Candidate) -> bool:
     """ "1 hour and 15 minutes" is one value, unless the tool takes hours and minutes apart."""
     if not (found.is_piece and slot.unit):
         return False
-    alike = {s.unit for s in scene.profile.slots if dimension_of(s.unit) == dimension_of(slot.unit)}
+    alike = {s.unit for s in view.profile.slots if dimension_of(s.unit) == dimension_of(slot.unit)}
     return len(alike) < 2
 
 
-def _counts_its_own(scene: Scene, slot: Slot, found: Candidate) -> bool:
+def _counts_its_own(view: ToolView, slot: Slot, found: Candidate) -> bool:
     """The 2 of "my 2 orders" or "2 of my orders" is not the number of an order."""
-    wording, topics = scene.wording, scene.profile.topics
-    if slot.role != "id" or found.kind != "number" or not wording.is_joined(found.last):
+    message, topics = view.message, view.profile.topics
+    if slot.role != "id" or found.kind != "number" or not message.is_joined(found.last):
         return False
     noun = found.last
-    if wording.words[noun] == "of":
-        if not listed("pointing", "several").isdisjoint(wording.words[noun + 1 : noun + 2]):
+    if message.words[noun] == "of":
+        if not listed("pointing", "several").isdisjoint(message.words[noun + 1 : noun + 2]):
             return True
-        noun = next(members(wording.content >> noun << noun), noun)
-    word, term = wording.words[noun], wording.terms[noun]
+        noun = next(members(message.content >> noun << noun), noun)
+    word, term = message.words[noun], message.terms[noun]
     is_plural = word.endswith("s") and word != term
     return is_plural and (term in slot.terms or term in topics)
 
 
-def _may_be_a_sum(scene: Scene, found: Candidate) -> bool:
+def _may_be_a_sum(view: ToolView, found: Candidate) -> bool:
     """In "refund me 50" the number is what is given, if the tool takes money too."""
-    before = scene.wording.words[: found.first][-1:]
-    is_given = scene.profile.acts and not listed("links", "receivers").isdisjoint(before)
-    return is_given and any(s.measure in ("money", "currency") for s in scene.profile.slots)
+    before = view.message.words[: found.first][-1:]
+    is_given = view.profile.acts and not listed("links", "receivers").isdisjoint(before)
+    return is_given and any(s.measure in ("money", "currency") for s in view.profile.slots)
 
 
 def _is_no_count(slot: Slot, found: Candidate) -> bool:
@@ -168,21 +168,21 @@ def _is_no_count(slot: Slot, found: Candidate) -> bool:
     return slot.counts and slot.labels.keys().isdisjoint(word_terms(found.text))
 
 
-def _counts_others(scene: Scene, found: Candidate) -> bool:
+def _counts_others(view: ToolView, found: Candidate) -> bool:
     """The 2 of "2 tablets" is no dose in milligrams."""
-    wording, noun = scene.wording, found.last
-    if found.kind != "number" or found.unit or not wording.is_joined(noun):
+    message, noun = view.message, found.last
+    if found.kind != "number" or found.unit or not message.is_joined(noun):
         return False
-    is_plural = wording.content >> noun & 1 and wording.words[noun].endswith("s")
-    return bool(is_plural) and scene.profile.vocabulary.isdisjoint(wording.senses[noun])
+    is_plural = message.content >> noun & 1 and message.words[noun].endswith("s")
+    return bool(is_plural) and view.profile.vocabulary.isdisjoint(message.senses[noun])
 
 
-def _is_share(wording: Wording, found: Candidate) -> bool:
+def _is_share(message: AnalysedMessage, found: Candidate) -> bool:
     """Whether it is as in "half of my savings" or "10% of the bill"."""
     is_fraction = (
         found.kind == "number" and not found.unit and found.value < 1 and found.text[-1].isalpha()
     )
-    return is_fraction or (found.unit == "percent" and wording.words[found.last :][:1] == ("of",))
+    return is_fraction or (found.unit == "percent" and message.words[found.last :][:1] == ("of",))
 
 
 def _clock_part(slot: Slot, candidate: Candidate) -> Value | None:
@@ -284,14 +284,14 @@ def _wants_fraction(slot: Slot) -> bool:
     return bool(_AS_FRACTION.search(said)) or (is_named and not _AS_PERCENT.search(said))
 
 
-def _textual(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
+def _textual(view: ToolView, slot: Slot, candidate: Candidate) -> Value | None:
     kind, text = candidate.kind, candidate.text
     month = month_for(slot, candidate) if kind == "moment" else ""
     if month or not candidate.kinds.isdisjoint(slot.terms):
         return Value(
             month or text, KNOWN_KIND + PER_WORD * len(text.split()), "it is one of that kind"
         )
-    if kind == "phrase" and _only_describes(scene.wording, slot, candidate):
+    if kind == "phrase" and _only_describes(view.message, slot, candidate):
         return None
     fit = tool_words("roles")[slot.role]["takes"].get(kind)
     if fit is None or candidate.part not in ("", "half" if slot.role == "moment" else ""):
@@ -299,24 +299,24 @@ def _textual(scene: Scene, slot: Slot, candidate: Candidate) -> Value | None:
     fit += PER_WORD * min(candidate.last - candidate.first - 1, _MOST_REWARDED_WORDS)
     why = tool_words("kinds")[kind]
     if slot.role == "moment" and kind == "moment":
-        return _moment(scene, slot, candidate, fit, why)
+        return _moment(view, slot, candidate, fit, why)
     if slot.role == "moment" and "format" in slot.schema:
         return None
     if kind in ("phrase", "text"):
-        fit = _fit_of_words(scene, slot, candidate, fit)
+        fit = _fit_of_words(view, slot, candidate, fit)
     elif kind == "code" and slot.words in (("city",), ("country",)):
         fit += OTHER_MEASURE
     elif kind == "name" and slot.words == ("country",):
         fit -= 2 * OWN_WORDS  # most countries are in the gazetteer
     elif slot.role == "year" and kind == "number":
         fit += SAME_MEASURE if candidate.value in YEARS else OTHER_MEASURE
-    return Value(_spelt(scene, slot, candidate), fit, why)
+    return Value(_spelt(view, slot, candidate), fit, why)
 
 
-def _only_describes(wording: Wording, slot: Slot, candidate: Candidate) -> bool:
+def _only_describes(message: AnalysedMessage, slot: Slot, candidate: Candidate) -> bool:
     """ "The heaviest pet" says how to find one, and is not its name."""
-    is_superlative = wording.words[candidate.first] in _superlatives()
-    following = wording.terms[candidate.first + 1 : candidate.first + 2]
+    is_superlative = message.words[candidate.first] in _superlatives()
+    following = message.terms[candidate.first + 1 : candidate.first + 2]
     return is_superlative and not slot.terms.isdisjoint(following)
 
 
@@ -327,37 +327,37 @@ def _superlatives() -> frozenset[str]:
     return frozenset(word.strip() for words in listed for word in words.split(","))
 
 
-def _moment(scene: Scene, slot: Slot, candidate: Candidate, fit: float, why: str) -> Value | None:
+def _moment(view: ToolView, slot: Slot, candidate: Candidate, fit: float, why: str) -> Value | None:
     fit += SPELT_OUT * any(map(str.isdigit, candidate.text))  # "Friday, 3 May" is the 3rd
     try:
-        written = moment_for(scene, slot, candidate)
+        written = moment_for(view, slot, candidate)
     except Unclear as error:
         return Value(candidate.text, fit - DOUBTED, why, str(error))
     return None if written is None else Value(written, fit, why)
 
 
-def _fit_of_words(scene: Scene, slot: Slot, candidate: Candidate, fit: float) -> float:
-    said = scene.wording.terms[candidate.first : candidate.last]
+def _fit_of_words(view: ToolView, slot: Slot, candidate: Candidate, fit: float) -> float:
+    said = view.message.terms[candidate.first : candidate.last]
     if candidate.kind == "text":
-        meanings = (candidate.mask & scene.wording.content).bit_count()
-        runs_over = said[-1] in scene.profile.summary  # "... to my list"
-        runs_over = runs_over or (said[0] in scene.profile.topics and not scene.profile.acts)
+        meanings = (candidate.mask & view.message.content).bit_count()
+        runs_over = said[-1] in view.profile.summary  # "... to my list"
+        runs_over = runs_over or (said[0] in view.profile.topics and not view.profile.acts)
         return fit + PER_MEANING * min(meanings - 1, _MOST_MEANINGS) - 2 * OWN_WORDS * runs_over
     if not any(map(is_ordinary, said)):  # perhaps a name, typed without its capital
         as_name: float = tool_words("roles")[slot.role]["takes"].get("name", fit)
         return max(fit, min(as_name, UNKNOWN_WORD))
     if not slot.terms.isdisjoint(listed_terms("names", "proper")):
         return fit + OTHER_MEASURE
-    return fit - OWN_WORDS * scene.profile.labels.issuperset(said)
+    return fit - OWN_WORDS * view.profile.labels.issuperset(said)
 
 
-def _spelt(scene: Scene, slot: Slot, candidate: Candidate) -> str:
+def _spelt(view: ToolView, slot: Slot, candidate: Candidate) -> str:
     text = candidate.text
     if candidate.kind == "currency":
         return candidate.unit
     if candidate.kind == "duration" and slot.schema.get("format") == "duration":
         return f"PT{candidate.value.value.total_seconds():.0f}S"
-    if candidate.kind in ("name", "place", "phrase") and is_owner(scene.wording, candidate):
+    if candidate.kind in ("name", "place", "phrase") and is_owner(view.message, candidate):
         text = text[:-2]
     if slot.role == "place" and _WITH_REGION.search(slot.description):
         return with_region(text)

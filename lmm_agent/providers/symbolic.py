@@ -17,7 +17,7 @@ from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.providers.dictated import Dictated
 
 if TYPE_CHECKING:
-    from lmm_agent.calling.desk import Desk, Offer
+    from lmm_agent.calling.bidding import Offer, SchemaBidder
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class _Market:
 
     tools: Mapping[str, Tool]
     bidders: tuple[Tool, ...]
-    desk: Desk | None
+    schemas: SchemaBidder | None
 
 
 class SymbolicProvider:
@@ -61,8 +61,8 @@ class Resumed:
     plan: Mapping[str, Any] | None
 
     def begin(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
-        desk = _open_market(tools, None).desk if self.plan else None
-        offer = desk.resume(request, self.plan) if desk and self.plan else None
+        schemas = _open_market(tools, None).schemas if self.plan else None
+        offer = schemas.resume(request, self.plan) if schemas and self.plan else None
         return _Sequel(offer) if offer else Dictated(self.call)
 
 
@@ -79,10 +79,12 @@ def _open_market(tools: Mapping[str, Tool], last: _Market | None) -> _Market:
     bidders = tuple(tool for tool in tools.values() if tool.bidder is not None)
     if not (plain := [tool for tool in tools.values() if tool.bidder is None and tool.symbolic]):
         return _Market(tools, bidders, None)
-    from lmm_agent.calling.desk import Desk
+    from lmm_agent.calling.bidding import SchemaBidder
 
     return _Market(
-        tools, bidders, Desk(plain, last.desk if last else None, tools.get("recall_facts"))
+        tools,
+        bidders,
+        SchemaBidder(plain, last.schemas if last else None, tools.get("recall_facts")),
     )
 
 
@@ -105,7 +107,7 @@ class _Auction:
     """
 
     def __init__(self, request: Request, market: _Market) -> None:
-        offer = market.desk.offer(request) if market.desk else None
+        offer = market.schemas.offer(request) if market.schemas else None
         self._notes: list[Step] = list(offer.steps) if offer else []
         self._reason = offer.reason if offer else ""
         self._afterthought = offer.afterthought if offer else None

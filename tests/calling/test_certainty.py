@@ -112,6 +112,10 @@ def reorder(order_id: int):
     """Order the same food as in an earlier order."""
 
 
+def delete_account():
+    """Delete the account."""
+
+
 def extend_rental(rental_id: int, days: int):
     """Extend a rental by some days."""
 
@@ -129,6 +133,7 @@ def extend_rental(rental_id: int, days: int):
         (cancel_insurance, "cancel the insurance of booking 7", "cancel booking 7"),
         (mute_channel, "mute #news for 2 hours", "mute #news in 2 hours"),
         (reorder, "reorder 48", "order 48"),
+        (delete_account, "can you delete my account?", "can you delete accounts?"),
         (reverse_charge, "reverse charge 88", "charge 88"),
         (extend_rental, "extend rental 4 by 2 days", "extend rental 4 to 10 days"),
     ],

@@ -8,9 +8,9 @@ from datetime import datetime
 from itertools import pairwise
 
 from lmm_agent.calling.candidates import Candidate
-from lmm_agent.calling.english import listed
+from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.wording import Wording
+from lmm_agent.calling.vocabulary import listed
 
 _FAMILIES = {"name": "words", "place": "words", "address": "words", "phrase": "words"}
 _UNLISTED = ("unit", "currency", "duration", "text", "reference", "aside")
@@ -20,14 +20,14 @@ Chain = tuple[Candidate, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Scene:
+class ToolView:
     """``solid`` holds the words of values that no label reaches across, such as numbers.
 
     ``taught`` are the words that an example accounts for, and ``leads`` come from that example.
     ``aside`` are the words beside the request for an action: a story, a reason, a condition.
     """
 
-    wording: Wording
+    message: AnalysedMessage
     profile: Profile
     now: datetime
     candidates: Sequence[Candidate]
@@ -38,21 +38,21 @@ class Scene:
     aside: int = 0
 
 
-def aside_from(wording: Wording, profile: Profile, taught: int) -> int:
+def aside_from(message: AnalysedMessage, profile: Profile, taught: int) -> int:
     """The clauses that ask for no deed, if another does. "Keep order 6" asks for none."""
-    if len(wording.clauses) == 1 or not profile.acts:
+    if len(message.clauses) == 1 or not profile.acts:
         return 0
     keeping = listed("implying", "keeping").difference(profile.verbs)
     aside = sum(
         clause.mask
-        for clause in wording.clauses
+        for clause in message.clauses
         if not (clause.mask & taught)
-        and not (clause.is_request and keeping.isdisjoint(wording.words[clause.at : clause.at + 1]))
+        and not (clause.is_request and keeping.isdisjoint(message.words[clause.at : clause.at + 1]))
     )
-    for clause, request in pairwise(wording.clauses):  # "off to Spain, could you ..."
-        is_story = clause.force == "fragment" and (wording.content & clause.mask).bit_count() > 1
+    for clause, request in pairwise(message.clauses):  # "off to Spain, could you ..."
+        is_story = clause.force == "fragment" and (message.content & clause.mask).bit_count() > 1
         aside |= clause.mask if is_story and request.is_asked and not clause.mask & taught else 0
-    return aside if wording.content & ~aside else 0
+    return aside if message.content & ~aside else 0
 
 
 def family(candidate: Candidate) -> str:
@@ -70,24 +70,24 @@ def outermost(candidates: Sequence[Candidate]) -> list[Candidate]:
     return sorted(kept, key=lambda c: c.first)
 
 
-def find_chains(wording: Wording, candidates: Sequence[Candidate]) -> dict[int, Chain]:
+def find_chains(message: AnalysedMessage, candidates: Sequence[Candidate]) -> dict[int, Chain]:
     """The list that each listed value belongs to, by the words of that value."""
     chains: list[list[Candidate]] = []
     for candidate in outermost([c for c in candidates if c.kind not in _UNLISTED and not c.part]):
-        if chains and _continues(wording, chains[-1][-1], candidate):
+        if chains and _continues(message, chains[-1][-1], candidate):
             chains[-1].append(candidate)
         else:
             chains.append([candidate])
     return {item.mask: chain for chain in map(tuple, chains) if len(chain) > 1 for item in chain}
 
 
-def _continues(wording: Wording, left: Candidate, right: Candidate) -> bool:
+def _continues(message: AnalysedMessage, left: Candidate, right: Candidate) -> bool:
     if family(left) != family(right) or (left.unit and left.unit != right.unit):
         return False
-    if wording.words[right.last : right.last + 1] == ("is",) and right.kind == "phrase":
+    if message.words[right.last : right.last + 1] == ("is",) and right.kind == "phrase":
         return False  # in "the port is 80 and host is local" the word after "and" is a label
-    between = set(wording.words[left.last : right.first]) - listed("links", "articles")
-    marks = "".join(wording.gaps[left.last : right.first + 1])
+    between = set(message.words[left.last : right.first]) - listed("links", "articles")
+    marks = "".join(message.gaps[left.last : right.first + 1])
     if "?" in marks or (". " in marks and "," not in marks and not between):
         return False
     return between <= listed("links", "lists") and bool(between or "," in marks or "&" in marks)

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from string import Formatter
 from typing import Any
 
-from lmm_agent.calling.english import name_words
-from lmm_agent.calling.plan import Gap, Intent, ResultOf
+from lmm_agent.calling.call_plan import Gap, Intent, ResultOf
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.vocabulary import name_words
 from lmm_agent.core.readable import inline
 from lmm_agent.language import wordlists
 from lmm_agent.semantics.forces import is_base_verb

@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from lmm_agent.calling.english import (
+from lmm_agent.calling.vocabulary import (
     SYNONYM,
     filler_terms,
     idioms,
@@ -29,7 +29,7 @@ _MOST_CORRECTIONS = 8  # each tries hundreds of spellings
 
 
 @dataclass(frozen=True, slots=True)
-class Wording(Utterance):
+class AnalysedMessage(Utterance):
     """``terms`` are corrected for slips, and ``senses`` say what else each may stand for.
 
     The ``polite`` words are those of courtesies, such as "could you" and "if possible".
@@ -50,11 +50,11 @@ class Wording(Utterance):
         return not is_noun and bool(verb_classes(self.terms[at]))
 
 
-def read_wording(text: str, known: Container[str], lexicon: Lexicon = CORE) -> Wording:
+def analyse_message(text: str, known: Container[str], lexicon: Lexicon = CORE) -> AnalysedMessage:
     """Analyse a request. A slip of the keyboard is read as the ``known`` term that it is near."""
-    message = read_message(text)
-    tokens, words, gaps, quoted = message.tokens, message.words, message.gaps, message.quoted
-    heads = message.clauses
+    plain = read_message(text)
+    tokens, words, gaps, quoted = plain.tokens, plain.words, plain.gaps, plain.quoted
+    heads = plain.clauses
     terms = _corrected(tokens, known, lexicon)
     content, polite = _content_and_idioms(words, terms)
     for head in heads:
@@ -69,8 +69,8 @@ def read_wording(text: str, known: Container[str], lexicon: Lexicon = CORE) -> W
             content &= ~mask | 1 << head.at
             if terms[head.at]:
                 terms[head.at] = meaning
-    return Wording(
-        text, tokens, words, gaps, message.quotes, quoted, heads, terms, meanings, content, polite
+    return AnalysedMessage(
+        text, tokens, words, gaps, plain.quotes, quoted, heads, terms, meanings, content, polite
     )
 
 

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lmm_agent.calling.options import Option
+from lmm_agent.calling.chaining import Prerequisite
+from lmm_agent.calling.hypotheses import Hypothesis
 from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.reading import Reading
 from lmm_agent.calling.references import Referent
+from lmm_agent.calling.slot_filling import Option
 from lmm_agent.calling.slots import Slot
-from lmm_agent.calling.supply import Supply
 from lmm_agent.core.answer import Step
 from lmm_agent.core.call import ToolCall
 
@@ -90,7 +90,7 @@ class Selection:
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class CallPlan:
     """Calls in the order of the request. ``ignored`` quotes what the answer must own up to.
 
     With a ``doubt``, which says why, they are proposed and not run. They hang on the clause
@@ -117,7 +117,7 @@ class Plan:
         """The first call that lacks a value, or else the last."""
         return next((intent for intent in self.intents if intent.gaps), self.intents[-1])
 
-    def doubted(self, doubt: str) -> Plan:
+    def doubted(self, doubt: str) -> CallPlan:
         """The plan with this doubt too, if it is one."""
         return self if self.doubt or not doubt else replace(self, doubt=doubt)
 
@@ -130,12 +130,14 @@ class Plan:
         ]
 
 
-def add_intents(intents: list[Intent], reading: Reading, after: frozenset[int]) -> range:
+def add_intents(intents: list[Intent], hypothesis: Hypothesis, after: frozenset[int]) -> range:
     """Append a call for each row, after those that supply it, and give the rows' places."""
-    supplied = [_add_supply(intents, supply, after) for supply in reading.supplies]
+    supplied = [
+        _add_prerequisite(intents, prerequisite, after) for prerequisite in hypothesis.prerequisites
+    ]
     start = len(intents)
-    for row in reading.rows:
-        intents += for_each_referent(_intent(reading.profile, row, supplied, after))
+    for row in hypothesis.rows:
+        intents += for_each_referent(_intent(hypothesis.profile, row, supplied, after))
     return range(start, len(intents))
 
 
@@ -148,11 +150,17 @@ def for_each_referent(intent: Intent) -> list[Intent]:
     return [intent]
 
 
-def _add_supply(intents: list[Intent], supply: Supply, after: frozenset[int]) -> Argument:
-    further = [_add_supply(intents, supply.further, after)] if supply.further else []
-    intents += for_each_referent(_intent(supply.supplier, supply.chosen, further, after))[:1]
-    why = f"{supply.supplier.tool.name} can look it up"
-    return Argument(supply.slot, ResultOf(len(intents) - 1), "", why)
+def _add_prerequisite(
+    intents: list[Intent], prerequisite: Prerequisite, after: frozenset[int]
+) -> Argument:
+    further = (
+        [_add_prerequisite(intents, prerequisite.further, after)] if prerequisite.further else []
+    )
+    intents += for_each_referent(
+        _intent(prerequisite.supplier, prerequisite.chosen, further, after)
+    )[:1]
+    why = f"{prerequisite.supplier.tool.name} can look it up"
+    return Argument(prerequisite.slot, ResultOf(len(intents) - 1), "", why)
 
 
 def _intent(

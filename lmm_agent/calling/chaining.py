@@ -6,12 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from lmm_agent.calling.candidates import union
-from lmm_agent.calling.filling import best_filling
-from lmm_agent.calling.options import Option, find_options
 from lmm_agent.calling.phrases import own_words
 from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.scene import Scene
+from lmm_agent.calling.slot_filling import Option, best_filling, find_options
 from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.tool_view import ToolView
 
 MOST_LINKS = 3
 """The longest chain of suppliers behind one argument."""
@@ -20,13 +19,13 @@ _EMAIL = frozenset(("email",))
 
 
 @dataclass(frozen=True, slots=True)
-class Supply:
+class Prerequisite:
     """A call whose result fills ``slot``. It may itself need a ``further`` one."""
 
     slot: Slot
     supplier: Profile
     chosen: Sequence[Option]
-    further: Supply | None = None
+    further: Prerequisite | None = None
 
     @property
     def options(self) -> list[Option]:
@@ -34,29 +33,31 @@ class Supply:
         return [*self.chosen, *(self.further.options if self.further else ())]
 
 
-def find_supplies(
-    scene: Scene, row: Sequence[Option], suppliers: Sequence[Profile]
-) -> tuple[list[Option], list[Supply]]:
+def find_prerequisites(
+    view: ToolView, row: Sequence[Option], suppliers: Sequence[Profile]
+) -> tuple[list[Option], list[Prerequisite]]:
     """The row without the values that only lead to an argument, and the calls that find those."""
     kept = list(row)
-    supplies: list[Supply] = []
-    for slot in scene.profile.slots if suppliers else ():
+    prerequisites: list[Prerequisite] = []
+    for slot in view.profile.slots if suppliers else ():
         given = next((option for option in kept if option.slot is slot), None)
         if slot.role in ("moment", "span"):  # many a tool speaks of "the time"
             continue
-        if (given and not _only_points(scene, given)) or not (given or slot.required):
+        if (given and not _only_points(view, given)) or not (given or slot.required):
             continue
         others = [option for option in kept if option is not given]
-        spent = union(o.candidate for o in (*others, *(o for s in supplies for o in s.options)))
-        if supply := _supply(scene, slot, spent, suppliers, MOST_LINKS):
+        spent = union(
+            o.candidate for o in (*others, *(o for s in prerequisites for o in s.options))
+        )
+        if prerequisite := _prerequisite(view, slot, spent, suppliers, MOST_LINKS):
             kept = others
-            supplies.append(supply)
-    return kept, supplies
+            prerequisites.append(prerequisite)
+    return kept, prerequisites
 
 
-def _only_points(scene: Scene, option: Option) -> bool:
+def _only_points(view: ToolView, option: Option) -> bool:
     """ "Ada" is no e-mail address and no id, but either may be found from it."""
-    is_key = option.slot.role == "id" or _is_address(scene.profile, option.slot)
+    is_key = option.slot.role == "id" or _is_address(view.profile, option.slot)
     return is_key and option.candidate.kind in ("name", "phrase", "place")
 
 
@@ -64,40 +65,38 @@ def _is_address(user: Profile, slot: Slot) -> bool:
     return slot.role == "email" or (slot.role == "person" and "email" in user.named)
 
 
-def _supply(
-    scene: Scene, slot: Slot, spent: int, suppliers: Sequence[Profile], depth: int
-) -> Supply | None:
-    for supplier in _able(scene.profile, slot, suppliers) if depth else ():
-        chosen = _arguments(scene, supplier, spent)
+def _prerequisite(
+    view: ToolView, slot: Slot, spent: int, suppliers: Sequence[Profile], depth: int
+) -> Prerequisite | None:
+    for supplier in _able(view.profile, slot, suppliers) if depth else ():
+        chosen = _arguments(view, supplier, spent)
         missing = [s for s in supplier.slots if s.required and all(o.slot is not s for o in chosen)]
-        if not (
-            missing or chosen or slot.role in ("id", "email") or _is_spoken_of(scene, supplier)
-        ):
+        if not (missing or chosen or slot.role in ("id", "email") or _is_spoken_of(view, supplier)):
             continue  # the amount of a bill is not that of every payment
         if not missing:
-            return Supply(slot, supplier, chosen)
+            return Prerequisite(slot, supplier, chosen)
         used = spent | union(option.candidate for option in chosen)
-        behind = replace(scene, profile=supplier, taught=_spoken_for(scene))
+        behind = replace(view, profile=supplier, taught=_spoken_for(view))
         if len(missing) == 1 and (
-            further := _supply(behind, missing[0], used, suppliers, depth - 1)
+            further := _prerequisite(behind, missing[0], used, suppliers, depth - 1)
         ):
-            return Supply(slot, supplier, chosen, further)
+            return Prerequisite(slot, supplier, chosen, further)
     return None
 
 
-def _is_spoken_of(scene: Scene, supplier: Profile) -> bool:
-    return not (supplier.topics.keys() - scene.profile.named).isdisjoint(scene.wording.terms)
+def _is_spoken_of(view: ToolView, supplier: Profile) -> bool:
+    return not (supplier.topics.keys() - view.profile.named).isdisjoint(view.message.terms)
 
 
-def _spoken_for(scene: Scene) -> int:
-    return scene.taught | own_words(scene.wording, scene.profile)
+def _spoken_for(view: ToolView) -> int:
+    return view.taught | own_words(view.message, view.profile)
 
 
-def _arguments(scene: Scene, supplier: Profile, spent: int) -> list[Option]:
-    free = [candidate for candidate in scene.candidates if not candidate.mask & spent]
-    taken = spent | _spoken_for(scene)
+def _arguments(view: ToolView, supplier: Profile, spent: int) -> list[Option]:
+    free = [candidate for candidate in view.candidates if not candidate.mask & spent]
+    taken = spent | _spoken_for(view)
     _, options = find_options(
-        scene.wording, supplier, free, scene.now, slots=supplier.slots, taught=taken
+        view.message, supplier, free, view.now, slots=supplier.slots, taught=taken
     )
     return best_filling(
         {

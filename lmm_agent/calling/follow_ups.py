@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from lmm_agent.calling.dialogue import Waiting
-from lmm_agent.calling.exchange import Exchange
+from lmm_agent.calling.call_plan import CallPlan, ResultOf, Selection
+from lmm_agent.calling.dialogue_policy import DialoguePolicy
+from lmm_agent.calling.dialogue_state import Waiting
 from lmm_agent.calling.gaps import selectable
-from lmm_agent.calling.pending import FREE_ROLES, Listener
-from lmm_agent.calling.phrasing import first_gap, say
-from lmm_agent.calling.plan import Plan, ResultOf, Selection
+from lmm_agent.calling.message_analysis import analyse_message
 from lmm_agent.calling.references import place_named
-from lmm_agent.calling.wording import read_wording
+from lmm_agent.calling.reply_parsing import FREE_ROLES, ReplyParser
+from lmm_agent.calling.responses import first_gap, say
 from lmm_agent.core.answer import Answer
 from lmm_agent.language.courtesy import without_closing, without_greeting
 from lmm_agent.semantics.messages import members, read_message
@@ -21,7 +21,7 @@ from lmm_agent.semantics.replies import Reply, read_reply
 MOST_DETOURS, MOST_MISSES = 3, 2
 """The side questions that a question outlasts, and how often it is put again."""
 
-Outcome = Sequence[Plan] | Answer | None
+Outcome = Sequence[CallPlan] | Answer | None
 """The plans to go on with, the reply to give, or ``None`` if the message is about other things."""
 
 
@@ -29,9 +29,9 @@ Outcome = Sequence[Plan] | Answer | None
 class Follower:
     """``fresh`` is what the message would come to if nothing waited."""
 
-    exchange: Exchange
+    policy: DialoguePolicy
     waiting: Waiting
-    fresh: Plan | None
+    fresh: CallPlan | None
 
     def follow(self, text: str) -> Outcome:
         waiting, reply = self.waiting, read_reply(text)
@@ -54,7 +54,7 @@ class Follower:
         if is_question or self.fresh:
             if waiting.detours < MOST_DETOURS:
                 later = replace(waiting, detours=waiting.detours + 1)
-                self.exchange.dialogue.wait(later, is_aside=True)
+                self.policy.dialogue.wait(later, is_aside=True)
             return None
         if is_order or waiting.detours:
             return None
@@ -82,15 +82,13 @@ class Follower:
         if reply in ("help", "farewell"):
             return None
         if reply in ("pause", "greeting", "thanks"):
-            return self.exchange.ask(waiting, "pause" if reply == "pause" else "")
+            return self.policy.ask(waiting, "pause" if reply == "pause" else "")
         if waiting.wanted == "consent" and reply in ("yes", "all", "no"):
             if waiting.detours:  # the word may be meant for what was said since
                 return (
-                    self.exchange.ask(replace(waiting, detours=0))
-                    if reply != "no"
-                    else _withdrawn()
+                    self.policy.ask(replace(waiting, detours=0)) if reply != "no" else _withdrawn()
                 )
-            index = self.exchange.unagreed(plan) or 0
+            index = self.policy.unagreed(plan) or 0
             if reply != "no":
                 return [_agreed(plan, index, to_all=reply == "all")]
             if (rest := _without(plan, index)) is not None:
@@ -100,18 +98,18 @@ class Follower:
             return [replace(plan, selection=Selection("", is_all=True))]
         return _withdrawn() if reply in ("withdrawal", "no") else self._again()
 
-    def _to_values(self, text: str) -> Sequence[Plan]:
-        exchange, waiting = self.exchange, self.waiting
-        listener = Listener(exchange.request.now, exchange.dialogue.context, exchange.catalogue)
+    def _to_values(self, text: str) -> Sequence[CallPlan]:
+        policy, waiting = self.policy, self.waiting
+        parser = ReplyParser(policy.request.now, policy.dialogue.context, policy.catalogue)
         plan = waiting.plans[0]
         if len(waiting.plans) > 1 and (chosen := self._chosen(text)):
             return [chosen]
         if waiting.wanted == "choice":
             return []
         if waiting.wanted == "consent":
-            amended = listener.amend(plan, text)
+            amended = parser.amend(plan, text)
             return [amended.doubted("it was changed")] if amended else []
-        if completed := listener.complete(plan, text):
+        if completed := parser.complete(plan, text):
             return [completed]
         message = read_message(text)
         is_phrase = all(clause.force == "fragment" for clause in message.clauses)
@@ -120,17 +118,17 @@ class Follower:
         return []
 
     def _can_select(self) -> bool:
-        catalogue, context = self.exchange.catalogue, self.exchange.dialogue.context
+        catalogue, context = self.policy.catalogue, self.policy.dialogue.context
         return selectable(self.waiting.plans[0], catalogue, context) is not None
 
-    def _chosen(self, text: str) -> Plan | None:
+    def _chosen(self, text: str) -> CallPlan | None:
         """The plan that a reply picks: by its place, or by words that no other tool has."""
-        plans, catalogue = self.waiting.plans, self.exchange.catalogue
-        wording = read_wording(text, catalogue, catalogue.lexicon)
-        if not all(clause.is_request or clause.force == "correction" for clause in wording.clauses):
+        plans, catalogue = self.waiting.plans, self.policy.catalogue
+        message = analyse_message(text, catalogue, catalogue.lexicon)
+        if not all(clause.is_request or clause.force == "correction" for clause in message.clauses):
             return None
-        said = [wording.senses[at] for at in members(wording.content)]
-        places = {place_named(word, len(plans)) for word in wording.words} - {None}
+        said = [message.senses[at] for at in members(message.content)]
+        places = {place_named(word, len(plans)) for word in message.words} - {None}
         if not said and len(places) == 1:
             fitting = [plan for at, plan in enumerate(plans) if at in places]
         else:
@@ -149,14 +147,14 @@ class Follower:
         if waiting.misses >= MOST_MISSES:
             return Answer.refusal(say("given_up"))
         plans = [plan.doubted(doubt if plan.acts else "") for plan in waiting.plans]
-        return self.exchange.ask(replace(waiting, plans=plans, misses=waiting.misses + 1), "again")
+        return self.policy.ask(replace(waiting, plans=plans, misses=waiting.misses + 1), "again")
 
 
 def _withdrawn() -> Answer:
     return Answer.refusal(say("withdrawn"))
 
 
-def _agreed(plan: Plan, index: int, *, to_all: bool) -> Plan:
+def _agreed(plan: CallPlan, index: int, *, to_all: bool) -> CallPlan:
     intents = (
         replace(intent, is_agreed=True) if to_all or at == index else intent
         for at, intent in enumerate(plan.intents)
@@ -164,7 +162,7 @@ def _agreed(plan: Plan, index: int, *, to_all: bool) -> Plan:
     return replace(plan, intents=tuple(intents))
 
 
-def _without(plan: Plan, index: int) -> Plan | None:
+def _without(plan: CallPlan, index: int) -> CallPlan | None:
     """The other calls, if there are any and none waits for another."""
     intents = plan.intents
     is_linked = any(

@@ -1,25 +1,29 @@
-"""Every value that each parameter could take from a request, with its score and its reasons."""
+"""Every value that each parameter could take, and the best way to give them out.
+
+No word is spent twice, and values overlap ("New York" and "New York, NY"), so this is no plain
+assignment problem. A search with bounds solves it, exactly unless it runs out of its budget.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from lmm_agent.calling.candidates import Candidate, union
 from lmm_agent.calling.choices import find_choices, find_flags, is_denied, is_flag
 from lmm_agent.calling.cues import Surroundings, cues, surroundings
-from lmm_agent.calling.english import listed, listed_terms, tool_words
 from lmm_agent.calling.gazetteer import region_of
+from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.phrases import cuts_name, find_phrases, find_texts, own_words
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.references import Referent
-from lmm_agent.calling.scene import Scene, aside_from, find_chains, outermost
 from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.tool_view import ToolView, aside_from, find_chains, outermost
 from lmm_agent.calling.values import STRUCTURE, Value, value_for
-from lmm_agent.calling.wording import Wording
+from lmm_agent.calling.vocabulary import listed, listed_terms, tool_words
 from lmm_agent.language.terms import word_terms
 from lmm_agent.semantics.messages import members, span
 
@@ -51,6 +55,16 @@ _SOLID = (
 )
 _WORDY = ("name", "place", "phrase")
 
+REQUIRED = 0.8
+"""What filling a required parameter is worth, beyond the score of its value."""
+
+CROSSING = 0.12
+"""The cost of two like values that come in the opposite order to their parameters."""
+
+_LATER = 0.001  # for each word: of equal values, the earlier is taken
+_MOST_OPTIONS = 8
+_MOST_STEPS = 4_000
+
 
 class Option(NamedTuple):
     """A value for a slot. ``cue`` is the part of the ``score`` that nearby words gave."""
@@ -68,7 +82,7 @@ Options = Mapping[Slot, Sequence[Option]]
 
 
 def find_options(
-    wording: Wording,
+    message: AnalysedMessage,
     profile: Profile,
     given: Sequence[Candidate],
     now: datetime,
@@ -76,89 +90,89 @@ def find_options(
     slots: Sequence[Slot],
     taught: int = 0,
     leads: Mapping[str, str] | None = None,
-) -> tuple[Scene, Options]:
-    """The options of each of these slots, best first, and the scene that they were judged in."""
+) -> tuple[ToolView, Options]:
+    """The options of each of these slots, best first, and the view that they were judged in."""
     solid = union(c for c in given if c.kind in _SOLID)
-    offered = {slot: list(_offered(wording, profile, slot, given)) for slot in slots}
-    own = own_words(wording, profile) | taught
+    offered = {slot: list(_offered(message, profile, slot, given)) for slot in slots}
+    own = own_words(message, profile) | taught
     labels = {term for slot in slots for term in slot.terms}
-    candidates = [c for c in given if c.kinds & labels or not _is_echo(wording, profile, c, own)]
+    candidates = [c for c in given if c.kinds & labels or not _is_echo(message, profile, c, own)]
     if any(slot.type in ("string", "any") and slot.is_open for slot in slots):
         closed = (c for s in slots if not s.is_open or is_flag(s) for c, _ in offered[s])
         known = (c for c in given if c.kinds & labels or c.kind in ("duration", "reference"))
-        phrases = find_phrases(wording, solid | union(closed) | union(known), own)
+        phrases = find_phrases(message, solid | union(closed) | union(known), own)
         seen = {c.mask for c in candidates if c.kind in _WORDY}
         candidates += [p for p in phrases if p.mask not in seen and not cuts_name(p, candidates)]
-    chains = find_chains(wording, candidates)
-    aside = aside_from(wording, profile, taught)
-    scene = Scene(wording, profile, now, candidates, chains, solid, taught, leads or {}, aside)
+    chains = find_chains(message, candidates)
+    aside = aside_from(message, profile, taught)
+    view = ToolView(message, profile, now, candidates, chains, solid, taught, leads or {}, aside)
     around: dict[Candidate, Surroundings] = {}
     options = {}
     for slot in slots:
-        pairs = [*offered[slot], *_converted(scene, slot, own)]
-        pairs = [pair for pair in pairs if not _is_bound(wording, slot, pair[0])]
-        found = [_option(scene, slot, candidate, value, around) for candidate, value in pairs]
-        found = _own_first(scene, slot, found) if aside else found
-        options[slot] = list(_lists(scene, slot, found, around)) if slot.is_list else found
-    return scene, _plausible(options)
+        pairs = [*offered[slot], *_converted(view, slot, own)]
+        pairs = [pair for pair in pairs if not _is_bound(message, slot, pair[0])]
+        found = [_option(view, slot, candidate, value, around) for candidate, value in pairs]
+        found = _own_first(view, slot, found) if aside else found
+        options[slot] = list(_lists(view, slot, found, around)) if slot.is_list else found
+    return view, _plausible(options)
 
 
-def _is_bound(wording: Wording, slot: Slot, found: Candidate) -> bool:
+def _is_bound(message: AnalysedMessage, slot: Slot, found: Candidate) -> bool:
     """ "Orders over 100" gives no identifier, though "take over 100" and ``after_id`` do."""
     at = found.first - 1
-    if slot.role != "id" or at < 1 or wording.words[at] not in listed("limits", "bounds"):
+    if slot.role != "id" or at < 1 or message.words[at] not in listed("limits", "bounds"):
         return False
-    is_particle = wording.words[at - 1] in ("it", "them") or any(
-        head.at == at - 1 and head.force == "order" for head in wording.clauses
+    is_particle = message.words[at - 1] in ("it", "them") or any(
+        head.at == at - 1 and head.force == "order" for head in message.clauses
     )
-    is_number = wording.words[found.first].isdecimal()
-    return is_number and not is_particle and wording.words[at] not in slot.name.lower()
+    is_number = message.words[found.first].isdecimal()
+    return is_number and not is_particle and message.words[at] not in slot.name.lower()
 
 
-def _own_first(scene: Scene, slot: Slot, found: list[Option]) -> list[Option]:
+def _own_first(view: ToolView, slot: Slot, found: list[Option]) -> list[Option]:
     """What is said beside a request gives only what the request itself leaves open."""
-    lent = [o for o in found if scene.aside >> o.candidate.first & 1 and not is_dictated(scene, o)]
+    lent = [o for o in found if view.aside >> o.candidate.first & 1 and not is_dictated(view, o)]
     own = [o for o in found if o not in lent]
     if any(o.score >= 0 and o.candidate.kind not in ("phrase", "reference") for o in own):
         return own
-    return [*own, *(o for o in lent if slot.required or o.cue >= CLAIMED or _is_ahead(scene, o))]
+    return [*own, *(o for o in lent if slot.required or o.cue >= CLAIMED or _is_ahead(view, o))]
 
 
-def _is_ahead(scene: Scene, option: Option) -> bool:
+def _is_ahead(view: ToolView, option: Option) -> bool:
     day = option.candidate.value.first if option.candidate.kind == "moment" else None
-    return day is not None and day > scene.now.date()
+    return day is not None and day > view.now.date()
 
 
-def is_dictated(scene: Scene, option: Option) -> bool:
+def is_dictated(view: ToolView, option: Option) -> bool:
     """Whether it is free text that a colon or a word such as "because" brings in."""
-    is_set_off = ":" in scene.wording.gaps[option.candidate.first]
+    is_set_off = ":" in view.message.gaps[option.candidate.first]
     return option.candidate.kind == "text" and (is_set_off or option.cue >= MARKED)
 
 
-def _is_echo(wording: Wording, profile: Profile, found: Candidate, own: int) -> bool:
+def _is_echo(message: AnalysedMessage, profile: Profile, found: Candidate, own: int) -> bool:
     """A name that only repeats the tool's words, like "Body Mass Index", is no value."""
     if found.kind not in ("name", "phrase"):
         return False
-    for head in wording.clauses:
+    for head in message.clauses:
         own |= span(head.start, head.at)
-    return {wording.terms[at] for at in members(found.mask & ~own)} - {""} <= profile.labels
+    return {message.terms[at] for at in members(found.mask & ~own)} - {""} <= profile.labels
 
 
 def _offered(
-    wording: Wording, profile: Profile, slot: Slot, given: Sequence[Candidate]
+    message: AnalysedMessage, profile: Profile, slot: Slot, given: Sequence[Candidate]
 ) -> Iterable[tuple[Candidate, Value]]:
     if is_flag(slot):
-        return find_flags(wording, profile, slot)
+        return find_flags(message, profile, slot)
     if slot.words in (("state",), ("country",)) and slot.required and not slot.choices:
-        return () if profile.acts else _regions(wording, profile, slot, given)
+        return () if profile.acts else _regions(message, profile, slot, given)
     if not slot.choices:
-        return _one(wording, profile, slot) if slot.required and slot.type == "integer" else ()
+        return _one(message, profile, slot) if slot.required and slot.type == "integer" else ()
     units = [c for c in given if c.kind in ("unit", "currency")]
     # A choice is not read out of a longer value: "Rock" in "Little Rock" or in a quoted title.
     wholes = [
         c.mask for c in given if c.kind in (*_SOLID, "place", "address") and c.kind != "moment"
     ]
-    mentions = list(find_choices(wording, profile, slot, units))
+    mentions = list(find_choices(message, profile, slot, units))
     wholes += (c.mask for c, _ in mentions if "-" in c.text)  # nor "drama" from "comedy-drama"
     return (
         (found, value)
@@ -168,80 +182,82 @@ def _offered(
 
 
 def _regions(
-    wording: Wording, profile: Profile, slot: Slot, given: Sequence[Candidate]
+    message: AnalysedMessage, profile: Profile, slot: Slot, given: Sequence[Candidate]
 ) -> Iterator[tuple[Candidate, Value]]:
     """A well-known city implies its state or country. That spends a bit past the words."""
     has_city = any(other.words[:1] == ("city",) for other in profile.slots)
     for city in (found for found in given if found.kind == "place" and has_city):
         if region := region_of(city.text, is_state=slot.words == ("state",)):
-            beyond = 1 << (len(wording.words) + city.first)
+            beyond = 1 << (len(message.words) + city.first)
             yield replace(city, mask=beyond), Value(region, 0.0, "the city is in it")
 
 
-def _one(wording: Wording, profile: Profile, slot: Slot) -> Iterator[tuple[Candidate, Value]]:
+def _one(
+    message: AnalysedMessage, profile: Profile, slot: Slot
+) -> Iterator[tuple[Candidate, Value]]:
     """ "Add a bag" gives a quantity of 1, though "book a table" seats no one guest."""
     if not (profile.acts and slot.terms and slot.terms <= listed_terms("names", "quantities")):
         return
-    for at, word in enumerate(wording.words):
+    for at, word in enumerate(message.words):
         noun = next(
-            (n for n in range(at + 1, at + 3) if profile.named & {*wording.terms[n : n + 1]}), 0
+            (n for n in range(at + 1, at + 3) if profile.named & {*message.terms[n : n + 1]}), 0
         )
-        if word in ("a", "an", "another") and noun and not wording.words[noun].endswith("s"):
+        if word in ("a", "an", "another") and noun and not message.words[noun].endswith("s"):
             yield Candidate("number", at, at + 1, 1 << at, word, 1), Value(1, 0.0, "it is one")
 
 
-def _converted(scene: Scene, slot: Slot, own: int) -> Iterator[tuple[Candidate, Value]]:
+def _converted(view: ToolView, slot: Slot, own: int) -> Iterator[tuple[Candidate, Value]]:
     if is_flag(slot):
         return
-    candidates = [c for c in scene.candidates if not _is_misplaced(scene, slot, c)]
+    candidates = [c for c in view.candidates if not _is_misplaced(view, slot, c)]
     if not slot.is_open and not slot.is_numeric:
         candidates = [c for c in candidates if c.kind == "reference"]
     is_text = slot.type == "string" and slot.is_open and not slot.is_list
     if is_text and "text" in tool_words("roles")[slot.role]["takes"]:
-        candidates += find_texts(scene.wording, scene.profile, slot, scene.candidates, own)
+        candidates += find_texts(view.message, view.profile, slot, view.candidates, own)
     for candidate in candidates:
-        if value := value_for(scene, slot, candidate):
+        if value := value_for(view, slot, candidate):
             yield candidate, value
 
 
-def _is_misplaced(scene: Scene, slot: Slot, candidate: Candidate) -> bool:
-    wording = scene.wording
+def _is_misplaced(view: ToolView, slot: Slot, candidate: Candidate) -> bool:
+    message = view.message
     if candidate.kind == "phrase" and slot.role in ("message", "subject", "title", "person"):
         # "An urgent e-mail" does not give the e-mail its subject.
-        describes = wording.is_joined(candidate.last) and scene.profile.acts
-        describes = describes and (slot.role != "person" or "acting.send" in scene.profile.deeds)
-        return describes and wording.terms[candidate.last] in scene.profile.named
+        describes = message.is_joined(candidate.last) and view.profile.acts
+        describes = describes and (slot.role != "person" or "acting.send" in view.profile.deeds)
+        return describes and message.terms[candidate.last] in view.profile.named
     if candidate.kind == "number" and slot.unit not in ("", candidate.unit):
         # Degrees Fahrenheit are what celsius_to_fahrenheit gives, and no value to convert for it.
         unit = word_terms(candidate.unit.replace("_", " "))[-1:]
-        return any(term in scene.profile.named for term in unit)
-    if candidate.kind in ("unit", "currency") and candidate.mask >> len(wording.words):
+        return any(term in view.profile.named for term in unit)
+    if candidate.kind in ("unit", "currency") and candidate.mask >> len(message.words):
         # The unit of one amount is that of the whole call only if no amount has another.
-        is_mixed = len({c.unit for c in scene.candidates if c.unit}) > 1
+        is_mixed = len({c.unit for c in view.candidates if c.unit}) > 1
         return slot.role != candidate.kind or (is_mixed and slot.role == "unit" and not slot.end)
     return False
 
 
 def _option(
-    scene: Scene,
+    view: ToolView,
     slot: Slot,
     candidate: Candidate,
     value: Value,
     around: dict[Candidate, Surroundings],
 ) -> Option:
     if candidate not in around:
-        around[candidate] = surroundings(scene, candidate)
+        around[candidate] = surroundings(view, candidate)
     cue, why = 0.0, value.why
-    for worth, reason in cues(scene, slot, candidate, around[candidate]):
+    for worth, reason in cues(view, slot, candidate, around[candidate]):
         cue, why = cue + worth, f"{why} and {reason}"
     if candidate.kind == "text" and cue >= MARKED:
         cue += MARKED
     doubt = value.doubt
     if slot.role == "path":
-        doubt = _doubt_about_path(scene, slot, candidate, around[candidate])
-    elif candidate.kind == "choice" and not is_flag(slot) and is_denied(scene.wording, candidate):
+        doubt = _doubt_about_path(view, slot, candidate, around[candidate])
+    elif candidate.kind == "choice" and not is_flag(slot) and is_denied(view.message, candidate):
         doubt = f'the request only rules out "{candidate.text}"'
-    elif slot.words[-1:] == ("address",) and slot.role == "place" and scene.profile.acts:
+    elif slot.words[-1:] == ("address",) and slot.role == "place" and view.profile.acts:
         doubt = (
             ""
             if any(map(str.isdigit, candidate.text))
@@ -249,57 +265,57 @@ def _option(
             or candidate.kind in ("quoted", "reference")
             else f'"{candidate.text}" is not a whole address'
         )
-    elif candidate.kind == "phrase" and _only_relates(scene, slot, candidate):
-        doubt = f'"{scene.wording.written(candidate.first - 1, candidate.last)}" is not a name'
-    elif candidate.kind == "phrase" and _picks_several(scene, slot, candidate):
-        doubt = f'"{scene.wording.written(candidate.first, candidate.last + 1)}" may be several'
+    elif candidate.kind == "phrase" and _only_relates(view, slot, candidate):
+        doubt = f'"{view.message.written(candidate.first - 1, candidate.last)}" is not a name'
+    elif candidate.kind == "phrase" and _picks_several(view, slot, candidate):
+        doubt = f'"{view.message.written(candidate.first, candidate.last + 1)}" may be several'
     return Option(slot, candidate, value.value, value.fit + cue, cue, why, doubt)
 
 
-def _only_relates(scene: Scene, slot: Slot, found: Candidate) -> bool:
+def _only_relates(view: ToolView, slot: Slot, found: Candidate) -> bool:
     """ "My brother" says whose name is wanted, and does not give it."""
-    is_owned = not {"my", "our"}.isdisjoint(scene.wording.words[: found.first][-1:])
-    if not (is_owned and scene.profile.acts and "name" in slot.words):
+    is_owned = not {"my", "our"}.isdisjoint(view.message.words[: found.first][-1:])
+    if not (is_owned and view.profile.acts and "name" in slot.words):
         return False
-    return not {"person", "animal"}.isdisjoint(scene.profile.lexicon.noun_classes(found.text))
+    return not {"person", "animal"}.isdisjoint(view.profile.lexicon.noun_classes(found.text))
 
 
-def _picks_several(scene: Scene, slot: Slot, found: Candidate) -> bool:
+def _picks_several(view: ToolView, slot: Slot, found: Candidate) -> bool:
     """ "The old projects" is not the project that is called "old"."""
-    wording, profile, noun = scene.wording, scene.profile, found.last
-    if not (profile.acts and wording.is_joined(noun) and wording.terms[noun] in profile.named):
+    message, profile, noun = view.message, view.profile, found.last
+    if not (profile.acts and message.is_joined(noun) and message.terms[noun] in profile.named):
         return False
-    is_plural = wording.words[noun].endswith("s") and wording.words[noun] not in profile.tool.name
-    return is_plural and (slot.words == ("name",) or wording.terms[noun] in slot.terms)
+    is_plural = message.words[noun].endswith("s") and message.words[noun] not in profile.tool.name
+    return is_plural and (slot.words == ("name",) or message.terms[noun] in slot.terms)
 
 
-def _doubt_about_path(scene: Scene, slot: Slot, found: Candidate, around: Surroundings) -> str:
+def _doubt_about_path(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> str:
     """ "A letter to Sam" names no file: for an action, a plain word must be called one."""
-    if not scene.profile.acts or found.kind not in _WORDY:
+    if not view.profile.acts or found.kind not in _WORDY:
         return ""
     nouns = {*word_terms(tool_words("implied")["path"]), *slot.terms}
-    is_labelled = any(not nouns.isdisjoint(scene.wording.senses[at]) for at, _ in around.labels)
+    is_labelled = any(not nouns.isdisjoint(view.message.senses[at]) for at, _ in around.labels)
     return "" if is_labelled else f'"{found.text}" may not be a file or a folder'
 
 
 def _lists(
-    scene: Scene, slot: Slot, items: list[Option], around: dict[Candidate, Surroundings]
+    view: ToolView, slot: Slot, items: list[Option], around: dict[Candidate, Surroundings]
 ) -> Iterator[Option]:
     """A list is written out, or is a run of items, or is every mention of the slot's choices."""
-    for written in scene.candidates:
+    for written in view.candidates:
         is_result = written.kind == "reference" and not isinstance(written.value, Referent)
         if is_result or _is_written_list(slot, written):
             fit = STRUCTURE + PER_ITEM * written.mask.bit_count()
             value = Value(written.value, fit, "it is a whole list")
-            yield _option(scene, slot, written, value, around)
+            yield _option(view, slot, written, value, around)
     best = {o.candidate: o for o in sorted(items, key=lambda o: o.score)}
     best = {c: o for c, o in best.items() if c.kind != "reference"}
-    groups = [[o] for c, o in best.items() if c.mask not in scene.chains]
-    chains = dict.fromkeys(scene.chains.values())
+    groups = [[o] for c, o in best.items() if c.mask not in view.chains]
+    chains = dict.fromkeys(view.chains.values())
     groups += [[best[c] for c in chain] for chain in chains if all(c in best for c in chain)]
     numbers = sorted((c for c in best if c.kind == "number"), key=lambda c: c.first)
     for low, high in pairwise(numbers):  # "from 1 to 3" may be one interval
-        if high.first - low.last <= 2 and scene.wording.words[low.last] == "to":
+        if high.first - low.last <= 2 and view.message.words[low.last] == "to":
             groups.append([best[low], best[high]])
     by_worth = sorted(best, key=lambda c: -best[c].score)
     groups.append([best[c] for c in outermost([c for c in by_worth if c.kind == "choice"])])
@@ -339,3 +355,38 @@ def _plausible(options: Options) -> Options:
         slot: sorted(filter(is_plausible, found), key=lambda o: (-o.score, o.candidate.first))
         for slot, found in options.items()
     }
+
+
+def best_filling(options: Options) -> list[Option]:
+    """At most one option for each slot, with the highest total, in the order of the slots."""
+    rows = [[(_worth(o), o) for o in found[:_MOST_OPTIONS]] for found in options.values() if found]
+    ceilings = [*accumulate((max(w for w, _ in row) for row in reversed(rows)), initial=0.0)][::-1]
+    best: tuple[Option, ...] = ()
+    best_total, steps = -1.0, 0
+    stack: list[tuple[int, int, float, tuple[Option, ...]]] = [(0, 0, 0.0, ())]
+    while stack and steps < _MOST_STEPS + len(rows):
+        depth, spent, total, chosen = stack.pop()
+        if total + ceilings[depth] <= best_total + 1e-9:
+            continue
+        steps += 1
+        if depth == len(rows):
+            best, best_total = chosen, total
+            continue
+        stack.append((depth + 1, spent, total, chosen))
+        for worth, option in reversed(rows[depth]):
+            if not (mask := option.candidate.mask) & spent:
+                gain = worth - CROSSING * _crossings(option, chosen)
+                stack.append((depth + 1, spent | mask, total + gain, (*chosen, option)))
+    return list(best)
+
+
+def _worth(option: Option) -> float:
+    return option.score + REQUIRED * option.slot.required - _LATER * option.candidate.first
+
+
+def _crossings(option: Option, earlier: tuple[Option, ...]) -> int:
+    if not earlier:
+        return 0
+    kind, first = option.candidate.kind, option.candidate.first
+    later = (o.candidate.kind for o in earlier if o.candidate.first > first)
+    return sum(other == kind or {kind, other} == {"reference", "number"} for other in later)

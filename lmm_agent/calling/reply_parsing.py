@@ -7,15 +7,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
+from lmm_agent.calling.call_plan import Argument, CallPlan, Gap, Intent, for_each_referent
 from lmm_agent.calling.candidates import Candidate, find_candidates, of_words, union
-from lmm_agent.calling.english import denying_words, listed, listed_terms, verb_classes
-from lmm_agent.calling.filling import best_filling
-from lmm_agent.calling.options import Option, find_options
-from lmm_agent.calling.phrasing import first_gap
-from lmm_agent.calling.plan import Argument, Gap, Intent, Plan, for_each_referent
+from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
 from lmm_agent.calling.references import Context, Referent, find_mentions, names_a_thing
+from lmm_agent.calling.responses import first_gap
+from lmm_agent.calling.slot_filling import Option, best_filling, find_options
 from lmm_agent.calling.slots import Slot
-from lmm_agent.calling.wording import Wording, read_wording
+from lmm_agent.calling.vocabulary import denying_words, listed, listed_terms, verb_classes
 from lmm_agent.language.annotator import moments_in
 from lmm_agent.language.courtesy import without_courtesy
 from lmm_agent.semantics.frames import act_phrases, phrase_end
@@ -41,14 +40,14 @@ class Values(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Listener:
+class ReplyParser:
     """Reads replies at one moment of a conversation. Some tool has each of the ``known`` terms."""
 
     now: datetime
     context: Context
     known: Container[str] = ()
 
-    def complete(self, plan: Plan, text: str) -> Plan | None:
+    def complete(self, plan: CallPlan, text: str) -> CallPlan | None:
         """The plan with the reply's values, or ``None`` if the text is no such reply."""
         intent = plan.open_intent
         rest = correction_in(text)
@@ -70,7 +69,7 @@ class Listener:
             found = asked if asked and len(every.options) < 2 and not is_labelled else every
         return _given(plan, intent, found) if found else None
 
-    def amend(self, plan: Plan, text: str) -> Plan | None:
+    def amend(self, plan: CallPlan, text: str) -> CallPlan | None:
         """A plan of one call with other values, if the text is such values."""
         rest = correction_in(text) or text
         found = self.changes(plan.intents[-1], rest)
@@ -80,7 +79,7 @@ class Listener:
         is_single = len(plan.intents) == 1
         return _given(plan, plan.intents[0], found) if found and is_single else None
 
-    def repeat(self, intent: Intent, text: str) -> Plan | None:
+    def repeat(self, intent: Intent, text: str) -> CallPlan | None:
         """The call with one value changed, if the text is as in "and Lima?".
 
         Ordinary words are no such value, since "and the opening hours?" starts another subject.
@@ -97,7 +96,7 @@ class Listener:
         )
         if not options or any(rival.score == options[0].score for rival in options[1:]):
             return None
-        plan = _given(Plan((intent,), 1.0), intent, Values(options[:1]))
+        plan = _given(CallPlan((intent,), 1.0), intent, Values(options[:1]))
         return plan.doubted("the request does not say what to do") if plan.acts else plan
 
     def changes(self, intent: Intent, text: str) -> Values:
@@ -136,33 +135,33 @@ class Listener:
 
     def _values(self, intent: Intent, slots: Sequence[Slot], text: str) -> Values:
         profile = intent.profile
-        wording = read_wording(text.strip(), profile.vocabulary, profile.lexicon)
-        if not (wording.words and slots) or _is_no_reply(wording):
+        message = analyse_message(text.strip(), profile.vocabulary, profile.lexicon)
+        if not (message.words and slots) or _is_no_reply(message):
             return Values()
-        candidates = find_candidates(wording, self.now)
+        candidates = find_candidates(message, self.now)
         needed = [replace(slot, required=True) for slot in slots]
         if len(slots) == 1 and slots[0].type == "boolean":
             needed = [replace(needed[0], words=("on",))]  # so that a bare "yes" or "off" is read
-        if len(slots) == 1 and not wording.quoted:
-            candidates += _whole_reply(wording, slots[0].role)
+        if len(slots) == 1 and not message.quoted:
+            candidates += _whole_reply(message, slots[0].role)
         if not any(c.kind in ("number", "code", "quoted") for c in candidates):
             current = {
                 name: value
                 for name, value in intent.known.items()
                 if any(s.name == name for s in slots)
             }
-            candidates += find_mentions(wording, self.context, current)
-        _, options = find_options(wording, profile, candidates, self.now, slots=needed)
+            candidates += find_mentions(message, self.context, current)
+        _, options = find_options(message, profile, candidates, self.now, slots=needed)
         chosen = best_filling(options)
-        if (doubt := _doubt(wording, intent, chosen, self.known)) is None:
+        if (doubt := _doubt(message, intent, chosen, self.known)) is None:
             return Values()
         return Values([o._replace(slot=slots[needed.index(o.slot)]) for o in chosen], doubt)
 
 
-def _is_no_reply(wording: Wording) -> bool:
+def _is_no_reply(message: AnalysedMessage) -> bool:
     """A question is none, though a value with a question mark may be: "Tuesday?"."""
-    first = wording.clauses[0]
-    is_retraction = phrase_end(wording.words, 0, act_phrases("retractions")) > 0
+    first = message.clauses[0]
+    is_retraction = phrase_end(message.words, 0, act_phrases("retractions")) > 0
     return (
         first.is_question
         or is_retraction
@@ -171,59 +170,59 @@ def _is_no_reply(wording: Wording) -> bool:
 
 
 def _doubt(
-    wording: Wording, intent: Intent, chosen: Sequence[Option], known: Container[str]
+    message: AnalysedMessage, intent: Intent, chosen: Sequence[Option], known: Container[str]
 ) -> str | None:
     """What is unsure about taking a reply for these values, or ``None`` if it is not them."""
-    rest = span(0, len(wording.words)) & ~union(option.candidate for option in chosen)
+    rest = span(0, len(message.words)) & ~union(option.candidate for option in chosen)
     strange = 0
     for at in members(rest):
-        is_label = not wording.senses[at].keys().isdisjoint(intent.profile.vocabulary)
-        is_label = is_label or wording.terms[at] in listed_terms("names", "light_verbs")
-        is_command = at == wording.clauses[0].at and verb_classes(wording.terms[at])
-        if (is_command and not is_label) or wording.words[at] in denying_words() | {
+        is_label = not message.senses[at].keys().isdisjoint(intent.profile.vocabulary)
+        is_label = is_label or message.terms[at] in listed_terms("names", "light_verbs")
+        is_command = at == message.clauses[0].at and verb_classes(message.terms[at])
+        if (is_command and not is_label) or message.words[at] in denying_words() | {
             "but",
             "except",
         }:
             return None
-        strange |= (wording.content >> at & 1 and not is_label) << at
-    head = wording.clauses[0]
+        strange |= (message.content >> at & 1 and not is_label) << at
+    head = message.clauses[0]
     if head.force == "order" and strange >> head.at & 1 and strange.bit_count() > 1:
         return None  # it is for another ability
     plain = [o for o in chosen if o.candidate.kind in _WORDY and o.slot.role not in FREE_ROLES]
     is_counted = any(
         o.candidate.kind == "number"
         and strange >> o.candidate.last & 1
-        and wording.words[o.candidate.last].endswith("s")
-        and not wording.is_verb(o.candidate.last)
+        and message.words[o.candidate.last].endswith("s")
+        and not message.is_verb(o.candidate.last)
         for o in chosen
     )
-    is_open = not listed("pointing", "indefinite").isdisjoint(wording.words)
+    is_open = not listed("pointing", "indefinite").isdisjoint(message.words)
     is_counted = is_counted or any(  # "the one from 2025" only describes
-        o.candidate.kind == "number" and names_a_thing(o.slot) and _is_placed(wording, o)
+        o.candidate.kind == "number" and names_a_thing(o.slot) and _is_placed(message, o)
         for o in chosen
     )
-    if ((strange or "one" in wording.words) and is_counted) or (plain and (strange or is_open)):
+    if ((strange or "one" in message.words) and is_counted) or (plain and (strange or is_open)):
         return None
-    is_unsure = any(c.force in ("supposition", "question") for c in wording.clauses)
-    if strange or (rest and is_unsure) or _is_more_than_values(wording, intent, chosen, rest):
+    is_unsure = any(c.force in ("supposition", "question") for c in message.clauses)
+    if strange or (rest and is_unsure) or _is_more_than_values(message, intent, chosen, rest):
         return _SAYS_MORE
     is_text = any(o.slot.role in FREE_ROLES and o.slot.is_open for o in chosen)
-    if is_text and intent.profile.acts and not wording.quoted:
+    if is_text and intent.profile.acts and not message.quoted:
         return "the reply may be meant for me, and not as the text"
     for option in chosen:
         if isinstance(option.value, Referent) and option.value.doubt:
             return option.value.doubt
-    guesses = (o for o in plain if o.cue <= 0 and not _is_concrete(wording, o, intent, known))
+    guesses = (o for o in plain if o.cue <= 0 and not _is_concrete(message, o, intent, known))
     return next((f'"{o.candidate.text}" may not be the {o.slot.name}' for o in guesses), "")
 
 
-def _is_placed(wording: Wording, option: Option) -> bool:
-    before = wording.words[: option.candidate.first][-1:]
+def _is_placed(message: AnalysedMessage, option: Option) -> bool:
+    before = message.words[: option.candidate.first][-1:]
     return not {"at", "from", "in", "on", "since"}.isdisjoint(before)
 
 
 def _is_more_than_values(
-    wording: Wording, intent: Intent, chosen: Sequence[Option], rest: int
+    message: AnalysedMessage, intent: Intent, chosen: Sequence[Option], rest: int
 ) -> bool:
     """A plain reply is as "it's order 7" or "on Monday". "The one from 2025" only describes."""
     if not intent.profile.acts:
@@ -232,45 +231,47 @@ def _is_more_than_values(
         *(listed("prepositions", option.slot.end) for option in chosen if option.slot.end)
     )
     plain |= {"one"} if any(option.candidate.kind == "choice" for option in chosen) else set()
-    return "?" in wording.gaps[-1] or any(
-        wording.words[at] not in plain
-        and (not wording.terms[at] or intent.profile.vocabulary.isdisjoint(wording.senses[at]))
-        for at in members(rest & ~wording.polite)
+    return "?" in message.gaps[-1] or any(
+        message.words[at] not in plain
+        and (not message.terms[at] or intent.profile.vocabulary.isdisjoint(message.senses[at]))
+        for at in members(rest & ~message.polite)
     )
 
 
-def _is_concrete(wording: Wording, option: Option, intent: Intent, known: Container[str]) -> bool:
+def _is_concrete(
+    message: AnalysedMessage, option: Option, intent: Intent, known: Container[str]
+) -> bool:
     """Whether plain words are all of a reply and end in a concrete noun, as "the kitchen" does."""
     found, lexicon = option.candidate, intent.profile.lexicon
-    is_whole = found.last == len(wording.words) and all(
+    is_whole = found.last == len(message.words) and all(
         word in listed("links", "articles") | listed("links", "weak_leads")
-        or wording.polite >> at & 1
-        for at, word in enumerate(wording.words[: found.first])
+        or message.polite >> at & 1
+        for at, word in enumerate(message.words[: found.first])
     )
-    noun = wording.words[-1]
+    noun = message.words[-1]
     concrete = sum(
         lexicon.noun_classes(noun).get(name, 0) for name in listed("pointing", "concrete")
     )
     return (
         is_whole
-        and (concrete >= _MOSTLY or wording.terms[-1] in known)
+        and (concrete >= _MOSTLY or message.terms[-1] in known)
         and "adverb" not in lexicon.word_classes(noun)
     )
 
 
-def _whole_reply(wording: Wording, role: str) -> list[Candidate]:
-    count, head = len(wording.words), wording.clauses[0]
-    is_title = wording.text.rstrip("?.").istitle() and all(wording.terms) and not wording.polite
+def _whole_reply(message: AnalysedMessage, role: str) -> list[Candidate]:
+    count, head = len(message.words), message.clauses[0]
+    is_title = message.text.rstrip("?.").istitle() and all(message.terms) and not message.polite
     if role in ("place", "person", "name", "other") and is_title:
-        return [of_words(wording, "name", 0, count)]  # "Bath" opens no sentence
-    is_for_me = head.force == "order" and "me" in wording.words[head.at : head.at + 2]
+        return [of_words(message, "name", 0, count)]  # "Bath" opens no sentence
+    is_for_me = head.force == "order" and "me" in message.words[head.at : head.at + 2]
     if role not in FREE_ROLES or (count > 1 and (is_for_me or head.is_asked)):
         return []
-    text = wording.text
-    return [replace(of_words(wording, "quoted", 0, count), text=text, value=text)]
+    text = message.text
+    return [replace(of_words(message, "quoted", 0, count), text=text, value=text)]
 
 
-def _given(plan: Plan, asked: Intent, found: Values) -> Plan:
+def _given(plan: CallPlan, asked: Intent, found: Values) -> CallPlan:
     """The values go to every call of that tool which lacks them."""
     intents: list[Intent] = []
     for intent in plan.intents:

@@ -48,11 +48,6 @@ def denying_words() -> frozenset[str]:
     return negations("verbal", "nominal", "refraining") | {"without"}
 
 
-def denying_openers() -> frozenset[str]:
-    """The words that deny a clause from its head."""
-    return negations("verbal", "ceasing") | {"no"}
-
-
 @cache
 def listed_terms(section: str, name: str) -> frozenset[str]:
     """The terms of a list of words in ``vocab/tools.toml``."""

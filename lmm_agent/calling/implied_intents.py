@@ -15,11 +15,11 @@ from typing import NamedTuple
 
 from lmm_agent.calling.candidates import Candidate, union
 from lmm_agent.calling.catalogue import IN_NAME, Catalogue
-from lmm_agent.calling.english import listed, senses, verb_classes
+from lmm_agent.calling.hypotheses import Hypothesis, describing_words, hypothesise
 from lmm_agent.calling.implicature import may_want
-from lmm_agent.calling.reading import Reading, describing_words, read
+from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.references import names_a_thing
-from lmm_agent.calling.wording import Wording
+from lmm_agent.calling.vocabulary import listed, senses, verb_classes
 from lmm_agent.language.terms import term_of
 from lmm_agent.lexicon import Lexicon
 from lmm_agent.semantics.messages import members, span
@@ -45,7 +45,7 @@ class Likely(NamedTuple):
     that it cannot use.
     """
 
-    reading: Reading
+    hypothesis: Hypothesis
     evidence: float
     thing: int
     is_named: bool
@@ -53,10 +53,10 @@ class Likely(NamedTuple):
 
 
 def find_likely(
-    wording: Wording, candidates: Sequence[Candidate], catalogue: Catalogue, now: datetime
+    message: AnalysedMessage, candidates: Sequence[Candidate], catalogue: Catalogue, now: datetime
 ) -> list[Likely]:
     """The likeliest tool, and any that are close behind it."""
-    signs = _signs(wording, catalogue.lexicon)
+    signs = _signs(message, catalogue.lexicon)
     matches: dict[int, dict[int, float]] = defaultdict(dict)
     for at, meanings in signs.items():
         for term, worth in meanings.items():
@@ -72,77 +72,77 @@ def find_likely(
     likely = []
     for index in best:
         profile = catalogue.profiles[index]
-        reading = read(wording, candidates, profile, None, (), now)
-        if not catalogue.examples.speak_for(profile) and may_want(reading, signs, catalogue):
-            likely.append(_weighed(reading, matches[index], catalogue))
+        hypothesis = hypothesise(message, candidates, profile, None, (), now)
+        if not catalogue.examples.speak_for(profile) and may_want(hypothesis, signs, catalogue):
+            likely.append(_weighed(hypothesis, matches[index], catalogue))
     likely.sort(key=lambda one: -one.evidence)
     least = max(ENOUGH, likely[0].evidence - CLOSE) if likely else ENOUGH
     return [one for one in likely if one.evidence >= least][:MOST_OFFERED]
 
 
-def _weighed(reading: Reading, matches: Mapping[int, float], catalogue: Catalogue) -> Likely:
-    account, profile = reading.account, reading.profile
-    wording = account.scene.wording
-    typed = {o.slot: o for o in account.chosen if o.candidate.kind not in _WORDY and not o.doubt}
+def _weighed(hypothesis: Hypothesis, matches: Mapping[int, float], catalogue: Catalogue) -> Likely:
+    coverage, profile = hypothesis.coverage, hypothesis.profile
+    message = coverage.view.message
+    typed = {o.slot: o for o in coverage.chosen if o.candidate.kind not in _WORDY and not o.doubt}
     spent = union(o.candidate for o in typed.values() if o.candidate.kind != "choice")
-    by_term = {wording.terms[at]: worth for at, worth in matches.items() if not spent >> at & 1}
+    by_term = {message.terms[at]: worth for at, worth in matches.items() if not spent >> at & 1}
     evidence = sum(by_term.values())
     for slot, option in typed.items():
         takers = catalogue.takers(slot.path[-1], acts=profile.acts)
         is_key = slot.role == "id" and takers == 1 and profile.tool.read_only  # "has 71 come?"
         evidence += PER_VALUE * (2 if is_key else min(option.score, 2)) / takers**0.5
     evidence += PER_VALUE * (
-        profile.undoes and any(c.force == "renunciation" for c in wording.clauses)
+        profile.undoes and any(c.force == "renunciation" for c in message.clauses)
     )
-    evidence += PER_VALUE * (account.aim.verb == "agrees" and profile.acts)
+    evidence += PER_VALUE * (coverage.relevance.verb == "agrees" and profile.acts)
     known = sum(1 << at for at in matches)
-    strange = account.ignored_words & ~known
-    lacks_thing = any(map(names_a_thing, reading.missing))  # which a name may pick from a list
+    strange = coverage.ignored_words & ~known
+    lacks_thing = any(map(names_a_thing, hypothesis.missing))  # which a name may pick from a list
     dropped = [
         c
-        for c in account.ignored_values
+        for c in coverage.ignored_values
         if not (c.mask & known or (lacks_thing and c.kind == "name"))
     ]
-    evidence -= PER_DROPPED * len(dropped) + PER_GAP * len(reading.missing)
-    evidence += WHOLE * (not (strange or dropped or reading.missing))
+    evidence -= PER_DROPPED * len(dropped) + PER_GAP * len(hypothesis.missing)
+    evidence += WHOLE * (not (strange or dropped or hypothesis.missing))
     if not (profile.acts or profile.tool.read_only):  # it costs a "yes", and may well not tell
-        evidence -= UNDECLARED * (1.25 - account.aim.topic)
-    evidence -= PER_STRANGE_WORD * (strange & ~_stories(wording)).bit_count()
-    is_whole = not (account.ignored or reading.missing or profile.acts) and account.chosen[1:]
-    if is_whole and reading.score >= WHOLE_FIT:  # "who was the king of France in 1510?"
+        evidence -= UNDECLARED * (1.25 - coverage.relevance.topic)
+    evidence -= PER_STRANGE_WORD * (strange & ~_stories(message)).bit_count()
+    is_whole = not (coverage.ignored or hypothesis.missing or profile.acts) and coverage.chosen[1:]
+    if is_whole and hypothesis.score >= WHOLE_FIT:  # "who was the king of France in 1510?"
         evidence = max(evidence, ENOUGH)
-    thing = describing_words(reading) & ~known if lacks_thing else 0
+    thing = describing_words(hypothesis) & ~known if lacks_thing else 0
     nouns = (
-        at for at in matches if profile.own_words & wording.senses[at].keys() - {*profile.verbs}
+        at for at in matches if profile.own_words & message.senses[at].keys() - {*profile.verbs}
     )
     is_named = any(True for _ in nouns) or not profile.undoes
     return Likely(
-        reading, evidence, thing, is_named, wording.quote(union(dropped)) if dropped else ""
+        hypothesis, evidence, thing, is_named, message.quote(union(dropped)) if dropped else ""
     )
 
 
-def _stories(wording: Wording) -> int:
-    return sum(c.mask for c in wording.clauses if not (c.is_request or c.force == "question"))
+def _stories(message: AnalysedMessage) -> int:
+    return sum(c.mask for c in message.clauses if not (c.is_request or c.force == "question"))
 
 
-def _signs(wording: Wording, lexicon: Lexicon) -> Signs:
+def _signs(message: AnalysedMessage, lexicon: Lexicon) -> Signs:
     signs = {
-        at: {**_linked(wording.words[at], lexicon), **wording.senses[at]}
-        for at in members(span(0, len(wording.words)) & ~wording.quoted & ~wording.polite)
-        if wording.terms[at].isalpha()
-        and (wording.content >> at & 1 or wording.words[at] in listed("implying", "telling"))
+        at: {**_linked(message.words[at], lexicon), **message.senses[at]}
+        for at in members(span(0, len(message.words)) & ~message.quoted & ~message.polite)
+        if message.terms[at].isalpha()
+        and (message.content >> at & 1 or message.words[at] in listed("implying", "telling"))
     }
-    for first, rest, meaning in _idioms(wording, lexicon):
+    for first, rest, meaning in _idioms(message, lexicon):
         signs |= {at: {} for at in members(rest)}
         signs[first] = {**signs.get(first, {}), **senses(meaning, lexicon)}
     return signs
 
 
-def _idioms(wording: Wording, lexicon: Lexicon) -> Iterator[tuple[int, int, str]]:
+def _idioms(message: AnalysedMessage, lexicon: Lexicon) -> Iterator[tuple[int, int, str]]:
     """Each idiom, in any form and place: its first word, its other words and its meaning."""
-    words = wording.words
+    words = message.words
     for at, word in enumerate(words):
-        for rest, meaning in _idioms_by_term(lexicon).get(wording.tokens[at].term or word, ()):
+        for rest, meaning in _idioms_by_term(lexicon).get(message.tokens[at].term or word, ()):
             is_separable = len(rest) == 1 and rest[0] in listed("links", "particles")
             for start in range(at + 1, at + 2 + _LONGEST_OBJECT * is_separable):
                 if words[start : start + len(rest)] == rest:

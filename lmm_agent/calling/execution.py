@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from lmm_agent.calling.phrasing import capital, describe, filled_in, say
-from lmm_agent.calling.plan import Argument, Intent, Plan, ResultOf
+from lmm_agent.calling.call_plan import Argument, CallPlan, Intent, ResultOf
+from lmm_agent.calling.responses import capital, describe, filled_in, say
 from lmm_agent.calling.slots import Slot
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
@@ -16,10 +16,10 @@ from lmm_agent.core.outcome import conclude, failure
 from lmm_agent.core.readable import fields_of, inline, readable
 
 
-class Run:
+class Execution:
     """The state of one plan's calls."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: CallPlan) -> None:
         self._plan = plan
         self._results: dict[int, ToolResult] = {}
         self._starved: dict[int, str] = {}
@@ -43,7 +43,7 @@ class Run:
                     self._starved[index] = str(error)
         return calls
 
-    def sequels(self) -> Iterator[tuple[ToolCall, Plan]]:
+    def sequels(self) -> Iterator[tuple[ToolCall, CallPlan]]:
         """Each call of this wave that needs approval, as a plan with what waits only for it."""
         done = {index for index, result in self._results.items() if not failure(result)}
         for first in (i for i in self._wave if self._plan.intents[i].profile.tool.confirm):
@@ -54,7 +54,7 @@ class Run:
             if len(places) > 1:
                 with suppress(LookupError):  # an earlier result is empty, so they could not run
                     intents = tuple(self._renumbered(index, places) for index in places)
-                    yield intents[0].call(), Plan(intents, self._plan.confidence)
+                    yield intents[0].call(), CallPlan(intents, self._plan.confidence)
 
     def _renumbered(self, index: int, places: Mapping[int, int]) -> Intent:
         def known(argument: Argument) -> Argument:
@@ -127,7 +127,7 @@ class Run:
             return say("not_done", deed=describe(self._plan.intents[index]), reason=cause)
         deed = capital(describe(self._as_made(index)))
         if problem := failure(result):
-            return f"{deed} {'was not run' if result.blocked else 'failed'}: {problem}"
+            return f"{deed} {'was not execution' if result.blocked else 'failed'}: {problem}"
         return (
             self._own_reply(index)
             or f"{deed}: {'done' if result.value is None else inline(result.value)}"

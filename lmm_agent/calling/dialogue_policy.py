@@ -6,14 +6,14 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias, TypeVar
 
-from lmm_agent.calling import phrasing
+from lmm_agent.calling import responses
+from lmm_agent.calling.call_plan import CallPlan, Intent
 from lmm_agent.calling.catalogue import Catalogue
-from lmm_agent.calling.dialogue import Dialogue, Waiting, Wanted, saved_plan
+from lmm_agent.calling.dialogue_state import DialogueState, Waiting, Wanted, saved_plan
+from lmm_agent.calling.execution import Execution
 from lmm_agent.calling.gaps import Filler
-from lmm_agent.calling.licence import CONDITIONAL
-from lmm_agent.calling.phrasing import say
-from lmm_agent.calling.plan import Intent, Plan
-from lmm_agent.calling.run import Run
+from lmm_agent.calling.responses import say
+from lmm_agent.calling.speech_acts import CONDITIONAL
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
 from lmm_agent.core.outcome import failure
@@ -28,15 +28,15 @@ Turns: TypeAlias = Generator[Turn, Sequence[ToolResult], _T]
 
 
 @dataclass(frozen=True, slots=True)
-class Exchange:
+class DialoguePolicy:
     """``recall`` is the tool that answers from what the caller had remembered."""
 
     request: Request
     catalogue: Catalogue
-    dialogue: Dialogue
+    dialogue: DialogueState
     recall: Tool | None
 
-    def conduct(self, plans: Sequence[Plan]) -> Turns[Answer | NotMine]:
+    def conduct(self, plans: Sequence[CallPlan]) -> Turns[Answer | NotMine]:
         """The first plan is the likeliest, and the others are offered beside it."""
         plan, *others = plans
         if not plan.is_complete:
@@ -45,7 +45,7 @@ class Exchange:
             if filled is None:
                 words = f'"{plan.selection.words}"' if plan.selection else "that"
                 return NotMine(
-                    say("no_match", deed=phrasing.describe(plan.open_intent), words=words)
+                    say("no_match", deed=responses.describe(plan.open_intent), words=words)
                 )
             plan = filled
         if not plan.is_complete:
@@ -62,7 +62,7 @@ class Exchange:
             )
         return (yield from self._run(plan))
 
-    def unagreed(self, plan: Plan) -> int | None:
+    def unagreed(self, plan: CallPlan) -> int | None:
         """The place of the first call that needs the caller's "yes" and does not have it."""
         asks = self.dialogue.is_kept and not self.request.has_approver
         for index, intent in enumerate(plan.intents):
@@ -94,12 +94,12 @@ class Exchange:
         trace = (*plan.steps(), step)
         return Answer(answered=False, text=text, kind="question", proposal=proposal, trace=trace)
 
-    def _check(self, plan: Plan) -> Turns[Answer | tuple[Plan, str]]:
+    def _check(self, plan: CallPlan) -> Turns[Answer | tuple[CallPlan, str]]:
         """The plan without its condition, and what was found if that did not settle it."""
         from lmm_agent.calling.conditions import find_check, is_met
 
         action, now = next(i for i in plan.intents if i.profile.acts), self.request.now
-        deed = phrasing.describe(action)
+        deed = responses.describe(action)
         check = find_check(plan.condition, action, self.catalogue, now)
         if check is None or len({intent.profile for intent in plan.intents}) < len(plan.intents):
             return Answer.refusal(say("not_done", deed=deed, reason=CONDITIONAL))
@@ -116,55 +116,55 @@ class Exchange:
             return plan.doubted("the condition may hold for only one of the steps"), ""
         return (plan, "") if met else (plan.doubted("the condition may not hold"), found)
 
-    def _run(self, plan: Plan) -> Turns[Answer | NotMine]:
+    def _run(self, plan: CallPlan) -> Turns[Answer | NotMine]:
         if all(intent.is_agreed for intent in plan.intents):
             plan = replace(plan, confidence=1.0)
-        run, notes = Run(plan), tuple(plan.steps())
+        execution, notes = Execution(plan), tuple(plan.steps())
         is_agreed = all(i.is_agreed for i in plan.intents if i.profile.tool.confirm)
         results: Sequence[ToolResult] = ()
-        while calls := run.advance(results):
+        while calls := execution.advance(results):
             if self.request.has_approver:
-                notes += tuple(_sequel(call, rest) for call, rest in run.sequels())
+                notes += tuple(_sequel(call, rest) for call, rest in execution.sequels())
             results = yield Turn(calls, trace=notes, is_agreed=is_agreed)
             notes = ()
         first, *others = plan.intents
         if not others and first.profile.tool.read_only and isinstance(results[0].value, NotMine):
             return results[0].value
         if self.dialogue.is_kept:
-            self.dialogue.note(run.made())
-        answer = run.answer()
+            self.dialogue.note(execution.made())
+        answer = execution.answer()
         if plan.doubt and answer.answered and not any(i.is_agreed for i in plan.intents):
-            text = say("closest", deed=phrasing.describe(plan.intents[-1]), found=answer.text)
+            text = say("closest", deed=responses.describe(plan.intents[-1]), found=answer.text)
             return Answer.refusal(text)
         return answer
 
 
-def _sequel(call: ToolCall, plan: Plan) -> Step:
+def _sequel(call: ToolCall, plan: CallPlan) -> Step:
     """What is to follow a call, should its approval be deferred."""
-    later = phrasing.listing(map(phrasing.describe, plan.intents[1:]), "and")
+    later = responses.listing(map(responses.describe, plan.intents[1:]), "and")
     data = {"tool": call.name, "arguments": plain_data(call.arguments), "plan": saved_plan(plan)}
     return Step("sequel", f"after {call.name}: {later}", data)
 
 
-def _question(wanted: Wanted, intent: Intent, plans: Sequence[Plan]) -> str:
-    deeds = [phrasing.describe(plan.intents[-1]) for plan in plans]
+def _question(wanted: Wanted, intent: Intent, plans: Sequence[CallPlan]) -> str:
+    deeds = [responses.describe(plan.intents[-1]) for plan in plans]
     if wanted == "value":
-        asked = phrasing.question(intent)
-        is_unconfirmed = plans[0].doubt == phrasing.ONLY_IMPLIED
+        asked = responses.question(intent)
+        is_unconfirmed = plans[0].doubt == responses.ONLY_IMPLIED
         return (
-            say("in_order_to", deed=phrasing.describe(intent), question=asked)
+            say("in_order_to", deed=responses.describe(intent), question=asked)
             if is_unconfirmed
             else asked
         )
     if wanted == "choice":
-        return say("either", choices=phrasing.listing(deeds, "or"))
-    if plans[0].doubt == phrasing.NOTHING_FITS:
-        return say("hand_over", question=phrasing.proposal(replace(intent, arguments=())))
-    text = phrasing.proposal(intent)
+        return say("either", choices=responses.listing(deeds, "or"))
+    if plans[0].doubt == responses.NOTHING_FITS:
+        return say("hand_over", question=responses.proposal(replace(intent, arguments=())))
+    text = responses.proposal(intent)
     if plans[0].ignored:
         text = say("unused", words=plans[0].ignored, question=text)
     return (
-        say("or_else", question=text, choices=phrasing.listing(deeds[1:], "or"))
+        say("or_else", question=text, choices=responses.listing(deeds[1:], "or"))
         if deeds[1:]
         else text
     )

@@ -1,4 +1,4 @@
-"""Whether a request is aimed at a tool: by its verb, and by what it says it is about."""
+"""Whether a request is meant for a tool: by its verb, and by what it says it is about."""
 
 from __future__ import annotations
 
@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from lmm_agent.calling.candidates import union
-from lmm_agent.calling.english import (
+from lmm_agent.calling.slot_filling import Option
+from lmm_agent.calling.tool_view import ToolView
+from lmm_agent.calling.vocabulary import (
     SYNONYM,
     is_kind_of,
     is_prefixed_verb,
@@ -15,8 +17,6 @@ from lmm_agent.calling.english import (
     tool_words,
     verb_classes,
 )
-from lmm_agent.calling.options import Option
-from lmm_agent.calling.scene import Scene
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import term_of, word_terms
 from lmm_agent.language.units import dimension_of
@@ -37,7 +37,7 @@ _IMPLYING = {"currency": "money", "angle": "degrees", "temperature": "degrees"}
 Verdict = Literal["agrees", "absent", "differs"]
 
 
-class Aim(NamedTuple):
+class Relevance(NamedTuple):
     """``topic`` runs from 0 to 1.
 
     ``trigger`` is the verb, or else the first word about the tool.
@@ -51,31 +51,31 @@ class Aim(NamedTuple):
     is_spoken: bool = True
 
 
-def find_aim(scene: Scene, chosen: Sequence[Option], texts: int) -> Aim:
+def find_relevance(view: ToolView, chosen: Sequence[Option], texts: int) -> Relevance:
     """``texts`` are the words of values such as messages, which say nothing about the tool."""
-    wording, profile = scene.wording, scene.profile
+    message, profile = view.message, view.profile
     said: dict[str, float] = {}
     mentions = []
-    for at, meanings in enumerate(wording.senses):
-        if not texts >> at & 1 and (shared := meanings.keys() & profile.aims):
+    for at, meanings in enumerate(message.senses):
+        if not texts >> at & 1 and (shared := meanings.keys() & profile.keywords):
             mentions.append(at)
             said.update({term: max(meanings[term], said.get(term, 0)) for term in shared})
     verb, position = _verb(
-        scene, texts, union(o.candidate for o in chosen if o.candidate.kind == "choice")
+        view, texts, union(o.candidate for o in chosen if o.candidate.kind == "choice")
     )
     doing = {*profile.verbs, profile.particle}
     is_spoken = not said.keys() <= doing
     implied = _implied(chosen)
-    said = {**_instanced(scene, chosen), **dict.fromkeys(implied, SYNONYM), **said}
+    said = {**_instanced(view, chosen), **dict.fromkeys(implied, SYNONYM), **said}
     if verb == "agrees" and (profile.acts or "looking.compute" in profile.deeds):
         said = {**dict.fromkeys(profile.verbs, SYNONYM), **said}
-    if verb == "agrees" and wording.terms[position] in profile.verbs:
+    if verb == "agrees" and message.terms[position] in profile.verbs:
         said.update(dict.fromkeys(profile.verbs, 1.0))
     if verb == "agrees" and profile.acts and (end := _end_of_object(chosen)):
         # "Milk" is the item of add_item, and "the list" may be all that is said of the tool.
-        rest = members(wording.content >> end << end)
-        is_spoken |= any(wording.terms[at] in profile.summary for at in rest)
-        is_meant = is_spoken or wording.terms[position] in profile.verbs
+        rest = members(message.content >> end << end)
+        is_spoken |= any(message.terms[at] in profile.summary for at in rest)
+        is_meant = is_spoken or message.terms[position] in profile.verbs
         said = {**dict.fromkeys(listed_terms("names", "anything"), SYNONYM * is_meant), **said}
     for short, spelt_out in profile.acronyms.items():
         if short in said or spelt_out <= said.keys():
@@ -83,16 +83,16 @@ def find_aim(scene: Scene, chosen: Sequence[Option], texts: int) -> Aim:
     by_name = _share(said, profile.topics)
     by_subject = BY_DESCRIPTION * _share(said, dict.fromkeys(profile.subject, 1.0))
     if (topic := max(by_name, by_subject)) < MOST_BY_DETAILS:
-        topic = max(topic, _by_details(scene, chosen, texts))
+        topic = max(topic, _by_details(view, chosen, texts))
     topic += (1 - topic) * min(by_name, by_subject) / 2
     things = profile.topics.keys() - doing
     is_thing_named = is_spoken or not things or not things.isdisjoint(implied)
     # An example lends its nouns to no other verb: "add milk to the list" does not show the list.
-    if scene.taught and (verb != "differs" or scene.taught >> wording.clauses[0].at & 1):
-        return Aim("agrees", 1.0, next(members(scene.taught)), is_thing_named=True)
-    mentions = [at for at in mentions if not scene.aside >> at & 1] or mentions
+    if view.taught and (verb != "differs" or view.taught >> message.clauses[0].at & 1):
+        return Relevance("agrees", 1.0, next(members(view.taught)), is_thing_named=True)
+    mentions = [at for at in mentions if not view.aside >> at & 1] or mentions
     trigger = position if verb == "agrees" or not mentions else mentions[0]
-    return Aim(verb, topic, trigger, is_thing_named, is_spoken)
+    return Relevance(verb, topic, trigger, is_thing_named, is_spoken)
 
 
 def _end_of_object(chosen: Sequence[Option]) -> int:
@@ -101,13 +101,13 @@ def _end_of_object(chosen: Sequence[Option]) -> int:
     return max(option.candidate.last for option in chosen) if has_object else 0
 
 
-def _by_details(scene: Scene, chosen: Sequence[Option], texts: int) -> float:
+def _by_details(view: ToolView, chosen: Sequence[Option], texts: int) -> float:
     """How far a request that hardly names the tool still speaks of it."""
-    wording, profile = scene.wording, scene.profile
+    message, profile = view.message, view.profile
     has_choice = any(o.candidate.kind == "choice" and not o.slot.is_open for o in chosen)
     typed = (o for o in chosen if o.candidate.kind not in ("phrase", "text"))
     labelled = len({o.slot for o in typed if o.cue >= LABELLED or o.score >= CERTAIN})
-    echoes = {wording.terms[at] for at in members(wording.content & ~texts)} & profile.summary
+    echoes = {message.terms[at] for at in members(message.content & ~texts)} & profile.summary
     echoes -= {*profile.verbs, *listed_terms("names", "common")}
     details = labelled + len(echoes) if echoes or labelled > 1 else 0
     return max(BY_CHOICE * has_choice, min(PER_DETAIL * details, MOST_BY_DETAILS))
@@ -118,16 +118,16 @@ def _share(said: Mapping[str, float], wanted: Mapping[str, float]) -> float:
     return found / sum(wanted.values()) if found else 0.0
 
 
-def _instanced(scene: Scene, chosen: Sequence[Option]) -> dict[str, float]:
+def _instanced(view: ToolView, chosen: Sequence[Option]) -> dict[str, float]:
     """To a look-up, "armchair" speaks of furniture, and a name of what it is taken for."""
-    wording, profile = scene.wording, scene.profile
+    message, profile = view.message, view.profile
     found: dict[str, float] = {}
     for option in () if profile.acts else chosen:
         value = option.candidate
         if value.kind in ("name", "quoted", "structure"):
             found |= dict.fromkeys(option.slot.terms, BY_PARAMETER)
         if value.kind in _WORDY:
-            words = wording.words[value.first : value.last]
+            words = message.words[value.first : value.last]
             nouns = (n for n in profile.name_words if is_kind_of(words, n, profile.lexicon))
             found |= dict.fromkeys(map(term_of, nouns), SYNONYM)
     return found
@@ -148,118 +148,118 @@ def _implied(chosen: Sequence[Option]) -> list[str]:
     return found
 
 
-def _verb(scene: Scene, texts: int, choices: int) -> tuple[Verdict, int]:
+def _verb(view: ToolView, texts: int, choices: int) -> tuple[Verdict, int]:
     """How the verbs that open the request's clauses compare with the tool's, and where."""
-    wording, profile = scene.wording, scene.profile
+    message, profile = view.message, view.profile
     verdict: Verdict = "absent"
-    if profile.particle and profile.particle not in wording.words:
+    if profile.particle and profile.particle not in message.words:
         opposite = wordlists.grammar("requests")["particles"][profile.particle]
         within = {f"{profile.particle}to", *(verb + profile.particle for verb in profile.verbs)}
-        is_inside = not within.isdisjoint(wording.words)  # "into", "checkout"
-        if opposite in wording.words or (profile.needs_particle and not is_inside):
+        is_inside = not within.isdisjoint(message.words)  # "into", "checkout"
+        if opposite in message.words or (profile.needs_particle and not is_inside):
             return "differs", 0
-    for head in wording.clauses:
+    for head in message.clauses:
         at = head.at
-        if at >= len(wording.words) or (texts | scene.aside) >> at & 1:
+        if at >= len(message.words) or (texts | view.aside) >> at & 1:
             continue
         # As with action="delete", or with "disable" for a flag.
         is_chosen = choices >> at & 1 and (
-            verb_classes(wording.terms[at]) or wording.words[at] in listed("flags", "verbs")
+            verb_classes(message.terms[at]) or message.words[at] in listed("flags", "verbs")
         )
         if is_chosen or (head.is_question and not profile.acts):
             return "agrees", at
-        if _is_light(scene, at) and not _is_own(scene, at):
-            if _has_deed_noun(scene, at):
+        if _is_light(view, at) and not _is_own(view, at):
+            if _has_deed_noun(view, at):
                 return "agrees", at
-        elif _is_own(scene, at):
+        elif _is_own(view, at):
             return "agrees", at
-        elif (head.opens_sentence or head.is_asked) and _is_foreign(scene, at):
+        elif (head.opens_sentence or head.is_asked) and _is_foreign(view, at):
             verdict = "differs"
     return verdict, 0
 
 
-def _is_own(scene: Scene, at: int) -> bool:
-    wording, profile = scene.wording, scene.profile
-    term, word = wording.terms[at], wording.words[at]
+def _is_own(view: ToolView, at: int) -> bool:
+    message, profile = view.message, view.profile
+    term, word = message.terms[at], message.words[at]
     deeds = verb_classes(term)
     is_looking = any(deed.startswith("looking") for deed in deeds)
-    if is_looking and (not profile.acts or _asks_to_be_told(scene, at)):
-        return not profile.acts and not _hands_over(scene, at)
-    if _labels_a_key(scene, at):
+    if is_looking and (not profile.acts or _asks_to_be_told(view, at)):
+        return not profile.acts and not _hands_over(view, at)
+    if _labels_a_key(view, at):
         return False
-    is_inflected = word.endswith(("ed", "s")) and not wording.is_verb(at)
-    if (is_inflected or (word.endswith("ing") and at == wording.clause(at).start)) and word != term:
+    is_inflected = word.endswith(("ed", "s")) and not message.is_verb(at)
+    if (is_inflected or (word.endswith("ing") and at == message.clause(at).start)) and word != term:
         return False
     if term not in profile.verbs and any(
         term in profile.lexicon.antonyms(verb) for verb in profile.verbs
     ):
         return False
-    return bool(deeds & profile.deeds) or not wording.senses[at].keys().isdisjoint(profile.verbs)
+    return bool(deeds & profile.deeds) or not message.senses[at].keys().isdisjoint(profile.verbs)
 
 
-def _labels_a_key(scene: Scene, at: int) -> bool:
+def _labels_a_key(view: ToolView, at: int) -> bool:
     """ "Order 7" orders nothing from a tool that takes an ``order_id``."""
-    wording = scene.wording
-    keys = (slot for slot in scene.profile.slots if slot.role == "id")
-    is_numbered = any(map(str.isdigit, "".join(wording.words[at + 1 : at + 2])))
-    return is_numbered and scene.profile.acts and any(wording.terms[at] in s.terms for s in keys)
+    message = view.message
+    keys = (slot for slot in view.profile.slots if slot.role == "id")
+    is_numbered = any(map(str.isdigit, "".join(message.words[at + 1 : at + 2])))
+    return is_numbered and view.profile.acts and any(message.terms[at] in s.terms for s in keys)
 
 
-def _is_light(scene: Scene, at: int) -> bool:
+def _is_light(view: ToolView, at: int) -> bool:
     """Whether the noun after a verb may say what to do, as in "make a booking" or "leave a tip"."""
-    term, following = scene.wording.terms[at], scene.wording.words[at + 1 : at + 2]
-    is_new = following in (("a",), ("an",)) and scene.profile.acts
+    term, following = view.message.terms[at], view.message.words[at + 1 : at + 2]
+    is_new = following in (("a",), ("an",)) and view.profile.acts
     return term in listed_terms("names", "light_verbs") or (
-        is_new and term in listed_terms("names", "bestowing") and _has_deed_noun(scene, at)
+        is_new and term in listed_terms("names", "bestowing") and _has_deed_noun(view, at)
     )
 
 
-def _has_deed_noun(scene: Scene, verb: int) -> bool:
-    senses, verbs = scene.wording.senses[verb + 1 : verb + 5], scene.profile.verbs
+def _has_deed_noun(view: ToolView, verb: int) -> bool:
+    senses, verbs = view.message.senses[verb + 1 : verb + 5], view.profile.verbs
     return any(not meanings.keys().isdisjoint(verbs) for meanings in senses)
 
 
-def _hands_over(scene: Scene, at: int) -> bool:
+def _hands_over(view: ToolView, at: int) -> bool:
     """ "Give ticket 7 to Ann" looks nothing up."""
-    wording = scene.wording
-    is_giving = "acting.assign" in verb_classes(wording.terms[at])
-    return is_giving and "to" in wording.words[at + 2 : at + 5] and not _asks_to_be_told(scene, at)
+    message = view.message
+    is_giving = "acting.assign" in verb_classes(message.terms[at])
+    return is_giving and "to" in message.words[at + 2 : at + 5] and not _asks_to_be_told(view, at)
 
 
-def _asks_to_be_told(scene: Scene, at: int) -> bool:
+def _asks_to_be_told(view: ToolView, at: int) -> bool:
     """ "Tell me" sends no message."""
-    wording = scene.wording
-    is_looking = any(deed.startswith("looking") for deed in verb_classes(wording.terms[at]))
-    is_phrasal = scene.profile.particle in wording.words[at + 2 : at + 3]  # "check me in"
-    return is_looking and not is_phrasal and wording.words[at + 1 : at + 2] in (("me",), ("us",))
+    message = view.message
+    is_looking = any(deed.startswith("looking") for deed in verb_classes(message.terms[at]))
+    is_phrasal = view.profile.particle in message.words[at + 2 : at + 3]  # "check me in"
+    return is_looking and not is_phrasal and message.words[at + 1 : at + 2] in (("me",), ("us",))
 
 
-def _is_order(scene: Scene, at: int) -> bool:
+def _is_order(view: ToolView, at: int) -> bool:
     """Whether a verb of no class has the tool's noun for its object: "reopen ticket 7"."""
-    wording, topics = scene.wording, scene.profile.topics
-    word, noun = wording.words[at], at + 1
-    noun += not listed("links", "articles").isdisjoint(wording.words[noun : noun + 1])
+    message, topics = view.message, view.profile.topics
+    word, noun = message.words[at], at + 1
+    noun += not listed("links", "articles").isdisjoint(message.words[noun : noun + 1])
     if not (
-        wording.is_joined(noun) and wording.terms[noun] in topics and wording.content >> at & 1
+        message.is_joined(noun) and message.terms[noun] in topics and message.content >> at & 1
     ):
         return False
-    is_known = not wording.senses[at].keys().isdisjoint(scene.profile.vocabulary)
+    is_known = not message.senses[at].keys().isdisjoint(view.profile.vocabulary)
     is_verb = is_prefixed_verb(word) or word.endswith(tuple(listed("links", "verb_endings")))
-    return not is_known and (is_verb or wording.is_verb(at))
+    return not is_known and (is_verb or message.is_verb(at))
 
 
-def _is_foreign(scene: Scene, at: int) -> bool:
-    wording, profile = scene.wording, scene.profile
-    deeds = verb_classes(wording.terms[at])
+def _is_foreign(view: ToolView, at: int) -> bool:
+    message, profile = view.message, view.profile
+    deeds = verb_classes(message.terms[at])
     if not profile.acts:
-        is_known = wording.terms[at] in profile.vocabulary
-        if is_known and not listed("links", "articles").isdisjoint(wording.words[at + 1 : at + 2]):
+        is_known = message.terms[at] in profile.vocabulary
+        if is_known and not listed("links", "articles").isdisjoint(message.words[at + 1 : at + 2]):
             # "Book a car" has the stem of list_bookings, but not its word.
             is_looking = any(deed.startswith("looking") for deed in deeds)
-            is_own = is_looking or wording.words[at] in profile.summary_words
+            is_own = is_looking or message.words[at] in profile.summary_words
             return profile.tool.read_only and not is_own
-        return (bool(deeds) or _is_order(scene, at)) and not is_known
-    if "acting.send" in profile.deeds and _asks_to_be_told(scene, at):
+        return (bool(deeds) or _is_order(view, at)) and not is_known
+    if "acting.send" in profile.deeds and _asks_to_be_told(view, at):
         return True
-    is_topic = not wording.senses[at].keys().isdisjoint(profile.topics)
-    return wording.is_verb(at) and not is_topic
+    is_topic = not message.senses[at].keys().isdisjoint(profile.topics)
+    return message.is_verb(at) and not is_topic

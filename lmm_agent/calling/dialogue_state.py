@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from lmm_agent.calling.call_plan import Argument, CallPlan, Gap, Intent, ResultOf
 from lmm_agent.calling.catalogue import Catalogue
-from lmm_agent.calling.english import name_words
-from lmm_agent.calling.plan import Argument, Gap, Intent, Plan, ResultOf
 from lmm_agent.calling.references import Context, Fields
+from lmm_agent.calling.vocabulary import name_words
 from lmm_agent.core import pending
 from lmm_agent.core.answer import Answer, Tabular
 from lmm_agent.core.plain import plain_data
@@ -32,12 +32,12 @@ class Waiting:
     """
 
     wanted: Wanted
-    plans: Sequence[Plan]
+    plans: Sequence[CallPlan]
     detours: int = 0
     misses: int = 0
 
 
-class Dialogue:
+class DialogueState:
     """One turn's view of the state. What waited is gone unless the turn has it ``wait`` again."""
 
     def __init__(self, conversation: Conversation | None, catalogue: Catalogue) -> None:
@@ -146,7 +146,7 @@ def _simple(record: Mapping[Any, Any]) -> dict[str, Any]:
     }
 
 
-def saved_plan(plan: Plan) -> dict[str, Any]:
+def saved_plan(plan: CallPlan) -> dict[str, Any]:
     """The plan as JSON data, with tools and parameters by name."""
     return {
         "intents": [_saved_intent(intent) for intent in plan.intents],
@@ -174,10 +174,10 @@ def _saved_intent(intent: Intent) -> dict[str, Any]:
     }
 
 
-def load_plan(data: Mapping[str, Any], catalogue: Catalogue) -> Plan | None:
+def load_plan(data: Mapping[str, Any], catalogue: Catalogue) -> CallPlan | None:
     """A saved plan, or ``None`` if a tool or a parameter has gone since."""
     intents = [_load_intent(intent, catalogue) for intent in data["intents"]]
-    return None if None in intents else Plan(**{**data, "intents": tuple(intents)})
+    return None if None in intents else CallPlan(**{**data, "intents": tuple(intents)})
 
 
 def _load_waiting(data: Mapping[str, Any], catalogue: Catalogue) -> Waiting | None:

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.calling.candidates import Candidate, of_words, union
 from lmm_agent.calling.catalogue import Catalogue
-from lmm_agent.calling.english import verb_classes
 from lmm_agent.calling.examples import Guide, follow
-from lmm_agent.calling.licence import DENIED, Licence
-from lmm_agent.calling.options import Option
-from lmm_agent.calling.reading import IN_PLACE, Reading, read
+from lmm_agent.calling.hypotheses import IN_PLACE, Hypothesis, hypothesise
+from lmm_agent.calling.message_analysis import AnalysedMessage
+from lmm_agent.calling.slot_filling import Option
 from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.speech_acts import DENIED, ActCheck
 from lmm_agent.calling.taught import Examples, Taught
 from lmm_agent.calling.values import value_for
-from lmm_agent.calling.wording import Wording
+from lmm_agent.calling.vocabulary import verb_classes
 from lmm_agent.language.terms import word_terms
 from lmm_agent.semantics.forces import Force
 from lmm_agent.semantics.messages import span
@@ -39,20 +39,22 @@ _VERBATIM = 0.999
 _MARKED: frozenset[Force] = frozenset(("prohibition", "thanks", "supposition", "contrast"))
 
 
-def is_named_by(reading: Reading, examples: Examples) -> bool:
-    """Whether the reading stands by itself. Where examples speak for a tool, a synonym will not."""
-    if not examples.speak_for(reading.profile):
+def is_named_by(hypothesis: Hypothesis, examples: Examples) -> bool:
+    """Whether it stands by itself. Where examples speak for a tool, a synonym will not."""
+    if not examples.speak_for(hypothesis.profile):
         return True
-    if reading.example:
-        return reading.profile.acts or not reading.account.ignored_words
-    said, account = reading.account.scene.wording.terms, reading.account
-    name = word_terms(reading.profile.tool.name)
-    if not (reading.profile.acts or reading.profile.slots):  # "the music playing" is no play_music
-        return [term for term in said if term in name] == name and not account.ignored_words
-    return {*name} <= {*said} and not account.ignored_words
+    if hypothesis.example:
+        return hypothesis.profile.acts or not hypothesis.coverage.ignored_words
+    said, coverage = hypothesis.coverage.view.message.terms, hypothesis.coverage
+    name = word_terms(hypothesis.profile.tool.name)
+    if not (
+        hypothesis.profile.acts or hypothesis.profile.slots
+    ):  # "the music playing" is no play_music
+        return [term for term in said if term in name] == name and not coverage.ignored_words
+    return {*name} <= {*said} and not coverage.ignored_words
 
 
-def is_meant_by_nothing(like: Likeness, named: Reading | None) -> bool:
+def is_meant_by_nothing(like: Likeness, named: Hypothesis | None) -> bool:
     """Whether the request is like those that were taught to mean no tool."""
     is_like = like.strength >= 1 and (named is None or named.example != "")
     return not like.example.tool and (is_like or is_verbatim(like))
@@ -64,12 +66,12 @@ def is_verbatim(like: Likeness) -> bool:
 
 
 def resembled(
-    wording: Wording,
+    message: AnalysedMessage,
     candidates: Sequence[Candidate],
     likeness: tuple[Likeness, Sequence[Place]],
     catalogue: Catalogue,
     now: datetime,
-) -> Reading | None:
+) -> Hypothesis | None:
     """The request as a call to the tool that it is like, if it may be asking for that."""
     like, places = likeness
     taught = catalogue.examples.of(like.example.tool)
@@ -77,40 +79,40 @@ def resembled(
         return None
     profile = taught.profile
     if not is_verbatim(like) and (
-        _names_another(wording, taught, catalogue) or not _acts_alike(wording, taught)
+        _names_another(message, taught, catalogue) or not _acts_alike(message, taught)
     ):
         return None
-    spans = {p.parameter: wording.positions(p.start, p.end) for p in places}
-    followed = follow(wording, taught.patterns(wording, now), profile)
-    guide = followed or Guide(like.example.text, _known(wording, taught))
+    spans = {p.parameter: message.positions(p.start, p.end) for p in places}
+    followed = follow(message, taught.patterns(message, now), profile)
+    guide = followed or Guide(like.example.text, _known(message, taught))
     if taught.tagger is not None:
         values = sum(span(*place) for place in spans.values())
-        guide = replace(guide, taught=_known(wording, taught) & ~values, places=spans)
-    reading = read(wording, candidates, profile, guide, catalogue.suppliers, now)
-    is_denied = reading.objection == DENIED and "prohibition" not in taught.forces
-    if reading.objection and (profile.acts or is_denied) and not is_verbatim(like):
+        guide = replace(guide, taught=_known(message, taught) & ~values, places=spans)
+    hypothesis = hypothesise(message, candidates, profile, guide, catalogue.suppliers, now)
+    is_denied = hypothesis.objection == DENIED and "prohibition" not in taught.forces
+    if hypothesis.objection and (profile.acts or is_denied) and not is_verbatim(like):
         return None
-    if not taught.is_ample and _orders_another_deed(wording, taught):
+    if not taught.is_ample and _orders_another_deed(message, taught):
         return None
-    is_familiar = not wording.content & ~_known(wording, taught) & ~_values(reading)
+    is_familiar = not message.content & ~_known(message, taught) & ~_values(hypothesis)
     least = CLEAR_STRENGTH if is_familiar else CLEAR_IF_NOVEL
     is_clear = taught.is_ample and like.strength >= least and like.lead >= CLEAR_LEAD
     is_plain = followed is not None and followed.places == guide.places
     is_sure = is_verbatim(like) or (is_clear and (is_plain or not profile.acts))
-    is_repeated = is_verbatim(like) or (is_sure and is_plain and not reading.account.ignored)
+    is_repeated = is_verbatim(like) or (is_sure and is_plain and not hypothesis.coverage.ignored)
     return replace(
-        reading,
-        rows=_rows(reading, taught, guide, like),
+        hypothesis,
+        rows=_rows(hypothesis, taught, guide, like),
         merit=REPEATED if is_repeated else CLEAR if is_sure else LIKELY,
         against={},
-        licence=Licence() if reading.objection else reading.licence,
+        act_check=ActCheck() if hypothesis.objection else hypothesis.act_check,
         guess="" if is_sure else f'it is only like "{like.example.text}"',
     )
 
 
-def _names_another(wording: Wording, taught: Taught, catalogue: Catalogue) -> bool:
+def _names_another(message: AnalysedMessage, taught: Taught, catalogue: Catalogue) -> bool:
     """Whether it has every word of another tool's name, and these examples never use one."""
-    said = set(wording.terms)
+    said = set(message.terms)
     rivals = {index for term in said - taught.terms for index in catalogue.places(term)}
     for profile in (catalogue.profiles[index] for index in rivals):
         name = set(word_terms(profile.tool.name))
@@ -120,41 +122,41 @@ def _names_another(wording: Wording, taught: Taught, catalogue: Catalogue) -> bo
     return False
 
 
-def _orders_another_deed(wording: Wording, taught: Taught) -> bool:
+def _orders_another_deed(message: AnalysedMessage, taught: Taught) -> bool:
     """A few examples lend their nouns to no other verb: "add milk to the list" shows no list."""
-    verbs = (wording.terms[c.at] for c in wording.clauses if c.force == "order" and c.at < c.end)
+    verbs = (message.terms[c.at] for c in message.clauses if c.force == "order" and c.at < c.end)
     known = taught.profile.deeds.union(*map(verb_classes, taught.terms))
     return any(verb_classes(verb) and known.isdisjoint(verb_classes(verb)) for verb in verbs)
 
 
-def _acts_alike(wording: Wording, taught: Taught) -> bool:
+def _acts_alike(message: AnalysedMessage, taught: Taught) -> bool:
     """Whether it asks for something, or does what some example does. "I sent it back" does not."""
-    forces = {clause.force for clause in wording.clauses}
-    if any(clause.is_request for clause in wording.clauses) or forces & taught.forces:
+    forces = {clause.force for clause in message.clauses}
+    if any(clause.is_request for clause in message.clauses) or forces & taught.forces:
         return True
     return not taught.profile.acts and forces.isdisjoint(_MARKED)
 
 
-def _known(wording: Wording, taught: Taught) -> int:
+def _known(message: AnalysedMessage, taught: Taught) -> int:
     """The words that the examples account for. A number is always somebody's value."""
-    terms = enumerate(wording.terms)
+    terms = enumerate(message.terms)
     return sum(1 << at for at, term in terms if term.isalpha() and term in taught.terms)
 
 
-def _values(reading: Reading) -> int:
-    numbers = (found for found in reading.account.scene.candidates if found.kind == "number")
-    return union((*numbers, *(option.candidate for option in reading.account.chosen)))
+def _values(hypothesis: Hypothesis) -> int:
+    numbers = (found for found in hypothesis.coverage.view.candidates if found.kind == "number")
+    return union((*numbers, *(option.candidate for option in hypothesis.coverage.chosen)))
 
 
 def _rows(
-    reading: Reading, taught: Taught, guide: Guide, like: Likeness
+    hypothesis: Hypothesis, taught: Taught, guide: Guide, like: Likeness
 ) -> Sequence[Sequence[Option]]:
     """With enough examples, they alone say which words are a parameter's text."""
-    rows, slots = reading.rows, reading.profile.slots
+    rows, slots = hypothesis.rows, hypothesis.profile.slots
     if taught.tagger is not None and len(rows) == 1:
         texts = [s for s in slots if s.name in taught.tagger.parameters and _is_text(s)]
         found = (
-            _placed(reading, s, *guide.places[s.name]) for s in slots if s.name in guide.places
+            _placed(hypothesis, s, *guide.places[s.name]) for s in slots if s.name in guide.places
         )
         placed = list(filter(None, found))
         taken, filled = sum(o.candidate.mask for o in placed), [*texts, *(o.slot for o in placed)]
@@ -172,18 +174,18 @@ def _rows(
     return [[*fixed, *(o for o in row if o.slot.name not in implied)] for row in rows]
 
 
-def _placed(reading: Reading, slot: Slot, first: int, last: int) -> Option | None:
+def _placed(hypothesis: Hypothesis, slot: Slot, first: int, last: int) -> Option | None:
     """The value that these words give a slot, if they give it one."""
-    scene, mask, why = reading.account.scene, span(first, last), "the examples put it there"
-    own = [option for option in reading.rows[0] if option.slot is slot]
+    view, mask, why = hypothesis.coverage.view, span(first, last), "the examples put it there"
+    own = [option for option in hypothesis.rows[0] if option.slot is slot]
     if _is_text(slot):
-        found = of_words(scene.wording, "quoted", first, last)
+        found = of_words(view.message, "quoted", first, last)
         written = Option(slot, found, found.text, IN_PLACE, IN_PLACE, why)
         return next((option for option in own if option.candidate.mask == mask), written)
     if own or slot.is_list or not (slot.is_open or slot.is_numeric):
         return None
-    for found in (candidate for candidate in scene.candidates if candidate.mask == mask):
-        if value := value_for(scene, slot, found):
+    for found in (candidate for candidate in view.candidates if candidate.mask == mask):
+        if value := value_for(view, slot, found):
             return Option(slot, found, value.value, IN_PLACE, IN_PLACE, why, value.doubt)
     return None
 

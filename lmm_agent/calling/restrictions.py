@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-from lmm_agent.calling.english import denying_words, listed, listed_phrases, listed_terms
-from lmm_agent.calling.options import Option
-from lmm_agent.calling.scene import Scene
+from lmm_agent.calling.slot_filling import Option
+from lmm_agent.calling.tool_view import ToolView
+from lmm_agent.calling.vocabulary import denying_words, listed, listed_phrases, listed_terms
 from lmm_agent.language import wordlists
 from lmm_agent.language.negation import Negation, negation_end, negations
 from lmm_agent.language.terms import term_of
@@ -17,19 +17,19 @@ from lmm_agent.semantics.messages import members, span
 _EXCLUDING: tuple[Negation, ...] = "verbal", "nominal", "privative", "exceptive", "contrastive"
 
 
-def exclusion(scene: Scene, chosen: Sequence[Option], free: int, end: int) -> str:
+def exclusion(view: ToolView, chosen: Sequence[Option], free: int, end: int) -> str:
     """A call names what is wanted. It cannot say "except", nor take a value that is denied."""
-    wording = scene.wording
+    message = view.message
     for at in members(free):
-        if (after := negation_end(wording.words, at, *_EXCLUDING)) == at:
+        if (after := negation_end(message.words, at, *_EXCLUDING)) == at:
             continue
-        governed = _governed(scene, after)
-        has_object = after < len(wording.words)
-        is_exception = has_object and negation_end(wording.words, at, "exceptive") > at
+        governed = _governed(view, after)
+        has_object = after < len(message.words)
+        is_exception = has_object and negation_end(message.words, at, "exceptive") > at
         # A value in doubt is asked about, and so is never used as it stands.
         heeded = [o.doubt or _excludes(o) for o in chosen if o.candidate.first in governed]
         if not all(heeded) or (is_exception and at < end and not heeded):
-            return f'I cannot honour "{wording.written(at, after)}"'
+            return f'I cannot honour "{message.written(at, after)}"'
     return ""
 
 
@@ -46,14 +46,14 @@ def _excluding_terms() -> frozenset[str]:
     return frozenset(term_of(word) or word for word in words if " " not in word)
 
 
-def _governed(scene: Scene, start: int) -> set[int]:
+def _governed(view: ToolView, start: int) -> set[int]:
     """Where a value may begin that a negation applies to: "not [in the city of] Oslo"."""
-    wording, places = scene.wording, set()
-    for at in range(start, len(wording.words)):
-        if "," in wording.gaps[at] or ". " in wording.gaps[at]:
+    message, places = view.message, set()
+    for at in range(start, len(message.words)):
+        if "," in message.gaps[at] or ". " in message.gaps[at]:
             break
         places.add(at)
-        is_link = wording.words[at] in _links() or wording.terms[at] in scene.profile.labels
+        is_link = message.words[at] in _links() or message.terms[at] in view.profile.labels
         if not is_link:
             break
     return places
@@ -65,32 +65,32 @@ def _links() -> frozenset[str]:
     return prepositions | listed("links", "articles")
 
 
-def shortfall(scene: Scene, trigger: int, free: int, *, is_strict: bool = True) -> str:
+def shortfall(view: ToolView, trigger: int, free: int, *, is_strict: bool = True) -> str:
     """What the ``free`` words ask of an action beyond one call, or "".
 
     Unless it ``is_strict``, words such as "instead" and "only" pass, which may or may not limit it.
     """
-    wording, profile = scene.wording, scene.profile
-    start, end = wording.sentence(trigger)
+    message, profile = view.message, view.profile
+    start, end = message.sentence(trigger)
     # What is destroyed cannot be restored, so there a doubt in any sentence counts.
     around = {
-        wording.words[at] for at in members(free if profile.undoes else free & span(start, end))
+        message.words[at] for at in members(free if profile.undoes else free & span(start, end))
     }
-    if any(wording.words[at] == "each" and wording.is_joined(at + 1) for at in members(free)):
+    if any(message.words[at] == "each" and message.is_joined(at + 1) for at in members(free)):
         return 'I cannot honour "each"'
-    rates = (at for at in members(free & span(start, end - 1)) if wording.words[at] in ("a", "per"))
-    periods = (at + 1 for at in rates if wording.words[at + 1] in listed("time", "periods"))
-    if any(free >> at & 1 and profile.vocabulary.isdisjoint(wording.senses[at]) for at in periods):
+    rates = (at for at in members(free & span(start, end - 1)) if message.words[at] in ("a", "per"))
+    periods = (at + 1 for at in rates if message.words[at + 1] in listed("time", "periods"))
+    if any(free >> at & 1 and profile.vocabulary.isdisjoint(message.senses[at]) for at in periods):
         return "it acts once, and the request gives a rate"
     if profile.undoes and "all" in around and any(slot.required for slot in profile.slots):
         return 'I cannot honour "all"'
-    command, cycles = span(trigger, end) & ~wording.quoted, listed_phrases("limits", "cycles")
-    if any(phrase_end(wording.words, at, cycles) > at for at in members(command)):
+    command, cycles = span(trigger, end) & ~message.quoted, listed_phrases("limits", "cycles")
+    if any(phrase_end(message.words, at, cycles) > at for at in members(command)):
         return "it switches one way, and the request gives both"
     leads = {
-        wording.words[at]
+        message.words[at]
         for at in members(free)
-        if "".join(wording.terms[at + 1 : at + 2]).isdigit()
+        if "".join(message.terms[at + 1 : at + 2]).isdigit()
     }
     if leads & listed("limits", "changes") and listed_terms("names", "setters") & {*profile.verbs}:
         return "it sets a value, and the request gives a change"
@@ -99,7 +99,7 @@ def shortfall(scene: Scene, trigger: int, free: int, *, is_strict: bool = True) 
     if "to" in leads and has_step and listed_terms("names", "steppers") & {*profile.verbs}:
         return "it makes a change, and the request gives a level"
     limits = around & (listed("limits", "conditions") | denying_words())
-    valued = {wording.words[at] for at in members(free) if not free >> at & 2}
+    valued = {message.words[at] for at in members(free) if not free >> at & 2}
     limits -= valued & {"assuming"}  # it brings in an argument
     limits -= set() if is_strict else listed("limits", "weak")
     return f'I cannot honour "{min(limits)}"' if limits else ""
