@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
@@ -24,7 +25,7 @@ from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.gathering import Library, gather
 from lmm_agent.reasoning.problems import Problem, problem_of
 from lmm_agent.reasoning.proofs import sentence
-from lmm_agent.reasoning.requests import yes_or_no
+from lmm_agent.reasoning.requests import asks_what_is_allowed, yes_or_no
 from lmm_agent.reasoning.statements import Statement, statements_of
 
 _Missing = Literal | Trait | Limit
@@ -80,8 +81,10 @@ class Reasoner:
         is_case = problem.is_personal or (problem.premises and not (is_settled or finding.missing))
         subject = getattr(problem.readings[0], "subject", None)
         rows = self.rows if self.rows and not is_settled and self.rows.may_have(subject) else None
-        if (is_case or rows) and (result := self._apply(problem, given, library, rows, is_settled)):
-            return result
+        if is_case or rows or (not is_settled and asks_what_is_allowed(problem.question)):
+            result = self._apply(problem, given, library, rows, is_settled)
+            if result and (is_case or rows or result.missing is None):
+                return result
         if is_settled:
             value = (
                 " and ".join(finding.value) if isinstance(finding.value, tuple) else finding.value
@@ -128,17 +131,22 @@ class Reasoner:
         own = set(terms(problem.question))
         first = problem.readings[0]
         is_named = problem.is_yes_or_no and isinstance(getattr(first, "subject", None), f.Entity)
-        gather(store, library, own | said, _predicates(first) | said or own, is_named=is_named)
-        nouns = {literal.predicate.word for clause in store.clauses for literal in clause.breach}
-        claims = dict.fromkeys((*problem.readings, _without_unknown_kinds(first, nouns)))
-        for claim in claims if store.clauses else ():
-            try:
-                finding = store.decide(claim, (None, *problem.premises)[-1])
-            except UnreadError:
-                continue
-            if finding != Finding():
-                return store, finding
-        return store, Finding()
+        wanted, finding = _predicates(first) | said or own, Finding()
+        for _ in gather(store, library, own | said, wanted, is_named=is_named):
+            if (finding := _decide(problem, store)).grounds:
+                break
+        return store, finding
+
+
+def _decide(problem: Problem, store: FactStore) -> Finding:
+    """By the first reading of the question that gives anything."""
+    nouns = {literal.predicate.word for clause in store.clauses for literal in clause.breach}
+    claims = dict.fromkeys((*problem.readings, _without_unknown_kinds(problem.readings[0], nouns)))
+    for claim in claims if store.clauses else ():
+        with suppress(UnreadError):
+            if (finding := store.decide(claim, (None, *problem.premises)[-1])) != Finding():
+                return finding
+    return Finding()
 
 
 def _without_unknown_kinds(claim: Form, known: Collection[str]) -> Form:

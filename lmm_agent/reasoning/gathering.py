@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.snapshot import Snapshot
@@ -32,6 +33,7 @@ _WASTED = 8  # where many sentences fail, the text is no set of rules
 _LEAST_SHARED = 1 / 6  # of a sentence's terms, with the question and the rules so far
 
 _FACT = re.compile(r"([A-Z][a-z]+) (?:is|was|has)(?! .*\b(?:if|unless|when)\b)(?: [\w-]+){1,5}\.")
+_RULE = re.compile(r"If .+ then (?P<conclusion>.+)")
 _statements = lru_cache(maxsize=256)(statements_in)
 
 
@@ -80,38 +82,78 @@ def gather(
     wanted: Collection[str],
     *,
     is_named: bool = False,
-) -> None:
+) -> Iterator[None]:
     """Tell the store what mentions a ``wanted`` term, then what mentions the terms of those rules.
 
     ``asked`` are all the terms of the question, with which each search is made. If that is about
-    something that ``is_named``, facts about others wait until a clause leads to them.
+    something that ``is_named``, facts about others wait until a clause leads to them. It yields
+    when it has all that could lead to the wanted terms, and again with what they lead to.
     """
-    wanted, left, fresh, names = set(wanted), float(MAX_WORDS_READ), set(asked), set(asked)
-    tried: set[Statement] = set()
+    gathering = _Gathering(store, library, asked, set(wanted), set(asked), is_named)
+    gathering.run(is_backward=True)
+    yield
+    known = len(store.clauses)
+    gathering.run(is_backward=False)
+    if len(store.clauses) > known:
+        yield
 
-    def is_due(statement: Statement) -> bool:
-        own = statement.terms
-        if statement in tried or own.isdisjoint(wanted):
+
+@dataclass(slots=True)
+class _Gathering:
+    store: FactStore
+    library: Library
+    asked: Collection[str]
+    wanted: set[str]
+    names: set[str]
+    is_named: bool
+    left: float = MAX_WORDS_READ
+    searches: int = 0
+    tried: set[Statement] = field(default_factory=set)
+
+    def run(self, *, is_backward: bool) -> None:
+        fresh = set() if self.searches else set(self.asked)
+        while self.left >= 0:
+            if fresh and self.searches < MAX_SEARCHES:
+                self.library.search(fresh | set(self.asked))
+                self.searches += 1
+            fresh = set()
+            while due := [s for s in self.library.statements if self._is_due(s, is_backward)]:
+                for statement in sorted(due, key=lambda s: len(s.text)):
+                    fresh |= self._tell(statement)
+                    if self.left < 0:
+                        return
+            if not fresh:
+                return
+
+    def _is_due(self, statement: Statement, is_backward: bool) -> bool:
+        own, wanted = statement.terms, self.wanted
+        if statement in self.tried or own.isdisjoint(wanted):
             return False
-        is_apart = is_named and own.isdisjoint(names) and _is_named_fact(statement)
-        return not is_apart and len((own & wanted) | (own & names)) >= _LEAST_SHARED * len(own)
+        if self.is_named and own.isdisjoint(self.names) and _is_named_fact(statement):
+            return False
+        rule = _RULE.fullmatch(statement.text) if is_backward else None
+        if rule and wanted.isdisjoint(terms(rule["conclusion"])):
+            return False
+        return len((own & wanted) | (own & self.names)) >= _LEAST_SHARED * len(own)
 
-    for _ in range(MAX_SEARCHES):
-        library.search(fresh | set(asked))
-        fresh = set()
-        while due := sorted(filter(is_due, library.statements), key=lambda s: len(s.text)):
-            for statement in due:
-                tried.add(statement)
-                clauses = store.tell(statement)
-                if (left := left - statement.work * (1 if clauses else library.waste)) < 0:
-                    return
-                names.update(_names(clauses))
-                is_named = is_named and all(map(_is_connected, clauses))
-                if _leads_on(clauses):
-                    fresh |= statement.terms - wanted
-                    wanted.update(statement.terms, asked)
-        if not fresh:
-            return
+    def _tell(self, statement: Statement) -> frozenset[str]:
+        """The terms that it makes wanted."""
+        self.tried.add(statement)
+        clauses = self.store.tell(statement)
+        self.left -= statement.work * (1 if clauses else self.library.waste)
+        self.names.update(_names(clauses))
+        self.is_named = self.is_named and all(map(_is_connected, clauses))
+        if not _leads_on(clauses):
+            return frozenset()
+        fresh = statement.terms - self.wanted - _empty_terms()
+        self.wanted.update(fresh, self.asked)
+        return fresh
+
+
+@cache
+def _empty_terms() -> frozenset[str]:
+    """Rules have these in common whatever they are about."""
+    return frozenset(terms(" ".join([*known_words("empty_nouns"), "someone something anyone"])))
 
 
 def _is_named_fact(statement: Statement) -> bool:

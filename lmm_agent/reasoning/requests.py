@@ -55,6 +55,10 @@ def may_need_proof(request: str) -> bool:
     return bool(opening and (stated or not opening["wh"] or _pattern("own_case").search(question)))
 
 
+def asks_what_is_allowed(question: str) -> bool:
+    return bool(_pattern("deontic").search(question))
+
+
 def asks_own_amount(request: str) -> bool:
     """Whether the asker tells of their own case, and then asks how much or how many."""
     stated, question = parts_of(request)

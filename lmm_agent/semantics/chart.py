@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from heapq import heappop, heappush
 from importlib.resources import files
-from itertools import count
+from itertools import count, pairwise
 from typing import Any, NamedTuple, TypeVar
 
 from lmm_agent.semantics.domain import Domain, Edge, UnclearError
@@ -25,6 +25,7 @@ LEAST_SKIP = -0.6
 
 _BEAM, _MARGIN = 3, 0.9  # the readings kept of one span as one symbol, and how far behind the best
 _MOST_BONUS = 0.8
+_START = ""
 
 _Action = TypeVar("_Action", bound=Callable[..., Any])
 _actions: dict[str, tuple[Callable[..., Any], float, bool]] = {}
@@ -60,18 +61,38 @@ class _Prefix:
 
 
 class Chart:
-    """The best readings of every span, as the symbols from which ``goal`` can be built."""
+    """The best readings of every span, as the symbols from which ``goal`` can be built.
 
-    def __init__(self, domain: Domain, length: int, links: Iterable[Edge], goal: str) -> None:
+    If the goal ``is_whole``, and so opens the sentence, a symbol is built only after a word that
+    the grammar lets stand before it.
+    """
+
+    def __init__(
+        self,
+        domain: Domain,
+        length: int,
+        links: Iterable[Edge],
+        goal: str,
+        *,
+        is_whole: bool = False,
+    ) -> None:
         self._domain, self._rules, self._steps = domain, _rules(goal), 0
         self._skips = [domain.skip(at) for at in range(length)]
         self._edges: list[dict[str, list[Edge]]] = [{} for _ in range(length + 1)]
         self._order = count()
-        starting = defaultdict(list)
+        starting, before = (
+            defaultdict(list),
+            [{_START} if not at else set() for at in range(length + 1)],
+        )
         for link in links:
             starting[link.start].append(link)
+            before[link.end].add(link.symbol)
+        for at, skip in enumerate(self._skips):
+            before[at + 1] |= before[at] if skip >= LEAST_SKIP else set()
         # From the right, so that all that can follow an edge is known when it is extended.
         for start in sorted(starting, reverse=True):
+            if is_whole:
+                self._rules = _rules_after(goal, frozenset(before[start]))
             self._fill(start, starting[start])
 
     def edges(self, start: int, symbol: str) -> Sequence[Edge]:
@@ -153,16 +174,57 @@ def _floor(rivals: list[Edge]) -> float:
     return rivals[-1].score + 1e-9 if len(rivals) >= _BEAM else rivals[0].score - _MARGIN
 
 
+class _Production(NamedTuple):
+    symbol: str
+    parts: tuple[str, ...]
+    action: str | None
+
+
 @cache
-def _rules(goal: str) -> _Prefix:
+def _productions(goal: str) -> tuple[_Production, ...]:
     from lark import Lark
 
     text = files("lmm_agent.grammars").joinpath("english.lark").read_text(encoding="utf-8")
+    return tuple(
+        _Production(
+            str(r.origin.name), tuple(str(s.name) for s in r.expansion), r.alias and str(r.alias)
+        )
+        for r in Lark(text, start=goal, lexer="basic", maybe_placeholders=False).rules
+    )
+
+
+@cache
+def _rules(goal: str, symbols: frozenset[str] | None = None) -> _Prefix:
+    """The rules for these symbols, or for all."""
     root = _Prefix()
-    for production in Lark(text, start=goal, lexer="basic", maybe_placeholders=False).rules:
-        prefix = root
-        for symbol in production.expansion:
-            prefix = prefix.following.setdefault(str(symbol.name), _Prefix())
-        alias = production.alias and str(production.alias)
-        prefix.complete.append((str(production.origin.name), alias))
+    for production in _productions(goal):
+        if symbols is None or production.symbol in symbols:
+            prefix = root
+            for symbol in production.parts:
+                prefix = prefix.following.setdefault(symbol, _Prefix())
+            prefix.complete.append((production.symbol, production.action))
     return root
+
+
+@lru_cache(maxsize=1 << 10)
+def _rules_after(goal: str, words: frozenset[str]) -> _Prefix:
+    """The rules for the symbols that may follow one of these terminals."""
+    preceding = _preceding(goal).items()
+    return _rules(goal, frozenset(symbol for symbol, before in preceding if before & words))
+
+
+@cache
+def _preceding(goal: str) -> dict[str, set[str]]:
+    """For each symbol, what may stand directly before it: FOLLOW sets, read backwards."""
+    productions = _productions(goal)
+    last = {part: {part} for production in productions for part in production.parts}
+    before: dict[str, set[str]] = {symbol: set() for symbol in last} | {goal: {_START}}
+    last.setdefault(goal, set())
+    size = -1
+    while size < (size := sum(map(len, (*last.values(), *before.values())))):
+        for symbol, parts, _ in productions:
+            last[symbol] |= last[parts[-1]]
+            before[parts[0]] |= before[symbol]
+            for first, second in pairwise(parts):
+                before[second] |= last[first]
+    return {production.symbol: before[production.symbol] for production in productions}

@@ -62,19 +62,19 @@ def modal_clause(_: Domain, kind: str, claim: f.Holds) -> Form | None:
     return replace(claim, predicate=f.Modal(kind, claim.predicate)) if is_plain else None
 
 
-@rule(-0.35)
+@rule(-0.6)
 def fronted(_: Domain, circumstance: Form, claim: f.Holds) -> Form | None:
     if isinstance(circumstance, f.Adverb) and circumstance.kind in ("particle", "stranded"):
         return None
     return replace(claim, predicate=within(claim.predicate, circumstance))
 
 
-@rule(-0.15)
+@rule(-0.6)
 def fronted_time(domain: Domain, preposition: str, time: Form, claim: f.Holds) -> Form | None:
     return fronted(domain, circumstance_of(preposition, time), claim)
 
 
-@rule(-0.1)
+@rule(-0.6)
 def fronted_bare(
     domain: Domain, preposition: str, phrase: Form, subject: f.Pronoun, predicate: Form
 ) -> Form | None:
@@ -203,6 +203,19 @@ def rule_if(_: Domain, condition: Form, conclusion: Form) -> Form:
 @rule()
 def if_rule(_: Domain, conclusion: Form, condition: Form) -> Form:
     return f.Rule(condition, conclusion)
+
+
+@rule(-0.4)
+def if_so(_: Domain, conclusion: Form, state: Form) -> Form | None:
+    """With no subject, the condition is said of that of the main clause."""
+    is_state = isinstance(parts_of(state)[0], f.Join | f.Property)
+    return f.Rule(f.Holds(f.Pronoun("it"), state), conclusion) if is_state else None
+
+
+@rule(-0.4)
+def unless_so(domain: Domain, conclusion: Form, state: Form) -> Form | None:
+    found = if_so(domain, conclusion, state)
+    return unless_rule(domain, conclusion, found.condition) if isinstance(found, f.Rule) else None
 
 
 @rule()

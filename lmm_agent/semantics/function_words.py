@@ -138,6 +138,9 @@ def _values(edge: Edge, tokens: Sequence[Token], words: Words) -> Iterator[Edge]
         return
     yield edge
     first, second = (*words[edge.end : edge.end + 2], "", "")[:2]
+    if first == "times" and not value.unit:
+        often = replace(value, text=f"{value.text} times", unit="times")
+        yield edge._replace(end=edge.end + 1, meaning=often, score=edge.score + KEYWORD)
     if value.unit == "percent" and first == "of":
         yield edge._replace(symbol="SHARE", end=edge.end + 1, score=edge.score + KEYWORD)
     is_money = dimension_of(value.unit) == "currency"

@@ -114,7 +114,7 @@ def _chart(
         raise UnclearError(f"A request has from 1 to {MAX_WORDS} words.")
     given = [*link_keywords(tokens), *link_quantities(text, tokens, today)]
     links = tuple(domain.link(text, tokens, given))
-    return tokens, links, Chart(domain, len(tokens), links, goal)
+    return tokens, links, Chart(domain, len(tokens), links, goal, is_whole=goal == "act")
 
 
 def _best(readings: list[Reading]) -> tuple[Reading, ...]:

@@ -28,7 +28,7 @@ _IMPLIED = re.compile(
 )
 _CLOCK = re.compile(r"(?i)\d ?[ap]\.?m\b|\d:\d\d|\b(?:noon|midday|midnight|o'clock)\b")
 _CONCESSION = re.compile(
-    r", (?:whatever|however (?=long|much|many)|regardless of|no matter)[^,;.]*"
+    r"(?:, (?:whatever|however (?=long|much|many)|no matter)|,? regardless of)[^,;.]*"
 )
 
 
@@ -52,7 +52,8 @@ def _spelled_out(text: str) -> str:
     full = wordlists.table("prose_words")["contractions"]
     text = short.sub(lambda found: full[found[0].lower()], text.replace("’", "'"))
     text = re.sub(r"\b((?:minute|hour|day|week|month|year)s?)'s?(?=\s)", r"\1", text)  # of notice
-    text = _CONCESSION.sub("", _ASIDE.sub("", text)).replace(", while ", ", and ")
+    text = _CONCESSION.sub("", _ASIDE.sub("", text))
+    text = re.sub(r", (?:while|although|though) ", ", and ", text)
     text = _IMPLIED.sub("", text).replace("he/she", "he").replace("his/her", "his")
     text = re.sub(r"(?i)^(how much|what) (?:will|would) (.+) be\?$", r"\1 is \2?", text)
     text = re.sub(r"(?<=s)'(?=\s)", "'s", verb.sub(r"\1 is", text))

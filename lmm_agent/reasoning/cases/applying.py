@@ -120,7 +120,8 @@ def _in_context(query: Query, question: str, case: Case) -> list[Query]:
         core = query.gist.words - {"deadline", "last", "latest", "final", "day", "date", "due"}
         return [Query(query.gist, "deadline", core or case.affirmed)]
     if not query.gist.verb and query.gist.phrase("object") in _POINTING and len(case.said) > 1:
-        return [replace(query, core=case.said[-1].words)]
+        pointed = replace(query, core=case.said[-1].words)
+        return [pointed, replace(pointed, measure=TIMELY)]
     if query.wanted == "object" and query.gist.verb in policy_words("receiving"):
         return [replace(query, wanted="amount"), query]
     return [replace(query, is_past=bool(pattern("past").match(question)))]

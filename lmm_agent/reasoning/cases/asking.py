@@ -231,7 +231,8 @@ def price_of(provision: Provision) -> Figure | None:
         cell in policy_words("nothing") and effect.words & policy_words("charges")
     ):
         return FREE
-    sums = (g for p in effect.parts if p.role in ("is", "value") for g in effect.figures(p))
+    roles = ("is", "value", "object" if _flow(effect) == "out" else "")
+    sums = (g for p in effect.parts if p.role in roles for g in effect.figures(p))
     return next((g for g in sums if not g.is_bound and _is_of(g, MONEY)), None)
 
 
@@ -324,7 +325,8 @@ def _limits(effect: Gist, part: Part, query: Query, given: Sequence[Figure]) -> 
     if part.role == "object" and isinstance(noun, f.Noun) and noun.text not in unit_words():
         yield kind_of(noun)
     for figure in figures:
-        if figure.is_bound and any(figure.is_like(g) and not g.is_bound for g in given):
+        is_cap = figure.text.startswith(("up to", "at most")) or _is_of(figure, MONEY)
+        if figure.is_bound and is_cap and any(figure.is_like(g) and not g.is_bound for g in given):
             continue
         if is_lasting(effect) and part.role == "for" and not given:
             yield Limit(bounded(figure, "up to"), wording(part.form))

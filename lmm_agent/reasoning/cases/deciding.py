@@ -38,7 +38,7 @@ from lmm_agent.reasoning.cases.conditions import (
     leaves_of,
     topic_of,
 )
-from lmm_agent.reasoning.cases.gists import Part, figures_in, words_of
+from lmm_agent.reasoning.cases.gists import Part, figures_in, grades_in, words_of
 from lmm_agent.reasoning.cases.matching import FIGURE, Case, Met, Said
 from lmm_agent.reasoning.cases.provisions import ANYTHING, Provision
 from lmm_agent.reasoning.cases.words import (
@@ -96,6 +96,9 @@ def rule_on(
         return Ruling()
     case.limits = [c for p in provisions for c in _conditions(p, query) if isinstance(c, Limit)]
     case.addressed, case.choices = _addressed(provisions, case), _choices(provisions, unread)
+    case.graded = defaultdict(set)
+    for noun, grade in (pair for p in provisions for pair in grades_in(p.effect.claim)):
+        case.graded[noun].add(grade)
     _classify(case, [p for p in provisions if not p.effect.modal and p not in bearing])
     following = {
         s.before: s for s in (*unread, *(p.statement for p in provisions if p not in bearing))
@@ -151,7 +154,11 @@ def _addressed(provisions: Sequence[Provision], case: Case) -> frozenset[str]:
     banded = Counter(
         (key_of(head_of(p.effect.claim.subject)), p.effect.verb)
         for p in prose
-        if any(figure.is_bound for figure in figures_in(p.effect.claim.subject))
+        if any(
+            isinstance(leaf, Limit)
+            for leaf in leaves_of(_whole(p))
+            if leaf not in leaves_of(p.condition)
+        )
     )
     found.update(noun for (noun, _), times in banded.items() if times > 1 and not is_person(noun))
     title = set(terms(prose[0].statement.heading.partition("\n")[0])) if prose else set()

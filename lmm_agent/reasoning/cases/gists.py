@@ -18,7 +18,7 @@ from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import key_of, wording
 from lmm_agent.semantics.claims import EXISTS
 from lmm_agent.semantics.predicates import event, parts_of
-from lmm_agent.semantics.words import is_gerund, is_past, lemma_of
+from lmm_agent.semantics.words import is_gerund, is_past, is_plural, lemma_of
 
 AGE = "age"
 MOMENTS = ("day", "date", "clock")
@@ -104,7 +104,7 @@ class Gist:
 
     def _until(self, figure: Figure) -> Figure:
         """Who may cancel "up to a day before" must do so at least a day before."""
-        is_undone = self.verb in policy_words("undoing") and figure.text.startswith("up to ")
+        is_undone = self.verb not in policy_words("booking") and figure.text.startswith("up to ")
         roles = {part.role for part in self.parts} | set(map(_preposition, f.walk(self.claim)))
         if not (is_undone and figure.amount.measure == "time" and "before" in roles):
             return figure
@@ -182,7 +182,7 @@ def gists_of(claim: f.Holds, is_positive: bool = True, modal: str = "") -> Itera
         case _ if split := _apart(predicate):
             yield from gists_of(f.Holds(subject, split), is_positive, modal)
         case _:
-            yield _without_no(_gist(claim, is_positive, modal))
+            yield from _each_limit(_without_no(_gist(claim, is_positive, modal)))
 
 
 def _apart(predicate: Form) -> Form | None:
@@ -197,6 +197,22 @@ def _apart(predicate: Form) -> Form | None:
     return f.Several((first, f.Not(second)))
 
 
+def _each_limit(gist: Gist) -> Iterator[Gist]:
+    """Who may bring "2 litres of wine and 200 cigarettes" may bring either."""
+    things = gist.phrase("object")
+    if not (
+        gist.modal
+        and isinstance(things, f.Several)
+        and all(any(figures_in(p)) for p in things.parts)
+    ):
+        yield gist
+        return
+    for one in things.parts:
+        yield replace(
+            gist, parts=tuple(Part(r, one if r == "object" else p) for r, p in gist.parts)
+        )
+
+
 def _gist(claim: f.Holds, is_positive: bool, modal: str) -> Gist:
     head, *rest = parts_of(claim.predicate)
     verb, parts = _deed(claim.subject, head)
@@ -208,15 +224,23 @@ def _gist(claim: f.Holds, is_positive: bool, modal: str) -> Gist:
             parts += [Part("manner", part)] * (part.kind != "particle")
         elif isinstance(part, f.Adverb) and (part.kind in _CIRCUMSTANCES or part.text == "away"):
             parts.append(Part("manner", part))
+    return Gist(
+        *_idiom(verb, [p for p in parts if p.form != EXISTS], claim), is_positive, modal, claim
+    )
+
+
+def _idiom(verb: str, parts: list[Part], claim: f.Holds) -> tuple[str, tuple[Part, ...]]:
+    """A verb with a preposition as the plain verb that it stands for: "counts as", "brings in"."""
     if verb in policy_words("classing") and [p.role for p in parts[1:]] in (["as"], ["with"]):
         verb, parts = "be", [Part("subject", claim.subject), Part("is", parts[1].form)]
+    if verb in ("bring", "send", "hand") and [p.role for p in parts[:2]] == ["subject", "in"]:
+        parts[1] = Part("object", parts[1].form)
     if verb == "take" and any(part.role == "out of" for part in parts):
         verb = "take out"
     if [p.role for p in parts[:2]] == ["object", "with"] and verb in policy_words("light"):
         given = Part("object", parts[1].form)  # who "is given a key" gets one
         verb, parts = "get", [Part("subject", claim.subject), given, *parts[2:]]
-    said = tuple(part for part in parts if part.form != EXISTS)
-    return Gist(verb, said, is_positive, modal, claim)
+    return verb, tuple(parts)
 
 
 def _deed(subject: Form, head: Form) -> tuple[str, list[Part]]:
@@ -267,6 +291,21 @@ def words_of(form: Form) -> frozenset[str]:
         elif isinstance(part, f.Compare) and part.scale and part.sense == "scale":
             found.add(part.scale.more[0])
     return frozenset(found - {"", "there"})
+
+
+def grades_in(form: Form) -> Iterator[tuple[str, str]]:
+    """Each noun and name such as "plan" and "basic". A first word has lost its capital."""
+    first = getattr(form, "subject", None)
+    for part in f.walk(form):
+        if isinstance(part, f.And) and key_of(part.parts[0]) in policy_words("graded"):
+            kinds = (
+                (f.Entity, f.Property)
+                if part is first and is_plural(wording(part.parts[0]))
+                else f.Entity
+            )
+            yield from (
+                (key_of(part.parts[0]), key_of(p)) for p in part.parts[1:] if isinstance(p, kinds)
+            )
 
 
 def _pieces(word: str) -> list[str]:

@@ -22,8 +22,25 @@ from lmm_agent.reasoning.cases.conditions import (
     Trait,
     topic_of,
 )
-from lmm_agent.reasoning.cases.gists import AGE, Figure, Gist, Part, figures_in, gists_of, words_of
-from lmm_agent.reasoning.cases.words import covers, excludes, implies, is_same, policy_words, shared
+from lmm_agent.reasoning.cases.gists import (
+    AGE,
+    Figure,
+    Gist,
+    Part,
+    figures_in,
+    gists_of,
+    grades_in,
+    words_of,
+)
+from lmm_agent.reasoning.cases.words import (
+    covers,
+    excludes,
+    implies,
+    is_person,
+    is_same,
+    policy_words,
+    shared,
+)
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.statements import Statement
 
@@ -63,9 +80,12 @@ class Case:
     """What is known of the case, and the record of what is inferred from it.
 
     ``replies`` are what the asker answered when asked about a condition, by its topic.
-    ``derived`` are the words that the policy's definitions add, and ``addressed`` the nouns for
-    whom or what it is written for. ``choices`` are the sets of names that it offers one of, and
-    ``places`` the names of where the case is. ``rule`` has the words of the provision in hand.
+    ``derived`` are the words that the policy's definitions add, ``places`` the names of where the
+    case is, and ``grades`` its like of "a Basic plan".
+
+    The rest is the policy's. ``addressed`` are the nouns for whom or what it is written for,
+    ``choices`` the sets of names that it offers one of, and ``graded`` its grades by their noun.
+    ``rule`` has the words of the provision in hand.
     """
 
     lexicon: Lexicon
@@ -77,6 +97,8 @@ class Case:
     derived: set[str] = field(default_factory=set)
     addressed: frozenset[str] = frozenset()
     choices: Sequence[frozenset[str]] = ()
+    graded: Mapping[str, set[str]] = field(default_factory=dict)
+    grades: list[tuple[str, str, Derivation]] = field(default_factory=list)
     rule: frozenset[str] = frozenset()
     told_today: tuple[Figure, Derivation] | None = None
     places: set[str] = field(default_factory=set)
@@ -133,6 +155,7 @@ class Case:
         denied = [inner for part in gist.parts for inner in _denials(part)]
         self.said += (Said(words_of(inner), False, ground) for inner in denied)
         self.said.append(Said(gist.words.difference(*map(words_of, denied)), True, ground))
+        self.grades += ((*pair, ground) for pair in grades_in(gist.claim))
         for part in gist.parts:
             if part.role in ("in", "to") and isinstance(part.form, f.Entity):
                 self.places |= words_of(part.form)
@@ -164,32 +187,47 @@ class Case:
 
     def _trait(self, trait: Trait) -> Met:
         lexicon, wanted = self.lexicon, trait.words
-        for said in self.said:
-            telling = said.words - policy_words("general") - policy_words("having")
-            is_denied = said.words and covers(wanted, telling or said.words, lexicon)
-            is_denied = is_denied and not (
-                said.is_derived and covers(self.said[0].words, wanted, lexicon)
-            )
-            if not said.is_positive and is_denied and wanted.isdisjoint(policy_words("lacking")):
-                return Met(False, (said.ground,), is_touched=True)
-        for said in self.said:
-            if said.is_positive and covers(said.words, wanted, lexicon):
-                return Met(True, (said.ground,), wanted, is_touched=True)
+        if denial := next((said for said in self.said if self._denies(said, wanted)), None):
+            return Met(False, (denial.ground,), is_touched=True)
         affirmed = [said for said in self.said if said.is_positive]
-        unmet = [word for word in wanted if not covers(self.affirmed, [word], lexicon)]
-        for said in affirmed:
-            if any(self._excludes(word, one) for word in said.words for one in unmet):
-                return Met(False, (said.ground,), is_touched=True)
-        if not unmet and trait.noun:  # "a mattress. It has been unwrapped."
-            grounds = tuple(said.ground for said in affirmed if shared(said.words, wanted, lexicon))
-            return Met(True, grounds, wanted, is_touched=True)
-        if unmet and self.addressed.issuperset(unmet):
-            grounds = tuple(said.ground for said in affirmed if shared(said.words, wanted, lexicon))
-            return Met(True, grounds, wanted.difference(unmet), is_touched=bool(grounds))
-        is_touched = trait.noun not in unmet if trait.noun else len(unmet) < len(wanted)
-        if trait.is_exception and not is_touched and not (set(wanted) - {*unmet} - self.rule):
+        if whole := next((s for s in affirmed if covers(s.words, wanted, lexicon)), None):
+            return Met(True, (whole.ground,), wanted, is_touched=True)
+        unmet = {word for word in wanted if not covers(self.affirmed, [word], lexicon)}
+        if ground := self._ruled_out(wanted, unmet):
+            return Met(False, (ground,), is_touched=True)
+        partial = [said for said in affirmed if shared(said.words, wanted, lexicon)]
+        is_pieced = trait.noun or any(said.is_derived for said in partial)
+        if self.addressed.issuperset(unmet) if unmet else is_pieced:  # "a rug. It is torn."
+            grounds = tuple(said.ground for said in partial)
+            return Met(True, grounds, wanted - unmet, is_touched=bool(grounds))
+        is_foreign = trait.noun in unmet and not (  # who is pregnant may be a pregnant woman
+            unmet == {trait.noun} != wanted and is_person(trait.noun, lexicon)
+        )
+        is_touched = not is_foreign if trait.noun else unmet != wanted
+        if trait.is_exception and not is_touched and not wanted - unmet - self.rule:
             return Met(False)
-        return Met(None, (), frozenset(), (trait,), is_touched, trait.noun in unmet)
+        return Met(None, (), frozenset(), (trait,), is_touched, is_foreign)
+
+    def _denies(self, said: Said, wanted: frozenset[str]) -> bool:
+        """A child is no adult, but the question may still speak of one."""
+        if said.is_positive or not said.words or wanted & policy_words("lacking"):
+            return False
+        if said.is_derived and covers(self.said[0].words, wanted, self.lexicon):
+            return False
+        telling = said.words - policy_words("general") - policy_words("having")
+        return covers(wanted, telling or said.words, self.lexicon)
+
+    def _ruled_out(self, wanted: frozenset[str], unmet: set[str]) -> Derivation | None:
+        """Where the case says something that excludes one of the ``unmet`` words."""
+        for said in self.said:
+            if said.is_positive and any(
+                self._excludes(w, one) for w in said.words for one in unmet
+            ):
+                return said.ground
+        for noun, grade, ground in self.grades:
+            if grade not in wanted and unmet & self.graded.get(noun, set()):
+                return ground
+        return None
 
     def _excludes(self, said: str, wanted: str) -> bool:
         rivals = (names for names in self.choices if wanted in names)

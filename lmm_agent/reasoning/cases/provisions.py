@@ -128,7 +128,7 @@ def _sentence(statement: Statement, last: Sequence[Provision], today: date) -> l
 
 def _claims(statement: Statement, today: date) -> list[Form]:
     """An order is what you must do, and "book early and you will save" is a condition."""
-    texts = [statement.text]
+    texts = [pattern("ceiling").sub("must be at most", statement.text)]
     if (order := pattern("order").fullmatch(statement.text)) and _is_base_verb(order["verb"]):
         lead, action = order["lead"] or "", order["verb"].lower() + order["rest"]
         must = "you must not" if order["denial"] else "you must"
@@ -263,7 +263,12 @@ def _resolved(gist: Gist, statement: Statement, last: Sequence[Provision]) -> Gi
         parts = (Part(role, named if form is subject else form) for role, form in gist.parts)
         gist = replace(gist, parts=tuple(parts), claim=replace(gist.claim, subject=named))
     own, full = gist.phrase("object"), before.phrase("object")
-    if isinstance(own, f.Value) and isinstance(full, f.Quantified) and gist.verb == before.verb:
+    if (
+        isinstance(own, f.Value)
+        and own.unit
+        and isinstance(full, f.Quantified)
+        and with_modal(gist).verb == before.verb
+    ):
         named = f.Quantified(own, full.of)  # "need a week", after "need a day's notice"
         is_like = isinstance(full.quantity, f.Value) and bool(full.quantity.unit) == bool(own.unit)
         parts = (Part(r, named if form is own and is_like else form) for r, form in gist.parts)
@@ -356,11 +361,14 @@ def with_modal(gist: Gist) -> Gist:
         parts = tuple(part for part in gist.parts if part is not free)
         return Gist("pay", parts, not gist.is_positive, "must", gist.claim)
     quality = gist.phrase("is")
-    word = key_of(head_of(quality)) if isinstance(quality, f.Property) else gist.verb
+    word = key_of(quality) if isinstance(quality, f.Property | f.Entity) else gist.verb
     word = lemma_of(word, "verb") if is_past(word) else word
     if not (kind := next((name for name in _MODALS if word in policy_words(name)), None)):
         return gist
     modal, is_kept = _MODALS[kind]
+    if isinstance(deed := gist.phrase("to"), f.Join | f.Event) and quality:  # "is able to leave"
+        inner = next(gists_of(f.Holds(gist.claim.subject, deed)))
+        return replace(inner, is_positive=gist.is_positive == is_kept, modal=modal)
     kept = [part for part in gist.parts if part.form is not quality]
     named = next((part for part in kept if part.role in ("for", "from", "to")), None)
     if named and word in policy_words("entitling") and (quality or is_living(gist.claim.subject)):

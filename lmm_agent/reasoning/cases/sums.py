@@ -58,7 +58,7 @@ def worked_out(
         text = _as_rate(given, per or subject, query, case) if is_money else given.text
         return (text, ground) if text else None
     base = Fraction(0)
-    if per and _is_excess(per, effect):
+    if per and _is_excess(per, effect) and not count.figure.anchors & policy_words("exceeding"):
         if not (allowed := _allowance(provision, count, case, policy)):
             return None
         limit, base, said = allowed
@@ -128,6 +128,8 @@ def _share(
 
 def _rate(effect: Gist) -> Form | None:
     """What "per parcel", "for each day" or "each extra mile costs" counts."""
+    if words_of(effect.claim.subject) & policy_words("exceeding"):
+        return effect.claim.subject
     for part in f.walk(effect.claim.predicate):
         if isinstance(part, f.Join) and part.object is not None:
             is_each = getattr(part.object, "quantity", "") == "each"
@@ -138,7 +140,7 @@ def _rate(effect: Gist) -> Form | None:
                 return part.object
     subject = effect.claim.subject
     is_each = getattr(subject, "quantity", "") == "each" and not is_living(subject)
-    return subject if is_each or words_of(subject) & policy_words("exceeding") else None
+    return subject if is_each else None
 
 
 def _is_excess(per: Form, effect: Gist) -> bool:
