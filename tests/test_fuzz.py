@@ -6,11 +6,13 @@ in every run. For a longer search, under a cap on memory and processor time:
     (ulimit -v 4000000 -t 600; FUZZ_SEED=1 FUZZ_SCALE=100 pytest tests/test_fuzz.py)
 """
 
+import io
 import json
 import math
 import os
 import random
 import re
+import zipfile
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -18,6 +20,8 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Literal
 
+import docx
+import openpyxl
 import pytest
 import sympy
 
@@ -273,6 +277,150 @@ def test_requests_about_odd_documents_and_tables(rng):
                 assert_sound(agent.ask_sync(request))
 
     each(3, sources, check)
+
+
+SHOP_REQUESTS = lines("""
+    total amount of the orders of customers in Oslo | customers who have no orders
+    which customer has the most orders? | customers whose total is above the average
+    the city of the customer of order 2 | number of orders for each customer, most first
+    is amount correlated with quantity? | trend of amount by month | forecast amount for next year
+    are there outliers in amount? | why did amount fall in March? | plot amount by month
+    running total of amount by day | what tables are there?
+    All cats are animals. Tom is a cat. Is Tom an animal? | Is Ann a member? | who is a member?
+    If it rains then the pier is not open. The pier is open. Does it rain? | can Bo borrow books?
+    I am 16 and I returned it after 40 days. Can I get a refund? | how much is the fine for 5 days?
+    where was the builder of the harbour born? | which came first, the harbour or the pier?
+    which documents mention the ferry | summarise the rules | tell me more | and the pier?
+    remind me to call Bo every weekday at 9 until June | in 2 hours cancel order 7 | list my jobs
+    "big" means amount over 100 | no, I meant the total amount | forget the word big
+    if the weather in Oslo is sunny, cancel order 7, otherwise add 1 and 2 | sorry, order 8
+    the total amount times 2 | integrate x^2 from 0 to 3 | inverse of [[1, 2], [3, 4]]
+""")
+RULES = """# Rules
+
+Every student is a member. Members can borrow books unless they owe a fine. Ann is a student.
+Bo is not a member. Ada Byrne was born in Cork in 1850. The pier was built in 1901.
+
+## Refunds
+
+You can get a refund if you are over 18 and return the item within 30 days, except for:
+
+- gift cards
+- sale items
+
+The fine is $2 a day, up to $20.
+"""
+
+
+def test_requests_for_joins_proofs_analysis_and_jobs(rng, tmp_path):
+    (tmp_path / "rules.md").write_text(RULES)
+    customers = [[1, "Ann", "Oslo"], [2, "Bo", "Lima"], [3, "Cy", "Oslo"]]
+    orders = [[n, n % 2 + 1, f"2023-{n:02}-05", n * 37 % 11 * 20, n % 4] for n in range(1, 13)]
+    with LmmAgent(tools=TOOLS, approve=lambda call: True, clock=lambda: NOW) as agent:
+        agent.ingest(
+            tmp_path,
+            Document(id="harbour", title="Harbour", text=HARBOUR),
+            Table(["id", "name", "city"], customers, name="customers"),
+            Table(["id", "customer_id", "day", "amount", "quantity"], orders, name="orders"),
+        )
+        chat = agent.conversation()
+        each(
+            60,
+            variants(rng, SHOP_REQUESTS),
+            lambda text: assert_sound(agent.ask_sync(text, conversation=chat)),
+        )
+
+
+FILES = {
+    "a.md": f"---\ntitle: Rules\ndate: 2024-01-02\n---\n{RULES}\n| a | b |\n|---|--:|\n| 1 | 2 |\n\n"
+    "> 1. [link](x.md#y) `code`\n\nTerm\n: meaning\n\n```sh\nls\n```\n<details>More</details>",
+    "a.txt": "1. LOANS\n========\n\n  -f, --force   Do it at once.\n\nQ: Why?\nA: It costs\n$5.\n"
+    "\nName    Fee\n----    ---\nAnn     12\n\n\f  Page 2\n(a) first\n(b) second",
+    "a.rst": "=====\nRules\n=====\n\n.. _top:\n.. option:: -f <n>\n\n   Force :ref:`it <top>`.\n\n"
+    "+---+---+\n| a | b |\n+===+===+\n| 1 | 2 |\n+---+---+\n\n=== ===\na   b\n=== ===\n\n"
+    ".. list-table::\n   :header-rows: 1\n\n   * - a\n     - b\n\n:key: value\n\nSee::\n\n  ls\n",
+    "a.html": '<meta charset="utf-8"><h1 id="a">Rules</h1><dl><dt>fee<dd>It is&#160;5.</dl>'
+    '<ol start="3"><li value="7">One<ul><li>Two</ul></ol><table><tr><th colspan="2">a<tr>'
+    '<td rowspan="2">1<td>2<tr><td>3</table><pre>x</pre><p><a href="#a">Up</a><sup>2</sup>',
+    "a.1": ".TH LS 1\n.de XX\n.B \\\\$1\n..\n.ds v 1.0\n.nr n 2\n.SH NAME\nls \\- list \\*v\n"
+    ".TP 8\n.BR \\-a , \\fIall\\fP\nShow \\(em \\[u00E9] \\N'65'\\h'2n'.\n.if \\nn>1 \\{\\\n.XX a\n.\\}\n"
+    ".RS 4\n.IP \\(bu 2\nOne\n.RE\n.TS\ntab(;);\nl l.\na;T{\nb\nT}\n.TE\n",
+    "b.1": ".Dd May 1, 2020\n.Dt LS 1\n.Sh NAME\n.Nm ls\n.Nd list\n.Bl -tag -width 4n\n"
+    ".It Fl a Op Ar file Ns , Xr ls 1\nShow\n.Dq all .\n.El\n.Bl -column a b\n.It 1 Ta 2\n.El\n",
+    "a.ipynb": '{"nbformat": 4, "cells": [{"cell_type": "markdown", "source": ["# A\\n", "Is 1."]},'
+    ' {"cell_type": "code", "source": "1", "outputs": [{"text": ["1"], "data": {"a": 1}}]}]}',
+    "a.csv": 'Staff list\n\nname,pay,joined\nAnn,"1,200.5",2020-03-04T10:00:00+02:00\n'
+    '"B ""o""\nx",7,03/04/2021\nTotal,1207.5,\n',
+    "a.tsv": "sep=;\nname;pay;pay\nAnn;1.200,5;5 %\nBo;(7);1:02:03\n# note\n",
+    "a.json": '{"data": [{"a": 1, "b": {"c": [1, 2], "d": null}}, {"a": 2.5, "e": [{"f": 1}]}]}',
+    "a.jsonl": '{"a": 1, "b": "2020-01-02"}\n{"a": 2, "c": true}\n',
+}
+
+
+def check_file(path):
+    """Whatever is in it, it is read or skipped with a reason, and can then be asked about."""
+    with LmmAgent(clock=lambda: NOW) as agent:
+        report = agent.ingest(path)
+        assert report.added or report.skipped
+        assert not [s for s in report.skipped if re.search(r"[a-z]Error\b", str(s))], report.skipped
+        for request in ("what is the fee?", "total pay"):
+            assert_sound(agent.ask_sync(request))
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_text_files(rng, tmp_path, name):
+    def check(text):
+        (tmp_path / name).write_bytes(text.encode(errors="ignore"))
+        check_file(tmp_path / name)
+
+    each(5, lambda: mutated(rng, FILES[name], [FILES[name]]), check)
+
+
+def office_file(name):
+    if name.endswith("docx"):
+        made = docx.Document()
+        made.add_heading("Fees", 2)
+        made.add_paragraph("The fee is $5.", style="List Number")
+        table = made.add_table(2, 2)
+        table.cell(0, 0).merge(table.cell(0, 1)).text = "pay"
+    else:
+        made = openpyxl.Workbook()
+        for row in (["name", "pay", "joined"], ["Ann", 0.5, date(2020, 3, 4)], ["Bo", "=B2*2"]):
+            made.active.append(row)
+        made.active["B2"].number_format = "0.0%"
+        made.active.merge_cells("A3:A4")
+    made.save(whole := io.BytesIO())
+    with zipfile.ZipFile(whole) as archive:
+        return {part: archive.read(part) for part in archive.namelist()}
+
+
+@pytest.mark.parametrize(
+    ("name", "part"),
+    [
+        ("a.docx", "word/document.xml"),
+        ("a.docx", "word/numbering.xml"),
+        ("a.xlsx", "xl/worksheets/sheet1.xml"),
+        ("a.xlsx", "xl/styles.xml"),
+    ],
+)
+def test_office_files(rng, tmp_path, name, part):
+    parts = office_file(name)
+    values = list(re.finditer(r'(?<==")(?!http|urn)[^"]*(?=")|(?<=>)[^<\s]+', parts[part].decode()))
+
+    def make():
+        text = parts[part].decode()
+        for value in sorted(rng.sample(values, 1 + len(values) // 30), key=lambda m: -m.start()):
+            odd = rng.choice([*ODD_NUMBERS, "", "A1:C99999", rng.choice(values)[0]])
+            text = text[: value.start()] + odd + text[value.end() :]
+        return text
+
+    def check(text):
+        with zipfile.ZipFile(tmp_path / name, "w") as archive:
+            for inner, data in (parts | {part: text}).items():
+                archive.writestr(inner, data)
+        check_file(tmp_path / name)
+
+    each(3, make, check)
 
 
 def test_maths(rng):
