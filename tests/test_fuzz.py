@@ -331,8 +331,18 @@ def test_requests_for_joins_proofs_analysis_and_jobs(rng, tmp_path):
         )
 
 
+@pytest.mark.parametrize(
+    "text", [f"who is {'older ' * 60}than Ann", f"which city has the {'most ' * 25}staff?"]
+)
+def test_rankings_that_pile_up_are_refused(text):
+    with LmmAgent() as agent:
+        agent.ingest(Table(HEADER, STAFF, name="staff"))
+        assert not agent.ask_sync(text).answered
+
+
 FILES = {
-    "a.md": f"---\ntitle: Rules\ndate: 2024-01-02\n---\n{RULES}\n| a | b |\n|---|--:|\n| 1 | 2 |\n\n"
+    "a.md": f"---\ntitle: Rules\ndate: 2024-01-02\n---\n{RULES}\n"
+    "| a | b |\n|---|--:|\n| 1 | 2 |\n\n"
     "> 1. [link](x.md#y) `code`\n\nTerm\n: meaning\n\n```sh\nls\n```\n<details>More</details>",
     "a.txt": "1. LOANS\n========\n\n  -f, --force   Do it at once.\n\nQ: Why?\nA: It costs\n$5.\n"
     "\nName    Fee\n----    ---\nAnn     12\n\n\f  Page 2\n(a) first\n(b) second",
@@ -343,7 +353,8 @@ FILES = {
     '<ol start="3"><li value="7">One<ul><li>Two</ul></ol><table><tr><th colspan="2">a<tr>'
     '<td rowspan="2">1<td>2<tr><td>3</table><pre>x</pre><p><a href="#a">Up</a><sup>2</sup>',
     "a.1": ".TH LS 1\n.de XX\n.B \\\\$1\n..\n.ds v 1.0\n.nr n 2\n.SH NAME\nls \\- list \\*v\n"
-    ".TP 8\n.BR \\-a , \\fIall\\fP\nShow \\(em \\[u00E9] \\N'65'\\h'2n'.\n.if \\nn>1 \\{\\\n.XX a\n.\\}\n"
+    ".TP 8\n.BR \\-a , \\fIall\\fP\nShow \\(em \\[u00E9] \\N'65'\\h'2n'.\n"
+    ".if \\nn>1 \\{\\\n.XX a\n.\\}\n"
     ".RS 4\n.IP \\(bu 2\nOne\n.RE\n.TS\ntab(;);\nl l.\na;T{\nb\nT}\n.TE\n",
     "b.1": ".Dd May 1, 2020\n.Dt LS 1\n.Sh NAME\n.Nm ls\n.Nd list\n.Bl -tag -width 4n\n"
     ".It Fl a Op Ar file Ns , Xr ls 1\nShow\n.Dq all .\n.El\n.Bl -column a b\n.It 1 Ta 2\n.El\n",

@@ -13,9 +13,13 @@ from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding.placing import column, identity, node_of
 from lmm_agent.tables.grounding.scope import Grounding, GroupTest, Ranking, Scope, Thing
 
+_MOST_RANKINGS = 4  # each holds all those before it, so the query doubles with every one
+
 
 def close(g: Grounding, scope: Scope, focus: Thing) -> list[q.Condition]:
     """The scope's conditions, with each of its group tests and rankings as one more."""
+    if len(scope.rankings) > _MOST_RANKINGS:
+        raise UnclearError(f"It ranks in over {_MOST_RANKINGS} ways at once. Ask one at a time.")
     plain = _reconciled(g, [*dict.fromkeys(scope.conditions)], focus)
     conditions = [*plain, *(_tested(g, test, plain) for test in scope.tests)]
     for ranking in reversed(scope.rankings):

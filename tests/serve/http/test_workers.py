@@ -38,7 +38,7 @@ clerk = LmmAgent("Clerk", tools=[process_id, post_parcel], home="home")
 
 @contextmanager
 def serving(folder, *arguments):
-    options = {"cwd": folder, "text": True, "stderr": subprocess.PIPE}
+    options = {"cwd": folder, "text": True, "stderr": subprocess.PIPE, "start_new_session": True}
     with subprocess.Popen([*COMMAND, *arguments], **options) as process:
         try:
             url = process.stderr.readline().split()[-1]
@@ -132,13 +132,16 @@ def test_a_worker_that_dies_is_replaced(served):
         assert len(set(after) - set(before)) == 1
 
 
-@pytest.mark.parametrize(("stop", "status"), [("terminate", 0), ("kill", -9)])
-def test_no_worker_outlives_the_command(tmp_path, stop, status):
+@pytest.mark.parametrize(
+    ("send", "name", "status"),
+    [("kill", "SIGTERM", 0), ("kill", "SIGKILL", -9), ("killpg", "SIGINT", 130)],
+)
+def test_no_worker_outlives_the_command(tmp_path, send, name, status):
     with serving(tmp_path, HANDBOOK, "--home", "home") as (process, url):
         with httpx.Client(base_url=url, trust_env=False, timeout=100) as client:
             assert "three weeks" in ask(client, "How long does a loan last?")["text"]
-        getattr(process, stop)()
-        assert process.stderr.read() == ""  # which ends when the last worker has
+        getattr(os, send)(process.pid, signal.Signals[name])
+        assert not process.stderr.read().strip()  # which ends when the last worker has
         assert process.wait() == status
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", httpx.URL(url).port))
