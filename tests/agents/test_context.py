@@ -107,7 +107,7 @@ def test_a_run_that_uses_no_context_imports_none_of_it():
         "print(*(m for m in sys.modules if 'capabilities.' in m or m.endswith('agents.context')))"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert {name.rpartition(".")[2] for name in loaded} == {"provision", "secret"}
+    assert {name.rpartition(".")[2] for name in loaded} == {"services", "secret"}
 
 
 @both_kinds
