@@ -90,7 +90,8 @@ class Texts(Sequence[str]):
 
     def spliced(self, changes: dict[int, str | None]) -> Texts:
         """With other texts at a few places, or none."""
-        view, pieces, end = memoryview(self.data), [], 0
+        view, end = memoryview(self.data), 0
+        pieces: list[memoryview] = []
         for at, text in sorted(changes.items()):
             start = self.starts.item(at)
             pieces += view[end:start], memoryview(b"" if text is None else f"{text}\0".encode())
@@ -112,7 +113,7 @@ class Texts(Sequence[str]):
         return int(rows[0]) if len(rows) else -1
 
     @cached_property
-    def _tags(self) -> NDArray[np.uint16]:
+    def _tags(self) -> NDArray[Any]:
         """Each text's length and first byte."""
         return self.lengths.astype(np.uint16) << 8 | np.frombuffer(self.data, np.uint8)[self.starts]
 

@@ -145,7 +145,7 @@ class Fields:
         if runs.min() < 0 or runs.sum() > 3 * self.lengths.sum():
             return None
         span = np.frombuffer(self.data, np.uint8)[self.starts[0] : ends[-1]]
-        joined = span[np.repeat(np.arange(len(runs)) % 2 == 0, runs)]
+        joined: NDArray[np.uint8] = span[np.repeat(np.arange(len(runs)) % 2 == 0, runs)]
         joined[np.cumsum(self.lengths + 1) - 1] = 0
         return joined.tobytes()
 
