@@ -32,7 +32,7 @@ BULK_BYTES = 1 << 17
 
 _SEPARATORS = "\t;|,"  # the first wins a tie, since a cell is likeliest to hold the last
 _SAMPLE_CHARS = 1 << 18
-_HEAD_BYTES = MEBIBYTE
+_HEAD_BYTES, _SHORT_HEAD_BYTES = MEBIBYTE, 1 << 15
 _FEWEST = 20  # rows in those bytes, to find a header by
 _DECLARATION = re.compile(r'"?sep=(.)"?[\r\n]+', re.IGNORECASE)
 _FENCED = re.compile(r"\s*```\w*[\r\n]+(.*?)```\s*", re.DOTALL)
@@ -98,11 +98,13 @@ def _is_utf8(data: bytes) -> bool:
 
 def _head(data: bytes, options: Options) -> tuple[str, Heading, list[list[str]], int] | None:
     """The separator, the heading, the first rows, and the byte at which the body begins."""
-    is_whole = len(data) <= _HEAD_BYTES
-    start = (data if is_whole else data[: data.rfind(b"\n", 0, _HEAD_BYTES) + 1]).decode()
+    wanted, short = HEAD_ROWS + (options.header_row or 0), data[:_SHORT_HEAD_BYTES]
+    is_enough = b'"' not in short and short.count(b"\n") > 2 * wanted
+    size = _SHORT_HEAD_BYTES if is_enough else _HEAD_BYTES
+    is_whole = len(data) <= size
+    start = (data if is_whole else data[: data.rfind(b"\n", 0, size) + 1]).decode()
     text, separator = _separator(start)
-    stream, wanted = io.StringIO(text), HEAD_ROWS + (options.header_row or 0)
-    rows, ends = [], [0]
+    stream, rows, ends = io.StringIO(text), [], [0]
     try:
         parser = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
         for row in islice(parser, wanted):
