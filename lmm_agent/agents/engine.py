@@ -108,7 +108,7 @@ class Engine:
         if agent.fallback is None:
             return first
         second = as_provider(agent.fallback)
-        return FallbackProvider(first, second, proposes_actions=agent.teach_confirmed)
+        return FallbackProvider(first, second)
 
     def guardrails(
         self, request: Request, tools: ToolSet, on_step: Watcher | None = None

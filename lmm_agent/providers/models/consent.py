@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lmm_agent.core import pending
@@ -17,13 +17,20 @@ from lmm_agent.core.request import Request
 _ASKER = "fallback"
 
 
-def propose(call: ToolCall, request: Request, trace: tuple[Step, ...]) -> Answer:
-    """Ask, and keep the call for the next request alone."""
-    kept = {"request": request.text, "tool": call.name, "arguments": plain_data(call.arguments)}
-    pending.hold(request.conversation, _ASKER, kept)
-    text = f"Shall I run {call}?"
-    ask = Step("ask", text, {"tool": call.name})
-    return Answer(answered=False, text=text, kind="question", proposal=call, trace=(*trace, ask))
+def asks_for_deed(text: str) -> bool:
+    """Whether a message has an order or a wish, and not only thanks, a report or a question."""
+    from lmm_agent.semantics.messages import read_message
+
+    return any(clause.is_request for clause in read_message(text).clauses)
+
+
+def propose(calls: Sequence[ToolCall], request: Request, trace: tuple[Step, ...]) -> Answer:
+    """Ask about all the calls at once, and keep them for the next request alone."""
+    kept = [[call.name, plain_data(call.arguments)] for call in calls]
+    pending.hold(request.conversation, _ASKER, {"request": request.text, "calls": kept})
+    text = f"Shall I run {' and '.join(map(str, calls))}?"
+    trace = (*trace, Step("ask", text, {"tool": calls[0].name}))
+    return Answer(answered=False, text=text, kind="question", proposal=calls[0], trace=trace)
 
 
 def take_reply(request: Request) -> Decider | None:
@@ -52,9 +59,11 @@ class _Settled:
         if not self.is_agreed:
             return Answer.refusal("All right. Nothing was done.")
         if results:
-            return conclude(results[0], 1.0)
-        call = ToolCall(self.proposed["tool"], self.proposed["arguments"])
+            answers = [conclude(result, 1.0) for result in results]
+            telling = next((answer for answer in answers if not answer.answered), answers[-1])
+            return replace(telling, text="\n".join(answer.text for answer in answers))
+        calls = [ToolCall(name, arguments) for name, arguments in self.proposed["calls"]]
         step = Step(
             "fallback", "the model's call was agreed to", {"request": self.proposed["request"]}
         )
-        return Turn([call], trace=(step,), is_agreed=True)
+        return Turn(calls, trace=(step,), is_agreed=True)

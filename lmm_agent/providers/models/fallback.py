@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 from lmm_agent.core import pending
 from lmm_agent.core.answer import Answer, Step
-from lmm_agent.core.call import ToolResult
+from lmm_agent.core.call import ToolCall, ToolResult
 from lmm_agent.core.outcome import failure
 from lmm_agent.core.provider import Decider, Provider, Turn, longest_request, revise, take_over
 from lmm_agent.core.request import Request
 from lmm_agent.core.supervision import current_supervisor
 from lmm_agent.core.tool import Tool
-from lmm_agent.providers.models.consent import propose, reply_to_question, take_reply
+from lmm_agent.providers.models.consent import asks_for_deed, propose, reply_to_question, take_reply
 
 _REFUSALS = frozenset({"refusal", "plan"})
 _SETBACKS = frozenset({"question", "error"})
@@ -27,14 +27,13 @@ class FallbackProvider:
     would attempt it again. If it ``is_eager``, a failure and a question about a missing argument
     count as refusals.
 
-    In a conversation, a call of the second's is put to the caller if it needs confirming and there
-    is no approver, or if it has effects and this ``proposes_actions``.
+    An action of the second's is proposed, and not run, if the message asks for none. In a
+    conversation it always is, unless this ``is_eager``.
     """
 
     first: Provider
     second: Provider
     is_eager: bool = False
-    proposes_actions: bool = False
 
     @property
     def max_request_chars(self) -> int:
@@ -90,18 +89,25 @@ class _Relay:
         return self._or_proposal(second) if isinstance(second, Turn) else second
 
     def _or_proposal(self, turn: Turn) -> Turn | Answer:
-        request, tool = self._request, self._tools.get(turn.calls[0].name)
-        if tool is None or request.conversation is None or len(turn.calls) > 1:
-            return turn
-        if not (tool.confirm and not request.has_approver) and not (
-            self._pair.proposes_actions and not (tool.confirm or tool.read_only or tool.bidder)
-        ):
-            return turn
+        calls = [call for call in turn.calls if self._needs_consent(call)]
+        return propose(calls, self._request, turn.trace) if calls else turn
+
+    def _needs_consent(self, call: ToolCall) -> bool:
+        """The rules have found no sure request here, so an action is the model's guess."""
+        request, tool = self._request, self._tools.get(call.name)
+        if tool is None:
+            return False
         try:
-            tool.check(turn.calls[0].arguments)
+            tool.check(call.arguments)
         except Exception:  # the loop tells the model what is wrong with them
-            return turn
-        return propose(turn.calls[0], request, turn.trace)
+            return False
+        can_ask = request.conversation is not None
+        if tool.confirm:
+            return can_ask and not request.has_approver
+        if tool.read_only:
+            return False
+        is_guarded = can_ask and not (self._pair.is_eager or tool.bidder)
+        return is_guarded or not asks_for_deed(request.text)
 
     def _is_refusal(self, answer: Answer) -> bool:
         kinds = _REFUSALS | _SETBACKS if self._pair.is_eager else _REFUSALS

@@ -213,14 +213,40 @@ def shop(server):
     return open_shop
 
 
+@pytest.mark.parametrize("confirm", [False, True])
 @pytest.mark.parametrize(("reply", "refunded"), [("yes", [1043]), ("no", []), ("1 + 1", [])])
-def test_a_models_call_that_needs_confirming_is_put_to_the_caller(server, shop, reply, refunded):
-    agent = shop(confirm=True)
+def test_a_models_action_is_put_to_the_caller(server, shop, confirm, reply, refunded):
+    agent = shop(confirm=confirm)
     talk = agent.conversation()
     server.calls("refund", order=1043)
     assert str(agent.ask_sync(ODD, conversation=talk).proposal) == "refund(order=1043)"
     agent.ask_sync(reply, conversation=talk)
     assert (shop.refunded, len(server.requests), agent.lessons()) == (refunded, 1, [])
+
+
+def test_so_are_its_actions_side_by_side(server, shop):
+    agent = shop()
+    talk = agent.conversation()
+    server.says(None, ("refund", {"order": 1}), ("refund", {"order": 2}))
+    asked = agent.ask_sync(ODD, conversation=talk)
+    assert (asked.text, shop.refunded) == ("Shall I run refund(order=1) and refund(order=2)?", [])
+    assert agent.ask_sync("yes", conversation=talk).text == "Refunded 1.\nRefunded 2."
+
+
+@pytest.mark.parametrize(
+    ("message", "refunded"),
+    [
+        (ODD, [1043]),
+        ("cheers for zapping 1043 last night", []),
+        ("I already zapped 1043", []),
+        ("I might zap 1043", []),
+        ("who zapped 1043?", []),
+    ],
+)
+def test_outside_a_conversation_a_model_acts_only_on_a_request(server, shop, message, refunded):
+    server.calls("refund", order=1043).says("Done.")
+    shop().ask_sync(message)
+    assert shop.refunded == refunded
 
 
 def test_a_no_to_the_rules_goes_to_no_model(server, shop):
