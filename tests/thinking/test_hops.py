@@ -66,6 +66,7 @@ def agent():
         ("Do Piet Loon and Joris Maal have the same nationality?", False),
         ("What profession do Ilse Varga and Joris Maal share?", "director"),
         ("In what year was the band whose album was recorded in a lighthouse formed?", "1994"),
+        ("Which thriller was directed by Joris Maal?", "Never Look Down"),
         ("Which star of Salt Harvest won the Golden Reel?", "Tomas Reed"),
     ],
 )
@@ -88,6 +89,7 @@ def test_an_answer_with_its_quotes(agent, question, value):
         "Who was promoted first, Ann or Bo Keller?",
         "Who is taller, Ilse Varga or Tomas Reed?",
         "Are Ilse Varga and Tomas Reed both painters?",
+        "How many members has the band that recorded Salt Harvest?",
         "Which is not a jazz band, Marram or Teasel?",
     ],
 )
@@ -154,4 +156,49 @@ def test_a_quote_about_each_side_does_not_rank_them():
     agent = LmmAgent()
     text = "Uma Rao joined in 2016. Ned Fry reports to Uma Rao. Ned Fry joined in 2022, in Porto."
     agent.ingest(Document(id="staff", text=text))
-    assert not agent.ask_sync("Who joined first, Ned Fry or Uma Rao?").answered
+    assert not agent.ask_sync("Who reported first, Ned Fry or Uma Rao?").answered
+    assert agent.ask_sync("Who joined first, Ned Fry or Uma Rao?").value == "Uma Rao"
+
+
+WIKI = {
+    "Platform team": "We keep the tooling alive. Marta Ruiz leads the Platform team. Day to day, "
+    "ping Devon Clarke, who reports to Marta Ruiz. The team has 9 engineers.",
+    "Payments team": "Payments looks after checkout. It has 6 engineers.",
+    "Refund Runbook": "This runbook was written by Priya Nair after the outage.",
+    "Style Guide": "Author: Devon Clarke\n\nKeep functions short.",
+    "People: Priya": "Priya Nair works in Billing. These days she reports to Marta Ruiz. "
+    "Her extension is 4410. She lives in Porto.",
+    "People: Marta": "Marta Ruiz joined the company in 2016. Her manager is Helen Voss, our CTO.",
+    "Deals": "Fernway bought Pixelhut in 2021. Pixelhut had earlier acquired Inkly. Fernway was "
+    "later bought by Orbis. We considered acquiring Zento but the deal fell through.",
+    "Pixelhut notes": "Rita Gale and Tom Ashby started Pixelhut in a garage in 2013.",
+    "Beacon": "Beacon sends alerts. The Platform team owns Beacon. We launched it in May 2019.",
+    "Atlas": "Atlas is the search portal. Priya Nair maintains it. It went live in 2023.",
+}
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("Who is the manager of the author of the Refund Runbook?", "Marta Ruiz"),
+        ("Who is the manager of the author of the Style Guide?", "Marta Ruiz"),
+        ("Who does the leader of the Platform team report to?", "Helen Voss"),
+        ("What is the extension of the maintainer of Atlas?", "4410"),
+        ("Where does the author of the Refund Runbook live?", "Porto"),
+        ("Who leads the team that owns Beacon?", "Marta Ruiz"),
+        ("Who founded the company that acquired Inkly?", "Rita Gale and Tom Ashby"),
+        ("Who founded the company that bought Pixelhut?", None),
+        ("Who acquired Fernway?", "Orbis"),
+        ("Who acquired Zento?", None),
+        ("Which came first, Atlas or Beacon?", "Beacon"),
+        ("Which team has more engineers, Platform or Payments?", "Platform"),
+        ("Do Devon Clarke and Priya Nair have the same manager?", True),
+        ("Do Marta Ruiz and Priya Nair have the same manager?", False),
+        ("Do Marta Ruiz and Rita Gale have the same manager?", None),
+    ],
+)
+def test_a_wiki_that_is_no_encyclopaedia(question, value):
+    agent = LmmAgent()
+    agent.ingest(*(Document(id=title, title=title, text=text) for title, text in WIKI.items()))
+    answer = agent.ask_sync(question)
+    assert answer.value == value, answer.text

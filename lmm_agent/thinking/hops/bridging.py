@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
 
+from lmm_agent.knowledge.answers.case import Case
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.query import Query
 from lmm_agent.language.numbers import find_numbers
@@ -25,7 +26,7 @@ from lmm_agent.thinking.hops.mentions import Masked
 from lmm_agent.thinking.hops.research import Research, Subject
 from lmm_agent.thinking.hops.roles import holders, role_named, role_of_doer
 from lmm_agent.thinking.hops.sentences import Sentence, is_entry, label_of, sentences_of
-from lmm_agent.thinking.hops.vocabulary import is_person_noun, words
+from lmm_agent.thinking.hops.vocabulary import is_person_noun, pattern, words
 
 COVERED = 0.7
 """The share of the question that the two entries must have between them."""
@@ -92,14 +93,18 @@ def _naming(passage: Passage, subject: Subject) -> Sentence | None:
     )
 
 
-def bridged(gap: Gap, links: Sequence[Link], query: Query, research: Research) -> Finding | None:
+def bridged(
+    gap: Gap, links: Sequence[Link], question: Masked, research: Research
+) -> Finding | None:
     """What is asked of the thing described, or that thing itself."""
     for link in links:
         if link.cover < max(COVERED, links[0].cover - 0.02):
             break
         for way in _WAYS if link.gain else (_itself,):
+            if way is _itself and _is_only_described(question, link, research):
+                continue
             for found in way(gap, link, research):
-                if not set(terms(found.value)) <= set(terms(query.question.text)):
+                if not set(terms(found.value)) <= set(terms(question.spelt(question.text))):
                     return replace(found, before=(link.finding,), confidence=LIKELY)
                 break
     return None
@@ -155,12 +160,38 @@ def _itself(gap: Gap, link: Link, research: Research) -> Iterator[Finding]:
         and gap.after[:1] in (("is",), ("was",))
         and gap.after[1:2] == ("the",)
     )
-    if not (gap.is_attribute or is_other) and (defined := _is_of_kind(gap, link.far, research)):
+    if not (gap.is_attribute or is_other) and (defined := is_of_kind(gap, link.far, research)):
         name = link.far.name
         yield Finding(name, f"{name} is {defined[0]}.", (defined[1].quote,))
 
 
-def _is_of_kind(gap: Gap, subject: Subject, research: Research) -> tuple[str, Sentence] | None:
+def named_by_its_entry(gap: Gap, case: Case, research: Research) -> Finding | None:
+    """The subject of the quoted entry, if that has all the question and is of the asked kind."""
+    passage, asked = case.best.setting.passage, case.best.query.question
+    if gap.before or gap.word not in ("what", "which") or is_person_noun(gap.noun):
+        return None
+    if not gap.noun or case.lacking(case.in_passage) or not is_entry(passage):
+        return None
+    subject = Subject(sentences_of(passage)[0].subject, passage)
+    if gap.is_attribute or not set(terms(subject.name)).isdisjoint(terms(asked.text)):
+        return None
+    if not (defined := is_of_kind(gap, subject, research)):
+        return None
+    quotes = tuple(dict.fromkeys((defined[1].quote, case.quote.evidence())))
+    return Finding(subject.name, f"{subject.name} is {defined[0]}.", quotes, (), LIKELY)
+
+
+def _is_only_described(question: Masked, link: Link, research: Research) -> bool:
+    """Whether the far entry is "the man who ...", of whom something else is asked."""
+    said = pattern("questions", "other_person").finditer(question.text.lower())
+    if not any(is_person_noun(found["noun"]) for found in said):
+        return False
+    near, far = (definition_of(subject, research) for subject in (link.near, link.far))
+    return bool(far and is_person(far[0])) and not (near and is_person(near[0]))
+
+
+def is_of_kind(gap: Gap, subject: Subject, research: Research) -> tuple[str, Sentence] | None:
+    """Its definition and the sentence of that, if it is what the question asks for."""
     if not (defined := definition_of(subject, research)):
         return None
     if gap.word in ("who", "whom") or gap.noun in ("person", "man", "woman"):

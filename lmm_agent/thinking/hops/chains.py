@@ -6,7 +6,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lmm_agent.language.terms import terms
+from lmm_agent.language.terms import term_of, terms
+from lmm_agent.semantics.predications import DOER, predication_of
+from lmm_agent.thinking.hops.clauses import clauses_of
 from lmm_agent.thinking.hops.events import (
     Circumstance,
     circumstance_named,
@@ -111,6 +113,8 @@ def attribute_of(
 def asked_of(rest: str, reached: Reached, question: Masked, research: Research) -> Finding | None:
     """The rest of the question, put as a plain one. Its quote must be about the subject."""
     subject, before = reached
+    if found := _circumstance(rest, reached, research):
+        return found
     text = MARK.sub(lambda m: subject.name if m[0] == HOLE else question.spelt(m[0]), rest)
     reading = research.corpus.read(text, subject.passage)
     answer = reading.answer
@@ -128,10 +132,31 @@ def asked_of(rest: str, reached: Reached, question: Masked, research: Research) 
     if not (is_its_own or is_named) or reading.case.lacking(reading.case.found):
         return None
     value = str(answer.value)
+    lacking = reading.case.lacking(reading.case.best.mentions)
+    if reading.case.quote.parts[1:] and any(not concept.is_name for concept in lacking):
+        value = " ".join(quote.quote.split())  # the span may be from another of its sentences
     if set(terms(value)) <= set(terms(question.spelt(question.text))):
         value = " ".join(quote.quote.split())  # a span that repeats the question is none
     claim = f'The answer to "{text}" is: {value.rstrip(".")}.'
     return Finding(value, claim, answer.evidence, before, min(answer.confidence, SURE))
+
+
+def _circumstance(rest: str, reached: Reached, research: Research) -> Finding | None:
+    """The name or date for "where does she live?" or "when did he join?"."""
+    subject, before = reached
+    asked = predication_of(rest, is_question=True) if len(terms(rest)) == 2 else None
+    if not (asked and asked.subject == HOLE and asked.asked in _ASPECTS) or asked.is_negated:
+        return None
+    for sentence in research.entry(subject):
+        for verb, roles in (
+            clauses_of(sentence) if term_of(asked.verb) in terms(sentence.text) else ()
+        ):
+            said = [value for word in ("in", "at", "on") for value in roles.get(word, ())]
+            said = [one for one in said if (one in sentence.dates) == (asked.asked == "when")]
+            if verb == asked.verb and said and any(map(subject.is_called, roles.get(DOER, ()))):
+                claim = f"For {subject.name}, that is {said[0]}."
+                return Finding(said[0], claim, (sentence.quote,), before)
+    return None
 
 
 def answers_to(path: Path, question: Masked, research: Research) -> list[Finding]:
@@ -154,12 +179,25 @@ def answers_to(path: Path, question: Masked, research: Research) -> list[Finding
         and path.hops[-1].word not in section("chains")
     ):
         rest = rest.replace(HOLE, f"the {path.hops[-1].word} of {HOLE}")  # "the salary of"
-        reached = (
-            []
-            if role_named(path.hops[-1].word).is_listed
-            else follow(path.start, path.hops[:-1], research)
-        )
+        noun = path.hops[-1].word
+        reached = [] if role_named(noun).is_listed else follow(path.start, path.hops[:-1], research)
+        owned = [_owned(noun, one, research) for one in reached if is_bare(path.rest)]
+        if any(owned):
+            return list(filter(None, owned))
     return list(filter(None, (asked_of(rest, one, question, research) for one in reached)))
+
+
+def _owned(noun: str, reached: Reached, research: Research) -> Finding | None:
+    """The value in "her extension is 4410"."""
+    subject, before = reached
+    for sentence in (one for one in research.about(subject, noun) if one.is_owner):
+        is_named = set(terms(noun)) <= set(terms(sentence.text))
+        said = predication_of(sentence.text.rstrip(".")) if is_named else None
+        own = said and [term for term in terms(said.subject) if term not in terms(subject.name)]
+        if said and own == terms(noun) and said.complement and not said.is_negated:
+            claim = f"The {noun} of {subject.name} is {said.complement}."
+            return Finding(said.complement, claim, (sentence.quote,), before)
+    return None
 
 
 def _with_years(found: list[Finding], path: Path) -> list[Finding]:

@@ -12,7 +12,7 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.negation import negations
 from lmm_agent.language.numbers import find_numbers
 from lmm_agent.language.terms import terms, tokenize
-from lmm_agent.semantics.words import lemma_of, uses_of
+from lmm_agent.semantics.words import is_past, lemma_of, uses_of
 from lmm_agent.thinking.hops.chains import Reached, follow
 from lmm_agent.thinking.hops.countries import nationalities_in
 from lmm_agent.thinking.hops.events import Circumstance, circumstance_of, days_of, take_event
@@ -21,7 +21,7 @@ from lmm_agent.thinking.hops.kinds import callings_in, definition_of, origin_of
 from lmm_agent.thinking.hops.mentions import Masked
 from lmm_agent.thinking.hops.paths import Hop
 from lmm_agent.thinking.hops.research import Research, Subject
-from lmm_agent.thinking.hops.roles import role_named
+from lmm_agent.thinking.hops.roles import holders, role_named
 from lmm_agent.thinking.hops.sentences import Sentence
 from lmm_agent.thinking.hops.vocabulary import is_person_noun, take, words
 
@@ -66,7 +66,9 @@ def compared(pair: Pair, research: Research) -> Answer | None:
     if pair.is_choice:
         return _ranked(pair, research) if is_ranking(pair) else _fitting(pair, research)
     if pair.is_polar:
-        return _same_country(pair, research) or _both(pair, research)
+        return (
+            _same_country(pair, research) or _same_holder(pair, research) or _both(pair, research)
+        )
     return _shared_calling(pair, research)
 
 
@@ -97,10 +99,7 @@ def _ranked(pair: Pair, research: Research) -> Answer | None:
     elif order == "longer":
         measure = lambda reached: _lifetime(reached, research)  # noqa: E731
     elif order:
-        event, stem = take_event(stem)
-        events = [event] if event else ["birth", "founding", "release"]
-        if not event and order in ("earlier", "later"):
-            events, stem = events[1:], take(stem, ("came", "come"))[1]
+        events, stem = _events(stem, order)
         measure = lambda reached: _dated(events, reached, research)  # noqa: E731
     else:
         return None
@@ -116,6 +115,16 @@ def _ranked(pair: Pair, research: Research) -> Answer | None:
     winner = pair.sides[least if order in ("earlier", "older", "fewer") else 1 - least].name
     grounds = [finding for side in sides for _, finding in side]
     return concluded(winner, grounds, f"So the answer is {winner}.")
+
+
+def _events(stem: str, order: str) -> tuple[list[str], str]:
+    """The events whose dates may be meant, and the stem without their verb."""
+    event, stem = take_event(stem)
+    if event or order not in ("earlier", "later"):
+        return [event] if event else ["birth", "founding", "release"], stem
+    stem = take(stem, ("came", "come"))[1]
+    verb, stem = take(stem, (word for word in stem.split()[1:2] if is_past(word) and terms(word)))
+    return [verb] if verb else ["founding", "release"], stem  # "who joined first?"
 
 
 def _hops(stem: str, pair: Pair, research: Research) -> list[Hop] | None:
@@ -203,6 +212,24 @@ def _same_country(pair: Pair, research: Research) -> Answer | None:
         return None
     is_same = not countries[0].isdisjoint(countries[1])
     return concluded(is_same, grounds, f"So they are {'' if is_same else 'not '}of one country.")
+
+
+def _same_holder(pair: Pair, research: Research) -> Answer | None:
+    """ "Do A and B have the same manager?"."""
+    left = [token.word for token in tokenize(pair.stem) if token.term and token.word != "both"]
+    if left[-2:-1] != ["same"] or not is_person_noun(noun := lemma_of(left[-1], "noun")):
+        return None
+    if _hops(" ".join(word for word in left[:-2] if word != "share"), pair, research) != []:
+        return None
+    one, other = (holders(role_named(noun), side, research) for side in pair.sides)
+    if not (one and other):
+        return None
+    is_same = any(Subject(a.value).is_called(b.value) for a in one for b in other)
+    if not is_same and any(set(terms(a.value)) & set(terms(b.value)) for a in one for b in other):
+        return None  # "Ann" may be "Ann Holt"
+    return concluded(
+        is_same, [*one, *other], f"So it is {'' if is_same else 'not '}the same {noun}."
+    )
 
 
 def _role_in(stem: str) -> list[Hop] | None:

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import chain
 from typing import NamedTuple
 
 from lmm_agent.language.annotator import moments_in
+from lmm_agent.language.terms import term_of, terms
+from lmm_agent.semantics.predications import DONE
+from lmm_agent.thinking.hops.clauses import clauses_of
 from lmm_agent.thinking.hops.findings import Finding
 from lmm_agent.thinking.hops.research import Research, Subject
 from lmm_agent.thinking.hops.sentences import Sentence
@@ -15,7 +19,7 @@ from lmm_agent.thinking.hops.vocabulary import listed, pattern, section, take, w
 
 
 class Circumstance(NamedTuple):
-    """The "when" or the "where" of one of the ``events`` of ``vocab/relations.toml``."""
+    """The "when" or the "where" of an event in ``vocab/relations.toml``, or of a verb."""
 
     event: str
     aspect: str
@@ -41,14 +45,32 @@ def take_event(text: str) -> tuple[str, str]:
 
 def circumstance_of(wanted: Circumstance, subject: Subject, research: Research) -> Finding | None:
     """From the first sentence that gives it."""
-    said = listed(section("events")[wanted.event]["said"])
-    for sentence in research.about(subject, said[-1]):
-        for skeleton in () if sentence.is_owner else _stated(wanted, said, sentence):
-            value = sentence.spelt(skeleton)
-            noun = "date" if wanted.aspect == "when" else "place"
-            claim = f"The {noun} of the {wanted.event} of {subject.name} is {value}."
-            return Finding(value, claim, (sentence.quote,))
+    is_listed = wanted.event in section("events")
+    said = listed(section("events")[wanted.event]["said"]) if is_listed else (wanted.event,)
+    own = (
+        (sentence, sentence.spelt(skeleton))
+        for sentence in research.about(subject, said[-1])
+        for skeleton in (() if sentence.is_owner else _stated(wanted, said, sentence))
+    )
+    is_made = wanted in (("founding", "when"), ("release", "when"))
+    for sentence, value in chain(own, _done_to(subject, said, research) if is_made else ()):
+        noun = "date" if wanted.aspect == "when" else "place"
+        event = f"of the {wanted.event} of {subject.name}"
+        event = event if is_listed else f"when {subject.name} {wanted.event}"
+        return Finding(value, f"The {noun} {event} is {value}.", (sentence.quote,))
     return None
+
+
+def _done_to(
+    subject: Subject, verbs: Sequence[str], research: Research
+) -> Iterator[tuple[Sentence, str]]:
+    """The date in "we launched Beacon in 2019"."""
+    wanted = set(terms(" ".join(verbs)))
+    for sentence in (*research.page(subject), *research.mentioning(subject, verbs[-1])):
+        for verb, roles in () if wanted.isdisjoint(terms(sentence.text)) else clauses_of(sentence):
+            if term_of(verb) in wanted and any(map(subject.is_called, roles.get(DONE, ()))):
+                said = (*roles.get("in", ()), *roles.get("on", ()))
+                yield from ((sentence, day) for day in said if day in sentence.dates)
 
 
 def days_of(text: str) -> tuple[date, date]:

@@ -10,13 +10,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from lmm_agent.language.terms import Token, split_pieces
+from lmm_agent.language.terms import Token, split_pieces, terms
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.parsing import phrases_in
+from lmm_agent.semantics.predications import DOER, predication_of
 from lmm_agent.semantics.prose import Prose
 from lmm_agent.thinking.hops.mentions import MARK, Masked
 from lmm_agent.thinking.hops.research import Subject
+from lmm_agent.thinking.hops.roles import role_linked_by
 from lmm_agent.thinking.hops.vocabulary import ANY_DAY, any_of, listed, section, words
 
 HOLE = "Xxz"
@@ -68,12 +70,28 @@ def path_in(question: Masked) -> Path | None:
     read = [(found, edge) for found, edge in read if _ends_well(found[1], tokens[: edge.end])]
     if not read:
         mark = MARK.search(text) if len(question.subjects) == 1 else None
-        return Path(question.subjects[0], (), MARK.sub(HOLE, question.text)) if mark else None
+        rest = MARK.sub(HOLE, question.text)
+        return _with_last_hop(Path(question.subjects[0], (), rest)) if mark else None
     (name, hops), edge = max(read, key=lambda one: (one[1].end - one[1].start, one[1].score))
     if len(hops) > MOST_HOPS:
         return None
     rest = f"{text[: tokens[edge.start].start]}{HOLE}{text[tokens[edge.end - 1].end :]}"
-    return Path(question.subject(name), hops, rest.replace("_", " "))
+    return _with_last_hop(Path(question.subject(name), hops, rest.replace("_", " ")))
+
+
+def _with_last_hop(path: Path) -> Path:
+    """The question's own verb is a hop too: "who founded ...?", "whom does ... report to?"."""
+    asks_who = path.rest.lower().startswith("who")
+    clause = predication_of(path.rest, is_question=True) if asks_who else None
+    if not clause or clause.is_negated or len(terms(path.rest)) > 2:
+        return path
+    if clause.asked == DOER and clause.verb != "be" and clause.rest.rstrip("?") == HOLE:
+        hop = Hop(path.rest.split()[1].lower(), is_verb=True)
+    elif clause.subject == HOLE and (noun := role_linked_by(clause.verb, clause.asked)):
+        hop = Hop(noun)
+    else:
+        return path
+    return Path(path.start, (*path.hops, hop), f"Who is {HOLE}?")
 
 
 def _ends_well(hops: Sequence[Hop], tokens: Sequence[Token]) -> bool:
@@ -81,7 +99,7 @@ def _ends_well(hops: Sequence[Hop], tokens: Sequence[Token]) -> bool:
     last = max(at for at, token in enumerate(tokens) if MARK.match(token.text))
     after = [token.text.lower() for token in tokens[last + 1 :]]
     is_owned = after[:1] in (["s"], ["'s"], ["'"]) or tokens[last].text.endswith("'s")
-    return bool(hops) and (not after or is_owned)
+    return bool(hops) and (not after or is_owned or " ".join(after) in words("bodies"))
 
 
 def _read(form: f.Form | None) -> tuple[str, tuple[Hop, ...]] | None:

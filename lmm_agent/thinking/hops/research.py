@@ -33,7 +33,7 @@ class Subject:
 
     def is_called(self, name: str) -> bool:
         own = [self.name, *([unqualified(label_of(self.passage))] if self.passage else [])]
-        return any(_plain(name) == _plain(one) for one in own if one)
+        return any(_is_same(_plain(name), _plain(one)) for one in own if one)
 
 
 class Research:
@@ -54,7 +54,8 @@ class Research:
         """Of several entries with the name, the one that has most of the ``hints``, if one has."""
         said, plain = terms(name), _plain(name)
         key = subject_key(said)
-        keys = (key, subject_key(plain), subject_key(terms(name.partition(",")[0])))
+        keys = [key, subject_key(plain), subject_key(terms(name.partition(",")[0]))]
+        keys += (subject_key([*said, term_of(noun)]) for noun in words("bodies") if noun in hints)
         wanted = set(terms(hints)) - set(said)
         fits: dict[Passage, tuple[int, int]] = {}
         for passage in (
@@ -75,7 +76,12 @@ class Research:
                 break
             passages.append(following)
         said = [sentence for passage in passages for sentence in sentences_of(passage)]
-        return [s for s in said if s.subject and s.subject == said[0].subject]
+        first = next((s.subject for s in said if s.is_opening and s.subject), subject.name)
+        return [s for s in said if s.subject and Subject(first).is_called(s.subject)]
+
+    def page(self, subject: Subject) -> Sequence[Sentence]:
+        """The sentences of its first passage, whatever each is about."""
+        return sentences_of(subject.passage) if subject.passage else ()
 
     def about(self, subject: Subject, wanted: str) -> Iterator[Sentence]:
         """Its entry, and then what a search for the open part finds about it elsewhere."""
@@ -131,15 +137,21 @@ def _plain(name: str) -> list[str]:
     return found
 
 
+def _is_same(one: list[str], other: list[str]) -> bool:
+    """ "Payments" is "the Payments team", which is not "the Payments service"."""
+    short, long = sorted((one, other), key=len)
+    return short == long or (short == long[:-1] and long[-1] in map(term_of, words("bodies")))
+
+
 def _closeness(name: str, passage: Passage) -> int:
     """2 if the passage opens an entry of just that name, 1 if of a fuller or a shorter form."""
     if not (passage.opens and (sentences := sentences_of(passage))):
         return 0
     first, said = sentences[0], _plain(name)
-    title = _plain(first.subject)
+    title = _plain(first.subject or first.topic)
     if not title:
         return 0
-    if said == title:
+    if _is_same(said, title):
         return 2
     opening = terms(first.text.partition(" was ")[0].partition(" is ")[0])
     is_fuller = len(said) > 1 and set(said) <= {*title, *opening}

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from lmm_agent.language.terms import terms
 from lmm_agent.lexicon import CORE
+from lmm_agent.semantics.predications import DOER, DONE
 from lmm_agent.semantics.words import is_past, lemma_of
+from lmm_agent.thinking.hops.clauses import clauses_of
 from lmm_agent.thinking.hops.findings import LIKELY, SURE, Finding
 from lmm_agent.thinking.hops.research import Research, Subject
 from lmm_agent.thinking.hops.sentences import Sentence
@@ -48,11 +50,20 @@ def role_named(noun: str) -> Role:
 def role_of_doer(verb: str) -> Role:
     """That of "the one who directed X"."""
     for role in section("roles").values():
-        if verb in listed(role.get("verbs", "")) and verb.endswith(("ed", "ote", "ang")):
+        if verb in listed(role.get("verbs", "")) and lemma_of(verb, "verb") != verb:
             return replace(role_named(listed(role["nouns"])[-1]), name=f"one who {verb}")
     base = lemma_of(verb, "verb")
     forms = (verb,) if is_past(verb) else (verb, f"{base.removesuffix('e')}ed")
     return Role(f"one who {verb}", (), forms)
+
+
+def role_linked_by(verb: str, preposition: str) -> str:
+    """The noun for whom one does this to, or "": "manager" for "report to"."""
+    for noun, role in section("roles").items():
+        links = (link.partition(" ") for link in listed(role.get("links", "")))
+        if any((lemma_of(own, "verb"), after) == (verb, preposition) for own, _, after in links):
+            return noun
+    return ""
 
 
 def holders(role: Role, subject: Subject, research: Research) -> list[Finding]:
@@ -81,11 +92,33 @@ def _stated(role: Role, subject: Subject, research: Research) -> Iterator[_State
                     yield sentence, sentence.names(found["value"]), SURE
         if sentence.is_owner or not sentence.subject:
             continue
-        ways = (("is_of", role.nouns), ("is_possessed", role.nouns), ("active", role.verbs))
-        for name, phrases in ways:
-            for found in pattern("roles", name, phrases).finditer(sentence.clause):
+        for name in ("is_of", "is_possessed"):
+            for found in pattern("roles", name, role.nouns).finditer(sentence.clause):
                 if subject.is_called(sentence.spelt(found["owner"])):
                     yield sentence, [sentence.subject], SURE
+    yield from _by_label(role, research.page(subject))
+    yield from _by_its_verb(role, subject, dict.fromkeys((*research.page(subject), *own, *others)))
+
+
+def _by_label(role: Role, sentences: Iterable[Sentence]) -> Iterator[_Stated]:
+    """ "Author: Ann Holt"."""
+    for sentence in sentences:
+        label, _, rest = sentence.stated.partition(": ")
+        if sentence.spelt(label).lower() in role.nouns and not terms(re.sub(r"§\d+", "", rest)):
+            yield sentence, sentence.names(rest), SURE
+
+
+def _by_its_verb(role: Role, subject: Subject, sentences: Iterable[Sentence]) -> Iterator[_Stated]:
+    """The holder does one of its verbs to the subject, or the subject "reports to" the holder."""
+    ways = [(lemma_of(verb, "verb"), DONE, DOER) for verb in role.verbs]
+    for verb, _, preposition in (link.partition(" ") for link in role.links):
+        ways.append((lemma_of(verb, "verb"), DOER, preposition or DONE))
+    wanted = set(terms(" ".join(verb for verb, _, _ in ways)))
+    for sentence in () if role.sex else sentences:
+        for clause in () if wanted.isdisjoint(terms(sentence.text)) else clauses_of(sentence):
+            for verb, given, asked in ways:
+                if clause.verb == verb and any(map(subject.is_called, clause.roles.get(given, ()))):
+                    yield sentence, clause.roles.get(asked, []), SURE
 
 
 def _by_its_own(role: Role, sentences: list[Sentence], research: Research) -> Iterator[_Stated]:

@@ -39,6 +39,7 @@ class Sentence:
 
     ``asides`` are the skeletons of its brackets, and ``pieces`` the names and dates that the marks
     stand for. If it ``is_owner``, the subject only owns what the sentence is about: "Her son ...".
+    ``stated`` is the skeleton from its subject up to any denial, and ``topic`` that of its passage.
     """
 
     text: str
@@ -49,10 +50,16 @@ class Sentence:
     pieces: tuple[str, ...]
     is_opening: bool
     is_owner: bool
+    stated: str
+    topic: str
 
     def spelt(self, skeleton: str) -> str:
         """A part of a skeleton, with its names and dates put back."""
         return _MARK.sub(lambda mark: self.pieces[int(mark[1])], skeleton).replace(" ,", ",")
+
+    @property
+    def dates(self) -> list[str]:
+        return [self.pieces[int(number)] for number in re.findall(r"@(\d+)", self.stated)]
 
     def names(self, skeleton: str) -> list[str]:
         return [self.pieces[int(number)] for number in re.findall(r"§(\d+)", skeleton)]
@@ -71,12 +78,12 @@ def unqualified(label: str) -> str:
 @lru_cache(maxsize=256)
 def sentences_of(passage: Passage) -> tuple[Sentence, ...]:
     """A pronoun, a part of its name or "the film" stands for what the passage is about."""
-    topic = subject = unqualified(label_of(passage))
+    label = topic = subject = unqualified(label_of(passage))
     aliases, kinds = set(terms(topic)), set[str]()
     found: list[Sentence] = []
     is_titled = bool(topic)
     for text, quote in _split(passage):
-        whole, pieces = _skeleton(text, unqualified(label_of(passage)))
+        whole, pieces = _skeleton(text, label)
         asides: list[str] = []
         while bracket := _BRACKETS.search(whole):
             asides.append(bracket[1].strip())
@@ -89,21 +96,35 @@ def sentences_of(passage: Passage) -> tuple[Sentence, ...]:
         if is_opening:
             lead = re.split(r" (?:is|was|are|were) ", text)[0]
             is_titled &= bool(pronoun or not aliases or not aliases.isdisjoint(terms(lead)))
-            topic = subject = topic if is_titled else name
+            is_titled &= not (name and _only_files(topic, name, passage))
+            is_pointed = bool(named and named["noun"] and named["noun"] in topic.lower().split())
+            subject = topic if is_titled or is_pointed else name
+            topic = subject or label
             aliases, kinds = {*terms(topic), *terms(name)}, set(whole.split())
         elif name:
             is_word = is_titled and _is_common_word(name, passage)
             subject = topic if aliases.issuperset(terms(name)) else "" if is_word else name
         elif not pronoun:
-            subject = topic if named and named["noun"] in kinds else ""
+            noun = named["noun"] if named else ""
+            subject = (
+                topic if noun in kinds else label if [noun] == label.lower().split()[-1:] else ""
+            )
         else:
-            subject = subject or topic
+            is_topic = pronoun[0] == "it" and any(s.text.endswith(" it.") for s in found[-1:])
+            subject = topic if is_topic else subject or topic  # "Ann maintains it. It ..."
         is_owner = bool(pronoun["owner"] if pronoun else named and (named["owner"] or named["has"]))
         is_owner &= not (is_opening and "'s" in topic.replace("’", "'"))
-        found.append(
-            Sentence(text, quote, subject, _own(whole), tuple(asides), pieces, is_opening, is_owner)
-        )
+        said = text, quote, subject, _own(whole), tuple(asides), pieces
+        found.append(Sentence(*said, is_opening, is_owner, _affirmed(rest), topic))
     return tuple(found)
+
+
+def _only_files(title: str, name: str, passage: Passage) -> bool:
+    """Whether a title says where a page on the name is kept: "People: Ann", "Acme notes"."""
+    _, colon, last = title.rpartition(": ")
+    is_filed = bool(colon) and set(terms(last)) <= set(terms(name))
+    is_noted = title.removeprefix(f"{name} ") in words("pages")
+    return (is_filed or is_noted) and title not in passage.text
 
 
 def _is_common_word(name: str, passage: Passage) -> bool:
@@ -210,5 +231,9 @@ def _own(skeleton: str) -> str:
         start = turn.start("at") if turn["at"] else turn.start()
         back = None if turn["at"] else pattern("subject", "back").search(skeleton, turn.end())
         skeleton = skeleton[:start].rstrip(", ") + (skeleton[back.start() :] if back else "")
+    return _affirmed(skeleton)
+
+
+def _affirmed(skeleton: str) -> str:
     denial = pattern("subject", "denial").search(skeleton)
     return skeleton[: denial.start()] if denial else skeleton
