@@ -38,8 +38,8 @@ class ThinkLoop:
     ``threshold``, after ``patience`` steps in a row that did not lower it, or at ``max_steps``.
     """
 
-    kp: float = 0.5
-    ki: float = 0.4
+    kp: float = 0.3
+    ki: float = 0.35
     max_steps: int = 5
     threshold: float = 0.15
     patience: int = 2

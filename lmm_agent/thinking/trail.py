@@ -38,7 +38,7 @@ BACKLINK_WEIGHT = 0.4
 LEAST_TRUST = 0.25
 """How far the bridges of a passage count if it brought the goal no nearer."""
 
-PROGRESS_TRUST = 0.4
+PROGRESS_TRUST = 0.7
 """What is added to that for removing all the error that was left."""
 
 FIRST_TRUST = 0.9
@@ -46,6 +46,15 @@ FIRST_TRUST = 0.9
 
 FOLLOWED_SHARE = 0.6
 """The trust that a passage keeps each time one of its bridges is crossed, so others get a turn."""
+
+LEAD_PROMISE = 2.0
+"""What a steered passage adds to its promise of 1 by being about a lead, and by naming one."""
+
+SIBLING_CLAIM = 9.0
+"""The factor on the claim of a passage that has the first one's title."""
+
+GAIN_CLAIM = 2.0
+"""What a passage adds to its claim for each unit of error that it removes."""
 
 MOST_BRIDGES = 8
 """In one query. Each word of a query costs time."""
@@ -73,7 +82,8 @@ class Trail:
         self._finds: list[_Find] = []
         self._studied = 0
         self._visited: set[str] = set()
-        self._ranked = [hit.passage for hit in snapshot.search(self._goal_weights(0), room)]
+        hits = snapshot.search(self._goal_weights(0), room)
+        self._ranked = {hit.passage: hit.score / hits[0].score for hit in hits}
 
     @property
     def passages(self) -> tuple[Passage, ...]:
@@ -98,27 +108,45 @@ class Trail:
     def next(self, control: float) -> tuple[str, Passage | None]:
         """The query in words, and the passage to take in next.
 
-        That is the best of the steered search if it leads on, and else the next of plain search.
+        The best of the steered search takes the place if the control times its promise is at least
+        the claim of the next of plain search.
         """
         plain = next((passage for passage in self._ranked if passage not in self.passages), None)
         if control:
             push, leads = FULL_PUSH * math.sqrt(control), self._leads()
             steered = self._search(push, leads)
-            if steered and (plain is None or self._leads_on(steered, plain, leads)):
+            if steered and (
+                plain is None
+                or plain == steered
+                or control * self._promise(steered, leads) >= self._claim(plain)
+            ):
                 return self._describe(push, leads), steered
         return self._describe(0, []), plain
 
-    def _leads_on(self, steered: Passage, plain: Passage, leads: list[Bridge]) -> bool:
-        """Whether it has another title, and is about a lead or covers as much as the plain one."""
-        if steered == plain:
-            return True
-        if steered.title and steered.title == self.passages[0].title:
-            return False
-        about = {lead.subject for lead in leads}.intersection(subject_keys(steered))
-        if any(self._snapshot.subject_frequency(key) <= MOST_NAMESAKES for key in about):
-            return True
-        one, other = (self._covered_with(passage).values() for passage in (steered, plain))
-        return self._query.share(one) >= self._query.share(other)
+    def _promise(self, steered: Passage, leads: list[Bridge]) -> float:
+        """More for being about a lead, and for naming one. It is 0 under the first one's title."""
+        if self._shares_first_title(steered):
+            return 0.0
+        subjects, text = subject_keys(steered), steered.readable_text()
+        about = [
+            lead.strength
+            for lead in leads
+            if lead.subject in subjects
+            and self._snapshot.subject_frequency(lead.subject) <= MOST_NAMESAKES
+        ]
+        named = [lead.strength for lead in leads if lead.written in text]
+        return 1 + LEAD_PROMISE * (max(about, default=0) + max(named, default=0))
+
+    def _claim(self, plain: Passage) -> float:
+        """More for scoring nearly as the first passage did, and for the error that it removes."""
+        closeness = self._ranked[plain] ** 2 * (
+            SIBLING_CLAIM if self._shares_first_title(plain) else 1
+        )
+        gain = self._query.share(self._covered_with(plain).values()) - (1 - self.error)
+        return closeness + GAIN_CLAIM * gain
+
+    def _shares_first_title(self, passage: Passage) -> bool:
+        return bool(passage.title) and passage.title == self.passages[0].title
 
     def _covered_with(self, passage: Passage) -> dict[str, float]:
         text = f"{passage.context} {passage.header} {passage.readable_text()}"

@@ -1,4 +1,3 @@
-import dataclasses
 import json
 import math
 import subprocess
@@ -109,13 +108,11 @@ def test_without_gains_it_is_plain_ranked_search(library, limit):
 @pytest.mark.parametrize("gain", ["kp", "ki"])
 def test_each_gain_changes_the_next_query(library, gain):
     def weights(value):
-        first, second = (
-            dataclasses.replace(OPEN, **{gain: value}).run(TWO_HOPS, library).signals[:2]
-        )
+        first, second = ThinkLoop(**{gain: value}).run(TWO_HOPS, library).signals[:2]
         assert first.query == "director Salt Harvest born"
         return [float(second.query.split(f"{w}^")[1].split()[0]) for w in ("Salt", '"Ilse Varga"')]
 
-    (covered, bridge), (covered_harder, bridge_harder) = weights(0.1), weights(0.5)
+    (covered, bridge), (covered_harder, bridge_harder) = weights(0.3), weights(0.7)
     assert covered_harder < covered < 1
     assert bridge_harder > bridge > 0
 
@@ -151,6 +148,12 @@ def test_steering_does_not_displace_plain_search_within_one_title():
     assert sources(ThinkLoop().run(goal, snapshot, limit=3)) == sources(
         OPEN.run(goal, snapshot, limit=3)
     )
+
+
+def test_the_control_decides_whether_a_steered_passage_takes_the_place(library):
+    weak, default = ThinkLoop(kp=0, ki=0.02), ThinkLoop()
+    assert sources(weak.run(TWO_HOPS, library)) == sources(OPEN.run(TWO_HOPS, library))
+    assert sources(default.run(TWO_HOPS, library))[1] == "Ilse Varga"
 
 
 def test_the_default_control_varies_below_its_limit(library):
