@@ -35,6 +35,7 @@ _NEAR = 3  # pieces after the subject, within which a denial is that of its verb
 _UNREAD, _PASSED = -1.0, -0.3
 _BE = frozenset(("is", "are", "was", "were", "am", "be", "been"))
 _MODALS = frozenset(("can", "could", "may", "must", "should", "would"))
+_OPEN = frozenset(("NAME", "NOUN", "PROPERTY", "VERB"))
 _HAVE = f.Relation("have", referent="have")
 
 
@@ -89,7 +90,8 @@ class _Chat(Prose):
     def link(self, text: str, tokens: Sequence[Token], given: Sequence[Edge]) -> Iterator[Edge]:
         for edge in super().link(text, tokens, given):
             is_verb = edge.symbol == "_POSSESSIVE" and not _may_own(tokens, edge.start)
-            yield from () if is_verb else (edge,)
+            is_contracted = edge.symbol in _OPEN and tokens[edge.end - 1].word == "not"  # "isn't"
+            yield from () if is_verb or is_contracted else (edge,)
         yield from _clitics(tokens)
         yield from self._codes(tokens)
         for at, token in enumerate(tokens):  # a hedge stays in the words of the predication
