@@ -169,7 +169,7 @@ class Answer(Displayed, Serialisable):
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as plain data that ``json.dumps`` accepts."""
-        data = {name: getattr(self, name) for name in field_names(type(self))}
+        data = {name: getattr(self, name) for name in field_names(self)}
         if model := self.model:
             data |= {"model": model, "usage": self.usage}
         if sql := self.sql:

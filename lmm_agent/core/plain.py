@@ -33,7 +33,7 @@ def plain_data(value: Any) -> Any:
     if isinstance(value, Serialisable):
         return value.to_dict()
     if kind is not dict and is_dataclass(kind):
-        return {name: plain_data(getattr(value, name)) for name in field_names(kind)}
+        return {name: plain_data(getattr(value, name)) for name in field_names(value)}
     if kind is dict or isinstance(value, Mapping):
         return {str(key): plain_data(item) for key, item in value.items()}
     if isinstance(value, set | frozenset):
@@ -43,9 +43,13 @@ def plain_data(value: Any) -> Any:
     return str(value)
 
 
+def field_names(value: Any) -> tuple[str, ...]:
+    """Those of an instance of a dataclass, in order."""
+    return _names(value.__class__)
+
+
 @lru_cache(maxsize=256)
-def field_names(kind: Any) -> tuple[str, ...]:
-    """Those of a dataclass, in order."""
+def _names(kind: Any) -> tuple[str, ...]:
     return tuple(field.name for field in fields(kind))
 
 
