@@ -63,6 +63,8 @@ def _loose_fit(hypothesis: Hypothesis) -> str:
 def _unsure_series(hypothesis: Hypothesis) -> str:
     """Several calls are sure if each value has one place among them, and none is left to make."""
     message, rows = hypothesis.coverage.view.message, hypothesis.rows
+    if len(rows) == len(message.clauses) == 1:
+        return ""
     spent = union(option.candidate for option in hypothesis.coverage.chosen) | message.quoted
     free = [message.words[at] for at in members(span(0, len(message.words)) & ~spent)]
     again = listed("limits", "repeating") - hypothesis.profile.vocabulary
@@ -80,7 +82,8 @@ def _unset_flag(hypothesis: Hypothesis) -> str:
     """In "... and keep it private", a flag is spoken of that the call would leave as it is."""
     coverage, profile = hypothesis.coverage, hypothesis.profile
     message, filled = coverage.view.message, {option.slot for option in coverage.chosen}
-    flags = (s for s in profile.slots if s.type == "boolean" and s not in filled)
+    if not (flags := [s for s in profile.slots if s.type == "boolean" and s not in filled]):
+        return ""
     terms = {t for s in flags for t in s.terms} - profile.named - profile.summary
     terms -= listed("flags", "prefixes")
     free = message.content & ~union(option.candidate for option in coverage.chosen)

@@ -23,6 +23,7 @@ from lmm_agent.calling.scoring import Coverage
 from lmm_agent.calling.slot_filling import Option, is_dictated
 from lmm_agent.calling.vocabulary import (
     denying_words,
+    is_nominal,
     leads_of,
     listed,
     listed_phrases,
@@ -40,7 +41,6 @@ from lmm_agent.semantics.messages import Clause, members, span
 
 _MARKS = re.compile(r"""[\s,.!?:;'"‘’“”`$€£¥#@%&=°/~+\-–—]*""")
 _LONGEST_NOUN_PHRASE = 4  # words
-_MOSTLY = 0.6  # of the uses of a word
 
 _Tag = Literal["argument", "preposition", "determiner", "noun", "pronoun", "stray"]
 
@@ -424,13 +424,7 @@ def _stands_alone(coverage: Coverage, phrase: _Phrase, option: Option, *, is_pro
 
 
 def _is_nominal(coverage: Coverage, at: int) -> bool:
-    """Whether a word can name a thing. "Late", "unused" and "broken" only describe one."""
-    word, lexicon = coverage.view.message.words[at], coverage.view.profile.lexicon
-    if word in listed("commands", "positions") or not (classes := lexicon.word_classes(word)):
-        return True
-    is_describing = classes.get("adjective", 0) + classes.get("adverb", 0) > _MOSTLY
-    is_noun = "noun" in classes or word.endswith("ing")
-    return is_noun and not is_describing and not is_verb_form(word, past=True)
+    return is_nominal(coverage.view.message.words[at], coverage.view.profile.lexicon)
 
 
 def _free_text(coverage: Coverage, phrase: _Phrase, option: Option) -> bool:
@@ -443,10 +437,13 @@ def _free_text(coverage: Coverage, phrase: _Phrase, option: Option) -> bool:
         for c in inner
     ):
         return False
-    if is_dictated(coverage.view, option):
+    is_led = _is_after(coverage, found.first, *leads_of("roles", option.slot.role))
+    if is_led or is_dictated(coverage.view, option) or _follows_label(coverage, option):
         return True
-    is_described = message.words[found.first] in listed("pointing", "definite")
-    return option.cue > 0 or not (is_described or phrase.determiner)
+    tokens = message.tokens[found.first : found.last]
+    is_title = all(token.text[0].isupper() for token in tokens) and not message.text.isupper()
+    is_noun = all(token.term for token in tokens) and _is_nominal(coverage, found.last - 1)
+    return not phrase.determiner and (is_title or is_noun)
 
 
 _BY_KIND: dict[str, Callable[[Coverage, _Phrase, Option], bool]] = {
@@ -467,15 +464,16 @@ def _other_object(coverage: Coverage, phrases: list[_Phrase]) -> str:
     if not objects or coverage.view.taught:
         return ""
     named = [at for at in members(objects) if message.words[at] not in listed("commands", "links")]
-    head = message.senses[max(named, default=objects.bit_length() - 1)].keys()
-    if not head.isdisjoint(profile.named | profile.subject):
+    head = message.senses[max(named)].keys() if named else profile.named
+    if not profile.named.union(profile.subject).isdisjoint(head):
         return ""
     if any(
         o.cue > 0 and o.slot.counts and objects >> o.candidate.last & 1 for o in coverage.chosen
     ):
         return ""  # "print 3 copies"
     unsaid = profile.topics.keys() - profile.verbs - {t for s in message.senses for t in s}
-    is_label = not head.isdisjoint(profile.own_words)
+    is_label = not profile.own_words.isdisjoint(head)
+    unsaid -= {t for o in coverage.chosen if o.candidate.kind == "choice" for t in o.slot.terms}
     verb = message.terms[coverage.relevance.trigger]
     is_general = profile.undoes or verb in listed_terms("names", "vague_verbs")
     if is_label and not (unsaid and is_general):

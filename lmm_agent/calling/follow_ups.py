@@ -15,6 +15,7 @@ from lmm_agent.calling.reply_parsing import FREE_ROLES, ReplyParser
 from lmm_agent.calling.responses import first_gap, say
 from lmm_agent.core.answer import Answer
 from lmm_agent.language.courtesy import without_closing, without_greeting
+from lmm_agent.semantics.frames import act_phrases, phrase_end
 from lmm_agent.semantics.messages import members, read_message
 from lmm_agent.semantics.replies import Reply, read_reply
 
@@ -40,7 +41,10 @@ class Follower:
             return self._to_reply(reply)
         if not self._takes_any_text():
             text = without_greeting(without_closing(text))
-        clauses = read_message(text).clauses
+        said = read_message(text)
+        clauses = said.clauses
+        if phrase_end(said.words, 0, act_phrases("searching")) and len(clauses) == 1:
+            return self.policy.ask(waiting, "pause")
         is_order = any(clause.force in ("order", "wish") for clause in clauses)
         is_reply = not self._is_new_request(is_order=is_order) and not any(
             clause.force in ("prohibition", "renunciation") for clause in clauses[:1]

@@ -33,7 +33,7 @@ from lmm_agent.calling.vocabulary import (
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.negation import negations
-from lmm_agent.semantics.frames import phrase_end
+from lmm_agent.semantics.frames import act_words, phrase_end
 from lmm_agent.semantics.messages import Clause, members, runs, span
 
 _Signs = Mapping[int, Mapping[str, float]]
@@ -75,7 +75,8 @@ def may_want(hypothesis: Hypothesis, signs: _Signs, catalogue: Catalogue) -> boo
     ):
         return False
     if not requests or not any(message.content & clause.mask for clause in requests):
-        return any(
+        is_told = not requests and any(_tells_of_deed(message, c, profile) for c in message.clauses)
+        return not is_told and any(
             _states_a_need(hypothesis, clause, named, catalogue) for clause in message.clauses
         )
     if any(c.continues and message.words[c.start] == "but" for c in requests):
@@ -106,7 +107,8 @@ def _is_for_another_thing(
     if is_for_them or ("only" in message.words and coverage.ignored_values):
         return True
     is_other = coverage.relevance.verb == "agrees" and objects and not objects & ~strange
-    if is_other and not hypothesis.missing and profile.deeds & {"undoing.cancel", "undoing.delete"}:
+    is_other = is_other and not any(map(names_a_thing, hypothesis.missing))
+    if is_other and profile.deeds & {"undoing.cancel", "undoing.delete"}:
         return True  # "cancel the drink on order 7"
     nouns = profile.topics.keys() - profile.verbs
     keys = {term for slot in profile.slots if names_a_thing(slot) for term in slot.terms}
@@ -133,6 +135,13 @@ def _is_specific(signs: _Signs, clause: Clause, profile: Profile) -> bool:
         verb in signs.get(clause.at, ()) and not verb_classes(verb) & listed("implying", "general")
         for verb in profile.verbs
     )
+
+
+def _tells_of_deed(message: AnalysedMessage, clause: Clause, profile: Profile) -> bool:
+    """ "I topped it up" and "I do not give consent" ask for neither, whatever went wrong."""
+    verb = next(filter(None, message.terms[clause.at : clause.end]), "")
+    is_own = not act_words("speakers", "wishes").isdisjoint(message.words[clause.at :][:1])
+    return clause.force == "report" and is_own and verb in profile.verbs
 
 
 def _is_request(message: AnalysedMessage, clause: Clause) -> bool:
@@ -276,17 +285,10 @@ def _may_ask_for(
     is_own = any(meanings.get(t, 0) >= SYNONYM for t in (*profile.verbs, *profile.topics))
     deeds = verb_classes(term) if message.is_verb(clause.at) else frozenset()
     if term in listed_terms("names", "obtaining"):
-        return has_deed or not _reverses(profile)
-    if deeds and not is_own:
-        is_light = not listed_terms("names", "inchoative").isdisjoint(profile.verbs)
-        is_rivalled = catalogue.is_named(term) and not (
-            is_light and hypothesis.coverage.relevance.is_spoken
-        )
-        if is_rivalled and term not in listed_terms("names", "vague_verbs"):
-            return False  # it is the verb of another tool
-        is_looking = all(deed.startswith("looking") for deed in deeds)
-        if is_looking or _is_undoing(deeds) != _reverses(profile):
-            return False
+        wants_facts = not listed("implying", "facts").isdisjoint(message.words[clause.at :])
+        return not wants_facts and (has_deed or not _reverses(profile))
+    if not is_own and _is_another_verb(hypothesis, clause, deeds, catalogue):
+        return False
     if not (deeds or has_deed) and _only_speaks(message, clause, profile, meanings):
         return False
     if profile.undoes and not has_deed:
@@ -296,6 +298,22 @@ def _may_ask_for(
             and not _is_of_another(hypothesis, clause, catalogue)
         )
     return not _is_of_another(hypothesis, clause, catalogue)
+
+
+def _is_another_verb(
+    hypothesis: Hypothesis, clause: Clause, deeds: frozenset[str], catalogue: Catalogue
+) -> bool:
+    """Whether the verb is another tool's, only looks, or undoes where this tool does."""
+    profile, term = hypothesis.profile, hypothesis.coverage.view.message.terms[clause.at]
+    if not deeds:
+        return clause.force == "order" and any(term in p.verbs[:1] for p in catalogue.profiles)
+    is_light = not listed_terms("names", "inchoative").isdisjoint(profile.verbs)
+    is_general = term in listed_terms("names", "vague_verbs")
+    is_shared = is_general or (is_light and hypothesis.coverage.relevance.is_spoken)
+    if catalogue.is_named(term) and not is_shared:
+        return True
+    is_looking = all(deed.startswith("looking") for deed in deeds)
+    return is_looking or _is_undoing(deeds) != _reverses(profile)
 
 
 def _is_begun(message: AnalysedMessage, clause: Clause, deed: int) -> bool:
@@ -330,6 +348,9 @@ def _asks_the_opposite(message: AnalysedMessage, clause: Clause, profile: Profil
             "on",
             "for",
         )
+    is_setter = not listed_terms("names", "setters").isdisjoint(profile.verbs[:1])
+    if is_setter and message.words[clause.at] == "add" and "to" not in message.words:
+        return True  # "add 3 seats" sets no number of them
     is_ceasing = message.words[clause.at] in negations("ceasing")  # "stop trying to delete it"
     if is_ceasing and not set(profile.verbs).isdisjoint(message.terms[clause.at + 1 : clause.end]):
         return True
@@ -348,13 +369,19 @@ def _is_contrary(term: str, verb: str, profile: Profile) -> bool:
 
 
 def _is_of_another(hypothesis: Hypothesis, clause: Clause, catalogue: Catalogue) -> bool:
-    """ "Cancel my refund" and "refund status" end in a noun that is another tool's."""
+    """ "Cancel my refund" and "remove Bo from task 7" have a noun that is another tool's."""
     message, coverage = hypothesis.coverage.view.message, hypothesis.coverage
+    guessed = union(o.candidate for o in coverage.chosen if o.candidate.kind == "phrase")
+    dropped, is_object = union(coverage.ignored_values), True
     for at in range(clause.at + 1, clause.end):
-        if coverage.ignored_words >> at & 1 and catalogue.is_named(message.terms[at]):
-            return message.terms[clause.at] in hypothesis.profile.verbs
-        if message.words[at] in wordlists.function_words(word_class="prepositions"):
-            break
+        is_strange = (coverage.ignored_words | guessed) >> at & 1
+        if (
+            is_strange
+            and catalogue.is_named(message.terms[at])
+            and (is_object or dropped >> at & 2)
+        ):
+            return coverage.relevance.verb == "agrees"
+        is_object &= message.words[at] not in wordlists.function_words(word_class="prepositions")
     return False
 
 

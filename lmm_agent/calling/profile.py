@@ -103,6 +103,12 @@ class Profile:
         return self.acts and any(deed.startswith("undoing") for deed in self.deeds)
 
     @cached_property
+    def is_about_people(self) -> bool:
+        """Whether its name ends in a noun for a person, as ``remove_member`` does."""
+        classes = self.lexicon.noun_classes("".join(name_words(self.tool.name)[-1:]))
+        return next(iter(classes), "") == "person"
+
+    @cached_property
     def minuend(self) -> Slot | None:
         """What a subtraction takes from: the slot that the description says, or else the first."""
         if self.named.isdisjoint(listed_terms("names", "subtraction")) or len(self.slots) != 2:

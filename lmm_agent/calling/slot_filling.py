@@ -19,11 +19,11 @@ from lmm_agent.calling.gazetteer import region_of
 from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.phrases import cuts_name, find_phrases, find_texts, own_words
 from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.references import Referent
+from lmm_agent.calling.references import Referent, names_a_thing
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.tool_view import ToolView, aside_from, find_chains, outermost
 from lmm_agent.calling.values import STRUCTURE, Value, value_for
-from lmm_agent.calling.vocabulary import listed, listed_terms, tool_words
+from lmm_agent.calling.vocabulary import is_nominal, listed, listed_terms, tool_words
 from lmm_agent.language.terms import word_terms
 from lmm_agent.semantics.messages import members, span
 
@@ -267,6 +267,8 @@ def _option(
         )
     elif candidate.kind == "phrase" and _only_relates(view, slot, candidate):
         doubt = f'"{view.message.written(candidate.first - 1, candidate.last)}" is not a name'
+    elif candidate.kind == "phrase" and _names_nothing(view, slot, candidate):
+        doubt = f'"{candidate.text}" is not a name'
     elif candidate.kind == "phrase" and _picks_several(view, slot, candidate):
         doubt = f'"{view.message.written(candidate.first, candidate.last + 1)}" may be several'
     return Option(slot, candidate, value.value, value.fit + cue, cue, why, doubt)
@@ -278,6 +280,28 @@ def _only_relates(view: ToolView, slot: Slot, found: Candidate) -> bool:
     if not (is_owned and view.profile.acts and "name" in slot.words):
         return False
     return not {"person", "animal"}.isdisjoint(view.profile.lexicon.noun_classes(found.text))
+
+
+def _names_nothing(view: ToolView, slot: Slot, found: Candidate) -> bool:
+    """ "Old stuff" names no project for an action, and "duplicates" no member."""
+    message, profile = view.message, view.profile
+    is_named = slot.role in ("person", "name") or not slot.terms.isdisjoint(profile.named)
+    if not (profile.acts and is_named and names_a_thing(slot)) or found.kinds or view.taught:
+        return False
+    word = message.words[found.last - 1]
+    if word in listed("commands", "relative"):
+        return True
+    is_modifier = message.is_joined(found.last) and message.terms[found.last] in profile.named
+    if (
+        is_modifier
+        or found.mask == span(0, len(message.words))
+        or word in listed("commands", "kin")
+    ):
+        return False
+    is_person = slot.role == "person" or (slot.role == "name" and profile.is_about_people)
+    classes = profile.lexicon.noun_classes(word)
+    is_a_thing = bool(classes) and {"person", "group"}.isdisjoint(classes)
+    return (is_person and is_a_thing and not slot.end) or not is_nominal(word, profile.lexicon)
 
 
 def _picks_several(view: ToolView, slot: Slot, found: Candidate) -> bool:

@@ -167,8 +167,9 @@ def is_statement(message: AnalysedMessage, clause: Clause, spent: int) -> bool:
             return not is_marking and message.words[at - 1] not in ("as", "to")
         is_outcome = word in act_words("outcomes") and not _is_attribute(message, at, clause)
         is_outcome = is_outcome or (word == "not" and message.tokens[at].text.lower() != "not")
-        if at > clause.at + 1 and (is_outcome or word in listed("commands", "predicates")):
-            return not spent >> at & 2  # "is" may lead to a value
+        is_verb = word in listed("commands", "predicates")
+        if is_outcome or (is_verb and (at > clause.at + 1 or word in ("looks", "seems"))):
+            return not (spent >> at & 2 and word in ("is", "are"))  # these may lead to a value
     return False
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import Courtesy, courtesies
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.negation import negations
 from lmm_agent.language.terms import split_words, term_of
 from lmm_agent.lexicon import CORE, Lexicon
@@ -21,6 +22,7 @@ SYNONYM = 0.8
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _ENDINGS = ("or", "er", "ion", "ment", "al", "ic", "ist", "i")  # as the stemmer leaves them
 _SHORTEST_ROOT = 4
+_MOSTLY = 0.6  # of the uses of a word
 
 
 def tool_words(section: str) -> dict[str, Any]:
@@ -84,6 +86,16 @@ def is_kind_of(words: tuple[str, ...], noun: str, lexicon: Lexicon) -> bool:
     classes = (next(iter(lexicon.word_classes(word)), "noun") for word in words[:-1])
     forms = [" ".join(words), *words[-1:] * all(name == "noun" for name in classes)]
     return any(lexicon.is_a(form, noun, rank=3) for form in forms)
+
+
+@lru_cache(maxsize=1 << 12)
+def is_nominal(word: str, lexicon: Lexicon) -> bool:
+    """Whether a word can name a thing. "Late", "unused" and "broken" only describe one."""
+    if word in listed("commands", "positions") or not (classes := lexicon.word_classes(word)):
+        return True
+    is_describing = classes.get("adjective", 0) + classes.get("adverb", 0) > _MOSTLY
+    is_noun = "noun" in classes or word.endswith("ing")
+    return is_noun and not is_describing and not is_verb_form(word, past=True)
 
 
 def verb_classes(term: str) -> frozenset[str]:

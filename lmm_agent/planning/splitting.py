@@ -37,6 +37,8 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
         clauses = _lines(whole)
     if not 1 < len(clauses) <= MOST_GOALS or PLACEHOLDER.search(task) or is_maths(task, now=now):
         return []
+    if clauses[0].head.force == "supposition":  # "did it myself, so cancel it" has one goal
+        return []
     parts: list[Part] = []
     for clause in clauses:
         head = clause.head

@@ -116,6 +116,10 @@ def delete_account():
     """Delete the account."""
 
 
+def create_task(title: str):
+    """Create a task."""
+
+
 def extend_rental(rental_id: int, days: int):
     """Extend a rental by some days."""
 
@@ -134,6 +138,7 @@ def extend_rental(rental_id: int, days: int):
         (mute_channel, "mute #news for 2 hours", "mute #news in 2 hours"),
         (reorder, "reorder 48", "order 48"),
         (delete_account, "can you delete my account?", "can you delete accounts?"),
+        (create_task, "create task: fix the door", "create task button does nothing"),
         (reverse_charge, "reverse charge 88", "charge 88"),
         (extend_rental, "extend rental 4 by 2 days", "extend rental 4 to 10 days"),
     ],
