@@ -239,7 +239,8 @@ def english_notes(table: Any, figures: Figures, repeats: int) -> list[str]:
     for name, question in questions.items():
         runs = [timed(partial(agent.ask_sync, question(v))) for v in range(repeats)]
         for (answer, _), expected in zip(runs, figures.answers[name], strict=True):
-            if not answer.answered or not agree([row[-1] for row in answer.table.rows], expected):
+            rows = sorted(answer.table.rows) if answer.answered else []  # groups go by their names
+            if not agree([row[-1] for row in rows], expected):
                 raise SystemExit(f'A wrong answer to a question like "{question(0)}": {answer}')
         median = statistics.median(seconds for _, seconds in runs)
         notes.append(f'"{question(0)}": {median * 1e3:.1f} ms, first {runs[0][1] * 1e3:.0f} ms.')
