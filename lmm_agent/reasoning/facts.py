@@ -78,7 +78,8 @@ class FactStore:
         things = [term for clause in asked for literal in clause.breach for term in literal.terms]
         closure = Closure(clauses, budget, things=things)
         if denied.asked is not None:
-            finding = self._answers(denied, closure)
+            is_amount = any(getattr(part, "kind", "") == "amount" for part in f.walk(claim))
+            finding = self._answers(denied, closure, is_amount)
         else:
             finding = (
                 _direct(goals, closure)
@@ -93,7 +94,7 @@ class FactStore:
         uses = Counter(short for short, _ in pairs)
         return {short: name for short, name in pairs if uses[short] == 1}
 
-    def _answers(self, goal: Translation, closure: Closure) -> Finding:
+    def _answers(self, goal: Translation, closure: Closure, is_amount: bool) -> Finding:
         """A description is no answer to a question that gives it: "Bo's manager"."""
         if len(goal.clauses) != 1 or goal.asked is None:
             return Finding()
@@ -106,9 +107,8 @@ class FactStore:
         }
         for binding, grounds in closure.matches(wanted):
             term = binding[goal.asked]
-            if not (
-                isinstance(term, str)
-                and {*term.partition("@")[0].split()} - {"of", "that", "i", "one"} <= given
+            if not isinstance(term, str) or not (
+                is_amount or {*term.partition("@")[0].split()} - {"of", "that", "i", "one"} <= given
             ):
                 found.setdefault(term, grounds)
         grounds = tuple(step for steps in found.values() for step in steps)

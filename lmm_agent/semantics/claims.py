@@ -37,7 +37,9 @@ def _disagree(subject: Form, predicate: Form) -> bool:
     if not isinstance(verb, f.Join):
         return isinstance(subject, f.Several)
     if not verb.relation.verb.endswith("s"):
-        is_one = isinstance(subject, f.Noun) and not is_plural(subject.text)
+        is_one = getattr(subject, "quantity", "") == "a" or (
+            isinstance(subject, f.Noun) and not is_plural(subject.text)
+        )
         is_base = verb.relation.verb == verb.relation.referent != "have"
         return isinstance(subject, f.Several) or (is_one and is_base)
     is_many = isinstance(subject, f.Several) or (isinstance(head, f.Noun) and is_plural(head.text))
@@ -47,8 +49,9 @@ def _disagree(subject: Form, predicate: Form) -> bool:
 @rule(-0.2)
 def doing(_: Domain, action: Form, predicate: Form) -> Form | None:
     verb = parts_of(action)[0]
-    is_deed = isinstance(verb, f.Join) and is_gerund(verb.relation.verb)
-    return f.Holds(action, predicate) if is_deed and action != f.Join(verb.relation) else None
+    if not isinstance(verb, f.Join) or action == f.Join(verb.relation):
+        return None
+    return f.Holds(action, predicate) if is_gerund(verb.relation.verb) else None
 
 
 @rule(0.3)

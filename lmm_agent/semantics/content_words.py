@@ -171,8 +171,9 @@ class ContentWords:
     def _is_plural_subject(self) -> bool:
         """ "Wumpuses are", but not "Jonas is" or "Jonas left"."""
         after = self._word(self._first + 1)
+        is_common = any(s.tagged and s.word.islower() for s in CORE.senses(self._word(self._first)))
         is_singular = (after.endswith("s") and not after.endswith("ss")) or (
-            after.isalpha() and is_past(after) and after not in ("are", "were")
+            after.isalpha() and is_past(after) and after not in ("are", "were") and not is_common
         )
         return is_plural(self._word(self._first)) and not is_singular
 

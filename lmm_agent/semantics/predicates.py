@@ -124,7 +124,10 @@ def participial(_: Domain, action: Form) -> Weighed | None:
     head, predicate = _verb_of(action), participle_of(action)
     is_kept = isinstance(head.object and head_of(head.object), f.Noun) and predicate is not action
     is_odd = is_kept and head.relation.referent not in prose_set("ditransitive")
-    return Weighed(predicate, -0.8 * is_odd) if predicate else None
+    agents = sum(
+        getattr(getattr(p, "relation", None), "preposition", "") == "by" for p in parts_of(action)
+    )
+    return Weighed(predicate, -0.8 * is_odd - 0.3 * (agents > 1)) if predicate else None
 
 
 def participle_of(action: Form) -> Form | None:
@@ -223,8 +226,10 @@ def during(_: Domain, period: Form) -> Form | None:
 
 
 @rule(0.1)
-def reckoned(_: Domain, length: Form, start: Form) -> Form:
-    return f.Quantified(length, start)
+def reckoned(_: Domain, length: Form, start: Form) -> Form | None:
+    verb = parts_of(start)[0]
+    is_finite = isinstance(verb, f.Join) and not is_gerund(verb.relation.verb)
+    return None if is_finite else f.Quantified(length, start)
 
 
 @rule(-0.05)

@@ -15,11 +15,12 @@ from lmm_agent.logic.acts import Tell
 from lmm_agent.logic.forms import Form
 from lmm_agent.reasoning.cases.asking import TIMELY, Query, is_about, query_of
 from lmm_agent.reasoning.cases.conditions import Limit, Trait, topic_of
-from lmm_agent.reasoning.cases.deciding import Ruling, rule_on
+from lmm_agent.reasoning.cases.deciding import rule_on
 from lmm_agent.reasoning.cases.gists import AGE, Figure, figures_in
 from lmm_agent.reasoning.cases.matching import Case
 from lmm_agent.reasoning.cases.provisions import Provision, provisions_of
 from lmm_agent.reasoning.cases.rows import Row, Rows, tell_row
+from lmm_agent.reasoning.cases.weighing import Ruling
 from lmm_agent.reasoning.cases.words import pattern, policy_words, with_alternatives
 from lmm_agent.reasoning.checking import is_sound, supports
 from lmm_agent.reasoning.frames import UnreadError

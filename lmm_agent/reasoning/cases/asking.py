@@ -23,7 +23,8 @@ from lmm_agent.reasoning.cases.conditions import (
     leaves_of,
 )
 from lmm_agent.reasoning.cases.gists import Figure, Gist, Part, gists_of, words_of
-from lmm_agent.reasoning.cases.provisions import ANYTHING, Provision, with_modal
+from lmm_agent.reasoning.cases.modals import with_modal
+from lmm_agent.reasoning.cases.provisions import ANYTHING, Provision
 from lmm_agent.reasoning.cases.words import (
     is_living,
     is_provider,
@@ -167,6 +168,8 @@ def _is_implied_deed(provision: Provision, asked: Gist) -> bool:
     excepted = (c.words for c in leaves_of(provision.exception or ALWAYS) if isinstance(c, Trait))
     if not asked.verb and not effect.verb and any(words <= asked.words for words in excepted):
         return True
+    if "eligible" in effect.words & words_of(asked.claim):
+        return True
     verbs = {asked.verb, effect.verb}
     is_handled = "" in verbs and verbs - {""} <= policy_words("handling") and len(verbs) > 1
     return is_handled and asked.modal == effect.modal == "may"
@@ -176,9 +179,13 @@ def _is_same_deed(effect: Gist, query: Query, lexicon: Lexicon) -> bool:
     asked, own = query.gist, core_of(effect) | {effect.verb}
     core = query.core - policy_words("general") or query.core | {asked.verb}
     if not asked.own_words:  # "get a refund" is what "return it for a refund" allows
-        roles = ("for", "is") if asked.verb == "be" else ("object", "for", "is")
+        is_other = (asked.verb == "be" and query.wanted == "verdict") or (
+            asked.modal and effect.own_words and not effect.modal
+        )
+        roles = ("for", "is") if is_other and effect.verb != "pay" else ("object", "for", "is")
         aims = (part.form for part in effect.parts if part.role in roles)
-        own = own.union(*map(words_of, aims))
+        heads = (head_of(aim) if aim is effect.claim.subject else aim for aim in aims)
+        own = own.union(*map(words_of, heads))
         core |= {asked.verb} - {"be", "get"} if effect.own_words else set()
         own |= {"apply"} if core & policy_words("lasting") else set()
     if effect.modal == "must" and not (effect.own_words or is_living(effect.claim.subject)):
@@ -203,7 +210,8 @@ def _is_required_for(provision: Provision, query: Query, lexicon: Lexicon) -> bo
         return False
     if asked.verb in (*policy_words("handling"), "") and not is_living(subject):
         return bool(shared(asked.words, words_of(head_of(subject)), lexicon))
-    return is_headed_by(provision, query.core)
+    doers = words_of(head_of(subject)) if is_living(subject) else ()  # "riders" and "ride"
+    return is_headed_by(provision, query.core) or _is_any_same(query.core, doers, lexicon)
 
 
 def _flow(gist: Gist, *, is_asked: bool = False) -> str:
@@ -270,6 +278,7 @@ def outcome_of(provision: Provision, query: Query) -> tuple[Part, Figure] | None
         return (Part("value", FREE.value), FREE) if is_cost else None
     for part in effect.parts if effect.is_positive else ():
         is_priced = isinstance(getattr(getattr(part.form, "of", part.form), "owner", None), f.Value)
+        is_priced |= effect.verb == "pay" and key_of(head_of(part.form)) in policy_words("charges")
         if part.form is not effect.claim.subject or part.role == "value" or is_priced:
             for figure in effect.figures(part):
                 is_given = (
@@ -354,7 +363,7 @@ def _is_binding(part: Part, provision: Provision, query: Query) -> bool:
         return not provision.effect.is_positive or query.wanted != "verdict"  # "can I cancel?"
     if part.role in ("object", "is"):
         return query.wanted == "verdict" or part.role == "object"
-    if part.role in ("until", "minus", "plus") or (
+    if part.role in ("until", "minus", "plus", "because") or (
         part.role in ("from", "of") and provision.effect.all_figures
     ):
         return False

@@ -114,10 +114,15 @@ def _of_gist(gist: Gist, is_row: bool) -> Condition:
     ]
     bounds = [one for one in found if isinstance(one, Limit) and one.figure.is_bound]
     found = [*bounds] or found  # "more than two accidents in a year" has one limit
+    is_lasting = gist.verb in ("be", "have") and gist.phrase("for") is not None
+    if not is_row and (
+        is_lasting or gist.verb == "complete" or gist.words & policy_words("tenure")
+    ):
+        found = list(map(at_least, found))  # who has served a year may have served two
     if is_row and "age" in gist.words and not found:
         raise UnreadError
     if not found:
-        said = [part for part in gist.parts if not (is_row and part.role == "subject")]
+        said = [part for part in gist.parts if not (is_row and part.form is gist.claim.subject)]
         found.append(_trait(gist.own_words.union(*(_stated(p) for p in said)), text))
         found += (Negated(kind_of(getattr(p.form, "of", p.form))) for p in said if _is_denied(p))
     whole = all_of(*found)
@@ -230,6 +235,7 @@ def kind_of(phrase: Form, *, is_exception: bool = False) -> Condition:
         return AnyOf(())
     noun = key_of(head_of(phrase)) or "thing"
     noun = noun if noun in words else noun.removesuffix("s")  # "Sundays"
+    others = [at_least(one) if words_of(phrase) & policy_words("tenure") else one for one in others]
     return all_of(
         _trait(words, wording(f.conjoin(*plain)) if plain else "", noun, is_exception), *others
     )

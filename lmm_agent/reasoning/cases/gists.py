@@ -112,7 +112,7 @@ class Gist:
         return figure._replace(amount=amount, text=f"at least {figure.value.text}")
 
     def _timing(self, part: Part) -> str:
-        if part.role == "ago":
+        if part.role == "ago" or self.verb == "wait":
             return "ago"
         after = self.parts[self.parts.index(part) + 1 :][:1] if part in self.parts else ()
         inner = (p for near in (part, *after) for p in f.walk(near.form))
@@ -134,9 +134,9 @@ def _reckoned(figure: Figure, role: str) -> Figure:
     low, high, measure = figure.amount
     if figure.is_bound or measure not in MOMENTS or role not in ("by", "until", "from"):
         return figure
-    ends = (low, (math.inf, 0)) if role == "from" else ((-math.inf, 0), high)
+    low, high = (low, (math.inf, 0)) if role == "from" else ((-math.inf, 0), high)
     return figure._replace(
-        amount=Amount(*ends, measure), text=f"{role} {figure.text}", is_bound=True
+        amount=Amount(low, high, measure), text=f"{role} {figure.text}", is_bound=True
     )
 
 

@@ -133,6 +133,8 @@ class Case:
         """What it speaks of is a part of the case. Only its figures are lines of a proof."""
         known = len(self.figures)
         self.add(question, _ASKED)
+        if eligible := words_of(question.claim) & {"eligible"}:
+            self.said.append(Said(eligible, True, _ASKED))
         for at, (figure, _) in enumerate(self.figures[known:], known):
             text = f"You ask about {figure.text}"
             self.figures[at] = figure._replace(is_asked=True), self.infer(text, Statement(text))
@@ -297,7 +299,7 @@ class Case:
         if all(g.anchors & policy_words("tenure") for g in (figure, limit.figure)):
             return True
         if figure.timing == "ago" or figure.timing == limit.figure.timing != "":
-            return figure.timing != "ago" or limit.figure.amount.low[0] < 0
+            return figure.timing == limit.figure.timing or limit.figure.amount.low[0] < 0
         in_rule = limit.figure._replace(anchors=limit.figure.anchors | self.rule)
         return self._likeness(figure, in_rule) > 0
 
@@ -371,7 +373,7 @@ def _axis(words: frozenset[str]) -> set[str]:
 def _is_borderline(figure: Figure, bound: Figure) -> bool:
     """30 days may or may not be a month, and 6 days may or may not be 5 working days."""
     if figure.amount.measure == "clock":  # 1 am is both before and after 10 pm
-        return figure.amount.low[0] < _DAWN and bound.value.value > _DUSK
+        return bool(figure.amount.low[0] < _DAWN and bound.value.value > _DUSK)
     ends = [
         end for end, _ in (bound.amount.low, bound.amount.high) if abs(end) != float("inf") and end
     ]

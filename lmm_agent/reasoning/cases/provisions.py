@@ -11,7 +11,6 @@ from datetime import date
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.acts import Tell
 from lmm_agent.logic.forms import Form, head_of
-from lmm_agent.reasoning.amounts import amount_of
 from lmm_agent.reasoning.cases.conditions import (
     ALWAYS,
     All,
@@ -27,22 +26,15 @@ from lmm_agent.reasoning.cases.conditions import (
     leaves_of,
 )
 from lmm_agent.reasoning.cases.gists import Gist, Part, figures_in, gists_of, words_of
-from lmm_agent.reasoning.cases.words import WEEKDAYS, is_living, pattern, policy_words
+from lmm_agent.reasoning.cases.modals import is_base_verb, with_modal
+from lmm_agent.reasoning.cases.words import WEEKDAYS, pattern, policy_words
 from lmm_agent.reasoning.checking import supports
 from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.phrases import is_aside, key_of, without_asides, wording
+from lmm_agent.reasoning.phrases import is_aside, key_of, without_asides
 from lmm_agent.reasoning.statements import Statement, readings_of
-from lmm_agent.semantics.words import is_past, is_plural, lemma_of, uses_of
 
 ANYTHING = "*"
 """The verb of a provision that does not say what its condition is needed for."""
-
-_MODALS = {
-    "permitting": ("may", True),
-    "forbidding": ("may", False),
-    "requiring": ("must", True),
-    "excusing": ("must", False),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,15 +113,23 @@ def _sentence(statement: Statement, last: Sequence[Provision], today: date) -> l
     for claim in _claims(statement, today):
         if supports(statement.text, claim):
             with suppress(UnreadError):
-                found.append(list(_provisions(claim, statement, list(last))))
+                read = list(_provisions(claim, statement, list(last)))
+                found.append([_checked(provision) for provision in read])
     is_clear = len({reading[0].effect.is_positive for reading in found if reading}) == 1
     return found[0] if is_clear else []
+
+
+def _checked(provision: Provision) -> Provision:
+    """It is an ``UnreadError`` if a phrase of its effect cannot be made a condition."""
+    for part in provision.effect.parts:
+        condition_in(provision.effect, part)
+    return provision
 
 
 def _claims(statement: Statement, today: date) -> list[Form]:
     """An order is what you must do, and "book early and you will save" is a condition."""
     texts = [pattern("ceiling").sub("must be at most", statement.text)]
-    if (order := pattern("order").fullmatch(statement.text)) and _is_base_verb(order["verb"]):
+    if (order := pattern("order").fullmatch(statement.text)) and is_base_verb(order["verb"]):
         lead, action = order["lead"] or "", order["verb"].lower() + order["rest"]
         must = "you must not" if order["denial"] else "you must"
         if not lead and (promise := pattern("promise").fullmatch(action)):
@@ -151,11 +151,6 @@ def _each_day(form: Form) -> Form | None:
     first, last = (*named, 0, 6)[:2]
     days = (WEEKDAYS[day % 7] for day in range(first, last + 1 + 7 * (last < first)))
     return f.Or(tuple(f.Value(0, day, "weekday") for day in days))
-
-
-def _is_base_verb(word: str) -> bool:
-    use = uses_of(word.lower()).get("verb")
-    return use is not None and use.lemma == word.lower() and use.share > 0.05
 
 
 def _provisions(claim: Form, statement: Statement, last: list[Provision]) -> Iterator[Provision]:
@@ -222,7 +217,8 @@ def _remainder(found: Provision, last: Sequence[Provision]) -> Provision:
     """What holds "otherwise", or of "everyone else": where the provision before does not."""
     if not last:
         raise UnreadError
-    series = [p for p in last if p.effect.verb == last[-1].effect.verb]
+    same = [p for p in last if p.statement.quotes == found.statement.quotes]  # "...; otherwise"
+    series = [p for p in same or last if p.effect.verb == last[-1].effect.verb]
     taken = [p.condition if p.condition != ALWAYS else _limited(p.effect) for p in series]
     is_partition = found.effect.verb == last[-1].effect.verb == "be" and not found.effect.modal
     condition = All((found.condition, *map(Negated, taken)))
@@ -246,6 +242,8 @@ def _limited(effect: Gist) -> Condition:
     kind = kind_of(effect.claim.subject)
     if not any(isinstance(leaf, Limit) for leaf in leaves_of(kind)) and len(bounds) == 1:
         return condition_in(effect, bounds[0])
+    if (whom := effect.phrase("for")) and not any(figures_in(effect.claim.subject)):
+        return kind_of(whom)
     if kind == ALWAYS:
         raise UnreadError
     return kind
@@ -352,69 +350,6 @@ def _requirement(duty: Provision) -> Iterator[Provision]:
 
 def _is_compared(gist: Gist) -> bool:
     return any(isinstance(part, f.Compare) for part in f.walk(gist.claim.subject))
-
-
-def with_modal(gist: Gist) -> Gist:
-    """ "Parking is prohibited" says that one may not park, and "needs a permit" that one must."""
-    gist = _as_deed(gist)
-    if free := next((part for part in gist.parts if _is_free(part)), None):
-        parts = tuple(part for part in gist.parts if part is not free)
-        return Gist("pay", parts, not gist.is_positive, "must", gist.claim)
-    quality = gist.phrase("is")
-    word = key_of(quality) if isinstance(quality, f.Property | f.Entity) else gist.verb
-    word = lemma_of(word, "verb") if is_past(word) else word
-    if not (kind := next((name for name in _MODALS if word in policy_words(name)), None)):
-        return gist
-    modal, is_kept = _MODALS[kind]
-    if isinstance(deed := gist.phrase("to"), f.Join | f.Event) and quality:  # "is able to leave"
-        inner = next(gists_of(f.Holds(gist.claim.subject, deed)))
-        return replace(inner, is_positive=gist.is_positive == is_kept, modal=modal)
-    kept = [part for part in gist.parts if part.form is not quality]
-    named = next((part for part in kept if part.role in ("for", "from", "to")), None)
-    if named and word in policy_words("entitling") and (quality or is_living(gist.claim.subject)):
-        kept = [
-            Part("object" if p is named else "subject" if p is kept[0] else p.role, p.form)
-            for p in kept
-        ]
-    elif quality and word.endswith("eligible"):
-        return gist
-    elif quality and kept:  # the thing that is allowed: "cash is acceptable"
-        kept[0] = kept[0]._replace(role="object")
-    is_charge = bool(gist.words & policy_words("charges"))
-    verb = "pay" if word == "payable" or (word == "due" and is_charge) else ""
-    modal = modal if verb or word != "due" else ""  # a credit that is due is not a duty
-    return Gist(verb, tuple(kept), gist.is_positive == is_kept, modal, gist.claim)
-
-
-def _as_deed(gist: Gist) -> Gist:
-    """What "is refundable" may be refunded, and a fee that "applies" is paid.
-
-    Entries that "close on 1 May" must be made by then.
-    """
-    subject, quality = gist.claim.subject, gist.phrase("is")
-    if not gist.parts or gist.parts[0] != Part("subject", subject):
-        return gist
-    parts = (Part("object", subject), *(p for p in gist.parts[1:] if p.form is not quality))
-    is_charge = key_of(head_of(subject)) in policy_words("charges")
-    if is_charge and (gist.verb == "apply" or (gist.verb == "be" and len(gist.parts) == 1)):
-        return Gist("pay", parts, gist.is_positive, "must", gist.claim)
-    last = gist.phrase("on", "at")
-    if gist.verb == "close" and last and is_plural(wording(head_of(subject))) and amount_of(last):
-        return Gist("make", (parts[0], Part("by", last)), gist.is_positive, "must", gist.claim)
-    word = key_of(quality) if isinstance(quality, f.Property | f.Noun) else ""
-    if word in ("void", "invalid"):
-        return Gist("apply", gist.parts[:1] + parts[1:], not gist.is_positive, "", gist.claim)
-    is_modal = any(word in policy_words(name) for name in _MODALS)
-    if not is_modal and (able := re.fullmatch(r"(non-?|un)?(\w{3,})[ai]ble", word)):
-        stems = (able[2], f"{able[2]}e", able[2][:-1])
-        if verb := next(filter(_is_base_verb, stems), None):
-            return Gist(verb, parts, gist.is_positive != bool(able[1]), "may", gist.claim)
-    return gist
-
-
-def _is_free(part: Part) -> bool:
-    is_said = part.role in ("is", "manner", "object", "for") and not isinstance(part.form, f.Entity)
-    return is_said and words_of(part.form) in ({"free"}, {"free", "charge"})
 
 
 def _row(statement: Statement, last: Sequence[Provision], today: date) -> list[Provision]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from datetime import date, timedelta
@@ -49,23 +50,35 @@ def worked_out(
     if given.amount.measure == "ratio":
         return _share(provision, given, ground, case, query)
     is_money = dimension_of(given.amount.measure) == "currency"
-    per = _rate(effect)
-    count = _count(per or effect.claim.subject, case) if per or is_money else None
-    is_each = is_living(subject := effect.claim.subject) or getattr(subject, "quantity", "") == "a"
-    if per is None and not (count and count.number > 1 and is_each):
-        return given.text, ground
-    if count is None:
-        text = _as_rate(given, per or subject, query, case) if is_money else given.text
-        return (text, ground) if text else None
+    subject, rates = effect.claim.subject, _rates(effect)
+    counts = {per: count for per in rates if (count := _count(per, case))}
+    if not rates and is_money and (is_living(subject) or getattr(subject, "quantity", "") == "a"):
+        counts = {subject: count} if (count := _count(subject, case)) else {}
+    left = [_as_rate(given, per, query, case) for per in rates if per not in counts]
+    if is_money and not all(left):
+        return None
+    if not counts:
+        return (*left, given.text)[0] or given.text, ground
+    (per, count), *others = counts.items()
     base = Fraction(0)
-    if per and _is_excess(per, effect) and not count.figure.anchors & policy_words("exceeding"):
+    if _is_excess(per, effect) and not count.figure.anchors & policy_words("exceeding"):
         if not (allowed := _allowance(provision, count, case, policy)):
             return None
         limit, base, said = allowed
         count = _beyond(count, limit, said, case)
-    total = count.number * given.amount.low[0]
-    text = f"{count.text} at {given.text} each is {_written(total, given)}"
-    ground = case.infer(text, None, [count.ground, ground])
+    every = [count, *(other for _, other in others)]
+    total = math.prod(one.number for one in every) * given.amount.low[0]
+    text = (
+        f"{' by '.join(one.text for one in every)} at {given.text} each is {_written(total, given)}"
+    )
+    ground = case.infer(text, None, [*(one.ground for one in every), ground])
+    return _settled(total, base, given, effect, ground, case)
+
+
+def _settled(
+    total: Fraction, base: Fraction, given: Figure, effect: Gist, ground: Derivation, case: Case
+) -> _Sum:
+    """With the price of the allowance, and within any least or greatest sum."""
     if base:
         total += base
         text = f"with {_written(base, given)} that is {_written(total, given)}"
@@ -126,34 +139,48 @@ def _share(
     return f"{_written(total, whole)} ({given.value.text})", ground
 
 
-def _rate(effect: Gist) -> Form | None:
-    """What "per parcel", "for each day" or "each extra mile costs" counts."""
-    if words_of(effect.claim.subject) & policy_words("exceeding"):
-        return effect.claim.subject
-    for part in f.walk(effect.claim.predicate):
+def _rates(effect: Gist) -> list[Form]:
+    """What "per parcel", "for each day" or "each extra mile costs" counts. A cap's is left out."""
+    subject, found = effect.claim.subject, list[Form]()
+    if words_of(subject) & policy_words("exceeding"):
+        return [subject]
+    for part in f.walk(effect.claim):
+        if isinstance(part, f.Compare) and found:
+            break
         if isinstance(part, f.Join) and part.object is not None:
             is_each = getattr(part.object, "quantity", "") == "each"
             is_unit = isinstance(part.object, f.Value) and part.object.text.startswith(
                 ("a ", "an ")
             )
-            if part.relation.preposition == "per" or is_each or is_unit:
-                return part.object
-    subject = effect.claim.subject
+            found += [part.object] * (part.relation.preposition == "per" or is_each or is_unit)
     is_each = getattr(subject, "quantity", "") == "each" and not is_living(subject)
-    return subject if is_each else None
+    return found or [subject] * is_each
 
 
 def _is_excess(per: Form, effect: Gist) -> bool:
-    """Whether it counts only "each extra mile", or each mile "over 100"."""
-    after = [part.form for part in dropwhile(lambda part: part.form is not per, effect.parts)][:2]
+    """Whether it counts only "each extra mile", each mile "over 100", or those "after that"."""
     is_over = any(
         getattr(part, "operator", "") == "gt"
         or (isinstance(part, f.Join) and part.relation.preposition in _OVER)
-        for form in after
-        for part in f.walk(form)
+        for part in dropwhile(lambda part: part is not per, f.walk(effect.claim))
     )
     is_beyond = any(part.role in _OVER for part in effect.parts)
-    return is_over or is_beyond or bool(effect.words & policy_words("exceeding"))
+    is_later = isinstance(effect.phrase("after"), f.Pronoun)
+    return is_over or is_beyond or is_later or bool(effect.words & policy_words("exceeding"))
+
+
+def discounted(price: str, off: Figure, ground: Derivation, case: Case) -> _Sum | None:
+    """A sum that has been worked out, less a percentage of it or another sum."""
+    if not (number := re.search(r"\d[\d,]*(?:\.\d+)?", price)):
+        return None
+    whole, part = Fraction(number[0].replace(",", "")), Fraction(str(off.value.value))
+    left = max(whole - (whole * part / 100 if off.amount.measure == "ratio" else part), Fraction(0))
+    text = price.replace(number[0], _number(left))
+    return text, case.infer(f"{price} less {off.value.text} is {text}", None, [ground])
+
+
+def _number(total: Fraction) -> str:
+    return f"{int(total):,}" if total.denominator == 1 else f"{float(total):,.2f}"
 
 
 def _allowance(
@@ -218,7 +245,7 @@ def _written(total: Fraction, like: Figure) -> str:
     is_money = dimension_of(like.amount.measure) == "currency"
     if not is_money:
         total /= like.amount.low[0] / Fraction(str(like.value.value))
-    number = f"{int(total):,}" if total.denominator == 1 else f"{float(total):,.2f}"
+    number = _number(total)
     if sign and not re.search(
         rf"{re.escape(sign)}|(?i:pound|dollar|euro|{like.amount.measure})", like.text
     ):
