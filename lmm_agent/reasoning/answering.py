@@ -81,7 +81,8 @@ class Reasoner:
         is_case = problem.is_personal or (problem.premises and not (is_settled or finding.missing))
         subject = getattr(problem.readings[0], "subject", None)
         rows = self.rows if self.rows and not is_settled and self.rows.may_have(subject) else None
-        if is_case or rows or (not is_settled and asks_what_is_allowed(problem.question)):
+        is_general = not (is_settled or isinstance(subject, f.Entity))  # "are dogs allowed?"
+        if is_case or rows or (is_general and asks_what_is_allowed(problem.question)):
             result = self._apply(problem, given, library, rows, is_settled)
             if result and (is_case or rows or result.missing is None):
                 return result

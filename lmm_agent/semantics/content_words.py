@@ -196,7 +196,7 @@ class ContentWords:
             values = {edge.meaning.text: edge.meaning for edge in given if edge.symbol == "VALUE"}
             dates = [values.get(said.strip()) for said in found.groups()[1:] if said]
             if all(dates) and bool(found[1]) == (len(dates) == 1):
-                yield Edge("LIFE", inside[0], inside[-1] + 1, dates, KEYWORD * len(inside))
+                yield Edge("LIFE", inside[0], inside[-1] + 1, dates, KEYWORD * len(inside) + _SHARE)
 
 
 def _classes(word: str, start: int, end: int, is_head: bool) -> Iterator[Edge]:
