@@ -345,7 +345,8 @@ def _leads_of_amount(coverage: Coverage, option: Option) -> set[str]:
     if option.slot.counts and "between" in profile.summary_words:
         leads.add("between")
     is_step = not listed_terms("names", "steppers").isdisjoint(profile.verbs)
-    leads |= {"by"} if is_size or is_step else set()
+    is_shift = is_time and not profile.deeds  # "delay it by 2 hours"
+    leads |= {"by"} if is_size or is_step or is_shift else set()
     is_level = not (is_step or "by" in profile.summary_words or profile.deeds)  # "resize to"
     return leads | {"to"} if is_level or "acting.start" in profile.deeds else leads
 
