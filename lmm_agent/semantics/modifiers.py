@@ -157,6 +157,13 @@ def containing(_: Domain, text: f.Value) -> Form:
     return f.Compare("contains", text)
 
 
+@rule(0.3)
+def containing_in(_: Domain, text: f.Value, preposition: str, part: Form) -> Form | None:
+    if preposition != "in" or not (isinstance(part, f.Of) and isinstance(part.owner, f.Pronoun)):
+        return None
+    return f.Join(HAVE, conjoin(part.attribute, f.Compare("contains", text)))
+
+
 @rule(0.2)
 def compared(_: Domain, comparative: f.Compare, value: f.Value) -> Form | None:
     if value.kind in ("month", "quarter", "weekday") and comparative.sense != "time":

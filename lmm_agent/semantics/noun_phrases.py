@@ -354,19 +354,19 @@ def is_valued(domain: Domain, phrase: Form) -> bool:
     return bool(is_given and (domain.fit(head_of(noun), values[0]) or 0) > 0)
 
 
-def _is_parallel(first: Form, last: Form) -> bool:
+def is_parallel(first: Form, last: Form) -> bool:
     """Whether the last is like "cats over 9" after "vets with cats under 2", and so an object."""
-    head, described = head_of(last), f.conjuncts(last)[1:]
+    head = f.conjuncts(last)[0]
     inner = (join.object for join in f.walk(first) if isinstance(join, f.Join) and join.object)
     texts = {getattr(head_of(other), "text", None) for other in inner}
-    return isinstance(head, f.Noun) and bool(described) and head.text in texts
+    return isinstance(head, f.Noun) and head.text in texts
 
 
 @rule(-0.02)
 def several(domain: Domain, first: Form, last: Form) -> Form | None:
     if is_literal(head_of(last)) or isinstance(head_of(last), f.Pronoun) or is_valued(domain, last):
         return None
-    if _is_parallel(first, last):
+    if is_parallel(first, last):
         return None
     parts = (
         p

@@ -151,6 +151,8 @@ def assembled(parts: Sequence[Edge], tokens: Sequence[Token]) -> f.Form:
             role == "valued" or (role == "mentioned" and not (asked and before in ("and", ",")))
         ):
             rest.append(f.Join(f.Relation(), form))
+        elif role == "mentioned" and asked and noun_phrases.is_parallel(asked[-1], form):
+            rest.append(f.Join(noun_phrases.HAVE, form))
         elif len(asked) == 1 and before in (".", "?") and _is_plain(asked[0]):
             asked = [f.Of(form, asked[0])]  # "Which shops sell tea? Give their names."
         else:

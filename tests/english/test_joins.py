@@ -31,8 +31,24 @@ AIR = {
     "flights": """flight_id,origin,destination,delay|1,OSL,FCO,5|2,OSL,BRN,45|3,FCO,OSL,10
         |4,OSL,FCO,0|5,BRN,FCO,20""",
 }
+GARAGE = {
+    "customers": "customer_id,name|1,Ann Moss|2,Ben Reid",
+    "vehicles": """vehicle_id,customer_id,registration,model_year|1,1,YAB KLM,2019|2,2,YCD NPR,2009
+        |3,1,YEF STK,2021""",
+    "mechanics": "mechanic_id,name,hourly_rate|1,Tom Fox,30|2,Una Nair,50",
+    "jobs": """job_id,vehicle_id,mechanic_id,labour_hours,total_cost,status,closed_on
+        |1,1,1,2,100,open,|2,2,2,7,900,completed,2024-01-05|3,3,2,1,60,cancelled,
+        |4,2,2,3,200,cancelled,""",
+}
 
 ANSWERS = [
+    (GARAGE, "who owns the oldest vehicle", [["Ben Reid"]]),
+    (GARAGE, "which customers own more than one vehicle", [["Ann Moss"]]),
+    (GARAGE, "top 2 customers by total cost", [["Ben Reid", 1100], ["Ann Moss", 160]]),
+    (GARAGE, "the total cost of cancelled jobs", [[260]]),
+    (GARAGE, "how many hours did Una Nair work", [[11]]),
+    (GARAGE, "which mechanics charge more than the average hourly rate", [["Una Nair"]]),
+    (GARAGE, "which mechanic has the most open jobs", [["Tom Fox"]]),
     (LIBRARY, "How many books does Bo Lind have?", [[1]]),
     (LIBRARY, "list the books by Bo Lind", [["Ember"]]),
     (LIBRARY, "how many crime books are there", [[3]]),

@@ -87,3 +87,20 @@ def test_any_words_get_an_answer_or_a_refusal(agent, words):
 def test_a_name_that_the_table_lacks_is_never_dropped(case, place):
     answer, _ = ask(case.reworded(f"{case.request.rstrip('?')} {place}"))
     assert not answer.answered, answer.text
+
+
+def test_a_question_that_fits_two_tables_is_answered_only_if_they_agree():
+    agent = LmmAgent()
+    agent.ingest(
+        Table(["name", "age", "city"], [["Ann", 30, "Oslo"], ["Bo", 40, "Rome"]], name="a")
+    )
+    agent.ingest(Table(["name", "age", "town"], [["Cy", 20, "Bern"], ["Di", 40, "Rome"]], name="b"))
+    assert "Do you mean" in agent.ask_sync("average age").text
+    assert agent.ask_sync("maximum age").value == 40
+
+
+def test_a_verb_that_another_table_has_as_a_column_does_not_stop_the_answer():
+    agent = LmmAgent()
+    agent.ingest(Table(["year", "city"], [[2020, "Oslo"], [2021, "Rome"]], name="concerts"))
+    agent.ingest(Table(["club", "played"], [["Ajax", 3], ["Lyon", 4]], name="league"))
+    assert agent.ask_sync("how many concerts were played in 2020").value == 1

@@ -11,7 +11,7 @@ from lmm_agent.tables.analysis.study import Study
 from lmm_agent.tables.grounding.search import Attempt
 
 LEAST_CONFIDENCE = 0.6
-"""Below this, a reading is about as often wrong as right, and is refused."""
+"""Below this, a reading is wrong too often, and is refused."""
 
 _NO_SIGN, _NOTES = -3.0, 0.4
 _MANY_TABLES, _MANY_COLUMNS, _CELLS_COMPARED = 4, 5, 2_000
@@ -37,7 +37,8 @@ def _strained(attempt: Attempt, _: q.Query) -> float:
 
 def _remote(attempt: Attempt, _: q.Query) -> float:
     """It took many keys, or the lesser senses of its words."""
-    return min(-attempt.grounding.score - attempt.grounding.strained, 1)
+    g = attempt.grounding
+    return min(-g.score - g.strained - g.spare, 1)
 
 
 def _across_tables(attempt: Attempt, _: q.Query) -> float:
@@ -84,7 +85,8 @@ def _alternatives(attempt: Attempt, query: q.Query) -> float:
     """A value may be in any of some columns, or an "and" was read as "or"."""
     choices = (part for part in q.parts_of(query.where, deep=True) if isinstance(part, q.Or))
     is_open = any(len({(x.node, x.column) for x in q.fields_of(c)}) > 1 for c in choices)
-    return is_open + bool(attempt.grounding.contrasts and _is_nameless(attempt))
+    is_added = all(getattr(output, "function", "") == "sum" for output in query.outputs)
+    return is_open + bool(attempt.grounding.contrasts and _is_nameless(attempt) and not is_added)
 
 
 def _number_in_text(_: Attempt, query: q.Query) -> float:
@@ -148,7 +150,7 @@ _SIGNS: Sequence[tuple[Callable[[Attempt, q.Query], float], float]] = (
     (_alternatives, 1.4),
     (_number_in_text, 0.6),
     (_inner_ranking, 1.6),
-    (_unasked_groups, 1.8),
+    (_unasked_groups, 2.2),
     (_whole_rows, 1.5),
     (_echo, 3.2),
     (_unknown_rows, 1.25),

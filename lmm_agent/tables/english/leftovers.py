@@ -96,9 +96,7 @@ class Leftovers:
             case "owner" | "object" | "group":
                 return bool(schema.own) or term not in broad_nouns()
             case "column":
-                return bool(
-                    plan and not plan.query.limit and any(map(q.is_figure, plan.query.outputs))
-                )
+                return bool(plan and not plan.query.limit)
             case "verb":
                 return term in gap_words("changes") or self._says_how(at)
             case "bare light":  # "who scored the most", "how many are coming"

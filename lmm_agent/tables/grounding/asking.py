@@ -140,8 +140,11 @@ def _means_total(g: Grounding, thing: Thing) -> bool:
     facet, schema = thing.facet, g.schema(node_of(g, thing))
     if thing.is_quotient:
         return False
-    if thing.is_used or thing.is_distinct or thing.is_of_each_row or _is_one_row(g):
+    if thing.is_used or thing.is_distinct or _is_one_row(g):
         return False
+    if thing.is_of_each_row and thing.owner:  # "the total cost of the jobs", of a "Total cost"
+        is_one = thing.text.startswith("total ") and not thing.text.endswith("s")
+        return is_one and thing.owner.text.endswith("s") and not (g.groups or g.scope.rankings)
     is_added = facet is None or (facet.adds_up and not facet.is_a("standing"))
     return thing.is_flow or bool(is_added and g.scope.conditions and schema.own)
 
@@ -240,6 +243,10 @@ def _group(g: Grounding, draft: Draft) -> None:
     """Show the groups that the question names, and group by all that is shown beside a figure."""
     named = [_as_group(g, thing) for thing, _ in g.groups] or _contrasted(g, draft)
     cells = [thing for thing in draft.asked if not thing.is_figure]
+    if cells and draft.has_figure and len(g.placed) == 1:  # one row has no figure of its own
+        named = [group for group in named if not (group.is_rows and _are_distinct(g, group))]
+    if g.orders and draft.has_figure and not (named or cells):
+        raise UnclearError("A single figure has no order. Say what it is wanted for each of.")
     is_grouped = draft.has_figure or any(q.is_figure(order.key) for order in draft.order)
     fresh = [group for group in named if not any(_stands_for(cell, group) for cell in cells)]
     draft.asked = [*fresh, *draft.asked]
@@ -252,6 +259,10 @@ def _group(g: Grounding, draft: Draft) -> None:
     added = q.fields_of([t for t in terms if isinstance(t, q.Aggregate) and t.function == "sum"])
     if not all(x.node.determines(node_of(g, group)) for x in added for group in draft.groups):
         g.strain(IDLE)  # an invoice's total is not that of each of its genres
+
+
+def _are_distinct(g: Grounding, rows: Thing) -> bool:
+    return any(facet.is_unique for facet in g.schema(node_of(g, rows)).label)
 
 
 def _as_group(g: Grounding, thing: Thing) -> Thing:

@@ -205,6 +205,7 @@ def check_use(g: Grounding, form: f.Form, query: q.Query) -> None:
             continue
         if thing.facet in tested or (thing.is_described and thing.facet.is_text):
             g.score -= IDLE  # it only stands for its rows, unless another reading has a use for it
+            g.spare += IDLE
         else:
             g.strain(IDLE)
             g.doubts.append(("amount" if thing.is_measure else "column", thing.text))

@@ -143,13 +143,17 @@ def _count_rows(g: Grounding, thing: Thing, node: q.Node) -> q.Aggregate:
         return q.Aggregate("sum", q.Field(node, schema.pieces.name))
     if schema.people and term_of(thing.text) in nouns("rows", "people") | schema.people.terms:
         return q.Aggregate("count_distinct", q.Field(node, schema.people.name))
+    plurals = {term_of(word) for word in thing.text.split() if word.endswith("s")}
+    for facet in (c for c in schema.facets if c.head == "id" and len(schema.own) > 1):
+        if facet.terms - {"id"} == plurals and not facet.is_unique:  # "students enrolled"
+            return q.Aggregate("count_distinct", q.Field(node, facet.name))
     return q.Aggregate("count", q.Field(node))
 
 
 def _count_amounts(g: Grounding, thing: Thing, facet: Facet, field: q.Field) -> q.Aggregate:
     """ "How many goals" is their total. "Gifts" and "floors" are things that have a number."""
     is_pluralised = thing.text.endswith("s") and not facet.name.lower().endswith("s")
-    if is_pluralised and not facet.counts_pieces:
+    if is_pluralised and not (facet.counts_pieces or facet is g.schema(field.node).all_prizes):
         is_named = facet.head == term_of(thing.text.split()[-1])
         if facet.is_money or (facet.is_a("opinion") and not is_named):
             return q.Aggregate("count", field)

@@ -26,7 +26,7 @@ def take_object(form: f.Form | None, g: Grounding, thing: Thing, near: Thing) ->
     relation = replace(g.relation or f.Relation(), referent=())
     if form is None:
         return
-    if is_literal(form):
+    if is_literal(form) or isinstance(form, f.Join):  # 'has "x" in its name'
         is_own = thing.value is not None or near is thing
         restrict(form, g, thing if is_own else Thing(near.target or near.node))
     elif isinstance(form, f.Not):

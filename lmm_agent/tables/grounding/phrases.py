@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from lmm_agent.language.terms import term_of
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.english import english
 from lmm_agent.semantics.domain import UnclearError
+from lmm_agent.semantics.keywords import keywords
 from lmm_agent.semantics.noun_phrases import BE, HAVE, is_literal, narrowed
 from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding.placing import anchor, column, node_of, place, thing_of
@@ -38,11 +40,16 @@ def _noun(form: f.Noun, g: Grounding, near: Thing | None, role: Role) -> list[Th
         found = [column(g, node, facet, form.text) for facet in g.schema(node).label]
     else:
         found = [thing_of(g, node, each, form.text) for each in _twins(g, sense, senses, role)]
-    if sense.facet is None:
+    if sense.facet is None and any(term in _nouns_for_money() for term in terms_of(form.text)):
         own = (s.facet for s in senses if s.schema is sense.schema and s.score > _NEAR_ENOUGH)
         found[0].amount = next((c for c in own if c and c.is_money and c.adds_up), None)
     g.mentioned += found
     return found
+
+
+def _nouns_for_money() -> frozenset[str]:
+    """ "The most sales" may be their amount, where "the most orders" is their number."""
+    return nouns("columns", "proceeds") | nouns("columns", "takings") | nouns("columns", "outlay")
 
 
 def _twins(g: Grounding, sense: Sense, senses: Sequence[Sense], role: Role) -> list[Sense]:
@@ -176,7 +183,9 @@ def _is_cell_word(form: f.Form, owner: f.Form, thing: Thing) -> bool:
     is_loose = sense.how == "synonym" and not (sense.factor or sense.sign or thing.target)
     if sense.facet is None:
         return is_loose and isinstance(owner, f.Noun) and not sense.schema.own
-    return is_loose and form.text == "value" and thing.is_measure
+    is_stray = term_of(form.text) in sense.facet.terms - {sense.facet.head}  # "the snatch weight"
+    is_stray &= isinstance(owner, f.Noun) and thing.is_measure and (form.text,) not in keywords()
+    return thing.facet.numbers is not None and (is_stray or (is_loose and form.text == "value"))
 
 
 def _equated(modifiers: list[f.Form]) -> f.Form | None:
@@ -238,7 +247,7 @@ def _of(form: f.Of, g: Grounding, near: Thing | None, role: Role) -> list[Thing]
         return owners
     if _is_cell_word(attribute, owner, owners[0]) and not owners[0].is_pinned:
         return owners
-    if len(owners) > 1 and any(each.is_figure for each in owners):
+    if any(each.is_figure for each in owners):
         raise UnclearError(f'It is not clear whose "{english(attribute)}" is wanted.')
     with g.under(g.subject, None):
         things = denote(attribute, g, replace(owners[0], is_owner=True), role)

@@ -132,10 +132,10 @@ def _takes(g: Grounding, thing: Thing, bound: Bound) -> bool:
         return False
     if thing.is_pinned and (thing.named_by or is_range):
         return False
-    if is_range and facet.is_key and thing.sense.how == "part":  # "members under 18"
-        return False
     relation = g.relation if thing is g.subject else None
     is_apart = relation is not None and relation.verb != "be" and relation.preposition != "of"
+    if is_range and facet.is_key and (is_apart or thing.sense.how == "part"):  # "members under 18"
+        return False
     if facet.is_time or not _is_dated(bound) or not any(s.times for s in within_reach(g, thing)):
         return not is_apart or facet.is_time or is_range
     if is_apart or getattr(bound, "sense", "") == "time":

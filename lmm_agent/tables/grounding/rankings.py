@@ -41,6 +41,8 @@ def _extreme(form: f.Superlative, g: Grounding, thing: Thing, role: Role) -> Thi
     if role in ("asked", "operand") and (form.count, form.offset) == (1, 0) and not is_cell:
         figure = over(g, "max" if is_greatest else "min", thing)
         return Thing(thing.node, figure, text=thing.text, owner=thing.owner)
+    if thing.facet and thing.facet.is_a("rank") and _is_height(form) and role != "asked":
+        is_greatest = not form.is_greatest
     subject = thing.owner if thing.is_figure and thing.owner else Thing(thing.node)
     g.scope.rankings.append(Ranking(subject, measure_of(thing), is_greatest, form))
     return subject if role == "owner" else thing

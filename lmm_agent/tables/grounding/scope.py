@@ -152,7 +152,8 @@ class Grounding:
     ``doubts`` are words that were given no meaning of their own, and ``notes`` tell the asker what
     was assumed. ``exact`` has the conditions that give a column's value, and ``contrasts`` the
     lists of such that name several values of one column. ``spent`` are the names and numbers that
-    have been put to use.
+    have been put to use. Of the ``score`` that was lost, ``strained`` is for signs of a misreading,
+    and ``spare`` for columns that only stand for their rows.
     """
 
     graph: Graph
@@ -161,6 +162,7 @@ class Grounding:
     forced: Mapping[int, int]
     score: float = 0.0
     strained: float = 0.0
+    spare: float = 0.0
     choices: list[tuple[float, list[float]]] = field(default_factory=list)
     placed: list[q.Node] = field(default_factory=list)
     scope: Scope = field(default_factory=Scope)

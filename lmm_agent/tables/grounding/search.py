@@ -9,6 +9,7 @@ from itertools import count
 
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import UnclearError
+from lmm_agent.semantics.noun_phrases import is_literal
 from lmm_agent.semantics.parsing import Reading
 from lmm_agent.tables.analysis.grounding import plan_for
 from lmm_agent.tables.grounding.checks import UnsoundError
@@ -59,11 +60,21 @@ def search(
     return [attempt for attempt in attempts if attempt.score >= attempts[0].score - RIVAL]
 
 
+def _repeats_a_noun(form: f.Form) -> bool:
+    """Teams with "players in goal as well as players in attack" have both."""
+    described = (part.parts for part in f.walk(form) if isinstance(part, f.And))
+    nouns = [
+        h.text for h, first, *_ in described if isinstance(h, f.Noun) and not is_literal(first)
+    ]
+    return len(set(nouns)) < len(nouns)
+
+
 def _attempt(
     reading: Reading, form: f.Form, domain: TableDomain, forced: Mapping[int, int], is_whether: bool
 ) -> Attempt:
     adverbs = {part.kind: part.text for part in f.walk(form) if isinstance(part, f.Adverb)}
-    g = Grounding(domain.graph, domain.schemas, adverbs, forced, wants_both="both" in adverbs)
+    wants_both = "both" in adverbs or _repeats_a_noun(form)
+    g = Grounding(domain.graph, domain.schemas, adverbs, forced, wants_both=wants_both)
     try:
         plan = plan_for(form, g, is_whether=is_whether)
     except UnclearError as error:

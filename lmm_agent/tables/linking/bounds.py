@@ -184,7 +184,8 @@ def _converted(facet: Facet, quantity: f.Value) -> float | None:
         return share
     if quantity.unit == "percent" and facet.is_a("worth"):
         return None
-    if facet.is_a("money") and not facet.unit and dimension_of(quantity.unit) == "time":
+    is_paid = facet.is_a("outlay") or "price" in facet.terms
+    if is_paid and not facet.unit and dimension_of(quantity.unit) in ("time", "length", "mass"):
         return None
     if not (quantity.unit and facet.unit) or is_same_unit(quantity.unit, facet.unit):
         return value

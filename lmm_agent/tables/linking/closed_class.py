@@ -45,12 +45,7 @@ class ClosedClass:
             return self._is_in_role(edge, word, before)
         match edge.symbol:
             case "_TAG" | "_KIND":
-                is_shared = len(self._schemas) > 1 and (edge.symbol, term_of(word)) != (
-                    "_KIND",
-                    "id",
-                )
-                is_free = is_shared or not self._columns(edge.start, edge.end)
-                return is_free and not self._is_rate_of_money(edge.start)
+                return self._adds_nothing(edge, word, before)
             case "PER" if word == "by":  # "written by" and "were by" do not group
                 is_passive = is_verb_form(before, past=True) or before in _BE
                 return not is_passive or before in gap_words("dividing")
@@ -66,6 +61,16 @@ class ClosedClass:
                 is_capital = self._words[edge.start].text.istitle()
                 return is_capital or before in gap_words("before_months")
         return True
+
+    def _adds_nothing(self, edge: Edge, word: str, before: str) -> bool:
+        """As in "phone number" and "the amount of points", but not "names and types of rooms"."""
+        is_column, is_listed = bool(self._columns(edge.start, edge.end)), before in ("and", ",")
+        if edge.symbol == "_KIND" and term_of(word) in ("id", "code", "type", "level"):
+            return not (is_column or is_listed)
+        if edge.symbol == "_TAG" and is_listed:
+            return False
+        is_free = not is_column or len(self._schemas) > 1
+        return is_free and not self._is_rate_of_money(edge.start)
 
     def _is_in_role(self, edge: Edge, word: str, before: str) -> bool:
         """For the words that may ask, open a clause or stand for a noun."""
@@ -144,7 +149,10 @@ class ClosedClass:
             s[0].facet for (_, stop), s in self._spans.items() if stop == start and s[0].facet
         ]
         if word in ("number", "numbers"):
-            is_header = any(len(c.words) == 1 for c in self._columns(start, start + 1))
+            columns = self._columns(start, start + 1)
+            if word == "numbers" and any(facet.is_key for facet in columns):
+                return False  # "the numbers of the flights"
+            is_header = any(len(facet.words) == 1 for facet in columns)
             is_counting = self._word(start + 1) == "of" and not self._word(start + 2).isdigit()
             return not before and (is_counting or not is_header)
         if word in gap_words("rates") and any(facet.is_amount for facet in before):

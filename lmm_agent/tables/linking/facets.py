@@ -274,7 +274,7 @@ class Facet:
         """Whether the name says that the cells stand for people: "Incumbent", "Race leader"."""
         last = (word.word for word in self.words[-1:])
         is_named = self.is_a("person") or any(map(is_for_people, last))
-        return is_named and not (self.is_amount or self.is_time)
+        return is_named and not (self.is_time or (self.is_amount and self.name.endswith("s")))
 
     @property
     def is_place(self) -> bool:

@@ -343,7 +343,7 @@ def _amounts(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
     for at, word in enumerate(words):
         if word.term in nouns("columns", "proceeds") and (pair := schema.price_and_quantity):
             yield at, at + 1, Sense(schema, pair[0], _SYNONYM - 0.05, "synonym", factor=pair[1])
-        is_bare = not (at and words[at - 1].term in nouns("columns", "prize"))
+        is_bare = not (at and words[at - 1].term in {*nouns("columns", "prize"), "total"})
         if word.term == "medal" and is_bare and (total := schema.all_prizes):
             yield at, at + 1, Sense(schema, total, _SYNONYM, "synonym")
         if (facet := schema.signed) is None:
