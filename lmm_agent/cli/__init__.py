@@ -1,5 +1,7 @@
 """The ``lmm-agent`` command. Each subcommand is a module here, listed in ``app``."""
 
+import atexit
+import gc
 import sys
 
 from lmm_agent.cli.terminal import ExitStatus, warn
@@ -8,6 +10,9 @@ from lmm_agent.core.errors import LmmError
 
 def main() -> None:
     """Run the command line and exit. Whatever goes wrong is one message, never a traceback."""
+    if sys.argv[1:2] == ["ask"]:  # too brief to need collecting, which took a quarter of its time
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     try:
         from lmm_agent.cli.app import dispatch  # here, so that Ctrl-C in start-up is quiet too
 
