@@ -144,7 +144,9 @@ def _narrowed(form: f.And, g: Grounding, near: Thing | None, role: Role) -> list
         return denote(equated, g, near, role)
     if isinstance(head, f.Aggregate) and head.function == "count" and head.of and role == "asked":
         inner = [modifier for modifier in modifiers if not isinstance(modifier, f.Order | f.Adverb)]
-        if inner:  # "how many people are under 40" does not bound the count
+        counted = f.head_of(head)
+        facet = counted.referent[0].facet if isinstance(counted, f.Noun) else None
+        if inner and not (facet and facet.is_amount):  # "how many people are under 40"
             outer = (modifier for modifier in modifiers if modifier not in inner)
             return denote(f.conjoin(narrowed(head, f.conjoin(*inner)), *outer), g, near, role)
     if isinstance(head, f.Unknown) and head.scale and (mean := _on_average(head, modifiers)):
