@@ -174,7 +174,7 @@ def _tags(coverage: Coverage, command: int) -> Iterator[tuple[int, _Tag]]:
     view, message = coverage.view, coverage.view.message
     starts = {option.candidate.first: option for option in coverage.chosen}
     spent = union(option.candidate for option in coverage.chosen) | message.quoted
-    nouns = _nouns(coverage) | view.taught
+    nouns = _nouns(coverage) | view.taught | view.profile.echoes(message.words)
     for at in members(command & ~_idle(coverage, spent)):
         word = message.words[at]
         is_verb = at == coverage.relevance.trigger and coverage.relevance.verb == "agrees"
@@ -319,7 +319,7 @@ def _leads(coverage: Coverage, option: Option) -> set[str]:
     profile, slot, found = coverage.view.profile, option.slot, option.candidate
     leads = {"", *leads_of("roles", slot.role)}
     if found.kind == "moment":
-        leads |= listed("prepositions", "moment")
+        leads |= listed("prepositions", "moment") | ({"of"} & profile.summary_words)
     elif slot.is_numeric and slot.role != "id":
         leads |= _leads_of_amount(coverage, option)
     else:
@@ -462,7 +462,7 @@ def _other_object(coverage: Coverage, phrases: list[_Phrase]) -> str:
     """ "Cancel booking 7" does not cancel its insurance, nor "cancel its refund" the booking."""
     message, profile = coverage.view.message, coverage.view.profile
     objects = next((p.nouns for p in phrases if not (p.preposition or p.is_empty)), 0)
-    if not objects or coverage.view.taught:
+    if not objects & ~profile.echoes(message.words) or coverage.view.taught:
         return ""
     named = [at for at in members(objects) if message.words[at] not in listed("commands", "links")]
     head = message.senses[max(named)].keys() if named else profile.named

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from itertools import dropwhile, pairwise
 
@@ -47,6 +47,7 @@ class Profile:
         summary = split_words(first_sentence.group() if first_sentence else "")
         self.name_words = frozenset(words)
         self.summary_words = frozenset(token.word for token in summary)
+        self._summary_pairs = frozenset(pairwise(token.word for token in summary))
         self.named = frozenset(filter(None, map(term_of, words)))
         self.summary = frozenset(token.term for token in summary if token.term.isalpha())
         self.described = frozenset(word_terms(tool.description))
@@ -82,6 +83,11 @@ class Profile:
         found = {word for word in (*words[1:2], *words[1:][-1:]) if word in particles}
         self.particle = found.pop() if len(found) == 1 and not {"on", "off"} <= {*words} else ""
         self.needs_particle = self.particle in ("on", "off", *self._acting)
+
+    def echoes(self, words: Sequence[str]) -> int:
+        """The words of a message that follow one another as they do in the description."""
+        pairs = enumerate(pairwise(words), 1)
+        return sum(1 << at for at, pair in pairs if pair in self._summary_pairs)
 
     @cached_property
     def slots(self) -> tuple[Slot, ...]:

@@ -50,7 +50,8 @@ def describe(intent: Intent) -> str:
         slot, value = argument.slot, argument.value
         shown = say("earlier_result") if isinstance(value, ResultOf) else inline(value)
         noun = " ".join(slot.words[:-1] if slot.role == "id" and slot.words[1:] else slot.words)
-        is_short = slot.role == "id" and not isinstance(value, ResultOf) and " " not in shown
+        is_id = slot.role == "id" or _numbers_a_thing(slot, text)
+        is_short = is_id and not isinstance(value, ResultOf) and " " not in shown
         if is_short and (
             place := re.search(
                 rf"\b(?:an?|the) {re.escape(noun)}(?!\s+(?!to|for|by|from|and)\w)\b(?!['’])", text
@@ -60,6 +61,11 @@ def describe(intent: Intent) -> str:
         else:
             details.append(f"{noun or slot.name}: {shown}")
     return f"{text} ({'; '.join(details)})" if details else text
+
+
+def _numbers_a_thing(slot: Slot, deed: str) -> bool:
+    """Whether it says which, as ``order: int`` does for "cancel an order"."""
+    return slot.type == "integer" and bool(re.search(rf"\ban? {re.escape(slot.name)}\b", deed))
 
 
 def proposal(intent: Intent) -> str:
@@ -79,7 +85,10 @@ def filled_in(template: str, values: Any) -> str:
 def question(intent: Intent) -> str:
     """What to ask for the first value that a call lacks."""
     gap = first_gap(intent)
-    asked = intent.profile.tool.questions.get(gap.slot.name) or _question_for(gap.slot)
+    asked = intent.profile.tool.questions.get(gap.slot.name)
+    if not asked and _numbers_a_thing(gap.slot, summary(intent.profile)):
+        asked = say("which_one", name=gap.slot.name)
+    asked = asked or _question_for(gap.slot)
     return f"{capital(gap.doubt)}. {asked}" if gap.doubt else asked
 
 

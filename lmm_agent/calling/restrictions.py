@@ -72,6 +72,7 @@ def shortfall(view: ToolView, trigger: int, free: int, *, is_strict: bool = True
     """
     message, profile = view.message, view.profile
     start, end = message.sentence(trigger)
+    free &= ~profile.echoes(message.words)  # "the weekly report" may be what the tool sends
     # What is destroyed cannot be restored, so there a doubt in any sentence counts.
     around = {
         message.words[at] for at in members(free if profile.undoes else free & span(start, end))

@@ -36,6 +36,18 @@ def deposit_cheque(amount: float):
     """Deposit a cheque."""
 
 
+def send_report(team: str):
+    """Send the weekly report to a team."""
+
+
+def export_orders():
+    """Export all orders to a file."""
+
+
+def close_books(day: date):
+    """Close the books of a day."""
+
+
 def set_workers(count: int):
     """Set the number of workers."""
 
@@ -49,6 +61,9 @@ def set_workers(count: int):
         (last_closing_balance, "find the closing balance of account 4", {"account_id": 4}),
         (deposit_cheque, "deposit a cheque for 250", {"amount": 250}),
         (set_workers, "workers 6", {"count": 6}),
+        (send_report, "send the weekly report to sales", {"team": "sales"}),
+        (export_orders, "export all orders to a file", {}),
+        (close_books, "close the books of 3 May 2025", {"day": date(2025, 5, 3)}),
     ],
 )
 def test_it_runs(agent_with, recorded, calls, function, text, arguments):
