@@ -91,11 +91,23 @@ def apply_policy(
             continue
         if not (is_short or ruling.grounds or isinstance(ruling.missing, Limit)):
             continue  # in a long text, the rules that were found may be beside the point
+        if not (ruling.grounds or row or _says_more_than_a_quote(ruling, problem, case)):
+            continue
         if not is_whole or not is_sound(ruling.grounds, case.clauses):
             return Ruling(bearing=ruling.bearing), {}
         if ruling.bearing:
             return ruling, case.words
     return Ruling(), {}
+
+
+def _says_more_than_a_quote(ruling: Ruling, problem: Problem, case: Case) -> bool:
+    """With no verdict, that takes a rule with a condition, or a case that the rules speak of."""
+    if ruling.missing and not problem.premises:
+        rule = ruling.bearing[0]
+        return bool(rule.cells or pattern("conditional").search(rule.text))
+    if ruling.missing or case.figures or not problem.is_yes_or_no:
+        return True
+    return any(rule.terms & said.terms for rule in ruling.bearing for said in problem.premises)
 
 
 def _row_for(
