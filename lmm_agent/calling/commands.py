@@ -492,4 +492,5 @@ def _old_value(coverage: Coverage, phrases: list[_Phrase]) -> str:
     if any(phrase.preposition in ("to", "into", "for") and phrase.arguments for phrase in phrases):
         return ""
     values = (o for o in coverage.chosen if o.candidate.kind in ("moment", "email", "choice"))
+    values = (o for o in values if o.slot.type != "boolean")
     return next((f'"{o.candidate.text}" may be the old {o.slot.name}' for o in values), "")

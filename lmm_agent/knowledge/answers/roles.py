@@ -14,6 +14,7 @@ from lmm_agent.language.questions import Expected
 from lmm_agent.language.terms import Token
 
 _ARTICLES = ("a", "an", "the")
+_DIRECTED = ("to", "from", "for", "on")
 _DO = ("do", "does", "did")
 
 
@@ -21,14 +22,18 @@ def swapped_role(c: Candidate) -> str:
     """The name that acts in the sentence and is acted on in the question, or the reverse; or ""."""
     asked = c.query.question.tokens
     names = {concept.term for concept in c.query.concepts if concept.is_name}
-    if not names:
-        return ""
     for at, concept in c.matches.items():
         verb = next(i for i, token in enumerate(asked) if token.term == concept.term)
         if concept.is_name or not (_may_be_verb(asked[verb]) and _may_be_verb(c.tokens[at])):
             continue
-        for wanted, said in zip(_roles(asked, verb), reversed(_roles(c.tokens, at)), strict=True):
-            shared = names.intersection(t.term for t in wanted) & {t.term for t in said}
+        question, sentence, parties = [*asked], [*c.tokens], names
+        preposition = _preposition_after(asked, verb)
+        if preposition and preposition == _preposition_after(c.tokens, at):
+            del question[verb + 1], sentence[at + 1]  # "reports to" has two sides, named or not
+            parties = {concept.term for concept in c.query.concepts}
+        sides = _roles(question, verb), reversed(_roles(sentence, at))
+        for wanted, said in zip(*sides, strict=True) if parties else ():
+            shared = parties.intersection(t.term for t in wanted) & {t.term for t in said}
             if shared and sum(token.term in shared for token in c.tokens) == len(shared):
                 return " ".join(token.text for token in wanted if token.term in shared)
     return ""
@@ -55,6 +60,12 @@ def bystander(c: Candidate) -> str:
         if not (is_late and before[-1].word in prepositions):
             return ""
     return subject[-1].text
+
+
+def _preposition_after(tokens: Sequence[Token], verb: int) -> str:
+    """One that leads to the verb's other party. "With" sets the two side by side."""
+    word = "".join(token.word for token in tokens[verb + 1 : verb + 2])
+    return word if word in _DIRECTED else ""
 
 
 def _may_be_verb(token: Token) -> bool:

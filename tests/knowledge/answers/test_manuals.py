@@ -57,7 +57,7 @@ Each user has a monthly quota. It may be raised by an operator.
 
 ## Tenants
 
-Harbour Print acquired Inkwell in 2011.
+Harbour Print acquired Inkwell in 2011. The audit team reports to the finance director.
 """,
     "glossary.html": "<h1>Glossary</h1>"
     + entries(("raster processor", "Turns a page into dots."), ("RIP", "See raster processor.")),
@@ -112,6 +112,7 @@ def last_answer(agent, turns):
         ("What is the notice period?", ["30 days"], []),
         # In other words.
         ("How do I kill a running job?", ["pq_cancel_job"], []),
+        ("Who does the audit team report to?", ["finance director"], []),
         ("Who bought Inkwell?", ["Harbour Print acquired"], []),
         ("When is the PL written?", ["midnight"], []),
         ("What is the RIP?", ["Turns a page into dots"], []),
@@ -138,6 +139,7 @@ def test_the_answer(agent, turns, said, unsaid):
         ("What is the default of spool_limit?", 'do not mention "spool_limit"'),
         ("what does --spool do?", '"--spool"'),
         ("Who acquired Harbour Print?", "in another role"),
+        ("Who does the finance director report to?", "in another role"),
         ("Which company did Inkwell acquire?", "in another role"),
         ("What is a class and who invented it?", 'No answer to "who invented class'),
         ("What is the difference between a queue and a tray?", 'tells "a queue" from "a tray"'),
