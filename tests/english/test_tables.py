@@ -104,3 +104,21 @@ def test_a_verb_that_another_table_has_as_a_column_does_not_stop_the_answer():
     agent.ingest(Table(["year", "city"], [[2020, "Oslo"], [2021, "Rome"]], name="concerts"))
     agent.ingest(Table(["club", "played"], [["Ajax", 3], ["Lyon", 4]], name="league"))
     assert agent.ask_sync("how many concerts were played in 2020").value == 1
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "gdpPercap",
+        "gdpPerCapita",
+        "roundTripTime",
+        "NetUnitCostUSD",
+        "max_heart_rate",
+        "Sepal.Len",
+    ],
+)
+def test_a_header_is_found_as_it_is_written(header):
+    agent = LmmAgent()
+    agent.ingest(Table(["site", header, "other"], [["a", 2.5, 1], ["b", 3.5, 9]], name="log"))
+    for written in (header, header.lower()):
+        assert agent.ask_sync(f"average {written}").value == 3

@@ -180,6 +180,8 @@ def _names(
         else:  # "wins" is a guess at what "W" stands for
             yield from ((t, [0], SYNONYM) for t in (terms, *related.get(" ".join(terms), ())))
     yield from ((terms, range(len(facet.words)), SHORTENED) for terms in _initials(facet))
+    if len(typed := terms_of(facet.name)) < len(facet.words):  # "gdpPerCapita", as it stands
+        yield typed, range(len(facet.words)), SAME
     if facet.other_names:
         yield terms_of(facet.name.partition("(")[0]), range(len(facet.words)), SAME
     for name in facet.other_names:
