@@ -189,7 +189,6 @@ def _borrowing(hour: Moment, lender: Moment, day: date) -> Moment:
         half_assumed=hour.half_assumed,
         instant=None,
         weekday=None,
-        borrows_day=True,
         doubt=lender.problem,
     )
 

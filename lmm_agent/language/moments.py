@@ -45,7 +45,6 @@ class Moment:
     part: str = ""
     opens_range: bool = False
     since: Moment | None = None
-    borrows_day: bool = False
     doubt: str = ""
 
     @property

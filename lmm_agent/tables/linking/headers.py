@@ -180,10 +180,9 @@ def _names(
         else:  # "wins" is a guess at what "W" stands for
             yield from ((t, [0], SYNONYM) for t in (terms, *related.get(" ".join(terms), ())))
     yield from ((terms, range(len(facet.words)), SHORTENED) for terms in _initials(facet))
-    if len(typed := terms_of(facet.name)) < len(facet.words):  # "gdpPerCapita", as it stands
-        yield typed, range(len(facet.words)), SAME
-    if facet.other_names:
-        yield terms_of(facet.name.partition("(")[0]), range(len(facet.words)), SAME
+    typed = terms_of(facet.name.partition("(")[0])
+    if facet.other_names or len(typed) < len(split_name(facet.name.partition("(")[0])):
+        yield typed, range(len(facet.words)), SAME  # "Paid out" or "gdpPerCapita", as it stands
     for name in facet.other_names:
         yield terms_of(name), range(len(facet.words)), SYNONYM
     if facet.terms & nouns("columns", "unnamed") and facet.is_year:
