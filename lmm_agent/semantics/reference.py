@@ -58,6 +58,13 @@ def loose_pronoun(form: Form) -> f.Pronoun | None:
     return None if is_listed or is_named else pronouns[0]
 
 
+def is_dependent(text: str, form: Form) -> bool:
+    """Whether a follow-up has no subject of its own: "break that down by city", "and in May?"."""
+    words = _words(text)
+    is_asked = not word_set("question_words").isdisjoint(words[:3]) and words[1:2] != ["about"]
+    return _continues(words) and head_of(form) == _ANYTHING and not is_asked
+
+
 def is_follow_up(text: str, form: Form) -> bool:
     """Whether a question cannot stand alone: it says so, or has no head, or a loose pronoun."""
     words, head = _words(text), head_of(form)

@@ -31,6 +31,13 @@ AIR = {
     "flights": """flight_id,origin,destination,delay|1,OSL,FCO,5|2,OSL,BRN,45|3,FCO,OSL,10
         |4,OSL,FCO,0|5,BRN,FCO,20""",
 }
+TOWNS = {
+    "towns": """town,year,month,population,sales,rent|Ayr,2020,1,50,1,7|Ayr,2020,2,51,2,7
+        |Ayr,2021,1,52,3,7|Ayr,2021,2,53,4,7|Rye,2020,1,20,5,3|Rye,2020,2,21,6,4
+        |Rye,2021,1,22,7,5|Rye,2021,2,23,8,8"""
+}
+CENSUS = {"census": "date,pop|2010-01-01,300|2010-02-01,301|2011-01-01,305|2011-02-01,306"}
+GEMS = {"gems": "colour,price|red,10|red,10|red,40|blue,30|blue,50|green,5"}
 GARAGE = {
     "customers": "customer_id,name|1,Ann Moss|2,Ben Reid",
     "vehicles": """vehicle_id,customer_id,registration,model_year|1,1,YAB KLM,2019|2,2,YCD NPR,2009
@@ -40,8 +47,47 @@ GARAGE = {
         |1,1,1,2,100,open,|2,2,2,7,900,completed,2024-01-05|3,3,2,1,60,cancelled,
         |4,2,2,3,200,cancelled,""",
 }
+SHOP = {
+    "products": "product,category,price|Ridge,tent,189|Spark,stove,30|Frost,bag,159|Peak,tent,349",
+    "customers": "customer,name|ann,Ann Moss|bob,Bob Reid",
+    "orders": "order,customer,product,paid|1041,ann,Ridge,189|1042,ann,Spark,30|2001,bob,Frost,159",
+}
+# The price is not in the orders. The dearest book, the most titles and the most copies all differ.
+BOOKSHOP = {
+    "authors": "author_id,name|1,Ada Voss|2,Bo Lind",
+    "books": """book_id,title,author_id,genre,price|1,Low Tide,1,crime,12|2,Far North,1,travel,20
+        |3,Ember,2,poetry,8|4,High Plains,2,travel,25""",
+    "customers": "customer_id,name,city|1,Eve Hart,Oslo|2,Kit Moor,Lima|3,Ivy Stone,Oslo",
+    "orders": """order_id,customer_id,book_id,order_date,quantity|1,1,1,2024-02-10,2
+        |2,1,2,2024-06-03,1|3,2,3,2024-09-21,5|4,2,3,2025-01-19,2|5,2,1,2025-05-07,2
+        |6,2,3,2025-06-01,1|7,3,3,2025-12-02,1""",
+}
 
 ANSWERS = [
+    (SHOP, "who ordered a stove?", [["ann", "Ann Moss"]]),
+    (SHOP, "which customers ordered a tent?", [["Ann Moss"]]),
+    (SHOP, "how much has each customer paid?", [["Ann Moss", 219], ["Bob Reid", 159]]),
+    (SHOP, "total paid by category", [["tent", 189], ["bag", 159], ["stove", 30]]),
+    (SHOP, "total paid by Ann Moss", [[219]]),
+    (SHOP, "who ordered a stove? >> break that down by category", [["stove", 1]]),
+    (BOOKSHOP, "which customer spent the most?", [["Kit Moor"]]),
+    (BOOKSHOP, "which customers spent over 42", [["Eve Hart"], ["Kit Moor"]]),
+    (BOOKSHOP, "how much did Eve Hart pay?", [[44]]),
+    (BOOKSHOP, "revenue by genre", [["poetry", 72], ["crime", 48], ["travel", 20]]),
+    (BOOKSHOP, "total revenue in 2024", [[84]]),
+    (BOOKSHOP, "which author sold the most books?", [["Bo Lind"]]),
+    (BOOKSHOP, "which city orders the most?", [["Lima"]]),
+    (BOOKSHOP, "who bought more than 5 books", [["Kit Moor"]]),
+    (BOOKSHOP, "how many copies of Low Tide were sold?", [[4]]),
+    (BOOKSHOP, "which books sold more than 3 copies", [["Ember"], ["Low Tide"]]),
+    (BOOKSHOP, "how many books were sold", [[14]]),
+    (BOOKSHOP, "how many books have never been sold", [[1]]),
+    (BOOKSHOP, "how many different books did Kit Moor buy", [[2]]),
+    (BOOKSHOP, "what did Eve Hart order?", [["Far North"], ["Low Tide"]]),
+    (BOOKSHOP, "who bought Ember? >> break that down by city", [["Lima", 1], ["Oslo", 1]]),
+    (TOWNS, "average yearly total sales", [[18]]),
+    (TOWNS, "total population in February 2020", [[72]]),
+    (GEMS, "is price higher for colour red than for colour blue?", [["blue", 40], ["red", 20]]),
     (GARAGE, "who owns the oldest vehicle", [["Ben Reid"]]),
     (GARAGE, "which customers own more than one vehicle", [["Ann Moss"]]),
     (GARAGE, "top 2 customers by total cost", [["Ben Reid", 1100], ["Ann Moss", 160]]),
@@ -90,6 +136,13 @@ ANSWERS = [
     (AIR, "which flight has the worst delay >> what is its destination", [["BRN", "Belp"]]),
 ]
 REFUSALS = [
+    (
+        BOOKSHOP,
+        "who bought Ember? >> what is the weight of the books? >> break that down by city",
+        "no earlier answer",
+    ),
+    (CENSUS, "total pop in 2010", 'once for each "date"'),
+    (TOWNS, "total population in 2020", 'once for each "month"'),
     (AIR, "how many flights does Fiumicino have", "Do you mean"),
     (LIBRARY, "how many books does Ursula Quill have", '"Ursula'),
     (LIBRARY, "which author has the most awards", '"awards"'),
@@ -113,7 +166,7 @@ def as_database(tables, folder):
         for name, text in tables.items():
             header, *rows = rows_of(text)
             cells = [[int(c) if c.isdigit() else c or None for c in row] for row in rows]
-            database.execute(f"CREATE TABLE {name} ({', '.join(header)})")
+            database.execute(f"CREATE TABLE {name} ([{'], ['.join(header)}])")
             database.executemany(
                 f"INSERT INTO {name} VALUES ({','.join('?' * len(header))})", cells
             )

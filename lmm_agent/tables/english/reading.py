@@ -45,7 +45,7 @@ class Reading:
     ``rivals`` are the plans that are just as likely. With ``doubt``, the plan stands only if it
     picks out a single row, and that is the refusal if not. ``notes`` tell the asker of each word
     that was respelt or passed over, and of each unit assumed. A question ``refers_back`` if only a
-    pronoun says which rows it is about.
+    pronoun or an earlier question says which rows it is about.
     """
 
     plan: Plan | None = None
@@ -161,7 +161,8 @@ def _read_in(
     forms = [(r, r.act.form) for r in parse.readings if isinstance(r.act, Ask)]
     previous = None if domain.method else previous
     amends = previous is not None and reference.is_follow_up(question, forms[0][1])
-    refers_back = not amends and reference.loose_pronoun(forms[0][1]) is not None
+    is_loose = reference.loose_pronoun(forms[0][1]) is not None
+    refers_back = not amends and (is_loose or reference.is_dependent(question, forms[0][1]))
     if previous is not None and amends:
         forms = [(r, reference.amend(previous, question, form, _are_rivals)) for r, form in forms]
     words = [token.word for token in parse.tokens]

@@ -32,7 +32,9 @@ def ask(form: f.Form, g: Grounding, *, is_whether: bool = False) -> Plan:
     if "profile" in g.adverbs:
         where = q.all_of(close(g, g.scope, asked[0]))
         return Plan(q.Query((q.Field(node_of(g, asked[0])),), where), is_profile=True)
-    if is_whether and not _choices(g):
+    if is_whether and (sides := _side_by_side(g, asked)):
+        asked = sides
+    elif is_whether and not _choices(g):
         asked = _telling(form, g, asked)
     elif is_whether and not (g.scope.rankings or any(thing.is_measure for thing in asked)):
         field = q.fields_of(_choices(g)[-1])[0]  # "is Ann in IT or Sales?"
@@ -62,6 +64,21 @@ def _choices(g: Grounding) -> list[q.Condition]:
         or len(getattr(c, "values", ())) > 1
         or fields.count(q.fields_of(c)[0]) > 1
     ]
+
+
+def _side_by_side(g: Grounding, asked: list[Thing]) -> list[Thing]:
+    """ "Is the price higher for red than for blue?" shows the figure of each."""
+    choices, rankings = _choices(g), g.scope.rankings
+    if len(choices) != 2 or [ranking.form.sense for ranking in rankings] != ["comparative"]:
+        return []
+    field, *others = {*q.fields_of(choices)}
+    amount = next((thing for thing in (*asked, *g.mentioned) if thing.is_measure), None)
+    if others or amount is None:
+        return []
+    rankings.clear()
+    side = replace(column(g, field.node, g.facet(field)), value=field)
+    function = next((name for name in ("mean", "sum") if name in g.adverbs), "")
+    return [side, amount if amount.is_figure else total_of(g, amount, function)]
 
 
 def _telling(form: f.Form, g: Grounding, asked: list[Thing]) -> list[Thing]:
@@ -256,8 +273,9 @@ def _group(g: Grounding, draft: Draft) -> None:
         g.strain(IDLE * sum(varies(g, group, q.Field(node_of(g, cell))) for cell in cells))
     draft.groups += [*named, *cells]
     terms = q.parts_of([[thing.value for thing in draft.asked], draft.order])
-    added = q.fields_of([t for t in terms if isinstance(t, q.Aggregate) and t.function == "sum"])
-    if not all(x.node.determines(node_of(g, group)) for x in added for group in draft.groups):
+    added = [q.fields_of(t) for t in terms if isinstance(t, q.Aggregate) and t.function == "sum"]
+    nodes = [node_of(g, group) for group in draft.groups]
+    if not all(any(x.node.determines(node) for x in fields) for fields in added for node in nodes):
         g.strain(IDLE)  # an invoice's total is not that of each of its genres
 
 

@@ -10,6 +10,7 @@ from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding.scope import IDLE, Grounding, Thing
 from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.schema import Schema
 
 
 class UnsoundError(UnclearError):
@@ -58,7 +59,7 @@ def check_figure(g: Grounding, function: str, thing: Thing) -> None:
 
 
 def check_query(g: Grounding, query: q.Query) -> None:
-    """Populations add up over places, but not over years."""
+    """Populations add up over places, but not over time."""
     _check_counts_differ(g, query)
     _check_negations(query)
     for part in q.parts_of([query.outputs, query.order_by]):
@@ -72,13 +73,30 @@ def check_query(g: Grounding, query: q.Query) -> None:
         _check_one_side(g, query, facet)
         if not (facet.is_a("standing") and schema.times) or schema.times[0].is_constant:
             continue
-        given = {field.column for field in q.fields_of([query.where, query.group_by])}
         is_repeated = not any(other.is_text and other.is_unique for other in schema.facets)
-        if is_repeated and schema.times[0].name not in given:
+        if is_repeated and (period := _open_period(schema, query)):
             raise UnsoundError(
                 f'A total of "{facet.name}" would count everyone once for each '
-                f'"{schema.times[0].name}". Say which one is meant.'
+                f'"{period.name}". Say which one is meant.'
             )
+
+
+def _open_period(schema: Schema, query: q.Query) -> Facet | None:
+    """A column of times of which one group may have several: a year leaves its months open."""
+    time = schema.times[0]
+    tests = (part for part in q.parts_of(query.where) if isinstance(part, q.Compare))
+    bounded = q.fields_of([test for test in tests if test.operator != "eq"])
+    tested = [x for x in q.fields_of(query.where) if x not in bounded or time.is_date]
+    given = [x for x in (*tested, *query.group_by) if x.column == time.name]
+    if time.is_date:
+        is_yearly = len(time.column.distinct()) <= len(time.years)
+        years = (x for x in given if x.part == "year" and (x not in bounded or x in query.group_by))
+        is_fine = any(x.part not in ("year", "quarter") for x in given)
+        return None if is_fine or (is_yearly and any(years)) else time
+    month, named = schema.calendar.get("month"), q.fields_of([query.where, query.group_by])
+    if given and month and not month.is_constant and all(x.column != month.name for x in named):
+        return month
+    return None if given else time
 
 
 def _check_negations(query: q.Query) -> None:

@@ -79,6 +79,10 @@ def _how_many(g: Grounding, thing: Thing, role: Role, said: int) -> Thing:
         thing.unknown, thing = None, idle_amount(g) or thing
         if goods := _taken(g, thing, own):
             return _of(thing, over(g, "sum", goods))
+    is_plain = not (g.scope.tests or g.scope.rankings or any(isinstance(c, q.Not) for c in own))
+    is_traded = is_plain and not g.verbs.isdisjoint(nouns("columns", "taking"))
+    if is_traded and (sold := _pieces_sold(g, thing)) and sold.of not in q.fields_of(own):
+        return _of(thing, sold)
     if not thing.is_measure:
         given = (c for c in own if isinstance(c, q.OneOf) and c in g.exact and not c.is_negated)
         thing.is_pinned |= any(c.field == thing.value and not thing.is_distinct for c in given)
@@ -106,6 +110,24 @@ def _taken(g: Grounding, thing: Thing, own: list[q.Condition]) -> Thing | None:
         return None
     lines = [Sense(s, s.pieces) for s in g.graph.children(field.node.table) if s.pieces]
     return find_column(g, Thing(field.node), thing.text, lines)
+
+
+def count_of_object(g: Grounding, thing: Thing) -> q.Term:
+    """How many of a verb's object there are. To sell "the most books" is to sell most copies."""
+    is_taken = g.relation is not None and term_of(g.relation.verb) in nouns("columns", "taking")
+    return (_pieces_sold(g, thing) if is_taken else None) or count_of(g, thing)
+
+
+def _pieces_sold(g: Grounding, goods: Thing) -> q.Aggregate | None:
+    """The total quantity of these goods, in a table of sales that the question has reached."""
+    if goods.is_distinct or goods.sense is None or not (goods.is_rows or goods.target):
+        return None
+    for node in g.placed:
+        key, pieces = g.graph.goods_of(g.schema(node)), g.schema(node).pieces
+        if key and pieces and node.step(key, to_parent=True) == goods.place:
+            goods.is_used = True
+            return over(g, "sum", column(g, node, pieces))
+    return None
 
 
 def count_of(g: Grounding, thing: Thing) -> q.Term:

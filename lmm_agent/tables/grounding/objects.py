@@ -12,7 +12,7 @@ from lmm_agent.semantics.noun_phrases import is_literal
 from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding.closing import close
 from lmm_agent.tables.grounding.comparisons import tests_of
-from lmm_agent.tables.grounding.figures import count_of
+from lmm_agent.tables.grounding.figures import count_of_object
 from lmm_agent.tables.grounding.placing import identity
 from lmm_agent.tables.grounding.question_words import answers
 from lmm_agent.tables.grounding.rankings import rank
@@ -85,7 +85,7 @@ def _counted(bound: f.Form, form: f.Form, g: Grounding, thing: Thing, near: Thin
         g.scope.absorb(scope)
         restrict(bound, g, counted)
     elif isinstance(bound, f.Value | f.Compare):
-        tests = tests_of(g, count_of(g, counted), bound)
+        tests = tests_of(g, count_of_object(g, counted), bound)
         g.scope.tests.append(GroupTest(thing, tests, close(g, scope, counted)))
     else:
         raise UnclearError(f'Give one bound for the number of "{counted.text}".')

@@ -130,7 +130,9 @@ def thing_of(g: Grounding, node: q.Node, sense: Sense, text: str) -> Thing:
         return Thing(node, text=text, sense=sense)
     value: q.Term = q.Field(node, sense.facet.name, sense.part)
     if sense.factor:
-        factor = scaled(q.Field(node, sense.factor.name), sense.factor)
+        holder = node.step(sense.factor_key, to_parent=True) if sense.factor_key else node
+        settle(g, holder)
+        factor = scaled(q.Field(holder, sense.factor.name), sense.factor)
         value = q.Arithmetic("ratio" if sense.is_divided else "product", value, factor)
     if sense.sign:
         g.add(q.Compare(value, "lt" if sense.sign < 0 else "gt", 0))

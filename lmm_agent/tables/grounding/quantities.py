@@ -26,7 +26,7 @@ from lmm_agent.tables.linking import bounds
 from lmm_agent.tables.linking.facets import Facet
 from lmm_agent.tables.linking.schema import Schema
 from lmm_agent.tables.linking.senses import Sense
-from lmm_agent.tables.linking.words import gap_words
+from lmm_agent.tables.linking.words import gap_words, nouns
 
 _UNNAMED, _LESSER = 0.3, 0.1  # a column that only its cells speak for; one that is not the usual
 _TELLING = 100  # a smaller number is in some column by chance
@@ -40,7 +40,8 @@ def _bound(bound: f.Value | f.Compare, g: Grounding, thing: Thing) -> None:
     elif thing.is_quotient and any(value.unit for value in values_of(bound)):
         raise UnsoundError(f'"{thing.text}" is in its columns\' own units. Give a plain number.')
     elif thing.is_figure or (isinstance(thing.value, q.Arithmetic) and not _is_time(bound)):
-        bound_figure(bound, g, thing)
+        total = _for_subject(g, thing, thing.facet) if thing.facet and thing.is_flow else None
+        bound_figure(bound, g, total or thing)
     elif isinstance(bound, f.Compare) and not isinstance(bound.standard, f.Value | f.Several):
         compare(bound, g, thing)
     elif not (values := values_of(bound)):
@@ -115,7 +116,9 @@ def _for_subject(g: Grounding, amount: Thing, facet: Facet) -> Thing | None:
     subject, is_verb = g.subject, bool(g.relation and g.relation.referent)
     if subject is None or subject.node is None or subject.is_measure or not facet.is_amount:
         return None
-    is_spent = is_verb and facet.adds_up and facet.is_money and subject.is_rows
+    is_money = isinstance(amount.value, q.Arithmetic) or (facet.adds_up and facet.is_money)
+    is_taken = g.relation is not None and term_of(g.relation.verb) in nouns("columns", "taking")
+    is_spent = subject.is_rows and ((is_verb and is_money) or (is_taken and facet.counts_pieces))
     function: Any = next(
         (name for name in ("sum", "mean") if name in g.adverbs), is_spent and "sum"
     )

@@ -7,6 +7,7 @@ from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding.placing import column, node_of, on_scale, place
 from lmm_agent.tables.grounding.scope import Grounding, Thing
+from lmm_agent.tables.linking.words import nouns
 
 _WORDS = {"thing": "what", "person": "who", "time": "when", "place": "where", "amount": "how much"}
 _PER_RANK, _ELSEWHERE, _UNSAID = 0.05, 0.25, 0.2
@@ -67,6 +68,9 @@ def _chosen(g: Grounding) -> Thing | None:
 def _any(g: Grounding, node: q.Node, given: set[str]) -> Thing | None:
     """A bare "what" asks for a row by its name, or for the goods that it is about."""
     schema = g.schema(node)
+    key = g.graph.goods_of(schema)
+    if key and not schema.label and not g.verbs.isdisjoint(nouns("columns", "taking")):
+        return column(g, node, schema.by_name[key.columns[0]])  # "what did Ann order?"
     g.strain(_UNSAID)
     if schema.label and given.isdisjoint(facet.name for facet in schema.label):
         return Thing(node)

@@ -9,7 +9,13 @@ from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding.closing import close
-from lmm_agent.tables.grounding.figures import amount_of, count_of, idle_amount, over
+from lmm_agent.tables.grounding.figures import (
+    amount_of,
+    count_of,
+    count_of_object,
+    idle_amount,
+    over,
+)
 from lmm_agent.tables.grounding.placing import column, find_column, measure_of, node_of, on_scale
 from lmm_agent.tables.grounding.scope import Grounding, Ranking, Role, Thing, denote, restrict
 from lmm_agent.tables.grounding.values import state
@@ -60,6 +66,10 @@ def rank(form: f.Superlative, g: Grounding, subject: Thing, near: Thing, via: Th
         return _rank_by(form, g, subject, via)
     if form.of is None:
         g.strain(_UNSAID * (form.sense == "amount"))
+        is_deed = near.is_rows and near.node != subject.node and subject.node is not None
+        if is_deed and form.sense == "amount" and form.by is None:  # "which city orders the most"
+            count = count_of(g, near)
+            return g.scope.rankings.append(Ranking(subject, count, form.is_greatest, form))
         return _rank_entity(form, g, subject)
     with g.nested() as scope:
         other = denote(form.of, g, near, "object")[0]
@@ -78,7 +88,8 @@ def _rank_subject(form: f.Superlative, g: Grounding, subject: Thing, other: Thin
         is_same = other.facet is not None and other.facet is subject.facet
         _rank_by(form, g, Thing(other.node) if is_same else subject, other)
     elif form.sense in ("amount", "comparative") and form.by is None:
-        g.scope.rankings.append(Ranking(subject, count_of(g, other), form.is_greatest, form))
+        count = count_of_object(g, other)
+        g.scope.rankings.append(Ranking(subject, count, form.is_greatest, form))
     else:
         _rank_entity(form, g, other)
         other.is_used = True

@@ -27,6 +27,7 @@ def _join(join: f.Join, g: Grounding, thing: Thing) -> None:
     relation, other = join.relation, join.object
     if thing.is_figure and other and relation.verb == "be" and is_literal(other):
         return restrict(other, g, thing)
+    g.verbs.add(term_of(relation.verb))
     via = find_column(g, thing, relation.verb, relation.referent or ())
     if via is None and relation.referent:
         raise UnjoinedError(f'No key joins "{relation.verb}" to {node_of(g, thing).table.name}.')

@@ -152,7 +152,8 @@ class Grounding:
     ``doubts`` are words that were given no meaning of their own, and ``notes`` tell the asker what
     was assumed. ``exact`` has the conditions that give a column's value, and ``contrasts`` the
     lists of such that name several values of one column. ``spent`` are the names and numbers that
-    have been put to use. Of the ``score`` that was lost, ``strained`` is for signs of a misreading,
+    have been put to use, and ``verbs`` the terms of the verbs so far.
+    Of the ``score`` that was lost, ``strained`` is for signs of a misreading,
     and ``spare`` for columns that only stand for their rows.
     """
 
@@ -177,6 +178,7 @@ class Grounding:
     doubts: list[tuple[Doubt, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     spent: set[f.Form] = field(default_factory=set)
+    verbs: set[str] = field(default_factory=set)
     wants_both: bool = False
     wants_distinct: bool = False
     is_contrasting: bool = False

@@ -11,7 +11,7 @@ from lmm_agent.language.terms import term_of
 from lmm_agent.language.units import unit_words
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
-from lmm_agent.semantics.keywords import KEYWORD, LITTLE, word_set
+from lmm_agent.semantics.keywords import KEYWORD, LITTLE, keywords, word_set
 from lmm_agent.tables.linking.facets import Facet
 from lmm_agent.tables.linking.nouns import Spans, find_senses, relative
 from lmm_agent.tables.linking.schema import Schema
@@ -48,7 +48,7 @@ class ClosedClass:
                 return self._adds_nothing(edge, word, before)
             case "PER" if word == "by":  # "written by" and "were by" do not group
                 is_passive = is_verb_form(before, past=True) or before in _BE
-                return not is_passive or before in gap_words("dividing")
+                return not is_passive or before in gap_words("dividing") or self._splits(edge)
             case "PER":
                 return (word, self._word(edge.end)) != ("across", "all")
             case "MATCH":  # a column called "Ends"
@@ -61,6 +61,13 @@ class ClosedClass:
                 is_capital = self._words[edge.start].text.istitle()
                 return is_capital or before in gap_words("before_months")
         return True
+
+    def _splits(self, by: Edge) -> bool:
+        """Whether it stands between an amount and a bare noun: "paid by category"."""
+        before = self._spans.get((by.start - 1, by.start), ())
+        ends = (end for start, end in self._spans if start == by.end)
+        is_bare = any(self._is_little(end) or self._word(end) in "?." for end in ends)
+        return is_bare and any(sense.facet and sense.facet.is_amount for sense in before)
 
     def _adds_nothing(self, edge: Edge, word: str, before: str) -> bool:
         """As in "phone number" and "the amount of points", but not "names and types of rooms"."""
@@ -130,7 +137,12 @@ class ClosedClass:
         named = find_senses([word.respelt(period)], self._schemas).get((0, 1)) if period else None
         if periods := [sense for sense in named or () if sense.facet]:  # "monthly"
             each = f.Quantified("each", f.Noun(period or "", relative(periods)[1]))
-            yield Edge("PROPERTY", at, at + 1, f.Join(f.Relation("", "every"), each), _PERIODIC)
+            every = f.Join(f.Relation("", "every"), each)
+            yield Edge("PROPERTY", at, at + 1, every, _PERIODIC)
+            is_operand = "AGGREGATE" in keywords().get((self._word(at - 1),), ())
+            if is_operand and self._word(at + 1) == "total" and at + 2 in self._starts:
+                # "Average yearly sales" is of the years' totals already.
+                yield Edge("PROPERTY", at, at + 2, every, _PERIODIC + 2 * KEYWORD)
         if opposed := tuple(s for schema in self._schemas for s in _opposed(word, schema)):
             yield Edge("PROPERTY", at, at + 1, f.Property(word.word, opposed), _OPPOSITE)
         held = [s for s in self._spans.get((at, at + 1), ()) if s.facet and s.facet.is_a("held")]

@@ -14,7 +14,13 @@ from lmm_agent.tables.linking.closed_class import ClosedClass
 from lmm_agent.tables.linking.definitions import conditions
 from lmm_agent.tables.linking.fit import fit
 from lmm_agent.tables.linking.graph import Graph
-from lmm_agent.tables.linking.nouns import Spans, find_senses, link_nouns, link_products
+from lmm_agent.tables.linking.nouns import (
+    Spans,
+    add_proceeds,
+    find_senses,
+    link_nouns,
+    link_products,
+)
 from lmm_agent.tables.linking.respelling import respelt
 from lmm_agent.tables.linking.schema import Schema
 from lmm_agent.tables.linking.values import MANY_CELLS, WHOLE_CELL, link_names, link_pieces
@@ -53,6 +59,8 @@ class TableDomain:
             quantities = (edge for edge in given if edge.symbol in ("VALUE", "TEXT"))
             given = [*link_keywords([Token(*word) for word in words]), *quantities]
         spans = find_senses(words, schemas)
+        for schema in schemas:
+            add_proceeds(words, spans, schema, self.graph)
         closed = ClosedClass(words, spans, schemas)
         links = [edge for edge in given if closed.keeps(edge)]
         links += [*closed.links(links), *link_pieces(words, links)]

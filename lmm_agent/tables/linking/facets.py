@@ -77,6 +77,10 @@ class Facet:
             return False
         if kind == "takings" and self.is_a("dimension"):  # "Bill length"
             return False
+        if kind == "takings" and len(self.words) == 1 and self.head in nouns("columns", "outlay"):
+            word = self.words[0].word  # "Paid" changed hands, where "Pay" is a rate
+            if word != self.head and is_verb_form(word, past=True):
+                return True
         if kind in ("additive", "flow") and self.other_names:
             return True
         return not self.terms.isdisjoint(nouns("columns", kind))

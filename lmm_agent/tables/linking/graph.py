@@ -58,6 +58,12 @@ class Graph:
             return key
         return ForeignKey(table, (facet.name,), table, (schema.label[0].name,))
 
+    def goods_of(self, schema: Schema) -> ForeignKey | None:
+        """The key from a table of sales to what is sold, which is the one table with a price."""
+        steps = self._steps.get(self.tables[schema], ()) if schema.is_of_sales else ()
+        keys = [key for key, up in steps if up and self.schemas[key.parent].price]
+        return keys[0] if len(keys) == 1 else None
+
     def distance(self, one: Schema, other: Schema) -> int | None:
         """How many keys lie between two tables, or None if they cannot be joined."""
         return self._from(self.tables[one]).get(self.tables[other])

@@ -18,6 +18,7 @@ from lmm_agent.semantics.keywords import keywords
 from lmm_agent.tables.column import Kind
 from lmm_agent.tables.engine.workflow import Part
 from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.graph import Graph
 from lmm_agent.tables.linking.headers import Named
 from lmm_agent.tables.linking.schema import Schema
 from lmm_agent.tables.linking.senses import Sense
@@ -75,6 +76,21 @@ def find_senses(words: Sequence[Word], schemas: Sequence[Schema]) -> Spans:
     return spans
 
 
+def add_proceeds(words: Sequence[Word], spans: Spans, schema: Schema, graph: Graph) -> None:
+    """Revenue and spending, where a sale has only a quantity and the price is one key away."""
+    key = graph.goods_of(schema)
+    if key is None or schema.pieces is None or any(facet.is_money for facet in schema.facets):
+        return
+    price = graph.schemas[key.parent].price
+    product = Sense(schema, schema.pieces, _SYNONYM, "synonym", factor=price, factor_key=key)
+    terms = (nouns("columns", "proceeds") | {term_of("pay")}) - nouns("columns", "worth")
+    if all(word.word != "much" for word in words):  # what "sold the most" did so in pieces
+        terms -= nouns("columns", "trading")
+    for at in (at for at, word in enumerate(words) if word.term in terms):
+        others = (s for s in spans[at, at + 1] if s.facet is not price or s.how != "synonym")
+        spans[at, at + 1] = [product, *others]
+
+
 def _split_at_owners(words: Sequence[Word], spans: Spans) -> None:
     """ "The id of the course" is not one name for "course_id" where courses have a table."""
     tables = {end for (_, end), senses in spans.items() if any(_is_table(s) for s in senses)}
@@ -99,13 +115,16 @@ def link_nouns(words: Sequence[Word], spans: Spans, named: set[int]) -> Iterator
         share = _verbiness(words, start)
         if text.endswith("ing") and any(map(_is_table, senses)):  # "the highest rating"
             share = 0.0
+        elif share and any(map(_is_table, senses)) and _is_main_verb(words, start):
+            share = 1.0
         name = referent[0].facet or referent[0].schema
         is_own = name is not None and words[start].word in name.name.lower()
         is_bare = (
             end == start + 1 and is_function_word(words[start]) and words[start].text.islower()
         )
+        is_periodic = text in wordlists.table("table_words")["periodic"] and not is_own
         if (is_bare and words[start - 1].word not in ("the", "a", "what", "which")) or (
-            text.endswith("ly") and CORE.is_adverb(text)
+            text.endswith("ly") and (is_periodic or CORE.is_adverb(text))
         ):
             continue
         amounts = (x[0].facet.is_amount for (s, _), x in spans.items() if s == end and x[0].facet)
@@ -128,6 +147,12 @@ def link_nouns(words: Sequence[Word], spans: Spans, named: set[int]) -> Iterator
                 words[start:end], start, referent, best - _MISUSED * (1 - share)
             )
     yield from _guesses(words, spans, named)
+
+
+def _is_main_verb(words: Sequence[Word], at: int) -> bool:
+    """Whether it is the verb that "what did" calls for: "what did Ann order?"."""
+    is_due = at > 2 and words[0].word == "what" and words[1].word in ("do", "does", "did")
+    return is_due and not any(verb_share(w.word) > 0.5 and w.text.islower() for w in words[2:at])
 
 
 def _precedes_rows(words: Sequence[Word], spans: Spans, at: int) -> bool:
@@ -343,6 +368,8 @@ def _amounts(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
     for at, word in enumerate(words):
         if word.term in nouns("columns", "proceeds") and (pair := schema.price_and_quantity):
             yield at, at + 1, Sense(schema, pair[0], _SYNONYM - 0.05, "synonym", factor=pair[1])
+        if word.term in nouns("columns", "copies") and schema.pieces and schema.is_of_sales:
+            yield at, at + 1, Sense(schema, schema.pieces, _SYNONYM, "synonym")
         is_bare = not (at and words[at - 1].term in {*nouns("columns", "prize"), "total"})
         if word.term == "medal" and is_bare and (total := schema.all_prizes):
             yield at, at + 1, Sense(schema, total, _SYNONYM, "synonym")

@@ -192,11 +192,14 @@ class Schema:
     @cached_property
     def price_and_quantity(self) -> tuple[Facet, Facet] | None:
         """The columns whose product is what a row is worth, if no column says that."""
-        prices = [f for f in self.facets if f.is_amount and (f.is_per_piece or "price" in f.terms)]
         has_total = any(facet.is_amount and facet.is_a("sums") for facet in self.facets)
-        return (
-            (prices[0], self.pieces) if len(prices) == 1 and self.pieces and not has_total else None
-        )
+        return (self.price, self.pieces) if self.price and self.pieces and not has_total else None
+
+    @cached_property
+    def price(self) -> Facet | None:
+        """The one column that says what a piece costs."""
+        prices = [f for f in self.facets if f.is_amount and (f.is_per_piece or "price" in f.terms)]
+        return prices[0] if len(prices) == 1 else None
 
     @cached_property
     def all_prizes(self) -> Facet | None:
@@ -297,10 +300,12 @@ class Schema:
         found: list[tuple[int, Facet | None]] = [
             (n + 1, f) for n, f in enumerate(named) if f not in self.label
         ]
-        is_fitting = any(facet in named for facet in self.label) or self.is_of(kind)
+        # Rows that say whose they are, as orders do, are not themselves people.
+        is_own = self.is_of(kind) and not (kind == "person" and self.people)
+        is_fitting = any(facet in named for facet in self.label) or is_own
         is_anyone = kind == "person" and not any(facet.is_a("place") for facet in self.label)
         if self.label and (is_fitting or is_anyone):
-            is_first = self.is_of(kind) or (is_fitting and not self.own)
+            is_first = is_own or (is_fitting and not self.own)
             found.append((0 if is_first else 1 if is_fitting else _LAST_RESORT, None))
         return found
 

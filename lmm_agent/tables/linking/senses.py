@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+from lmm_agent.tables.catalogue import ForeignKey
 from lmm_agent.tables.engine.workflow import Part
 from lmm_agent.tables.linking.facets import Facet
 from lmm_agent.tables.linking.schema import Schema
@@ -19,7 +20,7 @@ class Sense:
     """A column, or with no ``facet`` a table's rows, or with no ``schema`` the rows at hand.
 
     It may be a ``part`` of the column's dates, its amounts of one ``sign``, or its product with a
-    ``factor``, or quotient if it ``is_divided``.
+    ``factor``, or quotient if it ``is_divided``. The factor is in the parent of any ``factor_key``.
     ``how`` says whether the word is a column's "whole" name, a "part" of it, a "synonym"
     or a "guess", or the word "name" for the "label" of a table's rows.
     """
@@ -32,6 +33,7 @@ class Sense:
     factor: Facet | None = None
     sign: int = 0
     is_divided: bool = False
+    factor_key: ForeignKey | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
