@@ -88,7 +88,8 @@ def _against_table(schema: Schema, facet: Facet, sense: Sense, role: Role) -> fl
         return -_SLIGHTLY * (sense.how == "part")
     if facet.is_place:  # "flights" are the rows, although a column has their numbers
         return -_CLEARLY
-    if facet.is_text and facet.is_unique and schema.is_named and facet not in schema.label:
+    is_handle = facet is schema.facets[0] and facet.is_text and facet.is_unique
+    if is_handle and schema.is_named and facet not in schema.label:
         return -_SLIGHTLY  # "customers" are shown by name, although a column has their handles
     is_kind = role == "asked" or not (facet.is_unique or facet in schema.label)
     return _SLIGHTLY * (facet.is_amount or (facet.is_text and is_kind))

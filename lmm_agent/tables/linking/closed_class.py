@@ -63,9 +63,11 @@ class ClosedClass:
         return True
 
     def _splits(self, by: Edge) -> bool:
-        """Whether it stands between an amount and a bare noun: "paid by category"."""
+        """Whether it stands between an amount and a bare singular: "paid by category"."""
         before = self._spans.get((by.start - 1, by.start), ())
-        ends = (end for start, end in self._spans if start == by.end)
+        ends = (
+            end for start, end in self._spans if start == by.end and self._word(end - 1)[-1] != "s"
+        )
         is_bare = any(self._is_little(end) or self._word(end) in "?." for end in ends)
         return is_bare and any(sense.facet and sense.facet.is_amount for sense in before)
 

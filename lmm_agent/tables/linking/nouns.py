@@ -123,6 +123,7 @@ def link_nouns(words: Sequence[Word], spans: Spans, named: set[int]) -> Iterator
             end == start + 1 and is_function_word(words[start]) and words[start].text.islower()
         )
         is_periodic = text in wordlists.table("table_words")["periodic"] and not is_own
+        is_periodic &= isinstance(name, Facet) and not name.is_amount  # "yearly" is not the year
         if (is_bare and words[start - 1].word not in ("the", "a", "what", "which")) or (
             text.endswith("ly") and (is_periodic or CORE.is_adverb(text))
         ):
