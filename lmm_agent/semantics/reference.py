@@ -62,7 +62,14 @@ def is_dependent(text: str, form: Form) -> bool:
     """Whether a follow-up has no subject of its own: "break that down by city", "and in May?"."""
     words = _words(text)
     is_asked = not word_set("question_words").isdisjoint(words[:3]) and words[1:2] != ["about"]
-    return _continues(words) and head_of(form) == _ANYTHING and not is_asked
+    is_opened = _continues(words) or words[0] in ("by", "per")
+    return is_opened and head_of(form) == _ANYTHING and not is_asked
+
+
+def regroups(text: str) -> bool:
+    """Whether it can only be about an earlier answer: "show that by city", "break it down by"."""
+    words = _words(text)
+    return "by" in words[2:4] and words[1] in ("that", "this", "it")
 
 
 def is_follow_up(text: str, form: Form) -> bool:

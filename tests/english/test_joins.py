@@ -52,6 +52,7 @@ SHOP = {
     "customers": "customer,name|ann,Ann Moss|bob,Bob Reid",
     "orders": "order,customer,product,paid|1041,ann,Ridge,189|1042,ann,Spark,30|2001,bob,Frost,159",
 }
+UNPAID = SHOP | {"orders": "order,customer,product|1041,ann,Ridge|1042,ann,Spark|2001,bob,Frost"}
 # The price is not in the orders. The dearest book, the most titles and the most copies all differ.
 BOOKSHOP = {
     "authors": "author_id,name|1,Ada Voss|2,Bo Lind",
@@ -67,6 +68,8 @@ ANSWERS = [
     (SHOP, "who ordered a stove?", [["ann", "Ann Moss"]]),
     (SHOP, "which customers ordered a tent?", [["Ann Moss"]]),
     (SHOP, "how much has each customer paid?", [["Ann Moss", 219], ["Bob Reid", 159]]),
+    (SHOP, "how much has each customer spent?", [["Ann Moss", 219], ["Bob Reid", 159]]),
+    (CENSUS, "total pop in February 2010", [[301]]),
     (SHOP, "total paid by category", [["tent", 189], ["bag", 159], ["stove", 30]]),
     (SHOP, "total paid by Ann Moss", [[219]]),
     (SHOP, "who ordered a stove? >> break that down by category", [["stove", 1]]),
@@ -141,6 +144,10 @@ REFUSALS = [
         "who bought Ember? >> what is the weight of the books? >> break that down by city",
         "no earlier answer",
     ),
+    (SHOP, "who ordered a stove? >> what is the weight of a tent? >> by category", "no earlier"),
+    (UNPAID, "how much has each customer spent?", "neither what was paid"),
+    (BOOKSHOP, "break that down by city", "no earlier answer"),
+    (CENSUS, "total pop after March 2010", 'once for each "date"'),
     (CENSUS, "total pop in 2010", 'once for each "date"'),
     (TOWNS, "total population in 2020", 'once for each "month"'),
     (AIR, "how many flights does Fiumicino have", "Do you mean"),

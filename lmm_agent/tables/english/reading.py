@@ -92,7 +92,7 @@ def read_in_turn(
         if reading.plan is not None or not reading.amends:  # a refused fragment changes nothing
             previous = None if reading.doubt else reading.form
     reading = read(question, graph, today, previous)
-    if earlier and previous is None and reading.refers_back:
+    if previous is None and ((earlier and reading.refers_back) or reference.regroups(question)):
         return replace(reading, plan=None, refusal=_NO_ANTECEDENT)
     return reading
 

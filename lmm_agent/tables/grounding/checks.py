@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import operator
+from datetime import date
+
+import numpy as np
+
 from lmm_agent.language import wordlists
 from lmm_agent.language.units import convert, is_same_unit, measure_of, plural_of, unit_named
 from lmm_agent.logic import forms as f
@@ -83,20 +88,23 @@ def check_query(g: Grounding, query: q.Query) -> None:
 
 def _open_period(schema: Schema, query: q.Query) -> Facet | None:
     """A column of times of which one group may have several: a year leaves its months open."""
-    time = schema.times[0]
+    time, month = schema.times[0], schema.calendar.get("month")
     tests = (part for part in q.parts_of(query.where) if isinstance(part, q.Compare))
-    bounded = q.fields_of([test for test in tests if test.operator != "eq"])
-    tested = [x for x in q.fields_of(query.where) if x not in bounded or time.is_date]
-    given = [x for x in (*tested, *query.group_by) if x.column == time.name]
+    bounds = [test for test in tests if test.operator != "eq"]
+    bounded = q.fields_of(bounds)
+    named = [*(x for x in q.fields_of(query.where) if x not in bounded), *query.group_by]
+    parts = {x.part for x in named if x.column == time.name}
     if time.is_date:
-        is_yearly = len(time.column.distinct()) <= len(time.years)
-        years = (x for x in given if x.part == "year" and (x not in bounded or x in query.group_by))
-        is_fine = any(x.part not in ("year", "quarter") for x in given)
-        return None if is_fine or (is_yearly and any(years)) else time
-    month, named = schema.calendar.get("month"), q.fields_of([query.where, query.group_by])
-    if given and month and not month.is_constant and all(x.column != month.name for x in named):
+        days = (time.column.view or time.column).distinct().astype("M8[D]")
+        is_yearly = len(days) <= len(time.years)
+        for test in bounds:
+            if getattr(test.left, "column", "") == time.name and isinstance(test.right, date):
+                days = days[getattr(operator, test.operator)(days, np.datetime64(test.right, "D"))]
+        is_one = len(days) <= 1 or bool(parts if is_yearly else parts - {"year", "quarter"})
+        return None if is_one else time
+    if parts and month and not month.is_constant and all(x.column != month.name for x in named):
         return month
-    return None if given else time
+    return None if parts else time
 
 
 def _check_negations(query: q.Query) -> None:

@@ -253,6 +253,10 @@ def _how_much(g: Grounding, thing: Thing) -> Thing:
         raise UnclearError(f'No column says how much of "{thing.text}" there is.')
     facet = amount.facet
     is_own = facet and (facet.is_gauge or facet.is_a("running") or not facet.is_amount)
+    is_spent = not g.verbs.isdisjoint((term_of("spend"), term_of("pay")))
+    sold = (g.graph.goods_of(g.schema(node)) for node in g.placed)
+    if is_spent and g.groups and any(k and g.graph.schemas[k.parent].price is facet for k in sold):
+        raise UnsoundError("The sales say neither what was paid nor a quantity. Ask for prices.")
     return amount if is_own and not amount.is_flow else _of(amount, over(g, "sum", amount))
 
 

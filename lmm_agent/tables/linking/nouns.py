@@ -77,18 +77,22 @@ def find_senses(words: Sequence[Word], schemas: Sequence[Schema]) -> Spans:
 
 
 def add_proceeds(words: Sequence[Word], spans: Spans, schema: Schema, graph: Graph) -> None:
-    """Revenue and spending, where a sale has only a quantity and the price is one key away."""
-    key = graph.goods_of(schema)
-    if key is None or schema.pieces is None or any(facet.is_money for facet in schema.facets):
+    """Revenue and spending are no list price, but what was paid, or that price times a quantity."""
+    if (key := graph.goods_of(schema)) is None:
         return
-    price = graph.schemas[key.parent].price
-    product = Sense(schema, schema.pieces, _SYNONYM, "synonym", factor=price, factor_key=key)
+    price, paid = graph.schemas[key.parent].price, schema.money
+    if paid and paid.is_a("takings") and paid.head in nouns("columns", "outlay"):
+        proceeds = Sense(schema, paid, _SYNONYM, "synonym")
+    elif schema.pieces and not any(facet.is_money for facet in schema.facets):
+        proceeds = Sense(schema, schema.pieces, _SYNONYM, "synonym", factor=price, factor_key=key)
+    else:
+        return
     terms = (nouns("columns", "proceeds") | {term_of("pay")}) - nouns("columns", "worth")
     if all(word.word != "much" for word in words):  # what "sold the most" did so in pieces
         terms -= nouns("columns", "trading")
     for at in (at for at, word in enumerate(words) if word.term in terms):
         others = (s for s in spans[at, at + 1] if s.facet is not price or s.how != "synonym")
-        spans[at, at + 1] = [product, *others]
+        spans[at, at + 1] = [proceeds, *others]
 
 
 def _split_at_owners(words: Sequence[Word], spans: Spans) -> None:
