@@ -33,7 +33,13 @@ def test_nor_is_it_a_drop():
     assert (answer.answered, answer.text) == (False, "None of them fell.")
 
 
-def test_nor_the_end_of_a_span():
+def test_the_least_fall_is_no_rise():
+    rows = [[2020, 90], [2021, 80], [2022, 75]]
+    answer = ask("Which year had the biggest increase in sales?", ["year", "sales"], rows)
+    assert (answer.answered, answer.text) == (False, "None of them grew.")
+
+
+def test_a_span_ends_with_the_last_whole_year():
     answer = ask_monthly("sales growth since 2020")
     assert answer.table.rows[0][:3] == (132, 168, 36)
 

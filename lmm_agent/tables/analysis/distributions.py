@@ -57,8 +57,10 @@ def summary(study: Study, rows: Rows) -> Finding:
 
 def distribution(study: Study, rows: Rows) -> Finding:
     """A count of each value where there are few, and otherwise the quartiles."""
+    if study.groups:
+        return summary(study, rows)
     values, counts = np.unique(numbers(rows.complete(study.query)[0]), return_counts=True)
-    if study.groups or len(values) > _MOST_COUNTED:
+    if len(values) > _MOST_COUNTED:
         return summary(study, rows)
     cells = [int(value) if value.is_integer() else value for value in values.tolist()]
     table = table_of([], {heading(study.subject): cells, "number of rows": counts.tolist()})

@@ -100,8 +100,10 @@ def _leaders(found: list[tuple[Any, ...]], key: int, cues: frozenset[str]) -> li
         moves = {row: abs(move) for row, move in moves.items()}
     elif "down" in cues:
         moves = {row: -move for row, move in moves.items() if move < 0}
+    elif "most" in cues:
+        moves = {row: move for row, move in moves.items() if move > 0}
     if not moves:
-        raise QueryError("None of them fell." if "down" in cues else "They all started from 0.")
+        raise QueryError("None of them fell." if "down" in cues else "None of them grew.")
     best = (max if "most" in cues else min)(moves.values())
     return [row for row, move in moves.items() if move == best]
 
