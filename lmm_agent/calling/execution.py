@@ -127,7 +127,7 @@ class Execution:
             return say("not_done", deed=describe(self._plan.intents[index]), reason=cause)
         deed = capital(describe(self._as_made(index)))
         if problem := failure(result):
-            return f"{deed} {'was not execution' if result.blocked else 'failed'}: {problem}"
+            return f"{deed} {'was not run' if result.blocked else 'failed'}: {problem}"
         return (
             self._own_reply(index)
             or f"{deed}: {'done' if result.value is None else inline(result.value)}"

@@ -227,3 +227,9 @@ def test_a_result_keeps_its_place_among_the_operands(agent_with, step, value):
         return a / b
 
     assert agent_with(add, divide).ask_sync(f"add 4 and 8, then {step}").value == value
+
+
+def test_a_step_that_was_declined_is_reported_as_not_run(agent_with):
+    agent = agent_with(copy_file, tool(delete_file, confirm=True), approve=lambda call: False)
+    answer = agent.ask_sync("copy a.txt to b.txt, then delete a.txt")
+    assert "was not run: It was not approved." in answer.text
