@@ -40,6 +40,7 @@ from lmm_agent.semantics.frames import act_words, phrase_end
 from lmm_agent.semantics.messages import Clause, members, span
 
 _MARKS = re.compile(r"""[\s,.!?:;'"‘’“”`$€£¥#@%&=°/~+\-–—]*""")
+_SIDES = re.compile(r"\d ?x ?\d")  # "800x600"
 _LONGEST_NOUN_PHRASE = 4  # words
 
 _Tag = Literal["argument", "preposition", "determiner", "noun", "pronoun", "stray"]
@@ -381,7 +382,8 @@ def _number(coverage: Coverage, phrase: _Phrase, option: Option) -> bool:
     rivals = (s for s in view.profile.slots if s.is_numeric or s.role == "id")
     taken = {o.slot for o in coverage.chosen if o.cue > 0 or o.candidate.unit or o is option}
     is_alone = all(slot in taken for slot in rivals) or message.words[found.first] in ("a", "an")
-    is_pair = "by" in message.words[found.first - 1 : found.last + 1] or "x" in message.text
+    is_pair = "by" in message.words[found.first - 1 : found.last + 1]
+    is_pair = is_pair or _SIDES.search(message.text) is not None
     return is_alone or is_pair or (option.cue > 0 and option.slot.role != "id")
 
 

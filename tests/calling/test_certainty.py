@@ -48,6 +48,14 @@ def close_books(day: date):
     """Close the books of a day."""
 
 
+def pay_tax(amount: float, account_id: int = 0):
+    """Pay tax."""
+
+
+def resize_image(width: int, height: int):
+    """Resize the image."""
+
+
 def set_workers(count: int):
     """Set the number of workers."""
 
@@ -61,6 +69,7 @@ def set_workers(count: int):
         (last_closing_balance, "find the closing balance of account 4", {"account_id": 4}),
         (deposit_cheque, "deposit a cheque for 250", {"amount": 250}),
         (set_workers, "workers 6", {"count": 6}),
+        (resize_image, "resize the image to 800x600", {"width": 800, "height": 600}),
         (send_report, "send the weekly report to sales", {"team": "sales"}),
         (export_orders, "export all orders to a file", {}),
         (close_books, "close the books of 3 May 2025", {"day": date(2025, 5, 3)}),
@@ -77,6 +86,7 @@ def test_it_runs(agent_with, recorded, calls, function, text, arguments):
         (get_rides, "find rides from Leeds to a village"),
         (deposit_cheque, "deposit cheque 2207"),
         (set_workers, "6 workers"),
+        (pay_tax, "pay tax for 300"),
         (pay_person, "Pay Ann $20. Keep the payment private."),
     ],
 )
