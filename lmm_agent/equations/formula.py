@@ -119,11 +119,6 @@ class Formula(NamedTuple):
         values: Array = columns[int(self.value)] if self.op == "column" else np.array(self.value)
         return values
 
-    def __str__(self) -> str:
-        from lmm_agent.equations.printing import to_text  # which imports this module
-
-        return to_text(self)
-
 
 def operate(op: str, args: list[Array]) -> Array:
     """Apply an operator to the values of its arguments."""

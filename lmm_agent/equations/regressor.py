@@ -136,7 +136,7 @@ class SymbolicRegressor(Estimator):
                 f"front_ has no row {row!r}; its rows are 0 to {len(self.front_) - 1}."
             )
         other = copy(self)
-        other._adopt(row)
+        other._adopt(row)  # noqa: SLF001 (a copy of this object)
         return other
 
     def predict(self, X: Any) -> Any:  # noqa: N803

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from lmm_agent.core.task import Status, Task
-
-if TYPE_CHECKING:
-    from lmm_agent.scheduling.store import JobStore
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,12 +34,28 @@ class Run:
 
 
 @dataclass(frozen=True, slots=True)
+class State:
+    """How far a job has come."""
+
+    next_time: datetime | None = None
+    last_run: Run | None = None
+    runs: int = 0
+    missed: int = 0
+
+
+class _Store(Protocol):
+    def state(self, id_: str) -> State: ...
+
+    def cancel(self, id_: str) -> bool: ...
+
+
+@dataclass(frozen=True, slots=True)
 class Job:
     """A scheduled task. Its properties are read afresh, so they show what any process has done."""
 
     id: str
     task: Task
-    _store: JobStore = field(repr=False, compare=False)
+    _store: _Store = field(repr=False, compare=False)
 
     @property
     def next_time(self) -> datetime | None:

@@ -15,7 +15,7 @@ from lmm_agent.core.errors import UsageError
 from lmm_agent.core.plain import plain_data
 from lmm_agent.core.task import Status, Task
 from lmm_agent.scheduling import presence
-from lmm_agent.scheduling.job import Job, Run
+from lmm_agent.scheduling.job import Job, Run, State
 from lmm_agent.scheduling.timing import Once, from_json, missed_since, to_json, zone_named
 from lmm_agent.storage.database import Database
 from lmm_agent.storage.home import Home
@@ -29,16 +29,6 @@ UNFINISHED = "The run was cut off, and is taken up again when jobs next fire."
 _ONE = "persona = ? AND id = ?"
 _DROP_JOURNAL = "DELETE FROM journal WHERE work = ?"
 _databases: WeakValueDictionary[Home, Database] = WeakValueDictionary()
-
-
-@dataclass(frozen=True, slots=True)
-class State:
-    """How far a job has come."""
-
-    next_time: datetime | None = None
-    last_run: Run | None = None
-    runs: int = 0
-    missed: int = 0
 
 
 @dataclass(frozen=True, slots=True)
