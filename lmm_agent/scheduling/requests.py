@@ -30,9 +30,7 @@ class Add:
     @property
     def may_time_the_deed(self) -> bool:
         """Not so if the times end a phrase or a clause of the task: "that is open until 11 PM"."""
-        words, lists = self.task.lower().split(), wordlists.table("scheduling")
-        is_inner = not set(lists["inner"].split()).isdisjoint(words[2:])
-        return self.is_marked or not (is_inner or words[-1] in lists["unfinished"].split())
+        return self.is_marked or not _is_open(self.task.split(), verb=0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,8 +80,12 @@ def form(name: str, text: str) -> re.Match[str] | None:
 
 
 def _reminder(text: str, now: datetime) -> Add | None:
-    if (split := _split(text, now)) is None:
-        if text and not form("errand", text):
+    split = _split(text, now)
+    is_in_subject = split is not None and _ends_subject(text, split[0])
+    if is_in_subject:
+        split = _split(text, now, may_end=False)
+    if split is None:
+        if text and not (is_in_subject or form("errand", text)):
             return None
         split = text, "", Times(question="When should I remind you?")
     rest, when, times = split
@@ -95,7 +97,26 @@ def _reminder(text: str, now: datetime) -> Add | None:
     return Add(found["subject"] if rest and found else "", when, times, is_reminder=True)
 
 
-def _split(text: str, now: datetime) -> tuple[str, str, Times] | None:
+def _ends_subject(text: str, subject: str) -> bool:
+    """Whether the times after a reminder's subject are part of it: "to book a table for 8pm"."""
+    if not subject or not (after := text.rpartition(subject)[2].split()):
+        return False
+    words = subject.split()
+    verb = 1 if words[0].lower() == "to" else None
+    return after[0] != "," and (_is_open(words, verb=verb) or _is_open(after[:1]))
+
+
+def _is_open(words: list[str], *, verb: int | None = None) -> bool:
+    """Whether times that follow these words would belong to a clause or a phrase among them.
+
+    Just after the word at ``verb``, "that" opens no clause: "water that fern".
+    """
+    words, lists = [word.lower() for word in words], wordlists.table("scheduling")
+    is_inner = not set(lists["inner"].split()).isdisjoint(words[0 if verb is None else verb + 2 :])
+    return is_inner or not set(lists["unfinished"].split()).isdisjoint(words[-1:])
+
+
+def _split(text: str, now: datetime, *, may_end: bool = True) -> tuple[str, str, Times] | None:
     """The text less the times at its start, its end or both, then those times as said and read."""
     words = text.split()
 
@@ -107,5 +128,5 @@ def _split(text: str, now: datetime) -> tuple[str, str, Times] | None:
 
     sizes = range(min(len(words), _LONGEST_TIMING), 0, -1)
     front = next((size for size in sizes if timing(size, 0)), 0)
-    backs = (timing(front, size) for size in sizes if front + size <= len(words))
+    backs = (timing(front, size) for size in sizes if may_end and front + size <= len(words))
     return next(filter(None, backs), None) or (timing(front, 0) if front else None)
