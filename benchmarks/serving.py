@@ -3,23 +3,24 @@
     python benchmarks/serving.py [--workers N] [--requests N]
 
 The server is on loopback, in processes of its own. Each of 50 clients keeps one connection and has
-a caller key of its own. No answer is cached, and every reply is checked. The clients need a little
-of a core too, so N workers can scale fully only on a machine that has more than N.
+a caller key of its own. No answer is cached, and every reply is checked. The clients are one thread
+on bare sockets, and the table gives their CPU time, which N workers on N cores have to go without.
 """
 
 from __future__ import annotations
 
 import argparse
-import asyncio
 import json
 import multiprocessing
 import os
+import selectors
 import socket
 import statistics
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -98,66 +99,102 @@ def serving(count: int) -> Iterator[int]:
 
 
 class Client:
-    """Raw streams, since an HTTP library would cost more than the bare route does."""
+    """One kept connection. An HTTP library would cost more than the bare route does."""
 
-    def __init__(self, number: int, streams) -> None:
-        self.number, (self.reader, self.writer), self.sent = number, streams, 0
+    def __init__(self, number: int, connection: socket.socket) -> None:
+        self.number, self.connection = number, connection
+        self.asked, self.asked_at, self.expected = 0, 0.0, b""
 
-    async def post(self, route: str, fields: dict) -> dict:
-        body = json.dumps(fields)
-        self.writer.write(
+    def post(self, route: str, body: str) -> None:
+        self.connection.sendall(
             f"POST {route} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {TOKEN}\r\n"
             f"X-Caller-Key: client-{self.number:016}\r\nContent-Type: application/json\r\n"
             f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
         )
-        head = (await self.reader.readuntil(b"\r\n\r\n")).lower()
-        size = int(head.partition(b"content-length:")[2].split()[0])
-        return json.loads(await self.reader.readexactly(size))
 
-    async def work(self, load: Load, left: Iterator[int]) -> list[tuple[float, bool]]:
-        """Requests until none is ``left``: the time of each, and whether its reply was right."""
-        outcomes = []
-        for _ in left:
-            question = QUESTIONS[(self.number + self.sent) % len(QUESTIONS)]
-            named = {"conversation": str(self.sent // TURNS)} if load.in_conversations else {}
-            self.sent += 1
-            start = time.perf_counter()
-            text = (await self.post(load.route, {"question": question, **named})).get("text", "")
-            outcomes.append((time.perf_counter() - start, ANSWERS[question] in text))
-        return outcomes
+    def ask(self, load: Load) -> None:
+        question = QUESTIONS[(self.number + self.asked) % len(QUESTIONS)]
+        named = f', "conversation": "{self.asked // TURNS}"' if load.in_conversations else ""
+        self.asked += 1
+        self.asked_at, self.expected = time.perf_counter(), ANSWERS[question].encode()
+        self.post(load.route, f'{{"question": "{question}"{named}}}')
+
+    def reply(self) -> bytes:
+        received = b""
+        while chunk := self.connection.recv(1 << 16):
+            received += chunk
+            head, gap, body = received.partition(b"\r\n\r\n")
+            if gap and len(body) == int(head.partition(b"content-length: ")[2].split()[0]):
+                return body
+        raise SystemExit("The server closed a connection.")
+
+
+class Outcome(NamedTuple):
+    client: int
+    seconds: float
+    reply: bytes
+    expected: bytes
+
+    @property
+    def is_right(self) -> bool:
+        return self.expected.decode() in json.loads(self.reply).get("text", "")
+
+
+def send(clients: list[Client], load: Load, total: int) -> list[Outcome]:
+    """Each client asks again as soon as it is answered, until ``total`` have been asked."""
+    outcomes: list[Outcome] = []
+    with selectors.DefaultSelector() as selector:
+        for client in clients:
+            selector.register(client.connection, selectors.EVENT_READ, client)
+            client.ask(load)
+        while len(outcomes) < total:
+            for key, _ in selector.select():
+                client, reply = key.data, key.data.reply()
+                seconds = time.perf_counter() - client.asked_at
+                outcomes.append(Outcome(client.number, seconds, reply, client.expected))
+                if len(outcomes) + len(clients) <= total:
+                    client.ask(load)
+    return outcomes
+
+
+def census(clients: list[Client]) -> list[dict]:
+    """For each client, the ``pid`` of its worker and that worker's CPU ``seconds`` so far."""
+    for client in clients:
+        client.post("/cpu", "{}")
+    return [json.loads(client.reply()) for client in clients]
 
 
 class Figures(NamedTuple):
     rate: float
-    cpu: float
+    shares: list[float]
+    worker_ms: list[float]
+    client_ms: float
     p50: float
     p99: float
     wrong: int
 
 
-async def measure(port: int, load: Load, total: int) -> Figures:
-    async def connect(number: int) -> Client:
-        return Client(number, await asyncio.open_connection("127.0.0.1", port))
-
-    async def send(count: int) -> list[tuple[float, bool]]:
-        left = iter(range(count))
-        done = await asyncio.gather(*(client.work(load, left) for client in clients))
-        return [outcome for own in done for outcome in own]
-
-    async def cpu_seconds() -> float:
-        replies = await asyncio.gather(*(client.post("/cpu", {}) for client in clients))
-        return sum({reply["pid"]: reply["seconds"] for reply in replies}.values())
-
-    clients = await asyncio.gather(*map(connect, range(CLIENTS)))
-    await send(4 * CLIENTS)  # to warm up
-    used, start = await cpu_seconds(), time.perf_counter()
-    seconds, right = zip(*await send(total), strict=True)
-    rate = total / (time.perf_counter() - start)
-    cpu = (await cpu_seconds() - used) / total
-    for client in clients:
-        client.writer.close()
-    cuts = statistics.quantiles(seconds, n=100)
-    return Figures(rate, cpu * 1e3, cuts[49] * 1e3, cuts[98] * 1e3, right.count(False))
+def measure(port: int, load: Load, total: int) -> Figures:
+    with ExitStack() as stack:
+        connect = partial(socket.create_connection, ("127.0.0.1", port))
+        clients = [Client(number, stack.enter_context(connect())) for number in range(CLIENTS)]
+        send(clients, load, TURNS * CLIENTS)  # to warm up
+        before, start, own = census(clients), time.perf_counter(), time.process_time()
+        outcomes = send(clients, load, total)
+        elapsed, own = time.perf_counter() - start, time.process_time() - own
+        after = census(clients)
+    used = {b["pid"]: b["seconds"] - a["seconds"] for a, b in zip(before, after, strict=True)}
+    served = Counter(after[outcome.client]["pid"] for outcome in outcomes).most_common()
+    cuts = statistics.quantiles((outcome.seconds * 1e3 for outcome in outcomes), n=100)
+    return Figures(
+        rate=total / elapsed,
+        shares=[count / total for _, count in served],
+        worker_ms=[used[pid] / count * 1e3 for pid, count in served],
+        client_ms=own / total * 1e3,
+        p50=cuts[49],
+        p99=cuts[98],
+        wrong=sum(not outcome.is_right for outcome in outcomes),
+    )
 
 
 def main() -> None:
@@ -166,21 +203,25 @@ def main() -> None:
     parser.add_argument("--requests", type=int, default=2_000)
     options = parser.parse_args()
     print(
-        "| Route | Workers | Requests a second | Ratio | Server CPU ms | p50 ms | p99 ms | Wrong |"
+        "| Route | Workers | Requests a second | Ratio | Each worker's share | Its CPU ms a request"
+        " | Client CPU ms | p50 ms | p99 ms | Wrong |\n|---|---:|---:|---|" + "---:|" * 6
     )
-    print("|---|---:|---:|---|---:|---:|---:|---:|")
     alone: dict[Load, float] = {}
     for count in sorted({1, options.workers}):
         with serving(count) as port:
             for load in (BARE, ASK, CHAT) if count == 1 else (ASK, CHAT):
-                total = options.requests * (5 if load is BARE else 1)
-                rate, cpu, p50, p99, wrong = asyncio.run(measure(port, load, total))
-                alone.setdefault(load, rate)
-                ratio = f"{rate / alone[BARE]:.0%} of bare"
+                total = max(CLIENTS, options.requests * (5 if load is BARE else count))
+                seen = measure(port, load, total)
+                alone.setdefault(load, seen.rate)
+                ratio = f"{seen.rate / alone[BARE]:.0%} of bare"
                 if count > 1:
-                    ratio = f"{rate / alone[load] / count:.2f} N"
-                times = f"{cpu:.2f} | {p50:.1f} | {p99:.1f}"
-                print(f"| {load.name} | {count} | {rate:,.0f} | {ratio} | {times} | {wrong} |")
+                    ratio = f"{seen.rate / alone[load] / count:.2f} N"
+                shares = ", ".join(f"{share:.0%}" for share in seen.shares)
+                cpu = ", ".join(f"{ms:.2f}" for ms in seen.worker_ms)
+                print(
+                    f"| {load.name} | {count} | {seen.rate:,.0f} | {ratio} | {shares} | {cpu} | "
+                    f"{seen.client_ms:.2f} | {seen.p50:.1f} | {seen.p99:.1f} | {seen.wrong} |"
+                )
 
 
 if __name__ == "__main__":

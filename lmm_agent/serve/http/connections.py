@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import sys
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
@@ -26,13 +27,15 @@ def capacity() -> int:
     return MAX_CONNECTIONS if limit == resource.RLIM_INFINITY else min(MAX_CONNECTIONS, limit // 2)
 
 
-def timed_protocol(most: int) -> type[asyncio.Protocol]:
+def timed_protocol(most: int, on_close: Callable[[], object]) -> type[asyncio.Protocol]:
     """The protocol of one server. Past ``most`` connections, the longest idle one makes room."""
-    return type("TimedProtocol", (_TimedProtocol,), {"most": most, "timers": {}})
+    shared = {"most": most, "on_close": staticmethod(on_close), "timers": {}}
+    return type("TimedProtocol", (_TimedProtocol,), shared)
 
 
 class _TimedProtocol(H11Protocol):
     most: ClassVar[int]
+    on_close: Callable[[], object]
     timers: ClassVar[dict[_TimedProtocol, asyncio.TimerHandle]]  # the longest waiting comes first
 
     def connection_made(self, transport: Any) -> None:
@@ -48,6 +51,7 @@ class _TimedProtocol(H11Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._stop_timer()
+        self.on_close()
         super().connection_lost(exc)
 
     def is_serving(self) -> bool:

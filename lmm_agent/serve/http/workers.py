@@ -1,4 +1,4 @@
-"""Several processes that answer on one socket. All that they share is in their agents' homes."""
+"""Several processes that answer on one port. All that they share is in their agents' homes."""
 
 from __future__ import annotations
 
@@ -11,14 +11,13 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, ExitStack, suppress
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from lmm_agent.core.errors import LmmError, UsageError
 from lmm_agent.serve.http import server
+from lmm_agent.serve.http.handover import Inlet, channel
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -34,11 +33,34 @@ _REMINDER_SECONDS = 2.0
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
 class _Worker:
-    process: BaseProcess
-    line: Connection
-    """Brings the outcome of its start. The worker stops when this end is closed."""
+    """One process, which starts at once.
+
+    Its ``line`` brings the outcome of its start, and later word that it is stopping.
+    """
+
+    def __init__(self, opener: Opener, *, is_first: bool = False) -> None:
+        spawning = multiprocessing.get_context("spawn")
+        self.line, theirs = spawning.Pipe()
+        self.outlet, inlet = channel(spawning)
+        self.process = spawning.Process(target=_work, args=(opener, theirs, inlet, is_first))
+        with theirs, closing(inlet):
+            self.process.start()
+
+    def wait_until_ready(self) -> str:
+        """The name of what it serves."""
+        try:
+            outcome = self.line.recv()
+        except EOFError:
+            raise LmmError("A worker ended before it could serve.") from None
+        if isinstance(outcome, LmmError):
+            raise outcome
+        return str(outcome)
+
+    def dismiss(self) -> None:
+        """Have it finish its requests and end."""
+        self.outlet.close()
+        self.line.close()
 
 
 def check_shared(agents: Sequence[Askable]) -> None:
@@ -58,55 +80,65 @@ def run(
 ) -> None:
     """Serve until SIGTERM or Ctrl-C, then let the workers finish their requests and return.
 
-    The first worker starts alone, so that the files are read once. One that dies is replaced.
+    This process accepts every connection, and passes it to the worker that has the fewest. The
+    first worker starts alone, so that the files are read once. One that dies is replaced.
     """
     workers: list[_Worker] = []
-
-    def start(*, is_first: bool = False) -> _Worker:
-        spawning = multiprocessing.get_context("spawn")
-        ours, theirs = spawning.Pipe()
-        process = spawning.Process(target=_work, args=(opener, listener, theirs, is_first))
-        with theirs:
-            process.start()
-        workers.append(_Worker(process, ours))
-        return workers[-1]
-
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
-        name = _ready(start(is_first=True))
-        for worker in [start() for _ in range(count - 1)]:
-            _ready(worker)
+        workers.append(_Worker(opener, is_first=True))
+        name = workers[0].wait_until_ready()
+        workers.extend(_Worker(opener) for _ in range(count - 1))
+        for worker in workers[1:]:
+            worker.wait_until_ready()
         on_ready(name)
-        while ended := wait([worker.process.sentinel for worker in workers]):
-            for worker in [w for w in workers if w.process.sentinel in ended]:
-                workers.remove(worker)
-                _stop([worker])
-                _log.warning("A worker ended with status %s.", worker.process.exitcode)
-                _ready(start())
+        _supervise(workers, opener, listener)
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         listener.close()
-        _stop(workers)
+        for worker in workers:
+            worker.dismiss()
+        for worker in workers:
+            worker.process.join()
 
 
-def _ready(worker: _Worker) -> str:
-    try:
-        outcome = worker.line.recv()
-    except EOFError:
-        raise LmmError("A worker ended before it could serve.") from None
-    if isinstance(outcome, LmmError):
-        raise outcome
-    return str(outcome)
+def _supervise(workers: list[_Worker], opener: Opener, listener: socket.socket) -> NoReturn:
+    serving = list(workers)  # the one that has waited longest for a connection comes first
+    listener.setblocking(False)
+    while True:
+        signs = {w.process.sentinel if w.line.closed else w.line: w for w in workers}
+        ready = wait([*signs, listener] if serving else [*signs])
+        for worker in (worker for sign, worker in signs.items() if sign in ready):
+            if worker in serving:
+                serving.remove(worker)
+                worker.dismiss()
+            elif worker.line.closed:
+                worker.process.join()
+                _log.warning("A worker ended with status %s.", worker.process.exitcode)
+                workers[workers.index(worker)] = _Worker(opener)
+            else:
+                worker.wait_until_ready()
+                serving.append(worker)
+        if serving and listener in ready:
+            with suppress(BlockingIOError, ConnectionError), listener.accept()[0] as connection:
+                _hand_over(connection, serving)
 
 
-def _stop(workers: Sequence[_Worker]) -> None:
-    for worker in workers:
-        worker.line.close()
-    for worker in workers:
-        worker.process.join()
+def _hand_over(connection: socket.socket, serving: list[_Worker]) -> None:
+    for worker in sorted(serving, key=lambda worker: worker.outlet.open_connections):
+        assert worker.process.pid is not None
+        with suppress(OSError):
+            worker.outlet.send(connection, worker.process.pid)
+            serving.remove(worker)
+            serving.append(worker)
+            return
 
 
-def _work(opener: Opener, listener: socket.socket, line: Connection, is_first: bool) -> None:
+def _work(opener: Opener, line: Connection, inlet: Inlet, is_first: bool) -> None:
+    def say_stopping() -> None:
+        with suppress(ConnectionError):
+            line.send(None)
+
     threading.Thread(target=_stop_with_parent, args=(line,), daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with suppress(KeyboardInterrupt, BrokenPipeError), ExitStack() as stack:
@@ -116,11 +148,11 @@ def _work(opener: Opener, listener: socket.socket, line: Connection, is_first: b
             line.send(LmmError(str(error)))
         else:
             line.send(name)
-            server.run(app, listener, is_shared=True)
+            server.run_worker(app, inlet, say_stopping)
 
 
 def _stop_with_parent(line: Connection) -> None:
-    """The line also closes if the parent is killed, so no worker is left holding the port."""
+    """The line also closes if the parent is killed, so no worker is left running."""
     wait([line])
     while True:  # one signal could fall into the moment before uvicorn listens for it
         os.kill(os.getpid(), signal.SIGTERM)

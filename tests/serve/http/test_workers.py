@@ -1,11 +1,15 @@
 """``serve --http --workers 2``, as real processes on one home."""
 
+import json
 import os
 import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+import time
+from collections import Counter
+from contextlib import ExitStack, closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 import httpx
@@ -52,32 +56,21 @@ def ask(client, question, **fields):
     return client.post("/ask", json={"question": question, **fields}, headers=KEY).json()
 
 
-@contextmanager
-def one_client_for_each_worker(url):
-    """A connection stays with the worker that accepted it. A stopped one accepts none."""
-    with ExitStack() as stack:
-        clients = {}
-        try:
-            for _ in range(2):
-                client = httpx.Client(base_url=url, trust_env=False, timeout=100)
-                pid = ask(stack.enter_context(client), "get the process id")["value"]
-                clients[pid] = client
-                os.kill(pid, signal.SIGSTOP)
-        finally:
-            for pid in clients:
-                os.kill(pid, signal.SIGCONT)
-        yield clients
+def connect(url):
+    return httpx.Client(base_url=url, trust_env=False, timeout=100)
 
 
-@contextmanager
-def only(pid, clients):
-    """A client whose requests can reach no other worker, even if it has to connect again."""
-    (other,) = set(clients) - {pid}
-    os.kill(other, signal.SIGSTOP)
-    try:
-        yield clients[pid]
-    finally:
-        os.kill(other, signal.SIGCONT)
+def worker_of(client):
+    return ask(client, "get the process id")["value"]
+
+
+def both_workers(url):
+    """Their process ids, once two are serving."""
+    seen, deadline = set(), time.monotonic() + 100
+    while len(seen) < 2 and time.monotonic() < deadline:
+        with connect(url) as client, suppress(httpx.TransportError):
+            seen.add(worker_of(client))
+    return seen
 
 
 @pytest.fixture(scope="module")
@@ -90,12 +83,34 @@ def served(tmp_path_factory):
 
 def turns(url, say, *texts):
     """Each text goes to another worker than the one before it."""
-    with one_client_for_each_worker(url) as clients:
-        replies = []
-        for number, text in enumerate(texts):
-            with only(list(clients)[number % 2], clients) as client:
-                replies.append(say(client, text))
-        return replies
+    replies, last = [], None
+    while len(replies) < len(texts):
+        with connect(url) as client:
+            if (worker := worker_of(client)) != last:
+                replies.append(say(client, texts[len(replies)]))
+                last = worker
+    return replies
+
+
+def test_a_burst_of_kept_connections_is_shared_evenly(served):
+    url = httpx.URL(served[1])
+    with ExitStack() as stack:
+        burst = [HTTPConnection(url.host, url.port, timeout=100) for _ in range(40)]
+        for connection in burst:
+            stack.enter_context(closing(connection)).connect()
+        for connection in burst:
+            body = json.dumps({"question": "get the process id"})
+            connection.request("POST", "/ask", body, {"content-type": "application/json"})
+        shares = Counter(json.load(connection.getresponse())["value"] for connection in burst)
+    assert len(shares) == 2
+    assert min(shares.values()) >= 19
+
+
+def test_a_second_server_cannot_share_the_port(served):
+    folder, url = served
+    command = [*COMMAND, "agents.py", "--port", str(httpx.URL(url).port)]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=100)
+    assert (done.returncode, "Cannot listen" in done.stderr) == (2, True)
 
 
 def test_a_conversation_goes_on_at_another_worker(served):
@@ -125,11 +140,14 @@ def test_an_openai_chat_goes_on_at_another_worker_and_acts_once(served):
     assert (folder / "posted").read_text().count("Rome") == 1
 
 
-def test_a_worker_that_dies_is_replaced(served):
-    with one_client_for_each_worker(served[1]) as before:
-        os.kill(next(iter(before)), signal.SIGKILL)
-    with one_client_for_each_worker(served[1]) as after:
-        assert len(set(after) - set(before)) == 1
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM"])
+def test_a_worker_that_ends_is_replaced(served, name):
+    gone, kept = both_workers(served[1])
+    os.kill(gone, signal.Signals[name])
+    while gone in (after := both_workers(served[1])):
+        pass
+    assert len(after) == 2
+    assert kept in after
 
 
 @pytest.mark.parametrize(
@@ -138,7 +156,7 @@ def test_a_worker_that_dies_is_replaced(served):
 )
 def test_no_worker_outlives_the_command(tmp_path, send, name, status):
     with serving(tmp_path, HANDBOOK, "--home", "home") as (process, url):
-        with httpx.Client(base_url=url, trust_env=False, timeout=100) as client:
+        with connect(url) as client:
             assert "three weeks" in ask(client, "How long does a loan last?")["text"]
         getattr(os, send)(process.pid, signal.Signals[name])
         assert not process.stderr.read().strip()  # which ends when the last worker has
