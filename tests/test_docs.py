@@ -1,4 +1,4 @@
-"""The examples in the README and the docs run, and print what the page says they print.
+"""The links of the README and the docs hold, and their examples print what the page says.
 
 A page runs top to bottom in a scratch folder that holds copies of docs/ and examples/:
 
@@ -17,7 +17,9 @@ import shutil
 import subprocess
 import sys
 import types
+from itertools import pairwise
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from markdown_it import MarkdownIt
@@ -83,3 +85,35 @@ def test_the_examples_run_as_shown(page, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, module.__name__, module)
     for block in examples(page):
         RUNNERS[block.info.strip()](block.content, vars(module), page, block.map[0] + 1)
+
+
+def inlines(page):
+    tokens = MarkdownIt().enable("table").parse(page.read_text(encoding="utf-8"))
+    return [(opening.type, inline) for opening, inline in pairwise(tokens) if inline.children]
+
+
+def anchors(page):
+    headings = [inline.content for opening, inline in inlines(page) if opening == "heading_open"]
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def local_links(page):
+    """The file and the anchor of each link that stays in the repository."""
+    tokens = [token for _, inline in inlines(page) for token in inline.children]
+    urls = [urlsplit(token.attrs["href"]) for token in tokens if token.type == "link_open"]
+    return [(page.parent / (url.path or page.name), url.fragment) for url in urls if not url.scheme]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    broken = [
+        f"{target.name}#{anchor}"
+        for target, anchor in local_links(page)
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert not broken
+
+
+def test_the_readme_links_to_every_page():
+    readme, *others = PAGES
+    assert set(others) <= {target for target, _ in local_links(readme)}
