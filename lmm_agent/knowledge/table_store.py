@@ -9,6 +9,8 @@ import threading
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+import xxhash
+
 from lmm_agent.storage.database import Database
 
 if TYPE_CHECKING:
@@ -20,6 +22,8 @@ GIVEN = "table:"
 
 IN_USE = "NOT EXISTS (SELECT 1 FROM files WHERE is_missing AND (document = id OR tables = id))"
 """A condition on a stored document or table set: the file that it came from is not missing."""
+
+_FORMAT_1_DIGEST_BYTES = 32
 
 
 class TableSet(NamedTuple):
@@ -137,13 +141,14 @@ class TableStore:
         if not rows:
             return None
         (digest, _, survey), parts = rows[0], [data or b"" for _, data, _ in rows]
-        if _digest(parts, survey) != digest:
+        if _digest(parts, survey, is_format_1=len(digest) == _FORMAT_1_DIGEST_BYTES) != digest:
             raise self._database.failure()
         return TableSet(id_, digest, unpack(parts), survey and Survey.from_json(survey))
 
 
-def _digest(parts: Iterable[bytes], survey: str | None) -> bytes:
-    digest = hashlib.sha256((survey or "").encode())
+def _digest(parts: Iterable[bytes], survey: str | None, *, is_format_1: bool = False) -> bytes:
+    """It tells of change and damage. Whoever could forge it could as well rewrite the table."""
+    digest = (hashlib.sha256 if is_format_1 else xxhash.xxh3_128)((survey or "").encode())
     for part in parts:
         digest.update(len(part).to_bytes(8))
         digest.update(part)
