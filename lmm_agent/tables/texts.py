@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, overload
 
 import numpy as np
@@ -133,19 +133,31 @@ def places_of(byte: int, data: bytes, start: int = 0) -> NDArray[np.intp]:
 
 def grid_of(data: bytes, starts: NDArray[Any], lengths: NDArray[Any], longest: int) -> Grid:
     """Runs of bytes as rows of whole 64-bit words: cut short, or filled out with NULs."""
-    width = -(-longest // 8) * 8
-    kind = np.dtype("<u8" if width == 8 else f"V{width}")
-    masks = (np.tri(width + 1, width, -1, dtype=np.uint8) * 0xFF).view(kind).ravel()
-    grid = np.empty((len(starts), width), np.uint8)
+    grid = blank_grid(len(starts), longest)
     for at in range(0, len(starts), BLOCK_ROWS):
         block = slice(at, at + BLOCK_ROWS)
-        source, places = data, starts[block].astype(np.intp)
-        if places.max() + width > len(data):
-            source, places = data[places.min() :] + bytes(width), places - places.min()
-        windows = np.ndarray(len(source) - width + 1, kind, source, strides=(1,))
-        mask = masks.take(lengths[block], mode="clip").view("<u8")
-        np.bitwise_and(windows[places].view("<u8"), mask, out=grid[block].view("<u8").ravel())
+        fill_grid(grid[block], data, starts[block], lengths[block])
     return grid
+
+
+def blank_grid(rows: int, longest: int) -> Grid:
+    return np.empty((rows, -(-longest // 8) * 8), np.uint8)
+
+
+def fill_grid(grid: Grid, data: bytes, starts: NDArray[Any], lengths: NDArray[Any]) -> None:
+    """As ``grid_of``, for one block of rows."""
+    width, places = grid.shape[1], starts.astype(np.intp, copy=False)
+    if places.max() + width > len(data):
+        data, places = data[places.min() :] + bytes(width), places - places.min()
+    windows = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
+    masks = _masks(width).take(lengths, mode="clip")
+    np.bitwise_and(windows[places].view("<u8"), masks.view("<u8"), out=grid.view("<u8").ravel())
+
+
+@lru_cache(maxsize=16)
+def _masks(width: int) -> NDArray[np.void]:
+    """For each length up to this width, a row that keeps so many bytes."""
+    return (np.tri(width + 1, width, -1, dtype=np.uint8) * 0xFF).view(f"V{width}").ravel()
 
 
 def beyond_ascii(data: bytes) -> str:

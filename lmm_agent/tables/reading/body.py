@@ -64,7 +64,7 @@ def sheet_under(
     if len(kept) and (gaps := int((~keep & ~repeats)[kept[0] : kept[-1]].sum())):
         notes.append(f"Left out {counted(gaps, 'empty row')}.")
     numbers = kept + heading.body + 1
-    used = [c for c, title in enumerate(names) if title or filled[c][kept].any()]
+    used = [c for c, title in enumerate(names) if title or (filled[c] & keep).any()]
     last_named = max((c for c in used if names[c]), default=len(names))
     if beyond := [filled[c][kept] for c in used if c > last_named]:
         notes += _overflow_note(numbers[np.logical_or.reduce(beyond)], len(kept))

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lmm_agent.tables.reading.cells import look_up
 from lmm_agent.tables.reading.dittos import quote_marks
 from lmm_agent.tables.reading.fields import Fields
 from lmm_agent.tables.reading.options import check_shape
@@ -47,18 +48,17 @@ def _columns(
 ) -> Iterator[Fields]:
     before = np.concatenate([[start - 1], *(b[-1] for b in blocks)], dtype=np.int32)[:-1]
     for column in range(len(blocks[0])):
-        ends = np.concatenate([block[column] for block in blocks])
-        starts = before + 1
-        lengths = ends - starts
-        np.maximum(lengths, 0, out=lengths)
-        if has_quotes:
-            is_quoted = (np.frombuffer(data, np.uint8).take(starts, mode="clip") == _QUOTE) & (
-                lengths > 0
-            )
-            starts += is_quoted
-            lengths -= 2 * is_quoted.view(np.int8)
-        yield Fields(data, starts, lengths)
-        before = ends
+        after = np.concatenate([block[column] for block in blocks])
+        if has_quotes and (is_quoted := _are_quoted(data, before, after)).any():
+            yield Fields(data, before + is_quoted, after - is_quoted)
+        else:
+            yield Fields(data, before, after)
+        before = after
+
+
+def _are_quoted(data: bytes, before: NDArray[np.int32], after: NDArray[np.int32]) -> NDArray[Any]:
+    firsts = look_up(np.frombuffer(data, np.uint8), before + 1)
+    return np.logical_and(firsts == _QUOTE, after > before)
 
 
 def _blocks(

@@ -253,7 +253,7 @@ def tidy(cells: list[Any]) -> list[Any]:
         joined = "".join(cells)
     except TypeError:
         return [_tidy_text(cell) if isinstance(cell, str) else cell for cell in cells]
-    is_plain = not any(chr(invisible) in joined for invisible in _INVISIBLE)
+    is_plain = not any(map(joined.__contains__, map(chr, _INVISIBLE)))
     if (
         is_plain
         and not ('"' in joined and '="' in joined)

@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice, repeat
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from lmm_agent.tables.reading.heading import HEAD_ROWS, Heading, find_heading
 from lmm_agent.tables.reading.numerals import read_numeral
 from lmm_agent.tables.reading.options import MAX_COLUMNS, NotATableError, Options, check_shape
 from lmm_agent.tables.reading.overflow import mend
-from lmm_agent.tables.reading.patterns import read_fields
+from lmm_agent.tables.reading.patterns import read_columns
 from lmm_agent.tables.texts import beyond_ascii
 
 BULK_BYTES = 1 << 17
@@ -83,7 +83,7 @@ def _read_in_bulk(data: bytes, options: Options) -> Sheet | None:
     fields = split(data, body, separator, width)
     if fields is None:
         return None
-    columns: list[Raw] = list(map(read_fields, fields, chain(heading.names, repeat(""))))
+    columns: list[Raw] = [*read_columns(fields, heading.names)]
     if any(column.present.any() for column in columns[named:]):
         return None
     return sheet_under(heading, columns, foreign=separator == ";")

@@ -14,9 +14,9 @@ _MOST_IN_CACHE = 60_000  # distinct rows
 _MIXER = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio, as in Fibonacci hashing
 
 
-def sampled(values: NDArray[Any]) -> NDArray[Any]:
-    """A few thousand, evenly spaced."""
-    return values[:: len(values) // _SAMPLED | 1]
+def sampling(rows: int) -> slice:
+    """A few thousand of so many rows, evenly spaced."""
+    return slice(None, None, rows // _SAMPLED | 1)
 
 
 def factorize(grid: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
@@ -82,7 +82,7 @@ def _block_by_block(
 def _factorized(words: NDArray[np.uint64]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
     rows = np.arange(len(words), dtype=np.int32)
     hashes = _hashes(words, _MIXER)
-    if _are_distinct(sampled(hashes)) and _are_distinct(hashes):
+    if _are_distinct(hashes[sampling(len(hashes))]) and _are_distinct(hashes):
         return rows, rows.astype(np.intp)
     firsts, wrong = _first_alike(words, hashes, rows)
     left, salt = np.flatnonzero(wrong), _MIXER
@@ -125,7 +125,8 @@ def _first_alike(
 
 
 def _differ(some: NDArray[np.uint64], others: NDArray[np.uint64]) -> NDArray[np.bool_]:
-    differs: NDArray[np.bool_] = some[:, 0] != others[:, 0]
-    for word in range(1, some.shape[1]):
-        differs |= some[:, word] != others[:, word]
+    unequal = some != others
+    differs: NDArray[np.bool_] = np.ascontiguousarray(unequal[:, 0])
+    for word in range(1, some.shape[1] if unequal.any() else 0):
+        differs |= unequal[:, word]
     return differs

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,13 +13,15 @@ from numpy.typing import NDArray
 
 from lmm_agent.tables.column import Rows
 from lmm_agent.tables.reading.cells import Cells, encode, tidy
-from lmm_agent.tables.reading.factorizing import factorize, sampled
+from lmm_agent.tables.reading.factorizing import factorize, sampling
 from lmm_agent.tables.texts import (
     BLOCK_ROWS,
     MANY_TEXTS,
     Grid,
     Texts,
     beyond_ascii,
+    blank_grid,
+    fill_grid,
     grid_of,
     places_of,
 )
@@ -34,36 +38,38 @@ Encoded = tuple[NDArray[np.int32], NDArray[np.intp]]
 """Each row's code, and each code's first row."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Fields:
-    """Row ``i`` has ``lengths[i]`` bytes from ``starts[i]``, inside its quotes if it has any.
+    """Row ``i`` lies between ``before[i]`` and ``after[i]``, and is empty if they are equal.
 
-    ``data`` is UTF-8, and no cell has a NUL or ends the data.
+    ``data`` is UTF-8, and no cell has a NUL. A cell's own quotes are its bounds.
     """
 
     data: bytes
-    starts: NDArray[Any]
-    lengths: NDArray[Any]
+    before: NDArray[Any]
+    after: NDArray[Any]
 
     def __len__(self) -> int:
-        return len(self.starts)
+        return len(self.before)
+
+    @cached_property
+    def starts(self) -> NDArray[Any]:
+        return self.before + 1
+
+    @cached_property
+    def lengths(self) -> NDArray[Any]:
+        lengths: NDArray[Any] = self.after - self.starts
+        return lengths if lengths.min(initial=0) >= 0 else np.maximum(lengths, 0)
 
     def take(self, rows: Rows) -> Fields:
-        return Fields(self.data, self.starts[rows], self.lengths[rows])
+        return Fields(self.data, self.before[rows], self.after[rows])
 
-    def are_long(self) -> bool:
-        """Whether so many are too long for a ``grid`` that it would save nothing."""
-        return bool((sampled(self.lengths) > _WIDEST).mean() > 0.25)
-
-    def grid(self) -> Grid:
-        """Each cell as a row of bytes, filled out with NULs. An unusually long one equals none."""
-        sample = sampled(self.lengths)
-        grid = self._bytes(int(sample[sample <= _WIDEST].max(initial=1)))
-        if self.lengths.max(initial=0) > grid.shape[1]:
-            long = np.flatnonzero(self.lengths > grid.shape[1])
-            grid[long] = 0
-            grid.view("<u8")[long, 0] = long << 8 | _LONG
-        return grid
+    def usual_length(self) -> int | None:
+        """That which a grid should hold, or None if so many are long that it would save nothing."""
+        sample = self.take(sampling(len(self))).lengths
+        if (sample > _WIDEST).mean() > 0.25:
+            return None
+        return int(sample[sample <= _WIDEST].max(initial=1))
 
     def texts(self) -> list[str]:
         """The cells as a CSV parser gives them."""
@@ -72,7 +78,7 @@ class Fields:
         texts.pop()
         if b'"' not in joined:
             return texts
-        quoted = (np.frombuffer(self.data, np.uint8)[self.starts - 1] == _QUOTE).tolist()
+        quoted = (np.frombuffer(self.data, np.uint8)[self.before] == _QUOTE).tolist()
         return [t.replace('""', '"') if q else t for t, q in zip(texts, quoted, strict=True)]
 
     def cells(self, grid: Grid | None = None, encoded: Encoded | None = None) -> Cells:
@@ -85,14 +91,15 @@ class Fields:
         return Cells(codes if len(texts) == len(merged) else merged.take(codes), texts, is_set=True)
 
     def _encoded(self, grid: Grid | None = None, encoded: Encoded | None = None) -> Encoded:
-        if grid is None and self.are_long():
+        grid = grids_of([self])[0] if grid is None else grid
+        if grid is None:
             earliest, long = np.arange(len(self)), np.arange(len(self))
         else:
-            grid = self.grid() if grid is None else grid
             codes, firsts = encoded or factorize(grid)
-            if self.lengths.max(initial=0) <= grid.shape[1]:
+            is_long = grid[:, 0][firsts] == _LONG
+            if not is_long.any():
                 return codes, firsts
-            earliest, long = firsts.take(codes), np.flatnonzero(self.lengths > grid.shape[1])
+            earliest, long = firsts.take(codes), firsts[is_long]
         sizes = np.minimum(self.lengths[long], _WIDEST_BY_LENGTH) // _LENGTHS_ALIKE
         for size in np.flatnonzero(np.bincount(sizes)).tolist():
             rows = long[sizes == size]
@@ -116,7 +123,7 @@ class Fields:
         if len(odd) > _SHARE_MENDED * len(self):
             return None
         texts = texts.spliced(dict(zip(odd.tolist(), tidy(self.take(odd).texts()), strict=True)))
-        mended = Fields(texts.data, texts.starts, texts.lengths)
+        mended = Fields(texts.data, texts.starts - 1, texts.starts + texts.lengths)
         codes, firsts = mended._encoded()
         if len(firsts) < len(texts):
             mended = mended.take(firsts)
@@ -155,6 +162,29 @@ class Fields:
 
     def _bytes(self, longest: int) -> Grid:
         return grid_of(self.data, self.starts, self.lengths, longest)
+
+
+def grids_of(columns: Sequence[Fields]) -> list[Grid | None]:
+    """Each cell as a row of bytes, filled out with NULs. An unusually long one equals none.
+
+    The columns are of one file, and take turns at each block of it while that is in the cache.
+    """
+    rows, lengths = len(columns[0]), (fields.usual_length() for fields in columns)
+    grids = [blank_grid(rows, length) if length else None for length in lengths]
+    for at in range(0, rows, BLOCK_ROWS):
+        block = slice(at, at + BLOCK_ROWS)
+        for fields, grid in zip(columns, grids, strict=True):
+            if grid is not None:
+                _fill(grid[block], fields.take(block), at)
+    return grids
+
+
+def _fill(grid: Grid, fields: Fields, first_row: int) -> None:
+    fill_grid(grid, fields.data, fields.starts, fields.lengths)
+    if fields.lengths.max() > grid.shape[1]:
+        long = np.flatnonzero(fields.lengths > grid.shape[1])
+        grid[long] = 0
+        grid.view("<u8")[long, 0] = (long + first_row) << 8 | _LONG
 
 
 def _untidy(texts: Texts) -> NDArray[np.intp]:

@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,8 +21,8 @@ from lmm_agent.tables.column import Column, Rows
 from lmm_agent.tables.reading.cells import Cells, look_up, means_empty, spread_column, tidy
 from lmm_agent.tables.reading.digits import number_at, over_power_of_ten
 from lmm_agent.tables.reading.durations import read_duration
-from lmm_agent.tables.reading.factorizing import factorize, sampled
-from lmm_agent.tables.reading.fields import Fields
+from lmm_agent.tables.reading.factorizing import factorize, sampling
+from lmm_agent.tables.reading.fields import Fields, grids_of
 from lmm_agent.tables.reading.heading import is_value
 from lmm_agent.tables.reading.identifiers import MOST_VERSIONS, names_identifiers
 from lmm_agent.tables.reading.numerals import ROUNDED_FROM, read_numeral
@@ -31,12 +32,15 @@ from lmm_agent.tables.texts import Grid
 FEWEST_DISTINCT = MOST_VERSIONS + 100
 """With fewer different cells, each is read on its own."""
 
+_COLUMNS_AT_A_TIME = 8  # whose grids are in memory together
 _FEWEST_OF_A_SHAPE = 8
 _PROBED = 30
 _MOST_DIGITS = 19  # that 64 bits always hold
 _MOST_DECIMALS = 22  # the last power of ten that a float holds
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(_MOST_DECIMALS + 1)])
-_FOUR_YEARS = 1461 * 86_400 * 10**6  # in microseconds, between 1901 and 2099
+_DAY = 86_400 * 10**6  # in microseconds
+_FOUR_YEARS = 1461 * _DAY  # between 1901 and 2099
+_YEAR_FIRST = re.compile(rb"0000\D0{1,2}\D0{1,2}")
 _NUMBER = re.compile(rb"[^0]*(0(?:[0.,' ]*0)?)(?:[eE]([-+]?)(00?))?[^0]*")
 _CLOCK = re.compile(rb"-?0{1,6}(?::00){1,2}")
 _PARTS = ("hour", "minute", "second", "fraction")
@@ -115,12 +119,17 @@ class Patterned(Cells):
         return quotients
 
 
-def read_fields(fields: Fields, name: str) -> Cells:
-    """The cells of a column with this name: ``Patterned``, where that saves time."""
-    if fields.are_long():
+def read_columns(columns: Iterator[Fields], names: Iterable[str]) -> Iterator[Cells]:
+    """The cells of the columns with these names: ``Patterned``, where that saves time."""
+    names = chain(names, repeat(""))
+    while some := list(islice(columns, _COLUMNS_AT_A_TIME)):
+        yield from map(_read, some, grids_of(some), names)
+
+
+def _read(fields: Fields, grid: Grid | None, name: str) -> Cells:
+    if grid is None:
         return fields.cells()
-    grid = fields.grid()
-    sample = np.ascontiguousarray(sampled(grid))
+    sample = np.ascontiguousarray(grid[sampling(len(grid))])
     variety = len(factorize(sample)[1])
     if variety > max(0.97 * len(sample), FEWEST_DISTINCT) and (read := _reader(fields, name)):
         return _patterned(fields, grid, None, read, name)
@@ -235,22 +244,32 @@ def _duration(shape: bytes, cells: Grid, name: str) -> _Digits | None:
 
 
 def _moment(shape: bytes, cells: Grid, name: str) -> _Digits | None:
-    """A class has one zone, and one day in the four years after which the calendar repeats."""
+    """A class has one zone, and one month in the four years after which the calendar repeats.
+
+    Its days are those that every month has, and that cannot be taken for the month.
+    """
     if not shape.isascii() or read_timestamp(_text(shape.replace(b"0", b"1"))) is None:
         return None
     clock = clock_in(shape.decode().rstrip())
     start, end = (clock.start("hour"), max(map(clock.end, _PARTS))) if clock else (len(shape),) * 2
-    others = _places(shape, 0, start) + _places(shape, end, len(shape))
     figures, follow = np.zeros(len(cells), np.uint64), np.ones(len(cells), dtype=bool)
     if clock:
         figures, follow = _time_of_day(clock, cells)
-    if (at := shape.find(b"0000", 0, start)) < 0:
-        return _Digits(figures, number_at(cells, others).view(np.int64), follow)
-    years = number_at(cells, range(at, at + 4))
-    cycles = (years - 1901) // 4 * ((years > 1900) & (years < 2100))
-    rest = number_at(cells, [place for place in others if not at <= place < at + 4])
-    classes = rest * 10_000 + (years - 4 * cycles)
-    return _Digits(figures + cycles * _FOUR_YEARS, classes.view(np.int64), follow)
+    classes = number_at(cells, _places(shape, end, len(shape)))
+    if b"0000" not in shape[:start]:
+        days = number_at(cells, _places(shape, 0, start))
+        return _Digits(figures, (classes * 10**6 + days).view(np.int64), follow)
+    for run in re.finditer(b"0+", shape[:start]):
+        part = number_at(cells, range(*run.span()))
+        if len(run[0]) == 4:
+            steps = (part - 1901) // 4 * ((part > 1900) & (part < 2100))
+            figures, part = figures + steps * _FOUR_YEARS, part - 4 * steps
+        else:
+            first = 1 if run.end() == start and _YEAR_FIRST.fullmatch(shape[:start]) else 13
+            steps = (part - first) * ((part > first) & (part <= 28))
+            figures, part = figures + steps * _DAY, part - steps
+        classes = classes * 10 ** len(run[0]) + part
+    return _Digits(figures, classes.view(np.int64), follow)
 
 
 def _time_of_day(clock: re.Match[str], cells: Grid) -> tuple[NDArray[Any], NDArray[np.bool_]]:
