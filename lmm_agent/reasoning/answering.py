@@ -112,7 +112,8 @@ class Reasoner:
         except UnreadError:
             return None
         if ruling.value is not None or ruling.grounds:
-            return _Result(replies.decided(problem, ruling.value, ruling.grounds, words))
+            unless = [trait.text for trait in ruling.assumed]
+            return _Result(replies.decided(problem, ruling.value, ruling.grounds, words, unless))
         if ruling.missing and (problem.is_personal or problem.is_yes_or_no):
             asked = question_about(ruling.missing, ruling.bearing[0])
             return _Result(replies.question(asked, ruling.bearing), ruling.missing, asked)

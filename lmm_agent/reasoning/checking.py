@@ -19,7 +19,8 @@ def is_sound(grounds: Iterable[Derivation], clauses: Collection[Clause]) -> bool
 
 def supports(quote: str, claim: Form) -> bool:
     """Whether the claim keeps every negation and every figure of the quote, and adds none."""
-    parts = list(f.walk(claim))
+    excepted = [p.condition for p in f.walk(claim) if isinstance(p, f.Rule) and p.kind == "unless"]
+    parts = [part for part in f.walk(claim) if not any(part is one for one in excepted)]
     said = " ".join(str(getattr(part, "text", "")) for part in parts)
     if {*re.findall(r"\d+", quote)} != {*re.findall(r"\d+", said)}:
         return False
@@ -38,17 +39,5 @@ def _is_turned(part: Form) -> bool:
 
 @cache
 def _denial() -> re.Pattern[str]:
-    words = "|".join(
-        sorted(
-            {
-                *negations("verbal", "nominal"),
-                "unless",
-                "nobody",
-                "nothing",
-                "false",
-                "except if",
-                "except when",
-            }
-        )
-    )
+    words = "|".join(sorted({*negations("verbal", "nominal"), "nobody", "nothing", "false"}))
     return re.compile(rf"(?i)\b(?:{words})\b|n['’]t\b")

@@ -16,9 +16,13 @@ MAX_RELATED = 5
 
 
 def decided(
-    problem: Problem, value: bool | str | None, grounds: Sequence[Derivation], words: Words
+    problem: Problem,
+    value: bool | str | None,
+    grounds: Sequence[Derivation],
+    words: Words,
+    unless: Sequence[str] = (),
 ) -> Answer:
-    """With no ``value``, the grounds contradict each other."""
+    """The ``value`` holds ``unless`` one of these does. With none, the grounds conflict."""
     premises = premises_of(grounds)
     quotes = quotes_of(premises)
     said = " ".join(
@@ -44,6 +48,8 @@ def decided(
         supposed=supposed,
         conclusion=f"So the answer is {value if isinstance(value, str) else verdict.lower()}.",
     )
+    if unless:
+        verdict += ", unless this applies: " + " or ".join(f'"{text}"' for text in unless)
     is_inferred = len(premises) > 1
     return Answer(
         answered=True,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
@@ -99,7 +99,7 @@ def statements_in(passage: Passage) -> list[Statement]:
     names = _names(f"{label}. {passage.text}")
     found: list[Statement] = []
     labels = list(_RUN_IN.finditer(passage.text))
-    for text, quotes, cells, is_listed in _pieces(passage, blocks):
+    for text, quotes, cells, is_listed in _with_exceptions(_pieces(passage, blocks)):
         start, before = quotes[0].start - passage.start, found[-1] if found else None
         own = [label for label in labels if label.start() <= start][-1:]
         if own and quotes[0].end - passage.start <= own[0].end():
@@ -141,6 +141,31 @@ def _pieces(passage: Passage, blocks: Sequence[Readable]) -> Iterator[_Piece]:
             )
             continue
         lead = None
+
+
+def _with_exceptions(pieces: Iterable[_Piece]) -> list[_Piece]:
+    """A sentence such as "This does not apply to guests" is a part of the rule before it."""
+    found: list[_Piece] = []
+    for piece in pieces:
+        clause, is_to_all = _exception_in(piece[0])
+        if not (clause and found) or found[-1][2]:
+            found.append(piece)
+            continue
+        for at in range(0 if is_to_all else len(found) - 1, len(found)):
+            text, quotes, cells, is_listed = found[at]
+            quotes = tuple(dict.fromkeys((*quotes, *piece[1])))
+            found[at] = f"{text.rstrip('.')}, {clause}.", quotes, cells, is_listed
+    return found
+
+
+def _exception_in(sentence: str) -> tuple[str, bool]:
+    """The clause that it would add to a rule, or "", and whether it adds that to all before it."""
+    if re.search(_lists()["no_exception"], sentence, re.IGNORECASE):
+        return "", False
+    if found := re.fullmatch(_lists()["excepting"], sentence, re.IGNORECASE):
+        return f"except {found['what']}", bool(found["all"])
+    is_said = re.search(_lists()["exception"], sentence, re.IGNORECASE)
+    return f"unless {sentence[0].lower()}{sentence[1:].rstrip('.')}" if is_said else "", False
 
 
 def _rows(passage: Passage, header: Sequence[str], rows: Sequence[Readable]) -> Iterator[_Piece]:

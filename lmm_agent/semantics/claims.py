@@ -221,6 +221,23 @@ def unless_so(domain: Domain, conclusion: Form, state: Form) -> Form | None:
     return unless_rule(domain, conclusion, found.condition) if isinstance(found, f.Rule) else None
 
 
+@rule(-0.4)
+def so_unless(domain: Domain, state: Form, conclusion: Form) -> Form | None:
+    return unless_so(domain, conclusion, state)
+
+
+@rule(0.4)
+def proviso(_: Domain, conclusion: Form, needed: Form) -> Form | None:
+    """It holds if there is such a thing, and not otherwise. An amount is a cap, and no proviso."""
+    is_amount = any(isinstance(part, f.Value) for part in f.walk(needed))
+    return None if is_amount else f.Rule(f.Holds(needed, EXISTS), conclusion, "iff")
+
+
+@rule(0.4)
+def proviso_first(domain: Domain, needed: Form, conclusion: Form) -> Form | None:
+    return proviso(domain, conclusion, needed)
+
+
 @rule()
 def only_if_rule(_: Domain, condition: Form, conclusion: Form) -> Form:
     return f.Rule(condition, conclusion, "only if")
@@ -254,6 +271,11 @@ def even_if_rule(_: Domain, conclusion: Form, obstacle: Form) -> Form:
 @rule()
 def except_rule(_: Domain, conclusion: Form, excepted: Form) -> Form:
     return f.Rule(excepted, conclusion, "except")
+
+
+@rule()
+def rule_except(domain: Domain, excepted: Form, conclusion: Form) -> Form:
+    return except_rule(domain, conclusion, excepted)
 
 
 @rule(0.3)

@@ -117,8 +117,10 @@ def _is_in_place(symbol: str, words: Words, start: int, end: int) -> bool:
         return before in (",", "then") or (start == 1 and before in wordlists.function_words())
     if symbol == "_IF" and words[start] in ("should", "where"):  # "should it rain, we stay"
         return start == 0 and "," in words and words[-1] != "?"
-    if symbol == "_ASIDE":
+    if symbol == "_ASIDE" or words[start:end] == ("pending",):
         return before == ","
+    if words[start:end] == ("save",):  # "members save £5"
+        return before == "," or after in ("with", "by")
     return words[start:end] != ("only",) or after not in ("if", "when")
 
 

@@ -22,6 +22,7 @@ RULES = {
         "My lesson is in 3 hours. Can I cancel?": False,
         "My lesson is in 5 days. Can I cancel?": True,
         "I booked 5 days ago. Can I cancel?": None,
+        "The lesson was 3 days ago. Can I cancel?": None,
     },
     "Anyone who has completed 6 months of service may request a transfer.": {
         "I've completed 9 months of service. Can I request a transfer?": True,
@@ -86,6 +87,45 @@ RULES = {
     },
     "There are no refunds after 14 days. Files larger than 25 MB are rejected.": {
         "My file is 40 MB. Will it be rejected?": True,
+    },
+    "Students get free entry.": {
+        "I am a student. Do I get free entry?": True,
+        "My sister is a student. Do I get free entry?": None,
+        "My sister is a student. Does she get free entry?": True,
+        "I am a student. Does my father get free entry?": None,
+        "I teach students. Do I get free entry?": None,
+        "I was a student last year. Do I get free entry?": None,
+    },
+    "You may park here if you have a permit.": {
+        "I have a permit. Can I park here?": True,
+        "I have applied for a permit. Can I park here?": None,
+        "I plan to get a permit. Can I park here?": None,
+        "My permit has expired. Can I park here?": None,
+        "My neighbour has a permit. Can I park here?": None,
+    },
+    "You can hire a car if you are over 21. Bags must weigh less than 20 kg.": {
+        "I am 19 and my father is 50. Can I hire a car?": False,
+        "I am 25. Can my son hire a car?": None,
+        "I will be 22 next year. Can I hire a car?": None,
+        "My licence is 25 years old. Can I hire a car?": None,
+        "I weigh 80 kg. Can I bring my bag?": None,
+    },
+    "Members may use the sauna. Guests may not use the sauna. Staff may park in the yard.": {
+        "My wife is a member and I am a guest. Can I use the sauna?": False,
+        "I am a member and I am bringing a guest. Can I use the sauna?": True,
+        "I used to be a member. Can I use the sauna?": None,
+        "I am a visitor. Can I park in the yard?": None,
+        "I am not staff. Can I park in the yard?": None,
+    },
+    "Claims must be made within 5 working days of the trip.": {
+        "My trip was 6 days ago. Can I still make a claim?": None,
+        "My trip was 3 weeks ago. Can I still make a claim?": False,
+    },
+    "Tickets cost 20 euros. Students get 25% off.": {
+        "I am a student and I want a ticket. How much will I pay?": "15 euros",
+    },
+    "Rooms cost £80 per night. A cleaning fee of £15 is added to every booking.": {
+        "I want a room for 2 nights. How much will I pay?": None,
     },
 }
 

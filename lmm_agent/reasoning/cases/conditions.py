@@ -29,13 +29,15 @@ from lmm_agent.reasoning.phrases import is_aside, key_of, wording
 class Trait:
     """All the ``words`` are said of the case. ``noun`` is among them if it names a kind.
 
-    A case that does not name a kind is taken not to be of it, if that ``is_exception``.
+    A case that names some other kind is taken not to be of this one, if this ``is_exception``.
+    One that ``is_state`` is what someone has to be or have, for which wanting to will not do.
     """
 
     words: frozenset[str]
     text: str
     noun: str = ""
     is_exception: bool = False
+    is_state: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +125,11 @@ def _of_gist(gist: Gist, is_row: bool) -> Condition:
         raise UnreadError
     if not found:
         said = [part for part in gist.parts if not (is_row and part.form is gist.claim.subject)]
-        found.append(_trait(gist.own_words.union(*(_stated(p) for p in said)), text))
+        trait = _trait(gist.own_words.union(*(_stated(p) for p in said)), text)
+        is_state = gist.verb in ("have", "hold", "own") or (
+            gist.verb == "be" and gist.claim.subject in (f.Pronoun("you"), f.Pronoun("they"))
+        )
+        found.append(replace(trait, is_state=is_state) if isinstance(trait, Trait) else trait)
         found += (Negated(kind_of(getattr(p.form, "of", p.form))) for p in said if _is_denied(p))
     whole = all_of(*found)
     if whole == ALWAYS:
@@ -192,9 +198,8 @@ def _trait(
     telling = telling - (policy_words("having") - {noun}) or telling
     if not telling and not noun and words:  # "if you are a member"
         telling = words
-    return (
-        Trait(telling, text, noun if noun in telling else "", is_exception) if telling else ALWAYS
-    )
+    noun = noun if noun in telling else ""
+    return Trait(telling, text, noun, is_exception) if telling else ALWAYS
 
 
 def kind_of(phrase: Form, *, is_exception: bool = False) -> Condition:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
+from lmm_agent.language.annotator import Kind, annotate
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Derivation
 from lmm_agent.reasoning.cases import sums
@@ -44,10 +45,12 @@ from lmm_agent.reasoning.cases.context import (
 )
 from lmm_agent.reasoning.cases.gists import Part, figures_in, grades_in, words_of
 from lmm_agent.reasoning.cases.matching import FIGURE, Case, Met
+from lmm_agent.reasoning.cases.parties import asked_about, is_outsider, party_of, relevance
 from lmm_agent.reasoning.cases.provisions import Provision
 from lmm_agent.reasoning.cases.weighing import Outcome, Ruling, is_open_denial, weigh
 from lmm_agent.reasoning.cases.words import (
     covers,
+    excludes,
     is_person,
     is_provider,
     pattern,
@@ -81,14 +84,19 @@ def rule_on(
         outcomes = [
             o
             for p in bearing
+            if not _is_for_others(p, bearing, query, case)
             if (o := _apply(p, query, case, following.get(p.statement), provisions))
         ]
     except UnreadError:
         outcomes = []
     outcomes = _to_the_point(outcomes, bearing, query, case)
     ruling = weigh(outcomes)
-    if query.wanted == "amount" and isinstance(ruling.value, str):
-        ruling = _less_discounts(ruling, provisions, case)
+    if query.wanted == "amount" and annotate(str(ruling.value), kinds={Kind.MONEY}):
+        used = premises_of(ruling.grounds)
+        extras = [p.statement for p in provisions if p.statement not in used and _is_extra(p, case)]
+        if extras and query.core <= policy_words("paying") | {"total"}:
+            return Ruling(bearing=(*used, *extras))
+        ruling = _less_discounts(ruling, provisions, query, case)
     listed = [
         p.statement
         for p in provisions
@@ -104,15 +112,17 @@ def rule_on(
     return replace(ruling, bearing=tuple(dict.fromkeys([*first, *(p.statement for p in bearing)])))
 
 
-def _less_discounts(ruling: Ruling, provisions: Sequence[Provision], case: Case) -> Ruling:
+def _less_discounts(
+    ruling: Ruling, provisions: Sequence[Provision], query: Query, case: Case
+) -> Ruling:
     """A price, less the one discount that the case earns. With more in doubt there is none."""
     price, used = str(ruling.value), premises_of(ruling.grounds)
     offers = filter(_is_discount, provisions)
     earned = [
         (offer, met)
         for offer in offers
-        if offer.statement not in used and offer.effect.is_positive and not price[0].isalnum()
-        if (met := case.meets(whole_condition(offer))).value is not False
+        if offer.statement not in used and offer.effect.is_positive
+        if (met := _under(offer, query, case).meets(whole_condition(offer))).value is not False
         and (met.used or met.is_touched)
     ]
     if not earned:
@@ -135,6 +145,22 @@ def _less_discounts(ruling: Ruling, provisions: Sequence[Provision], case: Case)
     )
     found = sums.discounted(price, figures[0], ground, case)
     return Ruling(found[0], (found[1],)) if found else Ruling()
+
+
+def _is_extra(provision: Provision, case: Case) -> bool:
+    """Whether it adds a charge to every price, or to that of a case like this one."""
+    effect = provision.effect
+    if not (effect.is_positive and effect.all_figures and effect.words & policy_words("adding")):
+        return False
+    phrases = (p.form for p in effect.parts[1:] if getattr(p.form, "quantity", "") != "each")
+    words = frozenset[str]().union(*map(words_of, phrases)) or effect.words
+    words -= policy_words("charges") | policy_words("adding")
+    met = case.meets(provision.condition)
+    is_general = met.value and getattr(effect.phrase("to", "on"), "quantity", "") in ("each", "all")
+    is_met = met.value is not False and (
+        met.is_touched or shared(case.affirmed, words, case.lexicon)
+    )
+    return bool(is_general or is_met)
 
 
 def _is_discount(provision: Provision) -> bool:
@@ -175,14 +201,34 @@ def _to_the_point(
     ]
 
 
+def _under(provision: Provision, query: Query, case: Case) -> Case:
+    """The case as this provision sees it."""
+    case.rule = words_in(provision)
+    return case.of(relevance(query.gist, provision.effect, case.rule, case.lexicon))
+
+
+def _is_for_others(
+    provision: Provision, bearing: Sequence[Provision], query: Query, case: Case
+) -> bool:
+    """The asker is taken to be a rule's "member", unless the case or another rule says "guest"."""
+    asked, noun = asked_about(query.gist), party_of(provision.effect.phrase("subject"))
+    if is_outsider({asked, *case.roles.get(asked, ())}, provision.effect):
+        return True
+    is_spoken_of = any(noun in said.words or f"non-{noun}" in said.words for said in case.said)
+    is_contested = any(is_outsider({noun}, other.effect) for other in bearing)
+    if not ((is_spoken_of or is_contested) and noun in policy_words("general")):
+        return False
+    return not _under(provision, query, case).meets(Trait(frozenset({noun}), noun, noun)).value
+
+
 def _apply(
     provision: Provision,
     query: Query,
     case: Case,
     following: Statement | None,
-    allowances: Sequence[Provision],
+    policy: Sequence[Provision],
 ) -> Outcome | None:
-    case.rule = words_in(provision)
+    case = _under(provision, query, case)
     if query.wanted == "verdict":
         return _verdict(provision, query, case, following)
     effect, given = provision.effect, _given(provision, query)
@@ -200,7 +246,7 @@ def _apply(
     ground = applied(provision, f"this applies: {text}", met.grounds, case)
     found: tuple[str, Derivation] | None = text, ground
     if outcome:
-        found = sums.worked_out(provision, outcome[1], ground, case, query, allowances)
+        found = sums.worked_out(provision, outcome[1], ground, case, query, policy)
     elif query.wanted == "deadline":
         found = sums.deadline(effect.figures(given)[0], ground, case)
     if found is None or not (met.grounds or found[1] is not ground):
@@ -290,7 +336,7 @@ def _excepted(
     grounds, missing = (*met.grounds, *excepted.grounds), (*met.missing, *excepted.missing)
     whole = Met(None if missing else True, grounds, met.used | excepted.used, missing, True)
     outcome = None if excepted.value is None else value != excepted.value
-    return outcome, whole._replace(is_foreign=met.is_foreign)
+    return outcome, whole._replace(is_foreign=met.is_foreign, assumed=excepted.assumed)
 
 
 def _is_abstract(missing: Trait | Limit, provision: Provision, case: Case) -> bool:
@@ -335,8 +381,14 @@ def _covers_question(provision: Provision, query: Query, met: Met, case: Case) -
         - policy_words("soon")
         - met.used
     )
-    said = words_in(provision)
+    excepted = [c.words for c in leaves_of(provision.exception or ALWAYS) if isinstance(c, Trait)]
+    said = words_in(provision).union(*excepted)
     left = asked - shared(asked, said, case.lexicon)
+    left -= {
+        w for w in left for words in excepted for one in words if excludes(w, one, case.lexicon)
+    }
+    if provision.is_overriding and (before := provision.statement.before):
+        left = {word for word in left if not before.terms.issuperset(stem(word))}
     return all(is_headed_by(provision, [word]) for word in left)
 
 

@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from lmm_agent.language.units import dimension_of
+from lmm_agent.lexicon import CORE
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Amount
 from lmm_agent.logic.forms import Form, head_of
@@ -33,7 +34,8 @@ class Figure(NamedTuple):
 
     One that ``is_labelled`` is a cell, and is only what its header says. One that ``is_asked``
     stands in the question itself. The ``timing`` of a length of time is "ago", "ahead" of
-    something, "late", or "" if its clause does not say.
+    something, "late", or "" if its clause does not say. The ``bearer`` of an age or a size is
+    "living", "thing" or "", and ``party`` is whom the asker says it of.
     """
 
     amount: Amount
@@ -45,6 +47,8 @@ class Figure(NamedTuple):
     is_labelled: bool = False
     is_asked: bool = False
     timing: str = ""
+    bearer: str = ""
+    party: str = ""
 
     def is_like(self, other: Figure) -> bool:
         """Whether they measure or count the same."""
@@ -96,11 +100,23 @@ class Gist:
             as_age(figure) if is_age or _is_age(figure, part.form, is_bare) else figure
             for figure in figures_in(part.form)
         )
-        timing = "ago" if self.words & {"old"} and not is_bare else self._timing(part)
-        return [
-            self._until(_reckoned(g, part.role))._replace(anchors=self.words, timing=timing)
-            for g in found
-        ]
+        is_dated = "old" in self.words and not (is_bare or is_living(self.claim.subject))
+        timing = "ago" if is_dated else self._timing(part)
+        bounded = (self._until(_reckoned(figure, part.role)) for figure in found)
+        bearer = self._bearer(part)
+        return [g._replace(anchors=self.words, timing=timing, bearer=bearer) for g in bounded]
+
+    def _bearer(self, part: Part) -> str:
+        subject = self.claim.subject
+        is_said = part.role in ("is", "by") or self.verb in ("weigh", "measure")
+        if not is_said or part.role == "subject":
+            return ""
+        if is_living(subject):
+            return "" if subject == f.Pronoun("they") else "living"
+        head = head_of(subject)
+        is_thing = isinstance(head, f.Noun) and "artifact" in CORE.noun_classes(head.referent)
+        is_owned = isinstance(getattr(subject, "owner", None), f.Pronoun)
+        return "thing" if is_thing or (is_owned and "old" in self.words) else ""
 
     def _until(self, figure: Figure) -> Figure:
         """Who may cancel "up to a day before" must do so at least a day before."""
@@ -112,7 +128,11 @@ class Gist:
         return figure._replace(amount=amount, text=f"at least {figure.value.text}")
 
     def _timing(self, part: Part) -> str:
-        if part.role == "ago" or self.verb == "wait":
+        if (
+            part.role == "ago"
+            or self.verb == "wait"
+            or "ago" in self.words & words_of(self.phrase("is") or part.form)
+        ):
             return "ago"
         after = self.parts[self.parts.index(part) + 1 :][:1] if part in self.parts else ()
         inner = (p for near in (part, *after) for p in f.walk(near.form))

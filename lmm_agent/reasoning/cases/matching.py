@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence, Sized
-from dataclasses import dataclass, field
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
 
@@ -32,6 +34,7 @@ from lmm_agent.reasoning.cases.gists import (
     grades_in,
     words_of,
 )
+from lmm_agent.reasoning.cases.parties import ANOTHER, ASKER, party_of
 from lmm_agent.reasoning.cases.words import (
     covers,
     excludes,
@@ -40,24 +43,32 @@ from lmm_agent.reasoning.cases.words import (
     is_same,
     policy_words,
     shared,
+    unit_of,
 )
 from lmm_agent.reasoning.frames import UnreadError
+from lmm_agent.reasoning.phrases import key_of, wording
 from lmm_agent.reasoning.statements import Statement
 
 FIGURE = "#"
 """Among the words that meet a condition, any figure."""
 
 _ASKED = Derivation(None, "supposed")
+_DAY = 86_400
 _DAWN, _DUSK = 6 * 60, 18 * 60
 
 
 class Said(NamedTuple):
-    """Words that are affirmed or denied of the case. A definition's ``is_derived``."""
+    """Words that are affirmed or denied of the case. A definition's ``is_derived``.
+
+    ``party`` is the person whom they describe. They are ``unrealised`` by any word such as "want".
+    """
 
     words: frozenset[str]
     is_positive: bool
     ground: Derivation
     is_derived: bool = False
+    party: str = ""
+    unrealised: frozenset[str] = frozenset()
 
 
 class Met(NamedTuple):
@@ -65,6 +76,7 @@ class Met(NamedTuple):
 
     ``missing`` are the traits and limits that leave it open. It ``is_touched`` if the case says a
     part of it, and ``is_foreign`` if it needs a kind of thing that the case does not name.
+    ``assumed`` are the excepted kinds that the case is taken not to be of.
     """
 
     value: bool | None
@@ -73,6 +85,7 @@ class Met(NamedTuple):
     missing: tuple[Trait | Limit, ...] = ()
     is_touched: bool = False
     is_foreign: bool = False
+    assumed: tuple[Trait, ...] = ()
 
 
 @dataclass(slots=True)
@@ -81,7 +94,8 @@ class Case:
 
     ``replies`` are what the asker answered when asked about a condition, by its topic.
     ``derived`` are the words that the policy's definitions add, ``places`` the names of where the
-    case is, and ``grades`` its like of "a Basic plan".
+    case is, and ``grades`` its like of "a Basic plan". ``nouns`` are all that it has, and ``roles``
+    those that say what each party is.
 
     The rest is the policy's. ``addressed`` are the nouns for whom or what it is written for,
     ``choices`` the sets of names that it offers one of, and ``graded`` its grades by their noun.
@@ -102,6 +116,8 @@ class Case:
     rule: frozenset[str] = frozenset()
     told_today: tuple[Figure, Derivation] | None = None
     places: set[str] = field(default_factory=set)
+    nouns: set[str] = field(default_factory=set)
+    roles: dict[str, set[str]] = field(default_factory=dict)
     words: dict[object, str] = field(default_factory=dict)
     clauses: set[Clause] = field(default_factory=set)
 
@@ -127,7 +143,37 @@ class Case:
             if not isinstance(part, f.Holds):
                 raise UnreadError
             for gist in gists_of(part):
-                self.add(gist, ground)
+                self._attribute(gist, ground)
+
+    def _attribute(self, gist: Gist, ground: Derivation) -> None:
+        """Add a clause, with whom it describes: who "is" or "has", or else a person as object."""
+        said, figures, unrealised = len(self.said), len(self.figures), _unrealised(gist.claim)
+        self.add(gist, ground)
+        party, other = party_of(gist.phrase("subject")), gist.phrase("object")
+        if party == ANOTHER:
+            party = next((one for one in reversed(self.roles) if one != ASKER), party)
+        roles = self.roles.setdefault(party, set()) if party else set()
+        if gist.verb == "be" and gist.is_positive and not unrealised:
+            roles.add(party_of(gist.phrase("is")))
+        if party_of(other) not in ("", ASKER, ANOTHER) and party and other and gist.is_positive:
+            self.said[-1:] = [
+                (whole := self.said[-1])._replace(words=whole.words - words_of(other)),
+                whole._replace(party=party_of(other)),
+            ]
+        elif gist.verb in ("be", "have", "hold", "turn", "weigh"):
+            self.said[said:] = (one._replace(party=party) for one in self.said[said:])
+            self.figures[figures:] = (
+                (figure._replace(party=party), step)
+                for figure, step in self.figures[figures:]
+                if not (unrealised and figure.amount.measure == AGE and gist.verb != "have")
+            )
+        self.said[said:] = (one._replace(unrealised=unrealised) for one in self.said[said:])
+
+    def of(self, is_relevant: Callable[[str], bool]) -> Case:
+        """The case without what it says of other parties. Both keep one record of inferences."""
+        said = [one for one in self.said if is_relevant(one.party)]
+        figures = [found for found in self.figures if is_relevant(found[0].party)]
+        return replace(self, said=said, figures=figures)
 
     def presuppose(self, question: Gist) -> None:
         """What it speaks of is a part of the case. Only its figures are lines of a proof."""
@@ -140,6 +186,7 @@ class Case:
             self.figures[at] = figure._replace(is_asked=True), self.infer(text, Statement(text))
 
     def add(self, gist: Gist, ground: Derivation) -> None:
+        self.nouns.update(key_of(p) for p in f.walk(gist.claim) if isinstance(p, f.Noun | f.Entity))
         if (
             gist.verb in policy_words("lacking")
             and gist.is_positive
@@ -191,10 +238,19 @@ class Case:
         lexicon, wanted = self.lexicon, trait.words
         if denial := next((said for said in self.said if self._denies(said, wanted)), None):
             return Met(False, (denial.ground,), is_touched=True)
-        affirmed = [said for said in self.said if said.is_positive]
+        is_state = trait.is_state or is_person(trait.noun, lexicon)
+        affirmed = [
+            said
+            for said in self.said
+            if said.is_positive
+            and not (
+                is_state and said.unrealised - wanted and said.unrealised.isdisjoint(self.rule)
+            )
+        ]
+        known = frozenset[str]().union(*(said.words for said in affirmed))
         if whole := next((s for s in affirmed if covers(s.words, wanted, lexicon)), None):
             return Met(True, (whole.ground,), wanted, is_touched=True)
-        unmet = {word for word in wanted if not covers(self.affirmed, [word], lexicon)}
+        unmet = {word for word in wanted if not covers(known, [word], lexicon)}
         if ground := self._ruled_out(wanted, unmet):
             return Met(False, (ground,), is_touched=True)
         partial = [said for said in affirmed if shared(said.words, wanted, lexicon)]
@@ -206,9 +262,17 @@ class Case:
             unmet == {trait.noun} != wanted and is_person(trait.noun, lexicon)
         )
         is_touched = not is_foreign if trait.noun else unmet != wanted
-        if trait.is_exception and not is_touched and not wanted - unmet - self.rule:
-            return Met(False)
+        is_apart = not is_touched and not wanted - unmet - self.rule
+        if trait.is_exception and is_apart and self._names_another(trait):
+            return Met(False, assumed=(trait,))
         return Met(None, (), frozenset(), (trait,), is_touched, is_foreign)
+
+    def _names_another(self, excepted: Trait) -> bool:
+        """Whether the case names its thing more closely than the rule: a lamp, not "an item"."""
+        nouns = [n for n in self.nouns if not any(is_same(n, w, self.lexicon) for w in self.rule)]
+        if is_person(excepted.noun, self.lexicon):
+            return any(is_person(noun, self.lexicon) for noun in nouns)
+        return bool(set(nouns) - policy_words("general"))
 
     def _denies(self, said: Said, wanted: frozenset[str]) -> bool:
         """A child is no adult, but the question may still speak of one."""
@@ -342,6 +406,9 @@ class Case:
             return (is_alike or is_bare) and self._likeness(figure, named) > 0
         if not is_alike or (figure.amount.measure == "time" and _is_other_time(figure, bound)):
             return False
+        is_bodily = figure.amount.measure in (AGE, "mass", "length")
+        if is_bodily and {figure.bearer, bound.bearer} == {"living", "thing"}:
+            return False
         scales = [g.anchors & policy_words("scales") for g in (figure, bound)]
         if (
             all(scales)
@@ -361,6 +428,16 @@ class Case:
         return sum(any(is_same(word, one, self.lexicon) for one in bound.anchors) for word in own)
 
 
+def _unrealised(claim: f.Holds) -> frozenset[str]:
+    """The words by which it is only wanted, or is over: "applied for", "was one last year"."""
+    verbs = [part.relation for part in f.walk(claim) if isinstance(part, f.Join)]
+    found = words_of(claim).union(str(verb.referent) for verb in verbs) & policy_words("unrealised")
+    found |= {"used" for verb in verbs if (verb.verb, verb.preposition) == ("used", "to")}
+    when = re.search(r"\b(last|next) (\w+)", wording(claim))
+    is_state = all(verb.referent in (None, "be", "turn") for verb in verbs)
+    return found | {when[1]} if when and is_state and unit_of(when[2]) else found
+
+
 def _is_other_time(figure: Figure, bound: Figure) -> bool:
     """An hour's notice is not an hour ago, nor an hour late."""
     return bool(figure.timing and bound.timing) and figure.timing != bound.timing
@@ -377,22 +454,20 @@ def _is_borderline(figure: Figure, bound: Figure) -> bool:
     ends = [
         end for end, _ in (bound.amount.low, bound.amount.high) if abs(end) != float("inf") and end
     ]
-    ratios = [figure.amount.low[0] / end for end in ends] if not figure.is_bound else []
-    if (figure.counted == "workday") != (bound.counted == "workday"):
-        return (
-            any(
-                1 < (r if bound.counted else 1 / r if r else 0) <= 2 and figure.value.unit == "day"
-                for r in ratios
-            )
-            and bound.counted != "workday"
-        )
+    if (figure.counted == "workday") != (bound.counted == "workday") and not figure.is_bound:
+        pairs = ((figure.amount.low[0] / _DAY, end / _DAY) for end in ends)
+        return any(_may_span(*(pair if figure.counted else pair[::-1])) for pair in pairs)
     units = {g.value.unit in ("month", "year") for g in (figure, bound)}
-    day = 86_400
     return (
         figure.amount.measure == "time"
         and len(units) > 1
-        and any(abs(figure.amount.low[0] - end) < 1.5 * day for end in ends)
+        and any(abs(figure.amount.low[0] - end) < 1.5 * _DAY for end in ends)
     )
+
+
+def _may_span(workdays: float, days: float) -> bool:
+    """Whether weekends could make up the difference."""
+    return workdays < days <= workdays + 2 * math.ceil(workdays / 5)
 
 
 def _denials(part: Part) -> Iterator[Form]:
@@ -423,4 +498,5 @@ def _joined(parts: Sequence[Met], is_all: bool) -> Met:
         any(part.is_touched for part in parts),
         (any if is_all else all)(part.is_foreign for part in parts if part.value is None)
         and bool(missing),
+        tuple(trait for part in parts for trait in part.assumed),
     )

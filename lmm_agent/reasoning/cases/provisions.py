@@ -27,7 +27,7 @@ from lmm_agent.reasoning.cases.conditions import (
 )
 from lmm_agent.reasoning.cases.gists import Gist, Part, figures_in, gists_of, words_of
 from lmm_agent.reasoning.cases.modals import is_base_verb, with_modal
-from lmm_agent.reasoning.cases.words import WEEKDAYS, pattern, policy_words
+from lmm_agent.reasoning.cases.words import WEEKDAYS, is_living, pattern, policy_words
 from lmm_agent.reasoning.checking import supports
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import is_aside, key_of, without_asides
@@ -290,11 +290,48 @@ def _provision(gist: Gist, statement: Statement, last: Sequence[Provision]) -> P
         effect = next(gists_of(aim if isinstance(aim, f.Holds) else allowed))
         condition = at_least(condition_of(needed))
         return Provision(statement, with_modal(effect), condition, None, True, False)
-    found = _focused(Provision(statement, with_modal(gist)))
+    found = _with_consent(_focused(Provision(statement, with_modal(gist))))
+    found = _exemption(found, last)
     is_else = str(getattr(head_of(gist.claim.subject), "text", "")).endswith("else")
     if is_else or (gist.words & policy_words("beyond") and last and not _is_compared(gist)):
         found = _remainder(found, last)
-    return replace(found, is_overriding=bool(gist.words & policy_words("replacing")))
+    is_contrary = pattern("contrary").match(statement.text)
+    is_overriding = found.is_overriding or is_contrary or gist.words & policy_words("replacing")
+    return replace(found, is_overriding=bool(is_overriding))
+
+
+def _exemption(found: Provision, last: Sequence[Provision]) -> Provision:
+    """Who is simply "exempt" need not do what the provision before requires, or pay its price."""
+    effect = found.effect
+    is_bare = (effect.verb, effect.modal, effect.is_positive) == ("", "must", False)
+    if not (is_bare and last and len(effect.parts) == 1 and is_living(effect.claim.subject)):
+        return found
+    before, who = last[-1].effect, Part("subject", effect.claim.subject)
+    if before.verb in policy_words("charges"):
+        return replace(found, effect=replace(effect, verb="pay", parts=(who,)))
+    duty = (part for part in before.parts if part.form is not before.claim.subject)
+    spared = replace(effect, verb=before.verb, parts=(who, *duty))
+    return replace(found, effect=spared, is_overriding=True) if before.modal == "must" else found
+
+
+def _with_consent(found: Provision) -> Provision:
+    """What may be done "with approval" or "at our discretion" may not be done without."""
+    effect = found.effect
+    phrases = [
+        part.object
+        for part in f.walk(effect.claim.predicate)
+        if isinstance(part, f.Join) and part.object is not None
+        if part.relation.preposition in ("with", "at", "by", "on", "upon")
+        if key_of(head_of(part.object)) in policy_words("consents")
+    ]
+    if not (phrases and effect.is_positive) or effect.modal == "must":
+        return found
+    needed = (kind_of(head_of(phrase)) for phrase in phrases)
+    parts = tuple(part for part in effect.parts if part.form not in phrases)
+    condition = all_of(found.condition, *needed)
+    return replace(
+        found, effect=replace(effect, parts=parts), condition=condition, is_necessary=True
+    )
 
 
 def _is_amount_owed(gist: Gist) -> bool:

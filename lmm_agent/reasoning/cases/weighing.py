@@ -31,13 +31,15 @@ class Ruling:
     """A ``value`` with its ``grounds``. With None, two grounds conflict, or a fact is ``missing``.
 
     ``bearing`` are the statements that speak to the question, decided or not. The first
-    is the one that needs the missing fact.
+    is the one that needs the missing fact. The value holds unless one of the ``assumed``
+    exceptions does.
     """
 
     value: bool | str | None = None
     grounds: tuple[Derivation, ...] = ()
     missing: Trait | Limit | None = None
     bearing: tuple[Statement, ...] = ()
+    assumed: tuple[Trait, ...] = ()
 
 
 class Outcome(NamedTuple):
@@ -64,7 +66,7 @@ def weigh(outcomes: Sequence[Outcome]) -> Ruling:
     best = min(standing, key=lambda o: (o.is_implied, not o.met.grounds), default=None)
     open_ = [o for o in outcomes if not o.ground and (best is None or _threatens(o, best))]
     if best and best.ground and not open_:
-        return Ruling(best.value, (best.ground,))
+        return Ruling(best.value, (best.ground,), assumed=best.met.assumed)
     open_ = [o for o in open_ if o.provision.effect.verb != ANYTHING] or open_
     own = [o for o in open_ if not o.met.is_foreign] or open_
     likely = [o for o in own if o.met.is_touched] or own
@@ -103,7 +105,13 @@ def _threatens(undecided: Outcome, best: Outcome) -> bool:
     One for a kind of thing that the case does not mention is taken not to apply.
     """
     met = undecided.met
-    if undecided.value == best.value or not met.missing or met.is_foreign:
+    if undecided.value == best.value or not met.missing:
+        return False
+    is_someone = any(is_person(getattr(one, "noun", "")) for one in met.missing)
+    is_near = FIGURE in met.used or (is_someone and not met.is_foreign)
+    if is_near and price_of(undecided.provision) is FREE:
+        return True
+    if met.is_foreign:
         return False
     if undecided.provision.effect.verb == ANYTHING:
         return False

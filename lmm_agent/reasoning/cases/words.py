@@ -33,7 +33,7 @@ def unit_of(noun: str) -> str:
 
 
 def is_person(noun: str, lexicon: Lexicon = CORE) -> bool:
-    return lexicon.noun_classes(noun).get("person", 0) > 0.5 or noun in policy_words("people")
+    return lexicon.noun_classes(noun).get("person", 0) >= 0.5 or noun in policy_words("people")
 
 
 def is_living(phrase: f.Form) -> bool:
