@@ -5,11 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from operator import mul
 
 from lmm_agent.knowledge.snapshot import Snapshot
-from lmm_agent.knowledge.wordings import Wording, defined_aliases, is_phrasal, other_wordings
+from lmm_agent.knowledge.wordings import (
+    Word,
+    Wording,
+    defined_aliases,
+    is_phrasal,
+    other_wordings,
+    phrases_around,
+)
 from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import without_courtesy
 from lmm_agent.language.measures import Measure, measure_asked
@@ -22,7 +30,7 @@ from lmm_agent.language.questions import (
 )
 from lmm_agent.language.spelling import correction, is_ordinary
 from lmm_agent.language.terms import Token, parts, term_of, tokenize
-from lmm_agent.lexicon import CORE, Entry, Lexicon
+from lmm_agent.lexicon import CORE, Lexicon
 
 OTHER_SEARCH_WEIGHT = 0.25
 """Another wording's weight in a search, where the index has the word itself too."""
@@ -40,7 +48,7 @@ _IMAGINED_PASSAGES = 100
 _MOST_CORRECTIONS = 4
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Concept:
     """One topic word of a question.
 
@@ -74,7 +82,7 @@ class Concept:
         return 0.0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Query:
     """The concepts of a question in its order, no two with one term, their weights and the total.
 
@@ -91,7 +99,7 @@ class Query:
     terms: frozenset[str]
     lexicon: Lexicon
 
-    @property
+    @cached_property
     def search_weights(self) -> dict[str, float]:
         """The weight of every term, for ``Snapshot.search``."""
         weights: dict[str, float] = {}
@@ -100,10 +108,15 @@ class Query:
                 weights[term] = max(weights.get(term, 0.0), weight)
         return weights
 
-    @property
+    @cached_property
     def topic(self) -> list[Concept]:
         """The concepts that say what it is about, without those that only frame it."""
         return [concept for concept in self.concepts if not concept.is_light]
+
+    @cached_property
+    def has_figure(self) -> bool:
+        """Whether one of its concepts is a number."""
+        return any(concept.term[0].isdigit() for concept in self.concepts)
 
     def share(self, strengths: Iterable[float]) -> float:
         """The share of the weight that is covered, given how surely each concept is mentioned."""
@@ -127,10 +140,13 @@ def interpret(text: str, snapshot: Snapshot, lexicon: Lexicon = CORE) -> Query:
         question = replace(question, expected=Expected.STEPS, focus=range(0))
     measure, aliases = measure_asked(question), defined_aliases(question.tokens, snapshot)
     concepts: dict[str, Concept] = {}
+    phrases = phrases_around(question.tokens)
     for at, token in enumerate(question.tokens):
         if token.term and at not in question.asking and token.term not in concepts:
-            concept = _concept(question, at, measure, aliases.get(at, ()), snapshot, lexicon)
-            concepts[token.term] = replace(concept, corrected=corrections.get(token.text, ""))
+            word = Word(question, at, _word_class(question, at, lexicon), phrases[at])
+            others = other_wordings(word, aliases.get(at, ()), snapshot, lexicon)
+            corrected = corrections.get(token.text, "")
+            concepts[token.term] = _concept(word, others, corrected, measure, snapshot, lexicon)
     weights = tuple(concept.weight for concept in concepts.values())
     terms = frozenset(t for c in concepts.values() for wording in c.wordings for t in wording.terms)
     heaviest = _rarity(1, snapshot)
@@ -170,7 +186,7 @@ def _is_imperative(question: Question, lexicon: Lexicon) -> bool:
 def _word_class(question: Question, at: int, lexicon: Lexicon) -> str:
     """A guess from the word before it, and from how the word is mostly used."""
     token = question.tokens[at]
-    classes = [str(name) for name in lexicon.word_classes(token.word)]
+    classes: list[str] = [*lexicon.word_classes(token.word)]
     before = question.tokens[at - 1].word if at else ""
     if question.is_the_askers_action(at) or (
         before in ("i", "we", "you", "to") and "verb" in classes
@@ -178,32 +194,31 @@ def _word_class(question: Question, at: int, lexicon: Lexicon) -> str:
         return "verb"
     if at and not token.text.islower():
         return "noun"
-    determiners = wordlists.function_words(word_class="determiners") | {"my", "our", "your", "of"}
-    if before in determiners or at in question.focus:
+    is_determined = before in wordlists.function_words(word_class="determiners")
+    if is_determined or before in ("my", "our", "your", "of") or at in question.focus:
         classes = [name for name in classes if name != "verb"]
     return next(iter(classes), "noun")
 
 
 def _concept(
-    question: Question,
-    at: int,
+    word: Word,
+    others: Sequence[Wording],
+    corrected: str,
     measure: Measure | None,
-    aliases: Sequence[Entry],
     snapshot: Snapshot,
     lexicon: Lexicon,
 ) -> Concept:
-    token, word_class = question.tokens[at], _word_class(question, at, lexicon)
+    question, at, token = word.question, word.at, word.token
     frequency = snapshot.frequency(token.term)
     own = Wording(frozenset([token.term]), 1.0)
     strongest: dict[frozenset[str], Wording] = {}
-    others = other_wordings(question, at, word_class, aliases, snapshot, lexicon)
     for wording in sorted([own, *others], key=lambda w: (-w.strength, not w.stands_in)):
         strongest.setdefault(wording.terms, wording)
     wordings = tuple(strongest.values())
     # The documents may write "NewYork" as "New York" far more often.
     spellings = [w for w in wordings if w is own or w.terms == frozenset(parts(token.text))]
     main = max(spellings, key=lambda wording: wording.frequency(snapshot))
-    is_light = _is_light(question, at, lexicon)
+    is_light = _is_light(word, lexicon)
     share = LIGHT_WEIGHT if is_light else 1.0
     is_action = question.is_the_askers_action(at)
     is_measure = measure is not None and measure.term == token.term
@@ -215,7 +230,7 @@ def _concept(
     return Concept(
         written=token.text,
         term=token.term,
-        word_class=word_class,
+        word_class=word.word_class,
         weight=_rarity(main.frequency(snapshot), snapshot) * share,
         wordings=wordings,
         search_weights=search_weights,
@@ -223,7 +238,7 @@ def _concept(
         is_name=not is_light and _is_name(question, at, frequency),
         is_action=is_action,
         is_known=frequency > 0,
-        corrected="",
+        corrected=corrected,
     )
 
 
@@ -231,6 +246,9 @@ def _search_weights(
     wordings: Sequence[Wording], main: Wording, snapshot: Snapshot
 ) -> Iterator[tuple[str, float]]:
     """However rare another wording is, it counts for less than the main one."""
+    if len(wordings) == len(main.terms) == 1:
+        yield from ((term, main.strength) for term in main.terms)
+        return
     main_idf = max(map(snapshot.idf, main.terms))
     is_known = main.frequency(snapshot) > 0
     for wording in (*reversed(wordings), main):  # a term's last weight is the one kept
@@ -255,8 +273,8 @@ def _is_name(question: Question, at: int, frequency: int) -> bool:
     return is_capitalised or not (frequency or is_ordinary(token.term))
 
 
-def _is_light(question: Question, at: int, lexicon: Lexicon) -> bool:
-    token = question.tokens[at]
+def _is_light(word: Word, lexicon: Lexicon) -> bool:
+    question, at, token = word.question, word.at, word.token
     if (at and token.text.istitle()) or question.text[token.end : token.end + 1] == "-":
         return False  # a name, or "after-school"
     # The answer to "what year ...?" holds a year, and seldom the word "year".
@@ -269,10 +287,7 @@ def _is_light(question: Question, at: int, lexicon: Lexicon) -> bool:
         or (after == "of" and token.term in question_terms("partitives"))
         or (token.term in question_terms("code_kinds") and any(map(str.isdigit, after)))
         or (token.term in question_terms("classifiers") and not question.is_the_askers_action(at))
-        or (
-            token.term in question_terms("empty_verbs")
-            and not is_phrasal(question.tokens, at, lexicon)
-        )
+        or (token.term in question_terms("empty_verbs") and not is_phrasal(word, lexicon))
         or question.is_redundant(token.term)
         or (is_asked_for and kind_of_noun(token.term) is question.expected)
     )

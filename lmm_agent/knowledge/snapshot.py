@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
+from copy import copy
+from functools import lru_cache, partial
 from heapq import nsmallest
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 from tantivy import DocAddress, Occur, Query, Searcher
 
 from lmm_agent.knowledge import records
 from lmm_agent.knowledge.passages import Passage
+from lmm_agent.knowledge.pruning import Clause, Scored, any_of, best_matches, ties
 from lmm_agent.knowledge.standing import Standing
 from lmm_agent.language.terms import terms
 
-_TIE = 1e-5  # scores are sums of 32-bit floats, whose last digits follow the order of addition
 _MOST_TIES_READ = 64
 _PASSAGES_KEPT = 512
+_COMMON_SHARE = 0.2
 _MOST_PER_TERM = 2.2  # BM25's k1 + 1, in units of the term's IDF
-_REQUIRED_COST = 6  # a required term's posting takes this many times as long as one in a plain OR
-
-_Scored = tuple[float, DocAddress]
-_Occurrence = tuple[Occur, Query]
+_TERMS_KEPT = 1 << 13
 
 
 class Hit(NamedTuple):
@@ -32,29 +31,37 @@ class Hit(NamedTuple):
     score: float
 
 
-class _Clause(NamedTuple):
-    """One term of a search. ``ceiling`` is the most that it can add to a score."""
-
-    query: Query
-    frequency: int
-    ceiling: float
-
-
 class Snapshot:
     """Safe to share between threads. ``len()`` is the number of passages."""
 
-    def __init__(self, searcher: Searcher, sources: frozenset[str] | None = None) -> None:
-        self._searcher, self._sources = searcher, sources
+    def __init__(
+        self,
+        searcher: Searcher,
+    ) -> None:
+        self._searcher = searcher
+        self._sources: frozenset[str] | None = None
         self._size = searcher.num_docs
-        self._read_lately: dict[tuple[int, int], Passage] = {}  # one question searches many times
         self._size_with_deleted = searcher.doc_freq(records.EVERY, True)
+        self._standings = {s for s in Standing if searcher.doc_freq(records.STANDING, int(s))}
+        # One question asks the same of the index many times. None of these refers to ``self``, so
+        # a snapshot lets go of its files as soon as it is dropped.
+        self._read_lately: dict[tuple[int, int], Passage] = {}
+        count = (
+            searcher.doc_freq
+            if self._size == self._size_with_deleted
+            else partial(_count, searcher)
+        )
+        self._frequency = lru_cache(_TERMS_KEPT)(count)
+        self._top_score = lru_cache(_TERMS_KEPT)(partial(_top_score, searcher))
 
     def __len__(self) -> int:
         return self._size
 
     def within(self, sources: frozenset[str]) -> Snapshot:
         """The same, but it finds passages only in these documents. Terms are as rare as before."""
-        return Snapshot(self._searcher, sources)
+        narrowed = copy(self)
+        narrowed._sources = sources  # noqa: SLF001
+        return narrowed
 
     def frequency(self, term: str) -> int:
         """How many passages hold the term."""
@@ -86,7 +93,7 @@ class Snapshot:
             self._clause(field, term, weight)
             for field, wanted in ((records.WORDS, weights), (records.SUBJECTS, subjects or {}))
             for term, weight in sorted(wanted.items())
-            if weight > 0
+            if weight > 0 and self._frequency(field, term)
         ]
         limit = min(limit, self._size)
         if not clauses or limit < 1:
@@ -100,9 +107,9 @@ class Snapshot:
         if self._sources is not None:
             digests = list(map(records.source_digest, self._sources))
             among = Query.term_set_query(records.SCHEMA, records.SOURCE, digests)
-            matches = Query.const_score_query(_any_of(clauses), 0.0)
+            matches = Query.const_score_query(any_of(clauses), 0.0)
             barred += [(Occur.Must, Query.const_score_query(among, 0.0)), (Occur.Must, matches)]
-        for tied in _ties(self._best(clauses, limit, barred)):
+        for tied in ties(best_matches(self._searcher, clauses, limit, barred)):
             hits += [Hit(passage, tied[0][0]) for passage in self._in_order(tied, limit)]
             if len(hits) >= limit:
                 break
@@ -110,7 +117,7 @@ class Snapshot:
 
     def has(self, standing: Standing) -> bool:
         """Whether any passage may have this standing."""
-        return bool(self._searcher.doc_freq(records.STANDING, int(standing)))
+        return standing in self._standings
 
     def neighbour(self, passage: Passage, step: int = 1) -> Passage | None:
         """The passage that many places further on in the same document, or back if negative."""
@@ -125,49 +132,21 @@ class Snapshot:
         found = (self._read(at) for _, at in self._searcher.search(query, 4, count=False).hits)
         return next((other for other in found if other.source == source), None)
 
-    def _frequency(self, field: str, term: str) -> int:
-        counted = self._searcher.doc_freq(field, term)
-        if not counted or self._size == self._size_with_deleted:
-            return counted
-        query = Query.term_query(records.SCHEMA, field, term, "basic")
-        count: int = self._searcher.search(query, 1, count=True).count  # type: ignore[attr-defined]
-        return count
-
-    def _clause(self, field: str, term: str, weight: float) -> _Clause:
-        frequency = self._frequency(field, term)
-        idf = _idf(frequency, self._size)
-        boost = weight
+    def _clause(self, field: str, term: str, weight: float) -> Clause:
+        frequency, boost = self._frequency(field, term), weight
         if self._size != self._size_with_deleted:
             # tantivy counts deleted passages until it merges; an edit must not shift the ranking.
-            boost *= idf / _idf(self._searcher.doc_freq(field, term), self._size_with_deleted)
+            counted = _idf(self._searcher.doc_freq(field, term), self._size_with_deleted)
+            boost *= _idf(frequency, self._size) / counted
         query = Query.term_query(records.SCHEMA, field, term, "freq")
         query = query if boost == 1 else Query.boost_query(query, boost)
-        return _Clause(query, frequency, weight * idf * _MOST_PER_TERM)
-
-    def _best(self, clauses: list[_Clause], limit: int, barred: list[_Occurrence]) -> list[_Scored]:
-        """Common terms cost most of a search, so they first only score what rarer terms find.
-
-        The result stands if no passage could have entered it on common terms alone.
-        """
-        rare, common = _by_need(clauses, limit)
-        if 0 < _REQUIRED_COST * _postings(rare) < _postings(common):
-            found = self._best_with_ties(
-                _any_of(common, (Occur.Must, _any_of(rare)), *barred), limit
+        if frequency > _COMMON_SHARE * self._size:  # its best score takes long to find, and is low
+            return Clause(
+                query, frequency, lambda: weight * _MOST_PER_TERM * _idf(frequency, self._size)
             )
-            if len(found) >= limit and found[limit - 1][0] > sum(c.ceiling for c in common):
-                return found
-        return self._best_with_ties(_any_of(clauses, *barred), limit)
+        return Clause(query, frequency, lambda: boost * self._top_score(field, term))
 
-    def _best_with_ties(self, query: Query, limit: int) -> list[_Scored]:
-        """At least the best ``limit``, and all that tie with the last of those."""
-        asked = 2 * limit + 2
-        while True:
-            scored = self._searcher.search(query, asked, count=False).hits
-            if len(scored) < asked or scored[-1][0] < _least_tied(scored[limit - 1][0]):
-                return scored
-            asked *= 32
-
-    def _in_order(self, tied: list[_Scored], limit: int) -> list[Passage]:
+    def _in_order(self, tied: list[Scored], limit: int) -> list[Passage]:
         if len(tied) == 1:
             return [self._read(tied[0][1])]
         addresses = [address for _, address in tied]
@@ -186,42 +165,20 @@ class Snapshot:
         return passage
 
 
-def _any_of(clauses: list[_Clause], *conditions: _Occurrence) -> Query:
-    return Query.boolean_query([*conditions, *((Occur.Should, clause.query) for clause in clauses)])
+def _count(searcher: Searcher, field: str, term: str) -> int:
+    """``doc_freq``, less the passages that were deleted."""
+    if not searcher.doc_freq(field, term):
+        return 0
+    query = Query.term_query(records.SCHEMA, field, term, "basic")
+    count: int = searcher.search(query, 1, count=True).count  # type: ignore[attr-defined]
+    return count
 
 
-def _by_need(clauses: list[_Clause], limit: int) -> tuple[list[_Clause], list[_Clause]]:
-    """The terms of which a hit will probably have one, and the rest (Turtle and Flood's MaxScore).
-
-    The last hit is expected to score what one use of a term gives, if enough passages have a term
-    as telling.
-    """
-    ordered = sorted(clauses, key=lambda clause: -clause.ceiling)
-    covered = accumulate(clause.frequency for clause in ordered)
-    enough = (clause for clause, count in zip(ordered, covered, strict=True) if count >= limit)
-    room, cut = next(enough, ordered[-1]).ceiling / _MOST_PER_TERM, len(ordered)
-    while cut > 1 and (room := room - ordered[cut - 1].ceiling) > 0:
-        cut -= 1
-    return ordered[:cut], ordered[cut:]
-
-
-def _postings(clauses: list[_Clause]) -> int:
-    return sum(clause.frequency for clause in clauses)
+def _top_score(searcher: Searcher, field: str, term: str) -> float:
+    query = Query.term_query(records.SCHEMA, field, term, "freq")
+    score: float = searcher.search(query, 1, count=False).hits[0][0]
+    return score
 
 
 def _idf(frequency: int, size: int) -> float:
     return math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))
-
-
-def _least_tied(score: float) -> float:
-    return score * (1 - _TIE)
-
-
-def _ties(scored: list[_Scored]) -> Iterator[list[_Scored]]:
-    start = 0
-    while start < len(scored):
-        least, end = _least_tied(scored[start][0]), start + 1
-        while end < len(scored) and scored[end][0] >= least:
-            end += 1
-        yield scored[start:end]
-        start = end

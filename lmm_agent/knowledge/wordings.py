@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from lmm_agent.knowledge.aliases import alias_key, aliases_in
 from lmm_agent.knowledge.snapshot import Snapshot
@@ -13,7 +13,7 @@ from lmm_agent.language.inflection import is_verb_form, may_be_verb
 from lmm_agent.language.questions import Expected, Question
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import Token, parts, term_of, uncached_terms
-from lmm_agent.lexicon import Entry, Lexicon, Phrase, phrase_of
+from lmm_agent.lexicon import CORE, Entry, Kind, Lexicon, Phrase, phrase_of
 
 # How far each kind of wording stands in for the word itself.
 ALIAS_STRENGTH = 0.9
@@ -22,12 +22,12 @@ SYNONYM_STRENGTH = 0.6
 RELATED_STRENGTH = 0.5
 WORDNET_STRENGTH = 0.4
 
+_ENTERED: dict[Kind, float] = {"synonym": SYNONYM_STRENGTH, "related": RELATED_STRENGTH}
 _LONGEST_ALIAS = 5  # words
 _DEFINITIONS_READ = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Wording:
+class Wording(NamedTuple):
     """Terms that together express a concept, and how surely (1 for the word itself).
 
     It ``stands_in`` where the word itself is no guide: no document has it, or it is half a phrase.
@@ -40,6 +40,31 @@ class Wording:
     def frequency(self, snapshot: Snapshot) -> int:
         """An upper bound on the passages that hold all its terms."""
         return min(map(snapshot.frequency, self.terms))
+
+
+class Word(NamedTuple):
+    """Token ``at`` of a question, with the ``phrases`` of which it may be a part."""
+
+    question: Question
+    at: int
+    word_class: str
+    phrases: Sequence[Sequence[Token]]
+
+    @property
+    def token(self) -> Token:
+        return self.question.tokens[self.at]
+
+
+def phrases_around(tokens: Sequence[Token]) -> list[list[Sequence[Token]]]:
+    """For each word: itself alone, with either neighbour, and with a particle that stands apart."""
+    around = [
+        [tokens[max(at - 1, 0) : at + 1], tokens[at : at + 1], tokens[at : at + 2]]
+        for at in range(len(tokens))
+    ]
+    for verb, rest in _split_verbs(tokens):
+        for at in (verb, rest):
+            around[at].append((tokens[verb], tokens[rest]))
+    return around
 
 
 def defined_aliases(tokens: Sequence[Token], snapshot: Snapshot) -> dict[int, list[Entry]]:
@@ -66,27 +91,22 @@ def _aliases_of(name: Phrase, snapshot: Snapshot) -> Iterator[Entry]:
 
 
 def other_wordings(
-    question: Question,
-    at: int,
-    word_class: str,
-    aliases: Sequence[Entry],
-    snapshot: Snapshot,
-    lexicon: Lexicon,
+    word: Word, aliases: Sequence[Entry], snapshot: Snapshot, lexicon: Lexicon
 ) -> list[Wording]:
-    """The wordings of token ``at``, other than itself, that some document has."""
-    token = question.tokens[at]
+    """The wordings of a word, other than itself, that some document has."""
+    token = word.token
     is_absent = not snapshot.frequency(token.term)
     found = [
-        *_spellings(question.tokens, at),
+        *_spellings(word),
         *(
             Wording(frozenset(_content(phrase_of(entry.meaning))), ALIAS_STRENGTH)
             for entry in aliases
             if token.term not in phrase_of(entry.meaning)
             and (token.text.isupper() or not entry.phrase.isupper() or not is_ordinary(token.term))
         ),
-        *_entered(question.tokens, at, is_absent, lexicon),
-        *_linked(token, word_class, is_absent, lexicon),
-        *_opposites(question, at, lexicon),
+        *_entered(word, is_absent, lexicon),
+        *_linked(token.word, word.word_class, is_absent),
+        *_opposites(word.question, word.at, lexicon),
     ]
     known = [w for w in found if w.terms and w.terms != {token.term} and w.frequency(snapshot)]
     if is_absent and not (known or is_ordinary(token.term)):
@@ -94,43 +114,41 @@ def other_wordings(
     return known
 
 
-def is_phrasal(tokens: Sequence[Token], at: int, lexicon: Lexicon) -> bool:
+def is_phrasal(word: Word, lexicon: Lexicon) -> bool:
     """Whether a word that says little alone begins a phrase that says more: "come up"."""
-    pairs = (p for p in _phrases_around(tokens, at) if len(p) == 2 and p[0] is tokens[at])
+    pairs = (p for p in word.phrases if len(p) == 2 and p[0] is word.token)
     phrases = (phrase_of(pair) for pair in pairs if pair[1].word in _particles())
     return any(p[1] == "out" or lexicon.meanings(p, "synonym", "related") for p in phrases)
 
 
-def _spellings(tokens: Sequence[Token], at: int) -> Iterator[Wording]:
+def _spellings(word: Word) -> Iterator[Wording]:
     """ "max retries" for "maxRetries", and "dataset" for "data set"."""
-    if not tokens[at].is_identifier and (compound := parts(tokens[at].text)):
+    if not word.token.is_identifier and (compound := parts(word.token.text)):
         yield Wording(frozenset(compound), 1.0)
-    for words in _phrases_around(tokens, at):
-        if len(words) == 2 and all(word.term for word in words):
+    for words in word.phrases:
+        if len(words) == 2 and words[0].term and words[1].term:
             yield Wording(frozenset([term_of(words[0].word + words[1].word)]), 1.0)
 
 
-def _entered(
-    tokens: Sequence[Token], at: int, is_absent: bool, lexicon: Lexicon
-) -> Iterator[Wording]:
-    kinds = ((lexicon.synonyms, SYNONYM_STRENGTH), (lexicon.related, RELATED_STRENGTH))
-    for words in _phrases_around(tokens, at):
-        stands_in = is_absent or sum(bool(word.term) for word in words) > 1
-        for look_up, strength in kinds:
-            for other in look_up(phrase_of(words)):
+def _entered(word: Word, is_absent: bool, lexicon: Lexicon) -> Iterator[Wording]:
+    for words in word.phrases:
+        phrase, stands_in = phrase_of(words), is_absent or sum([bool(t.term) for t in words]) > 1
+        for kind, strength in _ENTERED.items():
+            for other in lexicon.lookup(phrase, kind):
                 if other == _content(other):  # "log in" is left out, for "log" alone would find it
                     yield Wording(frozenset(other), strength, stands_in)
 
 
-def _linked(token: Token, word_class: str, is_absent: bool, lexicon: Lexicon) -> Iterator[Wording]:
+@lru_cache(maxsize=1 << 12)
+def _linked(word: str, word_class: str, is_absent: bool) -> tuple[Wording, ...]:
     """WordNet's words of the same family and, in their commonest senses, of the same meaning."""
-    for link in lexicon.links(token.word, "derivation", rank=3):
-        if len(link.phrase) == 1:
-            yield Wording(frozenset(link.phrase), DERIVED_STRENGTH)
-    for link in lexicon.links(token.word, "synonym", rank=2):
+    family = (link.phrase for link in CORE.links(word, "derivation", rank=3))
+    found = [Wording(frozenset(phrase), DERIVED_STRENGTH) for phrase in family if len(phrase) == 1]
+    for link in CORE.links(word, "synonym", rank=2):
         is_common = link.sense.rank + link.other.rank <= 3 and link.sense.word_class == word_class
         if is_common and len(link.phrase) == 1 and link.phrase == _content(link.phrase):
-            yield Wording(frozenset(link.phrase), WORDNET_STRENGTH, is_absent)
+            found.append(Wording(frozenset(link.phrase), WORDNET_STRENGTH, is_absent))
+    return tuple(dict.fromkeys(found))
 
 
 def _opposites(question: Question, at: int, lexicon: Lexicon) -> Iterator[Wording]:
@@ -148,17 +166,10 @@ def _halves(word: str, snapshot: Snapshot) -> list[Wording]:
     return [Wording(halves, 1.0) for halves in cuts if all(map(snapshot.frequency, halves))]
 
 
+@lru_cache(maxsize=1 << 12)
 def _content(phrase: Phrase) -> Phrase:
     unindexed = wordlists.function_words(group="unindexed")
-    return tuple(term for term in phrase if term not in unindexed)
-
-
-def _phrases_around(tokens: Sequence[Token], at: int) -> Iterator[Sequence[Token]]:
-    """The word alone, with either neighbour, and with a particle that stands apart from it."""
-    yield from (tokens[max(at - 1, 0) : at + 1], tokens[at : at + 1], tokens[at : at + 2])
-    for verb, rest in _split_verbs(tokens):
-        if at in (verb, rest):
-            yield tokens[verb], tokens[rest]
+    return tuple([term for term in phrase if term not in unindexed])
 
 
 def _split_verbs(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:

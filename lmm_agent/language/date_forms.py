@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 from lmm_agent.language import wordlists
 
@@ -19,8 +20,8 @@ def matches(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     """Every match of a form, overlapping or not, with the name of the rule that reads it."""
     needs = _needs()
     present = {need for word in needs.keys() & _WORD.findall(text.lower()) for need in needs[word]}
-    for form in wordlists.grammar("dates")["forms"] if present else ():
-        if form["needs"] in present and re.search(form.get("shows", ""), text, re.IGNORECASE):
+    for form, shows in _forms() if present else ():
+        if form["needs"] in present and shows.search(text):
             for pattern in form["patterns"]:
                 for match in _compiled(pattern).finditer(text):
                     yield form["reads"], match
@@ -67,6 +68,12 @@ def meanings(slot: str) -> dict[str, int]:
         "from_hour": "minutes_from_hour",
     }
     return dict(words[tables[slot]])
+
+
+@cache
+def _forms() -> list[tuple[dict[str, Any], re.Pattern[str]]]:
+    forms = wordlists.grammar("dates")["forms"]
+    return [(form, re.compile(form.get("shows", ""), re.IGNORECASE)) for form in forms]
 
 
 @cache

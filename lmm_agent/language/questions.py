@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise, takewhile
 
 from lmm_agent.language import wordlists
@@ -36,7 +36,7 @@ _LONGEST_SUBJECT = 4  # words
 _EXPLAINED = frozenset(map(Expected, ("reason", "steps", "definition", "contrast", "yes or no")))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Question:
     """``asking`` and ``focus`` are positions in ``tokens``.
 
@@ -50,11 +50,11 @@ class Question:
     asking: range
     focus: range
 
-    @property
+    @cached_property
     def asking_phrase(self) -> str:
         return " ".join(self.tokens[at].word for at in self.asking)
 
-    @property
+    @cached_property
     def asks_for_subject(self) -> bool:
         """True of "who wrote it?", and not of "what did she write?"."""
         after = self.tokens[max(self.asking.stop, self.focus.stop) :][:2]
@@ -84,11 +84,22 @@ class Question:
         is_whole_subject = before.word in ("is", "are") and noun is self.tokens[-1]
         return opens_phrase or is_whole_subject or not token.text.islower()
 
+    @cached_property
+    def qualified(self) -> list[tuple[Token, Token]]:
+        """Each qualifier with its noun."""
+        return [pair for at, pair in enumerate(pairwise(self.tokens)) if self.is_qualifier(at)]
+
+    @cached_property
+    def numbered(self) -> list[tuple[Token, Token]]:
+        """Each word that digits follow, with them: "Python 3"."""
+        pairs = pairwise(self.tokens)
+        return [(a, b) for a, b in pairs if b.text[0].isdigit() and a.text[0].isalpha()]
+
     def is_redundant(self, term: str) -> bool:
         """Whether the interrogative already says it, as "how long" says "last"."""
         return term in _by_phrase("redundant").get(self.asking_phrase, ())
 
-    @property
+    @cached_property
     def wants_list(self) -> bool:
         """True of "which plans are there?" and "list the plans": it asks for several things."""
         if self.expected not in (Expected.THING, Expected.NAME) or not self.tokens:
@@ -100,7 +111,7 @@ class Question:
             or self.tokens[0].word in wordlists.grammar("questions")["imperatives"].split()
         )
 
-    @property
+    @cached_property
     def wants_explanation(self) -> bool:
         """Whether a span or one sentence is seldom enough."""
         return self.expected in _EXPLAINED or self.wants_list
@@ -113,7 +124,7 @@ class Question:
         is_price = self.asking_phrase == "how much" and not self.focus
         return is_price or self.asking_phrase in ("how many", "how big", "how large", "how high")
 
-    @property
+    @cached_property
     def counted(self) -> Token | None:
         """The noun of "how many rooms" or of "the number of rooms"."""
         if self.asking_phrase == "how many":
@@ -129,18 +140,15 @@ class Question:
         verb = self.tokens[self.asking.stop :][:1]
         return any(token.word in ("did", "was", "were", "had") for token in verb)
 
-    @property
+    @cached_property
     def is_personal(self) -> bool:
         """Whether it says "I", "my" or "you", and so is in the asker's own words."""
         return not _askers().isdisjoint(token.word for token in self.tokens)
 
-    @property
+    @cached_property
     def is_about_changes(self) -> bool:
         """Whether it asks what is new, or in which version or when something came."""
-        is_version = (
-            name.text[:1].isalpha() and bool(name.term) and figure.word[:1].isdigit()
-            for name, figure in pairwise(self.tokens)
-        )
+        is_version = (name.term for name, _ in self.numbered)
         is_telling = (token.term in question_terms("changes") for token in self.tokens)
         return self.expected is Expected.DATE or any(is_telling) or any(is_version)
 
@@ -158,7 +166,7 @@ class Question:
         """Terms that an answer is likely to hold: "length" or "days" for "how long"."""
         return _by_phrase("implied").get(self.asking_phrase, frozenset())
 
-    @property
+    @cached_property
     def head(self) -> Token | None:
         """The last word of the focus, which names what is asked for."""
         return self.tokens[self.focus[-1]] if self.focus else None
@@ -211,6 +219,7 @@ def question_terms(role: str) -> frozenset[str]:
     return frozenset(map(term_of, wordlists.grammar("questions")["words"][role].split()))
 
 
+@cache
 def _phrases(listed: str) -> list[list[str]]:
     return [phrase.split() for phrase in listed.split(",")]
 
@@ -219,6 +228,11 @@ def _phrases(listed: str) -> list[list[str]]:
 def _kind_of_phrase() -> dict[tuple[str, ...], Expected]:
     phrases = wordlists.grammar("questions")["phrases"]
     return {tuple(p): Expected(kind) for kind, listed in phrases.items() for p in _phrases(listed)}
+
+
+@cache
+def _first_words() -> frozenset[str]:
+    return frozenset(word for phrase in _kind_of_phrase() for word in phrase[:1])
 
 
 @cache
@@ -242,7 +256,7 @@ def _opening(tokens: Sequence[Token], role: str) -> int:
     """How many of the first tokens are a phrase of that list, if more follow."""
     words = [token.word for token in tokens]
     phrases = _phrases(wordlists.grammar("questions")[role])
-    return max((len(p) for p in phrases if words[: len(p)] == p != words), default=0)
+    return max([len(p) for p in phrases if words[: len(p)] == p != words], default=0)
 
 
 def _without_openings(tokens: list[Token]) -> list[Token]:
@@ -259,7 +273,8 @@ def _opens(word: str) -> bool:
 
 def _asking_phrase(words: Sequence[str]) -> tuple[Expected, range]:
     grammar = wordlists.grammar("questions")
-    found = [phrase for at in range(len(words)) if (phrase := _phrase_at(words, at))]
+    starts = [at for at, word in enumerate(words) if word in _first_words()]
+    found = [phrase for at in starts if (phrase := _phrase_at(words, at))]
     if words and words[0] in grammar["polar"].split() and not _phrase_at(words, 0):
         return Expected.YES_OR_NO, range(1)
     if not found:

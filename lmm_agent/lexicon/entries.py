@@ -108,7 +108,7 @@ def phrase_of(words: str | Sequence[Token]) -> Phrase:
     """The key under which a text, or a run of tokens, is looked up."""
     if isinstance(words, str):
         return _phrase_of_text(words)
-    return tuple(token.term or token.word for token in words)
+    return tuple([token.term or token.word for token in words])
 
 
 @lru_cache(maxsize=1 << 14)

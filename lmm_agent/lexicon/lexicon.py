@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from lmm_agent.core.request import Request
 from lmm_agent.language import wordlists
@@ -38,8 +39,8 @@ class Lexicon:
         phrase = phrase_of(words) if isinstance(words, str) else words
         found: dict[Phrase, Entry] = {}
         for layer in self.layers:
-            for meaning, entry in layer.index(kind).get(phrase, {}).items():
-                found.setdefault(meaning, entry)
+            if entries := layer.index(kind).get(phrase):
+                found = {**found, **entries, **found}
         return found
 
     def meanings(self, words: Words, *kinds: Kind) -> tuple[Phrase, ...]:
@@ -80,17 +81,11 @@ class Lexicon:
 
     def links(self, words: Words, relation: Relation, *, rank: int = 0) -> tuple[Link, ...]:
         """WordNet's links of one kind. With a ``rank``, only between senses at least so common."""
-        found = wordnet.links(words, relation)
-        if rank:
-            return tuple(link for link in found if max(link.sense.rank, link.other.rank) <= rank)
-        return found
+        return wordnet.links(words, relation, rank)
 
     def word_classes(self, words: Words) -> dict[WordClass, float]:
         """Each class that a word can have, with its share of the word's uses, the largest first."""
-        weights: Counter[WordClass] = Counter()
-        for sense in wordnet.senses(words):
-            weights[sense.word_class] += _weight(sense)
-        return {name: weight / weights.total() for name, weight in weights.most_common()}
+        return dict(_word_classes(words))
 
     def is_adverb(self, word: str) -> bool:
         """Whether a folded word is an adverb and no other kind of word: "often", "quickly"."""
@@ -111,6 +106,14 @@ class Lexicon:
         kinds = {sense.synset for sense in wordnet.senses(kind) if sense.rank <= rank}
         common = (sense for sense in wordnet.senses(words) if sense.rank <= rank)
         return any(not kinds.isdisjoint(wordnet.ancestors(sense.synset)) for sense in common)
+
+
+@lru_cache(maxsize=1 << 13)
+def _word_classes(words: Words) -> dict[WordClass, float]:
+    weights: Counter[WordClass] = Counter()
+    for sense in wordnet.senses(words):
+        weights[sense.word_class] += _weight(sense)
+    return {name: weight / weights.total() for name, weight in weights.most_common()}
 
 
 def _weight(sense: Sense) -> int:

@@ -81,14 +81,18 @@ def senses(words: str | Phrase) -> tuple[Sense, ...]:
 
 
 @lru_cache(maxsize=_CACHED)
-def links(words: str | Phrase, relation: Relation) -> tuple[Link, ...]:
-    """The links of one kind from every sense of a word, in the order of its senses."""
+def links(words: str | Phrase, relation: Relation, rank: int = 0) -> tuple[Link, ...]:
+    """The links of one kind from a word, in the order of its senses.
+
+    With a ``rank``, only between senses at least so common.
+    """
     return tuple(
         Link(sense, other)
         for sense in senses(words)
+        if not rank or sense.rank <= rank
         for synset, word in _targets(sense, relation)
         for other in _senses(word)
-        if other.synset == synset
+        if other.synset == synset and (not rank or other.rank <= rank)
     )
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.query import Query
@@ -82,7 +82,7 @@ class Trail:
         self._finds: list[_Find] = []
         self._studied = 0
         self._visited: set[str] = set()
-        hits = snapshot.search(self._goal_weights(0), room)
+        hits = snapshot.search(query.search_weights, room)
         self._ranked = {hit.passage: hit.score / hits[0].score for hit in hits}
 
     @property
@@ -100,10 +100,10 @@ class Trail:
     def add(self, passage: Passage) -> None:
         """Take a passage in as evidence."""
         before = self.error
-        text = passage.readable_text()
+        text, subjects, _ = _read(passage)
         self._covered = self._covered_with(passage)
         progress = 1 - self.error / before if before else 0.0
-        self._finds.append(_Find(passage, text, subject_keys(passage), progress))
+        self._finds.append(_Find(passage, text, subjects, progress))
 
     def next(self, control: float) -> tuple[str, Passage | None]:
         """The query in words, and the passage to take in next.
@@ -127,7 +127,7 @@ class Trail:
         """More for being about a lead, and for naming one. It is 0 under the first one's title."""
         if self._shares_first_title(steered):
             return 0.0
-        subjects, text = subject_keys(steered), steered.readable_text()
+        text, subjects, _ = _read(steered)
         about = [
             lead.strength
             for lead in leads
@@ -149,9 +149,7 @@ class Trail:
         return bool(passage.title) and passage.title == self.passages[0].title
 
     def _covered_with(self, passage: Passage) -> dict[str, float]:
-        text = f"{passage.context} {passage.header} {passage.readable_text()}"
-        terms = set(searchable(text).split())
-        concepts = self._query.concepts
+        terms, concepts = _read(passage)[2], self._query.concepts
         return {c.term: max(self._covered[c.term], c.strength_in(terms)) for c in concepts}
 
     def _search(self, push: float, leads: list[Bridge]) -> Passage | None:
@@ -232,6 +230,14 @@ class Trail:
             weight = push * lead.strength * (ABOUT_WEIGHT if lead.subject else MENTION_WEIGHT)
             parts.append(_weighted(f'"{" ".join(lead.written.split())}"', weight))
         return " ".join(parts)
+
+
+@lru_cache(maxsize=1 << 8)
+def _read(passage: Passage) -> tuple[str, list[str], frozenset[str]]:
+    """Its readable text, its subject keys and its terms."""
+    text = passage.readable_text()
+    terms = searchable(f"{passage.context} {passage.header} {text}").split()
+    return text, subject_keys(passage), frozenset(terms)
 
 
 def _own_name(find: _Find) -> tuple[str, ...]:

@@ -43,19 +43,26 @@ def test_deleted_passages_do_not_count():
     assert pears.score == pytest.approx(plums.score)
 
 
-def test_scores_are_those_of_bm25_when_common_terms_are_put_off():
+@pytest.mark.parametrize("deleted", [0, 300])
+def test_scores_are_those_of_bm25_though_most_matches_are_not_scored(deleted):
     rng = random.Random(0)
-    words = [f"w{n}" for n in range(300)]
-    weights = [1 / (n + 1) for n in range(300)]
-    bags = {f"d{n}": rng.choices(words, weights, k=12) for n in range(3_000)}
-    frequency = Counter(word for bag in bags.values() for word in set(bag))
-    snapshot = indexed({source: " ".join(bag) for source, bag in bags.items()}).snapshot()
+    words = [f"w{n}" for n in range(600)]
+    weights = [1 / (n + 1) for n in range(600)]
+    bags = {f"d{n}": Counter(rng.choices(words, weights, k=16)) for n in range(9_000)}
+    index = indexed({source: " ".join(bag.elements()) for source, bag in bags.items()})
+    index.update([], gone := list(bags)[:deleted])
+    holders = {word: {} for word in words}
+    for source in bags.keys() - gone:
+        for word, count in bags[source].items():
+            holders[word][source] = count
 
-    def bm25(query, bag):
-        counts = ((frequency[word], bag.count(word)) for word in query)
-        return sum(math.log(3_001 / (n + 0.5)) * tf * 2.2 / (tf + 1.2) for n, tf in counts)
-
-    for query in (["w0", "w200"], ["w0", "w1", "w2", "w6"], ["w1", "w2", "w50", "w299"]):
-        best = sorted((bm25(query, bag) for bag in bags.values()), reverse=True)[:10]
-        found = [hit.score for hit in snapshot.search(" ".join(query))]
-        assert found == pytest.approx(best, rel=1e-4)
+    for _ in range(60):
+        asked = [*rng.sample(words[:5], 2), *rng.sample(words[5:60], 3), rng.choice(words[200:])]
+        query, scores = {word: rng.choice([1, 1, 0.25, 2]) for word in asked}, Counter()
+        for word, weight in query.items():
+            idf = math.log((len(bags) - deleted + 1) / (len(holders[word]) + 0.5))
+            scores.update({s: weight * idf * n * 2.2 / (n + 1.2) for s, n in holders[word].items()})
+        hits = index.snapshot().search(query)
+        best = pytest.approx([score for _, score in scores.most_common(10)], rel=1e-4)
+        assert [hit.score for hit in hits] == best
+        assert [scores[hit.passage.source] for hit in hits] == best

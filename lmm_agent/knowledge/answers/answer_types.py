@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 
-from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.candidates import Candidate, once
 from lmm_agent.knowledge.answers.cues import after_cue, listed_words
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Kind, Span, outermost
 from lmm_agent.language.measures import MONEY
-from lmm_agent.language.names import name_spans
 from lmm_agent.language.questions import Expected
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.units import unit_named
@@ -18,7 +16,7 @@ from lmm_agent.language.units import unit_named
 _WITHIN_DATE = ("", ",", "at", "on", "of")
 
 
-@lru_cache(maxsize=64)  # several rules ask this of each candidate on the shortlist
+@once
 def expected_spans(candidate: Candidate) -> Sequence[range]:
     """Ranges of tokens of the expected type that the question does not itself hold."""
     finder = _FINDERS.get(candidate.query.question.expected)
@@ -26,6 +24,7 @@ def expected_spans(candidate: Candidate) -> Sequence[range]:
     return [s for s in spans if any(_is_news(candidate, at) for at in s)]
 
 
+@once
 def gives_measure(candidate: Candidate) -> bool:
     """Whether it has an amount in a unit that suits the question: "900 g" for "how heavy"."""
     measure = candidate.query.measure
@@ -36,7 +35,7 @@ def gives_measure(candidate: Candidate) -> bool:
 
 def amount_at(candidate: Candidate, span: range) -> Span | None:
     """The amount whose tokens these are."""
-    amounts = (figure for figure in candidate.figures if figure.kind in AMOUNTS)
+    amounts = (figure for figure in candidate.segment.figures if figure.kind in AMOUNTS)
     return next((a for a in amounts if a.positions(candidate.tokens) == span), None)
 
 
@@ -46,7 +45,7 @@ def _is_news(candidate: Candidate, at: int) -> bool:
 
 def _sure(candidate: Candidate, kinds: Iterable[Kind]) -> list[Span]:
     """The length of time in "within 28 days" holds too, though the whole is a date."""
-    figures = (span for span in candidate.figures if span.kind in kinds)
+    figures = (span for span in candidate.segment.figures if span.kind in kinds)
     return outermost(s for s in figures if not s.is_doubtful or s.kind is Kind.DURATION)
 
 
@@ -74,7 +73,9 @@ def _dates(candidate: Candidate) -> list[range]:
 def _times(candidate: Candidate) -> list[range]:
     """Dates, limits such as "within 45 days" and, for "the notice period", lengths of time."""
     cued, head = after_cue(candidate.tokens, "deadline"), candidate.query.question.head
-    lengths = (s.positions(candidate.tokens) for s in candidate.figures if s.kind is Kind.DURATION)
+    lengths = (
+        s.positions(candidate.tokens) for s in candidate.segment.figures if s.kind is Kind.DURATION
+    )
     if head and head.word == "period":
         return [*_dates(candidate), *lengths]
     return [*_dates(candidate), *(range(s.start - 1, s.stop) for s in lengths if s.start in cued)]
@@ -123,7 +124,7 @@ def _frequencies(candidate: Candidate) -> list[range]:
 
 
 def _names(candidate: Candidate) -> list[range]:
-    if not (names := name_spans(candidate.text, candidate.tokens)):
+    if not (names := candidate.segment.names):
         return []
     dated = {at for date in _dates(candidate) for at in date}
     # "Pencils only" has its capital from opening the sentence, or the item after its number.

@@ -140,7 +140,9 @@ def _is_past(tokens: Sequence[Token]) -> bool:
 def _tells_a_time(case: Case) -> bool:
     if any(t.word in listed_words("times") or is_time_unit(t) for t in _tokens(case)):
         return True
-    return any(span.kind is Kind.FREQUENCY for part in case.quote.parts for span in part.figures)
+    return any(
+        span.kind is Kind.FREQUENCY for part in case.quote.parts for span in part.segment.figures
+    )
 
 
 def _lacks_measure(case: Case) -> bool:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 from lmm_agent.knowledge.answers import phrases
-from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.candidates import Candidate, once
 from lmm_agent.knowledge.answers.cues import after_cue, is_numeral, points_back
 from lmm_agent.knowledge.query import Concept
 from lmm_agent.knowledge.subjects import heading_terms
@@ -28,6 +29,7 @@ class Conflict(NamedTuple):
     asked: str
 
 
+@once
 def sibling_in(c: Candidate) -> Conflict | None:
     """The first sign that the candidate speaks of another product, version or kind of person."""
     found = zip(c.query.concepts, c.in_context, strict=True)
@@ -41,7 +43,7 @@ def other_side_in(c: Candidate) -> Conflict | None:
     question = c.query.question
     if question.expected is Expected.YES_OR_NO:
         return None  # then the limit is the answer
-    if not any(concept.term[0].isdigit() for concept in c.query.concepts):
+    if not c.query.has_figure:
         return None
     for side, at in _bounds(question.tokens):
         figure = question.tokens[at]
@@ -75,10 +77,8 @@ def _names_side(c: Candidate, side: str) -> bool:
 
 def _other_versions(c: Candidate) -> Iterator[Conflict]:
     """ "HTTP/2" for "HTTP/3". "Python 3.11" is a case of "Python 3"."""
-    for name, figure in pairwise(c.query.question.tokens):
-        if not (figure.text[0].isdigit() and name.term in c.terms and name.text[0].isalpha()):
-            continue
-        if name.word in name_words("calendar"):
+    for name, figure in c.query.question.numbered:
+        if name.term not in c.terms or name.word in name_words("calendar"):
             continue
         said = [
             (before, after)
@@ -102,8 +102,8 @@ def _other_kinds(c: Candidate, lacking: dict[str, Concept]) -> Iterator[Conflict
 def _other_qualifiers(c: Candidate, lacking: dict[str, Concept]) -> Iterator[Conflict]:
     """ "The Basic plan" for "the Pro plan": the noun is there, always after another word."""
     question = c.query.question
-    for at, (qualifier, noun) in enumerate(pairwise(question.tokens)):
-        if not (qualifier.term in lacking and noun.term in c.terms and question.is_qualifier(at)):
+    for qualifier, noun in question.qualified:
+        if not (qualifier.term in lacking and noun.term in c.terms):
             continue
         if c.previous and points_back(c) and qualifier.term in c.previous.terms:
             continue
@@ -120,10 +120,9 @@ def _other_qualifiers(c: Candidate, lacking: dict[str, Concept]) -> Iterator[Con
 def _narrower_things(c: Candidate) -> Iterator[Conflict]:
     """ "User mapping" for "user": the heading and the sentence have the noun only in a compound."""
     passage = c.setting.passage
-    labels = (heading_terms(label) for label in (passage.title, *passage.headings[-1:]))
-    compounds = {pair for label in labels for pair in pairwise(label)}
+    compounds = _compounds(passage.title, *passage.headings[-1:])
     for concept in c.query.topic if compounds else ():
-        if concept.word_class != "noun" or concept.is_name:
+        if concept.word_class != "noun" or concept.is_name or concept.term not in c.terms:
             continue
         uses = [at for at, token in enumerate(c.tokens) if token.term == concept.term]
         is_bound = (
@@ -135,6 +134,11 @@ def _narrower_things(c: Candidate) -> Iterator[Conflict]:
             first, last = c.tokens[uses[0] : uses[0] + 2]
             if _is_head(c.query.question, concept.term) and last.text.islower():
                 yield Conflict(c.text[first.start : last.end], concept.written)
+
+
+@lru_cache(maxsize=1 << 10)
+def _compounds(*labels: str) -> frozenset[tuple[str, str]]:
+    return frozenset(pair for label in labels for pair in pairwise(heading_terms(label)))
 
 
 def _is_head(question: Question, term: str) -> bool:

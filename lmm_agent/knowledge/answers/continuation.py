@@ -31,7 +31,11 @@ def rest_of(quote: Quote, snapshot: Snapshot) -> list[Excerpt]:
         return []  # a long listing is no step of an answer
     if not last.query.question.wants_list:  # a table is no part of an explanation
         passages = list(takewhile(lambda one: one[1][-1].kind is not BlockKind.ROW, passages))
-    if not passages and last.is_label and (reply := snapshot.neighbour(last.setting.passage)):
+    if (
+        not passages
+        and last.segment.is_label
+        and (reply := snapshot.neighbour(last.setting.passage))
+    ):
         return [excerpt_of(reply, reply.blocks[:1])] if reply.gap is not None else []
     if sum(blocks[-1].end for _, blocks in passages) <= _WHOLE_ENTRIES_CHARS:
         return [excerpt_of(*one) for one in passages]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import cache
 
-from lmm_agent.knowledge.answers.candidates import PROSE, Candidate
+from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.segments import PROSE
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
@@ -17,10 +17,10 @@ from lmm_agent.language.units import dimension_of, unit_named
 
 def after_cue(tokens: Sequence[Token], role: str) -> list[int]:
     """The positions that follow a phrase listed under ``[cues]``, the longest where two fit."""
-    words, cues = tuple(token.word for token in tokens), _cues(role)
+    words, cues = tuple([token.word for token in tokens]), _cues(role)
     ends = []
-    for at, word in enumerate(words):
-        for phrase in cues.get(word, ()):
+    for at in [at for at, word in enumerate(words) if word in cues]:
+        for phrase in cues[words[at]]:
             if words[at : at + len(phrase)] == phrase:
                 ends.append(at + len(phrase))
                 break
@@ -62,13 +62,8 @@ def has_own_subject(candidate: Candidate) -> bool:
         and first.word not in wordlists.function_words()
         and is_ordinary(first.term)
     )
-    refers = not listed_words("pointers").isdisjoint(token.word for token in candidate.tokens)
+    refers = not listed_words("pointers").isdisjoint(candidate.segment.words)
     return is_noun and has_verb and not refers
-
-
-def is_aside(candidate: Candidate) -> bool:
-    """Whether it points elsewhere or illustrates: "For details, see ...", "For example"."""
-    return bool(_aside().search(candidate.text))
 
 
 def is_instruction(candidate: Candidate) -> bool:
@@ -84,16 +79,10 @@ def is_instruction(candidate: Candidate) -> bool:
 def leads_in(candidate: Candidate) -> bool:
     """Whether a list, a table or code follows it, here or in the next passage."""
     if (following := candidate.following) is None:
-        is_announced = "following" in (token.word for token in candidate.tokens)
-        return candidate.kind in PROSE and (candidate.introduces or is_announced)
+        is_announced = "following" in candidate.segment.words
+        return candidate.kind in PROSE and (candidate.segment.introduces or is_announced)
     is_shown = following.kind in (BlockKind.CODE, BlockKind.HEADER_ROW)
     return candidate.kind in PROSE and (is_shown or following.level > candidate.level)
-
-
-@cache
-def _aside() -> re.Pattern[str]:
-    phrases = wordlists.phrases(wordlists.grammar("answers")["cues"]["aside"])
-    return re.compile(rf"(?i)(?:^\W*|, )(?:{'|'.join(phrases)})\b")
 
 
 @cache

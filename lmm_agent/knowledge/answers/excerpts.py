@@ -8,7 +8,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from lmm_agent.core.answer import Evidence
-from lmm_agent.knowledge.answers.candidates import PROSE, Candidate
+from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.segments import PROSE
 from lmm_agent.knowledge.layout import Block, BlockKind
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.readable import readable

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from lmm_agent.core.answer import Evidence
 from lmm_agent.knowledge.answers.answer_types import expected_spans
-from lmm_agent.knowledge.answers.candidates import PROSE, Candidate
+from lmm_agent.knowledge.answers.candidates import Candidate
 from lmm_agent.knowledge.answers.conflicts import gives_the_other_side, sibling_in
 from lmm_agent.knowledge.answers.cues import leads_in, points_back
 from lmm_agent.knowledge.answers.ranking import Ranked
+from lmm_agent.knowledge.answers.segments import PROSE
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.language.questions import Expected
 
@@ -116,9 +117,9 @@ def _reply(candidate: Candidate) -> list[Candidate]:
     rest = candidate.setting.candidates[candidate.number + 1 :]
     if not rest or candidate.kind not in PROSE:
         return []
-    if not (candidate.is_label or candidate.text.endswith("?")):
+    if not (candidate.segment.is_label or candidate.text.endswith("?")):
         return []
-    reply = next((other for other in rest if not other.is_label), rest[0])
+    reply = next((other for other in rest if not other.segment.is_label), rest[0])
     return [reply, *(c for c in reply.paragraph if 0 < c.end - reply.start <= FACT_CHARS / 2)]
 
 
@@ -128,7 +129,7 @@ def _leant_on(candidate: Candidate) -> list[Candidate]:
         return []
     leans = points_back(candidate) or gives_the_other_side(candidate)
     line = candidate.paragraph[0].previous
-    if line and line.is_label and candidate.kind in PROSE and candidate.end <= FACT_CHARS:
+    if line and line.segment.is_label and candidate.kind in PROSE and candidate.end <= FACT_CHARS:
         return [line] if any(line.mentions) or line.text.startswith("-") or leans else []
     return [previous] if leans else []
 
@@ -153,10 +154,10 @@ def _steps_or_code(candidate: Candidate) -> Sequence[Candidate]:
         return _run_from(opener, opener.level - 1)
     rest = [c for c in candidate.paragraph if c.number >= candidate.number]
     is_wanted = wants_steps or question.wants_list
-    if not (is_wanted or (len(rest) <= 2 and rest[-1].introduces)):
+    if not (is_wanted or (len(rest) <= 2 and rest[-1].segment.introduces)):
         return ()
     after = rest[-1].following
-    if wants_steps and after and after.kind is BlockKind.PARAGRAPH and after.is_whole_block:
+    if wants_steps and after and after.kind is BlockKind.PARAGRAPH and after.segment.is_whole_block:
         # One more line of introduction may stand between the sentence and its steps.
         after = after if _run_from(after, candidate.level) else after.following
     return _run_from(after, candidate.level) if after else ()

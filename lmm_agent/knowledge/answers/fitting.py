@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from lmm_agent.knowledge.answers.answer_types import expected_spans, gives_measure
-from lmm_agent.knowledge.answers.candidates import Candidate
-from lmm_agent.knowledge.answers.cues import is_aside, is_instruction, leads_in, listed_words
+from lmm_agent.knowledge.answers.candidates import Candidate, Setting
+from lmm_agent.knowledge.answers.cues import is_instruction, leads_in, listed_words
 from lmm_agent.knowledge.answers.matching import opens_its_subject
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.standing import Standing
@@ -32,9 +32,9 @@ def gives_the_default(c: Candidate) -> float:
     return 1.0 if _STATES_DEFAULT.search(c.text) else 0.5
 
 
-def has_code_nearby(c: Candidate) -> float:
+def has_code_nearby(s: Setting) -> float:
     """A passage that shows code says how to do something."""
-    blocks = c.setting.passage.blocks if c.query.question.expected is Expected.STEPS else ()
+    blocks = s.passage.blocks if s.query.question.expected is Expected.STEPS else ()
     return float(any(block.kind is BlockKind.CODE for block in blocks))
 
 
@@ -47,13 +47,13 @@ def says_little(c: Candidate) -> float:
     """It is a label, a cross-reference, or all that a stub of a section has."""
     passage = c.setting.passage
     is_stub = len(passage.text) < _SHORT_PASSAGE and passage.number and not c.setting.subject.both
-    return float(c.kind in _LABELS or bool(is_stub) or is_aside(c))
+    return float(c.kind in _LABELS or bool(is_stub) or c.segment.is_aside)
 
 
-def is_not_reference(c: Candidate) -> float:
+def is_not_reference(s: Setting) -> float:
     """Contents pages and copies only point to it. A log answers questions about changes."""
-    standing = c.setting.passage.standing
-    is_wanted = standing is Standing.HISTORY and c.query.question.is_about_changes
+    standing = s.passage.standing
+    is_wanted = standing is Standing.HISTORY and s.query.question.is_about_changes
     return float(standing is not Standing.REFERENCE and not is_wanted)
 
 
@@ -71,14 +71,14 @@ def figure_is_near(c: Candidate) -> float:
     if c.query.question.expected not in _FIGURES:
         return 0.0
     edges = [at for span in expected_spans(c) for at in (span[0], span[-1])]
-    distance = min((abs(edge - at) for edge in edges for at in c.matches), default=8)
+    distance = min([abs(edge - at) for at in c.matches for edge in edges], default=8)
     return 1 / (1 + distance / 8) if edges else 0.0
 
 
 def gives_a_verdict(c: Candidate) -> float:
     """It says that something is or is not so, or allowed."""
-    tokens = c.tokens if c.query.question.expected is Expected.YES_OR_NO else ()
-    return float(any(token.word in listed_words("verdicts") for token in tokens))
+    is_polar = c.query.question.expected is Expected.YES_OR_NO
+    return float(is_polar and not listed_words("verdicts").isdisjoint(c.segment.words))
 
 
 def shows_a_list(c: Candidate) -> float:
@@ -107,6 +107,6 @@ def instructs(c: Candidate) -> float:
     """For "how do I", it says what to do. It is -1 if it says what not to."""
     if c.query.question.expected is not Expected.STEPS:
         return 0.0
-    words = {token.word for token in c.tokens}
+    words = c.segment.words
     tells = is_instruction(c) + (not words.isdisjoint(listed_words("instructions")))
     return tells / 2 - (not words.isdisjoint(negations()))

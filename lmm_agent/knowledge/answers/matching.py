@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.candidates import Candidate, Setting
 from lmm_agent.knowledge.answers.conflicts import other_side_in, sibling_in
 from lmm_agent.knowledge.answers.roles import swapped_role
+from lmm_agent.knowledge.query import Concept
 
 
-def passage_ranks_high(c: Candidate) -> float:
+def passage_ranks_high(s: Setting) -> float:
     """The search liked its passage."""
-    return c.setting.rank
+    return s.rank
 
 
 def covers_question(c: Candidate) -> float:
@@ -18,7 +19,9 @@ def covers_question(c: Candidate) -> float:
     It is read as a person would: under its headings, and after the sentence before.
     """
     previous = c.previous
-    return c.share(c.in_context, previous.mentions) if previous else c.share(c.in_context)
+    if previous and any(previous.mentions):
+        return c.query.share(map(max, c.in_context, previous.mentions))
+    return c.query.share(c.in_context)
 
 
 def holds_many_words(c: Candidate) -> float:
@@ -36,51 +39,54 @@ def lacks_nouns(c: Candidate) -> float:
     return c.query.share([one.word_class == "noun" and not (a or b) for one, a, b in found])
 
 
-def lacks_names(c: Candidate) -> float:
+def lacks_names(s: Setting) -> float:
     """Its passage lacks a name that the question gives."""
-    found = zip(c.query.concepts, c.setting.mentions, strict=True)
-    return c.query.share([one.is_name and not strength for one, strength in found])
+    found = zip(s.query.concepts, s.mentions, strict=True)
+    return s.query.share([one.is_name and not strength for one, strength in found])
 
 
-def file_is_named(c: Candidate) -> float:
+def file_is_named(s: Setting) -> float:
     """The name of its file or its folder says what the question says."""
-    return c.setting.place_covers
+    return s.place_covers
 
 
-def subject_is_asked(c: Candidate) -> float:
+def subject_is_asked(s: Setting) -> float:
     """Its entry or heading says nothing that the question does not, so it is no narrower thing."""
-    return c.setting.subject.is_asked
+    return s.subject.is_asked
 
 
-def subject_is_named(c: Candidate) -> float:
+def subject_is_named(s: Setting) -> float:
     """It describes the very thing that the question names, and does not only mention it."""
-    return float(c.setting.subject.is_named)
+    return float(s.subject.is_named)
 
 
 def opens_its_subject(c: Candidate) -> float:
     """The entry or heading just above says what the question says and little else."""
-    return c.setting.subject.both / (1 + c.number) * c.setting.passage.opens
+    subject = c.setting.subject
+    return subject.covers and subject.both / (1 + c.number) * c.setting.passage.opens
 
 
-def goes_on(c: Candidate) -> float:
+def goes_on(s: Setting) -> float:
     """It lies near the conversation's last answer."""
-    return c.setting.goes_on
+    return s.goes_on
 
 
 def same_wording(c: Candidate) -> float:
     """It has the question's very words, endings and function words included."""
-    words, asked = {token.word for token in c.tokens}, c.query.question.tokens
-    return sum(token.word in words for token in asked) / len(asked)
+    words, asked = c.segment.words, c.query.question.tokens
+    return sum([token.word in words for token in asked]) / len(asked)
 
 
 def opens_with_topic(c: Candidate) -> float:
     """The question's words come early, where a sentence names its subject."""
-    return _weight_within(c, range(8))
+    return _weight_within(c.matches, 0, 8) / c.query.weight
 
 
 def words_are_near(c: Candidate) -> float:
     """The question's words stand close together."""
-    return max((_weight_within(c, range(at, at + 10)) for at in c.matches), default=0.0)
+    matches = c.matches
+    nearest = max([_weight_within(matches, at, at + 10) for at in matches], default=0.0)
+    return nearest / c.query.weight
 
 
 def is_about_a_sibling(c: Candidate) -> float:
@@ -88,6 +94,5 @@ def is_about_a_sibling(c: Candidate) -> float:
     return float(bool(sibling_in(c) or other_side_in(c) or swapped_role(c)))
 
 
-def _weight_within(c: Candidate, window: range) -> float:
-    inside = {concept.term: concept.weight for at, concept in c.matches.items() if at in window}
-    return sum(inside.values()) / c.query.weight
+def _weight_within(matches: dict[int, Concept], start: int, stop: int) -> float:
+    return sum({one.term: one.weight for at, one in matches.items() if start <= at < stop}.values())

@@ -36,7 +36,7 @@ def _names(case: Case) -> Iterator[str]:
         lacks_name = first.setting.subject.is_named and any(c.is_name for c in case.lacking(said))
         if lacks_name or first.share(said) < first.setting.subject.covers:
             yield (passage.title, *passage.headings)[-1]
-    if first.kind is BlockKind.ROW and first.is_whole_block and (header := _header(first)):
+    if first.kind is BlockKind.ROW and first.segment.is_whole_block and (header := _header(first)):
         yield header
 
 
@@ -51,7 +51,7 @@ def _value(case: Case, rest_of_list: list[str]) -> str:
         return as_read([best])
     if expected in (Expected.REASON, Expected.CONTRAST) and holder is None:
         return as_read(quote.parts)  # no word marks where the answer begins
-    if best.kind is BlockKind.ROW and best.is_whole_block and (cell := _cell(best)):
+    if best.kind is BlockKind.ROW and best.segment.is_whole_block and (cell := _cell(best)):
         return cell
     if expected is Expected.NUMBER and holder is None:
         return as_read([best])

@@ -70,7 +70,7 @@ class Corpus:
         signs = signs_of(case)
         confidence = confidence_from(signs)
         place = case.quote.evidence().location
-        trace.append(Step("rank", f"best sentence: {place}", _fired(ranked[0].points)))
+        trace.append(Step("rank", f"best sentence: {place}", _fired(ranked[0].by_rule())))
         trace.append(Step("support", f"{confidence} of {SURE} needed", _fired(signs)))
         if reason := objection(case) or _doubt(case, confidence):
             related = related_to(ranked, self.snapshot)

@@ -22,6 +22,8 @@ def swapped_role(c: Candidate) -> str:
     """The name that acts in the sentence and is acted on in the question, or the reverse; or ""."""
     asked = c.query.question.tokens
     names = {concept.term for concept in c.query.concepts if concept.is_name}
+    if not names and not any(token.word in _DIRECTED for token in asked):
+        return ""
     for at, concept in c.matches.items():
         verb = next(i for i, token in enumerate(asked) if token.term == concept.term)
         if concept.is_name or not (_may_be_verb(asked[verb]) and _may_be_verb(c.tokens[at])):
@@ -31,8 +33,10 @@ def swapped_role(c: Candidate) -> str:
         if preposition and preposition == _preposition_after(c.tokens, at):
             del question[verb + 1], sentence[at + 1]  # "reports to" has two sides, named or not
             parties = {concept.term for concept in c.query.concepts}
+        if parties.isdisjoint(c.terms):
+            continue
         sides = _roles(question, verb), reversed(_roles(sentence, at))
-        for wanted, said in zip(*sides, strict=True) if parties else ():
+        for wanted, said in zip(*sides, strict=True):
             shared = parties.intersection(t.term for t in wanted) & {t.term for t in said}
             if shared and sum(token.term in shared for token in c.tokens) == len(shared):
                 return " ".join(token.text for token in wanted if token.term in shared)

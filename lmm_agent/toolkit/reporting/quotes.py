@@ -91,7 +91,7 @@ def _is_free_item(candidate: Candidate) -> bool:
     """An item under "Never do these:" would say the opposite alone."""
     earlier = candidate.setting.candidates[: candidate.number]
     opening = next((c for c in reversed(earlier) if c.kind is not BlockKind.ITEM), None)
-    is_introduced = opening is not None and opening.introduces
+    is_introduced = opening is not None and opening.segment.introduces
     is_step = candidate.block.text.lstrip()[:1].isdigit()
     is_named = candidate.share(candidate.mentions) == 1
     return candidate.kind is BlockKind.ITEM and is_named and not (is_introduced or is_step)
