@@ -31,6 +31,13 @@ def is_aside(conversation: Conversation | None) -> bool:
     return conversation is not None and bool(conversation.state.get(PENDING, {}).get("is_aside"))
 
 
+def peek(conversation: Conversation | None, asker: str) -> Any:
+    """What the asker held, or ``None``. It goes on waiting."""
+    if conversation is None or not is_held(conversation, asker):
+        return None
+    return conversation.state[PENDING]["data"]
+
+
 def take(conversation: Conversation | None, asker: str) -> Any:
     """What the asker held, or ``None``. It waits no longer unless it is held again."""
     if conversation is None or not is_held(conversation, asker):

@@ -25,7 +25,7 @@ from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.gathering import Library, gather
 from lmm_agent.reasoning.problems import Problem, problem_of
 from lmm_agent.reasoning.proofs import sentence
-from lmm_agent.reasoning.requests import asks_what_is_allowed, yes_or_no
+from lmm_agent.reasoning.requests import asks_what_is_allowed, gives_up, yes_or_no
 from lmm_agent.reasoning.statements import Statement, statements_of
 
 _Missing = Literal | Trait | Limit
@@ -56,6 +56,8 @@ class Reasoner:
 
         ``replied`` is what the asker said to each question that came back, in order.
         """
+        if any(map(gives_up, replied)):
+            return replies.undecided(())
         if not (problem := problem_of(request, self.today)):
             return None
         is_read = all(premise.readings(self.today) for premise in problem.premises)

@@ -14,6 +14,7 @@ from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.readable import Readable, readable
 from lmm_agent.language import wordlists
+from lmm_agent.language.annotator import Kind, annotate
 from lmm_agent.language.sentences import sentence_spans
 from lmm_agent.language.terms import terms
 from lmm_agent.lexicon import CORE
@@ -21,6 +22,7 @@ from lmm_agent.logic.acts import Act, Ask, Tell
 from lmm_agent.reasoning.phrases import known_words
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.prose import read_sentence
+from lmm_agent.semantics.spotting import has_phrase, opens_with
 
 MAX_SENTENCE_WORDS = 50
 """A longer sentence is not parsed, and so is no premise."""
@@ -29,8 +31,6 @@ CLOSE = 0.25
 """How far behind the best a reading may score, and still be tried when that one fails."""
 
 _BULLET = re.compile(r"\s*(?:[-*+•]|\(?\w{1,3}[.)])\s+")
-_NAME = re.compile(r"\b(?!The\b)[A-Z][a-z]+(?: [A-Z][a-z]+)+")
-_LABEL = re.compile(r"[A-Z][a-z]+(?: [a-z]+){0,2}: (?=(?i:if|you|we|all|any|every|no)\b)")
 _RUN_IN = re.compile(r"(?m)^\*\*([^*\n]{1,30}?)(?:[.:]\*\*|\*\*[.:])")  # "**Rent.** Rent falls due"
 _CODE = re.compile(r"[=<>{}\[\]\\|]|\w\(|--|://")
 
@@ -186,10 +186,14 @@ def _sentences(passage: Passage, block: Readable) -> Iterator[tuple[str, Evidenc
 
 def _clauses(sentence: str) -> list[str]:
     """A semicolon parts two statements, unless what follows it takes something back."""
-    if (label := _LABEL.match(sentence)) and not re.search(_lists()["governing"], label[0], re.I):
-        sentence = sentence[label.end() :]
+    label, _, rule = sentence.partition(": ")
+    is_label = (
+        label.count(" ") < 3 and label == label.capitalize() and label.replace(" ", "").isalpha()
+    )
+    if is_label and opens_with(rule, "rule.opening") and not has_phrase(label, "rule.governing"):
+        sentence = rule
     first, *rest = parts = [part.strip() for part in sentence.split(";") if part.strip()] or [""]
-    is_bound = any(re.match(_lists()["bound"], part, re.IGNORECASE) for part in rest)
+    is_bound = any(opens_with(part, "rule.bound") for part in rest)
     return [sentence.replace(";", ",")] if is_bound else parts if first else []
 
 
@@ -201,7 +205,7 @@ def _lists() -> Mapping[str, str]:
 def _stands_alone(lead: str, items: Sequence[Readable]) -> bool:
     """Whether the bullets are sentences that hold whatever their lead-in says."""
     is_prose = all(re.search(r"^\S+\s+[A-Z].*\.$", item.text, re.DOTALL) for item in items)
-    return is_prose and not re.search(_lists()["governing"], lead, re.IGNORECASE)
+    return is_prose and not has_phrase(lead, "rule.governing")
 
 
 def _listed(
@@ -231,7 +235,9 @@ def _is_common(item: str) -> bool:
     """Whether a bullet has its capital only because it opens the line."""
     first, second, *_ = (*item.split(), "", "")
     is_word = first[1:].islower() and any(s.word.islower() for s in CORE.senses(first.lower()))
-    return bool(re.match(_lists()["common"], item)) or (is_word and not second[:1].isupper())
+    return (first.istitle() and opens_with(item, "rule.common")) or (
+        is_word and not second[:1].isupper()
+    )
 
 
 def _cells(row: str) -> list[str]:
@@ -240,7 +246,11 @@ def _cells(row: str) -> list[str]:
 
 def _names(text: str) -> dict[str, str]:
     found: dict[str, set[str]] = {}
-    for name in _NAME.findall(text):
+    names = (
+        span.value.replace("’", "'").removesuffix("'s")
+        for span in annotate(text, kinds={Kind.NAME})
+    )
+    for name in (name for name in names if " " in name and name.istitle()):
         first, *_, last = name.split()
         found.setdefault(last.lower(), set()).add(name.lower())
         is_personal = name.count(" ") == 1 and last.lower() not in known_words("named_kinds")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from lmm_agent.core import pending
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.confidence import EXACT, SURE
 from lmm_agent.core.request import Request
@@ -20,13 +20,8 @@ if TYPE_CHECKING:
 MAX_SIDE_TURNS = 3
 """How many other requests may come between a question for a missing fact and its reply."""
 
-_PENDING = "pending_proof"
+_ASKER = "proof"
 _FEW_PASSAGES = 12
-_HAS_PREMISE = re.compile(r"[.,;:!?\n]\s*\w|\b(?:if|given|suppos\w+|assum\w+)\b", re.IGNORECASE)
-_RULE = re.compile(
-    r"(?is)(?=.*\d)(?=.*(?:\b(?:if|unless|otherwise|per|each|over|under|than)\b|\|))"
-)
-_HAS_RELATIVE = re.compile(r"\w+ \w+ (?:that|which|whom?) ")
 
 
 class Attempt(NamedTuple):
@@ -78,12 +73,12 @@ class Prover:
         self, question: str, snapshot: Snapshot, request: Request, quoted: Answer | None
     ) -> Answer | None:
         """What follows from several sentences read whole, where ``quoted`` may fall short."""
-        from lmm_agent.reasoning.requests import may_need_proof, parts_of
+        from lmm_agent.reasoning.requests import has_relative, may_need_proof, parts_of
 
         if may_need_proof(question) or not parts_of(question)[1]:
             return None
         known = self._memories.premises(question) if self._memories and not quoted else []
-        is_nested = len(snapshot) and _HAS_RELATIVE.search(question)
+        is_nested = len(snapshot) and has_relative(question)
         is_partial = quoted and len(snapshot) <= _FEW_PASSAGES and _is_partial(quoted, question)
         if not (known or is_nested or is_partial):
             return None
@@ -93,13 +88,13 @@ class Prover:
     def _attempt(
         self, question: str, snapshot: Snapshot, request: Request, may_connect: bool = False
     ) -> Attempt:
-        from lmm_agent.reasoning.requests import is_reply, may_need_proof
+        from lmm_agent.reasoning.requests import has_premise, is_reply, may_need_proof
 
         is_follow_up = _is_follow_up(question, request)
         if not (is_follow_up or may_need_proof(question)):
             return Attempt()
         known = self._memories.premises(question) if self._memories else []
-        if not (len(snapshot) or known or is_follow_up or _HAS_PREMISE.search(question)):
+        if not (len(snapshot) or known or is_follow_up or has_premise(question)):
             return Attempt()  # there is nothing to prove it from
         from lmm_agent.reasoning.cases.rows import DatabaseNeededError, Rows
         from lmm_agent.reasoning.replies import explanation
@@ -124,18 +119,21 @@ class Prover:
 def is_unapplied(quoted: Answer, question: str) -> bool:
     """Whether it gives a rate or a conditional sum where the asker wants that of their own case."""
     from lmm_agent.reasoning.requests import asks_own_amount
+    from lmm_agent.semantics.spotting import has_phrase
 
-    return asks_own_amount(question) and any(_RULE.match(q.quote) for q in quoted.evidence)
+    figured = (said.quote for said in quoted.evidence if any(map(str.isdigit, said.quote)))
+    return asks_own_amount(question) and any(
+        "|" in q or has_phrase(q, "rule.rate") for q in figured
+    )
 
 
 def conclude(attempt: Attempt, request: Request) -> Answer:
     """The attempt's answer. If that is a question, the conversation waits for its reply."""
     assert attempt.answer is not None
-    if (conversation := request.conversation) is not None:
-        if attempt.answer.kind == "question":
-            conversation.state[_PENDING] = [attempt.answer.text, *attempt.turns]
-        elif len(attempt.turns) > 1:
-            conversation.state.pop(_PENDING, None)
+    if attempt.answer.kind == "question":
+        pending.hold(request.conversation, _ASKER, [attempt.answer.text, *attempt.turns])
+    elif len(attempt.turns) > 1:
+        pending.take(request.conversation, _ASKER)
     return attempt.answer
 
 
@@ -174,11 +172,11 @@ def _pending(request: Request) -> list[str]:
     conversation = request.conversation
     if conversation is None or (last := conversation.last_answer) is None:
         return []
-    pending: list[str] = conversation.state.get(_PENDING, [])
-    if not pending or last.text == pending[0]:
-        return pending
+    held: list[str] = pending.peek(conversation, _ASKER) or []
+    if not held or last.text == held[0]:
+        return held
     if last.kind == "question":
-        del conversation.state[_PENDING]
+        pending.take(conversation, _ASKER)
         return []
     said = [m.text for m in conversation.messages if m.role == "assistant" and m.text]
-    return pending if pending[0] in said[-1 - MAX_SIDE_TURNS :] else []
+    return held if held[0] in said[-1 - MAX_SIDE_TURNS :] else []

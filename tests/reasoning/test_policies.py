@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from lmm_agent import Conversation, Document, LmmAgent
+from lmm_agent import Conversation, Document, LmmAgent, tool
 from lmm_agent.cli.citation import with_source
 from lmm_agent.core.limits import MAX_SAMPLE_ROWS
 from lmm_agent.serve.http.answers import answer_from_data, answer_to_data
@@ -101,6 +101,9 @@ def chat(agent, *turns):
     [
         ("I have some logs. Is a fire allowed?", "yes", True),
         ("I have some logs. Is a fire allowed?", "No, I don't.", False),
+        ("I have some logs. Is a fire allowed?", "nah", False),
+        ("I have some logs. Is a fire allowed?", "yup, I do, thanks", True),
+        ("I have some logs. Is a fire allowed?", "I haven't", False),
         ("I have some logs. Is a fire allowed?", "I have a permit", True),
         ("I'm a student. Do I get a discount?", "5 days", True),
         ("I have a tent. How much is the deposit?", "two weeks", "€90"),
@@ -121,12 +124,40 @@ def test_the_missing_fact_is_asked_for(agent, request_, reply, value):
         (["How much does firewood cost?", "I have a tent"], True),
         (["what is 2 + 2?"] * 4, None),
         (["no"], None),
+        (["never mind"], None),
+        (["I don't know"], None),
+        (["ok"], True),
         (["I have a tent. How much is the deposit?"], None),
     ],
 )
 def test_a_question_back_waits_through_a_few_other_turns(agent, between, value):
     *_, last = chat(agent, "I have some logs. Is a fire allowed?", *between, "yes")
     assert (last.value if last.answered else None) is value
+
+
+@pytest.mark.parametrize(
+    ("turns", "cancelled", "verdicts"),
+    [
+        (["fire", "cancel", "yes"], [12], []),
+        (["fire", "cancel", "yes", "yes"], [12], []),
+        (["fire", "cancel", "no", "yes"], [], []),
+        (["cancel", "fire", "yes", "yes"], [], [True]),
+        (["cancel", "fire", "what is 2 + 2?", "yes"], [], [True]),
+    ],
+)
+def test_a_yes_reaches_only_the_last_question(turns, cancelled, verdicts):
+    made = []
+
+    @tool(confirm=True)
+    def cancel_order(order_id: int) -> None:
+        """Cancel an order."""
+        made.append(order_id)
+
+    agent = LmmAgent(tools=[cancel_order])
+    agent.ingest(Document(id="rules", text="Fires are allowed if you have a permit."))
+    said = {"fire": "I have some logs. Is a fire allowed?", "cancel": "cancel order 12"}
+    answers = chat(agent, *(said.get(turn, turn) for turn in turns))
+    assert (made, [answer.value for answer in answers if answer.proof]) == (cancelled, verdicts)
 
 
 def test_why_gives_the_proof(agent):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
@@ -30,6 +29,7 @@ from lmm_agent.reasoning.problems import Problem
 from lmm_agent.reasoning.proofs import Words
 from lmm_agent.reasoning.requests import yes_or_no
 from lmm_agent.reasoning.statements import Statement, readings_of
+from lmm_agent.semantics.spotting import has_phrase, tokenised
 
 MAX_WORDS_READ = 1_200
 """How many words of short sentences are parsed of a long policy."""
@@ -104,7 +104,7 @@ def _says_more_than_a_quote(ruling: Ruling, problem: Problem, case: Case) -> boo
     """With no verdict, that takes a rule with a condition, or a case that the rules speak of."""
     if ruling.missing and not problem.premises:
         rule = ruling.bearing[0]
-        return bool(rule.cells or pattern("conditional").search(rule.text))
+        return bool(rule.cells or has_phrase(rule.text, "rule.conditional"))
     if ruling.missing or case.figures or not problem.is_yes_or_no:
         return True
     return any(rule.terms & said.terms for rule in ruling.bearing for said in problem.premises)
@@ -126,10 +126,16 @@ def _in_context(query: Query, question: str, case: Case) -> list[Query]:
 
     "Is that allowed?" and "is that in time?" are about what the asker has said.
     """
-    if timely := pattern("timely").search(question):
+    said = tokenised(question)
+    is_late, enough = bool(said.ending("request.too_late")), said.find("request.enough", at=2)
+    if (
+        is_late
+        or said.ending("request.in_time")
+        or (enough and said.words[enough.stop :][:1] in ((), ("to",)))
+    ):
         gist = replace(query.gist, verb="", modal="may", parts=())
-        return [Query(gist, "verdict", case.affirmed, TIMELY, bool(timely["missed"]))]
-    if pattern("last_day").match(question):
+        return [Query(gist, "verdict", case.affirmed, TIMELY, is_late)]
+    if said.match("request.what_is", "request.last_day"):
         core = query.gist.words - {"deadline", "last", "latest", "final", "day", "date", "due"}
         return [Query(query.gist, "deadline", core or case.affirmed)]
     if not query.gist.verb and query.gist.phrase("object") in _POINTING and len(case.said) > 1:
@@ -137,7 +143,7 @@ def _in_context(query: Query, question: str, case: Case) -> list[Query]:
         return [pointed, replace(pointed, measure=TIMELY)]
     if query.wanted == "object" and query.gist.verb in policy_words("receiving"):
         return [replace(query, wanted="amount"), query]
-    return [replace(query, is_past=bool(pattern("past").match(question)))]
+    return [replace(query, is_past=bool(said.match("request.past")))]
 
 
 def _is_worth_reading(
@@ -153,7 +159,7 @@ def _is_worth_reading(
     With no case, that rule must have a condition, or it says no more than its quote would.
     """
     asked = set(terms(problem.question))
-    rules = [s for s in statements if s.cells or pattern("conditional").search(s.text)]
+    rules = [s for s in statements if s.cells or has_phrase(s.text, "rule.conditional")]
     if _is_short(statements):
         return True
     if not has_case and not any(2 * len(asked & rule.terms) > len(asked) for rule in rules):
@@ -165,13 +171,14 @@ def _is_worth_reading(
     core = with_alternatives(terms(" ".join(query.core)))
     said = asked.union(*(premise.terms for premise in problem.premises))
     is_amount = query.wanted == "amount"
-    likely = [
-        s
-        for s in statements
-        if (s.terms & core or is_amount) and (s.cells or pattern("normative").search(s.text))
-    ]
+    likely = [s for s in statements if (s.terms & core or is_amount) and _is_normative(s)]
     likely.sort(key=lambda s: -len(s.terms & said) / (1 + len(s.terms)))
     return any(is_about(p, query, lexicon) for p in provisions_of(likely[:_TRIED], today)[0])
+
+
+def _is_normative(statement: Statement) -> bool:
+    is_priced = any(sign in statement.text for sign in "$£€")
+    return bool(statement.cells) or is_priced or has_phrase(statement.text, "rule.normative")
 
 
 def _is_short(statements: Sequence[Statement]) -> bool:
@@ -215,14 +222,18 @@ def _tell_all(case: Case, premise: Statement, policy: Sequence[Statement]) -> bo
     if _tell(case, premise):
         return True
     known = frozenset[str]().union(*(statement.terms for statement in policy)) - function_words()
-    clauses = re.split(r",? (?:and|but) (?=(?:I|we|it|my|our)\b)", premise.text.rstrip("."))
+    clauses, rest = [], tokenised(premise.text)
+    while joint := rest.find("request.next_clause", at=1):
+        clauses.append(rest.before(joint.start))
+        rest = tokenised(rest.since(joint.start + 1))
     return all(
         _tell(case, clause)
         or not (
             clause.terms & {term for term in known if len(term) > 2}
-            or pattern("weighty").search(clause.text)
+            or any(map(str.isdigit, clause.text))
+            or has_phrase(clause.text, "request.doubt")
         )
-        for clause in (Statement(f"{text}.") for text in clauses)
+        for clause in (Statement(f"{text}.") for text in (*clauses, rest.text.rstrip(".")))
     )
 
 

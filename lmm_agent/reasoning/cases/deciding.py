@@ -53,7 +53,6 @@ from lmm_agent.reasoning.cases.words import (
     excludes,
     is_person,
     is_provider,
-    pattern,
     policy_words,
     shared,
     stem,
@@ -62,6 +61,7 @@ from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import key_of, wording
 from lmm_agent.reasoning.proofs import premises_of
 from lmm_agent.reasoning.statements import Statement
+from lmm_agent.semantics.spotting import tokenised
 
 
 def rule_on(
@@ -388,7 +388,7 @@ def _covers_question(provision: Provision, query: Query, met: Met, case: Case) -
         w for w in left for words in excepted for one in words if excludes(w, one, case.lexicon)
     }
     if provision.is_overriding and (before := provision.statement.before):
-        left = {word for word in left if not before.terms.issuperset(stem(word))}
+        left -= {word for word in left if before.terms.issuperset(stem(word))}
     return all(is_headed_by(provision, [word]) for word in left)
 
 
@@ -401,7 +401,8 @@ def _beyond(
     """
     scope, effect = scope_of(provision, query), provision.effect
     parts = [*(scope.parts if isinstance(scope, All) else (scope,)), provision.condition]
-    is_closed = following is not None and bool(pattern("remainder").search(following.text))
+    after = tokenised(following.text if following else "")
+    is_closed = bool(after.find("rule.remainder") or after.ending("rule.elliptic"))
     is_taken = is_provider(effect.claim.subject) and effect.verb in ("take", "accept", "admit")
     is_bounded = "may" in (effect.modal, query.gist.modal) or is_lasting(effect) or is_taken
     is_limit = effect.is_positive and is_bounded

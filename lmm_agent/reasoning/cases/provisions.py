@@ -32,6 +32,7 @@ from lmm_agent.reasoning.checking import supports
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import is_aside, key_of, without_asides
 from lmm_agent.reasoning.statements import Statement, readings_of
+from lmm_agent.semantics.spotting import opens_with
 
 ANYTHING = "*"
 """The verb of a provision that does not say what its condition is needed for."""
@@ -134,7 +135,7 @@ def _claims(statement: Statement, today: date) -> list[Form]:
         must = "you must not" if order["denial"] else "you must"
         if not lead and (promise := pattern("promise").fullmatch(action)):
             texts = [f"If you {promise['deed']}, {promise['reward']}"]
-        elif order["denial"] or pattern("ordered").match(order["rest"]):
+        elif order["denial"] or opens_with(order["rest"], "rule.ordered"):
             texts.insert(0, f"{lead}{must} {action}")
         else:
             texts.append(f"{lead}{must} {action}")
@@ -295,7 +296,7 @@ def _provision(gist: Gist, statement: Statement, last: Sequence[Provision]) -> P
     is_else = str(getattr(head_of(gist.claim.subject), "text", "")).endswith("else")
     if is_else or (gist.words & policy_words("beyond") and last and not _is_compared(gist)):
         found = _remainder(found, last)
-    is_contrary = pattern("contrary").match(statement.text)
+    is_contrary = opens_with(statement.text, "rule.contrary")
     is_overriding = found.is_overriding or is_contrary or gist.words & policy_words("replacing")
     return replace(found, is_overriding=bool(is_overriding))
 
