@@ -78,23 +78,30 @@ class Groups:
     @cached_property
     def _ids(self) -> NDArray[np.intp]:
         """The group of each row."""
-        if not self.keys:
-            return np.zeros(len(self.rows), dtype=np.intp)
         if len(self.keys) > 1:
             return combinations(self.keys, self._numbers)
+        return self._ids_of(self._numbers)
+
+    def _ids_of(self, numbers: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The group of each of these rows, with one key or none."""
+        if not self.keys:
+            return np.zeros(len(numbers), dtype=np.intp)
         key = self.keys[0]
+        codes, used = key.codes.take(numbers), key.codes[self.examples]
+        if used.max(initial=0) < len(self):  # no code is skipped
+            return codes.astype(np.intp)
         groups = np.zeros(key.size + 1, dtype=np.intp)
-        groups[key.codes[self.examples]] = np.arange(len(self))
-        return groups.take(key.codes.take(self._numbers))
+        groups[used] = np.arange(len(self))
+        return groups.take(codes)
 
     def _among(self, rows: Rows) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The numbers and the groups of those of our rows that are among ``rows``."""
         outside = self.rows - rows
         if not outside:
             return self._numbers, self._ids
-        if not self.keys:
+        if len(self.keys) < 2:
             numbers = numbers_of(self.rows & rows)
-            return numbers, self._ids[: len(numbers)]
+            return numbers, self._ids_of(numbers)
         inside = np.ones(self.rows.max() + 1, dtype=bool)
         inside[numbers_of(outside)] = False
         inside = inside.take(self._numbers)
