@@ -44,7 +44,7 @@ class Cataloguer:
         """The catalogue with only that caller's rows, or ``None`` if they may see all of it."""
         if not caller or not (owners := self.owners()):
             return None
-        from lmm_agent.tables.ownership import seen_by
+        from lmm_agent.tables.ownership.restricting import seen_by
 
         inputs = self.catalogue(), owners
         with self._lock:
@@ -61,7 +61,7 @@ class Cataloguer:
         return dict(self._database.query("SELECT name, owner FROM stated_owners"))
 
     def set_owner(self, table: str, column: str | None) -> None:
-        from lmm_agent.tables.ownership import check_owner
+        from lmm_agent.tables.ownership.rules import check_owner
 
         name = check_owner(self.catalogue(), table, column)
         with self._database.transaction() as connection:

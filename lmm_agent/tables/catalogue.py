@@ -81,3 +81,10 @@ class Catalogue:
 
     tables: tuple[TableSchema, ...] = ()
     keys: tuple[ForeignKey, ...] = ()
+
+
+def table_at(path: tuple[str, ...], alias: str | None = None) -> exp.Table:
+    """The table of this ``TableSchema.path``, as it stands in a query."""
+    from sqlglot import exp
+
+    return exp.table_(path[-1], db=path[0] if len(path) > 1 else None, quoted=True, alias=alias)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lmm_agent.tables.catalogue import TableSchema
+from lmm_agent.tables.catalogue import TableSchema, table_at
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.engine.errors import QueryError
 
@@ -70,8 +70,6 @@ def _count_among(table: TableSchema, name: str, cells: Sequence[Any]) -> int:
 
 def _select(table: TableSchema, output: exp.Expr | str) -> exp.Select:
     from sqlglot import exp
-
-    from lmm_agent.tables.sources.database import table_at
 
     return exp.select(output).from_(table_at(table.path, "t"))
 

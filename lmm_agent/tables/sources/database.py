@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from lmm_agent.core import limits
+from lmm_agent.tables.catalogue import table_at
 from lmm_agent.tables.column import Cell, Kind
 from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.sources.connector import Connector, Field, Path, UnreachableError
@@ -95,12 +96,6 @@ def select(path: Path, fields: Sequence[Field], dialect: str) -> exp.Select:
         for field in fields
     )
     return exp.select(*outputs).from_(table_at(path), copy=False)
-
-
-def table_at(path: Path, alias: str | None = None) -> exp.Table:
-    from sqlglot import exp
-
-    return exp.table_(path[-1], db=path[0] if len(path) > 1 else None, quoted=True, alias=alias)
 
 
 @lru_cache(maxsize=1024)

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterable
 from sqlglot import exp
 
 from lmm_agent.core import limits
-from lmm_agent.tables.catalogue import TableSchema
-from lmm_agent.tables.sources.database import table_at
+from lmm_agent.tables.catalogue import TableSchema, table_at
 from lmm_agent.tables.sources.located import Located, note
 
 Test = Callable[[exp.Column, list[exp.Placeholder]], exp.Expr]

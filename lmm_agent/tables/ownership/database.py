@@ -7,11 +7,10 @@ from typing import Any
 
 from sqlglot import exp
 
-from lmm_agent.tables.catalogue import Source, TableSchema
+from lmm_agent.tables.catalogue import Source, TableSchema, table_at
 from lmm_agent.tables.column import Cell, Kind
 from lmm_agent.tables.engine.errors import QueryError
-from lmm_agent.tables.ownership import Rule, as_cell
-from lmm_agent.tables.sources.database import table_at
+from lmm_agent.tables.ownership.rules import Rule, as_cell
 
 _ROWID = "rowid"
 
