@@ -117,7 +117,7 @@ class _Select:
         select = self._select
         if query.limit == 1 and query.order_by:
             key = query.order_by[0].key
-            best = _Select(self._values)._best(query)
+            best = _Select(self._values).best(query)
             is_best = exp.EQ(this=self._term(key), expression=best.subquery(copy=False))
             (select.having if q.is_figure(key) else select.where)(is_best, copy=False)
             return
@@ -139,7 +139,7 @@ class _Select:
         groups = _named(self._select.select(is_best, copy=False)).subquery("ranked", copy=False)
         return exp.select(*shown).from_(groups, copy=False).where(f"c{len(shown)}", copy=False)
 
-    def _best(self, query: q.Query) -> exp.Select:
+    def best(self, query: q.Query) -> exp.Select:
         """The sort key of the one row that a limit of 1 keeps."""
         outputs = (query.order_by[0].key, *query.outputs)
         select = self.build(replace(query, outputs=outputs, limit=2, is_distinct=False))

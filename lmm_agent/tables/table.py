@@ -119,7 +119,7 @@ class Table(Displayed):
     ) -> Table:
         """A table of columns that are already typed. Nothing is inferred or copied."""
         table = cls.__new__(cls)
-        table._fill(columns, name, synonyms, notes, source)
+        cls._fill(table, columns, name, synonyms, notes, source)
         return table
 
     @property

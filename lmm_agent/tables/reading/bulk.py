@@ -58,7 +58,8 @@ def _columns(
 
 def _are_quoted(data: bytes, before: NDArray[np.int32], after: NDArray[np.int32]) -> NDArray[Any]:
     firsts = look_up(np.frombuffer(data, np.uint8), before + 1)
-    return np.logical_and(firsts == _QUOTE, after > before)
+    is_quoted: NDArray[np.bool_] = (firsts == _QUOTE) & (after > before)
+    return is_quoted
 
 
 def _blocks(

@@ -54,7 +54,8 @@ class Fields:
 
     @cached_property
     def starts(self) -> NDArray[Any]:
-        return self.before + 1
+        starts: NDArray[Any] = self.before + 1
+        return starts
 
     @cached_property
     def lengths(self) -> NDArray[Any]:
@@ -73,7 +74,7 @@ class Fields:
 
     def texts(self) -> list[str]:
         """The cells as a CSV parser gives them."""
-        joined = self._joined()
+        joined = _joined(self)
         texts = joined.decode().split("\0")
         texts.pop()
         if b'"' not in joined:
@@ -83,85 +84,93 @@ class Fields:
 
     def cells(self, grid: Grid | None = None, encoded: Encoded | None = None) -> Cells:
         """The cells, tidied. The ``grid`` and its encoding save time, if they are at hand."""
-        codes, firsts = self._encoded(grid, encoded)
+        codes, firsts = _encoded(self, grid, encoded)
         distinct = self if len(firsts) == len(self) else self.take(firsts)
-        if len(distinct) > MANY_TEXTS and (many := distinct._as_texts()):
+        if len(distinct) > MANY_TEXTS and (many := _as_texts(distinct)):
             return Cells(codes if many[0] is None else many[0].take(codes), many[1], is_set=True)
         merged, texts = encode(tidy(distinct.texts()))
         return Cells(codes if len(texts) == len(merged) else merged.take(codes), texts, is_set=True)
 
-    def _encoded(self, grid: Grid | None = None, encoded: Encoded | None = None) -> Encoded:
-        grid = grids_of([self])[0] if grid is None else grid
-        if grid is None:
-            earliest, long = np.arange(len(self)), np.arange(len(self))
-        else:
-            codes, firsts = encoded or factorize(grid)
-            is_long = grid[:, 0][firsts] == _LONG
-            if not is_long.any():
-                return codes, firsts
-            earliest, long = firsts.take(codes), firsts[is_long]
-        sizes = np.minimum(self.lengths[long], _WIDEST_BY_LENGTH) // _LENGTHS_ALIKE
-        for size in np.flatnonzero(np.bincount(sizes)).tolist():
-            rows = long[sizes == size]
-            earliest[rows] = rows[self.take(rows)._earliest()]
-        firsts = np.flatnonzero(is_first := earliest == np.arange(len(self)))
-        return (np.cumsum(is_first, dtype=np.int32) - 1).take(earliest), firsts
 
-    def _earliest(self) -> NDArray[np.intp]:
-        """For each row, the first that has the same bytes."""
-        if (longest := int(self.lengths.max())) < _WIDEST_BY_LENGTH:
-            codes, firsts = factorize(self._bytes(max(longest, 1)))
-            return firsts.take(codes)
-        first: dict[bytes, int] = {}
-        return np.array([first.setdefault(cell, at) for at, cell in enumerate(self._slices())])
+def _encoded(fields: Fields, grid: Grid | None = None, encoded: Encoded | None = None) -> Encoded:
+    grid = grids_of([fields])[0] if grid is None else grid
+    if grid is None:
+        earliest, long = np.arange(len(fields)), np.arange(len(fields))
+    else:
+        codes, firsts = encoded or factorize(grid)
+        is_long = grid[:, 0][firsts] == _LONG
+        if not is_long.any():
+            return codes, firsts
+        earliest, long = firsts.take(codes), firsts[is_long]
+    sizes = np.minimum(fields.lengths[long], _WIDEST_BY_LENGTH) // _LENGTHS_ALIKE
+    for size in np.flatnonzero(np.bincount(sizes)).tolist():
+        rows = long[sizes == size]
+        earliest[rows] = rows[_earliest(fields.take(rows))]
+    firsts = np.flatnonzero(is_first := earliest == np.arange(len(fields)))
+    return (np.cumsum(is_first, dtype=np.int32) - 1).take(earliest), firsts
 
-    def _as_texts(self) -> tuple[NDArray[np.int32] | None, Texts] | None:
-        """These distinct cells, tidied, and new codes if some were. None if many need tidying."""
-        texts = Texts(self._joined(), self.lengths)
-        if not len(odd := _untidy(texts)):
-            return None, texts
-        if len(odd) > _SHARE_MENDED * len(self):
-            return None
-        texts = texts.spliced(dict(zip(odd.tolist(), tidy(self.take(odd).texts()), strict=True)))
-        mended = Fields(texts.data, texts.starts - 1, texts.starts + texts.lengths)
-        codes, firsts = mended._encoded()
-        if len(firsts) < len(texts):
-            mended = mended.take(firsts)
-            texts = Texts(mended._joined(), mended.lengths)
-        return codes, texts
 
-    def _joined(self) -> bytes:
-        """The cells, with a NUL after each."""
-        blocks = (self.take(slice(at, at + BLOCK_ROWS)) for at in range(0, len(self), BLOCK_ROWS))
-        return b"".join([block._joined_at_once() for block in blocks])
+def _earliest(fields: Fields) -> NDArray[np.intp]:
+    """For each row, the first that has the same bytes."""
+    if (longest := int(fields.lengths.max())) < _WIDEST_BY_LENGTH:
+        codes, firsts = factorize(_grid(fields, max(longest, 1)))
+        return firsts.take(codes)
+    first: dict[bytes, int] = {}
+    return np.array([first.setdefault(cell, at) for at, cell in enumerate(_slices(fields))])
 
-    def _joined_at_once(self) -> bytes:
-        longest = int(self.lengths.max())
-        if longest >= _WIDEST:
-            return self._masked() or b"\0".join([*self._slices(), b""])
-        grid = self._bytes(longest + 1)
-        if self.lengths.min() == longest:
-            return np.ndarray(len(self), f"V{longest + 1}", grid, 0, grid.strides[:1]).tobytes()
-        grid[:, -1] = _END
-        return grid.tobytes().translate(_END_AS_NUL, b"\0")
 
-    def _masked(self) -> bytes | None:
-        """As ``_joined``, for cells that are in order and fill much of the data."""
-        ends = self.starts + self.lengths + 1
-        runs = np.diff(np.column_stack([self.starts, ends]).ravel())
-        if runs.min() < 0 or runs.sum() > 3 * self.lengths.sum():
-            return None
-        span = np.frombuffer(self.data, np.uint8)[self.starts[0] : ends[-1]]
-        joined: NDArray[np.uint8] = span[np.repeat(np.arange(len(runs)) % 2 == 0, runs)]
-        joined[np.cumsum(self.lengths + 1) - 1] = 0
-        return joined.tobytes()
+def _as_texts(fields: Fields) -> tuple[NDArray[np.int32] | None, Texts] | None:
+    """These distinct cells, tidied, and new codes if some were. None if many need tidying."""
+    texts = Texts(_joined(fields), fields.lengths)
+    if not len(odd := _untidy(texts)):
+        return None, texts
+    if len(odd) > _SHARE_MENDED * len(fields):
+        return None
+    texts = texts.spliced(dict(zip(odd.tolist(), tidy(fields.take(odd).texts()), strict=True)))
+    mended = Fields(texts.data, texts.starts - 1, texts.starts + texts.lengths)
+    codes, firsts = _encoded(mended)
+    if len(firsts) < len(texts):
+        mended = mended.take(firsts)
+        texts = Texts(_joined(mended), mended.lengths)
+    return codes, texts
 
-    def _slices(self) -> list[bytes]:
-        data, ends = self.data, (self.starts + self.lengths).tolist()
-        return [data[start:end] for start, end in zip(self.starts.tolist(), ends, strict=True)]
 
-    def _bytes(self, longest: int) -> Grid:
-        return grid_of(self.data, self.starts, self.lengths, longest)
+def _joined(fields: Fields) -> bytes:
+    """The cells, with a NUL after each."""
+    blocks = (fields.take(slice(at, at + BLOCK_ROWS)) for at in range(0, len(fields), BLOCK_ROWS))
+    return b"".join([_joined_at_once(block) for block in blocks])
+
+
+def _joined_at_once(fields: Fields) -> bytes:
+    longest = int(fields.lengths.max())
+    if longest >= _WIDEST:
+        return _masked(fields) or b"\0".join([*_slices(fields), b""])
+    grid = _grid(fields, longest + 1)
+    if fields.lengths.min() == longest:
+        return np.ndarray(len(fields), f"V{longest + 1}", grid, 0, grid.strides[:1]).tobytes()
+    grid[:, -1] = _END
+    return grid.tobytes().translate(_END_AS_NUL, b"\0")
+
+
+def _masked(fields: Fields) -> bytes | None:
+    """As ``_joined``, for cells that are in order and fill much of the data."""
+    ends = fields.starts + fields.lengths + 1
+    runs = np.diff(np.column_stack([fields.starts, ends]).ravel())
+    if runs.min() < 0 or runs.sum() > 3 * fields.lengths.sum():
+        return None
+    span = np.frombuffer(fields.data, np.uint8)[fields.starts[0] : ends[-1]]
+    joined: NDArray[np.uint8] = span[np.repeat(np.arange(len(runs)) % 2 == 0, runs)]
+    joined[np.cumsum(fields.lengths + 1) - 1] = 0
+    return joined.tobytes()
+
+
+def _slices(fields: Fields) -> list[bytes]:
+    data, ends = fields.data, (fields.starts + fields.lengths).tolist()
+    return [data[start:end] for start, end in zip(fields.starts.tolist(), ends, strict=True)]
+
+
+def _grid(fields: Fields, longest: int) -> Grid:
+    return grid_of(fields.data, fields.starts, fields.lengths, longest)
 
 
 def grids_of(columns: Sequence[Fields]) -> list[Grid | None]:
