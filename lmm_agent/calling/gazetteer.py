@@ -8,7 +8,8 @@ from functools import cache
 from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.vocabulary import listed
 from lmm_agent.language import wordlists
-from lmm_agent.language.terms import split_words, term_of
+from lmm_agent.language.kinds import everyday_kinds
+from lmm_agent.language.terms import split_words
 from lmm_agent.semantics.frames import Phrases, index_phrases
 
 _LONGEST_STREET, _LONGEST_PART = 5, 4  # words
@@ -54,11 +55,10 @@ def region_of(city: str, *, is_state: bool) -> str:
 def _members() -> dict[tuple[str, ...], set[str]]:
     members = defaultdict(set)
     places = wordlists.table("places")
-    lists = [(term_of(kind), text) for kind, text in wordlists.table("kinds").items()]
     towns = (*places["states"].values(), *places["cities"].values())
-    lists += [("place", text) for text in (places["regions"], places["countries"], *towns)]
-    for kind, text in lists:
-        for entry in _entries(text):
+    named = _entries(",".join((places["regions"], places["countries"], *towns)))
+    for kind, entries in (*everyday_kinds().items(), ("place", named)):
+        for entry in entries:
             members[tuple(token.word for token in split_words(entry))].add(kind)
     return members
 

@@ -10,6 +10,7 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import Kind, annotate, moments_in
 from lmm_agent.language.date_forms import meanings
 from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.language.kinds import everyday_kinds
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import Token, term_of, tokenize
 from lmm_agent.memory.wording import empty_words, listed_terms, phrases, topic_of, words
@@ -95,8 +96,7 @@ def shape_for(subject: Sequence[str], value: str) -> Shape:
 
 @cache
 def _kinds() -> dict[str, frozenset[str]]:
-    kinds = wordlists.table("kinds").items()
-    return {term_of(k): frozenset(term_of(m.strip()) for m in text.split(",")) for k, text in kinds}
+    return {kind: frozenset(map(term_of, members)) for kind, members in everyday_kinds().items()}
 
 
 def time_parts(value: str) -> frozenset[str]:
