@@ -38,14 +38,14 @@ Listed = Mapping[Tool, Mapping[str, Sequence[Any]]]
 
 
 class SchemaBidder:
-    """Speaks for a set of tools. What the ``last`` bidder knew of them is used again."""
+    """Speaks for a set of tools. The ``profiles`` of the ``last`` bidder are used again."""
 
     def __init__(
         self, tools: Iterable[Tool], last: SchemaBidder | None = None, recall: Tool | None = None
     ) -> None:
         self._tools, self._recall = tuple(tools), recall
         self._listing = [tool for tool in self._tools if tool.values]
-        self._known: Sequence[Profile] = last._known if last else ()
+        self.profiles: Sequence[Profile] = last.profiles if last else ()
         self._indexes: dict[object, tuple[object, Catalogue]] = {}
 
     def offer(self, request: Request) -> Offer:
@@ -93,8 +93,8 @@ class SchemaBidder:
         indexes = self._indexes  # read once, as other threads may replace it
         if (index := indexes.get((lexicon, taught))) is None or index[0] != values:
             tools = with_values(self._tools, values)
-            index = values, Catalogue(tools, lexicon, self._known, taught.examples)
-            self._known = index[1].profiles
+            index = values, Catalogue(tools, lexicon, self.profiles, taught.examples)
+            self.profiles = index[1].profiles
             self._indexes = dict([*indexes.items(), ((lexicon, taught), index)][-_INDEXES_KEPT:])
         return index[1]
 
