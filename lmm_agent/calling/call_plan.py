@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any
 
 from lmm_agent.calling.chaining import Prerequisite
@@ -14,6 +15,8 @@ from lmm_agent.calling.slot_filling import Option
 from lmm_agent.calling.slots import Slot
 from lmm_agent.core.answer import Step
 from lmm_agent.core.call import ToolCall
+
+_GAPS = attrgetter("gaps")
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +109,7 @@ class CallPlan:
 
     @property
     def is_complete(self) -> bool:
-        return not any(intent.gaps for intent in self.intents)
+        return not any(map(_GAPS, self.intents))
 
     @property
     def acts(self) -> bool:

@@ -10,6 +10,7 @@ from lmm_agent.calling.commands import departure
 from lmm_agent.calling.hypotheses import Hypothesis
 from lmm_agent.calling.references import Referent
 from lmm_agent.calling.scoring import NAMED, Coverage
+from lmm_agent.calling.slot_filling import spent_by
 from lmm_agent.calling.vocabulary import listed, listed_terms, name_words, verb_classes
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import term_of
@@ -26,13 +27,15 @@ def doubt_about(hypothesis: Hypothesis) -> str:
     if hypothesis.guess or hypothesis.profile.tool.read_only:
         return hypothesis.guess or _other_question(hypothesis)
     rules = _OF_AN_ACTION if hypothesis.profile.acts else _OF_ANY_CALL
-    return hypothesis.act_check.doubt or next(
-        filter(None, (rule(hypothesis) for rule in rules)), ""
-    )
+    doubt = hypothesis.act_check.doubt
+    for rule in rules:
+        doubt = doubt or rule(hypothesis)
+    return doubt
 
 
 def _dropped_value(hypothesis: Hypothesis) -> str:
-    coverage = hypothesis.coverage
+    if not (coverage := hypothesis.coverage).ignored_values:
+        return ""
     # Between several look-ups, "the second" and "Car A" only tell one from another.
     is_series = len(hypothesis.rows) > 1 and not hypothesis.profile.acts
     dropped = union(
@@ -63,9 +66,9 @@ def _loose_fit(hypothesis: Hypothesis) -> str:
 def _unsure_series(hypothesis: Hypothesis) -> str:
     """Several calls are sure if each value has one place among them, and none is left to make."""
     message, rows = hypothesis.coverage.view.message, hypothesis.rows
-    if len(rows) == len(message.clauses) == 1:
+    if len(rows) == 1 and listed("limits", "repeating").isdisjoint(message.words):
         return ""
-    spent = union(option.candidate for option in hypothesis.coverage.chosen) | message.quoted
+    spent = spent_by(hypothesis.coverage.chosen) | message.quoted
     free = [message.words[at] for at in members(span(0, len(message.words)) & ~spent)]
     again = listed("limits", "repeating") - hypothesis.profile.vocabulary
     if len(message.clauses) > 1 and sum(word in again for word in free) >= len(rows):
@@ -86,7 +89,7 @@ def _unset_flag(hypothesis: Hypothesis) -> str:
         return ""
     terms = {t for s in flags for t in s.terms} - profile.named - profile.summary
     terms -= listed("flags", "prefixes")
-    free = message.content & ~union(option.candidate for option in coverage.chosen)
+    free = message.content & ~spent_by(coverage.chosen)
     said = sum(1 << at for at in members(free) if message.terms[at] in terms) if terms else 0
     return f"it has no use for {message.quote(said)}" if said else ""
 
@@ -104,10 +107,10 @@ def _common_noun_as_place(hypothesis: Hypothesis) -> str:
 
 def _own_name(hypothesis: Hypothesis) -> str:
     """In "use 'staff.fetch' to fetch ...", the name is the tool's and no value."""
+    if len(hypothesis.profile.name_words) < 2:
+        return ""
     name = name_words(hypothesis.profile.tool.name)
-    same = (
-        o for o in hypothesis.coverage.chosen if name[1:] and name_words(o.candidate.text) == name
-    )
+    same = (o for o in hypothesis.coverage.chosen if name_words(o.candidate.text) == name)
     return next((f'"{o.candidate.text}" may not be the {o.slot.name}' for o in same), "")
 
 

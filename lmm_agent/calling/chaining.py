@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from lmm_agent.calling.candidates import union
 from lmm_agent.calling.phrases import own_words
 from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.slot_filling import Option, best_filling, find_options
+from lmm_agent.calling.slot_filling import Option, best_filling, find_options, spent_by
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.tool_view import ToolView
 
@@ -39,7 +39,7 @@ def find_prerequisites(
     """The row without the values that only lead to an argument, and the calls that find those."""
     kept = list(row)
     prerequisites: list[Prerequisite] = []
-    for slot in view.profile.slots if suppliers else ():
+    for slot in view.profile.slots:
         given = next((option for option in kept if option.slot is slot), None)
         if slot.role in ("moment", "span"):  # many a tool speaks of "the time"
             continue
@@ -75,7 +75,7 @@ def _prerequisite(
             continue  # the amount of a bill is not that of every payment
         if not missing:
             return Prerequisite(slot, supplier, chosen)
-        used = spent | union(option.candidate for option in chosen)
+        used = spent | spent_by(chosen)
         behind = replace(view, profile=supplier, taught=_spoken_for(view))
         if len(missing) == 1 and (
             further := _prerequisite(behind, missing[0], used, suppliers, depth - 1)

@@ -20,7 +20,7 @@ from lmm_agent.calling.candidates import union
 from lmm_agent.calling.cues import is_outgoing
 from lmm_agent.calling.hypotheses import IN_PLACE
 from lmm_agent.calling.scoring import Coverage
-from lmm_agent.calling.slot_filling import Option, is_dictated
+from lmm_agent.calling.slot_filling import Option, is_dictated, spent_by
 from lmm_agent.calling.vocabulary import (
     denying_words,
     is_nominal,
@@ -63,7 +63,7 @@ class _Phrase:
 def departure(coverage: Coverage, condition: Clause | None) -> str:
     """Where a message departs from a plain command, or "". Its ``condition`` is checked apart."""
     message = coverage.view.message
-    spent = union(option.candidate for option in coverage.chosen) | coverage.view.taught
+    spent = spent_by(coverage.chosen) | coverage.view.taught
     own, command = message.clause(coverage.relevance.trigger), 0
     for clause in message.clauses:
         if clause is own or _goes_on(coverage, clause, own, spent):
@@ -174,7 +174,7 @@ def _tags(coverage: Coverage, command: int) -> Iterator[tuple[int, _Tag]]:
     """What each word is in the command. The verb, links and the rest of a value are left out."""
     view, message = coverage.view, coverage.view.message
     starts = {option.candidate.first: option for option in coverage.chosen}
-    spent = union(option.candidate for option in coverage.chosen) | message.quoted
+    spent = spent_by(coverage.chosen) | message.quoted
     nouns = _nouns(coverage) | view.taught | view.profile.echoes(message.words)
     for at in members(command & ~_idle(coverage, spent)):
         word = message.words[at]

@@ -76,7 +76,8 @@ def _opens_range(view: ToolView, found: Candidate) -> bool:
 
 def cues(view: ToolView, slot: Slot, candidate: Candidate, around: Surroundings) -> list[Cue]:
     """Every cue for or against giving the value to the slot."""
-    return [cue for rule in _RULES if (cue := rule(view, slot, candidate, around))]
+    rules = _rules_for(candidate.kind)
+    return [cue for rule in rules if (cue := rule(view, slot, candidate, around))]
 
 
 def _label(view: ToolView, slot: Slot, _: Candidate, around: Surroundings) -> Cue | None:
@@ -129,7 +130,7 @@ def _setting(view: ToolView, slot: Slot, found: Candidate, around: Surroundings)
     lead = around.lead
     if lead.isdigit():  # "in the 2021 Premier League"
         lead = _lead(view.message, found.first - 1)
-    if lead not in listed("links", "locating") or found.kind not in ("name", "quoted"):
+    if lead not in listed("links", "locating"):
         return None
     is_setting = slot.terms - {"name"} <= listed_terms("names", "settings") and slot.role != "place"
     return Cue(WEAK_LEAD, f'it follows "{lead}"') if is_setting and slot.terms - {"name"} else None
@@ -197,7 +198,7 @@ def _object_of_verb(view: ToolView, slot: Slot, found: Candidate, _: Surrounding
 
 def _kind_of(view: ToolView, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
     """ "Autumn" is a season, wherever it stands."""
-    if found.kind not in _WORDY or found.kinds & slot.terms or slot.role not in _OF_KINDS:
+    if found.kinds & slot.terms or slot.role not in _OF_KINDS:
         return None
     words, lexicon = view.message.words[found.first : found.last], view.profile.lexicon
     noun = next((noun for noun in slot.words if is_kind_of(words, noun, lexicon)), "")
@@ -206,7 +207,7 @@ def _kind_of(view: ToolView, slot: Slot, found: Candidate, _: Surroundings) -> C
 
 def _comparison(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
     """ "More than 10" is a bound, and so suits few parameters that do not say they are one."""
-    if found.kind != "number" or slot.end or slot.is_list:
+    if slot.end or slot.is_list:
         return None
     before = view.message.words[max(found.first - 1, 0) : found.first]
     is_range = around.lead == "between" and slot.role == "id"
@@ -221,7 +222,7 @@ def _owner(view: ToolView, slot: Slot, found: Candidate, _: Surroundings) -> Cue
 
 def _own_unit(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
     """The unit that an amount is given in is the one to convert from, wherever it stands."""
-    if not slot.end or found.kind not in ("unit", "currency") or around.lead in ("to", "into"):
+    if not slot.end or around.lead in ("to", "into"):
         return None
     if not found.mask >> len(view.message.words):
         return None
@@ -229,18 +230,26 @@ def _own_unit(view: ToolView, slot: Slot, found: Candidate, around: Surroundings
     return Cue(END, "the amount is in it") if is_source else Cue(WRONG_END, "though it is given")
 
 
-_RULES: tuple[Callable[[ToolView, Slot, Candidate, Surroundings], Cue | None], ...] = (
-    _label,
-    _lead_word,
-    _what_it_is_of,
-    _object_of_verb,
-    _kind_of,
-    _setting,
-    _listed,
-    _comparison,
-    _owner,
-    _own_unit,
-)
+_Rule = Callable[[ToolView, Slot, Candidate, Surroundings], Cue | None]
+_ANY_KIND = None
+_RULES: dict[_Rule, tuple[str, ...] | None] = {
+    _label: _ANY_KIND,
+    _lead_word: _ANY_KIND,
+    _what_it_is_of: ("number", *_WORDY),
+    _object_of_verb: _ANY_KIND,
+    _kind_of: _WORDY,
+    _setting: ("name", "quoted"),
+    _listed: _ANY_KIND,
+    _comparison: ("number",),
+    _owner: _ANY_KIND,
+    _own_unit: ("unit", "currency"),
+}
+"""Each rule, with the kinds of value that it holds for."""
+
+
+@cache
+def _rules_for(kind: str) -> tuple[_Rule, ...]:
+    return tuple(rule for rule, kinds in _RULES.items() if kinds is _ANY_KIND or kind in kinds)
 
 
 @cache
@@ -255,8 +264,8 @@ def lead_words() -> frozenset[str]:
 def _lead(message: AnalysedMessage, first: int) -> str:
     if message.gaps[first].startswith(": "):
         return ":"
-    at = first - 1
-    while at > 0 and message.words[at] in listed("links", "articles") - {"that"}:
+    at, articles = first - 1, listed("links", "articles")
+    while at > 0 and message.words[at] in articles and message.words[at] != "that":
         at -= 1
     return message.words[at] if at >= 0 and "," not in message.gaps[at + 1] else ""
 

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from lmm_agent.calling.candidates import find_candidates, union
+from lmm_agent.calling.candidates import find_candidates
 from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
 from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.slot_filling import best_filling, find_options
+from lmm_agent.calling.slot_filling import best_filling, find_options, spent_by
 from lmm_agent.calling.vocabulary import listed
 from lmm_agent.language.terms import word_terms
 from lmm_agent.semantics.messages import members, span
@@ -109,7 +109,7 @@ def learn(profile: Profile, source: Example, now: datetime) -> Pattern:
         for o in best_filling(options)
         if not (o.candidate.kind == "text" and o.candidate.mask & first_word)
     ]
-    rest = span(0, len(message.words)) & ~union(option.candidate for option in chosen)
+    rest = span(0, len(message.words)) & ~spent_by(chosen)
     return Pattern(
         example,
         frozenset(message.words[at] for at in members(rest)),

@@ -14,7 +14,7 @@ from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.relevance import find_relevance
 from lmm_agent.calling.repeats import find_rows
 from lmm_agent.calling.scoring import Coverage, find_coverage, weigh
-from lmm_agent.calling.slot_filling import Option, Options, best_filling, find_options
+from lmm_agent.calling.slot_filling import Option, Options, best_filling, find_options, spent_by
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.speech_acts import ActCheck, check_acts
 from lmm_agent.language.inflection import is_verb_form
@@ -84,23 +84,26 @@ def hypothesise(
     options = _favour(options, places) if places else options
     rows = find_rows(view, options, best_filling(options))
     prerequisites: list[Prerequisite] = []
-    if len(rows) == 1:
+    if suppliers and len(rows) == 1:
         rows[0], prerequisites = find_prerequisites(view, rows[0], suppliers)
     chosen = list({id(option): option for row in rows for option in row}.values())
     chosen += (option for prerequisite in prerequisites for option in prerequisite.options)
-    texts = union(o.candidate for o in chosen if o.candidate.kind in ("text", "quoted"))
-    texts |= union(
-        o.candidate for o in chosen if (o.candidate.kind, o.slot.role) == ("name", "place")
-    )
+    texts = spent_by(filter(_is_text, chosen))
     relevance = find_relevance(view, chosen, texts)
     coverage = find_coverage(
         view, relevance, chosen, [prerequisite.supplier for prerequisite in prerequisites]
     )
-    used = union((*(o.candidate for o in chosen), *(c for c in candidates if c.kind == "aside")))
+    used = spent_by(chosen) | union([c for c in candidates if c.kind == "aside"])
     allowed = check_acts(view, relevance.trigger, used, chosen)
     return Hypothesis(
         coverage, rows, prerequisites, *weigh(coverage), allowed, guide.example if guide else ""
     )
+
+
+def _is_text(option: Option) -> bool:
+    """Whether its words say nothing about which tool is meant."""
+    kind = option.candidate.kind
+    return kind in ("text", "quoted") or (kind == "name" and option.slot.role == "place")
 
 
 def describing_words(hypothesis: Hypothesis) -> int:

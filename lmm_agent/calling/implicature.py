@@ -15,6 +15,7 @@ from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.references import names_a_thing
 from lmm_agent.calling.restrictions import exclusion, shortfall
+from lmm_agent.calling.slot_filling import spent_by
 from lmm_agent.calling.speech_acts import (
     SUPPOSED,
     is_about_a_deed,
@@ -45,7 +46,7 @@ def may_want(hypothesis: Hypothesis, signs: _Signs, catalogue: Catalogue) -> boo
     """Whether the acts of the message leave room for this hypothesis."""
     view = hypothesis.coverage.view
     message, profile = view.message, view.profile
-    used = union(option.candidate for option in hypothesis.coverage.chosen)
+    used = spent_by(hypothesis.coverage.chosen)
     if is_retracted(message, message.quoted | span(0, hypothesis.coverage.relevance.trigger)):
         return False
     if not profile.acts:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import pairwise, product
 
 from lmm_agent.calling.candidates import Candidate, union
-from lmm_agent.calling.slot_filling import Option, Options, best_filling
+from lmm_agent.calling.slot_filling import Option, Options, best_filling, spent_by
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.tool_view import Chain, ToolView, family, outermost
 from lmm_agent.calling.values import is_tally
@@ -30,7 +30,7 @@ _Columns = Mapping[Slot, list[Option]]
 def find_rows(view: ToolView, options: Options, first: list[Option]) -> list[list[Option]]:
     """The arguments of each call, in order. With no more values, just ``first``."""
     columns = {option.slot: [option] for option in first}
-    spent = union(option.candidate for option in first)
+    spent = spent_by(first)
     if all(o.candidate.mask & spent for found in options.values() for o in found):
         return [first]
     best: dict[Candidate, float] = {}
@@ -50,7 +50,7 @@ def find_rows(view: ToolView, options: Options, first: list[Option]) -> list[lis
         peers = {s: [p for p in left if not p.candidate.mask & spent] for s, left in peers.items()}
         if not (more := best_filling(peers) if any(peers.values()) else []):
             break
-        spent |= union(option.candidate for option in more)
+        spent |= spent_by(more)
         for option in more:
             columns[option.slot].append(option)
     columns |= _in_groups(view, options, columns)

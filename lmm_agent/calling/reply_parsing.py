@@ -8,11 +8,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from lmm_agent.calling.call_plan import Argument, CallPlan, Gap, Intent, for_each_referent
-from lmm_agent.calling.candidates import Candidate, find_candidates, of_words, union
+from lmm_agent.calling.candidates import Candidate, find_candidates, of_words
 from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
 from lmm_agent.calling.references import Context, Referent, find_mentions, names_a_thing
 from lmm_agent.calling.responses import first_gap
-from lmm_agent.calling.slot_filling import Option, best_filling, find_options
+from lmm_agent.calling.slot_filling import Option, best_filling, find_options, spent_by
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.vocabulary import denying_words, listed, listed_terms, verb_classes
 from lmm_agent.language.annotator import moments_in
@@ -173,7 +173,7 @@ def _doubt(
     message: AnalysedMessage, intent: Intent, chosen: Sequence[Option], known: Container[str]
 ) -> str | None:
     """What is unsure about taking a reply for these values, or ``None`` if it is not them."""
-    rest = span(0, len(message.words)) & ~union(option.candidate for option in chosen)
+    rest = span(0, len(message.words)) & ~spent_by(chosen)
     strange = 0
     for at in members(rest):
         is_label = not message.senses[at].keys().isdisjoint(intent.profile.vocabulary)

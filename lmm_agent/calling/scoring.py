@@ -10,7 +10,7 @@ from lmm_agent.calling.candidates import Candidate, union
 from lmm_agent.calling.cues import is_outgoing, lead_words
 from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.relevance import Relevance
-from lmm_agent.calling.slot_filling import Option
+from lmm_agent.calling.slot_filling import Option, spent_by
 from lmm_agent.calling.tool_view import ToolView, outermost
 from lmm_agent.calling.values import is_in_kelvin, is_tally
 from lmm_agent.calling.vocabulary import listed, listed_terms, verb_classes
@@ -61,7 +61,7 @@ def find_coverage(
 ) -> Coverage:
     """Sort the request's meaningful words into those that the calls explain and the rest."""
     message, profile = view.message, view.profile
-    used = union(option.candidate for option in chosen)
+    used = spent_by(chosen)
     for found in (o.candidate for o in chosen if o.slot.measure == "temperature"):
         used |= is_in_kelvin(message, found) << found.last
     vocabulary = (
@@ -143,7 +143,7 @@ def weigh(coverage: Coverage) -> tuple[float, dict[str, float]]:
         coverage.explained.bit_count() - (coverage.explained & coverage.guessed).bit_count() / 2
     )
     message, vocabulary = coverage.view.message, coverage.view.profile.vocabulary
-    spoken = coverage.explained & ~union(option.candidate for option in coverage.chosen)
+    spoken = coverage.explained & ~spent_by(coverage.chosen)
     explained -= BY_SYNONYM * sum(message.terms[at] not in vocabulary for at in members(spoken))
     clear = len({o.slot for o in coverage.chosen if o.score >= CLEAR and not _is_plain(o)})
     merit = (
@@ -173,7 +173,7 @@ def _operators(coverage: Coverage) -> float:
     view, message = coverage.view, coverage.view.message
     if listed("queries", "operators").isdisjoint(message.words):
         return 0
-    used = union(option.candidate for option in coverage.chosen) | message.quoted | view.taught
+    used = spent_by(coverage.chosen) | message.quoted | view.taught
     unused = members(span(*message.sentence(coverage.relevance.trigger)) & ~used)
     found = [at for at in unused if message.words[at] in listed("queries", "operators")]
     # "How many euros" asks for an amount in that unit, and counts no records.
@@ -234,7 +234,7 @@ def _other_field(coverage: Coverage) -> float:
     message, profile = coverage.view.message, coverage.view.profile
     if "acting.change" not in profile.deeds:
         return 0
-    used = union(option.candidate for option in coverage.chosen)
+    used = spent_by(coverage.chosen)
     fields = listed_terms("names", "fields") - profile.vocabulary
     changed = (at - 1 for at, word in enumerate(message.words) if word == "to" and at)
     is_other = any(message.terms[at] in fields and not used >> at & 1 for at in changed)
@@ -282,7 +282,7 @@ def _nothing_given(coverage: Coverage) -> float:
 def _ignored_values(coverage: Coverage) -> float:
     """The fewer signs there are for the tool, the more a value that it would drop weighs."""
     view, cost = coverage.view, 0.0
-    used = union(option.candidate for option in coverage.chosen)
+    used = spent_by(coverage.chosen)
     signs = len(coverage.chosen) + (coverage.explained & ~used).bit_count()
     for found in coverage.ignored_values:
         is_cut_off = union(view.chains.get(found.mask, ())) & used and found.kind != "name"
@@ -324,7 +324,7 @@ def _harmless(coverage: Coverage) -> int:
 def _signs(coverage: Coverage) -> float:
     """The arguments that are no guesses, and the words that are in the tool's own schema."""
     message, vocabulary = coverage.view.message, coverage.view.profile.vocabulary
-    spoken = coverage.explained & ~union(option.candidate for option in coverage.chosen)
+    spoken = coverage.explained & ~spent_by(coverage.chosen)
     words = {message.terms[at] for at in members(spoken)} & vocabulary
     sure = sum(0.5 if o.candidate.mask & coverage.guessed else 1 for o in coverage.chosen)
     return sure + len(

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import accumulate, pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from lmm_agent.calling.candidates import Candidate, union
@@ -64,6 +65,7 @@ CROSSING = 0.12
 _LATER = 0.001  # for each word: of equal values, the earlier is taken
 _MOST_OPTIONS = 8
 _MOST_STEPS = 4_000
+_FIRST = itemgetter(0)
 
 
 class Option(NamedTuple):
@@ -79,6 +81,14 @@ class Option(NamedTuple):
 
 
 Options = Mapping[Slot, Sequence[Option]]
+
+
+def spent_by(options: Iterable[Option]) -> int:
+    """The words that these options spend."""
+    mask = 0
+    for option in options:
+        mask |= option.candidate.mask
+    return mask
 
 
 def find_options(
@@ -110,7 +120,8 @@ def find_options(
     options = {}
     for slot in slots:
         pairs = [*offered[slot], *_converted(view, slot, own)]
-        pairs = [pair for pair in pairs if not _is_bound(message, slot, pair[0])]
+        if slot.role == "id":
+            pairs = [pair for pair in pairs if not _is_bound(message, slot, pair[0])]
         found = [_option(view, slot, candidate, value, around) for candidate, value in pairs]
         found = _own_first(view, slot, found) if aside else found
         options[slot] = list(_lists(view, slot, found, around)) if slot.is_list else found
@@ -120,7 +131,7 @@ def find_options(
 def _is_bound(message: AnalysedMessage, slot: Slot, found: Candidate) -> bool:
     """ "Orders over 100" gives no identifier, though "take over 100" and ``after_id`` do."""
     at = found.first - 1
-    if slot.role != "id" or at < 1 or message.words[at] not in listed("limits", "bounds"):
+    if at < 1 or message.words[at] not in listed("limits", "bounds"):
         return False
     is_particle = message.words[at - 1] in ("it", "them") or any(
         head.at == at - 1 and head.force == "order" for head in message.clauses
@@ -384,7 +395,8 @@ def _plausible(options: Options) -> Options:
 def best_filling(options: Options) -> list[Option]:
     """At most one option for each slot, with the highest total, in the order of the slots."""
     rows = [[(_worth(o), o) for o in found[:_MOST_OPTIONS]] for found in options.values() if found]
-    ceilings = [*accumulate((max(w for w, _ in row) for row in reversed(rows)), initial=0.0)][::-1]
+    highest = [max(row, key=_FIRST)[0] for row in reversed(rows)]
+    ceilings = [*accumulate(highest, initial=0.0)][::-1]
     best: tuple[Option, ...] = ()
     best_total, steps = -1.0, 0
     stack: list[tuple[int, int, float, tuple[Option, ...]]] = [(0, 0, 0.0, ())]
@@ -409,8 +421,8 @@ def _worth(option: Option) -> float:
 
 
 def _crossings(option: Option, earlier: tuple[Option, ...]) -> int:
-    if not earlier:
-        return 0
-    kind, first = option.candidate.kind, option.candidate.first
-    later = (o.candidate.kind for o in earlier if o.candidate.first > first)
-    return sum(other == kind or {kind, other} == {"reference", "number"} for other in later)
+    kind, first, count = option.candidate.kind, option.candidate.first, 0
+    for other in earlier:
+        if other.candidate.first > first:
+            count += {kind, other.candidate.kind} in ({kind}, {"reference", "number"})
+    return count

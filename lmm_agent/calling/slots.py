@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from lmm_agent.calling.vocabulary import (
@@ -50,7 +50,7 @@ _GLOB = re.compile(r"\b(?:glob|wildcard)s?\b", re.I)
 _DEEPEST = 3
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Slot:
     """A parameter, or a field of one. For a list, ``type`` and ``choices`` describe its items.
 
@@ -74,21 +74,21 @@ class Slot:
     is_open: bool
     labels: dict[str, float] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def name(self) -> str:
         return ".".join(self.path)
 
-    @property
+    @cached_property
     def is_numeric(self) -> bool:
         return self.type in ("integer", "number")
 
-    @property
+    @cached_property
     def counts(self) -> bool:
         """Whether it may hold how many there are of something."""
         plurals = (word for word in self.words if not word.endswith(("ss", "us")))
         return self.measure == "count" or any(word.endswith("s") for word in plurals)
 
-    @property
+    @cached_property
     def stated_default(self) -> Any:
         """The default in the schema or, as text, in its description. ``None`` if there is none."""
         if "default" in self.schema or not (said := _DEFAULT.search(self.description)):

@@ -72,7 +72,7 @@ def is_retracted(message: AnalysedMessage, spent: int) -> bool:
             return True
     if any(_has_reservation(message, c) for c in message.clauses[1:] if not spent >> c.start & 1):
         return True
-    return any(
+    return not retractions.keys().isdisjoint(words) and any(
         word in retractions and not spent >> at & 1 and phrase_end(words, at, retractions) > at
         for at, word in enumerate(words)
     )

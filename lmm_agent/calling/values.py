@@ -63,8 +63,8 @@ def value_for(view: ToolView, slot: Slot, candidate: Candidate) -> Value | None:
         wanted = dict if slot.type == "object" else list
         fits = candidate.kind == "structure" and isinstance(candidate.value, wanted)
         return Value(candidate.value, STRUCTURE, "it is written out") if fits else None
-    is_one_of_several = slot.path[-1][-1:].isdigit()  # the "two" of "two numbers" is no number1
-    if is_tally(view.message, candidate) and (is_one_of_several or not slot.counts):
+    # The "two" of "two numbers" is no number1.
+    if is_tally(view.message, candidate) and (slot.name[-1:].isdigit() or not slot.counts):
         return None
     if _is_only_a_piece(view, slot, candidate) or _counts_its_own(view, slot, candidate):
         return None
@@ -202,7 +202,7 @@ def _numeric(slot: Slot, candidate: Candidate) -> Value | None:
         found = _amount(slot, candidate)
     else:
         return None
-    if found and slot.type == "integer":
+    if found and slot.type == "integer" and type(found.value) is not int:
         is_whole = found.value == int(found.value)
         doubt = found.doubt if is_whole else f'"{candidate.text}" is not a whole number'
         fit = found.fit if is_whole else found.fit + OTHER_MEASURE

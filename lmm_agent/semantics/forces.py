@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -34,6 +35,7 @@ REQUESTS: frozenset[Force] = frozenset(("order", "wish", "permission", "fragment
 """The forces with which a clause can ask for a deed."""
 
 _SUBORDINATE: tuple[Force, ...] = "condition", "reason", "contrast"
+_REFLEXIVES = "myself", "ourselves"
 _NEAR = 3  # words from a clause's head in which its negation stands
 
 
@@ -90,6 +92,8 @@ def force_of(frame: Frame, span: Span) -> Force:
     words = span.words
     if not words:
         return frame.force or "fragment"
+    if words[0] not in _marked_openers() and words[-1] not in _REFLEXIVES:
+        return frame.force or _unmarked(span, corrects=frame.corrects)
     if denial := _denial(span):
         return denial
     if frame.force == "permission" and words[0] in act_words("possibility"):
@@ -111,6 +115,26 @@ def _unframed(span: Span, *, corrects: bool) -> Force:
         return "supposition"
     if is_inverted(words):
         return "question"
+    return _unmarked(span, corrects=corrects)
+
+
+@cache
+def _marked_openers() -> frozenset[str]:
+    """The first words that may settle a clause's force. Most clauses open with another."""
+    return frozenset(("do", "no")).union(
+        negations("verbal", "refraining"),
+        act_words("speakers", "wishes"),
+        act_words("possibility"),
+        act_phrases("enquiries"),
+        act_phrases("gratitude", "phrases", "thanks", "closings"),
+        act_phrases("temporal"),
+        wordlists.function_words(word_class="interrogatives"),
+        _auxiliaries(),
+        *(act_phrases(force, "subordinators") for force in _SUBORDINATE),
+    )
+
+
+def _unmarked(span: Span, *, corrects: bool) -> Force:
     force = _mood(span)
     if span.is_queried and force != "supposition":
         return "permission" if force == "order" else "question"
@@ -131,7 +155,7 @@ def is_inverted(words: tuple[str, ...]) -> bool:
 def _is_own_deed(words: tuple[str, ...]) -> bool:
     """ "Let me cancel it myself", but not "assign it to myself"."""
     prepositions = wordlists.function_words(word_class="prepositions")
-    is_last = len(words) > 2 and words[-1] in ("myself", "ourselves")
+    is_last = len(words) > 2 and words[-1] in _REFLEXIVES
     return is_last and words[-2] not in prepositions
 
 

@@ -65,7 +65,7 @@ class Clause(NamedTuple):
 
     @property
     def mask(self) -> int:
-        return span(self.start, self.end)
+        return (1 << self.end) - (1 << self.start)
 
     @property
     def is_request(self) -> bool:
