@@ -110,6 +110,7 @@ def measure(name: str, runs: int) -> dict[str, float]:
     figures = {"Import, ms": milliseconds(lambda: hasattr(import_module(module), entry), True)}
     side = {"lmm-agent": lmm_agent_side, "agno": agno_side}[name]()
     figures["First agent and run, ms"] = milliseconds(lambda: side.run(side.build()), PRODUCT)
+    figures["Both, ms"] = sum(figures.values())  # lmm-agent leaves most imports to its first run
 
     agent = side.build()
     singles = [milliseconds(lambda: side.run(agent), PRODUCT) for _ in range(SINGLE_RUNS)]

@@ -100,6 +100,9 @@ class Guardrails:
 
     async def admit(self, request: Request) -> Request | Block:
         """``pre_completion``: the request that the provider is to see."""
+        if not self._hooks:
+            self.admitted = request
+            return request
 
         def settle(old: Request, new: object) -> Request:
             changed = replace(old, text=new) if isinstance(new, str) else _expect(Request, new)
@@ -162,6 +165,8 @@ class Guardrails:
             return ToolCall(tool.name, dict(checked))
 
         first = ToolCall(tool.name, dict(checked))
+        if not self._hooks:
+            return first
         return await self._chain("pre_tool_call", f"the call to {tool.name}", first, settle, tool)
 
     async def confirm(
@@ -210,6 +215,8 @@ class Guardrails:
 
     async def review(self, result: ToolResult, steps: list[Step]) -> ToolResult:
         """``post_tool_call``. Its steps go to ``steps``, as other calls may be ending too."""
+        if not self._hooks:
+            return result
 
         def settle(old: ToolResult, new: object) -> ToolResult:
             changed = _expect(ToolResult, new)
@@ -225,8 +232,9 @@ class Guardrails:
 
     async def release(self, answer: Answer) -> Answer | Block:
         """``post_completion``: the answer that the caller is to get."""
-        if self._hooks:
-            answer = replace(answer, trace=tuple(self.trace.steps))
+        if not self._hooks:
+            return answer
+        answer = replace(answer, trace=tuple(self.trace.steps))
         return await self._chain(
             "post_completion", "the answer", answer, lambda _, new: _expect(Answer, new)
         )
@@ -239,8 +247,6 @@ class Guardrails:
         settle: Callable[[T, Any], T],
         tool: Tool | None = None,
     ) -> T | Block:
-        if not self._hooks:
-            return value
         steps: list[Step] = []
         outcome = await self._consult(point, subject, value, settle, steps)
         await self.trace.add(*steps)

@@ -133,7 +133,7 @@ async def _take_turns(
             return await _stop("the same calls keep giving the same results", trace)
         # A model gives each call a new id, which must not hide that it is the same call.
         calls = [call if call.id is None else replace(call, id=None) for call in decision.calls]
-        if again := _repeated(calls, actions):
+        if actions and (again := _repeated(calls, actions)):
             return await _stop(f"{again} has just run, and would have its effect twice", trace)
 
         await checkpoint()  # tools may never wait, yet a run must share the loop and be cancellable
@@ -148,7 +148,8 @@ async def _take_turns(
         if any(isinstance(call, ToolCall) for call in cleared):  # else nothing has changed since
             actions = ran
         turns += 1
-        stale_turns = stale_turns + 1 if all(_seen(r, history) for r in results) else 0
+        is_stale = all(_seen(r, history) for r in results) if history else not results
+        stale_turns = stale_turns + 1 if is_stale else 0
         history.extend(results)
 
 

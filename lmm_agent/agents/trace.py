@@ -32,7 +32,8 @@ class Trace:
     async def add(self, *steps: Step) -> None:
         """Keep the steps, and announce them."""
         self.steps.extend(steps)
-        await self.announce(steps)
+        if self._watchers:
+            await self.announce(steps)
 
     async def announce(self, steps: Sequence[Step]) -> None:
         """Tell the watchers only. Calls end in any order, yet are kept in a fixed one."""

@@ -60,6 +60,11 @@ def running_loop() -> asyncio.AbstractEventLoop | None:
         return None
 
 
+def owns_its_loop() -> bool:
+    """Whether the running task is one of the ``loop_owners``."""
+    return (loop := running_loop()) is not None and asyncio.current_task(loop) in loop_owners
+
+
 async def run_async(
     function: Callable[[], Any],
     *,
@@ -75,16 +80,19 @@ async def run_async(
         with anyio.move_on_after(timeout):
             return await function()
         raise public(TimeoutError(f"it timed out after {timeout:g} s, and was cancelled"))
-    limiter = limiter or anyio.to_thread.current_default_thread_limiter()
-    try:
-        limiter.acquire_nowait()  # acquire() would cost a round of the event loop
-    except anyio.WouldBlock:
-        await limiter.acquire()
+    if limiter is None and not owns_its_loop():  # an owner needs one thread at a time
+        limiter = anyio.to_thread.current_default_thread_limiter()
+    if limiter is not None:
+        try:
+            limiter.acquire_nowait()  # acquire() would cost a round of the event loop
+        except anyio.WouldBlock:
+            await limiter.acquire()
     began = time.monotonic()
     try:
         ending = await _in_thread(function, timeout)
     finally:
-        limiter.release()
+        if limiter is not None:
+            limiter.release()
     if ending is not None:
         result, error = ending
         if error is not None:

@@ -33,17 +33,17 @@ def serving(request: Request | None) -> Iterator[None]:
 class PerCaller(Generic[T]):
     """A value for each caller, made on first use. The local user's is never dropped for room."""
 
-    __slots__ = ("_local", "_make", "_others")
+    __slots__ = ("_make", "_values")
 
     def __init__(self, make: Callable[[], T]) -> None:
-        self._make, self._local = make, make()
-        self._others: dict[str, T] = {}
+        self._make = make
+        self._values: dict[str, T] = {}
 
     def get(self) -> T:
         """The value of the caller being served. Any thread may ask."""
-        if not (caller := current_caller()):
-            return self._local
-        value = self._others.setdefault(caller, self._make())
-        if len(self._others) > MAX_CALLERS:
-            self._others.pop(next(iter(self._others.copy())), None)
+        caller, values = current_caller(), self._values
+        if (value := values.get(caller)) is None:
+            value = values.setdefault(caller, self._make())
+            if len(values) - ("" in values) > MAX_CALLERS:
+                values.pop(next(filter(None, values.copy())), None)
         return value

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from base64 import b64decode, urlsafe_b64encode
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, is_dataclass
+from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
@@ -30,11 +30,13 @@ def plain_data(value: Any) -> Any:
     kind: Any = type(value)
     if kind is tuple or kind is list:  # before the abstract types, whose tests are slow
         return [plain_data(item) for item in value]
+    if kind is dict:
+        return {str(k): x if type(x) is str else plain_data(x) for k, x in value.items()}
     if isinstance(value, Serialisable):
         return value.to_dict()
-    if kind is not dict and is_dataclass(kind):
-        return {name: plain_data(getattr(value, name)) for name in field_names(value)}
-    if kind is dict or isinstance(value, Mapping):
+    if hasattr(kind, "__dataclass_fields__"):
+        return {name: plain_data(getattr(value, name)) for name in _names(kind)}
+    if isinstance(value, Mapping):
         return {str(key): plain_data(item) for key, item in value.items()}
     if isinstance(value, set | frozenset):
         return sorted(map(plain_data, value), key=str)

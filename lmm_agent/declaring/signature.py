@@ -11,7 +11,7 @@ import reprlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from inspect import Parameter
 from typing import Annotated, Any, get_args, get_origin
 from weakref import WeakKeyDictionary
@@ -48,7 +48,7 @@ class _QuietSchema(GenerateJsonSchema):
     ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Signature:
     """How to describe a function, check arguments for it and call it."""
 
@@ -60,6 +60,10 @@ class Signature:
     _fields: Mapping[str, Parameter]
     _fixed: frozenset[str]
     _passed: tuple[Parameter, ...]
+
+    @cached_property
+    def _takes_keywords(self) -> bool:
+        return all(p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) for p in self._passed)
 
     def check(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The supplied arguments as the annotated types, or ``ArgumentError``."""
@@ -80,6 +84,8 @@ class Signature:
 
     def bind(self, function: Callable[..., Any], arguments: Mapping[str, Any]) -> partial[Any]:
         """The call, with arguments passed by position where the function takes no keyword."""
+        if self._takes_keywords:
+            return partial(function, **arguments)
         keywords, positional = dict(arguments), []
         starred = any(p.kind is p.VAR_POSITIONAL for p in self._passed)
         for p in self._passed:

@@ -7,7 +7,6 @@ import os
 import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_CALLER_LESSONS, MAX_LESSONS
@@ -45,7 +44,7 @@ class LessonStore:
 
     def __init__(self, database: Database, persona: str) -> None:
         self._database, self._persona = database, persona
-        self._read = lru_cache(_CALLERS_KEPT)(self._read_afresh)
+        self._known: dict[tuple[str, ...], Taught] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         return LessonStore, (self._database, self._persona)
@@ -90,9 +89,13 @@ class LessonStore:
         if not (tokens := dict(self._database.query(sql, topics))):
             return NOTHING
         owner = caller if topics[1] in tokens else ""  # callers who taught nothing share one
-        return self._read(owner, *sorted(tokens.values()))
+        key, known = (owner, *sorted(tokens.values())), self._known  # other threads may replace it
+        if (taught := known.get(key)) is None:
+            taught = self._read(owner)
+            self._known = dict([*known.items(), (key, taught)][-_CALLERS_KEPT:])
+        return taught
 
-    def _read_afresh(self, caller: str, *revisions: str) -> Taught:
+    def _read(self, caller: str) -> Taught:
         layers = (self.lessons(owner) for owner in dict.fromkeys(("", caller)))
         lessons = {key_of(lesson.text): lesson for layer in layers for lesson in layer}.values()
         words = [
@@ -116,4 +119,4 @@ class LessonStore:
         connection.execute(sql, (self._topic(caller), os.urandom(16).hex()))
 
     def _topic(self, caller: str) -> str:
-        return json.dumps(["lessons", self._persona, caller])
+        return f'["lessons", {json.dumps(self._persona)}, {json.dumps(caller)}]'
