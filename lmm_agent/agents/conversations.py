@@ -5,34 +5,43 @@ from __future__ import annotations
 import json
 import os
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import anyio
-
+from lmm_agent.concurrency.threads import in_thread
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_KEPT_CONVERSATIONS, MAX_KEPT_MESSAGES, MAX_OPEN_CONVERSATIONS
 from lmm_agent.core.message import Message
+from lmm_agent.core.pending import PENDING
 from lmm_agent.core.request import Conversation
 from lmm_agent.storage.database import Database
 
 if TYPE_CHECKING:
+    from sqlite3 import Connection
+
     from cachetools import LRUCache
 
 _MOST_CHARS = 100_000  # of one message, answer or entry of the state, as it is stored
 _SUFFIX_BYTES = 8  # after a digest, since two chats may have gone alike
 _ONE = "persona = ? AND key = ?"
+_NO_ROW = None, "{}", '{"messages": [], "last": []}'
+_BEHIND = "behind"  # a version that no row has
 
 _lock = threading.Lock()
+if hasattr(os, "register_at_fork"):  # the thread that holds it does not survive a fork
+    os.register_at_fork(after_in_child=lambda: _lock.release() if _lock.locked() else None)
 
 
 class _Named(Conversation):
-    """``version`` is that of the stored conversation with which this one last agreed."""
+    """``version`` is that of the stored conversation with which this one last agreed.
+
+    ``said`` counts the messages that were ever added, and ``stored`` those that the home has had.
+    """
 
     def __init__(self, name: str, caller: str, keeper: Conversations) -> None:
         super().__init__(caller=caller)
@@ -40,8 +49,23 @@ class _Named(Conversation):
         self.keeper = keeper
         self.key = _key(name, caller)
         self.version: str | None = None
-        self.turns = 0
-        self.encoded: dict[int, tuple[Message, list[Any]]] = {}
+        self.turns = self.said = self.stored = 0
+        self.has_taken = False  # the pending question, so that the home has none
+        self.encoded: dict[int, tuple[Message, str]] = {}
+
+    def add(self, *messages: Message) -> None:
+        super().add(*messages)
+        self.said += len(messages)
+
+
+class _Draft(NamedTuple):
+    """A conversation as JSON, on its way to the home. ``rest`` is the history's other fields."""
+
+    of: _Named | None
+    state: str
+    messages: list[str]
+    rest: str
+    said: int
 
 
 class Conversations:
@@ -51,6 +75,12 @@ class Conversations:
         self._database, self._persona = database, persona
         # Reads are made on the event loop, which must not wait for a write to reach the disk.
         self._writer = database and database.twin()
+        self._drafts: dict[int, dict[bytes, _Draft]] = {}
+
+    @property
+    def _unwritten(self) -> dict[bytes, _Draft]:
+        """This process's own: a forked child must not write its parent's a second time."""
+        return self._drafts.setdefault(os.getpid(), {})
 
     @cached_property
     def _open(self) -> LRUCache[bytes, _Named]:
@@ -71,8 +101,7 @@ class Conversations:
         with _lock:
             if (found := self._open.get(key)) is None:
                 found = self._open[key] = _Named(name, caller, self)
-        if self._database is not None and not self._database.is_blank and not found.turns:
-            _catch_up(found, self._database.query(_SELECT, (self._persona, key)))
+        self._refresh(found)
         return found
 
     def erase(self, name: str, caller: str) -> None:
@@ -80,8 +109,9 @@ class Conversations:
         with _lock:
             if found := self._open.pop(key := _key(name, caller), None):
                 found.clear()
-        if self._database is not None and not self._database.is_blank:
-            with self._database.transaction() as connection:
+        if self._writer is not None and not self._writer.is_blank:
+            with self._writer.transaction() as connection:
+                self._unwritten.pop(key, None)
                 connection.execute(f"DELETE FROM conversations WHERE {_ONE}", (self._persona, key))
 
     def close(self) -> None:
@@ -97,25 +127,34 @@ class Conversations:
     async def turn(self, conversation: Conversation) -> AsyncIterator[None]:
         """Bring a stored conversation up to date, and store it again afterwards.
 
-        Its state is out of the home meanwhile. So a proposal is accepted at most once, even if
-        "yes" reaches two processes, or is sent again after a crash.
+        A pending question is out of the home meanwhile. So a proposal is accepted at most once,
+        even if "yes" reaches two processes, or is sent again after a crash.
         """
         assert isinstance(conversation, _Named)
-        conversation.turns += 1
+        self._refresh(conversation)
+        with _lock:
+            conversation.turns += 1
         try:
-            if conversation.turns == 1 and self._has_state(conversation):
-                await anyio.to_thread.run_sync(self._take, conversation)
+            if PENDING in conversation.state:
+                await in_thread(self._take_question, conversation)
             yield
-        finally:
+        except BaseException:
+            with _lock:
+                conversation.turns -= 1
+            raise
+        with _lock:  # or a "yes" on another thread could act before its question is stored again
             conversation.turns -= 1
-        if not conversation.turns:
-            await anyio.to_thread.run_sync(self._put, conversation, *_records(conversation))
+            if conversation.turns:
+                return
+            conversation.has_taken = False
+            self._unwritten[conversation.key] = _draft(conversation)
+        await in_thread(self._write, conversation.key)
 
     def put_aside(self, digest: bytes, conversation: Conversation) -> None:
         """Store a conversation that has no name, until any process asks for its digest."""
-        state, history = _records(conversation)
-        history = json.dumps(json.loads(history) | {"caller": conversation.caller})
-        self._insert(digest + os.urandom(_SUFFIX_BYTES), state, history, is_new=True)
+        key = digest + os.urandom(_SUFFIX_BYTES)
+        self._unwritten[key] = _draft(conversation)
+        self._write(key)
 
     def take_out(self, digest: bytes) -> Conversation | None:
         """The last that was put aside under a digest. No two callers of this get the same one."""
@@ -130,40 +169,82 @@ class Conversations:
         _restore(conversation, *row[1:])
         return conversation
 
-    def _has_state(self, conversation: _Named) -> bool:
-        """Catch up without the write lock, which a turn needs only if it has state to take."""
-        assert self._database is not None
-        _catch_up(conversation, self._database.query(_SELECT, (self._persona, conversation.key)))
-        return bool(conversation.state)
+    def _refresh(self, conversation: _Named) -> None:
+        """Catch up with the home, unless this process has something newer."""
+        if self._database is None or self._database.is_blank:
+            return
+        known = conversation.version
+        rows = self._database.query(_SELECT, (known, self._persona, conversation.key))
+        version, state, history = rows[0] if rows else _NO_ROW
+        with _lock:
+            is_ahead = conversation.turns or conversation.key in self._unwritten
+            if version != known and known == conversation.version and not is_ahead:
+                conversation.clear()
+                _restore(conversation, state, history)
+                conversation.version, conversation.stored = version, conversation.said
+                conversation.has_taken = False
 
-    def _take(self, conversation: _Named) -> None:
+    def _take_question(self, conversation: _Named) -> None:
+        """Make the pending question this process's alone, or drop it if another came first."""
         assert self._writer is not None
-        where = self._persona, conversation.key
-        with self._writer.transaction() as connection:
-            _catch_up(conversation, connection.execute(_SELECT, where).fetchall())
-            if conversation.state and conversation.version is not None:
-                conversation.version = os.urandom(16).hex()
-                sql = f"UPDATE conversations SET state = '{{}}', version = ? WHERE {_ONE}"
-                connection.execute(sql, (conversation.version, *where))
+        with self._writer.exclusive():
+            self._write(conversation.key)
+            if conversation.has_taken or conversation.version is None:
+                return
+            rest = {name: x for name, x in conversation.state.copy().items() if name != PENDING}
+            version, where = _new_version(), (self._persona, conversation.key, conversation.version)
+            with self._writer.transaction() as connection:
+                taken = connection.execute(_TAKE, (_state_record(rest), version, *where)).rowcount
+            if taken:
+                conversation.version, conversation.has_taken = version, True
+            else:
+                conversation.state.pop(PENDING, None)
 
-    def _put(self, conversation: _Named, state: str, history: str) -> None:
-        is_new = conversation.version is None
-        conversation.version = self._insert(conversation.key, state, history, is_new=is_new)
-
-    def _insert(self, key: bytes, state: str, history: str, *, is_new: bool) -> str:
+    def _write(self, key: bytes) -> None:
+        """Return once that conversation is on the disk. All that wait share one commit."""
         assert self._writer is not None
-        version = os.urandom(16).hex()
-        with self._writer.transaction() as connection:
-            row = self._persona, key, version, state, history
-            connection.execute("INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?, ?)", row)
-            if is_new:
-                connection.execute(_TRIM, (MAX_KEPT_CONVERSATIONS,))
-        return version
+        with self._writer.exclusive():
+            if key not in self._unwritten:
+                return
+            batch, version = self._unwritten.copy(), _new_version()
+            try:
+                with self._writer.transaction() as connection:
+                    agrees = [self._put(connection, *item, version) for item in batch.items()]
+                    if not all(draft.of and draft.of.version for draft in batch.values()):
+                        connection.execute(_TRIM, (MAX_KEPT_CONVERSATIONS,))
+            except BaseException:
+                self._unwritten.pop(key, None)  # each of the others tries for itself
+                raise
+            for (written, draft), is_as_stored in zip(batch.items(), agrees, strict=True):
+                with _lock:
+                    if draft.of is not None:
+                        draft.of.version = version if is_as_stored else _BEHIND
+                        draft.of.stored = draft.said
+                    if self._unwritten.get(written) is draft:
+                        del self._unwritten[written]
+
+    def _put(self, connection: Connection, key: bytes, draft: _Draft, version: str) -> bool:
+        """False if another process has changed it since. The new messages then follow theirs."""
+        messages, is_current = draft.messages, True
+        if (named := draft.of) is not None:
+            row = connection.execute(_SELECT, (named.version, self._persona, key)).fetchone()
+            stored_version, _, history = row or _NO_ROW
+            if not (is_current := stored_version == named.version):
+                theirs = map(json.dumps, json.loads(history)["messages"])
+                ours = messages[max(len(messages) - (draft.said - named.stored), 0) :]
+                messages = [*theirs, *ours][-MAX_KEPT_MESSAGES:]
+        history = f'{{"messages": [{", ".join(filter(None, messages))}], {draft.rest}}}'
+        connection.execute(_REPLACE, (self._persona, key, version, draft.state, history))
+        return is_current
 
 
 _ASIDE = """SELECT rowid, state, history FROM conversations
 WHERE persona = ? AND key BETWEEN ? AND ? ORDER BY rowid DESC LIMIT 1"""
-_SELECT = f"SELECT version, state, history FROM conversations WHERE {_ONE}"
+# The history is not read if the version is the one that is known.
+_SELECT = f"""SELECT version, state, CASE WHEN version IS NOT ? THEN history END
+FROM conversations WHERE {_ONE}"""
+_TAKE = f"UPDATE conversations SET state = ?, version = ? WHERE {_ONE} AND version = ?"
+_REPLACE = "INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?, ?)"
 # A row that is replaced gets the highest rowid, so these are the ones that were idle longest.
 _TRIM = """DELETE FROM conversations WHERE rowid IN (SELECT rowid FROM conversations ORDER BY rowid
 LIMIT max((SELECT count(*) FROM conversations) - ?, 0))"""
@@ -175,41 +256,45 @@ def _key(name: str, caller: str) -> bytes:
     return sha256(json.dumps([caller, name]).encode()).digest()
 
 
-def _records(conversation: Conversation) -> tuple[str, str]:
-    """Its state and its history as JSON. What is too large, or is no data, is left out."""
-    state = {name: data for name, x in conversation.state.items() if (data := _data(x))}
-    known = conversation.encoded if isinstance(conversation, _Named) else {}
-    said = [known.get(id(m)) or (m, _data(m)) for m in conversation.messages[-MAX_KEPT_MESSAGES:]]
+def _new_version() -> str:
+    return os.urandom(16).hex()
+
+
+def _draft(conversation: Conversation) -> _Draft:
+    """What is too large, or is no data, is left out."""
+    named = conversation if isinstance(conversation, _Named) else None
+    known = named.encoded if named else {}
+    said = [known.get(id(m)) or (m, _json(m)) for m in conversation.messages[-MAX_KEPT_MESSAGES:]]
     known.clear()  # each is encoded once, and not again at every later turn
     known.update((id(pair[0]), pair) for pair in said)
-    messages = (data for _, data in said if data)
     if (last := conversation.last_answer) is not None:
         last = replace(last, table=None, evidence=(), related=(), artifacts=(), trace=())
-    return json.dumps(state), json.dumps({"messages": list(messages), "last": _data(last)})
+    rest = f'"last": {_json(last) or "[]"}'
+    if named is None:
+        rest += f', "caller": {json.dumps(conversation.caller)}'
+    state, messages = _state_record(conversation.state.copy()), [text for _, text in said]
+    return _Draft(named, state, messages, rest, named.said if named else 0)
 
 
-def _data(value: object) -> list[Any]:
-    """The value's record alone in a list, or an empty list if it has none."""
+def _state_record(state: Mapping[str, Any]) -> str:
+    entries = (
+        f"{json.dumps(str(name))}: {text}" for name, x in state.items() if (text := _json(x))
+    )
+    return f"{{{', '.join(entries)}}}"
+
+
+def _json(value: object) -> str:
+    """The value's record alone in a list, or "" if it has none."""
     from lmm_agent.records.values import encode, is_whole
 
     data = encode(value)
-    return [data] if is_whole(data) and len(json.dumps(data)) <= _MOST_CHARS else []
+    return f"[{text}]" if len(text := json.dumps(data)) <= _MOST_CHARS and is_whole(data) else ""
 
 
 def _values(records: list[Any]) -> list[Any]:
     from lmm_agent.records.values import decode, encode, is_whole
 
     return [value for value in map(decode, records) if is_whole(encode(value))]
-
-
-def _catch_up(conversation: _Named, rows: list[Any]) -> None:
-    """Take over what another process has stored, or has erased."""
-    version, state, history = rows[0] if rows else (None, "{}", '{"messages": [], "last": []}')
-    if version == conversation.version:
-        return
-    conversation.clear()
-    conversation.version = version
-    _restore(conversation, state, history)
 
 
 def _restore(conversation: Conversation, state: str, history: str) -> None:

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import MISSING
 from enum import Enum, Flag
+from functools import lru_cache
 from importlib import import_module
 from types import MemberDescriptorType
 from typing import Any, NamedTuple
@@ -43,7 +44,7 @@ class Codec(NamedTuple):
 
 def split(value: Any) -> tuple[str, str, tuple[Any, ...], dict[str, Any]]:
     """The arguments for ``make``. Raises ``TypeError`` unless the value's class is for data."""
-    kind = type(value)
+    kind: type = type(value)
     name = kind.__module__, kind.__qualname__
     if not _is_for_data(kind):
         raise TypeError(name)
@@ -149,9 +150,13 @@ def _is_for_data(kind: type) -> bool:
 
 
 def _looked_up(kind: type, name: str) -> Any:
-    return next((vars(base)[name] for base in kind.__mro__ if name in vars(base)), None)
+    for base in kind.__mro__:
+        if name in (members := vars(base)):
+            return members[name]
+    return None
 
 
+@lru_cache(maxsize=64)
 def _slots(kind: type) -> dict[str, Any]:
     return {
         name: member

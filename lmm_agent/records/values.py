@@ -26,6 +26,8 @@ from lmm_agent.records.classes import Codec
 
 _MOST_BITS = 64  # a longer integer is written in hexadecimal, which has no limit on its length
 
+_AS_THEY_ARE = (str, type(None), bool, float)
+
 FACTORIES: dict[str, Any] = {kind.__name__: kind for kind in (list, set, dict, int, float, str)}
 """The only functions that a ``defaultdict`` gets back."""
 
@@ -53,12 +55,17 @@ def decode(data: Any) -> Any:
 
 def is_whole(data: Any) -> bool:
     """Whether what ``encode`` gave has no stand-in in it."""
-    return not isinstance(data, list) or (data[0] != "Unpicklable" and all(map(is_whole, data)))
+    parts = [data] if isinstance(data, list) else []
+    for part in parts:  # which grows on the way
+        if part[0] == "Unpicklable":
+            return False
+        parts += [inner for inner in part if isinstance(inner, list)]
+    return True
 
 
 def _encoded(value: Any, within: tuple[int, ...]) -> Any:
     kind = type(value)
-    if value is None or kind in (bool, float, str):
+    if kind in _AS_THEY_ARE:
         return value
     if kind is int:
         return value if value.bit_length() < _MOST_BITS else ["int", hex(value)]
@@ -68,7 +75,7 @@ def _encoded(value: Any, within: tuple[int, ...]) -> Any:
         within = (*within, id(value))
         try:
             tag, parts = _split(value)
-            return [tag, *(_encoded(part, within) for part in parts)]
+            return [tag] + [p if type(p) in _AS_THEY_ARE else _encoded(p, within) for p in parts]
         except RecursionError:
             raise
         except Exception:  # it has no form, or a method of its own has failed

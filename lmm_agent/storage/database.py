@@ -64,8 +64,12 @@ class Database:
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         """Every row of one statement. No cursor is left open to hold back a checkpoint."""
-        with self._connected() as connection:
-            return connection.execute(sql, parameters).fetchall()
+        forking.watch(self)
+        with self._lock:  # not `_connected`, which would cost as much as most statements do
+            try:
+                return self._current().execute(sql, parameters).fetchall()
+            except sqlite3.Error as error:
+                raise self._failure_of(error) from error
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -73,6 +77,11 @@ class Database:
         with self._connected() as connection, _transaction(connection):
             self._format(connection)  # a later release may have migrated it since we opened it
             yield connection
+
+    def exclusive(self) -> threading.RLock:
+        """Hold this to keep other threads, and a fork, out for longer than one transaction."""
+        forking.watch(self)
+        return self._lock
 
     def close(self) -> None:
         """Let go of the file until the next use. A database in memory keeps its data."""
@@ -118,15 +127,21 @@ class Database:
         forking.watch(self)
         with self._lock:
             try:
-                if self._opened_as != self._identity():
-                    self.close()
-                if self._connection is None:
-                    self._connection, self._image = self._open(), None
-                    self._release = weakref.finalize(self, self._connection.close)
-                    self._opened_as = self._identity()
-                yield self._connection
+                yield self._current()
             except sqlite3.Error as error:
-                raise self.failure(_CAUSES.get(_code(error), str(error))) from error
+                raise self._failure_of(error) from error
+
+    def _current(self) -> sqlite3.Connection:
+        if self._opened_as != self._identity():
+            self.close()
+        if self._connection is None:
+            self._connection, self._image = self._open(), None
+            self._release = weakref.finalize(self, self._connection.close)
+            self._opened_as = self._identity()
+        return self._connection
+
+    def _failure_of(self, error: sqlite3.Error) -> StorageError:
+        return self.failure(_CAUSES.get(_code(error), str(error)))
 
     def _identity(self) -> object:
         """What a connection is tied to.
@@ -185,6 +200,9 @@ class Database:
 
     def _format(self, connection: sqlite3.Connection) -> int:
         """The format's version, which is 0 for a new file. Refuses one that we cannot read."""
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if connection is self._connection and version == len(schema.MIGRATIONS):
+            return int(version)  # all else was checked when it was opened
         application, version, tables = connection.execute(
             "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
             " FROM pragma_application_id, pragma_user_version"
