@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import signal
 import socket
 import threading
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 TOKEN_VARIABLE = "LMM_AGENT_TOKEN"
 
 _BACKLOG = 1024
+_NEW_OBJECTS = 20_000  # between two runs of the garbage collector
 
 
 def listen(host: str, port: int, *, token: str | None) -> socket.socket:
@@ -67,8 +69,9 @@ def run_worker(app: ASGIApp, inlet: Inlet, on_stop: Callable[[], object]) -> Non
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
+            protocol_class: Callable[..., asyncio.Protocol] = config.http_protocol_class
             protocol = partial(
-                config.http_protocol_class,
+                protocol_class,
                 config=config,
                 server_state=self.server_state,
                 app_state=self.lifespan.state,
@@ -126,4 +129,6 @@ def _run(server: uvicorn.Server, listeners: list[socket.socket]) -> None:
     # uvicorn raises the signal again once it is done, which would end the process before the
     # agents are closed.
     signal.signal(signal.SIGTERM, lambda *_: None)
+    # With many requests in hand, the default of 700 has their objects traced again and again.
+    gc.set_threshold(_NEW_OBJECTS)
     server.run(listeners)
