@@ -10,6 +10,7 @@ import sympy
 from lmm_agent.maths.evaluation import expression_of
 from lmm_agent.maths.integration import definite
 from lmm_agent.maths.limits import MAX_DEGREE, MAX_SERIES_ORDER, MathsError
+from lmm_agent.maths.local_checks import is_antiderivative, is_not_limit, is_series
 from lmm_agent.maths.node import Node, Result
 from lmm_agent.maths.printing import say
 from lmm_agent.maths.symbolic import checked, exported, shown, written
@@ -35,6 +36,7 @@ def _differentiate(request: Node) -> Result:
             raise MathsError("The formula may have a corner there, and so no derivative.")
         checked(formula.subs(sympy.Symbol(name), value))
         result = checked(result.subs(sympy.Symbol(name), value))
+        _require_real(result, formula, value)
         where = say("at_point", name, written(value))
     if result.has(sympy.Derivative):
         raise MathsError(f"No formula was found for the derivative of {written(formula)}.")
@@ -47,12 +49,8 @@ def _integrate(request: Node) -> Result:
     formula, variable = _formula_and_variable(request)
     fields = {"formula": written(formula), "variable": variable}
     if not (bounds := request.part("bounds")):
-        result = sympy.integrate(formula, variable)
-        if result.has(sympy.Integral):
-            raise MathsError(f"No closed form was found for the integral of {written(formula)}.")
-        return Result(
-            exported(result), say("antiderivative", result=shown(checked(result)), **fields)
-        )
+        result = checked(_antiderivative(formula, variable))
+        return Result(exported(result), say("antiderivative", result=shown(result), **fields))
     low, high = map(expression_of, bounds.args)
     result = checked(definite(formula, variable, low, high))
     if result.is_real is False and not any(each.has(sympy.I) for each in (formula, low, high)):
@@ -64,22 +62,39 @@ def _integrate(request: Node) -> Result:
     return Result(exported(result), say("integral", result=shown(result), **fields))
 
 
+def _antiderivative(formula: Any, variable: Any) -> Any:
+    """With the other letters taken as real, 1/(x^2 + a^2) gets an arctangent and no `i`."""
+    real = {letter: sympy.Dummy(real=True) for letter in formula.free_symbols - {variable}}
+    for letters in (real, {}) if real else ({},):
+        found = sympy.integrate(formula.xreplace(letters), variable)
+        found = found.xreplace({dummy: letter for letter, dummy in letters.items()})
+        if not found.has(sympy.Integral) and is_antiderivative(found, formula, variable):
+            return found
+    raise MathsError(f"No closed form was found for the integral of {written(formula)}.")
+
+
 def _limit(request: Node) -> Result:
     formula = expression_of(_formula(request))
     name, target, *side = next(arg for arg in request.args if arg.op == "approach").args
     variable, point = sympy.Symbol(name.value), expression_of(target)
     sides = [side[0].value] if side else ["+"] if point.is_infinite else ["-", "+"]
     results = [sympy.limit(formula, variable, point, each) for each in sides]
-    if any(each.has(sympy.Limit, sympy.zoo, sympy.nan) for each in results):
-        raise MathsError(f"No method here finds that limit of {written(formula)}.")
+    # sympy's bounds are loose: it gives them for sin(x)^2 + cos(x)^2 too.
     if any(each.has(sympy.AccumBounds) for each in results):
-        raise MathsError(f"There is no limit: {written(formula)} keeps oscillating.")
+        raise MathsError(f"No limit was found: part of {written(formula)} keeps oscillating.")
+    if any(
+        found.has(sympy.Limit, sympy.zoo, sympy.nan)
+        or is_not_limit(found, formula, variable, point, each)
+        for found, each in zip(results, sides, strict=True)
+    ):
+        raise MathsError(f"No method here finds that limit of {written(formula)}.")
     if results[0] != results[-1] and sympy.simplify(results[0] - results[-1]) != 0:
         left, right = map(written, results)
         raise MathsError(
             f"There is no limit: it is {left} from the left and {right} from the right."
         )
     result = checked(results[-1])
+    _require_real(result, formula, point)
     where = written(point) + (say(f"side{side[0].value}") if side else "")
     fields = {"formula": written(formula), "variable": variable, "point": where}
     return Result(exported(result), say("limit", result=shown(result), **fields))
@@ -98,17 +113,17 @@ def _series(request: Node) -> Result:
     step = sympy.Dummy()
     near = formula.xreplace({variable: around + step})
     right = sympy.series(near, step, 0, int(order) + 1).removeO()
-    terms = [term.as_coeff_exponent(step) for term in sympy.Add.make_args(sympy.expand(right))]
-    has_corner = any(
-        part.args[0].subs(step, 0).is_integer if part.func != sympy.Abs else part.subs(step, 0) == 0
-        for part in near.atoms(sympy.Abs, sympy.floor, sympy.ceiling)
-    )
-    if has_corner or any(scale.has(step) or not n.is_integer for scale, n in terms):
+    by_power = sympy.collect(sympy.expand(right), step, evaluate=False)
+    terms = [(scale, power.as_coeff_exponent(step)[1]) for power, scale in by_power.items()]
+    has_powers_only = all(n.is_integer and not scale.has(step) for scale, n in terms)
+    if not (has_powers_only and is_series(right, near, step, int(order))):
         raise MathsError(f"{written(formula)} has no power series around {written(around)}.")
+    for scale, _ in terms:
+        _require_real(scale, formula, around)
     base = variable - around
     pieces = [
         sympy.Mul(scale, base**n, evaluate=scale == 1 or not (base**n).is_Add)
-        for scale, n in sorted(terms, key=lambda term: term[1])
+        for scale, n in sorted(terms, key=lambda term: term[1]) or [(sympy.S.Zero, 0)]
     ]
     text = " + ".join(map(written, pieces)).replace("+ -", "- ")
     result = checked(sympy.Add(*(scale * base**n for scale, n in terms)))
@@ -137,6 +152,15 @@ def _summation(request: Node) -> Result:
     result = checked(sympy.factor(result) if result.free_symbols else result)
     fields = {"formula": written(formula), "variable": variable, "result": shown(result)}
     return Result(exported(result), say("sum", low=written(low), high=written(high), **fields))
+
+
+def _require_real(result: Any, formula: Any, point: Any) -> None:
+    """sympy would take a complex cube root of -8, where arithmetic here takes the real one."""
+    is_complex = result.is_number and result.is_extended_real is False
+    if is_complex and not (formula.has(sympy.I) or point.has(sympy.I)):
+        raise MathsError(
+            f"Only a complex value was found for {written(formula)} at {written(point)}."
+        )
 
 
 def _formula(request: Node) -> Node:

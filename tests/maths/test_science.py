@@ -47,6 +47,8 @@ INTEGRALS = {
     "integrate x^x from 0 to 1": 0.7834305107,
     "integrate a x from 0 to b": a * b**2 / 2,
     "integrate cos x from 0 to t": sin(t),
+    "integrate 1/(x^2 + a^2)": sympy.atan(x / a) / a,
+    "integrate 1/sqrt(x - 10)": 2 * sqrt(x - 10),
 }
 ROOTS = {
     "solve sqrt(x + 2) = x": 2,
@@ -69,6 +71,8 @@ LIMITS = {
     "limit of (1 - sin x)/cos(x) as x approaches pi/2": 0,
 }
 SERIES = {
+    "taylor series of x^7": 0,
+    "taylor series of (1 + x)^a to order 2": 1 + a * x + (a**2 / 2 - a / 2) * x**2,
     "taylor series of sin x": x - x**3 / 6 + x**5 / 120,
     "Maclaurin series for e^x up to x^2": 1 + x + x**2 / 2,
     "taylor series of ln x around x = 1 to order 2": x - 1 - (x - 1) ** 2 / 2,
@@ -145,6 +149,14 @@ REFUSALS = {
     "limit of sin(1/x) as x approaches 0": "oscillating",
     "taylor series of |x|": "no power series",
     "taylor series of ln x": "no power series",
+    "taylor series of sqrt(1 - cos x)": "no power series",
+    "taylor series of atan(1/x)": "no power series",
+    "taylor series of e^(-1/x)": "no power series",
+    "taylor series of floor(x)": "no power series",
+    "taylor series of x^(1/3) around x = -8": "complex",
+    "limit of x^(1/3) as x approaches -8": "complex",
+    "differentiate x^(1/3) at x = -8": "complex",
+    "limit of sin(x)^2 + cos(x)^2 as x approaches infinity": "No limit was found",
     "taylor series of sin x to order 500": "up to 30",
     "sum of 1/n from n = 1 to infinity": "does not converge",
     "sum of (-1)^n from n = 0 to infinity": "does not converge",
@@ -177,6 +189,21 @@ def test_value(ask, text, value):
         assert float(answer.value) == pytest.approx(float(value), rel=1e-9), answer.text
     else:
         assert answer.value == value, answer.text
+
+
+@pytest.mark.parametrize(
+    ("function", "text", "wrong"),
+    [
+        ("integrate", "integrate 1/(x^4 + sqrt(2))", 0),
+        ("integrate", "integrate sqrt(x^2)", x**2 / 2),
+        ("limit", "limit of sin(x)/x as x approaches 0", 0),
+        ("limit", "limit of (1 + 1/x)^x as x approaches infinity", oo),
+        ("limit", "limit of ln x as x approaches infinity", 0),
+    ],
+)
+def test_a_wrong_result_from_sympy_is_refused(ask, monkeypatch, function, text, wrong):
+    monkeypatch.setattr(sympy, function, lambda *_: sympy.S(wrong))
+    assert not ask(text).answered
 
 
 @pytest.mark.parametrize(("text", "expected"), MEASURES.items())
