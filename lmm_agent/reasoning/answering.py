@@ -27,6 +27,7 @@ from lmm_agent.reasoning.problems import Problem, problem_of
 from lmm_agent.reasoning.proofs import sentence
 from lmm_agent.reasoning.requests import asks_what_is_allowed, gives_up, yes_or_no
 from lmm_agent.reasoning.statements import Statement, statements_of
+from lmm_agent.semantics.spotting import has_phrase
 
 _Missing = Literal | Trait | Limit
 _Given = Sequence[tuple[_Missing, str, str]]  # each with the question that was put, and its reply
@@ -71,6 +72,8 @@ class Reasoner:
                 if yes_or_no(reply) is None and len(reply.split()) > 2:
                     problem = replace(problem, premises=(*problem.premises, *statements_of(reply)))
                 result = self._solve(problem, given)
+        if result.answer and _mistakes_advice(result.answer, problem):
+            return None
         return result.answer or (replies.undecided(()) if replied else None)
 
     def _solve(self, problem: Problem, given: _Given) -> _Result:
@@ -140,6 +143,12 @@ class Reasoner:
             if (finding := _decide(problem, store)).grounds:
                 break
         return store, finding
+
+
+def _mistakes_advice(answer: Answer, problem: Problem) -> bool:
+    """Forms have one modal for "must" and "should", but what should be done need not be."""
+    is_advised = any(has_phrase(said.quote, "rule.advising") for said in answer.evidence)
+    return answer.value is True and is_advised and has_phrase(problem.question, "request.duty")
 
 
 def _decide(problem: Problem, store: FactStore) -> Finding:

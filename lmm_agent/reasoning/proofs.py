@@ -94,7 +94,8 @@ def sentence(literal: Literal, words: Words, *, is_question: bool = False) -> st
     own = next((role for role in ("is", "subject", "object") if role in fillers), "")
     subject, written = fillers.pop(own, "it"), words.get(predicate, predicate.word)
     verb, _, particle = written.partition(" ")
-    be = "are" if subject == "you" else "is"
+    is_many = subject in ("you", "we")
+    be = "are" if is_many else "is"
     if own == "is":
         helper, main, plain = be, written or predicate.word, ""
     elif predicate.word == "be":
@@ -103,7 +104,7 @@ def sentence(literal: Literal, words: Words, *, is_question: bool = False) -> st
         helper, main, plain = be, written, ""
     else:
         base = lemma_of(verb, "verb") if verb != "have" else verb
-        helper = "did" if is_past(verb) else "do" if subject == "you" else "does"
+        helper = "did" if is_past(verb) else "do" if is_many else "does"
         main, plain = (
             f"{base} {particle}",
             f"{_third(base) if helper == 'does' else verb if helper == 'did' else base} {particle}",

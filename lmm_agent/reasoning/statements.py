@@ -32,7 +32,7 @@ CLOSE = 0.25
 
 _BULLET = re.compile(r"\s*(?:[-*+•]|\(?\w{1,3}[.)])\s+")
 _RUN_IN = re.compile(r"(?m)^\*\*([^*\n]{1,30}?)(?:[.:]\*\*|\*\*[.:])")  # "**Rent.** Rent falls due"
-_CODE = re.compile(r"[=<>{}\[\]\\|]|\w\(|--|://")
+_CODE = re.compile(r"[=<>{}\[\]\\|]|\w\(|--|://|(?<!\S)/\w")
 
 
 @dataclass(frozen=True, slots=True, eq=False)

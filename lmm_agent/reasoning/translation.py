@@ -354,6 +354,8 @@ class _Translator:
     def _pronoun(self, pronoun: f.Pronoun) -> Term:
         if pronoun == THAT:
             return self._that[-1]
+        if pronoun.text in ("we", "us"):  # who wrote a document is not who asks about it
+            return "we"
         if (key := key_of(pronoun)) == SPEAKER:
             self.words[SPEAKER] = "you"
             return SPEAKER

@@ -9,7 +9,14 @@ from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.semantics.chart import Weighed, rule
 from lmm_agent.semantics.domain import Domain
 from lmm_agent.semantics.noun_phrases import narrowed
-from lmm_agent.semantics.predicates import circumstance_of, event, participle_of, parts_of, within
+from lmm_agent.semantics.predicates import (
+    circumstance_of,
+    event,
+    modal,
+    participle_of,
+    parts_of,
+    within,
+)
 from lmm_agent.semantics.words import is_gerund, is_plural, lemma_of, prose_set
 
 EXISTS = f.Property("there", "there")
@@ -63,6 +70,13 @@ def exists(_: Domain, phrase: Form) -> Form:
 def modal_clause(_: Domain, kind: str, claim: f.Holds) -> Form | None:
     is_plain = not isinstance(claim.predicate, f.Not | f.Modal)
     return replace(claim, predicate=f.Modal(kind, claim.predicate)) if is_plain else None
+
+
+@rule(0.1)
+def never(_: Domain, kind: str, claim: f.Holds) -> Form | None:
+    forbidden = modal(_, kind, f.Not(claim.predicate))
+    is_plain = not isinstance(claim.predicate, f.Not | f.Modal)
+    return replace(claim, predicate=forbidden) if forbidden and is_plain else None
 
 
 @rule(-0.6)

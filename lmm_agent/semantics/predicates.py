@@ -61,10 +61,27 @@ def acts_on(_: Domain, verb: f.Relation, other: Form) -> Form | None:
 
 
 @rule(0.1)
-def gives(_: Domain, verb: f.Relation, receiver: f.Pronoun, other: Form) -> Form | None:
-    if receiver.text not in ("me", "you", "us", "him", "her", "them"):
+def gives(_: Domain, verb: f.Relation, receiver: Form, other: Form) -> Form | None:
+    """After a noun, only an article shows where the second object starts: "give guests a key"."""
+    if isinstance(receiver, f.Pronoun):
+        is_fitting = receiver.text in ("me", "you", "us", "him", "her", "them")
+    else:
+        is_marked = getattr(f.conjuncts(other)[0], "quantity", "") in ("a", "the")
+        is_named = isinstance(head_of(receiver), f.Noun | f.Entity)
+        is_fitting = is_marked and is_named and verb.referent in prose_set("giving")
+    return f.Event((f.Join(verb, other), circumstance_of("to", receiver))) if is_fitting else None
+
+
+@rule(0.1)
+def but_not_there(_: Domain, action: Form, circumstance: Form) -> Form | None:
+    """The deed again, denied, with this circumstance in the place of its last."""
+    *deed, last = parts_of(action)
+    if not (deed and isinstance(circumstance, f.Join) and type(last) is type(circumstance)):
         return None
-    return f.Event((f.Join(verb, other), circumstance_of("to", receiver)))
+    is_dated = [any(isinstance(p, f.Value) for p in f.walk(one)) for one in (last, circumstance)]
+    if is_dated[0] != is_dated[1]:  # "in the yard, but not on Sundays" is an exception
+        return None
+    return f.Several((action, f.Not(event(*deed, circumstance))))
 
 
 @rule(0.1, adjacent=True)

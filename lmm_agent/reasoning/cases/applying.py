@@ -89,9 +89,12 @@ def apply_policy(
             ruling = max(rulings, key=lambda r: (r.value is not None, bool(r.missing or r.bearing)))
         except UnreadError:
             continue
-        if not (is_short or ruling.grounds or isinstance(ruling.missing, Limit)):
-            continue  # in a long text, the rules that were found may be beside the point
-        if not (ruling.grounds or row or _says_more_than_a_quote(ruling, problem, case)):
+        # In a long text, the rules that were found may be beside the point.
+        is_sure = is_short or isinstance(ruling.missing, Limit)
+        is_telling = is_sure and (row or _says_more_than_a_quote(ruling, problem, case))
+        if not (ruling.grounds or is_telling):
+            if ruling.is_withheld:  # a worse reading of the question must not undo the doubt
+                break
             continue
         if not is_whole or not is_sound(ruling.grounds, case.clauses):
             return Ruling(bearing=ruling.bearing), {}

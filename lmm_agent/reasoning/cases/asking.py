@@ -22,7 +22,7 @@ from lmm_agent.reasoning.cases.conditions import (
     kind_of,
     leaves_of,
 )
-from lmm_agent.reasoning.cases.gists import Figure, Gist, Part, gists_of, words_of
+from lmm_agent.reasoning.cases.gists import SHARED, Figure, Gist, Part, gists_of, words_of
 from lmm_agent.reasoning.cases.modals import with_modal
 from lmm_agent.reasoning.cases.provisions import ANYTHING, Provision
 from lmm_agent.reasoning.cases.words import (
@@ -249,9 +249,6 @@ def _is_another_party(asked: Gist, effect: Gist, lexicon: Lexicon) -> bool:
     if {_flow(asked, is_asked=True), _flow(effect)} == {"in", "out"}:
         return True
     one, other = asked.phrase("subject"), effect.phrase("subject")
-    is_duty = asked.modal == effect.modal == "must" and is_same(asked.verb, effect.verb, lexicon)
-    if is_duty and one in (f.Pronoun("i"), f.Pronoun("we")) and is_provider(other):
-        return True
     if one is None or other is None or not (named := words_of(one) - policy_words("general")):
         return False
     is_party = other == f.Pronoun("we") or (
@@ -341,8 +338,15 @@ def _limits(effect: Gist, part: Part, query: Query, given: Sequence[Figure]) -> 
             yield Limit(bounded(figure, "up to"), wording(part.form))
         elif figure.is_bound or part.role in ("after", "before"):
             yield Limit(bounded(figure, part.role), wording(part.form))
+        elif query.wanted == "verdict" and effect.modal == "may" and _is_notice(figure, part):
+            yield Limit(bounded(figure, "at least"), wording(part.form))
         elif query.wanted == "verdict" and (own := _asked_figure(query, figure)):
             yield Limit(bounded(figure, "up to" if effect.modal == "may" else ""), own.text)
+
+
+def _is_notice(figure: Figure, part: Part) -> bool:
+    """Who may leave "with a month's notice" may give more, and not less."""
+    return figure.amount.measure == "time" and "notice" in words_of(part.form)
 
 
 def is_lasting(effect: Gist) -> bool:
@@ -359,6 +363,8 @@ def _asked_figure(query: Query, given: Figure) -> Figure | None:
 
 def _is_binding(part: Part, provision: Provision, query: Query) -> bool:
     """What may be done in some way may be done. What is forbidden in one way is not in all."""
+    if part.role == SHARED:
+        return query.gist.phrase("object") is not None
     if part.role == "object" and query.gist.own_words and query.gist.phrase("object") is None:
         return not provision.effect.is_positive or query.wanted != "verdict"  # "can I cancel?"
     if part.role in ("object", "is"):
@@ -374,8 +380,9 @@ def _is_binding(part: Part, provision: Provision, query: Query) -> bool:
     if part.role == "for" and provision.effect.phrase("object") is None:  # "pays for a chair"
         return True
     is_dated = any(isinstance(p, f.Value) and p.kind != "ordinal" for p in f.walk(part.form))
-    asked = query.gist.phrase(part.role) if part.role not in ("manner", "for") else None
-    if is_dated or part.role in policy_words("restricting") or (asked and words_of(asked)):
+    asked = (way.form for way in query.gist.ways if way.role == part.role)
+    is_asked = part.role not in ("manner", "for") and any(map(words_of, asked))
+    if is_dated or part.role in policy_words("restricting") or is_asked:
         return True
     is_described = provision.effect.verb == "be" or provision.statement.is_listed
     return not provision.effect.is_positive or provision.is_necessary or is_described

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from lmm_agent.language.terms import terms
+from lmm_agent.lexicon import Lexicon
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Derivation
 from lmm_agent.logic.forms import head_of
@@ -22,11 +23,12 @@ from lmm_agent.reasoning.cases.conditions import (
     all_of,
     leaves_of,
 )
-from lmm_agent.reasoning.cases.gists import words_of
+from lmm_agent.reasoning.cases.gists import Gist, words_of
 from lmm_agent.reasoning.cases.matching import Case, Said
 from lmm_agent.reasoning.cases.provisions import Provision
 from lmm_agent.reasoning.cases.words import (
     is_person,
+    policy_words,
     stem,
 )
 from lmm_agent.reasoning.frames import UnreadError
@@ -43,7 +45,8 @@ def addressed_in(provisions: Sequence[Provision], case: Case) -> frozenset[str]:
     """The nouns that the asker need not say, since the policy is about nothing else of their kind.
 
     They are the one kind of person that most provisions about people are about, what a series of
-    bands divides up, and what the title names and provisions keep coming back to.
+    bands divides up, what the title names and provisions keep coming back to, and the one period
+    of its charges.
     """
     prose = [p for p in provisions if not (p.statement.cells or p.is_implied)]
     nouns = Counter(key_of(head_of(p.effect.claim.subject)) for p in prose)
@@ -66,9 +69,36 @@ def addressed_in(provisions: Sequence[Provision], case: Case) -> frozenset[str]:
     )
     found.update(noun for (noun, _), times in banded.items() if times > 1 and not is_person(noun))
     title = set(terms(prose[0].statement.heading.partition("\n")[0])) if prose else set()
+    subjects = (p.effect.claim.subject for p in prose)
+    kinds = (words_of(s) for s in subjects if key_of(head_of(s)) in policy_words("general"))
+    found.update(*(kind for kind in kinds if title.issuperset(terms(" ".join(kind)))))
+    periods = {word for p in prose for word in p.effect.words & policy_words("periodic")}
+    found |= periods if len(periods) == 1 else set()
     uses = Counter(word for p in prose for word in words_in(p) if title.issuperset(stem(word)))
     things = (word for word, times in uses.items() if times > 2)
     return frozenset(found.union(w for w in things if "artifact" in case.lexicon.noun_classes(w)))
+
+
+def is_elsewhere(
+    provision: Provision, question: Gist, policy: Sequence[Provision], lexicon: Lexicon
+) -> bool:
+    """Whether it stands under the heading of one place, and the question names another's."""
+    own = _section(provision)
+    classes = lexicon.noun_classes(provision.statement.heading.lower().split()[-1]) if own else {}
+    if next(iter(classes), "") not in ("artifact", "location"):
+        return False
+    places = (way.form for way in question.ways if way.role in ("in", "at", "on"))
+    asked = set(terms(" ".join(map(wording, places))))
+    said = set(terms(provision.statement.heading)) | provision.statement.terms
+    return not own <= asked and any(
+        section <= asked and not section <= said for section in map(_section, policy)
+    )
+
+
+def _section(provision: Provision) -> set[str]:
+    """The terms of its last heading, unless that is the title."""
+    _, *headings = provision.statement.heading.split("\n")
+    return set(terms(" ".join(headings[-1:])))
 
 
 def whole_condition(provision: Provision) -> Condition:

@@ -10,6 +10,7 @@ from itertools import product
 from lmm_agent.language.annotator import Kind, annotate
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Derivation
+from lmm_agent.logic.forms import head_of
 from lmm_agent.reasoning.cases import sums
 from lmm_agent.reasoning.cases.asking import (
     FREE,
@@ -40,12 +41,19 @@ from lmm_agent.reasoning.cases.context import (
     choices_in,
     classify,
     conditions_of,
+    is_elsewhere,
     whole_condition,
     words_in,
 )
-from lmm_agent.reasoning.cases.gists import Part, figures_in, grades_in, words_of
+from lmm_agent.reasoning.cases.gists import Gist, Part, figures_in, grades_in, words_of
 from lmm_agent.reasoning.cases.matching import FIGURE, Case, Met
-from lmm_agent.reasoning.cases.parties import asked_about, is_outsider, party_of, relevance
+from lmm_agent.reasoning.cases.parties import (
+    asked_about,
+    has_other_doer,
+    is_outsider,
+    party_of,
+    relevance,
+)
 from lmm_agent.reasoning.cases.provisions import Provision
 from lmm_agent.reasoning.cases.weighing import Outcome, Ruling, is_open_denial, weigh
 from lmm_agent.reasoning.cases.words import (
@@ -85,6 +93,7 @@ def rule_on(
             o
             for p in bearing
             if not _is_for_others(p, bearing, query, case)
+            if not is_elsewhere(p, query.gist, provisions, case.lexicon)
             if (o := _apply(p, query, case, following.get(p.statement), provisions))
         ]
     except UnreadError:
@@ -104,7 +113,9 @@ def rule_on(
         and (p.statement.is_listed or any(_is_sequel(p, other) for other in bearing))
     ]
     if ruling.value is not None and (doubts := _unheeded(ruling, query, case, [*unread, *listed])):
-        return Ruling(bearing=(*premises_of(ruling.grounds), *doubts))
+        return Ruling(bearing=(*premises_of(ruling.grounds), *doubts), is_withheld=True)
+    if any(o.ground in ruling.grounds and _is_of_modifier(o, query, case) for o in outcomes):
+        return Ruling(bearing=tuple(p.statement for p in bearing), is_withheld=True)
     if query.is_reversed and isinstance(ruling.value, bool):
         ruling = replace(ruling, value=not ruling.value)
     first = [o.provision.statement for o in outcomes if ruling.missing in o.met.missing]
@@ -172,7 +183,8 @@ def _is_discount(provision: Provision) -> bool:
 def _is_sequel(one: Provision, other: Provision) -> bool:
     """Whether it follows the other with a like figure, and so may take its place."""
     figures = product(one.effect.all_figures, other.effect.all_figures)
-    is_next = one.statement.before is other.statement and one.effect.verb == other.effect.verb
+    is_akin = one.effect.verb == other.effect.verb or (price_of(one) and price_of(other))
+    is_next = one.statement.before is other.statement and bool(is_akin)
     return is_next and any(a.is_like(b) for a, b in figures)
 
 
@@ -198,13 +210,16 @@ def _to_the_point(
         or o.met.used - {FIGURE} - query.core - policy_words("paying")
         or (is_open_denial(o) and not o.provision.effect.is_positive)
         or (o.ground and query.wanted == "verdict" and o.provision.exception)
+        or (o.value is False and o.met.value is False and o.provision.is_necessary)
     ]
 
 
 def _under(provision: Provision, query: Query, case: Case) -> Case:
     """The case as this provision sees it."""
     case.rule = words_in(provision)
-    return case.of(relevance(query.gist, provision.effect, case.rule, case.lexicon))
+    clauses = (c for c in leaves_of(provision.exception or ALWAYS) if isinstance(c, Trait))
+    named = case.rule.union(*(c.words for c in clauses if not (c.is_exception or c.is_state)))
+    return case.of(relevance(query.gist, provision.effect, named, case.lexicon))
 
 
 def _is_for_others(
@@ -212,7 +227,8 @@ def _is_for_others(
 ) -> bool:
     """The asker is taken to be a rule's "member", unless the case or another rule says "guest"."""
     asked, noun = asked_about(query.gist), party_of(provision.effect.phrase("subject"))
-    if is_outsider({asked, *case.roles.get(asked, ())}, provision.effect):
+    roles, effect = {asked, *case.roles.get(asked, ())}, provision.effect
+    if is_outsider(roles, effect) or has_other_doer(query.gist, effect, roles, case.lexicon):
         return True
     is_spoken_of = any(noun in said.words or f"non-{noun}" in said.words for said in case.said)
     is_contested = any(is_outsider({noun}, other.effect) for other in bearing)
@@ -294,8 +310,12 @@ def _verdict(
     is_plain = price or is_denied or is_granted or cell in ("", "yes")
     if not is_plain or is_converse or _is_of_another(provision, query, case):
         return None
+    if value and effect.modal == "must" and _has_choice(effect) and not _has_choice(query.gist):
+        return None  # neither side of it is a duty
     met = case.meets(all_of(scope, provision.condition))
     met = met._replace(used=met.used - shared(met.used, query.core, case.lexicon))
+    if provision.exception and _is_excepted_by_echo(provision, query, case):
+        return None
     if provision.exception and (found := _excepted(provision, bool(value), met, scope, case)):
         value, met = found
     if met.value is False:
@@ -312,6 +332,11 @@ def _verdict(
         return None
     ground = applied(provision, _answer(bool(value), query), met.grounds, case)
     return Outcome(provision, value, met, ground)
+
+
+def _has_choice(gist: Gist) -> bool:
+    things = (p.form for p in gist.parts if p.role == "object" and p.form is not gist.claim.subject)
+    return any(isinstance(part, f.Or) for thing in things for part in f.walk(thing))
 
 
 def _excepted(
@@ -339,6 +364,14 @@ def _excepted(
     return outcome, whole._replace(is_foreign=met.is_foreign, assumed=excepted.assumed)
 
 
+def _is_excepted_by_echo(provision: Provision, query: Query, case: Case) -> bool:
+    """Whether the deed's own words meet it: "staff other than chefs must not phone chefs"."""
+    effect, met = provision.effect, case.meets(provision.exception or ALWAYS)
+    things = (p.form for p in effect.parts if p.form is not effect.claim.subject)
+    echoed = frozenset[str]().union(*map(words_of, things)) - words_of(query.gist.claim.subject)
+    return bool(met.value and met.used) and met.used <= echoed
+
+
 def _is_abstract(missing: Trait | Limit, provision: Provision, case: Case) -> bool:
     """Whether it is a bare object that an asker would only point to: "renew a loan"."""
     named = words_of(provision.effect.phrase("object") or f.Pronoun(""))
@@ -364,6 +397,21 @@ def _is_of_another(provision: Provision, query: Query, case: Case) -> bool:
     )
 
 
+def _is_of_modifier(outcome: Outcome, query: Query, case: Case) -> bool:
+    """Whether the question has the rule's noun only as a modifier: "dog food" is not a dog."""
+    effect, lexicon = outcome.provision.effect, case.lexicon
+    rule, empty = words_in(outcome.provision), policy_words("general") | policy_words("portions")
+    for own, asked in product(effect.parts, query.gist.ways if query.wanted == "verdict" else ()):
+        noun = {key_of(head_of(own.form))} & outcome.met.used
+        for phrase in f.walk(asked.form) if own.role == asked.role else ():
+            if isinstance(phrase, f.Of) and shared([key_of(head_of(phrase.owner))], noun, lexicon):
+                head = key_of(head_of(phrase.attribute))
+                is_held = head in empty or lexicon.is_a(head, "container", rank=1)
+                if not (is_held or shared([head], rule, lexicon)):
+                    return True
+    return False
+
+
 def _has_like_figure(provision: Provision, case: Case) -> bool:
     """Whether both give a time, a weight or the like, which a verdict would have to compare."""
     effect = provision.effect
@@ -374,7 +422,7 @@ def _has_like_figure(provision: Provision, case: Case) -> bool:
 def _covers_question(provision: Provision, query: Query, met: Met, case: Case) -> bool:
     """Leave to return a thing is not leave to return it by drone, or in any other named way."""
     own = ("subject", "is", "object" if query.gist.own_words else "")
-    ways = (p.form for p in query.gist.parts if p.role not in own)
+    ways = (p.form for p in query.gist.ways if p.role not in own)
     asked = (
         frozenset().union(*map(words_of, ways))
         - policy_words("general")

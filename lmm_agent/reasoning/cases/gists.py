@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -22,6 +22,9 @@ from lmm_agent.semantics.predicates import event, parts_of
 from lmm_agent.semantics.words import is_gerund, is_past, is_plural, lemma_of
 
 AGE = "age"
+SHARED = "shared"
+"""The role of what may be a verb's object, or only the next verb's: "paint or remove doors"."""
+
 MOMENTS = ("day", "date", "clock")
 _CIRCUMSTANCES = ("manner", "period", "place")
 _MEASURED = ("time", "length", "mass", "volume")
@@ -83,6 +86,13 @@ class Gist:
     @property
     def all_figures(self) -> list[Figure]:
         return [figure for part in self.parts for figure in self.figures(part)]
+
+    @property
+    def ways(self) -> list[Part]:
+        """Its phrases, and those that follow its object's noun, since they may be the verb's."""
+        thing = self.phrase("object") or f.Pronoun("")
+        inner = (p for p in f.walk(thing) if isinstance(p, f.Join) and not p.relation.verb)
+        return [*self.parts, *(Part(p.relation.preposition, p.object) for p in inner if p.object)]
 
     def phrase(self, *roles: str) -> Form | None:
         return next((part.form for role in roles for part in self.parts if part.role == role), None)
@@ -195,14 +205,26 @@ def gists_of(claim: f.Holds, is_positive: bool = True, modal: str = "") -> Itera
         case f.Several(parts) | f.Or(parts):
             if len(parts) > 1 and is_positive != isinstance(predicate, f.Several) and not modal:
                 raise UnreadError
-            for part in parts:
-                yield from gists_of(f.Holds(subject, part), is_positive, modal)
+            if modal == "must" and is_positive and isinstance(predicate, f.Or) and parts[1:]:
+                raise UnreadError  # neither is a duty
+            each = (gists_of(f.Holds(subject, part), is_positive, modal) for part in parts)
+            yield from _sharing([gist for gists in each for gist in gists])
         case f.And((f.Pronoun("anyone" | "someone" | "anything"), *_)):  # "a child is anyone ..."
             yield from gists_of(f.Holds(predicate, subject), is_positive, modal)
         case _ if split := _apart(predicate):
             yield from gists_of(f.Holds(subject, split), is_positive, modal)
         case _:
             yield from _each_limit(_without_no(_gist(claim, is_positive, modal)))
+
+
+def _sharing(gists: Sequence[Gist]) -> Iterator[Gist]:
+    """A bare verb has the phrases of the last: "eat or drink in the lab"."""
+    last = gists[-1]
+    rest = [Part(SHARED if role == "object" else role, form) for role, form in last.parts[1:]]
+    for gist in gists:
+        is_bare = gist.parts == last.parts[:1] and gist.is_positive == last.is_positive
+        is_open = is_bare and last.verb != "be"
+        yield replace(gist, parts=(*gist.parts, *rest)) if is_open else gist
 
 
 def _apart(predicate: Form) -> Form | None:
@@ -278,11 +300,13 @@ def _deed(subject: Form, head: Form) -> tuple[str, list[Part]]:
 
 
 def _without_no(gist: Gist) -> Gist:
-    """ "No charge is due" and "nobody may smoke" are denials."""
+    """ "No charge is due", "nobody may smoke" and "neither A nor B may" are denials."""
     for at, (role, form) in enumerate(gist.parts):
         is_nobody = getattr(head_of(form), "text", "") in ("nobody", "no one", "nothing")
-        if role in ("subject", "object") and (is_nobody or getattr(form, "quantity", "") == "no"):
-            parts = (*gist.parts[:at], Part(role, getattr(form, "of", form)), *gist.parts[at + 1 :])
+        is_none = isinstance(form, f.Not) or getattr(form, "quantity", "") == "no"
+        if role in ("subject", "object") and (is_nobody or is_none):
+            named = form.part if isinstance(form, f.Not) else getattr(form, "of", form)
+            parts = (*gist.parts[:at], Part(role, named), *gist.parts[at + 1 :])
             return replace(
                 gist,
                 parts=parts,

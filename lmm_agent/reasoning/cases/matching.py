@@ -198,7 +198,8 @@ class Case:
         subject = words_of(gist.claim.subject)
         if not gist.is_positive:
             is_none = getattr(gist.claim.subject, "quantity", "") == "no"
-            self.said.append(Said(gist.words - subject or gist.words, False, ground))
+            denial = gist.words if is_none else gist.words - subject or gist.words
+            self.said.append(Said(denial, False, ground))
             self.said += [Said(subject, True, ground)] * (not is_none)
             return
         denied = [inner for part in gist.parts for inner in _denials(part)]

@@ -28,14 +28,19 @@ def with_modal(gist: Gist) -> Gist:
         parts = tuple(part for part in gist.parts if part is not free)
         return Gist("pay", parts, not gist.is_positive, "must", gist.claim)
     quality = gist.phrase("is")
-    word = key_of(quality) if isinstance(quality, f.Property | f.Entity) else gist.verb
+    is_word = isinstance(quality, f.Property | f.Entity) or key_of(quality) == "welcome"
+    word = key_of(quality) if is_word else gist.verb
     word = lemma_of(word, "verb") if is_past(word) else word
     if not (kind := next((name for name in _MODALS if word in policy_words(name)), None)):
         return gist
     modal, is_kept = _MODALS[kind]
-    if isinstance(deed := gist.phrase("to"), f.Join | f.Event) and quality:  # "is able to leave"
-        inner = next(gists_of(f.Holds(gist.claim.subject, deed)))
-        return replace(inner, is_positive=gist.is_positive == is_kept, modal=modal)
+    subject, deed = gist.claim.subject, gist.phrase("with", "to")
+    is_told = gist.parts[0] == Part("object", subject) and (modal == "may" or is_living(subject))
+    if isinstance(deed, f.Join | f.Event) and (quality or is_told):  # "is able to leave"
+        inner = next(gists_of(f.Holds(subject, deed)))
+        ways = tuple(p for p in gist.parts[1:] if p.form not in (deed, quality))
+        is_positive = gist.is_positive == is_kept
+        return replace(inner, parts=inner.parts + ways, is_positive=is_positive, modal=modal)
     kept = [part for part in gist.parts if part.form is not quality]
     named = next((part for part in kept if part.role in ("for", "from", "to")), None)
     if named and word in policy_words("entitling") and (quality or is_living(gist.claim.subject)):

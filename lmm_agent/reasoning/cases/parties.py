@@ -9,11 +9,20 @@ from lmm_agent.lexicon import Lexicon
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.cases.gists import Gist
-from lmm_agent.reasoning.cases.words import implies, is_person, is_provider, policy_words, shared
+from lmm_agent.reasoning.cases.words import (
+    implies,
+    is_person,
+    is_provider,
+    is_same,
+    policy_words,
+    shared,
+)
 from lmm_agent.reasoning.phrases import key_of
 
 ASKER = "i"
 ANOTHER = "he or she"
+
+_UNNAMED = tuple(map(f.Pronoun, ("it", "they", "he", "she")))
 
 
 def party_of(phrase: Form | None) -> str:
@@ -57,6 +66,40 @@ def relevance(
         return is_dependant or bool(shared([asked if party == ASKER else party], named, lexicon))
 
     return is_relevant
+
+
+def has_other_doer(question: Gist, effect: Gist, roles: Collection[str], lexicon: Lexicon) -> bool:
+    """Whether the rule gives the deed to someone else than the question, whose doer has ``roles``.
+
+    What the landlord may do the tenant may not, and who must not give may still receive.
+    """
+    asked, doer = question.phrase("subject"), effect.phrase("subject")
+    if asked is None or doer is None or not effect.modal:
+        return False
+    is_provided = is_provider(doer) and party_of(doer) not in set(roles) - {""}
+    verbs = {question.verb, effect.verb}
+    if verbs & policy_words("giving") and verbs & policy_words("taking"):
+        return not (is_provided or is_provider(asked, is_asked=True))
+    is_duty = question.modal == effect.modal == "must"
+    if len(verbs) > 1 and not (is_duty and is_same(question.verb, effect.verb, lexicon)):
+        return False
+    if is_provided:
+        return not (is_provider(asked, is_asked=True) or asked in _UNNAMED)
+    if is_provider(asked) and not isinstance(asked, f.Pronoun):
+        return not is_provider(doer)
+    return _is_turned_round(question, effect, lexicon)
+
+
+def _is_turned_round(question: Gist, effect: Gist, lexicon: Lexicon) -> bool:
+    """Whether its object is the rule's subject. Cars that may park may be parked, unlike prices."""
+    asked, done, doer, own = (
+        key_of(head_of(phrase)) if (phrase := gist.phrase(role)) else ""
+        for gist in (question, effect)
+        for role in ("subject", "object")
+    )
+    if not done or done != doer or doer in (asked, own) or doer in ("i", "you", "one"):
+        return False
+    return bool(own) or next(iter(lexicon.noun_classes(doer)), "") not in ("artifact", "animal")
 
 
 def is_outsider(roles: Collection[str], effect: Gist) -> bool:

@@ -32,7 +32,7 @@ from lmm_agent.reasoning.checking import supports
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import is_aside, key_of, without_asides
 from lmm_agent.reasoning.statements import Statement, readings_of
-from lmm_agent.semantics.spotting import opens_with
+from lmm_agent.semantics.spotting import has_phrase, opens_with
 
 ANYTHING = "*"
 """The verb of a provision that does not say what its condition is needed for."""
@@ -209,9 +209,11 @@ def _qualified(found: Provision, rule: f.Rule, last: Sequence[Provision]) -> Pro
         if is_bare:  # "if you cancel later"
             return _remainder(found, last)
     condition = All((found.condition, condition_of(rule.condition)))
-    return replace(
-        found, condition=condition, is_necessary=found.is_necessary or rule.kind == "iff"
+    is_leave = found.effect.modal == "may" and found.effect.is_positive
+    is_needed = rule.kind == "iff" or (
+        is_leave and has_phrase(found.statement.text, "rule.proviso")
     )
+    return replace(found, condition=condition, is_necessary=found.is_necessary or is_needed)
 
 
 def _remainder(found: Provision, last: Sequence[Provision]) -> Provision:
@@ -280,6 +282,8 @@ def _resolved(gist: Gist, statement: Statement, last: Sequence[Provision]) -> Gi
 
 
 def _provision(gist: Gist, statement: Statement, last: Sequence[Provision]) -> Provision:
+    if opens_with(statement.text, "rule.purpose", "rule.rationale") and gist.parts[-1].role == "to":
+        gist = replace(gist, parts=gist.parts[:-1])
     aim = gist.phrase("to", "before")
     is_needed = gist.modal == "must" or gist.verb in ("need", "require")
     is_aim = isinstance(aim, f.Join | f.Event) and aim is gist.phrase("to")

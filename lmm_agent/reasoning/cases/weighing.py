@@ -32,7 +32,7 @@ class Ruling:
 
     ``bearing`` are the statements that speak to the question, decided or not. The first
     is the one that needs the missing fact. The value holds unless one of the ``assumed``
-    exceptions does.
+    exceptions does. It ``is_withheld`` if there was a value, and a reason to doubt it.
     """
 
     value: bool | str | None = None
@@ -40,6 +40,7 @@ class Ruling:
     missing: Trait | Limit | None = None
     bearing: tuple[Statement, ...] = ()
     assumed: tuple[Trait, ...] = ()
+    is_withheld: bool = False
 
 
 class Outcome(NamedTuple):

@@ -1,0 +1,107 @@
+"""A rule decides only the deed, the doer and the thing that it speaks of."""
+
+import pytest
+
+from lmm_agent import Document, LmmAgent
+
+DOERS = {
+    "The landlord may inspect the flat. The landlord must repair the roof.": {
+        "Can I inspect the flat?": None,
+        "Must the tenant repair the roof?": None,
+        "Can the landlord inspect the flat?": True,
+        "I am the landlord. Can I inspect the flat?": True,
+    },
+    "We may change these terms.": {"Can I change these terms?": None},
+    "Prices may change.": {"Can I change prices?": None},
+    "The Licensee may end this agreement.": {"Can the Company end this agreement?": None},
+    "Suppliers must not contact customers.": {
+        "Can customers contact suppliers?": None,
+        "Can suppliers contact customers?": False,
+    },
+    "Employees must not accept gifts from suppliers.": {
+        "Can I give gifts to suppliers?": None,
+        "Can I accept gifts from suppliers?": False,
+    },
+    "Staff other than chefs must not phone chefs.": {"Can I phone a chef?": None},
+}
+DEEDS = {
+    "Tenants may not paint or remove the doors.": {
+        "Can I paint the walls?": None,
+        "Can I paint the doors?": False,
+    },
+    "You must not smoke or use candles.": {"Can I smoke?": False},
+    "You must not eat or drink in the lab.": {
+        "Can I eat in the cafe?": None,
+        "Can I eat in the lab?": False,
+    },
+    "You must either pay a deposit or provide a guarantor.": {"Must I pay a deposit?": None},
+    "You must wear a helmet or a cap.": {"Must I wear a helmet?": None},
+    "Reports should be typed.": {"Must reports be typed?": None, "Should reports be typed?": True},
+    "You may borrow books from the shelves.": {"Can I borrow books from the archive?": None},
+    "# Library\n\n## Reading room\n\nYou must not eat.\n\n## Cafe\n\nYou may use a laptop.": {
+        "Can I eat in the cafe?": None,
+        "Can I eat in the reading room?": False,
+        "Can I use a laptop in the reading room?": None,
+    },
+    "You may cancel the lease by giving 60 days' notice.": {
+        "Can I cancel the lease with 10 days' notice?": False,
+        "I gave 90 days' notice. Can I cancel the lease?": True,
+    },
+}
+THINGS = {
+    "Dogs are not allowed.": {
+        "Can I bring dog food?": None,
+        "Can I bring a photo of my dog?": None,
+        "Can I bring a guide dog?": False,
+    },
+    "Wine is not allowed.": {"Can I bring a bottle of wine?": False},
+    "You may borrow a bike.": {"Can I borrow a bike helmet?": None},
+    "You may not charge a fee for this Package itself.": {
+        "Can I charge a fee for support of this Package?": None,
+        "Can I charge a fee for this Package?": False,
+    },
+    "Packages other than base-passwd must not modify /etc/passwd.": {
+        "Can a package modify /etc/passwd?": None,
+    },
+    "The subscription is £120. Students pay £40.": {
+        "I am a student. How much is the subscription?": None,
+    },
+}
+WORDINGS = {
+    "Neither asbestos nor tyres may be brought.": {
+        "I have some tyres. Can I bring them?": False,
+        "I have no asbestos and no tyres. Can I bring a gun?": None,
+    },
+    "Under no circumstances may you change the lock.": {"Can I change the lock?": False},
+    "You need not wear gloves.": {"Do I have to wear gloves?": False},
+    "You may park in the yard, but not on the grass.": {"Can I park on the grass?": False},
+    "You must not give visitors a key.": {"Can I give a key to a visitor?": False},
+    "To protect the lawn, dogs are not allowed.": {"Are dogs allowed?": False},
+    "Members are not permitted to lend tools.": {"Am I allowed to lend tools?": False},
+    "Dogs are welcome provided they are on a lead.": {
+        "My dog is not on a lead. Can I bring it?": False,
+    },
+    "Students may not work late unless a supervisor is present.": {
+        "I am a student. A supervisor is present. Can I work late?": True,
+        "I am a student. No supervisor is present. Can I work late?": False,
+    },
+    "The annual rent is £48 for a full plot and £26 for a half plot.": {
+        "I have a half plot. How much is the rent?": "£26",
+    },
+}
+
+
+@pytest.mark.parametrize(
+    ("rules", "request_", "value"),
+    [
+        (rules, *case)
+        for rules, cases in (DOERS | DEEDS | THINGS | WORDINGS).items()
+        for case in cases.items()
+    ],
+)
+def test_a_verdict_is_right_or_there_is_none(rules, request_, value):
+    agent = LmmAgent()
+    agent.ingest(Document(id="rules.md", text=rules))
+    answer = agent.ask_sync(request_)
+    is_quote = str(answer.value) in rules and str(answer.value).endswith(".")
+    assert (None if is_quote else answer.value) == value, answer.text
