@@ -34,6 +34,7 @@ __all__ = [
 ]
 
 _NUMERIC = AMOUNTS | {Kind.ORDINAL}
+_OF_FIGURES = _NUMERIC | MOMENTS | {Kind.FREQUENCY, Kind.IDENTIFIER}
 _EVERY_KIND = frozenset(Kind)
 _ANY_DAY = datetime(2000, 1, 1)  # in a leap year, so that 29 February is a date
 _WORD = re.compile(r"[a-z]+")
@@ -69,7 +70,7 @@ def annotate(
     present has no value.
     """
     spans: list[Span] = []
-    if not (_NUMERIC | MOMENTS | {Kind.FREQUENCY, Kind.IDENTIFIER}).isdisjoint(kinds):
+    if not _OF_FIGURES.isdisjoint(kinds):
         spans += _amounts_and_moments(text, now, prefer, day_first)
     if Kind.IDENTIFIER in kinds or Kind.LITERAL in kinds:
         for shape, start, end, value in find_literals(text):
@@ -140,7 +141,7 @@ def _amounts_and_moments(
 
 def _inexact(text: str) -> Iterator[Span]:
     """What names no one day or number: "the 1990s", "twice a week", "several days"."""
-    said = _WORD.findall(text.lower())
+    said = set(_WORD.findall(text.lower()))
     for name, (kind, dimension) in _INEXACT.items():
         for match in () if words(f"{name}_cues").isdisjoint(said) else pattern(name).finditer(text):
             moment = None

@@ -59,6 +59,7 @@ _LONGEST_IDENTIFIER = 128
 _CACHED_WORDS = 1 << 16
 _CACHED_CHUNKS = 650_000  # just under a size at which a dict doubles
 
+_new = tuple.__new__  # several times faster than calling a NamedTuple
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()  # a Stemmer keeps state between calls
 
@@ -95,13 +96,14 @@ def tokenize(text: str) -> list[Token]:
     """The words of ``text`` in order. A contraction with "n't" has the word "not"."""
     tokens: list[Token] = []
     for match in _pattern(_WORD, text.isascii()).finditer(text):
-        written, group = match[0], match.lastgroup
-        if group == "unspaced":
-            tokens.extend(_pairs(written, match.start()))
-        elif group is None or _reads_as_identifier(match):
-            tokens.append(tuple.__new__(Token, (*match.span(), written, *_analyse(written))))
+        written, group, (start, end) = match[0], match.lastgroup, match.span()
+        if group is None or (group == "joined" and _reads_as_identifier(match)):
+            word, term = _analyse(written)
+            tokens.append(_new(Token, (start, end, written, word, term)))
+        elif group == "unspaced":
+            tokens.extend(_pairs(written, start))
         else:
-            tokens.extend(_plain_words(text, *match.span()))
+            tokens.extend(_plain_words(text, start, end))
     return tokens
 
 

@@ -73,7 +73,7 @@ class Lexicon:
 
     def terms(self, term: str, *kinds: Kind) -> tuple[str, ...]:
         """The meanings of one term that are one term too."""
-        return tuple(meaning[0] for meaning in self.meanings((term,), *kinds) if len(meaning) == 1)
+        return tuple([m[0] for m in self.meanings((term,), *kinds) if len(m) == 1])
 
     def senses(self, words: Words) -> tuple[Sense, ...]:
         """WordNet's senses of a word, inflected or not, or of all the words with these terms."""

@@ -30,6 +30,8 @@ _SUBJECT_REACH = 3  # words from the start of a clause
 
 def parts_of(text: str) -> list[str]:
     """The questions in "who runs it and when does it open?". "Who and when ...?" is one."""
+    if "?" not in text.rstrip("? ") and "and" not in text.lower():
+        return [text.rstrip(", ")]
     tokens, cuts = tokenize(text), [(0, 0)]
     asks = wordlists.function_words(word_class="interrogatives")
     opens = asks | set(wordlists.grammar("questions")["polar"].split())

@@ -163,5 +163,5 @@ def _is_qualified(c: Candidate, at: int) -> bool:
         return False
     before = c.tokens[at - 1]
     is_plain = before.word in wordlists.function_words() or is_numeral(before)
-    is_subject = is_verb_form(c.tokens[at].word) and phrases.is_verb(c, at)
-    return not (is_plain or is_subject or phrases.is_verb(c, at - 1))
+    is_subject = is_verb_form(c.tokens[at].word) and phrases.is_verb(c.segment, at)
+    return not (is_plain or is_subject or phrases.is_verb(c.segment, at - 1))

@@ -60,7 +60,7 @@ def bystander(c: Candidate) -> str:
     prepositions = wordlists.function_words(word_class="prepositions")
     for at in uses:
         before = [t for t in c.tokens[:at] if t.word not in _ARTICLES]
-        is_late = any(is_verb(c, earlier) for earlier in range(at))
+        is_late = any(is_verb(c.segment, earlier) for earlier in range(at))
         if not (is_late and before[-1].word in prepositions):
             return ""
     return subject[-1].text

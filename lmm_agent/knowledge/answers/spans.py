@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from lmm_agent.knowledge.answers import phrases
 from lmm_agent.knowledge.answers.answer_types import amount_at, expected_spans
 from lmm_agent.knowledge.answers.candidates import Candidate
 from lmm_agent.knowledge.answers.cues import after_cue, is_numeral, listed_words
+from lmm_agent.knowledge.query import Concept
 from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import Kind, with_hedge
 from lmm_agent.language.questions import Expected
 from lmm_agent.language.spelling import is_ordinary
+from lmm_agent.language.terms import Token
 
 _ARTICLES = ("a", "an", "the", "your", "our")
 _CURRENCY_SIGNS = ("$", "£", "€", "¥")
 
 
-@dataclass(frozen=True, slots=True)
-class Sentence:
+class Sentence(NamedTuple):
     """A candidate, with what the rules ask about it again and again."""
 
     c: Candidate
+    tokens: list[Token]
+    matches: dict[int, Concept]
     expected: list[range]
     named: list[int]
     verbs: frozenset[int]
@@ -30,7 +33,7 @@ class Sentence:
     def word_before(self, span: range) -> int:
         """The position of the word before the span, articles aside; -1 if there is none."""
         at = span.start - 1
-        return at - 1 if at >= 0 and self.c.tokens[at].word in _ARTICLES else at
+        return at - 1 if at >= 0 and self.tokens[at].word in _ARTICLES else at
 
 
 def is_expected_kind(s: Sentence, span: range) -> float:
@@ -47,7 +50,7 @@ def is_expected_figure(s: Sentence, span: range) -> float:
 def is_near_question_words(s: Sentence, span: range) -> float:
     """The question's rare words stand close by."""
     nearest: dict[str, float] = {}
-    for at, concept in s.c.matches.items():
+    for at, concept in s.matches.items():
         distance = max(span.start - at, at - span[-1], 1)
         nearest[concept.term] = max(
             nearest.get(concept.term, 0), concept.weight / (1 + distance / 4)
@@ -59,7 +62,7 @@ def repeats_question(s: Sentence, span: range) -> float:
     """It is made of the question's own words, other than the noun asked for."""
     head = s.c.query.question.head
     repeated = [
-        at for at in span if at in s.c.matches and not (head and s.c.tokens[at].term == head.term)
+        at for at in span if at in s.matches and not (head and s.tokens[at].term == head.term)
     ]
     return len(repeated) / len(span)
 
@@ -70,7 +73,7 @@ def touches_focus(s: Sentence, span: range) -> float:
     head = question.head
     if head is None or head.term not in s.c.terms:
         return 0.0
-    around = s.c.tokens[max(span.start - 2, 0) : span.stop + 1]
+    around = s.tokens[max(span.start - 2, 0) : span.stop + 1]
     return float(any(token.term == head.term for token in around))
 
 
@@ -81,14 +84,14 @@ def follows_same_word(s: Sentence, span: range) -> float:
         return 0.0
     at = question.asking.start
     if not at and question.asks_for_subject:
-        return float(s.c.tokens[before].word == "by")
-    asked, found = question.tokens[at - 1], s.c.tokens[before]
+        return float(s.tokens[before].word == "by")
+    asked, found = question.tokens[at - 1], s.tokens[before]
     return float((asked.term or asked.word) == (found.term or found.word))
 
 
 def fills_the_role(s: Sentence, span: range) -> float:
     """It stands before the question's verb if a subject is wanted, and otherwise after it."""
-    verbs = [at for at in s.verbs if at in s.c.matches]
+    verbs = [at for at in s.verbs if at in s.matches]
     if s.c.query.question.asks_for_subject:
         distances = [at - span[-1] for at in verbs]
     else:
@@ -104,13 +107,13 @@ def is_introduced(s: Sentence, span: range) -> float:
 
 def is_specific(s: Sentence, span: range) -> float:
     """It holds a name or a technical word."""
-    terms = (s.c.tokens[at].term for at in span)
+    terms = (s.tokens[at].term for at in span)
     return float(any(term.isalpha() and not is_ordinary(term) for term in terms))
 
 
 def is_the_subject(s: Sentence, span: range) -> float:
     """It opens the sentence, or "is" follows it."""
-    following = [token.word for token in s.c.tokens[span.stop : span.stop + 1]]
+    following = [token.word for token in s.tokens[span.stop : span.stop + 1]]
     return (
         float(s.word_before(span) < 0) + float(not listed_words("copulas").isdisjoint(following))
     ) / 2
@@ -118,13 +121,13 @@ def is_the_subject(s: Sentence, span: range) -> float:
 
 def follows_question_words(s: Sentence, span: range) -> float:
     """English tends to put what is known first and the news after it."""
-    return float(any(at in s.c.matches for at in range(span.start - 3, span.start)))
+    return float(any(at in s.matches for at in range(span.start - 3, span.start)))
 
 
 def is_unwanted_figure(s: Sentence, span: range) -> float:
     """It opens with a number, and none was asked for."""
     wanted = s.c.query.question.expected in (Expected.DATE, Expected.NUMBER)
-    return float(not wanted and is_numeral(s.c.tokens[span.start]))
+    return float(not wanted and is_numeral(s.tokens[span.start]))
 
 
 def holds_a_verb(s: Sentence, span: range) -> float:
@@ -133,9 +136,10 @@ def holds_a_verb(s: Sentence, span: range) -> float:
 
 def is_cut_short(s: Sentence, span: range) -> float:
     """It is followed by "of", or is one item of a list."""
-    words = [token.word for token in s.c.tokens]
-    after, before = words[span.stop : span.stop + 1], words[: span.start][-1:]
-    return float(after == ["of"] or not {"and", "or"}.isdisjoint(after + before))
+    tokens = s.tokens
+    after = tokens[span.stop].word if span.stop < len(tokens) else ""
+    before = tokens[span.start - 1].word if span.start else ""
+    return float(after in ("of", "and", "or") or before in ("and", "or"))
 
 
 def is_one_word(s: Sentence, span: range) -> float:
@@ -171,23 +175,22 @@ def short_answer(candidate: Candidate) -> str:
     options = _options(sentence)
     if not options:
         return ""
-    best = max(options, key=lambda span: sum(w * rule(sentence, span) for rule, w in RULES))
+    best = max(options, key=lambda span: sum([w * rule(sentence, span) for rule, w in RULES]))
     is_tied = any(sign(sentence, best) for sign in ROLE_SIGNS)
     return _written(candidate, best) if is_tied or not candidate.query.question.asking else ""
 
 
 def _read(c: Candidate) -> Sentence:
-    verbs = frozenset(at for at in range(len(c.tokens)) if phrases.is_verb(c, at))
+    verbs = phrases.phrasing(c.segment).verbs
     expected = [_with_unit(c, span) for span in expected_spans(c)]
-    return Sentence(c, expected, after_cue(c.tokens, "naming"), verbs)
+    return Sentence(c, c.tokens, c.matches, expected, after_cue(c.tokens, "naming"), verbs)
 
 
 def _options(s: Sentence) -> list[range]:
-    c = s.c
-    nouns = phrases.noun_phrases(c)
-    wholes = [*nouns, *phrases.joined(c, nouns)]
-    spans = [*wholes, *(phrases.trimmed(c, span) for span in wholes), *phrases.unasked_stretches(c)]
-    return list(dict.fromkeys([*s.expected, *(span for span in spans if phrases.trimmed(c, span))]))
+    cores = {span: phrases.trimmed(s.c, span) for span in phrases.phrasing(s.c.segment).nouns}
+    wholes = [span for span, core in cores.items() if core]
+    spans = [*s.expected, *wholes, *cores.values(), *phrases.unasked_stretches(s.c)]
+    return list(dict.fromkeys(filter(None, spans)))
 
 
 def _with_unit(c: Candidate, span: range) -> range:
@@ -201,7 +204,7 @@ def _with_unit(c: Candidate, span: range) -> range:
         is_function_word = (
             stop >= len(c.tokens) or c.tokens[stop].word in wordlists.function_words()
         )
-        stop += not (is_function_word or phrases.is_verb(c, stop))
+        stop += not (is_function_word or phrases.is_verb(c.segment, stop))
     return range(start, stop)
 
 

@@ -32,9 +32,10 @@ class Topic(NamedTuple):
 def match_request(section: str, name: str, text: str) -> re.Match[str] | None:
     """Match a whole request against a pattern of ``grammars/questions.toml``."""
     bare = " ".join(text.split()).rstrip("?.! ")
-    return next(
-        filter(None, (pattern.fullmatch(bare) for pattern in _patterns(section, name))), None
-    )
+    for pattern in _patterns(section, name):
+        if found := pattern.fullmatch(bare):
+            return found
+    return None
 
 
 def subject_of(query: Query) -> str:
