@@ -39,7 +39,7 @@ def generate(
 
     If nothing fits, the text is made up. It then opens with "[Made up]" and states no facts.
     """
-    from lmm_agent.knowledge.readers.sources import read_file
+    from lmm_agent.knowledge.document import read_file
 
     sample = "" if style is None else read_file(style, encoding=encoding).text
     with open_agent(paths, home=home, encoding=encoding, settings={"web": web}, **walking) as agent:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.core.errors import ReadError
 from lmm_agent.core.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MEBIBYTE
-from lmm_agent.knowledge import readers
+from lmm_agent.knowledge.document import Document, read_bytes
 from lmm_agent.knowledge.kinds import Kind, kind_of, without_gz
 from lmm_agent.knowledge.partitions import group_partitions, is_parquet
 from lmm_agent.knowledge.patterns import Exclusions
@@ -36,7 +36,7 @@ def read_file(file: Place, id_: str, options: Options) -> Content:
     if kind_at(file) is Kind.DATABASE:
         return read_database(id_, file.path)[0]
     if kind_at(file) is not Kind.TABLES:
-        document = readers.read_file(file.route, encoding=options.encoding)
+        document = Document.read(file.route, encoding=options.encoding)
         return DocumentRow.of(replace(document, id=id_))
     if file.parts and {part.route for part in file.parts} != set(partition_files(file.route)):
         # The table has just the parts that the walk let through.
@@ -124,7 +124,7 @@ class Archive:
         if len(data) > MAX_FILE_BYTES:
             raise _too_large(member, MAX_FILE_BYTES)
         name = PurePath(member.route.name)
-        return DocumentRow.of(readers.read_bytes(id_, name, data, encoding=options.encoding))
+        return DocumentRow.of(read_bytes(id_, name, data, encoding=options.encoding))
 
     def _data(self, member: Place) -> bytes:
         _, data, reason = self._unpacked[member.path]

@@ -7,10 +7,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lmm_agent.core.errors import ReadError
-from lmm_agent.knowledge import readers
 from lmm_agent.knowledge.absence import Fate, fate_of
 from lmm_agent.knowledge.contents import Archive, Content, kind_at, read_database, read_file
-from lmm_agent.knowledge.document import Document
+from lmm_agent.knowledge.document import Document, read_url
 from lmm_agent.knowledge.files import examine, record_of
 from lmm_agent.knowledge.kinds import SAMPLE_BYTES, Kind, starts_as_text
 from lmm_agent.knowledge.ledger import Ledger
@@ -132,7 +131,7 @@ class Ingest:
     def _take_url(self, address: str) -> str:
         """Returns the reader's name for the page, which has no password in it."""
         try:
-            document = readers.read_url(address, encoding=self._options.encoding)
+            document = read_url(address, encoding=self._options.encoding)
         except ReadError as error:
             self._skip_anew(printable(error.source), error.reason)
             return printable(error.source)

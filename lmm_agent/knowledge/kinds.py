@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from pathlib import PurePath
 
-from lmm_agent.knowledge import readers
+from lmm_agent.knowledge.readers.formats import is_document_name
 from lmm_agent.tables.reading.options import READERS
 
 SAMPLE_BYTES = 8192
@@ -36,7 +36,7 @@ def kind_of(name: str) -> Kind | None:
         return Kind.DATABASE
     if file.suffix == ".zip":
         return Kind.ARCHIVE
-    if readers.is_document_name(name):
+    if is_document_name(name):
         return Kind.DOCUMENT
     return None if file.suffix else Kind.MAYBE_TEXT
 

@@ -13,7 +13,7 @@ from lmm_agent.knowledge.document import Document
 from lmm_agent.knowledge.layout import Anchor, Block, BlockKind, Layout, Syntax
 from lmm_agent.knowledge.outline import LONGEST_LABEL_CHARS, runs_of
 from lmm_agent.knowledge.readable import readable
-from lmm_agent.knowledge.readers import SUFFIXES
+from lmm_agent.knowledge.readers.formats import SUFFIXES
 from lmm_agent.knowledge.readers.plain import plain_layout
 from lmm_agent.knowledge.standing import Standing, standing_of
 

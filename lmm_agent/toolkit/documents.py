@@ -72,7 +72,7 @@ def document_tool(
             return search(question, snapshot)
         from lmm_agent.knowledge.facets.answering import Faceted
 
-        return Faceted(knowledge, snapshot, search, request).answer(question)
+        return Faceted(knowledge.facets, snapshot, search, request).answer(question)
 
     def bid(request: Request) -> Bid:
         return Bid({"question": request.text}, prover.bid(request) or POSSIBLE)

@@ -11,7 +11,7 @@ import pytest
 
 from lmm_agent import Knowledge, LmmAgent
 from lmm_agent.core.limits import MAX_ARCHIVE_FILES, MEBIBYTE
-from lmm_agent.knowledge import contents, readers, unpacking
+from lmm_agent.knowledge import contents, unpacking
 from lmm_agent.knowledge.report import UNSUPPORTED, Skipped
 
 HIVES = b"hive,frames\nnorth,10\nsouth,8\n"
@@ -98,7 +98,7 @@ def test_members_go_missing_and_come_back_with_their_archive():
 
 
 def test_half_an_archive_is_not_taken_for_all_of_it(monkeypatch):
-    def read_bytes(source, *arguments, original=readers.read_bytes, **options):
+    def read_bytes(source, *arguments, original=contents.read_bytes, **options):
         if source.endswith("b.txt"):
             raise KeyboardInterrupt
         return original(source, *arguments, **options)
@@ -106,7 +106,7 @@ def test_half_an_archive_is_not_taken_for_all_of_it(monkeypatch):
     save({"a.txt": "Bees sleep.", "b.txt": "Cats purr."})
     with monkeypatch.context() as patch:
         patch.setattr("lmm_agent.knowledge.ledger._BATCH_FILES", 1)
-        patch.setattr(readers, "read_bytes", read_bytes)
+        patch.setattr(contents, "read_bytes", read_bytes)
         with pytest.raises(KeyboardInterrupt):
             Knowledge("home").ingest("d")
     assert names(Knowledge("home").ingest("d").added) == ["b.txt"]

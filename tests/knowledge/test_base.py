@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from lmm_agent.knowledge import files, readers
+from lmm_agent.knowledge import files
 from lmm_agent.knowledge.base import Knowledge
 from lmm_agent.knowledge.document import Document
 from lmm_agent.knowledge.report import Skipped
@@ -40,13 +40,13 @@ def docs(tmp_path):
 @pytest.fixture
 def reads(monkeypatch):
     """The names of the files that have been handed to a reader."""
-    names, read_file = [], readers.read_file
+    names, read_file = [], Document.read
 
     def recording(path, **options):
         names.append(Path(path).name)
         return read_file(path, **options)
 
-    monkeypatch.setattr(readers, "read_file", recording)
+    monkeypatch.setattr(Document, "read", recording)
     return names
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from lmm_agent.core.errors import ReadError
-from lmm_agent.knowledge.readers import read_url
+from lmm_agent.knowledge.document import read_url
 
 
 def test_a_page_is_read_as_its_server_describes_it(server):

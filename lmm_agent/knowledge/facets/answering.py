@@ -11,14 +11,13 @@ from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import NotMine
 from lmm_agent.core.request import Request, local_time
 from lmm_agent.knowledge.answers.topics import has_pronoun, match_request
-from lmm_agent.knowledge.facets.columns import Facets, Period
+from lmm_agent.knowledge.facets.columns import Facets, FacetTable, Period
 from lmm_agent.knowledge.facets.phrases import MAX_WORDS, Choice, Chooser
 from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import without_courtesy
 from lmm_agent.language.forms import forms
 
 if TYPE_CHECKING:
-    from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.knowledge.snapshot import Snapshot
     from lmm_agent.tables.table import Table
 
@@ -34,10 +33,14 @@ class Faceted:
     """One question. If it picks no documents, it goes to ``search`` as it is."""
 
     def __init__(
-        self, knowledge: Knowledge, snapshot: Snapshot, search: Search, request: Request | None
+        self,
+        facets: Callable[[], FacetTable],
+        snapshot: Snapshot,
+        search: Search,
+        request: Request | None,
     ) -> None:
         self._snapshot, self._search = snapshot, search
-        self._chooser = Chooser(knowledge.facets, request.now if request else local_time())
+        self._chooser = Chooser(facets, request.now if request else local_time())
         self._state = request.conversation.state if request and request.conversation else {}
 
     def answer(self, question: str) -> Answer | NotMine:

@@ -1,8 +1,8 @@
 import pytest
 
 from lmm_agent.core.errors import ReadError
+from lmm_agent.knowledge.document import read_file
 from lmm_agent.knowledge.markup import visible_text
-from lmm_agent.knowledge.readers import read_file
 
 
 @pytest.fixture

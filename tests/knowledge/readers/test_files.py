@@ -7,7 +7,8 @@ import pytest
 
 from lmm_agent.core.errors import ReadError
 from lmm_agent.core.limits import MAX_FILE_BYTES
-from lmm_agent.knowledge.readers import SUFFIXES, read_file
+from lmm_agent.knowledge.document import read_file
+from lmm_agent.knowledge.readers.formats import SUFFIXES
 
 TEXT = "Café hours\n==========\n\nThe “œuvre” costs €5 –\nnever more.\n"
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lmm_agent.knowledge.readers import read_file
+from lmm_agent.knowledge.document import read_file
 
 FONTS = "".join(
     f"/{name} << /Type /Font /Subtype /Type1 /BaseFont /{name} "
