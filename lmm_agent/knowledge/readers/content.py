@@ -98,6 +98,11 @@ def textless_note(unit: str, numbers: Sequence[int]) -> tuple[str, ...]:
     return (f"{numbered(unit, numbers)} {verb} no text; a scan or picture needs OCR first.",)
 
 
+def damage_note(unit: str, numbers: Sequence[int]) -> tuple[str, ...]:
+    """The same for those that could not be read, or not to their end."""
+    return (f"{numbered(unit, numbers)}: damaged, and so not read in full.",) if numbers else ()
+
+
 def numbered(unit: str, numbers: Sequence[int]) -> str:
     """Such as "Page 2" or "Pages 2, 5-7"."""
     runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0]))

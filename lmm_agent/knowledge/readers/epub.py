@@ -14,7 +14,7 @@ from lxml import etree
 from lmm_agent.knowledge.readers.archives import zipped
 from lmm_agent.knowledge.readers.content import Content, ContentBuilder, UnreadableError, printable
 from lmm_agent.knowledge.readers.html import declared_encoding, write_page
-from lmm_agent.storage.decoding import decode
+from lmm_agent.storage.decoding import NotTextError, decode
 
 _EMPTY_ELEMENT = re.compile(r"<(?!(?:br|hr|img|input|col|meta|link)\b)([\w:]++)([^<>]*+)(?<=/)>")
 """To a parser of HTML, XHTML's ``<title/>`` opens an element that never ends."""
@@ -31,12 +31,20 @@ def read(data: bytes) -> Content:
             if name not in members:
                 notes.append(f"Its part {name} is missing.")
                 continue
-            page = archive.read(name)
-            text = decode(page, None, declared_encoding(page))
-            write_page(_EMPTY_ELEMENT.sub(lambda e: f"{e[0][:-2]}></{e[1]}>", text), builder)
+            try:
+                _page(archive.read(name), builder)
+            except (NotTextError, UnreadableError):
+                notes.append(f"Its part {name} is damaged, and so not read in full.")
+    if notes and not builder.offset:
+        raise UnreadableError("it is damaged: its pages are missing or cannot be read")
     content = builder.build(title=printable(package.findtext(".//{*}metadata//{*}title") or ""))
     # Anchors and links belong to single pages, and no address reaches into a book.
     return replace(content, layout=replace(content.layout, anchors=(), links=()), notes=(*notes,))
+
+
+def _page(data: bytes, builder: ContentBuilder) -> None:
+    text = decode(data, None, declared_encoding(data))
+    write_page(_EMPTY_ELEMENT.sub(lambda e: f"{e[0][:-2]}></{e[1]}>", text), builder)
 
 
 def _xml(archive: ZipFile, name: str) -> Any:
@@ -52,11 +60,15 @@ def _locked(archive: ZipFile) -> set[str]:
 
 
 def _spine(package: Any, folder: str) -> list[str]:
-    """The names of the pages in reading order, each once, without the table of contents."""
-    pages = {
-        item.get("id"): posixpath.normpath(posixpath.join(folder, unquote(item.get("href"))))
-        for item in package.iterfind("{*}manifest/{*}item")
-        if "html" in item.get("media-type", "html") and "nav" not in item.get("properties", "")
-    }
-    order = dict.fromkeys(entry.get("idref") for entry in package.iterfind("{*}spine/{*}itemref"))
-    return list(dict.fromkeys(pages[id_] for id_ in order if id_ in pages))
+    """The names of the pages in reading order, each once, without the table of contents.
+
+    A page for which the manifest has no file goes by its id.
+    """
+    items = {item.get("id"): item for item in package.iterfind("{*}manifest/{*}item[@href]")}
+    names = []
+    for entry in package.iterfind("{*}spine/{*}itemref"):
+        if (item := items.get(id_ := entry.get("idref", "?"))) is None:
+            names.append(id_)
+        elif "html" in item.get("media-type", "html") and "nav" not in item.get("properties", ""):
+            names.append(posixpath.normpath(posixpath.join(folder, unquote(item.get("href")))))
+    return list(dict.fromkeys(names))

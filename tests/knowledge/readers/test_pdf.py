@@ -122,6 +122,15 @@ def test_what_cannot_be_read_is_named(refusal):
     assert "damaged" in refusal("a.pdf", pdf(image)[:60])
 
 
+def test_a_damaged_page_is_named_and_the_rest_are_read(read, refusal):
+    whole = pdf(*(at(72, 700, f"{word} is brewed.") for word in ("Tea", "Coffee", "Mate")))
+    document = read("a.pdf", whole.replace(b"5 0 obj", b"5 0 xyz"))
+    assert document.text.split("\n\n") == ["Tea is brewed.", "Mate is brewed."]
+    assert document.notes == ("Page 2: damaged, and so not read in full.",)
+    assert "damaged" in refusal("a.pdf", whole.replace(b"/Count 3", b"/Count 999999"))
+    assert "damaged" in refusal("a.pdf", pdf(at(72, 700, "Tea")).replace(b"3 0 obj", b"3 0 xyz"))
+
+
 def test_threads_may_read_at_once(read):
     document = read("a.pdf", pdf(*[at(72, 700, *LEFT, *RIGHT)] * 3))
     with ThreadPoolExecutor(4) as pool:

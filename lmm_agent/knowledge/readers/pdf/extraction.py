@@ -28,6 +28,7 @@ _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _CHOSEN = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 _MAX_RULE_THICKNESS = 2.5
+_MAX_DAMAGED_PAGES = 100  # a file may claim a million pages that it does not have
 
 
 class Page(NamedTuple):
@@ -35,6 +36,7 @@ class Page(NamedTuple):
 
     lines: list[Line]
     has_picture: bool
+    is_damaged: bool = False
 
 
 def extract(data: bytes) -> tuple[str, list[Page]]:
@@ -45,11 +47,7 @@ def extract(data: bytes) -> tuple[str, list[Page]]:
                 config = raw.FPDF_FORMFILLINFO(version=2)
                 form = raw.FPDFDOC_InitFormFillEnvironment(document, config)
                 try:
-                    is_tracked = bool(_TRACKING.search(_metadata(document, "Producer")))
-                    pages = [
-                        _page(document, form, index, is_tracked=is_tracked)
-                        for index in range(len(document))
-                    ]
+                    pages = list(_pages(document, form))
                 finally:
                     raw.FPDFDOC_ExitFormFillEnvironment(form)
                 return _title(document), pages
@@ -69,6 +67,18 @@ def _metadata(document: Any, key: str) -> str:
         return printable(document.get_metadata_value(key))
     except UnicodeError:
         return ""
+
+
+def _pages(document: Any, form: Any) -> Iterator[Page]:
+    is_tracked = bool(_TRACKING.search(_metadata(document, "Producer")))
+    damaged = 0
+    for index in range(len(document)):
+        try:
+            yield _page(document, form, index, is_tracked=is_tracked)
+        except pypdfium2.PdfiumError:
+            if (damaged := damaged + 1) > _MAX_DAMAGED_PAGES:
+                raise
+            yield Page([], has_picture=False, is_damaged=True)
 
 
 def _page(document: Any, form: Any, index: int, *, is_tracked: bool) -> Page:

@@ -13,6 +13,7 @@ from typing import Any
 import pptx
 from lxml import etree
 from pptx.enum.shapes import PP_PLACEHOLDER
+from pptx.exc import InvalidXmlError
 from pptx.shapes.graphfrm import GraphicFrame
 from pptx.shapes.group import GroupShape
 
@@ -22,6 +23,7 @@ from lmm_agent.knowledge.readers.content import (
     Content,
     ContentBuilder,
     UnreadableError,
+    damage_note,
     numbered,
     textless_note,
 )
@@ -32,13 +34,15 @@ from lmm_agent.knowledge.readers.pptx.text import A, text_of, write_paragraphs
 
 _FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)
 _BULLETED = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
+_DAMAGE = (AttributeError, KeyError, ValueError, InvalidXmlError, etree.XMLSyntaxError)
+"""What python-pptx raises for a part, an element or a value that is missing or malformed."""
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 
 
 def read(data: bytes) -> Content:
     if is_old_office_file(data):
         raise UnreadableError("it is in the unsupported .ppt format; save it as PPTX")
-    builder, textless, hidden = ContentBuilder(), [], []
+    builder, textless, hidden, damaged = ContentBuilder(), [], [], []
     with zipped(data, "a PowerPoint file"):
         for number, slide in enumerate(pptx.Presentation(BytesIO(data)).slides, 1):
             builder.turn_page()
@@ -46,10 +50,15 @@ def read(data: bytes) -> Content:
             if slide.element.get("show") in ("0", "false"):
                 hidden.append(number)
                 continue
-            _slide(slide, number, builder)
-            if builder.offset == start:
-                textless.append(number)
-    notes = textless_note("slide", textless)
+            try:
+                _slide(slide, number, builder)
+            except _DAMAGE:
+                damaged.append(number)
+            else:
+                textless += [number] if builder.offset == start else []
+    if damaged and not builder.offset:
+        raise UnreadableError("it is damaged, or not a PowerPoint file")
+    notes = textless_note("slide", textless) + damage_note("slide", damaged)
     if hidden:
         notes += (f"{numbered('slide', hidden)}: hidden, and so left out.",)
     return replace(builder.build(), notes=notes)
