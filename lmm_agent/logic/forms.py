@@ -270,11 +270,14 @@ _WITHIN: dict[type, tuple[str, ...]] = {
     Holds: ("subject", "predicate"),
     Rule: ("condition", "conclusion"),
 }
+_OVER_A_PHRASE = (Quantified, Aggregate, Superlative, Apply)
 
 
 def conjoin(*forms: Form) -> Form:
     """The ``And`` of these forms, with none directly inside it."""
-    parts = tuple(part for form in forms for part in conjuncts(form))
+    parts: tuple[Form, ...] = ()
+    for form in forms:
+        parts += form.parts if type(form) is And else (form,)
     return parts[0] if len(parts) == 1 else And(parts)
 
 
@@ -289,7 +292,7 @@ def head_of(form: Form) -> Form:
             form = form.parts[0]
         elif isinstance(form, Of):
             form = form.attribute
-        elif isinstance(form, Quantified | Aggregate | Superlative | Apply) and form.of is not None:
+        elif isinstance(form, _OVER_A_PHRASE) and form.of is not None:
             form = form.of
         else:
             return form
@@ -297,11 +300,15 @@ def head_of(form: Form) -> Form:
 
 def walk(form: Form) -> Iterator[Form]:
     """The form and all that is within it, each before its own parts."""
-    yield form
-    named = (getattr(form, name) for name in _WITHIN.get(type(form), ()))
-    for part in getattr(form, "parts", named):
-        if part is not None and not isinstance(part, str):
-            yield from walk(part)
+    stack: list[Any] = [form]
+    while stack:
+        if (part := stack.pop()) is None or (kind := type(part)) is str:
+            continue
+        yield part
+        if kind in _WITHIN:
+            stack += [getattr(part, name) for name in reversed(_WITHIN[kind])]
+        else:
+            stack += getattr(part, "parts", ())[::-1]
 
 
 def rewrite(form: Form, change: Callable[[Form], Form | None]) -> Form:

@@ -20,17 +20,19 @@ Figure = f.Aggregate | f.Apply | f.Superlative
 BE, HAVE = f.Relation("be"), f.Relation("have")
 
 _FOR = f.Relation(preposition="for")
+# Named, since a union in a function is built anew at each call.
+_LISTS, _LITERALS = (f.Or, f.Several, f.And), (f.Entity, f.Value, f.Compare, f.Property)
+_OVER = (f.Aggregate, f.Apply, f.Superlative, f.Quantified)
+_ANY_RELATION = f.Relation()
 
 
 def is_literal(form: Form | None) -> bool:
     """Whether the form only gives values or bounds: "Paris or Rome", "over 20"."""
-    if isinstance(form, f.Not):
-        return is_literal(form.part)
-    if isinstance(form, f.Or | f.Several | f.And):
+    if isinstance(form, _LISTS):
         return all(map(is_literal, form.parts))
     if isinstance(form, f.Join):
-        return form.relation == BE and is_literal(form.object)
-    return isinstance(form, f.Entity | f.Value | f.Compare | f.Property)
+        return form.relation.verb == "be" and form.relation == BE and is_literal(form.object)
+    return is_literal(form.part) if isinstance(form, f.Not) else isinstance(form, _LITERALS)
 
 
 def _is_bound(form: Form) -> bool:
@@ -46,7 +48,7 @@ def _is_bound(form: Form) -> bool:
 
 def narrowed(phrase: Form, modifier: Form) -> Form:
     """The phrase with a modifier, which goes inside any figure or quantifier over it."""
-    if isinstance(phrase, Figure | f.Quantified):
+    if isinstance(phrase, _OVER):
         if phrase.of is not None:
             return replace(phrase, of=narrowed(phrase.of, modifier))
         if not isinstance(phrase, f.Superlative):
@@ -57,14 +59,14 @@ def narrowed(phrase: Form, modifier: Form) -> Form:
 def _owned(attribute: Form, owner: Form) -> Form:
     if isinstance(attribute, f.Several) and all(isinstance(p, Figure) for p in attribute.parts):
         return f.Several(tuple(_owned(part, owner) for part in attribute.parts))
-    if isinstance(attribute, Figure | f.Quantified):
+    if isinstance(attribute, _OVER):
         inner = attribute.of
         return replace(attribute, of=owner if inner is None else _owned(inner, owner))
     return f.Of(attribute, owner)
 
 
 def _has_owner(phrase: Form) -> bool:
-    while isinstance(phrase, Figure | f.Quantified) and phrase.of is not None:
+    while isinstance(phrase, _OVER) and phrase.of is not None:
         phrase = phrase.of
     return isinstance(phrase, f.Of) and not is_literal(phrase.owner)
 
@@ -84,7 +86,7 @@ def _noun_object(modifier: Form) -> tuple[f.Relation, Form] | None:
 def modified(domain: Domain, phrase: Form, modifier: Form) -> Weighed | None:
     if isinstance(phrase, f.Aggregate) and _is_bound(modifier):  # "whose mean age is over 20"
         return Weighed(conjoin(phrase, modifier), domain.fit(phrase, modifier))
-    relation, noun = _noun_object(modifier) or (f.Relation(), None)
+    relation, noun = _noun_object(modifier) or (_ANY_RELATION, None)
     has_figure = any(isinstance(part, Figure) for part in getattr(phrase, "parts", ()))
     if noun and relation == _FOR and isinstance(phrase, f.Noun | f.Several) and not has_figure:
         return of(domain, phrase, noun)  # "the name for each team"

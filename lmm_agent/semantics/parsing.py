@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from operator import itemgetter
 from typing import NamedTuple
 
 from lmm_agent.language.terms import Token, split_pieces
@@ -24,6 +25,7 @@ Assemble = Callable[[Sequence[Edge], Sequence[Token]], f.Form]
 MAX_WORDS = 70
 MAX_READINGS = 8
 
+_HOPELESS = 2.0  # so far behind the best, a reading of a question is never tried
 _PART, _STRAY = -0.3, -0.25  # for each part, and for a phrase that nothing ties to the rest
 
 
@@ -69,7 +71,8 @@ def parse(text: str, domain: Domain, today: date) -> Parse:
         if all(skips[at] >= LEAST_SKIP for at in outside):
             score = edge.score + sum(skips[at] for at in outside)
             readings.append(Reading(edge.meaning, score, tuple(sorted({*outside, *edge.skipped}))))
-    return Parse(text, tokens, links, _best(readings))
+    readings.sort(key=lambda reading: -reading.score)
+    return Parse(text, tokens, links, _first_few(readings))
 
 
 def parse_question(
@@ -85,19 +88,25 @@ def parse_question(
     paths: list[list[_Path]] = [[] for _ in tokens] + [[_Path(0.0)]]
     for at in reversed(range(len(tokens))):
         skip = domain.skip(at)
-        found = [_Path(p.score + skip, p.parts, (at, *p.skipped)) for p in paths[at + 1]]
+        steps: list[tuple[float, Edge | None, _Path]]
+        steps = [(path.score + skip, None, path) for path in paths[at + 1]]
+        is_untied = _word_before(at, tokens) not in ("", "and", ",")
         for edge in chart.edges(at, "part"):
-            score = edge.score + _PART + _STRAY * _is_stray(edge, tokens)
-            found += (
-                _Path(score + p.score, (edge, *p.parts), edge.skipped + p.skipped)
-                for p in paths[edge.end]
-            )
-        paths[at] = sorted(found, key=lambda path: -path.score)[: 2 * MAX_READINGS]
-    readings = [
+            score = edge.score + _PART + _STRAY * (is_untied and edge.meaning.role == "mentioned")
+            steps += [(score + path.score, edge, path) for path in paths[edge.end]]
+        steps.sort(key=itemgetter(0), reverse=True)
+        paths[at] = [
+            _Path(score, (edge, *rest.parts), edge.skipped + rest.skipped)
+            if edge
+            else _Path(score, rest.parts, (at, *rest.skipped))
+            for score, edge, rest in steps[: 2 * MAX_READINGS]
+            if score >= steps[0][0] - _HOPELESS
+        ]
+    readings = (
         Reading(Ask(assemble(path.parts, tokens)), path.score, path.skipped, len(path.parts))
         for path in paths[0]
-    ]
-    return Parse(text, tokens, links, _best(readings))
+    )
+    return Parse(text, tokens, links, _first_few(readings))
 
 
 def phrases_in(text: str, domain: Domain, today: date) -> list[Edge]:
@@ -114,24 +123,22 @@ def _chart(
         raise UnclearError(f"A request has from 1 to {MAX_WORDS} words.")
     given = [*link_keywords(tokens), *link_quantities(text, tokens, today)]
     links = tuple(domain.link(text, tokens, given))
-    return tokens, links, Chart(domain, len(tokens), links, goal, is_whole=goal == "act")
+    return tokens, links, Chart(domain, len(tokens), links, goal, is_pruned=True)
 
 
-def _best(readings: list[Reading]) -> tuple[Reading, ...]:
+def _first_few(readings: Iterable[Reading]) -> tuple[Reading, ...]:
     distinct: list[Reading] = []
-    for reading in sorted(readings, key=lambda reading: -reading.score):
+    for reading in readings:
         if all(reading.act != other.act for other in distinct):
             distinct.append(reading)
-    return tuple(distinct[:MAX_READINGS])
+        if len(distinct) == MAX_READINGS:
+            break
+    return tuple(distinct)
 
 
-def _word_before(edge: Edge, tokens: Sequence[Token]) -> str:
-    words = (token.word for token in reversed(tokens[: edge.start]))
+def _word_before(at: int, tokens: Sequence[Token]) -> str:
+    words = (token.word for token in reversed(tokens[:at]))
     return next((word for word in words if word not in word_set("articles")), "")
-
-
-def _is_stray(edge: Edge, tokens: Sequence[Token]) -> bool:
-    return edge.meaning.role == "mentioned" and _word_before(edge, tokens) not in ("", "and", ",")
 
 
 def assembled(parts: Sequence[Edge], tokens: Sequence[Token]) -> f.Form:
@@ -144,7 +151,7 @@ def assembled(parts: Sequence[Edge], tokens: Sequence[Token]) -> f.Form:
     rest: list[f.Form] = []
     for part in parts:
         role, form = part.meaning
-        before = _word_before(part, tokens)
+        before = _word_before(part.start, tokens)
         if role == "added":
             rest.append(form)
         elif part is not first and (

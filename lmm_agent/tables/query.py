@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, fields, is_dataclass
 from datetime import date
+from functools import cache
 from typing import Literal, TypeAlias
 
 from lmm_agent.tables.catalogue import ForeignKey, TableSchema
@@ -191,13 +192,24 @@ def any_of(parts: list[Condition]) -> Condition:
 
 def parts_of(whole: object, *, deep: bool = False) -> Iterator[object]:
     """A term or condition, and every one within it. Only if ``deep``, those of inner queries."""
-    if isinstance(whole, tuple | list):
-        for part in whole:
-            yield from parts_of(part, deep=deep)
-    elif is_dataclass(whole):
-        yield whole
-        if not isinstance(whole, Field) and (deep or not isinstance(whole, Query)):
-            yield from parts_of([getattr(whole, f.name) for f in fields(whole)], deep=deep)
+    stack = [whole]
+    while stack:
+        part = stack.pop()
+        kind: type = type(part)
+        if kind is tuple or kind is list:
+            stack += part[::-1]  # type: ignore[index]
+        elif (names := _within(kind)) is not None:
+            yield part
+            if deep or kind is not Query:
+                stack += [getattr(part, name) for name in names]
+
+
+@cache
+def _within(kind: type) -> tuple[str, ...] | None:
+    """The attributes that may hold parts, the last first. None for what is no part itself."""
+    if not is_dataclass(kind):
+        return None
+    return () if kind is Field else tuple(field.name for field in fields(kind))[::-1]
 
 
 def fields_of(whole: object, *, deep: bool = False) -> list[Field]:

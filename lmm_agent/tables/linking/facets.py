@@ -33,6 +33,7 @@ _LEADING_NUMBER_WITHIN = 2
 _FEWEST_IN_SERIES = 8
 _LEAST_CODE = 20  # smaller numbers that repeat are likelier counts, as of beds or doors
 _LONG_PIECE = 5
+_MOST_SPELLINGS = 30  # of yes and no
 _UNDECIDED = 2  # "maybe" and "not sure", beside "yes" and "no"
 
 
@@ -225,12 +226,21 @@ class Facet:
             return False
         return bool(known[np.searchsorted(known, known.dtype.type(number))] == number)
 
+    def _is_outside(self, low: int, high: int) -> bool:
+        """Whether the first numbers already leave a range, which saves sorting them all."""
+        if not self.column.kind.is_numeric:
+            return False
+        first = self.column.values[:_SAMPLE][self.column.present[:_SAMPLE]]
+        return bool(np.any((first < low) | (first > high)))
+
     def has_day(self, day: date) -> bool:
         dates = self.column.view or self.column
         return self.is_date and np.datetime64(day) in dates.values[dates.present].astype("M8[D]")
 
     @cached_property
     def is_year(self) -> bool:
+        if self._is_outside(YEARS.start, YEARS.stop):
+            return False
         known = self.sorted_numbers
         if self.column.kind is Kind.NUMBER and np.any(known % 1):
             return False
@@ -261,17 +271,22 @@ class Facet:
         if self.column.kind is not Kind.INTEGER or self.name.endswith("s") or self.is_a("additive"):
             return False
         values = self.column.values
-        return len(values) >= _FEWEST_IN_SERIES and bool(np.all(np.diff(values) == 1))
+        is_span = (
+            len(values) >= _FEWEST_IN_SERIES and int(values[-1]) == int(values[0]) + len(values) - 1
+        )
+        return bool(is_span and np.all(np.diff(values) == 1))
 
     @property
     def is_code(self) -> bool:
         """Whether a few numbers stand for people or things, again and again: 101 for a "Room"."""
         if self.column.kind is not Kind.INTEGER or len(self.words) != 1 or self.name.endswith("s"):
             return False
-        known, classes = self.sorted_numbers, CORE.noun_classes(self.words[0].word)
-        is_repeated = 0 < 2 * len(known) <= len(self.column) and known[0] >= _LEAST_CODE
+        classes = CORE.noun_classes(self.words[0].word)
         is_concrete = classes.get("person", 0) + classes.get("artifact", 0) > _MOSTLY
-        return bool(is_repeated and is_concrete and not (self.adds_up or self.is_a("money")))
+        if not is_concrete or self.adds_up or self.is_a("money"):
+            return False
+        known = self.sorted_numbers
+        return bool(0 < 2 * len(known) <= len(self.column) and known[0] >= _LEAST_CODE)
 
     @cached_property
     def names_people(self) -> bool:
@@ -341,10 +356,12 @@ class Facet:
         if self.column.kind is Kind.BOOLEAN:
             return (True,), (False,)
         if not self.is_text:
-            is_binary = len(self.sorted_numbers) == 2 and self.has(0) and self.has(1)
-            return ((1,), (0,)) if is_binary else None
+            is_pair = not self._is_outside(0, 1) and len(self.sorted_numbers) == 2
+            return ((1,), (0,)) if is_pair and self.has(0) and self.has(1) else None
+        if len(self.column.labels) > _MOST_SPELLINGS:
+            return None
         flags = wordlists.table("table_nouns")["flags"]
-        labels = self.column.labels[:_SAMPLE]
+        labels = tuple(self.column.labels)
         if labels and self.has_empties and all(c.lower() in flags["ticks"].split() for c in labels):
             return labels, ()
         yes, no = (tuple(c for c in labels if c.lower() in flags[k].split()) for k in ("yes", "no"))

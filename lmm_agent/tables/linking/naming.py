@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
@@ -35,9 +35,8 @@ class Naming:
     @cached_property
     def columns(self) -> dict[str, tuple[Terms, ...]]:
         """From the term of a header's word to the phrases that a question may use for it."""
-        terms: Callable[[str], Terms] = lru_cache(None)(terms_of)
         entries = (*self._entries("column"), *self.own_synonyms)
-        return _grouped((" ".join(terms(e.meaning)), terms(e.phrase)) for e in entries)
+        return _grouped((" ".join(terms_of(e.meaning)), terms_of(e.phrase)) for e in entries)
 
     @cached_property
     def values(self) -> dict[str, tuple[str, ...]]:

@@ -6,6 +6,7 @@ as those are ASCII. Keys are made only for the texts whose prefix a question has
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -16,6 +17,7 @@ from lmm_agent.tables.linking.words import keys_of
 from lmm_agent.tables.texts import BLOCK_ROWS, Texts, grid_of
 
 _LOOKED_AT = 16  # bytes of a text
+_PAIRS = 1 << 16
 _PREFIX = 8  # bytes, which are one 64-bit word
 _UNKNOWN = 0x80  # a character that is not ASCII, or the rest of a text that was not looked at
 _END = 0xFF  # UTF-8 does not have it
@@ -47,35 +49,43 @@ class Keyed:
 
 
 class Prefixed:
-    """All texts of a column, sorted by a prefix's hash with a code under it: 8 bytes each."""
+    """The texts of a column, by how they open. Those of one opening are indexed when it is asked.
+
+    An entry of such an index is a prefix's hash with a code under it: 8 bytes for each text.
+    """
 
     def __init__(self, texts: Texts) -> None:
         self._texts = texts
         self._code_bits = np.uint64((1 << len(texts).bit_length()) - 1)
-        self._openings = _openings(texts)
-        self._keyed: dict[int, Keyed] = {}
-
-    @cached_property
-    def _entries(self) -> NDArray[np.uint64]:
-        entries = np.arange(len(self._texts), dtype=np.uint64)
-        for at in range(0, len(entries), BLOCK_ROWS):
-            block = slice(at, at + BLOCK_ROWS)
-            entries[block] |= self._hashed(_prefixes(self._texts, block))
-        entries.sort()
-        return entries
+        self._pairs = _pairs(texts)
+        self._openings = _openings(self._pairs)
+        self._entries: dict[bytes, NDArray[np.uint64]] = {}
+        self._keyed: dict[tuple[bytes, int], Keyed] = {}
 
     def find(self, keys: Keys) -> Iterator[tuple[int, int]]:
-        """As ``Keyed.find``. Nothing is built until a key opens as some text does."""
-        if self._openings.isdisjoint(keys.openings):
-            return
-        wanted = self._hashed(keys.prefixes)
-        lows = self._entries.searchsorted(wanted)
-        highs = self._entries.searchsorted(wanted | self._code_bits, "right")
-        for low, high in {(lows.item(at), highs.item(at)) for at in np.flatnonzero(highs > lows)}:
-            if low not in self._keyed:
-                codes = self._entries[low:high] & self._code_bits
-                self._keyed[low] = Keyed(self._texts, codes.astype(np.intp))
-            yield from self._keyed[low].find(keys)
+        """As ``Keyed.find``."""
+        for opening in keys.openings & self._openings.keys():
+            entries, wanted = self._entries_of(opening), self._hashed(keys.prefixes)
+            lows = entries.searchsorted(wanted)
+            highs = entries.searchsorted(wanted | self._code_bits, "right")
+            found = np.flatnonzero(highs > lows)
+            for low, high in {(lows.item(at), highs.item(at)) for at in found}:
+                if (opening, low) not in self._keyed:
+                    codes = entries[low:high] & self._code_bits
+                    self._keyed[opening, low] = Keyed(self._texts, codes.astype(np.intp))
+                yield from self._keyed[opening, low].find(keys)
+
+    def _entries_of(self, opening: bytes) -> NDArray[np.uint64]:
+        if opening not in self._entries:
+            is_wanted = np.zeros(_PAIRS, dtype=bool)
+            is_wanted[self._openings[opening]] = True
+            codes = np.flatnonzero(is_wanted[self._pairs])
+            entries = codes.astype(np.uint64)
+            for at in range(0, len(entries), BLOCK_ROWS):
+                block = slice(at, at + BLOCK_ROWS)
+                entries[block] |= self._hashed(_prefixes(self._texts, codes[block]))
+            self._entries[opening] = np.sort(entries)
+        return self._entries[opening]
 
     def _hashed(self, prefixes: NDArray[np.uint64]) -> NDArray[np.uint64]:
         return (prefixes ^ prefixes >> np.uint64(32)) * _MIXER & ~self._code_bits
@@ -103,22 +113,28 @@ class Keys:
         return np.array(prefixes, f"S{_PREFIX}").view("<u8")
 
 
-def _openings(texts: Texts) -> set[bytes]:
-    """What the first two bytes of each text say of its key."""
-    array, is_used = np.frombuffer(texts.data, np.uint8), np.zeros((256, 256), dtype=bool)
-    for at in range(0, len(texts), BLOCK_ROWS):
-        starts = texts.starts[at : at + BLOCK_ROWS]
-        firsts, seconds = array.take(starts), array.take(starts + 1, mode="clip")
-        is_used.ravel()[firsts.astype(np.intp) << 8 | seconds * (firsts > 0)] = True
-    pairs = (bytes(pair).translate(_FOLDED, _SIGNS) for pair in np.argwhere(is_used).tolist())
-    return {pair.partition(bytes([_UNKNOWN]))[0] for pair in pairs}
+def _pairs(texts: Texts) -> NDArray[np.uint16]:
+    """The first two bytes of each text, as one number."""
+    array = np.frombuffer(texts.data, np.uint8)
+    firsts, seconds = array.take(texts.starts), array.take(texts.starts + 1, mode="clip")
+    return (firsts.astype(np.uint16) << 8 | seconds * (firsts > 0)).astype(np.uint16, copy=False)
 
 
-def _prefixes(texts: Texts, block: slice) -> NDArray[np.uint64]:
+def _openings(pairs: NDArray[np.uint16]) -> dict[bytes, list[int]]:
+    """From what some of these pairs say of a text's key, to those pairs."""
+    is_used, openings = np.zeros(_PAIRS, dtype=bool), defaultdict(list)
+    is_used[pairs] = True
+    for pair in np.flatnonzero(is_used).tolist():
+        folded = pair.to_bytes(2).translate(_FOLDED, _SIGNS)
+        openings[folded.partition(bytes([_UNKNOWN]))[0]].append(pair)
+    return openings
+
+
+def _prefixes(texts: Texts, codes: NDArray[np.intp]) -> NDArray[np.uint64]:
     """Each ends with the key, with its first unknown character, or when it is full."""
-    lengths = texts.lengths[block]
+    lengths = texts.lengths[codes]
     width = min(-(-int(lengths.max(initial=1)) // 8) * 8, _LOOKED_AT)
-    heads = grid_of(texts.data, texts.starts[block], lengths, width)
+    heads = grid_of(texts.data, texts.starts[codes], lengths, width)
     rows = np.empty((len(heads), width + 2), np.uint8)
     rows[:, :width].view(f"V{width}")[:] = heads.view(f"V{width}")
     rows[:, -2], rows[:, -1] = (lengths > width) * _UNKNOWN, _END

@@ -17,7 +17,7 @@ from lmm_agent.semantics.keywords import keywords
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _BETWEEN_DIGITS = re.compile(r"[^\w\n](?<=\d.)[^\w\n]*(?=\d)")
-_BY_TERM = ("wishing", "asking_verbs", "verbs", "changes", "measuring", "turnout")
+_BY_TERM = ("wishing", "asking_verbs", "verbs", "changes", "measuring", "turnout", "dwelling")
 _PUNCTUATION = re.compile(r"[^\w\n]+")
 
 
@@ -52,6 +52,7 @@ def split_name(name: str) -> list[Word]:
     return [w for w in split(_CAMEL.sub(" ", name)) if not w.is_mark or w.word in "#%"]
 
 
+@lru_cache(maxsize=1 << 12)
 def terms_of(text: str) -> tuple[str, ...]:
     return tuple(word.term for word in split(text))
 
