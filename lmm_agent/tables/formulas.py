@@ -14,6 +14,7 @@ from lmm_agent.equations.dynamics import DynamicsRegressor
 from lmm_agent.equations.estimation import Constant
 from lmm_agent.equations.formula import Array
 from lmm_agent.equations.regressor import SymbolicRegressor
+from lmm_agent.equations.series import persistence, series_order
 from lmm_agent.language import wordlists
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.table import Table
@@ -23,6 +24,7 @@ FEWEST_ROWS = 4
 
 _WEAK_FIT = 0.5
 _SHOWN_DIGITS = 6
+_EXACT = 1e-6
 
 
 def find_formula(
@@ -37,13 +39,17 @@ def find_formula(
     names, rows = list(matrix), len(wanted)
     model = SymbolicRegressor() if budget is None else SymbolicRegressor(budget=budget)
     model.fit(matrix, wanted)
+    if independent := _independent_rows(table, model, matrix, wanted):
+        model = _warranted(model, independent)
 
     expression = model.expression_
     r_squared = model.score(matrix, wanted)
     error = float(np.hypot.reduce(model.predict(matrix) - wanted) / np.sqrt(rows))
     facts = {"table": table.name, "target": target, "rows": rows, "r_squared": r_squared}
     lines = _describe(expression, names, {**facts, "error": error})
-    if expression.free_symbols:
+    if independent:
+        lines.append(_say("drift", rows=rows, independent=round(independent)))
+    elif expression.free_symbols:
         lines += _errors({target: model.form_}, model.constants_)
     lines += _notes(table, rows, [target, *names])
     sample = asdict(replace(model.sample_, target=target))
@@ -124,6 +130,30 @@ def _complete_rows(
         )
     columns = {x.name: x.values[complete].astype(np.float64) for x in xs}
     return columns, y.values[complete].astype(np.float64)
+
+
+def _independent_rows(
+    table: Table, model: SymbolicRegressor, inputs: dict[str, Array], target: Array
+) -> float | None:
+    """How many independent rows a dated record is worth, if its errors follow one another.
+
+    The search allows for that itself only where its one input is the time.
+    """
+    is_dated = any(c.kind.is_temporal or c.name.lower() == "year" for c in table.columns)
+    if not is_dated or series_order(np.column_stack([*inputs.values()])) is not None:
+        return None
+    misses = target - model.predict(inputs)
+    if np.std(misses) <= np.std(target) * _EXACT:
+        return None
+    echo = persistence(misses, len(model.constants_))
+    return max(len(target) * (1 - echo) / (1 + echo), FEWEST_ROWS) if echo else None
+
+
+def _warranted(model: SymbolicRegressor, rows: float) -> SymbolicRegressor:
+    """The formula of the front, up to the winner, that so few rows pay for (Schwarz, by size)."""
+    last = [entry.expression for entry in model.front_].index(model.expression_)
+    costs = [rows * np.log(e.error) + e.size * np.log(rows) / 2 for e in model.front_[: last + 1]]
+    return model.select(int(np.argmin(costs)))
 
 
 def _errors(forms: dict[str, Any], constants: Sequence[Constant]) -> list[str]:

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import sympy
 
@@ -62,3 +63,12 @@ def test_one_of_two_like_tables_has_to_be_named():
     tables = [Table(["planet", "a", "P"], PLANETS, name=name) for name in ("sun", "star")]
     assert "Several tables" in ask("How does P depend on a?", *tables).text
     assert "rows of sun" in ask("How does P depend on a in the sun table?", *tables).text
+
+
+def test_two_columns_that_drift_get_no_long_formula():
+    steps = np.random.default_rng(1).normal(size=(2, 150))
+    rows = zip(range(1850, 2000), *(50 + steps.cumsum(axis=1)).tolist(), strict=True)
+    answer = ask("How does wheat relate to coal?", Table(["year", "coal", "wheat"], [*rows]))
+    assert sympy.count_ops(answer.value) <= 3
+    assert "The errors follow one another in time" in answer.text
+    assert "standard errors" not in answer.text
