@@ -20,6 +20,7 @@ from lmm_agent.tables.analysis.rows import (
     table_of,
 )
 from lmm_agent.tables.analysis.study import Study
+from lmm_agent.tables.column import Column
 from lmm_agent.tables.describing import heading
 from lmm_agent.tables.engine.errors import QueryError
 
@@ -31,7 +32,10 @@ _MOST_COUNTED = 12
 
 
 def summary(study: Study, rows: Rows) -> Finding:
-    column, *keys = rows.complete(study.query, *study.groups, optional=len(study.groups))
+    return _summary(study, *rows.complete(study.query, *study.groups, optional=len(study.groups)))
+
+
+def _summary(study: Study, column: Column, *keys: Column) -> Finding:
     values, groups = numbers(column), list(split(keys, len(column)).values())
     if study.method != "percentile" and len(values) < 2:
         raise QueryError("One value has no spread.")
@@ -59,9 +63,10 @@ def distribution(study: Study, rows: Rows) -> Finding:
     """A count of each value where there are few, and otherwise the quartiles."""
     if study.groups:
         return summary(study, rows)
-    values, counts = np.unique(numbers(rows.complete(study.query)[0]), return_counts=True)
+    (column,) = rows.complete(study.query)
+    values, counts = np.unique(numbers(column), return_counts=True)
     if len(values) > _MOST_COUNTED:
-        return summary(study, rows)
+        return _summary(study, column)
     cells = [int(value) if value.is_integer() else value for value in values.tolist()]
     table = table_of([], {heading(study.subject): cells, "number of rows": counts.tolist()})
     return Finding(listed(table), table, say("methods.distribution"))
