@@ -9,7 +9,7 @@ from datetime import date
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from lmm_agent.core.answer import Answer
+from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import NotMine
 from lmm_agent.core.confidence import LIKELY, POSSIBLE, UNDERSTOOD, UNLIKELY
 from lmm_agent.core.request import Request, current_request, local_time
@@ -51,19 +51,16 @@ def table_tool(knowledge: Knowledge) -> Tool:
         lexicon: Lexicon,
         today: date,
     ) -> Reading:
-        from lmm_agent.tables.english.plotting import read_or_plot
         from lmm_agent.tables.english.reading import read_in_turn
 
-        return read_or_plot(
-            question, catalogue, lambda text: read_in_turn(text, earlier, catalogue, lexicon, today)
-        )
+        return read_in_turn(question, earlier, catalogue, lexicon, today)
 
     def bid(request: Request) -> Bid | None:
         if not knowledge.has_tables() or _asks_for_more(request.text):
             return None
         from lmm_agent.tables.english.sampling import sampled
 
-        # A bid runs on the event loop, which a long table would hold up.
+        # A bid runs on the event loop, which a large table would hold up.
         earlier, samples = _earlier(request), sampled(catalogue := knowledge.catalogue())
         reading = read(request.text, earlier, samples, lexicon_of(request), request.now.date())
         if reading.is_order:
@@ -89,7 +86,7 @@ def table_tool(knowledge: Knowledge) -> Tool:
         if not knowledge.has_tables():
             return NotMine("There are no tables to answer from.")
         from lmm_agent.tables.analysis.study import Study
-        from lmm_agent.tables.english.sampling import sampled
+        from lmm_agent.tables.english.sampling import LONG_ROWS
         from lmm_agent.tables.english.widening import read_widely
 
         request, catalogue = current_request.get(), knowledge.catalogue()
@@ -100,7 +97,7 @@ def table_tool(knowledge: Knowledge) -> Tool:
             reading = reader(question, tuple(earlier), catalogue, lexicon_of(request), today)
             return _respond(reading, knowledge)
 
-        is_short = sampled(catalogue) is catalogue and all(t.is_held for t in catalogue.tables)
+        is_short = all(t.is_held and len(t.sample) < LONG_ROWS for t in catalogue.tables)
         asked = question, tuple(earlier), catalogue, lexicon_of(request), today
         if is_short and not isinstance(read(*asked).plan, Study):  # which may take seconds
             return respond()
@@ -117,7 +114,8 @@ def _respond(reading: Reading, knowledge: Knowledge) -> Answer | NotMine:
     from lmm_agent.tables.english.answering import answer
 
     found = answer(reading)
-    found = replace(found, trace=(*reading.definitions, *found.trace))
+    plot = [Step("plot", "the rows are to be drawn")] * reading.is_plot
+    found = replace(found, trace=(*plot, *reading.definitions, *found.trace))
     if found.answered and (
         _confidence(reading, knowledge) is None
         or (not reading.is_about_table and _is_echo(found, reading) and knowledge.has_documents())

@@ -1,10 +1,12 @@
 import asyncio
 import threading
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from lmm_agent import Document, LmmAgent, Table
-from lmm_agent.tables.english.sampling import LONG_ROWS
+from lmm_agent.tables.english.sampling import LARGE_CELLS, LONG_ROWS
 from lmm_agent.tables.linking.schema import Schema
 
 ROWS = [
@@ -76,7 +78,7 @@ def test_an_agent_without_tables_makes_no_bid():
     assert "ask_tables" not in [step.data.get("tool") for step in trace]
 
 
-def test_a_long_table_is_indexed_off_the_event_loop(monkeypatch):
+def test_a_large_table_is_indexed_off_the_event_loop(monkeypatch):
     threads, build = {}, Schema.__init__
 
     def spy(schema, table, *rest):
@@ -85,7 +87,9 @@ def test_a_long_table_is_indexed_off_the_event_loop(monkeypatch):
 
     monkeypatch.setattr(Schema, "__init__", spy)
     agent = LmmAgent("Analyst", "Answer.")
-    agent.ingest(Table(["sku", "price"], [(f"AB-{n}", n) for n in range(LONG_ROWS)]))
+    rows = np.arange(LONG_ROWS)
+    others = {f"sensor {n}": rows % 7 for n in range(LARGE_CELLS // LONG_ROWS)}
+    agent.ingest(pd.DataFrame({"sku": [f"AB-{n}" for n in rows], "price": rows, **others}))
     agent.ingest(Document(id="guide", title="Guide", text=GUIDE))
     assert asyncio.run(agent.ask("price of AB-40123")).value == 40123
     assert threads[LONG_ROWS] is not threading.current_thread()

@@ -45,7 +45,7 @@ def plan_for(form: f.Form, g: Grounding, *, is_whether: bool = False) -> Plan:
     method, operands = named[0].function, ground_operands(form, g)
     if method == "mover":
         method, operands.cues = "growth", _as_growth(operands.cues)
-    allowed = {"breakdown", *(("mean", "sum") if method in _SERIES else ())}
+    allowed = {"breakdown", "plot", *(("mean", "sum") if method in _SERIES else ())}
     allowed |= {"growth": {"share"}, "difference": {"mean"}}.get(method, set())
     if unused := [text for kind, text in g.adverbs.items() if kind not in allowed]:
         raise UnclearError(f'It is not clear how "{unused[0]}" bears on the analysis.')

@@ -19,7 +19,7 @@ from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import KEYWORD, word_set
 from lmm_agent.semantics.parsing import assembled
-from lmm_agent.tables.analysis.measures import link_measures
+from lmm_agent.tables.analysis.plots import link_plot
 from lmm_agent.tables.linking.domain import TableDomain
 from lmm_agent.tables.linking.graph import Graph
 from lmm_agent.tables.linking.words import Word
@@ -29,6 +29,7 @@ ANYTHING = f.Unknown("thing")
 _LONGEST = 5
 _NEVER = -9.0  # no reading passes over a word of the method
 _OPENING = ("of", "on", "holding", "assuming", "causes", "cause", "if")
+_NAMING = ("NAME", "NOUN", "PROPERTY")
 _METHOD, _CUE = "method", "cue"
 
 
@@ -64,14 +65,24 @@ class AnalysisDomain(TableDomain):
 
     def link(self, text: str, tokens: Sequence[Token], given: Sequence[Edge]) -> list[Edge]:
         super().link(text, tokens, given)
-        self.links += list(link_measures(self.words, self.links, self.schemas))
         self._said = tuple(token.word for token in tokens)
-        found = self._find()
+        names = [e for e in self.links if e.symbol in _NAMING and _is_solid(e)]
+        edges = link_plot(self._said, names)
+        self._taken.update(at for edge in edges for at in range(edge.start, edge.end))
+        found = self._find([edge for edge in names if edge.symbol != "PROPERTY"])
         self.has_loose_words = self._named(found, "loose") is not None
-        named = self._named(found, self._naming)
-        if not named:
-            return self.links
-        self.method, name = named
+        if named := self._named(found, self._naming):
+            self.method, name = named
+            edges += self._link_method(name, found, given)
+        for at in self._taken:
+            self.words[at] = Word(*tokens[at])
+        kept = [e for e in self.links if self._taken.isdisjoint(range(e.start, e.end))]
+        self.links = [*map(self._as_measure, kept), *edges]
+        return self.links
+
+    def _link_method(
+        self, name: _Span, found: dict[str, list[_Span]], given: Sequence[Edge]
+    ) -> list[Edge]:
         edges = [*self._sizes(name, given), self._edge(name, _METHOD, self.method)]
         for span in sorted(found[self.method] + found[""], key=lambda s: s.start - s.end):
             if span.role in ("words", "loose"):
@@ -80,11 +91,7 @@ class AnalysisDomain(TableDomain):
                 edges.append(Edge("ADVERB", *name[:2], f.Adverb(_CUE, span.role), KEYWORD))
             elif self._is_free(span):
                 edges.append(self._edge(span, _CUE, span.role))
-        for at in self._taken:
-            self.words[at] = Word(*tokens[at])
-        kept = [e for e in self.links if self._taken.isdisjoint(range(e.start, e.end))]
-        self.links = [*map(self._as_measure, kept), *_merged(edges)]
-        return self.links
+        return _merged(edges)
 
     def skip(self, at: int) -> float:
         return _NEVER if at in self._taken else super().skip(at)
@@ -109,11 +116,10 @@ class AnalysisDomain(TableDomain):
                 operands.append(f.Apply(role, f.conjoin(ANYTHING, modifier)))
         return f.Apply(self.method, f.Several(tuple(operands)))
 
-    def _find(self) -> dict[str, list[_Span]]:
+    def _find(self, names: Sequence[Edge]) -> dict[str, list[_Span]]:
         """The places of each method's words, but for those within a name that the tables have."""
         found: dict[str, list[_Span]] = defaultdict(list)
-        names = [e for e in self.links if e.symbol in ("NAME", "NOUN") and _is_solid(e)]
-        for start in range(len(self._said)):
+        for start in (at for at in range(len(self._said)) if at not in self._taken):
             for end in range(start + 1, min(start + _LONGEST, len(self._said)) + 1):
                 for method, role in _phrases().get(self._said[start:end], ()):
                     if not any(e.start <= start and end <= e.end for e in names):

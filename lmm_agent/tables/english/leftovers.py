@@ -7,8 +7,8 @@ from lmm_agent.language.nearest import nearest
 from lmm_agent.semantics.domain import Edge, UnclearError
 from lmm_agent.semantics.parsing import Parse
 from lmm_agent.tables import query as q
+from lmm_agent.tables.english.search import Attempt
 from lmm_agent.tables.grounding.scope import Doubt
-from lmm_agent.tables.grounding.search import Attempt
 from lmm_agent.tables.linking.domain import TableDomain
 from lmm_agent.tables.linking.facets import Facet
 from lmm_agent.tables.linking.nouns import verb_share

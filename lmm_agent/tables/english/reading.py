@@ -24,9 +24,9 @@ from lmm_agent.tables.describing import describe
 from lmm_agent.tables.english.confidence import LEAST_CONFIDENCE, confidence
 from lmm_agent.tables.english.leftovers import Leftovers
 from lmm_agent.tables.english.relevance import Relevance, is_order, relevance
+from lmm_agent.tables.english.search import Attempt, search
 from lmm_agent.tables.grounding.layout import Plan
 from lmm_agent.tables.grounding.placing import UnjoinedError
-from lmm_agent.tables.grounding.search import Attempt, search
 from lmm_agent.tables.linking.graph import Graph, graph_of
 
 TIE = 0.015
@@ -66,6 +66,12 @@ class Reading:
     def is_about_table(self) -> bool:
         """Whether the question is more likely put to the tables than to anything else."""
         return self.amends or self.relevance.is_likely(is_understood=self.plan is not None)
+
+    @property
+    def is_plot(self) -> bool:
+        """Whether the rows are asked for as a chart."""
+        adverbs = self.attempt.grounding.adverbs if self.attempt else {}
+        return "plot" in adverbs or "scatter" in adverbs
 
     @property
     def reads_lone_record(self) -> bool:
@@ -187,7 +193,7 @@ def _judged(reading: Reading, leftovers: Leftovers, attempts: list[Attempt]) -> 
     doubt = leftovers.doubt()
     if doubt and (best.plan is None or reading.amends or isinstance(best.plan, Study)):
         raise UnclearError(doubt)
-    if reading.refers_back and (best.plan is None or _is_of_any_rows(best.plan.query)):
+    if reading.refers_back and (best.plan is None or _is_of_any_rows(best.plan.query, best.form)):
         raise UnclearError(_NO_ANTECEDENT)
     if best.plan is None:
         raise UnclearError(str(best.error))
@@ -215,10 +221,13 @@ def _ties(attempt: Attempt, best: Attempt) -> bool:
     return attempt.score >= best.score - margin
 
 
-def _is_of_any_rows(query: q.Query) -> bool:
-    """Whether it lists cells of all rows, which "how long is it?" does not ask for."""
-    is_narrowed = query.where != q.And() or query.group_by or query.order_by
-    return not (is_narrowed or any(map(q.is_figure, query.outputs)))
+def _is_of_any_rows(query: q.Query, form: f.Form) -> bool:
+    """Whether nothing picks out the rows that a pronoun is for. "Their total" may be of all."""
+    pronoun = reference.loose_pronoun(form)
+    is_one = pronoun is not None and pronoun.text in word_set("singular_anaphors")
+    is_narrowed = any(field.column for field in q.fields_of(query.where, deep=True))
+    is_summary = query.group_by or query.order_by or any(map(q.is_figure, query.outputs))
+    return not (is_narrowed or (is_summary and not is_one))
 
 
 def _are_rivals(old: f.Form, new: f.Form) -> bool:

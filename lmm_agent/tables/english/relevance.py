@@ -10,7 +10,7 @@ from lmm_agent.language.terms import term_of
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.parsing import Parse
-from lmm_agent.tables.grounding.search import Attempt
+from lmm_agent.tables.english.search import Attempt
 from lmm_agent.tables.linking.domain import TableDomain
 from lmm_agent.tables.linking.words import Word, gap_words, is_function_word
 

@@ -1,4 +1,4 @@
-"""A small stand-in for a long table, on which a question can be read without delay."""
+"""A small stand-in for a large table, on which a question can be read without delay."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ from lmm_agent.tables.column import Column
 from lmm_agent.tables.table import Table
 
 LONG_ROWS = 50_000
-"""From this many rows on, the first question about a column takes long enough to be noticed."""
+"""From this many rows on, a query takes long enough to be noticed."""
+
+LARGE_CELLS = 2_000_000
+"""With this many cells too, so does the first reading of a question."""
 
 _SAMPLED_ROWS = 500
 _MOST_LABELS_KEPT = 2_000
@@ -22,8 +25,8 @@ _catalogues: WeakKeyDictionary[Catalogue, Catalogue] = WeakKeyDictionary()
 
 
 def sampled(catalogue: Catalogue) -> Catalogue:
-    """The catalogue with a sample in the place of each long table, or itself if it has none."""
-    if all(len(table.sample) < LONG_ROWS for table in catalogue.tables):
+    """The catalogue with a sample in the place of each large table, or itself if it has none."""
+    if not any(_is_large(table.sample) for table in catalogue.tables):
         return catalogue
     if catalogue not in _catalogues:
         short = {t: replace(t, sample=sample_of(t.sample)) for t in catalogue.tables}
@@ -33,14 +36,18 @@ def sampled(catalogue: Catalogue) -> Catalogue:
 
 
 def sample_of(table: Table) -> Table:
-    """A short table itself. Of a long one, evenly spaced rows and all values of its categories."""
-    if len(table) < LONG_ROWS:
+    """A small table itself. Of a large one, evenly spaced rows and all values of its categories."""
+    if not _is_large(table):
         return table
     if table not in _samples:
         rows = np.linspace(0, len(table) - 1, _SAMPLED_ROWS, dtype=np.intp)
         columns = (_trimmed(column.take(rows)) for column in table.columns)
         _samples[table] = Table.from_columns(columns, name=table.name, synonyms=table.synonyms)
     return _samples[table]
+
+
+def _is_large(table: Table) -> bool:
+    return len(table) >= LONG_ROWS and len(table) * len(table.columns) >= LARGE_CELLS
 
 
 def _trimmed(column: Column) -> Column:

@@ -9,6 +9,5 @@ relation is ever dropped.
                 ``connectives``
 
 ``placing`` chooses among tables and keys, and ``closing`` turns a scope into conditions. ``asking``
-and ``layout`` make the query, and ``checks`` refuses one that would mean nothing. ``search`` tries
-the readings and the choices, the likeliest first.
+and ``layout`` make the query, and ``checks`` refuses one that would mean nothing.
 """

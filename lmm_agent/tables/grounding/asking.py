@@ -5,19 +5,17 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from lmm_agent.language.terms import term_of
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding import connectives, contrasts, phrases, quantities, relations
 from lmm_agent.tables.grounding.checks import check_query, check_use
 from lmm_agent.tables.grounding.closing import close, ranked_key, varies
-from lmm_agent.tables.grounding.figures import count_of, total_of
+from lmm_agent.tables.grounding.figures import as_group, count_of, named_figure, total_of
 from lmm_agent.tables.grounding.layout import Draft, Plan, lay_out, sort
 from lmm_agent.tables.grounding.placing import column, identity, node_of, shown
 from lmm_agent.tables.grounding.question_words import resolve
 from lmm_agent.tables.grounding.scope import IDLE, Grounding, Ranking, Thing, denote
-from lmm_agent.tables.linking.words import nouns
 
 RULES = (connectives, contrasts, phrases, quantities, relations)
 """Importing them registers the rules for ``denote`` and ``restrict``."""
@@ -29,6 +27,8 @@ _GIVEN = 0.9  # all that is asked for is what the question itself gives
 def ask(form: f.Form, g: Grounding, *, is_whether: bool = False) -> Plan:
     """The plan for what a question asks. A yes/no question asks for the cell that would tell."""
     asked = denote(form, g, None, "asked")
+    if "scatter" in g.adverbs:  # "price against weight" has the weight across
+        asked.reverse()
     if "profile" in g.adverbs:
         where = q.all_of(close(g, g.scope, asked[0]))
         return Plan(q.Query((q.Field(node_of(g, asked[0])),), where), is_profile=True)
@@ -162,6 +162,8 @@ def _means_total(g: Grounding, thing: Thing) -> bool:
     if thing.is_of_each_row and thing.owner:  # "the total cost of the jobs", of a "Total cost"
         is_one = thing.text.startswith("total ") and not thing.text.endswith("s")
         return is_one and thing.owner.text.endswith("s") and not (g.groups or g.scope.rankings)
+    if named_figure(thing) and schema.own:  # "the max speed", of a "max_speed"
+        return True
     is_added = facet is None or (facet.adds_up and not facet.is_a("standing"))
     return thing.is_flow or bool(is_added and g.scope.conditions and schema.own)
 
@@ -258,7 +260,7 @@ def _describes(g: Grounding, group: Thing, thing: Thing) -> bool:
 
 def _group(g: Grounding, draft: Draft) -> None:
     """Show the groups that the question names, and group by all that is shown beside a figure."""
-    named = [_as_group(g, thing) for thing, _ in g.groups] or _contrasted(g, draft)
+    named = [as_group(g, thing) for thing, _ in g.groups] or _contrasted(g, draft)
     cells = [thing for thing in draft.asked if not thing.is_figure]
     if cells and draft.has_figure and len(g.placed) == 1:  # one row has no figure of its own
         named = [group for group in named if not (group.is_rows and _are_distinct(g, group))]
@@ -281,15 +283,6 @@ def _group(g: Grounding, draft: Draft) -> None:
 
 def _are_distinct(g: Grounding, rows: Thing) -> bool:
     return any(facet.is_unique for facet in g.schema(node_of(g, rows)).label)
-
-
-def _as_group(g: Grounding, thing: Thing) -> Thing:
-    """ "Per person" is by the column that says whose each row is."""
-    node = node_of(g, thing)
-    people = g.schema(node).people
-    if thing.is_rows and people and term_of(thing.text) in nouns("rows", "people"):
-        thing.become(column(g, node, people))
-    return thing
 
 
 def _contrasted(g: Grounding, draft: Draft) -> list[Thing]:

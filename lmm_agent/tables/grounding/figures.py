@@ -9,6 +9,7 @@ from lmm_agent.language.terms import term_of
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.english import english
 from lmm_agent.semantics.domain import UnclearError
+from lmm_agent.semantics.keywords import keywords
 from lmm_agent.tables import query as q
 from lmm_agent.tables.column import Kind
 from lmm_agent.tables.grounding.checks import UnsoundError, check_figure
@@ -193,7 +194,7 @@ def _counts(g: Grounding) -> list[q.Term]:
 
 def _figure(form: f.Aggregate, g: Grounding, thing: Thing, grouped: int) -> Thing:
     """``grouped`` is how many groups the question had before the thing's own."""
-    is_of_totals = any(_totals_first(thing, *group) for group in g.groups[grouped:])
+    is_of_totals = any(_totals_first(g, thing, *group) for group in g.groups[grouped:])
     if form.function in ("sum", "amount") and thing.is_figure:
         return thing
     if form.function == "amount":
@@ -219,10 +220,20 @@ def over(g: Grounding, function: Any, thing: Thing) -> q.Aggregate:
 def total_of(g: Grounding, thing: Thing, function: str = "") -> Thing:
     """The figure for several rows' amounts, if the question names none: a total or a mean."""
     facet = thing.facet
+    function = function or named_figure(thing)
     is_counted = facet and facet.name.endswith("s") and facet.column.kind is Kind.INTEGER
     is_added = facet is None or facet.adds_up or (is_counted and not facet.is_gauge)
     is_added = is_added and not thing.is_quotient
     return _of(thing, over(g, function or ("sum" if is_added or thing.is_flow else "mean"), thing))
+
+
+def named_figure(thing: Thing) -> str:
+    """The function that a column's name opens with, as it was said: "max" for "the max speed"."""
+    first, *rest = thing.text.split() or [""]
+    meanings = keywords().get((first,), {}) if rest and not thing.text.endswith("s") else {}
+    if first in gap_words("extremes"):
+        return ("max" if meanings["SUPERLATIVE"].is_greatest else "min") if meanings else ""
+    return "mean" if meanings.get("AGGREGATE") == f.Aggregate("mean") else ""
 
 
 def amount_of(g: Grounding, thing: Thing) -> Thing | None:
@@ -253,17 +264,33 @@ def _how_much(g: Grounding, thing: Thing) -> Thing:
         raise UnclearError(f'No column says how much of "{thing.text}" there is.')
     facet = amount.facet
     is_own = facet and (facet.is_gauge or facet.is_a("running") or not facet.is_amount)
-    is_spent = not g.verbs.isdisjoint((term_of("spend"), term_of("pay")))
+    is_spent = term_of("spend") in g.verbs or (term_of("pay") in g.verbs and g.groups)
     sold = (g.graph.goods_of(g.schema(node)) for node in g.placed)
-    if is_spent and g.groups and any(k and g.graph.schemas[k.parent].price is facet for k in sold):
+    if is_spent and any(k and g.graph.schemas[k.parent].price is facet for k in sold):
         raise UnsoundError("The sales say neither what was paid nor a quantity. Ask for prices.")
     return amount if is_own and not amount.is_flow else _of(amount, over(g, "sum", amount))
 
 
-def _totals_first(thing: Thing, group: Thing, word: str) -> bool:
-    """ "The average quantity per month" is that of the months' totals, as "monthly" is."""
+def _totals_first(g: Grounding, thing: Thing, group: Thing, word: str) -> bool:
+    """ "The average spend per customer" is that of their totals. So it is "per month"."""
+    if word != "per" or not thing.is_measure or thing.is_figure:
+        return word == "every"
+    is_said = (
+        term_of(thing.text) in nouns("columns", "flow") and thing.facet and thing.facet.adds_up
+    )
     is_by_period = group.sense is not None and bool(group.sense.part)
-    return word == "every" or (word == "per" and is_by_period and thing.is_flow)
+    is_each = group.is_rows or group.facet is g.schema(node_of(g, group)).people
+    is_each |= group.facet is not None and group.facet.is_key
+    return bool(thing.is_flow or is_said) and (is_by_period or is_each)
+
+
+def as_group(g: Grounding, thing: Thing) -> Thing:
+    """ "Per person" is by the column that says whose each row is."""
+    node = node_of(g, thing)
+    people = g.schema(node).people
+    if thing.is_rows and people and term_of(thing.text) in nouns("rows", "people"):
+        thing.become(column(g, node, people))
+    return thing
 
 
 def _of_groups(function: Any, g: Grounding, thing: Thing, grouped: int) -> q.Term:
@@ -279,7 +306,7 @@ def _of_groups(function: Any, g: Grounding, thing: Thing, grouped: int) -> q.Ter
             f'That takes two steps, and "{thing.text}" does not add up. Say "by" for each period.'
         )
     inner = measure_of(thing) if thing.is_figure else over(g, "sum", thing)
-    keys = [field for group in groups for field in identity(g, group)]
+    keys = [field for group in groups for field in identity(g, as_group(g, group))]
     keys = [replace(key, part="year_month") if key.part == "month" else key for key in keys]
     where = q.all_of(close(g, g.scope, thing))
     g.scope.conditions, g.scope.tests, g.scope.rankings = [], [], []

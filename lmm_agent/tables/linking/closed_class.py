@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from lmm_agent.language import wordlists
@@ -110,7 +111,10 @@ class ClosedClass:
             for start, end in places_of(listed, words):
                 meaning = f.Property(" ".join(word.word for word in words[start:end]), kind)
                 yield Edge("PROPERTY", start, end, meaning, KEYWORD * (end - start))
+        for start, end in places_of(vocabulary["timeline"]["words"], words):
+            yield from self._timeline(start, end)
         yield from self._factors(given)
+        yield from self._anaphors(given)
         is_how = any(e.symbol == "AGGREGATE" and words[e.start].word == "how" for e in given)
         for at, word in enumerate(words):
             if word.word == "than" and is_how:  # "how many more did Ann win than Bo"
@@ -121,6 +125,16 @@ class ClosedClass:
             if is_unit and self._word(at - 1) == "in":
                 yield Edge("ADVERB", at - 1, at + 1, f.Adverb("unit", word.word), _IN_UNIT)
             yield from self._properties(at, vocabulary["periodic"].get(word.word))
+
+    def _timeline(self, start: int, end: int) -> Iterator[Edge]:
+        """ "The price over time" is that of each date."""
+        senses = [Sense(schema, facet) for schema in self._schemas for facet in schema.times]
+        if self._word(end - 1) != "time":
+            senses = [replace(s, part="year") if s.facet and s.facet.is_date else s for s in senses]
+        if senses:
+            each = f.Quantified("each", f.Noun(self._word(end - 1), tuple(senses)))
+            score = _PERIODIC * (end - start)
+            yield Edge("PROPERTY", start, end, f.Join(f.Relation("", "by"), each), score)
 
     def _factors(self, given: Sequence[Edge]) -> Iterator[Edge]:
         """What opens "10% of the price" and "twice the weight"."""
@@ -133,6 +147,21 @@ class ClosedClass:
                 factor = value.value / 100 if value.unit == "percent" else value.value
                 meaning = f.Adverb("factor", repr(factor))
                 yield Edge("ADVERB", edge.start, end, meaning, edge.score + 2 * KEYWORD)
+
+    def _anaphors(self, given: Sequence[Edge]) -> Iterator[Edge]:
+        """What stands for "it" at the end of a question: "bought that book", "live there"."""
+        end = len(self._words) - self._words[-1].is_mark
+        if end < 3 or any(edge.symbol in ("VALUE", "SUPERLATIVE", "QUANTIFIER") for edge in given):
+            return
+        last, before = self._words[end - 1], self._word(end - 2)
+        if last.word == "there" and term_of(before) in gap_words("dwelling"):
+            yield Edge("PRONOUN", end - 1, end, f.Pronoun("it"), KEYWORD)
+        is_new = sum(word.term == last.term for word in self._words) == 1
+        is_noun = not (last.word.endswith("s") or self._is_verb(end - 1))
+        is_noun &= all(stop != end - 2 or self._is_verb(start) for start, stop in self._spans)
+        senses = self._spans.get((end - 1, end))
+        if before == "that" and senses and is_new and is_noun:  # and not "the dogs that bark"
+            yield Edge("PRONOUN", end - 2, end, f.Pronoun("it"), relative(senses)[0] + KEYWORD)
 
     def _properties(self, at: int, period: str | None) -> Iterator[Edge]:
         word = self._words[at]

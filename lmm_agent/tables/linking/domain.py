@@ -14,12 +14,12 @@ from lmm_agent.tables.linking.closed_class import ClosedClass
 from lmm_agent.tables.linking.definitions import conditions
 from lmm_agent.tables.linking.fit import fit
 from lmm_agent.tables.linking.graph import Graph
+from lmm_agent.tables.linking.measures import link_measures
 from lmm_agent.tables.linking.nouns import (
     Spans,
     add_proceeds,
     find_senses,
     link_nouns,
-    link_products,
 )
 from lmm_agent.tables.linking.respelling import respelt
 from lmm_agent.tables.linking.schema import Schema
@@ -70,7 +70,7 @@ class TableDomain:
         named = _places([e for e in links if e.score > (_SOLID + 0.1) * (e.end - e.start)])
         open_class = link_nouns(words, spans, named)  # but "best selling" has no verb
         self.links = links + [e for e in open_class if e.end not in idioms or e.end > e.start + 1]
-        self.links += list(link_products(words, self.links))
+        self.links += list(link_measures(words, self.links, schemas))
         adjectives = {at for at in range(len(words)) if self._is_unknown_adjective(at, spans)}
         self.links = [e for e in self.links if e.symbol != "VERB" or e.start not in adjectives]
         self._skips = [_UNKNOWN if at in adjectives else self._skip(at) for at in range(len(words))]
@@ -165,6 +165,8 @@ class TableDomain:
             return _LINKED  # no phrase runs on into the next sentence
         if before == "and" and word in ("what", "which"):
             return _LINKED  # another thing is asked for
+        if word in gap_words("wanting") and not self._is_of_speaker(at):
+            return _UNKNOWN  # "I would like" adds nothing, but "customers like" does
         if (word, at) == ("time", 1):  # "what time"
             return _LINKED
         if (
@@ -181,6 +183,10 @@ class TableDomain:
         if is_grouped and symbols.isdisjoint(("_SORT", "ADVERB")):
             return _UNKNOWN  # "value by site"
         return _AND if word == "and" else None
+
+    def _is_of_speaker(self, at: int) -> bool:
+        before = [word.word for word in self.words[:at]]
+        return len(before) < 2 or not word_set("speakers").isdisjoint(before[-4:])
 
     def _is_light_verb(self, at: int) -> bool:
         """Whether it only joins a row to its cells. After "the", "cost" is a noun."""

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import permutations
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
@@ -81,18 +80,23 @@ def add_proceeds(words: Sequence[Word], spans: Spans, schema: Schema, graph: Gra
     if (key := graph.goods_of(schema)) is None:
         return
     price, paid = graph.schemas[key.parent].price, schema.money
+    proceeds: Sense | None = None
     if paid and paid.is_a("takings") and paid.head in nouns("columns", "outlay"):
         proceeds = Sense(schema, paid, _SYNONYM, "synonym")
     elif schema.pieces and not any(facet.is_money for facet in schema.facets):
         proceeds = Sense(schema, schema.pieces, _SYNONYM, "synonym", factor=price, factor_key=key)
-    else:
-        return
-    terms = (nouns("columns", "proceeds") | {term_of("pay")}) - nouns("columns", "worth")
+    terms = nouns("columns", "proceeds") - nouns("columns", "worth")
+    terms |= {term_of("pay")} if proceeds or schema.price_and_quantity else set()
     if all(word.word != "much" for word in words):  # what "sold the most" did so in pieces
         terms -= nouns("columns", "trading")
     for at in (at for at, word in enumerate(words) if word.term in terms):
-        others = (s for s in spans[at, at + 1] if s.facet is not price or s.how != "synonym")
-        spans[at, at + 1] = [proceeds, *others]
+        others = (s for s in spans.pop((at, at + 1), ()) if not _is_synonym_for(s, price))
+        if senses := [*filter(None, [proceeds]), *others]:
+            spans[at, at + 1] = senses
+
+
+def _is_synonym_for(sense: Sense, facet: Facet | None) -> bool:
+    return sense.facet is facet and sense.how == "synonym" and not sense.factor
 
 
 def _split_at_owners(words: Sequence[Word], spans: Spans) -> None:
@@ -388,25 +392,6 @@ def _amounts(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
             if tuple(w.term for w in words[at : at + len(phrase)]) == phrase:
                 score = _WHOLE_NAME * len(phrase)
                 yield at, at + len(phrase), Sense(schema, facet, score, "synonym", sign=1)
-
-
-def link_products(words: Sequence[Word], links: Sequence[Edge]) -> Iterator[Edge]:
-    """ "Price times quantity" is an amount of each row."""
-    amounts = [e for e in links if e.symbol == "NOUN" and _is_plain_amount(e.meaning.referent[0])]
-    for one, other in permutations(amounts, 2):
-        between = " ".join(w.word for w in words[one.end : other.start] if w.word != "the")
-        factor = other.meaning.referent[0]
-        own = (s for s in one.meaning.referent if s.schema is factor.schema and _is_plain_amount(s))
-        if between in ("times", "multiplied by") and (sense := next(own, None)):
-            text = " ".join(word.word for word in words[one.start : other.end])
-            product = f.Noun(text, (replace(sense, score=0.0, factor=factor.facet),))
-            score = one.score + other.score + _WHOLE_NAME * (other.start - one.end)
-            yield Edge("NOUN", one.start, other.end, product, score)
-
-
-def _is_plain_amount(sense: Sense) -> bool:
-    facet = sense.facet
-    return bool(facet and facet.is_amount and not (facet.is_text or sense.factor or sense.sign))
 
 
 def _kindred(word: Word, schema: Schema) -> Iterator[Sense]:

@@ -1,4 +1,4 @@
-"""Links the measures that are worked out for each row: "speed", "price divided by area"."""
+"""Links the measures that are worked out for each row: "speed", "price times quantity"."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from lmm_agent.tables.linking.senses import Sense
 from lmm_agent.tables.linking.words import Word, terms_of
 
 _MOST_GROUPS = 20
+_TIMES = 1.3  # more than it scores as a noun for occasions
 _NAMED = 1.15  # less than a column of that name scores
 
 
@@ -35,25 +36,31 @@ def link_measures(
 
 
 def _spelt_out(said: list[str], links: Sequence[Edge]) -> Iterator[Edge]:
-    if {"divided", "ratio", "per"}.isdisjoint(said):
+    """Products and quotients of two columns."""
+    if {"divided", "ratio", "per", "times", "multiplied"}.isdisjoint(said):
         return
     amounts = [e for e in links if e.symbol == "NOUN" and _is_amount(e.meaning.referent[0])]
     for one, other in ((a, b) for a in amounts for b in amounts if a.end < b.start):
         between = [w for w in said[one.end : other.start] if w not in word_set("articles")]
         start = one.start - (said[one.start - 1 : one.start] == ["the"])
+        is_product = between in (["times"], ["multiplied", "by"])
         if between == ["to"] and said[max(start - 2, 0) : start] == ["ratio", "of"]:
             start -= 2
-        elif between == ["divided", "by"] or (between == ["per"] and _is_extent(other)):
+        elif (
+            is_product or between == ["divided", "by"] or (between == ["per"] and _is_extent(other))
+        ):
             start = one.start
         else:
             continue
-        divisor = other.meaning.referent[0]
-        above = (s for s in one.meaning.referent if s.schema is divisor.schema and _is_amount(s))
-        if sense := next(above, None):
-            quotient = replace(sense, score=0.0, factor=divisor.facet, is_divided=True)
-            noun = f.Noun(" ".join(said[start : other.end]), (quotient,))
-            joining = (one.start - start) + (other.start - one.end)
-            yield Edge("NOUN", start, other.end, noun, one.score + other.score + KEYWORD * joining)
+        factor = other.meaning.referent[0]
+        own = (s for s in one.meaning.referent if s.schema is factor.schema and _is_amount(s))
+        if sense := next(own, None):
+            measure = replace(sense, score=0.0, factor=factor.facet, is_divided=not is_product)
+            noun = f.Noun(" ".join(said[start : other.end]), (measure,))
+            joining = (_TIMES if is_product else KEYWORD) * (
+                one.start - start + other.start - one.end
+            )
+            yield Edge("NOUN", start, other.end, noun, one.score + other.score + joining)
 
 
 def _is_amount(sense: Sense) -> bool:
