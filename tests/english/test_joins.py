@@ -63,8 +63,21 @@ BOOKSHOP = {
         |2,1,2,2024-06-03,1|3,2,3,2024-09-21,5|4,2,3,2025-01-19,2|5,2,1,2025-05-07,2
         |6,2,3,2025-06-01,1|7,3,3,2025-12-02,1""",
 }
+MUSIC = {
+    "genres": "genre_id,name|1,Rock|2,Rock And Roll|3,Jazz",
+    "tracks": "track_id,title,genre_id|1,Ember,1|2,Low Tide,2|3,Far North,3",
+    "invoices": "invoice_id,invoice_date|1,2024-05-01|2,2025-02-03|3,2025-08-09",
+    "invoice_lines": """line_id,invoice_id,track_id,unit_price,quantity|1,1,3,5,1|2,2,1,3,2
+        |3,3,2,2,1""",
+}
 
 ANSWERS = [
+    (SHOP, "average spend per customer", [[189]]),
+    (SHOP, "who spent the most", [["ann", "Ann Moss"]]),
+    (BOOKSHOP, "average spend per customer", [[46.666667]]),
+    (BOOKSHOP, "who spent the most", [["Kit Moor"]]),
+    (BOOKSHOP, "share of 2025 revenue from crime", [[42.857143]]),
+    (MUSIC, "share of 2025 revenue from Rock", [[75]]),
     (SHOP, "who ordered a stove?", [["ann", "Ann Moss"]]),
     (SHOP, "which customers ordered a tent?", [["Ann Moss"]]),
     (SHOP, "how much has each customer paid?", [["Ann Moss", 219], ["Bob Reid", 159]]),
@@ -139,6 +152,11 @@ ANSWERS = [
     (AIR, "which flight has the worst delay >> what is its destination", [["BRN", "Belp"]]),
 ]
 REFUSALS = [
+    (BOOKSHOP, "which customers like it", "like"),
+    (BOOKSHOP, "which customers bought it", "no earlier answer"),
+    (BOOKSHOP, "how many customers bought that book", "no earlier answer"),
+    (BOOKSHOP, "which customers live there", "no earlier answer"),
+    (UNPAID, "who spent the most", "spent"),
     (
         BOOKSHOP,
         "who bought Ember? >> what is the weight of the books? >> break that down by city",

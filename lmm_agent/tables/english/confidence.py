@@ -8,7 +8,8 @@ from math import exp
 from lmm_agent.logic import forms as f
 from lmm_agent.tables import query as q
 from lmm_agent.tables.analysis.study import Study
-from lmm_agent.tables.grounding.search import Attempt
+from lmm_agent.tables.english.search import Attempt
+from lmm_agent.tables.linking.senses import Holder
 
 LEAST_CONFIDENCE = 0.6
 """Below this, a reading is wrong too often, and is refused."""
@@ -74,11 +75,17 @@ def _also_in_others(attempt: Attempt, query: q.Query) -> float:
     if not any(map(q.is_figure, query.outputs)):
         return 0
     names = (part.referent[0] for part in f.walk(attempt.form) if isinstance(part, f.Entity))
-    for facet, cells in (name.cells[0] for name in names if name.is_whole):
+    kinds = (name for name in names if name.is_whole and not _is_a_row(name))
+    for facet, cells in (name.cells[0] for name in kinds):
         others = (cell for cell in facet.column.labels[:_CELLS_COMPARED] if cell not in cells)
         if any(f" {cells[0]} " in f" {cell.replace(',', ' ')} " for cell in others):
             return 1
     return 0
+
+
+def _is_a_row(name: Holder) -> bool:
+    """Whether it is what one row of a named table is called, as "Rock" is among genres."""
+    return bool(name.schema.own) and name.facet in name.schema.label and name.facet.is_unique
 
 
 def _alternatives(attempt: Attempt, query: q.Query) -> float:

@@ -73,7 +73,9 @@ def _prior(g: Grounding, sense: Sense, senses: Sequence[Sense], role: Role) -> f
             return -_CLEARLY  # rows always differ
         is_nameless = role == "asked" and not schema.label
         is_unfit = is_nameless and (g.graph.is_joined or sense.how != "whole")
-        return -_CLEARLY * (is_unfit or (role == "group" and not g.graph.is_joined))
+        is_one_each = role == "group" and not g.graph.is_joined
+        is_one_each &= not (schema.people and sense.how == "synonym")  # "by person"
+        return -_CLEARLY * (is_unfit or is_one_each)
     near = (s for s in senses if s.facet is None and s.how == "whole" and s.score > _NEAR_ENOUGH)
     tables = [s.schema for s in near]
     if key := g.graph.key_of(schema, facet):  # "artist" is their table sooner than the key to it

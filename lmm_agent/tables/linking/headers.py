@@ -130,12 +130,12 @@ class Headers:
         start: int,
         facet: Facet,
     ) -> Iterator[Named]:
-        """Ever longer spans from ``start``, while each word adds a word of the header."""
+        """Ever longer spans from ``start``, while each word says another word of the header."""
         weights = self._weights[facet]
         used: frozenset[int] = frozenset()
         at, total, best, skipped, has_content = start, 0.0, 0.0, 0, False
         while at < len(words) and skipped <= 2:
-            match = next((m for m in matches[at].get(facet, ()) if not m.places <= used), None)
+            match = next((m for m in matches[at].get(facet, ()) if m.places.isdisjoint(used)), None)
             if match is None:
                 if words[at].word not in _INNER_WORDS:
                     return
