@@ -92,6 +92,43 @@ def test_the_local_user_sees_all_and_a_table_can_be_made_public(shop):
     assert run(shop, "ann", "SELECT count(*) FROM parcels p") == [(4,)]
 
 
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [
+        ("customer", ["ann", "bob"]),
+        ("Customer Name", ["Ann Lee", "Bob Zwick"]),
+        ("billedCustomerId", [1, 2]),
+        ("order_no", ["#11", "#13"]),
+        ("order", [900, 901]),
+    ],
+)
+def test_a_table_whose_key_was_missed_is_hidden_until_its_owner_is_stated(column, cells):
+    agent = LmmAgent()
+    agent.ingest(
+        Table(["order", "customer"], [[11, "ann"], [12, "ann"], [13, "bob"]], name="orders"),
+        Table(["ticket_id", column], [*enumerate(cells)], name="tickets"),
+        Table(["ticket_id", "text"], [[1, "zebra"], [1, "zoo"], [0, "porch"]], name="replies"),
+        Table(["name", "orders", "sort_order"], [["kettle", 2, 1]], name="products"),
+    )
+    agent.knowledge.set_owner("orders", "customer")
+    with as_caller("ann"):
+        assert {table.name for table in agent.knowledge.tables()} == {"orders", "products"}
+    agent.knowledge.set_owner("tickets", None)
+    with as_caller("ann"):
+        assert len(agent.knowledge.tables()) == 4
+
+
+def test_the_owners_own_table_is_hidden_if_no_key_leads_to_it():
+    agent = LmmAgent()
+    agent.ingest(
+        Table(["order", "customer"], [[11, "ann"], [13, "bob"]], name="orders"),
+        Table(["id", "address"], [[1, "1 Oak Lane"], [2, "77 Zinnia Road"]], name="customers"),
+    )
+    agent.knowledge.set_owner("orders", "customer")
+    with as_caller("ann"):
+        assert [table.name for table in agent.knowledge.tables()] == ["orders"]
+
+
 def test_a_view_is_hidden(shop):
     with pytest.raises(LmmError, match="everything"):
         run(shop, "ann", "SELECT e.total FROM everything e")

@@ -48,17 +48,11 @@ class _End:
 
     @cached_property
     def subject(self) -> Words:
-        """What it is the id of: "ship_country_code" gives "ship country", and "id" nothing."""
-        words = self.words
-        if not _vocabulary("ids").isdisjoint(words[-1:]):
-            return words[:-1]
-        return words if _vocabulary("leading_ids").isdisjoint(words[:1]) else words[1:]
+        return subject_of(self.column.name)
 
     @cached_property
     def entity(self) -> Words:
-        """What a row of its table is."""
-        name = self.table.name if self.table.is_held else self.table.path[-1]
-        return tuple(w for w in _words(name) if w not in _vocabulary("table_marks") and w.isalpha())
+        return entity_of(self.table)
 
     @cached_property
     def is_id(self) -> bool:
@@ -109,6 +103,30 @@ def with_inferred_keys(catalogue: Catalogue) -> Catalogue:
     return Catalogue(tuple(tables.values()), tuple(keys))
 
 
+def subject_of(column: str) -> Words:
+    """What it is the id of: "ship_country_code" gives "ship country", and "id" nothing."""
+    words = _words(column)
+    if not _vocabulary("ids").isdisjoint(words[-1:]):
+        return words[:-1]
+    return words if _vocabulary("leading_ids").isdisjoint(words[:1]) else words[1:]
+
+
+def entity_of(table: TableSchema) -> Words:
+    """What a row of the table is."""
+    name = table.name if table.is_held else table.path[-1]
+    return tuple(w for w in _words(name) if w not in _vocabulary("table_marks") and w.isalpha())
+
+
+def is_named_after(column: Column, entity: Words) -> bool:
+    """Whether its name says that each cell is one such thing, as "billed_customer_id" does."""
+    words, subject = _words(column.name), subject_of(column.name)
+    is_number = column.kind is Kind.INTEGER and subject == words
+    subject = subject[:-1] if words[-1:] == ("name",) else subject
+    if is_number:  # "orders" counts them, and "max_order" is no id
+        return subject == entity and not _is_plural(column.name)
+    return subject[-len(entity) :] == entity
+
+
 def _ends(table: TableSchema) -> Iterator[_End]:
     for column in table.sample.columns:
         if column.kind in (Kind.INTEGER, Kind.TEXT, Kind.DATE) and column.problem is None:
@@ -138,13 +156,8 @@ def _names_the_table(child: _End, parent: _End) -> bool:
     """orders.customer_id, orders.customer or flights.origin_airport, for customers and airports."""
     if not parent.entity or (child.table is parent.table and child.names_own_rows):
         return False
-    if child.column.kind is Kind.INTEGER and not child.is_id and _is_plural(child.column.name):
-        return False  # "orders" counts them
-    subject = child.subject[:-1] if child.words[-1:] == ("name",) else child.subject
-    if subject[-len(parent.entity) :] == parent.entity:
-        # Nor is "max_order" an id.
-        return child.is_id or child.column.kind is not Kind.INTEGER or subject == parent.entity
-    return subject == (term_of("".join(_WORD.findall(parent.table.name)).casefold()),)
+    joined = (term_of("".join(_WORD.findall(parent.table.name)).casefold()),)
+    return is_named_after(child.column, parent.entity) or is_named_after(child.column, joined)
 
 
 def _names_the_key(child: _End, parent: _End) -> bool:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.language.nearest import did_you_mean
 from lmm_agent.tables.catalogue import Catalogue, ForeignKey, TableSchema
 from lmm_agent.tables.column import Cell, Column, Kind
+from lmm_agent.tables.keys.inference import entity_of, is_named_after, subject_of
 
 Owners = Mapping[str, str | None]
 """By a table's folded name, its owner column, or ``None`` if every caller may see all of it."""
@@ -74,6 +75,33 @@ def rules_of(
     sources = {table.source for table in rules}
     views = (t for t in catalogue.tables if t.is_view and t.source in sources and t not in stated)
     hidden.update(views)
+    undecided = [t for t in catalogue.tables if t not in stated and t not in rules]
+    while more := _personal(catalogue, [t for t in undecided if t not in hidden], rules, hidden):
+        hidden |= more
     for table, rule in rules.items():
         hidden |= {table} if any(key.parent in hidden for key in rule.keys) else set()
     return {table: rule for table, rule in rules.items() if table not in hidden}, hidden
+
+
+def _personal(
+    catalogue: Catalogue,
+    tables: Sequence[TableSchema],
+    rules: Mapping[TableSchema, Rule],
+    hidden: set[TableSchema],
+) -> set[TableSchema]:
+    """Those of the tables that speak of an owner or a private row, with no key that says whose."""
+    private = {entity_of(table) for table in (*rules, *hidden) if not table.is_view}
+    owners = {subject_of(rule.column) for rule in rules.values() if rule.column is not None}
+    owners -= {(), ("name",)}
+    below_hidden = {key.child for key in catalogue.keys if key.parent in hidden}
+    return {
+        table
+        for table in tables
+        if table in below_hidden
+        or entity_of(table) in owners
+        or any(
+            _can_name(column) and is_named_after(column, entity)
+            for column in table.sample.columns
+            for entity in (private | owners) - {()}
+        )
+    }
