@@ -22,10 +22,11 @@ from lmm_agent.calling.hypotheses import Hypothesis, describing_words
 from lmm_agent.calling.intent_ranking import Ranking, rank_intents
 from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
 from lmm_agent.calling.references import Context, find_mentions, find_reference, names_a_thing
+from lmm_agent.calling.scoring import Coverage
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.vocabulary import listed_terms, verb_classes
 from lmm_agent.core.answer import Step
-from lmm_agent.semantics.messages import members
+from lmm_agent.semantics.messages import members, span
 from lmm_agent.semantics.steps import Stretch, find_stretches
 
 MOST_CLAUSES = 8
@@ -276,5 +277,16 @@ def _plan(intents: Sequence[Intent], hypotheses: Sequence[Hypothesis]) -> CallPl
 
 def _owned_up(hypothesis: Hypothesis) -> str:
     coverage = hypothesis.coverage
-    dropped = coverage.ignored if hypothesis.profile.acts else union(coverage.ignored_values)
+    dropped = coverage.ignored
+    if not hypothesis.profile.acts:
+        dropped = union(coverage.ignored_values) | _last_conjunct(coverage)
     return coverage.view.message.quote(dropped) if dropped else ""
+
+
+def _last_conjunct(coverage: Coverage) -> int:
+    """What follows an "and", if a look-up has a use for none of it: "... and who planted it?"."""
+    message = coverage.view.message
+    joints = (at for at, word in enumerate(message.words) if word == "and")
+    rests = (span(at + 1, message.sentence(at)[1]) for at in joints)
+    unused = (r for r in rests if r & coverage.ignored_words and not r & coverage.explained)
+    return next(unused, 0) if coverage.ignored_words else 0

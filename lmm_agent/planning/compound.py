@@ -18,6 +18,7 @@ from lmm_agent.core.provider import Decider, Provider, Turn
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.language.courtesy import without_closing, without_greeting
+from lmm_agent.planning.conjuncts import OwningUp
 from lmm_agent.planning.goal import OPERATION, Goal
 
 if TYPE_CHECKING:
@@ -42,7 +43,12 @@ class InParts:
         text = without_greeting(without_closing(request.text))
         if _MAY_BE_COMPOUND.search(text) or OPERATION.search(text):
             return _Reading(self, request, tools)
-        return self.provider.begin(request, tools)
+        return self.whole(request, tools)
+
+    def whole(self, request: Request, tools: Mapping[str, Tool]) -> Decider:
+        """The decider of a request that is asked as it stands."""
+        decider = self.provider.begin(request, tools)
+        return OwningUp(decider, request.text) if " and " in request.text.lower() else decider
 
     async def goals(self, request: Request, tools: Mapping[str, Tool]) -> list[Goal]:
         """The parts of a request, or none if it is to be asked as it stands."""
@@ -95,7 +101,7 @@ class _Reading:
             if goals := await self._owner.goals(request, tools):
                 self._decider = _Parts(goals, provider, request, tools)
             else:
-                self._decider = provider.begin(request, tools)
+                self._decider = self._owner.whole(request, tools)
         return await self._decider.decide(results)
 
 

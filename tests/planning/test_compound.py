@@ -114,3 +114,30 @@ def test_a_step_with_nothing_to_work_on_takes_the_last_answer(make):
     chat = agent.conversation()
     agent.ask_sync("what is 6 * 7", conversation=chat)
     assert agent.ask_sync("now divide by 2", conversation=chat).value == 21
+
+
+@pytest.mark.parametrize(
+    ("question", "side"),
+    [
+        ("What is the fine for a late book and the price of a permit?", "the price of a permit"),
+        ("How do I renew a loan and cancel my membership?", "cancel my membership"),
+        ("When does the library open on Saturdays and Sundays?", "Sundays"),
+        ("How many books can a member borrow and for how long?", "for how long"),
+    ],
+)
+def test_a_quote_owns_up_to_the_half_that_it_leaves_out(make, question, side):
+    assert make().ask_sync(question).text.endswith(f'\n(This may not cover "{side}".)')
+
+
+@pytest.mark.parametrize(
+    "question", ["Where and when does the cafe serve lunch?", "How do I sign in and renew a loan?"]
+)
+def test_a_quote_that_covers_both_halves_stands_alone(make, question):
+    answer = make().ask_sync(question)
+    assert answer.answered
+    assert "may not cover" not in answer.text
+
+
+def test_a_look_up_owns_up_to_the_half_that_it_leaves_out(make):
+    answer = make().ask_sync("what is the weather in Paris and who founded it?")
+    assert '"who founded it"' in answer.text
