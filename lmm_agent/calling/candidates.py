@@ -24,7 +24,7 @@ from lmm_agent.semantics.messages import span
 
 # A short command in lower case, with at most two small numbers, seldom needs the annotator.
 _PLAIN = re.compile(r"[a-z]+(?: [a-z]+){0,2}(?: [1-9]\d{0,2}(?: [a-z]+ [1-9]\d{0,2})?)?")
-_SIZE = re.compile(r"(\d{1,9})x(\d{1,9})")
+_SIZE = re.compile(r"(\d{1,9})(?:(?:px)?x(\d{1,9})(?:px)?|px)")
 _SPACED_CODE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b")
 _TODAY_IS = re.compile(r"\btoday is $", re.IGNORECASE)
 _COMPOUND_UNIT = re.compile(r"\^-?\d|[²³]")
@@ -68,7 +68,8 @@ def find_candidates(message: AnalysedMessage, now: datetime) -> list[Candidate]:
     if _PLAIN.fullmatch(message.text) and all(w.isdigit() or _is_inert(w) for w in message.words):
         numerals = ((at, word) for at, word in enumerate(message.words) if word.isdigit())
         return [Candidate("number", at, at + 1, 1 << at, word, int(word)) for at, word in numerals]
-    return _annotated(message, now)
+    found = _annotated(message, now)
+    return _with_crosses(message, found) if "x" in message.words else found
 
 
 @lru_cache(maxsize=1 << 12)
@@ -252,13 +253,24 @@ def _number(message: AnalysedMessage, number: Span, wholes: list[Span]) -> Candi
 
 
 def _sides(code: Candidate, message: AnalysedMessage) -> Iterator[Candidate]:
-    """The two numbers in "800x600". The second spends a bit past the words."""
+    """The numbers in "800x600" or "800px". A second one spends a bit past the words."""
     if size := _SIZE.fullmatch(code.text):
         yield replace(code, kind="number", text=size[1], value=int(size[1]))
+    if size and size[2]:
         beyond = 1 << (len(message.words) + code.first)
         yield replace(
             code, kind="number", mask=beyond, text=size[2], value=int(size[2]), part="side"
         )
+
+
+def _with_crosses(message: AnalysedMessage, found: list[Candidate]) -> list[Candidate]:
+    """The second number of "800 x 600" spends the "x"."""
+    numbers = [c for c in found if c.kind == "number"]
+    for number in numbers:
+        cross = number.first - 1
+        if any(c.last == cross for c in numbers) and message.words[cross] == "x":
+            number.mask |= 1 << cross
+    return found
 
 
 def _unit_of(amount: Candidate, message: AnalysedMessage) -> Candidate:

@@ -40,7 +40,7 @@ from lmm_agent.semantics.frames import act_words, phrase_end
 from lmm_agent.semantics.messages import Clause, members, span
 
 _MARKS = re.compile(r"""[\s,.!?:;'"‘’“”`$€£¥#@%&=°/~+\-–—]*""")
-_SIDES = re.compile(r"\d ?x ?\d")  # "800x600"
+_SIDES = re.compile(r"\d(?:px)? ?x ?\d")  # "800x600"
 _LONGEST_NOUN_PHRASE = 4  # words
 
 _Tag = Literal["argument", "preposition", "determiner", "noun", "pronoun", "stray"]
@@ -81,7 +81,8 @@ def departure(coverage: Coverage, condition: Clause | None) -> str:
         for option in phrase.arguments:
             if not (option.doubt or _is_certain(coverage, phrase, option)):
                 return f'"{option.candidate.text}" may not be the {option.slot.name}'
-    return _other_object(coverage, phrases) or _old_value(coverage, phrases)
+    doubt = _other_object(coverage, phrases) or _other_means(coverage, phrases)
+    return doubt or _old_value(coverage, phrases)
 
 
 # Clauses
@@ -482,6 +483,17 @@ def _other_object(coverage: Coverage, phrases: list[_Phrase]) -> str:
     if is_label and not (unsaid and is_general):
         return ""
     return f"it may not be for {message.quote(objects)}"
+
+
+def _other_means(coverage: Coverage, phrases: list[_Phrase]) -> str:
+    """ "In cash" is akin to "pay", and yet says how to pay, which the call cannot."""
+    message, profile = coverage.view.message, coverage.view.profile
+    adjuncts = sum(p.nouns for p in phrases if p.preposition and not p.arguments)
+    for at in members(adjuncts & ~coverage.view.taught):
+        shared = message.senses[at].keys() & coverage.vocabulary
+        if shared and message.terms[at] not in shared and shared <= {*profile.verbs}:
+            return f"it has no use for {message.quote(1 << at)}"
+    return ""
 
 
 def _old_value(coverage: Coverage, phrases: list[_Phrase]) -> str:

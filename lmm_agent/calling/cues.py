@@ -19,6 +19,7 @@ from lmm_agent.calling.vocabulary import (
     tool_words,
     verb_classes,
 )
+from lmm_agent.language.terms import term_of
 from lmm_agent.semantics.frames import phrase_end
 
 LEAD, WEAK_LEAD, END, WRONG_END, TAUGHT, COUNTED, MODIFIER = 1.0, 0.6, 1.2, -1.5, 2.0, 0.9, 0.35
@@ -215,6 +216,28 @@ def _comparison(view: ToolView, slot: Slot, found: Candidate, around: Surroundin
     return Cue(BOUND, "though it is a bound") if is_bound else None
 
 
+def _side(view: ToolView, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
+    """A size such as "800 by 600" gives the width first, whatever the order of the parameters."""
+    if slot.terms.isdisjoint(listed_terms("names", "sides")):
+        return None
+    named = {term for other in view.profile.slots for term in other.terms}
+    if named & listed_terms("names", "extents") != listed_terms("names", "sides"):
+        return None
+    numbers = [c for c in view.candidates if c.kind == "number" and c is not found]
+    is_first = any(_are_sides(view.message, found, other) for other in numbers)
+    if not (is_first or any(_are_sides(view.message, other, found) for other in numbers)):
+        return None
+    is_apt = term_of(tool_words("names")["sides"].split()[not is_first]) in slot.terms
+    return Cue(LEAD, "it is that side of a size") if is_apt else None
+
+
+def _are_sides(message: AnalysedMessage, one: Candidate, other: Candidate) -> bool:
+    if one.first >= other.first:
+        return one.first == other.first and other.part == "side"
+    between = message.text[message.tokens[one.last - 1].end : message.tokens[other.first].start]
+    return between.strip().lower() in listed("links", "crosses")
+
+
 def _owner(view: ToolView, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
     is_somebody = slot.role in ("person", "maker") and is_owner(view.message, found)
     return Cue(WEAK_LEAD, "it is the owner") if is_somebody else None
@@ -241,6 +264,7 @@ _RULES: dict[_Rule, tuple[str, ...] | None] = {
     _setting: ("name", "quoted"),
     _listed: _ANY_KIND,
     _comparison: ("number",),
+    _side: ("number",),
     _owner: _ANY_KIND,
     _own_unit: ("unit", "currency"),
 }

@@ -47,7 +47,8 @@ def may_want(hypothesis: Hypothesis, signs: _Signs, catalogue: Catalogue) -> boo
     view = hypothesis.coverage.view
     message, profile = view.message, view.profile
     used = spent_by(hypothesis.coverage.chosen)
-    if is_retracted(message, message.quoted | span(0, hypothesis.coverage.relevance.trigger)):
+    said = message.quoted | span(0, hypothesis.coverage.relevance.trigger)
+    if is_retracted(message, said) or _takes_anothers_number(hypothesis, catalogue):
         return False
     if not profile.acts:
         return hypothesis.objection in ("", SUPPOSED) and any(
@@ -69,7 +70,9 @@ def may_want(hypothesis: Hypothesis, signs: _Signs, catalogue: Catalogue) -> boo
         for clause in message.clauses
     ):
         return False
-    if any(c.force == "condition" and c.mask & ~message.polite for c in message.clauses):
+    is_hung = any(c.force == "condition" and c.mask & ~message.polite for c in message.clauses)
+    is_other = _says_the_opposite(hypothesis) or _shares_only_a_key(hypothesis, signs, catalogue)
+    if is_hung or is_other:
         return False
     if any(
         c.kind == "moment" for c in hypothesis.coverage.ignored_values if not c.mask & view.aside
@@ -90,6 +93,41 @@ def may_want(hypothesis: Hypothesis, signs: _Signs, catalogue: Catalogue) -> boo
     if is_excluded or _is_for_another_thing(hypothesis, signs, requests):
         return False
     return any(_may_ask_for(hypothesis, clause, signs, catalogue) for clause in requests)
+
+
+def _takes_anothers_number(hypothesis: Hypothesis, catalogue: Catalogue) -> bool:
+    """ "Zone 3" is not tank 3, where other tools take a zone."""
+    coverage, message = hypothesis.coverage, hypothesis.coverage.view.message
+    keys = (o.candidate for o in coverage.chosen if names_a_thing(o.slot))
+    numbers = (c for c in keys if c.kind == "number" and message.is_joined(c.first))
+    labels = sum({1 << (c.first - 1) for c in numbers})
+    return any(
+        slot.words[:1] == (message.words[at],) and names_a_thing(slot)
+        for at in members(labels & coverage.ignored_words)
+        for index in catalogue.places(message.terms[at])
+        for slot in catalogue.profiles[index].slots
+    )
+
+
+def _shares_only_a_key(hypothesis: Hypothesis, signs: _Signs, catalogue: Catalogue) -> bool:
+    """ "Room 7" speaks for no tool of a room, beside a word that names another of them."""
+    profile, message = hypothesis.profile, hypothesis.coverage.view.message
+    keys = {term for slot in profile.slots if slot.role == "id" for term in slot.terms}
+    own = (profile.vocabulary | profile.deeds) - keys
+    if not keys or any(not own.isdisjoint(meanings) for meanings in signs.values()):
+        return False
+    return any(map(catalogue.is_named, {message.terms[at] for at in signs} - keys))
+
+
+def _says_the_opposite(hypothesis: Hypothesis) -> bool:
+    """Whether a request has "anticlockwise" for a tool that only goes "clockwise"."""
+    coverage, profile = hypothesis.coverage, hypothesis.profile
+    message = coverage.view.message
+    asked = sum(clause.mask for clause in message.clauses if clause.is_request)
+    return any(
+        profile.lexicon.antonyms(message.terms[at]) & profile.summary
+        for at in members(coverage.ignored_words & asked)
+    )
 
 
 def _is_for_another_thing(
@@ -171,7 +209,10 @@ def _seeks(
     if clause.force == "question":
         return not is_about_a_deed(message, clause) and not _asks_how_to(message, clause)
     if clause.force == "report":
-        return _has_trouble(message, clause)
+        is_withheld = listed("implying", "troubles").isdisjoint(message.words) and any(
+            other.acts and _tells_of_deed(message, clause, other) for other in catalogue.profiles
+        )  # "I won't pay it" is no complaint
+        return _has_trouble(message, clause) and not is_withheld
     if not clause.is_request or clause.continues or clause.at >= clause.end:
         return False
     deeds = verb_classes(message.terms[clause.at]) if message.is_verb(clause.at) else frozenset()
@@ -278,6 +319,8 @@ def _may_ask_for(
     if clause.force == "fragment":
         if message.words[clause.at] == "no" and not _reverses(profile):
             return False
+        if any(at > clause.at and _is_third_person(message, at, profile) for at in deeds_at):
+            return False  # "the tank drains slowly"
         is_whole = not hypothesis.coverage.ignored_words & clause.mask & ~_linked(signs, profile)
         return has_deed or (
             is_whole and not _reverses(profile) and any(at in signs for at in own_words)
@@ -299,6 +342,12 @@ def _may_ask_for(
             and not _is_of_another(hypothesis, clause, catalogue)
         )
     return not _is_of_another(hypothesis, clause, catalogue)
+
+
+def _is_third_person(message: AnalysedMessage, at: int, profile: Profile) -> bool:
+    word = message.words[at]
+    is_own = word in profile.name_words or word in profile.summary_words
+    return word.endswith("s") and message.terms[at] in profile.verbs and not is_own
 
 
 def _is_another_verb(

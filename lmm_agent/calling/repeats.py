@@ -41,7 +41,7 @@ def find_rows(view: ToolView, options: Options, first: list[Option]) -> list[lis
             p
             for p in options[o.slot]
             if not p.candidate.mask & spent
-            and p.score >= best[p.candidate] - _NEARLY
+            and (p.score >= best[p.candidate] - _NEARLY or _is_target(view, p))
             and _is_peer(view, p, o, first)
         ]
         for o in first
@@ -122,6 +122,8 @@ def _is_peer(view: ToolView, option: Option, first: Option, chosen: list[Option]
     chain = _chain(view, option)
     if chain and any(chain is _chain(view, o) for o in chosen):
         return chain is _chain(view, first)
+    if view.profile.acts and _is_target(view, option) and not _is_target(view, first):
+        return False  # the d of "rename a to b and c to d" is not renamed
     if not _is_parted(view, one.last, other.first) or is_tally(
         view.message, option.candidate
     ) != is_tally(view.message, first.candidate):
@@ -134,6 +136,10 @@ def _is_peer(view: ToolView, option: Option, first: Option, chosen: list[Option]
     # With no cue on either, the two must at least look alike.
     is_alike = one.unit == other.unit and type(one.value) is type(other.value)
     return first.score < _CLEAR and first.slot.required and is_alike
+
+
+def _is_target(view: ToolView, option: Option) -> bool:
+    return view.message.words[: option.candidate.first][-1:] == ("to",)
 
 
 def _is_parted(view: ToolView, start: int, end: int) -> bool:

@@ -94,6 +94,8 @@ class ReplyParser:
         options = sorted(
             (o for o in wholly if o.candidate.kind not in _WORDY), key=lambda o: -o.score
         )
+        if not after_phrases(text, "repeats"):  # "make that 350" is still about the same thing
+            options = [o for o in options if o.slot.role != "id" or o.cue > 0] or options
         if not options or any(rival.score == options[0].score for rival in options[1:]):
             return None
         plan = _given(CallPlan((intent,), 1.0), intent, Values(options[:1]))

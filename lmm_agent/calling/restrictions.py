@@ -65,6 +65,16 @@ def _links() -> frozenset[str]:
     return prepositions | listed("links", "articles")
 
 
+def _ends_in_comparative(view: ToolView, free: int) -> bool:
+    """Whether an amount is as in "2 degrees higher"."""
+    message = view.message
+    ends = (found.last for found in view.candidates if found.kind in ("number", "duration"))
+    return any(
+        free >> at & 1 and message.is_joined(at) and message.words[at] in listed("limits", "moves")
+        for at in ends
+    )
+
+
 def shortfall(view: ToolView, trigger: int, free: int, *, is_strict: bool = True) -> str:
     """What the ``free`` words ask of an action beyond one call, or "".
 
@@ -80,6 +90,7 @@ def shortfall(view: ToolView, trigger: int, free: int, *, is_strict: bool = True
     if any(message.words[at] == "each" and message.is_joined(at + 1) for at in members(free)):
         return 'I cannot honour "each"'
     rates = (at for at in members(free & span(start, end - 1)) if message.words[at] in ("a", "per"))
+    rates = (at for at in rates if message.words[at - 1] not in ("by", "for"))  # a length of time
     periods = (at + 1 for at in rates if message.words[at + 1] in listed("time", "periods"))
     if any(free >> at & 1 and profile.vocabulary.isdisjoint(message.senses[at]) for at in periods):
         return "it acts once, and the request gives a rate"
@@ -93,7 +104,8 @@ def shortfall(view: ToolView, trigger: int, free: int, *, is_strict: bool = True
         for at in members(free)
         if "".join(message.terms[at + 1 : at + 2]).isdigit()
     }
-    if leads & listed("limits", "changes") and listed_terms("names", "setters") & {*profile.verbs}:
+    is_change = leads & listed("limits", "changes") or _ends_in_comparative(view, free)
+    if is_change and listed_terms("names", "setters") & {*profile.verbs}:
         return "it sets a value, and the request gives a change"
     has_step = any(slot.terms <= listed_terms("names", "steps") for slot in profile.slots)
     has_step = has_step or "by" in profile.summary_words

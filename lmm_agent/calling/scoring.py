@@ -12,7 +12,7 @@ from lmm_agent.calling.profile import Profile
 from lmm_agent.calling.relevance import Relevance
 from lmm_agent.calling.slot_filling import Option, spent_by
 from lmm_agent.calling.tool_view import ToolView, outermost
-from lmm_agent.calling.values import is_in_kelvin, is_tally
+from lmm_agent.calling.values import is_tally, scale_after
 from lmm_agent.calling.vocabulary import listed, listed_terms, verb_classes
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
@@ -63,7 +63,7 @@ def find_coverage(
     message, profile = view.message, view.profile
     used = spent_by(chosen)
     for found in (o.candidate for o in chosen if o.slot.measure == "temperature"):
-        used |= is_in_kelvin(message, found) << found.last
+        used |= bool(scale_after(message, found)) << found.last
     vocabulary = (
         profile.vocabulary.union(*(p.vocabulary for p in helpers))
         if helpers

@@ -177,6 +177,8 @@ def _slot(path: tuple[str, ...], schema: Mapping[str, Any], *, required: bool) -
     role = _FORMAT_ROLES.get(str(item.get("format"))) or _role(keys, described)
     if kind in ("integer", "number") and role == "id" and not {"id", "identifier"} & {*words}:
         role = "other"  # a "number of guests" identifies nothing
+    if kind == "integer" and " ".join(words) in tool_words("names")["numbered"].split():
+        role = "id"
     if kind in ("integer", "number") and not choices:
         choices = _named_numbers({*keys, *word_terms(description)})
     if role == "language":

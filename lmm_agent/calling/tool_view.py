@@ -73,12 +73,23 @@ def outermost(candidates: Sequence[Candidate]) -> list[Candidate]:
 def find_chains(message: AnalysedMessage, candidates: Sequence[Candidate]) -> dict[int, Chain]:
     """The list that each listed value belongs to, by the words of that value."""
     chains: list[list[Candidate]] = []
-    for candidate in outermost([c for c in candidates if c.kind not in _UNLISTED and not c.part]):
-        if chains and _continues(message, chains[-1][-1], candidate):
+    items = outermost([c for c in candidates if c.kind not in _UNLISTED and not c.part])
+    for at, candidate in enumerate(items):
+        is_listed = chains and _continues(message, chains[-1][-1], candidate)
+        if is_listed and not _opens_a_pair(message, items, at):
             chains[-1].append(candidate)
         else:
             chains.append([candidate])
     return {item.mask: chain for chain in map(tuple, chains) if len(chain) > 1 for item in chain}
+
+
+def _opens_a_pair(message: AnalysedMessage, items: Sequence[Candidate], at: int) -> bool:
+    """In "a to b and c to d", the c begins a second pair, and is in no list with b."""
+    if not 2 <= at < len(items) - 1:
+        return False
+    a, b, c, d = items[at - 2 : at + 2]
+    links = message.words[a.last : b.first], message.words[c.last : d.first]
+    return links == (("to",), ("to",)) and (family(a), family(b)) == (family(c), family(d))
 
 
 def _continues(message: AnalysedMessage, left: Candidate, right: Candidate) -> bool:

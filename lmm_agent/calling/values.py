@@ -27,6 +27,7 @@ from lmm_agent.language.units import (
     months_in,
     plural_of,
     seconds_in,
+    unit_named,
 )
 from lmm_agent.semantics.messages import members
 
@@ -36,6 +37,7 @@ UNKNOWN_WORD, SPELT_OUT, DOUBTED, OWN_WORDS = 0.5, 0.5, 0.2, 0.3
 PER_MEANING = 0.15  # for each further meaningful word that free text takes in
 
 _MEASURES = {"currency": "money", "ratio": "percent", "angle": "temperature"}
+_SCALES = {"K": "kelvin", "C": "celsius", "F": "fahrenheit"}
 _AS_FRACTION = re.compile(r"decimal|fraction|0\.\d|\b0 (?:and|to) 1\b", re.IGNORECASE)
 _AS_PERCENT = re.compile(r"percent|%|\b100\b", re.IGNORECASE)
 _WITH_REGION = re.compile(r"(?i:city(?:,| and) (?:state|country))|[a-z], [A-Z]{2}\b")
@@ -85,8 +87,8 @@ def _checked_number(view: ToolView, slot: Slot, candidate: Candidate) -> Value |
     if not slot.unit and slot.measure == "count" and _has_own_unit(view, candidate):
         return Value(candidate.value, NUMBER + SAME_MEASURE, "another parameter takes its unit")
     found, acts = _numeric(slot, candidate), view.profile.acts
-    if found and slot.measure == "temperature" and is_in_kelvin(view.message, candidate):
-        found = _quantity(slot, replace(candidate, unit="kelvin"), slot.measure)
+    if found and slot.measure == "temperature" and (unit := scale_after(view.message, candidate)):
+        found = _quantity(slot, replace(candidate, unit=unit), slot.measure)
     if not found or (candidate.unit and acts and _is_no_count(slot, candidate)):
         return None
     if slot.measure in ("money", "currency") and _is_share(view.message, candidate):
@@ -103,10 +105,10 @@ def _has_own_unit(view: ToolView, found: Candidate) -> bool:
     return found.kind == "number" and bool(found.unit) and any(True for _ in takers)
 
 
-def is_in_kelvin(message: AnalysedMessage, found: Candidate) -> bool:
-    """A "K" that stands apart is a unit only where a temperature is wanted."""
+def scale_after(message: AnalysedMessage, found: Candidate) -> str:
+    """The unit of "280 K" or "68 F". The letter is one only where a temperature is wanted."""
     is_bare = found.kind == "number" and not found.unit and message.is_joined(found.last)
-    return is_bare and message.tokens[found.last].text == "K"
+    return unit_named(_SCALES.get(message.tokens[found.last].text, "")) if is_bare else ""
 
 
 def _glob(view: ToolView, slot: Slot, found: Candidate) -> Value | None:
