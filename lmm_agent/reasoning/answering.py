@@ -13,10 +13,11 @@ from lmm_agent.knowledge.snapshot import Snapshot
 from lmm_agent.language.terms import terms
 from lmm_agent.lexicon import CORE, Lexicon
 from lmm_agent.logic import forms as f
-from lmm_agent.logic.clauses import Clause, Literal
+from lmm_agent.logic.clauses import Clause, Literal, in_order
 from lmm_agent.logic.forms import Form
 from lmm_agent.logic.inference import OutOfWorkError
 from lmm_agent.reasoning import replies
+from lmm_agent.reasoning.background import MEANING
 from lmm_agent.reasoning.cases.applying import apply_policy, question_about
 from lmm_agent.reasoning.cases.conditions import Limit, Trait
 from lmm_agent.reasoning.cases.rows import Rows
@@ -25,7 +26,12 @@ from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.gathering import Library, gather
 from lmm_agent.reasoning.problems import Problem, problem_of
 from lmm_agent.reasoning.proofs import sentence
-from lmm_agent.reasoning.requests import asks_what_is_allowed, gives_up, yes_or_no
+from lmm_agent.reasoning.requests import (
+    asks_price_for_count,
+    asks_what_is_allowed,
+    gives_up,
+    yes_or_no,
+)
 from lmm_agent.reasoning.statements import Statement, statements_of
 from lmm_agent.semantics.spotting import has_phrase
 
@@ -82,12 +88,15 @@ class Reasoner:
             store, finding = self._prove(problem, given, library)
         except OutOfWorkError:
             return _Result(replies.out_of_work() if problem.premises else None)
+        if problem.premises and problem.is_yes_or_no and _is_offhand(finding):
+            finding = Finding()
         is_settled = finding.value is not None or bool(finding.grounds)
         is_case = problem.is_personal or (problem.premises and not (is_settled or finding.missing))
         subject = getattr(problem.readings[0], "subject", None)
         rows = self.rows if self.rows and not is_settled and self.rows.may_have(subject) else None
         is_general = not (is_settled or isinstance(subject, f.Entity))  # "are dogs allowed?"
-        if is_case or rows or (is_general and asks_what_is_allowed(problem.question)):
+        is_ruled = asks_what_is_allowed(problem.question) or asks_price_for_count(problem.question)
+        if is_case or rows or (is_general and is_ruled):
             result = self._apply(problem, given, library, rows, is_settled)
             if result and (is_case or rows or result.missing is None):
                 return result
@@ -149,6 +158,16 @@ def _mistakes_advice(answer: Answer, problem: Problem) -> bool:
     """Forms have one modal for "must" and "should", but what should be done need not be."""
     is_advised = any(has_phrase(said.quote, "rule.advising") for said in answer.evidence)
     return answer.value is True and is_advised and has_phrase(problem.question, "request.duty")
+
+
+def _is_offhand(finding: Finding) -> bool:
+    """Whether it drops a phrase of one sentence, and heeds nothing that the asker said.
+
+    "Parking is free on Sundays" does not show that it is free for who says that it is Monday.
+    """
+    sources = [step.clause.source for step in in_order(*finding.grounds) if step.clause]
+    premises = {source for source in sources if isinstance(source, Statement)}
+    return MEANING in sources and len(premises) == 1 and bool(premises.pop().quotes)
 
 
 def _decide(problem: Problem, store: FactStore) -> Finding:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from lmm_agent.language.annotator import AMOUNTS, MOMENTS, annotate, with_hedge
 from lmm_agent.language.courtesy import without_closing, without_greeting
 from lmm_agent.language.sentences import sentence_spans
@@ -63,7 +65,15 @@ def may_need_proof(request: str) -> bool:
     speaker = said.find("request.speaker")
     has_figure = speaker and any(word[0].isdigit() for word in said.words[speaker.stop :])
     is_own = said.match("request.amount") and said.find("request.own")
-    return bool(has_figure or is_own or said.find("request.supposing", "request.speaker"))
+    is_supposed = said.find("request.supposing", "request.speaker")
+    return bool(has_figure or is_own or is_supposed) or asks_price_for_count(question)
+
+
+def asks_price_for_count(question: str) -> bool:
+    """ "How much is parking for 3 hours?" is a case, though it speaks of nobody."""
+    said = tokenised(question)
+    counted = any(one == "for" and two[0].isdigit() for one, two in pairwise(said.words[:-1]))
+    return counted and said.words[:2] == ("how", "much")
 
 
 def has_premise(request: str) -> bool:

@@ -117,7 +117,12 @@ def _is_claim(form: Form) -> bool:
 
 
 @rule(0.04)
-def all_of(_: Domain, first: Form, last: Form) -> Weighed:
+def all_of(_: Domain, first: Form, last: Form) -> Weighed | None:
+    """In "are free to bring beds and toys", the toys are brought."""
+    noun = f.conjuncts(last)[0]
+    noun = noun.attribute if isinstance(noun, f.Of) else noun
+    if isinstance(first, f.Event) and isinstance(noun, f.Noun) and is_plural(noun.text):
+        return None
     kind = f.And if _is_claim(first) else f.Several
     parts = (form.parts if isinstance(form, kind) else (form,) for form in (first, last))
     is_mixed = any(isinstance(form, f.Or) and len(form.parts) > 1 for form in (first, last))

@@ -74,14 +74,35 @@ def gives(_: Domain, verb: f.Relation, receiver: Form, other: Form) -> Form | No
 
 @rule(0.1)
 def but_not_there(_: Domain, action: Form, circumstance: Form) -> Form | None:
-    """The deed again, denied, with this circumstance in the place of its last."""
+    other = _again(action, circumstance)
+    return other and f.Several((action, f.Not(other)))
+
+
+@rule(0.3)
+def nor_there(_: Domain, action: Form, circumstance: Form) -> Form | None:
+    other = _again(action, circumstance)
+    is_left_out = isinstance(circumstance, f.Join) and isinstance(circumstance.object, f.Join)
+    is_own = is_left_out or _preposition(circumstance) != _preposition(parts_of(action)[-1])
+    return f.Not(f.Or((action, other))) if other and is_own else None
+
+
+@rule(0.6)
+def nor_done_there(domain: Domain, action: Form, circumstance: Form) -> Form | None:
+    done = participle_of(action)
+    return done and nor_there(domain, done, circumstance)
+
+
+def _again(action: Form, circumstance: Form) -> Form | None:
+    """The deed with this circumstance in the place of its last, if both are times or neither."""
     *deed, last = parts_of(action)
-    if not (deed and isinstance(circumstance, f.Join) and type(last) is type(circumstance)):
+    if not (deed and _preposition(last) and _preposition(circumstance)):
         return None
     is_dated = [any(isinstance(p, f.Value) for p in f.walk(one)) for one in (last, circumstance)]
-    if is_dated[0] != is_dated[1]:  # "in the yard, but not on Sundays" is an exception
-        return None
-    return f.Several((action, f.Not(event(*deed, circumstance))))
+    return event(*deed, circumstance) if is_dated[0] == is_dated[1] else None
+
+
+def _preposition(circumstance: Form) -> str:
+    return circumstance.relation.preposition if isinstance(circumstance, f.Join) else ""
 
 
 @rule(0.1, adjacent=True)

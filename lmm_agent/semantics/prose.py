@@ -21,6 +21,7 @@ from lmm_agent.semantics.parsing import Parse, Reading, parse
 from lmm_agent.semantics.words import is_gerund, may_be_passive, prose_set, uses_of
 
 _IDLE, _MARK, _NEVER, _TIME = 0.25, 0.1, -5.0, 1.2
+_MODALS = ("may", "must", "can", "shall", "should")
 _ASIDE = re.compile(r" \((?:[A-Z]{2,}|(?:an?|see|also known as|e\.g\.|such as) [^()\d]+)\)")
 _IMPLIED = re.compile(
     r" (?:inclusive|in a row|as usual|at all times|under any circumstances)\b"
@@ -28,7 +29,7 @@ _IMPLIED = re.compile(
 )
 _CLOCK = re.compile(r"(?i)\d ?[ap]\.?m\b|\d:\d\d|\b(?:noon|midday|midnight|o'clock)\b")
 _CONCESSION = re.compile(
-    r"(?:, (?:whatever|however (?=long|much|many)|no matter)|,? regardless of)[^,;.]*"
+    r"(?:, (?:whatever|however (?=long|much|many)|no matter|whether)|,? regardless of)[^,;.]*"
 )
 
 
@@ -49,22 +50,26 @@ def read_sentence(text: str, today: date) -> Parse:
 def _spelled_out(text: str) -> str:
     """With no contractions, whose tokens keep only the "not" of "can't", nor glosses."""
     short, verb = _contractions()
-    full = wordlists.table("prose_words")["contractions"]
-    text = short.sub(lambda found: full[found[0].lower()], text.replace("’", "'"))
+    text = short.sub(lambda found: _in_full()[found[0].lower()], text.replace("’", "'"))
     text = re.sub(r"\b((?:minute|hour|day|week|month|year)s?)'s?(?=\s)", r"\1", text)  # of notice
     text = _CONCESSION.sub("", _ASIDE.sub("", text))
     text = re.sub(r", (?:while|although|though) ", ", and ", text)
-    text = _IMPLIED.sub("", text).replace("he/she", "he").replace("his/her", "his")
+    text = _IMPLIED.sub("", text)
     text = re.sub(r"(?i)^(how much|what) (?:will|would) (.+) be\?$", r"\1 is \2?", text)
-    text = re.sub(r"(?<=s)'(?=\s)", "'s", verb.sub(r"\1 is", text))
-    return re.sub(r"\bif, and only if,?", "if and only if", text)
+    return re.sub(r"(?<=s)'(?=\s)", "'s", verb.sub(r"\1 is", text))
+
+
+@cache
+def _in_full() -> dict[str, str]:
+    vocabulary = wordlists.table("prose_words")
+    return {**vocabulary["paraphrases"], **vocabulary["contractions"]}
 
 
 @cache
 def _contractions() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    short = "|".join(wordlists.table("prose_words")["contractions"])
+    short = "|".join(_in_full())
     pronouns = "|".join(sorted(prose_set("pronouns")))
-    return re.compile(rf"(?i)(?:{short})\b"), re.compile(rf"(?i)\b({pronouns})'s\b")
+    return re.compile(rf"(?i)(?:{short})(?!\w)"), re.compile(rf"(?i)\b({pronouns})'s\b")
 
 
 def _clock_times(text: str, tokens: Sequence[Token]) -> Iterator[Edge]:
@@ -104,10 +109,19 @@ class Prose:
 
     def skip(self, at: int) -> float:
         before, word, after = ("", *self._words, "")[at : at + 3]
+        if word == "," and self._parts_verbs(at):
+            return _NEVER
         if word not in prose_set("idle"):
             return _MARK if word in ".,:!?" else _NEVER
         is_denied = before == "not" and word in ("always", "all", "both", "exactly")
         return _NEVER if is_denied or (word == "too" and after.isalpha()) else _IDLE
+
+    def _parts_verbs(self, comma: int) -> bool:
+        """Whether it follows the first of a list such as "may not copy, lend or sell"."""
+        words = ("", "", "", *self._words, "", "")[comma : comma + 6]
+        is_first = words[1] in _MODALS or (words[0] in _MODALS and words[1] == "not")
+        is_listed = words[5] in (",", "or", "and") and "verb" in uses_of(words[4])
+        return is_first and is_listed and self._words[0] not in ("if", "when", "unless")
 
     def fit(self, head: f.Form, modifier: f.Form) -> float | None:
         """A phrase after an object is likelier to be the verb's, and names take few modifiers."""

@@ -25,6 +25,19 @@ DOERS = {
     "Staff other than chefs must not phone chefs.": {"Can I phone a chef?": None},
 }
 DEEDS = {
+    "A permit is required for vans.": {
+        "I have a car. Is a permit required?": None,
+        "I have a van. Is a permit required?": True,
+    },
+    "Parking is allowed on Sundays.": {"It is Monday. Is parking allowed?": None},
+    "A deposit is required for stays of more than 10 nights.": {
+        "I am booking 3 nights. Is a deposit required?": None,
+        "I am staying for 12 nights. Is a deposit required?": True,
+    },
+    "Answers must be written in black or blue ink.": {
+        "Must answers be written in black ink?": None
+    },
+    "You may resit the paper once.": {"Can I resit the paper twice?": False},
     "Tenants may not paint or remove the doors.": {
         "Can I paint the walls?": None,
         "Can I paint the doors?": False,
@@ -49,6 +62,12 @@ DEEDS = {
     },
 }
 THINGS = {
+    "You must not photograph customers. Members may bring guests.": {
+        "Can I photograph the garden?": None,
+        "Can I photograph a customer?": False,
+        "Can I bring a gun?": None,
+    },
+    "Do not feed other people's dogs.": {"Can I feed my own dog?": None},
     "Dogs are not allowed.": {
         "Can I bring dog food?": None,
         "Can I bring a photo of my dog?": None,
@@ -68,6 +87,20 @@ THINGS = {
     },
 }
 WORDINGS = {
+    "You may not copy, modify or distribute the software.": {
+        "Can I copy the software?": False,
+        "Can I copy the manual?": None,
+    },
+    "You agree not to use the Service to send spam or to train a model.": {
+        "Can I use the Service to train a model?": False,
+        "Can I use the Service to send invoices?": None,
+    },
+    "Dogs cannot be collected after 6 pm or on Sundays.": {
+        "Can I collect my dog on Sunday?": False,
+        "Can I collect my dog at 7 pm?": False,
+    },
+    "Owners are welcome to bring bedding and toys.": {"I am an owner. Can I bring toys?": True},
+    "Boarding costs £24 per night.": {"How much does boarding cost for 5 nights?": "£120"},
     "Neither asbestos nor tyres may be brought.": {
         "I have some tyres. Can I bring them?": False,
         "I have no asbestos and no tyres. Can I bring a gun?": None,

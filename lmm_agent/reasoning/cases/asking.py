@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from lmm_agent.language.terms import terms
 from lmm_agent.language.units import dimension_of, unit_words
-from lmm_agent.lexicon import Lexicon
+from lmm_agent.lexicon import CORE, Lexicon
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Amount
 from lmm_agent.logic.forms import Form, head_of
@@ -26,7 +26,9 @@ from lmm_agent.reasoning.cases.gists import SHARED, Figure, Gist, Part, gists_of
 from lmm_agent.reasoning.cases.modals import with_modal
 from lmm_agent.reasoning.cases.provisions import ANYTHING, Provision
 from lmm_agent.reasoning.cases.words import (
+    implies,
     is_living,
+    is_person,
     is_provider,
     is_same,
     policy_words,
@@ -321,8 +323,21 @@ def scope_of(provision: Provision, query: Query | None, given: Part | None = Non
             found.append(Negated(kind_of(part.form)))
         elif _is_binding(part, provision, query):
             is_owed = effect.is_positive and effect.modal != "may" and part.role == "object"
-            found.append(kind_of(_head(part.form) if is_owed else part.form))
+            kind = kind_of(_head(part.form) if is_owed else part.form)
+            found.append(_someone(part, effect, query) if kind == ALWAYS else kind)
     return all_of(*found)
+
+
+def _someone(part: Part, effect: Gist, query: Query) -> Condition:
+    """The asker is taken to be any "guest" or "customer", but what they act on is not."""
+    noun, asked = key_of(head_of(part.form)), query.gist.phrase(part.role)
+    if part.role == "subject" or not (asked and words_of(asked) and is_person(noun)):
+        return ALWAYS
+    whom = key_of(head_of(asked))
+    is_anyone = effect.is_positive or noun in ("person", "people")
+    is_met = implies(whom, noun, CORE) or (is_anyone and is_person(whom))
+    other = f"another {noun}"  # which only a reply can settle
+    return ALWAYS if is_met else Trait(frozenset({other}), wording(part.form), other)
 
 
 def _limits(effect: Gist, part: Part, query: Query, given: Sequence[Figure]) -> Iterator[Condition]:
@@ -377,8 +392,9 @@ def _is_binding(part: Part, provision: Provision, query: Query) -> bool:
         return False
     if part.role == "subject" and query.gist.phrase("subject") is None:  # "must be signed by Ann"
         return not provision.effect.is_positive
-    if part.role == "for" and provision.effect.phrase("object") is None:  # "pays for a chair"
-        return True
+    is_required = provision.effect.modal == "must" and not provision.effect.verb
+    if part.role == "for" and (is_required or provision.effect.phrase("object") is None):
+        return True  # "is required for vans", "pays for a chair"
     is_dated = any(isinstance(p, f.Value) and p.kind != "ordinal" for p in f.walk(part.form))
     asked = (way.form for way in query.gist.ways if way.role == part.role)
     is_asked = part.role not in ("manner", "for") and any(map(words_of, asked))

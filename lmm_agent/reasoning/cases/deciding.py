@@ -310,8 +310,8 @@ def _verdict(
     is_plain = price or is_denied or is_granted or cell in ("", "yes")
     if not is_plain or is_converse or _is_of_another(provision, query, case):
         return None
-    if value and effect.modal == "must" and _has_choice(effect) and not _has_choice(query.gist):
-        return None  # neither side of it is a duty
+    if value and effect.modal == "must" and _picks_one(query, effect, case):
+        return None
     met = case.meets(all_of(scope, provision.condition))
     met = met._replace(used=met.used - shared(met.used, query.core, case.lexicon))
     if provision.exception and _is_excepted_by_echo(provision, query, case):
@@ -334,9 +334,14 @@ def _verdict(
     return Outcome(provision, value, met, ground)
 
 
-def _has_choice(gist: Gist) -> bool:
-    things = (p.form for p in gist.parts if p.role == "object" and p.form is not gist.claim.subject)
-    return any(isinstance(part, f.Or) for thing in things for part in f.walk(thing))
+def _picks_one(query: Query, effect: Gist, case: Case) -> bool:
+    """Whether the question names a side of a choice, which by itself is no duty."""
+    phrases = (part.form for part in effect.parts if part.form is not effect.claim.subject)
+    choices = (words_of(p) for phrase in phrases for p in f.walk(phrase) if isinstance(p, f.Or))
+    asked, lexicon = query.gist.words, case.lexicon
+    return any(
+        shared(asked, words, lexicon) and not covers(asked, words, lexicon) for words in choices
+    )
 
 
 def _excepted(

@@ -332,9 +332,15 @@ def words_of(form: Form) -> frozenset[str]:
             found.add(part.text.lower().removesuffix("s"))
         elif isinstance(part, f.Value) and part.kind == "ordinal":
             found.add(part.text.lower())
+        elif isinstance(part, f.Of) and _is_anyone(part.owner):
+            found.add("another's")
         elif isinstance(part, f.Compare) and part.scale and part.sense == "scale":
             found.add(part.scale.more[0])
     return frozenset(found - {"", "there"})
+
+
+def _is_anyone(owner: Form) -> bool:
+    return getattr(head_of(owner), "text", "") in policy_words("anyone")
 
 
 def grades_in(form: Form) -> Iterator[tuple[str, str]]:
