@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from lmm_agent.core.limits import MAX_FILE_BYTES
+import xxhash
+
+from lmm_agent.core.limits import MAX_FILE_BYTES, MEBIBYTE
 from lmm_agent.knowledge.contents import kind_at
 from lmm_agent.knowledge.kinds import Kind
 from lmm_agent.knowledge.sources import Place
@@ -93,8 +94,12 @@ def _has_log(database: Path) -> bool:
 
 
 def _checksum(path: Path) -> bytes:
+    """It only tells of change. Whoever could forge it could as well rewrite the file."""
+    digest = xxhash.xxh3_128()
     with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").digest()
+        while block := stream.read(MEBIBYTE // 4):
+            digest.update(block)
+    return digest.digest()
 
 
 def _combined(file: Place, marks: Sequence[bytes]) -> bytes:
@@ -102,4 +107,4 @@ def _combined(file: Place, marks: Sequence[bytes]) -> bytes:
     if not file.parts:
         return marks[0]
     names = [part.route.relative_to(file.route).as_posix() for part in file.parts]
-    return hashlib.sha256(ascii(list(zip(names, marks, strict=True))).encode()).digest()
+    return xxhash.xxh3_128_digest(ascii(list(zip(names, marks, strict=True))).encode())

@@ -109,7 +109,7 @@ _ARCHIVES: Migration = (
     archive    BLOB,                       -- the path of the ZIP file that it is a member of
     recipe     TEXT NOT NULL,              -- reader version and options
     stamp      TEXT,                       -- size and times; NULL if too recent to trust
-    checksum   BLOB,                       -- SHA-256 of the file
+    checksum   BLOB,                       -- of the file's bytes
     document   TEXT UNIQUE REFERENCES documents (id) ON DELETE CASCADE,
     tables     TEXT UNIQUE REFERENCES table_sets (id) ON DELETE CASCADE,
     reason     TEXT,                       -- why it gave neither; an archive has none of the three
