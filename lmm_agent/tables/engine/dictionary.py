@@ -32,10 +32,10 @@ class Dictionary:
         wanted = fold(text)
         if self._width:
             row = np.array([wanted.encode(errors="replace")], f"S{self._width}")
-            sought = hashes_of(row.view(np.uint8).reshape(1, -1)).item()
+            sought = hashes_of(row.view(np.uint8).reshape(1, -1))
         else:
-            sought = hash(wanted)
-        candidates = np.flatnonzero(self._hashes == sought).tolist()
+            sought = np.array([hash(wanted)])
+        candidates = np.flatnonzero(self._hashes == _halved(sought)[0]).tolist()
         return [code for code in candidates if fold(self.labels[code]) == wanted]
 
     def search(self, fits: Callable[[str], object]) -> list[int]:
@@ -68,12 +68,18 @@ class Dictionary:
         return -(-longest // 8) * 8 if is_plain and longest <= _WIDEST else 0
 
     @cached_property
-    def _hashes(self) -> NDArray[np.integer[Any]]:
-        # Eight bytes a label, where a dict would take a hundred.
+    def _hashes(self) -> NDArray[np.uint32]:
+        # Four bytes a label, where a dict would take a hundred.
         if self._width and isinstance(texts := self.labels, Texts):
-            return hashes_of(grid_of(texts.data.lower(), texts.starts, texts.lengths, self._width))
-        return np.fromiter(map(hash, map(fold, self.labels)), np.int64, len(self.labels))
+            grid = grid_of(texts.data.lower(), texts.starts, texts.lengths, self._width)
+            return _halved(hashes_of(grid))
+        return _halved(np.fromiter(map(hash, map(fold, self.labels)), np.int64, len(self.labels)))
 
     @cached_property
     def _folded(self) -> list[str]:
         return [label if (folded := fold(label)) == label else folded for label in self.labels]
+
+
+def _halved(hashes: NDArray[Any]) -> NDArray[np.uint32]:
+    halves: NDArray[np.uint32] = (hashes >> 32).astype(np.uint32)
+    return halves

@@ -12,6 +12,8 @@ from lmm_agent.tables.engine.facet import Facet
 
 Numbers = NDArray[np.intp]
 
+_SAMPLE_STEP = 61
+
 SortKey = tuple[Facet | None, bool]
 """A facet, or None for the row's own number, and whether the order is descending."""
 
@@ -31,8 +33,11 @@ def contenders(rows: Numbers, key: SortKey, places: int) -> Numbers:
     if not 0 < places < len(rows):
         return rows
     values = _ascending(rows, key)
-    bound = values.min() if places == 1 else np.partition(values, places - 1)[places - 1]
-    return rows.compress(values <= bound)
+    for step in (_SAMPLE_STEP, 1):  # the best of a sample already rule out most rows
+        if len(sample := values[::step]) > places:
+            kept = np.flatnonzero(values <= np.partition(sample, places - 1)[places - 1])
+            rows, values = rows.take(kept), values.take(kept)
+    return rows
 
 
 def with_ties(rows: Numbers, keys: Sequence[SortKey], start: int, stop: int) -> tuple[int, int]:

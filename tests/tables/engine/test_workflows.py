@@ -162,3 +162,13 @@ def test_bitmaps_do_not_keep_a_table_alive():
     del table
     gc.collect()
     assert reference() is None
+
+
+@pytest.mark.parametrize("limit", [1, 10, 200])
+@pytest.mark.parametrize("period", [61, 977, 5000])
+def test_the_top_rows_of_a_long_table(limit, period):
+    scores = [n % period for n in range(5000)]
+    table = Table(["row", "score"], enumerate(scores))
+    program = wf.Select(("row",), order_by=(wf.Order("score", True),), limit=limit)
+    ranked = sorted(range(5000), key=lambda row: -scores[row])
+    assert first_cells(table, wf.Workflow(program)) == ranked[:limit]
