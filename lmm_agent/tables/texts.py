@@ -41,8 +41,8 @@ class Texts(Sequence[str]):
     @cached_property
     def starts(self) -> NDArray[np.intp]:
         starts = np.zeros(len(self), np.intp)
-        np.cumsum(self.lengths[:-1] + 1, out=starts[1:])
-        return starts
+        np.add(self.lengths[:-1], 1, out=starts[1:])
+        return np.cumsum(starts, out=starts)
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -100,6 +100,8 @@ def _next_table(
     raws: list[Raw], keep: NDArray[np.bool_], repeats: NDArray[np.bool_]
 ) -> tuple[int, int] | None:
     """Where another table starts, and its header: after the first gap, words where values were."""
+    if keep.all():
+        return None
     kept = np.flatnonzero(keep)
     gaps = np.flatnonzero(np.diff(kept) > 1) + 1
     if not len(gaps) or gaps[0] < 2 or repeats[kept[gaps[0] - 1] : kept[gaps[0]]].any():

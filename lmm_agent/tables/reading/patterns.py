@@ -129,14 +129,19 @@ def read_columns(columns: Iterator[Fields], names: Iterable[str]) -> Iterator[Ce
 def _read(fields: Fields, grid: Grid | None, name: str) -> Cells:
     if grid is None:
         return fields.cells()
-    sample = np.ascontiguousarray(grid[sampling(len(grid))])
-    variety = len(factorize(sample)[1])
-    if variety > max(0.97 * len(sample), FEWEST_DISTINCT) and (read := _reader(fields, name)):
+    # Cells that are in order repeat only their neighbours, which an evenly spaced sample misses.
+    spaced = np.ascontiguousarray(grid[sampling(len(grid))])
+    is_varied = all(map(_is_varied, (spaced, grid[: len(spaced)])))
+    if is_varied and (read := _reader(fields, name)):
         return _patterned(fields, grid, None, read, name)
     codes, firsts = factorize(grid)
     if len(firsts) > FEWEST_DISTINCT and (read := _reader(fields, name)):
         return _patterned(fields, grid.take(firsts, axis=0), (codes, firsts), read, name)
     return fields.cells(grid, (codes, firsts))
+
+
+def _is_varied(sample: Grid) -> bool:
+    return len(factorize(sample)[1]) > max(0.97 * len(sample), FEWEST_DISTINCT)
 
 
 _Reader = Callable[[bytes, Grid, str], _Digits | None]

@@ -109,6 +109,13 @@ def test_every_kind_of_column(both, name, odd):
     assert large == small
 
 
+def test_moments_in_order_that_repeat(both):
+    hours = (datetime(2023, 1, 1) + timedelta(hours=n // 4) for n in range(9000))
+    small, large, was_bulk = both("bay,seen\n" + "".join(f"a,{h:%FT%TZ}\n" for h in hours))
+    assert was_bulk
+    assert large == small
+
+
 @pytest.mark.parametrize("words", [2, 30, 300])
 @pytest.mark.parametrize(
     "odd", ["", "NA", " x1 y2", "x1\u00a0y2", "e\u0301", "é", 'a "b"', '="007"', "\u3000x", "a\nb"]
