@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -59,14 +59,15 @@ class Cells:
         self._keyed = Keyed([label for _, label in self._few], np.arange(len(self._few)))
         self._spellings = spellings_by_term("\n".join(name for _, name in self._names))
         self._by_term: dict[str, list[_Holder]] = {}
-        self._terms_of = cache(_solid_terms)
 
     def knows(self, term: str) -> bool:
-        return bool(self._holders(term))
+        if term in self._by_term:
+            return bool(self._by_term[term])
+        return any(self._holding(term))
 
     @property
     def terms(self) -> Iterable[str]:
-        return dict.fromkeys(term for _, name in self._names for term in self._terms_of(name))
+        return dict.fromkeys(term for _, name in self._names for term in _solid_terms(name))
 
     def whole(self, question: str, words: Sequence[Word]) -> list[Found]:
         """The spans that are a whole cell: as it is, in the plural, or by another name."""
@@ -104,16 +105,20 @@ class Cells:
                     yield Found(start, solid[last] + 1, facet, tuple(labels), "part")
 
     def _holders(self, term: str) -> list[_Holder]:
-        """The cells that have the term. Only those that may have it are cut into words."""
-        if term not in self._by_term and (spellings := self._spellings.get(term)):
-            names = self._names
-            places = {at for s in spellings for at, (_, name) in enumerate(names) if s in name}
-            likely = (names[at] for at in sorted(places))
-            cut = ((facet, name, self._terms_of(name)) for facet, name in likely)
-            self._by_term[term] = [holder for holder in cut if term in holder[2]]
+        if term not in self._by_term and term in self._spellings:
+            self._by_term[term] = list(self._holding(term))
         return self._by_term.get(term, [])
 
+    def _holding(self, term: str) -> Iterator[_Holder]:
+        """The cells that have the term. Only those that may have it are cut into words."""
+        names, spellings = self._names, self._spellings.get(term, ())
+        places = {at for s in spellings for at, (_, name) in enumerate(names) if s in name}
+        likely = (names[at] for at in sorted(places))
+        cut = ((facet, name, _solid_terms(name)) for facet, name in likely)
+        return (holder for holder in cut if term in holder[2])
 
+
+@lru_cache(maxsize=4 * MAX_CELLS_BY_WORD)  # a look-up in a database makes a sample's cells anew
 def _solid_terms(label: str) -> tuple[str, ...]:
     return tuple(word.term for word in split(label) if not word.is_mark)
 
