@@ -23,7 +23,7 @@ from lmm_agent.reasoning.cases.conditions import Limit, Trait
 from lmm_agent.reasoning.cases.rows import Rows
 from lmm_agent.reasoning.facts import FactStore, Finding
 from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.gathering import Library, gather
+from lmm_agent.reasoning.gathering import MAX_WORDS_READ, Library, gather
 from lmm_agent.reasoning.problems import Problem, problem_of
 from lmm_agent.reasoning.proofs import sentence
 from lmm_agent.reasoning.requests import (
@@ -66,6 +66,8 @@ class Reasoner:
         if any(map(gives_up, replied)):
             return replies.undecided(())
         if not (problem := problem_of(request, self.today)):
+            return None
+        if sum(premise.work for premise in problem.premises) > MAX_WORDS_READ:
             return None
         is_read = all(premise.readings(self.today) for premise in problem.premises)
         if not (is_read or problem.is_personal or problem.is_yes_or_no):

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable
-from functools import cache
 
 from lmm_agent.language.negation import negations
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Clause, Derivation
 from lmm_agent.logic.forms import Form
 from lmm_agent.logic.replay import is_valid
+from lmm_agent.semantics.spotting import has_phrase, tokenised
 
 
 def is_sound(grounds: Iterable[Derivation], clauses: Collection[Clause]) -> bool:
@@ -24,11 +24,10 @@ def supports(quote: str, claim: Form) -> bool:
     said = " ".join(str(getattr(part, "text", "")) for part in parts)
     if {*re.findall(r"\d+", quote)} != {*re.findall(r"\d+", said)}:
         return False
-    is_denied = bool(_denial().search(quote))
+    is_denied = _has_denial(quote)
     if any(isinstance(part, f.Not) or getattr(part, "quantity", "") == "no" for part in parts):
         return is_denied
-    is_kept = _denial().search(said) or any(map(_is_turned, parts))
-    return bool(is_kept) or not is_denied
+    return not is_denied or _has_denial(said) or any(map(_is_turned, parts))
 
 
 def _is_turned(part: Form) -> bool:
@@ -37,7 +36,5 @@ def _is_turned(part: Form) -> bool:
     return is_bound or (isinstance(part, f.Rule) and part.kind in ("otherwise", "iff"))
 
 
-@cache
-def _denial() -> re.Pattern[str]:
-    words = "|".join(sorted({*negations("verbal", "nominal"), "nobody", "nothing", "false"}))
-    return re.compile(rf"(?i)\b(?:{words})\b|n['’]t\b")
+def _has_denial(text: str) -> bool:
+    return has_phrase(text, "english.nothing") or not negations().isdisjoint(tokenised(text).words)

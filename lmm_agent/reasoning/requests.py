@@ -10,9 +10,6 @@ from lmm_agent.language.sentences import sentence_spans
 from lmm_agent.semantics.replies import read_reply
 from lmm_agent.semantics.spotting import Tokenised, has_phrase, opens_with, tokenised
 
-MAX_PREMISES = 400
-"""How many sentences a request may state."""
-
 _LONGEST_FIGURE = 4  # words
 
 
@@ -105,9 +102,9 @@ def parts_of(request: str) -> tuple[list[str], str]:
         is_supposed = said.words[0] == "if"
         if not (is_supposed or is_first_person(said.before(splice.start))):
             return [], ""  # "in 1950, who ..." states nothing
-        stated.append(tokenised(said.before(splice.start)).since(is_supposed) + ".")
+        stated.append(said.since(is_supposed, splice.start) + ".")
         question = said.since(splice.stop)
-    if len(stated) > MAX_PREMISES or not _asks(tokenised(question := _unlinked(question))):
+    if not _asks(tokenised(question := _unlinked(question))):
         return [], ""
     return list(map(_unlinked, stated)), question[0].upper() + question[1:].rstrip(".?! ") + "?"
 

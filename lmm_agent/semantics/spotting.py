@@ -47,9 +47,10 @@ class Tokenised(NamedTuple):
         """The text up to a word, less the marks that part it from that."""
         return self.text[: self._offset(at)].rstrip(" ,;:-–—")
 
-    def since(self, at: int) -> str:
+    def since(self, at: int, until: int | None = None) -> str:
         """The text from a word on, with any sign that clings to it."""
-        return self.text[self.tokens[at - 1].end if at else 0 :].lstrip(" ,;:-–—")
+        text = self.text if until is None else self.before(until)
+        return text[self.tokens[at - 1].end if at else 0 :].lstrip(" ,;:-–—")
 
     def _offset(self, at: int) -> int:
         return self.tokens[at].start if at < len(self.tokens) else len(self.text)

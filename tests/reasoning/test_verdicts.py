@@ -87,6 +87,7 @@ THINGS = {
     },
 }
 WORDINGS = {
+    "Don't run.": {"Can I run?": False},
     "You may not copy, modify or distribute the software.": {
         "Can I copy the software?": False,
         "Can I copy the manual?": None,
@@ -138,3 +139,12 @@ def test_a_verdict_is_right_or_there_is_none(rules, request_, value):
     answer = agent.ask_sync(request_)
     is_quote = str(answer.value) in rules and str(answer.value).endswith(".")
     assert (None if is_quote else answer.value) == value, answer.text
+
+
+@pytest.mark.parametrize(("padding", "value"), [(1, False), (7, None)])
+def test_a_case_past_the_limit_is_not_parsed(padding, value):
+    agent = LmmAgent()
+    agent.ingest(Document(id="rules.md", text="Dogs are not allowed."))
+    long = "We walked " + "and we talked " * 13 + "today. "
+    answer = agent.ask_sync(long * padding + "Can I bring my dog?")
+    assert (answer.value if isinstance(answer.value, bool) else None) is value

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -20,7 +20,7 @@ from lmm_agent.reasoning.cases.matching import Case
 from lmm_agent.reasoning.cases.provisions import Provision, provisions_of
 from lmm_agent.reasoning.cases.rows import Row, Rows, tell_row
 from lmm_agent.reasoning.cases.weighing import Ruling
-from lmm_agent.reasoning.cases.words import pattern, policy_words, with_alternatives
+from lmm_agent.reasoning.cases.words import policy_words, with_alternatives
 from lmm_agent.reasoning.checking import is_sound, supports
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.gathering import Library
@@ -209,8 +209,7 @@ def _about_it(claim: Form, row: Row | None) -> Form:
 def _posed(claim: Form, question: str, case: Case) -> Query:
     """The query. What the question takes for granted is a part of the case."""
     if isinstance(claim, f.Rule) and claim.kind == "if":
-        supposed = pattern("clause").search(question)
-        said = supposed["said"] if supposed else wording(claim.condition)
+        said = next(_conditions_in(question), "") or wording(claim.condition)
         case.tell(claim.condition, Statement(f"Suppose that {said}."))
         claim = claim.conclusion
     if not isinstance(claim, f.Holds):
@@ -271,9 +270,20 @@ def _reply(
 def question_about(condition: Trait | Limit, rule: Statement) -> str:
     """It quotes the clause of the rule that has the condition, if that is a clause."""
     own = set(terms(condition.text)) & rule.terms
-    clauses = (found["said"] for found in pattern("clause").finditer(rule.text))
-    said = next((c for c in clauses if set(terms(c)) == own), condition.text.removeprefix("that "))
+    clauses = (clause for clause in _conditions_in(rule.text) if set(terms(clause)) == own)
+    said = next(clauses, condition.text.removeprefix("that "))
     if isinstance(condition, Trait):
         return f'Does this apply: "{said}"?'
     asked = _MEASURES.get(condition.figure.amount.measure, "How much is it")
     return f'{asked} in your case, for "{said}"?'
+
+
+def _conditions_in(sentence: str) -> Iterator[str]:
+    """Each clause that may be a condition, as it was written."""
+    said, end = tokenised(sentence), 0
+    while opening := said.find("rule.clause", at=end):
+        marks = (at for at in range(opening.stop, len(said.words)) if said.words[at] in ",;")
+        end = next(marks, len(said.words))
+        if joint := said.find("rule.next_clause", at=opening.stop):
+            end = min(end, joint.start)
+        yield said.since(opening.stop, end).rstrip(".?")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import pairwise
 from typing import NamedTuple
 
 from lmm_agent.language.units import dimension_of, unit_words
@@ -48,6 +48,7 @@ from lmm_agent.reasoning.cases.words import (
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import key_of, wording
 from lmm_agent.reasoning.statements import Statement
+from lmm_agent.semantics.spotting import tokenised
 
 FIGURE = "#"
 """Among the words that meet a condition, any figure."""
@@ -434,9 +435,10 @@ def _unrealised(claim: f.Holds) -> frozenset[str]:
     verbs = [part.relation for part in f.walk(claim) if isinstance(part, f.Join)]
     found = words_of(claim).union(str(verb.referent) for verb in verbs) & policy_words("unrealised")
     found |= {"used" for verb in verbs if (verb.verb, verb.preposition) == ("used", "to")}
-    when = re.search(r"\b(last|next) (\w+)", wording(claim))
+    pairs = pairwise(tokenised(wording(claim)).words)
+    when = {which for which, unit in pairs if which in ("last", "next") and unit_of(unit)}
     is_state = all(verb.referent in (None, "be", "turn") for verb in verbs)
-    return found | {when[1]} if when and is_state and unit_of(when[2]) else found
+    return found | when if is_state else found
 
 
 def _is_other_time(figure: Figure, bound: Figure) -> bool:

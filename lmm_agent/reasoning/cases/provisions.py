@@ -26,8 +26,14 @@ from lmm_agent.reasoning.cases.conditions import (
     leaves_of,
 )
 from lmm_agent.reasoning.cases.gists import Gist, Part, figures_in, gists_of, words_of
-from lmm_agent.reasoning.cases.modals import is_base_verb, with_modal
-from lmm_agent.reasoning.cases.words import WEEKDAYS, is_living, pattern, policy_words
+from lmm_agent.reasoning.cases.modals import with_modal
+from lmm_agent.reasoning.cases.restating import (
+    is_for_the_rest,
+    makes_necessary,
+    scope_in,
+    statements_for,
+)
+from lmm_agent.reasoning.cases.words import WEEKDAYS, is_living, policy_words
 from lmm_agent.reasoning.checking import supports
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import is_aside, key_of, without_asides
@@ -66,9 +72,9 @@ def provisions_of(
     unread = []
     for statement in statements:
         last = _run_before(statement, found)
-        if scope := pattern("scope").match(statement.text):
-            found = _scoped(found, statement, scope["whom"], today)
-        elif last and pattern("necessary").match(statement.text):
+        if whom := scope_in(statement.text):
+            found = _scoped(found, statement, whom, today)
+        elif last and makes_necessary(statement.text):
             found[-1] = replace(last[-1], is_necessary=True, also=(statement,))
         elif own := (_row if statement.cells else _sentence)(statement, last, today):
             found += own
@@ -128,17 +134,7 @@ def _checked(provision: Provision) -> Provision:
 
 
 def _claims(statement: Statement, today: date) -> list[Form]:
-    """An order is what you must do, and "book early and you will save" is a condition."""
-    texts = [pattern("ceiling").sub("must be at most", statement.text)]
-    if (order := pattern("order").fullmatch(statement.text)) and is_base_verb(order["verb"]):
-        lead, action = order["lead"] or "", order["verb"].lower() + order["rest"]
-        must = "you must not" if order["denial"] else "you must"
-        if not lead and (promise := pattern("promise").fullmatch(action)):
-            texts = [f"If you {promise['deed']}, {promise['reward']}"]
-        elif order["denial"] or opens_with(order["rest"], "rule.ordered"):
-            texts.insert(0, f"{lead}{must} {action}")
-        else:
-            texts.append(f"{lead}{must} {action}")
+    texts = statements_for(statement.text)
     claims = ([a.form for a in readings_of(t, today) if isinstance(a, Tell)] for t in texts)
     return [f.rewrite(claim, _each_day) for claim in next(filter(None, claims), [])]
 
@@ -404,7 +400,7 @@ def _row(statement: Statement, last: Sequence[Provision], today: date) -> list[P
         condition = condition_of(f.Holds(_cell(label, today), key), is_row=True)
     except UnreadError:
         return []
-    if pattern("rest").fullmatch(statement.cells[0][1]):
+    if is_for_the_rest(statement.cells[0][1]):
         condition = All(
             tuple(dict.fromkeys(Negated(p.condition) for p in last if p.statement.cells))
         )

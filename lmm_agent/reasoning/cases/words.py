@@ -23,10 +23,6 @@ def policy_words(name: str) -> frozenset[str]:
     return frozenset(wordlists.table("policies")["sets"][name].split())
 
 
-def pattern(name: str) -> re.Pattern[str]:
-    return re.compile(wordlists.table("policies")["patterns"][name], re.IGNORECASE)
-
-
 def unit_of(noun: str) -> str:
     """A stay of three nights lasts three days."""
     return "day" if noun in ("night", "nights") else unit_words().get(noun, "")
