@@ -13,7 +13,7 @@ from lmm_agent.tables import query as q
 from lmm_agent.tables.catalogue import TableSchema
 from lmm_agent.tables.column import Cell, Kind
 from lmm_agent.tables.engine.errors import QueryError
-from lmm_agent.tables.sources.held import view_name
+from lmm_agent.tables.sources.held import sql_names
 
 Sql = Any
 """A sqlglot expression."""
@@ -335,16 +335,23 @@ class _Select:
             return [column.copy() for column in self._inner[term]]
         table = term.node.table
         if term.column == q.ROW:
-            return self._plain(term.node, _identity(table))
+            return self._quoted(term.node, _identity(table))
         column = table.sample.column(term.column)
-        is_read = column.view is not None and (term.part or column.view.kind.is_temporal)
-        name = view_name(term.column) if is_read and table.is_held else term.column
-        (cell,) = self._plain(term.node, [name])
+        view = column.view if table.is_held else None
+        is_read = view is not None and bool(term.part or view.kind.is_temporal)
+        (cell,) = self._plain(term.node, [term.column], is_read=is_read)
         if term.part == "number":
-            return [cell if name != term.column else _number(cell, table, column.kind)]
+            return [cell if is_read else _number(cell, table, column.kind)]
         return [_date_part(cell, term.part, table.source.dialect) if term.part else cell]
 
-    def _plain(self, node: q.Node, names: Iterable[str]) -> list[Sql]:
+    def _plain(self, node: q.Node, columns: Iterable[str], *, is_read: bool = False) -> list[Sql]:
+        """These columns of a table or, with ``is_read``, their views."""
+        if node.table.is_held:
+            names = sql_names(node.table.sample)
+            columns = [names[column, is_read] for column in columns]
+        return self._quoted(node, columns)
+
+    def _quoted(self, node: q.Node, names: Iterable[str]) -> list[Sql]:
         return [exp.column(name, self._aliases[node], quoted=True) for name in names]
 
     def _bound(self, value: Cell) -> Sql:

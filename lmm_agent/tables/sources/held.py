@@ -27,9 +27,20 @@ _TYPES = {
 }
 
 
-def view_name(column: str) -> str:
-    """The name in SQL of the numbers or dates that were read from a column of text."""
-    return f"{column} (read)"
+def sql_names(table: Table) -> dict[tuple[str, bool], str]:
+    """By a column's name, and whether its view is meant, the name that SQL has for it.
+
+    DuckDB takes "R" for "r", and a column called "rowid" would hide the row's own number.
+    """
+    wanted = {(c.name, False): c.name for c in table.columns}
+    wanted |= {(c.name, True): f"{c.name} (read)" for c in table.columns if c.view is not None}
+    taken = {"rowid"}
+    for key, name in wanted.items():
+        while name.casefold() in taken:
+            name += "_"
+        taken.add(name.casefold())
+        wanted[key] = name
+    return wanted
 
 
 class HeldSource:
@@ -80,8 +91,9 @@ def _connect() -> duckdb.DuckDBPyConnection:
 
 
 def _copy(connection: duckdb.DuckDBPyConnection, name: str, table: Table) -> None:
-    columns = {column.name: column for column in table.columns}
-    columns |= {view_name(c.name): c.view for c in table.columns if c.view is not None}
+    names = sql_names(table)
+    columns = {names[column.name, False]: column for column in table.columns}
+    columns |= {names[c.name, True]: c.view for c in table.columns if c.view is not None}
     arrays: dict[str, Any] = {}
     outputs = []
     for at, (heading, column) in enumerate(columns.items()):
