@@ -64,6 +64,8 @@ class Column:
     for row, and is empty where a cell is something else. Whoever uses it must say so.
     ``doubt`` says what was assumed in reading the column, and an answer that uses it repeats that.
     ``unsure`` marks the rows whose cell may well be wrong. No figure may rest on one of them.
+    ``spellings`` belongs to a text column in which "north" was read as "North". It has each row's
+    cell as it was spelt.
     """
 
     name: str
@@ -77,6 +79,7 @@ class Column:
     view: Column | None = field(default=None, repr=False)
     doubt: str = ""
     unsure: NDArray[np.bool_] | None = field(default=None, repr=False)
+    spellings: Column | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         self.values.flags.writeable = self.present.flags.writeable = False
@@ -121,8 +124,11 @@ class Column:
         index = _index(rows)
         view = None if self.view is None else self.view.take(index)
         unsure = None if self.unsure is None else self.unsure[index]
+        spellings = None if self.spellings is None else self.spellings.take(index)
         values, present = self.values[index], self.present[index]
-        return replace(self, values=values, present=present, view=view, unsure=unsure)
+        return replace(
+            self, values=values, present=present, view=view, unsure=unsure, spellings=spellings
+        )
 
     def plain(self, rows: Rows = slice(None)) -> list[Cell]:
         """The cells of these rows, or of all, as plain values."""

@@ -55,6 +55,7 @@ def _pack_column(column: Column) -> Iterator[bytes]:
             "unit": column.unit,
             "problem": column.problem,
             "view": column.view is not None,
+            "spellings": column.spellings is not None,
             "labels": None if texts else tuple(column.labels),
             "doubt": column.doubt,
             "unsure": [] if column.unsure is None else np.flatnonzero(column.unsure).tolist(),
@@ -65,12 +66,13 @@ def _pack_column(column: Column) -> Iterator[bytes]:
     yield np.packbits(column.present).tobytes()
     if texts:
         yield texts.data
-    if column.view is not None:
-        yield from _pack_column(column.view)
+    for part in (column.view, column.spellings):
+        if part is not None:
+            yield from _pack_column(part)
 
 
 def _unpack_column(parts: Iterator[bytes]) -> Column:
-    fields = json.loads(next(parts))  # format 1 has no dtype, doubt or unsure
+    fields = json.loads(next(parts))  # format 1 has no dtype, doubt, unsure or spellings
     kind, labels = Kind(fields["kind"]), fields["labels"]
     stored = np.frombuffer(next(parts), fields.get("dtype", DTYPES[kind]))
     values = stored.astype(DTYPES[kind], copy=False)
@@ -86,6 +88,7 @@ def _unpack_column(parts: Iterator[bytes]) -> Column:
         unit=fields["unit"],
         problem=fields["problem"],
         view=_unpack_column(parts) if fields["view"] else None,
+        spellings=_unpack_column(parts) if fields.get("spellings") else None,
         doubt=fields.get("doubt", ""),
         unsure=np.isin(np.arange(len(values)), fields["unsure"]) if fields.get("unsure") else None,
     )

@@ -228,3 +228,23 @@ def test_my_means_the_caller(shop, question, value):
 )
 def test_my_is_refused_where_it_picks_no_rows(shop, caller, question):
     assert not shop.ask_sync(question, caller=caller).answered
+
+
+@pytest.mark.parametrize("owned", ["orders", "customers"])
+@pytest.mark.parametrize(("caller", "amounts"), [("Alice", [1, 2, 8]), ("alice", [40])])
+def test_names_that_differ_in_case_are_different_owners(tmp_path, owned, caller, amounts):
+    names = ["Alice", "Alice", "alice", "Alice", "Bob", "Bob"]
+    with closing(Knowledge(tmp_path)) as first:
+        first.ingest(
+            Table(["customer"], zip(["Alice", "alice", "Bob", "Cy"]), name="customers"),
+            Table(
+                ["customer", "amount"], zip(names, [1, 2, 40, 8, 5, 6], strict=True), name="orders"
+            ),
+        )
+        first.set_key("orders.customer", "customers.customer")
+        first.set_owner(owned, "customer")
+    with closing(Knowledge(tmp_path)) as knowledge, as_caller(caller):
+        seen = {table.name: table.sample for table in knowledge.catalogue().tables}
+    assert seen["orders"].rows == [(caller, amount) for amount in amounts]
+    assert seen["orders"].column("customer").spellings is None
+    assert seen["customers"].rows == [(caller,)]

@@ -132,7 +132,7 @@ class Facet:
             values = np.full(len(rows), -1).astype(column.values.dtype)
             present = found.copy()
             values[found], present[found] = column.values[rows[found]], column.present[rows[found]]
-            column = replace(column, values=values, present=present, view=None)
+            column = replace(column, values=values, present=present, view=None, spellings=None)
         dictionary = self.dictionary if self.kind is Kind.TEXT else None
         return Facet(column, part=self.part, lossy=self.lossy, dictionary=dictionary)
 

@@ -18,14 +18,15 @@ from lmm_agent.tables.table import Table
 def seen_by(catalogue: Catalogue, owners: Owners, caller: str) -> Catalogue:
     """The catalogue with only the caller's rows in each table that has an owner."""
     rules, hidden = rules_of(catalogue, owners)
-    masks: dict[TableSchema, NDArray[np.bool_]] = {}
+    own_rows: dict[TableSchema, Table] = {}
     for table, rule in rules.items():  # parents come first
-        masks[table] = _own_rows(table, rule, caller, masks)
+        sample = _as_spelt(table.sample, _owning_columns(table, rules))
+        own_rows[table] = _cut(sample, _own_rows(sample, rule, caller, own_rows))
     shown = [table for table in catalogue.tables if table not in hidden]
     seen: dict[TableSchema, TableSchema] = {}
     for whole in dict.fromkeys(table.source for table in shown):
         tables = [table for table in shown if table.source is whole]
-        samples = [_cut(t.sample, masks[t]) if t in masks else t.sample for t in tables]
+        samples = [own_rows.get(table, table.sample) for table in tables]
         source: Source
         if tables[0].is_held:
             source = held = HeldSource(samples)
@@ -44,17 +45,38 @@ def seen_by(catalogue: Catalogue, owners: Owners, caller: str) -> Catalogue:
     )
 
 
+def _owning_columns(table: TableSchema, rules: Mapping[TableSchema, Rule]) -> set[str | None]:
+    """Those that say whose its own rows are, or whose another table's are."""
+    keys = [key for rule in rules.values() for key in rule.keys]
+    own = (name for key in keys if key.child is table for name in key.columns)
+    referred = (name for key in keys if key.parent is table for name in key.parent_columns)
+    return {rules[table].column, *own, *referred}
+
+
+def _as_spelt(table: Table, names: set[str | None]) -> Table:
+    """With these columns as they were spelt: "Ann" and "ann" may be two people."""
+    columns = (
+        replace(c, values=c.spellings.values, labels=c.spellings.labels)
+        if c.name in names and c.spellings is not None
+        else c
+        for c in table.columns
+    )
+    return Table.from_columns(
+        columns, name=table.name, synonyms=table.synonyms, source=table.source
+    )
+
+
 def _own_rows(
-    table: TableSchema, rule: Rule, caller: str, masks: Mapping[TableSchema, NDArray[np.bool_]]
+    table: Table, rule: Rule, caller: str, parents: Mapping[TableSchema, Table]
 ) -> NDArray[np.bool_]:
-    mask = np.ones(len(table.sample), dtype=bool)
+    mask = np.ones(len(table), dtype=bool)
     if rule.column is not None:
-        column = table.sample.column(rule.column)
+        column = table.column(rule.column)
         mask &= _among(column, {as_cell(column, caller)})
     for key in rule.keys:
-        theirs = (key.parent.sample.column(c).plain(masks[key.parent]) for c in key.parent_columns)
+        theirs = (parents[key.parent].column(name).plain() for name in key.parent_columns)
         allowed = set(zip(*theirs, strict=True))
-        columns = [table.sample.column(name) for name in key.columns]
+        columns = [table.column(name) for name in key.columns]
         for at, column in enumerate(columns):
             mask &= _among(column, {cells[at] for cells in allowed})
         rows = zip(*(column.plain(mask) for column in columns), strict=True)
@@ -88,6 +110,7 @@ def _bare(column: Column) -> Column:
     return replace(
         column,
         view=None if column.view is None else _bare(column.view),
+        spellings=None,
         problem=column.problem and f'The cells of "{column.name}" can be read in two ways.',
         doubt=column.doubt and f'Some cells of "{column.name}" were read on an assumption.',
     )

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.reading.cells import Cells, encode, markers, only, text_of
@@ -36,20 +38,29 @@ def label(cells: Cells) -> Labelled:
     blanked = _markers_among(distinct, special)
     respelt = _respellings(cells, texts, blanked) if len(distinct) <= _MOST_CATEGORIES else {}
     empty = blanked | (special & {""})
-    if cells.is_set and empty and not respelt:
+    if respelt or len(distinct) < len(texts) or (empty and not cells.is_set):
+        blanks = dict.fromkeys(blanked, "")
+        spellings = _changed(cells, texts, blanks) if respelt else None
+        column = replace(_changed(cells, texts, respelt | blanks), spellings=spellings)
+    elif empty:
         is_kept = np.ones(len(texts), dtype=bool)
         is_kept[list(map(texts.index, empty))] = False
         values = np.where(is_kept, np.cumsum(is_kept, dtype=np.int32) - 1, -1).take(cells.codes)
-        texts = only(texts, is_kept)
-    elif empty or respelt or len(distinct) < len(texts):
-        changes = respelt | dict.fromkeys(blanked, "")
-        # The empty text goes first, so that its code becomes -1.
-        codes, labels = encode(["", *map(changes.get, texts, texts)])
-        values, texts = (codes[1:] - 1)[cells.codes], labels[1:]
+        column = _column(values, only(texts, is_kept))
     else:
-        values = cells.codes
-    kept = texts if isinstance(texts, Texts) else tuple(texts)
-    return Labelled(Column("", Kind.TEXT, values, values >= 0, labels=kept), blanked, respelt)
+        column = _column(cells.codes, texts)
+    return Labelled(column, blanked, respelt)
+
+
+def _changed(cells: Cells, texts: Sequence[str], changes: dict[str, str]) -> Column:
+    # The empty text goes first, so that its code becomes -1.
+    codes, labels = encode(["", *map(changes.get, texts, texts)])
+    return _column((codes[1:] - 1)[cells.codes], labels[1:])
+
+
+def _column(values: NDArray[Any], texts: Sequence[str]) -> Column:
+    labels = texts if isinstance(texts, Texts) else tuple(texts)
+    return Column("", Kind.TEXT, values, values >= 0, labels=labels)
 
 
 def _markers_among(texts: Collection[str], special: frozenset[str]) -> set[str]:
