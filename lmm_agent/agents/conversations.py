@@ -5,14 +5,15 @@ from __future__ import annotations
 import json
 import os
 import threading
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Set
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lmm_agent.concurrency.threads import in_thread
+from lmm_agent.concurrency.threads import in_storage_thread
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import MAX_KEPT_CONVERSATIONS, MAX_KEPT_MESSAGES, MAX_OPEN_CONVERSATIONS
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from cachetools import LRUCache
 
 _MOST_CHARS = 100_000  # of one message, answer or entry of the state, as it is stored
+_MOST_AT_ONCE = 100  # conversations in one commit
 _SUFFIX_BYTES = 8  # after a digest, since two chats may have gone alike
 _ONE = "persona = ? AND key = ?"
 _NO_ROW = None, "{}", '{"messages": [], "last": []}'
@@ -66,6 +68,14 @@ class _Draft(NamedTuple):
     messages: list[str]
     rest: str
     said: int
+
+    def history(self, stored: str | None) -> str:
+        """Its new messages follow those of a history that another process has ``stored``."""
+        messages = self.messages
+        if stored is not None and self.of is not None:
+            new = messages[max(len(messages) - (self.said - self.of.stored), 0) :]
+            messages = [*map(json.dumps, json.loads(stored)["messages"]), *new][-MAX_KEPT_MESSAGES:]
+        return f'{{"messages": [{", ".join(filter(None, messages))}], {self.rest}}}'
 
 
 class Conversations:
@@ -136,7 +146,7 @@ class Conversations:
             conversation.turns += 1
         try:
             if PENDING in conversation.state:
-                await in_thread(self._take_question, conversation)
+                await in_storage_thread(self._take_question, conversation)
             yield
         except BaseException:
             with _lock:
@@ -148,7 +158,7 @@ class Conversations:
                 return
             conversation.has_taken = False
             self._unwritten[conversation.key] = _draft(conversation)
-        await in_thread(self._write, conversation.key)
+        await in_storage_thread(self._write, conversation.key)
 
     def put_aside(self, digest: bytes, conversation: Conversation) -> None:
         """Store a conversation that has no name, until any process asks for its digest."""
@@ -206,36 +216,42 @@ class Conversations:
         with self._writer.exclusive():
             if key not in self._unwritten:
                 return
-            batch, version = self._unwritten.copy(), _new_version()
+            batch = dict(islice(self._unwritten.copy().items(), _MOST_AT_ONCE))
+            batch[key], version = self._unwritten[key], _new_version()
             try:
                 with self._writer.transaction() as connection:
-                    agrees = [self._put(connection, *item, version) for item in batch.items()]
-                    if not all(draft.of and draft.of.version for draft in batch.values()):
-                        connection.execute(_TRIM, (MAX_KEPT_CONVERSATIONS,))
+                    changed = self._put(connection, batch, version)
             except BaseException:
                 self._unwritten.pop(key, None)  # each of the others tries for itself
                 raise
-            for (written, draft), is_as_stored in zip(batch.items(), agrees, strict=True):
+            for written, draft in batch.items():
                 with _lock:
                     if draft.of is not None:
-                        draft.of.version = version if is_as_stored else _BEHIND
+                        draft.of.version = _BEHIND if written in changed else version
                         draft.of.stored = draft.said
                     if self._unwritten.get(written) is draft:
                         del self._unwritten[written]
 
-    def _put(self, connection: Connection, key: bytes, draft: _Draft, version: str) -> bool:
-        """False if another process has changed it since. The new messages then follow theirs."""
-        messages, is_current = draft.messages, True
-        if (named := draft.of) is not None:
-            row = connection.execute(_SELECT, (named.version, self._persona, key)).fetchone()
-            stored_version, _, history = row or _NO_ROW
-            if not (is_current := stored_version == named.version):
-                theirs = map(json.dumps, json.loads(history)["messages"])
-                ours = messages[max(len(messages) - (draft.said - named.stored), 0) :]
-                messages = [*theirs, *ours][-MAX_KEPT_MESSAGES:]
-        history = f'{{"messages": [{", ".join(filter(None, messages))}], {draft.rest}}}'
-        connection.execute(_REPLACE, (self._persona, key, version, draft.state, history))
-        return is_current
+    def _put(
+        self, connection: Connection, batch: Mapping[bytes, _Draft], version: str
+    ) -> Set[bytes]:
+        """Gives the keys of those that another process had changed meanwhile.
+
+        It takes a fixed number of statements. After each, this thread waits for the interpreter,
+        while every other process waits for the home.
+        """
+        known = [x for key, draft in batch.items() for x in (key, draft.of and draft.of.version)]
+        sql = _CHANGED.format(", ".join(["(?, ?)"] * len(batch)))
+        changed = dict(connection.execute(sql, (*known, _NO_ROW[2], self._persona)))
+        rows = [
+            (self._persona, key, version, draft.state, draft.history(changed.get(key)))
+            for key, draft in batch.items()
+        ]
+        sql = _REPLACE.format(", ".join(["(?, ?, ?, ?, ?)"] * len(rows)))
+        connection.execute(sql, [x for row in rows for x in row])
+        if changed or None in known:
+            connection.execute(_TRIM, (MAX_KEPT_CONVERSATIONS,))
+        return changed.keys()
 
 
 _ASIDE = """SELECT rowid, state, history FROM conversations
@@ -244,7 +260,10 @@ WHERE persona = ? AND key BETWEEN ? AND ? ORDER BY rowid DESC LIMIT 1"""
 _SELECT = f"""SELECT version, state, CASE WHEN version IS NOT ? THEN history END
 FROM conversations WHERE {_ONE}"""
 _TAKE = f"UPDATE conversations SET state = ?, version = ? WHERE {_ONE} AND version = ?"
-_REPLACE = "INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?, ?)"
+_REPLACE = "INSERT OR REPLACE INTO conversations VALUES {}"
+_CHANGED = """WITH known (key, version) AS (VALUES {})
+SELECT known.key, coalesce(history, ?) FROM known LEFT JOIN conversations AS stored
+ON persona = ? AND stored.key = known.key WHERE stored.version IS NOT known.version"""
 # A row that is replaced gets the highest rowid, so these are the ones that were idle longest.
 _TRIM = """DELETE FROM conversations WHERE rowid IN (SELECT rowid FROM conversations ORDER BY rowid
 LIMIT max((SELECT count(*) FROM conversations) - ?, 0))"""

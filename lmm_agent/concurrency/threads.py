@@ -20,6 +20,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, ParamSpec, TypeVar, cast
 
 import anyio
+from anyio.lowlevel import RunVar
 
 from lmm_agent.core.disclosure import public
 
@@ -28,12 +29,14 @@ T = TypeVar("T")
 
 _IDLE_SECONDS = 2.0
 _BRIEF_SECONDS = 0.0005
+_MOST_STORAGE_THREADS = 64  # of one event loop
 
 Ending = tuple[Any, BaseException | None]
 """What a function returned, or else what it raised."""
 
 _Inbox = SimpleQueue[tuple[Callable[[], Any], Callable[[Ending], object]]]
 _idle: list[_Inbox] = []
+_storage_threads: RunVar[anyio.CapacityLimiter] = RunVar("storage_threads")
 
 loop_owners: set[asyncio.Task[Any]] = set()
 """Tasks that have an event loop to themselves. Such a task blocks for a moment on its thread, as
@@ -109,6 +112,13 @@ async def in_thread(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs)
     """Call a function in a thread of its own: slow tools may hold every one of the shared ones."""
     job = partial(function, *args, **kwargs)
     return cast(T, await run_async(job, limiter=anyio.CapacityLimiter(1)))
+
+
+async def in_storage_thread(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """The same for a write, of which thousands may wait at once. They share a few threads."""
+    if (limiter := _storage_threads.get(None)) is None:
+        _storage_threads.set(limiter := anyio.CapacityLimiter(_MOST_STORAGE_THREADS))
+    return cast(T, await run_async(partial(function, *args, **kwargs), limiter=limiter))
 
 
 def start_in_thread(function: Callable[[], Any], report: Callable[[Ending], object]) -> None:

@@ -1,5 +1,6 @@
 """Stored conversations that several processes and threads use at once."""
 
+import asyncio
 import multiprocessing
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -94,11 +95,21 @@ def test_every_conversation_is_stored_by_the_time_it_is_answered(tmp_path):
         assert all(pool.map(is_stored, range(80)))
 
 
+def test_more_conversations_than_one_commit_takes_are_all_stored(tmp_path):
+    async def ask_all(agent):
+        chats = [agent.conversation(str(number)) for number in range(250)]
+        await asyncio.gather(*(agent.ask("what is 1 + 1?", conversation=c) for c in chats))
+
+    with shop(tmp_path) as one, shop(tmp_path) as other:
+        asyncio.run(ask_all(one))
+        assert {len(other.conversation(str(number)).messages) for number in range(250)} == {2}
+
+
 def test_a_turn_that_could_not_be_stored_goes_with_the_next_and_acts_once(tmp_path, monkeypatch):
     with shop(tmp_path) as one, shop(tmp_path) as other:
         say(one, "refund order 7")
         with monkeypatch.context() as patch:
-            patch.setattr(conversations, "_REPLACE", "INSERT INTO nowhere VALUES (?, ?, ?, ?, ?)")
+            patch.setattr(conversations, "_REPLACE", "INSERT INTO nowhere VALUES {}")
             with pytest.raises(LmmError, match="Cannot use the database"):
                 say(one, "yes")
         say(one, "yes")
