@@ -5,6 +5,8 @@
 The server is on loopback, in processes of its own. Each of 50 clients keeps one connection and has
 a caller key of its own. No answer is cached, and every reply is checked. The clients are one thread
 on bare sockets, and the table gives their CPU time, which N workers on N cores have to go without.
+So with several workers there are two ratios. One is that of the rates. The one "by CPU" is what the
+busiest worker's CPU time would allow on cores of their own; it leaves out any wait for the home.
 """
 
 from __future__ import annotations
@@ -173,6 +175,11 @@ class Figures(NamedTuple):
     p99: float
     wrong: int
 
+    @property
+    def busiest_ms(self) -> float:
+        """The CPU time of the busiest worker, for each request that any of them served."""
+        return max(share * ms for share, ms in zip(self.shares, self.worker_ms, strict=True))
+
 
 def measure(port: int, load: Load, total: int) -> Figures:
     with ExitStack() as stack:
@@ -206,16 +213,17 @@ def main() -> None:
         "| Route | Workers | Requests a second | Ratio | Each worker's share | Its CPU ms a request"
         " | Client CPU ms | p50 ms | p99 ms | Wrong |\n|---|---:|---:|---|" + "---:|" * 6
     )
-    alone: dict[Load, float] = {}
+    alone: dict[Load, Figures] = {}
     for count in sorted({1, options.workers}):
         with serving(count) as port:
             for load in (BARE, ASK, CHAT) if count == 1 else (ASK, CHAT):
                 total = max(CLIENTS, options.requests * (5 if load is BARE else count))
                 seen = measure(port, load, total)
-                alone.setdefault(load, seen.rate)
-                ratio = f"{seen.rate / alone[BARE]:.0%} of bare"
+                alone.setdefault(load, seen)
+                ratio = f"{seen.rate / alone[BARE].rate:.0%} of bare"
                 if count > 1:
-                    ratio = f"{seen.rate / alone[load] / count:.2f} N"
+                    by_cpu = alone[load].busiest_ms / seen.busiest_ms / count
+                    ratio = f"{seen.rate / alone[load].rate / count:.2f} N; {by_cpu:.2f} N by CPU"
                 shares = ", ".join(f"{share:.0%}" for share in seen.shares)
                 cpu = ", ".join(f"{ms:.2f}" for ms in seen.worker_ms)
                 print(
