@@ -289,5 +289,6 @@ def _is_light(word: Word, lexicon: Lexicon) -> bool:
         or (token.term in question_terms("classifiers") and not question.is_the_askers_action(at))
         or (token.term in question_terms("empty_verbs") and not is_phrasal(word, lexicon))
         or question.is_redundant(token.term)
+        or (token.word == "found" and not after and question.asking_phrase == "where")
         or (is_asked_for and kind_of_noun(token.term) is question.expected)
     )

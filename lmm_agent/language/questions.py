@@ -10,7 +10,7 @@ from itertools import pairwise, takewhile
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import courtesies
-from lmm_agent.language.inflection import is_verb_form
+from lmm_agent.language.inflection import is_verb_form, may_be_verb
 from lmm_agent.language.terms import Token, term_of
 
 
@@ -61,6 +61,48 @@ class Question:
         if not after or self.asking.start or self.asking_phrase in ("when", "where", "why", "how"):
             return False
         return not _is_auxiliary(after[0].word) or is_verb_form(after[-1].word, past=True)
+
+    @cached_property
+    def main_verb(self) -> int | None:
+        """The position of the verb, if what is asked for does it or has it done to it.
+
+        It is "buy" in "which firm did Acme buy?", and "bought" in "who bought Acme?" and in "what
+        was bought?". It is None where several words could be the verb.
+        """
+        words = [token.word for token in self.tokens]
+        if self.asking_phrase not in ("what", "which", "who", "whom") or self.asking.start:
+            return None
+        start = max(self.asking.stop, self.focus.stop)
+        helper = "".join(words[start : start + 1])
+        if not _is_auxiliary(helper):
+            is_verb = self.asks_for_subject and not _is_auxiliary("".join(words[1:2]))
+            return start if is_verb and is_verb_form(helper) else None
+        is_bare = helper in wordlists.grammar("questions")["bare_verb_after"].split()
+        before_noun = wordlists.function_words(word_class="determiners") | {"to", "of"}
+        found = [
+            at
+            for at in range(start + 1, len(words))
+            if self.tokens[at].text.islower() and words[at - 1] not in before_noun
+            if (may_be_verb(words[at]) if is_bare else is_verb_form(words[at], past=True))
+        ]
+        return found[0] if len(found) == 1 else None
+
+    @property
+    def is_after_be(self) -> bool:
+        """Whether the focus follows "what is the", as "fee" does in "what is the fee for it?"."""
+        before = [token.word for token in self.tokens[: self.focus.start]]
+        return bool(self.focus) and before in (
+            ["what", be, "the"] for be in ("is", "are", "was", "were")
+        )
+
+    @cached_property
+    def owned(self) -> tuple[Token, list[Token]] | None:
+        """The noun of "what is the size of a page?", and the words for what has it."""
+        rest = self.tokens[self.focus.stop :]
+        if not (self.head and self.is_after_be and rest and rest[0].word == "of"):
+            return None
+        owner = [token for token in rest if token.term]
+        return (self.head, owner) if owner else None
 
     def is_the_askers_action(self, at: int) -> bool:
         """Whether token ``at`` is the verb of "can I ..." or "how to ..."."""

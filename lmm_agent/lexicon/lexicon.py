@@ -107,6 +107,17 @@ class Lexicon:
         common = (sense for sense in wordnet.senses(words) if sense.rank <= rank)
         return any(not kinds.isdisjoint(wordnet.ancestors(sense.synset)) for sense in common)
 
+    def is_near_verb(self, word: str, other: str, *, rank: int = 3) -> bool:
+        """Whether two verbs share a sense at least so common, or one is a way of the other."""
+        own, others = (
+            {s.synset for s in wordnet.senses(w) if s.word_class == "verb" and s.rank <= rank}
+            for w in (word, other)
+        )
+        return any(
+            not one.isdisjoint(two.union(*map(wordnet.ancestors, two)))
+            for one, two in ((own, others), (others, own))
+        )
+
 
 @lru_cache(maxsize=1 << 13)
 def _word_classes(words: Words) -> dict[WordClass, float]:

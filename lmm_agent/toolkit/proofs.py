@@ -75,11 +75,13 @@ class Prover:
         """What follows from several sentences read whole, where ``quoted`` may fall short."""
         from lmm_agent.reasoning.requests import has_relative, may_need_proof, parts_of
 
+        is_nested = len(snapshot) and has_relative(question)
+        is_partial = quoted and len(snapshot) <= _FEW_PASSAGES and _is_partial(quoted, question)
+        if quoted and not (is_nested or is_partial):
+            return None
         if may_need_proof(question) or not parts_of(question)[1]:
             return None
         known = self._memories.premises(question) if self._memories and not quoted else []
-        is_nested = len(snapshot) and has_relative(question)
-        is_partial = quoted and len(snapshot) <= _FEW_PASSAGES and _is_partial(quoted, question)
         if not (known or is_nested or is_partial):
             return None
         answer = _reasoner(snapshot, request, known=known).answer(question)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import dropwhile
 
 from lmm_agent.knowledge.answers.candidates import Candidate, once
 from lmm_agent.knowledge.answers.cues import after_cue, listed_words
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Kind, Span, outermost
+from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.measures import MONEY
 from lmm_agent.language.questions import Expected
 from lmm_agent.language.spelling import is_ordinary
@@ -87,6 +89,7 @@ def _amounts(candidate: Candidate) -> list[range]:
     is_list_number = candidate.kind is BlockKind.ITEM and candidate.start == 0
     amounts = [a for a in amounts if not (is_list_number and a.start == 0 and len(a) == 1)]
     amounts = [a for a in amounts if tokens[a.start].term]  # not the "a day" of "£5 a day"
+    amounts = [amount for amount in amounts if not _is_label(candidate, amount)]
     if (counted := candidate.query.question.counted) and not unit_named(counted.word):
         # "37 hours" does not say how many staff there are.
         amounts = [amount for amount in amounts if _dimension(candidate, amount) in ("", "ratio")]
@@ -101,6 +104,13 @@ def _amounts(candidate: Candidate) -> list[range]:
             return suitable or [amount for dimension, amount in measured if not dimension]
     # Four digits alone may be a year or a count.
     return amounts or [d for d in _dates(candidate) if len(d) == 1 and tokens[d[0]].word.isdigit()]
+
+
+def _is_label(candidate: Candidate, amount: range) -> bool:
+    """True of the number in "Table 8.2", which measures nothing."""
+    before = candidate.tokens[amount.start - 1]
+    is_part = before.word in listed_words("numbered_parts") and before.text.istitle()
+    return is_part and amount.start > 0 and candidate.gap(amount.start).isspace()
 
 
 def _dimension(candidate: Candidate, span: range) -> str:
@@ -152,12 +162,22 @@ def _definitions(candidate: Candidate) -> list[range]:
     """What follows "X is", where X is the question's subject and stands near the beginning."""
     matches, tokens = candidate.matches, candidate.tokens
     for at in after_cue(tokens, "definition")[:1]:
+        if _is_passive(candidate, at):
+            continue
         subject = [i for i in range(at - 1) if tokens[i].term]
         named = [i for i in subject if i in matches]
         in_brackets = "(" in candidate.text[: tokens[at].start]
         if named and (len(subject) - len(named) <= 1 or (in_brackets and subject[0] in matches)):
             return [_rest_of_clause(candidate, at)]
     return []
+
+
+def _is_passive(candidate: Candidate, at: int) -> bool:
+    """ "X is enabled" does not say what X is, though "X is defined as" and "X is used to" do."""
+    rest = (token.word for token in candidate.tokens[at:])
+    word = next(dropwhile(candidate.query.lexicon.is_adverb, rest), "")
+    is_helped = candidate.tokens[at - 1].word in listed_words("copulas")
+    return is_helped and is_verb_form(word, past=True) and word not in listed_words("defining")
 
 
 _FINDERS: dict[Expected, Callable[[Candidate], list[range]]] = {

@@ -23,6 +23,7 @@ STAND_IN_GAIN = 0.25
 """What another wording gains where the word itself is no guide, so that none can be closer."""
 
 _SHORTEST_ROOT = 5
+_LONGEST_ENDING = 4
 
 _T = TypeVar("_T")
 
@@ -289,6 +290,7 @@ def _relatives(term: str, among: Iterable[str]) -> list[str]:
         if other.startswith(head)
         and other != term
         and other.isalpha()
-        and abs(len(other) - len(term)) <= 4
+        and term.startswith(other[:-_LONGEST_ENDING])
+        and other.startswith(term[:-_LONGEST_ENDING])
         and (other.startswith(root) or term.startswith(other))
     ]

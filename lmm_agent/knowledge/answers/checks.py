@@ -6,8 +6,10 @@ Each check yields its objections in words. One is enough to refuse the quote.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 from lmm_agent.knowledge.answers.answer_types import expected_spans
+from lmm_agent.knowledge.answers.candidates import Candidate
 from lmm_agent.knowledge.answers.case import Case, listing, not_mentioned
 from lmm_agent.knowledge.answers.conflicts import gives_the_other_side, other_side_in, sibling_in
 from lmm_agent.knowledge.answers.cues import (
@@ -18,7 +20,7 @@ from lmm_agent.knowledge.answers.cues import (
     listed_words,
 )
 from lmm_agent.knowledge.answers.essentials import essentials_lacking
-from lmm_agent.knowledge.answers.roles import bystander, swapped_role
+from lmm_agent.knowledge.answers.roles import bystander, other_doer, swapped_role
 from lmm_agent.language.annotator import Kind
 from lmm_agent.language.inflection import is_verb_form, may_be_verb
 from lmm_agent.language.measures import MONEY
@@ -60,9 +62,11 @@ def polarity(case: Case) -> Iterator[str]:
     asked = {concept.term for concept in best.query.concepts}
     for concept in case.lacking(case.found):
         opposites = best.query.lexicon.antonyms(concept.term) - asked
-        for token in (token for token in best.tokens if token.term in opposites):
-            said, word = token.text, concept.written
-            yield f'The closest passage says "{said}" where the question says "{word}".'
+        for before, token in zip([None, *best.tokens], best.tokens, strict=False):
+            # "Not solved" agrees with "unsolved".
+            if token.term in opposites and not (before and before.word == "not"):
+                said, word = token.text, concept.written
+                yield f'The closest passage says "{said}" where the question says "{word}".'
 
 
 def answer_type(case: Case) -> Iterator[str]:
@@ -79,7 +83,7 @@ def answer_type(case: Case) -> Iterator[str]:
         yield "The closest passage does not say why."
     if phrase == "when" and holder is None and not _tells_a_time(case):
         yield "The closest passage does not say when."
-    if phrase == "when" and holder and question.is_past and not _is_past(holder.tokens):
+    if phrase == "when" and question.is_past and not _is_past(holder or case.best):
         yield "The question is about the past, and the closest passage is not."
 
 
@@ -88,6 +92,8 @@ def roles(case: Case) -> Iterator[str]:
     query, holder = case.best.query, case.holder
     if name := swapped_role(case.best):
         yield f'The closest passage has "{name}" in another role than the question does.'
+    if doer := other_doer(case.best):
+        yield f'The closest passage says that of "{doer}".'
     if holder and len(query.topic) <= _FEW_WORDS and (noun := bystander(holder)):
         yield f'The figure in the closest passage is not that of "{noun}".'
     is_short_fact = len(query.topic) <= _FEW_WORDS and query.question.expected in _FACTS
@@ -131,10 +137,15 @@ def _denies(token: Token) -> bool:
     return token.word in listed or token.term in map(term_of, negations("failing"))
 
 
-def _is_past(tokens: Sequence[Token]) -> bool:
-    words = [token.word for token in tokens]
+def _is_past(candidate: Candidate) -> bool:
+    """A participle does not make it so: "is stored", "a stored value"."""
+    words = [token.word for token in candidate.tokens]
     is_dated = any(len(word) > 2 and word[0].isdigit() for word in words)
-    return is_dated or any(w in listed_words("past") or is_verb_form(w, past=True) for w in words)
+    has_past_form = any(
+        is_verb_form(word, past=True) and before not in listed_words("before_participles")
+        for before, word in pairwise(["", *words])
+    )
+    return is_dated or has_past_form or not listed_words("past").isdisjoint(words)
 
 
 def _tells_a_time(case: Case) -> bool:

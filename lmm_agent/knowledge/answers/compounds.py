@@ -81,7 +81,7 @@ def referred_to(reading: Reading, corpus: Corpus) -> list[Reading]:
     found = match_request("compounds", "reference", case.best.text) if case else None
     if not (case and found and len(case.quote.parts) == 1):
         return []
-    return [corpus.read(f"define {found['target']}", case.best.setting.passage)]
+    return [corpus.read(f"define {found['target']}", case.best.setting.passage, but=case.best.text)]
 
 
 def together(readings: Sequence[Reading]) -> Answer:

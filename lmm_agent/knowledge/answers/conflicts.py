@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from lmm_agent.knowledge.answers import phrases
 from lmm_agent.knowledge.answers.candidates import Candidate, once
-from lmm_agent.knowledge.answers.cues import after_cue, is_numeral, points_back
+from lmm_agent.knowledge.answers.cues import after_cue, is_numeral, listed_words, points_back
+from lmm_agent.knowledge.answers.segments import label_terms
 from lmm_agent.knowledge.query import Concept
 from lmm_agent.knowledge.subjects import heading_terms
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.names import name_words
-from lmm_agent.language.questions import Expected, Question
+from lmm_agent.language.questions import Expected, Question, question_terms
 from lmm_agent.language.terms import Token
 
 _OTHER_SIDE = {"above": "below", "below": "above"}
@@ -35,7 +36,7 @@ def sibling_in(c: Candidate) -> Conflict | None:
     found = zip(c.query.concepts, c.in_context, strict=True)
     lacking = {one.term: one for one, strength in found if not (strength or one.is_light)}
     others = _other_versions(c), _other_kinds(c, lacking), _other_qualifiers(c, lacking)
-    return next(chain(*others, _narrower_things(c)), None)
+    return next(chain(*others, _other_owners(c), _narrower_things(c)), None)
 
 
 def other_side_in(c: Candidate) -> Conflict | None:
@@ -115,6 +116,37 @@ def _other_qualifiers(c: Candidate, lacking: dict[str, Concept]) -> Iterator[Con
             if not may_be_slip and (is_named or _is_surely_meant(c, lacking[qualifier.term])):
                 asked = question.text[qualifier.start : noun.end]
                 yield Conflict(c.text[other.start : said.end], asked)
+
+
+def _other_owners(c: Candidate) -> Iterator[Conflict]:
+    """ "The size of a pack" for "the size of a repository": the noun is always something else's."""
+    question = c.query.question
+    if not question.owned or len(c.query.topic) > _SHORT_QUESTION:
+        return
+    noun, owner = question.owned
+    if noun.term not in c.terms or noun.term in question_terms("classifiers"):
+        return
+    wanted, passage = {token.term for token in owner}, c.setting.passage
+    subject = (passage.title, *passage.headings, *passage.entries)[-1]
+    if not wanted.isdisjoint(label_terms(subject)):
+        return
+    uses = [at for at, token in enumerate(c.tokens) if token.term == noun.term]
+    owners = [_owner_after(c, at) for at in uses]
+    said = {c.matches[at].term for span in owners for at in span if at in c.matches}
+    if uses and all(owners) and wanted.isdisjoint(said):
+        first, last = c.tokens[uses[0]], c.tokens[owners[0][-1]]
+        yield Conflict(c.text[first.start : last.end], question.text[noun.start : owner[-1].end])
+
+
+def _owner_after(c: Candidate, at: int) -> range:
+    """The noun phrase of a following "of", with what hangs on it. "Of the ..." may refer back."""
+    words = [token.word for token in c.tokens[at + 1 : at + 3]]
+    if words[:1] != ["of"] or not listed_words("pointers").isdisjoint(words) or "the" in words:
+        return range(0)
+    following = (span for span in phrases.phrasing(c.segment).nouns if 1 < span.start - at <= 3)
+    span = max(following, key=len, default=range(0))
+    is_value = any(is_numeral(c.tokens[i]) for i in span)  # "a size of 8 kB"
+    return range(at + 2, span.stop) if span and not is_value else range(0)
 
 
 def _narrower_things(c: Candidate) -> Iterator[Conflict]:

@@ -63,6 +63,29 @@ def _is_only_a_homonym(action: Concept, case: Case) -> bool:
     )
 
 
+def main_verb(case: Case) -> Iterable[Concept]:
+    """The "buy" of "which firm did Acme buy?", where little but names is left to go by.
+
+    A verb that says it more or less exactly will do: "besieged" for "attack".
+    """
+    query = case.best.query
+    question, tokens = query.question, query.question.tokens
+    # A manual's entry says what an option does in words of its own.
+    is_code = question.head is not None and question.head.term in question_terms("code_nouns")
+    if question.main_verb is None or is_code:
+        return ()
+    verb, kind = tokens[question.main_verb], {tokens[at].term for at in question.focus}
+    rest = [c for c in query.topic if c.term != verb.term and c.term not in kind]
+    is_named = all(c.is_name or c.term[0].isdigit() for c in rest)
+    if verb.term in question_terms("vague_verbs") or not (is_named or len(rest) == 1):
+        return ()
+    lacking = [c for c in case.lacking(case.found) if c.term == verb.term]
+    said = (token.word for part in case.quote.parts for token in part.tokens if token.term)
+    return (
+        () if lacking and any(query.lexicon.is_near_verb(verb.word, w) for w in said) else lacking
+    )
+
+
 def attribute(case: Case) -> Iterable[Concept]:
     """The noun whose value is wanted: "what is the default password?", "how many calories?"."""
     query = case.best.query
@@ -79,6 +102,9 @@ def attribute(case: Case) -> Iterable[Concept]:
     if is_whole_question and question.expected is not Expected.DEFINITION:
         kept = question.focus[-2:-1] if case.holder else question.focus[-2:]
         yield from (c for c in case.lacking(case.found) if c.term in (tokens[i].term for i in kept))
+    if question.head and question.is_after_be and not case.holder:
+        lacking = case.lacking(case.in_passage)
+        yield from (c for c in lacking if c.term == question.head.term and c.is_absent)
 
 
 def nouns_of_short_question(case: Case) -> Iterable[Concept]:
@@ -102,6 +128,7 @@ def nouns_of_short_question(case: Case) -> Iterable[Concept]:
 ESSENTIALS: Sequence[Callable[[Case], Iterable[Concept]]] = (
     names_and_numbers,
     predicate,
+    main_verb,
     attribute,
     nouns_of_short_question,
 )

@@ -49,6 +49,9 @@ def _value(case: Case, rest_of_list: list[str]) -> str:
         return "\n".join(filter(None, [as_read(quote.listed), *rest_of_list]))
     if expected in (Expected.STEPS, Expected.YES_OR_NO):
         return as_read([best])
+    is_defined = best.setting.entry.both and quote.parts[0].number == 0
+    if expected is Expected.DEFINITION and is_defined and holder is not quote.parts[0]:
+        return as_read(quote.parts[:1])  # under its term, the first sentence is the definition
     if expected in (Expected.REASON, Expected.CONTRAST) and holder is None:
         return as_read(quote.parts)  # no word marks where the answer begins
     if best.kind is BlockKind.ROW and best.segment.is_whole_block and (cell := _cell(best)):

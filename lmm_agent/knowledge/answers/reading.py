@@ -53,8 +53,11 @@ class Corpus:
         """The question as this index understands it."""
         return interpret(question, self.snapshot, self.lexicon)
 
-    def read(self, question: str, near: Passage | None = None) -> Reading:
-        """The quote that answers, or a refusal. The section of ``near`` is preferred."""
+    def read(self, question: str, near: Passage | None = None, *, but: str = "") -> Reading:
+        """The quote that answers, or a refusal.
+
+        The section of ``near`` is preferred, and the sentence ``but`` is passed over.
+        """
         query = self.interpret(question)
         trace = [_question_step(query)]
         if not query.concepts:
@@ -63,7 +66,8 @@ class Corpus:
         steered, steps = self.steering(query, self.snapshot) if self.steering else ((), ())
         trace += steps
         hits = shortlist(query, self.snapshot, [*steered, *self._around(near)])
-        if not (ranked := self._unspent(rank(candidates_in(query, hits, near)))):
+        candidates = [c for c in candidates_in(query, hits, near) if c.segment.text != but]
+        if not (ranked := self._unspent(rank(candidates))):
             reason = f"The documents do not mention {listing(query.topic or query.concepts)}."
             return Reading(query, Answer.refusal(reason, trace=tuple(trace)))
         case = case_of(ranked)
