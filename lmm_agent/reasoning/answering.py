@@ -33,7 +33,7 @@ from lmm_agent.reasoning.requests import (
     yes_or_no,
 )
 from lmm_agent.reasoning.statements import Statement, statements_of
-from lmm_agent.semantics.spotting import has_phrase
+from lmm_agent.semantics.spotting import has_phrase, opens_with
 
 _Missing = Literal | Trait | Limit
 _Given = Sequence[tuple[_Missing, str, str]]  # each with the question that was put, and its reply
@@ -90,7 +90,7 @@ class Reasoner:
             store, finding = self._prove(problem, given, library)
         except OutOfWorkError:
             return _Result(replies.out_of_work() if problem.premises else None)
-        if problem.premises and problem.is_yes_or_no and _is_offhand(finding):
+        if problem.is_yes_or_no and _is_offhand(finding, problem):
             finding = Finding()
         is_settled = finding.value is not None or bool(finding.grounds)
         is_case = problem.is_personal or (problem.premises and not (is_settled or finding.missing))
@@ -162,14 +162,18 @@ def _mistakes_advice(answer: Answer, problem: Problem) -> bool:
     return answer.value is True and is_advised and has_phrase(problem.question, "request.duty")
 
 
-def _is_offhand(finding: Finding) -> bool:
-    """Whether it drops a phrase of one sentence, and heeds nothing that the asker said.
+def _is_offhand(finding: Finding, problem: Problem) -> bool:
+    """Whether it only drops a phrase of one sentence, where that phrase may matter.
 
-    "Parking is free on Sundays" does not show that it is free for who says that it is Monday.
+    "Parking is free on Sundays" does not show that it is free for who says that it is Monday, nor
+    "was free until 2019" that it is so now.
     """
     sources = [step.clause.source for step in in_order(*finding.grounds) if step.clause]
     premises = {source for source in sources if isinstance(source, Statement)}
-    return MEANING in sources and len(premises) == 1 and bool(premises.pop().quotes)
+    if MEANING not in sources or len(premises) != 1 or not (only := premises.pop()).quotes:
+        return False
+    is_present = opens_with(problem.question, "request.present")
+    return bool(problem.premises) or (is_present and has_phrase(only.text, "rule.lapsing"))
 
 
 def _decide(problem: Problem, store: FactStore) -> Finding:

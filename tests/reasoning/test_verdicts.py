@@ -5,6 +5,11 @@ import pytest
 from lmm_agent import Document, LmmAgent
 
 DOERS = {
+    "Some employees may work from home.": {"Can I work from home?": None},
+    "In Scotland, tenants may keep pets.": {
+        "I live in Wales. Can I keep a pet?": None,
+        "I live in Scotland. Can I keep a pet?": True,
+    },
     "The landlord may inspect the flat. The landlord must repair the roof.": {
         "Can I inspect the flat?": None,
         "Must the tenant repair the roof?": None,
@@ -25,6 +30,23 @@ DOERS = {
     "Staff other than chefs must not phone chefs.": {"Can I phone a chef?": None},
 }
 DEEDS = {
+    "You must not drive until you have passed the test.": {
+        "I have passed the test. Can I drive?": True,
+        "I have not passed the test. Can I drive?": False,
+    },
+    "Dogs were allowed until 2019.": {"Are dogs allowed?": None},
+    "Dogs will be banned from 2090.": {"Are dogs allowed?": None},
+    "You may need a visa.": {"Do I need a visa?": None},
+    "You may not be able to cancel a transfer.": {"Can I cancel a transfer?": None},
+    "You may appeal if you fail. In that case you must pay a fee.": {
+        "Must I pay a fee?": None,
+        "I failed. Must I pay a fee?": True,
+    },
+    "You may cancel if you are ill. This right does not extend to group bookings.": {
+        "I am ill. I have a group booking. Can I cancel?": None,
+    },
+    "You may return shoes. They must be unworn.": {"I wore my shoes. Can I return them?": False},
+    "You may return shoes. They must be clean.": {"My shoes are dirty. Can I return them?": False},
     "A permit is required for vans.": {
         "I have a car. Is a permit required?": None,
         "I have a van. Is a permit required?": True,
@@ -62,6 +84,11 @@ DEEDS = {
     },
 }
 THINGS = {
+    "You may edit your own posts.": {"Can I edit my friend's posts?": None},
+    "Nobody may approve their own expenses.": {
+        "Can I approve an expense?": None,
+        "Can I approve my own expenses?": False,
+    },
     "You must not photograph customers. Members may bring guests.": {
         "Can I photograph the garden?": None,
         "Can I photograph a customer?": False,
@@ -137,7 +164,7 @@ def test_a_verdict_is_right_or_there_is_none(rules, request_, value):
     agent = LmmAgent()
     agent.ingest(Document(id="rules.md", text=rules))
     answer = agent.ask_sync(request_)
-    is_quote = str(answer.value) in rules and str(answer.value).endswith(".")
+    is_quote = isinstance(answer.value, str) and not answer.proof
     assert (None if is_quote else answer.value) == value, answer.text
 
 

@@ -212,6 +212,9 @@ def _is_required_for(provision: Provision, query: Query, lexicon: Lexicon) -> bo
         return False
     if asked.verb in (*policy_words("handling"), "") and not is_living(subject):
         return bool(shared(asked.words, words_of(head_of(subject)), lexicon))
+    before = provision.statement.before  # "You may return shoes. They must be new."
+    if subject in (f.Pronoun("they"), f.Pronoun("it")) and before:
+        return any(before.terms.issuperset(stem(word)) for word in query.core)
     doers = words_of(head_of(subject)) if is_living(subject) else ()  # "riders" and "ride"
     return is_headed_by(provision, query.core) or _is_any_same(query.core, doers, lexicon)
 
@@ -324,7 +327,7 @@ def scope_of(provision: Provision, query: Query | None, given: Part | None = Non
         elif _is_binding(part, provision, query):
             is_owed = effect.is_positive and effect.modal != "may" and part.role == "object"
             kind = kind_of(_head(part.form) if is_owed else part.form)
-            found.append(_someone(part, effect, query) if kind == ALWAYS else kind)
+            found += (_someone(part, effect, query) if kind == ALWAYS else kind, _own(part, effect))
     return all_of(*found)
 
 
@@ -338,6 +341,13 @@ def _someone(part: Part, effect: Gist, query: Query) -> Condition:
     is_met = implies(whom, noun, CORE) or (is_anyone and is_person(whom))
     other = f"another {noun}"  # which only a reply can settle
     return ALWAYS if is_met else Trait(frozenset({other}), wording(part.form), other)
+
+
+def _own(part: Part, effect: Gist) -> Condition:
+    """Who may not approve their own claims may approve others. What one brings is one's own."""
+    is_own = "own" in words_of(part.form) and effect.verb not in policy_words("handling")
+    is_needed = is_own and not effect.is_positive
+    return Trait(frozenset({"own"}), wording(part.form)) if is_needed else ALWAYS
 
 
 def _limits(effect: Gist, part: Part, query: Query, given: Sequence[Figure]) -> Iterator[Condition]:
@@ -398,7 +408,9 @@ def _is_binding(part: Part, provision: Provision, query: Query) -> bool:
     is_dated = any(isinstance(p, f.Value) and p.kind != "ordinal" for p in f.walk(part.form))
     asked = (way.form for way in query.gist.ways if way.role == part.role)
     is_asked = part.role not in ("manner", "for") and any(map(words_of, asked))
-    if is_dated or part.role in policy_words("restricting") or is_asked:
+    is_named = isinstance(part.form, f.Entity) and not CORE.noun_classes(key_of(part.form))
+    is_set = is_dated or (is_named and part.role == "in")  # "on Sundays", "in Scotland"
+    if is_set or part.role in policy_words("restricting") or is_asked:
         return True
     is_described = provision.effect.verb == "be" or provision.statement.is_listed
     return not provision.effect.is_positive or provision.is_necessary or is_described

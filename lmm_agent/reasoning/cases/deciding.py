@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
 
 from lmm_agent.language.annotator import Kind, annotate
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Derivation
-from lmm_agent.logic.forms import head_of
 from lmm_agent.reasoning.cases import sums
 from lmm_agent.reasoning.cases.asking import (
     FREE,
@@ -45,6 +43,7 @@ from lmm_agent.reasoning.cases.context import (
     whole_condition,
     words_in,
 )
+from lmm_agent.reasoning.cases.doubts import is_misapplied, unheeded
 from lmm_agent.reasoning.cases.gists import Gist, Part, figures_in, grades_in, words_of
 from lmm_agent.reasoning.cases.matching import FIGURE, Case, Met
 from lmm_agent.reasoning.cases.parties import (
@@ -106,16 +105,11 @@ def rule_on(
         if extras and query.core <= policy_words("paying") | {"total"}:
             return Ruling(bearing=(*used, *extras))
         ruling = _less_discounts(ruling, provisions, query, case)
-    listed = [
-        p.statement
-        for p in provisions
-        if p not in bearing
-        and (p.statement.is_listed or any(_is_sequel(p, other) for other in bearing))
-    ]
-    if ruling.value is not None and (doubts := _unheeded(ruling, query, case, [*unread, *listed])):
-        return Ruling(bearing=(*premises_of(ruling.grounds), *doubts), is_withheld=True)
-    if any(o.ground in ruling.grounds and _is_of_modifier(o, query, case) for o in outcomes):
-        return Ruling(bearing=tuple(p.statement for p in bearing), is_withheld=True)
+    if ruling.value is not None:
+        if doubts := unheeded(ruling, query, case, unread, provisions, bearing):
+            return Ruling(bearing=(*premises_of(ruling.grounds), *doubts), is_withheld=True)
+        if any(is_misapplied(o, query, case) for o in outcomes if o.ground in ruling.grounds):
+            return Ruling(bearing=tuple(p.statement for p in bearing), is_withheld=True)
     if query.is_reversed and isinstance(ruling.value, bool):
         ruling = replace(ruling, value=not ruling.value)
     first = [o.provision.statement for o in outcomes if ruling.missing in o.met.missing]
@@ -178,14 +172,6 @@ def _is_discount(provision: Provision) -> bool:
     effect = provision.effect
     is_off = effect.phrase("off") or f.Adverb("particle", "off") in f.walk(effect.claim)
     return bool(effect.all_figures and (is_off or effect.words & policy_words("discounts")))
-
-
-def _is_sequel(one: Provision, other: Provision) -> bool:
-    """Whether it follows the other with a like figure, and so may take its place."""
-    figures = product(one.effect.all_figures, other.effect.all_figures)
-    is_akin = one.effect.verb == other.effect.verb or (price_of(one) and price_of(other))
-    is_next = one.statement.before is other.statement and bool(is_akin)
-    return is_next and any(a.is_like(b) for a, b in figures)
 
 
 def _to_the_point(
@@ -402,21 +388,6 @@ def _is_of_another(provision: Provision, query: Query, case: Case) -> bool:
     )
 
 
-def _is_of_modifier(outcome: Outcome, query: Query, case: Case) -> bool:
-    """Whether the question has the rule's noun only as a modifier: "dog food" is not a dog."""
-    effect, lexicon = outcome.provision.effect, case.lexicon
-    rule, empty = words_in(outcome.provision), policy_words("general") | policy_words("portions")
-    for own, asked in product(effect.parts, query.gist.ways if query.wanted == "verdict" else ()):
-        noun = {key_of(head_of(own.form))} & outcome.met.used
-        for phrase in f.walk(asked.form) if own.role == asked.role else ():
-            if isinstance(phrase, f.Of) and shared([key_of(head_of(phrase.owner))], noun, lexicon):
-                head = key_of(head_of(phrase.attribute))
-                is_held = head in empty or lexicon.is_a(head, "container", rank=1)
-                if not (is_held or shared([head], rule, lexicon)):
-                    return True
-    return False
-
-
 def _has_like_figure(provision: Provision, case: Case) -> bool:
     """Whether both give a time, a weight or the like, which a verdict would have to compare."""
     effect = provision.effect
@@ -504,28 +475,3 @@ def _is_limited(condition: Condition) -> bool:
 
 def _answer(value: bool, query: Query) -> str:
     return f"so the answer is {'yes' if value != query.is_reversed else 'no'}"
-
-
-def _unheeded(
-    ruling: Ruling, query: Query, case: Case, unread: Sequence[Statement]
-) -> list[Statement]:
-    """Statements not read whole that speak of the matter, and of a word of the case left unused."""
-    used = premises_of(ruling.grounds)
-    heeded = frozenset().union(*(statement.terms for statement in used if statement.quotes))
-    said = frozenset().union(
-        *(said.words for said in case.said if said.is_positive)
-    ) - policy_words("general")
-    left = {term for word in said for term in stem(word)} - heeded
-    core = {term for word in query.core for term in stem(word)}
-    left -= core
-    return [
-        statement
-        for statement in unread
-        if statement not in used
-        and statement.terms & left
-        and (
-            statement.terms & core
-            or (statement.is_listed and ruling.value is True)
-            or statement.before in used
-        )
-    ]

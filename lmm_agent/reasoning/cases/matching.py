@@ -49,6 +49,7 @@ from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import key_of, wording
 from lmm_agent.reasoning.statements import Statement
 from lmm_agent.semantics.spotting import tokenised
+from lmm_agent.semantics.words import is_past, lemma_of
 
 FIGURE = "#"
 """Among the words that meet a condition, any figure."""
@@ -287,7 +288,10 @@ class Case:
 
     def _ruled_out(self, wanted: frozenset[str], unmet: set[str]) -> Derivation | None:
         """Where the case says something that excludes one of the ``unmet`` words."""
+        undone = {lemma_of(word[2:], "verb") for word in unmet if _is_undone(word)}
         for said in self.said:
+            if said.is_positive and said.words & undone and said.ground is not _ASKED:
+                return said.ground  # what "I have worn" is not "unworn"
             if said.is_positive and any(
                 self._excludes(w, one) for w in said.words for one in unmet
             ):
@@ -439,6 +443,10 @@ def _unrealised(claim: f.Holds) -> frozenset[str]:
     when = {which for which, unit in pairs if which in ("last", "next") and unit_of(unit)}
     is_state = all(verb.referent in (None, "be", "turn") for verb in verbs)
     return found | when if is_state else found
+
+
+def _is_undone(word: str) -> bool:
+    return word.startswith("un") and is_past(word[2:])
 
 
 def _is_other_time(figure: Figure, bound: Figure) -> bool:

@@ -10,6 +10,7 @@ from lmm_agent.logic.forms import head_of
 from lmm_agent.reasoning.amounts import amount_of
 from lmm_agent.reasoning.cases.gists import Gist, Part, gists_of, words_of
 from lmm_agent.reasoning.cases.words import is_living, policy_words
+from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import key_of, wording
 from lmm_agent.semantics.words import is_past, is_plural, lemma_of, uses_of
 
@@ -33,6 +34,8 @@ def with_modal(gist: Gist) -> Gist:
     word = lemma_of(word, "verb") if is_past(word) else word
     if not (kind := next((name for name in _MODALS if word in policy_words(name)), None)):
         return gist
+    if gist.modal == "may":
+        raise UnreadError  # "you may need a visa" says what is possible, not what is allowed
     modal, is_kept = _MODALS[kind]
     subject, deed = gist.claim.subject, gist.phrase("with", "to")
     is_told = gist.parts[0] == Part("object", subject) and (modal == "may" or is_living(subject))

@@ -11,6 +11,7 @@ from datetime import date
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.acts import Tell
 from lmm_agent.logic.forms import Form, head_of
+from lmm_agent.reasoning.amounts import is_year
 from lmm_agent.reasoning.cases.conditions import (
     ALWAYS,
     All,
@@ -127,8 +128,15 @@ def _sentence(statement: Statement, last: Sequence[Provision], today: date) -> l
 
 
 def _checked(provision: Provision) -> Provision:
-    """It is an ``UnreadError`` if a phrase of its effect cannot be made a condition."""
+    """It is an ``UnreadError`` if a phrase of its effect cannot be made a condition.
+
+    Nothing tells who "some members" are, and a rule "until 2019" may not be in force.
+    """
+    if getattr(provision.effect.claim.subject, "quantity", "") == "some":
+        raise UnreadError
     for part in provision.effect.parts:
+        if part.role in ("until", "from") and is_year(part.form):
+            raise UnreadError
         condition_in(provision.effect, part)
     return provision
 
@@ -292,13 +300,33 @@ def _provision(gist: Gist, statement: Statement, last: Sequence[Provision]) -> P
         condition = at_least(condition_of(needed))
         return Provision(statement, with_modal(effect), condition, None, True, False)
     found = _with_consent(_focused(Provision(statement, with_modal(gist))))
-    found = _exemption(found, last)
+    found = _in_that_case(_until(_exemption(found, last)), last)
     is_else = str(getattr(head_of(gist.claim.subject), "text", "")).endswith("else")
     if is_else or (gist.words & policy_words("beyond") and last and not _is_compared(gist)):
         found = _remainder(found, last)
     is_contrary = opens_with(statement.text, "rule.contrary")
     is_overriding = found.is_overriding or is_contrary or gist.words & policy_words("replacing")
     return replace(found, is_overriding=bool(is_overriding))
+
+
+def _until(found: Provision) -> Provision:
+    """What may not be done "until you have paid" may not be done unless you have."""
+    effect = found.effect
+    end = effect.phrase("until", "before")
+    if effect.is_positive or not isinstance(end, f.Holds):
+        return found
+    parts = tuple(part for part in effect.parts if part.form is not end)
+    return replace(found, effect=replace(effect, parts=parts), exception=condition_of(end))
+
+
+def _in_that_case(found: Provision, last: Sequence[Provision]) -> Provision:
+    """It has the condition of the provision before."""
+    if not opens_with(found.statement.text, "rule.that_case"):
+        return found
+    if not last or last[-1].condition == ALWAYS:
+        raise UnreadError
+    condition = all_of(found.condition, last[-1].condition)
+    return replace(found, condition=condition, also=(last[-1].statement,))
 
 
 def _exemption(found: Provision, last: Sequence[Provision]) -> Provision:

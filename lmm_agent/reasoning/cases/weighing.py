@@ -87,6 +87,9 @@ def _prevails(one: Outcome, other: Outcome) -> bool:
         limit, leave = (one, other) if one.is_implied else (other, one)
         is_bare = leave.met.used <= words_in(limit.provision) and not leave.provision.is_overriding
         return one is (limit if is_bare and FIGURE in limit.met.used else leave)
+    unmet = [o.provision.effect.verb == ANYTHING and o.value is False for o in (one, other)]
+    if unmet[0] != unmet[1] and not (one.provision.is_overriding or other.provision.is_overriding):
+        return unmet[0]  # a requirement that is not met, over any leave
     exempt = [price_of(o.provision) is FREE and bool(o.met.used) for o in (one, other)]
     if exempt[0] != exempt[1] and not (one.provision.exception or other.provision.exception):
         return exempt[0]
