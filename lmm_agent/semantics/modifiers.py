@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.forms import Form, conjoin, head_of
 from lmm_agent.semantics.chart import Weighed, rule
 from lmm_agent.semantics.domain import Domain
-from lmm_agent.semantics.noun_phrases import BE, HAVE, is_literal
+from lmm_agent.semantics.noun_phrases import BE, HAVE, is_amount, is_literal
 
 OPPOSITE: dict[f.Operator, f.Operator] = {
     "gt": "le",
@@ -38,8 +39,11 @@ def whose(_: Domain, phrase: Form) -> Form | None:
 
 
 @rule(0.15)
-def per(_: Domain, word: str, phrase: Form) -> Form | None:
+def per(domain: Domain, word: str, phrase: Form) -> Form | None:
     is_noun = isinstance(head_of(phrase), f.Noun | f.Several) and not is_literal(phrase)
+    is_number = isinstance(phrase, f.Aggregate) and phrase == f.Aggregate("count", head_of(phrase))
+    if is_number and word == "by" and is_amount(domain, head_of(phrase)):
+        phrase = head_of(phrase)  # "by number of doors"
     if not is_noun or isinstance(phrase, f.Quantified | f.Superlative | f.Aggregate):
         return None
     return f.Join(
@@ -87,13 +91,21 @@ def intransitive(domain: Domain, verb: f.Relation) -> Weighed | None:
 def transitive(domain: Domain, verb: f.Relation, other: Form) -> Weighed | None:
     if verb.preposition == "by" or (verb.verb == "be" and verb.preposition):
         return None
+    if _is_nobody(other):
+        return Weighed(f.Not(f.Join(verb)), 0.0)
     return _weighed(domain, f.Join(verb, other))
+
+
+def _is_nobody(form: Form) -> bool:
+    return isinstance(form, f.Pronoun) and form.text in ("nobody", "no one")
 
 
 @rule(0.1)
 def passive(domain: Domain, verb: f.Relation, actor: Form) -> Weighed | None:
     if verb.verb in ("be", "have"):
         return None
+    if _is_nobody(actor):
+        return Weighed(f.Not(f.Join(replace(verb, is_inverse=True))), 0.0)
     return _weighed(domain, f.Join(replace(verb, is_inverse=True), actor))
 
 
@@ -101,7 +113,7 @@ def passive(domain: Domain, verb: f.Relation, actor: Form) -> Weighed | None:
 def object_relative(domain: Domain, actor: Form, verb: f.Relation) -> Weighed | None:
     if verb == BE or isinstance(head_of(actor), f.Unknown) or isinstance(actor, f.Aggregate):
         return None
-    if isinstance(actor, f.Pronoun) and actor.text in ("nobody", "no one"):
+    if _is_nobody(actor):
         return Weighed(f.Not(f.Join(replace(verb, is_inverse=True))), 0.0)
     join = f.Join(replace(verb, is_inverse=True), actor)
     fit = domain.fit(join, join)
@@ -171,6 +183,22 @@ def compared(_: Domain, comparative: f.Compare, value: f.Value) -> Form | None:
     if value.kind == "number":  # "the over 50s" start at 50, and not after that decade
         value = replace(value, high=None)
     return replace(comparative, standard=value)
+
+
+@rule(0.2, adjacent=True)
+def barely_compared(domain: Domain, comparative: f.Compare, value: f.Value) -> Form | None:
+    """With "than" left out. "More in 2011" is no bound."""
+    return compared(domain, comparative, value)
+
+
+@rule(0.3)
+def first_time(_: Domain, order: f.Superlative, *rest: Any) -> Form | None:
+    """ "When did the price first go above 9?" Only a verb that names nothing may stand between."""
+    *verbs, bound = rest
+    is_plain = all(verb.referent == () and not verb.preposition for verb in verbs)
+    if order.sense != "order" or not is_plain or not isinstance(bound, f.Compare) or bound.sense:
+        return None
+    return conjoin(bound, f.Join(f.Relation(), order))
 
 
 @rule(0.3)

@@ -163,6 +163,21 @@ def premodified(domain: Domain, modifier: Form, head: Form) -> Weighed:
     return Weighed(conjoin(noun, modifier, *others), (fit or 0) + 0.15 if is_adjective else fit)
 
 
+@rule(0.1, adjacent=True)
+def numbered_kind(domain: Domain, number: f.Value, unit: f.Noun, head: Form) -> Weighed | None:
+    """ "3 bedroom flats" have 3 bedrooms. The singular shows that the number counts no flats."""
+    fit = domain.fit(unit, number)
+    if number.kind != "number" or unit.text.endswith("s") or not is_amount(domain, unit):
+        return None
+    is_had = fit is not None and fit > 0.2 and not is_amount(domain, head_of(head))
+    return Weighed(conjoin(head, f.Join(HAVE, conjoin(unit, number))), fit) if is_had else None
+
+
+def is_amount(domain: Domain, noun: Form) -> bool:
+    """Whether the domain has numbers for it, of which there could be a mean."""
+    return domain.fit(noun, f.Aggregate("mean", noun)) == 0
+
+
 @rule(adjacent=True)
 def not_premodified(domain: Domain, modifier: Form, head: Form) -> Weighed:
     return Weighed(conjoin(head, f.Not(modifier)), domain.fit(head_of(head), modifier))
@@ -290,6 +305,14 @@ def greater_of(_: Domain, comparative: f.Compare) -> Form | None:
 def ranked_by(_: Domain, ranking: Form, key: Form) -> Form | None:
     is_open = isinstance(ranking, f.Superlative) and ranking.by is None and not is_literal(key)
     return replace(ranking, by=key) if isinstance(ranking, f.Superlative) and is_open else None
+
+
+@rule(0.3)
+def ranked_for(domain: Domain, ranking: Form, word: str, key: Form) -> Form | None:
+    is_open = isinstance(ranking, f.Superlative) and ranking.sense == "merit" and ranking.of
+    if not (is_open and word in ("for", "in", "on") and isinstance(key, f.Noun)):
+        return None
+    return ranked_by(domain, ranking, key) if is_amount(domain, key) else None
 
 
 @rule(0.2)

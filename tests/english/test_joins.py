@@ -70,8 +70,18 @@ MUSIC = {
     "invoice_lines": """line_id,invoice_id,track_id,unit_price,quantity|1,1,3,5,1|2,2,1,3,2
         |3,3,2,2,1""",
 }
+STATES = {
+    "states": "state_id,name|1,Ohio|2,Indiana",
+    "counties": "county_id,name,state_id,population|1,Lake,1,70|2,Clark,1,40|3,Ohio,2,5|4,Jay,2,90",
+}
 
 ANSWERS = [
+    (STAFF, "staff who report to nobody", [["Kit"]]),
+    (STAFF, "who is managed by nobody", [["Kit"]]),
+    (BOOKSHOP, "which months had revenue over 23", [["2024-02"], ["2024-09"], ["2025-05"]]),
+    (STATES, "largest county in Ohio by population", [["Lake"]]),
+    (STATES, "which states have a population over 100", [["Ohio"]]),
+    (STATES, "which states have a county with a population over 80", [["Indiana"]]),
     (SHOP, "average spend per customer", [[189]]),
     (SHOP, "who spent the most", [["ann", "Ann Moss"]]),
     (BOOKSHOP, "average spend per customer", [[46.666667]]),
@@ -152,6 +162,11 @@ ANSWERS = [
     (AIR, "which flight has the worst delay >> what is its destination", [["BRN", "Belp"]]),
 ]
 REFUSALS = [
+    (BOOKSHOP, "top customer in each city by revenue", "within each group"),
+    (BOOKSHOP, "customers who bought every genre", "every"),
+    (BOOKSHOP, "top 2 genres by revenue in each city", "within each group"),
+    (LIBRARY, "authors whose books all have over 200 pages", "all"),
+    (LIBRARY, "authors where all books have over 200 pages", "no other"),
     (BOOKSHOP, "which customers like it", "like"),
     (BOOKSHOP, "which customers bought it", "no earlier answer"),
     (BOOKSHOP, "how many customers bought that book", "no earlier answer"),

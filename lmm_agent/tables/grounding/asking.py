@@ -9,7 +9,7 @@ from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding import connectives, contrasts, phrases, quantities, relations
-from lmm_agent.tables.grounding.checks import check_query, check_use
+from lmm_agent.tables.grounding.checks import UnsoundError, check_query, check_use
 from lmm_agent.tables.grounding.closing import close, ranked_key, varies
 from lmm_agent.tables.grounding.figures import as_group, count_of, named_figure, total_of
 from lmm_agent.tables.grounding.layout import Draft, Plan, lay_out, sort
@@ -42,7 +42,10 @@ def ask(form: f.Form, g: Grounding, *, is_whether: bool = False) -> Plan:
         asked = [column(g, field.node, g.facet(field))] if is_either else asked
     is_listing = asked[0].unknown == f.Unknown("thing") and bool(g.groups)
     draft = Draft(asked if is_listing else [resolve(g, thing) for thing in asked])
-    for step in (_doubt_given, _imply_amounts, _imply_count, _imply_ranking, _take_ranking, sort):
+    for step in (
+        *(_doubt_given, _imply_amounts, _imply_count),
+        *(_imply_ranking, _rank_within_year, _take_ranking, sort),
+    ):
         step(g, draft)
     _doubt_repeated(g, draft)
     conditions = close(g, g.scope, draft.focus)
@@ -164,7 +167,8 @@ def _means_total(g: Grounding, thing: Thing) -> bool:
         return is_one and thing.owner.text.endswith("s") and not (g.groups or g.scope.rankings)
     if named_figure(thing) and schema.own:  # "the max speed", of a "max_speed"
         return True
-    is_added = facet is None or (facet.adds_up and not facet.is_a("standing"))
+    is_each = facet and facet.is_a("standing") and (schema.times or thing.text.endswith("s"))
+    is_added = facet is None or (facet.adds_up and not is_each)
     return thing.is_flow or bool(is_added and g.scope.conditions and schema.own)
 
 
@@ -213,6 +217,21 @@ def _imply_ranking(g: Grounding, draft: Draft) -> None:
     )
 
 
+def _rank_within_year(g: Grounding, draft: Draft) -> None:
+    """Where a date is split over columns, the latest row is in the last month of the last year."""
+    if len(g.scope.rankings) != 1 or not isinstance(key := g.scope.rankings[0].key, q.Field):
+        return
+    ranking, calendar = g.scope.rankings[0], g.schema(key.node).calendar
+    form, year = ranking.form, calendar.get("year")
+    if year is None or key.column != year.name or ranking.subject.facet is year:
+        return
+    parts = ("month", "day") if "month" in calendar else ("quarter",)
+    for facet in filter(None, map(calendar.get, parts)):
+        if g.groups or (form.count, form.offset) != (1, 0):
+            raise UnsoundError("The date is split over columns. Name a year, and sort by the rest.")
+        g.scope.rankings.insert(0, replace(ranking, key=q.Field(key.node, facet.name)))
+
+
 def _take_ranking(g: Grounding, draft: Draft) -> None:
     """The ranking of what is asked for sorts and cuts the result. Any other is a condition."""
     if not g.scope.rankings:
@@ -229,13 +248,30 @@ def _take_ranking(g: Grounding, draft: Draft) -> None:
     else:
         is_shown = all(thing.is_figure or _describes(g, group, thing) for thing in draft.asked)
         is_shown &= any(not thing.is_figure or thing.value == key for thing in draft.asked)
+    others = (thing for thing, word in g.groups if word not in ("by", "per"))
+    if is_shown and group and any(not _describes(g, thing, group) for thing in others):
+        raise UnsoundError("A ranking by a figure is not made within each group. Ask about one.")
     if is_shown:
         g.scope.rankings.remove(ranking)
         draft.ranking, draft.order = ranking, [q.Order(key, ranking.is_descending)]
         draft.groups += [group] if group else []
         is_place = isinstance(key, q.Field) and not key.column
+        draft.extra += _year_of(g, draft.focus) if group is None else []
         draft.extra += [key] * (ranking.form.count > 1 and len(draft.asked) == 1 and not is_place)
     return None
+
+
+def _year_of(g: Grounding, thing: Thing) -> list[q.Field]:
+    """One row's month or quarter is shown with its year, unless the question gives that."""
+    field, schema = thing.value, g.schema(node_of(g, thing))
+    if not (isinstance(field, q.Field) and thing.facet and schema.own and schema.times):
+        return []
+    time = thing.facet if field.part else schema.times[0]
+    is_given = any(x.column == time.name for x in q.fields_of([*g.exact]))
+    is_within = (field.part or thing.facet.name.lower()) in ("month", "quarter")
+    if is_given or not is_within or (len(time.years) < 2 if time.is_date else time.is_constant):
+        return []
+    return [q.Field(field.node, time.name, "year" if time.is_date else "")]
 
 
 def _top_of_each(g: Grounding, draft: Draft, ranking: Ranking, key: Any) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.modifiers import OPPOSITE
 from lmm_agent.tables import query as q
-from lmm_agent.tables.grounding.placing import column, identity, node_of
+from lmm_agent.tables.grounding.placing import column, identity, key_of, node_of
 from lmm_agent.tables.grounding.scope import Grounding, GroupTest, Ranking, Scope, Thing
 
 _MOST_RANKINGS = 4  # each holds all those before it, so the query doubles with every one
@@ -29,7 +29,7 @@ def close(g: Grounding, scope: Scope, focus: Thing) -> list[q.Condition]:
 
 def among(g: Grounding, thing: Thing, conditions: list[q.Condition]) -> q.Condition:
     """That some row which belongs to the thing meets the conditions."""
-    key = identity(g, thing)[-1]
+    key = key_of(g, thing)
     return q.OneOf(key, q.Query((key,), q.all_of(conditions)))
 
 
@@ -113,15 +113,17 @@ def _subject_of(g: Grounding, thing: Thing, figure: q.Term) -> Thing:
     named = (t for t in g.mentioned if t.facet and not (t.is_measure or t.is_pinned))
     if found := next(named, column(g, node, label[0]) if len(label) == 1 else None):
         return found
+    if thing.facet and not thing.is_measure:  # "which shop sold more, Ayr or Rye?"
+        return thing
     raise UnclearError("It is not clear what the figure is wanted for. Name a column.")
 
 
 def _tested(g: Grounding, test: GroupTest, plain: list[q.Condition]) -> q.Condition:
     first, *others = test.tests
     subject = _subject_of(g, test.subject, first.left)
-    keys = tuple(identity(g, subject))
+    key, keys = key_of(g, subject), tuple(identity(g, subject))
     where = q.all_of([*test.where, *(c for c in plain if varies(g, subject, c))])
-    groups = q.Query(keys[-1:], where, group_by=keys, having=tuple(test.tests))
+    groups = q.Query((key,), where, group_by=keys, having=tuple(test.tests))
     is_count = "count" in getattr(first.left, "function", "") and isinstance(
         first.right, int | float
     )
@@ -133,8 +135,8 @@ def _tested(g: Grounding, test: GroupTest, plain: list[q.Condition]) -> q.Condit
         and getattr(operator, first.operator)(0, first.right)
     ):
         failing: Any = OPPOSITE[first.operator]  # what has none has fewer than 2, but is no group
-        return q.Not(q.OneOf(keys[-1], replace(groups, having=(replace(first, operator=failing),))))
-    return q.OneOf(keys[-1], groups)
+        return q.Not(q.OneOf(key, replace(groups, having=(replace(first, operator=failing),))))
+    return q.OneOf(key, groups)
 
 
 def ranked_key(g: Grounding, ranking: Ranking) -> tuple[q.Term, Thing | None]:
@@ -162,5 +164,6 @@ def _ranked(g: Grounding, ranking: Ranking, conditions: list[q.Condition]) -> q.
         best = q.Aggregate("max" if ranking.is_descending else "min", key)
         return q.Compare(key, "eq", q.Query((best,), where))
     keys, order = tuple(identity(g, subject)), (q.Order(key, ranking.is_descending),)
-    top = q.Query(keys[-1:], where, order_by=order, limit=form.count, offset=form.offset)
-    return q.OneOf(keys[-1], replace(top, group_by=keys) if group else top)
+    own = key_of(g, subject)
+    top = q.Query((own,), where, order_by=order, limit=form.count, offset=form.offset)
+    return q.OneOf(own, replace(top, group_by=keys) if group else top)

@@ -11,7 +11,7 @@ from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.noun_phrases import is_literal
 from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding.closing import close
-from lmm_agent.tables.grounding.placing import identity, measure_of, node_of, on_scale
+from lmm_agent.tables.grounding.placing import identity, key_of, measure_of, node_of, on_scale
 from lmm_agent.tables.grounding.scope import Grounding, GroupTest, Thing, denote
 from lmm_agent.tables.linking import bounds
 from lmm_agent.tables.linking.words import gap_words
@@ -120,7 +120,7 @@ def _other_side(form: f.Form, g: Grounding, about: Thing) -> tuple[Thing, q.Cond
 
 def _same(bound: f.Compare, g: Grounding, about: Thing) -> None:
     """ "The same team as Ann" is that of the others."""
-    field, (_, where) = identity(g, about)[-1], _other_side(bound.standard, g, about)
+    field, (_, where) = key_of(g, about), _other_side(bound.standard, g, about)
     if where == q.And():
         raise UnclearError(f'It is not clear as what "{about.text}" is to be the same.')
     g.add(q.OneOf(field, q.Query((field,), where)))

@@ -42,6 +42,8 @@ def _share(form: f.Form, g: Grounding, near: Thing | None) -> Thing:
         if thing.facet is None:
             raise UnclearError("It is not clear which part's share is wanted.")
         g.groups.append((thing, "by"))
+    if thing.is_rows and any(_names_one_row(g, condition, thing) for condition in part):
+        raise UnclearError("One row is no share of the rows. Name the column that is wanted.")
     g.scope.conditions += whole
     figure: Any = q.Aggregate("count", q.Field(node_of(g, thing)))
     if thing.is_rows or thing.is_measure:
@@ -50,6 +52,13 @@ def _share(form: f.Form, g: Grounding, near: Thing | None) -> Thing:
         raise UnsoundError("Only a count or a total has a share.")
     thing.is_used = True
     return Thing(thing.node, q.Share(figure, q.all_of(part) if part else None), text="share")
+
+
+def _names_one_row(g: Grounding, test: q.Condition, rows: Thing) -> bool:
+    if not (isinstance(test, q.OneOf) and test in g.exact and test.field.node == rows.node):
+        return False
+    is_one = isinstance(test.values, tuple) and len(test.values) == 1 and not test.is_negated
+    return is_one and g.facet(test.field).is_unique and g.schema(test.field.node).pieces is None
 
 
 def _whole_and_part(

@@ -84,9 +84,13 @@ def _how_many(g: Grounding, thing: Thing, role: Role, said: int) -> Thing:
     is_traded = is_plain and not g.verbs.isdisjoint(nouns("columns", "taking"))
     if is_traded and (sold := _pieces_sold(g, thing)) and sold.of not in q.fields_of(own):
         return _of(thing, sold)
-    if not thing.is_measure:
+    if not thing.is_measure or g.schema(node_of(g, thing)).year_of(thing.facet):
         given = (c for c in own if isinstance(c, q.OneOf) and c in g.exact and not c.is_negated)
         thing.is_pinned |= any(c.field == thing.value and not thing.is_distinct for c in given)
+        is_period = role == "asked" and thing.facet and not (thing.is_pinned or g.groups)
+        if is_period and (keys := _occurrence(g, thing)) != [thing.value]:
+            rows = q.Aggregate("count", q.Field(node_of(g, thing)))
+            return _of(thing, _over_groups("count", g, thing, rows, keys))
         return _of(thing, count_of(g, thing))
     if role != "asked" and not thing.is_used:
         thing.is_tallied = True  # "the highest number of goals" is the most goals
@@ -278,8 +282,10 @@ def _totals_first(g: Grounding, thing: Thing, group: Thing, word: str) -> bool:
     is_said = (
         term_of(thing.text) in nouns("columns", "flow") and thing.facet and thing.facet.adds_up
     )
+    schema = g.schema(node_of(g, group))
     is_by_period = group.sense is not None and bool(group.sense.part)
-    is_each = group.is_rows or group.facet is g.schema(node_of(g, group)).people
+    is_by_period |= group.facet in schema.calendar.values()
+    is_each = group.is_rows or group.facet is schema.people
     is_each |= group.facet is not None and group.facet.is_key
     return bool(thing.is_flow or is_said) and (is_by_period or is_each)
 
@@ -291,6 +297,13 @@ def as_group(g: Grounding, thing: Thing) -> Thing:
     if thing.is_rows and people and term_of(thing.text) in nouns("rows", "people"):
         thing.become(column(g, node, people))
     return thing
+
+
+def extreme_of(function: Any, g: Grounding, thing: Thing, grouped: int) -> q.Term:
+    """ "The highest monthly sales" are those of the best month."""
+    if any(word == "every" for _, word in g.groups[grouped:]):
+        return _of_groups(function, g, thing, grouped)
+    return over(g, function, thing)
 
 
 def _of_groups(function: Any, g: Grounding, thing: Thing, grouped: int) -> q.Term:
@@ -306,8 +319,24 @@ def _of_groups(function: Any, g: Grounding, thing: Thing, grouped: int) -> q.Ter
             f'That takes two steps, and "{thing.text}" does not add up. Say "by" for each period.'
         )
     inner = measure_of(thing) if thing.is_figure else over(g, "sum", thing)
-    keys = [field for group in groups for field in identity(g, as_group(g, group))]
-    keys = [replace(key, part="year_month") if key.part == "month" else key for key in keys]
+    keys = [field for group in groups for field in _occurrence(g, as_group(g, group))]
+    return _over_groups(function, g, thing, inner, keys)
+
+
+def _over_groups(
+    function: Any, g: Grounding, thing: Thing, inner: q.Term, keys: list[q.Field]
+) -> q.Term:
     where = q.all_of(close(g, g.scope, thing))
     g.scope.conditions, g.scope.tests, g.scope.rankings = [], [], []
-    return q.Aggregate(function, q.Query((inner,), where, group_by=tuple(keys)))
+    return q.Aggregate(function, q.Query((inner,), where, group_by=tuple(dict.fromkeys(keys))))
+
+
+def _occurrence(g: Grounding, thing: Thing) -> list[q.Field]:
+    """What tells one of these from another, where March of one year is not March of the next."""
+    *keys, key = identity(g, thing)
+    if key.part == "month":
+        return [replace(key, part="year_month")]
+    if key.part == "quarter":
+        return [replace(key, part="year"), key]
+    year = g.schema(key.node).year_of(thing.facet)
+    return [q.Field(key.node, year.name), *keys, key] if year else [*keys, key]

@@ -11,10 +11,16 @@ from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding.checks import in_unit
 from lmm_agent.tables.grounding.figures import count_of
-from lmm_agent.tables.grounding.placing import identity, measure_of, node_of, on_scale, shown
+from lmm_agent.tables.grounding.placing import (
+    FEW_YEARS,
+    identity,
+    measure_of,
+    node_of,
+    on_scale,
+    shown,
+)
 from lmm_agent.tables.grounding.scope import Grounding, Ranking, Thing, denote
 
-_FEW_YEARS = 10
 _UNUSUAL = 0.05
 _FURTHER: dict[str, Any] = {"next": "after", "previous": "before"}
 
@@ -151,7 +157,7 @@ def _periods(g: Grounding, key: q.Field) -> tuple[q.Field, ...]:
     year = replace(key, part="year")
     if key.part not in ("month", "quarter") or year in q.fields_of([*g.exact]):
         return (key,)
-    if not 1 < len(g.facet(key).years) <= _FEW_YEARS:
+    if not 1 < len(g.facet(key).years) <= FEW_YEARS:
         return (key,)
     return (replace(key, part="year_month"),) if key.part == "month" else (year, key)
 

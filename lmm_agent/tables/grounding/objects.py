@@ -8,12 +8,13 @@ from lmm_agent.language.amounts import YEARS
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.english import english
 from lmm_agent.semantics.domain import UnclearError
-from lmm_agent.semantics.noun_phrases import is_literal
+from lmm_agent.semantics.noun_phrases import HAVE, is_literal
 from lmm_agent.tables import query as q
+from lmm_agent.tables.grounding.checks import UnsoundError
 from lmm_agent.tables.grounding.closing import close
 from lmm_agent.tables.grounding.comparisons import tests_of
 from lmm_agent.tables.grounding.figures import count_of_object
-from lmm_agent.tables.grounding.placing import identity
+from lmm_agent.tables.grounding.placing import key_of, node_of
 from lmm_agent.tables.grounding.question_words import answers
 from lmm_agent.tables.grounding.rankings import rank
 from lmm_agent.tables.grounding.scope import Grounding, GroupTest, Scope, Thing, denote, restrict
@@ -102,6 +103,8 @@ def _is_cell(thing: Thing, bound: f.Form) -> bool:
 
 def _described(form: f.Form, g: Grounding, thing: Thing, near: Thing) -> None:
     """An object that is a noun phrase: there is such a thing, and it is as described."""
+    if getattr(form, "quantity", "") == "all" and g.relation == HAVE and thing.sense:
+        raise UnsoundError('"All" is not tested of each one. Ask for those that have no other.')
     with g.nested() as scope:
         others = denote(form, g, near, "object")
     other = others[0]
@@ -109,8 +112,9 @@ def _described(form: f.Form, g: Grounding, thing: Thing, near: Thing) -> None:
     is_asked = isinstance(form, f.Aggregate) and other.is_tallied  # "had how many points"
     if any((each.is_figure or is_asked) and not each.is_used for each in others):
         raise UnclearError(f'It is not clear what is asked about "{english(form)}".')
-    if _is_of_other_rows(other, scope):  # "in the dept of Ann"
-        field = identity(g, other)[-1]
+    is_own = g.relation == f.Relation() and thing.unknown and answers(thing.unknown, other)
+    if _is_of_other_rows(other, scope) and not is_own:  # "in the dept of Ann"
+        field = key_of(g, other)
         g.add(q.OneOf(field, q.Query((field,), q.all_of(close(g, scope, other)))))
         return
     if inner := [
@@ -138,6 +142,8 @@ def _exists(g: Grounding, other: Thing, thing: Thing) -> None:
         other.is_used = True
     elif other.facet is None or other.is_used or other.facet is thing.facet:
         return
+    elif other.facet.name in g.schema(node_of(g, other)).yearly:
+        return  # "in 1990" only says which column
     elif other.facet.flag or _is_had(g.relation or f.Relation(), other, thing):
         state(g, other)
     if other.node not in (None, thing.node) and other.node and other.sense and other.sense.schema:
@@ -148,6 +154,8 @@ def _is_had(relation: f.Relation, other: Thing, thing: Thing) -> bool:
     """ "With a bonus" has one. In "who won bronze" the column is what is asked for."""
     if thing.unknown and relation.verb not in ("", "have") and answers(thing.unknown, other):
         return False
+    if relation.verb == "be" and thing.is_measure and other.is_measure:
+        return False  # "the part of the population that is urban" is not where some are
     is_linked = bool(relation.verb or relation.preposition or other.is_measure)
     is_plain = not relation.is_inverse and other.sense is not None and other.sense.how != "synonym"
     return bool(other.target) or (

@@ -80,6 +80,9 @@ def _prior(g: Grounding, sense: Sense, senses: Sequence[Sense], role: Role) -> f
     tables = [s.schema for s in near]
     if key := g.graph.key_of(schema, facet):  # "artist" is their table sooner than the key to it
         return -_SLIGHTLY * (g.graph.schemas[key.parent] in tables)
+    if facet.is_key and sense.how == "part" and role == "asked" and schema not in tables:
+        is_named = any(s.facet in schema.label and s.score == sense.score for s in senses)
+        return -_SLIGHTLY * is_named  # a "country" is its "Country name", not its "Country code"
     return _against_table(schema, facet, sense, role) if schema in tables else 0.0
 
 

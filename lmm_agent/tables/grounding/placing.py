@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date
 from typing import TypeVar
 
 from lmm_agent.language import wordlists
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.tables import query as q
+from lmm_agent.tables.grounding.checks import UnsoundError
 from lmm_agent.tables.grounding.scope import Grounding, Thing
 from lmm_agent.tables.linking.bounds import scaled
 from lmm_agent.tables.linking.facets import Facet
@@ -23,6 +26,8 @@ _UP, _DOWN, _ACROSS = 0.09, 0.12, 0.1
 _FAR = 0.03  # for each key between a word and the one that it is said of, though already joined
 _NOT_OWN = 0.2  # "the name of the team" is in the table of teams
 _SPECIAL = 0.02  # a key with a name of its own, such as "approved_by", is not the plain way
+FEW_YEARS = 10
+"""Over this many years or fewer, March of one is not March of another."""
 HINTED = 0.35
 """What it is worth that a verb or a preposition names a key or a column."""
 
@@ -190,14 +195,39 @@ def measure_of(thing: Thing) -> q.Term:
 
 
 def identity(g: Grounding, thing: Thing) -> list[q.Field]:
-    """What tells one of these things from another. A day in a column of its own needs its month."""
+    """What tells one of these things from another. A day that is no whole date needs its month."""
     thing.is_used, node = True, node_of(g, thing)
     if not isinstance(thing.value, q.Field):
         return [q.Field(node)]
     calendar = g.schema(node).calendar
-    if thing.facet is calendar.get("day") and "month" in calendar and "month" not in thing.text:
+    if "month" in thing.text:
+        return [thing.value]
+    if thing.facet is calendar.get("day") and "month" in calendar:
         return [q.Field(node, calendar["month"].name), thing.value]
+    if thing.value.part == "day":
+        return [replace(thing.value, part="year_month"), thing.value]
     return [thing.value]
+
+
+def key_of(g: Grounding, thing: Thing) -> q.Field:
+    """The one field by which these things are picked out for another part of a query."""
+    *months, key = identity(g, thing)
+    given = {field.column for field in q.fields_of([*g.exact])}
+    if key.part == "month" and key.column not in given and 1 < len(g.facet(key).years) <= FEW_YEARS:
+        key = thing.value = replace(key, part="year_month")
+    if (year := g.schema(key.node).year_of(thing.facet)) and year.name not in given:
+        raise UnsoundError(f'Ask for the figure by year and "{thing.text}", or name one year.')
+    if months and not any(_is_one_month(g, condition) for condition in g.exact):
+        raise UnsoundError(f'Ask for the figure by "{thing.text}", or name one month.')
+    return key
+
+
+def _is_one_month(g: Grounding, condition: q.Condition) -> bool:
+    tests = [part for part in q.parts_of(condition) if isinstance(part, q.Compare)]
+    if all(isinstance(test.right, date) for test in tests):
+        return len({f"{test.right:%Y-%m}" for test in tests}) == 1
+    field, *others = q.fields_of(condition)
+    return not others and (field.part or g.facet(field).head) == "month"
 
 
 def shown(g: Grounding, thing: Thing) -> list[q.Term]:

@@ -75,9 +75,11 @@ def _repeated(bound: Bound, g: Grounding, thing: Thing) -> None:
 
 
 def _on_split_date(bound: Bound, g: Grounding, thing: Thing) -> q.Condition | None:
-    """A day, where the month and the day each have a column."""
+    """A day or a month, where the parts of a date each have a column."""
     value = values_of(bound)[0]
     operator: Any = bound.operator if isinstance(bound, f.Compare) else "eq"
+    if (dated := _on_year_and_month(bound, g, thing)) is not None:
+        return dated
     is_day = value.kind in ("day", "days") and value.value == value.high and operator != "between"
     if not is_day or not any("day" in schema.calendar for schema in within_reach(g, thing)):
         return None
@@ -88,8 +90,29 @@ def _on_split_date(bound: Bound, g: Grounding, thing: Thing) -> q.Condition | No
     test = bounds.day_test(parts["month"], parts["day"], operator, value.value)
     if value.kind == "day":
         return test
-    is_known = "year" in parts and operator == "eq"
-    return q.And((q.Compare(parts["year"], "eq", value.value.year), test)) if is_known else None
+    if "year" not in parts:
+        return None
+    return bounds.year_test(parts["year"], operator, value.value.year, test)
+
+
+def _on_year_and_month(bound: Bound, g: Grounding, thing: Thing) -> q.Condition | None:
+    """ "Since June 2014" takes in the spring of later years."""
+    values = values_of(bound)
+    if not isinstance(bound, f.Compare) or not all(map(bounds.is_month, values)):
+        return None
+    if not any({"year", "month"} <= s.calendar.keys() for s in within_reach(g, thing)):
+        return None
+    node = node_of(g, thing)
+    parts = {part: q.Field(node, facet.name) for part, facet in g.schema(node).calendar.items()}
+    if not {"year", "month"} <= parts.keys():
+        return None
+    operators: Any = ("ge", "le") if bound.operator == "between" else (bound.operator,)
+    return q.all_of(
+        [
+            bounds.year_test(parts["year"], op, day.year, q.Compare(parts["month"], op, day.month))
+            for op, day in zip(operators, (value.value for value in values), strict=True)
+        ]
+    )
 
 
 def _on_column(bound: Bound, g: Grounding, thing: Thing) -> None:
@@ -108,7 +131,8 @@ def _on_column(bound: Bound, g: Grounding, thing: Thing) -> None:
         return
     g.add(test, is_exact=isinstance(bound, f.Value))
     about.is_used, thing.node = True, thing.node or about.node
-    about.is_pinned |= isinstance(bound, f.Value)
+    is_within = field.part == "day" and values_of(bound)[0].kind != "number"  # "the days in May"
+    about.is_pinned |= isinstance(bound, f.Value) and not is_within
 
 
 def _for_subject(g: Grounding, amount: Thing, facet: Facet) -> Thing | None:
@@ -119,13 +143,25 @@ def _for_subject(g: Grounding, amount: Thing, facet: Facet) -> Thing | None:
     is_money = isinstance(amount.value, q.Arithmetic) or (facet.adds_up and facet.is_money)
     is_taken = g.relation is not None and term_of(g.relation.verb) in nouns("columns", "taking")
     is_spent = subject.is_rows and ((is_verb and is_money) or (is_taken and facet.counts_pieces))
+    is_total = is_spent or _is_of_the_whole(g, subject, amount, facet)
     function: Any = next(
-        (name for name in ("sum", "mean") if name in g.adverbs), is_spent and "sum"
+        (name for name in ("sum", "mean") if name in g.adverbs), is_total and "sum"
     )
     if not function or not varies(g, subject, q.Field(node_of(g, amount))):
         return None
     operand: Any = measure_of(amount)
     return Thing(amount.node, q.Aggregate(function, operand))
+
+
+def _is_of_the_whole(g: Grounding, subject: Thing, amount: Thing, facet: Facet) -> bool:
+    """A region's sales and a state's population are those of all its rows."""
+    schema = g.schema(node_of(g, amount))
+    is_said = facet.adds_up and term_of(amount.text) in nouns("columns", "flow")
+    is_pieces = facet.is_a("pieces") and isinstance(amount.value, q.Field)
+    is_flow = (is_said or amount.is_flow) and not is_pieces
+    is_added = is_flow or (facet.is_a("standing") and facet.adds_up and not schema.times)
+    is_own = amount.owner is None and subject.sense is not None and not subject.is_pinned
+    return is_added and is_own and bool(schema.own) and subject.facet not in schema.label
 
 
 def _takes(g: Grounding, thing: Thing, bound: Bound) -> bool:
@@ -141,6 +177,8 @@ def _takes(g: Grounding, thing: Thing, bound: Bound) -> bool:
         return False
     if facet.is_time or not _is_dated(bound) or not any(s.times for s in within_reach(g, thing)):
         return not is_apart or facet.is_time or is_range
+    if facet.is_amount and not _is_time(bound):  # "a price over 2000", whatever years there are
+        return True
     if is_apart or getattr(bound, "sense", "") == "time":
         return False
     numbers = [value.value for value in values_of(bound) if value.kind == "number"]
@@ -187,6 +225,7 @@ def _implication(
 ) -> float | None:
     value = values_of(bound)[0]
     is_timed = facet.is_time or facet.months or facet.weekdays or value.kind in facet.terms
+    is_timed = is_timed or (value.kind == "quarter" and facet is schema.calendar.get("month"))
     if _is_dated(bound) and is_timed:
         return _as_time(schema, facet, bound, value)
     if value.unit:
@@ -232,6 +271,8 @@ def _by_cell(schema: Schema, facet: Facet, value: f.Value, *, is_named: bool) ->
         return None
     if is_named and facet is schema.number:
         return 0.0
+    if value.kind == "ordinal" and facet.is_key and not facet.is_place:
+        return None  # what comes "first" need not have the id 1
     is_telling = value.kind == "ordinal" or (value.value >= _TELLING and value.value not in YEARS)
     if schema.own and not (is_telling or (facet is schema.number and value.value >= _TELLING)):
         return None

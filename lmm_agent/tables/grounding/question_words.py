@@ -44,7 +44,7 @@ def answers(unknown: f.Unknown, thing: Thing) -> bool:
     kinds = {
         "person": is_named or facet.names_people,
         "place": is_named or facet.is_a("rank"),  # "where did she finish"
-        "time": facet.is_time or facet.is_a("time"),
+        "time": facet.is_time or facet.is_a("time") or facet.is_a("planned"),
         "amount": thing.is_measure,
     }
     return kinds.get(unknown.kind, True)

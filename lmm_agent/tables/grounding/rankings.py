@@ -13,8 +13,8 @@ from lmm_agent.tables.grounding.figures import (
     amount_of,
     count_of,
     count_of_object,
+    extreme_of,
     idle_amount,
-    over,
 )
 from lmm_agent.tables.grounding.placing import column, find_column, measure_of, node_of, on_scale
 from lmm_agent.tables.grounding.scope import Grounding, Ranking, Role, Thing, denote, restrict
@@ -29,14 +29,15 @@ _SIZE = f.Scale("largest", ("size", "area", "capacity", "population", "amount", 
 
 @denote.register
 def _superlative(form: f.Superlative, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
+    grouped = len(g.groups)
     things = denote(form.of or f.Unknown("thing"), g, near, "operand" if role == "asked" else role)
     if not _direction(g, form, things[0]):
         _rank_entity(form, g, things[0])
         return things
-    return [_extreme(form, g, t, role) if _direction(g, form, t) else t for t in things]
+    return [_extreme(form, g, t, role, grouped) if _direction(g, form, t) else t for t in things]
 
 
-def _extreme(form: f.Superlative, g: Grounding, thing: Thing, role: Role) -> Thing:
+def _extreme(form: f.Superlative, g: Grounding, thing: Thing, role: Role, grouped: int) -> Thing:
     """ "The highest salary" is a figure where it is asked for, and elsewhere picks out a row."""
     is_greatest = form.is_greatest == (_direction(g, form, thing) > 0)
     if term_of(thing.text) in nouns("rows", "doers"):  # "the top earner"
@@ -45,7 +46,7 @@ def _extreme(form: f.Superlative, g: Grounding, thing: Thing, role: Role) -> Thi
         return doer
     is_cell = thing.is_figure or (thing.facet is not None and thing.facet.is_text)
     if role in ("asked", "operand") and (form.count, form.offset) == (1, 0) and not is_cell:
-        figure = over(g, "max" if is_greatest else "min", thing)
+        figure = extreme_of("max" if is_greatest else "min", g, thing, grouped)
         return Thing(thing.node, figure, text=thing.text, owner=thing.owner)
     if thing.facet and thing.facet.is_a("rank") and _is_height(form) and role != "asked":
         is_greatest = not form.is_greatest
@@ -101,6 +102,9 @@ def _direction(g: Grounding, form: f.Superlative, thing: Thing) -> int:
     """1 if the superlative is of the thing's own value, -1 if of its opposite, and else 0."""
     if form.by or form.sense == "frequency" or thing.is_pinned or thing.target or thing.is_rows:
         return 0
+    is_part = getattr(thing.value, "part", "") in ("month", "quarter", "day")
+    if form.sense == "order" and (is_part or g.schema(node_of(g, thing)).year_of(thing.facet)):
+        return 0  # the first month of a record need not be January
     facet = thing.facet
     if facet and not _has_order(form, thing, facet):
         return 0
@@ -141,6 +145,8 @@ def _rank_entity(form: f.Superlative, g: Grounding, thing: Thing) -> None:
         _by_place(form, g, thing)
     elif form.of is None and form.count > 1 and thing.is_measure:
         _by_scale(form, g, thing)  # "revenue by book, only the top 2"
+    elif form.of is None and not thing.is_measure and (amount := idle_amount(g)):
+        _rank_by(form, g, thing, amount)  # "in which month was the pay lowest"
     elif form.of is None and _direction(g, form, thing) and not thing.is_figure:
         _rank_by(form, g, Thing(thing.node), thing)  # "when the pay was lowest"
     elif form.of is None and (amount := idle_amount(g)):
@@ -184,7 +190,10 @@ def _by_place(form: f.Superlative, g: Grounding, thing: Thing) -> None:
     """ "First" is the earliest in a table with dates, and otherwise the first that is listed."""
     node = node_of(g, thing)
     schema = g.schema(node)
-    if form.sense != "merit" and schema.times and (schema.own or form.sense != "order"):
+    if isinstance(thing.value, q.Field) and thing.value.part and form.sense == "order":
+        key: q.Term = replace(thing.value, part="")
+        thing.value = key if thing.value.part == "day" else thing.value
+    elif form.sense != "merit" and schema.times and (schema.own or form.sense != "order"):
         key = measure_of(column(g, node, schema.times[0]))
     elif node.table.is_held:
         key = q.Field(node)

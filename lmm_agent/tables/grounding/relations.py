@@ -8,6 +8,7 @@ from lmm_agent.language.terms import term_of
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.noun_phrases import is_literal
 from lmm_agent.tables import query as q
+from lmm_agent.tables.grounding.comparisons import values_of
 from lmm_agent.tables.grounding.objects import is_degree, take_object
 from lmm_agent.tables.grounding.placing import UnjoinedError, find_column, node_of, settle
 from lmm_agent.tables.grounding.question_words import answers
@@ -64,6 +65,8 @@ def _by_column(join: f.Join, g: Grounding, thing: Thing, via: Thing, facet: Face
     is_cell = relation.is_inverse != (relation.preposition in _UPWARD)  # by the verb's voice
     node, target = node_of(g, via), via.target
     if target and target.table is node.table and (key := target.key or node.key):
+        if other is None and is_cell and state(g, via):  # whoever "reports" has a manager
+            return None
         far = Thing(target if is_cell else node.step(key, to_parent=False))
         settle(g, node_of(g, far))
         with g.under(None, None):
@@ -149,4 +152,8 @@ def _may_hold(via: Thing, facet: Facet, other: f.Form) -> bool:
         return False
     if isinstance(first, f.Value) and first.text.isdigit() and len(first.text) == 4:
         return facet.is_time or facet.has(first.value)  # "paid in 2024" is when
+    if isinstance(first, f.Compare) and first.operator == "between" and via.sense.schema:
+        return facet.is_time or not all(
+            via.sense.schema.has_year(v.value) for v in values_of(first)
+        )
     return facet.is_time or getattr(first, "sense", "") != "time"

@@ -102,8 +102,10 @@ def _test(field: q.Field, facet: Facet, op: Operator, value: f.Value) -> q.Condi
         return _cells_within(field, facet.weekdays, op, low, high)
     if facet.numbers is None or (value.unit and facet.is_a("rank") and not facet.is_amount):
         return None
-    if value.kind == "ordinal" and facet.is_year:  # "founded first"
+    if value.kind == "ordinal" and not _has_place(facet, value):
         return None
+    if value.kind == "quarter" and facet.terms == {"month"}:
+        return _in_span(field, op, 3 * low - 2, 3 * high)
     field = scaled(field, facet)
     if isinstance(low, date) and isinstance(high, date):
         is_years = facet.is_year and (low.month, low.day, high.month, high.day) == (1, 1, 12, 31)
@@ -112,6 +114,12 @@ def _test(field: q.Field, facet: Facet, op: Operator, value: f.Value) -> q.Condi
         return None
     least, most = (_converted(facet, replace(value, value=end)) for end in (low, high))
     return None if least is None or most is None else _in_span(field, op, least, most)
+
+
+def _has_place(facet: Facet, ordinal: f.Value) -> bool:
+    """What was "founded first" has no year 1, and "the first invoice" need not have the id 1."""
+    is_id = facet.head == "id" and ordinal.value == 1
+    return not (facet.is_year or is_id or (facet.is_amount and not facet.has(ordinal.value)))
 
 
 def _date_test(field: q.Field, op: Operator, value: f.Value) -> q.Condition | None:
@@ -126,7 +134,7 @@ def _date_test(field: q.Field, op: Operator, value: f.Value) -> q.Condition | No
         return q.all_of(ends) if low.year == high.year else q.any_of(ends)
     if value.kind in _PARTS:
         return _in_span(replace(field, part=value.kind), op, low, high)  # type: ignore[arg-type]
-    if value.unit or (not field.part and low not in YEARS):
+    if value.unit or (field.part in ("", "year") and low not in YEARS):
         return None
     return q.Compare(replace(field, part=field.part or "year"), op, low)
 
@@ -136,6 +144,22 @@ def day_test(month: q.Field, day: q.Field, op: Operator, when: date) -> q.Condit
     that_month = q.And((q.Compare(month, "eq", when.month), q.Compare(day, op, when.day)))
     beyond: Operator = "gt" if op in ("gt", "ge") else "lt"
     return that_month if op == "eq" else q.Or((q.Compare(month, beyond, when.month), that_month))
+
+
+def year_test(years: q.Field, op: Operator, year: int, within_year: q.Condition) -> q.Condition:
+    """A comparison with a time in this year, given the comparison for the year's own rows."""
+    that_year = q.And((q.Compare(years, "eq", year), within_year))
+    beyond: Operator = "gt" if op in ("gt", "ge") else "lt"
+    return that_year if op == "eq" else q.Or((q.Compare(years, beyond, year), that_year))
+
+
+def is_month(value: f.Value) -> bool:
+    """Whether it is a month of some year, or the first day of one that opens a range."""
+    first, last = _ends(value)
+    if value.kind != "days" or first.day != 1:
+        return False
+    is_whole = (last + timedelta(1)).day == 1 and (last - first).days < 31
+    return is_whole or not any(map(str.isdigit, value.text))
 
 
 def _month_test(field: q.Field, facet: Facet, op: Operator, value: f.Value) -> q.Condition | None:

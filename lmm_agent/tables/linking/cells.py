@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from lmm_agent.language import wordlists
 from lmm_agent.language.terms import spellings_by_term
 from lmm_agent.tables.linking.facets import Facet
 from lmm_agent.tables.linking.naming import Naming
@@ -79,10 +80,18 @@ class Cells:
         for at, place, _, label in sorted(offered):
             if keys_of([label]) == [spans[at][2]]:
                 labels[at, place].append(label)
-        return [
+        found = [
             Found(*spans[at][:2], self._facets[place], _as_written(cells, question), spans[at][3])
             for (at, place), cells in labels.items()
         ]
+        return [*found, *self._states(spans)]
+
+    def _states(self, spans: Sequence[_Span]) -> Iterator[Found]:
+        """ "Ohio" is "OH", but only in a column of states, since "CA" is also Canada."""
+        for facet in (facet for facet in self._facets if "state" in facet.terms):
+            for start, end, key, _ in spans:
+                if (code := _state_codes().get(key)) and code in facet.column.labels:
+                    yield Found(start, end, facet, (code,), "variant")
 
     def parts(self, words: Sequence[Word]) -> Iterator[Found]:
         """The spans that are consecutive words of some cells, such as a surname."""
@@ -154,6 +163,13 @@ def _variants(key: str, naming: Naming) -> Iterator[str]:
     yield from (singular for singular in singulars if len(singular) > 2)
     for form in (key, *singulars) if len(key) > 1 else ():
         yield from naming.values.get(form, ())
+
+
+@cache
+def _state_codes() -> dict[str, str]:
+    """From the key of a US state's name to its postal code."""
+    states = wordlists.table("places")["states"].items()
+    return {keys_of(wordlists.phrases(listed))[0]: code for code, listed in states}
 
 
 def _as_written(labels: Sequence[str], question: str) -> tuple[str, ...]:

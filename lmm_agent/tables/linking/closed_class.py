@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
 from lmm_agent.language import wordlists
+from lmm_agent.language.amounts import YEARS
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.terms import term_of
 from lmm_agent.language.units import unit_words
@@ -14,7 +15,7 @@ from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import KEYWORD, LITTLE, keywords, word_set
 from lmm_agent.tables.linking.facets import Facet
-from lmm_agent.tables.linking.nouns import Spans, find_senses, relative
+from lmm_agent.tables.linking.nouns import Spans, find_senses, period_names, relative
 from lmm_agent.tables.linking.schema import Schema
 from lmm_agent.tables.linking.senses import Sense
 from lmm_agent.tables.linking.words import (
@@ -50,18 +51,23 @@ class ClosedClass:
             case "PER" if word == "by":  # "written by" and "were by" do not group
                 is_passive = is_verb_form(before, past=True) or before in _BE
                 return not is_passive or before in gap_words("dividing") or self._splits(edge)
+            case "QUANTIFIER":
+                return not is_universal(self._words, edge.start)
             case "PER":
                 return (word, self._word(edge.end)) != ("across", "all")
             case "MATCH":  # a column called "Ends"
                 return not any(len(c.words) == 1 for c in self._columns(edge.start, edge.start + 1))
             case "UNKNOWN":
                 return self._asks(edge)
-            case "VALUE" if word == "one":  # "which one", "the lowest one"
-                return not (before in gap_words("before_one") or before.endswith("est"))
-            case "VALUE" if word == "may":
-                is_capital = self._words[edge.start].text.istitle()
-                return is_capital or before in gap_words("before_months")
+            case "VALUE":
+                return self._is_value(edge, word, before)
         return True
+
+    def _is_value(self, edge: Edge, word: str, before: str) -> bool:
+        if word == "one":  # "which one", "the lowest one"
+            return not (before in gap_words("before_one") or before.endswith("est"))
+        is_capital = self._words[edge.start].text.istitle()
+        return word != "may" or is_capital or before in gap_words("before_months")
 
     def _splits(self, by: Edge) -> bool:
         """Whether it stands between an amount and a bare singular: "paid by category"."""
@@ -115,6 +121,8 @@ class ClosedClass:
             yield from self._timeline(start, end)
         yield from self._factors(given)
         yield from self._anaphors(given)
+        yield from self._adjoining_years(given)
+        yield from self._signs(vocabulary["signs"])
         is_how = any(e.symbol == "AGGREGATE" and words[e.start].word == "how" for e in given)
         for at, word in enumerate(words):
             if word.word == "than" and is_how:  # "how many more did Ann win than Bo"
@@ -147,6 +155,27 @@ class ClosedClass:
                 factor = value.value / 100 if value.unit == "percent" else value.value
                 meaning = f.Adverb("factor", repr(factor))
                 yield Edge("ADVERB", edge.start, end, meaning, edge.score + 2 * KEYWORD)
+
+    def _adjoining_years(self, given: Sequence[Edge]) -> Iterator[Edge]:
+        """ "In the year after 1913" is in 1914, and not in all that follow."""
+        steps = wordlists.table("table_words")["adjoining"]
+        for edge in (e for e in given if e.symbol == "VALUE" and e.meaning.text.isdecimal()):
+            step = steps.get(" ".join(map(self._word, range(edge.start - 4, edge.start))))
+            if step and edge.meaning.value in YEARS:
+                year = edge.meaning.value + step
+                value = replace(edge.meaning, value=year, text=str(year))
+                yield Edge("VALUE", edge.start - 3, edge.end, value, edge.score + 4 * KEYWORD)
+
+    def _signs(self, operators: Mapping[str, f.Operator]) -> Iterator[Edge]:
+        """ "A negative balance" and "the balance is negative" are bounds."""
+        amounts = [at for at, senses in self._spans.items() if _is_amount(senses[0])]
+        for at, word in enumerate(self._words):
+            is_said = self._word(at - 1) in _BE
+            if word.word in operators and any(
+                start == at + 1 or (is_said and end == at - 1) for start, end in amounts
+            ):
+                bound = f.Compare(operators[word.word], f.Value(0, word.word))
+                yield Edge("PROPERTY", at, at + 1, bound, KEYWORD)
 
     def _anaphors(self, given: Sequence[Edge]) -> Iterator[Edge]:
         """What stands for "it" at the end of a question: "bought that book", "live there"."""
@@ -252,6 +281,20 @@ class ClosedClass:
         """Whether a verb stands here, or the question ends."""
         word = self._word(at)
         return word in word_set("auxiliaries") or word in "?.s" or is_verb_form(word, past=True)
+
+
+def is_universal(words: Sequence[Word], at: int) -> bool:
+    """Whether a word claims something of each one: "bought every genre", "whose books all have"."""
+    if not 0 < at < len(words) - 1 or words[at].word not in ("all", "every"):
+        return False
+    before, after = words[at - 1].word, words[at + 1].word
+    is_floating = before.endswith("s") and after in word_set("auxiliaries")
+    is_object = is_verb_form(before, past=True) and not is_function_word(words[at - 1])
+    return is_floating or (is_object and (after,) not in period_names())
+
+
+def _is_amount(sense: Sense) -> bool:
+    return sense.facet is not None and sense.facet.is_amount
 
 
 def _opposed(word: Word, schema: Schema) -> Iterator[Sense]:

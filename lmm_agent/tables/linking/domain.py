@@ -10,7 +10,7 @@ from lmm_agent.lexicon.definitions import Use
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import link_keywords, word_set
-from lmm_agent.tables.linking.closed_class import ClosedClass
+from lmm_agent.tables.linking.closed_class import ClosedClass, is_universal
 from lmm_agent.tables.linking.definitions import conditions
 from lmm_agent.tables.linking.fit import fit
 from lmm_agent.tables.linking.graph import Graph
@@ -167,22 +167,32 @@ class TableDomain:
             return _LINKED  # another thing is asked for
         if word in gap_words("wanting") and not self._is_of_speaker(at):
             return _UNKNOWN  # "I would like" adds nothing, but "customers like" does
-        if (word, at) == ("time", 1):  # "what time"
+        is_asking = not at and word in ("when", "where") and after.word in gap_words("doing")
+        if is_asking or (word, at) == ("time", 1):  # "when did", "what time"
             return _LINKED
-        if (
-            word == "only"
-            and before
-            and after.word.isalpha()
-            and after is not words[at]
-            and before not in gap_words("only_after")
-            and after.word != "the"
-            and not any(e.symbol == "VALUE" and at < e.start <= at + 2 for e in self.links)
-        ):
-            return _UNKNOWN  # "the only one" adds nothing, but "found only on" does
+        if word in ("in", "from") and self._parts_rows_from_name(at):
+            return _AND  # "the county in Ohio" is not the county Ohio
+        if is_universal(words, at) or (word == "only" and self._excludes(at)):
+            return _UNKNOWN
         is_grouped = not at and after.word in ("by", "per") and not is_function_word(words[0])
         if is_grouped and symbols.isdisjoint(("_SORT", "ADVERB")):
             return _UNKNOWN  # "value by site"
         return _AND if word == "and" else None
+
+    def _excludes(self, at: int) -> bool:
+        """ "The only one" adds nothing, but "found only on" does."""
+        if not 0 < at < len(self.words) - 1:
+            return False
+        before, after = self.words[at - 1].word, self.words[at + 1].word
+        is_counted = any(e.symbol == "VALUE" and at < e.start <= at + 2 for e in self.links)
+        is_bare = after.isalpha() and after != "the" and not is_counted
+        return is_bare and before not in gap_words("only_after")
+
+    def _parts_rows_from_name(self, at: int) -> bool:
+        nouns = (e.meaning.referent[0] for e in self.links if (e.symbol, e.end) == ("NOUN", at))
+        labels = {c for s in nouns if s.schema and not s.facet for c in s.schema.label}
+        names = [e.meaning.referent for e in self.links if (e.symbol, e.start) == ("NAME", at + 1)]
+        return any({h.facet in labels for h in holders} == {True, False} for holders in names)
 
     def _is_of_speaker(self, at: int) -> bool:
         before = [word.word for word in self.words[:at]]

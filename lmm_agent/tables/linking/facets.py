@@ -159,6 +159,13 @@ class Facet:
     def is_date(self) -> bool:
         return (self.column.view or self.column).kind.is_temporal
 
+    @cached_property
+    def has_clock(self) -> bool:
+        """Whether the dates have a time of day, other than midnight."""
+        dates = self.column.view or self.column
+        moments = dates.values[dates.present] if dates.kind is Kind.DATETIME else None
+        return moments is not None and bool(np.any(moments != moments.astype("M8[D]")))
+
     @property
     def is_clock(self) -> bool:
         """Whether the cells are times of day or durations, such as 17:42."""
@@ -423,6 +430,7 @@ def unglued(word: Word, naming: Naming) -> list[Word]:
         left, right = word.respelt(word.word[:cut]), word.respelt(word.word[cut:])
         is_word = is_ordinary(left.term) or left.word == "per" or left.word in naming.abbreviations
         is_pair = len(right.word) >= 3 and is_ordinary(right.term)
+        is_pair |= cut > 3 and right.word in naming.abbreviations  # "bodywt"
         if cut >= 3 and is_word and (is_pair or right.term in nouns("columns", "suffix")):
             return [left, right]
         rest = unglued(right, naming) if cut >= _LONG_PIECE and is_word else ()

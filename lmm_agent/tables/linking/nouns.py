@@ -14,7 +14,6 @@ from lmm_agent.lexicon import CORE
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import keywords
-from lmm_agent.tables.column import Kind
 from lmm_agent.tables.engine.workflow import Part
 from lmm_agent.tables.linking.facets import Facet
 from lmm_agent.tables.linking.graph import Graph
@@ -47,7 +46,7 @@ _MISUSED = 0.45  # a word that is always a verb as a noun, or the other way roun
 def find_senses(words: Sequence[Word], schemas: Sequence[Schema]) -> Spans:
     spans: Spans = defaultdict(list)
     for schema in schemas:
-        for find in (_columns, _rows, _periods, _amounts):
+        for find in (_of_a_year, _columns, _rows, _periods, _amounts):
             for start, end, sense in find(words, schema):
                 spans[start, end].append(sense)
     _split_at_owners(words, spans)
@@ -345,18 +344,18 @@ def _periods(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
     spelt = tuple(word.word for word in words)
     for start in range(len(words)):
         for end in range(start + 1, min(start + 4, len(words)) + 1):
-            if (part := _period_names().get(spelt[start:end])) is None:
+            if (part := period_names().get(spelt[start:end])) is None:
                 continue
             score = 0.95 * (end - start)
             for facet in schema.facets:
                 lesser = 0 if facet in schema.times else 0.1
-                has_clock = (facet.column.view or facet.column).kind is Kind.DATETIME
+                has_clock = part in ("day", "hour") and facet.has_clock
                 if (
                     facet.is_date
                     and not schema.calendar.get(part)
                     and (has_clock or part != "hour")
                 ):
-                    is_whole = part == "day" and not has_clock
+                    is_whole = part == "day" and not has_clock and spelt[end - 1] != "month"
                     yield (
                         start,
                         end,
@@ -367,7 +366,7 @@ def _periods(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
 
 
 @cache
-def _period_names() -> dict[tuple[str, ...], Part]:
+def period_names() -> dict[tuple[str, ...], Part]:
     periods = wordlists.table("table_words")["periods"].items()
     return {tuple(p.split()): part for part, listed in periods for p in wordlists.phrases(listed)}
 
@@ -392,6 +391,14 @@ def _amounts(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
             if tuple(w.term for w in words[at : at + len(phrase)]) == phrase:
                 score = _WHOLE_NAME * len(phrase)
                 yield at, at + len(phrase), Sense(schema, facet, score, "synonym", sign=1)
+
+
+def _of_a_year(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, Sense]]:
+    """With a column for each year, the table's name says what is in them: "fertility in 1990"."""
+    named = [schema.yearly[word.word] for word in words if word.word in schema.yearly]
+    for at, word in enumerate(words if len(named) == 1 else ()):
+        if word.term == schema.head:
+            yield at, at + 1, Sense(schema, named[0], _WHOLE_NAME + _WINDOW, "whole")
 
 
 def _kindred(word: Word, schema: Schema) -> Iterator[Sense]:

@@ -244,7 +244,21 @@ class Schema:
     def calendar(self) -> dict[str, Facet]:
         """The parts of a date that is split over columns."""
         whole = (f for f in self.facets if f.column.kind is Kind.INTEGER and len(f.words) == 1)
-        return {f.head: f for f in whole if f.head in ("year", "month", "day", "hour")}
+        return {f.head: f for f in whole if f.head in ("year", "quarter", "month", "day", "hour")}
+
+    def year_of(self, facet: Facet | None) -> Facet | None:
+        """The column of years, if this one holds their quarters, months or days, and they vary."""
+        year = self.calendar.get("year")
+        is_part = any(facet is self.calendar.get(p, "") for p in ("quarter", "month", "day"))
+        return year if year and is_part and not year.is_constant else None
+
+    @cached_property
+    def yearly(self) -> dict[str, Facet]:
+        """The columns of a figure for each year, if the table is not named for its rows."""
+        years = (f for f in self.facets if f.name.isdecimal() and int(f.name) in YEARS)
+        found = {facet.name: facet for facet in years if facet.column.kind.is_numeric}
+        plain = nouns("columns", "name") | self.own
+        return found if len(found) > 1 and any(f.terms - plain for f in self.label) else {}
 
     @cached_property
     def relatives(self) -> tuple[Facet, ...]:
