@@ -70,12 +70,18 @@ MUSIC = {
     "invoice_lines": """line_id,invoice_id,track_id,unit_price,quantity|1,1,3,5,1|2,2,1,3,2
         |3,3,2,2,1""",
 }
+ANONYMOUS = {
+    "authors": "author_id,name|1,Ada Voss|2,Bo Lind",
+    "books": "book_id,title,author_id|1,Low Tide,1|2,Ember,|3,Far North,2|4,Salt,1",
+}
 STATES = {
     "states": "state_id,name|1,Ohio|2,Indiana",
     "counties": "county_id,name,state_id,population|1,Lake,1,70|2,Clark,1,40|3,Ohio,2,5|4,Jay,2,90",
 }
 
 ANSWERS = [
+    (ANONYMOUS, "books with no author", [["Ember"]]),
+    (ANONYMOUS, "how many books have no author", [[1]]),
     (STAFF, "staff who report to nobody", [["Kit"]]),
     (STAFF, "who is managed by nobody", [["Kit"]]),
     (BOOKSHOP, "which months had revenue over 23", [["2024-02"], ["2024-09"], ["2025-05"]]),

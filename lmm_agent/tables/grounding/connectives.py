@@ -61,7 +61,8 @@ def _not(form: f.Not, g: Grounding, thing: Thing) -> None:
         is_deed = _as_doer(g, thing)
     subject = thing.owner if thing.owner and (thing.is_measure or thing.owner.is_rows) else thing
     is_entity = subject.is_rows or (is_deed and not (subject.is_measure or was_pinned))
-    if is_entity and not is_own and varies(g, subject, denied):
+    is_unjoined = isinstance(denied, q.Filled) and not denied.field.column  # "with no author"
+    if is_entity and not is_own and (is_unjoined or varies(g, subject, denied)):
         if subject.target and subject.facet and subject.facet.is_key:  # ids that no row here has
             (hop,) = node_of(g, subject).hops(subject.target)
             key = g.schema(hop.end).by_name[hop.key.parent_columns[0]]

@@ -65,8 +65,6 @@ def _by_column(join: f.Join, g: Grounding, thing: Thing, via: Thing, facet: Face
     is_cell = relation.is_inverse != (relation.preposition in _UPWARD)  # by the verb's voice
     node, target = node_of(g, via), via.target
     if target and target.table is node.table and (key := target.key or node.key):
-        if other is None and is_cell and state(g, via):  # whoever "reports" has a manager
-            return None
         far = Thing(target if is_cell else node.step(key, to_parent=False))
         settle(g, node_of(g, far))
         with g.under(None, None):
