@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
 
-from lmm_agent.calling.candidates import union
+from lmm_agent.calling.candidates import is_owner, union
 from lmm_agent.calling.cues import is_outgoing
 from lmm_agent.calling.hypotheses import IN_PLACE
 from lmm_agent.calling.scoring import Coverage
@@ -309,6 +309,8 @@ def _is_certain(coverage: Coverage, phrase: _Phrase, option: Option) -> bool:
         return True
     if found.kind in ("unit", "currency"):
         return True
+    if option.slot.end == "target" and is_owner(coverage.view.message, found):
+        return False  # "reassign Jo's case" does not give it to Jo
     if not (phrase.preposition in _leads(coverage, option) or _follows_label(coverage, option)):
         return False
     is_shouted = found.kind == "name" and coverage.view.message.text.isupper()
@@ -326,6 +328,8 @@ def _leads(coverage: Coverage, option: Option) -> set[str]:
         leads |= _leads_of_amount(coverage, option)
     else:
         leads |= listed("prepositions", "general")
+    if slot.role == "place" and "via" not in slot.words:
+        leads.discard("via")
     if slot.end:
         leads |= listed("prepositions", slot.end)
     if "acting.change" in profile.deeds or "acting.move" in profile.deeds:
@@ -370,6 +374,8 @@ def _follows_label(coverage: Coverage, option: Option) -> bool:
 def _number(coverage: Coverage, phrase: _Phrase, option: Option) -> bool:
     """A bare number needs a word that says what it is, unless it can be only one thing."""
     view, message, found = coverage.view, coverage.view.message, option.candidate
+    if message.text[: message.tokens[found.first].start].endswith(" +"):
+        return False  # "+5" may be a change
     if found.unit or option.slot.is_list or not found.text[-1].isalnum():
         return True
     if _follows_label(coverage, option) or message.gaps[found.first].endswith("#"):

@@ -106,7 +106,7 @@ def _is_addressed(view: ToolView, verb: int) -> bool:
 
 
 def _lead_word(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
-    lead = around.lead
+    lead = _lead_of_end(view, found, around.lead) if slot.end else around.lead
     why = f'it follows "{lead}"'
     if lead and view.leads.get(slot.name) == lead:
         return Cue(TAUGHT, f"{why}, as in an example")
@@ -124,6 +124,15 @@ def _lead_word(view: ToolView, slot: Slot, found: Candidate, around: Surrounding
     if lead in leads_of("roles", slot.role) and not slot.is_numeric:
         return Cue(WEAK_LEAD if lead in listed("links", "weak_leads") else LEAD, why)
     return None
+
+
+def _lead_of_end(view: ToolView, found: Candidate, lead: str) -> str:
+    """ "Into" leads to the 8 of "into ticket 8", and "replace a with b" goes from a to b."""
+    message, profile = view.message, view.profile
+    if found.first > 1 and message.terms[found.first - 1] in profile.named - {*profile.verbs}:
+        lead = _lead(message, found.first - 1)
+    is_exchange = not listed("links", "replacing").isdisjoint(message.words[: found.first])
+    return "to" if is_exchange and lead in ("with", "by") else lead
 
 
 def _setting(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:

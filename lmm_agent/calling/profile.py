@@ -60,6 +60,9 @@ class Profile:
             )
             is_harmless = not any(map(_is_action, self.verbs))
             self._acting = words[:1] if is_harmless and (is_unmarked or is_stateful) else []
+        if not (self._acting or tool.read_only) and _gives_away(words, summary):
+            self._acting = words[:1]
+            self.verbs = tuple(dict.fromkeys((term_of(words[0]), *self.verbs)))
         if self._acting and not tool.read_only:
             self.deeds = frozenset(deed for deed in self.deeds if not deed.startswith("looking"))
         properties = tool.parameters.get("properties")
@@ -183,6 +186,15 @@ def _goes_on_to_act(summary: list[Token]) -> bool:
             zip(summary, summary[1:], summary[2:], strict=False)
         )
     )
+
+
+def _gives_away(name: list[str], summary: list[Token]) -> bool:
+    """ "Give a tip to the driver" hands something over, and "give directions to a place" tells."""
+    words = [t.word for t in summary if t.word not in listed("links", "articles")]
+    if words[:1] != ["give"] or not name or not _is_action(term_of(name[0])):
+        return False
+    takers = (word for before, word in pairwise(words) if before in ("give", "to"))
+    return any(next(iter(CORE.noun_classes(word)), "") in ("person", "group") for word in takers)
 
 
 def _verbs(words: list[str], summary: list[Token]) -> tuple[str, ...]:

@@ -70,8 +70,9 @@ def _ends_in_comparative(view: ToolView, free: int) -> bool:
     message = view.message
     ends = (found.last for found in view.candidates if found.kind in ("number", "duration"))
     return any(
-        free >> at & 1 and message.is_joined(at) and message.words[at] in listed("limits", "moves")
+        message.words[at] in listed("limits", "moves") and message.gaps[at] in (" ", "% ", "° ")
         for at in ends
+        if free >> at & 1
     )
 
 
@@ -89,7 +90,9 @@ def shortfall(view: ToolView, trigger: int, free: int, *, is_strict: bool = True
     }
     if any(message.words[at] == "each" and message.is_joined(at + 1) for at in members(free)):
         return 'I cannot honour "each"'
-    rates = (at for at in members(free & span(start, end - 1)) if message.words[at] in ("a", "per"))
+    rates = (
+        at for at in members(free & span(start, end - 1)) if message.words[at] in ("a", "an", "per")
+    )
     rates = (at for at in rates if message.words[at - 1] not in ("by", "for"))  # a length of time
     periods = (at + 1 for at in rates if message.words[at + 1] in listed("time", "periods"))
     if any(free >> at & 1 and profile.vocabulary.isdisjoint(message.senses[at]) for at in periods):

@@ -230,8 +230,7 @@ def _unit(words: tuple[str, ...], description: str) -> str:
     if len(words) > 1 and (unit := tool_words("unit_letters").get(words[-1])):  # height_m
         is_apt = _by_term("measures").get(term_of(words[-2])) == dimension_of(unit_named(unit))
         named += [unit_named(unit)] * is_apt
-    found = (unit_at(description, lead.end()) for lead in _UNIT_LEAD.finditer(description))
-    said = [unit for unit, end in found if description[end : end + 1] not in ("^", "/", "²", "³")]
+    said = units_in(description)
     opener, end = unit_at(description, 0)  # "Dollars to refund", but not "Second number"
     said = said or [opener] * (description[:end].endswith("s") and description[end:][:1] != "/")
     is_rate = ("per" in words and words[0] != "per") or words[-1:] in (
@@ -241,6 +240,12 @@ def _unit(words: tuple[str, ...], description: str) -> str:
     )
     units = set() if is_rate else set(filter(None, named)) or set(filter(None, said))
     return units.pop() if len(units) == 1 else ""
+
+
+def units_in(description: str) -> list[str]:
+    """What may be the units of a description, as "in dollars" is. Some are empty."""
+    found = (unit_at(description, lead.end()) for lead in _UNIT_LEAD.finditer(description))
+    return [unit for unit, end in found if description[end : end + 1] not in ("^", "/", "²", "³")]
 
 
 def _choices(schema: Mapping[str, Any], kind: str, description: str) -> tuple[dict[str, Any], bool]:

@@ -12,7 +12,7 @@ from lmm_agent.calling.candidates import Candidate, is_owner
 from lmm_agent.calling.gazetteer import with_region
 from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.references import Referent
-from lmm_agent.calling.slots import Slot, glob_slots
+from lmm_agent.calling.slots import Slot, glob_slots, units_in
 from lmm_agent.calling.times import Unclear, clock_of, moment_for, month_for
 from lmm_agent.calling.tool_view import ToolView
 from lmm_agent.calling.vocabulary import listed, listed_terms, tool_words
@@ -86,18 +86,34 @@ def _checked_number(view: ToolView, slot: Slot, candidate: Candidate) -> Value |
     """The number, with a doubt if it may measure something else than the slot does."""
     if not slot.unit and slot.measure == "count" and _has_own_unit(view, candidate):
         return Value(candidate.value, NUMBER + SAME_MEASURE, "another parameter takes its unit")
+    if candidate.unit and view.profile.acts and not slot.unit:
+        slot = _with_stated_unit(view, slot, candidate)
     found, acts = _numeric(slot, candidate), view.profile.acts
     if found and slot.measure == "temperature" and (unit := scale_after(view.message, candidate)):
-        found = _quantity(slot, replace(candidate, unit=unit), slot.measure)
+        found = _numeric(slot, replace(candidate, unit=unit))
     if not found or (candidate.unit and acts and _is_no_count(slot, candidate)):
         return None
     if slot.measure in ("money", "currency") and _is_share(view.message, candidate):
         return found._replace(doubt=f'"{candidate.text}" is a share and not an amount')
     if slot.unit and acts and _counts_others(view, candidate):
         return found._replace(doubt=f'"{candidate.text}" is not in {plural_of(slot.unit)}')
+    if acts and _counts_the_slot(view.message, slot, candidate):
+        return found._replace(doubt=f'"{candidate.text}" says how many, and not which')
     if slot.role == "id" and _may_be_a_sum(view, candidate):
         return found._replace(doubt=f'"{candidate.text}" may be an amount of money')
     return found
+
+
+def _with_stated_unit(view: ToolView, slot: Slot, found: Candidate) -> Slot:
+    """ "Set the price in dollars" gives the unit of the only parameter for such an amount."""
+    profile, dimension = view.profile, dimension_of(found.unit)
+    said = filter(None, units_in(profile.tool.description))
+    units = map(as_money, said) if dimension == "currency" else said  # "in pounds"
+    stated = {unit for unit in units if dimension_of(unit) == dimension}
+    amounts = [s for s in profile.slots if s.is_numeric and s.role != "id"]
+    is_open = any(s.role in ("unit", "currency") for s in profile.slots)
+    is_only = len(stated) == 1 and amounts == [slot] and not is_open
+    return replace(slot, unit=stated.pop()) if is_only else slot
 
 
 def _has_own_unit(view: ToolView, found: Candidate) -> bool:
@@ -179,6 +195,13 @@ def _counts_others(view: ToolView, found: Candidate) -> bool:
     return bool(is_plural) and view.profile.vocabulary.isdisjoint(message.senses[noun])
 
 
+def _counts_the_slot(message: AnalysedMessage, slot: Slot, found: Candidate) -> bool:
+    """ "3 crates" is no value for a parameter ``crate``, though it is for ``crates``."""
+    if found.unit or slot.counts or slot.unit or not message.is_joined(found.last):
+        return False
+    return message.words[found.last].endswith("s") and slot.terms == {message.terms[found.last]}
+
+
 def _is_share(message: AnalysedMessage, found: Candidate) -> bool:
     """Whether it is as in "half of my savings" or "10% of the bill"."""
     is_fraction = (
@@ -206,7 +229,9 @@ def _numeric(slot: Slot, candidate: Candidate) -> Value | None:
         return None
     if found and slot.type == "integer" and type(found.value) is not int:
         is_whole = found.value == int(found.value)
-        doubt = found.doubt if is_whole else f'"{candidate.text}" is not a whole number'
+        is_converted = slot.unit and candidate.unit not in ("", slot.unit)
+        unit = f" in {slot.unit.replace('_', ' ')}" if is_converted else ""
+        doubt = found.doubt if is_whole else f'"{candidate.text}" is not a whole number{unit}'
         fit = found.fit if is_whole else found.fit + OTHER_MEASURE
         return Value(int(found.value) if is_whole else found.value, fit, found.why, doubt)
     return found

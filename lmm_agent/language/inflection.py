@@ -11,7 +11,8 @@ from lmm_agent.language import wordlists
 def is_verb_form(word: str, *, past: bool = False) -> bool:
     """Whether a folded word is a verb such as "runs", "running" or, alone if ``past``, "ran"."""
     verbs = wordlists.word_set("verbs")
-    if word in _irregular_forms() or (word.endswith("ed") and len(word) > 4 and word[-3] != "e"):
+    is_regular = word.endswith("ed") and len(word) > 4 and word[-3] != "e" and word != "hundred"
+    if word in _irregular_forms() or is_regular:
         return True
     if past or word in verbs:
         return False

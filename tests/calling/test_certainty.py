@@ -222,3 +222,14 @@ def get_speed(distance: float, time: float):
 def test_the_values_of_a_look_up(agent_with, recorded, calls, function, text, values):
     answer = agent_with(recorded(function)).ask_sync(text)
     assert [tuple(arguments.values()) for _, arguments in calls] == values, answer.text
+
+
+def test_a_tool_that_gives_something_to_somebody_acts(agent_with, recorded, calls):
+    def tip_driver(amount: float):
+        """Give a tip to the driver."""
+
+    agent = agent_with(recorded(tip_driver))
+    agent.ask_sync("is 5 a good tip for the driver?")
+    assert calls == []
+    agent.ask_sync("tip the driver $5")
+    assert calls == [("tip_driver", {"amount": 5})]

@@ -127,3 +127,73 @@ def test_it_does_not_run(agent, calls, text):
 )
 def test_nothing_is_proposed(agent, calls, text):
     assert (agent.ask_sync(text).proposal, calls) == (None, [])
+
+
+def ship_crate(crate: int, city: str):
+    """Ship a crate to a city."""
+
+
+def set_price(price: float):
+    """Set the price in dollars."""
+
+
+def set_tempo(bpm: int):
+    """Set the tempo."""
+
+
+def replace_part(new_part: str, old_part: str):
+    """Replace a part with another."""
+
+
+def merge_tickets(target_id: int, source_id: int):
+    """Merge one ticket into another."""
+
+
+def top_up(amount: float):
+    """Top up the wallet, in pounds."""
+
+
+def reassign_case(case_id: int, new_owner: str):
+    """Reassign a case to a new owner."""
+
+
+def test_a_preposition_reaches_over_the_tools_noun(agent_with):
+    answer = agent_with(merge_tickets).ask_sync("merge ticket 5 into ticket 8")
+    assert answer.proposal.arguments == {"source_id": 5, "target_id": 8}
+
+
+def record_load(amount: float):
+    """Record a load in kilograms."""
+
+
+@pytest.mark.parametrize(
+    ("function", "text", "arguments"),
+    [
+        (ship_crate, "ship crate 18 to Leeds", {"crate": 18, "city": "Leeds"}),
+        (set_price, "set the price to $5", {"price": 5}),
+        (replace_part, "replace part P-1 with P-2", {"old_part": "P-1", "new_part": "P-2"}),
+        (top_up, "top up £15", {"amount": 15}),
+        (record_load, "record a load of 500 g", {"amount": 0.5}),
+    ],
+)
+def test_each_value_has_its_place(agent_with, recorded, calls, function, text, arguments):
+    agent_with(recorded(function)).ask_sync(text)
+    assert calls == [(function.__name__, arguments)]
+
+
+@pytest.mark.parametrize(
+    ("function", "text"),
+    [
+        (ship_crate, "ship 18 crates to Leeds"),
+        (ship_crate, "ship crate 18 via Leeds"),
+        (set_price, "set the price to 5 euros"),
+        (set_price, "set the price to 30 an hour"),
+        (top_up, "top up $15"),
+        (reassign_case, "reassign Jo's case 40"),
+        (set_tempo, "set the tempo to +5"),
+        (set_tempo, "set the tempo to 10% more"),
+    ],
+)
+def test_a_value_that_may_mean_another_is_not_used(agent_with, recorded, calls, function, text):
+    assert not agent_with(recorded(function)).ask_sync(text).answered
+    assert calls == []
