@@ -8,7 +8,7 @@ from lmm_agent.core import pending
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.confidence import EXACT, SURE
 from lmm_agent.core.request import Request
-from lmm_agent.language.terms import terms
+from lmm_agent.language.terms import terms, tokenize
 from lmm_agent.lexicon import lexicon_of
 
 if TYPE_CHECKING:
@@ -147,8 +147,12 @@ def _reasoner(snapshot: Snapshot, request: Request, **sources: Any) -> Reasoner:
 
 
 def _is_partial(quoted: Answer, question: str) -> bool:
-    said = terms(" ".join(quote.quote for quote in quoted.evidence))
-    return not set(terms(question)).issubset(said)
+    """Whether the quote lacks a word of the question. No answer has the "many" of "how many"."""
+    from lmm_agent.language.questions import read_question
+
+    asked = read_question(question, tokenize(question))
+    said = {"", *terms(" ".join(quote.quote for quote in quoted.evidence))}
+    return any(t.term not in said for at, t in enumerate(asked.tokens) if at not in asked.asking)
 
 
 def _is_follow_up(text: str, request: Request) -> bool:

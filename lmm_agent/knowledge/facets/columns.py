@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import tomllib
 from collections import defaultdict
@@ -108,12 +109,12 @@ def field_names(meaning: str) -> list[str]:
 
 
 def _facets(id_: str, title: str, head: str, file: FileRecord | None) -> Facets:
-    place = PurePosixPath(id_.partition("?")[0].replace("\\", "/"))
-    folders = place.parts[:-1]
-    if file is not None:
-        place = PurePosixPath(Path(file.route).as_posix())
-        inside = _depth(file)
-        folders = place.parts[-inside - 1 : -1]
+    if file is None:
+        place = PurePosixPath(id_.partition("?")[0].replace("\\", "/"))
+        folders = place.parts[:-1]
+    else:
+        place = PurePosixPath(file.route.replace(os.sep, "/"))
+        folders = place.parts[-_depth(file) - 1 : -1]
     name = PurePosixPath(without_gz(place.name))
     fields = _fields(head)
     dates = (*_said(fields, "date"), name.stem, "/".join(folders[1:]), *folders[:1], title)
@@ -124,9 +125,10 @@ def _facets(id_: str, title: str, head: str, file: FileRecord | None) -> Facets:
 
 def _depth(file: FileRecord) -> int:
     """How many folders count: those from the one that was ingested or, for a lone file, its own."""
+    root = (file.root or "").rstrip(os.sep)
     for path in (file.route, file.path):
-        if file.root and Path(path).is_relative_to(file.root):
-            return max(len(Path(path).relative_to(file.root).parts), 1)
+        if file.root and path.startswith(root + os.sep):
+            return path.count(os.sep, len(root))
     return 1
 
 
