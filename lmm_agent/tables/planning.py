@@ -69,7 +69,7 @@ def _output(term: q.Term) -> Any:
             else wf.Aggregate(term.function, _field(term.of))
         )
     if isinstance(term, q.Share):
-        if term.of.function == "count_distinct":
+        if term.of.function != "sum" and not (term.of.function == "count" and _is_row(term.of.of)):
             raise _NeedsSqlError
         return wf.Share(_condition(term.meeting) if term.meeting else None, _output(term.of).field)
     return _field(term)
