@@ -179,6 +179,8 @@ def _count_rows(g: Grounding, thing: Thing, node: q.Node) -> q.Aggregate:
 
 def _count_amounts(g: Grounding, thing: Thing, facet: Facet, field: q.Field) -> q.Aggregate:
     """ "How many goals" is their total. "Gifts" and "floors" are things that have a number."""
+    if facet.measures_events:
+        return q.Aggregate("count", field)
     is_pluralised = thing.text.endswith("s") and not facet.name.lower().endswith("s")
     if is_pluralised and not (facet.counts_pieces or facet is g.schema(field.node).all_prizes):
         is_named = facet.head == term_of(thing.text.split()[-1])

@@ -29,6 +29,7 @@ from lmm_agent.tables.linking.words import (
 _FIGURES = ("ADVERB", "AGGREGATE", "FUNCTION", "SUPERLATIVE")
 _BE = ("is", "are", "was", "were")
 _OPPOSITE, _PERIODIC, _IN_UNIT = 1.3, 1.26, 1.2
+_CROSSING = 2.1  # as for any keyword of two words
 
 
 class ClosedClass:
@@ -119,6 +120,7 @@ class ClosedClass:
                 yield Edge("PROPERTY", start, end, meaning, KEYWORD * (end - start))
         for start, end in places_of(vocabulary["timeline"]["words"], words):
             yield from self._timeline(start, end)
+        yield from self._crossings(vocabulary["crossings"])
         yield from self._factors(given)
         yield from self._anaphors(given)
         yield from self._adjoining_years(given)
@@ -165,6 +167,12 @@ class ClosedClass:
                 year = edge.meaning.value + step
                 value = replace(edge.meaning, value=year, text=str(year))
                 yield Edge("VALUE", edge.start - 3, edge.end, value, edge.score + 4 * KEYWORD)
+
+    def _crossings(self, phrases: Mapping[f.Operator, str]) -> Iterator[Edge]:
+        """To "fall below" a number is to be below it, and no change."""
+        for operator, listed in phrases.items():
+            for start, end in places_of(listed, self._words):
+                yield Edge("BEYOND", start, end, f.Compare(operator, f.Unknown("thing")), _CROSSING)
 
     def _signs(self, operators: Mapping[str, f.Operator]) -> Iterator[Edge]:
         """ "A negative balance" and "the balance is negative" are bounds."""

@@ -112,7 +112,7 @@ class Facet:
     @property
     def is_money(self) -> bool:
         is_named = self.is_a("money") or self.is_a("takings") or self.is_a("sums")
-        return self.is_amount and (is_named or self.has_currency)
+        return (is_named or self.has_currency) and self.is_amount
 
     @cached_property
     def other_names(self) -> tuple[str, ...]:
@@ -294,6 +294,14 @@ class Facet:
             return False
         known = self.sorted_numbers
         return bool(0 < 2 * len(known) <= len(self.column) and known[0] >= _LEAST_CODE)
+
+    @property
+    def measures_events(self) -> bool:
+        """Whether each row is one of the events that name the column: 3.6 under "Eruptions"."""
+        if self.column.kind is not Kind.NUMBER or len(self.words) != 1 or self.adds_up:
+            return False
+        is_event = CORE.noun_classes(self.words[0].word).get("event", 0) > _MOSTLY
+        return is_event and bool(np.any(self.sorted_numbers % 1))
 
     @cached_property
     def names_people(self) -> bool:
