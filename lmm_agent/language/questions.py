@@ -167,6 +167,12 @@ class Question:
         return is_price or self.asking_phrase in ("how many", "how big", "how large", "how high")
 
     @cached_property
+    def asks_for_most(self) -> bool:
+        """True of "how many can it hold?"."""
+        words = {token.word for token in self.tokens}
+        return self.asking_phrase == "how many" and not words.isdisjoint(("can", "may"))
+
+    @cached_property
     def counted(self) -> Token | None:
         """The noun of "how many rooms" or of "the number of rooms"."""
         if self.asking_phrase == "how many":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 from lmm_agent.knowledge.answers.candidates import Candidate, once
 from lmm_agent.knowledge.answers.cues import after_cue, listed_words
@@ -90,6 +90,8 @@ def _amounts(candidate: Candidate) -> list[range]:
     amounts = [a for a in amounts if not (is_list_number and a.start == 0 and len(a) == 1)]
     amounts = [a for a in amounts if tokens[a.start].term]  # not the "a day" of "£5 a day"
     amounts = [amount for amount in amounts if not _is_label(candidate, amount)]
+    if candidate.query.question.asks_for_most:
+        amounts = [amount for amount in amounts if not _is_least(candidate, amount)]
     if (counted := candidate.query.question.counted) and not unit_named(counted.word):
         # "37 hours" does not say how many staff there are.
         amounts = [amount for amount in amounts if _dimension(candidate, amount) in ("", "ratio")]
@@ -107,10 +109,18 @@ def _amounts(candidate: Candidate) -> list[range]:
 
 
 def _is_label(candidate: Candidate, amount: range) -> bool:
-    """True of the number in "Table 8.2", which measures nothing."""
+    """True of the numbers in "Table 8.2" and "gdb(1)", which measure nothing."""
+    if amount.start and candidate.gap(amount.start) == "(" and len(amount) == 1:
+        return candidate.gap(amount.stop).startswith(")")
     before = candidate.tokens[amount.start - 1]
     is_part = before.word in listed_words("numbered_parts") and before.text.istitle()
     return is_part and amount.start > 0 and candidate.gap(amount.start).isspace()
+
+
+def _is_least(candidate: Candidate, amount: range) -> bool:
+    """True of "two or more", which sets no upper limit."""
+    words = [token.word for token in candidate.tokens[amount.start : amount.stop + 2]]
+    return ("or", "more") in pairwise(words)
 
 
 def _dimension(candidate: Candidate, span: range) -> str:

@@ -79,6 +79,8 @@ def answer_type(case: Case) -> Iterator[str]:
         yield f"The closest passage gives no {question.expected}."
     if holder is None and question.asks_who_holds_role:
         yield "The closest passage names nobody."
+    if question.expected is Expected.DEFINITION and _only_names_it(case):
+        yield "The closest passage only names it."
     if phrase == "why" and holder is None and len(case.quote.parts) == 1:
         yield "The closest passage does not say why."
     if phrase == "when" and holder is None and not _tells_a_time(case):
@@ -146,6 +148,15 @@ def _is_past(candidate: Candidate) -> bool:
         for before, word in pairwise(["", *words])
     )
     return is_dated or has_past_form or not listed_words("past").isdisjoint(words)
+
+
+def _only_names_it(case: Case) -> bool:
+    """The question's words stand alone on the quote's last line, and nowhere before it."""
+    *before, last = case.quote.parts
+    if last.setting.passage.entries or any(part.matches for part in before):
+        return False
+    is_bare = all(at in last.matches for at, token in enumerate(last.tokens) if token.term)
+    return is_bare and last.segment.is_label and not last.text.endswith((":", "?"))
 
 
 def _tells_a_time(case: Case) -> bool:

@@ -128,20 +128,22 @@ def _other_owners(c: Candidate) -> Iterator[Conflict]:
         return
     wanted, passage = {token.term for token in owner}, c.setting.passage
     subject = (passage.title, *passage.headings, *passage.entries)[-1]
-    if not wanted.isdisjoint(label_terms(subject)):
+    is_named = not wanted.isdisjoint(c.terms)
+    if not (is_named or wanted.isdisjoint(label_terms(subject))):
         return
     uses = [at for at, token in enumerate(c.tokens) if token.term == noun.term]
-    owners = [_owner_after(c, at) for at in uses]
+    owners = [_owner_after(c, at, may_refer=not is_named) for at in uses]
     said = {c.matches[at].term for span in owners for at in span if at in c.matches}
     if uses and all(owners) and wanted.isdisjoint(said):
         first, last = c.tokens[uses[0]], c.tokens[owners[0][-1]]
         yield Conflict(c.text[first.start : last.end], question.text[noun.start : owner[-1].end])
 
 
-def _owner_after(c: Candidate, at: int) -> range:
+def _owner_after(c: Candidate, at: int, *, may_refer: bool) -> range:
     """The noun phrase of a following "of", with what hangs on it. "Of the ..." may refer back."""
     words = [token.word for token in c.tokens[at + 1 : at + 3]]
-    if words[:1] != ["of"] or not listed_words("pointers").isdisjoint(words) or "the" in words:
+    refers = not listed_words("pointers").isdisjoint(words) or (may_refer and "the" in words)
+    if words[:1] != ["of"] or refers:
         return range(0)
     following = (span for span in phrases.phrasing(c.segment).nouns if 1 < span.start - at <= 3)
     span = max(following, key=len, default=range(0))

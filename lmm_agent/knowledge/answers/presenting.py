@@ -45,7 +45,8 @@ def _value(case: Case, rest_of_list: list[str]) -> str:
     question = best.query.question
     expected = question.expected
     is_list = expected is Expected.STEPS or question.wants_list
-    if (quote.listed or rest_of_list) and (holder is None or is_list):
+    is_listed = (quote.listed or rest_of_list) and expected is not Expected.YES_OR_NO
+    if is_listed and (holder is None or is_list):
         return "\n".join(filter(None, [as_read(quote.listed), *rest_of_list]))
     if expected in (Expected.STEPS, Expected.YES_OR_NO):
         return as_read([best])

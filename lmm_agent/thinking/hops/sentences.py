@@ -11,6 +11,7 @@ from lmm_agent.core.answer import Evidence
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.readable import readable
+from lmm_agent.knowledge.subjects import heading_terms
 from lmm_agent.language.names import name_spans, name_words
 from lmm_agent.language.sentences import sentence_spans
 from lmm_agent.language.terms import terms, tokenize
@@ -79,7 +80,7 @@ def unqualified(label: str) -> str:
 def sentences_of(passage: Passage) -> tuple[Sentence, ...]:
     """A pronoun, a part of its name or "the film" stands for what the passage is about."""
     label = topic = subject = unqualified(label_of(passage))
-    aliases, kinds = set(terms(topic)), set[str]()
+    aliases, kinds = set(heading_terms(topic)), set[str]()
     found: list[Sentence] = []
     is_titled = bool(topic)
     for text, quote in _split(passage):
@@ -112,6 +113,8 @@ def sentences_of(passage: Passage) -> tuple[Sentence, ...]:
         else:
             is_topic = pronoun[0] == "it" and any(s.text.endswith(" it.") for s in found[-1:])
             subject = topic if is_topic else subject or topic  # "Ann maintains it. It ..."
+            if subject == label and passage.headings and not is_titled:
+                subject = ""  # a heading that its text does not take up: "Introduction"
         is_owner = bool(pronoun["owner"] if pronoun else named and (named["owner"] or named["has"]))
         is_owner &= not (is_opening and "'s" in topic.replace("’", "'"))
         said = text, quote, subject, _own(whole), tuple(asides), pieces

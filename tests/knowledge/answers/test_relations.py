@@ -18,6 +18,12 @@ PAGES = {
     "wrap.md": "# Wrapping\n\nThe maximum length of wrapped lines is 70. Pass it any string.",
     "store.md": "# Ledgers\n\nA ledger is stored on disk while the added rows are checked.",
     "post.md": "# Terms\n\nThe licence of Postgresql is liberal.",
+    "debug.txt": "To debug parcels with gdb(1), install their symbols.",
+    "joins.txt": "In a splice, two or more ropes are combined.",
+    "format.txt": "The 4-byte integer in the header stores the size of the archive.",
+    "sweep.html": "<title>SWEEP</title><p>Small. Fast. Cheap.</p><p>SWEEP</p>",
+    "pegs.md": "Dropping a peg fails in two cases:\n\n- It is stuck.\n- It is bent.",
+    "intro.md": "# Notes\n\n## 1. Introduction\n\nOne aim is thrift. It also makes Quillo fit.",
     "maps.md": "# Maps\n\nPostgix draws maps.",
     "glossary.html": """<dl><dt>GCL</dt><dd>See great central lock.</dd>
         <dt>great central lock</dt><dd>The mechanism that lets one thread run at a time.</dd>
@@ -47,6 +53,10 @@ def ask(tmp_path_factory):
         ("What is the maximum length of a string?", 'about "length of wrapped lines"'),
         ("What is the deductible on the baseline health plan?", '"deductible"'),
         ("How many seats are in a wagon?", "gives no number"),
+        ("How many parcels are debugged?", "gives no number"),
+        ("How many ropes can be in a splice?", "gives no number"),
+        ("What is the size of the header?", 'about "size of the archive"'),
+        ("What does SWEEP do?", "only names it"),
         ("When was the ledger added?", "about the past"),
         ("What is the licence of Postgix?", "passage"),
     ],
@@ -66,8 +76,13 @@ def test_a_quote_about_another_relation_is_refused(ask, question, reason):
         ("Who in Brno studies the proof of the unsolved conjecture?", "Ivo Banek of Brno"),
         ("Where can marram grass be found?", "Formby"),
         ("What is the GCL?", "The mechanism that lets one thread run at a time."),
+        ("Can I drop a peg?", "Dropping a peg fails in two cases:"),
         ("What is a heap?", "Holds the rows of a table."),
     ],
 )
 def test_the_same_relation_in_other_words_is_answered(ask, question, value):
     assert ask(question).value == value
+
+
+def test_a_heading_that_the_text_does_not_take_up_is_nobody(ask):
+    assert "Introduction" not in str(ask("Who created Quillo?").value)
