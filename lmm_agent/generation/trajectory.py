@@ -10,8 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
-from lmm_agent.equations.formula import Formula
-from lmm_agent.equations.printing import to_text
+from lmm_agent.equations.formula import Formula, to_text
 from lmm_agent.equations.search import QUICK, search
 from lmm_agent.language.terms import split_words
 

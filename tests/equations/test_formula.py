@@ -7,9 +7,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from lmm_agent.equations.fitting import Tape
-from lmm_agent.equations.formula import add, call, column, constant, mul, number, power
+from lmm_agent.equations.formula import add, call, column, constant, mul, number, power, to_text
 from lmm_agent.equations.presenting import from_sympy, to_sympy
-from lmm_agent.equations.printing import to_text
 from lmm_agent.equations.rewriting import rewritings, without_spare_constants
 
 NAMES = ("a", "b")

@@ -5,7 +5,6 @@ import pytest
 import sympy
 
 from lmm_agent import SymbolicRegressor
-from lmm_agent.equations.printing import to_text
 from lmm_agent.equations.search import QUICK, search
 
 SYMBOLS = x0, x1, x2 = sympy.symbols("x:3")
@@ -98,14 +97,14 @@ def test_a_quick_search_fits_a_wave_in_a_handful_of_evaluations():
     x = np.arange(20.0)
     y = noisy(100 + 5 * np.sin(x), 0.002)
     result = search(x, y, budget=QUICK)
-    assert "sin(" in to_text(result.best)
+    assert "sin(" in str(result.best)
     assert result.best.evaluate(x) == pytest.approx(y, abs=1)
     assert result.evaluations <= QUICK
 
 
 @pytest.mark.parametrize("rows", [1, 2])
 def test_the_engine_takes_any_number_of_rows(rows):
-    assert to_text(search(range(rows), [4.0] * rows).best) == "4"
+    assert str(search(range(rows), [4.0] * rows).best) == "4"
 
 
 def test_a_wave_in_step_with_the_rows_is_not_fitted_to_rounding_error():
