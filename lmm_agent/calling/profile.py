@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, pairwise, takewhile
 
 from lmm_agent.calling.slots import Slot, read_slots
 from lmm_agent.calling.vocabulary import (
@@ -60,7 +60,9 @@ class Profile:
             )
             is_harmless = not any(map(_is_action, self.verbs))
             self._acting = words[:1] if is_harmless and (is_unmarked or is_stateful) else []
-        if not (self._acting or tool.read_only) and _gives_away(words, summary):
+        if not (self._acting or tool.read_only) and (
+            _gives_away(words, summary) or _orders_or_offers(words, summary)
+        ):
             self._acting = words[:1]
             self.verbs = tuple(dict.fromkeys((term_of(words[0]), *self.verbs)))
         if self._acting and not tool.read_only:
@@ -195,6 +197,20 @@ def _gives_away(name: list[str], summary: list[Token]) -> bool:
         return False
     takers = (word for before, word in pairwise(words) if before in ("give", "to"))
     return any(next(iter(CORE.noun_classes(word)), "") in ("person", "group") for word in takers)
+
+
+def _orders_or_offers(name: list[str], summary: list[Token]) -> bool:
+    """ "Get a taxi" and "list a car for sale" act. "Get a taxi fare" and "list a folder" tell."""
+    words = [token.word for token in summary]
+    if not name or words[1:2] not in (["a"], ["an"]):
+        return False
+    phrase = list(takewhile(lambda word: word not in wordlists.function_words(), words[2:]))
+    if not phrase or words[2 + len(phrase) :][:1] in (["by"], ["of"]):
+        return False
+    if words[0] == "list":
+        is_one = not any(word.endswith("s") and term_of(word) != word for word in phrase)
+        return is_one and any(token.term in listed_terms("names", "markets") for token in summary)
+    return words[0] == "get" and term_of(phrase[-1]) in listed_terms("names", "ordered")
 
 
 def _verbs(words: list[str], summary: list[Token]) -> tuple[str, ...]:

@@ -233,3 +233,22 @@ def test_a_tool_that_gives_something_to_somebody_acts(agent_with, recorded, call
     assert calls == []
     agent.ask_sync("tip the driver $5")
     assert calls == [("tip_driver", {"amount": 5})]
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "question", "is_called"),
+    [
+        ("get_taxi", "Get a taxi to a city.", "how much is a taxi to Leeds?", False),
+        ("get_taxi_fare", "Get a taxi fare to a city.", "how much is a taxi to Leeds?", True),
+        ("list_car", "List a car for sale in a city.", "which cars are for sale in Leeds?", False),
+        ("list_cars", "List cars for sale in a city.", "which cars are for sale in Leeds?", True),
+    ],
+)
+def test_a_question_does_not_order_or_offer_a_thing(
+    agent_with, recorded, calls, name, description, question, is_called
+):
+    def function(city: str): ...
+
+    function.__name__, function.__doc__ = name, description
+    agent_with(recorded(function)).ask_sync(question)
+    assert bool(calls) == is_called
