@@ -8,9 +8,10 @@ Transportation Statistics), the million orders of ``tables.py``, and a seeded fi
 column, which also has a region and a quantity. pandas runs with its defaults, so it leaves dates,
 money and durations as text, while lmm-agent types them.
 
-A figure is the least CPU time of the repeats, over all threads, with the sides taking turns in one
-process after a warm-up. "Read" is ``Table.read``. "Ingest" is a new agent's ``ingest`` of the file,
-which includes reading it, and "ask" is that agent's first question.
+A figure is the least time of the repeats, with the sides taking turns in one process after a
+warm-up. "Read" is ``Table.read``. "Ingest" is a new agent's ``ingest`` of the file, which includes
+reading it, and "ask" is that agent's first question. Times are by the clock, so they need two idle
+cores. The last column compares CPU time, over all threads.
 """
 
 from __future__ import annotations
@@ -80,20 +81,20 @@ def write(name: str, path: Path, rows: int) -> str:
     return "quantity"
 
 
-def timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    start = time.process_time()
-    return work(), time.process_time() - start
+def timed(work: Callable[[], Any]) -> tuple[Any, float, float]:
+    start, used = time.perf_counter(), time.process_time()
+    return work(), time.perf_counter() - start, time.process_time() - used
 
 
-def measure(path: Path, column: str) -> tuple[float, float, float, float]:
+def measure(path: Path, column: str) -> tuple[float, ...]:
     agent = LmmAgent()
-    mean, peer = timed(lambda: pd.read_csv(path)[column].mean())
+    mean, peer, peer_cpu = timed(lambda: pd.read_csv(path)[column].mean())
     read = timed(partial(Table.read, path))[1]
-    ingest = timed(partial(agent.ingest, path))[1]
-    answer, ask = timed(partial(agent.ask_sync, f"What is the average {column}?"))
+    _, ingest, ingest_cpu = timed(partial(agent.ingest, path))
+    answer, ask, ask_cpu = timed(partial(agent.ask_sync, f"What is the average {column}?"))
     if not answer.answered or not math.isclose(answer.value, mean):
         raise SystemExit(f"The mean of {column} is {mean}, and the answer was: {answer.text}")
-    return peer, read, ingest, ask
+    return peer, read, ingest, ask, peer_cpu, ingest_cpu + ask_cpu
 
 
 def main() -> None:
@@ -104,8 +105,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=names, default=names)
     options = parser.parse_args()
     versions = ", ".join(f"{name} {version(name)}" for name in ("pandas", "numpy"))
-    print(f"Python {platform.python_version()}, {versions}. Milliseconds of CPU time.\n")
-    print("| File | pandas | Read | Ingest | Ask | Read over pandas | Ingest and ask over pandas |")
+    print(f"Python {platform.python_version()}, {versions}. Milliseconds.\n")
+    print("| File | pandas | Read | Ingest | Ask | Ingest and ask over pandas | The same in CPU |")
     print("|---|" + "---:|" * 6)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "records.csv")
@@ -113,9 +114,10 @@ def main() -> None:
         for name in options.only:
             column = write(name, path, options.rows)
             runs = [measure(path, column) for _ in range(options.repeats)]
-            peer, read, ingest, ask = times = list(map(min, zip(*runs, strict=True)))
+            *times, peer_cpu, cpu = map(min, zip(*runs, strict=True))
+            peer, _, ingest, ask = times
             cells = [f"{seconds * 1e3:,.0f}" for seconds in times]
-            ratios = [f"{ours / peer:.1f}" for ours in (read, ingest + ask)]
+            ratios = [f"{(ingest + ask) / peer:.1f}", f"{cpu / peer_cpu:.1f}"]
             print(f"| {' | '.join([name.capitalize(), *cells, *ratios])} |", flush=True)
 
 

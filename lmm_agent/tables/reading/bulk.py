@@ -7,6 +7,7 @@ gives up, and that parser takes the file.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,10 @@ from lmm_agent.tables.reading.cells import look_up
 from lmm_agent.tables.reading.dittos import quote_marks
 from lmm_agent.tables.reading.fields import Fields
 from lmm_agent.tables.reading.options import check_shape
+from lmm_agent.tables.reading.threads import in_threads
 from lmm_agent.tables.texts import places_of
 
-_BLOCK = 1 << 18  # bytes at a time, so that the work stays in the processor's cache
+_BLOCK = 1 << 20  # bytes at a time in a thread
 _QUOTE, _NEWLINE, _SPACE = b'"\n '
 
 
@@ -34,12 +36,14 @@ def split(data: bytes, start: int, separator: str, width: int) -> Iterator[Field
     if quotes is None:
         return None
     blocks, rows = [], 0
-    for first, end, inner in _blocks(data, start, quotes):
-        if (ends := _ends(data, first, end, inner, ord(separator), width)) is None:
-            return None
-        blocks.append(ends)
-        rows += ends.shape[1]
-        check_shape(rows, width)
+    jobs = [(data, *block, ord(separator), width) for block in _blocks(data, start, quotes)]
+    with closing(in_threads(_ends, jobs, len(data))) as found:
+        for ends in found:
+            if ends is None:
+                return None
+            blocks.append(ends)
+            rows += ends.shape[1]
+            check_shape(rows, width)
     return _columns(data, start, blocks, has_quotes=bool(len(quotes))) if blocks else None
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lmm_agent.tables.reading.threads import THREAD_ROWS
 from lmm_agent.tables.texts import BLOCK_ROWS
 
 _SAMPLED = 2_000
@@ -50,10 +51,10 @@ def _block_by_block(
     firsts, left = [np.zeros(1, np.intp)], []
     is_free = np.ones(len(table), dtype=bool)
     is_free[_hashes(words[:1], _MIXER) >> shift] = False
-    for at in range(0, len(words), BLOCK_ROWS):
-        block = words[at : at + BLOCK_ROWS]
+    for at in range(0, len(words), THREAD_ROWS):
+        block = words[at : at + THREAD_ROWS]
         slots = (_hashes(block, _MIXER) >> shift).view(np.int64)
-        found = table.take(slots, out=codes[at : at + BLOCK_ROWS], mode="clip")
+        found = table.take(slots, out=codes[at : at + THREAD_ROWS], mode="clip")
         missed = np.flatnonzero(_differ(known.take(found, axis=0), block))
         if len(free := missed[is_free[slots[missed]]]):
             table[slots[free[::-1]]] = free[::-1]  # the last write stays
@@ -74,8 +75,8 @@ def _block_by_block(
     order = np.argsort(earliest)
     ranks = np.empty(len(order), np.int32)
     ranks[order] = np.arange(len(order))
-    for at in range(0, len(words), BLOCK_ROWS):
-        codes[at : at + BLOCK_ROWS] = ranks.take(codes[at : at + BLOCK_ROWS])
+    for at in range(0, len(words), THREAD_ROWS):
+        codes[at : at + THREAD_ROWS] = ranks.take(codes[at : at + THREAD_ROWS])
     return codes, earliest[order]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from lmm_agent.tables.column import Rows
 from lmm_agent.tables.reading.cells import Cells, encode, tidy
 from lmm_agent.tables.reading.factorizing import factorize, sampling
+from lmm_agent.tables.reading.threads import THREAD_ROWS
 from lmm_agent.tables.texts import (
     BLOCK_ROWS,
     MANY_TEXTS,
@@ -72,6 +72,16 @@ class Fields:
             return None
         return int(sample[sample <= _WIDEST].max(initial=1))
 
+    def grid(self) -> Grid | None:
+        """Each cell as a row of bytes, filled out with NULs. An unusually long one equals none."""
+        if not (length := self.usual_length()):
+            return None
+        grid = blank_grid(len(self), length)
+        for at in range(0, len(self), THREAD_ROWS):
+            block = slice(at, at + THREAD_ROWS)
+            _fill(grid[block], self.take(block), at)
+        return grid
+
     def texts(self) -> list[str]:
         """The cells as a CSV parser gives them."""
         joined = _joined(self)
@@ -93,7 +103,7 @@ class Fields:
 
 
 def _encoded(fields: Fields, grid: Grid | None = None, encoded: Encoded | None = None) -> Encoded:
-    grid = grids_of([fields])[0] if grid is None else grid
+    grid = fields.grid() if grid is None else grid
     if grid is None:
         earliest, long = np.arange(len(fields)), np.arange(len(fields))
     else:
@@ -171,21 +181,6 @@ def _slices(fields: Fields) -> list[bytes]:
 
 def _grid(fields: Fields, longest: int) -> Grid:
     return grid_of(fields.data, fields.starts, fields.lengths, longest)
-
-
-def grids_of(columns: Sequence[Fields]) -> list[Grid | None]:
-    """Each cell as a row of bytes, filled out with NULs. An unusually long one equals none.
-
-    The columns are of one file, and take turns at each block of it while that is in the cache.
-    """
-    rows, lengths = len(columns[0]), (fields.usual_length() for fields in columns)
-    grids = [blank_grid(rows, length) if length else None for length in lengths]
-    for at in range(0, rows, BLOCK_ROWS):
-        block = slice(at, at + BLOCK_ROWS)
-        for fields, grid in zip(columns, grids, strict=True):
-            if grid is not None:
-                _fill(grid[block], fields.take(block), at)
-    return grids
 
 
 def _fill(grid: Grid, fields: Fields, first_row: int) -> None:

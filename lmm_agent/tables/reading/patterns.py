@@ -11,7 +11,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice, repeat
+from itertools import chain, repeat, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,17 +22,17 @@ from lmm_agent.tables.reading.cells import Cells, look_up, means_empty, spread_c
 from lmm_agent.tables.reading.digits import number_at, over_power_of_ten
 from lmm_agent.tables.reading.durations import read_duration
 from lmm_agent.tables.reading.factorizing import factorize, sampling
-from lmm_agent.tables.reading.fields import Fields, grids_of
+from lmm_agent.tables.reading.fields import Fields
 from lmm_agent.tables.reading.heading import is_value
 from lmm_agent.tables.reading.identifiers import MOST_VERSIONS, names_identifiers
 from lmm_agent.tables.reading.numerals import ROUNDED_FROM, read_numeral
+from lmm_agent.tables.reading.threads import THREAD_ROWS, in_threads
 from lmm_agent.tables.reading.timestamps import clock_in, read_timestamp
 from lmm_agent.tables.texts import Grid
 
 FEWEST_DISTINCT = MOST_VERSIONS + 100
 """With fewer different cells, each is read on its own."""
 
-_COLUMNS_AT_A_TIME = 8  # whose grids are in memory together
 _FEWEST_OF_A_SHAPE = 8
 _PROBED = 30
 _MOST_DIGITS = 19  # that 64 bits always hold
@@ -121,13 +121,15 @@ class Patterned(Cells):
 
 def read_columns(columns: Iterator[Fields], names: Iterable[str]) -> Iterator[Cells]:
     """The cells of the columns with these names: ``Patterned``, where that saves time."""
-    names = chain(names, repeat(""))
-    while some := list(islice(columns, _COLUMNS_AT_A_TIME)):
-        yield from map(_read, some, grids_of(some), names)
+    jobs = list(zip(columns, chain(names, repeat("")), strict=False))
+    first = jobs[0][0]
+    if len(first) < THREAD_ROWS:
+        return starmap(_read, jobs)
+    return in_threads(_read, jobs, len(first.data))
 
 
-def _read(fields: Fields, grid: Grid | None, name: str) -> Cells:
-    if grid is None:
+def _read(fields: Fields, name: str) -> Cells:
+    if (grid := fields.grid()) is None:
         return fields.cells()
     # Cells that are in order repeat only their neighbours, which an evenly spaced sample misses.
     spaced = np.ascontiguousarray(grid[sampling(len(grid))])

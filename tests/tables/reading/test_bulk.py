@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+import threading
 from datetime import datetime, timedelta
 
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lmm_agent import LmmError
-from lmm_agent.tables.reading import bulk, delimited, fields
+from lmm_agent.tables.reading import bulk, delimited, fields, threads
 
 ROWS = 2500
 
@@ -163,3 +164,19 @@ def test_every_encoding(both, encoding):
 def test_any_text(both, start, pieces):
     small, large, _ = both(start + "".join(pieces))
     assert large == small
+
+
+@pytest.mark.parametrize("can_start", [True, False])
+def test_a_long_file_is_read_with_threads_or_without(both, monkeypatch, can_start):
+    def refuse(thread):
+        raise RuntimeError("can't start new thread")
+
+    r, before = random.Random(0), set(threading.enumerate())
+    rows = (f"{r.choice('abc')},{r.randrange(3000)},{r.random():.3f}\n" for _ in range(140_000))
+    monkeypatch.setattr(threads, "_FEWEST_BYTES", 0)
+    if not can_start:
+        monkeypatch.setattr(threading.Thread, "start", refuse)
+    small, large, was_bulk = both("bay,count,share\n" + "".join(rows))
+    assert was_bulk
+    assert large == small
+    assert set(threading.enumerate()) <= before
