@@ -64,7 +64,7 @@ def check_figure(g: Grounding, function: str, thing: Thing) -> None:
 
 
 def check_query(g: Grounding, query: q.Query) -> None:
-    """Populations add up over places, but not over time."""
+    """Populations and stocks add up over places, but not over time."""
     _check_counts_differ(g, query)
     _check_negations(query)
     for part in q.parts_of([query.outputs, query.order_by]):
@@ -76,14 +76,22 @@ def check_query(g: Grounding, query: q.Query) -> None:
             continue
         schema, facet = g.schema(part.of.node), g.facet(part.of)
         _check_one_side(g, query, facet)
-        if not (facet.is_a("standing") and schema.times) or schema.times[0].is_constant:
-            continue
-        is_repeated = not any(other.is_text and other.is_unique for other in schema.facets)
-        if is_repeated and (period := _open_period(schema, query)):
+        if _is_recounted(schema, facet) and (period := _open_period(schema, query)):
+            counted = "everyone" if facet.is_a("standing") else "everything"
             raise UnsoundError(
-                f'A total of "{facet.name}" would count everyone once for each '
+                f'A total of "{facet.name}" would count {counted} once for each '
                 f'"{period.name}". Say which one is meant.'
             )
+
+
+def _is_recounted(schema: Schema, facet: Facet) -> bool:
+    """Whether the rows say how many there are of the same things at several times."""
+    if not schema.times or schema.times[0].is_constant:
+        return False
+    names = [other for other in schema.facets if other.is_unique]
+    if facet.is_a("held") and facet.is_a("pieces"):
+        return not any(other.is_text or other.is_key for other in names)
+    return facet.is_a("standing") and not any(other.is_text for other in names)
 
 
 def _open_period(schema: Schema, query: q.Query) -> Facet | None:

@@ -5,16 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from lmm_agent.language.terms import term_of
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.english import english
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.noun_phrases import is_literal
 from lmm_agent.tables import query as q
-from lmm_agent.tables.grounding.closing import close
+from lmm_agent.tables.grounding.closing import close, varies
 from lmm_agent.tables.grounding.placing import identity, key_of, measure_of, node_of, on_scale
 from lmm_agent.tables.grounding.scope import Grounding, GroupTest, Thing, denote
 from lmm_agent.tables.linking import bounds
-from lmm_agent.tables.linking.words import gap_words
+from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.words import gap_words, nouns
 
 Bound = f.Value | f.Compare
 
@@ -78,8 +80,46 @@ def compare(bound: f.Compare, g: Grounding, thing: Thing) -> None:
         operator = bounds.MIRRORED[operator]  # whoever ranks above Ann has a smaller number
     if operator == "eq":
         return _same(bound, g, about)
-    standard = _standard(replace(bound, operator=operator), g, about)
-    return g.add(q.Compare(measure_of(about), operator, standard))
+    bound = replace(bound, operator=operator)
+    with g.under(g.subject or thing, g.relation):
+        if about.facet and _is_of_another(bound) and (total := for_subject(g, about, about.facet)):
+            return bound_figure(bound, g, total)
+    return g.add(q.Compare(measure_of(about), operator, _standard(bound, g, about)))
+
+
+def _is_of_another(bound: f.Compare) -> bool:
+    """Whether the standard is an average or a named thing, and not a column of the same row."""
+    standard = bound.standard
+    return isinstance(standard, f.Entity) or getattr(standard, "function", "") == "mean"
+
+
+def for_subject(g: Grounding, amount: Thing, facet: Facet) -> Thing | None:
+    """A customer who "spent over 45" did so in all, and not in one row."""
+    subject, is_verb = g.subject, bool(g.relation and g.relation.referent)
+    if subject is None or subject.node is None or subject.is_measure or not facet.is_amount:
+        return None
+    is_money = isinstance(amount.value, q.Arithmetic) or (facet.adds_up and facet.is_money)
+    is_taken = g.relation is not None and term_of(g.relation.verb) in nouns("columns", "taking")
+    is_spent = subject.is_rows and ((is_verb and is_money) or (is_taken and facet.counts_pieces))
+    is_total = is_spent or _is_of_the_whole(g, subject, amount, facet)
+    function: Any = next(
+        (name for name in ("sum", "mean") if name in g.adverbs), is_total and "sum"
+    )
+    if not function or not varies(g, subject, q.Field(node_of(g, amount))):
+        return None
+    operand: Any = measure_of(amount)
+    return Thing(amount.node, q.Aggregate(function, operand))
+
+
+def _is_of_the_whole(g: Grounding, subject: Thing, amount: Thing, facet: Facet) -> bool:
+    """A region's sales and a state's population are those of all its rows."""
+    schema = g.schema(node_of(g, amount))
+    is_said = facet.adds_up and term_of(amount.text) in nouns("columns", "flow")
+    is_pieces = facet.is_a("pieces") and isinstance(amount.value, q.Field)
+    is_flow = (is_said or amount.is_flow) and not is_pieces
+    is_added = is_flow or (facet.is_a("standing") and facet.adds_up and not schema.times)
+    is_own = amount.owner is None and subject.sense is not None and not subject.is_pinned
+    return is_added and is_own and bool(schema.own) and subject.facet not in schema.label
 
 
 def _compared(bound: f.Compare, g: Grounding, thing: Thing) -> Thing | None:
@@ -138,7 +178,8 @@ def _standard(bound: f.Compare, g: Grounding, about: Thing) -> q.Term:
     groups += (thing for thing, _ in g.groups[grouped:])
     del g.groups[grouped:]
     if value is not None and q.is_figure(value):
-        if isinstance(value, q.Aggregate) and about.is_figure and value.of == key and g.subject:
+        own = (key, key.of) if isinstance(key, q.Aggregate) and key.function == "sum" else (key,)
+        if isinstance(value, q.Aggregate) and about.is_figure and value.of in own and g.subject:
             figures = q.Query((key,), where, group_by=tuple(identity(g, g.subject)))
             return q.Query((replace(value, of=figures),))  # "more orders than average"
         return q.Query((value,), where, per=tuple(x for t in groups for x in identity(g, t)))

@@ -92,8 +92,16 @@ def _how_many(g: Grounding, thing: Thing, role: Role, said: int) -> Thing:
             rows = q.Aggregate("count", q.Field(node_of(g, thing)))
             return _of(thing, _over_groups("count", g, thing, rows, keys))
         return _of(thing, count_of(g, thing))
+    return _how_many_of_column(g, thing, role, said)
+
+
+def _how_many_of_column(g: Grounding, thing: Thing, role: Role, said: int) -> Thing:
+    own = g.scope.conditions[said:]
     if role != "asked" and not thing.is_used:
         thing.is_tallied = True  # "the highest number of goals" is the most goals
+        return thing
+    if _is_fitted(g, thing, own):
+        thing.is_distinct = True
         return thing
     sides = [c.anchor if isinstance(c, q.Beside) else c for c in own]
     if len(sides) == 2 and sides != own and len({*q.fields_of(sides)}) == 1:
@@ -104,6 +112,14 @@ def _how_many(g: Grounding, thing: Thing, role: Role, said: int) -> Thing:
     if thing.value in tested and not (thing.sense and thing.sense.sign):  # "how many wins over 3"
         return _of(thing, q.Aggregate("count", q.Field(node_of(g, thing))))
     return _of(thing, count_of(g, thing))
+
+
+def _is_fitted(g: Grounding, thing: Thing, own: list[q.Condition]) -> bool:
+    """ "How many doors does the Golf have" asks what each has, however many Golfs are listed."""
+    named = (x for x in q.fields_of([c for c in own if c in g.exact]) if x.column)
+    is_named = any(g.facet(x) in g.schema(x.node).label or g.facet(x).is_a("goods") for x in named)
+    is_total = "sum" in g.adverbs or bool(g.groups)
+    return is_named and not is_total and thing.facet is not None and thing.facet.is_a("fitted")
 
 
 def _taken(g: Grounding, thing: Thing, own: list[q.Condition]) -> Thing | None:

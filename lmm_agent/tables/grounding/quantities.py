@@ -12,11 +12,16 @@ from lmm_agent.logic import forms as f
 from lmm_agent.logic.english import english
 from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding.checks import UnsoundError, check_comparison
-from lmm_agent.tables.grounding.closing import varies
-from lmm_agent.tables.grounding.comparisons import Bound, astray, bound_figure, compare, values_of
+from lmm_agent.tables.grounding.comparisons import (
+    Bound,
+    astray,
+    bound_figure,
+    compare,
+    for_subject,
+    values_of,
+)
 from lmm_agent.tables.grounding.placing import (
     find_column,
-    measure_of,
     node_of,
     on_scale,
     within_reach,
@@ -26,7 +31,7 @@ from lmm_agent.tables.linking import bounds
 from lmm_agent.tables.linking.facets import Facet
 from lmm_agent.tables.linking.schema import Schema
 from lmm_agent.tables.linking.senses import Sense
-from lmm_agent.tables.linking.words import gap_words, nouns
+from lmm_agent.tables.linking.words import gap_words
 
 _UNNAMED, _LESSER = 0.3, 0.1  # a column that only its cells speak for; one that is not the usual
 _TELLING = 100  # a smaller number is in some column by chance
@@ -40,7 +45,7 @@ def _bound(bound: f.Value | f.Compare, g: Grounding, thing: Thing) -> None:
     elif thing.is_quotient and any(value.unit for value in values_of(bound)):
         raise UnsoundError(f'"{thing.text}" is in its columns\' own units. Give a plain number.')
     elif thing.is_figure or (isinstance(thing.value, q.Arithmetic) and not _is_time(bound)):
-        total = _for_subject(g, thing, thing.facet) if thing.facet and thing.is_flow else None
+        total = for_subject(g, thing, thing.facet) if thing.facet and thing.is_flow else None
         bound_figure(bound, g, total or thing)
     elif isinstance(bound, f.Compare) and not isinstance(bound.standard, f.Value | f.Several):
         compare(bound, g, thing)
@@ -126,42 +131,13 @@ def _on_column(bound: Bound, g: Grounding, thing: Thing) -> None:
     if not (facet and isinstance(field, q.Field) and (test := bounds.within(field, facet, bound))):
         raise astray(g, thing, bound)
     check_comparison(g, facet, bound)
-    if isinstance(bound, f.Compare) and (figure := _for_subject(g, about, facet)):
+    if isinstance(bound, f.Compare) and (figure := for_subject(g, about, facet)):
         bound_figure(bound, g, figure)
         return
     g.add(test, is_exact=isinstance(bound, f.Value))
     about.is_used, thing.node = True, thing.node or about.node
     is_within = field.part == "day" and values_of(bound)[0].kind != "number"  # "the days in May"
     about.is_pinned |= isinstance(bound, f.Value) and not is_within
-
-
-def _for_subject(g: Grounding, amount: Thing, facet: Facet) -> Thing | None:
-    """A customer who "spent over 45" did so in all, and not in one row."""
-    subject, is_verb = g.subject, bool(g.relation and g.relation.referent)
-    if subject is None or subject.node is None or subject.is_measure or not facet.is_amount:
-        return None
-    is_money = isinstance(amount.value, q.Arithmetic) or (facet.adds_up and facet.is_money)
-    is_taken = g.relation is not None and term_of(g.relation.verb) in nouns("columns", "taking")
-    is_spent = subject.is_rows and ((is_verb and is_money) or (is_taken and facet.counts_pieces))
-    is_total = is_spent or _is_of_the_whole(g, subject, amount, facet)
-    function: Any = next(
-        (name for name in ("sum", "mean") if name in g.adverbs), is_total and "sum"
-    )
-    if not function or not varies(g, subject, q.Field(node_of(g, amount))):
-        return None
-    operand: Any = measure_of(amount)
-    return Thing(amount.node, q.Aggregate(function, operand))
-
-
-def _is_of_the_whole(g: Grounding, subject: Thing, amount: Thing, facet: Facet) -> bool:
-    """A region's sales and a state's population are those of all its rows."""
-    schema = g.schema(node_of(g, amount))
-    is_said = facet.adds_up and term_of(amount.text) in nouns("columns", "flow")
-    is_pieces = facet.is_a("pieces") and isinstance(amount.value, q.Field)
-    is_flow = (is_said or amount.is_flow) and not is_pieces
-    is_added = is_flow or (facet.is_a("standing") and facet.adds_up and not schema.times)
-    is_own = amount.owner is None and subject.sense is not None and not subject.is_pinned
-    return is_added and is_own and bool(schema.own) and subject.facet not in schema.label
 
 
 def _takes(g: Grounding, thing: Thing, bound: Bound) -> bool:
