@@ -73,7 +73,7 @@ if TYPE_CHECKING:
     from lmm_agent.planning.reflection import Reflection
     from lmm_agent.scheduling.firing import Ended
     from lmm_agent.scheduling.job import Job
-    from lmm_agent.scheduling.store import Claim
+    from lmm_agent.scheduling.store import RunLock
     from lmm_agent.thinking.loop import ThinkLoop, ThinkResult
 
 
@@ -441,7 +441,7 @@ class LmmAgent(Remembering, Teachable, Deciding):
         if (journal := current_journal.get()) is not None:
             journal.reads_documents(self.persona)
 
-    async def _run_job(self, claim: Claim) -> Ended:
+    async def _run_job(self, claim: RunLock) -> Ended:
         from lmm_agent.runtime.jobs import run_job
 
         return await run_job(Engine(self), None, claim)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from lmm_agent.planning.goal import Goal
-    from lmm_agent.planning.passing import Question
+    from lmm_agent.planning.passing import GoalRequest
     from lmm_agent.planning.reflection import Way
 
 
@@ -38,7 +38,7 @@ class _Try(NamedTuple):
     """One try at a goal. ``within`` is the request in whose course the plan runs, if any."""
 
     agent: Agent
-    question: Question
+    question: GoalRequest
     way: Way
     within: Request | None
 
@@ -124,7 +124,7 @@ class _Worker:
     def tools(self) -> ToolSet:
         return Engine(self.agent).asked_tools()
 
-    async def ask(self, question: Question, way: Way) -> Answer:
+    async def ask(self, question: GoalRequest, way: Way) -> Answer:
         trying = _trying.set(_Try(self.agent, question, way, current_request.get()))
         try:
             if not way.messages:

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, PydanticUserError, TypeAdapter, Vali
 
 from lmm_agent.core.answer import Answer, Tabular
 from lmm_agent.core.errors import UsageError
-from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Kind, Span, annotate, outermost
+from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Span, SpanKind, annotate, outermost
 
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
 _WORD = re.compile(r"[^\W_]+")
@@ -175,11 +175,11 @@ def _only_quantity(text: str, kind: Any) -> Any:
     """The one number, date, time or duration in a text. A number is in the unit that it has."""
     if _is_compound(kind):
         return text
-    wanted = AMOUNTS | {Kind.ORDINAL}
+    wanted = AMOUNTS | {SpanKind.ORDINAL}
     if _is_a(kind, date | time):
         wanted = MOMENTS
     elif _is_a(kind, timedelta):
-        wanted = frozenset({Kind.DURATION})
+        wanted = frozenset({SpanKind.DURATION})
     spans = outermost([span for span in annotate(text, kinds=wanted) if not span.is_doubtful])
     if len(spans) > 1 or any(span.ends for span in spans):
         raise _MisfitError("it holds more than one value")
@@ -188,11 +188,11 @@ def _only_quantity(text: str, kind: Any) -> Any:
 
 def _value_of(span: Span, text: str, kind: Any) -> Any:
     value = span.value
-    if span.kind is Kind.DURATION and not _is_a(kind, timedelta):
-        amounts = annotate(text, kinds={Kind.NUMBER, Kind.QUANTITY})
+    if span.kind is SpanKind.DURATION and not _is_a(kind, timedelta):
+        amounts = annotate(text, kinds={SpanKind.NUMBER, SpanKind.QUANTITY})
         whole = [a for a in amounts if span.start <= a.start < a.end <= span.end]
         value = whole[0].value if len(outermost(whole)) == 1 else None
-    elif span.kind is Kind.DURATION and value is not None:
+    elif span.kind is SpanKind.DURATION and value is not None:
         value = None if value.months else value.value
     elif span.kind in MOMENTS and value is not None:
         is_exact = value.first == value.last and not (value.ambiguous or value.problem)

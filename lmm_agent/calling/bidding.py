@@ -8,14 +8,14 @@ from functools import partial
 from typing import Any
 
 from lmm_agent.calling import responses
-from lmm_agent.calling.call_plan import Argument, CallPlan, Gap, Intent
-from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.call_plan import Argument, CallPlan, Intent, OpenSlot
+from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.composition import Interpretation
 from lmm_agent.calling.dialogue_policy import DialoguePolicy, Turns
 from lmm_agent.calling.dialogue_state import DialogueState, load_plan
 from lmm_agent.calling.follow_ups import Follower
 from lmm_agent.calling.interpreter import Interpreter
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.reply_parsing import ReplyParser
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import NotMine, ToolResult
@@ -45,8 +45,8 @@ class SchemaBidder:
     ) -> None:
         self._tools, self._recall = tuple(tools), recall
         self._listing = [tool for tool in self._tools if tool.values]
-        self.profiles: Sequence[Profile] = last.profiles if last else ()
-        self._indexes: dict[object, tuple[object, Catalogue]] = {}
+        self.profiles: Sequence[ToolProfile] = last.profiles if last else ()
+        self._indexes: dict[object, tuple[object, ToolIndex]] = {}
 
     def offer(self, request: Request) -> Offer:
         """A reply goes to the question that waits for it, before it is read as a request."""
@@ -64,7 +64,7 @@ class SchemaBidder:
         plan = load_plan(saved, catalogue)
         return Offer(policy.conduct([plan]), 1.0) if plan else None
 
-    def _offer(self, request: Request, catalogue: Catalogue) -> Offer:
+    def _offer(self, request: Request, catalogue: ToolIndex) -> Offer:
         dialogue = DialogueState(request.conversation, catalogue)
         policy = DialoguePolicy(request, catalogue, dialogue, self._recall)
         reader = Interpreter(request.text, catalogue, dialogue.context, request.now)
@@ -89,11 +89,11 @@ class SchemaBidder:
             return Offer(None, 0.0, meaning, later)
         return Offer(policy.conduct(meaning.plans), _bid(plan, reader), meaning, later)
 
-    def _catalogue_for(self, lexicon: Lexicon, taught: Taught, values: Listed) -> Catalogue:
+    def _catalogue_for(self, lexicon: Lexicon, taught: Taught, values: Listed) -> ToolIndex:
         indexes = self._indexes  # read once, as other threads may replace it
         if (index := indexes.get((lexicon, taught))) is None or index[0] != values:
             tools = with_values(self._tools, values)
-            index = values, Catalogue(tools, lexicon, self.profiles, taught.examples)
+            index = values, ToolIndex(tools, lexicon, self.profiles, taught.examples)
             self.profiles = index[1].profiles
             self._indexes = dict([*indexes.items(), ((lexicon, taught), index)][-_INDEXES_KEPT:])
         return index[1]
@@ -174,12 +174,12 @@ def _afterthought(
         None,
     )
     given = (Argument(slot, text, text, "it is the request"),) if slot else ()
-    gaps = tuple(Gap(s) for s in helper.slots if s.required and s is not slot)
+    gaps = tuple(OpenSlot(s) for s in helper.slots if s.required and s is not slot)
     plan = CallPlan((Intent(helper, given, gaps),), UNLIKELY, doubt=responses.NOTHING_FITS)
     return Offer(policy.conduct([plan]), UNLIKELY)
 
 
-def _small_talk(text: str, catalogue: Catalogue) -> Answer | None:
+def _small_talk(text: str, catalogue: ToolIndex) -> Answer | None:
     reply = read_reply(text)
     if reply not in ("greeting", "thanks", "farewell", "help"):
         return None

@@ -9,7 +9,7 @@ from typing import Any
 
 from lmm_agent.calling.chaining import Prerequisite
 from lmm_agent.calling.hypotheses import Hypothesis
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.references import Referent
 from lmm_agent.calling.slot_filling import Option
 from lmm_agent.calling.slots import Slot
@@ -37,7 +37,7 @@ class Argument:
 
 
 @dataclass(frozen=True, slots=True)
-class Gap:
+class OpenSlot:
     """A slot to ask about. ``doubt`` says what is wrong with any value that was ``said``."""
 
     slot: Slot
@@ -49,9 +49,9 @@ class Gap:
 class Intent:
     """One call. It runs once the calls at the places in ``after`` have succeeded."""
 
-    profile: Profile
+    profile: ToolProfile
     arguments: tuple[Argument, ...]
-    gaps: tuple[Gap, ...] = ()
+    gaps: tuple[OpenSlot, ...] = ()
     after: frozenset[int] = frozenset()
     is_agreed: bool = False
 
@@ -81,7 +81,7 @@ class Intent:
 
 
 @dataclass(frozen=True, slots=True)
-class Selection:
+class ListChoice:
     """Picks the things of a call from a list: the one with these ``words``, or all but those.
 
     If it ``may_miss``, the call is meant even though the words pick out nothing.
@@ -105,7 +105,7 @@ class CallPlan:
     ignored: str = ""
     doubt: str = ""
     condition: str = ""
-    selection: Selection | None = None
+    selection: ListChoice | None = None
 
     @property
     def is_complete(self) -> bool:
@@ -167,16 +167,16 @@ def _add_prerequisite(
 
 
 def _intent(
-    profile: Profile, row: Sequence[Option], supplied: Sequence[Argument], after: frozenset[int]
+    profile: ToolProfile, row: Sequence[Option], supplied: Sequence[Argument], after: frozenset[int]
 ) -> Intent:
     """A required slot with no value gets the default that its schema states, or else a gap."""
     arguments = [Argument(o.slot, o.value, o.candidate.text, o.why) for o in row if not o.doubt]
     arguments += supplied
-    gaps = [Gap(o.slot, o.doubt, o.candidate.text) for o in row if o.doubt]
+    gaps = [OpenSlot(o.slot, o.doubt, o.candidate.text) for o in row if o.doubt]
     filled = {option.slot for option in row} | {argument.slot for argument in supplied}
     for slot in (slot for slot in profile.slots if slot.required and slot not in filled):
         if (default := slot.stated_default) is None:
-            gaps.append(Gap(slot))
+            gaps.append(OpenSlot(slot))
         else:
             arguments.append(Argument(slot, default, "", "it is the stated default"))
     awaited = {a.value.index for a in arguments if isinstance(a.value, ResultOf)}

@@ -14,7 +14,7 @@ from lmm_agent.calling.gazetteer import find_postal_addresses, is_region, kinds_
 from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
 from lmm_agent.calling.vocabulary import listed
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Kind, Span, annotate, moments_in
+from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Span, SpanKind, annotate, moments_in
 from lmm_agent.language.clock_changes import clock_problem
 from lmm_agent.language.moments import Moment, Preference, at_time
 from lmm_agent.language.spelling import is_ordinary
@@ -30,12 +30,14 @@ _TODAY_IS = re.compile(r"\btoday is $", re.IGNORECASE)
 _COMPOUND_UNIT = re.compile(r"\^-?\d|[²³]")
 _SHORTEST_BARE_UNIT = 2
 _PRONOUN_REACH = 3  # words, as in "the big blue one"
-_NUMBERS = AMOUNTS - {Kind.DURATION} | {Kind.ORDINAL}
-_WANTED = AMOUNTS | MOMENTS | {Kind.ORDINAL, Kind.IDENTIFIER, Kind.LITERAL, Kind.NAME}
+_NUMBERS = AMOUNTS - {SpanKind.DURATION} | {SpanKind.ORDINAL}
+_WANTED = (
+    AMOUNTS | MOMENTS | {SpanKind.ORDINAL, SpanKind.IDENTIFIER, SpanKind.LITERAL, SpanKind.NAME}
+)
 
 
 @dataclass(slots=True, eq=False)  # never changed once found, but a frozen one is slow to make
-class Candidate:
+class CandidateValue:
     """The words from ``first`` up to ``last`` as a value of some kind.
 
     ``mask`` holds the words that using it spends. ``kinds`` are the gazetteer's. A ``part``
@@ -55,19 +57,21 @@ class Candidate:
     is_piece: bool = False
 
 
-def of_words(message: AnalysedMessage, kind: str, first: int, last: int) -> Candidate:
+def of_words(message: AnalysedMessage, kind: str, first: int, last: int) -> CandidateValue:
     """These words, as written, as a candidate."""
     text = message.written(first, last)
     kinds = kinds_of(message.words[first:last])
     kind = "place" if "place" in kinds and kind in ("name", "phrase") else kind
-    return Candidate(kind, first, last, span(first, last), text, text, kinds=kinds)
+    return CandidateValue(kind, first, last, span(first, last), text, text, kinds=kinds)
 
 
-def find_candidates(message: AnalysedMessage, now: datetime) -> list[Candidate]:
+def find_candidates(message: AnalysedMessage, now: datetime) -> list[CandidateValue]:
     """Every value in the request. Nothing is read from a part of a quotation or a literal."""
     if _PLAIN.fullmatch(message.text) and all(w.isdigit() or _is_inert(w) for w in message.words):
         numerals = ((at, word) for at, word in enumerate(message.words) if word.isdigit())
-        return [Candidate("number", at, at + 1, 1 << at, word, int(word)) for at, word in numerals]
+        return [
+            CandidateValue("number", at, at + 1, 1 << at, word, int(word)) for at, word in numerals
+        ]
     found = _annotated(message, now)
     return _with_crosses(message, found) if "x" in message.words else found
 
@@ -82,9 +86,9 @@ def _is_inert(word: str) -> bool:
     return [(c.kind, c.text, c.unit) for c in found] == [("number", "7", ""), ("number", "9", "")]
 
 
-def _annotated(message: AnalysedMessage, now: datetime) -> list[Candidate]:
+def _annotated(message: AnalysedMessage, now: datetime) -> list[CandidateValue]:
     spans = annotate(message.text, message.tokens, kinds=_WANTED, now=now)
-    shaped = (s for s in spans if s.kind in (Kind.IDENTIFIER, Kind.LITERAL))
+    shaped = (s for s in spans if s.kind in (SpanKind.IDENTIFIER, SpanKind.LITERAL))
     literals = [
         _at(message, s.unit, s.start, s.end, s.value)
         for s in shaped
@@ -99,8 +103,11 @@ def _annotated(message: AnalysedMessage, now: datetime) -> list[Candidate]:
 
 
 def _candidates(
-    message: AnalysedMessage, spans: list[Span], literals: list[Candidate], amounts: list[Candidate]
-) -> list[Candidate]:
+    message: AnalysedMessage,
+    spans: list[Span],
+    literals: list[CandidateValue],
+    amounts: list[CandidateValue],
+) -> list[CandidateValue]:
     if not (literals or message.quotes):  # most requests: there are no rival readings to settle
         units = (_unit_of(c, message) for c in amounts if c.unit)
         return [c for c in (*amounts, *units, *_named(message, spans, _dated(amounts))) if c.mask]
@@ -125,25 +132,25 @@ def _candidates(
     return [c for c in (*outside, *(q for q in quotes if not q.mask & structures)) if c.mask]
 
 
-def _spaced_codes(message: AnalysedMessage, found: list[Candidate]) -> list[Candidate]:
+def _spaced_codes(message: AnalysedMessage, found: list[CandidateValue]) -> list[CandidateValue]:
     """A British or Canadian postcode is one code, though it has a space."""
     starts = (message.tokens[c.first].start for c in found if c.kind == "code")
     codes = filter(None, (_SPACED_CODE.match(message.text, start) for start in starts))
     return [_at(message, "code", *code.span(), code.group()) for code in codes]
 
 
-def _dated(amounts: list[Candidate]) -> int:
+def _dated(amounts: list[CandidateValue]) -> int:
     return union(c for c in amounts if c.kind in ("moment", "aside", "ordinal") or c.unit)
 
 
-def _is_whole(candidate: Candidate, quotes: set[int], message: AnalysedMessage) -> bool:
+def _is_whole(candidate: CandidateValue, quotes: set[int], message: AnalysedMessage) -> bool:
     if candidate.kind == "structure":
         start = message.text.find(candidate.text)
         return not any(first < start < end for first, end in message.quotes)
     return candidate.mask in quotes and candidate.kind != "name"
 
 
-def union(candidates: Iterable[Candidate]) -> int:
+def union(candidates: Iterable[CandidateValue]) -> int:
     """The words that these candidates spend."""
     mask = 0
     for candidate in candidates:
@@ -153,17 +160,19 @@ def union(candidates: Iterable[Candidate]) -> int:
 
 def _at(
     message: AnalysedMessage, kind: str, start: int, end: int, value: Any, unit: str = ""
-) -> Candidate:
+) -> CandidateValue:
     first, last = message.positions(start, end)
-    return Candidate(kind, first, last, span(first, last), message.text[start:end], value, unit)
+    return CandidateValue(
+        kind, first, last, span(first, last), message.text[start:end], value, unit
+    )
 
 
-def _amounts(message: AnalysedMessage, spans: list[Span], now: datetime) -> list[Candidate]:
+def _amounts(message: AnalysedMessage, spans: list[Span], now: datetime) -> list[CandidateValue]:
     exact = [s for s in spans if s.value is not None and message.text[s.start - 1 : s.start] != "^"]
     numbers: dict[tuple[int, int], Span] = {}
     for number in (s for s in exact if s.kind in _NUMBERS and (s.unit or not s.dimension)):
         numbers.setdefault((number.start, number.end), number)  # the slot says if pounds are money
-    lengths = [s for s in exact if s.kind is Kind.DURATION]
+    lengths = [s for s in exact if s.kind is SpanKind.DURATION]
     wholes = [*numbers.values(), *lengths]
     found = [_number(message, number, wholes) for number in numbers.values()]
     found = [c for c in found if not (is_pronoun(message, c.first) or _opens_name(message, c))]
@@ -178,17 +187,17 @@ def _amounts(message: AnalysedMessage, spans: list[Span], now: datetime) -> list
     return [*(c for c in found if not c.mask & taken), *dates, *parts, *periods]
 
 
-def _periods(message: AnalysedMessage) -> Iterator[Candidate]:
+def _periods(message: AnalysedMessage) -> Iterator[CandidateValue]:
     """ "The past decade" and "the coming week" are also lengths of time."""
     for at, word in enumerate(message.words[:-1]):
         is_span = (word != "last" and word != "next") or message.words[at - 1 : at] == ("the",)
         if word in listed("time", "relative") and is_span and message.is_joined(at + 1):
             start, noun = message.tokens[at].start, message.words[at + 1]
-            for found in annotate(f"1 {noun}", kinds={Kind.DURATION}):
+            for found in annotate(f"1 {noun}", kinds={SpanKind.DURATION}):
                 yield _at(message, "duration", start, message.tokens[at + 1].end, found.value)
 
 
-def _opens_name(message: AnalysedMessage, found: Candidate) -> bool:
+def _opens_name(message: AnalysedMessage, found: CandidateValue) -> bool:
     """ "First Aid" counts nothing."""
     is_capital = found.kind == "ordinal" and found.text.isalpha() and found.text.istitle()
     is_inside = message.is_joined(found.first) and message.is_joined(found.last)
@@ -208,7 +217,7 @@ def is_pronoun(message: AnalysedMessage, at: int) -> bool:
     return following == "of" or not listed("pointing", "definite").isdisjoint(before)
 
 
-def _dates(message: AnalysedMessage, now: datetime) -> list[Candidate]:
+def _dates(message: AnalysedMessage, now: datetime) -> list[CandidateValue]:
     prefer: Preference = "past" if is_about_the_past(message) else "future"
     moments, aside = read_moments(message.text, now, prefer)
     asides = [_at(message, "aside", *aside, None)] if aside else []
@@ -234,7 +243,7 @@ def read_moments(
     return [moment for moment in settled if moment.precision != "year"], aside
 
 
-def _moment(message: AnalysedMessage, moment: Moment) -> Candidate:
+def _moment(message: AnalysedMessage, moment: Moment) -> CandidateValue:
     """The end of a range spends the "until" before it, which sets no condition there."""
     found = _at(message, "moment", moment.start, moment.end, moment)
     if moment.since and message.words[found.first - 1] in listed("limits", "conditions"):
@@ -242,8 +251,8 @@ def _moment(message: AnalysedMessage, moment: Moment) -> Candidate:
     return found
 
 
-def _number(message: AnalysedMessage, number: Span, wholes: list[Span]) -> Candidate:
-    kind = "ordinal" if number.kind is Kind.ORDINAL else "number"
+def _number(message: AnalysedMessage, number: Span, wholes: list[Span]) -> CandidateValue:
+    kind = "ordinal" if number.kind is SpanKind.ORDINAL else "number"
     if number.unit and (more := _COMPOUND_UNIT.match(message.text, number.end)):
         return _at(message, kind, number.start, more.end(), number.value)  # m/s^2 is no speed
     found = _at(message, kind, number.start, number.end, number.value, number.unit)
@@ -252,7 +261,7 @@ def _number(message: AnalysedMessage, number: Span, wholes: list[Span]) -> Candi
     return found
 
 
-def _sides(code: Candidate, message: AnalysedMessage) -> Iterator[Candidate]:
+def _sides(code: CandidateValue, message: AnalysedMessage) -> Iterator[CandidateValue]:
     """The numbers in "800x600" or "800px". A second one spends a bit past the words."""
     if size := _SIZE.fullmatch(code.text):
         yield replace(code, kind="number", text=size[1], value=int(size[1]))
@@ -263,7 +272,7 @@ def _sides(code: Candidate, message: AnalysedMessage) -> Iterator[Candidate]:
         )
 
 
-def _with_crosses(message: AnalysedMessage, found: list[Candidate]) -> list[Candidate]:
+def _with_crosses(message: AnalysedMessage, found: list[CandidateValue]) -> list[CandidateValue]:
     """The second number of "800 x 600" spends the "x"."""
     numbers = [c for c in found if c.kind == "number"]
     for number in numbers:
@@ -273,7 +282,7 @@ def _with_crosses(message: AnalysedMessage, found: list[Candidate]) -> list[Cand
     return found
 
 
-def _unit_of(amount: Candidate, message: AnalysedMessage) -> Candidate:
+def _unit_of(amount: CandidateValue, message: AnalysedMessage) -> CandidateValue:
     """The unit of "100 USD" may fill a parameter of its own, so it spends a bit past the words."""
     kind = "currency" if dimension_of(amount.unit) == "currency" else "unit"
     text = amount.text.lstrip("0123456789.,- ")
@@ -300,7 +309,9 @@ def _in_one_year(moments: list[Moment]) -> Iterator[Moment]:
             yield moment
 
 
-def _parts_and_wholes(dates: list[Candidate], length: int, now: datetime) -> Iterator[Candidate]:
+def _parts_and_wholes(
+    dates: list[CandidateValue], length: int, now: datetime
+) -> Iterator[CandidateValue]:
     """A tool may take a day and a time together or apart, however the request gives them."""
     for c in dates:
         if c.value.first and c.value.clock is not None and c.last - c.first > 1:
@@ -320,7 +331,7 @@ def _parts_and_wholes(dates: list[Candidate], length: int, now: datetime) -> Ite
         yield replace(day, mask=day.mask | clock.mask, text=f"{day.text} {clock.text}", value=both)
 
 
-def _named(message: AnalysedMessage, spans: list[Span], taken: int) -> Iterator[Candidate]:
+def _named(message: AnalysedMessage, spans: list[Span], taken: int) -> Iterator[CandidateValue]:
     """Proper names, and the places, units and other things that the vocabulary knows."""
     if names := [] if message.text.islower() else list(_names(message, spans, taken)):
         yield from names
@@ -345,14 +356,14 @@ def _named(message: AnalysedMessage, spans: list[Span], taken: int) -> Iterator[
                 done = max(done, bare.last)
 
 
-def _names(message: AnalysedMessage, spans: list[Span], taken: int) -> Iterator[Candidate]:
+def _names(message: AnalysedMessage, spans: list[Span], taken: int) -> Iterator[CandidateValue]:
     openers = 0
     for head in message.clauses:
         if head.opens_sentence and head.at < len(message.words):
             is_word = message.is_verb(head.at) or is_ordinary(message.terms[head.at])
             openers |= span(head.start, head.at + (is_word and head.at == head.start))
     grammar = wordlists.function_words()
-    for found in (s for s in spans if s.kind is Kind.NAME):
+    for found in (s for s in spans if s.kind is SpanKind.NAME):
         first, last = message.positions(found.start, found.end)
         while first < last and ((openers | taken) >> first & 1 or _is_small(message, first)):
             first += 1
@@ -374,14 +385,14 @@ def _is_small(message: AnalysedMessage, at: int) -> bool:
     return token.text.islower() or token.word == "i"
 
 
-def _lawsuits(message: AnalysedMessage, names: list[Candidate]) -> Iterator[Candidate]:
+def _lawsuits(message: AnalysedMessage, names: list[CandidateValue]) -> Iterator[CandidateValue]:
     """ "Roe v. Wade" is one name."""
     for left, right in pairwise(names):
         if message.words[left.last : right.first] in (("v",), ("vs",)):
             yield of_words(message, "quoted", left.first, right.last)
 
 
-def _addresses(message: AnalysedMessage, names: list[Candidate]) -> Iterator[Candidate]:
+def _addresses(message: AnalysedMessage, names: list[CandidateValue]) -> Iterator[CandidateValue]:
     """Names that commas make one place: "Austin, TX"."""
     ends = {name.first: name.last for name in reversed(names)}
     for name in names:
@@ -397,7 +408,7 @@ def _addresses(message: AnalysedMessage, names: list[Candidate]) -> Iterator[Can
             yield of_words(message, "address", first, last)
 
 
-def is_owner(message: AnalysedMessage, found: Candidate) -> bool:
+def is_owner(message: AnalysedMessage, found: CandidateValue) -> bool:
     """Whether it is as in "Ada's orders". In "dinner at Luigi's" the ending is part of the name."""
     has_ending = found.text.endswith(("'s", "’s")) and message.is_joined(found.last)
     return has_ending and bool(message.terms[found.last])

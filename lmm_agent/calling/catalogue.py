@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
-from lmm_agent.calling.candidates import Candidate
+from lmm_agent.calling.candidates import CandidateValue
 from lmm_agent.calling.examples import Guide, follow
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.profile import Profile, is_plain_look_up
+from lmm_agent.calling.profile import ToolProfile, is_plain_look_up
 from lmm_agent.calling.taught import Examples
 from lmm_agent.calling.vocabulary import (
     filler_terms,
@@ -31,21 +31,21 @@ SHORTLIST = 6
 _CLOSE_BEHIND = 0.25  # the share of the best tool's score that another needs to be listed
 
 
-class Catalogue:
+class ToolIndex:
     """The tools that are matched by schema. ``term in catalogue`` says whether any has the term."""
 
     def __init__(
         self,
         tools: Iterable[Tool],
         lexicon: Lexicon,
-        known: Iterable[Profile] = (),
+        known: Iterable[ToolProfile] = (),
         lessons: Iterable[Lesson] = (),
     ) -> None:
         """``known`` profiles are used again for the tools that they describe."""
         kept = {(p.tool, p.is_unmarked): p for p in known if p.lexicon == lexicon}
         self.lexicon = lexicon
         self.profiles = [
-            kept.get((tool, is_unmarked)) or Profile(tool, lexicon, is_unmarked=is_unmarked)
+            kept.get((tool, is_unmarked)) or ToolProfile(tool, lexicon, is_unmarked=is_unmarked)
             for tool, is_unmarked in _with_marks(tuple(tools))
         ]
         self.suppliers = [profile for profile in self.profiles if profile.tool.read_only]
@@ -60,7 +60,7 @@ class Catalogue:
     def __contains__(self, term: object) -> bool:
         return term in self._postings or (isinstance(term, str) and bool(verb_classes(term)))
 
-    def named(self, name: str) -> Profile | None:
+    def named(self, name: str) -> ToolProfile | None:
         """The profile of the tool with this name."""
         return next((profile for profile in self.profiles if profile.tool.name == name), None)
 
@@ -86,7 +86,9 @@ class Catalogue:
             verb_classes(term) or term[:1].isdigit() for term in message.terms
         )
 
-    def shortlist(self, message: AnalysedMessage, candidates: Sequence[Candidate]) -> list[Profile]:
+    def shortlist(
+        self, message: AnalysedMessage, candidates: Sequence[CandidateValue]
+    ) -> list[ToolProfile]:
         """The tools that share the most, and the rarest, words with the request, in their order."""
         if len(self.profiles) == 1:
             return self.profiles
@@ -112,7 +114,7 @@ class Catalogue:
         close = (index for index in best if scores[index] >= _CLOSE_BEHIND * scores[best[0]])
         return [self.profiles[index] for index in sorted(close)]
 
-    def guide(self, profile: Profile, message: AnalysedMessage, now: datetime) -> Guide | None:
+    def guide(self, profile: ToolProfile, message: AnalysedMessage, now: datetime) -> Guide | None:
         """The example that a request follows. Of ample ones, only a template stands alone."""
         if (taught := self.examples.of(profile.tool.name)) is None:
             return None
@@ -130,7 +132,7 @@ def _with_marks(tools: Sequence[Tool]) -> Iterator[tuple[Tool, bool]]:
     return ((tool, not tool.read_only and modules[tool] in marking) for tool in tools)
 
 
-def _keys(profile: Profile, examples: Examples) -> Iterator[tuple[Iterable[str], float]]:
+def _keys(profile: ToolProfile, examples: Examples) -> Iterator[tuple[Iterable[str], float]]:
     tool, vague = profile.tool, listed_terms("names", "vague_verbs") | filler_terms()
     yield profile.topics, IN_NAME
     if taught := examples.of(tool.name):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from lmm_agent.calling.candidates import union
 from lmm_agent.calling.phrases import own_words
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.slot_filling import Option, best_filling, find_options, spent_by
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.tool_view import ToolView
@@ -23,7 +23,7 @@ class Prerequisite:
     """A call whose result fills ``slot``. It may itself need a ``further`` one."""
 
     slot: Slot
-    supplier: Profile
+    supplier: ToolProfile
     chosen: Sequence[Option]
     further: Prerequisite | None = None
 
@@ -34,7 +34,7 @@ class Prerequisite:
 
 
 def find_prerequisites(
-    view: ToolView, row: Sequence[Option], suppliers: Sequence[Profile]
+    view: ToolView, row: Sequence[Option], suppliers: Sequence[ToolProfile]
 ) -> tuple[list[Option], list[Prerequisite]]:
     """The row without the values that only lead to an argument, and the calls that find those."""
     kept = list(row)
@@ -61,12 +61,12 @@ def _only_points(view: ToolView, option: Option) -> bool:
     return is_key and option.candidate.kind in ("name", "phrase", "place")
 
 
-def _is_address(user: Profile, slot: Slot) -> bool:
+def _is_address(user: ToolProfile, slot: Slot) -> bool:
     return slot.role == "email" or (slot.role == "person" and "email" in user.named)
 
 
 def _prerequisite(
-    view: ToolView, slot: Slot, spent: int, suppliers: Sequence[Profile], depth: int
+    view: ToolView, slot: Slot, spent: int, suppliers: Sequence[ToolProfile], depth: int
 ) -> Prerequisite | None:
     for supplier in _able(view.profile, slot, suppliers) if depth else ():
         chosen = _arguments(view, supplier, spent)
@@ -84,7 +84,7 @@ def _prerequisite(
     return None
 
 
-def _is_spoken_of(view: ToolView, supplier: Profile) -> bool:
+def _is_spoken_of(view: ToolView, supplier: ToolProfile) -> bool:
     return not (supplier.topics.keys() - view.profile.named).isdisjoint(view.message.terms)
 
 
@@ -92,7 +92,7 @@ def _spoken_for(view: ToolView) -> int:
     return view.taught | own_words(view.message, view.profile)
 
 
-def _arguments(view: ToolView, supplier: Profile, spent: int) -> list[Option]:
+def _arguments(view: ToolView, supplier: ToolProfile, spent: int) -> list[Option]:
     free = [candidate for candidate in view.candidates if not candidate.mask & spent]
     taken = spent | _spoken_for(view)
     _, options = find_options(
@@ -106,7 +106,7 @@ def _arguments(view: ToolView, supplier: Profile, spent: int) -> list[Option]:
     )
 
 
-def _able(user: Profile, slot: Slot, suppliers: Sequence[Profile]) -> Iterator[Profile]:
+def _able(user: ToolProfile, slot: Slot, suppliers: Sequence[ToolProfile]) -> Iterator[ToolProfile]:
     """The tools that return a field of the slot's name, or that say they find it."""
     wanted = _EMAIL if _is_address(user, slot) else slot.terms
     for profile in suppliers:

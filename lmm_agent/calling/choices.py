@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from lmm_agent.calling.candidates import Candidate
+from lmm_agent.calling.candidates import CandidateValue
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.slots import Slot
-from lmm_agent.calling.values import Value
+from lmm_agent.calling.values import SlotValue
 from lmm_agent.calling.vocabulary import SYNONYM, listed, verb_classes
 from lmm_agent.language.negation import Negation, negations
 from lmm_agent.language.terms import split_words, term_of
@@ -24,7 +24,7 @@ AS_SPELT, LATER_PART, CLIPPED = 0.02, 0.8, 0.6
 _NEGATION_REACH = 4
 _AGAINST: tuple[Negation, ...] = "verbal", "nominal", "privative", "exceptive", "omitting"
 
-Found = Iterator[tuple[Candidate, Value]]
+Found = Iterator[tuple[CandidateValue, SlotValue]]
 
 
 def is_flag(slot: Slot) -> bool:
@@ -35,7 +35,7 @@ def is_flag(slot: Slot) -> bool:
 
 
 def find_choices(
-    message: AnalysedMessage, profile: Profile, slot: Slot, units: list[Candidate]
+    message: AnalysedMessage, profile: ToolProfile, slot: Slot, units: list[CandidateValue]
 ) -> Found:
     """Each mention of one of the slot's choices: in full, by another word, or by a telling part."""
     keys = {name: _keys(name) for name in slot.choices if not slot.is_numeric or not name.isdigit()}
@@ -51,7 +51,7 @@ def find_choices(
             is_own = all(term in own for term in said)
             strength += AS_SPELT * (message.words[first] == name.lower())
             fit = worth * strength * (OWN_WORD if is_own else 1) + PER_WORD * (len(wanted) - 1)
-            yield _mention(message, first, first + len(wanted), value), Value(value, fit, why)
+            yield _mention(message, first, first + len(wanted), value), SlotValue(value, fit, why)
         if slot.is_open:
             continue
         telling = {key for key in wanted if shared[key] == 1} - profile.own_words
@@ -59,9 +59,9 @@ def find_choices(
             if message.terms[at] in telling:
                 yield (
                     _mention(message, at, at + 1, value),
-                    Value(value, PART if message.terms[at] == wanted[0] else LATER_PART, why),
+                    SlotValue(value, PART if message.terms[at] == wanted[0] else LATER_PART, why),
                 )
-        yield from ((u, Value(value, CHOICE, why)) for u in units if u.unit == unit_named(name))
+        yield from ((u, SlotValue(value, CHOICE, why)) for u in units if u.unit == unit_named(name))
 
 
 def _whole(
@@ -88,7 +88,7 @@ def _whole(
             yield first, strength if message.terms[first] or len(wanted) > 1 else strength / 2
 
 
-def is_denied(message: AnalysedMessage, choice: Candidate) -> bool:
+def is_denied(message: AnalysedMessage, choice: CandidateValue) -> bool:
     """Whether it is as in "orders that have not shipped"."""
     before = message.words[max(choice.first - 2, 0) : choice.first]
     denials = negations("verbal", "exceptive") | {"non"}
@@ -108,22 +108,22 @@ def _keys(choice: str) -> tuple[str, ...]:
 
 def _mention(
     message: AnalysedMessage, first: int, last: int, value: Any, extra: int = 0
-) -> Candidate:
+) -> CandidateValue:
     mask = span(first, last) | extra
-    return Candidate("choice", first, last, mask, message.written(first, last), value)
+    return CandidateValue("choice", first, last, mask, message.written(first, last), value)
 
 
-def find_flags(message: AnalysedMessage, profile: Profile, slot: Slot) -> Found:
+def find_flags(message: AnalysedMessage, profile: ToolProfile, slot: Slot) -> Found:
     """Each mention of what a flag stands for. It is true unless a word nearby denies it."""
     spelt: Mapping[str, Any] = {name.lower(): value for name, value in slot.choices.items()}
     for first, last, extra, truth, fit in _flag_mentions(message, profile, slot):
         value = truth if slot.type == "boolean" else spelt[str(truth).lower()]
         found = _mention(message, first, last, value, extra)
-        yield found, Value(value, fit, f"the request says {message.quote(found.mask)}")
+        yield found, SlotValue(value, fit, f"the request says {message.quote(found.mask)}")
 
 
 def _flag_mentions(
-    message: AnalysedMessage, profile: Profile, slot: Slot
+    message: AnalysedMessage, profile: ToolProfile, slot: Slot
 ) -> Iterator[tuple[int, int, int, bool, float]]:
     if listed("flags", "switches").issuperset(slot.words[-1:]):
         yield from _switch_mentions(message)

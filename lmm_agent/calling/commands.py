@@ -37,7 +37,7 @@ from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import split_words
 from lmm_agent.language.units import dimension_of
 from lmm_agent.semantics.frames import act_words, phrase_end
-from lmm_agent.semantics.messages import Clause, members, span
+from lmm_agent.semantics.messages import MessageClause, members, span
 
 _MARKS = re.compile(r"""[\s,.!?:;'"‘’“”`$€£¥#@%&=°/~+\-–—]*""")
 _SIDES = re.compile(r"\d(?:px)? ?x ?\d")  # "800x600"
@@ -60,7 +60,7 @@ class _Phrase:
         return not (self.nouns or self.arguments)
 
 
-def departure(coverage: Coverage, condition: Clause | None) -> str:
+def departure(coverage: Coverage, condition: MessageClause | None) -> str:
     """Where a message departs from a plain command, or "". Its ``condition`` is checked apart."""
     message = coverage.view.message
     spent = spent_by(coverage.chosen) | coverage.view.taught
@@ -88,7 +88,7 @@ def departure(coverage: Coverage, condition: Clause | None) -> str:
 # Clauses
 
 
-def _goes_on(coverage: Coverage, clause: Clause, own: Clause, spent: int) -> bool:
+def _goes_on(coverage: Coverage, clause: MessageClause, own: MessageClause, spent: int) -> bool:
     """Whether another clause is more of the command: a value, or the label before one."""
     if clause.start < own.start:
         return clause.force == "fragment" and bool(spent & clause.mask) and not own.opens_sentence
@@ -97,7 +97,7 @@ def _goes_on(coverage: Coverage, clause: Clause, own: Clause, spent: int) -> boo
     return not clause.corrects and bool(spent & clause.mask) and clause.force != "condition"
 
 
-def _has_plain_frame(coverage: Coverage, clause: Clause, spent: int) -> bool:
+def _has_plain_frame(coverage: Coverage, clause: MessageClause, spent: int) -> bool:
     """ "Could you" and "I'd like to" ask for it now. "I have to" and "I need to?" may not."""
     message = coverage.view.message
     frame = members(span(clause.start, clause.at) & ~spent)
@@ -112,7 +112,7 @@ def _framing_words() -> frozenset[str]:
     return listed("commands", "frames").union(t.word for p in polite for t in split_words(p))
 
 
-def _is_beside(coverage: Coverage, clause: Clause, own: Clause) -> bool:
+def _is_beside(coverage: Coverage, clause: MessageClause, own: MessageClause) -> bool:
     """Whether a clause leaves the command as it is: a courtesy, a reason or a piece of news."""
     view, message = coverage.view, coverage.view.message
     said, is_later = clause.mask & ~message.polite, clause.start > own.start

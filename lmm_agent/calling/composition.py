@@ -9,19 +9,19 @@ from datetime import datetime
 from lmm_agent.calling.call_plan import (
     Argument,
     CallPlan,
-    Gap,
     Intent,
+    ListChoice,
+    OpenSlot,
     ResultOf,
-    Selection,
     add_intents,
 )
 from lmm_agent.calling.candidates import union
-from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.certainty import doubt_about
 from lmm_agent.calling.hypotheses import Hypothesis, describing_words
-from lmm_agent.calling.intent_ranking import Ranking, rank_intents
+from lmm_agent.calling.intent_ranking import IntentChoice, rank_intents
 from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
-from lmm_agent.calling.references import Context, find_mentions, find_reference, names_a_thing
+from lmm_agent.calling.references import Antecedents, find_mentions, find_reference, names_a_thing
 from lmm_agent.calling.scoring import Coverage
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.vocabulary import listed_terms, verb_classes
@@ -44,7 +44,7 @@ class Interpretation:
 
 
 def interpret(
-    message: AnalysedMessage, catalogue: Catalogue, now: datetime, context: Context
+    message: AnalysedMessage, catalogue: ToolIndex, now: datetime, context: Antecedents
 ) -> Interpretation:
     """What the tools of a catalogue would do about a request."""
     whole = rank_intents(message, catalogue, now, find_mentions(message, context))
@@ -68,7 +68,7 @@ def plan_of(hypothesis: Hypothesis) -> CallPlan:
     plan = _plan(intents, [hypothesis])
     if not plan.is_complete and (words := describing_words(hypothesis)):
         said = " ".join(hypothesis.coverage.view.message.words[at] for at in members(words))
-        return replace(plan, selection=Selection(said, may_miss=True))
+        return replace(plan, selection=ListChoice(said, may_miss=True))
     return plan
 
 
@@ -83,10 +83,10 @@ def _with_requests(message: AnalysedMessage, stretches: list[Stretch]) -> list[S
 
 def _in_steps(
     stretches: Sequence[Stretch],
-    whole: Ranking,
-    catalogue: Catalogue,
+    whole: IntentChoice,
+    catalogue: ToolIndex,
     now: datetime,
-    context: Context,
+    context: Antecedents,
 ) -> Interpretation | None:
     """The request as several commands, if each stretch is one."""
     if any(
@@ -140,8 +140,8 @@ def _in_steps(
 
 
 def _after(
-    before: Intent, index: int, message: AnalysedMessage, catalogue: Catalogue, now: datetime
-) -> Ranking:
+    before: Intent, index: int, message: AnalysedMessage, catalogue: ToolIndex, now: datetime
+) -> IntentChoice:
     """A step that may use the result of the call ``before`` it, which is at that place."""
     topics = before.profile.topics.keys() - before.profile.verbs
     reference = find_reference(message, ResultOf(index), topics)
@@ -152,7 +152,7 @@ def _after(
     return rank_intents(message, catalogue, now, find_reference(message, ResultOf(index), ()))
 
 
-def _is_a_step(hypothesis: Hypothesis, stretch: Stretch, whole: Ranking) -> bool:
+def _is_a_step(hypothesis: Hypothesis, stretch: Stretch, whole: IntentChoice) -> bool:
     """Not so in "how do I copy it and delete it?", nor a clause that is only like some example."""
     if hypothesis.profile.acts:
         return stretch.head.is_request
@@ -160,7 +160,7 @@ def _is_a_step(hypothesis: Hypothesis, stretch: Stretch, whole: Ranking) -> bool
     return not ((hypothesis.guess or is_item) and whole.hypothesis)
 
 
-def _lacks_operand(ranking: Ranking) -> bool:
+def _lacks_operand(ranking: IntentChoice) -> bool:
     """Whether it is like "then divide by 4", which goes on from the result before."""
     if (
         not (hypothesis := ranking.hypothesis)
@@ -173,7 +173,7 @@ def _lacks_operand(ranking: Ranking) -> bool:
     return is_sum and len(profile.slots) == 2 and all(slot.is_numeric for slot in profile.slots)
 
 
-def _with_object(message: AnalysedMessage, catalogue: Catalogue) -> AnalysedMessage:
+def _with_object(message: AnalysedMessage, catalogue: ToolIndex) -> AnalysedMessage:
     end = message.tokens[message.clauses[0].at].end
     return analyse_message(
         f"{message.text[:end]} it{message.text[end:]}", catalogue, catalogue.lexicon
@@ -203,9 +203,9 @@ def _is_better(whole: Hypothesis, plan: CallPlan, is_one_tool: bool) -> bool:
 def _unfinished(
     clause: Stretch,
     message: AnalysedMessage,
-    whole: Ranking,
+    whole: IntentChoice,
     hypotheses: Sequence[Hypothesis],
-    ranking: Ranking,
+    ranking: IntentChoice,
 ) -> Interpretation | None:
     """With one command that no tool takes, none is run, unless one call covers them all."""
     if not hypotheses or (whole.hypothesis and not _drops_command(whole.hypothesis, clause)):
@@ -242,7 +242,7 @@ def _resolved(intent: Intent, earlier: Sequence[Intent]) -> Intent:
         things = _same_thing(argument.slot, argument.said, earlier[argument.value.index])
         if len(things) > 1:
             either = " or ".join(repr(thing.value) for thing in things)
-            gaps.append(Gap(argument.slot, f'"{argument.said}" may be {either}'))
+            gaps.append(OpenSlot(argument.slot, f'"{argument.said}" may be {either}'))
         elif things:
             why = "it is what the step before worked on"
             arguments.append(Argument(argument.slot, things[0].value, argument.said, why))

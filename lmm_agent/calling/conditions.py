@@ -9,9 +9,9 @@ from typing import Any
 
 from lmm_agent.calling.call_plan import Argument, Intent
 from lmm_agent.calling.candidates import find_candidates
-from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.references import value_of
 from lmm_agent.calling.slot_filling import best_filling, find_options
 from lmm_agent.calling.vocabulary import listed, name_words, senses
@@ -28,7 +28,7 @@ _COMPARISONS = {"eq": eq, "ne": ne, "lt": lt, "le": le, "gt": gt, "ge": ge}
 
 
 def find_check(
-    condition: str, action: Intent, catalogue: Catalogue, now: datetime
+    condition: str, action: Intent, catalogue: ToolIndex, now: datetime
 ) -> Intent | None:
     """The ``read_only`` call that bears most on a condition, if one can be made."""
     message = analyse_message(claim_in(condition), catalogue, catalogue.lexicon)
@@ -46,7 +46,7 @@ def find_check(
 
 
 def _completed(
-    profile: Profile, message: AnalysedMessage, action: Intent, now: datetime
+    profile: ToolProfile, message: AnalysedMessage, action: Intent, now: datetime
 ) -> Intent | None:
     """Its arguments are in the condition, or else are those of the action."""
     stated = find_candidates(message, now)
@@ -102,7 +102,7 @@ def _is_state(name: str) -> bool:
 
 
 def _truth(
-    parts: list[f.Form], said: set[str], found: Mapping[str, Any], profile: Profile
+    parts: list[f.Form], said: set[str], found: Mapping[str, Any], profile: ToolProfile
 ) -> bool | None:
     if comparisons := [part for part in parts if isinstance(part, f.Compare)]:
         return _compared(comparisons[0], said, found) if len(comparisons) == 1 else None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from lmm_agent.calling.candidates import Candidate, is_owner
+from lmm_agent.calling.candidates import CandidateValue, is_owner
 from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.tool_view import ToolView
@@ -48,7 +48,7 @@ class Cue(NamedTuple):
     why: str
 
 
-def surroundings(view: ToolView, candidate: Candidate) -> Surroundings:
+def surroundings(view: ToolView, candidate: CandidateValue) -> Surroundings:
     """An item of a list also has the words before and after the whole list."""
     message, chain = view.message, view.chains.get(candidate.mask, (candidate,))
     labels = [*_before(view, candidate.first), *_after(view, candidate)]
@@ -68,20 +68,20 @@ def surroundings(view: ToolView, candidate: Candidate) -> Surroundings:
     return Surroundings(tuple(labels), lead)
 
 
-def _opens_range(view: ToolView, found: Candidate) -> bool:
+def _opens_range(view: ToolView, found: CandidateValue) -> bool:
     """ "Oslo to Rome" and "5 to 9" need no "from"."""
     if view.message.words[found.last : found.last + 1] != ("to",) or found.kind == "text":
         return False
     return any(c.first == found.last + 1 and c.kind == found.kind for c in view.candidates)
 
 
-def cues(view: ToolView, slot: Slot, candidate: Candidate, around: Surroundings) -> list[Cue]:
+def cues(view: ToolView, slot: Slot, candidate: CandidateValue, around: Surroundings) -> list[Cue]:
     """Every cue for or against giving the value to the slot."""
     rules = _rules_for(candidate.kind)
     return [cue for rule in rules if (cue := rule(view, slot, candidate, around))]
 
 
-def _label(view: ToolView, slot: Slot, _: Candidate, around: Surroundings) -> Cue | None:
+def _label(view: ToolView, slot: Slot, _: CandidateValue, around: Surroundings) -> Cue | None:
     message, labels = view.message, slot.labels
     hits: dict[str, tuple[float, int]] = {}
     for at, worth in around.labels:
@@ -105,7 +105,9 @@ def _is_addressed(view: ToolView, verb: int) -> bool:
     return has_person and "acting.send" in verb_classes(view.message.terms[verb])
 
 
-def _lead_word(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+def _lead_word(
+    view: ToolView, slot: Slot, found: CandidateValue, around: Surroundings
+) -> Cue | None:
     lead = _lead_of_end(view, found, around.lead) if slot.end else around.lead
     why = f'it follows "{lead}"'
     if lead and view.leads.get(slot.name) == lead:
@@ -126,7 +128,7 @@ def _lead_word(view: ToolView, slot: Slot, found: Candidate, around: Surrounding
     return None
 
 
-def _lead_of_end(view: ToolView, found: Candidate, lead: str) -> str:
+def _lead_of_end(view: ToolView, found: CandidateValue, lead: str) -> str:
     """ "Into" leads to the 8 of "into ticket 8", and "replace a with b" goes from a to b."""
     message, profile = view.message, view.profile
     if found.first > 1 and message.terms[found.first - 1] in profile.named - {*profile.verbs}:
@@ -135,7 +137,7 @@ def _lead_of_end(view: ToolView, found: Candidate, lead: str) -> str:
     return "to" if is_exchange and lead in ("with", "by") else lead
 
 
-def _setting(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+def _setting(view: ToolView, slot: Slot, found: CandidateValue, around: Surroundings) -> Cue | None:
     """What is "in" or "at" something is in a game, a league or a museum, and not in a player."""
     lead = around.lead
     if lead.isdigit():  # "in the 2021 Premier League"
@@ -146,12 +148,12 @@ def _setting(view: ToolView, slot: Slot, found: Candidate, around: Surroundings)
     return Cue(WEAK_LEAD, f'it follows "{lead}"') if is_setting and slot.terms - {"name"} else None
 
 
-def _listed(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+def _listed(view: ToolView, slot: Slot, found: CandidateValue, around: Surroundings) -> Cue | None:
     is_led = around.lead in listed("links", "listing") and found.mask in view.chains
     return Cue(WEAK_LEAD, f'it follows "{around.lead}"') if slot.is_list and is_led else None
 
 
-def is_outgoing(view: ToolView, found: Candidate) -> bool:
+def is_outgoing(view: ToolView, found: CandidateValue) -> bool:
     """Whether it is the "heat" of "switch from heat to cool", for a tool that takes one value."""
     profile, words = view.profile, view.message.words
     if "acting.change" not in profile.deeds or not found.first:
@@ -162,7 +164,7 @@ def is_outgoing(view: ToolView, found: Candidate) -> bool:
 
 
 def _what_it_is_of(
-    view: ToolView, slot: Slot, found: Candidate, around: Surroundings
+    view: ToolView, slot: Slot, found: CandidateValue, around: Surroundings
 ) -> Cue | None:
     """In "two ham pizzas" the number counts, and the word describes, what the tool is about."""
     message, topics = view.message, view.profile.topics
@@ -187,7 +189,9 @@ def _what_it_is_of(
     return Cue(COUNTED, 'it follows "for"') if is_party else None
 
 
-def _object_of_verb(view: ToolView, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
+def _object_of_verb(
+    view: ToolView, slot: Slot, found: CandidateValue, _: Surroundings
+) -> Cue | None:
     """In "play Yesterday" and "add 3 apples" the value is what the tool's verb acts on."""
     profile, message, verb = view.profile, view.message, found.first - 1
     if slot is not profile.slots[0] or not profile.acts or not message.is_joined(found.first):
@@ -206,7 +210,7 @@ def _object_of_verb(view: ToolView, slot: Slot, found: Candidate, _: Surrounding
     return Cue(OBJECT, "it is the object of the verb") if is_verb else None
 
 
-def _kind_of(view: ToolView, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
+def _kind_of(view: ToolView, slot: Slot, found: CandidateValue, _: Surroundings) -> Cue | None:
     """ "Autumn" is a season, wherever it stands."""
     if found.kinds & slot.terms or slot.role not in _OF_KINDS:
         return None
@@ -215,7 +219,9 @@ def _kind_of(view: ToolView, slot: Slot, found: Candidate, _: Surroundings) -> C
     return Cue(KIND, f"it is a kind of {noun}") if noun else None
 
 
-def _comparison(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+def _comparison(
+    view: ToolView, slot: Slot, found: CandidateValue, around: Surroundings
+) -> Cue | None:
     """ "More than 10" is a bound, and so suits few parameters that do not say they are one."""
     if slot.end or slot.is_list:
         return None
@@ -225,7 +231,7 @@ def _comparison(view: ToolView, slot: Slot, found: Candidate, around: Surroundin
     return Cue(BOUND, "though it is a bound") if is_bound else None
 
 
-def _side(view: ToolView, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
+def _side(view: ToolView, slot: Slot, found: CandidateValue, _: Surroundings) -> Cue | None:
     """A size such as "800 by 600" gives the width first, whatever the order of the parameters."""
     if slot.terms.isdisjoint(listed_terms("names", "sides")):
         return None
@@ -240,19 +246,21 @@ def _side(view: ToolView, slot: Slot, found: Candidate, _: Surroundings) -> Cue 
     return Cue(LEAD, "it is that side of a size") if is_apt else None
 
 
-def _are_sides(message: AnalysedMessage, one: Candidate, other: Candidate) -> bool:
+def _are_sides(message: AnalysedMessage, one: CandidateValue, other: CandidateValue) -> bool:
     if one.first >= other.first:
         return one.first == other.first and other.part == "side"
     between = message.text[message.tokens[one.last - 1].end : message.tokens[other.first].start]
     return between.strip().lower() in listed("links", "crosses")
 
 
-def _owner(view: ToolView, slot: Slot, found: Candidate, _: Surroundings) -> Cue | None:
+def _owner(view: ToolView, slot: Slot, found: CandidateValue, _: Surroundings) -> Cue | None:
     is_somebody = slot.role in ("person", "maker") and is_owner(view.message, found)
     return Cue(WEAK_LEAD, "it is the owner") if is_somebody else None
 
 
-def _own_unit(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> Cue | None:
+def _own_unit(
+    view: ToolView, slot: Slot, found: CandidateValue, around: Surroundings
+) -> Cue | None:
     """The unit that an amount is given in is the one to convert from, wherever it stands."""
     if not slot.end or around.lead in ("to", "into"):
         return None
@@ -262,7 +270,7 @@ def _own_unit(view: ToolView, slot: Slot, found: Candidate, around: Surroundings
     return Cue(END, "the amount is in it") if is_source else Cue(WRONG_END, "though it is given")
 
 
-_Rule = Callable[[ToolView, Slot, Candidate, Surroundings], Cue | None]
+_Rule = Callable[[ToolView, Slot, CandidateValue, Surroundings], Cue | None]
 _ANY_KIND = None
 _RULES: dict[_Rule, tuple[str, ...] | None] = {
     _label: _ANY_KIND,
@@ -325,7 +333,7 @@ def _before(view: ToolView, first: int) -> list[tuple[int, float]]:
     return found
 
 
-def _after(view: ToolView, candidate: Candidate) -> list[tuple[int, float]]:
+def _after(view: ToolView, candidate: CandidateValue) -> list[tuple[int, float]]:
     message, links = view.message, listed("links", "before_label")
     if candidate.kind == "text" or is_owner(message, candidate):
         return []

@@ -8,7 +8,7 @@ from typing import TypeAlias, TypeVar
 
 from lmm_agent.calling import responses
 from lmm_agent.calling.call_plan import CallPlan, Intent
-from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.dialogue_state import DialogueState, Waiting, Wanted, saved_plan
 from lmm_agent.calling.execution import Execution
 from lmm_agent.calling.gaps import Filler
@@ -32,7 +32,7 @@ class DialoguePolicy:
     """``recall`` is the tool that answers from what the caller had remembered."""
 
     request: Request
-    catalogue: Catalogue
+    catalogue: ToolIndex
     dialogue: DialogueState
     recall: Tool | None
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from lmm_agent.calling.call_plan import Argument, CallPlan, Gap, Intent, ResultOf
-from lmm_agent.calling.catalogue import Catalogue
-from lmm_agent.calling.references import Context, Fields
+from lmm_agent.calling.call_plan import Argument, CallPlan, Intent, OpenSlot, ResultOf
+from lmm_agent.calling.catalogue import ToolIndex
+from lmm_agent.calling.references import Antecedents, Fields
 from lmm_agent.calling.vocabulary import name_words
 from lmm_agent.core import pending
 from lmm_agent.core.answer import Answer, Tabular
@@ -40,7 +40,7 @@ class Waiting:
 class DialogueState:
     """One turn's view of the state. What waited is gone unless the turn has it ``wait`` again."""
 
-    def __init__(self, conversation: Conversation | None, catalogue: Catalogue) -> None:
+    def __init__(self, conversation: Conversation | None, catalogue: ToolIndex) -> None:
         self.is_kept = conversation is not None
         self._state = conversation.state if conversation is not None else {}
         self.waiting: Waiting | None = None
@@ -55,7 +55,7 @@ class DialogueState:
         if last is not None and last.kind == "table":
             self._state[CONTEXT] = _of_table(last.table)
         if kept := self._state.get(CONTEXT):
-            self.context = Context(
+            self.context = Antecedents(
                 **{name: value for name, value in kept.items() if name != "last"}
             )
             if kept["is_fresh"]:
@@ -96,7 +96,7 @@ class DialogueState:
         }
 
 
-_NO_CONTEXT = Context()
+_NO_CONTEXT = Antecedents()
 
 
 def _still(waiting: Waiting | None, is_aside: bool, last: Answer | None) -> Waiting | None:
@@ -174,19 +174,19 @@ def _saved_intent(intent: Intent) -> dict[str, Any]:
     }
 
 
-def load_plan(data: Mapping[str, Any], catalogue: Catalogue) -> CallPlan | None:
+def load_plan(data: Mapping[str, Any], catalogue: ToolIndex) -> CallPlan | None:
     """A saved plan, or ``None`` if a tool or a parameter has gone since."""
     intents = [_load_intent(intent, catalogue) for intent in data["intents"]]
     return None if None in intents else CallPlan(**{**data, "intents": tuple(intents)})
 
 
-def _load_waiting(data: Mapping[str, Any], catalogue: Catalogue) -> Waiting | None:
+def _load_waiting(data: Mapping[str, Any], catalogue: ToolIndex) -> Waiting | None:
     plans = [plan for saved in data["plans"] if (plan := load_plan(saved, catalogue))]
     is_whole = len(plans) == len(data["plans"])
     return Waiting(data["wanted"], plans, data["detours"], data["misses"]) if is_whole else None
 
 
-def _load_intent(data: Mapping[str, Any], catalogue: Catalogue) -> Intent | None:
+def _load_intent(data: Mapping[str, Any], catalogue: ToolIndex) -> Intent | None:
     if (profile := catalogue.named(data["tool"])) is None:
         return None
     slots = {slot.name: slot for slot in profile.slots}
@@ -198,5 +198,5 @@ def _load_intent(data: Mapping[str, Any], catalogue: Catalogue) -> Intent | None
         )
         for name, a in data["arguments"].items()
     )
-    gaps = tuple(Gap(slots[name], *gap) for name, gap in data["gaps"].items())
+    gaps = tuple(OpenSlot(slots[name], *gap) for name, gap in data["gaps"].items())
     return Intent(profile, arguments, gaps, frozenset(data["after"]), data["is_agreed"])

@@ -7,21 +7,21 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from lmm_agent.calling.candidates import Candidate, of_words, union
-from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.candidates import CandidateValue, of_words, union
+from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.examples import Guide, follow
 from lmm_agent.calling.hypotheses import IN_PLACE, Hypothesis, hypothesise
 from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.slot_filling import Option
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.speech_acts import DENIED, ActCheck
-from lmm_agent.calling.taught import Examples, Taught
+from lmm_agent.calling.taught import Examples, TaughtTool
 from lmm_agent.calling.values import value_for
 from lmm_agent.calling.vocabulary import verb_classes
 from lmm_agent.language.terms import word_terms
 from lmm_agent.semantics.forces import Force
 from lmm_agent.semantics.messages import span
-from lmm_agent.teaching.examples import Place
+from lmm_agent.teaching.examples import MarkedValue
 
 if TYPE_CHECKING:
     from lmm_agent.teaching.similarity import Likeness
@@ -67,9 +67,9 @@ def is_verbatim(like: Likeness) -> bool:
 
 def resembled(
     message: AnalysedMessage,
-    candidates: Sequence[Candidate],
-    likeness: tuple[Likeness, Sequence[Place]],
-    catalogue: Catalogue,
+    candidates: Sequence[CandidateValue],
+    likeness: tuple[Likeness, Sequence[MarkedValue]],
+    catalogue: ToolIndex,
     now: datetime,
 ) -> Hypothesis | None:
     """The request as a call to the tool that it is like, if it may be asking for that."""
@@ -110,7 +110,7 @@ def resembled(
     )
 
 
-def _names_another(message: AnalysedMessage, taught: Taught, catalogue: Catalogue) -> bool:
+def _names_another(message: AnalysedMessage, taught: TaughtTool, catalogue: ToolIndex) -> bool:
     """Whether it has every word of another tool's name, and these examples never use one."""
     said = set(message.terms)
     rivals = {index for term in said - taught.terms for index in catalogue.places(term)}
@@ -122,14 +122,14 @@ def _names_another(message: AnalysedMessage, taught: Taught, catalogue: Catalogu
     return False
 
 
-def _orders_another_deed(message: AnalysedMessage, taught: Taught) -> bool:
+def _orders_another_deed(message: AnalysedMessage, taught: TaughtTool) -> bool:
     """A few examples lend their nouns to no other verb: "add milk to the list" shows no list."""
     verbs = (message.terms[c.at] for c in message.clauses if c.force == "order" and c.at < c.end)
     known = taught.profile.deeds.union(*map(verb_classes, taught.terms))
     return any(verb_classes(verb) and known.isdisjoint(verb_classes(verb)) for verb in verbs)
 
 
-def _acts_alike(message: AnalysedMessage, taught: Taught) -> bool:
+def _acts_alike(message: AnalysedMessage, taught: TaughtTool) -> bool:
     """Whether it asks for something, or does what some example does. "I sent it back" does not."""
     forces = {clause.force for clause in message.clauses}
     if any(clause.is_request for clause in message.clauses) or forces & taught.forces:
@@ -137,7 +137,7 @@ def _acts_alike(message: AnalysedMessage, taught: Taught) -> bool:
     return not taught.profile.acts and forces.isdisjoint(_MARKED)
 
 
-def _known(message: AnalysedMessage, taught: Taught) -> int:
+def _known(message: AnalysedMessage, taught: TaughtTool) -> int:
     """The words that the examples account for. A number is always somebody's value."""
     terms = enumerate(message.terms)
     return sum(1 << at for at, term in terms if term.isalpha() and term in taught.terms)
@@ -149,7 +149,7 @@ def _values(hypothesis: Hypothesis) -> int:
 
 
 def _rows(
-    hypothesis: Hypothesis, taught: Taught, guide: Guide, like: Likeness
+    hypothesis: Hypothesis, taught: TaughtTool, guide: Guide, like: Likeness
 ) -> Sequence[Sequence[Option]]:
     """With enough examples, they alone say which words are a parameter's text."""
     rows, slots = hypothesis.rows, hypothesis.profile.slots
@@ -165,7 +165,7 @@ def _rows(
         ]
     if not is_verbatim(like):
         return rows
-    nowhere, implied = Candidate("choice", 0, 0, 0, "", None), like.example.implied
+    nowhere, implied = CandidateValue("choice", 0, 0, 0, "", None), like.example.implied
     fixed = [
         Option(slot, nowhere, implied[slot.name], IN_PLACE, 0, "it was taught with these words")
         for slot in slots

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from lmm_agent.calling.candidates import find_candidates
 from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.slot_filling import best_filling, find_options, spent_by
 from lmm_agent.calling.vocabulary import listed
 from lmm_agent.language.terms import word_terms
@@ -80,7 +80,9 @@ class Guide:
     leads: Mapping[str, str] = field(default_factory=dict)
 
 
-def follow(message: AnalysedMessage, patterns: Sequence[Pattern], profile: Profile) -> Guide | None:
+def follow(
+    message: AnalysedMessage, patterns: Sequence[Pattern], profile: ToolProfile
+) -> Guide | None:
     """The guide of the longest pattern that the request follows, if there is one."""
     followed = (pattern for pattern in patterns if _follows(message, pattern))
     if (best := max(followed, key=lambda pattern: len(pattern.terms), default=None)) is None:
@@ -88,7 +90,7 @@ def follow(message: AnalysedMessage, patterns: Sequence[Pattern], profile: Profi
     return Guide(best.example, _taught(message, best), _places(message, best, profile), best.leads)
 
 
-def learn(profile: Profile, source: Example, now: datetime) -> Pattern:
+def learn(profile: ToolProfile, source: Example, now: datetime) -> Pattern:
     """What is left of an example once its values are taken out."""
     example = source.text
     if source.places and (template := read_template(source.template())):
@@ -135,7 +137,7 @@ def _taught(message: AnalysedMessage, pattern: Pattern) -> int:
 
 
 def _places(
-    message: AnalysedMessage, pattern: Pattern, profile: Profile
+    message: AnalysedMessage, pattern: Pattern, profile: ToolProfile
 ) -> dict[str, tuple[int, int]]:
     """The words that stand in each placeholder, if the request has the example's very shape."""
     if pattern.template is None:

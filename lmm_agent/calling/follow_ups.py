@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from lmm_agent.calling.call_plan import CallPlan, ResultOf, Selection
+from lmm_agent.calling.call_plan import CallPlan, ListChoice, ResultOf
 from lmm_agent.calling.dialogue_policy import DialoguePolicy
 from lmm_agent.calling.dialogue_state import Waiting
 from lmm_agent.calling.gaps import selectable
@@ -99,7 +99,7 @@ class Follower:
                 return [rest]
             return others or _withdrawn()
         if reply == "all" and waiting.wanted == "value" and self._can_select():
-            return [replace(plan, selection=Selection("", is_all=True))]
+            return [replace(plan, selection=ListChoice("", is_all=True))]
         return _withdrawn() if reply in ("withdrawal", "no") else self._again()
 
     def _to_values(self, text: str) -> Sequence[CallPlan]:
@@ -118,7 +118,7 @@ class Follower:
         message = read_message(text)
         is_phrase = all(clause.force == "fragment" for clause in message.clauses)
         if is_phrase and message.words[:1] == ("the",) and self._can_select():
-            return [replace(plan, selection=Selection(text, may_miss=True))]
+            return [replace(plan, selection=ListChoice(text, may_miss=True))]
         return []
 
     def _can_select(self) -> bool:

@@ -9,11 +9,11 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lmm_agent.calling.call_plan import Argument, CallPlan, Gap, Selection
-from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.call_plan import Argument, CallPlan, ListChoice, OpenSlot
+from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.dialogue_state import records_in
-from lmm_agent.calling.profile import Profile
-from lmm_agent.calling.references import Context, Fields, described, names_a_thing, value_of
+from lmm_agent.calling.profile import ToolProfile
+from lmm_agent.calling.references import Antecedents, Fields, described, names_a_thing, value_of
 from lmm_agent.calling.repeats import MOST_CALLS
 from lmm_agent.calling.reply_parsing import FREE_ROLES, ReplyParser
 from lmm_agent.calling.slots import Slot
@@ -30,8 +30,8 @@ from lmm_agent.language.terms import split_words, term_of
 @dataclass(frozen=True, slots=True)
 class Filler:
     request: Request
-    catalogue: Catalogue
-    context: Context
+    catalogue: ToolIndex
+    context: Antecedents
     recall: Tool | None
 
     def fill(self, plan: CallPlan) -> Generator[Turn, Sequence[ToolResult], CallPlan | None]:
@@ -52,7 +52,7 @@ class Filler:
         return plan
 
     def _select(
-        self, plan: CallPlan, selection: Selection
+        self, plan: CallPlan, selection: ListChoice
     ) -> Generator[Turn, Sequence[ToolResult], CallPlan | None]:
         (intent,) = plan.intents
         if (slot := selectable(plan, self.catalogue, self.context)) is None:
@@ -71,7 +71,9 @@ class Filler:
             return plan
         why = "it is one of all" if selection.is_all else "its record has those words"
         values = (Argument(slot, value_of(t, slot, topics), selection.words, why) for t in picked)
-        gaps = (Gap(g.slot) if g.said and g.said in selection.words else g for g in intent.gaps)
+        gaps = (
+            OpenSlot(g.slot) if g.said and g.said in selection.words else g for g in intent.gaps
+        )
         plan = replace(plan, intents=tuple(map(replace(intent, gaps=tuple(gaps)).given, values)))
         return plan.doubted("it was picked from a list") if plan.acts else plan
 
@@ -106,7 +108,9 @@ class Filler:
         alone = replace(
             plan, intents=(replace(intent, gaps=tuple(g for g in intent.gaps if g.slot is slot)),)
         )
-        found = ReplyParser(self.request.now, Context()).complete(alone, str(result.value.value))
+        found = ReplyParser(self.request.now, Antecedents()).complete(
+            alone, str(result.value.value)
+        )
         if found is None or not found.is_complete:
             return None
         value = replace(found.intents[0].arguments[-1], why="it was remembered")
@@ -114,7 +118,7 @@ class Filler:
         return plan.doubted("a value comes from memory") if plan.acts else plan
 
 
-def selectable(plan: CallPlan, catalogue: Catalogue, context: Context) -> Slot | None:
+def selectable(plan: CallPlan, catalogue: ToolIndex, context: Antecedents) -> Slot | None:
     """The gap of a plan's one call whose values can be listed."""
     slots = (gap.slot for gap in plan.intents[0].gaps if names_a_thing(gap.slot))
     for slot in slots if len(plan.intents) == 1 else ():
@@ -131,7 +135,7 @@ def _gives(things: Sequence[Fields], slot: Slot, topics: Sequence[str]) -> bool:
     return bool(things) and all(value_of(thing, slot, topics) is not None for thing in things)
 
 
-def _lister(slot: Slot, catalogue: Catalogue) -> Profile | None:
+def _lister(slot: Slot, catalogue: ToolIndex) -> ToolProfile | None:
     """A ``read_only`` tool that needs no argument and is named for such things: list_orders."""
     noun = term_of(slot.words[0]) if slot.words else ""
     for profile in catalogue.suppliers:
@@ -145,7 +149,7 @@ def _lister(slot: Slot, catalogue: Catalogue) -> Profile | None:
     return None
 
 
-def _picked(things: Sequence[Fields], selection: Selection, profile: Profile) -> list[Fields]:
+def _picked(things: Sequence[Fields], selection: ListChoice, profile: ToolProfile) -> list[Fields]:
     """Nothing, unless each exception is found: to miss one would be to act on it."""
     groups: list[list[str]] = [[]]
     for token in split_words(selection.words):

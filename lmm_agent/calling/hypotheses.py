@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from lmm_agent.calling.candidates import Candidate, of_words, union
+from lmm_agent.calling.candidates import CandidateValue, of_words, union
 from lmm_agent.calling.chaining import Prerequisite, find_prerequisites
 from lmm_agent.calling.examples import Guide
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.relevance import find_relevance
 from lmm_agent.calling.repeats import find_rows
 from lmm_agent.calling.scoring import Coverage, find_coverage, weigh
@@ -45,7 +45,7 @@ class Hypothesis:
         return self.act_check.objection
 
     @property
-    def profile(self) -> Profile:
+    def profile(self) -> ToolProfile:
         return self.coverage.view.profile
 
     @property
@@ -62,10 +62,10 @@ class Hypothesis:
 
 def hypothesise(
     message: AnalysedMessage,
-    candidates: Sequence[Candidate],
-    profile: Profile,
+    candidates: Sequence[CandidateValue],
+    profile: ToolProfile,
     guide: Guide | None,
-    suppliers: Sequence[Profile],
+    suppliers: Sequence[ToolProfile],
     now: datetime,
 ) -> Hypothesis:
     """The best that the tool can make of these words."""

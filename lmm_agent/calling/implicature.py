@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from lmm_agent.calling.candidates import is_owner, union
-from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.hypotheses import Hypothesis
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.references import names_a_thing
 from lmm_agent.calling.restrictions import exclusion, shortfall
 from lmm_agent.calling.slot_filling import spent_by
@@ -35,14 +35,14 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.negation import negations
 from lmm_agent.semantics.frames import act_words, phrase_end
-from lmm_agent.semantics.messages import Clause, members, runs, span
+from lmm_agent.semantics.messages import MessageClause, members, runs, span
 
 _Signs = Mapping[int, Mapping[str, float]]
 _NEW_VALUES = ("email", "code", "address", "url")
 _TELLING_KINDS = ("email", "address", "url", "moment", "choice")
 
 
-def may_want(hypothesis: Hypothesis, signs: _Signs, catalogue: Catalogue) -> bool:
+def may_want(hypothesis: Hypothesis, signs: _Signs, catalogue: ToolIndex) -> bool:
     """Whether the acts of the message leave room for this hypothesis."""
     view = hypothesis.coverage.view
     message, profile = view.message, view.profile
@@ -95,7 +95,7 @@ def may_want(hypothesis: Hypothesis, signs: _Signs, catalogue: Catalogue) -> boo
     return any(_may_ask_for(hypothesis, clause, signs, catalogue) for clause in requests)
 
 
-def _takes_anothers_number(hypothesis: Hypothesis, catalogue: Catalogue) -> bool:
+def _takes_anothers_number(hypothesis: Hypothesis, catalogue: ToolIndex) -> bool:
     """ "Zone 3" is not tank 3, where other tools take a zone."""
     coverage, message = hypothesis.coverage, hypothesis.coverage.view.message
     keys = (o.candidate for o in coverage.chosen if names_a_thing(o.slot))
@@ -109,7 +109,7 @@ def _takes_anothers_number(hypothesis: Hypothesis, catalogue: Catalogue) -> bool
     )
 
 
-def _shares_only_a_key(hypothesis: Hypothesis, signs: _Signs, catalogue: Catalogue) -> bool:
+def _shares_only_a_key(hypothesis: Hypothesis, signs: _Signs, catalogue: ToolIndex) -> bool:
     """ "Room 7" speaks for no tool of a room, beside a word that names another of them."""
     profile, message = hypothesis.profile, hypothesis.coverage.view.message
     keys = {term for slot in profile.slots if slot.role == "id" for term in slot.terms}
@@ -131,7 +131,7 @@ def _says_the_opposite(hypothesis: Hypothesis) -> bool:
 
 
 def _is_for_another_thing(
-    hypothesis: Hypothesis, signs: _Signs, requests: Sequence[Clause]
+    hypothesis: Hypothesis, signs: _Signs, requests: Sequence[MessageClause]
 ) -> bool:
     """ "Remove Rex's collar" removes no Rex, and "add a seat to booking 7" adds no driver."""
     coverage, profile = hypothesis.coverage, hypothesis.profile
@@ -161,14 +161,14 @@ def _is_for_another_thing(
     return bool(is_other) or (has_key and not is_typed and any(strange & c.mask for c in orders))
 
 
-def _object_of(message: AnalysedMessage, clause: Clause) -> int:
+def _object_of(message: AnalysedMessage, clause: MessageClause) -> int:
     """The meaningful words that follow the verb of an order, with only an article between."""
     first, last = next(runs(message.content & span(clause.at + 1, clause.end)), (0, 0))
     is_next = listed("links", "articles").issuperset(message.words[clause.at + 1 : first])
     return span(first, last) if clause.force == "order" and is_next else 0
 
 
-def _is_specific(signs: _Signs, clause: Clause, profile: Profile) -> bool:
+def _is_specific(signs: _Signs, clause: MessageClause, profile: ToolProfile) -> bool:
     """Whether the verb alone says which tool it is, as "extend" does and "add" does not."""
     return any(
         verb in signs.get(clause.at, ()) and not verb_classes(verb) & listed("implying", "general")
@@ -176,21 +176,21 @@ def _is_specific(signs: _Signs, clause: Clause, profile: Profile) -> bool:
     )
 
 
-def _tells_of_deed(message: AnalysedMessage, clause: Clause, profile: Profile) -> bool:
+def _tells_of_deed(message: AnalysedMessage, clause: MessageClause, profile: ToolProfile) -> bool:
     """ "I topped it up" and "I do not give consent" ask for neither, whatever went wrong."""
     verb = next(filter(None, message.terms[clause.at : clause.end]), "")
     is_own = not act_words("speakers", "wishes").isdisjoint(message.words[clause.at :][:1])
     return clause.force == "report" and is_own and verb in profile.verbs
 
 
-def _is_request(message: AnalysedMessage, clause: Clause) -> bool:
+def _is_request(message: AnalysedMessage, clause: MessageClause) -> bool:
     """ "Can it come on Monday?" asks as much as "can you send it on Monday?" does."""
     if clause.force == "question":
         return message.words[clause.at] in ("can", "could") and not clause.is_asked
     return clause.is_request
 
 
-def _is_its_deed(meanings: Mapping[str, float], profile: Profile) -> bool:
+def _is_its_deed(meanings: Mapping[str, float], profile: ToolProfile) -> bool:
     vague = listed_terms("names", "vague_verbs")
     deeds = {*profile.verbs, *(t for t in profile.topics if _is_undoing(verb_classes(t)))} - vague
     if profile.verbs and profile.verbs[0] in listed_terms("names", "inchoative"):
@@ -203,7 +203,7 @@ def _is_undoing(deeds: frozenset[str]) -> bool:
 
 
 def _seeks(
-    message: AnalysedMessage, clause: Clause, profile: Profile, catalogue: Catalogue
+    message: AnalysedMessage, clause: MessageClause, profile: ToolProfile, catalogue: ToolIndex
 ) -> bool:
     """Whether a clause wants to be told something: a question, or a complaint that it is late."""
     if clause.force == "question":
@@ -223,13 +223,13 @@ def _seeks(
     return not (is_order or deeds) or message.terms[clause.at] in profile.verbs
 
 
-def _asks_how_to(message: AnalysedMessage, clause: Clause) -> bool:
+def _asks_how_to(message: AnalysedMessage, clause: MessageClause) -> bool:
     opening = message.words[clause.at : clause.at + 3]
     is_modal = opening[0] in ("can", "could", "should", "may") or clause.is_asked
     return is_modal or (opening[0] == "how" and not {"i", "to", "we"}.isdisjoint(opening))
 
 
-def _has_trouble(message: AnalysedMessage, clause: Clause) -> bool:
+def _has_trouble(message: AnalysedMessage, clause: MessageClause) -> bool:
     words = message.words[clause.at : clause.end]
     words = words[:-1] if words[-1:] == ("too",) else words  # which then means "also"
     troubles = [at for at, word in enumerate(words) if word in listed("implying", "troubles")]
@@ -241,7 +241,7 @@ def _has_trouble(message: AnalysedMessage, clause: Clause) -> bool:
 
 
 def _states_a_need(
-    hypothesis: Hypothesis, clause: Clause, named: int, catalogue: Catalogue
+    hypothesis: Hypothesis, clause: MessageClause, named: int, catalogue: ToolIndex
 ) -> bool:
     """ "My new email is ...", "I lost my card", "I no longer need it"."""
     message, profile = hypothesis.coverage.view.message, hypothesis.profile
@@ -267,7 +267,7 @@ def _states_a_need(
     return is_due or _has_trouble(message, clause) or _gives_news(hypothesis, clause, catalogue)
 
 
-def _is_of_others(hypothesis: Hypothesis, clause: Clause) -> bool:
+def _is_of_others(hypothesis: Hypothesis, clause: MessageClause) -> bool:
     """Whether a report is about somebody else: "his card", "Tom's card", "Tom is ill"."""
     coverage = hypothesis.coverage
     tokens = coverage.view.message.tokens[clause.at : clause.end]
@@ -277,7 +277,7 @@ def _is_of_others(hypothesis: Hypothesis, clause: Clause) -> bool:
     return is_owned or has_pronoun or clause.at in names
 
 
-def _gives_news(hypothesis: Hypothesis, clause: Clause, catalogue: Catalogue) -> bool:
+def _gives_news(hypothesis: Hypothesis, clause: MessageClause, catalogue: ToolIndex) -> bool:
     """Whether a report in the present has a value that only this tool takes, or a new one."""
     words = hypothesis.coverage.view.message.words[clause.at : clause.end]
     if any(word in ("was", "were") or is_verb_form(word, past=True) for word in words):
@@ -298,7 +298,7 @@ def _gives_news(hypothesis: Hypothesis, clause: Clause, catalogue: Catalogue) ->
     )
 
 
-def _reverses(profile: Profile) -> bool:
+def _reverses(profile: ToolProfile) -> bool:
     return profile.undoes or any(map(_is_reversal, profile.verbs))
 
 
@@ -307,7 +307,7 @@ def _is_reversal(verb: str) -> bool:
 
 
 def _may_ask_for(
-    hypothesis: Hypothesis, clause: Clause, signs: _Signs, catalogue: Catalogue
+    hypothesis: Hypothesis, clause: MessageClause, signs: _Signs, catalogue: ToolIndex
 ) -> bool:
     """Whether the clause's verb, and the thing that it acts on, can be the tool's."""
     message, profile = hypothesis.coverage.view.message, hypothesis.profile
@@ -344,14 +344,14 @@ def _may_ask_for(
     return not _is_of_another(hypothesis, clause, catalogue)
 
 
-def _is_third_person(message: AnalysedMessage, at: int, profile: Profile) -> bool:
+def _is_third_person(message: AnalysedMessage, at: int, profile: ToolProfile) -> bool:
     word = message.words[at]
     is_own = word in profile.name_words or word in profile.summary_words
     return word.endswith("s") and message.terms[at] in profile.verbs and not is_own
 
 
 def _is_another_verb(
-    hypothesis: Hypothesis, clause: Clause, deeds: frozenset[str], catalogue: Catalogue
+    hypothesis: Hypothesis, clause: MessageClause, deeds: frozenset[str], catalogue: ToolIndex
 ) -> bool:
     """Whether the verb is another tool's, only looks, or undoes where this tool does."""
     profile, term = hypothesis.profile, hypothesis.coverage.view.message.terms[clause.at]
@@ -366,7 +366,7 @@ def _is_another_verb(
     return is_looking or _is_undoing(deeds) != _reverses(profile)
 
 
-def _is_begun(message: AnalysedMessage, clause: Clause, deed: int) -> bool:
+def _is_begun(message: AnalysedMessage, clause: MessageClause, deed: int) -> bool:
     """ "Drop my dispute" and "any news on my dispute" open none."""
     if deed < clause.at + 2 or message.words[deed - 1] not in ("my", "our", "the"):
         return False
@@ -374,14 +374,17 @@ def _is_begun(message: AnalysedMessage, clause: Clause, deed: int) -> bool:
     return message.terms[clause.at] not in asking | listed_terms("names", "vague_verbs")
 
 
-def _linked(signs: _Signs, profile: Profile) -> int:
+def _linked(signs: _Signs, profile: ToolProfile) -> int:
     return sum(
         1 << at for at, meanings in signs.items() if not profile.vocabulary.isdisjoint(meanings)
     )
 
 
 def _only_speaks(
-    message: AnalysedMessage, clause: Clause, profile: Profile, meanings: Mapping[str, float]
+    message: AnalysedMessage,
+    clause: MessageClause,
+    profile: ToolProfile,
+    meanings: Mapping[str, float],
 ) -> bool:
     """To "explain" or "review" a bill is not to do anything to it."""
     if not message.is_verb(clause.at) or not profile.vocabulary.isdisjoint(meanings):
@@ -391,7 +394,9 @@ def _only_speaks(
     return is_talk and profile.deeds.isdisjoint(("acting.send", "acting.call"))
 
 
-def _asks_the_opposite(message: AnalysedMessage, clause: Clause, profile: Profile) -> bool:
+def _asks_the_opposite(
+    message: AnalysedMessage, clause: MessageClause, profile: ToolProfile
+) -> bool:
     if message.words[clause.at] in listed("implying", "keeping") | listed("implying", "resuming"):
         return message.is_joined(clause.at + 1) and message.words[clause.at + 1] not in (
             "from",
@@ -409,7 +414,7 @@ def _asks_the_opposite(message: AnalysedMessage, clause: Clause, profile: Profil
     return any(_is_contrary(message.terms[clause.at], verb, profile) for verb in profile.verbs)
 
 
-def _is_contrary(term: str, verb: str, profile: Profile) -> bool:
+def _is_contrary(term: str, verb: str, profile: ToolProfile) -> bool:
     if term in profile.verbs:
         return False
     if term in listed_terms("names", "reversing") and not _reverses(profile):
@@ -418,7 +423,7 @@ def _is_contrary(term: str, verb: str, profile: Profile) -> bool:
     return any(prefixed) or term in profile.lexicon.antonyms(verb)
 
 
-def _is_of_another(hypothesis: Hypothesis, clause: Clause, catalogue: Catalogue) -> bool:
+def _is_of_another(hypothesis: Hypothesis, clause: MessageClause, catalogue: ToolIndex) -> bool:
     """ "Cancel my refund" and "remove Bo from task 7" have a noun that is another tool's."""
     message, coverage = hypothesis.coverage.view.message, hypothesis.coverage
     guessed = union(o.candidate for o in coverage.chosen if o.candidate.kind == "phrase")
@@ -435,7 +440,7 @@ def _is_of_another(hypothesis: Hypothesis, clause: Clause, catalogue: Catalogue)
     return False
 
 
-def is_only_mentioned(message: AnalysedMessage, clause: Clause, deeds: int) -> bool:
+def is_only_mentioned(message: AnalysedMessage, clause: MessageClause, deeds: int) -> bool:
     """Whether the words for a deed lie in a clause that is talked of: "ask Dana to close it"."""
     first = next(members(deeds & clause.mask), clause.at)
     before = message.words[clause.at : first]

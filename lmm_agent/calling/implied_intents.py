@@ -13,8 +13,8 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from lmm_agent.calling.candidates import Candidate, union
-from lmm_agent.calling.catalogue import IN_NAME, Catalogue
+from lmm_agent.calling.candidates import CandidateValue, union
+from lmm_agent.calling.catalogue import IN_NAME, ToolIndex
 from lmm_agent.calling.hypotheses import Hypothesis, describing_words, hypothesise
 from lmm_agent.calling.implicature import may_want
 from lmm_agent.calling.message_analysis import AnalysedMessage
@@ -53,7 +53,10 @@ class Likely(NamedTuple):
 
 
 def find_likely(
-    message: AnalysedMessage, candidates: Sequence[Candidate], catalogue: Catalogue, now: datetime
+    message: AnalysedMessage,
+    candidates: Sequence[CandidateValue],
+    catalogue: ToolIndex,
+    now: datetime,
 ) -> list[Likely]:
     """The likeliest tool, and any that are close behind it."""
     signs = _signs(message, catalogue.lexicon)
@@ -80,7 +83,7 @@ def find_likely(
     return [one for one in likely if one.evidence >= least][:MOST_OFFERED]
 
 
-def _weighed(hypothesis: Hypothesis, matches: Mapping[int, float], catalogue: Catalogue) -> Likely:
+def _weighed(hypothesis: Hypothesis, matches: Mapping[int, float], catalogue: ToolIndex) -> Likely:
     coverage, profile = hypothesis.coverage, hypothesis.profile
     message = coverage.view.message
     typed = {o.slot: o for o in coverage.chosen if o.candidate.kind not in _WORDY and not o.doubt}

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from lmm_agent.calling.candidates import Candidate, find_candidates
-from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.candidates import CandidateValue, find_candidates
+from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.example_matching import (
     is_meant_by_nothing,
     is_named_by,
@@ -30,7 +30,7 @@ PER_GAP, OWN_VERB, TIE, SPOKEN_OF = 0.06, 0.05, 0.015, 0.72
 
 
 @dataclass(frozen=True, slots=True)
-class Ranking:
+class IntentChoice:
     """The winner, if any. ``reason`` is set if a tool was meant and yet must not run.
 
     The ``rivals`` are other actions that fit as well.
@@ -44,14 +44,17 @@ class Ranking:
 
 
 def rank_intents(
-    message: AnalysedMessage, catalogue: Catalogue, now: datetime, extra: Sequence[Candidate] = ()
-) -> Ranking:
+    message: AnalysedMessage,
+    catalogue: ToolIndex,
+    now: datetime,
+    extra: Sequence[CandidateValue] = (),
+) -> IntentChoice:
     """The tool that the clause names or, if it names none, the one whose examples it is like."""
     is_mentioned = catalogue.mentions(message)
     if not (is_mentioned or catalogue.examples):
-        return Ranking()
+        return IntentChoice()
     candidates = [*find_candidates(message, now), *extra]
-    ranking = _by_name(message, candidates, catalogue, now) if is_mentioned else Ranking()
+    ranking = _by_name(message, candidates, catalogue, now) if is_mentioned else IntentChoice()
     if catalogue.examples:
         ranking = _by_examples(ranking, message, candidates, catalogue, now)
         ranking = _with_denial(ranking, message, catalogue)
@@ -62,7 +65,9 @@ def rank_intents(
     return ranking
 
 
-def _with_denial(ranking: Ranking, message: AnalysedMessage, catalogue: Catalogue) -> Ranking:
+def _with_denial(
+    ranking: IntentChoice, message: AnalysedMessage, catalogue: ToolIndex
+) -> IntentChoice:
     """Likeness is blind to "not", so a denial that no example shows leaves a look-up in doubt."""
     if (found := ranking.hypothesis) is None or found.guess or found.profile.acts or found.rows[0]:
         return ranking
@@ -73,12 +78,12 @@ def _with_denial(ranking: Ranking, message: AnalysedMessage, catalogue: Catalogu
 
 
 def _by_examples(
-    ranking: Ranking,
+    ranking: IntentChoice,
     message: AnalysedMessage,
-    candidates: Sequence[Candidate],
-    catalogue: Catalogue,
+    candidates: Sequence[CandidateValue],
+    catalogue: ToolIndex,
     now: datetime,
-) -> Ranking:
+) -> IntentChoice:
     """A tool that is named keeps the request, unless its very words were taught to mean another."""
     examples, found = catalogue.examples, ranking.hypothesis
     is_named = found is not None and is_named_by(found, examples)
@@ -89,13 +94,13 @@ def _by_examples(
     like, _ = likeness
     if is_meant_by_nothing(like, found if is_named else None):
         step = Step("lesson", f'it is like "{like.example.text}", which means no tool')
-        return Ranking(None, "", (*ranking.steps, step), is_objected=True)
+        return IntentChoice(None, "", (*ranking.steps, step), is_objected=True)
     is_agreed = found is not None and found.profile.tool.name == like.example.tool
     if is_named and not is_agreed and not is_verbatim(like):
         return ranking
     if (hypothesis := resembled(message, candidates, likeness, catalogue, now)) is None:
         is_kept = found is None or is_named or (is_agreed and like.strength >= 1)
-        return ranking if is_kept else Ranking(steps=ranking.steps)
+        return ranking if is_kept else IntentChoice(steps=ranking.steps)
     if found and is_agreed and not is_verbatim(like):
         is_same = [*map(_values, hypothesis.rows)] == [*map(_values, found.rows)]
         if (is_same or not examples.speak_for(found.profile)) and (is_named or found.profile.acts):
@@ -103,7 +108,7 @@ def _by_examples(
         hypothesis = (
             replace(hypothesis, guess="") if is_named and not found.profile.acts else hypothesis
         )
-    return Ranking(hypothesis, "", (*ranking.steps, _step(hypothesis)))
+    return IntentChoice(hypothesis, "", (*ranking.steps, _step(hypothesis)))
 
 
 def _values(row: Sequence[Option]) -> dict[Slot, object]:
@@ -111,8 +116,11 @@ def _values(row: Sequence[Option]) -> dict[Slot, object]:
 
 
 def _by_name(
-    message: AnalysedMessage, candidates: Sequence[Candidate], catalogue: Catalogue, now: datetime
-) -> Ranking:
+    message: AnalysedMessage,
+    candidates: Sequence[CandidateValue],
+    catalogue: ToolIndex,
+    now: datetime,
+) -> IntentChoice:
     """Read the clause as each likely tool, and take the best hypothesis if it is good enough."""
     hypotheses = [
         hypothesise(
@@ -130,7 +138,7 @@ def _by_name(
     steps = tuple(map(_step, hypotheses))
     strong = [r for r in hypotheses if r.score >= _least(r) and not r.objection]
     if len(hypotheses) == len(strong) == 1:
-        return Ranking(strong[0], "", steps)
+        return IntentChoice(strong[0], "", steps)
     meant = max(hypotheses, key=lambda hypothesis: hypothesis.merit, default=None)
     # "Don't cancel order 7" must not fall to a lesser tool that can use "order 7".
     deeds = [
@@ -141,10 +149,10 @@ def _by_name(
     strong = [r for r in strong if not any(_overrules(deed, r) for deed in deeds)]
     if not strong:
         reason = _reason(meant) if meant and meant.merit >= SPOKEN_OF else ""
-        return Ranking(None, reason, steps, bool(reason and meant and meant.objection))
+        return IntentChoice(None, reason, steps, bool(reason and meant and meant.objection))
     best = strong[0]
     rivals = [r for r in strong[1:] if _rank(best) - _rank(r) < TIE and r.profile.acts]
-    return Ranking(best, "", steps, rivals=rivals[:2] if best.profile.acts else ())
+    return IntentChoice(best, "", steps, rivals=rivals[:2] if best.profile.acts else ())
 
 
 def _overrules(deed: Hypothesis, other: Hypothesis) -> bool:

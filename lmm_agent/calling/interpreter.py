@@ -6,13 +6,13 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
-from lmm_agent.calling.call_plan import CallPlan, Intent, Selection
+from lmm_agent.calling.call_plan import CallPlan, Intent, ListChoice
 from lmm_agent.calling.candidates import find_candidates
-from lmm_agent.calling.catalogue import Catalogue
+from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.composition import Interpretation, interpret, plan_of
 from lmm_agent.calling.gaps import selectable
 from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
-from lmm_agent.calling.references import Context, find_mentions
+from lmm_agent.calling.references import Antecedents, find_mentions
 from lmm_agent.calling.reply_parsing import ReplyParser
 from lmm_agent.calling.responses import ONLY_IMPLIED
 from lmm_agent.calling.slot_filling import Option
@@ -27,7 +27,9 @@ from lmm_agent.semantics.repairs import Repair, find_repair
 class Interpreter:
     """Reads one message for the tools of a catalogue."""
 
-    def __init__(self, text: str, catalogue: Catalogue, context: Context, now: datetime) -> None:
+    def __init__(
+        self, text: str, catalogue: ToolIndex, context: Antecedents, now: datetime
+    ) -> None:
         self._catalogue, self._context, self._now = catalogue, context, now
         self._text = without_greeting(_unquoted(text.strip()))
         self._message = self._read(without_closing(self._text))
@@ -71,7 +73,7 @@ class Interpreter:
             if one.thing:
                 if selectable(plan, self._catalogue, self._context):
                     words = " ".join(message.written(*execution) for execution in runs(one.thing))
-                    plan = replace(plan, selection=Selection(words, may_miss=one.is_named))
+                    plan = replace(plan, selection=ListChoice(words, may_miss=one.is_named))
                 elif not one.is_named:
                     continue
             name = one.hypothesis.profile.tool.name
@@ -104,7 +106,7 @@ class Interpreter:
             return None
         parser, mended = ReplyParser(self._now, self._context), None
         if repair.kind == "all" and selectable(plan, self._catalogue, self._context):
-            mended = replace(plan, selection=Selection(repair.words, is_all=True))
+            mended = replace(plan, selection=ListChoice(repair.words, is_all=True))
         elif repair.kind == "meant" and (mended := parser.amend(plan, repair.words)):
             mended = mended.doubted("it was corrected" if plan.acts else "")
         elif repair.kind == "denied":

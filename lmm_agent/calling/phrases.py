@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import pairwise
 from string import digits
 
-from lmm_agent.calling.candidates import Candidate, of_words, union
+from lmm_agent.calling.candidates import CandidateValue, of_words, union
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.vocabulary import (
     leads_of,
@@ -26,7 +26,7 @@ from lmm_agent.semantics.messages import members, runs, span
 _MOST_BOUNDS = 8  # starts or ends of free text that are tried
 
 
-def own_words(message: AnalysedMessage, profile: Profile) -> int:
+def own_words(message: AnalysedMessage, profile: ToolProfile) -> int:
     """The words that speak of the tool or its parameters."""
     own, named, mask = profile.own_words, profile.topics, 0
     for at, term in enumerate(message.terms):
@@ -35,7 +35,7 @@ def own_words(message: AnalysedMessage, profile: Profile) -> int:
     return mask
 
 
-def find_phrases(message: AnalysedMessage, solid: int, taken: int) -> list[Candidate]:
+def find_phrases(message: AnalysedMessage, solid: int, taken: int) -> list[CandidateValue]:
     """The runs of meaningful words that are in no ``solid`` value and not otherwise ``taken``."""
     free = message.content & ~solid & ~taken & ~message.quoted
     for head in message.clauses:
@@ -59,7 +59,9 @@ def find_phrases(message: AnalysedMessage, solid: int, taken: int) -> list[Candi
     return [*found, *_with_complements(message, found)]
 
 
-def _with_complements(message: AnalysedMessage, phrases: list[Candidate]) -> Iterator[Candidate]:
+def _with_complements(
+    message: AnalysedMessage, phrases: list[CandidateValue]
+) -> Iterator[CandidateValue]:
     """ "Theory of relativity" is one name."""
     for left, right in pairwise(phrases):
         between = message.words[left.last : right.first]
@@ -82,7 +84,7 @@ def _is_parted(message: AnalysedMessage, at: int) -> bool:
     return is_owned or not message.is_joined(at)
 
 
-def cuts_name(phrase: Candidate, others: Sequence[Candidate]) -> bool:
+def cuts_name(phrase: CandidateValue, others: Sequence[CandidateValue]) -> bool:
     """Whether a phrase holds only a part of a name in capitals, or has a plain word before one."""
     for name in others:
         if name.kind in ("name", "place") and name.mask & phrase.mask and name.text[0].isupper():
@@ -129,8 +131,12 @@ def _prepositions() -> frozenset[str]:
 
 
 def find_texts(
-    message: AnalysedMessage, profile: Profile, slot: Slot, others: Sequence[Candidate], own: int
-) -> Iterator[Candidate]:
+    message: AnalysedMessage,
+    profile: ToolProfile,
+    slot: Slot,
+    others: Sequence[CandidateValue],
+    own: int,
+) -> Iterator[CandidateValue]:
     """Unquoted text that may be a message, a title or a query, with its small words."""
     ends = _text_ends(message, profile, slot, others, own)
     is_addressed = "acting.send" in profile.deeds and any(s.role == "person" for s in profile.slots)
@@ -157,7 +163,7 @@ def find_texts(
 def _text_starts(
     message: AnalysedMessage,
     slot: Slot,
-    others: Sequence[Candidate],
+    others: Sequence[CandidateValue],
     own: int,
     *,
     is_addressed: bool,
@@ -198,7 +204,11 @@ def _text_starts(
 
 
 def _text_ends(
-    message: AnalysedMessage, profile: Profile, slot: Slot, others: Sequence[Candidate], own: int
+    message: AnalysedMessage,
+    profile: ToolProfile,
+    slot: Slot,
+    others: Sequence[CandidateValue],
+    own: int,
 ) -> list[int]:
     """Where something else may begin: another value, another label or the tool's own noun."""
     leading = _prepositions() | {"and"}

@@ -31,7 +31,7 @@ _OFTEN = 0.3  # of the uses of a word
 _MOST_EXPANDED = 5  # letters of an acronym
 
 
-class Profile:
+class ToolProfile:
     """A tool as matching sees it. Its parameters are read when it is first in the running.
 
     ``topics`` weighs the terms of the name, and ``modifiers`` gives the term before each of them.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lmm_agent.calling.candidates import Candidate
+from lmm_agent.calling.candidates import CandidateValue
 from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.vocabulary import listed, name_words
@@ -23,7 +23,7 @@ _NAMING = ("name", "place", "other", "person", "title", "symbol")
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class Antecedents:
     """The things of the last calls (``focus``), and the last list of several (``listed``).
 
     ``topics`` are the terms for what they are, and ``tools`` name those calls.
@@ -89,8 +89,8 @@ def described(things: Sequence[Fields], words: str) -> list[Fields]:
 
 
 def find_mentions(
-    message: AnalysedMessage, context: Context, current: Fields | None = None
-) -> list[Candidate]:
+    message: AnalysedMessage, context: Antecedents, current: Fields | None = None
+) -> list[CandidateValue]:
     """The first words that point at things of the context. "The other" is not ``current``."""
     if not (context.focus or context.listed):
         return []
@@ -104,7 +104,7 @@ def find_mentions(
 
 
 def _pointing(
-    message: AnalysedMessage, at: int, context: Context, current: Fields | None
+    message: AnalysedMessage, at: int, context: Antecedents, current: Fields | None
 ) -> tuple[int, Sequence[Fields], str] | None:
     word, following = message.words[at], "".join(message.words[at + 1 : at + 2])
     has_noun = following == "one" or "".join(message.terms[at + 1 : at + 2]) in context.topics
@@ -127,7 +127,7 @@ def _pointing(
     return None
 
 
-def _among(context: Context, word: str, current: Fields | None) -> Sequence[Fields]:
+def _among(context: Antecedents, word: str, current: Fields | None) -> Sequence[Fields]:
     if word == "other":
         known = current or (context.focus[0] if len(context.focus) == 1 else {})
         return [t for t in context.listed if all(t.get(k, ()) != v for k, v in known.items())]
@@ -152,7 +152,7 @@ def _is_conjunction(message: AnalysedMessage, at: int) -> bool:
 
 def find_reference(
     message: AnalysedMessage, result: object, topics: Iterable[str]
-) -> list[Candidate]:
+) -> list[CandidateValue]:
     """The first "it", "that" or "the result" in a later step, as the ``result`` of an earlier one.
 
     It stands for the ``topics`` of that step too, so "cancel it" may be about an order.
@@ -166,6 +166,6 @@ def find_reference(
 
 def _reference(
     message: AnalysedMessage, at: int, end: int, value: object, topics: Iterable[str]
-) -> Candidate:
+) -> CandidateValue:
     text = message.written(at, end)
-    return Candidate("reference", at, end, span(at, end), text, value, kinds=frozenset(topics))
+    return CandidateValue("reference", at, end, span(at, end), text, value, kinds=frozenset(topics))

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise, product
 
-from lmm_agent.calling.candidates import Candidate, union
+from lmm_agent.calling.candidates import CandidateValue, union
 from lmm_agent.calling.slot_filling import Option, Options, best_filling, spent_by
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.tool_view import Chain, ToolView, family, outermost
@@ -33,7 +33,7 @@ def find_rows(view: ToolView, options: Options, first: list[Option]) -> list[lis
     spent = spent_by(first)
     if all(o.candidate.mask & spent for found in options.values() for o in found):
         return [first]
-    best: dict[Candidate, float] = {}
+    best: dict[CandidateValue, float] = {}
     for option in (option for found in options.values() for option in found):
         best[option.candidate] = max(option.score, best.get(option.candidate, 0))
     peers = {
@@ -92,7 +92,7 @@ def _in_groups(view: ToolView, options: Options, columns: _Columns) -> _Columns:
     return {}
 
 
-def _is_next_call(view: ToolView, last: Candidate, first: Candidate) -> bool:
+def _is_next_call(view: ToolView, last: CandidateValue, first: CandidateValue) -> bool:
     is_one_list = first in view.chains.get(last.mask, ())
     return not is_one_list and _is_parted(view, last.last, first.first)
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
-from lmm_agent.calling.call_plan import Argument, CallPlan, Gap, Intent, for_each_referent
-from lmm_agent.calling.candidates import Candidate, find_candidates, of_words
+from lmm_agent.calling.call_plan import Argument, CallPlan, Intent, OpenSlot, for_each_referent
+from lmm_agent.calling.candidates import CandidateValue, find_candidates, of_words
 from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
-from lmm_agent.calling.references import Context, Referent, find_mentions, names_a_thing
+from lmm_agent.calling.references import Antecedents, Referent, find_mentions, names_a_thing
 from lmm_agent.calling.responses import first_gap
 from lmm_agent.calling.slot_filling import Option, best_filling, find_options, spent_by
 from lmm_agent.calling.slots import Slot
@@ -44,7 +44,7 @@ class ReplyParser:
     """Reads replies at one moment of a conversation. Some tool has each of the ``known`` terms."""
 
     now: datetime
-    context: Context
+    context: Antecedents
     known: Container[str] = ()
 
     def complete(self, plan: CallPlan, text: str) -> CallPlan | None:
@@ -122,7 +122,7 @@ class ReplyParser:
         apt = [found for found in tries if any(o.slot in given for o in found.options)]
         return max(apt, key=lambda found: len(found.options), default=Values())
 
-    def _amended(self, intent: Intent, gap: Gap, text: str) -> Values:
+    def _amended(self, intent: Intent, gap: OpenSlot, text: str) -> Values:
         """A reply may give only the part of a time that was unclear: "3pm", "pm" or "4 May"."""
         slots = [gap.slot for gap in intent.gaps]
         day, _, clock = gap.said.partition(" at ")
@@ -261,7 +261,7 @@ def _is_concrete(
     )
 
 
-def _whole_reply(message: AnalysedMessage, role: str) -> list[Candidate]:
+def _whole_reply(message: AnalysedMessage, role: str) -> list[CandidateValue]:
     count, head = len(message.words), message.clauses[0]
     is_title = message.text.rstrip("?.").istitle() and all(message.terms) and not message.polite
     if role in ("place", "person", "name", "other") and is_title:
@@ -285,7 +285,7 @@ def _given(plan: CallPlan, asked: Intent, found: Values) -> CallPlan:
             if own
             else intent
         )
-        if doubted := [Gap(o.slot, o.doubt, o.candidate.text) for o in own if o.doubt]:
+        if doubted := [OpenSlot(o.slot, o.doubt, o.candidate.text) for o in own if o.doubt]:
             kept = (a for a in intent.arguments if all(a.slot is not gap.slot for gap in doubted))
             intent = replace(intent, arguments=tuple(kept), gaps=(*doubted, *intent.gaps))
         intents += for_each_referent(intent)[: None if len(plan.intents) == 1 else 1]

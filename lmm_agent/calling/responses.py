@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from string import Formatter
 from typing import Any
 
-from lmm_agent.calling.call_plan import Gap, Intent, ResultOf
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.call_plan import Intent, OpenSlot, ResultOf
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.vocabulary import name_words
 from lmm_agent.core.readable import inline
@@ -31,7 +31,7 @@ def say(sentence: str, /, **parts: object) -> str:
     return str(wordlists.table("replies")[sentence]).format(**parts)
 
 
-def summary(profile: Profile) -> str:
+def summary(profile: ToolProfile) -> str:
     """What a tool does, as an order in lower case: "cancel an order"."""
     found = _MAIN_CLAUSE.match(profile.tool.description.strip())
     first, *rest = _PURPOSE.split(found.group() if found else "")[0].split() or [""]
@@ -92,7 +92,7 @@ def question(intent: Intent) -> str:
     return f"{capital(gap.doubt)}. {asked}" if gap.doubt else asked
 
 
-def first_gap(intent: Intent) -> Gap:
+def first_gap(intent: Intent) -> OpenSlot:
     """The gap that is asked about: a doubtful value before a missing one."""
     return next((gap for gap in intent.gaps if gap.doubt), intent.gaps[0])
 
@@ -123,7 +123,7 @@ def _question_for(slot: Slot) -> str:
     return say("what", name=name)
 
 
-def abilities(profiles: Sequence[Profile]) -> str:
+def abilities(profiles: Sequence[ToolProfile]) -> str:
     """The reply to "what can you do?"."""
     lines = [f"- {capital(summary(profile))}" for profile in profiles[:MOST_LISTED]]
     more = [say("more", count=len(profiles) - MOST_LISTED)] * (len(profiles) > MOST_LISTED)

@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from lmm_agent.calling.candidates import Candidate, union
+from lmm_agent.calling.candidates import CandidateValue, union
 from lmm_agent.calling.cues import is_outgoing, lead_words
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.relevance import Relevance
 from lmm_agent.calling.slot_filling import Option, spent_by
 from lmm_agent.calling.tool_view import ToolView, outermost
@@ -44,7 +44,7 @@ class Coverage:
     explained: int
     guessed: int
     ignored_words: int
-    ignored_values: Sequence[Candidate]
+    ignored_values: Sequence[CandidateValue]
     vocabulary: frozenset[str]  # of the tool, and of those that supply it
 
     @property
@@ -57,7 +57,7 @@ class Coverage:
 
 
 def find_coverage(
-    view: ToolView, relevance: Relevance, chosen: Sequence[Option], helpers: Sequence[Profile]
+    view: ToolView, relevance: Relevance, chosen: Sequence[Option], helpers: Sequence[ToolProfile]
 ) -> Coverage:
     """Sort the request's meaningful words into those that the calls explain and the rest."""
     message, profile = view.message, view.profile
@@ -90,7 +90,9 @@ def find_coverage(
     )
 
 
-def _dropped(view: ToolView, chosen: Sequence[Option], used: int, known: int) -> list[Candidate]:
+def _dropped(
+    view: ToolView, chosen: Sequence[Option], used: int, known: int
+) -> list[CandidateValue]:
     """The values that no parameter takes."""
     if all(found.mask & used for found in view.candidates):
         return []
@@ -109,21 +111,21 @@ def _dropped(view: ToolView, chosen: Sequence[Option], used: int, known: int) ->
     ]
 
 
-def _is_left(view: ToolView, half: Candidate, used: int) -> bool:
+def _is_left(view: ToolView, half: CandidateValue, used: int) -> bool:
     """Whether only the other half of "Monday at 3pm" is taken. "Today" asks for nothing."""
     said = view.message.words[half.first : half.last]
     is_idle = half.value.clock is None and not listed("filler", "values").isdisjoint(said)
     return not (half.mask & used or is_idle) and bool(span(half.first, half.last) & used)
 
 
-def _is_one_more(view: ToolView, found: Candidate, chosen: Sequence[Option]) -> bool:
+def _is_one_more(view: ToolView, found: CandidateValue, chosen: Sequence[Option]) -> bool:
     """The last 2 in "2 and 2 and 2" is another number, and not the same one said again."""
     numbers = union(o.candidate for o in chosen if o.candidate.kind == "number")
     beside = span(max(found.first - 1, 0), found.last + 1) | union(view.chains.get(found.mask, ()))
     return found.kind == "number" and bool(beside & numbers)
 
 
-def _is_restated(view: ToolView, found: Candidate, chosen: Sequence[Option]) -> bool:
+def _is_restated(view: ToolView, found: CandidateValue, chosen: Sequence[Option]) -> bool:
     """ "Friday" beside "3 May" adds nothing, and nor does "two" before "circles" in a look-up."""
     if found.kind != "moment":
         return not view.profile.acts and is_tally(view.message, found)

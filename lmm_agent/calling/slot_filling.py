@@ -13,17 +13,17 @@ from itertools import accumulate, pairwise
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from lmm_agent.calling.candidates import Candidate, union
+from lmm_agent.calling.candidates import CandidateValue, union
 from lmm_agent.calling.choices import find_choices, find_flags, is_denied, is_flag
 from lmm_agent.calling.cues import Surroundings, cues, surroundings
 from lmm_agent.calling.gazetteer import region_of
 from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.phrases import cuts_name, find_phrases, find_texts, own_words
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.references import Referent, names_a_thing
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.tool_view import ToolView, aside_from, find_chains, outermost
-from lmm_agent.calling.values import STRUCTURE, Value, value_for
+from lmm_agent.calling.values import STRUCTURE, SlotValue, value_for
 from lmm_agent.calling.vocabulary import is_nominal, listed, listed_terms, tool_words
 from lmm_agent.language.terms import word_terms
 from lmm_agent.semantics.messages import members, span
@@ -72,7 +72,7 @@ class Option(NamedTuple):
     """A value for a slot. ``cue`` is the part of the ``score`` that nearby words gave."""
 
     slot: Slot
-    candidate: Candidate
+    candidate: CandidateValue
     value: Any
     score: float
     cue: float
@@ -93,8 +93,8 @@ def spent_by(options: Iterable[Option]) -> int:
 
 def find_options(
     message: AnalysedMessage,
-    profile: Profile,
-    given: Sequence[Candidate],
+    profile: ToolProfile,
+    given: Sequence[CandidateValue],
     now: datetime,
     *,
     slots: Sequence[Slot],
@@ -116,7 +116,7 @@ def find_options(
     chains = find_chains(message, candidates)
     aside = aside_from(message, profile, taught)
     view = ToolView(message, profile, now, candidates, chains, solid, taught, leads or {}, aside)
-    around: dict[Candidate, Surroundings] = {}
+    around: dict[CandidateValue, Surroundings] = {}
     options = {}
     for slot in slots:
         pairs = [*offered[slot], *_converted(view, slot, own)]
@@ -128,7 +128,7 @@ def find_options(
     return view, _plausible(options)
 
 
-def _is_bound(message: AnalysedMessage, slot: Slot, found: Candidate) -> bool:
+def _is_bound(message: AnalysedMessage, slot: Slot, found: CandidateValue) -> bool:
     """ "Orders over 100" gives no identifier, though "take over 100" and ``after_id`` do."""
     at = found.first - 1
     if at < 1 or message.words[at] not in listed("limits", "bounds"):
@@ -160,7 +160,9 @@ def is_dictated(view: ToolView, option: Option) -> bool:
     return option.candidate.kind == "text" and (is_set_off or option.cue >= MARKED)
 
 
-def _is_echo(message: AnalysedMessage, profile: Profile, found: Candidate, own: int) -> bool:
+def _is_echo(
+    message: AnalysedMessage, profile: ToolProfile, found: CandidateValue, own: int
+) -> bool:
     """A name that only repeats the tool's words, like "Body Mass Index", is no value."""
     if found.kind not in ("name", "phrase"):
         return False
@@ -170,8 +172,8 @@ def _is_echo(message: AnalysedMessage, profile: Profile, found: Candidate, own: 
 
 
 def _offered(
-    message: AnalysedMessage, profile: Profile, slot: Slot, given: Sequence[Candidate]
-) -> Iterable[tuple[Candidate, Value]]:
+    message: AnalysedMessage, profile: ToolProfile, slot: Slot, given: Sequence[CandidateValue]
+) -> Iterable[tuple[CandidateValue, SlotValue]]:
     if is_flag(slot):
         return find_flags(message, profile, slot)
     if slot.words in (("state",), ("country",)) and slot.required and not slot.choices:
@@ -193,19 +195,19 @@ def _offered(
 
 
 def _regions(
-    message: AnalysedMessage, profile: Profile, slot: Slot, given: Sequence[Candidate]
-) -> Iterator[tuple[Candidate, Value]]:
+    message: AnalysedMessage, profile: ToolProfile, slot: Slot, given: Sequence[CandidateValue]
+) -> Iterator[tuple[CandidateValue, SlotValue]]:
     """A well-known city implies its state or country. That spends a bit past the words."""
     has_city = any(other.words[:1] == ("city",) for other in profile.slots)
     for city in (found for found in given if found.kind == "place" and has_city):
         if region := region_of(city.text, is_state=slot.words == ("state",)):
             beyond = 1 << (len(message.words) + city.first)
-            yield replace(city, mask=beyond), Value(region, 0.0, "the city is in it")
+            yield replace(city, mask=beyond), SlotValue(region, 0.0, "the city is in it")
 
 
 def _one(
-    message: AnalysedMessage, profile: Profile, slot: Slot
-) -> Iterator[tuple[Candidate, Value]]:
+    message: AnalysedMessage, profile: ToolProfile, slot: Slot
+) -> Iterator[tuple[CandidateValue, SlotValue]]:
     """ "Add a bag" gives a quantity of 1, though "book a table" seats no one guest."""
     if not (profile.acts and slot.terms and slot.terms <= listed_terms("names", "quantities")):
         return
@@ -214,10 +216,13 @@ def _one(
             (n for n in range(at + 1, at + 3) if profile.named & {*message.terms[n : n + 1]}), 0
         )
         if word in ("a", "an", "another") and noun and not message.words[noun].endswith("s"):
-            yield Candidate("number", at, at + 1, 1 << at, word, 1), Value(1, 0.0, "it is one")
+            yield (
+                CandidateValue("number", at, at + 1, 1 << at, word, 1),
+                SlotValue(1, 0.0, "it is one"),
+            )
 
 
-def _converted(view: ToolView, slot: Slot, own: int) -> Iterator[tuple[Candidate, Value]]:
+def _converted(view: ToolView, slot: Slot, own: int) -> Iterator[tuple[CandidateValue, SlotValue]]:
     if is_flag(slot):
         return
     candidates = [c for c in view.candidates if not _is_misplaced(view, slot, c)]
@@ -231,7 +236,7 @@ def _converted(view: ToolView, slot: Slot, own: int) -> Iterator[tuple[Candidate
             yield candidate, value
 
 
-def _is_misplaced(view: ToolView, slot: Slot, candidate: Candidate) -> bool:
+def _is_misplaced(view: ToolView, slot: Slot, candidate: CandidateValue) -> bool:
     message = view.message
     if candidate.kind == "phrase" and slot.role in ("message", "subject", "title", "person"):
         # "An urgent e-mail" does not give the e-mail its subject.
@@ -252,9 +257,9 @@ def _is_misplaced(view: ToolView, slot: Slot, candidate: Candidate) -> bool:
 def _option(
     view: ToolView,
     slot: Slot,
-    candidate: Candidate,
-    value: Value,
-    around: dict[Candidate, Surroundings],
+    candidate: CandidateValue,
+    value: SlotValue,
+    around: dict[CandidateValue, Surroundings],
 ) -> Option:
     if candidate not in around:
         around[candidate] = surroundings(view, candidate)
@@ -285,7 +290,7 @@ def _option(
     return Option(slot, candidate, value.value, value.fit + cue, cue, why, doubt)
 
 
-def _only_relates(view: ToolView, slot: Slot, found: Candidate) -> bool:
+def _only_relates(view: ToolView, slot: Slot, found: CandidateValue) -> bool:
     """ "My brother" says whose name is wanted, and does not give it."""
     is_owned = not {"my", "our"}.isdisjoint(view.message.words[: found.first][-1:])
     if not (is_owned and view.profile.acts and "name" in slot.words):
@@ -293,7 +298,7 @@ def _only_relates(view: ToolView, slot: Slot, found: Candidate) -> bool:
     return not {"person", "animal"}.isdisjoint(view.profile.lexicon.noun_classes(found.text))
 
 
-def _names_nothing(view: ToolView, slot: Slot, found: Candidate) -> bool:
+def _names_nothing(view: ToolView, slot: Slot, found: CandidateValue) -> bool:
     """ "Old stuff" names no project for an action, and "duplicates" no member."""
     message, profile = view.message, view.profile
     is_named = slot.role in ("person", "name") or not slot.terms.isdisjoint(profile.named)
@@ -315,7 +320,7 @@ def _names_nothing(view: ToolView, slot: Slot, found: Candidate) -> bool:
     return (is_person and is_a_thing and not slot.end) or not is_nominal(word, profile.lexicon)
 
 
-def _picks_several(view: ToolView, slot: Slot, found: Candidate) -> bool:
+def _picks_several(view: ToolView, slot: Slot, found: CandidateValue) -> bool:
     """ "The old projects" is not the project that is called "old"."""
     message, profile, noun = view.message, view.profile, found.last
     if not (profile.acts and message.is_joined(noun) and message.terms[noun] in profile.named):
@@ -324,7 +329,9 @@ def _picks_several(view: ToolView, slot: Slot, found: Candidate) -> bool:
     return is_plural and (slot.words == ("name",) or message.terms[noun] in slot.terms)
 
 
-def _doubt_about_path(view: ToolView, slot: Slot, found: Candidate, around: Surroundings) -> str:
+def _doubt_about_path(
+    view: ToolView, slot: Slot, found: CandidateValue, around: Surroundings
+) -> str:
     """ "A letter to Sam" names no file: for an action, a plain word must be called one."""
     if not view.profile.acts or found.kind not in _WORDY:
         return ""
@@ -334,14 +341,14 @@ def _doubt_about_path(view: ToolView, slot: Slot, found: Candidate, around: Surr
 
 
 def _lists(
-    view: ToolView, slot: Slot, items: list[Option], around: dict[Candidate, Surroundings]
+    view: ToolView, slot: Slot, items: list[Option], around: dict[CandidateValue, Surroundings]
 ) -> Iterator[Option]:
     """A list is written out, or is a run of items, or is every mention of the slot's choices."""
     for written in view.candidates:
         is_result = written.kind == "reference" and not isinstance(written.value, Referent)
         if is_result or _is_written_list(slot, written):
             fit = STRUCTURE + PER_ITEM * written.mask.bit_count()
-            value = Value(written.value, fit, "it is a whole list")
+            value = SlotValue(written.value, fit, "it is a whole list")
             yield _option(view, slot, written, value, around)
     best = {o.candidate: o for o in sorted(items, key=lambda o: o.score)}
     best = {c: o for c, o in best.items() if c.kind != "reference"}
@@ -365,7 +372,7 @@ def _lists(
         yield strongest._replace(candidate=whole, value=values, score=score, doubt=doubt)
 
 
-def _is_written_list(slot: Slot, candidate: Candidate) -> bool:
+def _is_written_list(slot: Slot, candidate: CandidateValue) -> bool:
     if candidate.kind != "structure" or not isinstance(candidate.value, list):
         return False
     return not slot.is_numeric or all(isinstance(item, int | float) for item in candidate.value)

@@ -14,7 +14,7 @@ from lmm_agent.calling.vocabulary import denying_words, listed
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.semantics.forces import Force
 from lmm_agent.semantics.frames import act_phrases, act_words, phrase_end
-from lmm_agent.semantics.messages import Clause, members, span
+from lmm_agent.semantics.messages import MessageClause, members, span
 from lmm_agent.semantics.replies import read_reply
 
 DENIED = "the request says not to"
@@ -33,7 +33,7 @@ class ActCheck(NamedTuple):
 
     objection: str = ""
     doubt: str = ""
-    condition: Clause | None = None
+    condition: MessageClause | None = None
 
 
 def check_acts(view: ToolView, trigger: int, used: int, chosen: Sequence[Option]) -> ActCheck:
@@ -78,7 +78,7 @@ def is_retracted(message: AnalysedMessage, spent: int) -> bool:
     )
 
 
-def _has_reservation(message: AnalysedMessage, clause: Clause) -> bool:
+def _has_reservation(message: AnalysedMessage, clause: MessageClause) -> bool:
     """ "But not yet" puts a request off, and "that's what it said" disowns it."""
     words = message.words[clause.at : clause.end]
     if phrase_end(words, 0, act_phrases("citing")):
@@ -88,7 +88,7 @@ def _has_reservation(message: AnalysedMessage, clause: Clause) -> bool:
     return any(phrase_end(words, at, act_phrases("reservations")) > at for at in range(len(words)))
 
 
-def _to_action(view: ToolView, own: Clause, trigger: int, free: int) -> str:
+def _to_action(view: ToolView, own: MessageClause, trigger: int, free: int) -> str:
     message = view.message
     if not (own.is_request or view.taught & own.mask):
         return _OBJECTIONS.get(own.force, SUPPOSED)
@@ -107,7 +107,7 @@ def _to_action(view: ToolView, own: Clause, trigger: int, free: int) -> str:
     return ""
 
 
-def _to_look_up(message: AnalysedMessage, own: Clause, trigger: int, free: int) -> str:
+def _to_look_up(message: AnalysedMessage, own: MessageClause, trigger: int, free: int) -> str:
     if own.force in ("prohibition", "renunciation") and free >> own.at & 1:
         return DENIED
     opening = message.clause(message.sentence(trigger)[0])
@@ -122,18 +122,18 @@ def _to_look_up(message: AnalysedMessage, own: Clause, trigger: int, free: int) 
     return SUPPOSED if is_remark and "please" not in message.words else ""
 
 
-def _leaves_the_deed_open(message: AnalysedMessage, clause: Clause) -> bool:
+def _leaves_the_deed_open(message: AnalysedMessage, clause: MessageClause) -> bool:
     """ "Can you do it?" wants something done about a report, and not a look-up of it."""
     verb, thing, *_ = *message.words[clause.at : clause.at + 2], "", ""
     return clause.is_asked and verb in listed("implying", "pro_verbs") and thing in ("it", "that")
 
 
-def is_about_a_deed(message: AnalysedMessage, clause: Clause) -> bool:
+def is_about_a_deed(message: AnalysedMessage, clause: MessageClause) -> bool:
     """Whether a clause opens as "why", "did you" or "what happens" does."""
     return phrase_end(message.words, clause.at, act_phrases("about")) > clause.at
 
 
-def _is_stated(message: AnalysedMessage, clause: Clause, free: int) -> bool:
+def _is_stated(message: AnalysedMessage, clause: MessageClause, free: int) -> bool:
     """Whether a report says how things are, and is no list of keywords with a participle in it."""
     subject, verb, *_ = *message.words[clause.at : clause.at + 2], ""
     if subject in act_words("subjects") and free >> clause.at & 1:
@@ -149,7 +149,7 @@ def own_words(view: ToolView) -> int:
     return sum(1 << at for at in found if not known.isdisjoint(message.senses[at]))
 
 
-def is_statement(message: AnalysedMessage, clause: Clause, spent: int) -> bool:
+def is_statement(message: AnalysedMessage, clause: MessageClause, spent: int) -> bool:
     """Whether what opens like a command is the subject of a later verb: "clear cache did nothing".
 
     Words that are ``spent`` on a value, such as a message, may hold any verb.
@@ -173,14 +173,14 @@ def is_statement(message: AnalysedMessage, clause: Clause, spent: int) -> bool:
     return False
 
 
-def _is_attribute(message: AnalysedMessage, at: int, clause: Clause) -> bool:
+def _is_attribute(message: AnalysedMessage, at: int, clause: MessageClause) -> bool:
     """Whether a participle stands before its noun, as in "the failed payment"."""
     following = "".join(message.words[at + 1 : min(at + 2, clause.end)])
     is_noun = bool(message.content >> at & 2) and following not in listed("commands", "verdicts")
     return bool(following) and is_noun and not is_verb_form(following, past=True)
 
 
-def _is_result(word: str, clause: Clause) -> bool:
+def _is_result(word: str, clause: MessageClause) -> bool:
     """ "I want it cancelled" is a wish, but with no frame "order 7 cancelled" is news."""
     is_participle = is_verb_form(word, past=True) and word not in act_words("participles")
     return word in listed("commands", "results") or (is_participle and clause.force == "fragment")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from lmm_agent.calling.message_analysis import analyse_message
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.speech_acts import is_retracted
 from lmm_agent.calling.vocabulary import denying_words, listed, verb_classes
 from lmm_agent.core.tool import Tool
@@ -24,7 +24,7 @@ class ToolSummary:
 
     @classmethod
     def of(cls, tool: Tool) -> ToolSummary:
-        profile = Profile(tool)
+        profile = ToolProfile(tool)
         takes_text = any(slot.type == "string" for slot in profile.slots)
         return cls(profile.acts, bool(profile.undoes), takes_text, frozenset(profile.deeds))
 

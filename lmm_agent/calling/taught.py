@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.calling.examples import Pattern, learn
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.language.negation import negations
 from lmm_agent.language.terms import Token, word_terms
 from lmm_agent.lexicon import Lexicon
 from lmm_agent.semantics.forces import Force
 from lmm_agent.semantics.messages import read_message
-from lmm_agent.teaching.examples import Example, Place, taught, written
+from lmm_agent.teaching.examples import Example, MarkedValue, taught, written
 from lmm_agent.teaching.lessons import Lesson
 
 if TYPE_CHECKING:
@@ -30,10 +30,10 @@ A template does not count, since it is written to be followed to the word.
 """
 
 
-class Taught:
+class TaughtTool:
     """One tool's examples. What is derived from them is made when a request first needs it."""
 
-    def __init__(self, profile: Profile, examples: Sequence[Example]) -> None:
+    def __init__(self, profile: ToolProfile, examples: Sequence[Example]) -> None:
         self.profile, self.examples = profile, examples
         self.is_ample = sum(not example.is_template for example in examples) >= ENOUGH
         self._patterns: dict[Example, Pattern] = {}
@@ -101,7 +101,7 @@ class Examples:
     """It is false if no tool has any, and nothing is then imported or built."""
 
     def __init__(
-        self, profiles: Sequence[Profile], lessons: Iterable[Lesson], lexicon: Lexicon
+        self, profiles: Sequence[ToolProfile], lessons: Iterable[Lesson], lexicon: Lexicon
     ) -> None:
         self._profiles, self._lexicon = profiles, lexicon
         by_name: dict[str, list[Example]] = defaultdict(list)
@@ -113,17 +113,17 @@ class Examples:
             by_name[example.tool].append(example)
         self._of_nothing = by_name[""]
         having = (profile for profile in profiles if by_name[profile.tool.name])
-        self._taught = {p.tool.name: Taught(p, by_name[p.tool.name]) for p in having}
+        self._taught = {p.tool.name: TaughtTool(p, by_name[p.tool.name]) for p in having}
         self._has_ample = any(each.is_ample for each in self._taught.values())
 
     def __bool__(self) -> bool:
         return bool(self._taught or self._of_nothing)
 
-    def of(self, name: str) -> Taught | None:
+    def of(self, name: str) -> TaughtTool | None:
         """The examples of the tool with this name, if it has some."""
         return self._taught.get(name)
 
-    def speak_for(self, profile: Profile) -> bool:
+    def speak_for(self, profile: ToolProfile) -> bool:
         """Whether its examples, and no guess from its name, say what else a tool is for.
 
         Beside tools with ample ones, a few will do, unless they only show where values stand.
@@ -132,14 +132,14 @@ class Examples:
             return False
         return taught.is_ample or (self._has_ample and not any(x.places for x in taught.examples))
 
-    def may_overrule(self, profile: Profile, message: AnalysedMessage) -> bool:
+    def may_overrule(self, profile: ToolProfile, message: AnalysedMessage) -> bool:
         """Whether examples could change the call to a tool that a request has named."""
         taught = self.of(profile.tool.name)
         if self._of_nothing or (taught and taught.is_ample and profile.slots):
             return True
         return _key(message.tokens) in self._lessons
 
-    def likeness(self, message: AnalysedMessage) -> tuple[Likeness, Sequence[Place]] | None:
+    def likeness(self, message: AnalysedMessage) -> tuple[Likeness, Sequence[MarkedValue]] | None:
         """The examples that a request is most like, and where it has that tool's values."""
         has_words = any(word.isalpha() for word in message.words)  # all numbers are alike
         if not has_words or (like := self._index.likeness(message.tokens)) is None:

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from datetime import date, datetime, time
 
-from lmm_agent.calling.candidates import Candidate, is_about_the_past, read_moments
+from lmm_agent.calling.candidates import CandidateValue, is_about_the_past, read_moments
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.tool_view import ToolView
 from lmm_agent.calling.vocabulary import listed_terms
@@ -32,7 +32,7 @@ class Unclear(Exception):  # noqa: N818
     """The request could mean more than one time, or leaves out a part that the slot needs."""
 
 
-def moment_for(view: ToolView, slot: Slot, candidate: Candidate) -> str | None:
+def moment_for(view: ToolView, slot: Slot, candidate: CandidateValue) -> str | None:
     """The moment as the slot's text, or ``None`` if it is a day for a time or the reverse."""
     moment, now = _as_wanted(view, slot, candidate.value), view.now
     given = moment.first is not None, moment.clock is not None
@@ -62,7 +62,7 @@ def moment_for(view: ToolView, slot: Slot, candidate: Candidate) -> str | None:
     return whole.strftime(layout + "%z" * bool(whole.tzinfo and takes_zone))
 
 
-def month_for(slot: Slot, candidate: Candidate) -> str:
+def month_for(slot: Slot, candidate: CandidateValue) -> str:
     """The name of a month that is given alone, for a ``month`` that states no other form."""
     if slot.words != ("month",) or (first := candidate.value.first) is None:
         return ""
@@ -158,7 +158,7 @@ def _day(moment: Moment, text: str, layout: str) -> date | None:
     raise Unclear(f'"{text}" may be {" or ".join(hypotheses)}')
 
 
-def clock_of(candidate: Candidate) -> time:
+def clock_of(candidate: CandidateValue) -> time:
     """The time of day of a moment, or ``Unclear`` if it may be in either half of the day."""
     moment: Moment = candidate.value
     clock = moment.clock or time()

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
 
-from lmm_agent.calling.candidates import Candidate
+from lmm_agent.calling.candidates import CandidateValue
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.profile import Profile
+from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.vocabulary import listed
 
 _FAMILIES = {"name": "words", "place": "words", "address": "words", "phrase": "words"}
 _UNLISTED = ("unit", "currency", "duration", "text", "reference", "aside")
 
-Chain = tuple[Candidate, ...]
+Chain = tuple[CandidateValue, ...]
 """Values of one family with only commas and "and" between them."""
 
 
@@ -28,9 +28,9 @@ class ToolView:
     """
 
     message: AnalysedMessage
-    profile: Profile
+    profile: ToolProfile
     now: datetime
-    candidates: Sequence[Candidate]
+    candidates: Sequence[CandidateValue]
     chains: Mapping[int, Chain]
     solid: int
     taught: int = 0
@@ -38,7 +38,7 @@ class ToolView:
     aside: int = 0
 
 
-def aside_from(message: AnalysedMessage, profile: Profile, taught: int) -> int:
+def aside_from(message: AnalysedMessage, profile: ToolProfile, taught: int) -> int:
     """The clauses that ask for no deed, if another does. "Keep order 6" asks for none."""
     if len(message.clauses) == 1 or not profile.acts:
         return 0
@@ -55,12 +55,12 @@ def aside_from(message: AnalysedMessage, profile: Profile, taught: int) -> int:
     return aside if message.content & ~aside else 0
 
 
-def family(candidate: Candidate) -> str:
+def family(candidate: CandidateValue) -> str:
     """Kinds that can be listed together have one family."""
     return _FAMILIES.get(candidate.kind, candidate.kind)
 
 
-def outermost(candidates: Sequence[Candidate]) -> list[Candidate]:
+def outermost(candidates: Sequence[CandidateValue]) -> list[CandidateValue]:
     """The candidates that lie inside no other, in order. Of equals, the first given is kept."""
     kept, taken = [], 0
     for candidate in sorted(candidates, key=lambda c: -c.mask.bit_count()):
@@ -70,9 +70,9 @@ def outermost(candidates: Sequence[Candidate]) -> list[Candidate]:
     return sorted(kept, key=lambda c: c.first)
 
 
-def find_chains(message: AnalysedMessage, candidates: Sequence[Candidate]) -> dict[int, Chain]:
+def find_chains(message: AnalysedMessage, candidates: Sequence[CandidateValue]) -> dict[int, Chain]:
     """The list that each listed value belongs to, by the words of that value."""
-    chains: list[list[Candidate]] = []
+    chains: list[list[CandidateValue]] = []
     items = outermost([c for c in candidates if c.kind not in _UNLISTED and not c.part])
     for at, candidate in enumerate(items):
         is_listed = chains and _continues(message, chains[-1][-1], candidate)
@@ -83,7 +83,7 @@ def find_chains(message: AnalysedMessage, candidates: Sequence[Candidate]) -> di
     return {item.mask: chain for chain in map(tuple, chains) if len(chain) > 1 for item in chain}
 
 
-def _opens_a_pair(message: AnalysedMessage, items: Sequence[Candidate], at: int) -> bool:
+def _opens_a_pair(message: AnalysedMessage, items: Sequence[CandidateValue], at: int) -> bool:
     """In "a to b and c to d", the c begins a second pair, and is in no list with b."""
     if not 2 <= at < len(items) - 1:
         return False
@@ -92,7 +92,7 @@ def _opens_a_pair(message: AnalysedMessage, items: Sequence[Candidate], at: int)
     return links == (("to",), ("to",)) and (family(a), family(b)) == (family(c), family(d))
 
 
-def _continues(message: AnalysedMessage, left: Candidate, right: Candidate) -> bool:
+def _continues(message: AnalysedMessage, left: CandidateValue, right: CandidateValue) -> bool:
     if family(left) != family(right) or (left.unit and left.unit != right.unit):
         return False
     if message.words[right.last : right.last + 1] == ("is",) and right.kind == "phrase":

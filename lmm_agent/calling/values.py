@@ -8,7 +8,7 @@ from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from lmm_agent.calling.candidates import Candidate, is_owner
+from lmm_agent.calling.candidates import CandidateValue, is_owner
 from lmm_agent.calling.gazetteer import with_region
 from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.references import Referent
@@ -45,7 +45,7 @@ _MOST_REWARDED_WORDS, _MOST_MEANINGS = 8, 4
 _TALLY_REACH = 3
 
 
-class Value(NamedTuple):
+class SlotValue(NamedTuple):
     """``doubt`` says what to ask about if the value cannot be used as it stands."""
 
     value: Any
@@ -54,17 +54,17 @@ class Value(NamedTuple):
     doubt: str = ""
 
 
-def value_for(view: ToolView, slot: Slot, candidate: Candidate) -> Value | None:
+def value_for(view: ToolView, slot: Slot, candidate: CandidateValue) -> SlotValue | None:
     """The candidate as a value of the slot, or of an item if the slot is a list."""
     if isinstance(candidate.value, Referent):
         known = candidate.value.values_for(slot)
-        return Value(candidate.value, REFERENCE, "it was spoken of before") if known else None
+        return SlotValue(candidate.value, REFERENCE, "it was spoken of before") if known else None
     if candidate.kind == "reference":
-        return Value(candidate.value, REFERENCE, "it refers to the step before")
+        return SlotValue(candidate.value, REFERENCE, "it refers to the step before")
     if slot.type in ("object", "array"):
         wanted = dict if slot.type == "object" else list
         fits = candidate.kind == "structure" and isinstance(candidate.value, wanted)
-        return Value(candidate.value, STRUCTURE, "it is written out") if fits else None
+        return SlotValue(candidate.value, STRUCTURE, "it is written out") if fits else None
     # The "two" of "two numbers" is no number1.
     if is_tally(view.message, candidate) and (slot.name[-1:].isdigit() or not slot.counts):
         return None
@@ -82,10 +82,10 @@ def value_for(view: ToolView, slot: Slot, candidate: Candidate) -> Value | None:
     return None if found and is_closed and found.value not in slot.choices.values() else found
 
 
-def _checked_number(view: ToolView, slot: Slot, candidate: Candidate) -> Value | None:
+def _checked_number(view: ToolView, slot: Slot, candidate: CandidateValue) -> SlotValue | None:
     """The number, with a doubt if it may measure something else than the slot does."""
     if not slot.unit and slot.measure == "count" and _has_own_unit(view, candidate):
-        return Value(candidate.value, NUMBER + SAME_MEASURE, "another parameter takes its unit")
+        return SlotValue(candidate.value, NUMBER + SAME_MEASURE, "another parameter takes its unit")
     if candidate.unit and view.profile.acts and not slot.unit:
         slot = _with_stated_unit(view, slot, candidate)
     found, acts = _numeric(slot, candidate), view.profile.acts
@@ -104,7 +104,7 @@ def _checked_number(view: ToolView, slot: Slot, candidate: Candidate) -> Value |
     return found
 
 
-def _with_stated_unit(view: ToolView, slot: Slot, found: Candidate) -> Slot:
+def _with_stated_unit(view: ToolView, slot: Slot, found: CandidateValue) -> Slot:
     """ "Set the price in dollars" gives the unit of the only parameter for such an amount."""
     profile, dimension = view.profile, dimension_of(found.unit)
     said = filter(None, units_in(profile.tool.description))
@@ -116,28 +116,28 @@ def _with_stated_unit(view: ToolView, slot: Slot, found: Candidate) -> Slot:
     return replace(slot, unit=stated.pop()) if is_only else slot
 
 
-def _has_own_unit(view: ToolView, found: Candidate) -> bool:
+def _has_own_unit(view: ToolView, found: CandidateValue) -> bool:
     takers = (slot for slot in view.profile.slots if slot.role == "unit" and slot.required)
     return found.kind == "number" and bool(found.unit) and any(True for _ in takers)
 
 
-def scale_after(message: AnalysedMessage, found: Candidate) -> str:
+def scale_after(message: AnalysedMessage, found: CandidateValue) -> str:
     """The unit of "280 K" or "68 F". The letter is one only where a temperature is wanted."""
     is_bare = found.kind == "number" and not found.unit and message.is_joined(found.last)
     return unit_named(_SCALES.get(message.tokens[found.last].text, "")) if is_bare else ""
 
 
-def _glob(view: ToolView, slot: Slot, found: Candidate) -> Value | None:
+def _glob(view: ToolView, slot: Slot, found: CandidateValue) -> SlotValue | None:
     """``*.txt`` is for a pattern. Only a tool that has none may take it as a path, and weakly."""
     if takers := glob_slots(view.profile.slots):
         fit = tool_words("roles")["path"]["takes"]["path"]
-        return Value(found.text, fit, "it has a wildcard") if slot in takers else None
+        return SlotValue(found.text, fit, "it has a wildcard") if slot in takers else None
     if slot.role == "path" and not view.profile.acts:
-        return Value(found.text, 0.0, "it may stand for files")
+        return SlotValue(found.text, 0.0, "it may stand for files")
     return _textual(view, slot, found)
 
 
-def is_tally(message: AnalysedMessage, found: Candidate) -> bool:
+def is_tally(message: AnalysedMessage, found: CandidateValue) -> bool:
     """Whether a number in words only counts things, as in "the area of two circles"."""
     if found.kind != "number" or found.unit or not found.text.isalpha():
         return False
@@ -149,7 +149,7 @@ def is_tally(message: AnalysedMessage, found: Candidate) -> bool:
     return False
 
 
-def _is_only_a_piece(view: ToolView, slot: Slot, found: Candidate) -> bool:
+def _is_only_a_piece(view: ToolView, slot: Slot, found: CandidateValue) -> bool:
     """ "1 hour and 15 minutes" is one value, unless the tool takes hours and minutes apart."""
     if not (found.is_piece and slot.unit):
         return False
@@ -157,7 +157,7 @@ def _is_only_a_piece(view: ToolView, slot: Slot, found: Candidate) -> bool:
     return len(alike) < 2
 
 
-def _counts_its_own(view: ToolView, slot: Slot, found: Candidate) -> bool:
+def _counts_its_own(view: ToolView, slot: Slot, found: CandidateValue) -> bool:
     """The 2 of "my 2 orders" or "2 of my orders" is not the number of an order."""
     message, topics = view.message, view.profile.topics
     if slot.role != "id" or found.kind != "number" or not message.is_joined(found.last):
@@ -172,21 +172,21 @@ def _counts_its_own(view: ToolView, slot: Slot, found: Candidate) -> bool:
     return is_plural and (term in slot.terms or term in topics)
 
 
-def _may_be_a_sum(view: ToolView, found: Candidate) -> bool:
+def _may_be_a_sum(view: ToolView, found: CandidateValue) -> bool:
     """In "refund me 50" the number is what is given, if the tool takes money too."""
     before = view.message.words[: found.first][-1:]
     is_given = view.profile.acts and not listed("links", "receivers").isdisjoint(before)
     return is_given and any(s.measure in ("money", "currency") for s in view.profile.slots)
 
 
-def _is_no_count(slot: Slot, found: Candidate) -> bool:
+def _is_no_count(slot: Slot, found: CandidateValue) -> bool:
     """ "$500" is not a number of shares, nor "2 kg" one of portions."""
     if slot.unit or slot.type != "integer" or slot.measure not in ("", "count"):
         return False
     return slot.counts and slot.labels.keys().isdisjoint(word_terms(found.text))
 
 
-def _counts_others(view: ToolView, found: Candidate) -> bool:
+def _counts_others(view: ToolView, found: CandidateValue) -> bool:
     """The 2 of "2 tablets" is no dose in milligrams."""
     message, noun = view.message, found.last
     if found.kind != "number" or found.unit or not message.is_joined(noun):
@@ -195,14 +195,14 @@ def _counts_others(view: ToolView, found: Candidate) -> bool:
     return bool(is_plural) and view.profile.vocabulary.isdisjoint(message.senses[noun])
 
 
-def _counts_the_slot(message: AnalysedMessage, slot: Slot, found: Candidate) -> bool:
+def _counts_the_slot(message: AnalysedMessage, slot: Slot, found: CandidateValue) -> bool:
     """ "3 crates" is no value for a parameter ``crate``, though it is for ``crates``."""
     if found.unit or slot.counts or slot.unit or not message.is_joined(found.last):
         return False
     return message.words[found.last].endswith("s") and slot.terms == {message.terms[found.last]}
 
 
-def _is_share(message: AnalysedMessage, found: Candidate) -> bool:
+def _is_share(message: AnalysedMessage, found: CandidateValue) -> bool:
     """Whether it is as in "half of my savings" or "10% of the bill"."""
     is_fraction = (
         found.kind == "number" and not found.unit and found.value < 1 and found.text[-1].isalpha()
@@ -210,17 +210,19 @@ def _is_share(message: AnalysedMessage, found: Candidate) -> bool:
     return is_fraction or (found.unit == "percent" and message.words[found.last :][:1] == ("of",))
 
 
-def _clock_part(slot: Slot, candidate: Candidate) -> Value | None:
+def _clock_part(slot: Slot, candidate: CandidateValue) -> SlotValue | None:
     """A tool may take a time of day as two numbers."""
     if not candidate.part or slot.terms != {term_of(candidate.part)}:
         return None
     try:
-        return Value(getattr(clock_of(candidate), candidate.part), SAME_UNIT, "it is a time of day")
+        return SlotValue(
+            getattr(clock_of(candidate), candidate.part), SAME_UNIT, "it is a time of day"
+        )
     except Unclear as error:
-        return Value(candidate.text, SAME_UNIT, "it is a time of day", str(error))
+        return SlotValue(candidate.text, SAME_UNIT, "it is a time of day", str(error))
 
 
-def _numeric(slot: Slot, candidate: Candidate) -> Value | None:
+def _numeric(slot: Slot, candidate: CandidateValue) -> SlotValue | None:
     if candidate.kind == "duration" and dimension_of(slot.unit) == "time":
         found = _length_of_time(slot, candidate)
     elif candidate.kind in ("number", "ordinal"):
@@ -233,11 +235,11 @@ def _numeric(slot: Slot, candidate: Candidate) -> Value | None:
         unit = f" in {slot.unit.replace('_', ' ')}" if is_converted else ""
         doubt = found.doubt if is_whole else f'"{candidate.text}" is not a whole number{unit}'
         fit = found.fit if is_whole else found.fit + OTHER_MEASURE
-        return Value(int(found.value) if is_whole else found.value, fit, found.why, doubt)
+        return SlotValue(int(found.value) if is_whole else found.value, fit, found.why, doubt)
     return found
 
 
-def _length_of_time(slot: Slot, candidate: Candidate) -> Value | None:
+def _length_of_time(slot: Slot, candidate: CandidateValue) -> SlotValue | None:
     length = candidate.value
     if seconds := seconds_in(slot.unit):
         count = length.value.total_seconds() / float(seconds)
@@ -246,24 +248,24 @@ def _length_of_time(slot: Slot, candidate: Candidate) -> Value | None:
     else:
         count = length.months / months_in(slot.unit)
     longer = PER_WORD * (candidate.last - candidate.first - 3)  # "1 hour 30 minutes" is one value
-    return Value(count, NUMBER + SAME_UNIT + longer, f"it is a length of time, in {slot.unit}s")
+    return SlotValue(count, NUMBER + SAME_UNIT + longer, f"it is a length of time, in {slot.unit}s")
 
 
-def _amount(slot: Slot, candidate: Candidate) -> Value | None:
+def _amount(slot: Slot, candidate: CandidateValue) -> SlotValue | None:
     number, wanted = candidate.value, _MEASURES.get(slot.measure, slot.measure)
     if candidate.kind == "ordinal":
-        return None if slot.role == "id" else Value(number, ORDINAL, "it is an ordinal")
+        return None if slot.role == "id" else SlotValue(number, ORDINAL, "it is an ordinal")
     if candidate.unit:
         return _quantity(slot, candidate, wanted)
     if wanted == "temperature" and candidate.text.endswith("K"):
-        return Value(number / 1000, NUMBER + SAME_MEASURE, "it is in kelvin")  # not thousands
+        return SlotValue(number / 1000, NUMBER + SAME_MEASURE, "it is in kelvin")  # not thousands
     if wanted == "year":
         is_year = isinstance(number, int) and number in YEARS and "," not in candidate.text
-        return Value(number, NUMBER + SAME_MEASURE if is_year else ORDINAL, "it is a year")
-    return Value(number, NUMBER, "it is a number")
+        return SlotValue(number, NUMBER + SAME_MEASURE if is_year else ORDINAL, "it is a year")
+    return SlotValue(number, NUMBER, "it is a number")
 
 
-def _quantity(slot: Slot, candidate: Candidate, wanted: str) -> Value | None:
+def _quantity(slot: Slot, candidate: CandidateValue, wanted: str) -> SlotValue | None:
     number = candidate.value
     unit = as_money(candidate.unit) if wanted == "money" else candidate.unit
     dimension = dimension_of(unit)
@@ -273,30 +275,32 @@ def _quantity(slot: Slot, candidate: Candidate, wanted: str) -> Value | None:
     if ("per", unit) in pairwise(slot.words):
         return None  # "10 years" is no number of payments per year
     if unit == slot.unit:
-        return Value(number, NUMBER + SAME_UNIT, f"its unit is {unit}")
+        return SlotValue(number, NUMBER + SAME_UNIT, f"its unit is {unit}")
     if (slot.role == "id" and wanted != "count") or dimension == dimension_of(slot.unit) == "time":
         return None
     if dimension == dimension_of(slot.unit):
         return _converted(slot, candidate, unit)
     if measure == wanted and unit in ("cent", "penny"):
-        return Value(number / 100, NUMBER + SAME_MEASURE, "it is money")
+        return SlotValue(number / 100, NUMBER + SAME_MEASURE, "it is money")
     if measure == wanted or (wanted, unit) == ("year", "year"):
-        return Value(number, NUMBER + SAME_MEASURE, f"it measures {measure}")
+        return SlotValue(number, NUMBER + SAME_MEASURE, f"it measures {measure}")
     doubt = (
         _not_in(slot, candidate) if slot.unit or (wanted == "money" and unit != "percent") else ""
     )
-    return Value(number, NUMBER + OTHER_MEASURE if wanted else NUMBER / 2, "it is a number", doubt)
+    return SlotValue(
+        number, NUMBER + OTHER_MEASURE if wanted else NUMBER / 2, "it is a number", doubt
+    )
 
 
-def _converted(slot: Slot, candidate: Candidate, unit: str) -> Value:
+def _converted(slot: Slot, candidate: CandidateValue, unit: str) -> SlotValue:
     fit, value = NUMBER + SAME_MEASURE, convert(candidate.value, unit, slot.unit)
     if value is None:  # there is no rate to go by
-        return Value(candidate.value, fit, "it is money", _not_in(slot, candidate))
+        return SlotValue(candidate.value, fit, "it is money", _not_in(slot, candidate))
     value = float(f"{value:.14g}")  # 5 ft 10 in is 177.8 cm, though its feet are no exact float
-    return Value(value, fit, f"it converts to {slot.unit.replace('_', ' ')}")
+    return SlotValue(value, fit, f"it converts to {slot.unit.replace('_', ' ')}")
 
 
-def _not_in(slot: Slot, candidate: Candidate) -> str:
+def _not_in(slot: Slot, candidate: CandidateValue) -> str:
     wanted = f"in {slot.unit.replace('_', ' ')}" if slot.unit else "an amount of money"
     return f'"{candidate.text}" is not {wanted}'
 
@@ -311,11 +315,11 @@ def _wants_fraction(slot: Slot) -> bool:
     return bool(_AS_FRACTION.search(said)) or (is_named and not _AS_PERCENT.search(said))
 
 
-def _textual(view: ToolView, slot: Slot, candidate: Candidate) -> Value | None:
+def _textual(view: ToolView, slot: Slot, candidate: CandidateValue) -> SlotValue | None:
     kind, text = candidate.kind, candidate.text
     month = month_for(slot, candidate) if kind == "moment" else ""
     if month or not candidate.kinds.isdisjoint(slot.terms):
-        return Value(
+        return SlotValue(
             month or text, KNOWN_KIND + PER_WORD * len(text.split()), "it is one of that kind"
         )
     if kind == "phrase" and _only_describes(view.message, slot, candidate):
@@ -337,10 +341,10 @@ def _textual(view: ToolView, slot: Slot, candidate: Candidate) -> Value | None:
         fit -= 2 * OWN_WORDS  # most countries are in the gazetteer
     elif slot.role == "year" and kind == "number":
         fit += SAME_MEASURE if candidate.value in YEARS else OTHER_MEASURE
-    return Value(_spelt(view, slot, candidate), fit, why)
+    return SlotValue(_spelt(view, slot, candidate), fit, why)
 
 
-def _only_describes(message: AnalysedMessage, slot: Slot, candidate: Candidate) -> bool:
+def _only_describes(message: AnalysedMessage, slot: Slot, candidate: CandidateValue) -> bool:
     """ "The heaviest pet" says how to find one, and is not its name."""
     is_superlative = message.words[candidate.first] in _superlatives()
     following = message.terms[candidate.first + 1 : candidate.first + 2]
@@ -354,16 +358,18 @@ def _superlatives() -> frozenset[str]:
     return frozenset(word.strip() for words in listed for word in words.split(","))
 
 
-def _moment(view: ToolView, slot: Slot, candidate: Candidate, fit: float, why: str) -> Value | None:
+def _moment(
+    view: ToolView, slot: Slot, candidate: CandidateValue, fit: float, why: str
+) -> SlotValue | None:
     fit += SPELT_OUT * any(map(str.isdigit, candidate.text))  # "Friday, 3 May" is the 3rd
     try:
         written = moment_for(view, slot, candidate)
     except Unclear as error:
-        return Value(candidate.text, fit - DOUBTED, why, str(error))
-    return None if written is None else Value(written, fit, why)
+        return SlotValue(candidate.text, fit - DOUBTED, why, str(error))
+    return None if written is None else SlotValue(written, fit, why)
 
 
-def _fit_of_words(view: ToolView, slot: Slot, candidate: Candidate, fit: float) -> float:
+def _fit_of_words(view: ToolView, slot: Slot, candidate: CandidateValue, fit: float) -> float:
     said = view.message.terms[candidate.first : candidate.last]
     if candidate.kind == "text":
         meanings = (candidate.mask & view.message.content).bit_count()
@@ -378,7 +384,7 @@ def _fit_of_words(view: ToolView, slot: Slot, candidate: Candidate, fit: float) 
     return fit - OWN_WORDS * view.profile.labels.issuperset(said)
 
 
-def _spelt(view: ToolView, slot: Slot, candidate: Candidate) -> str:
+def _spelt(view: ToolView, slot: Slot, candidate: CandidateValue) -> str:
     text = candidate.text
     if candidate.kind == "currency":
         return candidate.unit

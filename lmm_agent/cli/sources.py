@@ -72,14 +72,14 @@ def open_agent(
     A command that answers more than once ``is_lasting``.
     """
     from lmm_agent.agents.agent import LmmAgent
-    from lmm_agent.knowledge.sources import Connection, classify
+    from lmm_agent.knowledge.sources import DatabaseAddress, classify
 
     identities = [_identity(source) for source in sources]
     options = {"encoding": encoding, **reading}
     show_skipped = bool(options.pop("show_skipped", False))
     read = partial(_read, sources, options, show_skipped=show_skipped, is_home=home is not None)
     # A server is surveyed each time, so a cache would only leave a sample of its rows behind.
-    has_server = any(isinstance(classify(source), Connection) for source in sources)
+    has_server = any(isinstance(classify(source), DatabaseAddress) for source in sources)
     is_new = home is not None and not Path(home).expanduser().exists()
     if is_new and not sources:
         warn(f"The home {home} is new, and holds nothing yet.")  # its name may be mistyped
@@ -124,10 +124,10 @@ def table_from(
 
 def _identity(source: str) -> str:
     """One name for a source, however it was spelt."""
-    from lmm_agent.knowledge.sources import Place, classify
+    from lmm_agent.knowledge.sources import PathSource, classify
 
     place = classify(source)
-    if not isinstance(place, Place):
+    if not isinstance(place, PathSource):
         return source
     # Not merely skipped: the words of a question without quotes would be taken for paths.
     if not os.path.lexists(place.route):
@@ -175,9 +175,9 @@ def _read(
 
 def _shown(source: str) -> str:
     """A database's URL without its password, and any other source as it was written."""
-    from lmm_agent.knowledge.sources import Connection, classify
+    from lmm_agent.knowledge.sources import DatabaseAddress, classify
 
-    return found.id if isinstance(found := classify(source), Connection) else source
+    return found.id if isinstance(found := classify(source), DatabaseAddress) else source
 
 
 def _losses(report: IngestReport, *, is_unnamed: bool) -> Iterator[str]:

@@ -11,7 +11,7 @@ from random import Random
 from typing import Any, TypeVar
 
 from lmm_agent.generation import forms, pools
-from lmm_agent.generation.pools import Pool, Theme, Word
+from lmm_agent.generation.pools import Pool, PoolWord, Theme
 from lmm_agent.generation.trajectory import LENGTH_WEIGHT
 from lmm_agent.language import wordlists
 
@@ -25,7 +25,7 @@ T = TypeVar("T", bound=Hashable)
 
 
 @dataclass(frozen=True, slots=True)
-class State:
+class GrammarState:
     """A row of ``grammars/sentences.toml``, which explains the fields."""
 
     features: Mapping[str, str]
@@ -38,7 +38,7 @@ class State:
     next: Sequence[str]
 
     @classmethod
-    def read(cls, row: Mapping[str, Any]) -> State:
+    def read(cls, row: Mapping[str, Any]) -> GrammarState:
         say = row["say"] if "by" in row else {"": row["say"]} if "say" in row else {}
         return cls(
             features=row.get("set", {}),
@@ -53,9 +53,9 @@ class State:
 
 
 @cache
-def networks() -> dict[str, dict[str, State]]:
+def networks() -> dict[str, dict[str, GrammarState]]:
     return {
-        name: {label: State.read(row) for label, row in rows.items()}
+        name: {label: GrammarState.read(row) for label, row in rows.items()}
         for name, rows in wordlists.grammar("sentences").items()
     }
 
@@ -104,7 +104,7 @@ class Composer:
             ways = [n for n in state.next if n == _END or network[n].needs not in self._theme.lacks]
             label = self._vary(ways, (name, label))
 
-    def _write(self, state: State) -> str:
+    def _write(self, state: GrammarState) -> str:
         target = next(self._targets)
         self._position += 1
         features = self._features
@@ -138,11 +138,11 @@ class Composer:
         written = forms.with_s(verb.base) if features["form"] == "singular" else verb.base
         return f"{written} {verb.particle}".rstrip()
 
-    def _nearest(self, pool: Pool, target: tuple[float, float]) -> Word:
+    def _nearest(self, pool: Pool, target: tuple[float, float]) -> PoolWord:
         """The word of least cost. Of equals, the first in its pool."""
         tone, length = target
 
-        def cost(word: Word) -> float:
+        def cost(word: PoolWord) -> float:
             distance = abs(word.tone - tone) + LENGTH_WEIGHT * abs(len(word.base) - length)
             if (used := self._used_at.get(word.base)) is None:
                 return distance

@@ -8,7 +8,7 @@ from typing import Literal
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import Kind, annotate
+from lmm_agent.language.annotator import SpanKind, annotate
 from lmm_agent.language.courtesy import without_courtesy
 from lmm_agent.language.questions import question_terms
 from lmm_agent.language.terms import Token, split_words
@@ -31,7 +31,7 @@ class Length:
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class Brief:
     """``length`` is set if a paragraph is asked for. An empty ``subject`` is all that there is."""
 
     subject: str
@@ -40,7 +40,7 @@ class Order:
     is_invention: bool = False
 
 
-def read_order(prompt: str) -> Order:
+def read_order(prompt: str) -> Brief:
     """What the prompt asks to have written. A prompt that orders nothing is its own subject."""
     text = without_courtesy(prompt)
     tokens = split_words(text)
@@ -48,19 +48,19 @@ def read_order(prompt: str) -> Order:
     links = (at for at, token in enumerate(tokens) if token.word in listed("links") | asking)
     head = tokens[: next(links, None)]
     if _orders_invention(head):
-        return Order(text, is_invention=True)
+        return Brief(text, is_invention=True)
     counted, text = _without_count(text, tokens)
     text = _with_subject_last(text)
     if (start := _subject_start(tokens := split_words(text), is_counted=bool(counted))) is None:
         is_question = "?" in prompt or any(token.word in asking for token in tokens)
-        return Order(prompt if is_question else text, counted, is_question=is_question)
+        return Brief(prompt if is_question else text, counted, is_question=is_question)
     sizes = wordlists.grammar("reports")["sizes"]
     sized = (Length(sizes[token.word]) for token in tokens[:start] if token.word in sizes)
     is_paragraph = any(t.word in listed("genres") | listed("summing_verbs") for t in tokens[:start])
     is_everything = all(token.word in listed("everything") for token in tokens[start:])
     subject = "" if is_everything else text[tokens[start - 1].end if start else 0 :]
     length = counted or next(sized, Length() if is_paragraph else None)
-    return Order(subject.strip(_AROUND_SUBJECT), length)
+    return Brief(subject.strip(_AROUND_SUBJECT), length)
 
 
 def listed(name: str) -> frozenset[str]:
@@ -84,7 +84,7 @@ def _orders_invention(head: Sequence[Token]) -> bool:
 def _without_count(text: str, tokens: list[Token]) -> tuple[Length | None, str]:
     """The length in "a 50-word report" or "in three sentences", and the text without it."""
     units = wordlists.grammar("reports")["units"]
-    numbers = {span.end: span for span in annotate(text, tokens, kinds={Kind.NUMBER})}
+    numbers = {span.end: span for span in annotate(text, tokens, kinds={SpanKind.NUMBER})}
     for at, token in enumerate(tokens[1:], 1):
         unit, number = units.get(token.word.removesuffix("s")), numbers.get(tokens[at - 1].end)
         if unit is None or not (number or tokens[at - 1].word == "a"):

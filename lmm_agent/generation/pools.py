@@ -15,7 +15,7 @@ from lmm_agent.language.terms import term_of
 DEFAULT_THEME = "everyday"
 
 
-class Word(NamedTuple):
+class PoolWord(NamedTuple):
     """A base form with its tone. ``particle`` is the "to" of "listen to"."""
 
     base: str
@@ -23,11 +23,11 @@ class Word(NamedTuple):
     particle: str
 
 
-Pool = tuple[Word, ...]
+Pool = tuple[PoolWord, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Frame:
+class VerbFrame:
     """Verbs that take the same kinds of subject and object, and the same class of adverb."""
 
     subjects: frozenset[str]
@@ -46,9 +46,11 @@ class Theme:
 
 
 @cache
-def frames() -> tuple[Frame, ...]:
+def frames() -> tuple[VerbFrame, ...]:
     return tuple(
-        Frame(frozenset(f["subject"].split()), f["object"], f.get("manner", ""), _pool(f["words"]))
+        VerbFrame(
+            frozenset(f["subject"].split()), f["object"], f.get("manner", ""), _pool(f["words"])
+        )
         for f in wordlists.table("text_verbs")["frames"]
     )
 
@@ -111,4 +113,4 @@ def _votes() -> dict[str, dict[str, int]]:
 
 def _pool(words: str) -> Pool:
     entries = (entry.partition("_") for entry in words.split())
-    return tuple(Word(base, tone_of(base), particle) for base, _, particle in entries)
+    return tuple(PoolWord(base, tone_of(base), particle) for base, _, particle in entries)

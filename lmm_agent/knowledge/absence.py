@@ -9,7 +9,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from lmm_agent.knowledge.patterns import Exclusions
-from lmm_agent.knowledge.sources import Place, leads_to
+from lmm_agent.knowledge.sources import PathSource, leads_to
 from lmm_agent.knowledge.store import FileRecord
 from lmm_agent.knowledge.walk import Walk, lineage
 
@@ -52,7 +52,7 @@ def missing_ids(records: Iterable[FileRecord]) -> tuple[str, ...]:
     return tuple(sorted(record.id for record in records if record.id and record.is_missing))
 
 
-def _route_from(root: Place, record: FileRecord) -> Path | None:
+def _route_from(root: PathSource, record: FileRecord) -> Path | None:
     """The way to a file through ``root``, if it lies at or under it."""
     for inner, outer in ((record.route, root.route), (record.path, root.path)):
         if inner.startswith(str(outer)) and Path(inner).is_relative_to(outer):
@@ -60,7 +60,7 @@ def _route_from(root: Place, record: FileRecord) -> Path | None:
     return None
 
 
-def _is_unwanted(record: FileRecord, root: Place, route: Path, walk: Walk) -> bool:
+def _is_unwanted(record: FileRecord, root: PathSource, route: Path, walk: Walk) -> bool:
     if walk.exclusions.cover(root, route):
         return True
     # What the caller once named stays, though a walk from further up would not take it.
@@ -68,7 +68,7 @@ def _is_unwanted(record: FileRecord, root: Place, route: Path, walk: Walk) -> bo
     return not walk.barred.isdisjoint(set(lineage(route)).difference(named))
 
 
-def _is_there(root: Place, route: Path, walk: Walk) -> bool:
+def _is_there(root: PathSource, route: Path, walk: Walk) -> bool:
     """Whether the folder that held a file is at hand. An empty one may be a bare mount point."""
     if root in walk.empty:
         return False

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from lmm_agent.core.errors import ReadError
 from lmm_agent.core.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MEBIBYTE
 from lmm_agent.knowledge.document import Document, read_bytes
-from lmm_agent.knowledge.kinds import Kind, kind_of, without_gz
+from lmm_agent.knowledge.kinds import PageKind, kind_of, without_gz
 from lmm_agent.knowledge.partitions import group_partitions, is_parquet
 from lmm_agent.knowledge.patterns import Exclusions
-from lmm_agent.knowledge.sources import Connection, Place
+from lmm_agent.knowledge.sources import DatabaseAddress, PathSource
 from lmm_agent.knowledge.store import DocumentRow
 from lmm_agent.knowledge.table_store import TableSet
 from lmm_agent.knowledge.walk import is_clutter
@@ -21,21 +21,21 @@ from lmm_agent.tables.reading.options import MAX_BYTES, Options
 from lmm_agent.tables.reading.partitions import partition_files
 
 if TYPE_CHECKING:
-    from lmm_agent.tables.reading.files import Found
+    from lmm_agent.tables.reading.files import RawTable
     from lmm_agent.tables.sources.connector import Connector
 
 Content = DocumentRow | TableSet
 
 
-def kind_at(place: Place) -> Kind | None:
-    return Kind.TABLES if place.parts else kind_of(place.route.name)
+def kind_at(place: PathSource) -> PageKind | None:
+    return PageKind.TABLES if place.parts else kind_of(place.route.name)
 
 
-def read_file(file: Place, id_: str, options: Options) -> Content:
+def read_file(file: PathSource, id_: str, options: Options) -> Content:
     """What a file or a partitioned folder gives, or ``ReadError``."""
-    if kind_at(file) is Kind.DATABASE:
+    if kind_at(file) is PageKind.DATABASE:
         return read_database(id_, file.path)[0]
-    if kind_at(file) is not Kind.TABLES:
+    if kind_at(file) is not PageKind.TABLES:
         document = Document.read(file.route, encoding=options.encoding)
         return DocumentRow.of(replace(document, id=id_))
     if file.parts and {part.route for part in file.parts} != set(partition_files(file.route)):
@@ -53,7 +53,7 @@ def read_file(file: Place, id_: str, options: Options) -> Content:
     return _tables(files.read_file(file.route, options), id_)
 
 
-def read_database(id_: str, given: Path | Connection) -> tuple[TableSet, Connector]:
+def read_database(id_: str, given: Path | DatabaseAddress) -> tuple[TableSet, Connector]:
     """What is kept of a database, and the way into it. Raises ``ReadError``."""
     from lmm_agent.tables.engine.errors import QueryError
     from lmm_agent.tables.sources.opening import open_address, open_file
@@ -73,7 +73,7 @@ def read_database(id_: str, given: Path | Connection) -> tuple[TableSet, Connect
 class Archive:
     """An unpacked ZIP file, whose ``members`` are places under it. Raises ``ReadError``."""
 
-    def __init__(self, file: Place, exclusions: Exclusions) -> None:
+    def __init__(self, file: PathSource, exclusions: Exclusions) -> None:
         from lmm_agent.knowledge.unpacking import Unpacker
 
         def is_wanted(name: PurePosixPath) -> bool:
@@ -89,7 +89,7 @@ class Archive:
         if any(map(is_parquet, self.members)):
             self.members = [self._set_apart(place, file) for place in self._grouped(file)]
 
-    def _grouped(self, file: Place) -> list[Place]:
+    def _grouped(self, file: PathSource) -> list[PathSource]:
         """The members with partitioned folders as one, judged on empty files of the same names."""
         from tempfile import TemporaryDirectory
 
@@ -98,14 +98,14 @@ class Archive:
         members = [replace(member, origin=root) for member in self.members]
         with TemporaryDirectory(prefix="lmm-agent-") as scratch:
 
-            def locate(place: Place) -> Path:
+            def locate(place: PathSource) -> Path:
                 return Path(scratch, place.route.relative_to(file.route))
 
             for member in filter(is_parquet, members):
                 _write(locate(member), b"")
             return group_partitions(members, locate)
 
-    def _set_apart(self, member: Place, file: Place) -> Place:
+    def _set_apart(self, member: PathSource, file: PathSource) -> PathSource:
         """If the whole archive is one table, that table needs a name other than the archive's."""
         if member != file:
             return member
@@ -114,11 +114,11 @@ class Archive:
         self._unpacked |= {new.path: self._unpacked[old.path] for new, old in parts.items()}
         return replace(table, parts=tuple(parts))
 
-    def read(self, member: Place, id_: str, options: Options) -> Content:
+    def read(self, member: PathSource, id_: str, options: Options) -> Content:
         """What a member gives, or ``ReadError``."""
-        if kind_at(member) is Kind.TABLES:
+        if kind_at(member) is PageKind.TABLES:
             return _unpacked_tables(member, id_, options, self._data)
-        if kind_at(member) is Kind.DATABASE:
+        if kind_at(member) is PageKind.DATABASE:
             raise ReadError(member.spelled, "a database is queried where it lies; unpack it")
         data = self._data(member)
         if len(data) > MAX_FILE_BYTES:
@@ -126,7 +126,7 @@ class Archive:
         name = PurePath(member.route.name)
         return DocumentRow.of(read_bytes(id_, name, data, encoding=options.encoding))
 
-    def _data(self, member: Place) -> bytes:
+    def _data(self, member: PathSource) -> bytes:
         _, data, reason = self._unpacked[member.path]
         if reason is not None:
             raise ReadError(member.spelled, reason)
@@ -134,7 +134,7 @@ class Archive:
 
 
 def _unpacked_tables(
-    file: Place, id_: str, options: Options, data_of: Callable[[Place], bytes]
+    file: PathSource, id_: str, options: Options, data_of: Callable[[PathSource], bytes]
 ) -> TableSet:
     """Partitions are read as a folder, so they get a private copy for as long as that takes."""
     from tempfile import TemporaryDirectory
@@ -155,7 +155,7 @@ def _write(path: Path, data: bytes) -> None:
     path.write_bytes(data)
 
 
-def _tables(found: Iterable[Found], id_: str) -> TableSet:
+def _tables(found: Iterable[RawTable], id_: str) -> TableSet:
     from lmm_agent.tables.table import Table
 
     tables = [
@@ -165,14 +165,14 @@ def _tables(found: Iterable[Found], id_: str) -> TableSet:
     return TableSet.of(id_, tables)
 
 
-def _check_size(file: Place, limit: int) -> int:
+def _check_size(file: PathSource, limit: int) -> int:
     size = sum(part.path.stat().st_size for part in file.parts or [file])
     if size > limit:
         raise _too_large(file, limit)
     return size
 
 
-def _too_large(file: Place, limit: int) -> ReadError:
+def _too_large(file: PathSource, limit: int) -> ReadError:
     return ReadError(
         file.spelled, f"it is too large: the limit is {limit // MEBIBYTE} MiB; split it"
     )

@@ -12,8 +12,8 @@ import xxhash
 
 from lmm_agent.core.limits import MAX_FILE_BYTES, MEBIBYTE
 from lmm_agent.knowledge.contents import kind_at
-from lmm_agent.knowledge.kinds import Kind
-from lmm_agent.knowledge.sources import Place
+from lmm_agent.knowledge.kinds import PageKind
+from lmm_agent.knowledge.sources import PathSource
 from lmm_agent.knowledge.store import FileRecord
 from lmm_agent.tables.reading.options import MAX_BYTES, Options
 
@@ -30,16 +30,16 @@ CLOCK_TICK_NS = 2_000_000_000
 """The coarsest clock of a common file system (FAT's). Edits within a tick can share a time."""
 
 
-def record_of(file: Place, options: Options, excluded: Sequence[str]) -> FileRecord:
+def record_of(file: PathSource, options: Options, excluded: Sequence[str]) -> FileRecord:
     """A record with neither stamp nor checksum, so that it proves nothing to the next ingest."""
     encoding = options.encoding or "auto"
     settings = (options.header_row, options.day_first, options.decimal)
     documents = f"{READER_VERSION} {encoding}"
     tables = f"tables {TABLE_READER_VERSION} {encoding} {settings}"
-    recipes: dict[Kind | None, str] = {
-        Kind.TABLES: tables,
-        Kind.DATABASE: f"database {SURVEY_VERSION}",
-        Kind.ARCHIVE: f"{documents} {tables} {list(excluded)!a}",
+    recipes: dict[PageKind | None, str] = {
+        PageKind.TABLES: tables,
+        PageKind.DATABASE: f"database {SURVEY_VERSION}",
+        PageKind.ARCHIVE: f"{documents} {tables} {list(excluded)!a}",
     }
     return FileRecord(
         path=str(file.path),
@@ -49,7 +49,9 @@ def record_of(file: Place, options: Options, excluded: Sequence[str]) -> FileRec
     )
 
 
-def examine(file: Place, blank: FileRecord, known: FileRecord | None) -> tuple[FileRecord, bool]:
+def examine(
+    file: PathSource, blank: FileRecord, known: FileRecord | None
+) -> tuple[FileRecord, bool]:
     """The file's record, and whether it is still as ``known``. Raises ``OSError``.
 
     The cheapest proof wins: its size and times, then its checksum. Both are taken before reading,
@@ -61,11 +63,11 @@ def examine(file: Place, blank: FileRecord, known: FileRecord | None) -> tuple[F
         # The link that it came by may be gone.
         known = replace(known, route=blank.route, root=blank.root)
     statuses = [part.path.stat() for part in file.parts or [file]]
-    is_database = kind_at(file) is Kind.DATABASE
+    is_database = kind_at(file) is PageKind.DATABASE
     stamp = None if is_database and _has_log(file.path) else _stamp(file, statuses)
     if known is not None and stamp is not None and stamp == known.stamp:
         return known, True
-    limit = MAX_BYTES if kind_at(file) is Kind.TABLES else MAX_FILE_BYTES
+    limit = MAX_BYTES if kind_at(file) is PageKind.TABLES else MAX_FILE_BYTES
     checksum = None
     # Closing a handle on a database would drop the locks that this process holds on it.
     if not is_database and sum(status.st_size for status in statuses) <= limit:
@@ -75,7 +77,7 @@ def examine(file: Place, blank: FileRecord, known: FileRecord | None) -> tuple[F
     return replace(blank, stamp=stamp, checksum=checksum), False
 
 
-def _stamp(file: Place, statuses: Sequence[os.stat_result]) -> str | None:
+def _stamp(file: PathSource, statuses: Sequence[os.stat_result]) -> str | None:
     """Size and times, or None while another edit could still leave them all the same.
 
     The change time catches what the modification time misses: new permissions, and a copy that
@@ -102,7 +104,7 @@ def _checksum(path: Path) -> bytes:
     return digest.digest()
 
 
-def _combined(file: Place, marks: Sequence[bytes]) -> bytes:
+def _combined(file: PathSource, marks: Sequence[bytes]) -> bytes:
     """A file's one mark, or one for all of a folder's parts, whose names are data too."""
     if not file.parts:
         return marks[0]

@@ -11,12 +11,19 @@ from lmm_agent.knowledge.absence import Fate, fate_of
 from lmm_agent.knowledge.contents import Archive, Content, kind_at, read_database, read_file
 from lmm_agent.knowledge.document import Document, read_url
 from lmm_agent.knowledge.files import examine, record_of
-from lmm_agent.knowledge.kinds import SAMPLE_BYTES, Kind, starts_as_text
+from lmm_agent.knowledge.kinds import SAMPLE_BYTES, PageKind, starts_as_text
 from lmm_agent.knowledge.ledger import Ledger
 from lmm_agent.knowledge.partitions import group_partitions
 from lmm_agent.knowledge.patterns import Exclusions
 from lmm_agent.knowledge.report import UNSUPPORTED, IngestReport, Skipped
-from lmm_agent.knowledge.sources import Connection, Place, Url, leads_to, printable, reason_for
+from lmm_agent.knowledge.sources import (
+    DatabaseAddress,
+    PathSource,
+    Url,
+    leads_to,
+    printable,
+    reason_for,
+)
 from lmm_agent.knowledge.store import DocumentRow, DocumentStore, FileRecord
 from lmm_agent.knowledge.table_store import TableSet
 from lmm_agent.knowledge.walk import Walk
@@ -27,7 +34,7 @@ if TYPE_CHECKING:
     from lmm_agent.tables.sources.connector import Connector
 
 Given = Document | TableSet
-Reader = Callable[[Place, str, Options], Content]
+Reader = Callable[[PathSource, str, Options], Content]
 
 _SAME_TABLE = "a later table has the same name or, with no name, the same header; name them apart"
 
@@ -50,17 +57,19 @@ class Ingest:
 
     def run(
         self,
-        sources: Sequence[Given | Url | Connection | Place],
+        sources: Sequence[Given | Url | DatabaseAddress | PathSource],
         progress: Callable[[int, int, str], object] | None,
     ) -> IngestReport:
         """Store the sources. Files go first, then URLs, then documents and tables."""
-        roots = [source for source in sources if isinstance(source, Place)]
+        roots = [source for source in sources if isinstance(source, PathSource)]
         files = self._find(roots) if roots or not sources else []
-        urls = dict.fromkeys(source for source in sources if isinstance(source, Url | Connection))
+        urls = dict.fromkeys(
+            source for source in sources if isinstance(source, Url | DatabaseAddress)
+        )
         given = self._distinct([source for source in sources if isinstance(source, Given)])
         known = (self.ledger.files.get(str(file.path)) for file in files)
         self.ledger.look_up([*(r.id for r in known if r and r.id), *(each.id for each in given)])
-        work: list[Given | Url | Connection | Place] = [*files, *urls, *given]
+        work: list[Given | Url | DatabaseAddress | PathSource] = [*files, *urls, *given]
         for done, source in enumerate(work, start=1):
             name = self._take(source)
             self.ledger.flush_if_full()
@@ -72,7 +81,7 @@ class Ingest:
         is_repeat = is_same and not self._has_new_skip
         return replace(self.ledger.report(), skipped=skipped, is_repeat=is_repeat)
 
-    def _find(self, roots: list[Place]) -> list[Place]:
+    def _find(self, roots: list[PathSource]) -> list[PathSource]:
         """The files to take. The stored ones that are not among them are settled here."""
         self.ledger.load_files()
         walk = Walk(roots, self._exclusions, self._home.owns if self._home else lambda _: False)
@@ -89,7 +98,7 @@ class Ingest:
             self._members.setdefault(record.archive, []).append(record.path)
         return files
 
-    def _settle(self, walk: Walk, files: list[Place]) -> None:
+    def _settle(self, walk: Walk, files: list[PathSource]) -> None:
         records = sorted(self.ledger.files.values(), key=lambda record: record.path)
         fates = {str(part.path): Fate.DROPPED for file in files for part in file.parts}
         fates |= {str(file.path): Fate.PRESENT for file in files}
@@ -116,14 +125,14 @@ class Ingest:
                 self._skip_anew(source.id, "a later document has the same id")
         return list(last.values())
 
-    def _take(self, source: Given | Url | Connection | Place) -> str:
+    def _take(self, source: Given | Url | DatabaseAddress | PathSource) -> str:
         """Store one source, and return its name."""
-        if isinstance(source, Place):
+        if isinstance(source, PathSource):
             self._take_file(source)
             return printable(source.spelled)
         if isinstance(source, Url):
             return self._take_url(source.address)
-        if isinstance(source, Connection):
+        if isinstance(source, DatabaseAddress):
             return self._take_database(source)
         self.ledger.put(DocumentRow.of(source) if isinstance(source, Document) else source)
         return source.id
@@ -138,7 +147,7 @@ class Ingest:
         self.ledger.put(DocumentRow.of(document))
         return document.id
 
-    def _take_database(self, given: Connection) -> str:
+    def _take_database(self, given: DatabaseAddress) -> str:
         if given.id in self.connectors:
             self._skip_anew(given.id, "an earlier database has the same address")
             return given.id
@@ -150,7 +159,7 @@ class Ingest:
             self.ledger.put(tables)
         return given.id
 
-    def _take_file(self, file: Place) -> None:
+    def _take_file(self, file: PathSource) -> None:
         blank = record_of(file, self._options, self._exclusions.patterns)
         paths = self._members.get(blank.path, [])
         members = {file.child(path[len(blank.path) + 1 :]): path for path in paths}
@@ -166,12 +175,12 @@ class Ingest:
             self._record(file, record)
             for member, path in members.items():
                 self._record(member, self.ledger.files[path])
-        elif kind_at(file) is Kind.ARCHIVE:
+        elif kind_at(file) is PageKind.ARCHIVE:
             self._read_archive(file, record, paths)
         else:
             self._read(file, record, read_file)
 
-    def _read_archive(self, file: Place, record: FileRecord, stored: list[str]) -> None:
+    def _read_archive(self, file: PathSource, record: FileRecord, stored: list[str]) -> None:
         try:
             archive = Archive(file, self._exclusions)
         except (ReadError, OSError) as error:
@@ -188,7 +197,7 @@ class Ingest:
             self.ledger.flush_if_full()
         self.ledger.record(record)
 
-    def _read(self, file: Place, record: FileRecord, reader: Reader) -> None:
+    def _read(self, file: PathSource, record: FileRecord, reader: Reader) -> None:
         id_ = self._id_for(file)
         try:
             content = reader(file, id_, self._options)
@@ -198,17 +207,19 @@ class Ingest:
             is_tabular = isinstance(content, TableSet)
             self.ledger.record(replace(record, id=id_, is_tabular=is_tabular), content)
 
-    def _record_failure(self, file: Place, record: FileRecord, error: ReadError | OSError) -> None:
+    def _record_failure(
+        self, file: PathSource, record: FileRecord, error: ReadError | OSError
+    ) -> None:
         if isinstance(error, OSError):  # it may pass, so the next ingest tries again
             record = replace(record, stamp=None, checksum=None, reason=reason_for(error))
-        elif kind_at(file) is Kind.DATABASE:  # as may another program's lock
+        elif kind_at(file) is PageKind.DATABASE:  # as may another program's lock
             record = replace(record, stamp=None, reason=printable(error.reason))
         else:
             record = replace(record, reason=printable(error.reason))
         self._has_new_skip |= record.checksum is not None
         self._record(file, record)
 
-    def _record(self, file: Place, record: FileRecord) -> None:
+    def _record(self, file: PathSource, record: FileRecord) -> None:
         self.ledger.record(record)
         if record.reason is not None:
             self._skipped.append(Skipped(printable(file.spelled), record.reason))
@@ -221,11 +232,11 @@ class Ingest:
         self._skipped.append(Skipped(source, reason))
         self._has_new_skip = True
 
-    def _keeps_its_id(self, file: Place) -> bool:
+    def _keeps_its_id(self, file: PathSource) -> bool:
         known = self.ledger.files.get(str(file.path))
         return known is None or known.id in {None, self._id_for(file)}
 
-    def _id_for(self, file: Place) -> str:
+    def _id_for(self, file: PathSource) -> str:
         """A name that opens this file and is no other file's id; if possible, the one it has."""
         path = str(file.path)
         known = self.ledger.files.get(path)
@@ -238,8 +249,8 @@ class Ingest:
         return next((id_ for id_ in ids if self.ledger.owners.get(id_, path) == path), ids[-1])
 
 
-def _is_supported(file: Place) -> bool:
-    if (kind := kind_at(file)) is not Kind.MAYBE_TEXT:
+def _is_supported(file: PathSource) -> bool:
+    if (kind := kind_at(file)) is not PageKind.MAYBE_TEXT:
         return kind is not None
     try:
         with file.path.open("rb") as stream:

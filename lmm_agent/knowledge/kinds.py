@@ -18,7 +18,7 @@ _PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z0-9 ]*PRIVATE KEY")
 _WIDE_TEXT = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-class Kind(Enum):
+class PageKind(Enum):
     DOCUMENT = auto()
     TABLES = auto()
     DATABASE = auto()
@@ -27,18 +27,18 @@ class Kind(Enum):
 
 
 @lru_cache(maxsize=16)  # each file is asked about several times in a row
-def kind_of(name: str) -> Kind | None:
+def kind_of(name: str) -> PageKind | None:
     """None for a file that a walk through a folder does not pick up."""
     file = PurePath(name.lower())
     if PurePath(without_gz(file.name)).suffix in READERS:
-        return Kind.TABLES
+        return PageKind.TABLES
     if file.suffix in DATABASE_SUFFIXES:
-        return Kind.DATABASE
+        return PageKind.DATABASE
     if file.suffix == ".zip":
-        return Kind.ARCHIVE
+        return PageKind.ARCHIVE
     if is_document_name(name):
-        return Kind.DOCUMENT
-    return None if file.suffix else Kind.MAYBE_TEXT
+        return PageKind.DOCUMENT
+    return None if file.suffix else PageKind.MAYBE_TEXT
 
 
 def without_gz(name: str) -> str:

@@ -21,7 +21,7 @@ LONGEST_LABEL_CHARS = 300
 _OPENS_ENTRY = (BlockKind.TERM, BlockKind.ITEM)
 
 
-class Run(NamedTuple):
+class BlockGroup(NamedTuple):
     """Blocks, with the ``headings`` above them and the terms of the ``entries`` around them."""
 
     headings: tuple[str, ...]
@@ -29,11 +29,11 @@ class Run(NamedTuple):
     blocks: list[Block]
 
 
-def runs_of(text: str, layout: Layout) -> Iterator[Run]:
+def runs_of(text: str, layout: Layout) -> Iterator[BlockGroup]:
     """The runs in order. An entry's first run begins with its terms."""
     headings: list[tuple[int, str]] = []
     entries: list[tuple[int, str]] = []
-    run = Run((), (), [])
+    run = BlockGroup((), (), [])
     blocks = layout.blocks
     for index, block in enumerate(blocks):
         if block.kind is BlockKind.HEADING:
@@ -46,13 +46,13 @@ def runs_of(text: str, layout: Layout) -> Iterator[Run]:
         if place != run[:2] or (opens and not _goes_on_naming(blocks, index)):
             if run.blocks:
                 yield run
-            run = Run(*place, [])
+            run = BlockGroup(*place, [])
         if block.kind is BlockKind.HEADING and not _heads_nothing(blocks, index):
             continue
         for piece in _pieces(text, block):
             if run.blocks and _is_full(text, run.blocks, piece):
                 yield run
-                run = Run(*place, [])
+                run = BlockGroup(*place, [])
             run.blocks.append(piece)
     if run.blocks:
         yield run

@@ -7,17 +7,17 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from lmm_agent.knowledge.sources import Place
+from lmm_agent.knowledge.sources import PathSource
 from lmm_agent.tables.reading.partitions import partition_files
 
 
-def is_parquet(file: Place) -> bool:
+def is_parquet(file: PathSource) -> bool:
     return file.route.suffix.lower() == ".parquet"
 
 
 def group_partitions(
-    files: Sequence[Place], locate: Callable[[Place], Path] = lambda place: place.route
-) -> list[Place]:
+    files: Sequence[PathSource], locate: Callable[[PathSource], Path] = lambda place: place.route
+) -> list[PathSource]:
     """The files, with those of each such folder replaced by it, as its ``parts``.
 
     The folder is the outermost that claims a file, but no higher than the one that the caller
@@ -28,13 +28,13 @@ def group_partitions(
         return list(files)
 
     @cache
-    def claimed_by(folder: Place) -> frozenset[Path]:
+    def claimed_by(folder: PathSource) -> frozenset[Path]:
         try:
             return frozenset(partition_files(locate(folder)))
         except OSError:  # the walk has reported it
             return frozenset()
 
-    groups: dict[Place, list[Place]] = {}
+    groups: dict[PathSource, list[PathSource]] = {}
     for file in files:
         above = _folders_above(file) if is_parquet(file) else []
         folder = next((f for f in above if locate(file) in claimed_by(f)), None)
@@ -42,9 +42,9 @@ def group_partitions(
     return [replace(place, parts=tuple(parts)) for place, parts in groups.items()]
 
 
-def _folders_above(place: Place) -> list[Place]:
+def _folders_above(place: PathSource) -> list[PathSource]:
     """Outermost first. Only a folder named ``column=value`` can belong to the one above it."""
-    folders: list[Place] = []
+    folders: list[PathSource] = []
     while not place.named and (not folders or "=" in place.route.name):
         folders.insert(0, place := place.parent)
     return folders

@@ -13,7 +13,7 @@ from lmm_agent.core.errors import UsageError
 if TYPE_CHECKING:
     import pathspec
 
-    from lmm_agent.knowledge.sources import Place
+    from lmm_agent.knowledge.sources import PathSource
 
 Pattern = str | os.PathLike[str]
 Patterns = Pattern | Iterable[Pattern]
@@ -21,7 +21,7 @@ Patterns = Pattern | Iterable[Pattern]
 GITIGNORE = ".gitignore"
 
 
-class Rule(NamedTuple):
+class IgnorePattern(NamedTuple):
     """One line of a ``.gitignore``.
 
     pathspec has a pattern match all that lies under a match too. Git judges each file and folder
@@ -34,7 +34,7 @@ class Rule(NamedTuple):
     is_for_folders: bool
 
     @classmethod
-    def of(cls, line: str) -> Rule | None:
+    def of(cls, line: str) -> IgnorePattern | None:
         """None for a blank line, a comment, or what git would pass over as malformed."""
         from pathspec import GitIgnoreSpec
 
@@ -59,14 +59,14 @@ class Rules(NamedTuple):
     """Lines that speak of what is under ``folder``. The last that matches decides."""
 
     folder: Path
-    rules: tuple[Rule, ...]
+    rules: tuple[IgnorePattern, ...]
 
     @classmethod
     def of(cls, folder: Path, lines: Iterable[str]) -> Rules:
-        return cls(folder, tuple(filter(None, map(Rule.of, lines))))
+        return cls(folder, tuple(filter(None, map(IgnorePattern.of, lines))))
 
     @classmethod
-    def of_gitignore(cls, folder: Place) -> Rules:
+    def of_gitignore(cls, folder: PathSource) -> Rules:
         # Git matches bytes, so a name that is not valid text must meet the same escapes.
         text = (folder.path / GITIGNORE).read_text("utf-8-sig", "surrogateescape")
         return cls.of(folder.route, text.splitlines())
@@ -85,16 +85,16 @@ class Exclusions:
         is_several = isinstance(patterns, Iterable) and not isinstance(patterns, str | bytes)
         given = patterns if isinstance(patterns, Iterable) and is_several else [patterns]
         self.patterns = tuple(map(_checked, given))
-        self._rules: dict[Place, Rules] = {}
+        self._rules: dict[PathSource, Rules] = {}
 
-    def cover(self, root: Place, route: Path) -> bool:
+    def cover(self, root: PathSource, route: Path) -> bool:
         """Whether they leave out a file, or a folder on the way to it from ``root``."""
         if not self.patterns:
             return False
         folders = route.parents[: len(route.parts) - len(root.route.parts)][:-1]
         return any(self.leave_out(root, step, step != route) for step in (*folders, route))
 
-    def leave_out(self, root: Place, route: Path, is_folder: bool) -> bool | None:
+    def leave_out(self, root: PathSource, route: Path, is_folder: bool) -> bool | None:
         """As ``Rules.leave_out``, for a file that was named or for what lies under ``root``."""
         if not self.patterns:
             return None
@@ -106,7 +106,7 @@ class Exclusions:
         return self._rules[root].leave_out(route, is_folder)
 
 
-def _readings(pattern: str, root: Place) -> list[str]:
+def _readings(pattern: str, root: PathSource) -> list[str]:
     """The pattern and, if it begins with the folder's own path, the rest of it from there."""
     sign = "!" if pattern.startswith("!") else ""
     path = pattern.removeprefix(sign)
@@ -123,7 +123,7 @@ def _readings(pattern: str, root: Place) -> list[str]:
 def _checked(pattern: object) -> str:
     if isinstance(pattern, os.PathLike):
         pattern = Path(pattern).as_posix()
-    if not isinstance(pattern, str) or Rule.of(pattern) is None:
+    if not isinstance(pattern, str) or IgnorePattern.of(pattern) is None:
         raise UsageError(
             f'exclude takes patterns as in a .gitignore, such as "drafts/" or "*.log", '
             f"not {pattern!r}."

@@ -26,7 +26,7 @@ Scored = tuple[float, DocAddress]
 Condition = tuple[Occur, Query]
 
 
-class Clause(NamedTuple):
+class SearchTerm(NamedTuple):
     """One term of a search. ``ceiling`` gives the most that it can add to a score."""
 
     query: Query
@@ -37,8 +37,8 @@ class Clause(NamedTuple):
 class _Branch(NamedTuple):
     """The passages that have all of ``required``, scored by those and ``optional``."""
 
-    required: Sequence[Clause]
-    optional: Sequence[Clause]
+    required: Sequence[SearchTerm]
+    optional: Sequence[SearchTerm]
 
     @property
     def cost(self) -> int:
@@ -47,14 +47,14 @@ class _Branch(NamedTuple):
 
 
 def best_matches(
-    searcher: Searcher, clauses: Sequence[Clause], limit: int, conditions: Sequence[Condition]
+    searcher: Searcher, clauses: Sequence[SearchTerm], limit: int, conditions: Sequence[Condition]
 ) -> list[Scored]:
     """At least the best ``limit``, and all that tie with the last of those, best first."""
     found = _pruned(searcher, clauses, limit, conditions)
     return found or _with_ties(searcher, any_of(clauses, *conditions), limit)
 
 
-def any_of(clauses: Sequence[Clause], *conditions: Condition) -> Query:
+def any_of(clauses: Sequence[SearchTerm], *conditions: Condition) -> Query:
     return Query.boolean_query([*conditions, *[(Occur.Should, one.query) for one in clauses]])
 
 
@@ -70,7 +70,7 @@ def ties(scored: list[Scored]) -> Iterator[list[Scored]]:
 
 
 def _pruned(
-    searcher: Searcher, clauses: Sequence[Clause], limit: int, conditions: Sequence[Condition]
+    searcher: Searcher, clauses: Sequence[SearchTerm], limit: int, conditions: Sequence[Condition]
 ) -> list[Scored]:
     """Nothing, if a plain OR would be quicker."""
     budget = sum([clause.frequency for clause in clauses])
@@ -97,7 +97,9 @@ def _pruned(
     return list(best.values())
 
 
-def _by_rarity(clauses: Sequence[Clause], limit: int) -> tuple[list[Clause], list[Clause]]:
+def _by_rarity(
+    clauses: Sequence[SearchTerm], limit: int
+) -> tuple[list[SearchTerm], list[SearchTerm]]:
     """The rarest terms, enough to fill the limit, and the rest."""
     ordered, count = sorted(clauses, key=lambda clause: clause.frequency), 0
     for at, clause in enumerate(ordered):
@@ -108,7 +110,10 @@ def _by_rarity(clauses: Sequence[Clause], limit: int) -> tuple[list[Clause], lis
 
 
 def _branches(
-    required: Sequence[Clause], rest: Sequence[Clause], ceilings: Sequence[float], bar: float
+    required: Sequence[SearchTerm],
+    rest: Sequence[SearchTerm],
+    ceilings: Sequence[float],
+    bar: float,
 ) -> Iterator[_Branch]:
     """Between them, every passage that has ``required`` and gets ``bar`` more from ``rest``."""
     for at, clause in enumerate(rest):
@@ -124,7 +129,7 @@ def _branches(
             yield from parts if sum(part.cost for part in parts) < whole.cost else [whole]
 
 
-def _scored_by(matching: list[Condition], optional: Sequence[Clause]) -> Query:
+def _scored_by(matching: list[Condition], optional: Sequence[SearchTerm]) -> Query:
     """Each term is a level of its own. tantivy scores a union of them for thousands of passages
     around each match, where a single term skips to the match."""
     query = Query.boolean_query(matching)

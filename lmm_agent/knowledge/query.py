@@ -11,7 +11,7 @@ from operator import mul
 
 from lmm_agent.knowledge.snapshot import Snapshot
 from lmm_agent.knowledge.wordings import (
-    Word,
+    QuestionWord,
     Wording,
     defined_aliases,
     is_phrasal,
@@ -20,7 +20,7 @@ from lmm_agent.knowledge.wordings import (
 )
 from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import without_courtesy
-from lmm_agent.language.measures import Measure, measure_asked
+from lmm_agent.language.measures import AskedMeasure, measure_asked
 from lmm_agent.language.questions import (
     Expected,
     Question,
@@ -83,7 +83,7 @@ class Concept:
 
 
 @dataclass(frozen=True)
-class Query:
+class SearchQuery:
     """The concepts of a question in its order, no two with one term, their weights and the total.
 
     ``heaviest`` is the weight that a word found in one passage alone would have. ``measure`` is the
@@ -95,7 +95,7 @@ class Query:
     weights: tuple[float, ...]
     weight: float
     heaviest: float
-    measure: Measure | None
+    measure: AskedMeasure | None
     terms: frozenset[str]
     lexicon: Lexicon
 
@@ -124,7 +124,7 @@ class Query:
         return total / self.weight
 
 
-def interpret(text: str, snapshot: Snapshot, lexicon: Lexicon = CORE) -> Query:
+def interpret(text: str, snapshot: Snapshot, lexicon: Lexicon = CORE) -> SearchQuery:
     """Read ``text`` as a question about the passages of ``snapshot``."""
     text = without_courtesy(text, generic_you=True)
     tokens = tokenize(text)
@@ -143,7 +143,7 @@ def interpret(text: str, snapshot: Snapshot, lexicon: Lexicon = CORE) -> Query:
     phrases = phrases_around(question.tokens)
     for at, token in enumerate(question.tokens):
         if token.term and at not in question.asking and token.term not in concepts:
-            word = Word(question, at, _word_class(question, at, lexicon), phrases[at])
+            word = QuestionWord(question, at, _word_class(question, at, lexicon), phrases[at])
             others = other_wordings(word, aliases.get(at, ()), snapshot, lexicon)
             corrected = corrections.get(token.text, "")
             concepts[token.term] = _concept(word, others, corrected, measure, snapshot, lexicon)
@@ -151,7 +151,7 @@ def interpret(text: str, snapshot: Snapshot, lexicon: Lexicon = CORE) -> Query:
     terms = frozenset(t for c in concepts.values() for wording in c.wordings for t in wording.terms)
     heaviest = _rarity(1, snapshot)
     found = tuple(concepts.values())
-    return Query(question, found, weights, sum(weights), heaviest, measure, terms, lexicon)
+    return SearchQuery(question, found, weights, sum(weights), heaviest, measure, terms, lexicon)
 
 
 def _corrections(tokens: Sequence[Token], snapshot: Snapshot, lexicon: Lexicon) -> dict[str, str]:
@@ -201,10 +201,10 @@ def _word_class(question: Question, at: int, lexicon: Lexicon) -> str:
 
 
 def _concept(
-    word: Word,
+    word: QuestionWord,
     others: Sequence[Wording],
     corrected: str,
-    measure: Measure | None,
+    measure: AskedMeasure | None,
     snapshot: Snapshot,
     lexicon: Lexicon,
 ) -> Concept:
@@ -273,7 +273,7 @@ def _is_name(question: Question, at: int, frequency: int) -> bool:
     return is_capitalised or not (frequency or is_ordinary(token.term))
 
 
-def _is_light(word: Word, lexicon: Lexicon) -> bool:
+def _is_light(word: QuestionWord, lexicon: Lexicon) -> bool:
     question, at, token = word.question, word.at, word.token
     if (at and token.text.istitle()) or question.text[token.end : token.end + 1] == "-":
         return False  # a name, or "after-school"

@@ -13,7 +13,7 @@ from tantivy import DocAddress, Occur, Query, Searcher
 
 from lmm_agent.knowledge import records
 from lmm_agent.knowledge.passages import Passage
-from lmm_agent.knowledge.pruning import Clause, Scored, any_of, best_matches, ties
+from lmm_agent.knowledge.pruning import Scored, SearchTerm, any_of, best_matches, ties
 from lmm_agent.knowledge.standing import Standing
 from lmm_agent.language.terms import terms
 
@@ -132,7 +132,7 @@ class Snapshot:
         found = (self._read(at) for _, at in self._searcher.search(query, 4, count=False).hits)
         return next((other for other in found if other.source == source), None)
 
-    def _clause(self, field: str, term: str, weight: float) -> Clause:
+    def _clause(self, field: str, term: str, weight: float) -> SearchTerm:
         frequency, boost = self._frequency(field, term), weight
         if self._size != self._size_with_deleted:
             # tantivy counts deleted passages until it merges; an edit must not shift the ranking.
@@ -141,10 +141,10 @@ class Snapshot:
         query = Query.term_query(records.SCHEMA, field, term, "freq")
         query = query if boost == 1 else Query.boost_query(query, boost)
         if frequency > _COMMON_SHARE * self._size:  # its best score takes long to find, and is low
-            return Clause(
+            return SearchTerm(
                 query, frequency, lambda: weight * _MOST_PER_TERM * _idf(frequency, self._size)
             )
-        return Clause(query, frequency, lambda: boost * self._top_score(field, term))
+        return SearchTerm(query, frequency, lambda: boost * self._top_score(field, term))
 
     def _in_order(self, tied: list[Scored], limit: int) -> list[Passage]:
         if len(tied) == 1:

@@ -28,13 +28,13 @@ class HasColumns(Protocol):
     def columns(self) -> Any: ...
 
 
-class Engine(Protocol):
+class SqlAlchemyEngine(Protocol):
     """An engine of SQLAlchemy."""
 
     def raw_connection(self) -> Any: ...
 
 
-Source = str | os.PathLike[str] | Document | HasColumns | Engine
+Source = str | os.PathLike[str] | Document | HasColumns | SqlAlchemyEngine
 
 _COLLECTIONS = (list, tuple, set, frozenset, Iterator)
 _SCHEME = re.compile(r"([a-z][a-z0-9+._-]+)://", re.IGNORECASE)
@@ -49,7 +49,7 @@ class Url:
 
 
 @dataclass(frozen=True, slots=True)
-class Connection:
+class DatabaseAddress:
     """A database, by its URL or an engine. Only ``way_in`` has the credentials."""
 
     address: Address
@@ -68,7 +68,7 @@ class Connection:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class PathSource:
     """A file or folder, by three names.
 
     ``spelled`` is as the caller wrote it, ``route`` is that made absolute, and ``path`` has its
@@ -80,12 +80,12 @@ class Place:
     spelled: str
     route: Path
     path: Path
-    origin: Place | None = field(default=None, compare=False)
+    origin: PathSource | None = field(default=None, compare=False)
     is_link: bool = field(default=False, compare=False)
-    parts: tuple[Place, ...] = field(default=(), compare=False)
+    parts: tuple[PathSource, ...] = field(default=(), compare=False)
 
     @classmethod
-    def of(cls, name: str) -> Place:
+    def of(cls, name: str) -> PathSource:
         spelled = os.path.expanduser(name)  # noqa: PTH111 (pathlib's raises on "~$draft.docx")
         path = Path(os.path.realpath(spelled))
         route = Path(os.path.abspath(spelled))  # noqa: PTH100 (links must stay unresolved)
@@ -98,23 +98,25 @@ class Place:
         return self.origin is None
 
     @property
-    def root(self) -> Place:
+    def root(self) -> PathSource:
         """The place that the caller gave."""
         return self.origin or self
 
     @property
-    def parent(self) -> Place:
+    def parent(self) -> PathSource:
         route = self.route.parent
         if route == self.root.route:
             return self.root
         path = Path(os.path.realpath(route)) if self.is_link else self.path.parent
-        return Place(str(Path(self.spelled).parent), route, path, self.origin)
+        return PathSource(str(Path(self.spelled).parent), route, path, self.origin)
 
-    def child(self, name: str) -> Place:
-        return Place(str(Path(self.spelled, name)), self.route / name, self.path / name, self.root)
+    def child(self, name: str) -> PathSource:
+        return PathSource(
+            str(Path(self.spelled, name)), self.route / name, self.path / name, self.root
+        )
 
 
-def classify(source: object) -> Document | TableSet | Url | Connection | Place:
+def classify(source: object) -> Document | TableSet | Url | DatabaseAddress | PathSource:
     """Say which kind of source this is, or raise ``UsageError``."""
     if isinstance(source, Document):
         if printable(source.id) != source.id:
@@ -139,14 +141,14 @@ def classify(source: object) -> Document | TableSet | Url | Connection | Place:
         raise UsageError("Give a database as a URL: postgresql://user:password@host/name.")
     if not name or "\0" in name:
         raise UsageError(f"Cannot ingest {name!r}: it is not a path.")
-    return Place.of(name)
+    return PathSource.of(name)
 
 
-def _connection(url: str, way_in: object) -> Connection | Place:
+def _connection(url: str, way_in: object) -> DatabaseAddress | PathSource:
     address = Address.of(url)
     if address.file and address.file.suffix.lower() in DATABASE_SUFFIXES:
-        return Place.of(str(address.file))
-    return Connection(address, way_in)
+        return PathSource.of(str(address.file))
+    return DatabaseAddress(address, way_in)
 
 
 def _is_instance(source: object, module: str, name: str) -> bool:

@@ -20,7 +20,7 @@ from lmm_agent.core.limits import (
     MAX_UNPACKED_BYTES,
     MEBIBYTE,
 )
-from lmm_agent.knowledge.kinds import Kind, kind_of, starts_as_text
+from lmm_agent.knowledge.kinds import PageKind, kind_of, starts_as_text
 from lmm_agent.knowledge.report import UNSUPPORTED
 
 _ALWAYS_ALLOWED_BYTES = 10 * MEBIBYTE
@@ -81,7 +81,7 @@ class Unpacker:
         self._spend(sum(entry.file_size for name, entry in entries if kind_of(name.name)))
         for name, entry in entries:
             member = self._member(archive, entry, name)
-            if member.reason or kind_of(name.name) is not Kind.ARCHIVE:
+            if member.reason or kind_of(name.name) is not PageKind.ARCHIVE:
                 yield self._opened(member)
             elif depth == MAX_ARCHIVE_DEPTH:
                 yield Member(name, reason=f"it lies inside {depth} archives; unpack it first")
@@ -106,7 +106,7 @@ class Unpacker:
                 data = stream.read(entry.file_size + 1)  # a bare read() inflates before it cuts
         except _DAMAGE:
             return Member(name, reason=_DAMAGED)
-        if kind is Kind.MAYBE_TEXT and not starts_as_text(data):
+        if kind is PageKind.MAYBE_TEXT and not starts_as_text(data):
             return Member(name, reason=UNSUPPORTED)
         return Member(name, data)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from lmm_agent.knowledge.patterns import GITIGNORE, Exclusions, Rules
 from lmm_agent.knowledge.report import Skipped
-from lmm_agent.knowledge.sources import Place, printable, reason_for
+from lmm_agent.knowledge.sources import PathSource, printable, reason_for
 
 IGNORED = "a .gitignore lists it"
 LEADS_OUT = "it is a link that leads out of the folder; to read it, name it too"
@@ -24,7 +24,7 @@ _CLUTTER_NAMES = frozenset(
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 _MOUNTED = ".."  # Kubernetes mounts each file as a link into a folder whose name begins so
 
-_Pending = tuple[Place, tuple[Rules, ...]]
+_Pending = tuple[PathSource, tuple[Rules, ...]]
 """A place to look at, with the ``.gitignore`` files above it, innermost first."""
 
 
@@ -42,13 +42,13 @@ class Walk:
     """
 
     def __init__(
-        self, roots: Sequence[Place], exclusions: Exclusions, is_ours: Callable[[Path], bool]
+        self, roots: Sequence[PathSource], exclusions: Exclusions, is_ours: Callable[[Path], bool]
     ) -> None:
         self.roots, self.exclusions = roots, exclusions
-        self.files: list[Place] = []
+        self.files: list[PathSource] = []
         self.skipped: list[Skipped] = []
         self.barred: set[Path] = set()
-        self.empty: set[Place] = set()
+        self.empty: set[PathSource] = set()
         self._is_ours = is_ours
         self._seen: set[Path] = set()
         self._passed_over: set[Path] = set()
@@ -63,7 +63,7 @@ class Walk:
                 self._skip(place, reason_for(error))
         self.files.sort(key=lambda file: file.spelled)
 
-    def _visit(self, place: Place, rules: tuple[Rules, ...]) -> None:
+    def _visit(self, place: PathSource, rules: tuple[Rules, ...]) -> None:
         if place.path in self._seen:
             return
         if place.is_link and (reason := self._why_not_follow(place)):
@@ -79,14 +79,14 @@ class Walk:
         elif not (place.named and self.exclusions.cover(place, place.route)):
             self.files.append(place)
 
-    def _why_not_follow(self, link: Place) -> str | None:
+    def _why_not_follow(self, link: PathSource) -> str | None:
         if not os.path.exists(link.path):  # noqa: PTH110 (pathlib's raises if access is denied)
             return "it is a link that leads nowhere"
         if not any(link.path.is_relative_to(root.path) for root in self.roots):
             return LEADS_OUT
         return None if self._passed_over.isdisjoint(lineage(link.path)) else LEADS_ASIDE
 
-    def _enter(self, folder: Place, rules: tuple[Rules, ...]) -> None:
+    def _enter(self, folder: PathSource, rules: tuple[Rules, ...]) -> None:
         with os.scandir(folder.path) as listing:
             entries = {entry.name: entry for entry in listing}
         if not folder.named and not _ENVIRONMENT_MARKS.isdisjoint(entries):
@@ -109,7 +109,7 @@ class Walk:
             else:
                 self._pending.append((child, rules))
 
-    def _leaves_out(self, place: Place, rules: Iterable[Rules], is_folder: bool) -> bool:
+    def _leaves_out(self, place: PathSource, rules: Iterable[Rules], is_folder: bool) -> bool:
         """The caller's patterns decide, then the nearest ``.gitignore`` that has a match."""
         verdict = self.exclusions.leave_out(place.root, place.route, is_folder)
         if verdict is not None:
@@ -120,7 +120,7 @@ class Walk:
             self._skip(place, IGNORED)
         return is_ignored
 
-    def _skip(self, place: Place, reason: str) -> None:
+    def _skip(self, place: PathSource, reason: str) -> None:
         self.skipped.append(Skipped(printable(place.spelled), reason))
 
 

@@ -42,7 +42,7 @@ class Wording(NamedTuple):
         return min(map(snapshot.frequency, self.terms))
 
 
-class Word(NamedTuple):
+class QuestionWord(NamedTuple):
     """Token ``at`` of a question, with the ``phrases`` of which it may be a part."""
 
     question: Question
@@ -91,7 +91,7 @@ def _aliases_of(name: Phrase, snapshot: Snapshot) -> Iterator[Entry]:
 
 
 def other_wordings(
-    word: Word, aliases: Sequence[Entry], snapshot: Snapshot, lexicon: Lexicon
+    word: QuestionWord, aliases: Sequence[Entry], snapshot: Snapshot, lexicon: Lexicon
 ) -> list[Wording]:
     """The wordings of a word, other than itself, that some document has."""
     token = word.token
@@ -114,14 +114,14 @@ def other_wordings(
     return known
 
 
-def is_phrasal(word: Word, lexicon: Lexicon) -> bool:
+def is_phrasal(word: QuestionWord, lexicon: Lexicon) -> bool:
     """Whether a word that says little alone begins a phrase that says more: "come up"."""
     pairs = (p for p in word.phrases if len(p) == 2 and p[0] is word.token)
     phrases = (phrase_of(pair) for pair in pairs if pair[1].word in _particles())
     return any(p[1] == "out" or lexicon.meanings(p, "synonym", "related") for p in phrases)
 
 
-def _spellings(word: Word) -> Iterator[Wording]:
+def _spellings(word: QuestionWord) -> Iterator[Wording]:
     """ "max retries" for "maxRetries", and "dataset" for "data set"."""
     if not word.token.is_identifier and (compound := parts(word.token.text)):
         yield Wording(frozenset(compound), 1.0)
@@ -130,7 +130,7 @@ def _spellings(word: Word) -> Iterator[Wording]:
             yield Wording(frozenset([term_of(words[0].word + words[1].word)]), 1.0)
 
 
-def _entered(word: Word, is_absent: bool, lexicon: Lexicon) -> Iterator[Wording]:
+def _entered(word: QuestionWord, is_absent: bool, lexicon: Lexicon) -> Iterator[Wording]:
     for words in word.phrases:
         phrase, stands_in = phrase_of(words), is_absent or sum([bool(t.term) for t in words]) > 1
         for kind, strength in _ENTERED.items():

@@ -10,12 +10,12 @@ from itertools import pairwise
 from lmm_agent.language.mention_patterns import pattern
 from lmm_agent.language.moments import Moment
 from lmm_agent.language.numbers import Number
-from lmm_agent.language.spans import Kind, Span
+from lmm_agent.language.spans import Span, SpanKind
 from lmm_agent.language.units import as_money, convert, dimension_of, size_of
 
 YEARS = range(1000, 2200)
 
-_KINDS = {"": Kind.NUMBER, "ratio": Kind.PERCENT, "currency": Kind.MONEY}
+_KINDS = {"": SpanKind.NUMBER, "ratio": SpanKind.PERCENT, "currency": SpanKind.MONEY}
 _LOOK_BACK = 16  # characters
 _INCHES = re.compile(r" ?in\b\.?(?! (?:the|an?)\b)")
 
@@ -33,35 +33,35 @@ def amount_spans(text: str, numbers: Sequence[Number]) -> Iterator[Span]:
 
 def _span(number: Number) -> Span:
     dimension = dimension_of(number.unit)
-    kind = Kind.ORDINAL if number.is_ordinal else _KINDS.get(dimension, Kind.QUANTITY)
+    kind = SpanKind.ORDINAL if number.is_ordinal else _KINDS.get(dimension, SpanKind.QUANTITY)
     end, value, unit = number.unit_end, number.value, number.unit
     return Span(kind, number.start, end, value, unit, dimension, number_end=number.end)
 
 
 def _readings(text: str, span: Span) -> Iterator[Span]:
     written = text[span.start : span.end]
-    if span.kind is not Kind.NUMBER:
+    if span.kind is not SpanKind.NUMBER:
         yield span
         if (currency := as_money(span.unit)) != span.unit and "lb" not in written.lower():
-            yield span._replace(kind=Kind.MONEY, unit=currency, dimension="currency")
+            yield span._replace(kind=SpanKind.MONEY, unit=currency, dimension="currency")
         return
     is_serial = written.isdigit() and _follows("numbered", text, span.start)
     if is_serial:
-        yield Span(Kind.IDENTIFIER, span.start, span.end, written, "serial")
+        yield Span(SpanKind.IDENTIFIER, span.start, span.end, written, "serial")
     year = _year(text, span)
     yield span._replace(is_doubtful=is_serial or bool(year and not year.is_doubtful))
     if year:
         yield year._replace(is_doubtful=is_serial or year.is_doubtful)
     elif loose := pattern("loose_unit").match(text, span.end):
         dimension = loose.lastgroup or ""
-        kind = Kind.DURATION if dimension == "time" else Kind.QUANTITY
-        value = None if kind is Kind.DURATION else span.value
+        kind = SpanKind.DURATION if dimension == "time" else SpanKind.QUANTITY
+        value = None if kind is SpanKind.DURATION else span.value
         yield Span(kind, span.start, loose.end(), value, "", dimension, number_end=span.end)
 
 
 def _year(text: str, span: Span) -> Span | None:
     """Four digits are a year first, unless they count something or follow a word of amount."""
-    if span.kind is not Kind.NUMBER or span.end - span.start != 4:
+    if span.kind is not SpanKind.NUMBER or span.end - span.start != 4:
         return None
     if not (text[span.start : span.end].isdigit() and span.value in YEARS):
         return None
@@ -69,7 +69,7 @@ def _year(text: str, span: Span) -> Span | None:
     is_amount = bool(counts) or _follows("measuring", text, span.start)
     first, last = date(span.value, 1, 1), date(span.value, 12, 31)
     moment = Moment(span.start, span.end, "year", first, last)
-    return Span(Kind.DATE, span.start, span.end, moment, is_doubtful=is_amount)
+    return Span(SpanKind.DATE, span.start, span.end, moment, is_doubtful=is_amount)
 
 
 def _ranges(text: str, low: Span, high: Span) -> Iterator[Span]:
@@ -77,18 +77,18 @@ def _ranges(text: str, low: Span, high: Span) -> Iterator[Span]:
     link = pattern("range").fullmatch(text, low.end, high.start)
     if not link or (link["and"] and not _follows("between", text, low.start)):
         return
-    is_short = high.end - high.start == 2 and high.kind is Kind.NUMBER and not link["word"]
+    is_short = high.end - high.start == 2 and high.kind is SpanKind.NUMBER and not link["word"]
     first, last = _year(text, low), _year(text, high)
     if first and is_short and high.value > max(low.value % 100, 12):
         year = low.value - low.value % 100 + high.value
         moment = Moment(high.start, high.end, "year", date(year, 1, 1), date(year, 12, 31))
-        last = Span(Kind.DATE, high.start, high.end, moment)
+        last = Span(SpanKind.DATE, high.start, high.end, moment)
     is_years = bool(first and last and not (first.is_doubtful or last.is_doubtful))
     if first and last:
-        yield Span(Kind.DATE, low.start, high.end, is_doubtful=not is_years, ends=(first, last))
+        yield Span(SpanKind.DATE, low.start, high.end, is_doubtful=not is_years, ends=(first, last))
     kind, _, _, _, unit, dimension, *_ = high if high.unit else low
-    if low.dimension in ("", dimension) and (low.kind is Kind.ORDINAL) == (
-        high.kind is Kind.ORDINAL
+    if low.dimension in ("", dimension) and (low.kind is SpanKind.ORDINAL) == (
+        high.kind is SpanKind.ORDINAL
     ):
         ends = tuple(
             end if end.unit else end._replace(kind=kind, unit=unit, dimension=dimension)
@@ -98,12 +98,12 @@ def _ranges(text: str, low: Span, high: Span) -> Iterator[Span]:
         loose = None if unit else pattern("loose_unit").match(text, high.end)
         if dimension == "time" or (loose and loose["time"] and not is_years):
             end = loose.end() if loose else high.end
-            yield Span(Kind.DURATION, low.start, end, None, unit, "time", ends=ends)
+            yield Span(SpanKind.DURATION, low.start, end, None, unit, "time", ends=ends)
 
 
 def _compound(text: str, large: Span, small: Span) -> Span | None:
     """ "5 ft 10 in" and "2 kg 300 g" are one amount each, in the larger unit."""
-    if large.kind is not Kind.QUANTITY or large.dimension in ("time", "temperature"):
+    if large.kind is not SpanKind.QUANTITY or large.dimension in ("time", "temperature"):
         return None
     if text[large.end : small.start] != " " or large.value % 1:
         return None

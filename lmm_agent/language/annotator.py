@@ -19,37 +19,37 @@ from lmm_agent.language.mention_patterns import pattern, words
 from lmm_agent.language.moments import Moment, Preference
 from lmm_agent.language.names import name_spans
 from lmm_agent.language.numbers import find_numbers
-from lmm_agent.language.spans import AMOUNTS, MOMENTS, Kind, Span, outermost
+from lmm_agent.language.spans import AMOUNTS, MOMENTS, Span, SpanKind, outermost
 from lmm_agent.language.terms import Token, tokenize
 
 __all__ = [
     "AMOUNTS",
     "MOMENTS",
-    "Kind",
     "Span",
+    "SpanKind",
     "annotate",
     "moments_in",
     "outermost",
     "with_hedge",
 ]
 
-_NUMERIC = AMOUNTS | {Kind.ORDINAL}
-_OF_FIGURES = _NUMERIC | MOMENTS | {Kind.FREQUENCY, Kind.IDENTIFIER}
-_EVERY_KIND = frozenset(Kind)
+_NUMERIC = AMOUNTS | {SpanKind.ORDINAL}
+_OF_FIGURES = _NUMERIC | MOMENTS | {SpanKind.FREQUENCY, SpanKind.IDENTIFIER}
+_EVERY_KIND = frozenset(SpanKind)
 _ANY_DAY = datetime(2000, 1, 1)  # in a leap year, so that 29 February is a date
 _WORD = re.compile(r"[a-z]+")
 _INEXACT = {
-    "era": (Kind.DATE, ""),
-    "frequency": (Kind.FREQUENCY, ""),
-    "vague_duration": (Kind.DURATION, "time"),
-    "vague_number": (Kind.NUMBER, ""),
+    "era": (SpanKind.DATE, ""),
+    "frequency": (SpanKind.FREQUENCY, ""),
+    "vague_duration": (SpanKind.DURATION, "time"),
+    "vague_number": (SpanKind.NUMBER, ""),
 }
 _HIDES = {
-    Kind.DATE: _NUMERIC | {Kind.NAME},
-    Kind.TIME: _NUMERIC | {Kind.NAME},
-    Kind.FREQUENCY: _NUMERIC,
-    Kind.MONEY: frozenset({Kind.NAME}),
-    Kind.IDENTIFIER: _NUMERIC | MOMENTS,
+    SpanKind.DATE: _NUMERIC | {SpanKind.NAME},
+    SpanKind.TIME: _NUMERIC | {SpanKind.NAME},
+    SpanKind.FREQUENCY: _NUMERIC,
+    SpanKind.MONEY: frozenset({SpanKind.NAME}),
+    SpanKind.IDENTIFIER: _NUMERIC | MOMENTS,
 }
 _LONGEST_HEDGE = 16  # characters
 
@@ -58,7 +58,7 @@ def annotate(
     text: str,
     tokens: Sequence[Token] | None = None,
     *,
-    kinds: Collection[Kind] = _EVERY_KIND,
+    kinds: Collection[SpanKind] = _EVERY_KIND,
     now: datetime | date | None = None,
     prefer: Preference | None = None,
     day_first: bool | None = None,
@@ -72,19 +72,19 @@ def annotate(
     spans: list[Span] = []
     if not _OF_FIGURES.isdisjoint(kinds):
         spans += _amounts_and_moments(text, now, prefer, day_first)
-    if Kind.IDENTIFIER in kinds or Kind.LITERAL in kinds:
+    if SpanKind.IDENTIFIER in kinds or SpanKind.LITERAL in kinds:
         for shape, start, end, value in find_literals(text):
-            kind = Kind.LITERAL if shape in ("formula", "structure") else Kind.IDENTIFIER
+            kind = SpanKind.LITERAL if shape in ("formula", "structure") else SpanKind.IDENTIFIER
             # "4MB" and "5-7" have the shape of a code.
             is_read = text[start].isdigit() and any(s.start <= start < end <= s.end for s in spans)
             spans.append(Span(kind, start, end, value, shape, is_doubtful=is_read))
-    if Kind.NAME in kinds:
+    if SpanKind.NAME in kinds:
         tokens = tokenize(text) if tokens is None else tokens
         for name in name_spans(text, tokens):
             start, end = tokens[name.start].start, tokens[name[-1]].end
-            spans.append(Span(Kind.NAME, start, end, text[start:end]))
-    if Kind.QUOTATION in kinds:
-        spans += (Span(Kind.QUOTATION, *at, text[slice(*at)]) for at in find_quotations(text))
+            spans.append(Span(SpanKind.NAME, start, end, text[start:end]))
+    if SpanKind.QUOTATION in kinds:
+        spans += (Span(SpanKind.QUOTATION, *at, text[slice(*at)]) for at in find_quotations(text))
     spans = [span for span in _with_parts_doubted(spans) if span.kind in kinds]
     return sorted(spans, key=lambda span: (span.start, -span.end, span.is_doubtful))
 
@@ -124,7 +124,7 @@ def _amounts_and_moments(
     numbers = find_numbers(text)
     durations = find_durations(text, numbers)
     yield from amount_spans(text, numbers)
-    yield from (Span(Kind.DURATION, d.start, d.end, d, "", "time") for d in durations)
+    yield from (Span(SpanKind.DURATION, d.start, d.end, d, "", "time") for d in durations)
     previous = None
     present = now or _ANY_DAY
     found = find_dates(text, now=present, day_first=day_first, prefer=prefer, durations=durations)
@@ -132,7 +132,9 @@ def _amounts_and_moments(
         if text[moment.start : moment.end].isdigit() and moment.precision == "year":
             continue  # the readings of a number include it
         value = None if moment.is_relative and now is None else moment
-        span = Span(Kind.DATE if moment.first else Kind.TIME, moment.start, moment.end, value)
+        span = Span(
+            SpanKind.DATE if moment.first else SpanKind.TIME, moment.start, moment.end, value
+        )
         if moment.since and previous and previous.start == moment.since.start:
             yield Span(span.kind, previous.start, span.end, ends=(previous, span))
         yield (previous := span)

@@ -12,7 +12,7 @@ from lmm_agent.language.terms import term_of
 MONEY = "currency"
 
 
-class Measure(NamedTuple):
+class AskedMeasure(NamedTuple):
     """Dimensions of ``vocab/units.toml`` that would answer, and the term that asks for them.
 
     ``term`` is "" where the interrogative does, as "how heavy" does. ``is_sure`` is false if other
@@ -24,17 +24,17 @@ class Measure(NamedTuple):
     is_sure: bool = True
 
 
-def measure_asked(question: Question) -> Measure | None:
+def measure_asked(question: Question) -> AskedMeasure | None:
     """Mass for "how heavy is it?" and for "how much does it weigh?"; None if any number may do."""
     if question.expected is not Expected.NUMBER or question.asking_phrase == "how many":
         return None
     if dimensions := _by_phrase().get(question.asking_phrase):
-        return Measure(dimensions)
+        return AskedMeasure(dimensions)
     is_bare = question.asking_phrase == "how much" and not question.focus
     for token in reversed(question.tokens) if is_bare else [question.head or question.tokens[-1]]:
         if dimensions := _by_term().get(token.term):
-            return Measure(dimensions, token.term)
-    return Measure(frozenset([MONEY]), is_sure=False) if is_bare else None
+            return AskedMeasure(dimensions, token.term)
+    return AskedMeasure(frozenset([MONEY]), is_sure=False) if is_bare else None
 
 
 @cache

@@ -67,7 +67,7 @@ class Number:
     unit_end: int
 
 
-class Reading(NamedTuple):
+class NumberReading(NamedTuple):
     """The exact value of a number that ends at ``end``."""
 
     value: _Exact
@@ -95,15 +95,15 @@ def find_numbers(text: str) -> list[Number]:
     return found
 
 
-def read_numeral(text: str, start: int) -> Reading | None:
+def read_numeral(text: str, start: int) -> NumberReading | None:
     """The bare numeral at ``start``, such as "1,200.5" or "1e-3", whatever follows it."""
     if not (match := _NUMERAL.match(text, start)):
         return None
     digits = match.group().replace(",", "")
-    return Reading(int(digits) if digits.isdigit() else Fraction(digits), match.end())
+    return NumberReading(int(digits) if digits.isdigit() else Fraction(digits), match.end())
 
 
-def read_digits(text: str, start: int, *, is_money: bool = False) -> Reading | None:
+def read_digits(text: str, start: int, *, is_money: bool = False) -> NumberReading | None:
     """The whole number that begins with digits at ``start``: "1 1/2", "5k", "3rd", "2 million"."""
     if not (reading := _read_fraction(text, start) or read_numeral(text, start)):
         return None
@@ -113,34 +113,34 @@ def read_digits(text: str, start: int, *, is_money: bool = False) -> Reading | N
     ):
         unit = _unit_after(text, suffix.end())[0]
         if is_money or dimension_of(as_money(unit)) == "currency":
-            return Reading(value * factor, suffix.end())
+            return NumberReading(value * factor, suffix.end())
     attached = text[end : _word_end(text, end)]
     if not attached:
         return _scaled(text, _and_fraction(text, reading))
     if attached.lower() in _ORDINAL_ENDINGS:
-        return Reading(value, end + 2, is_ordinal=True)
+        return NumberReading(value, end + 2, is_ordinal=True)
     if factor := _phrases()["suffixes"].get(attached):
-        return Reading(value * factor, end + len(attached))
+        return NumberReading(value * factor, end + len(attached))
     unit = unit_at(text, end)[0]
     return reading if unit and (not is_money or dimension_of(unit) == "currency") else None
 
 
-def read_words(text: str, start: int) -> Reading | None:
+def read_words(text: str, start: int) -> NumberReading | None:
     """The number spelt out from ``start`` on, such as "two hundred and five", if there is one."""
     end = _word_end(text, start)
     word = text[start:end].lower()
     if word in _ordinals():
-        return Reading(_ordinals()[word], end, is_ordinal=True)
+        return NumberReading(_ordinals()[word], end, is_ordinal=True)
     if word == "quarter" and text.startswith(" of a", end):
-        return Reading(Fraction(1, 4), end)
+        return NumberReading(Fraction(1, 4), end)
     if word == "half":
         article, after = _next_word(text, end)
         scaled = article in _phrases()["articles"] and _next_word(text, after)[0] in _scales()
-        return _scaled(text, Reading(Fraction(1, 2), after if scaled else end))
+        return _scaled(text, NumberReading(Fraction(1, 2), after if scaled else end))
     if word in _phrases()["articles"]:
         following, after = _next_word(text, end)
         if following in ("half", "quarter"):
-            return Reading(Fraction(1, _phrases()["denominators"][following]), after)
+            return NumberReading(Fraction(1, _phrases()["denominators"][following]), after)
         return _whole(text, 1, end) if following in _scales() else None
     if word not in _cardinals():
         return None
@@ -176,7 +176,9 @@ def _number_at(text: str, chunk: re.Match[str], done: int) -> Number | None:
     return Number(start, end, int(value) if is_whole else float(value), is_ordinal, unit, unit_end)
 
 
-def _with_unit(text: str, start: int, reading: Reading, currency: str) -> tuple[Reading, str, int]:
+def _with_unit(
+    text: str, start: int, reading: NumberReading, currency: str
+) -> tuple[NumberReading, str, int]:
     """The number, with any part that its unit comes before; the unit; and where both end."""
     value, end, is_ordinal = reading
     if is_ordinal:
@@ -188,20 +190,20 @@ def _with_unit(text: str, start: int, reading: Reading, currency: str) -> tuple[
         return reading, currency, reading.end
     if unit and (longer := _after_unit(text, value, unit_end)):
         return longer, unit, longer.end
-    return Reading(value, end), unit, unit_end
+    return NumberReading(value, end), unit, unit_end
 
 
-def _read_article(text: str, chunk: re.Match[str]) -> Reading | None:
+def _read_article(text: str, chunk: re.Match[str]) -> NumberReading | None:
     """An article is a number only where a fraction adds to it: "a mile and a half"."""
     if chunk.group().lower() not in _phrases()["articles"]:
         return None
     unit, end = _unit_after(text, chunk.end())
-    return Reading(1, chunk.end()) if unit and _after_unit(text, 1, end) else None
+    return NumberReading(1, chunk.end()) if unit and _after_unit(text, 1, end) else None
 
 
-def _after_unit(text: str, value: _Exact, unit_end: int) -> Reading | None:
+def _after_unit(text: str, value: _Exact, unit_end: int) -> NumberReading | None:
     """The number with the fraction after its unit. "2 kg and a half litre" has none."""
-    longer = _and_fraction(text, Reading(value, unit_end))
+    longer = _and_fraction(text, NumberReading(value, unit_end))
     of_a = _OF_A.match(text, longer.end)
     has_own_unit = _unit_after(text, of_a.end() if of_a and "of" in of_a[0] else longer.end)[0]
     return longer if longer.end > unit_end and not has_own_unit else None
@@ -224,11 +226,11 @@ def _with_coins(text: str, notes: Number, coins: Number) -> list[Number]:
     return [Number(notes.start, coins.unit_end, value, False, currency, coins.unit_end)]
 
 
-def _read_power(text: str, start: int) -> Reading | None:
+def _read_power(text: str, start: int) -> NumberReading | None:
     if not (match := _POWER.match(text, start)):
         return None
     power = Fraction(match["base"]) ** int(match["exponent"].translate(_LOWERED))
-    return Reading(Fraction(match["factor"] or 1) * power, match.end())
+    return NumberReading(Fraction(match["factor"] or 1) * power, match.end())
 
 
 def _unit_after(text: str, end: int) -> tuple[str, int]:
@@ -239,18 +241,20 @@ def _unit_after(text: str, end: int) -> tuple[str, int]:
     return (unit, unit_end) if unit and not opens_next_amount else ("", end)
 
 
-def _read_fraction(text: str, start: int) -> Reading | None:
+def _read_fraction(text: str, start: int) -> NumberReading | None:
     if not (match := _FRACTION.match(text, start)):
         return None
     if match["vulgar"]:
-        return Reading(int(match["before"] or 0) + Fraction(*_VULGAR[match["vulgar"]]), match.end())
+        return NumberReading(
+            int(match["before"] or 0) + Fraction(*_VULGAR[match["vulgar"]]), match.end()
+        )
     if text[start - 1 : start] == "/" and not match["whole"]:  # the tail of 3/4/2024
         return None
     part = Fraction(int(match["over"]), int(match["under"]))
-    return Reading(int(match["whole"] or 0) + part, match.end())
+    return NumberReading(int(match["whole"] or 0) + part, match.end())
 
 
-def _whole(text: str, group: int, end: int) -> Reading:
+def _whole(text: str, group: int, end: int) -> NumberReading:
     """Go on from a first word worth ``group`` for as long as the words make one number."""
     total, last, ceiling = 0, group, float("inf")
     while True:
@@ -265,7 +269,7 @@ def _whole(text: str, group: int, end: int) -> Reading:
             last = _cardinals()[word]
             group += last
         elif 0 < _ordinals().get(word, 0) < room and (word != "second" or text[end] == "-"):
-            return Reading(total + group + _ordinals()[word], after, is_ordinal=True)
+            return NumberReading(total + group + _ordinals()[word], after, is_ordinal=True)
         elif 0 < (scale := _scales().get(word, 0)) <= 100 and 0 < group < 100:
             group, last = group * scale, scale
         elif 100 < scale < ceiling and group:
@@ -273,27 +277,27 @@ def _whole(text: str, group: int, end: int) -> Reading:
         else:
             break
         end = after
-    return Reading(total + group, end)
+    return NumberReading(total + group, end)
 
 
-def _with_fraction(text: str, whole: Reading) -> Reading:
+def _with_fraction(text: str, whole: NumberReading) -> NumberReading:
     if whole.is_ordinal:
         return whole
     word, after = _next_word(text, whole.end)
     denominator = _phrases()["denominators"].get(word, 0)
     if whole.value < denominator and (whole.value == 1) != word.endswith("s"):
-        return Reading(Fraction(whole.value, denominator), after)
+        return NumberReading(Fraction(whole.value, denominator), after)
     value, end = whole.value, whole.end
     if word == "point":
         place = Fraction(1, 10)
         while (digit := _next_word(text, after))[0] in _cardinals() and _cardinals()[digit[0]] < 10:
             value, place = value + _cardinals()[digit[0]] * place, place / 10
             end = after = digit[1]
-    extended = _and_fraction(text, Reading(value, end))
+    extended = _and_fraction(text, NumberReading(value, end))
     return whole if extended.end == whole.end else _scaled(text, extended)
 
 
-def _and_fraction(text: str, whole: Reading) -> Reading:
+def _and_fraction(text: str, whole: NumberReading) -> NumberReading:
     """With any "and a half" or "and three quarters" that follows."""
     conjunction, at = _next_word(text, whole.end)
     if conjunction != "and":
@@ -303,14 +307,14 @@ def _and_fraction(text: str, whole: Reading) -> Reading:
     over = 1 if count == "a" else _cardinals().get(count, 0)
     under = _phrases()["denominators"].get(word, 0)
     if 0 < over < under and (over == 1) != word.endswith("s") and _next_word(text, at)[0] != "past":
-        return Reading(whole.value + Fraction(over, under), at)
+        return NumberReading(whole.value + Fraction(over, under), at)
     return whole
 
 
-def _scaled(text: str, reading: Reading) -> Reading:
+def _scaled(text: str, reading: NumberReading) -> NumberReading:
     least = 0
     while (scale := _scales().get((word := _next_word(text, reading.end))[0], 0)) > least:
-        reading, least = Reading(reading.value * scale, word[1]), scale
+        reading, least = NumberReading(reading.value * scale, word[1]), scale
     return reading
 
 

@@ -13,7 +13,7 @@ from lmm_agent.language.terms import Token
 _START, _END = attrgetter("start"), attrgetter("end")
 
 
-class Kind(StrEnum):
+class SpanKind(StrEnum):
     """What a span is, and so what its ``value`` is."""
 
     NUMBER = auto()  # an int or a float; None for "thousands"
@@ -31,8 +31,10 @@ class Kind(StrEnum):
     QUOTATION = auto()  # the text inside the marks, which the span leaves out
 
 
-AMOUNTS = frozenset({Kind.NUMBER, Kind.PERCENT, Kind.MONEY, Kind.QUANTITY, Kind.DURATION})
-MOMENTS = frozenset({Kind.DATE, Kind.TIME})
+AMOUNTS = frozenset(
+    {SpanKind.NUMBER, SpanKind.PERCENT, SpanKind.MONEY, SpanKind.QUANTITY, SpanKind.DURATION}
+)
+MOMENTS = frozenset({SpanKind.DATE, SpanKind.TIME})
 
 
 class Span(NamedTuple):
@@ -44,7 +46,7 @@ class Span(NamedTuple):
     value. ``number_end`` is where an amount's number stops, if its unit comes after that.
     """
 
-    kind: Kind
+    kind: SpanKind
     start: int
     end: int
     value: Any = None

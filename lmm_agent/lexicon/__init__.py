@@ -6,7 +6,7 @@
 
 from lmm_agent.lexicon.entries import CORE_SOURCE, Entry, Kind, Layer, Phrase, phrase_of
 from lmm_agent.lexicon.lexicon import CORE, Lexicon, lexicon_of
-from lmm_agent.lexicon.wordnet import Link, Sense
+from lmm_agent.lexicon.wordnet import Sense, SenseLink
 
 __all__ = [
     "CORE",
@@ -15,9 +15,9 @@ __all__ = [
     "Kind",
     "Layer",
     "Lexicon",
-    "Link",
     "Phrase",
     "Sense",
+    "SenseLink",
     "lexicon_of",
     "phrase_of",
 ]

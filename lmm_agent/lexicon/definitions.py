@@ -13,7 +13,7 @@ from lmm_agent.lexicon.lexicon import Lexicon
 _DEEPEST = 4  # definitions within definitions
 
 
-class Use(NamedTuple):
+class Occurrence(NamedTuple):
     """``text[start:end]`` is the entry's phrase, in any inflection."""
 
     start: int
@@ -26,7 +26,7 @@ class Use(NamedTuple):
         return Step("lesson", f'"{phrase}" means "{meaning}"', {"text": phrase, "meaning": meaning})
 
 
-def _find_uses(text: str, lexicon: Lexicon) -> list[Use]:
+def _find_uses(text: str, lexicon: Lexicon) -> list[Occurrence]:
     """In order, and of two that overlap the first or else the longer."""
     indexes = (layer.index("definition") for layer in lexicon.layers)
     if not (longest := max((len(phrase) for index in indexes for phrase in index), default=0)):
@@ -36,7 +36,7 @@ def _find_uses(text: str, lexicon: Lexicon) -> list[Use]:
         for end in range(min(at + longest, len(tokens)), at, -1):
             if entries := lexicon.lookup(phrase_of(tokens[at:end]), "definition"):
                 uses.append(
-                    Use(tokens[at].start, tokens[end - 1].end, next(iter(entries.values())))
+                    Occurrence(tokens[at].start, tokens[end - 1].end, next(iter(entries.values())))
                 )
                 at = end - 1
                 break
@@ -48,19 +48,19 @@ class SpeltOut(NamedTuple):
     """A text with its ``meanings`` in it. One that is inside another comes before that."""
 
     text: str
-    meanings: tuple[Use, ...] = ()
+    meanings: tuple[Occurrence, ...] = ()
 
 
 def spell_out(text: str, lexicon: Lexicon, within: tuple[Entry, ...] = ()) -> SpeltOut:
     """A word stays as it is inside its own meaning."""
     written, done = "", 0
-    meanings: list[Use] = []
+    meanings: list[Occurrence] = []
     for start, end, entry in _find_uses(text, lexicon):
         if entry in within or len(written) > MAX_QUESTION_CHARS or len(within) > _DEEPEST:
             continue
         written += text[done:start]
         inner, at = spell_out(entry.meaning, lexicon, (*within, entry)), len(written)
-        meanings += (Use(at + u.start, at + u.end, u.entry) for u in inner.meanings)
-        meanings.append(Use(at, at + len(inner.text), entry))
+        meanings += (Occurrence(at + u.start, at + u.end, u.entry) for u in inner.meanings)
+        meanings.append(Occurrence(at, at + len(inner.text), entry))
         written, done = written + inner.text, end
     return SpeltOut(written + text[done:], tuple(meanings))

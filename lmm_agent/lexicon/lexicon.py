@@ -11,7 +11,7 @@ from lmm_agent.core.request import Request
 from lmm_agent.language import wordlists
 from lmm_agent.lexicon import wordnet
 from lmm_agent.lexicon.entries import Entry, Kind, Layer, Phrase, core_layer, phrase_of
-from lmm_agent.lexicon.wordnet import Link, Relation, Sense, WordClass
+from lmm_agent.lexicon.wordnet import Relation, Sense, SenseLink, WordClass
 
 Words = str | Phrase
 """A word or phrase as it is written, or its terms."""
@@ -79,7 +79,7 @@ class Lexicon:
         """WordNet's senses of a word, inflected or not, or of all the words with these terms."""
         return wordnet.senses(words)
 
-    def links(self, words: Words, relation: Relation, *, rank: int = 0) -> tuple[Link, ...]:
+    def links(self, words: Words, relation: Relation, *, rank: int = 0) -> tuple[SenseLink, ...]:
         """WordNet's links of one kind. With a ``rank``, only between senses at least so common."""
         return wordnet.links(words, relation, rank)
 

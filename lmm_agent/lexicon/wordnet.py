@@ -54,7 +54,7 @@ class Sense(NamedTuple):
         return _synset(self.synset).category
 
 
-class Link(NamedTuple):
+class SenseLink(NamedTuple):
     """From a ``sense`` of the word that was looked up to a sense of an ``other`` word."""
 
     sense: Sense
@@ -81,13 +81,13 @@ def senses(words: str | Phrase) -> tuple[Sense, ...]:
 
 
 @lru_cache(maxsize=_CACHED)
-def links(words: str | Phrase, relation: Relation, rank: int = 0) -> tuple[Link, ...]:
+def links(words: str | Phrase, relation: Relation, rank: int = 0) -> tuple[SenseLink, ...]:
     """The links of one kind from a word, in the order of its senses.
 
     With a ``rank``, only between senses at least so common.
     """
     return tuple(
-        Link(sense, other)
+        SenseLink(sense, other)
         for sense in senses(words)
         if not rank or sense.rank <= rank
         for synset, word in _targets(sense, relation)

@@ -11,7 +11,7 @@ End: TypeAlias = tuple[Any, int]
 """A number, and 1 for "just over" it or -1 for "just under"."""
 
 
-class Amount(NamedTuple):
+class QuantityRange(NamedTuple):
     """The numbers from ``low`` to ``high``, in the base unit of a ``measure`` such as "mass"."""
 
     low: End
@@ -19,7 +19,7 @@ class Amount(NamedTuple):
     measure: str = ""
 
 
-Term: TypeAlias = int | str | Amount
+Term: TypeAlias = int | str | QuantityRange
 """A variable's number, a constant's key, or an amount."""
 
 Binding: TypeAlias = Mapping[int, Term]
@@ -106,7 +106,7 @@ def in_order(*conclusions: Derivation) -> Iterator[Derivation]:
 def passes(test: Literal) -> bool:
     """Whether a comparison is known to hold. Across measures, neither it nor its negation is."""
     amount, bound = test.terms
-    if not (isinstance(amount, Amount) and isinstance(bound, Amount)):
+    if not (isinstance(amount, QuantityRange) and isinstance(bound, QuantityRange)):
         return False
     if amount.measure != bound.measure:
         return False

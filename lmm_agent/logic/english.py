@@ -41,7 +41,7 @@ def _words(*words: str) -> str:
 
 
 @english.register
-def _unknown(form: f.Unknown) -> str:
+def _unknown(form: f.Wh) -> str:
     return form.scale.text if form.scale else _QUESTION_WORDS.get(form.kind, form.kind)
 
 

@@ -73,7 +73,7 @@ class Pronoun:
 
 
 @dataclass(frozen=True, slots=True)
-class Unknown:
+class Wh:
     """What a question word asks for. "How old" has a ``scale``."""
 
     kind: Literal["thing", "person", "time", "place", "amount", "everything"]
@@ -251,7 +251,7 @@ class Rule:
 
 
 Form: TypeAlias = (
-    Entity | Value | Noun | Property | Pronoun | Unknown | Join | Of | And | Or | Not | Several
+    Entity | Value | Noun | Property | Pronoun | Wh | Join | Of | And | Or | Not | Several
     | Compare | Quantified | Aggregate | Superlative | Order | Apply | Adverb | Holds | Rule
     | Event | Modal
 )  # fmt: skip

@@ -14,7 +14,7 @@ from lmm_agent.maths.budget import within_budget
 from lmm_agent.maths.evaluation import needs_sympy, with_conventions
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.meaning import SYMBOLIC
-from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.node import Node, Solution
 from lmm_agent.maths.parsing import read
 
 
@@ -36,12 +36,12 @@ def answer(text: str, now: datetime) -> Answer | None:
     )
 
 
-def _work_out(request: Node, now: datetime) -> Result:
+def _work_out(request: Node, now: datetime) -> Solution:
     if request.op in calendar.OPERATIONS:
         return calendar.reckon(request, now)
     if request.op in SYMBOLIC:
         module = import_module(f"lmm_agent.maths.{SYMBOLIC[request.op]}")
-        rule: Callable[[Node], Result] = module.RULES[request.op]
+        rule: Callable[[Node], Solution] = module.RULES[request.op]
         return within_budget(lambda: rule(request))
     if request.op == "measure":
         from lmm_agent.language.unit_registry import registry
@@ -55,7 +55,7 @@ def _work_out(request: Node, now: datetime) -> Result:
     return _calculate(request)
 
 
-def _calculate(request: Node) -> Result:
+def _calculate(request: Node) -> Solution:
     if request.op == "convert":
         from lmm_agent.maths.conversion import convert
 

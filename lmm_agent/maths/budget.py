@@ -29,7 +29,7 @@ _UNSHARED_MODULES = ("mpmath.libmp.", "sympy.ntheory.generate")
 _STEPS_BETWEEN_LOOKS = 4  # few, since one step on huge numbers can take a tenth of a second
 
 
-class Stop(BaseException):
+class OverBudget(BaseException):
     """Not an ``Exception``, which sympy would catch in places and carry on."""
 
 
@@ -53,7 +53,9 @@ def within_budget(work: Callable[[], _T]) -> _T:
         if code is powers[0] or code is powers[1]:
             _check_power(*(frame.f_locals[name] for name in code.co_varnames[:2]))
         elif left < 0 and _can_stop(frame):
-            raise Stop("That takes more work than the limit allows. Try a simpler form of it.")
+            raise OverBudget(
+                "That takes more work than the limit allows. Try a simpler form of it."
+            )
         return count_line if code.co_filename.endswith(_LOOPING_FILES) else None
 
     with SympyLock() as turn:
@@ -61,7 +63,7 @@ def within_budget(work: Callable[[], _T]) -> _T:
         sys.settrace(count)
         try:
             return work()
-        except Stop as stop:
+        except OverBudget as stop:
             raise MathsError(str(stop)) from None
         except MathsError:
             raise
@@ -77,7 +79,7 @@ def _check_power(base: Any, exponent: Any) -> None:
         try:
             check_power(Fraction(base.p, base.q), Fraction(exponent.p, exponent.q))
         except MathsError as error:
-            raise Stop(str(error)) from None
+            raise OverBudget(str(error)) from None
 
 
 def _can_stop(frame: FrameType) -> bool:

@@ -11,7 +11,7 @@ from lmm_agent.maths.evaluation import expression_of
 from lmm_agent.maths.integration import definite
 from lmm_agent.maths.limits import MAX_DEGREE, MAX_SERIES_ORDER, MathsError
 from lmm_agent.maths.local_checks import is_antiderivative, is_not_limit, is_series
-from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.node import Node, Solution
 from lmm_agent.maths.printing import say
 from lmm_agent.maths.symbolic import checked, exported, shown, written
 
@@ -19,7 +19,7 @@ SERIES_ORDER = 5
 """The highest power in a series, unless the request names one."""
 
 
-def _differentiate(request: Node) -> Result:
+def _differentiate(request: Node) -> Solution:
     formula, variable = _formula_and_variable(request)
     ordinal, point = request.part("ORDINAL"), request.part("point")
     order = int(ordinal.value) if ordinal else 1
@@ -42,15 +42,15 @@ def _differentiate(request: Node) -> Result:
         raise MathsError(f"No formula was found for the derivative of {written(formula)}.")
     fields = {"formula": written(formula), "variable": variable, "result": shown(result)}
     template = "derivative" if order == 1 else "higher_derivative"
-    return Result(exported(result), say(template, order=order, point=where, **fields))
+    return Solution(exported(result), say(template, order=order, point=where, **fields))
 
 
-def _integrate(request: Node) -> Result:
+def _integrate(request: Node) -> Solution:
     formula, variable = _formula_and_variable(request)
     fields = {"formula": written(formula), "variable": variable}
     if not (bounds := request.part("bounds")):
         result = checked(_antiderivative(formula, variable))
-        return Result(exported(result), say("antiderivative", result=shown(result), **fields))
+        return Solution(exported(result), say("antiderivative", result=shown(result), **fields))
     low, high = map(expression_of, bounds.args)
     result = checked(definite(formula, variable, low, high))
     if result.is_real is False and not any(each.has(sympy.I) for each in (formula, low, high)):
@@ -58,8 +58,8 @@ def _integrate(request: Node) -> Result:
     fields |= {"low": written(low), "high": written(high)}
     if result.is_Float:
         text = say("integral", result=say("roughly", f"{float(result):.9g}"), **fields)
-        return Result(float(result), text, ("quadrature",))
-    return Result(exported(result), say("integral", result=shown(result), **fields))
+        return Solution(float(result), text, ("quadrature",))
+    return Solution(exported(result), say("integral", result=shown(result), **fields))
 
 
 def _antiderivative(formula: Any, variable: Any) -> Any:
@@ -73,7 +73,7 @@ def _antiderivative(formula: Any, variable: Any) -> Any:
     raise MathsError(f"No closed form was found for the integral of {written(formula)}.")
 
 
-def _limit(request: Node) -> Result:
+def _limit(request: Node) -> Solution:
     formula = expression_of(_formula(request))
     name, target, *side = next(arg for arg in request.args if arg.op == "approach").args
     variable, point = sympy.Symbol(name.value), expression_of(target)
@@ -97,10 +97,10 @@ def _limit(request: Node) -> Result:
     _require_real(result, formula, point)
     where = written(point) + (say(f"side{side[0].value}") if side else "")
     fields = {"formula": written(formula), "variable": variable, "point": where}
-    return Result(exported(result), say("limit", result=shown(result), **fields))
+    return Solution(exported(result), say("limit", result=shown(result), **fields))
 
 
-def _series(request: Node) -> Result:
+def _series(request: Node) -> Solution:
     """The value is the polynomial, without its remainder."""
     point, centre, degree = (request.part(op) for op in ("point", "centre", "degree"))
     formula, variable = _formula_and_variable(request, point.args[0].value if point else "")
@@ -128,10 +128,10 @@ def _series(request: Node) -> Result:
     text = " + ".join(map(written, pieces)).replace("+ -", "- ")
     result = checked(sympy.Add(*(scale * base**n for scale, n in terms)))
     fields = {"formula": written(formula), "variable": variable, "point": written(around)}
-    return Result(exported(result), say("series", order=order, result=text, **fields))
+    return Solution(exported(result), say("series", order=order, result=text, **fields))
 
 
-def _summation(request: Node) -> Result:
+def _summation(request: Node) -> Solution:
     formula, variable = _formula_and_variable(request)
     low, high = map(expression_of, next(arg for arg in request.args if arg.op == "bounds").args)
     if any(end.is_number and end.is_finite and not end.is_integer for end in (low, high)):
@@ -151,7 +151,7 @@ def _summation(request: Node) -> Result:
         raise MathsError(f"No closed form was found for the sum of {written(formula)}.")
     result = checked(sympy.factor(result) if result.free_symbols else result)
     fields = {"formula": written(formula), "variable": variable, "result": shown(result)}
-    return Result(exported(result), say("sum", low=written(low), high=written(high), **fields))
+    return Solution(exported(result), say("sum", low=written(low), high=written(high), **fields))
 
 
 def _require_real(result: Any, formula: Any, point: Any) -> None:
@@ -175,7 +175,7 @@ def _formula_and_variable(request: Node, name: str = "") -> tuple[Any, Any]:
     return expression_of(formula), sympy.Symbol(name or (names[0] if len(names) == 1 else "x"))
 
 
-RULES: dict[str, Callable[[Node], Result]] = {
+RULES: dict[str, Callable[[Node], Solution]] = {
     "differentiate": _differentiate,
     "integrate": _integrate,
     "limit": _limit,

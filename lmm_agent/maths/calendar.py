@@ -11,7 +11,7 @@ from lmm_agent.language.durations import add_months
 from lmm_agent.language.moments import Moment, calendar_name
 from lmm_agent.language.units import months_in, seconds_in
 from lmm_agent.maths.limits import MathsError
-from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.node import Node, Solution
 from lmm_agent.maths.printing import roughly, say
 from lmm_agent.maths.rationals import plain
 
@@ -21,7 +21,7 @@ _DAY = timedelta(days=1)
 _SECOND = timedelta(seconds=1)
 
 
-def reckon(request: Node, now: datetime) -> Result:
+def reckon(request: Node, now: datetime) -> Solution:
     """The answer to one of ``OPERATIONS``."""
     now = now.replace(microsecond=0)
     try:
@@ -35,7 +35,7 @@ def reckon(request: Node, now: datetime) -> Result:
         raise MathsError("That date is outside the years 1 to 9999.") from None
 
 
-def _count(period: Node, unit: Node | None, now: datetime) -> Result:
+def _count(period: Node, unit: Node | None, now: datetime) -> Solution:
     moments = [_moment(node) for node in period.args]
     has_days = any(moment.first for moment in moments)
     has_clock = any(moment.clock is not None for moment in moments)
@@ -62,17 +62,17 @@ def _count(period: Node, unit: Node | None, now: datetime) -> Result:
         count = _between(start, end, name)
     first_text, last_text = (_written(end, has_days, has_clock) for end in (first, last))
     text = say("count", first=first_text, last=last_text, count=_counted(count, name))
-    return Result(plain(count), text, ("clock_change",) * (count != by_clock))
+    return Solution(plain(count), text, ("clock_change",) * (count != by_clock))
 
 
-def _length(unit: Node, period: Node) -> Result:
+def _length(unit: Node, period: Node) -> Solution:
     first, last = (datetime.combine(day, time()) for day in (period.value.first, period.value.last))
     count = _between(first, last + _DAY, unit.value)
     text = say("length", period=period.written, count=_counted(count, unit.value))
-    return Result(plain(count), text)
+    return Solution(plain(count), text)
 
 
-def _which(request: Node, now: datetime) -> Result:
+def _which(request: Node, now: datetime) -> Solution:
     (day,) = request.args
     start, *lengths = (node for node in day.walk() if not node.args)
     moment = _moment(start)
@@ -81,9 +81,9 @@ def _which(request: Node, now: datetime) -> Result:
     result, text = _shifted(day, now, has_days, has_clock)
     result = result.replace(tzinfo=None)
     if request.op == "which_day" and not lengths and start.op == "DATE":
-        return Result(calendar_name("weekdays", result.weekday()), text)
+        return Solution(calendar_name("weekdays", result.weekday()), text)
     value = (result if has_clock else result.date()) if has_days else result.time()
-    return Result(value, text)
+    return Solution(value, text)
 
 
 def _shifted(day: Node, now: datetime, has_days: bool, has_clock: bool) -> tuple[datetime, str]:

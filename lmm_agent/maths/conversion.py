@@ -11,12 +11,12 @@ from lmm_agent.language.unit_registry import in_pint, registry
 from lmm_agent.language.units import dimension_of
 from lmm_agent.maths.evaluation import rational
 from lmm_agent.maths.limits import MathsError
-from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.node import Node, Solution
 from lmm_agent.maths.printing import equation, notation
 from lmm_agent.maths.rationals import plain
 
 
-def convert(amounts: Node, target: Node) -> Result:
+def convert(amounts: Node, target: Node) -> Solution:
     """The total of ``amounts`` in the ``target`` unit."""
     units = [node.value for node in (*amounts.walk(), *target.walk()) if node.op == "UNIT"]
     if len(units) > 2 and any(dimension_of(unit) == "temperature" for unit in units):
@@ -33,7 +33,7 @@ def convert(amounts: Node, target: Node) -> Result:
             sign = -1 if number < 0 else 1
         total += _converted(number, unit, target)
         text += f"{joiner if text else ''}{notation(count[0]) if count else 1} {_name(unit)}"
-    return Result(plain(total), equation(text, total, unit=f" {_name(target)}"), notes_on(units))
+    return Solution(plain(total), equation(text, total, unit=f" {_name(target)}"), notes_on(units))
 
 
 def _converted(number: Fraction, source: Node, target: Node) -> Fraction:

@@ -9,7 +9,7 @@ import sympy
 
 from lmm_agent.maths.evaluation import expression_of
 from lmm_agent.maths.limits import MathsError
-from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.node import Node, Solution
 from lmm_agent.maths.numerical import satisfies
 from lmm_agent.maths.printing import say
 from lmm_agent.maths.symbolic import checked, exported, written
@@ -17,7 +17,7 @@ from lmm_agent.maths.symbolic import checked, exported, written
 _UNSOLVED = "No method here solves that differential equation."
 
 
-def _solve(request: Node) -> Result:
+def _solve(request: Node) -> Solution:
     """The value is the solution's formula, or a list if there are several."""
     conditions = [each for each in request.args if _is_condition(each)]
     equations = [each for each in request.args if not _is_condition(each)]
@@ -49,7 +49,7 @@ def _solve(request: Node) -> Result:
     free = set().union(*(each.free_symbols for each in formulas)) - side.free_symbols
     if constants := sorted(s.name for s in free if s.name[1:].isdigit()):
         text = say("general", text, " and ".join(constants))
-    return Result(exported(formulas[0]) if len(formulas) == 1 else formulas, text)
+    return Solution(exported(formulas[0]) if len(formulas) == 1 else formulas, text)
 
 
 def _holds(side: Any, function: Any, solution: Any, starts: dict[Any, Any]) -> bool:
@@ -90,4 +90,4 @@ def _plain(node: Node, variable: str) -> Node:
     return Node(node.op, tuple(_plain(arg, variable) for arg in node.args), node.value)
 
 
-RULES: dict[str, Callable[[Node], Result]] = {"differential": _solve}
+RULES: dict[str, Callable[[Node], Solution]] = {"differential": _solve}

@@ -11,7 +11,7 @@ import numpy as np
 import sympy
 from scipy.integrate import quad
 
-from lmm_agent.maths.budget import Stop
+from lmm_agent.maths.budget import OverBudget
 from lmm_agent.maths.limits import MathsError
 from lmm_agent.maths.numerical import assignments, crossings, function_of
 from lmm_agent.maths.symbolic import written
@@ -27,7 +27,7 @@ def definite(formula: Any, variable: Any, low: Any, high: Any) -> Any:
     """The exact value, or else a ``Float``. Raises ``MathsError`` if neither can be trusted."""
     try:
         exact = _exact(formula, variable, low, high)
-    except Stop:
+    except OverBudget:
         if (number := _numerically(formula, variable, low, high)) is None:
             raise
         return number

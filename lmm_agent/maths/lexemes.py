@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from unicodedata import digit
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import AMOUNTS, Kind, annotate, moments_in
+from lmm_agent.language.annotator import AMOUNTS, SpanKind, annotate, moments_in
 from lmm_agent.language.numbers import read_digits, read_numeral, read_words
 from lmm_agent.language.units import dimension_of, unit_at, unit_named
 from lmm_agent.maths.compound_units import units_at
@@ -79,7 +79,7 @@ def _annotated(text: str, now: datetime) -> dict[int, list[Lexeme]]:
     """Dates, durations, and amounts whose number goes on after their unit."""
     found: dict[int, list[Lexeme]] = defaultdict(list)
     amounts = [span for span in annotate(text, kinds=AMOUNTS) if span.value is not None]
-    durations = [span for span in amounts if span.kind is Kind.DURATION]
+    durations = [span for span in amounts if span.kind is SpanKind.DURATION]
     for moment in moments_in(text, now):
         if moment.first != moment.last:
             found[moment.start].append(Lexeme("PERIOD", moment.end, moment))
@@ -88,10 +88,10 @@ def _annotated(text: str, now: datetime) -> dict[int, list[Lexeme]]:
         if any(moment.start <= length.start < moment.end for length in durations):
             found[moment.start].append(Lexeme("RELATIVE_DATE", moment.end, moment))
     for span in amounts:
-        if span.kind is Kind.DURATION:
+        if span.kind is SpanKind.DURATION:
             found[span.start].append(Lexeme("DURATION", span.end, span.value))
         elif span.unit and span.number_end == span.end and text[span.end - 1].isalpha():
-            terminal = "NUMBER" if span.kind is Kind.MONEY else "AMOUNT"
+            terminal = "NUMBER" if span.kind is SpanKind.MONEY else "AMOUNT"
             value = Fraction(str(span.value)), span.unit
             found[span.start].append(Lexeme(terminal, span.end, value))
     return found

@@ -10,7 +10,7 @@ import sympy
 
 from lmm_agent.maths.evaluation import expression_of
 from lmm_agent.maths.limits import MAX_DEGREE, MathsError
-from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.node import Node, Solution
 from lmm_agent.maths.printing import notation, say
 from lmm_agent.maths.rationals import FIELD, check_power
 from lmm_agent.maths.symbolic import (
@@ -35,19 +35,19 @@ _SQUARE = (
 )
 
 
-def _answer(request: Node) -> Result:
+def _answer(request: Node) -> Solution:
     (formula,) = request.args
     left = notation(formula)
     if formula.op == "eigenvectors":
         found = _operands(formula)[0].eigenvects()
         pairs = [(value, v.applyfunc(sympy.simplify)) for value, _, space in found for v in space]
         texts = (say("eigenvector", _text(vector), written(value)) for value, vector in pairs)
-        return Result([_listed(vector) for _, vector in pairs], f"{left}: {'; '.join(texts)}")
+        return Solution([_listed(vector) for _, vector in pairs], f"{left}: {'; '.join(texts)}")
     value = _value(formula)
     if not _is_matrix(value):
-        return Result(exported(checked(value)), stated(left, value))
+        return Solution(exported(checked(value)), stated(left, value))
     value = value.applyfunc(checked)
-    return Result(_listed(value), say("equal", left, _text(value)))
+    return Solution(_listed(value), say("equal", left, _text(value)))
 
 
 def _value(node: Node) -> Any:
@@ -177,4 +177,4 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "product": lambda *factors: reduce(_multiply, factors),
     **{op: FIELD[op] for op in ("negate", "double", "triple", "square", "cube")},
 }
-RULES: dict[str, Callable[[Node], Result]] = {"matrix": _answer}
+RULES: dict[str, Callable[[Node], Solution]] = {"matrix": _answer}

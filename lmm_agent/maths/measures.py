@@ -13,7 +13,7 @@ from lmm_agent.language.unit_registry import in_pint, registry
 from lmm_agent.maths.conversion import notes_on
 from lmm_agent.maths.evaluation import rational
 from lmm_agent.maths.limits import MathsError
-from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.node import Node, Solution
 from lmm_agent.maths.printing import equation, notation
 from lmm_agent.maths.rationals import plain
 
@@ -43,7 +43,7 @@ class Measure:
         return self.number * size / other_size
 
 
-def measure(formula: Node, target: Node | None = None) -> Result:
+def measure(formula: Node, target: Node | None = None) -> Solution:
     """The value is the number of the ``target`` unit, or of the unit that the text names."""
     found = _measure(formula)
     if target:
@@ -56,7 +56,7 @@ def measure(formula: Node, target: Node | None = None) -> Result:
         [target.value] if target else []
     )
     notes = notes_on([unit for each in spelt for unit, _ in each])
-    return Result(
+    return Solution(
         plain(number), equation(notation(formula), number, unit=f" {name}".rstrip()), notes
     )
 

@@ -41,7 +41,7 @@ class Node:
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class Solution:
     """A value for programs, a sentence for people, and the conventions that they rest on."""
 
     value: Any

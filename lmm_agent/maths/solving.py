@@ -8,7 +8,7 @@ import sympy
 
 from lmm_agent.maths.evaluation import expression_of
 from lmm_agent.maths.limits import MathsError
-from lmm_agent.maths.node import Node, Result
+from lmm_agent.maths.node import Node, Solution
 from lmm_agent.maths.numerical import is_complete, satisfies
 from lmm_agent.maths.printing import say
 from lmm_agent.maths.symbolic import checked, exported, stated, written
@@ -16,7 +16,7 @@ from lmm_agent.maths.symbolic import checked, exported, stated, written
 _UNSOLVED = "No method here finds all the solutions of that."
 
 
-def solve(request: Node) -> Result:
+def solve(request: Node) -> Solution:
     """One solution is the value, and any other number of them a list. A system's are dicts."""
     equations, named = request.args[0], request.part("unknowns")
     letters = equations.variables()
@@ -83,7 +83,7 @@ def _unknowns(letters: list[str], asked: list[str], equations: int) -> list[str]
 
 def _solve_for_one(
     sides: list[Any], relations: list[str], divisors: list[Any], unknown: Any
-) -> Result:
+) -> Solution:
     found = sympy.S.Reals
     for side, relation in zip(sides, relations, strict=True):
         found &= _real_solutions(side, relation, unknown)
@@ -98,12 +98,12 @@ def _solve_for_one(
         return (
             _complex_roots(sides[0], unknown)
             if is_polynomial
-            else Result([], say("no_real_solution"))
+            else Solution([], say("no_real_solution"))
         )
     if isinstance(found, sympy.FiniteSet):
         roots = [sympy.expand_log(sympy.simplify(root)) for root in found]
         return _listed([{unknown: root} for root in sorted(roots, key=sympy.N)], named=False)
-    return Result(found, _described(found, unknown))
+    return Solution(found, _described(found, unknown))
 
 
 def _real_solutions(side: Any, relation: str, unknown: Any) -> Any:
@@ -129,16 +129,16 @@ def _confirmed(found: Any, side: Any, relation: str, unknown: Any) -> Any:
     return found
 
 
-def _complex_roots(side: Any, unknown: Any) -> Result:
+def _complex_roots(side: Any, unknown: Any) -> Solution:
     polynomial = side.as_poly(unknown).sqf_part()
     exact = sympy.roots(polynomial, cubics=False, quartics=False)
     has_all = len(exact) == polynomial.degree()
     roots = sorted(exact, key=sympy.default_sort_key) if has_all else polynomial.nroots()
     listed = _listed([{unknown: root} for root in roots], named=False)
-    return Result(listed.value, say("complex_solutions", listed.text)) if roots else listed
+    return Solution(listed.value, say("complex_solutions", listed.text)) if roots else listed
 
 
-def _listed(solutions: list[dict[Any, Any]], *, named: bool) -> Result:
+def _listed(solutions: list[dict[Any, Any]], *, named: bool) -> Solution:
     texts, values = [], []
     for solution in solutions:
         roots = {str(name): checked(solution[name]) for name in sorted(solution, key=str)}
@@ -146,7 +146,7 @@ def _listed(solutions: list[dict[Any, Any]], *, named: bool) -> Result:
         numbers = {name: exported(root) for name, root in roots.items()}
         values.append(numbers if named else next(iter(numbers.values())))
     text = say("alternatives").join(texts) or say("no_solution")
-    return Result(values[0] if len(values) == 1 else values, text)
+    return Solution(values[0] if len(values) == 1 else values, text)
 
 
 def _described(found: Any, unknown: Any) -> str:

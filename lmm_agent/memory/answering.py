@@ -13,11 +13,11 @@ from lmm_agent.language.terms import term_of, tokenize
 from lmm_agent.memory.doubts import ends, may_end, relocates, unsettles
 from lmm_agent.memory.facts import Fact
 from lmm_agent.memory.statements import (
-    Statement,
+    StatedFact,
     is_reversed,
     read_statement,
 )
-from lmm_agent.memory.values import DESCRIPTIONS, Shape, kinds_in, shape_of, time_parts, trimmed
+from lmm_agent.memory.values import DESCRIPTIONS, ValueSort, kinds_in, shape_of, time_parts, trimmed
 from lmm_agent.memory.verdicts import verdict_on
 from lmm_agent.memory.wording import (
     core_of,
@@ -32,16 +32,16 @@ from lmm_agent.memory.wording import (
 from lmm_agent.semantics.predications import DOER, DONE, Predication, predication_of
 
 _SUITS = {
-    Expected.PERSON: {Shape.NAME},
-    Expected.PLACE: {Shape.PLACE, Shape.CODE, Shape.NAME},
-    Expected.DATE: {Shape.TIME},
-    Expected.MANNER: {Shape.STATE},
+    Expected.PERSON: {ValueSort.NAME},
+    Expected.PLACE: {ValueSort.PLACE, ValueSort.CODE, ValueSort.NAME},
+    Expected.DATE: {ValueSort.TIME},
+    Expected.MANNER: {ValueSort.STATE},
 }
-_NAMING = frozenset(Shape) - {Shape.STATE, Shape.COLOUR, Shape.AGE}
+_NAMING = frozenset(ValueSort) - {ValueSort.STATE, ValueSort.COLOUR, ValueSort.AGE}
 _FOR_DOCUMENTS = (Expected.STEPS, Expected.MANNER, Expected.REASON)
 
 
-class Finding(NamedTuple):
+class Recollection(NamedTuple):
     """The messages that answer, and the part of each that does.
 
     It is not ``direct`` if the question is only like the fact, and a document may know better.
@@ -81,7 +81,7 @@ class _Fit(NamedTuple):
     exact: bool
 
 
-def find_answer(question: str, facts: Sequence[Fact]) -> Finding | None:
+def find_answer(question: str, facts: Sequence[Fact]) -> Recollection | None:
     """The newest fact that answers or, where several hold at once, all of them."""
     asked = _read(question)
     fits = [(fit, fact) for fact in facts if (fit := _fit(asked, fact.statement)) is not None]
@@ -104,7 +104,7 @@ def find_answer(question: str, facts: Sequence[Fact]) -> Finding | None:
 
 def _in_light_of_later(
     asked: _Asked, chosen: Sequence[Fact], facts: Sequence[Fact], direct: bool
-) -> Finding | None:
+) -> Recollection | None:
     """The chosen facts that nothing has ended or, if none is left, the news of the end."""
     places = {fact.message.id: place for place, fact in enumerate(facts)}
     later = facts[places[chosen[0].message.id] + 1 :]
@@ -116,7 +116,7 @@ def _in_light_of_later(
         if places[old.message.id] < places[new.message.id] and ends(new.statement, old.statement)
     }
     if not (left := [fact.message for fact in chosen if fact.message.id not in enders]):
-        return Finding((enders[chosen[-1].message.id],), ("",), direct)
+        return Recollection((enders[chosen[-1].message.id],), ("",), direct)
     old = chosen[0].statement
     rival = next((new for new in later[::-1] if unsettles(new.statement, old)), None)
     if rival and _is_about_self(old) and relocates(rival.statement, old):
@@ -126,15 +126,15 @@ def _in_light_of_later(
             if _is_about_self(f.statement) and relocates(rival.statement, f.statement)
         )
         if sum(1 for _ in moved) == 1:
-            return Finding((rival.message,), (rival.statement.value,), direct)
+            return Recollection((rival.message,), (rival.statement.value,), direct)
     return _finding(asked, left, direct, rival.message if rival else None)
 
 
 def _finding(
     asked: _Asked, messages: Sequence[Message], direct: bool, rival: Message | None = None
-) -> Finding | None:
+) -> Recollection | None:
     values = tuple(_value(asked, read_statement(message.text)) for message in messages)
-    return Finding(tuple(messages), values, direct, rival) if messages else None
+    return Recollection(tuple(messages), values, direct, rival) if messages else None
 
 
 def _read(question: str) -> _Asked:
@@ -148,7 +148,7 @@ def _read(question: str) -> _Asked:
     return _Asked(terms, needed, focus, said, reading.expected, clause, owners_in(tokens))
 
 
-def _fit(asked: _Asked, statement: Statement) -> _Fit | None:
+def _fit(asked: _Asked, statement: StatedFact) -> _Fit | None:
     missing = asked.needed.difference(statement.terms)
     if missing and missing != asked.needed:  # "what colour is my car?", after "my car is blue"
         missing -= kinds_in(statement.terms)
@@ -173,12 +173,12 @@ def _fit(asked: _Asked, statement: Statement) -> _Fit | None:
     return _Fit(
         leads and not is_general and not missing,
         not statement.is_past or asked.has("earlier"),
-        shape in ({Shape.AGE} if "old" in asked.words else _SUITS.get(asked.expected, _NAMING)),
+        shape in ({ValueSort.AGE} if "old" in asked.words else _SUITS.get(asked.expected, _NAMING)),
         statement.subject == asked.terms and statement.is_personal == asked.has("first_person"),
     )
 
 
-def _has_other_roles(asked: _Asked, statement: Statement) -> bool:
+def _has_other_roles(asked: _Asked, statement: StatedFact) -> bool:
     """ "Tom owes me" does not say what I owe Tom, nor "my son's boss" who my boss's son is."""
     if asked.owners and not set(statement.owners) <= set(asked.owners):
         return True
@@ -193,7 +193,7 @@ def _has_other_roles(asked: _Asked, statement: Statement) -> bool:
     return is_reversed(asked.clause, statement.clause)
 
 
-def _filler(asked: _Asked, statement: Statement) -> str:
+def _filler(asked: _Asked, statement: StatedFact) -> str:
     """Who does it or to whom, if one of the question and the fact is passive."""
     one, other = asked.clause, statement.clause
     if not (one and other and one.verb == other.verb != "be" and one.asked in (DOER, DONE)):
@@ -204,7 +204,7 @@ def _filler(asked: _Asked, statement: Statement) -> str:
     return trimmed(other.roles.get(one.asked, "")) if is_passive else ""
 
 
-def _is_related(asked: _Asked, statement: Statement) -> bool:
+def _is_related(asked: _Asked, statement: StatedFact) -> bool:
     """Whether a fact may answer though the question does not name its whole subject."""
     is_mine = asked.has("first_person")
     if asked.expected is Expected.PERSON and statement.subject.isdisjoint(asked.terms):
@@ -226,11 +226,11 @@ def _is_related(asked: _Asked, statement: Statement) -> bool:
     return head in asked.terms and _may_answer(asked, statement, statement.value, statement.shape)
 
 
-def _is_about_self(statement: Statement) -> bool:
+def _is_about_self(statement: StatedFact) -> bool:
     return statement.is_personal and not statement.subject
 
 
-def _may_answer(asked: _Asked, statement: Statement, value: str, shape: Shape) -> bool:
+def _may_answer(asked: _Asked, statement: StatedFact, value: str, shape: ValueSort) -> bool:
     """Whether the value is of a sort that was asked for: a room does not say when."""
     if asked.expected is Expected.YES_OR_NO or statement.is_negated:
         return True
@@ -241,8 +241,8 @@ def _may_answer(asked: _Asked, statement: Statement, value: str, shape: Shape) -
         return False
     if asked.expected is Expected.DATE:
         parts, wanted = time_parts(value), asked.focus & {"day", "time"}
-        return (shape is Shape.TIME and (not parts or wanted <= parts)) or value.isdigit()
-    if asked.expected is Expected.PLACE and shape is Shape.TIME:
+        return (shape is ValueSort.TIME and (not parts or wanted <= parts)) or value.isdigit()
+    if asked.expected is Expected.PLACE and shape is ValueSort.TIME:
         return len(tokenize(value)) > 3  # it may say both: "in room 4 on Friday"
     if asked.expected is Expected.PLACE and value.partition(" ")[0] in words("placeless"):
         return False
@@ -251,14 +251,14 @@ def _may_answer(asked: _Asked, statement: Statement, value: str, shape: Shape) -
     return bool(value)
 
 
-def _asks_which(asked: _Asked, shape: Shape) -> bool:
+def _asks_which(asked: _Asked, shape: ValueSort) -> bool:
     """Whether a description will not do. "A doctor" says who Ann is, but not who my wife is."""
     if asked.expected is Expected.PERSON:
-        return shape is not Shape.KIND or asked.has("first_person")
+        return shape is not ValueSort.KIND or asked.has("first_person")
     return asked.expected is Expected.PLACE or asked.has("labels")
 
 
-def _value(asked: _Asked, statement: Statement) -> str:
+def _value(asked: _Asked, statement: StatedFact) -> str:
     """The words that the question lacks: those after its own, or else those before them."""
     if statement.is_negated or statement.is_rule:
         return ""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from lmm_agent.language.terms import term_of, tokenize
 from lmm_agent.memory.statements import (
-    Statement,
+    StatedFact,
 )
-from lmm_agent.memory.values import Shape, shape_of
+from lmm_agent.memory.values import ValueSort, shape_of
 from lmm_agent.memory.verdicts import verdict_on
 from lmm_agent.memory.wording import (
     core_of,
@@ -17,7 +17,7 @@ from lmm_agent.memory.wording import (
 )
 
 
-def may_end(new: Statement) -> bool:
+def may_end(new: StatedFact) -> bool:
     """Whether it could end any fact at all, which spares most statements the comparing."""
     said = {token.word for token in tokenize(new.text)}
     return (
@@ -28,7 +28,7 @@ def may_end(new: Statement) -> bool:
     )
 
 
-def ends(new: Statement, old: Statement) -> bool:
+def ends(new: StatedFact, old: StatedFact) -> bool:
     """Whether ``new`` says that it is over: "I left Acme", "the talk was cancelled"."""
     if new.is_rule:
         return False
@@ -42,8 +42,8 @@ def ends(new: Statement, old: Statement) -> bool:
         is_gone = bool(old.subject and old.value) and core_of(old.subject) <= named <= known
         return is_gone or (named >= set(old.terms) and verdict_on(old.text, [new.text]) is False)
     tokens = tokenize(new.text)
-    endings = words("endings") | (words("cancellings") if old.shape is Shape.TIME else set())
-    endings -= words("lapses") if old.shape is Shape.PLACE else set()
+    endings = words("endings") | (words("cancellings") if old.shape is ValueSort.TIME else set())
+    endings -= words("lapses") if old.shape is ValueSort.PLACE else set()
     if not any(token.word in endings for token in tokens):
         return False
     # Besides the ending it names only the thing or its value: not "I left Acme at five".
@@ -53,12 +53,12 @@ def ends(new: Statement, old: Statement) -> bool:
     if not old.is_attribute:  # "I sold the Honda", after "I drive a Honda"
         return new.subject == old.subject and named > old.subject and named >= _value_terms(old)
     if new.subject and new.subject == _value_terms(old):  # "Priya has left"
-        return old.shape is Shape.NAME
+        return old.shape is ValueSort.NAME
     is_passing = not new.subject and any(token.word in words("departures") for token in tokens)
     return core_of(old.subject) <= named and new.is_personal >= old.is_personal and not is_passing
 
 
-def _succeeds(new: Statement, old: Statement) -> bool:
+def _succeeds(new: StatedFact, old: StatedFact) -> bool:
     """Whether it is like "Lena leads the team now", after "Omar leads the team"."""
     if not (new.is_change and new.clause and old.clause and new.subject != old.subject):
         return False
@@ -66,16 +66,16 @@ def _succeeds(new: Statement, old: Statement) -> bool:
     return is_sole and set(new.terms) - new.subject == set(old.terms) - old.subject
 
 
-def unsettles(new: Statement, old: Statement) -> bool:
+def unsettles(new: StatedFact, old: StatedFact) -> bool:
     """Whether ``new`` may give the same thing another value, in words that are not understood."""
     if new.is_negated or new.is_past or new.is_rule:
         return False
     return relocates(new, old) or bool(old.value and (_outdates(new, old) or _rivals(new, old)))
 
 
-def _outdates(new: Statement, old: Statement) -> bool:
+def _outdates(new: StatedFact, old: StatedFact) -> bool:
     """Whether it is news that bears on the fact: a delay, a new job, a new home."""
-    if old.shape is Shape.TIME and new.key == old.key and new.shape is Shape.STATE:
+    if old.shape is ValueSort.TIME and new.key == old.key and new.shape is ValueSort.STATE:
         return new.is_change
     if new.event == "new job":
         return _is_of_work(old)
@@ -83,7 +83,7 @@ def _outdates(new: Statement, old: Statement) -> bool:
     return is_of_home and new.event == "move" and not new.subject
 
 
-def _rivals(new: Statement, old: Statement) -> bool:
+def _rivals(new: StatedFact, old: StatedFact) -> bool:
     about, other = core_of(old.key[1]), core_of(new.key[1])
     if new.value and new.is_attribute != old.is_attribute and new.shape is old.shape:
         # "My car is parked on level 3", and then "I parked on level 5".
@@ -95,27 +95,31 @@ def _rivals(new: Statement, old: Statement) -> bool:
     if new.subject & about and not new.subject <= old.subject:  # "my desk phone", "Ann's desk"
         return False
     is_hedged = any(token.word in words("modals") for token in tokenize(new.text))
-    if not (new.is_change or is_hedged or old.shape is Shape.PLACE):  # any verb may move a thing
+    if not (
+        new.is_change or is_hedged or old.shape is ValueSort.PLACE
+    ):  # any verb may move a thing
         return False
-    return old.shape in _shapes_in(new, besides=old) or (new.is_change and old.shape is Shape.OTHER)
+    return old.shape in _shapes_in(new, besides=old) or (
+        new.is_change and old.shape is ValueSort.OTHER
+    )
 
 
-def relocates(new: Statement, old: Statement) -> bool:
+def relocates(new: StatedFact, old: StatedFact) -> bool:
     """Whether it is like "I moved to the third floor", and ``old`` names another floor."""
     if not (new.is_attribute and old.is_personal and new.event == "relocation"):
         return False
     return new.subject <= set(old.terms) - old.subject and not _value_terms(new) <= set(old.terms)
 
 
-def _is_of_work(statement: Statement) -> bool:
+def _is_of_work(statement: StatedFact) -> bool:
     return statement.is_personal and not statement.subject and term_of("work") in statement.key[1]
 
 
-def _value_terms(statement: Statement) -> frozenset[str]:
+def _value_terms(statement: StatedFact) -> frozenset[str]:
     return frozenset(topic_of(statement.value))
 
 
-def _shapes_in(statement: Statement, *, besides: Statement) -> set[Shape]:
+def _shapes_in(statement: StatedFact, *, besides: StatedFact) -> set[ValueSort]:
     """The shapes of the words that ``besides`` lacks, and of each phrase that ends the text."""
     known = {token.word for token in tokenize(besides.text)}
     new = [token for token in tokenize(statement.text) if token.word not in known]

@@ -16,12 +16,12 @@ from lmm_agent.language.terms import tokenize
 from lmm_agent.memory.doubts import ends, may_end, unsettles
 from lmm_agent.memory.requests import topic_in
 from lmm_agent.memory.statements import (
-    Statement,
+    StatedFact,
     coordinated,
     read_statement,
     split_statements,
 )
-from lmm_agent.memory.values import Shape
+from lmm_agent.memory.values import ValueSort
 from lmm_agent.memory.wording import (
     core_of,
     listed_terms,
@@ -39,7 +39,7 @@ class Fact:
     """A statement that stands. ``history`` holds the messages that it replaced, oldest first."""
 
     message: Message
-    statement: Statement
+    statement: StatedFact
     history: tuple[Message, ...] = ()
 
 
@@ -86,37 +86,37 @@ def is_plainly_fact(text: str, facts: Sequence[Fact]) -> bool:
     )
 
 
-def _is_news_of_an_end(new: Statement, old: Statement) -> bool:
+def _is_news_of_an_end(new: StatedFact, old: StatedFact) -> bool:
     """Whether it is like "I left Acme". "I lost my badge" or "my password expired" wants help."""
-    is_news = not old.is_attribute or old.shape is Shape.TIME or new.is_negated
+    is_news = not old.is_attribute or old.shape is ValueSort.TIME or new.is_negated
     is_news |= bool(new.clause and new.clause.verb in words("disposing"))
     return is_news and ends(new, old)
 
 
-def _is_complaint(statement: Statement) -> bool:
+def _is_complaint(statement: StatedFact) -> bool:
     """Whether it gives a state such as "locked" or "not working"."""
-    if statement.is_attribute and statement.shape is Shape.STATE:
+    if statement.is_attribute and statement.shape is ValueSort.STATE:
         return True
     tokens = tokenize(statement.value) if statement.is_attribute else []
-    last = tokens[-1:] if statement.shape is Shape.OTHER else []
+    last = tokens[-1:] if statement.shape is ValueSort.OTHER else []
     return any(is_verb_form(t.word, past=True) or t.word.endswith("ing") for t in last)
 
 
-def _updates(new: Statement, fact: Fact) -> bool:
+def _updates(new: StatedFact, fact: Fact) -> bool:
     is_alike = new.is_change or new.is_negated or new.shape is fact.statement.shape
     return is_alike and new.replaces(fact.statement)
 
 
-def _introduces(statement: Statement) -> bool:
+def _introduces(statement: StatedFact) -> bool:
     """Whether it gives something of the speaker's a name, a code or a new value."""
     if not (statement.is_personal and statement.is_attribute) or statement.is_negated:
         return False
     if statement.event == "order":  # it may be meant for a tool
         return False
-    if statement.shape is Shape.TIME and statement.subject <= listed_terms("labels"):
+    if statement.shape is ValueSort.TIME and statement.subject <= listed_terms("labels"):
         return False  # "call me Monday"
     is_name = all(not t.text.isalpha() or t.text[0].isupper() for t in tokenize(statement.value))
-    is_code = statement.shape is Shape.CODE and " " not in statement.value
+    is_code = statement.shape is ValueSort.CODE and " " not in statement.value
     return statement.is_change or is_name or is_code
 
 

@@ -23,7 +23,7 @@ from lmm_agent.core.errors import StorageError
 from lmm_agent.core.message import Message
 from lmm_agent.knowledge.index import INDEX_VERSION
 from lmm_agent.language.terms import searchable, terms_recipe
-from lmm_agent.memory.store import Revision, Shelf
+from lmm_agent.memory.store import CallerMemory, Revision
 
 SEGMENT_VERSION = 1
 """Raise this when what a segment holds changes. A change to terms raises ``INDEX_VERSION``."""
@@ -33,7 +33,7 @@ SEGMENT_SIZE = 1024
 _COLUMNS = ("number", "second", "day", "length", "asks")
 
 
-class Segment(NamedTuple):
+class IndexSegment(NamedTuple):
     """Consecutive messages, up to the number ``last``. ``postings`` has a place for each use."""
 
     last: int
@@ -42,7 +42,7 @@ class Segment(NamedTuple):
     postings: dict[str, list[int]]
 
     @classmethod
-    def of(cls, messages: Mapping[int, Message], last: int) -> Segment:
+    def of(cls, messages: Mapping[int, Message], last: int) -> IndexSegment:
         segment = cls(last, {name: [] for name in _COLUMNS}, [], defaultdict(list))
         for place, (number, message) in enumerate(messages.items()):
             text, time = message.text, message.time
@@ -57,7 +57,7 @@ class Segment(NamedTuple):
         return segment
 
     @classmethod
-    def unpack(cls, data: bytes | None) -> Segment | None:
+    def unpack(cls, data: bytes | None) -> IndexSegment | None:
         """What ``pack`` was given, unless it is damaged or its terms were made another way."""
         with suppress(zlib.error, ValueError, TypeError):
             made_by, *parts = json.loads(zlib.decompress(data or b""))
@@ -69,7 +69,7 @@ class Segment(NamedTuple):
         return zlib.compress(json.dumps([analysis(), *self], separators=(",", ":")).encode(), 1)
 
 
-class Index:
+class MessageIndex:
     """Messages have places from 0, in the order of saving. For one thread at a time."""
 
     _revision: Revision | None
@@ -88,7 +88,7 @@ class Index:
         """The place of each use of a term, in order."""
         return np.array(self._postings.get(term, ()), dtype=np.int32)
 
-    def catch_up(self, shelf: Shelf) -> None:
+    def catch_up(self, shelf: CallerMemory) -> None:
         """Take in what any thread or process has saved or erased."""
         revision = shelf.revision()
         if revision == self._revision:
@@ -107,9 +107,9 @@ class Index:
         self._revision = None
         self._last = 0
 
-    def _next_segment(self, shelf: Shelf, token: str | None) -> Segment | None:
+    def _next_segment(self, shelf: CallerMemory, token: str | None) -> IndexSegment | None:
         after = self._last
-        if stored := Segment.unpack(shelf.segment(after)):
+        if stored := IndexSegment.unpack(shelf.segment(after)):
             return stored
         messages = shelf.messages(after=after, limit=SEGMENT_SIZE)
         if not messages:
@@ -119,13 +119,15 @@ class Index:
         is_whole = len(messages) == SEGMENT_SIZE
         if boundary is not None and boundary <= last:
             last, is_whole = boundary, True
-        segment = Segment.of({n: message for n, message in messages.items() if n <= last}, last)
+        segment = IndexSegment.of(
+            {n: message for n, message in messages.items() if n <= last}, last
+        )
         if is_whole:
             with suppress(StorageError):  # a full disk must not stop a search
                 shelf.keep_segment(after, last, segment.pack(), token)
         return segment
 
-    def _add(self, segment: Segment) -> None:
+    def _add(self, segment: IndexSegment) -> None:
         first, self._last = len(self), segment.last
         for term, places in segment.postings.items():
             self._postings[term].extend([first + place for place in places])

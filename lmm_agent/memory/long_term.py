@@ -23,14 +23,14 @@ from lmm_agent.core.request import local_time
 from lmm_agent.lexicon import CORE, Lexicon
 from lmm_agent.memory.records import from_data
 from lmm_agent.memory.references import References
-from lmm_agent.memory.store import Kind, Revision, Row, Shelf, everything
+from lmm_agent.memory.store import CallerMemory, MemoryKind, MemoryRow, Revision, everything
 from lmm_agent.storage.database import Database
 from lmm_agent.storage.home import Home
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.memory.facts import Fact
-    from lmm_agent.memory.index import Index
+    from lmm_agent.memory.index import MessageIndex
 
 _VIEWS_KEPT = 64
 
@@ -41,11 +41,11 @@ _State = tuple[str, Home | None, Database, "Knowledge", _Clock | None, bool]
 class _View:
     """One caller's shelf, and what this process has derived from it."""
 
-    def __init__(self, shelf: Shelf, knowledge: Knowledge) -> None:
+    def __init__(self, shelf: CallerMemory, knowledge: Knowledge) -> None:
         self.shelf = shelf
         self.lock = threading.Lock()
         self.references = References(shelf, knowledge)
-        self.index: Index | None = None
+        self.index: MessageIndex | None = None
         self.facts: tuple[Revision | None, tuple[Fact, ...]] = None, ()
 
 
@@ -75,9 +75,9 @@ class LongTermMemory:
         """Whose memory it is."""
         return self._persona
 
-    def save(self, *messages: Message, kind: Kind = Kind.MESSAGE) -> None:
+    def save(self, *messages: Message, kind: MemoryKind = MemoryKind.MESSAGE) -> None:
         """Store messages durably, all or none. Each replaces any that has its id."""
-        rows = [Row.of(message, kind) for message in messages]
+        rows = [MemoryRow.of(message, kind) for message in messages]
         self.is_blank = False
         self._view().shelf.save(rows)
 
@@ -109,7 +109,7 @@ class LongTermMemory:
 
     def recall(self, query: str, *, limit: int = 10, lexicon: Lexicon = CORE) -> list[Message]:
         """The messages that best fit a query, best first."""
-        from lmm_agent.memory.index import Index
+        from lmm_agent.memory.index import MessageIndex
         from lmm_agent.memory.query import read_query
         from lmm_agent.memory.ranking import rank, score_apart
 
@@ -122,7 +122,7 @@ class LongTermMemory:
             )
         view = self._view()
         with view.lock:
-            index = view.index = Index() if view.index is None else view.index
+            index = view.index = MessageIndex() if view.index is None else view.index
             index.catch_up(view.shelf)
             wanted = read_query(query, index.speakers, self.now(), lexicon)
             scores = dict(rank(wanted, index, _count(limit)))
@@ -136,9 +136,9 @@ class LongTermMemory:
 
     def plain_messages(self, query: str, limit: int) -> list[Message]:
         """What ``recall`` gives, without facts and promoted passages."""
-        if self.is_blank or self._view().shelf.revision(Kind.MESSAGE).last is None:
+        if self.is_blank or self._view().shelf.revision(MemoryKind.MESSAGE).last is None:
             return []
-        facts = set(self._view().shelf.ids(Kind.FACT))
+        facts = set(self._view().shelf.ids(MemoryKind.FACT))
         found = self.recall(query, limit=limit)
         return [m for m in found if m.id not in facts and m.role != "document"]
 
@@ -148,12 +148,12 @@ class LongTermMemory:
             return ()
         view = self._view()
         known, facts = view.facts
-        if (revision := view.shelf.revision(Kind.FACT)).last is None:
+        if (revision := view.shelf.revision(MemoryKind.FACT)).last is None:
             return ()
         if revision != known:
             from lmm_agent.memory.facts import standing
 
-            facts = standing(view.shelf.of_kind(Kind.FACT, from_data).values())
+            facts = standing(view.shelf.of_kind(MemoryKind.FACT, from_data).values())
             view.facts = revision, facts
         return facts
 
@@ -213,8 +213,8 @@ class LongTermMemory:
         )
         self._views = {}
 
-    def _shelf(self, caller: str) -> Shelf:
-        return Shelf(self._database, self._persona, caller)
+    def _shelf(self, caller: str) -> CallerMemory:
+        return CallerMemory(self._database, self._persona, caller)
 
     def _view(self) -> _View:
         caller = current_caller()

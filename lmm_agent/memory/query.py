@@ -25,7 +25,7 @@ SYNONYM = 0.6
 
 
 @dataclass(frozen=True, slots=True)
-class Concept:
+class RecallTerm:
     """One word of the query. ``forms`` are the terms that express it, with how well."""
 
     term: str
@@ -34,31 +34,31 @@ class Concept:
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class RecallQuery:
     """``speakers`` are in the order in which they were named."""
 
-    concepts: tuple[Concept, ...]
+    concepts: tuple[RecallTerm, ...]
     speakers: tuple[str, ...]
     periods: tuple[Moment, ...]
     asks_when: bool
 
 
-def read_query(text: str, speakers: Iterable[str], now: datetime, lexicon: Lexicon) -> Query:
+def read_query(text: str, speakers: Iterable[str], now: datetime, lexicon: Lexicon) -> RecallQuery:
     """Read ``text``. The name of one of ``speakers``, or a date, says who and when, not what."""
     tokens = tokenize(text)
     periods = tuple(m for m in moments_in(text, now, "past") if m.first)
     named = _named(tokens, speakers)
     names = {term for name in named for term in terms(name)}
-    concepts: dict[str, Concept] = {}
+    concepts: dict[str, RecallTerm] = {}
     for token in tokens:
         if token.term:
             is_date = any(period.start <= token.start < period.end for period in periods)
             is_light = is_date or token.term in _light_terms()
             weight = NAME if token.term in names else LIGHT if is_light else 1.0
             forms = _forms(token.term, weight, lexicon)
-            concepts.setdefault(token.term, Concept(token.term, forms, weight))
+            concepts.setdefault(token.term, RecallTerm(token.term, forms, weight))
     asks_when = read_question(text, tokens).expected is Expected.DATE
-    return Query(tuple(concepts.values()), named, periods, asks_when)
+    return RecallQuery(tuple(concepts.values()), named, periods, asks_when)
 
 
 def _named(tokens: Sequence[Token], speakers: Iterable[str]) -> tuple[str, ...]:

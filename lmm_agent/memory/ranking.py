@@ -19,8 +19,8 @@ from numpy.typing import NDArray
 from lmm_agent.language import wordlists
 from lmm_agent.language.moments import Moment
 from lmm_agent.language.terms import terms
-from lmm_agent.memory.index import Index
-from lmm_agent.memory.query import Concept, Query
+from lmm_agent.memory.index import MessageIndex
+from lmm_agent.memory.query import RecallQuery, RecallTerm
 
 Scores = NDArray[np.float32]
 
@@ -59,14 +59,14 @@ UNWORDED = 0.3
 class _Field:
     """A query, and what the rules need to know of every message."""
 
-    query: Query
-    index: Index
+    query: RecallQuery
+    index: MessageIndex
     lengths: Scores
     asks: NDArray[np.bool_]
     opens: NDArray[np.bool_]
 
 
-def rank(query: Query, index: Index, limit: int) -> list[tuple[int, float]]:
+def rank(query: RecallQuery, index: MessageIndex, limit: int) -> list[tuple[int, float]]:
     """The numbers and scores of the best messages. Of equals, the later saved comes first."""
     if not len(index) or not limit:
         return []
@@ -84,7 +84,9 @@ def rank(query: Query, index: Index, limit: int) -> list[tuple[int, float]]:
     return list(zip(index.column("number")[best].tolist(), scores[best].tolist(), strict=True))
 
 
-def score_apart(query: Query, index: Index, texts: Sequence[frozenset[str]]) -> list[float]:
+def score_apart(
+    query: RecallQuery, index: MessageIndex, texts: Sequence[frozenset[str]]
+) -> list[float]:
     """The scores of texts outside the index, given as their terms, on the scale of ``rank``."""
     scores = [0.0] * len(texts)
     for concept in query.concepts if texts else ():
@@ -115,7 +117,7 @@ def _words(field: _Field) -> Scores:
     return scores
 
 
-def _strength(concept: Concept, index: Index, damping: Scores) -> Scores:
+def _strength(concept: RecallTerm, index: MessageIndex, damping: Scores) -> Scores:
     """BM25 for the best of a concept's forms. A rare synonym is worth no more than the word."""
     strength = np.zeros(len(index), np.float32)
     ceiling = math.inf

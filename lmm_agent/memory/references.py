@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lmm_agent.core.answer import Evidence
 from lmm_agent.core.message import Message
-from lmm_agent.memory.store import Kind, Row, Shelf
+from lmm_agent.memory.store import CallerMemory, MemoryKind, MemoryRow
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
@@ -30,7 +30,7 @@ class Passage(NamedTuple):
 class References:
     """The references on a shelf. ``passages`` is for one thread at a time."""
 
-    def __init__(self, shelf: Shelf, knowledge: Knowledge) -> None:
+    def __init__(self, shelf: CallerMemory, knowledge: Knowledge) -> None:
         self._shelf = shelf
         self._knowledge = knowledge
         self._checked_against: object = None
@@ -38,7 +38,7 @@ class References:
 
     def add(self, evidence: Iterable[Evidence], now: datetime) -> None:
         """Keep a reference to each quote that has none."""
-        held = self._shelf.ids(Kind.REFERENCE)
+        held = self._shelf.ids(MemoryKind.REFERENCE)
         rows = [row for row in (_row(quote, now) for quote in evidence) if row.id not in held]
         if rows:
             self._shelf.save(rows)
@@ -47,7 +47,7 @@ class References:
 
     def passages(self) -> dict[int, Passage]:
         """By number, those whose text is still in its place. The others are erased."""
-        revision = self._shelf.revision(Kind.REFERENCE)
+        revision = self._shelf.revision(MemoryKind.REFERENCE)
         if revision.last is None:
             return {}
         if (state := (revision, self._knowledge.snapshot())) != self._checked_against:
@@ -58,7 +58,7 @@ class References:
         from lmm_agent.language.terms import searchable
 
         document_of = lru_cache(maxsize=1)(self._knowledge.document)
-        held: dict[int, dict[str, Any]] = self._shelf.of_kind(Kind.REFERENCE, dict)
+        held: dict[int, dict[str, Any]] = self._shelf.of_kind(MemoryKind.REFERENCE, dict)
         sound, broken = {}, []
         for number, data in sorted(held.items(), key=lambda item: item[1]["source"]):
             document = document_of(data["source"])
@@ -74,7 +74,7 @@ class References:
         return sound
 
 
-def _row(evidence: Evidence, now: datetime) -> Row:
+def _row(evidence: Evidence, now: datetime) -> MemoryRow:
     place = {
         "source": evidence.source,
         "start": evidence.start,
@@ -82,7 +82,7 @@ def _row(evidence: Evidence, now: datetime) -> Row:
         "digest": _digest(evidence.quote),
     }
     record = json.dumps({**place, "time": now.isoformat()})
-    return Row(_digest(json.dumps(place))[:32], Kind.REFERENCE, record)
+    return MemoryRow(_digest(json.dumps(place))[:32], MemoryKind.REFERENCE, record)
 
 
 def _digest(text: str) -> str:

@@ -25,7 +25,7 @@ Deed = Literal[
 ]
 
 
-class Topic(NamedTuple):
+class ForgetTarget(NamedTuple):
     """No ``text`` is everything. If it ``is_wide``, whatever mentions it is meant."""
 
     text: str = ""
@@ -50,17 +50,17 @@ def deeds_in(request: str) -> dict[Deed, str]:
     return dict((*_telling(said, start), *_asking(said, start))) | found
 
 
-def topic_in(text: str) -> Topic:
+def topic_in(text: str) -> ForgetTarget:
     """Of "my desk", "everything about Priya" or "all that you know"."""
     said = read_message(text)
     about = said.words.index("about") if "about" in said.words else len(said.words)
     is_all = bool(about) and _is_what_is_held(said.words[:about], may_be_bare=True)
     if about and not is_all:
-        return Topic() if said.words == ("me",) else Topic(text)
+        return ForgetTarget() if said.words == ("me",) else ForgetTarget(text)
     if said.words[about + 1 :] in ((), ("me",)):
-        return Topic() if is_all or said.words[1:] else Topic(text)
+        return ForgetTarget() if is_all or said.words[1:] else ForgetTarget(text)
     is_own = said.words[about + 1] in words("possessives")
-    return Topic(_from(said, about + 1), is_wide=is_all or not is_own)
+    return ForgetTarget(_from(said, about + 1), is_wide=is_all or not is_own)
 
 
 def is_personal(topic: str) -> bool:

@@ -16,7 +16,7 @@ from lmm_agent.language.sentences import sentence_spans
 from lmm_agent.language.terms import Token, term_of, tokenize
 from lmm_agent.memory.values import (
     DESCRIPTIONS,
-    Shape,
+    ValueSort,
     is_one_of_many,
     is_only_a_time,
     shape_for,
@@ -41,7 +41,7 @@ from lmm_agent.semantics.predications import DOER, DONE, Predication, predicatio
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
+class StatedFact:
     """``terms`` are all that it mentions, in order, and ``subject`` those that it is about.
 
     Statements with one ``key`` speak of the same thing. If that has one value at a time, as a desk
@@ -53,7 +53,7 @@ class Statement:
     subject: frozenset[str]
     key: tuple[bool, frozenset[str]]
     value: str
-    shape: Shape
+    shape: ValueSort
     is_attribute: bool
     clause: Predication | None
     owners: tuple[str, ...]
@@ -82,7 +82,7 @@ class Statement:
         """Whether its subject is the speaker, or something of theirs."""
         return self.key[0]
 
-    def replaces(self, earlier: Statement) -> bool:
+    def replaces(self, earlier: StatedFact) -> bool:
         """Whether ``earlier`` stops being true, or is only said again."""
         if self.key != earlier.key or (self.is_past and not earlier.is_past):
             return False
@@ -93,21 +93,28 @@ class Statement:
         if not self.value or not earlier.value:
             return not self.value or set(self.terms) <= set(earlier.terms)
         shapes = {self.shape, earlier.shape}
-        if shapes == {Shape.TIME} and _are_apart(time_parts(self.value), time_parts(earlier.value)):
+        if shapes == {ValueSort.TIME} and _are_apart(
+            time_parts(self.value), time_parts(earlier.value)
+        ):
             return False
         if earlier.is_negated or not self.is_attribute or len(shapes) == 1:
             return True
-        if shapes == {Shape.TIME, Shape.PLACE}:
+        if shapes == {ValueSort.TIME, ValueSort.PLACE}:
             return False
         if shapes & DESCRIPTIONS and shape_of(earlier.value.lower()) is not self.shape:
-            return shapes <= {Shape.KIND, Shape.COLOUR, Shape.OTHER} and Shape.OTHER in shapes
-        is_age = Shape.NAME in shapes and (self.value.isdigit() or earlier.value.isdigit())
+            return (
+                shapes <= {ValueSort.KIND, ValueSort.COLOUR, ValueSort.OTHER}
+                and ValueSort.OTHER in shapes
+            )
+        is_age = ValueSort.NAME in shapes and (self.value.isdigit() or earlier.value.isdigit())
         is_other_aspect = (
-            is_age or Shape.TIME in shapes or (Shape.PLACE in shapes and Shape.CODE not in shapes)
+            is_age
+            or ValueSort.TIME in shapes
+            or (ValueSort.PLACE in shapes and ValueSort.CODE not in shapes)
         )
         return self.is_change or not is_other_aspect
 
-    def _has_other_roles(self, other: Statement) -> bool:
+    def _has_other_roles(self, other: StatedFact) -> bool:
         if self.owners and other.owners and self.owners != other.owners:
             return True
         return not self.value and is_reversed(self.clause, other.clause)
@@ -161,7 +168,7 @@ def coordinated(sentence: str) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 14)
-def read_statement(text: str) -> Statement:
+def read_statement(text: str) -> StatedFact:
     """Any text can be read. One that the grammar does not cover is about its first word."""
     tokens = tokenize(text)
     if (end := _contrast_start(text, tokens)) and (stated := read_statement(text[:end])).value:
@@ -193,7 +200,7 @@ def read_statement(text: str) -> Statement:
     value = trimmed(value if listed_terms("secrets").intersection(subject) else value.rstrip("!"))
     is_change = not said.isdisjoint(words("changes") | words("revisions"))
     is_change |= bool(setting and setting.is_all and not said.isdisjoint(denials()))
-    return Statement(
+    return StatedFact(
         text,
         terms,
         frozenset(subject),
@@ -249,7 +256,7 @@ def _start_of_only_value(text: str, tokens: Sequence[Token], verb: int) -> int |
     if topic_term(tokens[first]) not in listed_terms("exclusive"):
         is_own = tokens[0].word in ("i", "we")  # one may swim on Monday and on Friday
         return start if not is_own and is_only_a_time(text[tokens[start].start :]) else None
-    if tokens[start].word == "to" or shape_of(text[tokens[start].start :]) is Shape.STATE:
+    if tokens[start].word == "to" or shape_of(text[tokens[start].start :]) is ValueSort.STATE:
         return None  # "I drive to work" names no car, and "I live alone" no home
     if tokens[start].word in ("my", "our", "the"):  # parking my bike does not move my car
         prepositions = wordlists.function_words(word_class="prepositions")

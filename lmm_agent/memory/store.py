@@ -20,7 +20,7 @@ _OWN = "persona = ? AND caller = ?"
 _NEW_TOKEN = "INTO revisions VALUES (?, hex(randomblob(16)))"
 
 
-class Kind(StrEnum):
+class MemoryKind(StrEnum):
     """A ``FACT`` is a message that ``ask`` was told to remember. A ``REFERENCE`` holds no text."""
 
     MESSAGE = "message"
@@ -28,15 +28,15 @@ class Kind(StrEnum):
     REFERENCE = "reference"
 
 
-class Row(NamedTuple):
+class MemoryRow(NamedTuple):
     """One memory. ``record`` is JSON."""
 
     id: str
-    kind: Kind
+    kind: MemoryKind
     record: str
 
     @classmethod
-    def of(cls, message: Message, kind: Kind = Kind.MESSAGE) -> Row:
+    def of(cls, message: Message, kind: MemoryKind = MemoryKind.MESSAGE) -> MemoryRow:
         record = to_record(message)
         if not _is_storable(message.id):
             raise UsageError(f"The id {message.id!r} is not valid text. Give the message another.")
@@ -51,7 +51,7 @@ class Revision(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Shelf:
+class CallerMemory:
     """What one persona remembers of one caller. No statement reaches beyond those two."""
 
     database: Database
@@ -62,7 +62,7 @@ class Shelf:
         if not _is_storable(self.persona + self.caller):
             raise UsageError(f"Memory needs names that are valid text, not {self._key!r}.")
 
-    def revision(self, kind: Kind | None = None) -> Revision:
+    def revision(self, kind: MemoryKind | None = None) -> Revision:
         """The state of the shelf, or of one kind of row on it."""
         only, kinds = ("AND kind = ?", [kind]) if kind else ("", [])
         (row,) = self.database.query(
@@ -86,21 +86,23 @@ class Shelf:
         where = "number IN (SELECT value FROM json_each(?))"
         return self._select(from_data, where, json.dumps(numbers))
 
-    def of_kind(self, kind: Kind, read: Callable[[dict[str, Any]], T]) -> dict[int, T]:
+    def of_kind(self, kind: MemoryKind, read: Callable[[dict[str, Any]], T]) -> dict[int, T]:
         """The rows of one kind by number, oldest first, as ``read`` makes of their data."""
         return self._select(read, "kind = ? ORDER BY number", kind)
 
-    def ids(self, kind: Kind) -> list[str]:
+    def ids(self, kind: MemoryKind) -> list[str]:
         """The ids of one kind of row, oldest first."""
         sql = f"SELECT id FROM memories WHERE {_OWN} AND kind = ? ORDER BY number"
         return [id_ for (id_,) in self.database.query(sql, (*self._key, kind))]
 
-    def save(self, rows: Iterable[Row]) -> int:
+    def save(self, rows: Iterable[MemoryRow]) -> int:
         """Store all the rows or none, durably. Returns how many were new."""
         with self.database.transaction() as connection:
             return self.save_in(connection, rows, replace=True)
 
-    def save_in(self, connection: sqlite3.Connection, rows: Iterable[Row], *, replace: bool) -> int:
+    def save_in(
+        self, connection: sqlite3.Connection, rows: Iterable[MemoryRow], *, replace: bool
+    ) -> int:
         """``save`` within a transaction. With ``replace``, a row takes over an id that is held."""
         connection.execute(f"INSERT OR IGNORE {_NEW_TOKEN}", (self._topic,))
         saved = 0
@@ -185,14 +187,16 @@ class Shelf:
         return True
 
 
-def everything(database: Database, persona: str) -> list[tuple[str, Row]]:
+def everything(database: Database, persona: str) -> list[tuple[str, MemoryRow]]:
     """The messages and facts of every caller, each with its caller, in the order of saving."""
     rows = database.query(
         "SELECT caller, id, kind, record FROM memories"
         " WHERE persona = ? AND kind != 'reference' ORDER BY number",
         (persona,),
     )
-    return [(caller, Row(id_, Kind(kind), record)) for caller, id_, kind, record in rows]
+    return [
+        (caller, MemoryRow(id_, MemoryKind(kind), record)) for caller, id_, kind, record in rows
+    ]
 
 
 def _is_storable(text: str) -> bool:

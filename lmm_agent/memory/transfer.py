@@ -13,7 +13,7 @@ from typing import Any
 from lmm_agent.core.errors import ReadError
 from lmm_agent.core.limits import MAX_UNPACKED_BYTES
 from lmm_agent.memory.records import from_data
-from lmm_agent.memory.store import Kind, Row
+from lmm_agent.memory.store import MemoryKind, MemoryRow
 from lmm_agent.storage.text_files import read_text, write_text
 
 MAX_IMPORT_BYTES = 5 * MAX_UNPACKED_BYTES
@@ -30,18 +30,18 @@ _FIELDS: dict[str, tuple[Any, str]] = {
 _REQUIRED = ("role", "content")
 
 
-def write_lines(path: str | os.PathLike[str], rows: Iterable[tuple[str, Row]]) -> None:
+def write_lines(path: str | os.PathLike[str], rows: Iterable[tuple[str, MemoryRow]]) -> None:
     """Write a file that only its owner can read. An earlier one stays until this one is whole."""
     write_text(path, (_line(caller, row) for caller, row in rows))
 
 
-def read_lines(path: str | os.PathLike[str], now: datetime) -> Iterator[tuple[str, Row]]:
+def read_lines(path: str | os.PathLike[str], now: datetime) -> Iterator[tuple[str, MemoryRow]]:
     """Each line's caller and row, or a ``ReadError`` that names the first bad line.
 
     A line with no time is dated ``now``. One with no id gets the same id at every import.
     """
     repeats: Counter[str] = Counter()
-    seen: dict[tuple[str, str], tuple[int, Row]] = {}
+    seen: dict[tuple[str, str], tuple[int, MemoryRow]] = {}
     for number, line in enumerate(read_text(path, MAX_IMPORT_BYTES).split("\n"), 1):
         if not line.strip():
             continue
@@ -64,10 +64,10 @@ def read_lines(path: str | os.PathLike[str], now: datetime) -> Iterator[tuple[st
         yield caller, row
 
 
-def _line(caller: str, row: Row) -> str:
+def _line(caller: str, row: MemoryRow) -> str:
     data = json.loads(row.record)
     data |= {"caller": caller} if caller else {}
-    data |= {"fact": True} if row.kind is Kind.FACT else {}
+    data |= {"fact": True} if row.kind is MemoryKind.FACT else {}
     return json.dumps(data, ensure_ascii=False) + "\n"
 
 
@@ -83,10 +83,10 @@ def _fields(parsed: object) -> dict[str, Any]:
     return data
 
 
-def _row(data: dict[str, Any], now: datetime) -> Row:
+def _row(data: dict[str, Any], now: datetime) -> MemoryRow:
     try:
         time = datetime.fromisoformat(data["time"].strip()) if "time" in data else now
     except ValueError:
         raise ValueError(f'its "time" must be {_FIELDS["time"][1]}, not {data["time"]!r}') from None
     message = from_data({"name": None, **data, "id": str(data["id"]), "time": time.isoformat()})
-    return Row.of(message, Kind.FACT if data.get("fact") else Kind.MESSAGE)
+    return MemoryRow.of(message, MemoryKind.FACT if data.get("fact") else MemoryKind.MESSAGE)

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cache
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import Kind, annotate, moments_in
+from lmm_agent.language.annotator import SpanKind, annotate, moments_in
 from lmm_agent.language.date_forms import meanings
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.kinds import everyday_kinds
@@ -17,7 +17,7 @@ from lmm_agent.memory.wording import empty_words, listed_terms, phrases, topic_o
 from lmm_agent.semantics.frames import phrase_end
 
 
-class Shape(Enum):
+class ValueSort(Enum):
     """What sort of thing a value is. "Priya" and "on holiday" can both be true of a manager."""
 
     TIME = auto()
@@ -31,7 +31,7 @@ class Shape(Enum):
     OTHER = auto()
 
 
-DESCRIPTIONS = frozenset((Shape.STATE, Shape.KIND, Shape.COLOUR, Shape.AGE))
+DESCRIPTIONS = frozenset((ValueSort.STATE, ValueSort.KIND, ValueSort.COLOUR, ValueSort.AGE))
 """They say what a thing is like, and not which or where it is: "broken", "a Honda", "blue"."""
 
 
@@ -48,31 +48,31 @@ def trimmed(value: str) -> str:
     return " ".join(said[:end])
 
 
-def shape_of(value: str) -> Shape:
+def shape_of(value: str) -> ValueSort:
     """What sort of thing a value is."""
     tokens = tokenize(value)
     if not tokens:
-        return Shape.OTHER
+        return ValueSort.OTHER
     leads = tokens[0].word in wordlists.function_words(word_class="prepositions") - words(
         "placeless"
     )
     if _is_bare_time(tokens) or moments_in(value):
-        return Shape.TIME
+        return ValueSort.TIME
     if leads or tokens[0].word in words("places"):
-        return Shape.PLACE
+        return ValueSort.PLACE
     if len(tokens) == 3 and tokens[-1].word == "old" and tokens[1].term in listed_terms("ages"):
-        return Shape.AGE
+        return ValueSort.AGE
     is_distance = tokens[-1].word == "away" or any(token.word == "from" for token in tokens)
     if tokens[0].text in words("indefinites") and not is_distance:
-        return Shape.KIND
+        return ValueSort.KIND
     if any(char.isdigit() or char == "@" for char in value):
-        return Shape.CODE
+        return ValueSort.CODE
     if tokens[0].text[0].isupper():
-        return Shape.NAME
+        return ValueSort.NAME
     said = [token for token in tokens if token.word not in words("degrees") | words("fillers")]
     if said and said[-1].term in _kinds()[term_of("color")] and len(said) <= 2:
-        return Shape.COLOUR
-    return Shape.STATE if said and _is_state(said) else Shape.OTHER
+        return ValueSort.COLOUR
+    return ValueSort.STATE if said and _is_state(said) else ValueSort.OTHER
 
 
 def _is_state(tokens: Sequence[Token]) -> bool:
@@ -86,12 +86,12 @@ def _is_state(tokens: Sequence[Token]) -> bool:
     return (is_adjective or is_participle) and (len(tokens) == 1 or tokens[1].word in linking)
 
 
-def shape_for(subject: Sequence[str], value: str) -> Shape:
+def shape_for(subject: Sequence[str], value: str) -> ValueSort:
     """Whatever a favourite or a password is said to be is the thing itself."""
     shape = shape_of(value)
     is_literal = not (listed_terms("literals") | listed_terms("secrets")).isdisjoint(subject)
     is_literal = is_literal and value not in words("endings")
-    return Shape.OTHER if is_literal and shape in DESCRIPTIONS else shape
+    return ValueSort.OTHER if is_literal and shape in DESCRIPTIONS else shape
 
 
 @cache
@@ -146,4 +146,4 @@ def _is_bare_time(tokens: Sequence[Token]) -> bool:
     if before == ["at"]:
         return last.isdecimal() and len(last) <= 2
     is_day = before in (["the"], ["on", "the"]) and last[:-2].isdecimal() and len(last) <= 4
-    return is_day and bool(annotate(last, kinds={Kind.ORDINAL}))
+    return is_day and bool(annotate(last, kinds={SpanKind.ORDINAL}))

@@ -10,7 +10,7 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, tokenize
 from lmm_agent.lexicon import CORE
 from lmm_agent.memory.values import (
-    Shape,
+    ValueSort,
     shape_of,
     trimmed,
 )
@@ -26,7 +26,7 @@ Event = Literal["", "order", "move", "relocation", "new job", "end of work"]
 """What a statement tells of, if that bears on facts with other words. A "move" is to a new home."""
 
 
-class Setting(NamedTuple):
+class ValueChange(NamedTuple):
     """A ``thing`` is given a ``value``. If that ``is_all``, the other words are no part of it."""
 
     thing: str
@@ -35,13 +35,15 @@ class Setting(NamedTuple):
     event: Event = ""
 
 
-def setting_of(text: str, tokens: Sequence[Token], clause: Predication | None) -> Setting | None:
+def setting_of(
+    text: str, tokens: Sequence[Token], clause: Predication | None
+) -> ValueChange | None:
     """What it gives a value to, by its verb or as in "desk: B12"."""
     label = next((mark for mark in (": ", " = ", "= ") if mark in text), "")
     is_spoken = bool(tokens) and tokens[0].word in words("speakers")
     if label and not is_spoken and not (clause and clause.split < text.index(label) - 1):
         thing, _, value = text.partition(label)
-        return Setting(thing, value)
+        return ValueChange(thing, value)
     if clause is None or clause.is_conditional:
         return None
     if clause.subject.lower() == "you":
@@ -60,15 +62,15 @@ def _is_own(phrase: str) -> bool:
     return phrase.partition(" ")[0].lower() in words("possessives")
 
 
-def _named(clause: Predication) -> Setting | None:
+def _named(clause: Predication) -> ValueChange | None:
     """ "Call me Sam", "I'm called Sam"."""
     first, _, rest = clause.rest.partition(" ")
     name = clause.rest if clause.complement else rest if first == "me" else ""
     is_naming = clause.verb == "call" and name and (DOER not in clause.roles or first == "me")
-    return Setting("my name", name, is_all=True) if is_naming else None
+    return ValueChange("my name", name, is_all=True) if is_naming else None
 
 
-def _changed_by(clause: Predication) -> Setting | None:
+def _changed_by(clause: Predication) -> ValueChange | None:
     """ "I moved my desk to C4", "change my desk from B12 to C4"."""
     if clause.verb not in words("changing") or not _is_own(clause.rest):
         return None
@@ -76,10 +78,10 @@ def _changed_by(clause: Predication) -> Setting | None:
     if not ((end := next(ends, None)) and (value := after("to", clause.rest))):
         return None
     thing = clause.rest[: end.start]
-    return Setting(thing, value, end.word == "from", "" if clause.split else "order")
+    return ValueChange(thing, value, end.word == "from", "" if clause.split else "order")
 
 
-def _relocated(clause: Predication) -> Setting | None:
+def _relocated(clause: Predication) -> ValueChange | None:
     """ "I moved to desk C4", "we moved to the third floor"."""
     if clause.verb not in words("moving") or not (goal := tokenize(to := after("to", clause.rest))):
         return None
@@ -87,69 +89,71 @@ def _relocated(clause: Predication) -> Setting | None:
     event: Event = "relocation" if is_station else ""
     if goal[0].word == "the":
         is_last = goal[-1].word in words("stations") and len(goal) in (3, 4)
-        return Setting(f"my {goal[-1].text}", to[: goal[-1].end], event=event) if is_last else None
+        return (
+            ValueChange(f"my {goal[-1].text}", to[: goal[-1].end], event=event) if is_last else None
+        )
     noun, _, code = to.partition(" ")
     is_coded = noun.islower() and " " not in code and any(map(str.isdigit, code))
-    return Setting(f"my {noun}", code, event=event) if is_coded else None
+    return ValueChange(f"my {noun}", code, event=event) if is_coded else None
 
 
-def _acquired(clause: Predication) -> Setting | None:
+def _acquired(clause: Predication) -> ValueChange | None:
     """ "I have a new doctor, Dr Fox"."""
     tokens = tokenize(clause.rest)
     if clause.verb not in ("have", "get") or [t.word for t in tokens[:2]] != ["a", "new"]:
         return None
     for before, token in pairwise(tokens[2:]):
         if token.word in ("called", "named") or clause.rest[before.end] in ",:":
-            return Setting(
+            return ValueChange(
                 f"my {clause.rest[tokens[2].start : before.end]}", clause.rest[token.start :]
             )
     return None
 
 
-def _placed(clause: Predication) -> Setting | None:
+def _placed(clause: Predication) -> ValueChange | None:
     """ "I left my keys in the car"."""
     tokens = tokenize(clause.rest)
     is_definite = _is_own(clause.rest) or clause.rest.startswith("the ")
     place = next((token for token in tokens[2:-1] if token.word in words("locatives")), None)
     if not (clause.verb in words("putting") and is_definite and place):
         return None
-    return Setting(clause.rest[: place.start], clause.rest[place.start :])
+    return ValueChange(clause.rest[: place.start], clause.rest[place.start :])
 
 
-def _corrected(clause: Predication) -> Setting | None:
+def _corrected(clause: Predication) -> ValueChange | None:
     """ "My desk is not B12 but C4", "my desk isn't B12, it's C4"."""
     said = read_message(clause.complement)
     for later in said.clauses[1:] if clause.is_negated else ():
         at = later.start + (said.words[later.start] == "but")
         at = phrase_end(said.words, at, phrases("restating"))
         if later.start < at < len(said.words):
-            return Setting(clause.subject, clause.complement[said.tokens[at].start :], True)
+            return ValueChange(clause.subject, clause.complement[said.tokens[at].start :], True)
     return None
 
 
-def _changed(clause: Predication) -> Setting | None:
+def _changed(clause: Predication) -> ValueChange | None:
     """ "The talk got pushed to 4pm", "my desk became C4". Someone who moves has a new home."""
     if clause.verb == "become":
-        return Setting(clause.subject, clause.rest)
+        return ValueChange(clause.subject, clause.rest)
     is_done = DONE in clause.roles and DOER in clause.roles
     if clause.verb not in words("changing") or is_done or event_of(clause):
         return None
     value = after("to", clause.rest) or after("until", clause.rest)
     is_from = any(token.word == "from" for token in tokenize(clause.rest.removesuffix(value)))
-    return Setting(clause.subject, value, is_from) if value else None
+    return ValueChange(clause.subject, value, is_from) if value else None
 
 
-def _described(clause: Predication) -> Setting | None:
+def _described(clause: Predication) -> ValueChange | None:
     """ "My desk is B12". In "Tom is my manager" it is the manager who gets a value."""
     thing = trimmed(clause.complement) if clause.complement else ""
     opening = clause.subject.partition(" ")[0].lower()
     is_name = opening not in wordlists.function_words() and clause.subject.count(" ") < 3
     if is_name and _is_own(thing):
-        return Setting(clause.complement, clause.subject)
-    return Setting(clause.subject, clause.complement) if thing else None
+        return ValueChange(clause.complement, clause.subject)
+    return ValueChange(clause.subject, clause.complement) if thing else None
 
 
-_Reader = Callable[[Predication], Setting | None]
+_Reader = Callable[[Predication], ValueChange | None]
 _OF_SPEAKER: tuple[_Reader, ...] = (_named, _changed_by, _relocated, _acquired, _placed)
 _OF_SUBJECT: tuple[_Reader, ...] = (_corrected, _changed, _described)
 
@@ -162,7 +166,7 @@ def event_of(clause: Predication) -> Event:
         if not words("stations").isdisjoint(token.word for token in tokenize(goal)):
             return "relocation" if is_speaker else ""
         is_person = is_speaker or _is_someone(clause.subject)
-        is_home = clause.verb in words("moving_house") and shape_of(goal) is not Shape.TIME
+        is_home = clause.verb in words("moving_house") and shape_of(goal) is not ValueSort.TIME
         return "move" if is_person and is_home and not clause.complement else ""
     if not is_speaker:
         return ""

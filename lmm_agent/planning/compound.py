@@ -22,7 +22,7 @@ from lmm_agent.planning.conjuncts import OwningUp
 from lmm_agent.planning.goal import OPERATION, Goal
 
 if TYPE_CHECKING:
-    from lmm_agent.planning.references import Scope
+    from lmm_agent.planning.references import Bindings
 
 # Spares most requests the reading of their clauses: a new one has a word, and something after it.
 _MAY_BE_COMPOUND = re.compile(
@@ -120,7 +120,7 @@ class _Parts:
         self._in_hand: tuple[Goal, Decider] | None = None
         self._kind = "plan"
 
-    def _begin(self, scope: Scope) -> Decider | None:
+    def _begin(self, scope: Bindings) -> Decider | None:
         """``None`` if the part fails because it cannot use a result."""
         from lmm_agent.planning.references import UnusableResultError
         from lmm_agent.planning.results import question_of

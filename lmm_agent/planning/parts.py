@@ -13,7 +13,7 @@ from lmm_agent.semantics.frames import act_words, index_phrases, phrase_end
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class SubRequest:
     """``alone`` is the clause with a stand-in for the result that it may use.
 
     A ``tool`` has a ``profile`` if it is matched by its schema.
@@ -41,24 +41,24 @@ class Part:
             return self.profile.acts
         return self.tool is not None and not self.tool.read_only
 
-    def may_take_in(self, later: Part) -> bool:
+    def may_take_in(self, later: SubRequest) -> bool:
         """Whether its tool could take ``later`` for more of a text."""
         if self.profile is not None:
             return self.acts and self.profile.takes_text
         return self.acts and not (later.opens_sentence and later.only_asks)
 
 
-def must_stay_whole(parts: Sequence[Part]) -> bool:
+def must_stay_whole(parts: Sequence[SubRequest]) -> bool:
     """Whether any part might mean something else when it is asked alone."""
     return any(reason(parts) for reason in _REASONS_TO_STAY_WHOLE)
 
 
-def _all_for_the_matcher(parts: Sequence[Part]) -> bool:
+def _all_for_the_matcher(parts: Sequence[SubRequest]) -> bool:
     """The matcher plans these itself, shares arguments among them, and runs all or none."""
     return all(part.profile is not None for part in parts)
 
 
-def _has_no_request(parts: Sequence[Part]) -> bool:
+def _has_no_request(parts: Sequence[SubRequest]) -> bool:
     """A remark or an opening phrase belongs to the rest. A command needs a tool that takes it.
 
     A look-up may be as bare as "total fees" in a list, or beside those of other tools.
@@ -75,12 +75,12 @@ def _has_no_request(parts: Sequence[Part]) -> bool:
     )
 
 
-def _has_fragment(parts: Sequence[Part]) -> bool:
+def _has_fragment(parts: Sequence[SubRequest]) -> bool:
     """In "where and when is the meeting?" the first question has no subject of its own."""
     return any(not part.is_maths and not part.alone.has_content for part in parts)
 
 
-def _runs_on(parts: Sequence[Part]) -> bool:
+def _runs_on(parts: Sequence[SubRequest]) -> bool:
     """A verb may go on with the clause before it: "how do I sign in and renew a loan?"."""
     return not all(
         later.opens_sentence or later.is_maths or _is_new_clause(part, later)
@@ -88,11 +88,11 @@ def _runs_on(parts: Sequence[Part]) -> bool:
     )
 
 
-def _cuts_at_a_noun(parts: Sequence[Part]) -> bool:
+def _cuts_at_a_noun(parts: Sequence[SubRequest]) -> bool:
     """In "find the first and last name" no command begins: a verb would have its object next."""
     openers = wordlists.grammar("planning")["commands"]["objects"].split()
 
-    def is_plain(part: Part) -> bool:
+    def is_plain(part: SubRequest) -> bool:
         head = part.alone.head
         following = "".join(part.alone.words[head + 1 : head + 2])
         is_marked = (
@@ -103,7 +103,7 @@ def _cuts_at_a_noun(parts: Sequence[Part]) -> bool:
     return parts[0].alone.is_command and not all(map(is_plain, parts[1:]))
 
 
-def _only_adds_detail(parts: Sequence[Part]) -> bool:
+def _only_adds_detail(parts: Sequence[SubRequest]) -> bool:
     """What no tool takes must ask something of its own, as "can you find me one?" does not."""
     asking = wordlists.function_words(word_class="interrogatives")
     return not all(
@@ -116,24 +116,24 @@ def _only_adds_detail(parts: Sequence[Part]) -> bool:
     )
 
 
-def _leans(parts: Sequence[Part]) -> bool:
+def _leans(parts: Sequence[SubRequest]) -> bool:
     """In "who built the hall, and when did he die?" the second question needs the first."""
     return any(_points_back(part.alone) for part in parts[1:])
 
 
-def _is_hedged(parts: Sequence[Part]) -> bool:
+def _is_hedged(parts: Sequence[SubRequest]) -> bool:
     """A denial, a condition or a change of mind may reach into the clauses around it."""
     return any(part.acts for part in parts) and any(
         part.alone.is_hedged(start=1 if part.only_asks else 0) for part in parts
     )
 
 
-def _may_be_dictation(parts: Sequence[Part]) -> bool:
+def _may_be_dictation(parts: Sequence[SubRequest]) -> bool:
     """What follows "tell Ann that I am late" may be more of the message."""
     return any(part.may_take_in(later) and not later.waits for part, later in pairwise(parts))
 
 
-def _shares_a_scope(parts: Sequence[Part]) -> bool:
+def _shares_a_scope(parts: Sequence[SubRequest]) -> bool:
     """In "how many are in Asia and what is the mean age?" the filter may hold for both.
 
     So it may in "Which clubs are in Leeds? List the names."
@@ -161,7 +161,7 @@ _REASONS_TO_STAY_WHOLE = (
 )
 
 
-def _is_new_clause(part: Part, later: Part) -> bool:
+def _is_new_clause(part: SubRequest, later: SubRequest) -> bool:
     """Whether ``later`` is a request of its own, though it shares a sentence with ``part``."""
     if not later.alone.is_question:
         has_subject = not (act_words("subjects") - {"it", "there"}).isdisjoint(part.alone.words)

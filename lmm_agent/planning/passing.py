@@ -19,7 +19,7 @@ from lmm_agent.core.toolset import ToolSet
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class GoalRequest:
     """What a goal asks: a ``call`` to make, or ``text`` and the ``objects`` that go with it.
 
     ``exact`` are the decimals and times in the text, of which a reading may lose a part.

@@ -9,7 +9,7 @@ from typing import Any
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.planning.goal import Goal
 from lmm_agent.planning.planner import Planner
-from lmm_agent.planning.references import Scope
+from lmm_agent.planning.references import Bindings
 
 SKIPPED = "skipped"
 """The ``kind`` of the answer to a goal whose condition did not hold."""
@@ -26,7 +26,7 @@ class Progress:
         self.asked: dict[Goal, str] = {}
         self.answers: dict[Goal, Answer] = {}
 
-    def to_pursue(self) -> Iterator[Scope]:
+    def to_pursue(self) -> Iterator[Bindings]:
         """Each goal in turn. One that fails or is skipped stops only those after it."""
         for goal in self._planner.goals:
             needs = self._planner.needs(goal)
@@ -38,7 +38,7 @@ class Progress:
             elif passed := next((n for n in needs if self.answers[n].kind == SKIPPED), None):
                 self.answers[goal] = skipped(goal, f"{passed} was")
             else:
-                yield Scope(goal, [self.answers[need] for need in needs], self._task)
+                yield Bindings(goal, [self.answers[need] for need in needs], self._task)
 
     def opening(self, goal: Goal) -> Step:
         """The step that stands before a goal's own in a trace."""

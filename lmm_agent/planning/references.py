@@ -27,7 +27,7 @@ class UnusableResultError(LmmError):
 
 
 @dataclass(frozen=True, slots=True)
-class Scope:
+class Bindings:
     """All that a goal may refer to: the answers to those before it, the task and an ``item``."""
 
     goal: Goal
@@ -42,7 +42,7 @@ class Scope:
             value = _part(_kept(value), step, mark[0])
         return _kept(value)
 
-    def each(self) -> list[Scope]:
+    def each(self) -> list[Bindings]:
         """A scope for each item of the goal's ``for_each``."""
         mark = REFERENCE.fullmatch(self.goal.for_each or "")
         assert mark is not None

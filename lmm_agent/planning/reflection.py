@@ -12,7 +12,7 @@ from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.core.message import Message
 from lmm_agent.core.tool import Tool
 from lmm_agent.planning.goal import Goal
-from lmm_agent.planning.passing import Question
+from lmm_agent.planning.passing import GoalRequest
 
 Verdict = bool | str | None
 """``True`` or ``None`` accepts an answer. ``False`` or a reason rejects it."""
@@ -51,7 +51,7 @@ def objection(verdict: object) -> str:
 
 
 def another_way(
-    way: Way, question: Question, answer: Answer, reason: str, tools: Mapping[str, Tool]
+    way: Way, question: GoalRequest, answer: Answer, reason: str, tools: Mapping[str, Tool]
 ) -> Way | str:
     """The way to try after a rejected answer, or else why there is none."""
     called = _named(answer, "call")

@@ -21,11 +21,11 @@ from lmm_agent.core.call import ToolCall
 from lmm_agent.core.limits import MAX_QUESTION_CHARS
 from lmm_agent.core.plain import plain_data
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import AMOUNTS, Kind, annotate
+from lmm_agent.language.annotator import AMOUNTS, SpanKind, annotate
 from lmm_agent.maths import is_maths
 from lmm_agent.planning.goal import PLACEHOLDER, REFERENCE
-from lmm_agent.planning.passing import Question, as_worded
-from lmm_agent.planning.references import Scope, UnusableResultError, has_text, text_of, value_of
+from lmm_agent.planning.passing import GoalRequest, as_worded
+from lmm_agent.planning.references import Bindings, UnusableResultError, has_text, text_of, value_of
 from lmm_agent.semantics.frames import index_phrases, phrase_end
 from lmm_agent.semantics.messages import Utterance, read_message
 
@@ -43,7 +43,7 @@ class Mention(NamedTuple):
     result: int
 
 
-def question_of(scope: Scope, now: datetime, *, as_text: bool = False) -> Question:
+def question_of(scope: Bindings, now: datetime, *, as_text: bool = False) -> GoalRequest:
     """What a goal asks. Raises ``UnusableResultError``.
 
     ``as_text`` is for a language model, which gets objects as JSON.
@@ -51,7 +51,7 @@ def question_of(scope: Scope, now: datetime, *, as_text: bool = False) -> Questi
     goal = scope.goal
     if goal.call is not None:
         call = ToolCall(goal.call.name, scope.filled(goal.call.arguments))
-        return Question(goal.description[:MAX_QUESTION_CHARS], call=call)
+        return GoalRequest(goal.description[:MAX_QUESTION_CHARS], call=call)
     results = list(scope.answers)
     marks = list(filter(goal.refers, REFERENCE.finditer(goal.description)))
     found = [] if marks else mentions(goal.description, len(results), now)
@@ -74,7 +74,7 @@ def _worded(
     now: datetime,
     *,
     as_text: bool = False,
-) -> Question:
+) -> GoalRequest:
     is_calculation = bool(found) and is_maths(filled(text, found, STAND_IN), now=now)
     request, done, texts, objects, exact = "", 0, [], [], []
     for number, mention in enumerate(found):
@@ -104,7 +104,7 @@ def _worded(
     # Or the documents would be searched for "20 cents times 3", and something would be found.
     if is_calculation and not is_maths(request, now=now):
         raise UnusableResultError(f"It cannot be worked out with {' and '.join(map(repr, texts))}.")
-    return Question(request, tuple(objects), exact=tuple(exact))
+    return GoalRequest(request, tuple(objects), exact=tuple(exact))
 
 
 def continued(text: str, last: Answer, now: datetime) -> str | None:
@@ -191,7 +191,7 @@ def _dumped(value: Any) -> object:
 
 def _with_unit(answer: Answer) -> str:
     """A calculated value with its unit, which only the answer's text has. "" if it has none."""
-    amounts = annotate(answer.text, kinds=AMOUNTS - {Kind.DURATION})
+    amounts = annotate(answer.text, kinds=AMOUNTS - {SpanKind.DURATION})
     if answer.kind != "maths" or not amounts or not amounts[-1].unit:
         return ""
     return f"{answer.value}{answer.text[amounts[-1].number_end :]}"
@@ -200,7 +200,7 @@ def _with_unit(answer: Answer) -> str:
 def _is_text(value: object) -> bool:
     if not isinstance(value, str):
         return not (isinstance(value, Number | date) or hasattr(value, "free_symbols"))
-    amounts = annotate(value, kinds=AMOUNTS - {Kind.DURATION})
+    amounts = annotate(value, kinds=AMOUNTS - {SpanKind.DURATION})
     return not any((s.start, s.end) == (0, len(value)) and s.value is not None for s in amounts)
 
 

@@ -13,7 +13,7 @@ from lmm_agent.calling.summaries import ClauseSummary, ToolSummary, verb_classes
 from lmm_agent.core.tool import Tool
 from lmm_agent.maths import is_maths
 from lmm_agent.planning.goal import OPERATION, PLACEHOLDER, Goal
-from lmm_agent.planning.parts import Part, must_stay_whole
+from lmm_agent.planning.parts import SubRequest, must_stay_whole
 from lmm_agent.planning.results import STAND_IN, filled, mentions, spelt_out
 from lmm_agent.semantics.messages import Utterance, read_message
 from lmm_agent.semantics.steps import Stretch, find_stretches
@@ -39,7 +39,7 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
         return []
     if clauses[0].head.force == "supposition":  # "did it myself, so cancel it" has one goal
         return []
-    parts: list[Part] = []
+    parts: list[SubRequest] = []
     for clause in clauses:
         head = clause.head
         joint = whole.tokens[head.at].start - whole.tokens[head.start].start
@@ -56,7 +56,7 @@ async def split(task: str, taker: Taker, now: datetime) -> list[Goal]:
         tool = await taker(alone.text)
         if found and tool is None and (tool := await taker(filled(text, found, f'"{STAND_IN}"'))):
             text = filled(text, found, '"{}"')  # even a number must be quoted to be a message
-        part = Part(
+        part = SubRequest(
             text,
             alone,
             uses_result=bool(found),
@@ -97,7 +97,7 @@ def _lines(whole: Utterance) -> list[Stretch]:
     return list(clauses.values()) if len(clauses) == len(whole.text.strip().split("\n")) else []
 
 
-def _goals(parts: Sequence[Part]) -> list[Goal]:
+def _goals(parts: Sequence[SubRequest]) -> list[Goal]:
     """A part with "then" comes after all that were said before it."""
     goals: list[Goal] = []
     last: list[Goal] = []

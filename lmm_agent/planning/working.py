@@ -14,10 +14,10 @@ from lmm_agent.core.disclosure import disclose
 from lmm_agent.core.message import Message
 from lmm_agent.core.tool import Tool
 from lmm_agent.planning.goal import Goal
-from lmm_agent.planning.passing import Question
+from lmm_agent.planning.passing import GoalRequest
 from lmm_agent.planning.planner import Planner
 from lmm_agent.planning.progress import Progress, joined, skipped
-from lmm_agent.planning.references import Scope, UnusableResultError, value_of
+from lmm_agent.planning.references import Bindings, UnusableResultError, value_of
 from lmm_agent.planning.reflection import Way, another_way, objection
 from lmm_agent.planning.results import question_of
 
@@ -31,7 +31,7 @@ class Worker(Protocol):
 
     def tools(self) -> Mapping[str, Tool]: ...
 
-    async def ask(self, question: Question, way: Way) -> Answer: ...
+    async def ask(self, question: GoalRequest, way: Way) -> Answer: ...
 
     def reads_only_text(self) -> bool: ...
 
@@ -64,7 +64,9 @@ async def work_through(planner: Planner, task: str, worker: Worker) -> Answer:
     return progress.together()
 
 
-async def _one(scope: Scope, way: Way, worker: Worker, max_tries: int) -> tuple[str, Answer] | None:
+async def _one(
+    scope: Bindings, way: Way, worker: Worker, max_tries: int
+) -> tuple[str, Answer] | None:
     """The wording and the answer of a goal or an item, or ``None`` if its condition says no."""
     goal = scope.goal
     try:
@@ -76,7 +78,7 @@ async def _one(scope: Scope, way: Way, worker: Worker, max_tries: int) -> tuple[
     return question.text, await pursue(goal, question, way, worker, max_tries)
 
 
-async def _holds(scope: Scope, worker: Worker) -> bool:
+async def _holds(scope: Bindings, worker: Worker) -> bool:
     if (when := scope.goal.when) is None:
         return True
     given = [scope.item] if scope.goal.for_each else list(map(value_of, scope.answers))
@@ -97,7 +99,7 @@ def _of_items(goal: Goal, done: Sequence[tuple[str, Answer]]) -> Answer:
 
 
 async def pursue(
-    goal: Goal, question: Question, way: Way, worker: Worker, max_tries: int
+    goal: Goal, question: GoalRequest, way: Way, worker: Worker, max_tries: int
 ) -> Answer:
     """The first answer that is accepted, or else a refusal with the reasons."""
     steps: list[Step] = []

@@ -20,10 +20,10 @@ from lmm_agent.reasoning import replies
 from lmm_agent.reasoning.background import MEANING
 from lmm_agent.reasoning.cases.applying import apply_policy, question_about
 from lmm_agent.reasoning.cases.conditions import Limit, Trait
-from lmm_agent.reasoning.cases.rows import Rows
-from lmm_agent.reasoning.facts import FactStore, Finding
+from lmm_agent.reasoning.cases.rows import NamedRows
+from lmm_agent.reasoning.facts import Conclusion, FactStore
 from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.gathering import MAX_WORDS_READ, Library, gather
+from lmm_agent.reasoning.gathering import MAX_WORDS_READ, Premises, gather
 from lmm_agent.reasoning.problems import Problem, problem_of
 from lmm_agent.reasoning.proofs import sentence
 from lmm_agent.reasoning.requests import (
@@ -56,7 +56,7 @@ class Reasoner:
     today: date
     lexicon: Lexicon = CORE
     known: Sequence[Statement] = ()
-    rows: Rows | None = None
+    rows: NamedRows | None = None
 
     def answer(self, request: str, replied: Sequence[str] = ()) -> Answer | None:
         """A verdict, a question back, a refusal that is final, or None.
@@ -85,13 +85,13 @@ class Reasoner:
         return result.answer or (replies.undecided(()) if replied else None)
 
     def _solve(self, problem: Problem, given: _Given) -> _Result:
-        library = Library(self.snapshot, self.known)
+        library = Premises(self.snapshot, self.known)
         try:
             store, finding = self._prove(problem, given, library)
         except OutOfWorkError:
             return _Result(replies.out_of_work() if problem.premises else None)
         if problem.is_yes_or_no and _is_offhand(finding, problem):
-            finding = Finding()
+            finding = Conclusion()
         is_settled = finding.value is not None or bool(finding.grounds)
         is_case = problem.is_personal or (problem.premises and not (is_settled or finding.missing))
         subject = getattr(problem.readings[0], "subject", None)
@@ -119,7 +119,12 @@ class Reasoner:
         return _Result(replies.unproved() if problem.premises and self.snapshot is None else None)
 
     def _apply(
-        self, problem: Problem, given: _Given, library: Library, rows: Rows | None, is_settled: bool
+        self,
+        problem: Problem,
+        given: _Given,
+        library: Premises,
+        rows: NamedRows | None,
+        is_settled: bool,
     ) -> _Result | None:
         """What a policy makes of the case. A proof stands unless the policy says more."""
         replied = [(c, asked, reply) for c, asked, reply in given if not isinstance(c, Literal)]
@@ -137,8 +142,8 @@ class Reasoner:
         return _Result(replies.undecided(ruling.bearing)) if is_final else None
 
     def _prove(
-        self, problem: Problem, given: _Given, library: Library
-    ) -> tuple[FactStore, Finding]:
+        self, problem: Problem, given: _Given, library: Premises
+    ) -> tuple[FactStore, Conclusion]:
         store = FactStore(self.today)
         told = [premise for premise in problem.premises if store.tell(premise)]
         for literal, asked, reply in given:
@@ -149,7 +154,7 @@ class Reasoner:
         own = set(terms(problem.question))
         first = problem.readings[0]
         is_named = problem.is_yes_or_no and isinstance(getattr(first, "subject", None), f.Entity)
-        wanted, finding = _predicates(first) | said or own, Finding()
+        wanted, finding = _predicates(first) | said or own, Conclusion()
         for _ in gather(store, library, own | said, wanted, is_named=is_named):
             if (finding := _decide(problem, store)).grounds:
                 break
@@ -162,7 +167,7 @@ def _mistakes_advice(answer: Answer, problem: Problem) -> bool:
     return answer.value is True and is_advised and has_phrase(problem.question, "request.duty")
 
 
-def _is_offhand(finding: Finding, problem: Problem) -> bool:
+def _is_offhand(finding: Conclusion, problem: Problem) -> bool:
     """Whether it only drops a phrase of one sentence, where that phrase may matter.
 
     "Parking is free on Sundays" does not show that it is free for who says that it is Monday, nor
@@ -176,15 +181,15 @@ def _is_offhand(finding: Finding, problem: Problem) -> bool:
     return bool(problem.premises) or (is_present and has_phrase(only.text, "rule.lapsing"))
 
 
-def _decide(problem: Problem, store: FactStore) -> Finding:
+def _decide(problem: Problem, store: FactStore) -> Conclusion:
     """By the first reading of the question that gives anything."""
     nouns = {literal.predicate.word for clause in store.clauses for literal in clause.breach}
     claims = dict.fromkeys((*problem.readings, _without_unknown_kinds(problem.readings[0], nouns)))
     for claim in claims if store.clauses else ():
         with suppress(UnreadError):
-            if (finding := store.decide(claim, (None, *problem.premises)[-1])) != Finding():
+            if (finding := store.decide(claim, (None, *problem.premises)[-1])) != Conclusion():
                 return finding
-    return Finding()
+    return Conclusion()
 
 
 def _without_unknown_kinds(claim: Form, known: Collection[str]) -> Form:

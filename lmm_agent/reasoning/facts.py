@@ -16,7 +16,7 @@ from lmm_agent.reasoning.background import background
 from lmm_agent.reasoning.checking import is_sound, supports
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.statements import Statement
-from lmm_agent.reasoning.translation import Context, Translation, translate
+from lmm_agent.reasoning.translation import Discourse, Translation, translate
 
 SUPPOSED = "supposed"
 """The source of the clauses that a proof by contradiction refutes."""
@@ -26,7 +26,7 @@ MAX_CANDIDATES = 40
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Conclusion:
     """The ``value`` of a question, and the ``grounds`` for it.
 
     That is True or False, or for a wh-question the wording of each answer. With None, the grounds
@@ -58,7 +58,7 @@ class FactStore:
             self.words.setdefault(key, said)
         return found.clauses
 
-    def decide(self, claim: Form, after: Statement | None = None) -> Finding:
+    def decide(self, claim: Form, after: Statement | None = None) -> Conclusion:
         """Prove or disprove a claim, or find what its ``Unknown`` stands for.
 
         Its pronouns look to the statement that it comes ``after``. It may raise ``UnreadError`` or
@@ -86,7 +86,7 @@ class FactStore:
                 or _indirect(goals, clauses, budget)
                 or _missing(goals, clauses, closure)
             )
-        return finding if is_sound(finding.grounds, {*clauses, *asked}) else Finding()
+        return finding if is_sound(finding.grounds, {*clauses, *asked}) else Conclusion()
 
     def _names(self) -> dict[str, str]:
         """The short forms that stand for one name in all that was told."""
@@ -94,10 +94,10 @@ class FactStore:
         uses = Counter(short for short, _ in pairs)
         return {short: name for short, name in pairs if uses[short] == 1}
 
-    def _answers(self, goal: Translation, closure: Closure, is_amount: bool) -> Finding:
+    def _answers(self, goal: Translation, closure: Closure, is_amount: bool) -> Conclusion:
         """A description is no answer to a question that gives it: "Bo's manager"."""
         if len(goal.clauses) != 1 or goal.asked is None:
-            return Finding()
+            return Conclusion()
         wanted, found = goal.clauses[0].breach, dict[Term, tuple[Derivation, ...]]()
         given = {
             word
@@ -113,8 +113,8 @@ class FactStore:
                 found.setdefault(term, grounds)
         grounds = tuple(step for steps in found.values() for step in steps)
         if not found or (conflict := _conflict(grounds, closure)):
-            return Finding(None, conflict if found else ())
-        return Finding(tuple(self.words.get(term, str(term)) for term in found), grounds)
+            return Conclusion(None, conflict if found else ())
+        return Conclusion(tuple(self.words.get(term, str(term)) for term in found), grounds)
 
     def _translation(self, statement: Statement) -> Translation | None:
         """That of the first reading which has clauses, and which the quote bears out."""
@@ -132,16 +132,16 @@ class FactStore:
                     break
         return self._read[statement]
 
-    def _context(self, statement: Statement, claim: Form) -> Context:
+    def _context(self, statement: Statement, claim: Form) -> Discourse:
         """ "It" is the entry's subject, or the last sentence's if that names nothing else."""
         pronouns = {part.text for part in f.walk(claim) if isinstance(part, f.Pronoun)}
         if not pronouns & {"he", "she", "it", "him", "her", "his", "its"}:
-            return Context("", statement.names)
+            return Discourse("", statement.names)
         chain = [statement]
         while (before := chain[-1].before) and before not in self._read and len(chain) < 20:
             chain.append(before)
         if len(chain) == 20:
-            return Context("", statement.names)
+            return Discourse("", statement.names)
         last = statement.before and self._translation(statement.before)
         topic = statement.topic.lower()
         if last and isinstance(last.subject, str):
@@ -151,10 +151,10 @@ class FactStore:
             is_alone = not any(self._is_rival(last, term) for term in others)
             if is_alone or (topic and topic.split()[-1] in last.subject.split()):
                 self.words.setdefault(last.subject, last.words.get(last.subject, last.subject))
-                return Context(last.subject, statement.names)
+                return Discourse(last.subject, statement.names)
             topic = ""
         self.words.setdefault(topic, statement.topic)
-        return Context(topic, statement.names)
+        return Discourse(topic, statement.names)
 
     @staticmethod
     def _is_rival(translation: Translation, term: Term) -> bool:
@@ -174,20 +174,20 @@ def _falsified(goal: Translation, closure: Closure) -> tuple[Derivation, ...] | 
     return next(filter(None, found), None)
 
 
-def _direct(goals: dict[bool, Translation], closure: Closure) -> Finding | None:
+def _direct(goals: dict[bool, Translation], closure: Closure) -> Conclusion | None:
     proved = {value: found for value, goal in goals.items() if (found := _falsified(goal, closure))}
     if len(proved) > 1:
         standing = {
             v: grounds for v, grounds in proved.items() if not _is_overridden(grounds, closure)
         }
         if len(standing) > 1 or not standing:
-            return Finding(None, (*proved[True], *proved[False]))
+            return Conclusion(None, (*proved[True], *proved[False]))
         proved = standing
     for value, grounds in proved.items():
         if _is_overridden(grounds, closure):
-            return Finding()
+            return Conclusion()
         conflict = _conflict(grounds, closure)
-        return Finding(None, conflict) if conflict else Finding(value, grounds)
+        return Conclusion(None, conflict) if conflict else Conclusion(value, grounds)
     return None
 
 
@@ -228,26 +228,26 @@ def _is_default(sentence: str) -> bool:
 
 def _indirect(
     goals: dict[bool, Translation], clauses: list[Clause], budget: Budget
-) -> Finding | None:
+) -> Conclusion | None:
     """By contradiction, which proves nothing if the premises have one already."""
     found = {value: refute([*clauses, *goal.clauses], budget) for value, goal in goals.items()}
     proved = {value: proof for value, proof in found.items() if proof}
     if len(proved) != 1:
-        return Finding() if proved else None
+        return Conclusion() if proved else None
     ((value, proof),) = proved.items()
     is_used = any(
         step.clause and isinstance(step.clause.source, Statement) for step in in_order(proof)
     )
-    return Finding(value, (proof,)) if is_used else Finding()
+    return Conclusion(value, (proof,)) if is_used else Conclusion()
 
 
-def _missing(goals: dict[bool, Translation], clauses: list[Clause], closure: Closure) -> Finding:
+def _missing(goals: dict[bool, Translation], clauses: list[Clause], closure: Closure) -> Conclusion:
     """The one fact about the question's subject that no rule gives and that would decide it."""
     subject = goals[True].subject
     if not isinstance(subject, str) or not any(
         subject in literal.terms for literal in closure.known
     ):
-        return Finding()
+        return Conclusion()
     rules = [clause for clause in clauses if isinstance(clause.source, Statement) and clause.body]
     derived = {head.predicate for clause in rules for head in clause.heads}
     wanted = (lit for clause in rules for lit in clause.body if len(lit.variables) < 2)
@@ -263,4 +263,4 @@ def _missing(goals: dict[bool, Translation], clauses: list[Clause], closure: Clo
             if any(_falsified(goal, closure) for goal in goals.values()):
                 deciding[literal._replace(is_positive=True)] = None
             closure.retract(mark)
-    return Finding(missing=next(iter(deciding))) if len(deciding) == 1 else Finding()
+    return Conclusion(missing=next(iter(deciding))) if len(deciding) == 1 else Conclusion()

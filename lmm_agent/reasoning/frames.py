@@ -21,7 +21,7 @@ class UnreadError(Exception):
     """A claim says something that clauses cannot."""
 
 
-class Frame(NamedTuple):
+class PredicateFrame(NamedTuple):
     """``own`` is the role of what the predicate is said of. ``written`` is the word as it stood."""
 
     word: str
@@ -36,7 +36,7 @@ def _scales() -> dict[str, str]:
     return {word: scale for scale, words in scales.items() for word in words.split()}
 
 
-def frame_of(predicate: Form) -> Frame:
+def frame_of(predicate: Form) -> PredicateFrame:
     """ "Was hired by Bo in 2020" is "hire", said of its object, with a subject and a "when"."""
     head, *circumstances = parts_of(predicate)
     frame = _core(head)
@@ -52,23 +52,25 @@ def frame_of(predicate: Form) -> Frame:
             raise UnreadError
     if word in _scales() and len(roles) == 1 and _is_figure(roles[0][1]) and roles[0][0] != "when":
         return _measure(_scales()[word], roles[0][1])
-    return Frame(word, frame.own, tuple(roles), written)
+    return PredicateFrame(word, frame.own, tuple(roles), written)
 
 
 def _is_figure(form: Form) -> bool:
     head = f.head_of(form)
-    return bool(amount_of(form)) or (isinstance(head, f.Unknown) and head.kind == "amount")
+    return bool(amount_of(form)) or (isinstance(head, f.Wh) and head.kind == "amount")
 
 
-def _measure(scale: str, figure: Form) -> Frame:
+def _measure(scale: str, figure: Form) -> PredicateFrame:
     def bare(part: Form) -> Form | None:
         is_age = not scale and isinstance(part, f.Value) and part.unit == "year"
         return f.Value(part.value, part.text) if is_age and isinstance(part, f.Value) else None
 
-    return Frame("be", "subject", ((f"{MEASURE} {scale}".strip(), f.rewrite(figure, bare)),), "is")
+    return PredicateFrame(
+        "be", "subject", ((f"{MEASURE} {scale}".strip(), f.rewrite(figure, bare)),), "is"
+    )
 
 
-def _core(head: Form) -> Frame:
+def _core(head: Form) -> PredicateFrame:
     if amount_of(head):
         scale = next((p.scale for p in f.walk(head) if isinstance(p, f.Compare)), None)
         return _measure(
@@ -76,45 +78,49 @@ def _core(head: Form) -> Frame:
         )
     match head:
         case f.Property(text) if is_past(text):
-            return Frame(lemma_of(text, "verb"), "object", (), text)
+            return PredicateFrame(lemma_of(text, "verb"), "object", (), text)
         case f.Noun() | f.Property() | f.Entity():
-            return Frame(_kind(head), "is", (), _as_predicate(head))
+            return PredicateFrame(_kind(head), "is", (), _as_predicate(head))
         case f.Of(attribute, owner) if _is_word(attribute):
             if is_compound(head):
-                return Frame(key_of(head), "is", (), _as_predicate(head))
-            return Frame(key_of(attribute), "is", (("of", owner),), f"the {key_of(attribute)}")
+                return PredicateFrame(key_of(head), "is", (), _as_predicate(head))
+            return PredicateFrame(
+                key_of(attribute), "is", (("of", owner),), f"the {key_of(attribute)}"
+            )
         case f.Compare("gt" | "lt", standard, f.Scale() as scale):
             name = scale.more[0] if head.sense == "scale" else scale.text
             if head.sense == "scale" and head.operator == "lt":
-                return Frame(f"more {name}", "than", (("is", standard),))
-            return Frame(f"more {name}", "is", (("than", standard),), scale.text)
+                return PredicateFrame(f"more {name}", "than", (("is", standard),))
+            return PredicateFrame(f"more {name}", "is", (("than", standard),), scale.text)
         case f.Join(relation, other):
             return (_preposition if relation.preposition else _verb)(relation, other)
     raise UnreadError
 
 
-def _preposition(relation: f.Relation, other: Form | None) -> Frame:
+def _preposition(relation: f.Relation, other: Form | None) -> PredicateFrame:
     if other is None or relation.is_inverse:
         raise UnreadError
     role = _role(relation.preposition, other)
     if relation.verb in ("", "be"):
-        return Frame("be", "subject", (role,), "is")
+        return PredicateFrame("be", "subject", (role,), "is")
     own = "object" if is_past(relation.verb) else "subject"  # "left in the car"
-    return Frame(relation.referent, own, (role,), relation.verb)
+    return PredicateFrame(relation.referent, own, (role,), relation.verb)
 
 
-def _verb(relation: f.Relation, other: Form | None) -> Frame:
+def _verb(relation: f.Relation, other: Form | None) -> PredicateFrame:
     word = str(relation.referent or relation.verb)
     own, second = ("object", "subject") if relation.is_inverse else ("subject", "object")
     if isinstance(other, f.Property):
-        return Frame(f"{word} {other.text}", own, (), f"{relation.verb} {other.text}")
+        return PredicateFrame(f"{word} {other.text}", own, (), f"{relation.verb} {other.text}")
     if isinstance(other, f.Join | f.Event):  # "wants to leave"
         inner = frame_of(other)
         to = "" if inner.written.split()[0].endswith("ing") else "to "
-        return Frame(
+        return PredicateFrame(
             f"{word} {inner.word}", own, inner.roles, f"{relation.verb} {to}{inner.written}"
         )
-    return Frame(word, own, () if other is None else (_role(second, other),), relation.verb)
+    return PredicateFrame(
+        word, own, () if other is None else (_role(second, other),), relation.verb
+    )
 
 
 def _role(name: str, filler: Form) -> tuple[str, Form]:
@@ -122,9 +128,7 @@ def _role(name: str, filler: Form) -> tuple[str, Form]:
     is_day = isinstance(filler, f.Value) and filler.kind in ("days", "day")
     is_asked = isinstance(filler, f.And) and key_of(filler.parts[-1]) in known_words("time_nouns")
     if name in ("in", "on", "at", "for") and isinstance(filler, f.And) and is_asked:
-        return (
-            ("when", filler.parts[0]) if isinstance(filler.parts[0], f.Unknown) else (name, filler)
-        )
+        return ("when", filler.parts[0]) if isinstance(filler.parts[0], f.Wh) else (name, filler)
     is_bounded = isinstance(filler, f.Compare) and filler.sense == "time" and name == "for"
     if is_bounded and any(
         is_year(p) or getattr(p, "kind", "") in ("days", "day") for p in f.walk(filler)
@@ -135,7 +139,7 @@ def _role(name: str, filler: Form) -> tuple[str, Form]:
     if isinstance(filler, f.Quantified) and not isinstance(filler.quantity, str):
         return f"{name}#{key_of(filler.of)}", filler.quantity
     many, *counted = f.conjuncts(filler)
-    if counted and isinstance(many, f.Unknown) and many.kind == "amount":
+    if counted and isinstance(many, f.Wh) and many.kind == "amount":
         return f"{name}#{key_of(f.conjoin(*counted))}", many
     return name, filler
 

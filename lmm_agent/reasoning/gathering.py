@@ -37,7 +37,7 @@ _RULE = re.compile(r"If .+ then (?P<conclusion>.+)")
 _statements = lru_cache(maxsize=256)(statements_in)
 
 
-class Library:
+class Premises:
     """The statements that searches have turned up so far. ``snapshot`` may be None."""
 
     def __init__(self, snapshot: Snapshot | None, given: Iterable[Statement] = ()) -> None:
@@ -77,7 +77,7 @@ class Library:
 
 def gather(
     store: FactStore,
-    library: Library,
+    library: Premises,
     asked: Collection[str],
     wanted: Collection[str],
     *,
@@ -101,7 +101,7 @@ def gather(
 @dataclass(slots=True)
 class _Gathering:
     store: FactStore
-    library: Library
+    library: Premises
     asked: Collection[str]
     wanted: set[str]
     names: set[str]

@@ -27,7 +27,7 @@ class Problem:
 
     @property
     def is_yes_or_no(self) -> bool:
-        return not any(isinstance(part, f.Unknown) for part in f.walk(self.readings[0]))
+        return not any(isinstance(part, f.Wh) for part in f.walk(self.readings[0]))
 
 
 def problem_of(request: str, today: date) -> Problem | None:

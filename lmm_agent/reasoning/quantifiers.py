@@ -50,7 +50,7 @@ def force_of(phrase: Form, predicate: Form | None = None, *, is_condition: bool 
     """With a ``predicate``, it is a subject, and may be generic: "a whale is a mammal"."""
     head = head_of(phrase)
     is_general = predicate is not None and not is_condition and _is_timeless(predicate)
-    if isinstance(head, f.Unknown):
+    if isinstance(head, f.Wh):
         return Force.SOME
     if isinstance(head, f.Pronoun):
         return _of_pronoun(head.text, is_general, is_restricted=head is not phrase)
@@ -103,7 +103,7 @@ def restriction_of(phrase: Form) -> list[Form]:
         head = f.Of(joined, head.owner) if isinstance(head, f.Of) and noun is not head else joined
         rest = [part for part in rest if part not in bound]
     is_empty = isinstance(head, f.Noun) and head.referent in known_words("empty_nouns")
-    return rest if is_empty or isinstance(head, f.Pronoun | f.Unknown) else [head, *rest]
+    return rest if is_empty or isinstance(head, f.Pronoun | f.Wh) else [head, *rest]
 
 
 def with_name_first(phrase: Form) -> Form | None:

@@ -14,7 +14,7 @@ from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.readable import Readable, readable
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import Kind, annotate
+from lmm_agent.language.annotator import SpanKind, annotate
 from lmm_agent.language.sentences import sentence_spans
 from lmm_agent.language.terms import terms
 from lmm_agent.lexicon import CORE
@@ -248,7 +248,7 @@ def _names(text: str) -> dict[str, str]:
     found: dict[str, set[str]] = {}
     names = (
         span.value.replace("’", "'").removesuffix("'s")
-        for span in annotate(text, kinds={Kind.NAME})
+        for span in annotate(text, kinds={SpanKind.NAME})
     )
     for name in (name for name in names if " " in name and name.istitle()):
         first, *_, last = name.split()

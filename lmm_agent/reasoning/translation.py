@@ -14,7 +14,7 @@ from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import OVERLAPS, WITHIN, Clause, Literal, Predicate, Term
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.amounts import amount_of
-from lmm_agent.reasoning.frames import Frame, UnreadError, frame_of
+from lmm_agent.reasoning.frames import PredicateFrame, UnreadError, frame_of
 from lmm_agent.reasoning.phrases import key_of, known_words, without_asides, wording
 from lmm_agent.reasoning.quantifiers import (
     Force,
@@ -39,7 +39,7 @@ _PERSONAL = ("he", "him", "his", "she", "her", "they", "them", "their")
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class Discourse:
     """What came before a sentence. ``topic`` is the key of what "it" or "she" stands for.
 
     ``names`` gives for a noun the key of the name that ends in it: "the chalice". For a
@@ -62,13 +62,13 @@ class Translation(NamedTuple):
 def translate(
     claim: Form,
     source: object = None,
-    context: Context | None = None,
+    context: Discourse | None = None,
     *,
     is_true: bool = True,
     is_question: bool = False,
 ) -> Translation:
     """The clauses of a claim, or of its negation. It is an ``UnreadError`` if there are none."""
-    reader = _Translator(claim, context or Context(), is_question)
+    reader = _Translator(claim, context or Discourse(), is_question)
     clauses = []
     for disjuncts in (*reader.claim(claim, is_true), *reader.presupposed):
         literals = dict(disjuncts)
@@ -101,7 +101,7 @@ def _as_condition(cnf: _Cnf) -> _Cnf:
 
 
 class _Translator:
-    def __init__(self, claim: Form, context: Context, is_question: bool) -> None:
+    def __init__(self, claim: Form, context: Discourse, is_question: bool) -> None:
         self.words: dict[object, str] = {}
         self.presupposed: _Cnf = []
         self.subject: Term | None = None
@@ -237,7 +237,7 @@ class _Translator:
 
     def _filled(
         self,
-        frame: Frame,
+        frame: PredicateFrame,
         left: Sequence[tuple[str, Form]],
         terms: dict[str, Term],
         is_true: bool,
@@ -297,11 +297,11 @@ class _Translator:
         is_variable = is_true != is_some or (
             force is Force.DESCRIBED and (self._is_question or self._is_open(form))
         )
-        if isinstance(head_of(form), f.Unknown) and not is_variable:
+        if isinstance(head_of(form), f.Wh) and not is_variable:
             raise UnreadError
         term = self._variable() if is_variable else self._constant(form, force)
         self.asked = (
-            term if isinstance(head_of(form), f.Unknown) and isinstance(term, int) else self.asked
+            term if isinstance(head_of(form), f.Wh) and isinstance(term, int) else self.asked
         )
         self._mentioned.append((term, key_of(head_of(form))))
         self._subjects.append(term)

@@ -22,7 +22,7 @@ from lmm_agent.runtime.runner import Assignment, Runner
 from lmm_agent.runtime.settings import PoolSettings
 from lmm_agent.runtime.stored_run import JournalRows, StoredRun
 from lmm_agent.scheduling.origin import origin_of
-from lmm_agent.scheduling.store import INTERRUPTED, Claim
+from lmm_agent.scheduling.store import INTERRUPTED, RunLock
 from lmm_agent.storage.home import Home
 
 MOST_RESUMES = 3
@@ -31,7 +31,7 @@ MOST_RESUMES = 3
 _log = logging.getLogger(__name__)
 
 
-async def run_job(local: Executor, pool: PoolSettings | None, claim: Claim) -> Outcome:
+async def run_job(local: Executor, pool: PoolSettings | None, claim: RunLock) -> Outcome:
     """See a claimed run through by the settings of ``pool``, and tell its ``on_job``."""
     agent = local.agent
     journal = await _journal(local, pool, claim)
@@ -83,7 +83,7 @@ async def _tell(local: Executor, task: Task, outcome: Outcome) -> None:
         await run_async(partial(notify, origin.caller, text))
 
 
-async def _journal(local: Executor, pool: PoolSettings | None, claim: Claim) -> Journal:
+async def _journal(local: Executor, pool: PoolSettings | None, claim: RunLock) -> Journal:
     agent, due = local.agent, claim.run.due.isoformat()
     if agent.home is None and pool is not None and pool.home is not None:
         # The job dies with its process, but a script that is run again may add it anew.
@@ -100,7 +100,9 @@ async def _journal(local: Executor, pool: PoolSettings | None, claim: Claim) -> 
     return journal
 
 
-def _may_resume(local: Executor, pool: PoolSettings | None, claim: Claim, journal: Journal) -> bool:
+def _may_resume(
+    local: Executor, pool: PoolSettings | None, claim: RunLock, journal: Journal
+) -> bool:
     if claim.crashes > MOST_RESUMES or (pool is not None and not pool.resume):
         return False
     if not local.has_own_execute or (pool is not None and pool.home is not None):

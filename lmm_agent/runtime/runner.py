@@ -21,7 +21,7 @@ from lmm_agent.runtime.report import Outcome
 from lmm_agent.runtime.retries import pause_after, worth_retrying
 
 
-class Attempt(Protocol):
+class TryRunner(Protocol):
     """Makes one try, here or on a cluster."""
 
     async def __call__(
@@ -44,7 +44,7 @@ class Runner:
     max_tries: int
     backoff: float
     timeout: float | None = None
-    attempt: Attempt = attempt
+    attempt: TryRunner = attempt
     _tries: Counter[int] = field(default_factory=Counter)
 
     async def see_through(self, index: int, assignment: Assignment) -> Ending:

@@ -17,7 +17,7 @@ from lmm_agent.runtime.settings import PoolSettings
 
 if TYPE_CHECKING:
     from lmm_agent.scheduling.job import Job
-    from lmm_agent.scheduling.store import Claim
+    from lmm_agent.scheduling.store import RunLock
 
 _log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def _local(agents: Iterable[Askable]) -> Iterable[Executor]:
     return {id(agent): local for agent in agents if (local := executor_of(agent))}.values()
 
 
-async def fire_job(local: Executor, pool: PoolSettings | None, claim: Claim) -> Outcome:
+async def fire_job(local: Executor, pool: PoolSettings | None, claim: RunLock) -> Outcome:
     """``run_job``, which is imported only when a job falls due."""
     from lmm_agent.runtime.jobs import run_job
 

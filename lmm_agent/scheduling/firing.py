@@ -17,7 +17,7 @@ from lmm_agent.core.errors import StorageError
 from lmm_agent.core.plain import plain_data
 from lmm_agent.core.task import Status
 from lmm_agent.scheduling.job import Run
-from lmm_agent.scheduling.store import Claim, JobStore
+from lmm_agent.scheduling.store import JobStore, RunLock
 
 MOST_AT_ONCE = 32
 """The most jobs of one agent that run at a time. The others wait their turn."""
@@ -41,7 +41,7 @@ class Ended(Protocol):
     def resumed(self) -> bool: ...
 
 
-Execute = Callable[[Claim], Awaitable[Ended]]
+Execute = Callable[[RunLock], Awaitable[Ended]]
 
 
 class Firing:
@@ -110,7 +110,7 @@ class Firing:
             await self._sleep(seconds)
         await checkpoint()
 
-    async def _see_through(self, claim: Claim) -> None:
+    async def _see_through(self, claim: RunLock) -> None:
         run: Run | None = None
         try:
             ended = await self._execute(claim)
@@ -126,7 +126,7 @@ class Firing:
             self._places.release()
             self.wake()
 
-    async def _record(self, claim: Claim, run: Run | None) -> None:
+    async def _record(self, claim: RunLock, run: Run | None) -> None:
         try:
             await anyio.to_thread.run_sync(self._store.finish, claim, run)
         except StorageError:

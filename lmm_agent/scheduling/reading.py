@@ -11,7 +11,7 @@ from cronsim import CronSim, CronSimError
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import Kind, annotate, moments_in
+from lmm_agent.language.annotator import SpanKind, annotate, moments_in
 from lmm_agent.language.durations import Duration
 from lmm_agent.language.nearest import nearest
 from lmm_agent.scheduling.cron import plain_line
@@ -130,7 +130,7 @@ def length_in_words(every: str) -> Duration | None:
     """The length of "15 minutes", "day" or "hourly"."""
     text = " ".join(every.lower().split()).removeprefix("every ")
     text = wordlists.table("scheduling")["lengths"].get(text, text)
-    spans = annotate(text, kinds={Kind.DURATION})
+    spans = annotate(text, kinds={SpanKind.DURATION})
     return next((span.value for span in spans if (span.start, span.end) == (0, len(text))), None)
 
 

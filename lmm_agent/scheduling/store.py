@@ -32,7 +32,7 @@ _databases: WeakValueDictionary[Home, Database] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class RunLock:
     """The sole right to run one occurrence. It must be handed to ``finish``.
 
     Its journal goes in ``database`` under ``work``. ``crashes`` is how often it has died.
@@ -139,7 +139,7 @@ class JobStore:
         due = (id_ for id_, runner in rows if self._is_free(runner))
         return list(dict.fromkeys((*self._abandoned(), *due)))
 
-    def claim(self, id_: str, now: datetime) -> Claim | None:
+    def claim(self, id_: str, now: datetime) -> RunLock | None:
         """Take a job's unfinished run or else its due one, unless someone else just has."""
         token, claim = presence.enter(self._home), None
         try:
@@ -149,7 +149,7 @@ class JobStore:
                 presence.leave(token)
         return claim
 
-    def finish(self, claim: Claim, run: Run | None) -> None:
+    def finish(self, claim: RunLock, run: Run | None) -> None:
         """Record how a run ended, and free its job. With ``None`` it is left to be resumed."""
         ours = (self._persona, claim.id, claim.token)
         try:
@@ -167,7 +167,7 @@ class JobStore:
         finally:
             presence.leave(claim.token)
 
-    def _claim(self, id_: str, now: datetime, token: str) -> Claim | None:
+    def _claim(self, id_: str, now: datetime, token: str) -> RunLock | None:
         with self.database.transaction() as connection, self._reading():
             row = connection.execute(
                 f"SELECT task, timing, due, runner, unfinished, last_run FROM jobs WHERE {_ONE}"
@@ -188,7 +188,7 @@ class JobStore:
                 f"UPDATE jobs SET runner = ?, unfinished = ?, last_run = ? WHERE {_ONE}",
                 (token, unfinished, json.dumps(plain_data(run)), self._persona, id_),
             )
-            return Claim(id_, Task(**task), run, token, self.database, self._work(id_), crashes)
+            return RunLock(id_, Task(**task), run, token, self.database, self._work(id_), crashes)
 
     def _begin(
         self, connection: sqlite3.Connection, id_: str, times: str, stamp: str, now: datetime

@@ -29,7 +29,7 @@ _ROLE_ASKED = {"time": "when", "place": "where", "amount": "how"}
 @rule(0.3)
 def holds(_: Domain, subject: Form, predicate: Form) -> Weighed | None:
     head = head_of(subject)
-    if isinstance(head, f.Unknown | f.Superlative | f.Compare | f.Aggregate):
+    if isinstance(head, f.Wh | f.Superlative | f.Compare | f.Aggregate):
         return None
     if getattr(getattr(subject, "quantity", None), "sense", "") == "time":  # "after 30 days"
         return None
@@ -324,7 +324,7 @@ def otherwise(_: Domain, conclusion: Form) -> Form:
 
 
 @rule(0.2)
-def asked_kind(_: Domain, unknown: f.Unknown, kind: Form) -> Form | None:
+def asked_kind(_: Domain, unknown: f.Wh, kind: Form) -> Form | None:
     is_bare = isinstance(f.conjuncts(kind)[0], f.Noun | f.Of)
     return f.And((unknown, kind)) if is_bare and unknown.kind in ("thing", "amount") else None
 
@@ -332,7 +332,7 @@ def asked_kind(_: Domain, unknown: f.Unknown, kind: Form) -> Form | None:
 @rule(0.3)
 def asked_subject(_: Domain, asked: Form, predicate: Form) -> Form | None:
     unknown = head_of(asked)
-    assert isinstance(unknown, f.Unknown)
+    assert isinstance(unknown, f.Wh)
     if unknown.kind not in ("time", "place"):
         return f.Holds(asked, predicate)
     if isinstance(head_of(predicate), f.Noun | f.Entity | f.Pronoun):  # "where is the key"
@@ -343,7 +343,7 @@ def asked_subject(_: Domain, asked: Form, predicate: Form) -> Form | None:
 @rule(0.05)
 def asked_object(_: Domain, asked: Form, claim: f.Holds) -> Form | None:
     unknown = head_of(asked)
-    assert isinstance(unknown, f.Unknown)
+    assert isinstance(unknown, f.Wh)
     if unknown.kind not in ("time", "place") and (filled := _filled(claim.predicate, asked)):
         return replace(claim, predicate=filled)
     if unknown.kind not in _ROLE_ASKED:

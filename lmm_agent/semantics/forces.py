@@ -12,7 +12,7 @@ from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.negation import negations
 from lmm_agent.language.terms import Token
 from lmm_agent.lexicon import CORE
-from lmm_agent.semantics.frames import Frame, act_phrases, act_words, phrase_end
+from lmm_agent.semantics.frames import Preamble, act_phrases, act_words, phrase_end
 
 Force = Literal[
     "order",  # cancel it; could you cancel it
@@ -39,7 +39,7 @@ _REFLEXIVES = "myself", "ourselves"
 _NEAR = 3  # words from a clause's head in which its negation stands
 
 
-class Span(NamedTuple):
+class ClauseBody(NamedTuple):
     """A clause's own words, after its frame, and whether a question mark ends them."""
 
     tokens: Sequence[Token]
@@ -87,7 +87,7 @@ def is_habit(words: tuple[str, ...]) -> bool:
     return bool(verb) and words[0] in act_words("agents") and is_base_verb(verb)
 
 
-def force_of(frame: Frame, span: Span) -> Force:
+def force_of(frame: Preamble, span: ClauseBody) -> Force:
     """The force of a clause, taken alone."""
     words = span.words
     if not words:
@@ -105,7 +105,7 @@ def force_of(frame: Frame, span: Span) -> Force:
     return frame.force or _unframed(span, corrects=frame.corrects)
 
 
-def _unframed(span: Span, *, corrects: bool) -> Force:
+def _unframed(span: ClauseBody, *, corrects: bool) -> Force:
     words = span.words
     if force := subordination(words, 0):
         return force
@@ -134,7 +134,7 @@ def _marked_openers() -> frozenset[str]:
     )
 
 
-def _unmarked(span: Span, *, corrects: bool) -> Force:
+def _unmarked(span: ClauseBody, *, corrects: bool) -> Force:
     force = _mood(span)
     if span.is_queried and force != "supposition":
         return "permission" if force == "order" else "question"
@@ -174,7 +174,7 @@ def _is_indirect(words: tuple[str, ...]) -> bool:
     return not asking.isdisjoint(words[end : end + 1])
 
 
-def _denial(span: Span) -> Force | None:
+def _denial(span: ClauseBody) -> Force | None:
     """The force of a clause that opens with a negation, or with its speaker and one."""
     words = span.words
     has_speaker = words[0] in act_words("speakers", "wishes")
@@ -199,7 +199,7 @@ def _denial(span: Span) -> Force | None:
     return "report" if is_auxiliary else "prohibition"
 
 
-def _mood(span: Span) -> Force:
+def _mood(span: ClauseBody) -> Force:
     words = span.words
     main = words[: next((at for at in range(len(words)) if at and _embeds(words, at)), len(words))]
     if words[0] == "say" and not act_words("agents").isdisjoint(words[1:2]):
@@ -230,7 +230,7 @@ def _has_clitic_verb(token: Token) -> bool:
     return not token.term and token.text.lower().endswith(("'s", "’s"))  # "that's"
 
 
-def _is_subject(span: Span) -> bool:
+def _is_subject(span: ClauseBody) -> bool:
     """Whether the first word is a noun with a verb of its own: "order 7 came late"."""
     words = span.words
     if len(words) < 2 or words[1] in act_words("determiners") | act_words("subjects"):
@@ -251,7 +251,7 @@ def _is_subject(span: Span) -> bool:
     )
 
 
-def _is_finite(span: Span, at: int) -> bool:
+def _is_finite(span: ClauseBody, at: int) -> bool:
     word = span.words[at]
     if word in _auxiliaries() or (word == "not" and span.tokens[at].text.lower() != "not"):
         return not (word == "am" and span.words[at - 1][0].isdigit())

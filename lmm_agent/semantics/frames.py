@@ -15,7 +15,7 @@ Phrases = Mapping[str, Sequence[tuple[str, ...]]]
 """Phrases by their first word, the longest first."""
 
 
-class Frame(NamedTuple):
+class Preamble(NamedTuple):
     """What stands before a clause's own words, which begin ``at`` a word."""
 
     at: int
@@ -53,17 +53,17 @@ def act_phrases(name: str, section: str = "phrases", *polite: Courtesy) -> Phras
     return index_phrases([*own, *others])
 
 
-def read_frame(words: tuple[str, ...], gaps: Sequence[str], start: int) -> Frame:
+def read_frame(words: tuple[str, ...], gaps: Sequence[str], start: int) -> Preamble:
     """The frames from a word on: "ok, could you please", "sorry, I'd just like to"."""
-    frame = Frame(start)
+    frame = Preamble(start)
     while frame.at < len(words) and words[frame.at] in _openers():
         at = frame.at
         found = (
             frame._replace(at=phrase_end(words, at, _leads())),
-            Frame(_correction_end(words, gaps, at), frame.force, corrects=True),
-            Frame(phrase_end(words, at, _orders()), "order", frame.corrects),
-            Frame(wish_end(words, at), frame.force or "wish", frame.corrects),
-            Frame(
+            Preamble(_correction_end(words, gaps, at), frame.force, corrects=True),
+            Preamble(phrase_end(words, at, _orders()), "order", frame.corrects),
+            Preamble(wish_end(words, at), frame.force or "wish", frame.corrects),
+            Preamble(
                 phrase_end(words, at, act_phrases("permissions", "frames")),
                 "permission",
                 frame.corrects,

@@ -30,9 +30,9 @@ _WEAK_ALONE = _WEAK | {
     "_INFINITIVE",
 }  # fmt: skip
 _MEANINGS: dict[str, Any] = {
-    "ASKED": f.Unknown,
+    "ASKED": f.Wh,
     "PRONOUN": f.Pronoun,
-    "BEYOND": lambda operator: f.Compare(operator, f.Unknown("thing")),
+    "BEYOND": lambda operator: f.Compare(operator, f.Wh("thing")),
 }
 
 
@@ -98,7 +98,7 @@ def _keywords() -> dict[Words, list[tuple[str, Any]]]:
         for phrase in wordlists.phrases(listed):
             meaning = _MEANINGS.get(symbol, str)(key or phrase)
             if symbol == "ASKED" and key == "amount":
-                meaning = f.Unknown("amount", f.Scale(phrase, ()))
+                meaning = f.Wh("amount", f.Scale(phrase, ()))
             found[tuple(phrase.split())].append((symbol, meaning))
     for name, symbol in (("places", "PLACE"), ("particles", "PARTICLE"), ("adverbs", "MANNER")):
         for word in prose_set(name):

@@ -34,11 +34,11 @@ _LITTLE = {
         "VERB",
     ),
 }
-_NOTHING = f.Unknown("thing")
+_NOTHING = f.Wh("thing")
 
 _MEANINGS: dict[str, Callable[..., Any]] = {
     "VERB": f.Relation,
-    "UNKNOWN": f.Unknown,
+    "UNKNOWN": f.Wh,
     "AGGREGATE": f.Aggregate,
     "FUNCTION": f.Apply,
     "COMPARATIVE": lambda operator, sense="": f.Compare(operator, _NOTHING, sense=sense),
@@ -47,7 +47,7 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
     "DIRECTION": lambda way, sense="": f.Order(None, way == "descending", sense=sense),
 }
 _DEGREES: dict[str, tuple[str, Any]] = {
-    "how": ("UNKNOWN", f.Unknown("amount")),
+    "how": ("UNKNOWN", f.Wh("amount")),
     "more": ("COMPARATIVE", f.Compare("gt", _NOTHING, sense="scale")),
     "less": ("COMPARATIVE", f.Compare("lt", _NOTHING, sense="scale")),
     "most": ("SUPERLATIVE", f.Superlative(True, sense="scale")),

@@ -17,12 +17,12 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import Kind, annotate
+from lmm_agent.language.annotator import SpanKind, annotate
 from lmm_agent.language.terms import Token, split_words
 from lmm_agent.semantics.forces import (
     REQUESTS,
+    ClauseBody,
     Force,
-    Span,
     attributes,
     force_of,
     is_base_verb,
@@ -32,7 +32,7 @@ from lmm_agent.semantics.forces import (
     subordination,
 )
 from lmm_agent.semantics.frames import (
-    Frame,
+    Preamble,
     act_phrases,
     act_words,
     opens_request,
@@ -44,10 +44,10 @@ _SENTENCE_END = re.compile(r"[.!?;]\S*\s|\n")
 _PAUSE = re.compile(r"[,:]|\s[-–—]+\s|[–—]\s|—")
 _START, _END, _WORD = attrgetter("start"), attrgetter("end"), attrgetter("word")
 _SHARING = {(verb, article) for verb in ("has", "have") for article in ("a", "an")}  # a subject
-_Opening = tuple[int, Frame, bool]
+_Opening = tuple[int, Preamble, bool]
 
 
-class Clause(NamedTuple):
+class MessageClause(NamedTuple):
     """The words from ``start`` up to ``end``. Its own begin ``at`` the one after its frame.
 
     One that ``continues`` another, as "and Lima" does, has the force of that one.
@@ -82,7 +82,7 @@ class Utterance:
     gaps: list[str]
     quotes: list[tuple[int, int]]
     quoted: int
-    clauses: list[Clause]
+    clauses: list[MessageClause]
 
     def positions(self, start: int, end: int) -> tuple[int, int]:
         """The first and the past-the-last word that touch ``text[start:end]``."""
@@ -108,11 +108,11 @@ class Utterance:
         index = bisect_right(starts, at)
         return starts[index - 1], starts[index] if index < len(starts) else len(self.words)
 
-    def clause(self, at: int) -> Clause:
+    def clause(self, at: int) -> MessageClause:
         """The clause around a word."""
         return self.clauses[bisect_right(self.clauses, at, key=_START) - 1]
 
-    def waits(self, clause: Clause) -> bool:
+    def waits(self, clause: MessageClause) -> bool:
         """Whether a clause opens with "then" or the like."""
         in_order = act_phrases("in_order")
         frame = range(clause.start, clause.at)
@@ -147,23 +147,25 @@ def read_message(text: str) -> Utterance:
     words = tuple(map(_WORD, tokens))
     edges = zip((0, *map(_END, tokens)), (*map(_START, tokens), len(text)), strict=True)
     gaps = [text[start:end] for start, end in edges]
-    quotes = [(quote.start, quote.end) for quote in annotate(text, kinds={Kind.QUOTATION})]
+    quotes = [(quote.start, quote.end) for quote in annotate(text, kinds={SpanKind.QUOTATION})]
     quoted = 0
     for start, end in quotes:
         quoted |= span(*_positions(tokens, start, end))
-    clauses: list[Clause] = []
+    clauses: list[MessageClause] = []
     openings = _with_words(list(_openings(words, gaps, quoted)), len(words))
     ends = [*(start for start, _, _ in openings[1:]), len(words)]
     for (start, frame, opens), end in zip(openings, ends, strict=False):
         last = next(members(quoted & span(frame.at, end)), end) if quoted else end
         marks = gaps[end].rstrip()  # a question mark inside a closing quotation mark is not ours
         is_queried = marks.endswith("?") if quoted >> (end - 1) & 1 else "?" in marks
-        own = Span(tokens[frame.at : last], words[frame.at : last], is_queried)
+        own = ClauseBody(tokens[frame.at : last], words[frame.at : last], is_queried)
         force, is_asked = force_of(frame, own), bool(frame.force)
         if frame.force == "wish" and is_liking(tokens[start : frame.at]):
             force, is_asked = "report", False
         is_question = force == "question" and not is_asked and is_inverted(own.words)
-        clause = Clause(start, frame.at, end, force, is_asked, opens, frame.corrects, is_question)
+        clause = MessageClause(
+            start, frame.at, end, force, is_asked, opens, frame.corrects, is_question
+        )
         clauses.append(clause if opens else _after(clauses[-1], clause, tokens, words, gaps))
     clauses = _scoped(_reported(clauses, words), words) if clauses[1:] else clauses
     return Utterance(text, tokens, words, gaps, quotes, quoted, clauses)
@@ -199,7 +201,7 @@ def _openings(words: tuple[str, ...], gaps: Sequence[str], quoted: int) -> Itera
 
 def _with_words(openings: list[_Opening], length: int) -> list[_Opening]:
     """A last "then" or "please" is no clause."""
-    start, frame, opens = openings[-1] if openings else (0, Frame(0), True)
+    start, frame, opens = openings[-1] if openings else (0, Preamble(0), True)
     is_empty = start and frame.at == length and not (opens or frame.corrects)
     return openings[:-1] if is_empty else openings
 
@@ -218,9 +220,9 @@ def _ends_condition(words: tuple[str, ...], start: int, at: int) -> bool:
     )
 
 
-def _reported(clauses: list[Clause], words: tuple[str, ...]) -> list[Clause]:
+def _reported(clauses: list[MessageClause], words: tuple[str, ...]) -> list[MessageClause]:
     """A bare order is not the speaker's own if its sentence quotes, imagines or narrates it."""
-    found: list[Clause] = []
+    found: list[MessageClause] = []
     is_framed = is_narrated = False
     for clause, following in zip_longest(clauses, clauses[1:]):
         if clause.opens_sentence:
@@ -242,7 +244,7 @@ def _reported(clauses: list[Clause], words: tuple[str, ...]) -> list[Clause]:
     return found
 
 
-def _scoped(clauses: list[Clause], words: tuple[str, ...]) -> list[Clause]:
+def _scoped(clauses: list[MessageClause], words: tuple[str, ...]) -> list[MessageClause]:
     """A bare "do not," forbids the next order. "Do it again and I will leave" orders nothing."""
     is_forbidden = False
     for index, clause in enumerate(clauses):
@@ -269,7 +271,7 @@ def _scoped(clauses: list[Clause], words: tuple[str, ...]) -> list[Clause]:
     return clauses
 
 
-def _objects(clause: Clause, words: tuple[str, ...]) -> bool:
+def _objects(clause: MessageClause, words: tuple[str, ...]) -> bool:
     """Whether a clause after an echo turns it down: "why would I", "not a chance"."""
     opening = words[clause.at : clause.at + 2]
     is_protest = opening[:1] in (("why",), ("who",), ("no",), ("never",)) or opening == ("not", "a")
@@ -318,12 +320,12 @@ def _ends_sentence(word: str, gap: str) -> bool:
 
 
 def _after(
-    before: Clause,
-    clause: Clause,
+    before: MessageClause,
+    clause: MessageClause,
     tokens: Sequence[Token],
     words: tuple[str, ...],
     gaps: Sequence[str],
-) -> Clause:
+) -> MessageClause:
     """A clause as the one before it in its sentence leaves it.
 
     A list goes on, and so does the scope of "don't", "I might" or "how do I" over "and" and "or".

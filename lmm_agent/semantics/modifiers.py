@@ -34,7 +34,7 @@ def relative(_: Domain, predicate: Form) -> Form:
 
 @rule(0.05)
 def whose(_: Domain, phrase: Form) -> Form | None:
-    is_bare = isinstance(phrase, f.Noun | f.Pronoun | f.Unknown)
+    is_bare = isinstance(phrase, f.Noun | f.Pronoun | f.Wh)
     return None if is_bare else f.Join(HAVE, phrase)
 
 
@@ -111,7 +111,7 @@ def passive(domain: Domain, verb: f.Relation, actor: Form) -> Weighed | None:
 
 @rule(-0.1)
 def object_relative(domain: Domain, actor: Form, verb: f.Relation) -> Weighed | None:
-    if verb == BE or isinstance(head_of(actor), f.Unknown) or isinstance(actor, f.Aggregate):
+    if verb == BE or isinstance(head_of(actor), f.Wh) or isinstance(actor, f.Aggregate):
         return None
     if _is_nobody(actor):
         return Weighed(f.Not(f.Join(replace(verb, is_inverse=True))), 0.0)

@@ -52,7 +52,7 @@ def narrowed(phrase: Form, modifier: Form) -> Form:
         if phrase.of is not None:
             return replace(phrase, of=narrowed(phrase.of, modifier))
         if not isinstance(phrase, f.Superlative):
-            return replace(phrase, of=conjoin(f.Unknown("thing"), modifier))
+            return replace(phrase, of=conjoin(f.Wh("thing"), modifier))
     return conjoin(phrase, modifier)
 
 
@@ -91,7 +91,7 @@ def modified(domain: Domain, phrase: Form, modifier: Form) -> Weighed | None:
     if noun and relation == _FOR and isinstance(phrase, f.Noun | f.Several) and not has_figure:
         return of(domain, phrase, noun)  # "the name for each team"
     head, cost = head_of(phrase), 0.0
-    if isinstance(phrase, Figure) and isinstance(head, Figure | f.Unknown):
+    if isinstance(phrase, Figure) and isinstance(head, Figure | f.Wh):
         function = getattr(phrase, "function", "")
         if relation.is_inverse and isinstance(phrase, f.Aggregate) and function != "amount":
             return None  # "how many teams scored" counts teams
@@ -117,7 +117,7 @@ def of(domain: Domain, attribute: Form, owner: Form) -> Weighed | None:
     opening = owner.parts[0] if isinstance(owner, f.Several) else None
     if isinstance(opening, f.Value) and not is_literal(owner):
         return None  # in "a rank of 3 and a score of 9", only the 3 is the rank
-    is_clause = isinstance(attribute, f.And) and isinstance(head_of(attribute), f.Unknown)
+    is_clause = isinstance(attribute, f.And) and isinstance(head_of(attribute), f.Wh)
     if isinstance(attribute, f.Pronoun) or _has_owner(attribute) or is_clause:
         return None
     fit = domain.fit(head_of(attribute), f.Of(attribute, owner))
@@ -129,9 +129,7 @@ def of(domain: Domain, attribute: Form, owner: Form) -> Weighed | None:
 
 @rule(0.3)
 def possessed(_: Domain, owner: Form, attribute: Form) -> Form | None:
-    return (
-        None if isinstance(owner, f.Aggregate | f.Apply | f.Unknown) else _owned(attribute, owner)
-    )
+    return None if isinstance(owner, f.Aggregate | f.Apply | f.Wh) else _owned(attribute, owner)
 
 
 @rule(0.3)
@@ -192,7 +190,7 @@ def quantified(_: Domain, quantifier: f.Quantifier, phrase: Form) -> Weighed:
 @rule(adjacent=True)
 def counted(domain: Domain, bound: Form, phrase: Form) -> Weighed | None:
     """ "At least 2 pets". A date only says which: "2007 sales"."""
-    if isinstance(phrase, f.Pronoun | f.Unknown | f.Superlative | f.Apply):
+    if isinstance(phrase, f.Pronoun | f.Wh | f.Superlative | f.Apply):
         return None
     if isinstance(phrase, f.Quantified) and phrase.quantity != "distinct":
         return None
@@ -210,7 +208,7 @@ def counted_of(domain: Domain, bound: Form, phrase: Form) -> Weighed | None:
 @rule(0.1)
 def figure_of(domain: Domain, figure: Figure, phrase: Form) -> Weighed | None:
     is_numbered = isinstance(phrase, f.Quantified) and isinstance(phrase.quantity, f.Value)
-    if isinstance(phrase, f.Unknown) or (
+    if isinstance(phrase, f.Wh) or (
         is_numbered and isinstance(figure, f.Superlative) and figure.sense in ("merit", "order")
     ):
         return None
@@ -233,7 +231,7 @@ def how_much_more(_: Domain, figure: f.Aggregate, comparative: f.Compare) -> For
     if figure.function not in ("count", "amount") or comparative.operator not in ("gt", "lt"):
         return None
     scale = comparative.scale if comparative.sense == "scale" else None
-    return f.Apply("gap", f.Unknown("amount", scale) if scale else None)
+    return f.Apply("gap", f.Wh("amount", scale) if scale else None)
 
 
 @rule(-0.1, adjacent=True)
@@ -407,7 +405,7 @@ def coordinated(_: Domain, first: Form, last: Form) -> Form | None:
         is_literal(first)
         or is_literal(last)
         or isinstance(last, f.Pronoun | f.Quantified)
-        or f.Unknown in (type(first), type(last))
+        or f.Wh in (type(first), type(last))
     ):
         return None
     if any(isinstance(head_of(part), Figure) for part in (first, last)):
@@ -431,7 +429,7 @@ def listed(domain: Domain, first: Form, last: f.Entity) -> Weighed:
 def objects(_: Domain, first: Form, last: Form) -> Weighed | None:
     """Objects that are joined are alike: each has a value, or none has."""
     parts = first.parts if isinstance(first, f.Several) else (first,)
-    if isinstance(last, f.Aggregate) or isinstance(head_of(last), f.Unknown):
+    if isinstance(last, f.Aggregate) or isinstance(head_of(last), f.Wh):
         return None
     is_alike = _is_given(parts[-1]) == _is_given(last)
     nouns = {getattr(head_of(part), "text", None) for part in (parts[-1], last)}

@@ -30,7 +30,7 @@ _PART, _STRAY = -0.3, -0.25  # for each part, and for a phrase that nothing ties
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Analysis:
     """One meaning of a sentence. ``skipped`` are the places of the tokens that it passes over.
 
     ``parts`` counts the pieces that it was put together from: 1 if the grammar read it whole.
@@ -49,7 +49,7 @@ class Parse:
     text: str
     tokens: tuple[Token, ...]
     links: tuple[Edge, ...]
-    readings: tuple[Reading, ...]
+    readings: tuple[Analysis, ...]
 
 
 class _Path(NamedTuple):
@@ -70,7 +70,7 @@ def parse(text: str, domain: Domain, today: date) -> Parse:
         outside = [*range(edge.start), *range(edge.end, len(tokens))]
         if all(skips[at] >= LEAST_SKIP for at in outside):
             score = edge.score + sum(skips[at] for at in outside)
-            readings.append(Reading(edge.meaning, score, tuple(sorted({*outside, *edge.skipped}))))
+            readings.append(Analysis(edge.meaning, score, tuple(sorted({*outside, *edge.skipped}))))
     readings.sort(key=lambda reading: -reading.score)
     return Parse(text, tokens, links, _first_few(readings))
 
@@ -103,7 +103,7 @@ def parse_question(
             if score >= steps[0][0] - _HOPELESS
         ]
     readings = (
-        Reading(Ask(assemble(path.parts, tokens)), path.score, path.skipped, len(path.parts))
+        Analysis(Ask(assemble(path.parts, tokens)), path.score, path.skipped, len(path.parts))
         for path in paths[0]
     )
     return Parse(text, tokens, links, _first_few(readings))
@@ -126,8 +126,8 @@ def _chart(
     return tokens, links, Chart(domain, len(tokens), links, goal, is_pruned=True)
 
 
-def _first_few(readings: Iterable[Reading]) -> tuple[Reading, ...]:
-    distinct: list[Reading] = []
+def _first_few(readings: Iterable[Analysis]) -> tuple[Analysis, ...]:
+    distinct: list[Analysis] = []
     for reading in readings:
         if all(reading.act != other.act for other in distinct):
             distinct.append(reading)
@@ -164,7 +164,7 @@ def assembled(parts: Sequence[Edge], tokens: Sequence[Token]) -> f.Form:
             asked = [f.Of(form, asked[0])]  # "Which shops sell tea? Give their names."
         else:
             asked += form.parts if isinstance(form, f.Several) else (form,)
-    head = f.Several(tuple(asked)) if len(asked) > 1 else (*asked, f.Unknown("thing"))[0]
+    head = f.Several(tuple(asked)) if len(asked) > 1 else (*asked, f.Wh("thing"))[0]
     for modifier in rest:
         is_outer = isinstance(f.conjuncts(modifier)[0], f.Order | f.Adverb)
         head = f.conjoin(head, modifier) if is_outer else noun_phrases.narrowed(head, modifier)
@@ -173,6 +173,4 @@ def assembled(parts: Sequence[Edge], tokens: Sequence[Token]) -> f.Form:
 
 def _is_plain(phrase: f.Form) -> bool:
     head = f.conjuncts(phrase)[0]
-    return isinstance(head, f.Noun | f.Unknown) or (
-        isinstance(head, f.Superlative) and bool(head.sense)
-    )
+    return isinstance(head, f.Noun | f.Wh) or (isinstance(head, f.Superlative) and bool(head.sense))

@@ -191,7 +191,7 @@ class _Reading:
         for part in circumstances:
             if isinstance(part, f.Join) and part.object is not None:
                 fillers.setdefault(part.relation.preposition, part.object)
-        asked = [role for role, one in fillers.items() if isinstance(f.head_of(one), f.Unknown)]
+        asked = [role for role, one in fillers.items() if isinstance(f.head_of(one), f.Wh)]
         roles = {r: self._written(self._edge(one)) for r, one in fillers.items() if r not in asked}
         verb_end, be_end = self._verb_group(end, relation.verb)
         before = {token.word for token in self._tokens[end:] if token.end < be_end}

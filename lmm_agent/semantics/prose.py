@@ -8,7 +8,7 @@ from datetime import date
 from functools import cache
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import Kind, annotate
+from lmm_agent.language.annotator import SpanKind, annotate
 from lmm_agent.language.courtesy import courtesies, without_courtesy
 from lmm_agent.language.terms import Token, split_pieces
 from lmm_agent.language.units import unit_words
@@ -17,7 +17,7 @@ from lmm_agent.logic.acts import Social
 from lmm_agent.semantics.content_words import ContentWords
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.function_words import link_function_words
-from lmm_agent.semantics.parsing import Parse, Reading, parse
+from lmm_agent.semantics.parsing import Analysis, Parse, parse
 from lmm_agent.semantics.words import is_gerund, may_be_passive, prose_set, uses_of
 
 _IDLE, _MARK, _NEVER, _TIME = 0.25, 0.1, -5.0, 1.2
@@ -38,7 +38,7 @@ def read(text: str, today: date) -> Parse:
     tokens = tuple(split_pieces(text))
     said = " ".join(token.word for token in tokens if token.word.isalpha())
     if said in courtesies("greetings", "thanks", "closings"):
-        return Parse(text, tokens, (), (Reading(Social(said), 0.0),))
+        return Parse(text, tokens, (), (Analysis(Social(said), 0.0),))
     return read_sentence(without_courtesy(text), today)
 
 
@@ -73,7 +73,7 @@ def _contractions() -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 
 def _clock_times(text: str, tokens: Sequence[Token]) -> Iterator[Edge]:
-    for span in annotate(text, kinds={Kind.TIME}) if _CLOCK.search(text) else ():
+    for span in annotate(text, kinds={SpanKind.TIME}) if _CLOCK.search(text) else ():
         for one in span.ends or (span,):
             if one.value and one.value.clock and not one.value.doubt:
                 clock, places = one.value.clock, one.positions(tokens)

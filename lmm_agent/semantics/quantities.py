@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import Kind, Span, annotate
+from lmm_agent.language.annotator import Span, SpanKind, annotate
 from lmm_agent.language.terms import Token, split_pieces
 from lmm_agent.language.units import unit_words
 from lmm_agent.logic.forms import Value, ValueKind
@@ -18,8 +18,8 @@ MAX_NUMBERS = 20
 
 _NUMBER, _UNIT, _DATE, _RELATIVE, _QUOTED = 1.0, 0.9, 1.15, 1.4, 1.3
 _BARE = 0.75
-_AMOUNTS = (Kind.NUMBER, Kind.ORDINAL, Kind.PERCENT, Kind.MONEY, Kind.QUANTITY)
-_KINDS = frozenset({*_AMOUNTS, Kind.DATE, Kind.DURATION, Kind.QUOTATION})
+_AMOUNTS = (SpanKind.NUMBER, SpanKind.ORDINAL, SpanKind.PERCENT, SpanKind.MONEY, SpanKind.QUANTITY)
+_KINDS = frozenset({*_AMOUNTS, SpanKind.DATE, SpanKind.DURATION, SpanKind.QUOTATION})
 _BEFORE_ONE = ("than", "over", "under", "least", "most")  # "over an hour", not "90 an hour"
 _YEARS = range(1000, 2200)
 
@@ -35,10 +35,10 @@ def link_quantities(text: str, tokens: Sequence[Token], today: date) -> Iterator
             if span.value is None or not (places := span.positions(tokens)):
                 continue
             written = text[span.start : span.end]
-            if span.kind is Kind.QUOTATION:
+            if span.kind is SpanKind.QUOTATION:
                 value = Value(written, written, "text")
                 yield Edge("TEXT", places.start, places.stop, value, _QUOTED * len(places))
-            elif span.kind is Kind.DATE:
+            elif span.kind is SpanKind.DATE:
                 yield from _date(span, written, tokens, places, today)
             else:
                 yield from _amounts(span, text, tokens)
@@ -52,7 +52,7 @@ def _stretch(span: Span, text: str) -> Value | None:
     (low, high), written = span.ends, text[span.start : span.end]
     if low.value is None or high.value is None:
         return None
-    if span.kind is not Kind.DATE:
+    if span.kind is not SpanKind.DATE:
         if low.value in _YEARS and high.value in _YEARS and written.replace("-", "").isdecimal():
             return Value(date(low.value, 1, 1), written, "days", high=date(high.value, 12, 31))
         is_measured = low.unit == high.unit != "" and "and" not in written
@@ -73,19 +73,19 @@ def _amounts(span: Span, text: str, tokens: Sequence[Token]) -> Iterator[Edge]:
     """An amount, and its bare number too, since "5 days" may be five of a table's rows."""
     places, written = span.positions(tokens), text[span.start : span.end]
     is_compound = len(places) > 3  # and then better than its parts: "2 hours and 5 minutes"
-    if span.kind is Kind.DURATION:
+    if span.kind is SpanKind.DURATION:
         if is_compound and not span.value.months:
             value = Value(span.value.exact.total_seconds(), written, unit="second")
             yield Edge("VALUE", places.start, places.stop, value, _DATE * len(places))
         return
     is_negative = text[max(span.start - 2, 0) : span.start] in ("–", " –")
-    kind: ValueKind = "ordinal" if span.kind is Kind.ORDINAL else "number"
-    unit = "percent" if span.kind is Kind.PERCENT else span.unit
+    kind: ValueKind = "ordinal" if span.kind is SpanKind.ORDINAL else "number"
+    unit = "percent" if span.kind is SpanKind.PERCENT else span.unit
     value = Value(-span.value if is_negative else span.value, written, kind, unit)
     worth = _DATE if is_compound and unit else _UNIT if unit else _NUMBER
     yield Edge("VALUE", places.start, places.stop, value, _NUMBER + worth * (len(places) - 1))
     number = span._replace(end=span.number_end).positions(tokens)
-    if span.kind is Kind.QUANTITY and not is_compound and 0 < len(number) < len(places):
+    if span.kind is SpanKind.QUANTITY and not is_compound and 0 < len(number) < len(places):
         bare = Value(value.value, text[span.start : span.number_end])
         yield Edge("VALUE", number.start, number.stop, bare, _BARE * len(number))
 

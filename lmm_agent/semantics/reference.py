@@ -19,7 +19,7 @@ Rivals = Callable[[Form, Form], bool]
 """Whether a new name, value or noun takes the place of an old one, as 2024 does that of 2023."""
 
 _LONGEST_FRAGMENT = 5
-_ANYTHING = f.Unknown("thing")
+_ANYTHING = f.Wh("thing")
 
 
 def thread(question: str, asked: Sequence[str]) -> tuple[str, ...]:
@@ -49,9 +49,7 @@ def loose_pronoun(form: Form) -> f.Pronoun | None:
     head, is_named = head_of(form), any(isinstance(p, f.Entity | f.Value) for p in parts)
     if head is pronouns[0] or (head == _ANYTHING and isinstance(form, f.And)):
         return pronouns[0]
-    if head == f.Unknown("person") and any(
-        isinstance(p, f.Of) and p.owner in pronouns for p in parts
-    ):
+    if head == f.Wh("person") and any(isinstance(p, f.Of) and p.owner in pronouns for p in parts):
         return None  # "who has not paid their fee"
     # "Teams and their points" names its own rows. "Which team is he in" does not.
     is_listed = isinstance(head, f.Several) or sum(isinstance(p, f.Noun) for p in parts) > 2
@@ -92,7 +90,7 @@ def amend(previous: Form, text: str, fragment: Form, are_rivals: Rivals) -> Form
     head, *modifiers = conjuncts(fragment)
     pronoun, words = loose_pronoun(fragment), _words(text)
     if _asks_for_rows(words, fragment):
-        return conjoin(f.Unknown("everything"), f.Join(f.Relation(), subject_of(previous)))
+        return conjoin(f.Wh("everything"), f.Join(f.Relation(), subject_of(previous)))
     is_anew = words[0] in word_set("auxiliaries") or (words[0] == "which" and head is pronoun)
     if pronoun and (is_anew or not (head is pronoun or _is_headless(head, modifiers))):
         subject = subject_of(previous)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from lmm_agent.language.negation import negation_end
 from lmm_agent.semantics.frames import act_phrases, act_words, phrase_end
-from lmm_agent.semantics.messages import Clause, Utterance, read_message
+from lmm_agent.semantics.messages import MessageClause, Utterance, read_message
 
 _LONGEST_DENIED = 5  # words between "not" and "but"
 
@@ -45,7 +45,7 @@ def _in_a_clause(message: Utterance) -> Repair | None:
     return None
 
 
-def _end_of_list(clauses: list[Clause]) -> int:
+def _end_of_list(clauses: list[MessageClause]) -> int:
     return next((clause.start for clause in clauses[1:] if not clause.continues), clauses[-1].end)
 
 

@@ -14,7 +14,7 @@ from lmm_agent.semantics.domain import Domain
 from lmm_agent.semantics.noun_phrases import is_literal, is_valued
 
 
-class Part(NamedTuple):
+class Fragment(NamedTuple):
     """A piece of a terse or broken question: a phrase, asked for or not, or a modifier."""
 
     role: Literal["asked", "mentioned", "valued", "added"]
@@ -23,30 +23,30 @@ class Part(NamedTuple):
 
 def _has_question_word(phrase: Form) -> bool:
     is_how = isinstance(phrase, f.Aggregate) and phrase.function in ("count", "amount")
-    return is_how or isinstance(head_of(phrase), f.Unknown)
+    return is_how or isinstance(head_of(phrase), f.Wh)
 
 
 @rule(0.1)
 def asked(_: Domain, phrase: Form) -> Weighed | None:
     head = head_of(phrase)
-    if isinstance(head, f.Unknown) and head.kind == "thing" and head is phrase:
+    if isinstance(head, f.Wh) and head.kind == "thing" and head is phrase:
         return None
-    return Weighed(Part("asked", phrase), -0.6 if isinstance(phrase, f.Entity) else 0.0)
+    return Weighed(Fragment("asked", phrase), -0.6 if isinstance(phrase, f.Entity) else 0.0)
 
 
 @rule()
-def mentioned(domain: Domain, phrase: Form) -> Part | None:
+def mentioned(domain: Domain, phrase: Form) -> Fragment | None:
     if is_literal(phrase):
         return None
     if _has_question_word(phrase):
-        return Part("asked", phrase)
-    return Part("valued" if is_valued(domain, phrase) else "mentioned", phrase)
+        return Fragment("asked", phrase)
+    return Fragment("valued" if is_valued(domain, phrase) else "mentioned", phrase)
 
 
 @rule()
 def added(_: Domain, modifier: Form) -> Weighed:
     is_relative = isinstance(modifier, f.Join) and modifier.relation.is_inverse
-    return Weighed(Part("added", modifier), -0.2 * is_relative)
+    return Weighed(Fragment("added", modifier), -0.2 * is_relative)
 
 
 @rule()

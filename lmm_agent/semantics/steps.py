@@ -6,14 +6,14 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from lmm_agent.semantics.forces import is_base_verb
-from lmm_agent.semantics.messages import Clause, Utterance
+from lmm_agent.semantics.messages import MessageClause, Utterance
 
 
 class Stretch(NamedTuple):
     """A request and what is said beside it. It ``waits`` if its ``head`` opens with "then"."""
 
     text: str
-    head: Clause
+    head: MessageClause
     waits: bool
 
 
@@ -28,7 +28,7 @@ def find_stretches(message: Utterance, known: Container[str] = ()) -> list[Stret
     ]
 
 
-def _is_cut(message: Utterance, clause: Clause, known: Container[str]) -> bool:
+def _is_cut(message: Utterance, clause: MessageClause, known: Container[str]) -> bool:
     if clause.at == clause.end or not (clause.is_request or clause.force == "question"):
         return False
     if not any(token.term for token in message.tokens[clause.at :]):

@@ -32,14 +32,14 @@ def heading(term: q.Term) -> str:
     return _Words().term(term)
 
 
-def _nodes(whole: object) -> list[q.Node]:
+def _nodes(whole: object) -> list[q.JoinedTable]:
     return list(dict.fromkeys(field.node for field in q.fields_of(whole, deep=True)))
 
 
 class _Words:
     """With the ``joined`` nodes, each column is named with its table."""
 
-    def __init__(self, joined: Sequence[q.Node] = ()) -> None:
+    def __init__(self, joined: Sequence[q.JoinedTable] = ()) -> None:
         self._joined = joined
 
     def query(self, query: q.Query) -> str:
@@ -65,7 +65,7 @@ class _Words:
                 text = say(end, program=text, places=places, key=key)
         return say("program.offset", query.offset, program=text) if query.offset else text
 
-    def _table(self, node: q.Node) -> str:
+    def _table(self, node: q.JoinedTable) -> str:
         """A table that is reached in two ways goes by its key: "origin", "manager.manager"."""
         is_alone = all(other == node or other.table is not node.table for other in self._joined)
         if is_alone or node.origin is None or node.key is None:

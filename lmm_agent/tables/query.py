@@ -1,6 +1,6 @@
 """A question as a query over a catalogue: what a form becomes once its words are grounded.
 
-The tables of a question form a tree of ``Node``s, linked by keys. A query has a row for each
+The tables of a question form a tree of ``JoinedTable``s, linked by keys. A query has a row for each
 combination of the nodes that it shows, groups or sorts by. A condition on any other node asks only
 that some such row exists, so it never repeats a row. ``planning`` and ``sql`` run a query.
 """
@@ -23,39 +23,39 @@ ROW = ""
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class JoinedTable:
     """A table, as reached by a ``key`` from its ``origin``. It may be that key's parent."""
 
     table: TableSchema
-    origin: Node | None = None
+    origin: JoinedTable | None = None
     key: ForeignKey | None = None
     is_parent: bool = False
 
-    def step(self, key: ForeignKey, *, to_parent: bool) -> Node:
+    def step(self, key: ForeignKey, *, to_parent: bool) -> JoinedTable:
         """The node one key away, which is the origin if that is the way back."""
         if self.origin is not None and key == self.key and to_parent != self.is_parent:
             return self.origin
-        return Node(key.parent if to_parent else key.child, self, key, to_parent)
+        return JoinedTable(key.parent if to_parent else key.child, self, key, to_parent)
 
-    def hops(self, other: Node) -> list[Hop]:
+    def hops(self, other: JoinedTable) -> list[JoinStep]:
         """The way to another node of the same tree."""
         up, down = _lineage(self), _lineage(other)
         while up and down and up[-1] == down[-1]:
             del up[-1], down[-1]
-        back = [Hop(n, n.origin, n.key, not n.is_parent) for n in up if n.origin and n.key]
+        back = [JoinStep(n, n.origin, n.key, not n.is_parent) for n in up if n.origin and n.key]
         return back + [
-            Hop(n.origin, n, n.key, n.is_parent) for n in down[::-1] if n.origin and n.key
+            JoinStep(n.origin, n, n.key, n.is_parent) for n in down[::-1] if n.origin and n.key
         ]
 
-    def determines(self, other: Node) -> bool:
+    def determines(self, other: JoinedTable) -> bool:
         """Whether each of its rows has at most one row of the other."""
         return all(hop.to_parent for hop in self.hops(other))
 
 
 @dataclass(frozen=True, slots=True)
-class Hop:
-    start: Node
-    end: Node
+class JoinStep:
+    start: JoinedTable
+    end: JoinedTable
     key: ForeignKey
     to_parent: bool
 
@@ -64,7 +64,7 @@ class Hop:
 class Field:
     """A column, a ``part`` of its dates, or with "number" the first number in its texts."""
 
-    node: Node
+    node: JoinedTable
     column: str = ROW
     part: Part | Literal["", "number"] = ""
 
@@ -226,5 +226,5 @@ def is_figure(term: Term) -> bool:
     return any(isinstance(part, Aggregate | Share) for part in parts_of(term))
 
 
-def _lineage(node: Node) -> list[Node]:
+def _lineage(node: JoinedTable) -> list[JoinedTable]:
     return [node, *_lineage(node.origin)] if node.origin else [node]

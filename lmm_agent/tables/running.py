@@ -35,7 +35,7 @@ _KINDS = (
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class QueryResult:
     """A query's rows, with ``text`` for people. ``matched`` counts the rows behind it, if known."""
 
     table: Table
@@ -54,13 +54,13 @@ class Outcome:
         return not any(column.present.any() for column in self.table.columns)
 
 
-def execute(query: q.Query) -> Outcome:
+def execute(query: q.Query) -> QueryResult:
     """Run a query. One that cannot run, or whose total would count twice, is a ``QueryError``."""
     workflow = to_workflow(query)
     return on_bitmaps(_table(query), workflow) if workflow else in_sql(query)
 
 
-def profile(query: q.Query) -> Outcome:
+def profile(query: q.Query) -> QueryResult:
     """What stands out in the rows that a query's conditions pick."""
     workflow = to_workflow(
         q.Query((q.Aggregate("count", q.fields_of(query.outputs)[0]),), query.where)
@@ -72,7 +72,7 @@ def profile(query: q.Query) -> Outcome:
     return on_bitmaps(_table(query), wf.Workflow(wf.Profile(), workflow.where))
 
 
-def on_bitmaps(table: Table, workflow: wf.Workflow) -> Outcome:
+def on_bitmaps(table: Table, workflow: wf.Workflow) -> QueryResult:
     result = run(table, workflow)
     if reason := objection(result):
         raise QueryError(reason)
@@ -83,10 +83,10 @@ def on_bitmaps(table: Table, workflow: wf.Workflow) -> Outcome:
         Step("query", f"{table.name}: {result.ikl}", query),
         Step("rows", f"{matched:,} of {len(table):,} rows", rows),
     )
-    return Outcome(result.table, phrasing.phrase(result), reading, trace, matched)
+    return QueryResult(result.table, phrasing.phrase(result), reading, trace, matched)
 
 
-def in_sql(query: q.Query) -> Outcome:
+def in_sql(query: q.Query) -> QueryResult:
     from lmm_agent.tables.sql import to_sql
 
     expression, values = to_sql(query)
@@ -104,7 +104,7 @@ def in_sql(query: q.Query) -> Outcome:
     text = " ".join([text, *doubts])
     sql = schema.source.sql(expression)
     data = {"table": schema.name, "source": schema.sample.source, "reading": reading}
-    return Outcome(
+    return QueryResult(
         table, text, reading, (Step("query", sql, data | {"sql": sql, "values": values}),)
     )
 

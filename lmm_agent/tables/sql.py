@@ -43,7 +43,7 @@ class _Select:
 
     def __init__(self, values: dict[str, Cell]) -> None:
         self._values = values
-        self._aliases: dict[q.Node, str] = {}
+        self._aliases: dict[q.JoinedTable, str] = {}
         self._select = exp.Select()
         self._inner: dict[object, list[Sql]] = {}
 
@@ -74,7 +74,7 @@ class _Select:
             self._order(query)
         return select.distinct(copy=False) if query.is_distinct else select
 
-    def _open(self, nodes: Sequence[q.Node], kept: Iterable[q.Field] = ()) -> None:
+    def _open(self, nodes: Sequence[q.JoinedTable], kept: Iterable[q.Field] = ()) -> None:
         """Join the nodes, from the one with most rows. A key that is shown keeps its rows."""
         if not nodes:
             return
@@ -85,7 +85,7 @@ class _Select:
             for hop in start.hops(node):
                 self._join(hop, is_optional=hop.to_parent and (hop.start, hop.key.columns) in shown)
 
-    def _join(self, hop: q.Hop, *, is_optional: bool = False) -> None:
+    def _join(self, hop: q.JoinStep, *, is_optional: bool = False) -> None:
         if hop.end not in self._aliases:
             table = self._table(hop.end)
             near, far = _ends(hop)
@@ -93,7 +93,7 @@ class _Select:
             on = exp.and_(*(exp.EQ(this=a, expression=b) for a, b in pairs), copy=False)
             self._select.join(table, on=on, join_type="left" if is_optional else None, copy=False)
 
-    def _table(self, node: q.Node) -> exp.Table:
+    def _table(self, node: q.JoinedTable) -> exp.Table:
         *folders, name = node.table.path
         alias = name
         while alias in self._aliases.values():
@@ -164,18 +164,18 @@ class _Select:
             self._inner[field] = [exp.column(f"c{first + at}") for at in range(len(columns))]
         self._select = exp.Select().from_(_named(rows.distinct()).subquery("rows"), copy=False)
 
-    def _grain(self, figure: q.Aggregate) -> q.Node:
+    def _grain(self, figure: q.Aggregate) -> q.JoinedTable:
         nodes = [field.node for field in q.fields_of(figure)]
         return max(nodes, key=lambda node: sum(map(node.determines, nodes)))
 
-    def _is_grain(self, node: q.Node) -> bool:
+    def _is_grain(self, node: q.JoinedTable) -> bool:
         return all(map(node.determines, self._aliases))
 
     # Conditions
 
     def _conjuncts(self, conditions: Iterable[q.Condition]) -> list[Sql]:
         """Those that lie beyond the same key are about one row there, so they share a subquery."""
-        beyond: dict[q.Hop, list[q.Condition]] = {}
+        beyond: dict[q.JoinStep, list[q.Condition]] = {}
         here = []
         for condition in conditions:
             if hop := self._exit(condition):
@@ -184,16 +184,16 @@ class _Select:
                 here.append(self._condition(condition))
         return here + [self._exists(hop, within) for hop, within in beyond.items()]
 
-    def _exit(self, condition: q.Condition) -> q.Hop | None:
+    def _exit(self, condition: q.Condition) -> q.JoinStep | None:
         """The key by which all of a condition's nodes are reached, if none is in the FROM."""
         exits = {self._first_hop(field.node) for field in q.fields_of(condition)}
         return exits.pop() if len(exits) == 1 else None
 
-    def _first_hop(self, node: q.Node) -> q.Hop | None:
+    def _first_hop(self, node: q.JoinedTable) -> q.JoinStep | None:
         hops = next(iter(self._aliases)).hops(node)
         return next((hop for hop in hops if hop.end not in self._aliases), None)
 
-    def _exists(self, hop: q.Hop, conditions: list[q.Condition]) -> Sql:
+    def _exists(self, hop: q.JoinStep, conditions: list[q.Condition]) -> Sql:
         near, far = _ends(hop)
         inner = _Select(self._values)
         inner._open([hop.end])
@@ -218,7 +218,7 @@ class _Select:
                 raise QueryError("The rows of a database, or of several tables, have no order.")
         return self._test(condition)
 
-    def _reach(self, node: q.Node) -> None:
+    def _reach(self, node: q.JoinedTable) -> None:
         while hop := self._first_hop(node):
             self._join(hop)
 
@@ -344,14 +344,16 @@ class _Select:
             return [cell if is_read else _number(cell, table, column.kind)]
         return [_date_part(cell, term.part, table.source.dialect) if term.part else cell]
 
-    def _plain(self, node: q.Node, columns: Iterable[str], *, is_read: bool = False) -> list[Sql]:
+    def _plain(
+        self, node: q.JoinedTable, columns: Iterable[str], *, is_read: bool = False
+    ) -> list[Sql]:
         """These columns of a table or, with ``is_read``, their views."""
         if node.table.is_held:
             names = sql_names(node.table.sample)
             columns = [names[column, is_read] for column in columns]
         return self._quoted(node, columns)
 
-    def _quoted(self, node: q.Node, names: Iterable[str]) -> list[Sql]:
+    def _quoted(self, node: q.JoinedTable, names: Iterable[str]) -> list[Sql]:
         return [exp.column(name, self._aliases[node], quoted=True) for name in names]
 
     def _bound(self, value: Cell) -> Sql:
@@ -378,7 +380,7 @@ def _is_row(term: q.Term) -> bool:
     return isinstance(term, q.Field) and term.column == q.ROW
 
 
-def _ends(hop: q.Hop) -> tuple[Sequence[str], Sequence[str]]:
+def _ends(hop: q.JoinStep) -> tuple[Sequence[str], Sequence[str]]:
     key = hop.key
     return (key.columns, key.parent_columns) if hop.to_parent else (key.parent_columns, key.columns)
 

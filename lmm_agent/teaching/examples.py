@@ -15,7 +15,7 @@ from lmm_agent.teaching.lessons import Lesson
 PLACEHOLDER = re.compile(r"\{([A-Za-z_][\w.]*)\}")
 
 
-class Place(NamedTuple):
+class MarkedValue(NamedTuple):
     """The value of ``parameter`` is ``text[start:end]``."""
 
     parameter: str
@@ -37,7 +37,7 @@ class Example:
 
     text: str
     tool: str
-    places: tuple[Place, ...] = ()
+    places: tuple[MarkedValue, ...] = ()
     is_template: bool = False
     is_name: bool = False
     implied: Mapping[str, Any] = field(default_factory=dict)
@@ -68,7 +68,7 @@ class Example:
 
 def written(text: str, tool: str) -> Example:
     """One of a tool's ``examples``, such as "ping {host} every {seconds} seconds"."""
-    places = tuple(Place(found[1], *found.span()) for found in PLACEHOLDER.finditer(text))
+    places = tuple(MarkedValue(found[1], *found.span()) for found in PLACEHOLDER.finditer(text))
     return Example(text, tool, places, is_template=bool(places))
 
 
@@ -79,7 +79,7 @@ def taught(lesson: Lesson) -> Example:
     if not call.arguments and (template := written(lesson.text, call.name)).is_template:
         return template
     tokens = split_words(lesson.text)
-    places: list[Place] = []
+    places: list[MarkedValue] = []
     implied = {}
     for name, value in sorted(call.arguments.items(), key=lambda item: -len(str(item[1]))):
         if place := _find(name, value, tokens, places):
@@ -90,7 +90,9 @@ def taught(lesson: Lesson) -> Example:
     return Example(lesson.text, call.name, tuple(places), implied=implied)
 
 
-def _find(name: str, value: object, tokens: list[Token], taken: list[Place]) -> Place | None:
+def _find(
+    name: str, value: object, tokens: list[Token], taken: list[MarkedValue]
+) -> MarkedValue | None:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return None
     text = f"{value:g}" if isinstance(value, float) else str(value)
@@ -99,5 +101,5 @@ def _find(name: str, value: object, tokens: list[Token], taken: list[Place]) -> 
         run = tokens[at : at + len(wanted)]
         is_free = not any(place.holds(token) for place in taken for token in run)
         if is_free and [token.term or token.word for token in run] == wanted:
-            return Place(name, run[0].start, run[-1].end)
+            return MarkedValue(name, run[0].start, run[-1].end)
     return None

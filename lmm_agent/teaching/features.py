@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from lmm_agent.language.terms import Token
 from lmm_agent.lexicon import Lexicon
-from lmm_agent.teaching.examples import Place
+from lmm_agent.teaching.examples import MarkedValue
 
 FUNCTION_WORD, PAIR, KINDRED = 0.7, 0.4, 0.5
 """What these count for beside a content word. Its runs of letters together count as it does."""
@@ -20,7 +20,7 @@ _NUMBER, _START, _VALUE = "0", "^", "{}"
 
 
 def features(
-    tokens: Sequence[Token], places: Sequence[Place], lexicon: Lexicon
+    tokens: Sequence[Token], places: Sequence[MarkedValue], lexicon: Lexicon
 ) -> dict[str, float]:
     """The weight of each feature. All numbers are one word, and nothing counts twice."""
     found: dict[str, float] = {}

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from lmm_agent.language.terms import Token
 from lmm_agent.lexicon import Lexicon
-from lmm_agent.teaching.examples import Example, Place
+from lmm_agent.teaching.examples import Example, MarkedValue
 from lmm_agent.teaching.features import features
 
 NEAREST = 0.3
@@ -82,7 +82,9 @@ class ExampleIndex:
         self._lengths = np.array([self._length(own) for own in members])
         self._bar = _bar([x for own in members for x in self._left_out(own[:_COMPARED])])
 
-    def likeness(self, tokens: Sequence[Token], places: Sequence[Place] = ()) -> Likeness | None:
+    def likeness(
+        self, tokens: Sequence[Token], places: Sequence[MarkedValue] = ()
+    ) -> Likeness | None:
         """The tool that the words are most like, or ``None`` if they share nothing with any."""
         cosines = self._cosines(features(tokens, places, self._lexicon))
         order = np.argsort(-cosines, kind="stable")[:NEIGHBOURS]

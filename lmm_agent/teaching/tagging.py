@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from lmm_agent.language.terms import Token, split_words
 from lmm_agent.lexicon import CORE
-from lmm_agent.teaching.examples import Example, Place
+from lmm_agent.teaching.examples import Example, MarkedValue
 
 MOST_WORDS = 60
 """The longest request whose values are looked for."""
@@ -72,7 +72,7 @@ class Tagger:
                     self._symbols.add(context, symbol)
                 last = last[1], symbol
 
-    def places(self, text: str, tokens: Sequence[Token]) -> tuple[Place, ...]:
+    def places(self, text: str, tokens: Sequence[Token]) -> tuple[MarkedValue, ...]:
         """Where the values are. No parameter gets two."""
         if len(tokens) > MOST_WORDS:
             return ()
@@ -100,7 +100,9 @@ class Tagger:
                             values = (*path.values, (name, at, end))
                             paths[end].append(_Path(score + chance, (path.last[1], symbol), values))
         chosen = max(paths[-1], key=lambda p: p.score + self._next(p.last, _END, self._any))
-        return tuple(Place(n, tokens[a].start, tokens[b - 1].end) for n, a, b in chosen.values)
+        return tuple(
+            MarkedValue(n, tokens[a].start, tokens[b - 1].end) for n, a, b in chosen.values
+        )
 
     @property
     def _any(self) -> float:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
-from lmm_agent.knowledge.query import Query
+from lmm_agent.knowledge.query import SearchQuery
 from lmm_agent.knowledge.snapshot import Snapshot
 from lmm_agent.knowledge.subjects import shorter_keys, subject_key
 from lmm_agent.language.names import name_spans
@@ -31,7 +31,7 @@ class Bridge(NamedTuple):
     subject: str
 
 
-def named_in_goal(query: Query, snapshot: Snapshot) -> list[Bridge]:
+def named_in_goal(query: SearchQuery, snapshot: Snapshot) -> list[Bridge]:
     """The longest phrases of the goal that some passage is about. These need no capitals."""
     question = query.question
     corrected = {concept.written: concept.term for concept in query.concepts}

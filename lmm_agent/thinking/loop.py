@@ -15,9 +15,9 @@ from lmm_agent.thinking.controller import Controller
 from lmm_agent.thinking.results import Exploration, Signal, Stop, ThinkResult
 
 if TYPE_CHECKING:
-    from lmm_agent.knowledge.answers.reading import Corpus, Reading
+    from lmm_agent.knowledge.answers.reading import Corpus, Extraction
     from lmm_agent.knowledge.passages import Passage
-    from lmm_agent.knowledge.query import Query
+    from lmm_agent.knowledge.query import SearchQuery
     from lmm_agent.knowledge.snapshot import Snapshot
     from lmm_agent.thinking.trail import Trail
 
@@ -72,7 +72,9 @@ class ThinkLoop:
         evidence = tuple(passage.evidence() for passage in trail.passages[:limit])
         return ThinkResult(goal, evidence, explored.signals, explored.stop)
 
-    def steer(self, query: Query, snapshot: Snapshot) -> tuple[tuple[Passage, ...], list[Step]]:
+    def steer(
+        self, query: SearchQuery, snapshot: Snapshot
+    ) -> tuple[tuple[Passage, ...], list[Step]]:
         """The passage that each step gathers, and the steps for an answer's trace."""
         from lmm_agent.thinking.trail import Trail
 
@@ -82,7 +84,7 @@ class ThinkLoop:
             for one in explored.signals
         ]
 
-    def across(self, plain: Reading, corpus: Corpus) -> Answer | None:
+    def across(self, plain: Extraction, corpus: Corpus) -> Answer | None:
         """An answer from several passages, or a refusal, in place of the plain one; or None."""
         if not any(concept.is_name for concept in plain.query.concepts) and plain.answer.answered:
             return None

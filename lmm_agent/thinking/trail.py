@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from lmm_agent.knowledge.passages import Passage
-from lmm_agent.knowledge.query import Query
+from lmm_agent.knowledge.query import SearchQuery
 from lmm_agent.knowledge.snapshot import Snapshot
 from lmm_agent.knowledge.subjects import key_terms, subject_keys
 from lmm_agent.language.terms import searchable
@@ -75,7 +75,7 @@ class _Find:
 class Trail:
     """The passages gathered for one goal, of which there may be up to ``room``."""
 
-    def __init__(self, query: Query, snapshot: Snapshot, room: int) -> None:
+    def __init__(self, query: SearchQuery, snapshot: Snapshot, room: int) -> None:
         self._query = query
         self._snapshot = snapshot
         self._covered = dict.fromkeys((concept.term for concept in query.concepts), 0.0)

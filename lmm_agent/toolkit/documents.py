@@ -15,7 +15,7 @@ from lmm_agent.core.tool import Bid, Tool
 from lmm_agent.language.terms import word_terms
 from lmm_agent.lexicon import lexicon_of
 from lmm_agent.lexicon.definitions import spell_out
-from lmm_agent.toolkit.proofs import Attempt, Prover, conclude, is_unapplied
+from lmm_agent.toolkit.proofs import ProofReply, Prover, conclude, is_unapplied
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.answers.reading import Corpus
@@ -53,7 +53,7 @@ def document_tool(
         snapshot, request = await knowledge.snapshot_async(), current_request.get()
         quote = partial(_quote, think_loop, without, request)
         asking = request or Request(question, persona="", behavior="")
-        attempt = Attempt() if without else await prover.attempt(question, snapshot, asking)
+        attempt = ProofReply() if without else await prover.attempt(question, snapshot, asking)
 
         def search(asked: str, within: Snapshot) -> Answer | NotMine:
             if without or within is not snapshot:

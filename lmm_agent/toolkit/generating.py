@@ -14,7 +14,7 @@ from anyio.lowlevel import checkpoint
 
 from lmm_agent.core.request import local_time
 from lmm_agent.generation.generated import Generated, Sentence
-from lmm_agent.generation.orders import Length, Order, read_order
+from lmm_agent.generation.orders import Brief, Length, read_order
 from lmm_agent.generation.paragraphs import Claim, compose, enough
 from lmm_agent.generation.predictor import TextPredictor, check_length, check_prompt
 from lmm_agent.generation.topics import topics_of
@@ -53,7 +53,7 @@ class Writer:
         prediction = predict(prompt) if length is None else predict(prompt, length=length)
         return Generated(str(prediction), prediction=prediction)
 
-    async def _from_sources(self, prompt: str, order: Order) -> Generated | None:
+    async def _from_sources(self, prompt: str, order: Brief) -> Generated | None:
         quotes = self._quotes(prompt, order, await self.knowledge.snapshot_async())
         is_settled = bool(quotes) and order.length is None and not order.is_question
         has_tables = self.knowledge.has_tables()
@@ -66,7 +66,7 @@ class Writer:
             return self._paragraph(prompt, order, [], quotes, kind="web")
         return None
 
-    async def _findings(self, order: Order) -> list[Claim]:
+    async def _findings(self, order: Brief) -> list[Claim]:
         from lmm_agent.toolkit.reporting.findings import answer_to, findings_on
 
         asked = order.subject, self.knowledge.catalogue(), self.lexicon, local_time().date()
@@ -80,7 +80,7 @@ class Writer:
 
         return await to_thread.run_sync(find, abandon_on_cancel=True)
 
-    def _quotes(self, prompt: str, order: Order, snapshot: Snapshot) -> list[Claim]:
+    def _quotes(self, prompt: str, order: Brief, snapshot: Snapshot) -> list[Claim]:
         """Sentences for a paragraph. Failing that, the one that answers or is on the topics."""
         if not len(snapshot):
             return []
@@ -104,7 +104,7 @@ class Writer:
     def _paragraph(
         self,
         prompt: str,
-        order: Order,
+        order: Brief,
         findings: Sequence[Claim],
         quotes: Sequence[Claim],
         kind: str = "",

@@ -21,7 +21,7 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.terms import split_words
 from lmm_agent.lexicon import lexicon_of
 from lmm_agent.memory.sources import Memories, evidence_of
-from lmm_agent.memory.store import Kind
+from lmm_agent.memory.store import MemoryKind
 
 if TYPE_CHECKING:
     from lmm_agent.memory.long_term import LongTermMemory
@@ -147,7 +147,7 @@ class _Desk:
         if not messages:
             return Answer.refusal('That names nothing to remember. Try "remember that X is Y".')
         before = [fact.message for fact in self.memory.facts()]
-        self.memory.save(*messages, kind=Kind.FACT)
+        self.memory.save(*messages, kind=MemoryKind.FACT)
         kept = {fact.message.id for fact in self.memory.facts()} | {m.id for m in messages}
         said = {message.text for message in messages}
         replaced = [old for old in before if old.id not in kept and old.text not in said]

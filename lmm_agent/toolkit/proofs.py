@@ -24,7 +24,7 @@ _ASKER = "proof"
 _FEW_PASSAGES = 12
 
 
-class Attempt(NamedTuple):
+class ProofReply(NamedTuple):
     """A verdict, an explanation, a question back or a final refusal. None leaves it to search.
 
     ``turns`` are the request that it is about, and the replies to the questions that came back.
@@ -40,7 +40,7 @@ class Prover:
 
     def __init__(self, knowledge: Knowledge, memories: Memories | None) -> None:
         self._knowledge, self._memories = knowledge, memories
-        self._last: tuple[Request | None, Attempt] = None, Attempt()
+        self._last: tuple[Request | None, ProofReply] = None, ProofReply()
 
     def bid(self, request: Request) -> float | None:
         """What inference bids, if more than a search would.
@@ -56,7 +56,7 @@ class Prover:
             return EXACT if attempt.answer else None
         return SURE if attempt.needs_database or (attempt.answer and attempt.answer.proof) else None
 
-    async def attempt(self, question: str, snapshot: Snapshot, request: Request) -> Attempt:
+    async def attempt(self, question: str, snapshot: Snapshot, request: Request) -> ProofReply:
         """A row of a database is fetched in a thread, since that may take long."""
         bidden, attempt = self._last
         if bidden is not request or question != request.text:
@@ -89,23 +89,23 @@ class Prover:
 
     def _attempt(
         self, question: str, snapshot: Snapshot, request: Request, may_connect: bool = False
-    ) -> Attempt:
+    ) -> ProofReply:
         from lmm_agent.reasoning.requests import has_premise, is_reply, may_need_proof
 
         is_follow_up = _is_follow_up(question, request)
         if not (is_follow_up or may_need_proof(question)):
-            return Attempt()
+            return ProofReply()
         known = self._memories.premises(question) if self._memories else []
         if not (len(snapshot) or known or is_follow_up or has_premise(question)):
-            return Attempt()  # there is nothing to prove it from
-        from lmm_agent.reasoning.cases.rows import DatabaseNeededError, Rows
+            return ProofReply()  # there is nothing to prove it from
+        from lmm_agent.reasoning.cases.rows import DatabaseNeededError, NamedRows
         from lmm_agent.reasoning.replies import explanation
 
         last = request.conversation.last_answer if request.conversation else None
         if last and _asks_why(question, last):
-            return Attempt(explanation(last))
+            return ProofReply(explanation(last))
         has_rows = len(snapshot) and self._knowledge.has_tables()
-        rows = Rows(self._knowledge.catalogue(), may_connect) if has_rows else None
+        rows = NamedRows(self._knowledge.catalogue(), may_connect) if has_rows else None
         asked, *turns = _pending(request) if is_follow_up and is_reply(question) else ("",)
         turns.append(question)
         try:
@@ -113,9 +113,9 @@ class Prover:
                 turns[0], turns[1:]
             )
         except DatabaseNeededError:
-            return Attempt(needs_database=True)
+            return ProofReply(needs_database=True)
         is_unmoved = asked and last and answer and last.text != asked == answer.text
-        return Attempt() if is_unmoved else Attempt(answer, tuple(turns))
+        return ProofReply() if is_unmoved else ProofReply(answer, tuple(turns))
 
 
 def is_unapplied(quoted: Answer, question: str) -> bool:
@@ -129,7 +129,7 @@ def is_unapplied(quoted: Answer, question: str) -> bool:
     )
 
 
-def conclude(attempt: Attempt, request: Request) -> Answer:
+def conclude(attempt: ProofReply, request: Request) -> Answer:
     """The attempt's answer. If that is a question, the conversation waits for its reply."""
     assert attempt.answer is not None
     if attempt.answer.kind == "question":

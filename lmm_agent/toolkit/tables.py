@@ -22,7 +22,7 @@ from lmm_agent.lexicon import Lexicon, lexicon_of
 if TYPE_CHECKING:
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.tables.catalogue import Catalogue
-    from lmm_agent.tables.english.reading import Reading
+    from lmm_agent.tables.english.reading import QuestionReading
 
 
 _PARAMETERS = {
@@ -50,7 +50,7 @@ def table_tool(knowledge: Knowledge) -> Tool:
         catalogue: Catalogue,
         lexicon: Lexicon,
         today: date,
-    ) -> Reading:
+    ) -> QuestionReading:
         from lmm_agent.tables.english.reading import read_in_turn
 
         return read_in_turn(question, earlier, catalogue, lexicon, today)
@@ -110,7 +110,7 @@ def table_tool(knowledge: Knowledge) -> Tool:
     return Tool(*declared, ask_tables, read_only=True, bidder=bid, highest_bid=UNDERSTOOD)
 
 
-def _respond(reading: Reading, knowledge: Knowledge) -> Answer | NotMine:
+def _respond(reading: QuestionReading, knowledge: Knowledge) -> Answer | NotMine:
     from lmm_agent.tables.english.answering import answer
 
     found = answer(reading)
@@ -127,7 +127,7 @@ def _respond(reading: Reading, knowledge: Knowledge) -> Answer | NotMine:
     return NotMine(found.text, trace=found.trace)
 
 
-def _confidence(reading: Reading, knowledge: Knowledge) -> float | None:
+def _confidence(reading: QuestionReading, knowledge: Knowledge) -> float | None:
     if reading.reads_lone_record and knowledge.has_documents():
         return UNLIKELY
     if reading.plan is not None and reading.is_about_table:
@@ -143,7 +143,7 @@ def _confidence(reading: Reading, knowledge: Knowledge) -> float | None:
     return POSSIBLE if _only_table_knows(reading, knowledge) else None
 
 
-def _only_table_knows(reading: Reading, knowledge: Knowledge) -> bool:
+def _only_table_knows(reading: QuestionReading, knowledge: Knowledge) -> bool:
     """Whether the question names a cell that no document mentions: "how old is Biscuit"."""
     return bool(reading.relevance.anchors) and _documents_lack(
         reading.relevance.in_cells, knowledge
@@ -154,7 +154,7 @@ def _documents_lack(terms: Sequence[str], knowledge: Knowledge) -> bool:
     return any(not knowledge.snapshot().frequency(term) for term in terms)
 
 
-def _is_echo(found: Answer, reading: Reading) -> bool:
+def _is_echo(found: Answer, reading: QuestionReading) -> bool:
     """Whether it only says the question's own words back: "decorator" for "what is a decorator"."""
     said = set(word_terms(found.value)) if isinstance(found.value, str) else set()
     return bool(said) and said <= set(reading.relevance.in_cells)

@@ -6,7 +6,7 @@ import pytest
 
 from lmm_agent import Answer, Document, LmmAgent, Table, tool
 from lmm_agent.core.request import Request
-from lmm_agent.planning.passing import Question
+from lmm_agent.planning.passing import GoalRequest
 
 RULES = """Members can renew a loan if it is undamaged and it was borrowed within 20 days.
 
@@ -121,7 +121,7 @@ def test_a_goal_that_brings_values_can_be_asked_for_again(given):
             reasons.append(reason)
             return True
 
-    provider = Question("pay it", **given).decided_by(Model())
+    provider = GoalRequest("pay it", **given).decided_by(Model())
     assert provider.begin(Request("pay it", persona="", behavior=""), {}).revise("too long")
     assert reasons == ["too long"]
 

@@ -49,7 +49,7 @@ class Drawing:
 
     def __init__(self, seed, catalogue):
         self.draw = random.Random(seed)
-        self.sales = self.shops = q.Node(catalogue.tables[0])
+        self.sales = self.shops = q.JoinedTable(catalogue.tables[0])
         for key in catalogue.keys:
             self.shops = self.sales.step(key, to_parent=True)
 

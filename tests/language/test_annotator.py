@@ -3,7 +3,7 @@
 import pytest
 
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Kind, annotate
+from lmm_agent.language.annotator import AMOUNTS, MOMENTS, SpanKind, annotate
 from lmm_agent.language.unit_registry import unit_sizes
 
 
@@ -38,7 +38,7 @@ def test_ordinary_words_are_no_amounts_or_dates(text):
 
 
 def test_identifiers_names_and_quotations():
-    kinds = {Kind.IDENTIFIER, Kind.NAME, Kind.QUOTATION}
+    kinds = {SpanKind.IDENTIFIER, SpanKind.NAME, SpanKind.QUOTATION}
     found = readings('ask Ada Byron to set work_mem to "very high"', kinds=kinds)
     assert found == {"name Ada Byron", "identifier work_mem", "quotation very high"}
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from lmm_agent import LmmAgent, Table
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.engine.dictionary import Dictionary
-from lmm_agent.tables.linking.prefixes import Keys, Prefixed
+from lmm_agent.tables.linking.prefixes import Prefixed, SoughtKeys
 from lmm_agent.tables.linking.words import keys_of
 from lmm_agent.tables.packing import pack, unpack
 from lmm_agent.tables.texts import MANY_TEXTS, Texts
@@ -35,7 +35,7 @@ def test_texts_are_a_sequence(listed):
 def test_a_prefix_hides_no_text_from_its_key(listed):
     index = Prefixed(Texts.of(listed))
     for code, key in enumerate(keys_of(listed)):
-        assert (0, code) in set(index.find(Keys([key])))
+        assert (0, code) in set(index.find(SoughtKeys([key])))
 
 
 @SEEDED

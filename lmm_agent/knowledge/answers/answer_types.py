@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from itertools import dropwhile, pairwise
 
-from lmm_agent.knowledge.answers.candidates import Candidate, once
+from lmm_agent.knowledge.answers.candidates import CandidateQuote, once
 from lmm_agent.knowledge.answers.cues import after_cue, listed_words
 from lmm_agent.knowledge.layout import BlockKind
-from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Kind, Span, outermost
+from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Span, SpanKind, outermost
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.measures import MONEY
 from lmm_agent.language.questions import Expected
@@ -19,7 +19,7 @@ _WITHIN_DATE = ("", ",", "at", "on", "of")
 
 
 @once
-def expected_spans(candidate: Candidate) -> Sequence[range]:
+def expected_spans(candidate: CandidateQuote) -> Sequence[range]:
     """Ranges of tokens of the expected type that the question does not itself hold."""
     finder = _FINDERS.get(candidate.query.question.expected)
     spans = finder(candidate) if finder else []
@@ -27,7 +27,7 @@ def expected_spans(candidate: Candidate) -> Sequence[range]:
 
 
 @once
-def gives_measure(candidate: Candidate) -> bool:
+def gives_measure(candidate: CandidateQuote) -> bool:
     """Whether it has an amount in a unit that suits the question: "900 g" for "how heavy"."""
     measure = candidate.query.measure
     return measure is not None and any(
@@ -35,34 +35,34 @@ def gives_measure(candidate: Candidate) -> bool:
     )
 
 
-def amount_at(candidate: Candidate, span: range) -> Span | None:
+def amount_at(candidate: CandidateQuote, span: range) -> Span | None:
     """The amount whose tokens these are."""
     amounts = (figure for figure in candidate.segment.figures if figure.kind in AMOUNTS)
     return next((a for a in amounts if a.positions(candidate.tokens) == span), None)
 
 
-def _is_news(candidate: Candidate, at: int) -> bool:
+def _is_news(candidate: CandidateQuote, at: int) -> bool:
     return bool(candidate.tokens[at].term) and at not in candidate.matches
 
 
-def _sure(candidate: Candidate, kinds: Iterable[Kind]) -> list[Span]:
+def _sure(candidate: CandidateQuote, kinds: Iterable[SpanKind]) -> list[Span]:
     """The length of time in "within 28 days" holds too, though the whole is a date."""
     figures = (span for span in candidate.segment.figures if span.kind in kinds)
-    return outermost(s for s in figures if not s.is_doubtful or s.kind is Kind.DURATION)
+    return outermost(s for s in figures if not s.is_doubtful or s.kind is SpanKind.DURATION)
 
 
-def _rest_of_clause(candidate: Candidate, start: int) -> range:
+def _rest_of_clause(candidate: CandidateQuote, start: int) -> range:
     end = start + 1
     while end < len(candidate.tokens) and set(candidate.gap(end)).isdisjoint(",;:—("):
         end += 1
     return range(start, end)
 
 
-def _clauses_after(role: str) -> Callable[[Candidate], list[range]]:
+def _clauses_after(role: str) -> Callable[[CandidateQuote], list[range]]:
     return lambda c: [_rest_of_clause(c, at) for at in after_cue(c.tokens, role)]
 
 
-def _dates(candidate: Candidate) -> list[range]:
+def _dates(candidate: CandidateQuote) -> list[range]:
     """A day and its time are one: "Tuesdays at 6 pm"."""
     dates: list[Span] = []
     for date in _sure(candidate, MOMENTS):
@@ -72,18 +72,20 @@ def _dates(candidate: Candidate) -> list[range]:
     return [date.positions(candidate.tokens) for date in dates]
 
 
-def _times(candidate: Candidate) -> list[range]:
+def _times(candidate: CandidateQuote) -> list[range]:
     """Dates, limits such as "within 45 days" and, for "the notice period", lengths of time."""
     cued, head = after_cue(candidate.tokens, "deadline"), candidate.query.question.head
     lengths = (
-        s.positions(candidate.tokens) for s in candidate.segment.figures if s.kind is Kind.DURATION
+        s.positions(candidate.tokens)
+        for s in candidate.segment.figures
+        if s.kind is SpanKind.DURATION
     )
     if head and head.word == "period":
         return [*_dates(candidate), *lengths]
     return [*_dates(candidate), *(range(s.start - 1, s.stop) for s in lengths if s.start in cued)]
 
 
-def _amounts(candidate: Candidate) -> list[range]:
+def _amounts(candidate: CandidateQuote) -> list[range]:
     tokens = candidate.tokens
     amounts = [amount.positions(tokens) for amount in _sure(candidate, AMOUNTS)]
     is_list_number = candidate.kind is BlockKind.ITEM and candidate.start == 0
@@ -108,7 +110,7 @@ def _amounts(candidate: Candidate) -> list[range]:
     return amounts or [d for d in _dates(candidate) if len(d) == 1 and tokens[d[0]].word.isdigit()]
 
 
-def _is_label(candidate: Candidate, amount: range) -> bool:
+def _is_label(candidate: CandidateQuote, amount: range) -> bool:
     """True of the numbers in "Table 8.2" and "gdb(1)", which measure nothing."""
     if amount.start and candidate.gap(amount.start) == "(" and len(amount) == 1:
         return candidate.gap(amount.stop).startswith(")")
@@ -117,20 +119,20 @@ def _is_label(candidate: Candidate, amount: range) -> bool:
     return is_part and amount.start > 0 and candidate.gap(amount.start).isspace()
 
 
-def _is_least(candidate: Candidate, amount: range) -> bool:
+def _is_least(candidate: CandidateQuote, amount: range) -> bool:
     """True of "two or more", which sets no upper limit."""
     words = [token.word for token in candidate.tokens[amount.start : amount.stop + 2]]
     return ("or", "more") in pairwise(words)
 
 
-def _dimension(candidate: Candidate, span: range) -> str:
+def _dimension(candidate: CandidateQuote, span: range) -> str:
     if candidate.tokens[span.start].word in listed_words("gratis"):
         return MONEY
     amount = amount_at(candidate, span)
     return amount.dimension if amount else ""
 
 
-def _is_other_extent(candidate: Candidate, amount: range) -> bool:
+def _is_other_extent(candidate: CandidateQuote, amount: range) -> bool:
     """True of "25 metres long" if the question is "how deep"."""
     asked = candidate.query.question.asking_phrase.removeprefix("how ")
     said = listed_words("extents").intersection(t.word for t in candidate.tokens[amount.stop :][:1])
@@ -139,11 +141,11 @@ def _is_other_extent(candidate: Candidate, amount: range) -> bool:
     return asked in listed_words("extents") and bool(said) and not is_same
 
 
-def _frequencies(candidate: Candidate) -> list[range]:
-    return [span.positions(candidate.tokens) for span in _sure(candidate, [Kind.FREQUENCY])]
+def _frequencies(candidate: CandidateQuote) -> list[range]:
+    return [span.positions(candidate.tokens) for span in _sure(candidate, [SpanKind.FREQUENCY])]
 
 
-def _names(candidate: Candidate) -> list[range]:
+def _names(candidate: CandidateQuote) -> list[range]:
     if not (names := candidate.segment.names):
         return []
     dated = {at for date in _dates(candidate) for at in date}
@@ -158,7 +160,7 @@ def _names(candidate: Candidate) -> list[range]:
     ]
 
 
-def _places(candidate: Candidate) -> list[range]:
+def _places(candidate: CandidateQuote) -> list[range]:
     """For "where", a name counts only after a word such as "in" or "near"."""
     names = _names(candidate)
     if candidate.query.question.asking_phrase != "where":
@@ -168,7 +170,7 @@ def _places(candidate: Candidate) -> list[range]:
     return [name for name in names if name.start in starts]
 
 
-def _definitions(candidate: Candidate) -> list[range]:
+def _definitions(candidate: CandidateQuote) -> list[range]:
     """What follows "X is", where X is the question's subject and stands near the beginning."""
     matches, tokens = candidate.matches, candidate.tokens
     for at in after_cue(tokens, "definition")[:1]:
@@ -182,7 +184,7 @@ def _definitions(candidate: Candidate) -> list[range]:
     return []
 
 
-def _is_passive(candidate: Candidate, at: int) -> bool:
+def _is_passive(candidate: CandidateQuote, at: int) -> bool:
     """ "X is enabled" does not say what X is, though "X is defined as" and "X is used to" do."""
     rest = (token.word for token in candidate.tokens[at:])
     word = next(dropwhile(candidate.query.lexicon.is_adverb, rest), "")
@@ -190,7 +192,7 @@ def _is_passive(candidate: Candidate, at: int) -> bool:
     return is_helped and is_verb_form(word, past=True) and word not in listed_words("defining")
 
 
-_FINDERS: dict[Expected, Callable[[Candidate], list[range]]] = {
+_FINDERS: dict[Expected, Callable[[CandidateQuote], list[range]]] = {
     Expected.DATE: _times,
     Expected.NUMBER: _amounts,
     Expected.FREQUENCY: _frequencies,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.knowledge.answers import compounds, overviews
-from lmm_agent.knowledge.answers.reading import Corpus, Reading
+from lmm_agent.knowledge.answers.reading import Corpus, Extraction
 from lmm_agent.knowledge.answers.topics import (
     Topic,
     about_another,
@@ -65,7 +65,7 @@ def _in_full(text: str, corpus: Corpus, topic: Topic | None) -> tuple[str, str]:
     return "" if is_fragment else text, ""
 
 
-def _answer(text: str, corpus: Corpus, topic: Topic | None) -> tuple[Answer, Reading]:
+def _answer(text: str, corpus: Corpus, topic: Topic | None) -> tuple[Answer, Extraction]:
     near = corpus.snapshot.passage(topic.source, topic.number) if topic and topic.source else None
     if found := match_request("compounds", "comparisons", text):
         readings = compounds.comparison((found["one"], found["other"]), corpus)
@@ -79,7 +79,7 @@ def _answer(text: str, corpus: Corpus, topic: Topic | None) -> tuple[Answer, Rea
     return compounds.together(readings), readings[-1]
 
 
-def _topic_after(reading: Reading, subject: str, answer: Answer) -> Topic:
+def _topic_after(reading: Extraction, subject: str, answer: Answer) -> Topic:
     question = reading.query.question.text
     if not (answer.answered and reading.case and reading.answer.answered) or answer.proof:
         return Topic(question, subject)

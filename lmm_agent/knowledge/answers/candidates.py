@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from lmm_agent.knowledge.answers.segments import Segment, Segmented, label_terms, segmented
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.passages import Passage
-from lmm_agent.knowledge.query import Concept, Query
+from lmm_agent.knowledge.query import Concept, SearchQuery
 from lmm_agent.knowledge.readable import Readable
 from lmm_agent.knowledge.snapshot import Hit
 from lmm_agent.knowledge.subjects import entry_names, heading_terms
@@ -52,7 +52,7 @@ _NO_FIT = Fit()
 
 
 @dataclass(slots=True, eq=False)
-class Setting:
+class PassageContext:
     """What the candidates of one passage share.
 
     ``rank`` is its search score over the best one. ``goes_on`` is how near it lies to the
@@ -60,7 +60,7 @@ class Setting:
     ``subject`` is the fit of what it describes: its entry, else its heading, else its title.
     """
 
-    query: Query
+    query: SearchQuery
     passage: Passage
     rank: float
     goes_on: float
@@ -71,14 +71,14 @@ class Setting:
     heading: Fit
     entry: Fit
     subject: Fit
-    candidates: list[Candidate] = field(default_factory=list, repr=False)
+    candidates: list[CandidateQuote] = field(default_factory=list, repr=False)
 
 
-def once(work: Callable[[Candidate], _T]) -> Callable[[Candidate], _T]:
+def once(work: Callable[[CandidateQuote], _T]) -> Callable[[CandidateQuote], _T]:
     """Keeps the result with the candidate, for work that several rules ask for."""
 
     @wraps(work)
-    def remembered(candidate: Candidate) -> _T:
+    def remembered(candidate: CandidateQuote) -> _T:
         if work not in (results := candidate.results):
             results[work] = work(candidate)
         result: _T = results[work]
@@ -88,7 +88,7 @@ def once(work: Callable[[Candidate], _T]) -> Callable[[Candidate], _T]:
 
 
 @dataclass(slots=True, eq=False)
-class Candidate:
+class CandidateQuote:
     """Segment ``number`` of its passage, as it meets the question.
 
     ``label`` is what its header row, or the line that introduces it, mentions. ``in_block`` is what
@@ -96,8 +96,8 @@ class Candidate:
     entry and label.
     """
 
-    query: Query
-    setting: Setting
+    query: SearchQuery
+    setting: PassageContext
     number: int
     segment: Segment
     mentions: Strengths
@@ -139,16 +139,16 @@ class Candidate:
         return self.segment.block.block.level
 
     @property
-    def previous(self) -> Candidate | None:
+    def previous(self) -> CandidateQuote | None:
         return self.setting.candidates[self.number - 1] if self.number else None
 
     @property
-    def following(self) -> Candidate | None:
+    def following(self) -> CandidateQuote | None:
         siblings = self.setting.candidates
         return siblings[self.number + 1] if self.number + 1 < len(siblings) else None
 
     @property
-    def paragraph(self) -> list[Candidate]:
+    def paragraph(self) -> list[CandidateQuote]:
         """The candidates of its block, itself among them."""
         return [other for other in self.setting.candidates if other.block is self.block]
 
@@ -181,7 +181,9 @@ class Candidate:
         return self.query.share(map(max, *strengths) if len(strengths) > 1 else strengths[0])
 
 
-def candidates_in(query: Query, hits: Sequence[Hit], last: Passage | None) -> list[Candidate]:
+def candidates_in(
+    query: SearchQuery, hits: Sequence[Hit], last: Passage | None
+) -> list[CandidateQuote]:
     """Every candidate of the passages, in their order. ``last`` gave the answer before."""
     best = max((hit.score for hit in hits), default=0.0)
     distinct: dict[tuple[tuple[str, ...], str], tuple[Hit, Segmented]] = {}
@@ -189,7 +191,7 @@ def candidates_in(query: Query, hits: Sequence[Hit], last: Passage | None) -> li
         contents = segmented(hit.passage)
         distinct.setdefault((hit.passage.entries[-1:], contents.text), (hit, contents))
     matcher = _Matcher(query, frozenset().union(*(c.terms for _, c in distinct.values())))
-    found: list[Candidate] = []
+    found: list[CandidateQuote] = []
     for (passage, score), contents in distinct.values():
         goes_on = passage.nearness(last) if last else 0.0
         found += _candidates(query, matcher, passage, contents, score / best, goes_on)
@@ -199,7 +201,7 @@ def candidates_in(query: Query, hits: Sequence[Hit], last: Passage | None) -> li
 class _Matcher:
     """Says what texts mention. Most share the same few telling terms."""
 
-    def __init__(self, query: Query, everything: Set[str]) -> None:
+    def __init__(self, query: SearchQuery, everything: Set[str]) -> None:
         self._query = query
         heads = {concept.term[:_SHORTEST_ROOT] for concept in query.concepts}
         alike = [term for term in everything if term[:_SHORTEST_ROOT] in heads]
@@ -237,13 +239,13 @@ class _Matcher:
 
 
 def _candidates(
-    query: Query,
+    query: SearchQuery,
     matcher: _Matcher,
     passage: Passage,
     contents: Segmented,
     rank: float,
     goes_on: float,
-) -> list[Candidate]:
+) -> list[CandidateQuote]:
     strengths, terms = matcher.strengths, contents.terms
     title = subject = matcher.fit(heading_terms(passage.title), terms)
     heading = entry = _NO_FIT
@@ -255,7 +257,7 @@ def _candidates(
     in_place = query.share([concept.term in contents.place for concept in query.concepts])
     context, nothing = strengths(contents.context), strengths(())
     found = in_place, strengths(terms), context, title, heading, entry, subject
-    setting = Setting(query, passage, rank, goes_on, *found)
+    setting = PassageContext(query, passage, rank, goes_on, *found)
     for number, segment in enumerate(contents.segments):
         mentions = strengths(segment.terms)
         label = strengths(segment.label) if segment.label else nothing
@@ -270,7 +272,7 @@ def _candidates(
                 mentions if in_context is nothing else tuple(map(max, mentions, in_context))
             )
         setting.candidates.append(
-            Candidate(query, setting, number, segment, mentions, label, in_block, in_context)
+            CandidateQuote(query, setting, number, segment, mentions, label, in_block, in_context)
         )
     return setting.candidates
 

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lmm_agent.knowledge.answers.answer_types import expected_spans, gives_measure
-from lmm_agent.knowledge.answers.candidates import Candidate, Strengths
+from lmm_agent.knowledge.answers.candidates import CandidateQuote, Strengths
 from lmm_agent.knowledge.answers.conflicts import sibling_in
 from lmm_agent.knowledge.answers.extent import Quote
 from lmm_agent.knowledge.query import Concept
 
 
 @dataclass(frozen=True)
-class Case:
+class BestQuote:
     """The best candidate, its quote, its ``score``, and the quote's ``share`` of all the odds."""
 
-    best: Candidate
+    best: CandidateQuote
     quote: Quote
     score: float
     share: float
@@ -43,7 +43,7 @@ class Case:
         return any(map(gives_measure, self.quote.parts))
 
     @cached_property
-    def holder(self) -> Candidate | None:
+    def holder(self) -> CandidateQuote | None:
         """The part of the quote that has a date for "when", a name for "who", and so on."""
         holders = (part for part in (self.best, *self.quote.parts) if expected_spans(part))
         return max(holders, key=gives_measure, default=None)

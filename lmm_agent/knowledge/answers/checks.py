@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from lmm_agent.knowledge.answers.answer_types import expected_spans
-from lmm_agent.knowledge.answers.candidates import Candidate
-from lmm_agent.knowledge.answers.case import Case, listing, not_mentioned
+from lmm_agent.knowledge.answers.candidates import CandidateQuote
+from lmm_agent.knowledge.answers.case import BestQuote, listing, not_mentioned
 from lmm_agent.knowledge.answers.conflicts import gives_the_other_side, other_side_in, sibling_in
 from lmm_agent.knowledge.answers.cues import (
     after_cue,
@@ -21,7 +21,7 @@ from lmm_agent.knowledge.answers.cues import (
 )
 from lmm_agent.knowledge.answers.essentials import essentials_lacking
 from lmm_agent.knowledge.answers.roles import bystander, other_doer, swapped_role
-from lmm_agent.language.annotator import Kind
+from lmm_agent.language.annotator import SpanKind
 from lmm_agent.language.inflection import is_verb_form, may_be_verb
 from lmm_agent.language.measures import MONEY
 from lmm_agent.language.negation import negations
@@ -33,7 +33,7 @@ _FEW_WORDS = 3
 _COMMON = frozenset((MONEY, "time"))  # a document gives many such amounts, but one weight
 
 
-def subject(case: Case) -> Iterator[str]:
+def subject(case: BestQuote) -> Iterator[str]:
     """The quote is about the thing asked, and not about its sibling or its neighbour."""
     if conflict := sibling_in(case.best) or other_side_in(case.best):
         yield f'The closest passage is about "{conflict.said}", not "{conflict.asked}".'
@@ -44,7 +44,7 @@ def subject(case: Case) -> Iterator[str]:
         yield f'Only the title of "{passage.title or passage.source}" matches the question.'
 
 
-def polarity(case: Case) -> Iterator[str]:
+def polarity(case: BestQuote) -> Iterator[str]:
     """It denies what the question denies, and has no opposite of the question's words."""
     best, question = case.best, case.best.query.question
     if question.expected is Expected.YES_OR_NO:
@@ -69,7 +69,7 @@ def polarity(case: Case) -> Iterator[str]:
                 yield f'The closest passage says "{said}" where the question says "{word}".'
 
 
-def answer_type(case: Case) -> Iterator[str]:
+def answer_type(case: BestQuote) -> Iterator[str]:
     """It gives the kind of thing that is asked for: a number, a weight, a time, a person."""
     question, holder = case.best.query.question, case.holder
     phrase = question.asking_phrase
@@ -89,7 +89,7 @@ def answer_type(case: Case) -> Iterator[str]:
         yield "The question is about the past, and the closest passage is not."
 
 
-def roles(case: Case) -> Iterator[str]:
+def roles(case: BestQuote) -> Iterator[str]:
     """Its names play the question's parts, and its figure belongs to the question's subject."""
     query, holder = case.best.query, case.holder
     if name := swapped_role(case.best):
@@ -108,7 +108,7 @@ def roles(case: Case) -> Iterator[str]:
             yield f"No sentence gives the {query.question.expected} for {listing(subjects)}."
 
 
-def operations(case: Case) -> Iterator[str]:
+def operations(case: BestQuote) -> Iterator[str]:
     """It does all that the question asks: a quote gives the fine, and not "the fine times 3"."""
     asked, said = case.best.query.question.tokens, " ".join(t.word for t in _tokens(case))
     for operator, operand in (asked[at - 1 : at + 1] for at in after_cue(asked, "arithmetic")):
@@ -116,7 +116,7 @@ def operations(case: Case) -> Iterator[str]:
             yield "A quote cannot do that calculation. Ask for the figure, then calculate with it."
 
 
-CHECKS: Sequence[Callable[[Case], Iterator[str]]] = (
+CHECKS: Sequence[Callable[[BestQuote], Iterator[str]]] = (
     operations,
     polarity,
     subject,
@@ -125,12 +125,12 @@ CHECKS: Sequence[Callable[[Case], Iterator[str]]] = (
 )
 
 
-def objection(case: Case) -> str:
+def objection(case: BestQuote) -> str:
     """Why the quote must be refused, naming the part that was not found; or ""."""
     return next((reason for check in CHECKS for reason in check(case)), "")
 
 
-def _tokens(case: Case) -> list[Token]:
+def _tokens(case: BestQuote) -> list[Token]:
     return [token for part in case.quote.parts for token in part.tokens]
 
 
@@ -139,7 +139,7 @@ def _denies(token: Token) -> bool:
     return token.word in listed or token.term in map(term_of, negations("failing"))
 
 
-def _is_past(candidate: Candidate) -> bool:
+def _is_past(candidate: CandidateQuote) -> bool:
     """A participle does not make it so: "is stored", "a stored value"."""
     words = [token.word for token in candidate.tokens]
     is_dated = any(len(word) > 2 and word[0].isdigit() for word in words)
@@ -150,7 +150,7 @@ def _is_past(candidate: Candidate) -> bool:
     return is_dated or has_past_form or not listed_words("past").isdisjoint(words)
 
 
-def _only_names_it(case: Case) -> bool:
+def _only_names_it(case: BestQuote) -> bool:
     """The question's words stand alone on the quote's last line, and nowhere before it."""
     *before, last = case.quote.parts
     if last.setting.passage.entries or any(part.matches for part in before):
@@ -159,15 +159,17 @@ def _only_names_it(case: Case) -> bool:
     return is_bare and last.segment.is_label and not last.text.endswith((":", "?"))
 
 
-def _tells_a_time(case: Case) -> bool:
+def _tells_a_time(case: BestQuote) -> bool:
     if any(t.word in listed_words("times") or is_time_unit(t) for t in _tokens(case)):
         return True
     return any(
-        span.kind is Kind.FREQUENCY for part in case.quote.parts for span in part.segment.figures
+        span.kind is SpanKind.FREQUENCY
+        for part in case.quote.parts
+        for span in part.segment.figures
     )
 
 
-def _lacks_measure(case: Case) -> bool:
+def _lacks_measure(case: BestQuote) -> bool:
     """The question asks "how heavy", and the quote gives litres."""
     query, tokens = case.best.query, _tokens(case)
     measure = query.measure
@@ -180,7 +182,7 @@ def _lacks_measure(case: Case) -> bool:
     return not ("time" in measure.dimensions and (case.holder or is_bounded))
 
 
-def _only_the_title_matches(case: Case) -> bool:
+def _only_the_title_matches(case: BestQuote) -> bool:
     """Any sentence of the gym's leaflet matches "where is the gym?" as well as this one does."""
     best, parts = case.best, case.quote.parts
     query, setting = best.query, best.setting

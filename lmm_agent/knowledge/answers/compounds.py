@@ -8,9 +8,9 @@ from dataclasses import replace
 from itertools import chain, pairwise, zip_longest
 
 from lmm_agent.core.answer import Answer, Evidence
-from lmm_agent.knowledge.answers.case import Case
+from lmm_agent.knowledge.answers.case import BestQuote
 from lmm_agent.knowledge.answers.cues import listed_words
-from lmm_agent.knowledge.answers.reading import Corpus, Reading
+from lmm_agent.knowledge.answers.reading import Corpus, Extraction
 from lmm_agent.knowledge.answers.related import distinct
 from lmm_agent.knowledge.answers.topics import (
     loose_pronoun,
@@ -47,9 +47,9 @@ def parts_of(text: str) -> list[str]:
     return [text[start:end].rstrip(", ") for (_, start), end in zip(cuts, ends, strict=True)]
 
 
-def each_part(parts: Sequence[str], corpus: Corpus, near: Passage | None) -> list[Reading]:
+def each_part(parts: Sequence[str], corpus: Corpus, near: Passage | None) -> list[Extraction]:
     """Each is read as a follow-up of the one before."""
-    readings: list[Reading] = []
+    readings: list[Extraction] = []
     for part in parts:
         if readings and (pronoun := loose_pronoun(query := corpus.interpret(part))):
             part = with_subject(query, pronoun, subject_of(readings[-1].query) or pronoun.text)
@@ -58,7 +58,7 @@ def each_part(parts: Sequence[str], corpus: Corpus, near: Passage | None) -> lis
     return readings
 
 
-def comparison(sides: Sequence[str], corpus: Corpus) -> list[Reading]:
+def comparison(sides: Sequence[str], corpus: Corpus) -> list[Extraction]:
     """A passage that sets the two against each other, or else what each of them is."""
     both = corpus.read(f"difference between {sides[0]} and {sides[1]}")
     if both.answer.answered and both.case and _contrasts(both.case, sides):
@@ -75,7 +75,7 @@ def comparison(sides: Sequence[str], corpus: Corpus) -> list[Reading]:
     return [replace(both, answer=refusal)]
 
 
-def referred_to(reading: Reading, corpus: Corpus) -> list[Reading]:
+def referred_to(reading: Extraction, corpus: Corpus) -> list[Extraction]:
     """An entry that only says "See X" is answered by the entry of X."""
     case = reading.case
     found = match_request("compounds", "reference", case.best.text) if case else None
@@ -84,7 +84,7 @@ def referred_to(reading: Reading, corpus: Corpus) -> list[Reading]:
     return [corpus.read(f"define {found['target']}", case.best.setting.passage, but=case.best.text)]
 
 
-def together(readings: Sequence[Reading]) -> Answer:
+def together(readings: Sequence[Extraction]) -> Answer:
     """One answer if each part has one. Otherwise a refusal that names the first that has none."""
     answers = [reading.answer for reading in readings]
     if len(answers) == 1:
@@ -114,12 +114,12 @@ def _in_full(sides: Sequence[str], corpus: Corpus) -> list[str]:
     return [f"{one} {noun}" if is_shared else one, other]
 
 
-def _closest(readings: Sequence[Reading]) -> list[Evidence]:
+def _closest(readings: Sequence[Extraction]) -> list[Evidence]:
     lists = [reading.answer.evidence[:1] or reading.answer.related for reading in readings]
     return [quote for row in zip_longest(*lists) for quote in row if quote]
 
 
-def _contrasts(case: Case, sides: Sequence[str]) -> bool:
+def _contrasts(case: BestQuote, sides: Sequence[str]) -> bool:
     """Whether each side is the subject of a clause of the quote, or its heading names both."""
     wanted = [[token.term for token in tokenize(side) if token.term] for side in sides]
     own = [set(one) - set(other) or set(one) for one, other in (wanted, wanted[::-1])]

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from lmm_agent.knowledge.answers import phrases
-from lmm_agent.knowledge.answers.candidates import Candidate, once
+from lmm_agent.knowledge.answers.candidates import CandidateQuote, once
 from lmm_agent.knowledge.answers.cues import after_cue, is_numeral, listed_words, points_back
 from lmm_agent.knowledge.answers.segments import label_terms
 from lmm_agent.knowledge.query import Concept
@@ -31,7 +31,7 @@ class Conflict(NamedTuple):
 
 
 @once
-def sibling_in(c: Candidate) -> Conflict | None:
+def sibling_in(c: CandidateQuote) -> Conflict | None:
     """The first sign that the candidate speaks of another product, version or kind of person."""
     found = zip(c.query.concepts, c.in_context, strict=True)
     lacking = {one.term: one for one, strength in found if not (strength or one.is_light)}
@@ -39,7 +39,7 @@ def sibling_in(c: Candidate) -> Conflict | None:
     return next(chain(*others, _other_owners(c), _narrower_things(c)), None)
 
 
-def other_side_in(c: Candidate) -> Conflict | None:
+def other_side_in(c: CandidateQuote) -> Conflict | None:
     """It says "up to £500" where the question says "over £500"."""
     question = c.query.question
     if question.expected is Expected.YES_OR_NO:
@@ -54,7 +54,7 @@ def other_side_in(c: Candidate) -> Conflict | None:
     return None
 
 
-def gives_the_other_side(c: Candidate) -> bool:
+def gives_the_other_side(c: CandidateQuote) -> bool:
     """It goes on with "Larger claims ..." after a sentence on those "up to £500"."""
     if not (c.previous and other_side_in(c.previous)):
         return False
@@ -72,11 +72,11 @@ def _bounds(tokens: Sequence[Token]) -> list[tuple[str, int]]:
     ]
 
 
-def _names_side(c: Candidate, side: str) -> bool:
+def _names_side(c: CandidateQuote, side: str) -> bool:
     return bool(after_cue(c.tokens, side) or after_cue(c.tokens, "otherwise"))
 
 
-def _other_versions(c: Candidate) -> Iterator[Conflict]:
+def _other_versions(c: CandidateQuote) -> Iterator[Conflict]:
     """ "HTTP/2" for "HTTP/3". "Python 3.11" is a case of "Python 3"."""
     for name, figure in c.query.question.numbered:
         if name.term not in c.terms or name.word in name_words("calendar"):
@@ -92,7 +92,7 @@ def _other_versions(c: Candidate) -> Iterator[Conflict]:
             yield Conflict(c.text[said[0][0].start : said[0][1].end], asked)
 
 
-def _other_kinds(c: Candidate, lacking: dict[str, Concept]) -> Iterator[Conflict]:
+def _other_kinds(c: CandidateQuote, lacking: dict[str, Concept]) -> Iterator[Conflict]:
     """ "Employees" for "contractors"."""
     for term, concept in lacking.items():
         if others := c.query.lexicon.alternatives(term) & c.terms:
@@ -100,7 +100,7 @@ def _other_kinds(c: Candidate, lacking: dict[str, Concept]) -> Iterator[Conflict
             yield from (Conflict(token.text, concept.written) for token in said)
 
 
-def _other_qualifiers(c: Candidate, lacking: dict[str, Concept]) -> Iterator[Conflict]:
+def _other_qualifiers(c: CandidateQuote, lacking: dict[str, Concept]) -> Iterator[Conflict]:
     """ "The Basic plan" for "the Pro plan": the noun is there, always after another word."""
     question = c.query.question
     for qualifier, noun in question.qualified:
@@ -118,7 +118,7 @@ def _other_qualifiers(c: Candidate, lacking: dict[str, Concept]) -> Iterator[Con
                 yield Conflict(c.text[other.start : said.end], asked)
 
 
-def _other_owners(c: Candidate) -> Iterator[Conflict]:
+def _other_owners(c: CandidateQuote) -> Iterator[Conflict]:
     """ "The size of a pack" for "the size of a repository": the noun is always something else's."""
     question = c.query.question
     if not question.owned or len(c.query.topic) > _SHORT_QUESTION:
@@ -139,7 +139,7 @@ def _other_owners(c: Candidate) -> Iterator[Conflict]:
         yield Conflict(c.text[first.start : last.end], question.text[noun.start : owner[-1].end])
 
 
-def _owner_after(c: Candidate, at: int, *, may_refer: bool) -> range:
+def _owner_after(c: CandidateQuote, at: int, *, may_refer: bool) -> range:
     """The noun phrase of a following "of", with what hangs on it. "Of the ..." may refer back."""
     words = [token.word for token in c.tokens[at + 1 : at + 3]]
     refers = not listed_words("pointers").isdisjoint(words) or (may_refer and "the" in words)
@@ -151,7 +151,7 @@ def _owner_after(c: Candidate, at: int, *, may_refer: bool) -> range:
     return range(at + 2, span.stop) if span and not is_value else range(0)
 
 
-def _narrower_things(c: Candidate) -> Iterator[Conflict]:
+def _narrower_things(c: CandidateQuote) -> Iterator[Conflict]:
     """ "User mapping" for "user": the heading and the sentence have the noun only in a compound."""
     passage = c.setting.passage
     compounds = _compounds(passage.title, *passage.headings[-1:])
@@ -184,7 +184,7 @@ def _is_head(question: Question, term: str) -> bool:
     return at > 0 and tokens[at - 1].word in determiners - {"the"} and (is_owner or is_last)
 
 
-def _is_surely_meant(c: Candidate, qualifier: Concept) -> bool:
+def _is_surely_meant(c: CandidateQuote, qualifier: Concept) -> bool:
     """A long question may put any word otherwise. In a short one, each word is meant."""
     concepts = c.query.concepts
     length = sum(not concept.is_light for concept in concepts)
@@ -192,7 +192,7 @@ def _is_surely_meant(c: Candidate, qualifier: Concept) -> bool:
     return length <= (_SHORT_QUESTION // 2 if is_nearby else _SHORT_QUESTION)
 
 
-def _is_qualified(c: Candidate, at: int) -> bool:
+def _is_qualified(c: CandidateQuote, at: int) -> bool:
     if not at or at - 1 in c.matches or c.gap(at) != " ":
         return False
     before = c.tokens[at - 1]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.candidates import CandidateQuote
 from lmm_agent.knowledge.answers.segments import PROSE
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.language import wordlists
@@ -43,14 +43,14 @@ def is_time_unit(token: Token) -> bool:
     return len(token.word) > 1 and dimension_of(unit_named(token.word)) == "time"
 
 
-def points_back(candidate: Candidate) -> bool:
+def points_back(candidate: CandidateQuote) -> bool:
     """Whether the candidate opens with a word such as "It", and a sentence stands before it."""
     previous, opening = candidate.previous, candidate.text.split(None, 1)[0]
     is_prose = previous is not None and previous.kind in PROSE
     return is_prose and opening.lower().partition("'")[0] in listed_words("pointers")
 
 
-def has_own_subject(candidate: Candidate) -> bool:
+def has_own_subject(candidate: CandidateQuote) -> bool:
     """Whether it is a sentence that opens with a bare noun, and has no word that refers back."""
     if candidate.kind is not BlockKind.PARAGRAPH or len(candidate.tokens) < 2:
         return False
@@ -66,7 +66,7 @@ def has_own_subject(candidate: Candidate) -> bool:
     return is_noun and has_verb and not refers
 
 
-def is_instruction(candidate: Candidate) -> bool:
+def is_instruction(candidate: CandidateQuote) -> bool:
     """Whether it opens as instructions do: "Open the ...", "To reset ...", "You can ..."."""
     words = [token.word for token in candidate.tokens[:4] if not token.word.isdigit()]
     if not words or candidate.kind not in PROSE:
@@ -76,7 +76,7 @@ def is_instruction(candidate: Candidate) -> bool:
     return is_command or words[0] == "to" or words[:2] == ["you", "can"]
 
 
-def leads_in(candidate: Candidate) -> bool:
+def leads_in(candidate: CandidateQuote) -> bool:
     """Whether a list, a table or code follows it, here or in the next passage."""
     if (following := candidate.following) is None:
         is_announced = "following" in candidate.segment.words

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from lmm_agent.knowledge.answers.case import Case
+from lmm_agent.knowledge.answers.case import BestQuote
 from lmm_agent.knowledge.answers.cues import is_time_unit
 from lmm_agent.knowledge.query import Concept
 from lmm_agent.language import wordlists
@@ -16,7 +16,7 @@ _WEIGHTY_SHARE = 0.25
 _FEW_WORDS = 3
 
 
-def names_and_numbers(case: Case) -> Iterable[Concept]:
+def names_and_numbers(case: BestQuote) -> Iterable[Concept]:
     """An identifier, a figure, half of a hyphenated name, or a name that no document has."""
     text = case.best.query.question.text
     # An unknown word in lower case may be a mere rarity, unless the question hangs on it.
@@ -30,7 +30,7 @@ def names_and_numbers(case: Case) -> Iterable[Concept]:
             yield c
 
 
-def predicate(case: Case) -> Iterable[Concept]:
+def predicate(case: BestQuote) -> Iterable[Concept]:
     """What is asked about the subject: "transfer" in "can I transfer my ticket?", or "born"."""
     query, lacking = case.best.query, case.lacking(case.in_passage)
     shared = [concept for concept in query.topic if concept not in lacking]
@@ -46,7 +46,7 @@ def predicate(case: Case) -> Iterable[Concept]:
     yield from (c for c in query.topic if c.is_action and _is_only_a_homonym(c, case))
 
 
-def _is_only_a_homonym(action: Concept, case: Case) -> bool:
+def _is_only_a_homonym(action: Concept, case: BestQuote) -> bool:
     """ "Of any sort" says nothing of sorting, though "a change" tells of changing."""
     setting, lexicon = case.best.setting, case.best.query.lexicon
     determiners = wordlists.function_words(word_class="determiners") - {"that"}
@@ -63,7 +63,7 @@ def _is_only_a_homonym(action: Concept, case: Case) -> bool:
     )
 
 
-def main_verb(case: Case) -> Iterable[Concept]:
+def main_verb(case: BestQuote) -> Iterable[Concept]:
     """The "buy" of "which firm did Acme buy?", where little but names is left to go by.
 
     A verb that says it more or less exactly will do: "besieged" for "attack".
@@ -86,7 +86,7 @@ def main_verb(case: Case) -> Iterable[Concept]:
     )
 
 
-def attribute(case: Case) -> Iterable[Concept]:
+def attribute(case: BestQuote) -> Iterable[Concept]:
     """The noun whose value is wanted: "what is the default password?", "how many calories?"."""
     query = case.best.query
     question, tokens = query.question, query.question.tokens
@@ -107,7 +107,7 @@ def attribute(case: Case) -> Iterable[Concept]:
         yield from (c for c in lacking if c.term == question.head.term and c.is_absent)
 
 
-def nouns_of_short_question(case: Case) -> Iterable[Concept]:
+def nouns_of_short_question(case: BestQuote) -> Iterable[Concept]:
     """A long question may put any word otherwise. In a short one, each noun is meant."""
     query = case.best.query
     if len(query.topic) > _FEW_WORDS:
@@ -125,7 +125,7 @@ def nouns_of_short_question(case: Case) -> Iterable[Concept]:
     return (c for c in case.lacking(read) if c.term not in spared)
 
 
-ESSENTIALS: Sequence[Callable[[Case], Iterable[Concept]]] = (
+ESSENTIALS: Sequence[Callable[[BestQuote], Iterable[Concept]]] = (
     names_and_numbers,
     predicate,
     main_verb,
@@ -134,7 +134,7 @@ ESSENTIALS: Sequence[Callable[[Case], Iterable[Concept]]] = (
 )
 
 
-def essentials_lacking(case: Case) -> list[Concept]:
+def essentials_lacking(case: BestQuote) -> list[Concept]:
     """Those that the quote lacks, in the question's order."""
     lacking = {concept for rule in ESSENTIALS for concept in rule(case)}
     return [concept for concept in case.best.query.concepts if concept in lacking]

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from lmm_agent.core.answer import Evidence
-from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.candidates import CandidateQuote
 from lmm_agent.knowledge.answers.segments import PROSE
 from lmm_agent.knowledge.layout import Block, BlockKind
 from lmm_agent.knowledge.passages import Passage
@@ -43,7 +43,7 @@ def first_sentence(passage: Passage, at: int = 0) -> Excerpt:
     return Excerpt(text, passage.evidence(blocks[at].start, seen.raw_span(0, stop)[1]))
 
 
-def as_read(parts: Sequence[Candidate]) -> str:
+def as_read(parts: Sequence[CandidateQuote]) -> str:
     """The text of consecutive candidates."""
     lines = []
     for block, group in groupby(parts, key=lambda part: part.block.block):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from lmm_agent.core.answer import Evidence
 from lmm_agent.knowledge.answers.answer_types import expected_spans
-from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.candidates import CandidateQuote
 from lmm_agent.knowledge.answers.conflicts import gives_the_other_side, sibling_in
 from lmm_agent.knowledge.answers.cues import leads_in, points_back
 from lmm_agent.knowledge.answers.ranking import Ranked
@@ -29,8 +29,8 @@ _NAMED_SHARE = 0.5  # of a heading's words; the question then names the section
 class Quote:
     """Consecutive candidates of one passage. ``listed`` are the steps or code among them."""
 
-    parts: Sequence[Candidate]
-    listed: Sequence[Candidate] = ()
+    parts: Sequence[CandidateQuote]
+    listed: Sequence[CandidateQuote] = ()
 
     @property
     def runs_on(self) -> bool:
@@ -67,7 +67,7 @@ def quote_around(best: Ranked, others: Sequence[Ranked]) -> Quote:
 
 def _surroundings(
     best: Ranked, others: Sequence[Ranked]
-) -> Iterator[tuple[int, Sequence[Candidate]]]:
+) -> Iterator[tuple[int, Sequence[CandidateQuote]]]:
     """What else is worth quoting, in order, each with the length that the quote may reach."""
     candidate = best.candidate
     setting, is_explained = candidate.setting, candidate.query.question.wants_explanation
@@ -95,24 +95,24 @@ def _surroundings(
 
 @dataclass(slots=True)
 class _Span:
-    siblings: Sequence[Candidate]
+    siblings: Sequence[CandidateQuote]
     start: int
     stop: int
 
-    def take(self, *more: Candidate) -> None:
+    def take(self, *more: CandidateQuote) -> None:
         self.start, self.stop = self._with(more)
 
-    def offer(self, room: int, *more: Candidate) -> None:
+    def offer(self, room: int, *more: CandidateQuote) -> None:
         start, stop = self._with(more)
         if sum(len(part.text) for part in self.siblings[start:stop]) <= room:
             self.start, self.stop = start, stop
 
-    def _with(self, more: Sequence[Candidate]) -> tuple[int, int]:
+    def _with(self, more: Sequence[CandidateQuote]) -> tuple[int, int]:
         numbers = [self.start, self.stop - 1, *(part.number for part in more)]
         return min(numbers), max(numbers) + 1
 
 
-def _reply(candidate: Candidate) -> list[Candidate]:
+def _reply(candidate: CandidateQuote) -> list[CandidateQuote]:
     """What stands under a label or a question. Its first sentence may be a bare "No."."""
     rest = candidate.setting.candidates[candidate.number + 1 :]
     if not rest or candidate.kind not in PROSE:
@@ -123,7 +123,7 @@ def _reply(candidate: Candidate) -> list[Candidate]:
     return [reply, *(c for c in reply.paragraph if 0 < c.end - reply.start <= FACT_CHARS / 2)]
 
 
-def _leant_on(candidate: Candidate) -> list[Candidate]:
+def _leant_on(candidate: CandidateQuote) -> list[CandidateQuote]:
     previous = candidate.previous
     if previous is None:
         return []
@@ -134,7 +134,7 @@ def _leant_on(candidate: Candidate) -> list[Candidate]:
     return [previous] if leans else []
 
 
-def _figure_nearby(candidate: Candidate) -> list[Candidate]:
+def _figure_nearby(candidate: CandidateQuote) -> list[CandidateQuote]:
     """An entry says what a thing is in one sentence, and gives its figure in another."""
     question = candidate.query.question
     is_wanted = question.expected in (Expected.NUMBER, Expected.FREQUENCY)
@@ -143,7 +143,7 @@ def _figure_nearby(candidate: Candidate) -> list[Candidate]:
     return [c for c in candidate.setting.candidates if c.kind in PROSE and expected_spans(c)][:1]
 
 
-def _steps_or_code(candidate: Candidate) -> Sequence[Candidate]:
+def _steps_or_code(candidate: CandidateQuote) -> Sequence[CandidateQuote]:
     """The list or code that the candidate introduces or, if several are wanted, belongs to."""
     question = candidate.query.question
     wants_steps = question.expected is Expected.STEPS
@@ -163,7 +163,7 @@ def _steps_or_code(candidate: Candidate) -> Sequence[Candidate]:
     return _run_from(after, candidate.level) if after else ()
 
 
-def _list_opener(candidate: Candidate) -> Candidate | None:
+def _list_opener(candidate: CandidateQuote) -> CandidateQuote | None:
     """The first item of the list that the candidate lies in."""
     opener = None
     for earlier in reversed(candidate.setting.candidates[: candidate.number + 1]):
@@ -174,7 +174,7 @@ def _list_opener(candidate: Candidate) -> Candidate | None:
     return opener
 
 
-def _run_from(first: Candidate, level: int) -> Sequence[Candidate]:
+def _run_from(first: CandidateQuote, level: int) -> Sequence[CandidateQuote]:
     """The items, rows and code that lie deeper than ``level``, from this candidate on."""
     siblings, end = first.setting.candidates, first.number
     shown = (BlockKind.CODE, BlockKind.HEADER_ROW, BlockKind.ROW)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from lmm_agent.core.answer import Answer
-from lmm_agent.knowledge.answers.candidates import Candidate, candidates_in
+from lmm_agent.knowledge.answers.candidates import CandidateQuote, candidates_in
 from lmm_agent.knowledge.answers.case import listing
 from lmm_agent.knowledge.answers.confidence import SURE
 from lmm_agent.knowledge.answers.excerpts import Excerpt, as_read, excerpt_of, first_sentence
@@ -54,7 +54,7 @@ def mentions(subject: str, corpus: Corpus) -> Answer:
     query = corpus.interpret(subject.strip("\"'“”‘’"))
     words = dict.fromkeys((concept.term for concept in query.topic), 1.0)
     hits = corpus.snapshot.search(words, _MOST_MENTIONS_READ, excluding=[Standing.COPY])
-    first: dict[str, Candidate] = {}
+    first: dict[str, CandidateQuote] = {}
     for passage, score in hits:
         if passage.source not in first and len(first) <= MOST_DOCUMENTS:
             found = candidates_in(query, [Hit(passage, score)], None)
@@ -116,12 +116,12 @@ def quoted(excerpts: Sequence[Excerpt], *, text: str = "", value: object = None)
     )
 
 
-def _covers(candidate: Candidate, strengths: Sequence[float]) -> bool:
+def _covers(candidate: CandidateQuote, strengths: Sequence[float]) -> bool:
     pairs = zip(candidate.query.concepts, strengths, strict=True)
     return all(found == 1 or concept.is_light for concept, found in pairs)
 
 
-def _is_about(c: Candidate) -> bool:
+def _is_about(c: CandidateQuote) -> bool:
     """Whether it is a sentence that opens with the very words of the query."""
     opening = {token.word.removesuffix("s") for token in c.tokens[:_OPENING_WORDS]}
     return c.kind in PROSE and all(
@@ -129,7 +129,7 @@ def _is_about(c: Candidate) -> bool:
     )
 
 
-def sentence(candidate: Candidate) -> Excerpt:
+def sentence(candidate: CandidateQuote) -> Excerpt:
     """The candidate alone."""
     return Excerpt(as_read([candidate]), Quote([candidate]).evidence())
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.candidates import CandidateQuote
 from lmm_agent.knowledge.answers.segments import Segment
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
@@ -90,7 +90,7 @@ def _joined(s: Segment, phrases: list[range]) -> Iterator[range]:
                 yield range(first.start, last.stop)
 
 
-def unasked_stretches(c: Candidate) -> Iterator[range]:
+def unasked_stretches(c: CandidateQuote) -> Iterator[range]:
     """Parts of clauses in which none of the question's words stands."""
     start, matches = 0, c.matches
     for at in sorted(phrasing(c.segment).breaks.union(matches)):
@@ -98,7 +98,7 @@ def unasked_stretches(c: Candidate) -> Iterator[range]:
         start = at + (at in matches)
 
 
-def trimmed(c: Candidate, span: range) -> range:
+def trimmed(c: CandidateQuote, span: range) -> range:
     """The span without function words or the question's words at its ends."""
     matches, slight = c.matches, phrasing(c.segment).function_words
     kept = [at for at in span if at not in matches and at not in slight]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lmm_agent.core.answer import Evidence
-from lmm_agent.knowledge.answers.candidates import Candidate
-from lmm_agent.knowledge.answers.case import Case, listing
+from lmm_agent.knowledge.answers.candidates import CandidateQuote
+from lmm_agent.knowledge.answers.case import BestQuote, listing
 from lmm_agent.knowledge.answers.continuation import rest_of
 from lmm_agent.knowledge.answers.excerpts import as_read
 from lmm_agent.knowledge.answers.spans import short_answer
@@ -16,7 +16,7 @@ from lmm_agent.language.questions import Expected
 from lmm_agent.language.terms import terms
 
 
-def present(case: Case, snapshot: Snapshot) -> tuple[str, str, tuple[Evidence, ...]]:
+def present(case: BestQuote, snapshot: Snapshot) -> tuple[str, str, tuple[Evidence, ...]]:
     """The text for people, the short answer, and the verbatim evidence."""
     quote, rest = case.quote, rest_of(case.quote, snapshot)
     more = [excerpt.text for excerpt in rest]
@@ -25,7 +25,7 @@ def present(case: Case, snapshot: Snapshot) -> tuple[str, str, tuple[Evidence, .
     return "\n".join(lines), _value(case, more), evidence
 
 
-def _names(case: Case) -> Iterator[str]:
+def _names(case: BestQuote) -> Iterator[str]:
     """What the quote is about, where it does not say: its entry, heading or header row."""
     first = case.quote.parts[0]
     passage = first.setting.passage
@@ -40,7 +40,7 @@ def _names(case: Case) -> Iterator[str]:
         yield header
 
 
-def _value(case: Case, rest_of_list: list[str]) -> str:
+def _value(case: BestQuote, rest_of_list: list[str]) -> str:
     best, quote, holder = case.best, case.quote, case.holder
     question = best.query.question
     expected = question.expected
@@ -62,14 +62,14 @@ def _value(case: Case, rest_of_list: list[str]) -> str:
     return short_answer(holder or best) or as_read([best])
 
 
-def _header(row: Candidate) -> str:
+def _header(row: CandidateQuote) -> str:
     for earlier in reversed(row.setting.candidates[: row.number]):
         if earlier.kind is not BlockKind.ROW:
             return as_read([earlier]) if earlier.kind is BlockKind.HEADER_ROW else ""
     return " ".join(row.setting.passage.header.split())
 
 
-def _cell(row: Candidate) -> str:
+def _cell(row: CandidateQuote) -> str:
     """The cell that the question does not name itself, under the column that it names best."""
     cells, columns = (text.strip(" |").split("|") for text in (row.text, _header(row)))
     concepts = row.query.concepts
@@ -86,7 +86,7 @@ def _cell(row: Candidate) -> str:
     return cell if score else ""
 
 
-def _caveats(case: Case) -> Iterator[str]:
+def _caveats(case: BestQuote) -> Iterator[str]:
     """What the reader should know about how the question was taken."""
     for concept in case.best.query.concepts:
         if concept.corrected:

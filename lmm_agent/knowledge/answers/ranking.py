@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from lmm_agent.knowledge.answers import fitting, matching
-from lmm_agent.knowledge.answers.candidates import Candidate, Setting
+from lmm_agent.knowledge.answers.candidates import CandidateQuote, PassageContext
 from lmm_agent.knowledge.answers.conflicts import gives_the_other_side
 
 SHORTLIST = 20
@@ -20,7 +20,7 @@ SHORTLIST = 20
 _T = TypeVar("_T")
 Rules = Sequence[tuple[Callable[[_T], float], float]]
 
-PASSAGE_RULES: Rules[Setting] = (
+PASSAGE_RULES: Rules[PassageContext] = (
     (matching.passage_ranks_high, 2.5),
     (matching.lacks_names, -2.5),
     (matching.file_is_named, 2.0),
@@ -30,7 +30,7 @@ PASSAGE_RULES: Rules[Setting] = (
     (fitting.has_code_nearby, 1.5),
     (fitting.is_not_reference, -2.5),
 )
-WORD_RULES: Rules[Candidate] = (
+WORD_RULES: Rules[CandidateQuote] = (
     (matching.covers_question, 2.5),
     (matching.holds_many_words, 2.5),
     (matching.holds_little_else, 2.0),
@@ -39,11 +39,11 @@ WORD_RULES: Rules[Candidate] = (
     (fitting.gives_the_default, 2.0),
     (fitting.comes_early, 0.5),
 )
-PENALTIES: Rules[Candidate] = (
+PENALTIES: Rules[CandidateQuote] = (
     (matching.lacks_nouns, -2.0),
     (fitting.says_little, -1.5),
 )
-TOKEN_RULES: Rules[Candidate] = (
+TOKEN_RULES: Rules[CandidateQuote] = (
     (matching.same_wording, 3.5),
     (matching.opens_with_topic, 1.0),
     (matching.words_are_near, 0.5),
@@ -62,7 +62,7 @@ _NAMES = [rule.__name__ for rule, _ in (*PASSAGE_RULES, *WORD_RULES, *PENALTIES,
 class Ranked(NamedTuple):
     """A candidate, its score, the points of each rule in order, and its share of all the odds."""
 
-    candidate: Candidate
+    candidate: CandidateQuote
     score: float
     points: list[float]
     share: float = 0.0
@@ -72,7 +72,7 @@ class Ranked(NamedTuple):
         return dict(zip(_NAMES, self.points, strict=True))
 
 
-def rank(candidates: Sequence[Candidate]) -> list[Ranked]:
+def rank(candidates: Sequence[CandidateQuote]) -> list[Ranked]:
     """The best candidates, best first. Equal scores keep the order given."""
     read = []
     for candidate, points in _shortlist([c for c in candidates if any(c.in_context)]):
@@ -85,13 +85,13 @@ def rank(candidates: Sequence[Candidate]) -> list[Ranked]:
     return [Ranked(*entry, own / total) for entry, own in zip(read, odds, strict=True)]
 
 
-def _shortlist(candidates: Sequence[Candidate]) -> list[tuple[Candidate, list[float]]]:
+def _shortlist(candidates: Sequence[CandidateQuote]) -> list[tuple[CandidateQuote, list[float]]]:
     """With their points. Penalties are reckoned only for those that could still get in."""
     shared = {s: _points(PASSAGE_RULES, s) for s in dict.fromkeys(c.setting for c in candidates)}
     points = [shared[c.setting] + _points(WORD_RULES, c) for c in candidates]
     queue = [(-_score(own), at, False) for at, own in enumerate(points)]
     heapq.heapify(queue)
-    best: list[tuple[Candidate, list[float]]] = []
+    best: list[tuple[CandidateQuote, list[float]]] = []
     while queue and len(best) < SHORTLIST:
         _, at, is_final = heapq.heappop(queue)
         if is_final:
@@ -102,7 +102,7 @@ def _shortlist(candidates: Sequence[Candidate]) -> list[tuple[Candidate, list[fl
     return best
 
 
-def _handed_on(candidate: Candidate) -> Candidate:
+def _handed_on(candidate: CandidateQuote) -> CandidateQuote:
     """Asked about claims over £500, "Anything larger ..." takes the place of "up to £500"."""
     following = candidate.query.has_figure and candidate.following
     return following if following and gives_the_other_side(following) else candidate

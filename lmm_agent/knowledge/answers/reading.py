@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from lmm_agent.core.answer import Answer, Evidence, Step
-from lmm_agent.knowledge.answers.candidates import Candidate, candidates_in
-from lmm_agent.knowledge.answers.case import Case, listing, not_mentioned
+from lmm_agent.knowledge.answers.candidates import CandidateQuote, candidates_in
+from lmm_agent.knowledge.answers.case import BestQuote, listing, not_mentioned
 from lmm_agent.knowledge.answers.checks import objection
 from lmm_agent.knowledge.answers.confidence import SURE, confidence_from, signs_of
 from lmm_agent.knowledge.answers.extent import CLOSE_SECOND, Quote, quote_around
@@ -16,23 +16,23 @@ from lmm_agent.knowledge.answers.ranking import Ranked, rank
 from lmm_agent.knowledge.answers.related import related_to
 from lmm_agent.knowledge.answers.shortlist import shortlist
 from lmm_agent.knowledge.passages import Passage
-from lmm_agent.knowledge.query import Query, interpret
+from lmm_agent.knowledge.query import SearchQuery, interpret
 from lmm_agent.knowledge.snapshot import Snapshot
 from lmm_agent.lexicon import CORE, Lexicon
 
 _AROUND = range(-2, 5)  # the passages near the last answer that are always read
 
-Steering = Callable[[Query, Snapshot], tuple[Sequence[Passage], Sequence[Step]]]
+Steering = Callable[[SearchQuery, Snapshot], tuple[Sequence[Passage], Sequence[Step]]]
 """Finds passages that plain search may miss, and says how."""
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Extraction:
     """An answer or a refusal, with the ``case`` of the best quote if there was any."""
 
-    query: Query
+    query: SearchQuery
     answer: Answer
-    case: Case | None = None
+    case: BestQuote | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +47,13 @@ class Corpus:
     lexicon: Lexicon = CORE
     steering: Steering | None = None
     without: Sequence[Evidence] = ()
-    across: Callable[[Reading, Corpus], Answer | None] | None = None
+    across: Callable[[Extraction, Corpus], Answer | None] | None = None
 
-    def interpret(self, question: str) -> Query:
+    def interpret(self, question: str) -> SearchQuery:
         """The question as this index understands it."""
         return interpret(question, self.snapshot, self.lexicon)
 
-    def read(self, question: str, near: Passage | None = None, *, but: str = "") -> Reading:
+    def read(self, question: str, near: Passage | None = None, *, but: str = "") -> Extraction:
         """The quote that answers, or a refusal.
 
         The section of ``near`` is preferred, and the sentence ``but`` is passed over.
@@ -62,14 +62,14 @@ class Corpus:
         trace = [_question_step(query)]
         if not query.concepts:
             reason = "The question names nothing to look for."
-            return Reading(query, Answer.refusal(reason, trace=tuple(trace)))
+            return Extraction(query, Answer.refusal(reason, trace=tuple(trace)))
         steered, steps = self.steering(query, self.snapshot) if self.steering else ((), ())
         trace += steps
         hits = shortlist(query, self.snapshot, [*steered, *self._around(near)])
         candidates = [c for c in candidates_in(query, hits, near) if c.segment.text != but]
         if not (ranked := self._unspent(rank(candidates))):
             reason = f"The documents do not mention {listing(query.topic or query.concepts)}."
-            return Reading(query, Answer.refusal(reason, trace=tuple(trace)))
+            return Extraction(query, Answer.refusal(reason, trace=tuple(trace)))
         case = case_of(ranked)
         signs = signs_of(case)
         confidence = confidence_from(signs)
@@ -78,7 +78,9 @@ class Corpus:
         trace.append(Step("support", f"{confidence} of {SURE} needed", _fired(signs)))
         if reason := objection(case) or _doubt(case, confidence):
             related = related_to(ranked, self.snapshot)
-            return Reading(query, Answer.refusal(reason, related=related, trace=tuple(trace)), case)
+            return Extraction(
+                query, Answer.refusal(reason, related=related, trace=tuple(trace)), case
+            )
         text, value, evidence = present(case, self.snapshot)
         answer = Answer(
             answered=True,
@@ -89,7 +91,7 @@ class Corpus:
             evidence=evidence,
             trace=tuple(trace),
         )
-        return Reading(query, answer, case)
+        return Extraction(query, answer, case)
 
     def _around(self, near: Passage | None) -> list[Passage]:
         if near is None:
@@ -105,15 +107,15 @@ class Corpus:
         return [entry._replace(share=entry.share / total) for entry in left]
 
 
-def case_of(ranked: Sequence[Ranked]) -> Case:
+def case_of(ranked: Sequence[Ranked]) -> BestQuote:
     """The best candidate in its quote. A copy of the quote elsewhere is no rival."""
     quote = quote_around(ranked[0], ranked[1:])
     said = {part.terms for part in quote.parts}
     share = sum(entry.share for entry in ranked if entry.candidate.terms in said)
-    return Case(ranked[0].candidate, quote, ranked[0].score, share)
+    return BestQuote(ranked[0].candidate, quote, ranked[0].score, share)
 
 
-def _doubt(case: Case, confidence: float) -> str:
+def _doubt(case: BestQuote, confidence: float) -> str:
     if confidence >= SURE:
         return ""
     if lacking := case.lacking(case.found):
@@ -121,12 +123,12 @@ def _doubt(case: Case, confidence: float) -> str:
     return "The question's words occur in the documents, but no passage clearly answers it."
 
 
-def _is_among(candidate: Candidate, quotes: Sequence[Evidence]) -> bool:
+def _is_among(candidate: CandidateQuote, quotes: Sequence[Evidence]) -> bool:
     own = Quote([candidate]).evidence()
     return any(q.source == own.source and q.start < own.end and own.start < q.end for q in quotes)
 
 
-def _question_step(query: Query) -> Step:
+def _question_step(query: SearchQuery) -> Step:
     weights = {c.corrected or c.written: round(c.weight, 2) for c in query.concepts}
     return Step("question", f"expects: {query.question.expected}", {"weights": weights})
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from lmm_agent.core.answer import Evidence
-from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.candidates import CandidateQuote
 from lmm_agent.knowledge.answers.ranking import Ranked
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.snapshot import Snapshot
@@ -18,7 +18,7 @@ RELATED_CHARS = 1_500
 def related_to(ranked: Sequence[Ranked], snapshot: Snapshot) -> tuple[Evidence, ...]:
     """Best first: a passage has the odds of all its candidates together."""
     shares: dict[tuple[str, int], float] = {}
-    best: dict[tuple[str, int], Candidate] = {}
+    best: dict[tuple[str, int], CandidateQuote] = {}
     for entry in ranked:
         place = entry.candidate.setting.passage[:2]
         shares[place] = shares.get(place, 0.0) + entry.share
@@ -43,7 +43,7 @@ def _overlap(one: Evidence, other: Evidence) -> int:
     return shared if one.source == other.source else 0
 
 
-def _around(candidate: Candidate, snapshot: Snapshot) -> Evidence:
+def _around(candidate: CandidateQuote, snapshot: Snapshot) -> Evidence:
     """The candidate's block and as many of the section's other blocks as fit, later ones first."""
     passage = candidate.setting.passage
     start, end = (

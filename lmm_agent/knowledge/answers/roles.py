@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import dropwhile, pairwise, takewhile
 
-from lmm_agent.knowledge.answers.candidates import Candidate
+from lmm_agent.knowledge.answers.candidates import CandidateQuote
 from lmm_agent.knowledge.answers.cues import listed_words
 from lmm_agent.knowledge.answers.phrases import is_verb
 from lmm_agent.language import wordlists
@@ -20,7 +20,7 @@ _DIRECTED = ("to", "from", "for", "on")
 _DO = ("do", "does", "did")
 
 
-def swapped_role(c: Candidate) -> str:
+def swapped_role(c: CandidateQuote) -> str:
     """The name that acts in the sentence and is acted on in the question, or the reverse; or ""."""
     asked = c.query.question.tokens
     names = {concept.term for concept in c.query.concepts if concept.is_name}
@@ -45,7 +45,7 @@ def swapped_role(c: Candidate) -> str:
     return ""
 
 
-def other_doer(c: Candidate) -> str:
+def other_doer(c: CandidateQuote) -> str:
     """The "investors" of "investors buy", if the question is "what did Acme buy?"; or "".
 
     Only a bare plural that opens its clause is surely somebody else. "The firm" may be Acme.
@@ -66,7 +66,7 @@ def other_doer(c: Candidate) -> str:
     return ""
 
 
-def bystander(c: Candidate) -> str:
+def bystander(c: CandidateQuote) -> str:
     """The X of "how long does X take?", if the sentence has it only as another verb's adjunct."""
     question = c.query.question
     asked = [

@@ -15,7 +15,7 @@ from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.readable import Readable, readable
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Kind, Span, annotate
+from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Span, SpanKind, annotate
 from lmm_agent.language.names import name_spans
 from lmm_agent.language.sentences import sentence_spans
 from lmm_agent.language.terms import Token, searchable, tokenize
@@ -28,7 +28,7 @@ _PASSAGES_KEPT = 256
 _LONGEST_LABEL = 60
 _LONGEST_WHOLE_ROW = 240
 _STATEMENT = re.compile(r"[.!。][\"'”)\]]*$|: \S| (?:is|are) ")
-_FIGURES = AMOUNTS | MOMENTS | {Kind.FREQUENCY}
+_FIGURES = AMOUNTS | MOMENTS | {SpanKind.FREQUENCY}
 _NOTHING: Terms = frozenset()
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from lmm_agent.knowledge.passages import Passage
-from lmm_agent.knowledge.query import Query
+from lmm_agent.knowledge.query import SearchQuery
 from lmm_agent.knowledge.snapshot import Hit, Snapshot
 from lmm_agent.knowledge.standing import Standing
 from lmm_agent.knowledge.subjects import subject_key
@@ -22,7 +22,7 @@ _LEAST_SHARE = 0.6  # of the best score; a later hit with less almost never hold
 _LONGEST_SUBJECT = 4  # words
 
 
-def shortlist(query: Query, snapshot: Snapshot, also: Iterable[Passage] = ()) -> list[Hit]:
+def shortlist(query: SearchQuery, snapshot: Snapshot, also: Iterable[Passage] = ()) -> list[Hit]:
     """The best hits, and after them the passages of ``also``, which rank with the last."""
     words, subjects = query.search_weights, _subjects(query, snapshot)
     main = {Standing.REFERENCE, *([Standing.HISTORY] if query.question.is_about_changes else [])}
@@ -38,7 +38,7 @@ def shortlist(query: Query, snapshot: Snapshot, also: Iterable[Passage] = ()) ->
     return hits + [Hit(passage, least) for passage in also if passage[:2] not in known]
 
 
-def _subjects(query: Query, snapshot: Snapshot) -> dict[str, float]:
+def _subjects(query: SearchQuery, snapshot: Snapshot) -> dict[str, float]:
     """Each counts by the share of the question that it names."""
     concepts, subjects = query.concepts, {}
     for start in range(len(concepts)):

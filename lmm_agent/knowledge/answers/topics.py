@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from lmm_agent.knowledge.query import Query
+from lmm_agent.knowledge.query import SearchQuery
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, tokenize
 from lmm_agent.lexicon import Lexicon
@@ -38,7 +38,7 @@ def match_request(section: str, name: str, text: str) -> re.Match[str] | None:
     return None
 
 
-def subject_of(query: Query) -> str:
+def subject_of(query: SearchQuery) -> str:
     """The noun phrase that "it" would mean next: a name if there is one, else the most telling."""
     text, concepts = query.question.text, {concept.term: concept for concept in query.concepts}
 
@@ -57,7 +57,7 @@ def has_pronoun(text: str) -> bool:
     return any(token.word in _pronouns() for token in tokenize(text))
 
 
-def loose_pronoun(query: Query) -> Token | None:
+def loose_pronoun(query: SearchQuery) -> Token | None:
     """A pronoun that no noun of its own question can stand behind."""
     tokens = query.question.tokens
     asked_for = {tokens[at].start for at in query.question.focus}
@@ -72,7 +72,7 @@ def loose_pronoun(query: Query) -> Token | None:
     return None
 
 
-def with_subject(query: Query, pronoun: Token, subject: str) -> str:
+def with_subject(query: SearchQuery, pronoun: Token, subject: str) -> str:
     """The question, with the subject in the pronoun's place."""
     text, tokens = query.question.text, query.question.tokens
     if pronoun.word not in wordlists.grammar("questions")["follow_ups"]["possessives"].split():
@@ -87,7 +87,7 @@ def with_subject(query: Query, pronoun: Token, subject: str) -> str:
     return f"{text[: pronoun.start]}the{text[pronoun.end : end]} of {subject}{text[end:]}"
 
 
-def about_another(last: Query, subject: str, other: str) -> str:
+def about_another(last: SearchQuery, subject: str, other: str) -> str:
     """The last question, with ``other`` for the phrase that is most like it."""
     text, head = last.question.text, tokenize(other)[-1:]
     alike = [
@@ -108,7 +108,7 @@ def _is_like(one: Token, other: Token, lexicon: Lexicon) -> bool:
     return classes[0] == classes[1] and classes[0] in ("person", "location", "time", "animal")
 
 
-def _noun_phrases(query: Query) -> Iterator[list[Token]]:
+def _noun_phrases(query: SearchQuery) -> Iterator[list[Token]]:
     """Runs of topic words that are not verbs."""
     nominal = {c.term for c in query.topic if c.word_class != "verb" or c.is_name}
     run: list[Token] = []

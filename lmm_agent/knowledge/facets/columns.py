@@ -18,7 +18,7 @@ from lmm_agent.knowledge.kinds import without_gz
 from lmm_agent.knowledge.readers.front_matter import FRONT_MATTER
 from lmm_agent.knowledge.store import DocumentStore, FileRecord
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import Kind, annotate
+from lmm_agent.language.annotator import SpanKind, annotate
 from lmm_agent.language.moments import calendar_name
 from lmm_agent.language.terms import term_of
 
@@ -172,7 +172,7 @@ def _period(text: str) -> Period | None:
     words = re.sub(r"[-_]", " ", text)
     if month := _ISO_MONTH.search(text):
         words = f"{calendar_name('months', int(month[2]) - 1)} {year}"
-    for moment in (span.value for span in annotate(words, kinds={Kind.DATE})):
+    for moment in (span.value for span in annotate(words, kinds={SpanKind.DATE})):
         if moment and moment.first.year == year and not (moment.year_assumed or moment.ambiguous):
             return moment.first, moment.last
     return date(year, 1, 1), date(year, 12, 31)

@@ -14,7 +14,7 @@ from operator import and_
 
 from lmm_agent.knowledge.facets.columns import Facets, FacetTable, Index, Period, name_terms
 from lmm_agent.language import wordlists
-from lmm_agent.language.annotator import Kind, annotate
+from lmm_agent.language.annotator import SpanKind, annotate
 from lmm_agent.language.forms import forms, match_form
 from lmm_agent.language.moments import DAY, calendar_name
 from lmm_agent.language.terms import term_of
@@ -222,7 +222,7 @@ def _period(text: str, now: datetime) -> Period | None:
 def _days(text: str, now: datetime) -> Period | None:
     """If all of the text is a date or a range of them."""
     text = f"in {text}"  # so that a year or a month stands as one
-    for span in annotate(text, kinds={Kind.DATE}, now=now, prefer="past"):
+    for span in annotate(text, kinds={SpanKind.DATE}, now=now, prefer="past"):
         if span.end == len(text) and text[: span.start].lower().strip() in ("", "in", "in the"):
             moments = [end.value for end in span.ends or [span]]
             if all(m and m.first and not (m.problem or m.ambiguous) for m in moments):

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from lmm_agent.knowledge.layout import Anchor, Block, BlockKind, Layout, Link, Syntax
-from lmm_agent.knowledge.readers.grid import Cell, flattened
+from lmm_agent.knowledge.readers.grid import GridCell, flattened
 
 
 class UnreadableError(Exception):
@@ -148,7 +148,7 @@ class ContentBuilder:
         ]
         self.add_laid_out(text, blocks)
 
-    def add_table(self, rows: Iterable[Sequence[Cell]], *, level: int = 0) -> None:
+    def add_table(self, rows: Iterable[Sequence[GridCell]], *, level: int = 0) -> None:
         """Append a table's title, one header row that names each column in full, and its rows."""
         grid = flattened(rows)
         for title in grid.titles:

@@ -16,7 +16,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Cell:
+class GridCell:
     """A cell that spans ``columns`` and ``rows``. ``is_header`` is the file's own word.
 
     Cells compare by identity: a merged cell is the same one in each place that it covers.
@@ -36,10 +36,10 @@ class Grid(NamedTuple):
     rows: list[list[str]]
 
 
-Row = list[Cell]
+Row = list[GridCell]
 
 
-def flattened(cells: Iterable[Sequence[Cell]]) -> Grid:
+def flattened(cells: Iterable[Sequence[GridCell]]) -> Grid:
     """The table without blank rows. A row lists only the cells that start in it, as in HTML.
 
     A merged cell repeats in each row and column that it covers, unless it fills its row.
@@ -62,8 +62,8 @@ def flattened(cells: Iterable[Sequence[Cell]]) -> Grid:
     )
 
 
-def _placed(cells: Iterable[Sequence[Cell]]) -> Iterable[Row]:
-    ends: dict[int, tuple[Cell, int]] = {}
+def _placed(cells: Iterable[Sequence[GridCell]]) -> Iterable[Row]:
+    ends: dict[int, tuple[GridCell, int]] = {}
     for index, starting in enumerate(cells):
         ends = {column: held for column, held in ends.items() if index < held[1]}
         column = 0
@@ -73,7 +73,9 @@ def _placed(cells: Iterable[Sequence[Cell]]) -> Iterable[Row]:
             for _ in range(max(1, min(cell.columns, _MAX_COLUMNS))):
                 ends[column] = cell, index + cell.rows
                 column += 1
-        yield [ends[at][0] if at in ends else Cell("") for at in range(max(ends, default=-1) + 1)]
+        yield [
+            ends[at][0] if at in ends else GridCell("") for at in range(max(ends, default=-1) + 1)
+        ]
 
 
 def _without_spare_columns(rows: list[Row]) -> list[Row]:
@@ -91,7 +93,7 @@ def _is_title(row: Row, width: int) -> bool:
     return is_alone and (width > 2 or (width == 2 and len(set(row)) == 1))
 
 
-def _is_label(cell: Cell) -> bool:
+def _is_label(cell: GridCell) -> bool:
     text = cell.text.strip()
     is_figure = text.lstrip("$€£¥+-−(")[:1].isdigit()
     return len(text.split()) <= _MAX_LABEL_WORDS and not is_figure and not text.endswith(":")

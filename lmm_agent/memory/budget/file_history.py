@@ -13,7 +13,7 @@ from lmm_agent.core.content import Reasoning
 from lmm_agent.core.errors import UsageError
 from lmm_agent.core.limits import READ_CUT_NOTICE
 from lmm_agent.core.message import Message
-from lmm_agent.memory.budget.transcripts import Exchange, exchanges, units
+from lmm_agent.memory.budget.transcripts import ToolExchange, exchanges, units
 
 _NOTICE = "Some earlier edits are left out. Read these files again before relying on them: {}"
 
@@ -33,7 +33,7 @@ class Operation(NamedTuple):
     path: str
     first: int
     end: float
-    exchange: Exchange
+    exchange: ToolExchange
 
     @property
     def shows_whole_file(self) -> bool:
@@ -86,7 +86,7 @@ class FileHistory:
             fitted.insert(after, Message("system", _NOTICE.format(", ".join(sorted(unclear)))))
         return fitted
 
-    def _operation(self, exchange: Exchange) -> Operation | None:
+    def _operation(self, exchange: ToolExchange) -> Operation | None:
         arguments, output = exchange.call.arguments, exchange.output
         kind = {self.read: "read", self.write: "write", self.edit: "edit"}.get(exchange.call.name)
         if kind is None or output.is_error or not isinstance(path := arguments.get("path"), str):
@@ -120,7 +120,7 @@ class FileHistory:
         return Verdict.MOVE_TO_END if one.shows_whole_file and is_current else Verdict.KEEP
 
 
-def _without(messages: Sequence[Message], dropped: Sequence[Exchange]) -> dict[int, Message]:
+def _without(messages: Sequence[Message], dropped: Sequence[ToolExchange]) -> dict[int, Message]:
     """What is left of each message, by its position."""
     kept = dict(enumerate(messages))
     for call, called_in, output, answered_in in dropped:
@@ -133,7 +133,7 @@ def _without(messages: Sequence[Message], dropped: Sequence[Exchange]) -> dict[i
     return {at: message for at, message in kept.items() if at not in spent}
 
 
-def _order(messages: Sequence[Message], moved: Sequence[Exchange]) -> list[int]:
+def _order(messages: Sequence[Message], moved: Sequence[ToolExchange]) -> list[int]:
     """The current copies go just before the last unit, which is what the model must respond to.
 
     Only a call that stands alone moves, for the others of its turn would be put out of order.

@@ -14,7 +14,7 @@ _BYTES_PER_TOKEN = 4
 _TOKENS_PER_MESSAGE = 4  # for its role, and the marks around it
 
 
-class Exchange(NamedTuple):
+class ToolExchange(NamedTuple):
     """A tool call and its output, with the positions of the messages that hold them."""
 
     call: ToolCall
@@ -30,7 +30,7 @@ def estimate_tokens(message: Message) -> int:
     return _TOKENS_PER_MESSAGE + len(text.encode(errors="replace")) // _BYTES_PER_TOKEN
 
 
-def exchanges(messages: Sequence[Message]) -> Iterator[Exchange]:
+def exchanges(messages: Sequence[Message]) -> Iterator[ToolExchange]:
     """Each output with its call: the one with its id or, without ids, the next with its name."""
     waiting: dict[str, list[tuple[ToolCall, int]]] = {}
     for at, message in enumerate(messages):
@@ -38,7 +38,7 @@ def exchanges(messages: Sequence[Message]) -> Iterator[Exchange]:
             if isinstance(part, ToolCall):
                 waiting.setdefault(part.id or part.name, []).append((part, at))
             elif isinstance(part, ToolOutput) and (calls := waiting.get(part.call_id or part.name)):
-                yield Exchange(*calls.pop(0), part, at)
+                yield ToolExchange(*calls.pop(0), part, at)
 
 
 def units(messages: Sequence[Message]) -> list[range]:

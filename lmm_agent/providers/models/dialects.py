@@ -28,7 +28,7 @@ _CHATML_STOPS = ("<|im_start|>", "<|im_end|>")
 class Dialect:
     """How a family of models is spoken to. With no ``syntax``, tools are left to the protocol."""
 
-    syntax: markup.Syntax | None = None
+    syntax: markup.CallSyntax | None = None
     stops: tuple[str, ...] = ()
     system_role: str = "system"
 
@@ -75,7 +75,7 @@ def family_of(model: str) -> str | None:
     return next((dialect for pattern, dialect in _FAMILIES if re.search(pattern, name)), None)
 
 
-def _spelt(part: ContentPart, syntax: markup.Syntax) -> ContentPart:
+def _spelt(part: ContentPart, syntax: markup.CallSyntax) -> ContentPart:
     if isinstance(part, ToolCall):
         return Text(syntax.write(part.name, plain_data(part.arguments)))
     if isinstance(part, ToolOutput):

@@ -25,7 +25,7 @@ class Unquoted(str):
 
 
 @dataclass(frozen=True, slots=True)
-class Syntax:
+class CallSyntax:
     """Calls stand between ``opener`` and ``closer``.
 
     ``read`` takes what is between them, and raises ``ValueError`` if it is not in this syntax.
@@ -68,7 +68,7 @@ def calls_in_json(value: object) -> list[Written]:
     return [(value["name"], read_arguments(value.get(key)))]
 
 
-def _tagged(opener: str, closer: str, call: str, argument: str, *, padding: str = "") -> Syntax:
+def _tagged(opener: str, closer: str, call: str, argument: str, *, padding: str = "") -> CallSyntax:
     """A syntax from templates of a call and of one argument, which give its patterns too."""
 
     def pattern(template: str, **groups: str) -> re.Pattern[str]:
@@ -94,7 +94,7 @@ def _tagged(opener: str, closer: str, call: str, argument: str, *, padding: str 
         lines = (argument.format(key=k, value=padding + v + padding) for k, v in texts.items())
         return call.format(name=name, arguments="".join(lines))
 
-    return Syntax(opener, closer, read, spell)
+    return CallSyntax(opener, closer, read, spell)
 
 
 def _tiled(pattern: re.Pattern[str], text: str) -> list[tuple[str, ...]]:
@@ -125,7 +125,7 @@ def _gemma_value(value: Any) -> str:
     return f"[{','.join(map(_gemma_value, value))}]" if isinstance(value, list) else to_json(value)
 
 
-CHATML = Syntax(
+CHATML = CallSyntax(
     "<tool_call>",
     "</tool_call>",
     lambda body: calls_in_json(json.loads(body, strict=False)),
@@ -150,7 +150,7 @@ MINIMAX = _tagged(
     '\n<invoke name="{name}">\n{arguments}</invoke>',
     '<parameter name="{key}">{value}</parameter>\n',
 )
-GEMMA = Syntax(
+GEMMA = CallSyntax(
     "<|tool_call>",
     "<tool_call|>",
     _read_gemma,

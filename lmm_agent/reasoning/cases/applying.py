@@ -12,18 +12,18 @@ from lmm_agent.lexicon import Lexicon
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.acts import Tell
 from lmm_agent.logic.forms import Form
-from lmm_agent.reasoning.cases.asking import TIMELY, Query, is_about, query_of
+from lmm_agent.reasoning.cases.asking import TIMELY, CaseQuestion, is_about, query_of
 from lmm_agent.reasoning.cases.conditions import Limit, Trait, topic_of
 from lmm_agent.reasoning.cases.deciding import rule_on
 from lmm_agent.reasoning.cases.gists import AGE, Figure, figures_in
-from lmm_agent.reasoning.cases.matching import Case
+from lmm_agent.reasoning.cases.matching import CaseFacts
 from lmm_agent.reasoning.cases.provisions import Provision, provisions_of
-from lmm_agent.reasoning.cases.rows import Row, Rows, tell_row
+from lmm_agent.reasoning.cases.rows import NamedRow, NamedRows, tell_row
 from lmm_agent.reasoning.cases.weighing import Ruling
 from lmm_agent.reasoning.cases.words import policy_words, with_alternatives
 from lmm_agent.reasoning.checking import is_sound, supports
 from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.gathering import Library
+from lmm_agent.reasoning.gathering import Premises
 from lmm_agent.reasoning.phrases import wording
 from lmm_agent.reasoning.problems import Problem
 from lmm_agent.reasoning.proofs import Words
@@ -52,11 +52,11 @@ _MEASURES = {
 
 def apply_policy(
     problem: Problem,
-    library: Library,
+    library: Premises,
     replies: Sequence[tuple[Trait | Limit, str, str]],
     lexicon: Lexicon,
     today: date,
-    rows: Rows | None = None,
+    rows: NamedRows | None = None,
 ) -> tuple[Ruling, Words]:
     """The ruling, and the wording of its steps. Each reply has its condition and its question.
 
@@ -73,12 +73,12 @@ def apply_policy(
     chosen = set(statements) if is_short else _likeliest(words, statements)
     provisions, unread = provisions_of([s for s in statements if s in chosen], today)
     unread += (statement for statement in statements if statement not in chosen)
-    row = _row_for(problem, provisions, rows, Case(lexicon, today)) if rows else None
+    row = _row_for(problem, provisions, rows, CaseFacts(lexicon, today)) if rows else None
     if rows and not (row or problem.premises or problem.is_personal):
         return Ruling(), {}
     given = {topic_of(c): r for c, asked, text in replies if (r := _reply(c, asked, text, today))}
     for claim in problem.readings:
-        case = Case(lexicon, today, given)
+        case = CaseFacts(lexicon, today, given)
         try:
             query = _posed(_about_it(claim, row), problem.question, case)
             if row:
@@ -103,7 +103,7 @@ def apply_policy(
     return Ruling(), {}
 
 
-def _says_more_than_a_quote(ruling: Ruling, problem: Problem, case: Case) -> bool:
+def _says_more_than_a_quote(ruling: Ruling, problem: Problem, case: CaseFacts) -> bool:
     """With no verdict, that takes a rule with a condition, or a case that the rules speak of."""
     if ruling.missing and not problem.premises:
         rule = ruling.bearing[0]
@@ -114,8 +114,8 @@ def _says_more_than_a_quote(ruling: Ruling, problem: Problem, case: Case) -> boo
 
 
 def _row_for(
-    problem: Problem, provisions: Sequence[Provision], rows: Rows, case: Case
-) -> Row | None:
+    problem: Problem, provisions: Sequence[Provision], rows: NamedRows, case: CaseFacts
+) -> NamedRow | None:
     """It is looked for only if a rule is about the question, since that may take a query."""
     claim = problem.readings[0]
     assert isinstance(claim, f.Holds)
@@ -124,7 +124,7 @@ def _row_for(
     return rows.named(claim.subject) if is_ruled else None
 
 
-def _in_context(query: Query, question: str, case: Case) -> list[Query]:
+def _in_context(query: CaseQuestion, question: str, case: CaseFacts) -> list[CaseQuestion]:
     """What a question may be after, the likeliest first. "What do I get?" may be for a sum.
 
     "Is that allowed?" and "is that in time?" are about what the asker has said.
@@ -137,10 +137,10 @@ def _in_context(query: Query, question: str, case: Case) -> list[Query]:
         or (enough and said.words[enough.stop :][:1] in ((), ("to",)))
     ):
         gist = replace(query.gist, verb="", modal="may", parts=())
-        return [Query(gist, "verdict", case.affirmed, TIMELY, is_late)]
+        return [CaseQuestion(gist, "verdict", case.affirmed, TIMELY, is_late)]
     if said.match("request.what_is", "request.last_day"):
         core = query.gist.words - {"deadline", "last", "latest", "final", "day", "date", "due"}
-        return [Query(query.gist, "deadline", core or case.affirmed)]
+        return [CaseQuestion(query.gist, "deadline", core or case.affirmed)]
     if not query.gist.verb and query.gist.phrase("object") in _POINTING and len(case.said) > 1:
         pointed = replace(query, core=case.said[-1].words)
         return [pointed, replace(pointed, measure=TIMELY)]
@@ -168,7 +168,7 @@ def _is_worth_reading(
     if not has_case and not any(2 * len(asked & rule.terms) > len(asked) for rule in rules):
         return False
     try:
-        query = _posed(problem.readings[0], problem.question, Case(lexicon, today))
+        query = _posed(problem.readings[0], problem.question, CaseFacts(lexicon, today))
     except UnreadError:
         return False
     core = with_alternatives(terms(" ".join(query.core)))
@@ -201,12 +201,12 @@ def _likeliest(words: set[str], statements: Sequence[Statement]) -> set[Statemen
     return chosen
 
 
-def _about_it(claim: Form, row: Row | None) -> Form:
+def _about_it(claim: Form, row: NamedRow | None) -> Form:
     """A row's name says nothing of it."""
     return f.rewrite(claim, lambda part: f.Pronoun("they") if row and part == row.subject else None)
 
 
-def _posed(claim: Form, question: str, case: Case) -> Query:
+def _posed(claim: Form, question: str, case: CaseFacts) -> CaseQuestion:
     """The query. What the question takes for granted is a part of the case."""
     if isinstance(claim, f.Rule) and claim.kind == "if":
         said = next(_conditions_in(question), "") or wording(claim.condition)
@@ -219,7 +219,7 @@ def _posed(claim: Form, question: str, case: Case) -> Query:
     return query
 
 
-def _tell_all(case: Case, premise: Statement, policy: Sequence[Statement]) -> bool:
+def _tell_all(case: CaseFacts, premise: Statement, policy: Sequence[Statement]) -> bool:
     """Whether it was read, but for clauses that have no figure, hedge or word of the policy."""
     if _tell(case, premise):
         return True
@@ -239,7 +239,7 @@ def _tell_all(case: Case, premise: Statement, policy: Sequence[Statement]) -> bo
     )
 
 
-def _tell(case: Case, premise: Statement) -> bool:
+def _tell(case: CaseFacts, premise: Statement) -> bool:
     for act in premise.readings(case.today):
         if isinstance(act, Tell) and supports(premise.text, act.form):
             try:

@@ -9,7 +9,7 @@ from lmm_agent.language.terms import terms
 from lmm_agent.language.units import dimension_of, unit_words
 from lmm_agent.lexicon import CORE, Lexicon
 from lmm_agent.logic import forms as f
-from lmm_agent.logic.clauses import Amount
+from lmm_agent.logic.clauses import QuantityRange
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.cases.conditions import (
     ALWAYS,
@@ -22,7 +22,7 @@ from lmm_agent.reasoning.cases.conditions import (
     kind_of,
     leaves_of,
 )
-from lmm_agent.reasoning.cases.gists import SHARED, Figure, Gist, Part, gists_of, words_of
+from lmm_agent.reasoning.cases.gists import SHARED, Figure, Gist, RoleFiller, gists_of, words_of
 from lmm_agent.reasoning.cases.modals import with_modal
 from lmm_agent.reasoning.cases.provisions import ANYTHING, Provision
 from lmm_agent.reasoning.cases.words import (
@@ -42,12 +42,12 @@ from lmm_agent.reasoning.phrases import key_of, wording
 
 MONEY = "money"
 TIMELY = "timely"
-FREE = Figure(Amount((0, 0), (0, 0)), "free", f.Value(0, "free"))
+FREE = Figure(QuantityRange((0, 0), (0, 0)), "free", f.Value(0, "free"))
 _TIMES = ("how long", "how soon", "how quickly")
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class CaseQuestion:
     """``wanted`` is "verdict", "amount", "deadline" or the role of the phrase that is asked for.
 
     An amount has a ``measure``, or "" for any. ``core`` are the words that say what is asked about.
@@ -63,31 +63,31 @@ class Query:
     is_past: bool = False
 
 
-def query_of(claim: f.Holds) -> Query:
+def query_of(claim: f.Holds) -> CaseQuestion:
     said, *others = gists_of(claim)
     if others or not said.is_positive:
         raise UnreadError
-    asked = next((part for part in said.parts if isinstance(head_of(part.form), f.Unknown)), None)
+    asked = next((part for part in said.parts if isinstance(head_of(part.form), f.Wh)), None)
     if "too late" in said.words and (deed := said.phrase("to")):
         verb = deed if isinstance(deed, f.Join | f.Event) else f.Join(f.Relation(key_of(deed)))
         (gist,) = gists_of(f.Holds(f.Pronoun("i"), f.Modal("may", verb)))
-        return Query(gist, "verdict", core_of(gist), is_reversed=True)
+        return CaseQuestion(gist, "verdict", core_of(gist), is_reversed=True)
     gist = with_modal(said)
     if asked is None:
         is_reversed, gist = not gist.is_positive, replace(gist, is_positive=True)
-        return Query(gist, "verdict", core_of(gist), is_reversed=is_reversed)
+        return CaseQuestion(gist, "verdict", core_of(gist), is_reversed=is_reversed)
     gist = gist if gist.is_positive else said  # "how much can I bring for free?"
     unknown, *kind = f.conjuncts(asked.form)
-    assert isinstance(unknown, f.Unknown)
+    assert isinstance(unknown, f.Wh)
     core = core_of(gist) | frozenset().union(*map(words_of, kind)) - unit_words().keys()
     if unknown.kind == "time" or (
         kind and asked.role == "by" and key_of(kind[0]) in ("date", "day")
     ):
         core = core_of(gist)
-        return Query(gist, "deadline", core)
+        return CaseQuestion(gist, "deadline", core)
     is_sum = asked.role != "subject" and gist.verb in policy_words("charges")  # "what will I pay?"
     if unknown.kind != "amount" and not (unknown.kind == "thing" and (is_sum or gist.verb == "be")):
-        return Query(gist, asked.role, core)
+        return CaseQuestion(gist, asked.role, core)
     noun = key_of(head_of(kind[0])) if kind else ""
     how = unknown.scale.text if unknown.scale else ""
     measure = "time" if how in _TIMES or noun == "notice" else dimension_of(unit_of(noun))
@@ -96,7 +96,7 @@ def query_of(claim: f.Holds) -> Query:
     is_money = bool(core & policy_words("paying") - {"get", "receive", "rate", "amount"}) or (
         how == "how much" and not noun and gist.verb in policy_words("receiving") - {"get"}
     )
-    return Query(gist, "amount", core, measure or (MONEY if is_money else ""))
+    return CaseQuestion(gist, "amount", core, measure or (MONEY if is_money else ""))
 
 
 def core_of(gist: Gist) -> frozenset[str]:
@@ -121,7 +121,7 @@ def _head(phrase: Form) -> Form:
     return f.Event(head.parts[:1]) if isinstance(head, f.Event) else head
 
 
-def is_about(provision: Provision, query: Query, lexicon: Lexicon) -> bool:
+def is_about(provision: Provision, query: CaseQuestion, lexicon: Lexicon) -> bool:
     """Whether its effect is of the kind that the question asks about."""
     effect, asked = provision.effect, query.gist
     if effect.verb == ANYTHING:
@@ -146,7 +146,7 @@ def is_about(provision: Provision, query: Query, lexicon: Lexicon) -> bool:
     return _is_same_deed(effect, query, lexicon)
 
 
-def _is_on_topic(provision: Provision, query: Query, lexicon: Lexicon) -> bool:
+def _is_on_topic(provision: Provision, query: CaseQuestion, lexicon: Lexicon) -> bool:
     effect, topic = (
         provision.effect,
         query.core - policy_words("paying") - policy_words("receiving"),
@@ -177,7 +177,7 @@ def _is_implied_deed(provision: Provision, asked: Gist) -> bool:
     return is_handled and asked.modal == effect.modal == "may"
 
 
-def _is_same_deed(effect: Gist, query: Query, lexicon: Lexicon) -> bool:
+def _is_same_deed(effect: Gist, query: CaseQuestion, lexicon: Lexicon) -> bool:
     asked, own = query.gist, core_of(effect) | {effect.verb}
     core = query.core - policy_words("general") or query.core | {asked.verb}
     if not asked.own_words:  # "get a refund" is what "return it for a refund" allows
@@ -205,7 +205,7 @@ def is_headed_by(provision: Provision, words: Collection[str]) -> bool:
     return any(heading.issuperset(stem(word)) for word in words)
 
 
-def _is_required_for(provision: Provision, query: Query, lexicon: Lexicon) -> bool:
+def _is_required_for(provision: Provision, query: CaseQuestion, lexicon: Lexicon) -> bool:
     """Whether the question is on the deed that its heading names, or on bringing its subject."""
     asked, subject = query.gist, provision.effect.claim.subject
     if query.wanted != "verdict" or not (asked.modal == "may" or "eligible" in query.core):
@@ -272,12 +272,12 @@ def _is_compatible(asked: str, provision: Provision) -> bool:
     return effect.modal in (asked, "") or not asked
 
 
-def outcome_of(provision: Provision, query: Query) -> tuple[Part, Figure] | None:
+def outcome_of(provision: Provision, query: CaseQuestion) -> tuple[RoleFiller, Figure] | None:
     """The figure that a provision gives, if it is of the measure that is asked for."""
     effect = provision.effect
     if price_of(provision) is FREE:
         is_cost = query.measure == MONEY or (not query.measure and query.gist.verb == "be")
-        return (Part("value", FREE.value), FREE) if is_cost else None
+        return (RoleFiller("value", FREE.value), FREE) if is_cost else None
     for part in effect.parts if effect.is_positive else ():
         is_priced = isinstance(getattr(getattr(part.form, "of", part.form), "owner", None), f.Value)
         is_priced |= effect.verb == "pay" and key_of(head_of(part.form)) in policy_words("charges")
@@ -304,7 +304,9 @@ def _is_of(figure: Figure, measure: str) -> bool:
     return own == measure or (not measure and own not in ("age", "date", "day"))
 
 
-def scope_of(provision: Provision, query: Query | None, given: Part | None = None) -> Condition:
+def scope_of(
+    provision: Provision, query: CaseQuestion | None, given: RoleFiller | None = None
+) -> Condition:
     """The conditions within its effect, but for the phrase that is ``given`` as the answer.
 
     With no ``query``, only those of its subject.
@@ -331,7 +333,7 @@ def scope_of(provision: Provision, query: Query | None, given: Part | None = Non
     return all_of(*found)
 
 
-def _someone(part: Part, effect: Gist, query: Query) -> Condition:
+def _someone(part: RoleFiller, effect: Gist, query: CaseQuestion) -> Condition:
     """The asker is taken to be any "guest" or "customer", but what they act on is not."""
     noun, asked = key_of(head_of(part.form)), query.gist.phrase(part.role)
     if part.role == "subject" or not (asked and words_of(asked) and is_person(noun)):
@@ -343,14 +345,16 @@ def _someone(part: Part, effect: Gist, query: Query) -> Condition:
     return ALWAYS if is_met else Trait(frozenset({other}), wording(part.form), other)
 
 
-def _own(part: Part, effect: Gist) -> Condition:
+def _own(part: RoleFiller, effect: Gist) -> Condition:
     """Who may not approve their own claims may approve others. What one brings is one's own."""
     is_own = "own" in words_of(part.form) and effect.verb not in policy_words("handling")
     is_needed = is_own and not effect.is_positive
     return Trait(frozenset({"own"}), wording(part.form)) if is_needed else ALWAYS
 
 
-def _limits(effect: Gist, part: Part, query: Query, given: Sequence[Figure]) -> Iterator[Condition]:
+def _limits(
+    effect: Gist, part: RoleFiller, query: CaseQuestion, given: Sequence[Figure]
+) -> Iterator[Condition]:
     """ "Up to 2 dogs" is about dogs, and no more than 2. Beside a price, "up to $9" is its cap."""
     noun, figures = head_of(part.form), effect.figures(part)
     if part.role == "object" and isinstance(noun, f.Noun) and noun.text not in unit_words():
@@ -369,7 +373,7 @@ def _limits(effect: Gist, part: Part, query: Query, given: Sequence[Figure]) -> 
             yield Limit(bounded(figure, "up to" if effect.modal == "may" else ""), own.text)
 
 
-def _is_notice(figure: Figure, part: Part) -> bool:
+def _is_notice(figure: Figure, part: RoleFiller) -> bool:
     """Who may leave "with a month's notice" may give more, and not less."""
     return figure.amount.measure == "time" and "notice" in words_of(part.form)
 
@@ -380,13 +384,13 @@ def is_lasting(effect: Gist) -> bool:
     return is_timed and bool(core_of(effect) & policy_words("lasting"))
 
 
-def _asked_figure(query: Query, given: Figure) -> Figure | None:
+def _asked_figure(query: CaseQuestion, given: Figure) -> Figure | None:
     """The question's own figure of that measure: "may I have 8?" of "you may have 6"."""
     figures = (figure for part in query.gist.parts for figure in query.gist.figures(part))
     return next((g for g in figures if g.amount.measure == given.amount.measure), None)
 
 
-def _is_binding(part: Part, provision: Provision, query: Query) -> bool:
+def _is_binding(part: RoleFiller, provision: Provision, query: CaseQuestion) -> bool:
     """What may be done in some way may be done. What is forbidden in one way is not in all."""
     if part.role == SHARED:
         return query.gist.phrase("object") is not None
@@ -416,5 +420,5 @@ def _is_binding(part: Part, provision: Provision, query: Query) -> bool:
     return not provision.effect.is_positive or provision.is_necessary or is_described
 
 
-def _is_rate(part: Part) -> bool:
+def _is_rate(part: RoleFiller) -> bool:
     return part.role != "object" and getattr(part.form, "quantity", "") in ("each", "all")

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from lmm_agent.logic import forms as f
-from lmm_agent.logic.clauses import Amount
+from lmm_agent.logic.clauses import QuantityRange
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.amounts import amount_of
 from lmm_agent.reasoning.cases.gists import (
     MOMENTS,
     Figure,
     Gist,
-    Part,
+    RoleFiller,
     figures_in,
     gists_of,
     words_of,
@@ -105,7 +105,7 @@ def _of_gist(gist: Gist, is_row: bool) -> Condition:
     for at, (role, form) in enumerate(gist.parts):
         if isinstance(form, f.Or | f.Several) and not amount_of(form):
             each = (
-                replace(gist, parts=(*gist.parts[:at], Part(role, p), *gist.parts[at + 1 :]))
+                replace(gist, parts=(*gist.parts[:at], RoleFiller(role, p), *gist.parts[at + 1 :]))
                 for p in form.parts
             )
             is_any = isinstance(form, f.Or) == gist.is_positive or is_row
@@ -139,7 +139,7 @@ def _of_gist(gist: Gist, is_row: bool) -> Condition:
     return whole if gist.is_positive else Negated(whole)
 
 
-def condition_in(gist: Gist, part: Part) -> Condition:
+def condition_in(gist: Gist, part: RoleFiller) -> Condition:
     """That one phrase of a clause is true of the case."""
     limits = [Limit(bounded(g, part.role), wording(part.form)) for g in gist.figures(part)]
     return all_of(*limits) if limits and part.role != "subject" else kind_of(part.form)
@@ -156,7 +156,7 @@ def bounded(figure: Figure, role: str) -> Figure:
     }
     if figure.is_bound or role not in ends:
         return figure
-    amount = Amount(*ends[role], measure)
+    amount = QuantityRange(*ends[role], measure)
     return figure._replace(amount=amount, text=f"{role} {figure.text}", is_bound=True)
 
 
@@ -179,11 +179,11 @@ def leaves_of(condition: Condition) -> Iterator[Trait | Limit]:
         yield condition
 
 
-def _is_denied(part: Part) -> bool:
+def _is_denied(part: RoleFiller) -> bool:
     return part.role == "without" or getattr(part.form, "quantity", "") == "no"
 
 
-def _stated(part: Part) -> frozenset[str]:
+def _stated(part: RoleFiller) -> frozenset[str]:
     if any(isinstance(inner, f.Not) for inner in f.walk(part.form)):
         raise UnreadError
     return frozenset() if _is_denied(part) else words_of(part.form)
@@ -219,8 +219,8 @@ def kind_of(phrase: Form, *, is_exception: bool = False) -> Condition:
         elif isinstance(part, f.Not):
             others.append(Negated(kind_of(part.part)))
         elif any(figure.is_bound or not isinstance(part, f.Of) for figure in figures_in(part)):
-            gist = Gist("", (Part("subject", phrase),), True, "", f.Holds(phrase, part))
-            figures = gist.figures(Part("subject", part))
+            gist = Gist("", (RoleFiller("subject", phrase),), True, "", f.Holds(phrase, part))
+            figures = gist.figures(RoleFiller("subject", part))
             is_bounded = any(figure.is_bound for figure in figures_in(phrase))
             others += (
                 Limit(g, wording(phrase))

@@ -12,7 +12,7 @@ from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Derivation
 from lmm_agent.logic.forms import head_of
 from lmm_agent.reasoning.cases.asking import (
-    Query,
+    CaseQuestion,
     scope_of,
 )
 from lmm_agent.reasoning.cases.conditions import (
@@ -24,7 +24,7 @@ from lmm_agent.reasoning.cases.conditions import (
     leaves_of,
 )
 from lmm_agent.reasoning.cases.gists import Gist, words_of
-from lmm_agent.reasoning.cases.matching import Case, Said
+from lmm_agent.reasoning.cases.matching import CaseFacts, Said
 from lmm_agent.reasoning.cases.provisions import Provision
 from lmm_agent.reasoning.cases.words import (
     is_person,
@@ -41,7 +41,7 @@ MAX_CHAIN = 4
 _NAMES = re.compile(r"\b(?:[A-Z]\w+, )*[A-Z]\w+,? (?:and|or) [A-Z]\w+(?= [a-z]+s\b)")
 
 
-def addressed_in(provisions: Sequence[Provision], case: Case) -> frozenset[str]:
+def addressed_in(provisions: Sequence[Provision], case: CaseFacts) -> frozenset[str]:
     """The nouns that the asker need not say, since the policy is about nothing else of their kind.
 
     They are the one kind of person that most provisions about people are about, what a series of
@@ -108,7 +108,7 @@ def whole_condition(provision: Provision) -> Condition:
         return AnyOf(())
 
 
-def conditions_of(provision: Provision, query: Query | None = None) -> list[Trait | Limit]:
+def conditions_of(provision: Provision, query: CaseQuestion | None = None) -> list[Trait | Limit]:
     try:
         return list(leaves_of(all_of(provision.condition, scope_of(provision, query))))
     except UnreadError:
@@ -143,13 +143,13 @@ def choices_in(
 
 
 def applied(
-    provision: Provision, text: str, grounds: Sequence[Derivation], case: Case
+    provision: Provision, text: str, grounds: Sequence[Derivation], case: CaseFacts
 ) -> Derivation:
     others = [case.infer(statement.text, statement) for statement in provision.also]
     return case.infer(text, provision.statement, [*grounds, *others])
 
 
-def classify(case: Case, definitions: list[Provision]) -> None:
+def classify(case: CaseFacts, definitions: list[Provision]) -> None:
     """Add to the case what the policy makes of it: "anyone under 16 is a junior member"."""
     for _ in range(MAX_CHAIN):
         before = len(definitions)

@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lmm_agent.language.annotator import Kind, annotate
+from lmm_agent.language.annotator import SpanKind, annotate
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Derivation
 from lmm_agent.reasoning.cases import sums
 from lmm_agent.reasoning.cases.asking import (
     FREE,
     TIMELY,
-    Query,
+    CaseQuestion,
     core_of,
     is_about,
     is_headed_by,
@@ -44,8 +44,8 @@ from lmm_agent.reasoning.cases.context import (
     words_in,
 )
 from lmm_agent.reasoning.cases.doubts import is_misapplied, unheeded
-from lmm_agent.reasoning.cases.gists import Gist, Part, figures_in, grades_in, words_of
-from lmm_agent.reasoning.cases.matching import FIGURE, Case, Met
+from lmm_agent.reasoning.cases.gists import Gist, RoleFiller, figures_in, grades_in, words_of
+from lmm_agent.reasoning.cases.matching import FIGURE, CaseFacts, Met
 from lmm_agent.reasoning.cases.parties import (
     asked_about,
     has_other_doer,
@@ -54,7 +54,7 @@ from lmm_agent.reasoning.cases.parties import (
     relevance,
 )
 from lmm_agent.reasoning.cases.provisions import Provision
-from lmm_agent.reasoning.cases.weighing import Outcome, Ruling, is_open_denial, weigh
+from lmm_agent.reasoning.cases.weighing import Effect, Ruling, is_open_denial, weigh
 from lmm_agent.reasoning.cases.words import (
     covers,
     excludes,
@@ -72,7 +72,10 @@ from lmm_agent.semantics.spotting import tokenised
 
 
 def rule_on(
-    query: Query, case: Case, provisions: Sequence[Provision], unread: Sequence[Statement]
+    query: CaseQuestion,
+    case: CaseFacts,
+    provisions: Sequence[Provision],
+    unread: Sequence[Statement],
 ) -> Ruling:
     """Apply the provisions. ``unread`` are the statements around them that were not read whole."""
     bearing = [p for p in provisions if is_about(p, query, case.lexicon)]
@@ -99,7 +102,7 @@ def rule_on(
         outcomes = []
     outcomes = _to_the_point(outcomes, bearing, query, case)
     ruling = weigh(outcomes)
-    if query.wanted == "amount" and annotate(str(ruling.value), kinds={Kind.MONEY}):
+    if query.wanted == "amount" and annotate(str(ruling.value), kinds={SpanKind.MONEY}):
         used = premises_of(ruling.grounds)
         extras = [p.statement for p in provisions if p.statement not in used and _is_extra(p, case)]
         if extras and query.core <= policy_words("paying") | {"total"}:
@@ -118,7 +121,7 @@ def rule_on(
 
 
 def _less_discounts(
-    ruling: Ruling, provisions: Sequence[Provision], query: Query, case: Case
+    ruling: Ruling, provisions: Sequence[Provision], query: CaseQuestion, case: CaseFacts
 ) -> Ruling:
     """A price, less the one discount that the case earns. With more in doubt there is none."""
     price, used = str(ruling.value), premises_of(ruling.grounds)
@@ -152,7 +155,7 @@ def _less_discounts(
     return Ruling(found[0], (found[1],)) if found else Ruling()
 
 
-def _is_extra(provision: Provision, case: Case) -> bool:
+def _is_extra(provision: Provision, case: CaseFacts) -> bool:
     """Whether it adds a charge to every price, or to that of a case like this one."""
     effect = provision.effect
     if not (effect.is_positive and effect.all_figures and effect.words & policy_words("adding")):
@@ -175,8 +178,8 @@ def _is_discount(provision: Provision) -> bool:
 
 
 def _to_the_point(
-    outcomes: Sequence[Outcome], bearing: Sequence[Provision], query: Query, case: Case
-) -> list[Outcome]:
+    outcomes: Sequence[Effect], bearing: Sequence[Provision], query: CaseQuestion, case: CaseFacts
+) -> list[Effect]:
     """Without those that have only some of another's words of the question, and none of the case.
 
     So the joining fee has no part in "what is the monthly fee?".
@@ -200,7 +203,7 @@ def _to_the_point(
     ]
 
 
-def _under(provision: Provision, query: Query, case: Case) -> Case:
+def _under(provision: Provision, query: CaseQuestion, case: CaseFacts) -> CaseFacts:
     """The case as this provision sees it."""
     case.rule = words_in(provision)
     clauses = (c for c in leaves_of(provision.exception or ALWAYS) if isinstance(c, Trait))
@@ -209,7 +212,7 @@ def _under(provision: Provision, query: Query, case: Case) -> Case:
 
 
 def _is_for_others(
-    provision: Provision, bearing: Sequence[Provision], query: Query, case: Case
+    provision: Provision, bearing: Sequence[Provision], query: CaseQuestion, case: CaseFacts
 ) -> bool:
     """The asker is taken to be a rule's "member", unless the case or another rule says "guest"."""
     asked, noun = asked_about(query.gist), party_of(provision.effect.phrase("subject"))
@@ -225,11 +228,11 @@ def _is_for_others(
 
 def _apply(
     provision: Provision,
-    query: Query,
-    case: Case,
+    query: CaseQuestion,
+    case: CaseFacts,
     following: Statement | None,
     policy: Sequence[Provision],
-) -> Outcome | None:
+) -> Effect | None:
     case = _under(provision, query, case)
     if query.wanted == "verdict":
         return _verdict(provision, query, case, following)
@@ -244,7 +247,7 @@ def _apply(
     outcome = outcome_of(provision, query) if query.wanted == "amount" else None
     text = outcome[1].text if outcome else wording(given.form)
     if met.value is None:
-        return Outcome(provision, text, met)
+        return Effect(provision, text, met)
     ground = applied(provision, f"this applies: {text}", met.grounds, case)
     found: tuple[str, Derivation] | None = text, ground
     if outcome:
@@ -252,8 +255,8 @@ def _apply(
     elif query.wanted == "deadline":
         found = sums.deadline(effect.figures(given)[0], ground, case)
     if found is None or not (met.grounds or found[1] is not ground):
-        return Outcome(provision, text, met._replace(value=None))  # the case has no part in it
-    return Outcome(provision, found[0], met._replace(is_touched=True), found[1])
+        return Effect(provision, text, met._replace(value=None))  # the case has no part in it
+    return Effect(provision, found[0], met._replace(is_touched=True), found[1])
 
 
 def _is_over_allowance(provision: Provision) -> bool:
@@ -265,7 +268,7 @@ def _is_over_allowance(provision: Provision) -> bool:
     )
 
 
-def _given(provision: Provision, query: Query) -> Part | None:
+def _given(provision: Provision, query: CaseQuestion) -> RoleFiller | None:
     """The phrase of the effect that would be the answer."""
     effect = provision.effect
     if query.wanted == "amount":
@@ -283,8 +286,8 @@ def _given(provision: Provision, query: Query) -> Part | None:
 
 
 def _verdict(
-    provision: Provision, query: Query, case: Case, following: Statement | None
-) -> Outcome | None:
+    provision: Provision, query: CaseQuestion, case: CaseFacts, following: Statement | None
+) -> Effect | None:
     effect, scope = provision.effect, scope_of(provision, query)
     cell, price = key_of(effect.phrase("value")).partition(" ")[0], price_of(provision)
     is_denied = cell in policy_words("nothing") or price is FREE
@@ -307,7 +310,7 @@ def _verdict(
     if met.value is False:
         return _beyond(provision, query, case, following)
     if met.value is None:
-        return Outcome(provision, value if provision.is_sufficient else not value, met)
+        return Effect(provision, value if provision.is_sufficient else not value, met)
     is_granted = bool(value) and effect.is_positive
     has_part = met.used or provision.exception or effect.modal == "must"
     if not (provision.is_sufficient or query.measure == TIMELY) or (
@@ -317,10 +320,10 @@ def _verdict(
     if FIGURE not in met.used and not provision.is_necessary and _has_like_figure(provision, case):
         return None
     ground = applied(provision, _answer(bool(value), query), met.grounds, case)
-    return Outcome(provision, value, met, ground)
+    return Effect(provision, value, met, ground)
 
 
-def _picks_one(query: Query, effect: Gist, case: Case) -> bool:
+def _picks_one(query: CaseQuestion, effect: Gist, case: CaseFacts) -> bool:
     """Whether the question names a side of a choice, which by itself is no duty."""
     phrases = (part.form for part in effect.parts if part.form is not effect.claim.subject)
     choices = (words_of(p) for phrase in phrases for p in f.walk(phrase) if isinstance(p, f.Or))
@@ -331,7 +334,7 @@ def _picks_one(query: Query, effect: Gist, case: Case) -> bool:
 
 
 def _excepted(
-    provision: Provision, value: bool, met: Met, scope: Condition, case: Case
+    provision: Provision, value: bool, met: Met, scope: Condition, case: CaseFacts
 ) -> tuple[bool | None, Met] | None:
     """What a provision gives once its exception is weighed, or None if that has no part in it."""
     assert provision.exception is not None
@@ -355,7 +358,7 @@ def _excepted(
     return outcome, whole._replace(is_foreign=met.is_foreign, assumed=excepted.assumed)
 
 
-def _is_excepted_by_echo(provision: Provision, query: Query, case: Case) -> bool:
+def _is_excepted_by_echo(provision: Provision, query: CaseQuestion, case: CaseFacts) -> bool:
     """Whether the deed's own words meet it: "staff other than chefs must not phone chefs"."""
     effect, met = provision.effect, case.meets(provision.exception or ALWAYS)
     things = (p.form for p in effect.parts if p.form is not effect.claim.subject)
@@ -363,7 +366,7 @@ def _is_excepted_by_echo(provision: Provision, query: Query, case: Case) -> bool
     return bool(met.value and met.used) and met.used <= echoed
 
 
-def _is_abstract(missing: Trait | Limit, provision: Provision, case: Case) -> bool:
+def _is_abstract(missing: Trait | Limit, provision: Provision, case: CaseFacts) -> bool:
     """Whether it is a bare object that an asker would only point to: "renew a loan"."""
     named = words_of(provision.effect.phrase("object") or f.Pronoun(""))
     if not isinstance(missing, Trait) or not (named == missing.words == {missing.noun}):
@@ -371,7 +374,7 @@ def _is_abstract(missing: Trait | Limit, provision: Provision, case: Case) -> bo
     return next(iter(case.lexicon.noun_classes(missing.noun)), "") in ("possession", "act")
 
 
-def _is_of_another(provision: Provision, query: Query, case: Case) -> bool:
+def _is_of_another(provision: Provision, query: CaseQuestion, case: CaseFacts) -> bool:
     """Whether the question has an object of its own, and the provision a different one."""
     asked, own = (
         words_of(g.phrase("object") or f.Pronoun("")) for g in (query.gist, provision.effect)
@@ -388,14 +391,14 @@ def _is_of_another(provision: Provision, query: Query, case: Case) -> bool:
     )
 
 
-def _has_like_figure(provision: Provision, case: Case) -> bool:
+def _has_like_figure(provision: Provision, case: CaseFacts) -> bool:
     """Whether both give a time, a weight or the like, which a verdict would have to compare."""
     effect = provision.effect
     given = {figure.amount.measure for part in effect.parts for figure in effect.figures(part)}
     return any(figure.amount.measure in given - {""} for figure, _ in case.figures)
 
 
-def _covers_question(provision: Provision, query: Query, met: Met, case: Case) -> bool:
+def _covers_question(provision: Provision, query: CaseQuestion, met: Met, case: CaseFacts) -> bool:
     """Leave to return a thing is not leave to return it by drone, or in any other named way."""
     own = ("subject", "is", "object" if query.gist.own_words else "")
     ways = (p.form for p in query.gist.ways if p.role not in own)
@@ -417,8 +420,8 @@ def _covers_question(provision: Provision, query: Query, met: Met, case: Case) -
 
 
 def _beyond(
-    provision: Provision, query: Query, case: Case, following: Statement | None
-) -> Outcome | None:
+    provision: Provision, query: CaseQuestion, case: CaseFacts, following: Statement | None
+) -> Effect | None:
     """The opposite, if the condition that fails is one without which the effect does not hold.
 
     That is so where the text says it, and of a limit on what one may do.
@@ -456,10 +459,10 @@ def _beyond(
     if is_closed and following and not provision.is_necessary:
         provision = replace(provision, also=(*provision.also, following))
     ground = applied(provision, _answer(not effect.is_positive, query), failed[0].grounds, case)
-    return Outcome(provision, not effect.is_positive, failed[0], ground, not provision.is_necessary)
+    return Effect(provision, not effect.is_positive, failed[0], ground, not provision.is_necessary)
 
 
-def _is_detail(met: Met, case: Case) -> bool:
+def _is_detail(met: Met, case: CaseFacts) -> bool:
     """Whether all that is open is who the asker is or what the thing is like: "an unused item".
 
     Neither can mend a limit that is broken.
@@ -473,5 +476,5 @@ def _is_limited(condition: Condition) -> bool:
     return all(isinstance(leaf, Limit) and leaf.figure.is_bound for leaf in leaves_of(condition))
 
 
-def _answer(value: bool, query: Query) -> str:
+def _answer(value: bool, query: CaseQuestion) -> str:
     return f"so the answer is {'yes' if value != query.is_reversed else 'no'}"

@@ -8,16 +8,16 @@ from itertools import product
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.forms import head_of
 from lmm_agent.reasoning.cases.asking import (
-    Query,
+    CaseQuestion,
     price_of,
 )
 from lmm_agent.reasoning.cases.context import (
     words_in,
 )
-from lmm_agent.reasoning.cases.matching import Case
+from lmm_agent.reasoning.cases.matching import CaseFacts
 from lmm_agent.reasoning.cases.parties import ANOTHER, ASKER, party_of
 from lmm_agent.reasoning.cases.provisions import Provision
-from lmm_agent.reasoning.cases.weighing import Outcome, Ruling
+from lmm_agent.reasoning.cases.weighing import Effect, Ruling
 from lmm_agent.reasoning.cases.words import (
     policy_words,
     shared,
@@ -30,8 +30,8 @@ from lmm_agent.reasoning.statements import Statement
 
 def unheeded(
     ruling: Ruling,
-    query: Query,
-    case: Case,
+    query: CaseQuestion,
+    case: CaseFacts,
     unread: Sequence[Statement],
     policy: Sequence[Provision],
     bearing: Sequence[Provision],
@@ -72,13 +72,13 @@ def _is_sequel(one: Provision, other: Provision) -> bool:
     return is_next and any(a.is_like(b) for a, b in figures)
 
 
-def is_misapplied(outcome: Outcome, query: Query, case: Case) -> bool:
+def is_misapplied(outcome: Effect, query: CaseQuestion, case: CaseFacts) -> bool:
     """Whether the question has the words of the rule, but speaks of another thing."""
     is_verdict = query.wanted == "verdict"
     return is_verdict and (_is_of_modifier(outcome, query, case) or _is_anothers(outcome, query))
 
 
-def _is_of_modifier(outcome: Outcome, query: Query, case: Case) -> bool:
+def _is_of_modifier(outcome: Effect, query: CaseQuestion, case: CaseFacts) -> bool:
     """Whether the question has the rule's noun only as a modifier: "dog food" is not a dog."""
     effect, lexicon = outcome.provision.effect, case.lexicon
     rule, empty = words_in(outcome.provision), policy_words("general") | policy_words("portions")
@@ -93,7 +93,7 @@ def _is_of_modifier(outcome: Outcome, query: Query, case: Case) -> bool:
     return False
 
 
-def _is_anothers(outcome: Outcome, query: Query) -> bool:
+def _is_anothers(outcome: Effect, query: CaseQuestion) -> bool:
     """Whether leave for "your laptop" is asked for "my neighbour's"."""
     effect = outcome.provision.effect
     things = (f.walk(gist.phrase("object") or f.Pronoun("")) for gist in (effect, query.gist))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lmm_agent.language.units import dimension_of
 from lmm_agent.lexicon import CORE
 from lmm_agent.logic import forms as f
-from lmm_agent.logic.clauses import Amount
+from lmm_agent.logic.clauses import QuantityRange
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.amounts import amount_of
 from lmm_agent.reasoning.cases.words import WEEKDAYS, is_living, policy_words, unit_of
@@ -41,7 +41,7 @@ class Figure(NamedTuple):
     "living", "thing" or "", and ``party`` is whom the asker says it of.
     """
 
-    amount: Amount
+    amount: QuantityRange
     text: str
     value: f.Value
     counted: str = ""
@@ -58,7 +58,7 @@ class Figure(NamedTuple):
         return (self.amount.measure, self.counted) == (other.amount.measure, other.counted)
 
 
-class Part(NamedTuple):
+class RoleFiller(NamedTuple):
     """The phrase in one role: "subject", "object", "is", or a preposition."""
 
     role: str
@@ -70,7 +70,7 @@ class Gist:
     """A simple clause. Its ``verb`` is a base form, and its ``modal`` "may", "must" or ""."""
 
     verb: str
-    parts: tuple[Part, ...]
+    parts: tuple[RoleFiller, ...]
     is_positive: bool
     modal: str
     claim: f.Holds
@@ -88,16 +88,19 @@ class Gist:
         return [figure for part in self.parts for figure in self.figures(part)]
 
     @property
-    def ways(self) -> list[Part]:
+    def ways(self) -> list[RoleFiller]:
         """Its phrases, and those that follow its object's noun, since they may be the verb's."""
         thing = self.phrase("object") or f.Pronoun("")
         inner = (p for p in f.walk(thing) if isinstance(p, f.Join) and not p.relation.verb)
-        return [*self.parts, *(Part(p.relation.preposition, p.object) for p in inner if p.object)]
+        return [
+            *self.parts,
+            *(RoleFiller(p.relation.preposition, p.object) for p in inner if p.object),
+        ]
 
     def phrase(self, *roles: str) -> Form | None:
         return next((part.form for role in roles for part in self.parts if part.role == role), None)
 
-    def figures(self, part: Part) -> list[Figure]:
+    def figures(self, part: RoleFiller) -> list[Figure]:
         """A bare number that someone is, is an age."""
         is_age = self.verb == "age" or (
             part.role in ("by", "is") and bool(self.words.intersection(_AGES))
@@ -116,7 +119,7 @@ class Gist:
         bearer = self._bearer(part)
         return [g._replace(anchors=self.words, timing=timing, bearer=bearer) for g in bounded]
 
-    def _bearer(self, part: Part) -> str:
+    def _bearer(self, part: RoleFiller) -> str:
         subject = self.claim.subject
         is_said = part.role in ("is", "by") or self.verb in ("weigh", "measure")
         if not is_said or part.role == "subject":
@@ -134,10 +137,10 @@ class Gist:
         roles = {part.role for part in self.parts} | set(map(_preposition, f.walk(self.claim)))
         if not (is_undone and figure.amount.measure == "time" and "before" in roles):
             return figure
-        amount = Amount(figure.amount.high, (math.inf, 0), "time")
+        amount = QuantityRange(figure.amount.high, (math.inf, 0), "time")
         return figure._replace(amount=amount, text=f"at least {figure.value.text}")
 
-    def _timing(self, part: Part) -> str:
+    def _timing(self, part: RoleFiller) -> str:
         if (
             part.role == "ago"
             or self.verb == "wait"
@@ -166,7 +169,7 @@ def _reckoned(figure: Figure, role: str) -> Figure:
         return figure
     low, high = (low, (math.inf, 0)) if role == "from" else ((-math.inf, 0), high)
     return figure._replace(
-        amount=Amount(low, high, measure), text=f"{role} {figure.text}", is_bound=True
+        amount=QuantityRange(low, high, measure), text=f"{role} {figure.text}", is_bound=True
     )
 
 
@@ -186,7 +189,7 @@ def as_age(figure: Figure) -> Figure:
     year = amount_of(f.Value(1, "", unit="year"))
     size = year.low[0] if year and not amount.measure else 1
     return figure._replace(
-        amount=Amount(
+        amount=QuantityRange(
             (amount.low[0] * size, amount.low[1]), (amount.high[0] * size, amount.high[1]), AGE
         )
     )
@@ -220,7 +223,7 @@ def gists_of(claim: f.Holds, is_positive: bool = True, modal: str = "") -> Itera
 def _sharing(gists: Sequence[Gist]) -> Iterator[Gist]:
     """A bare verb has the phrases of the last: "eat or drink in the lab"."""
     last = gists[-1]
-    rest = [Part(SHARED if role == "object" else role, form) for role, form in last.parts[1:]]
+    rest = [RoleFiller(SHARED if role == "object" else role, form) for role, form in last.parts[1:]]
     for gist in gists:
         is_bare = gist.parts == last.parts[:1] and gist.is_positive == last.is_positive
         is_open = is_bare and last.verb != "be"
@@ -251,7 +254,7 @@ def _each_limit(gist: Gist) -> Iterator[Gist]:
         return
     for one in things.parts:
         yield replace(
-            gist, parts=tuple(Part(r, one if r == "object" else p) for r, p in gist.parts)
+            gist, parts=tuple(RoleFiller(r, one if r == "object" else p) for r, p in gist.parts)
         )
 
 
@@ -260,43 +263,47 @@ def _gist(claim: f.Holds, is_positive: bool, modal: str) -> Gist:
     verb, parts = _deed(claim.subject, head)
     for part in rest:
         if isinstance(part, f.Join) and part.object is not None:
-            parts.append(Part(part.relation.preposition, part.object))
+            parts.append(RoleFiller(part.relation.preposition, part.object))
         elif isinstance(part, f.Adverb) and (part.text == "back" or verb == "take"):
             verb = f"{verb} {part.text}" if part.kind == "particle" else verb
-            parts += [Part("manner", part)] * (part.kind != "particle")
+            parts += [RoleFiller("manner", part)] * (part.kind != "particle")
         elif isinstance(part, f.Adverb) and (part.kind in _CIRCUMSTANCES or part.text == "away"):
-            parts.append(Part("manner", part))
+            parts.append(RoleFiller("manner", part))
     return Gist(
         *_idiom(verb, [p for p in parts if p.form != EXISTS], claim), is_positive, modal, claim
     )
 
 
-def _idiom(verb: str, parts: list[Part], claim: f.Holds) -> tuple[str, tuple[Part, ...]]:
+def _idiom(
+    verb: str, parts: list[RoleFiller], claim: f.Holds
+) -> tuple[str, tuple[RoleFiller, ...]]:
     """A verb with a preposition as the plain verb that it stands for: "counts as", "brings in"."""
     if verb in policy_words("classing") and [p.role for p in parts[1:]] in (["as"], ["with"]):
-        verb, parts = "be", [Part("subject", claim.subject), Part("is", parts[1].form)]
+        verb, parts = "be", [RoleFiller("subject", claim.subject), RoleFiller("is", parts[1].form)]
     if verb in ("bring", "send", "hand") and [p.role for p in parts[:2]] == ["subject", "in"]:
-        parts[1] = Part("object", parts[1].form)
+        parts[1] = RoleFiller("object", parts[1].form)
     if verb == "take" and any(part.role == "out of" for part in parts):
         verb = "take out"
     if [p.role for p in parts[:2]] == ["object", "with"] and verb in policy_words("light"):
-        given = Part("object", parts[1].form)  # who "is given a key" gets one
-        verb, parts = "get", [Part("subject", claim.subject), given, *parts[2:]]
+        given = RoleFiller("object", parts[1].form)  # who "is given a key" gets one
+        verb, parts = "get", [RoleFiller("subject", claim.subject), given, *parts[2:]]
     return verb, tuple(parts)
 
 
-def _deed(subject: Form, head: Form) -> tuple[str, list[Part]]:
+def _deed(subject: Form, head: Form) -> tuple[str, list[RoleFiller]]:
     """The verb, with its subject and its object."""
     if not isinstance(head, f.Join):
-        return "be", [Part("subject", subject), Part("is", head)]
+        return "be", [RoleFiller("subject", subject), RoleFiller("is", head)]
     own, other = ("object", "subject") if head.relation.is_inverse else ("subject", "object")
     verb = str(head.relation.referent or head.relation.verb)
     if isinstance(head.object, f.Join | f.Event) and not head.relation.preposition:
         inner = _gist(f.Holds(subject, head.object), True, "")  # "refuse to leave"
         manner = [] if verb in policy_words("intending") else [f.Property(verb, verb)]
-        return inner.verb, [*inner.parts, *(Part("manner", word) for word in manner)]
-    objects = [] if head.object is None else [Part(head.relation.preposition or other, head.object)]
-    return verb, [Part(own, subject), *objects]
+        return inner.verb, [*inner.parts, *(RoleFiller("manner", word) for word in manner)]
+    objects = (
+        [] if head.object is None else [RoleFiller(head.relation.preposition or other, head.object)]
+    )
+    return verb, [RoleFiller(own, subject), *objects]
 
 
 def _without_no(gist: Gist) -> Gist:
@@ -306,7 +313,7 @@ def _without_no(gist: Gist) -> Gist:
         is_none = isinstance(form, f.Not) or getattr(form, "quantity", "") == "no"
         if role in ("subject", "object") and (is_nobody or is_none):
             named = form.part if isinstance(form, f.Not) else getattr(form, "of", form)
-            parts = (*gist.parts[:at], Part(role, named), *gist.parts[at + 1 :])
+            parts = (*gist.parts[:at], RoleFiller(role, named), *gist.parts[at + 1 :])
             return replace(
                 gist,
                 parts=parts,

@@ -28,7 +28,7 @@ from lmm_agent.reasoning.cases.gists import (
     AGE,
     Figure,
     Gist,
-    Part,
+    RoleFiller,
     figures_in,
     gists_of,
     grades_in,
@@ -91,7 +91,7 @@ class Met(NamedTuple):
 
 
 @dataclass(slots=True)
-class Case:
+class CaseFacts:
     """What is known of the case, and the record of what is inferred from it.
 
     ``replies`` are what the asker answered when asked about a condition, by its topic.
@@ -171,7 +171,7 @@ class Case:
             )
         self.said[said:] = (one._replace(unrealised=unrealised) for one in self.said[said:])
 
-    def of(self, is_relevant: Callable[[str], bool]) -> Case:
+    def of(self, is_relevant: Callable[[str], bool]) -> CaseFacts:
         """The case without what it says of other parties. Both keep one record of inferences."""
         said = [one for one in self.said if is_relevant(one.party)]
         figures = [found for found in self.figures if is_relevant(found[0].party)]
@@ -481,7 +481,7 @@ def _may_span(workdays: float, days: float) -> bool:
     return workdays < days <= workdays + 2 * math.ceil(workdays / 5)
 
 
-def _denials(part: Part) -> Iterator[Form]:
+def _denials(part: RoleFiller) -> Iterator[Form]:
     """What "no", "without" and "not" take out of a phrase."""
     if part.role == "without":
         yield part.form

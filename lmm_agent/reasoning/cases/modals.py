@@ -8,7 +8,7 @@ from dataclasses import replace
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.forms import head_of
 from lmm_agent.reasoning.amounts import amount_of
-from lmm_agent.reasoning.cases.gists import Gist, Part, gists_of, words_of
+from lmm_agent.reasoning.cases.gists import Gist, RoleFiller, gists_of, words_of
 from lmm_agent.reasoning.cases.words import is_living, policy_words
 from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.phrases import key_of, wording
@@ -38,7 +38,9 @@ def with_modal(gist: Gist) -> Gist:
         raise UnreadError  # "you may need a visa" says what is possible, not what is allowed
     modal, is_kept = _MODALS[kind]
     subject, deed = gist.claim.subject, gist.phrase("with", "to")
-    is_told = gist.parts[0] == Part("object", subject) and (modal == "may" or is_living(subject))
+    is_told = gist.parts[0] == RoleFiller("object", subject) and (
+        modal == "may" or is_living(subject)
+    )
     if isinstance(deed, f.Join | f.Event) and (quality or is_told):  # "is able to leave"
         inner = next(gists_of(f.Holds(subject, deed)))
         ways = tuple(p for p in gist.parts[1:] if p.form not in (deed, quality))
@@ -48,7 +50,7 @@ def with_modal(gist: Gist) -> Gist:
     named = next((part for part in kept if part.role in ("for", "from", "to")), None)
     if named and word in policy_words("entitling") and (quality or is_living(gist.claim.subject)):
         kept = [
-            Part("object" if p is named else "subject" if p is kept[0] else p.role, p.form)
+            RoleFiller("object" if p is named else "subject" if p is kept[0] else p.role, p.form)
             for p in kept
         ]
     elif quality and word.endswith("eligible"):
@@ -69,15 +71,17 @@ def _as_deed(gist: Gist) -> Gist:
     subject, quality = gist.claim.subject, gist.phrase("is")
     if gist.verb == "exclude":
         return replace(gist, verb="cover", is_positive=not gist.is_positive)
-    if not gist.parts or gist.parts[0] != Part("subject", subject):
+    if not gist.parts or gist.parts[0] != RoleFiller("subject", subject):
         return gist
-    parts = (Part("object", subject), *(p for p in gist.parts[1:] if p.form is not quality))
+    parts = (RoleFiller("object", subject), *(p for p in gist.parts[1:] if p.form is not quality))
     is_charge = key_of(head_of(subject)) in policy_words("charges")
     if is_charge and (gist.verb == "apply" or (gist.verb == "be" and len(gist.parts) == 1)):
         return Gist("pay", parts, gist.is_positive, "must", gist.claim)
     last = gist.phrase("on", "at")
     if gist.verb == "close" and last and is_plural(wording(head_of(subject))) and amount_of(last):
-        return Gist("make", (parts[0], Part("by", last)), gist.is_positive, "must", gist.claim)
+        return Gist(
+            "make", (parts[0], RoleFiller("by", last)), gist.is_positive, "must", gist.claim
+        )
     word = key_of(quality) if isinstance(quality, f.Property | f.Noun) else ""
     if word in ("void", "invalid"):
         return Gist("apply", gist.parts[:1] + parts[1:], not gist.is_positive, "", gist.claim)
@@ -89,7 +93,7 @@ def _as_deed(gist: Gist) -> Gist:
     return gist
 
 
-def _is_free(part: Part) -> bool:
+def _is_free(part: RoleFiller) -> bool:
     is_said = part.role in ("is", "manner", "object", "for") and not isinstance(part.form, f.Entity)
     return is_said and words_of(part.form) in ({"free"}, {"free", "charge"})
 

@@ -26,7 +26,7 @@ from lmm_agent.reasoning.cases.conditions import (
     kind_of,
     leaves_of,
 )
-from lmm_agent.reasoning.cases.gists import Gist, Part, figures_in, gists_of, words_of
+from lmm_agent.reasoning.cases.gists import Gist, RoleFiller, figures_in, gists_of, words_of
 from lmm_agent.reasoning.cases.modals import with_modal
 from lmm_agent.reasoning.cases.restating import (
     is_for_the_rest,
@@ -265,7 +265,7 @@ def _resolved(gist: Gist, statement: Statement, last: Sequence[Provision]) -> Gi
     is_named = not isinstance(before.claim.subject, f.Pronoun)
     if subject in (f.Pronoun("they"), f.Pronoun("it")) and is_near and is_named:
         named = before.claim.subject
-        parts = (Part(role, named if form is subject else form) for role, form in gist.parts)
+        parts = (RoleFiller(role, named if form is subject else form) for role, form in gist.parts)
         gist = replace(gist, parts=tuple(parts), claim=replace(gist.claim, subject=named))
     own, full = gist.phrase("object"), before.phrase("object")
     if (
@@ -276,11 +276,13 @@ def _resolved(gist: Gist, statement: Statement, last: Sequence[Provision]) -> Gi
     ):
         named = f.Quantified(own, full.of)  # "need a week", after "need a day's notice"
         is_like = isinstance(full.quantity, f.Value) and bool(full.quantity.unit) == bool(own.unit)
-        parts = (Part(r, named if form is own and is_like else form) for r, form in gist.parts)
+        parts = (
+            RoleFiller(r, named if form is own and is_like else form) for r, form in gist.parts
+        )
         return replace(gist, parts=tuple(parts))
     if gist.phrase("object") in (f.Pronoun("one"), f.Value(1, "one")):
         named = head_of(before.phrase("object") or f.Pronoun("one"))
-        parts = (Part(role, named if role == "object" else form) for role, form in gist.parts)
+        parts = (RoleFiller(role, named if role == "object" else form) for role, form in gist.parts)
         gist = replace(gist, parts=tuple(parts))
     return gist
 
@@ -335,7 +337,7 @@ def _exemption(found: Provision, last: Sequence[Provision]) -> Provision:
     is_bare = (effect.verb, effect.modal, effect.is_positive) == ("", "must", False)
     if not (is_bare and last and len(effect.parts) == 1 and is_living(effect.claim.subject)):
         return found
-    before, who = last[-1].effect, Part("subject", effect.claim.subject)
+    before, who = last[-1].effect, RoleFiller("subject", effect.claim.subject)
     if before.verb in policy_words("charges"):
         return replace(found, effect=replace(effect, verb="pay", parts=(who,)))
     duty = (part for part in before.parts if part.form is not before.claim.subject)
@@ -365,7 +367,7 @@ def _with_consent(found: Provision) -> Provision:
 
 def _is_amount_owed(gist: Gist) -> bool:
     """ "Must pay £5 to enter" and "must give a month's notice to leave" say how much is due."""
-    figures = gist.figures(Part("object", gist.phrase("object") or f.Pronoun("")))
+    figures = gist.figures(RoleFiller("object", gist.phrase("object") or f.Pronoun("")))
     return gist.verb in ("pay", "give") and any(not figure.is_bound for figure in figures)
 
 
@@ -397,7 +399,7 @@ def _dispensation(leave: Provision) -> Iterator[Provision]:
     effect = leave.effect
     if effect.modal == "may" and effect.is_positive and (spared := effect.phrase("without")):
         limits = (p for p in effect.parts[1:] if any(g.is_bound for g in effect.figures(p)))
-        parts = (Part("subject", effect.claim.subject), Part("object", spared), *limits)
+        parts = (RoleFiller("subject", effect.claim.subject), RoleFiller("object", spared), *limits)
         yield replace(leave, effect=Gist("", parts, False, "must", effect.claim), is_implied=True)
 
 
@@ -437,7 +439,10 @@ def _row(statement: Statement, last: Sequence[Provision], today: date) -> list[P
         measures = [[g.amount.measure for g in figures_in(other)] for _, other in cells]
         is_one_of = measures.count([g.amount.measure for g in figures_in(value)]) > 1
         heading = _cell(re.sub(r"\s*\(.*\)| (?:within|by|per \w+)$", "", header), today)
-        parts = (Part("object" if is_one_of else "heading", heading), Part("value", value))
+        parts = (
+            RoleFiller("object" if is_one_of else "heading", heading),
+            RoleFiller("value", value),
+        )
         found.append(
             Provision(statement, Gist("", parts, True, "", f.Holds(about, value)), condition)
         )

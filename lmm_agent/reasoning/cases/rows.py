@@ -15,7 +15,7 @@ from lmm_agent.logic.clauses import Derivation
 from lmm_agent.logic.forms import Form
 from lmm_agent.reasoning.amounts import amount_of
 from lmm_agent.reasoning.cases.gists import AGE, Figure, as_age
-from lmm_agent.reasoning.cases.matching import Case, Said
+from lmm_agent.reasoning.cases.matching import CaseFacts, Said
 from lmm_agent.reasoning.phrases import wording
 from lmm_agent.reasoning.statements import Statement
 from lmm_agent.semantics.words import lemma_of
@@ -29,7 +29,7 @@ MAX_CHOICES = 50
 """A cell rules out the other values of its column, if there are no more than this."""
 
 
-class Row(NamedTuple):
+class NamedRow(NamedTuple):
     """The row at ``place`` of a ``table``, which is that of ``whole`` or was fetched from it."""
 
     table: Table
@@ -43,7 +43,7 @@ class DatabaseNeededError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Rows:
+class NamedRows:
     """The rows of a catalogue by their names. A database is asked only if it ``may_connect``."""
 
     catalogue: Catalogue
@@ -53,9 +53,9 @@ class Rows:
         tables = self.catalogue.tables if isinstance(subject, f.Entity) else ()
         return any(_naming(table, wording(subject)) for table in tables)
 
-    def named(self, subject: Form) -> Row | None:
+    def named(self, subject: Form) -> NamedRow | None:
         """The one row with a cell that is this name."""
-        name, found = wording(subject), list[Row]()
+        name, found = wording(subject), list[NamedRow]()
         for schema in self.catalogue.tables:
             if not (columns := _naming(schema, name)):
                 continue
@@ -68,7 +68,7 @@ class Rows:
                 if name in column.labels
                 for place in (column.values == column.labels.index(name)).nonzero()[0][:2]
             }
-            found += (Row(table, place, subject, schema) for place in places)
+            found += (NamedRow(table, place, subject, schema) for place in places)
         return found[0] if len(found) == 1 else None
 
     def _fetched(self, schema: TableSchema, columns: Sequence[str], name: str) -> Table | None:
@@ -80,7 +80,7 @@ class Rows:
         from lmm_agent.tables.running import in_sql
         from lmm_agent.tables.table import Table
 
-        node, header = q.Node(schema), schema.sample.header
+        node, header = q.JoinedTable(schema), schema.sample.header
         where = q.Or(tuple(q.OneOf(q.Field(node, column), (name,)) for column in columns))
         try:
             found = in_sql(q.Query(tuple(q.Field(node, c) for c in header), where, limit=2)).table
@@ -101,7 +101,7 @@ def _naming(table: TableSchema, name: str) -> list[str]:
     ]
 
 
-def tell_row(case: Case, row: Row) -> None:
+def tell_row(case: CaseFacts, row: NamedRow) -> None:
     """Each cell is a premise, but for one that is empty or in doubt."""
     name, kind = wording(row.subject), _words(row.table.name)
     case.said.append(Said(kind, True, _premise(case, f"{name} is in {row.table.name}")))
@@ -115,7 +115,7 @@ def tell_row(case: Case, row: Row) -> None:
             _tell_cell(case, column, cell, choices, _premise(case, text))
 
 
-def _premise(case: Case, text: str) -> Derivation:
+def _premise(case: CaseFacts, text: str) -> Derivation:
     return case.infer(text, Statement(text))
 
 
@@ -129,7 +129,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 def _tell_cell(
-    case: Case, column: Column, cell: object, choices: Sequence[str], ground: Derivation
+    case: CaseFacts, column: Column, cell: object, choices: Sequence[str], ground: Derivation
 ) -> None:
     header = _words(column.name)
     if isinstance(cell, bool) or str(cell).lower() in ("yes", "no"):

@@ -15,10 +15,10 @@ from lmm_agent.language.units import dimension_of, months_in, seconds_in, size_o
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Derivation
 from lmm_agent.logic.forms import Form, head_of
-from lmm_agent.reasoning.cases.asking import Query
+from lmm_agent.reasoning.cases.asking import CaseQuestion
 from lmm_agent.reasoning.cases.conditions import Limit, leaves_of
 from lmm_agent.reasoning.cases.gists import Figure, Gist, words_of
-from lmm_agent.reasoning.cases.matching import Case
+from lmm_agent.reasoning.cases.matching import CaseFacts
 from lmm_agent.reasoning.cases.provisions import Provision
 from lmm_agent.reasoning.cases.words import (
     covers,
@@ -39,8 +39,8 @@ def worked_out(
     provision: Provision,
     given: Figure,
     ground: Derivation,
-    case: Case,
-    query: Query,
+    case: CaseFacts,
+    query: CaseQuestion,
     policy: Sequence[Provision],
 ) -> _Sum | None:
     """What is due. None if it is a rate and the case does not say how many."""
@@ -76,7 +76,12 @@ def worked_out(
 
 
 def _settled(
-    total: Fraction, base: Fraction, given: Figure, effect: Gist, ground: Derivation, case: Case
+    total: Fraction,
+    base: Fraction,
+    given: Figure,
+    effect: Gist,
+    ground: Derivation,
+    case: CaseFacts,
 ) -> _Sum:
     """With the price of the allowance, and within any least or greatest sum."""
     if base:
@@ -96,7 +101,7 @@ def _settled(
     return _written(total, given), ground
 
 
-def _as_rate(given: Figure, per: Form, query: Query, case: Case) -> str:
+def _as_rate(given: Figure, per: Form, query: CaseQuestion, case: CaseFacts) -> str:
     """The rate itself, if that is what is asked for: "per night", "how much is my rent?"."""
     if shared(query.gist.words, {*words_of(per), "rate"}, case.lexicon):
         return given.text
@@ -115,7 +120,7 @@ class _Count(NamedTuple):
 
 
 def _share(
-    provision: Provision, given: Figure, ground: Derivation, case: Case, query: Query
+    provision: Provision, given: Figure, ground: Derivation, case: CaseFacts, query: CaseQuestion
 ) -> _Sum:
     """A percentage of the one sum of money that the case gives, where "how much" is asked."""
     sums = [(g, said) for g, said in case.figures if dimension_of(g.amount.measure) == "currency"]
@@ -169,7 +174,7 @@ def _is_excess(per: Form, effect: Gist) -> bool:
     return is_over or is_beyond or is_later or bool(effect.words & policy_words("exceeding"))
 
 
-def discounted(price: str, off: Figure, ground: Derivation, case: Case) -> _Sum | None:
+def discounted(price: str, off: Figure, ground: Derivation, case: CaseFacts) -> _Sum | None:
     """A sum that has been worked out, less a percentage of it or another sum."""
     if not (number := re.search(r"\d[\d,]*(?:\.\d+)?", price)):
         return None
@@ -184,7 +189,7 @@ def _number(total: Fraction) -> str:
 
 
 def _allowance(
-    provision: Provision, count: _Count, case: Case, policy: Sequence[Provision]
+    provision: Provision, count: _Count, case: CaseFacts, policy: Sequence[Provision]
 ) -> tuple[Figure, Fraction, Derivation] | None:
     """What is not charged at the rate, with its own price: the nearest such figure that applies."""
     for other in reversed(policy[: policy.index(provision) + 1]):
@@ -204,7 +209,7 @@ def _allowance(
     return None
 
 
-def _beyond(count: _Count, limit: Figure, said: Derivation, case: Case) -> _Count:
+def _beyond(count: _Count, limit: Figure, said: Derivation, case: CaseFacts) -> _Count:
     edge = min(abs(limit.amount.low[0]), abs(limit.amount.high[0]))
     number = max(count.number - Fraction(edge) / count.size, Fraction(0))
     text = f"{float(number):g}"
@@ -212,7 +217,7 @@ def _beyond(count: _Count, limit: Figure, said: Derivation, case: Case) -> _Coun
     return count._replace(number=number, text=text, ground=ground)
 
 
-def _count(per: Form, case: Case) -> _Count | None:
+def _count(per: Form, case: CaseFacts) -> _Count | None:
     head = head_of(per)
     noun = key_of(head)
     unit = head.unit if isinstance(head, f.Value) else unit_of(noun)
@@ -254,7 +259,7 @@ def _written(total: Fraction, like: Figure) -> str:
     return re.sub(r"\d[\d,.]*", number, text, count=1) if re.search(r"\d", text) else number
 
 
-def deadline(limit: Figure, ground: Derivation, case: Case) -> tuple[str, Derivation] | None:
+def deadline(limit: Figure, ground: Derivation, case: CaseFacts) -> tuple[str, Derivation] | None:
     """The last day of "within 30 days", from the one date that the case gives."""
     dates = [(g, said) for g, said in case.figures if g.amount.measure in ("day", "date")]
     length, is_within = limit.value, limit.amount.low[0] < 0

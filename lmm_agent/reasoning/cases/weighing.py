@@ -43,7 +43,7 @@ class Ruling:
     is_withheld: bool = False
 
 
-class Outcome(NamedTuple):
+class Effect(NamedTuple):
     """What one provision gives or, if it is not ``met`` for sure, would give.
 
     It ``is_implied`` if the provision only sets a limit that the case is beyond.
@@ -56,7 +56,7 @@ class Outcome(NamedTuple):
     is_implied: bool = False
 
 
-def weigh(outcomes: Sequence[Outcome]) -> Ruling:
+def weigh(outcomes: Sequence[Effect]) -> Ruling:
     sure = [o for o in outcomes if o.ground]
     standing = [
         o for o in sure if not any(_prevails(other, o) for other in sure if other.value != o.value)
@@ -81,7 +81,7 @@ def weigh(outcomes: Sequence[Outcome]) -> Ruling:
     return Ruling(missing=first[0][0] if is_one and is_plain else None)
 
 
-def _prevails(one: Outcome, other: Outcome) -> bool:
+def _prevails(one: Effect, other: Effect) -> bool:
     """The stated over the implied, the exception over its rule, the specific over the general."""
     if one.is_implied != other.is_implied:
         limit, leave = (one, other) if one.is_implied else (other, one)
@@ -103,7 +103,7 @@ def _prevails(one: Outcome, other: Outcome) -> bool:
     return own > others or (own == others and bool(is_qualified))
 
 
-def _threatens(undecided: Outcome, best: Outcome) -> bool:
+def _threatens(undecided: Effect, best: Effect) -> bool:
     """Whether a provision that may or may not apply is likely enough to change the answer.
 
     One for a kind of thing that the case does not mention is taken not to apply.
@@ -129,7 +129,7 @@ def _threatens(undecided: Outcome, best: Outcome) -> bool:
     return is_begun or is_open_denial(undecided)
 
 
-def is_open_denial(outcome: Outcome) -> bool:
+def is_open_denial(outcome: Effect) -> bool:
     """Whether it says no to this very thing, under a condition that the case leaves open."""
     own = set(leaves_of(outcome.provision.condition))
     is_open = all(one in own or isinstance(one, Limit) for one in outcome.met.missing)

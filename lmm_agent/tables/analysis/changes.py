@@ -13,7 +13,7 @@ from lmm_agent.tables.analysis.periods import (
     partial_note,
     whole_periods,
 )
-from lmm_agent.tables.analysis.rows import Finding, Rows, figure, listed, say, table_of
+from lmm_agent.tables.analysis.rows import StudyQueries, StudyResult, figure, listed, say, table_of
 from lmm_agent.tables.analysis.study import Study
 from lmm_agent.tables.describing import heading
 from lmm_agent.tables.engine.errors import QueryError
@@ -34,7 +34,7 @@ class _Part:
     weight: float
 
 
-def why(study: Study, rows: Rows) -> Finding:
+def why(study: Study, rows: StudyQueries) -> StudyResult:
     if getattr(study.subject, "function", "") not in ("sum", "count", "mean"):
         raise QueryError("Only the change in a total, a count or a mean can be split into parts.")
     grain, named = whole_periods(study, rows)
@@ -95,7 +95,7 @@ def why(study: Study, rows: Rows) -> Finding:
     ]
     notes = [say("other_columns", columns=listing(splits))] * bool(splits) + [say("accounting")]
     text = f"{' '.join([text, *partial, largest])}\n{listed(table)}"
-    return Finding(text, table, say("methods.why"), parts[0].group, tuple(notes))
+    return StudyResult(text, table, say("methods.why"), parts[0].group, tuple(notes))
 
 
 def _name(study: Study, term: q.Term) -> str:
@@ -114,7 +114,7 @@ def _compared(study: Study, named: list[int], grain: str) -> tuple[int, int]:
 
 def _parts(
     study: Study,
-    rows: Rows,
+    rows: StudyQueries,
     grain: str,
     by: tuple[q.Term, ...],
     places: tuple[int, int],

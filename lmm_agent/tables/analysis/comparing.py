@@ -10,8 +10,8 @@ from lmm_agent.tables import query as q
 from lmm_agent.tables.analysis import statistics
 from lmm_agent.tables.analysis.rows import (
     Array,
-    Finding,
-    Rows,
+    StudyQueries,
+    StudyResult,
     figure,
     interval,
     is_filled,
@@ -29,7 +29,7 @@ from lmm_agent.tables.engine.wording import spell
 _FEWEST_PAIRS = 4
 
 
-def correlation(study: Study, rows: Rows) -> Finding:
+def correlation(study: Study, rows: StudyQueries) -> StudyResult:
     one, other, *keys = rows.complete(study.query, *study.groups, optional=len(study.groups))
     x, y, of_ranks = numbers(one), numbers(other), "ranks" in study.cues
     groups = [*split(keys, len(x)).values()]
@@ -48,16 +48,16 @@ def correlation(study: Study, rows: Rows) -> Finding:
     table = table_of(firsts, {**cells, "rows": [*map(len, groups)]})
     method = say("methods.spearman" if of_ranks else "methods.pearson")
     if keys or (r := found[0]) is None:
-        return Finding(listed(table), table, method)
+        return StudyResult(listed(table), table, method)
     names = {"x": one.name, "y": other.name}
     verdict = say("together", **names, way=_way(r.value)) if r.is_clear else say("unrelated")
     text = say(
         "correlation", **names, r=figure(r.value), interval=interval(*r[1:]), verdict=verdict
     )
-    return Finding(text, table, method, r.value)
+    return StudyResult(text, table, method, r.value)
 
 
-def difference(study: Study, rows: Rows) -> Finding:
+def difference(study: Study, rows: StudyQueries) -> StudyResult:
     from scipy import stats
 
     samples, name = _samples(study, rows), heading(study.subject)
@@ -73,7 +73,7 @@ def difference(study: Study, rows: Rows) -> Finding:
         table = table_of([], {**cells, "rows": [*map(len, samples.values())]})
         key = "several_differ" if chance < 1 - statistics.LEVEL else "several_alike"
         text = say(key, name=name, count=len(samples), p=f"{chance:.2g}")
-        return Finding(f"{text}\n{listed(table)}", table, say("methods.several"))
+        return StudyResult(f"{text}\n{listed(table)}", table, say("methods.several"))
     (first, one), (second, other) = samples.items()
     moments = (
         m for sample in (one, other) for m in (sample.mean(), sample.std(ddof=1), len(sample))
@@ -97,7 +97,7 @@ def difference(study: Study, rows: Rows) -> Finding:
     row = {"difference": gap.value, "low": gap.low, "high": gap.high, "p": chance}
     row |= {f"mean for {first}": one.mean(), f"mean for {second}": other.mean()}
     table = table_of([], {key: [cell] for key, cell in row.items()})
-    return Finding(text, table, say("methods.welch"), gap.value)
+    return StudyResult(text, table, say("methods.welch"), gap.value)
 
 
 def _welch(one: Array, other: Array) -> statistics.Estimate:
@@ -106,7 +106,7 @@ def _welch(one: Array, other: Array) -> statistics.Estimate:
     return statistics.estimate(one.mean() - other.mean(), np.sqrt(a + b), freedom)
 
 
-def _samples(study: Study, rows: Rows) -> dict[str, Array]:
+def _samples(study: Study, rows: StudyQueries) -> dict[str, Array]:
     if not study.sides:
         column, *keys = rows.complete(study.query, *study.groups)
         groups = split(keys, len(column)).items()

@@ -10,8 +10,8 @@ import numpy as np
 
 from lmm_agent.tables.analysis.rows import (
     Array,
-    Finding,
-    Rows,
+    StudyQueries,
+    StudyResult,
     figure,
     listed,
     numbers,
@@ -31,11 +31,11 @@ _FEWEST_FOR_OUTLIERS = 5
 _MOST_COUNTED = 12
 
 
-def summary(study: Study, rows: Rows) -> Finding:
+def summary(study: Study, rows: StudyQueries) -> StudyResult:
     return _summary(study, *rows.complete(study.query, *study.groups, optional=len(study.groups)))
 
 
-def _summary(study: Study, column: Column, *keys: Column) -> Finding:
+def _summary(study: Study, column: Column, *keys: Column) -> StudyResult:
     values, groups = numbers(column), list(split(keys, len(column)).values())
     if study.method != "percentile" and len(values) < 2:
         raise QueryError("One value has no spread.")
@@ -56,10 +56,10 @@ def _summary(study: Study, column: Column, *keys: Column) -> Finding:
         table = table_of([each.take(leaders) for each in table.columns], {})
         value = table.rows[0][0] if len(leaders) == 1 else None
         method = say("ranked", method=method, measure=measure)
-    return Finding(listed(table), table, method, value)
+    return StudyResult(listed(table), table, method, value)
 
 
-def distribution(study: Study, rows: Rows) -> Finding:
+def distribution(study: Study, rows: StudyQueries) -> StudyResult:
     """A count of each value where there are few, and otherwise the quartiles."""
     if study.groups:
         return summary(study, rows)
@@ -69,10 +69,10 @@ def distribution(study: Study, rows: Rows) -> Finding:
         return _summary(study, column)
     cells = [int(value) if value.is_integer() else value for value in values.tolist()]
     table = table_of([], {heading(study.subject): cells, "number of rows": counts.tolist()})
-    return Finding(listed(table), table, say("methods.distribution"))
+    return StudyResult(listed(table), table, say("methods.distribution"))
 
 
-def outliers(study: Study, rows: Rows) -> Finding:
+def outliers(study: Study, rows: StudyQueries) -> StudyResult:
     shown = (*study.groups, *(label for label in study.labels if getattr(label, "column", "")))
     column, *labels = rows.complete(study.query, *shown, optional=len(shown))
     values = numbers(column)
@@ -92,7 +92,7 @@ def outliers(study: Study, rows: Rows) -> Finding:
         table = table_of([], {"outliers": [len(found)]})
     elif len(found):
         text += f"\n{listed(table)}"
-    return Finding(text, table, say("methods.outliers"), len(found))
+    return StudyResult(text, table, say("methods.outliers"), len(found))
 
 
 def _functions(study: Study, name: str) -> dict[str, Callable[[Array], Any]]:

@@ -12,8 +12,8 @@ from lmm_agent.tables import query as q
 from lmm_agent.tables.analysis import statistics
 from lmm_agent.tables.analysis.rows import (
     Array,
-    Finding,
-    Rows,
+    StudyQueries,
+    StudyResult,
     figure,
     interval,
     is_filled,
@@ -31,7 +31,7 @@ _FEWEST_ROWS = 8
 _ROWS_FOR_CURVES = 30
 
 
-def effect(study: Study, rows: Rows) -> Finding:
+def effect(study: Study, rows: StudyQueries) -> StudyResult:
     outcome, cause, *held = rows.complete(study.query)
     _check_size([cause, *held])
     levels = [] if cause.kind.is_numeric else [*map(spell, _levels(cause))]
@@ -57,10 +57,10 @@ def effect(study: Study, rows: Rows) -> Finding:
     values, lows, highs = zip(*found, strict=True)
     table = table_of([], {"change": steps, "effect": values, "low": lows, "high": highs})
     value = values[0] if len(values) == 1 else None
-    return Finding("\n".join(lines), table, say("methods.effect"), value, caveat)
+    return StudyResult("\n".join(lines), table, say("methods.effect"), value, caveat)
 
 
-def drivers(study: Study, rows: Rows) -> Finding:
+def drivers(study: Study, rows: StudyQueries) -> StudyResult:
     outcome, *columns = rows.complete(study.query, optional=len(study.inputs))
     y = numbers(outcome)
     columns = [column for column in columns if is_filled(column).sum() >= _FEWEST_ROWS]
@@ -90,7 +90,7 @@ def drivers(study: Study, rows: Rows) -> Finding:
             "drivers", name=outcome.name, first=first, share=f"{100 * alone[clear[0]][0]:.0f}"
         )
     notes = say("drivers_alone"), say("association")
-    return Finding(f"{text}\n{listed(table)}", table, say("methods.drivers"), first, notes)
+    return StudyResult(f"{text}\n{listed(table)}", table, say("methods.drivers"), first, notes)
 
 
 def _beyond(y: Array, columns: list[Column]) -> list[float | None]:

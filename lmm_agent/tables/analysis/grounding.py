@@ -25,7 +25,7 @@ from lmm_agent.tables.grounding.figures import count_of, total_of
 from lmm_agent.tables.grounding.layout import Plan
 from lmm_agent.tables.grounding.placing import identity, measure_of, node_of, shown
 from lmm_agent.tables.grounding.scope import Grounding, Thing
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 
 MOST_LEVELS = 60
 """A column of more different texts is not tried as a reason or a driver, unless it is named."""
@@ -76,7 +76,7 @@ def _is_method(form: f.Apply) -> bool:
 
 
 def _without_adverbs(form: f.Form) -> f.Form:
-    return f.rewrite(form, lambda p: f.Unknown("thing") if isinstance(p, f.Adverb) else None)
+    return f.rewrite(form, lambda p: f.Wh("thing") if isinstance(p, f.Adverb) else None)
 
 
 def _of_one_column(study: Study, operands: Operands, g: Grounding) -> Study:
@@ -250,7 +250,7 @@ def _over_time(study: Study, operands: Operands, g: Grounding) -> Study:
     )
 
 
-def _reasons(g: Grounding, node: q.Node) -> Iterator[q.Field]:
+def _reasons(g: Grounding, node: q.JoinedTable) -> Iterator[q.Field]:
     """The categories of a row, and the names of the rows that its keys point to."""
     schema = g.schema(node)
     for facet in sorted(schema.facets, key=lambda c: g.graph.key_of(schema, c) is not None):
@@ -266,12 +266,12 @@ def _reasons(g: Grounding, node: q.Node) -> Iterator[q.Field]:
             yield q.Field(node, facet.name)
 
 
-def _is_plain(facet: Facet) -> bool:
+def _is_plain(facet: LinkableColumn) -> bool:
     column = facet.column
     return not (column.problem or column.unsure is not None or facet.is_constant)
 
 
-def _is_category(facet: Facet, *, may_be_unique: bool = False) -> bool:
+def _is_category(facet: LinkableColumn, *, may_be_unique: bool = False) -> bool:
     if not _is_plain(facet) or facet.is_date or (facet.is_unique and not may_be_unique):
         return False
     return bool(facet.flag or (facet.is_text and len(facet.column.labels) <= MOST_LEVELS))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, split_pieces
-from lmm_agent.lexicon.definitions import Use
+from lmm_agent.lexicon.definitions import Occurrence
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import KEYWORD, word_set
@@ -24,7 +24,7 @@ from lmm_agent.tables.linking.domain import TableDomain
 from lmm_agent.tables.linking.graph import Graph
 from lmm_agent.tables.linking.words import Word
 
-ANYTHING = f.Unknown("thing")
+ANYTHING = f.Wh("thing")
 
 _LONGEST = 5
 _NEVER = -9.0  # no reading passes over a word of the method
@@ -50,7 +50,7 @@ class AnalysisDomain(TableDomain):
     "words", the "loose" ones, or "" for none.
     """
 
-    def __init__(self, graph: Graph, meanings: Sequence[Use], naming: str = "words") -> None:
+    def __init__(self, graph: Graph, meanings: Sequence[Occurrence], naming: str = "words") -> None:
         super().__init__(graph, meanings)
         self.method, self.has_loose_words = "", False
         self._naming = naming
@@ -186,7 +186,7 @@ class AnalysisDomain(TableDomain):
         """In "are cats significantly heavier than dogs", the adjective says what is compared."""
         is_compared = self.method == "difference" and edge.end in self._taken
         if is_compared and edge.symbol == "COMPARATIVE" and edge.meaning.scale:
-            return edge._replace(symbol="UNKNOWN", meaning=f.Unknown("amount", edge.meaning.scale))
+            return edge._replace(symbol="UNKNOWN", meaning=f.Wh("amount", edge.meaning.scale))
         return edge
 
 

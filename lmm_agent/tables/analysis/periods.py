@@ -11,7 +11,7 @@ from typing import Any
 
 from lmm_agent.language import wordlists
 from lmm_agent.tables import query as q
-from lmm_agent.tables.analysis.rows import Rows, numbers, say
+from lmm_agent.tables.analysis.rows import StudyQueries, numbers, say
 from lmm_agent.tables.analysis.study import Study, Timeline
 from lmm_agent.tables.column import Cell
 from lmm_agent.tables.engine.errors import QueryError
@@ -49,7 +49,7 @@ def timeline(study: Study) -> Timeline:
 
 
 def panel(
-    study: Study, rows: Rows, grain: str, groups: Sequence[q.Term], *, is_narrowed: bool
+    study: Study, rows: StudyQueries, grain: str, groups: Sequence[q.Term], *, is_narrowed: bool
 ) -> Panel:
     """Over the periods that the question names if it ``is_narrowed``, and else over all."""
     keys, counted = dict(timeline(study).keys)[grain], q.fields_of(study.subject)[0]
@@ -99,7 +99,7 @@ def _covered(part: str, figures: Sequence[Any]) -> tuple[int, str]:
     return (last - first).days, say("days", first=str(first)[:10], last=str(last)[:10])
 
 
-def whole_periods(study: Study, rows: Rows) -> tuple[str, list[int]]:
+def whole_periods(study: Study, rows: StudyQueries) -> tuple[str, list[int]]:
     """The longest kind of period of which the question names whole ones, and those periods."""
     line = timeline(study)
     grains = [grain for grain, _ in line.keys]

@@ -9,8 +9,8 @@ from lmm_agent.equations.regressor import SymbolicRegressor
 from lmm_agent.equations.search import CHECK_ROWS, FINAL_ROWS
 from lmm_agent.tables.analysis.rows import (
     Array,
-    Finding,
-    Rows,
+    StudyQueries,
+    StudyResult,
     figure,
     interval,
     numbers,
@@ -27,7 +27,7 @@ FEWEST_ROWS = 6
 _BUDGET = 30  # a short law is wanted, and within a second or so
 
 
-def prediction(study: Study, rows: Rows) -> Finding:
+def prediction(study: Study, rows: StudyQueries) -> StudyResult:
     outcome, *inputs = rows.complete(study.query)
     y, x = numbers(outcome), {column.name: numbers(column) for column in inputs}
     given = dict(zip(x, study.given, strict=True))
@@ -60,7 +60,7 @@ def prediction(study: Study, rows: Rows) -> Finding:
     table = table_of([], {**cells, "extrapolation": ["yes" if warnings else "no"]})
     text = "\n".join([text, *warnings])
     notes = [say("form_sampled", count=CHECK_ROWS)] * (len(y) > CHECK_ROWS) + [say("association")]
-    return Finding(text, table, say("methods.prediction"), value, tuple(notes))
+    return StudyResult(text, table, say("methods.prediction"), value, tuple(notes))
 
 
 def _extrapolations(x: dict[str, Array], given: dict[str, float]) -> list[str]:

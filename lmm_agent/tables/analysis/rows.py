@@ -26,7 +26,7 @@ Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class StudyResult:
     """``text`` opens the answer, and ``method`` says how it was worked out."""
 
     text: str
@@ -36,7 +36,7 @@ class Finding:
     notes: tuple[str, ...] = ()
 
 
-class Rows:
+class StudyQueries:
     """Runs a study's queries, and keeps their steps and what is doubtful about their columns."""
 
     def __init__(self) -> None:

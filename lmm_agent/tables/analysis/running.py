@@ -7,12 +7,12 @@ from typing import cast
 
 from lmm_agent.core.answer import Step
 from lmm_agent.tables.analysis import changes, comparing, distributions, effects, prediction, series
-from lmm_agent.tables.analysis.rows import Finding, Rows, say
+from lmm_agent.tables.analysis.rows import StudyQueries, StudyResult, say
 from lmm_agent.tables.analysis.study import Study
 from lmm_agent.tables.column import Cell
-from lmm_agent.tables.running import Outcome
+from lmm_agent.tables.running import QueryResult
 
-_METHODS: dict[str, Callable[[Study, Rows], Finding]] = {
+_METHODS: dict[str, Callable[[Study, StudyQueries], StudyResult]] = {
     "percentile": distributions.summary,
     "variance": distributions.summary,
     "interquartile": distributions.summary,
@@ -33,7 +33,7 @@ _METHODS: dict[str, Callable[[Study, Rows], Finding]] = {
 }
 
 
-class Analysed(Outcome):
+class Analysed(QueryResult):
     """An outcome whose ``value`` is the method's main result, and which is never empty."""
 
     __slots__ = ()
@@ -47,9 +47,9 @@ class Analysed(Outcome):
         return False
 
 
-def analyse(study: Study) -> Outcome:
+def analyse(study: Study) -> QueryResult:
     """The finding, or a ``QueryError`` that says why the rows do not allow one."""
-    rows = Rows()
+    rows = StudyQueries()
     found = _METHODS[study.method](study, rows)
     reading = say("read_as", method=found.method, rows=rows.reading)
     text = f"{found.text}\n{' '.join(dict.fromkeys([reading, *rows.notes, *found.notes]))}"

@@ -21,7 +21,15 @@ from lmm_agent.tables.analysis.periods import (
     timeline,
     whole_periods,
 )
-from lmm_agent.tables.analysis.rows import Finding, Rows, figure, interval, listed, say, table_of
+from lmm_agent.tables.analysis.rows import (
+    StudyQueries,
+    StudyResult,
+    figure,
+    interval,
+    listed,
+    say,
+    table_of,
+)
 from lmm_agent.tables.analysis.study import Study
 from lmm_agent.tables.describing import heading
 from lmm_agent.tables.engine.errors import QueryError
@@ -30,7 +38,7 @@ from lmm_agent.tables.table import Table
 _FEWEST_FOR_TREND = 4
 
 
-def growth(study: Study, rows: Rows) -> Finding:
+def growth(study: Study, rows: StudyQueries) -> StudyResult:
     """From each period to the next or, for a span such as "from 2010 to 2014", from end to end."""
     grain, named = whole_periods(study, rows)
     steps = [cue for cue in (*PER_YEAR, "week", "day") if cue in study.cues]
@@ -77,7 +85,7 @@ def growth(study: Study, rows: Rows) -> Finding:
         method = say("ranked", method=method, measure="its size" if key == -2 else "percentage")
     table = _table(study, [*names, "change", "growth %"], found)
     value = found[0][0 if is_ranked else key] if len(found) == 1 else None
-    return Finding(listed(table), table, method, value)
+    return StudyResult(listed(table), table, method, value)
 
 
 def _lag(grain: str, step: str) -> int:
@@ -108,7 +116,7 @@ def _leaders(found: list[tuple[Any, ...]], key: int, cues: frozenset[str]) -> li
     return [row for row, move in moves.items() if move == best]
 
 
-def annual_rate(study: Study, rows: Rows) -> Finding:
+def annual_rate(study: Study, rows: StudyQueries) -> StudyResult:
     if "year" not in dict(timeline(study).keys):
         raise QueryError("An annual rate needs a column of years or dates.")
     found = []
@@ -121,10 +129,10 @@ def annual_rate(study: Study, rows: Rows) -> Finding:
         found.append((*group, start, end, 100 * rate))
     table = _table(study, ["from", "to", "growth a year %"], found)
     value = None if study.groups else found[0][-1]
-    return Finding(listed(table), table, say("methods.annual_rate"), value)
+    return StudyResult(listed(table), table, say("methods.annual_rate"), value)
 
 
-def running(study: Study, rows: Rows) -> Finding:
+def running(study: Study, rows: StudyQueries) -> StudyResult:
     if getattr(study.subject, "function", "") not in ("sum", "count"):
         raise QueryError("Only totals and counts can be added up over time.")
     grain, found = timeline(study).grain, []
@@ -134,10 +142,10 @@ def running(study: Study, rows: Rows) -> Finding:
             (*group, p.label, p.value, t) for p, t in zip(series.values(), totals, strict=True)
         ]
     table = _table(study, [grain, heading(study.subject), "running total"], found)
-    return Finding(listed(table), table, say("methods.running"))
+    return StudyResult(listed(table), table, say("methods.running"))
 
 
-def moving(study: Study, rows: Rows) -> Finding:
+def moving(study: Study, rows: StudyQueries) -> StudyResult:
     if len(study.sizes) != 1 or study.sizes[0] < 1 or study.sizes[0] % 1:
         raise QueryError('Say over how many periods, as in "the 3-month moving average".')
     (grain, named), size, found = whole_periods(study, rows), int(study.sizes[0]), []
@@ -155,10 +163,10 @@ def moving(study: Study, rows: Rows) -> Finding:
         raise QueryError(f"The rows span fewer than {size} {grain}s.")
     table = _table(study, [grain, heading(study.subject), "moving average"], found)
     value = found[0][-1] if len(found) == 1 else None
-    return Finding(listed(table), table, say("methods.moving", size=size, period=grain), value)
+    return StudyResult(listed(table), table, say("methods.moving", size=size, period=grain), value)
 
 
-def trend(study: Study, rows: Rows) -> Finding:
+def trend(study: Study, rows: StudyQueries) -> StudyResult:
     line = timeline(study)
     grains = [grain for grain, _ in line.keys if grain != "quarter" or grain == line.grain]
     for grain in grains[grains.index(line.grain) :]:  # one year's trend is that of its months
@@ -192,11 +200,11 @@ def trend(study: Study, rows: Rows) -> Finding:
     table = _table(study, ["trend", f"change a {grain}", "low", "high"], found)
     method = say("methods.trend", period=grain)
     if study.groups:
-        return Finding(listed(table), table, method)
-    return Finding(text[0].upper() + text[1:], table, method, found[0][0])
+        return StudyResult(listed(table), table, method)
+    return StudyResult(text[0].upper() + text[1:], table, method, found[0][0])
 
 
-def _whole(study: Study, rows: Rows, series: Series, within: Sequence[int] = ()) -> Series:
+def _whole(study: Study, rows: StudyQueries, series: Series, within: Sequence[int] = ()) -> Series:
     """Without a first or last period that is only partly covered."""
     partial = [at for at in partial_ends(series, study.subject) if not within or at in within]
     series = {at: series[at] for at in within} or series

@@ -12,7 +12,7 @@ from lmm_agent.tables.analysis.study import Study, Timeline
 from lmm_agent.tables.column import Kind
 from lmm_agent.tables.grounding.checks import UnsoundError
 from lmm_agent.tables.grounding.scope import Grounding, Thing
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.schema import Schema
 
 GRAINS = ("year", "quarter", "month", "week", "day")
@@ -30,7 +30,9 @@ def is_period(g: Grounding, thing: Thing) -> bool:
     return bool(facet.is_time or facet.months or is_numbered)
 
 
-def timeline_of(g: Grounding, node: q.Node, periods: Sequence[Thing], study: Study) -> Timeline:
+def timeline_of(
+    g: Grounding, node: q.JoinedTable, periods: Sequence[Thing], study: Study
+) -> Timeline:
     """By the ``periods`` that the question names, or else by the nearest column of times."""
     named = [thing.value for thing in periods if isinstance(thing.value, q.Field)]
     for thing in periods:
@@ -50,7 +52,7 @@ def timeline_of(g: Grounding, node: q.Node, periods: Sequence[Thing], study: Stu
     return Timeline(tuple(keys.items()), grain, is_stated, field if facet.is_date else None)
 
 
-def is_stock(facet: Facet) -> bool:
+def is_stock(facet: LinkableColumn) -> bool:
     """What there is at one moment adds up over places, and not over time."""
     return facet.is_a("held") or facet.is_a("standing")
 
@@ -61,7 +63,7 @@ def has_shorter_periods(g: Grounding, line: Timeline) -> bool:
     return finest != line.grain
 
 
-def _nearest(g: Grounding, node: q.Node) -> q.Field:
+def _nearest(g: Grounding, node: q.JoinedTable) -> q.Field:
     schema = g.schema(node)
     keys = filter(None, (g.graph.key_of(schema, facet) for facet in schema.facets))
     parents = [node.step(key, to_parent=True) for key in keys]
@@ -78,7 +80,7 @@ def _nearest(g: Grounding, node: q.Node) -> q.Field:
     return found[0]
 
 
-def period_keys(schema: Schema, facet: Facet, field: q.Field) -> Keys:
+def period_keys(schema: Schema, facet: LinkableColumn, field: q.Field) -> Keys:
     """The fields that put a row in a period of each length, by a column of times."""
     calendar = schema.calendar
     if facet.is_date:
@@ -102,19 +104,19 @@ def period_keys(schema: Schema, facet: Facet, field: q.Field) -> Keys:
     return {_grain(facet, field): (field,)}
 
 
-def _grain(facet: Facet, field: q.Field) -> str:
+def _grain(facet: LinkableColumn, field: q.Field) -> str:
     if facet.is_date:
         is_daily = not field.part and _stamped(facet) == "day"
         return "day" if is_daily else field.part.removeprefix("year_")
     return "year" if facet.is_year else "month" if facet.months else facet.name.lower()
 
 
-def _days(facet: Facet) -> np.ndarray:
+def _days(facet: LinkableColumn) -> np.ndarray:
     dates = facet.column.view or facet.column
     return np.unique(dates.values[dates.present].astype("M8[D]"))
 
 
-def _stamped(facet: Facet) -> str:
+def _stamped(facet: LinkableColumn) -> str:
     """The period that each date stands for: a month, if no month has two."""
     days = _days(facet)
     for grain, unit in (("year", "M8[Y]"), ("month", "M8[M]")):
@@ -123,7 +125,7 @@ def _stamped(facet: Facet) -> str:
     return "day"
 
 
-def _suitable(facet: Facet, keys: Keys, method: str) -> str:
+def _suitable(facet: LinkableColumn, keys: Keys, method: str) -> str:
     """Whole years hide the seasons from a trend. A running total takes the shortest period."""
     if not facet.is_date:
         has_years = len(facet.sorted_numbers) >= (_YEARS_FOR_TREND if method == "trend" else 2)

@@ -19,7 +19,7 @@ from lmm_agent.tables.engine.facet import Facet, renumber
 from lmm_agent.tables.engine.fields import shown
 from lmm_agent.tables.engine.groups import figures
 from lmm_agent.tables.engine.ikl_writing import token
-from lmm_agent.tables.engine.index import Index
+from lmm_agent.tables.engine.index import FacetIndex
 from lmm_agent.tables.engine.wording import heading, spell
 
 FEW_NUMBERS = 12
@@ -47,7 +47,7 @@ def breakdown(facet: Facet, name: str, rows: Rows, limit: int | None) -> list[Co
     return [_values(facet, name, codes), _numbers(_COUNT, tally[codes])]
 
 
-def crosstab(index: Index, program: wf.Crosstab, rows: Rows) -> list[Column]:
+def crosstab(index: FacetIndex, program: wf.Crosstab, rows: Rows) -> list[Column]:
     """A row for each value of one field, and a column of counts for each value of the other."""
     if program.limit > MAX_CROSSTAB:
         raise QueryError(f"A crosstab shows at most {MAX_CROSSTAB} values of each column.")
@@ -63,7 +63,7 @@ def crosstab(index: Index, program: wf.Crosstab, rows: Rows) -> list[Column]:
     return columns
 
 
-def rank(index: Index, program: wf.Rank, rows: Rows) -> list[Column]:
+def rank(index: FacetIndex, program: wf.Rank, rows: Rows) -> list[Column]:
     """Values by the mean of two figures, each scaled to run from 0 to 1.
 
     One is the value's number of rows, the other the number of different tokens in those rows.
@@ -86,7 +86,7 @@ def rank(index: Index, program: wf.Rank, rows: Rows) -> list[Column]:
     ]
 
 
-def s_clusters(index: Index, program: wf.SClusters, rows: Rows) -> list[Column]:
+def s_clusters(index: FacetIndex, program: wf.SClusters, rows: Rows) -> list[Column]:
     """Connected groups of tokens, where two are linked if they share at least ``s`` rows."""
     if program.s < 1:
         raise QueryError("Tokens are linked by sharing rows, so s must be at least 1.")
@@ -125,12 +125,12 @@ def is_category(facet: Facet) -> bool:
     return bool(0 < distinct <= MOSTLY_UNIQUE * len(facet.filled))
 
 
-def categories(index: Index) -> Iterator[Facet]:
+def categories(index: FacetIndex) -> Iterator[Facet]:
     """The facets that sort rows into classes."""
     return filter(is_category, (index.facet(c.name, to_show=True) for c in index.columns))
 
 
-def _tokens(index: Index, rows: Rows, least: int) -> dict[str, Rows]:
+def _tokens(index: FacetIndex, rows: Rows, least: int) -> dict[str, Rows]:
     """The commonest tokens that are not too common, each with its part of the rows."""
     found: list[tuple[int, Facet, int]] = []
     for facet in categories(index):

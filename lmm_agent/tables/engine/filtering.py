@@ -14,7 +14,7 @@ from lmm_agent.tables.engine import workflow as wf
 from lmm_agent.tables.engine.bitmaps import NO_ROWS, Rows, span
 from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.engine.facet import Facet
-from lmm_agent.tables.engine.index import Index
+from lmm_agent.tables.engine.index import FacetIndex
 from lmm_agent.tables.engine.result import Gap
 from lmm_agent.tables.engine.wording import describe
 
@@ -47,7 +47,7 @@ class Selection:
         return Selection(rows, (self.lost | other.lost) - rows, kept, facets)
 
 
-class Scope:
+class Evaluator:
     """One run on one table. It evaluates conditions, and keeps count of the empty cells met.
 
     ``run_inner`` gives the values of a workflow that stands inside a condition. ``inner`` keeps
@@ -56,7 +56,7 @@ class Scope:
     """
 
     def __init__(
-        self, index: Index, run_inner: Callable[[wf.Workflow, Scope], tuple[wf.Value, ...]]
+        self, index: FacetIndex, run_inner: Callable[[wf.Workflow, Evaluator], tuple[wf.Value, ...]]
     ) -> None:
         self.index = index
         self.inner: dict[wf.Workflow, tuple[wf.Value, ...]] = {}

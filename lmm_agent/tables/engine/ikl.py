@@ -18,9 +18,9 @@ from lmm_agent.tables.engine import workflow as wf
 from lmm_agent.tables.engine.dictionary import fold
 from lmm_agent.tables.engine.errors import QueryError, unknown
 from lmm_agent.tables.engine.facet import Facet
-from lmm_agent.tables.engine.ikl_syntax import Expression, Pair, Word, read
+from lmm_agent.tables.engine.ikl_syntax import Atom, Expression, FacetValue, read
 from lmm_agent.tables.engine.ikl_writing import token
-from lmm_agent.tables.engine.index import Index, index_of
+from lmm_agent.tables.engine.index import FacetIndex, index_of
 from lmm_agent.tables.engine.run import run
 from lmm_agent.tables.table import Table
 
@@ -62,7 +62,7 @@ def parse_field(table: Table, text: str) -> wf.Field:
 
 
 class _Reader:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: FacetIndex) -> None:
         self._index = index
 
     def all_of(self, items: Sequence[Expression]) -> wf.Condition:
@@ -71,20 +71,20 @@ class _Reader:
 
     def field(self, item: Expression) -> wf.Field:
         match item:
-            case Word() | Pair():
+            case Atom() | FacetValue():
                 return self._index.column(_text(item)).name
-            case (Word("number"), Word() | Pair() as column):
+            case (Atom("number"), Atom() | FacetValue() as column):
                 return wf.NumberIn(self._index.column(_text(column)).name)
-            case (Word(part), Word() | Pair() as column) if part in get_args(wf.Part):
+            case (Atom(part), Atom() | FacetValue() as column) if part in get_args(wf.Part):
                 return wf.DatePart(self._index.column(_text(column)).name, cast("wf.Part", part))
         parts = "|".join((*get_args(wf.Part), "number"))
         raise QueryError(f"A field is a column, or ({parts} COLUMN).")
 
     def _condition(self, item: Expression) -> wf.Condition:
         match item:
-            case Word() | Pair():
+            case Atom() | FacetValue():
                 return self._token(item)
-            case (Word(head, False), *arguments):
+            case (Atom(head, False), *arguments):
                 head = head.lower()
                 if head not in _FORMS:
                     raise unknown(f'IKL has no operator "{head}"', head, _FORMS)
@@ -104,14 +104,14 @@ class _Reader:
                 return wf.Not(self._condition(part))
             case "next" | "previous" | "after" | "before", [anchor]:
                 return wf.Beside(head, self._condition(anchor))
-            case "num", [field, Word(operator), other]:
+            case "num", [field, Atom(operator), other]:
                 return self._comparison(self.field(field), operator.lower(), other)
-            case "empty", [Word() | Pair() as column]:
+            case "empty", [Atom() | FacetValue() as column]:
                 return wf.Empty(self._index.column(_text(column)).name)
-            case "words", [Word() | Pair() as column, Word() | Pair() as text]:
+            case "words", [Atom() | FacetValue() as column, Atom() | FacetValue() as text]:
                 return wf.Matches(self._index.column(_text(column)).name, "words", _text(text))
             case "rows", _:
-                places = [_literal(item) for item in arguments if isinstance(item, Word)]
+                places = [_literal(item) for item in arguments if isinstance(item, Atom)]
                 whole = tuple(place for place in places if isinstance(place, int))
                 return wf.At(whole) if len(whole) == len(arguments) else None
         return None
@@ -121,16 +121,16 @@ class _Reader:
         if operator not in get_args(wf.Operator):
             return None
         match other:
-            case (Word("cell"), source):
+            case (Atom("cell"), source):
                 return wf.Compare(field, operator, wf.Cell(self.field(source)))
-            case Word() | Pair():
+            case Atom() | FacetValue():
                 value = _literal(other)
                 if operator in ("eq", "ne") and isinstance(value, str):
                     _require_known(self._index.facet(field), value)
                 return wf.Compare(field, operator, value)
         return None
 
-    def _token(self, item: Word | Pair) -> wf.Condition:
+    def _token(self, item: Atom | FacetValue) -> wf.Condition:
         readings = list(_readings(item))
         if not readings:
             raise self._lone_word(_text(item))
@@ -143,7 +143,7 @@ class _Reader:
         _require_known(facet, value.text)
         return wf.OneOf(facet.name, (value.text,))
 
-    def _in_any_facet(self, name: Word, value: Word) -> wf.Condition:
+    def _in_any_facet(self, name: Atom, value: Atom) -> wf.Condition:
         fits = matching.wildcard(name.pattern)
         facets = [f for f in self._text_facets() if fits(fold(f.name))]
         if not facets:
@@ -164,26 +164,26 @@ class _Reader:
         return [self._index.facet(column.name) for column in usable]
 
 
-def _readings(item: Word | Pair) -> Iterator[tuple[Word, Word]]:
+def _readings(item: Atom | FacetValue) -> Iterator[tuple[Atom, Atom]]:
     """The ways to cut an atom into a facet and a value, either of which may hold a slash."""
-    if isinstance(item, Pair):
+    if isinstance(item, FacetValue):
         yield item.facet, item.value
         if item.facet.quoted or item.value.quoted:
             return
-        item = Word(f"{item.facet.pattern}/{item.value.pattern}")
+        item = Atom(f"{item.facet.pattern}/{item.value.pattern}")
     pieces = item.pattern.split("/")
     for cut in range(1, min(len(pieces), 10)):
-        yield Word("/".join(pieces[:cut])), Word("/".join(pieces[cut:]))
+        yield Atom("/".join(pieces[:cut])), Atom("/".join(pieces[cut:]))
 
 
-def _text(item: Word | Pair) -> str:
-    return item.text if isinstance(item, Word) else f"{item.facet.text}/{item.value.text}"
+def _text(item: Atom | FacetValue) -> str:
+    return item.text if isinstance(item, Atom) else f"{item.facet.text}/{item.value.text}"
 
 
-def _literal(item: Word | Pair) -> wf.Value:
+def _literal(item: Atom | FacetValue) -> wf.Value:
     """A number or a date if it is written as one, outside quotes, and otherwise text."""
     text = _text(item)
-    if isinstance(item, Word) and not item.quoted and any(map(str.isdigit, text)):
+    if isinstance(item, Atom) and not item.quoted and any(map(str.isdigit, text)):
         for convert in (int, float, date.fromisoformat, datetime.fromisoformat):
             with suppress(ValueError):
                 return cast("wf.Value", convert(text))

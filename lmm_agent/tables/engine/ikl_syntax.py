@@ -18,7 +18,7 @@ MAX_IKL_DEPTH = 50
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
+class Atom:
     """An atom without its quotes. ``pattern`` still has its escapes, and so its wildcards."""
 
     pattern: str
@@ -34,14 +34,14 @@ class Word:
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
+class FacetValue:
     """``facet/value``."""
 
-    facet: Word
-    value: Word
+    facet: Atom
+    value: Atom
 
 
-Expression: TypeAlias = "Word | Pair | tuple[Expression, ...]"
+Expression: TypeAlias = "Atom | FacetValue | tuple[Expression, ...]"
 
 
 def read(text: str) -> tuple[Expression, ...]:
@@ -80,11 +80,11 @@ def _items(tree: Tree[Token], depth: int) -> tuple[Expression, ...]:
             items.append(_word(child))
         elif child.data == "token":
             facet, value = map(str, child.children)
-            items.append(Pair(_word(facet.removesuffix("/")), _word(value)))
+            items.append(FacetValue(_word(facet.removesuffix("/")), _word(value)))
         else:
             items.append(_items(child, depth + 1))
     return tuple(items)
 
 
-def _word(source: str) -> Word:
-    return Word(source[1:-1], quoted=True) if source.startswith('"') else Word(str(source))
+def _word(source: str) -> Atom:
+    return Atom(source[1:-1], quoted=True) if source.startswith('"') else Atom(str(source))

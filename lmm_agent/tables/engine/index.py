@@ -14,7 +14,7 @@ from lmm_agent.tables.engine.workflow import DatePart, Field, NumberIn
 from lmm_agent.tables.table import Table
 
 
-class Index:
+class FacetIndex:
     """Finds the facet of a field. Threads may share it: at worst, two build the same thing."""
 
     def __init__(self, table: Table) -> None:
@@ -67,11 +67,11 @@ class Index:
         return date_part(dates, field.part)
 
 
-_INDEXES: WeakKeyDictionary[Table, Index] = WeakKeyDictionary()
+_INDEXES: WeakKeyDictionary[Table, FacetIndex] = WeakKeyDictionary()
 
 
-def index_of(table: Table) -> Index:
+def index_of(table: Table) -> FacetIndex:
     """The one index of this table."""
     if table not in _INDEXES:
-        _INDEXES[table] = Index(table)
+        _INDEXES[table] = FacetIndex(table)
     return _INDEXES[table]

@@ -19,7 +19,7 @@ from lmm_agent.tables.engine import exploring
 from lmm_agent.tables.engine import workflow as wf
 from lmm_agent.tables.engine.bitmaps import Rows, numbers_of
 from lmm_agent.tables.engine.facet import Facet
-from lmm_agent.tables.engine.index import Index, index_of
+from lmm_agent.tables.engine.index import FacetIndex, index_of
 from lmm_agent.tables.engine.wording import listing, say, spell
 from lmm_agent.tables.table import Table
 
@@ -203,7 +203,7 @@ def _contrast_of_means(facet: Facet, rows: Rows, others: Rows) -> tuple[float, s
     )
 
 
-def _patterns(index: Index, profiles: list[FacetProfile], rows: Rows) -> Iterator[str]:
+def _patterns(index: FacetIndex, profiles: list[FacetProfile], rows: Rows) -> Iterator[str]:
     """A crosstab of the best two small facets, a ranking of the best large one, and a cluster."""
     classes = [p for p in profiles if p.score and exploring.is_category(index.facet(p.column))]
     small = [p.column for p in classes if p.distinct <= _FEW_VALUES]

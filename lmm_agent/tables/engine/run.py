@@ -12,12 +12,12 @@ from lmm_agent.tables.engine import workflow as wf
 from lmm_agent.tables.engine.arithmetic import combine
 from lmm_agent.tables.engine.bitmaps import Rows
 from lmm_agent.tables.engine.errors import QueryError
-from lmm_agent.tables.engine.filtering import Scope, only
+from lmm_agent.tables.engine.filtering import Evaluator, only
 from lmm_agent.tables.engine.ikl_writing import write
 from lmm_agent.tables.engine.index import index_of
 from lmm_agent.tables.engine.profiler import profile
 from lmm_agent.tables.engine.result import Result
-from lmm_agent.tables.engine.selecting import Output, select
+from lmm_agent.tables.engine.selecting import Projection, select
 from lmm_agent.tables.engine.wording import describe, heading
 from lmm_agent.tables.table import Table
 
@@ -29,12 +29,12 @@ def run(table: Table, workflow: wf.Workflow) -> Result:
 
     A value that no cell holds is no error here: it selects no rows.
     """
-    scope = Scope(index_of(table), _inner_values)
+    scope = Evaluator(index_of(table), _inner_values)
     program, condition, report = workflow.program, workflow.where, None
     rows = scope.rows(condition)
     if isinstance(program, wf.Profile):
         report = profile(table, rows, chosen_by=scope.tested)
-        output = Output(report.table.columns)
+        output = Projection(report.table.columns)
     else:
         output = _execute(scope, program, rows)
     if isinstance(program, wf.Combine):
@@ -54,7 +54,7 @@ def run(table: Table, workflow: wf.Workflow) -> Result:
     )
 
 
-def _execute(scope: Scope, program: wf.Program, rows: Rows) -> Output:
+def _execute(scope: Evaluator, program: wf.Program, rows: Rows) -> Projection:
     index = scope.index
     if (getattr(program, "limit", None) or 0) < 0:
         raise QueryError("A limit cannot be negative.")
@@ -62,29 +62,29 @@ def _execute(scope: Scope, program: wf.Program, rows: Rows) -> Output:
         case wf.Select():
             return select(scope, program, rows)
         case wf.Combine():
-            return Output([_combine(scope, program, rows)])
+            return Projection([_combine(scope, program, rows)])
         case wf.Breakdown(field, limit):
             scope.note_gaps(index.facet(field), rows)
-            return Output(exploring.breakdown(index.facet(field), heading(field), rows, limit))
+            return Projection(exploring.breakdown(index.facet(field), heading(field), rows, limit))
         case wf.Crosstab(down, across):
             scope.note_gaps(index.facet(down), rows)
             scope.note_gaps(index.facet(across), rows)
-            return Output(exploring.crosstab(index, program, rows))
+            return Projection(exploring.crosstab(index, program, rows))
         case wf.Rank(column):
             scope.note_gaps(index.facet(column), rows)
-            return Output(exploring.rank(index, program, rows))
+            return Projection(exploring.rank(index, program, rows))
         case wf.SClusters():
-            return Output(exploring.s_clusters(index, program, rows))
+            return Projection(exploring.s_clusters(index, program, rows))
         case wf.Profile():
             raise QueryError("A profile is not a value, so it cannot stand inside a query.")
     assert_never(program)
 
 
-def _inner_values(workflow: wf.Workflow, scope: Scope) -> tuple[wf.Value, ...]:
+def _inner_values(workflow: wf.Workflow, scope: Evaluator) -> tuple[wf.Value, ...]:
     return _distinct(_inner_column(workflow, scope, scope.index.everything))
 
 
-def _inner_column(workflow: wf.Workflow, scope: Scope, within: Rows) -> Column:
+def _inner_column(workflow: wf.Workflow, scope: Evaluator, within: Rows) -> Column:
     columns = _execute(scope, workflow.program, scope.rows(workflow.where, within)).columns
     if len(columns) != 1:
         raise QueryError(f"One column is needed from {describe(workflow)}, not {len(columns)}.")
@@ -95,7 +95,7 @@ def _distinct(column: Column) -> tuple[wf.Value, ...]:
     return tuple(cell for cell in dict.fromkeys(column.plain()) if cell is not None)
 
 
-def _combine(scope: Scope, program: wf.Combine, rows: Rows) -> Column:
+def _combine(scope: Evaluator, program: wf.Combine, rows: Rows) -> Column:
     sides = (program.left, program.right)
     columns = [_inner_column(side, scope, rows) for side in sides]
     left, right = (column if column.view is None else column.view for column in columns)
@@ -114,7 +114,7 @@ def _behind(workflow: wf.Workflow) -> wf.Condition:
     return wf.And(tuple(part for part in parts if part != wf.EVERY_ROW))
 
 
-def _named_apart(output: Output) -> list[Column]:
+def _named_apart(output: Projection) -> list[Column]:
     """The columns, with a number after any name that has come before."""
     columns: dict[str, Column] = {}
     for column in output.columns:

@@ -18,14 +18,14 @@ from lmm_agent.tables.engine.bitmaps import Rows, numbers_of, span
 from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.engine.facet import Facet
 from lmm_agent.tables.engine.fields import shown
-from lmm_agent.tables.engine.filtering import Scope
+from lmm_agent.tables.engine.filtering import Evaluator
 from lmm_agent.tables.engine.groups import Groups, combinations, figures
 from lmm_agent.tables.engine.ordering import Numbers, SortKey
 from lmm_agent.tables.engine.wording import heading
 
 
 @dataclass(frozen=True, slots=True)
-class Output:
+class Projection:
     """The columns that a program gives. The other fields are those of ``Result``."""
 
     columns: Sequence[Column]
@@ -42,7 +42,7 @@ class _Items(Protocol):
         """The items in their own order, without those in which ``first`` is empty."""
 
 
-def select(scope: Scope, program: wf.Select, rows: Rows) -> Output:
+def select(scope: Evaluator, program: wf.Select, rows: Rows) -> Projection:
     """Run the program on these rows."""
     if program.offset < 0:
         raise QueryError("An offset cannot be negative.")
@@ -72,7 +72,7 @@ def select(scope: Scope, program: wf.Select, rows: Rows) -> Output:
         replace(shown(facet.take(chosen)), name=heading(output))
         for output, facet in zip(outputs, facets, strict=True)
     ]
-    return Output(columns, None if grouped else chosen, tied)
+    return Projection(columns, None if grouped else chosen, tied)
 
 
 def is_grouped(program: wf.Select) -> bool:
@@ -82,7 +82,7 @@ def is_grouped(program: wf.Select) -> bool:
     return measured or bool(program.group_by or program.having)
 
 
-def _default_outputs(scope: Scope, program: wf.Select) -> tuple[wf.Field | wf.Measure, ...]:
+def _default_outputs(scope: Evaluator, program: wf.Select) -> tuple[wf.Field | wf.Measure, ...]:
     if is_grouped(program):
         return (*program.group_by, wf.Aggregate("count"))
     return tuple(column.name for column in scope.index.columns)
@@ -96,7 +96,7 @@ def _first_of_each(items: Numbers, facets: Sequence[Facet]) -> Numbers:
 
 
 class _Plain:
-    def __init__(self, scope: Scope, rows: Rows) -> None:
+    def __init__(self, scope: Evaluator, rows: Rows) -> None:
         self._scope, self._rows = scope, rows
 
     def facet(self, term: wf.Field | wf.Measure) -> Facet:
@@ -117,7 +117,7 @@ class _Plain:
 
 
 class _Grouped:
-    def __init__(self, scope: Scope, program: wf.Select, rows: Rows) -> None:
+    def __init__(self, scope: Evaluator, program: wf.Select, rows: Rows) -> None:
         self._scope, self._having, self._rows = scope, program.having, rows
         self._groups = Groups([scope.index.facet(field) for field in program.group_by], rows)
         self._keys = {key: key.take(self._groups.examples) for key in self._groups.keys}

@@ -8,16 +8,16 @@ from lmm_agent.core.answer import Answer
 from lmm_agent.tables import query as q
 from lmm_agent.tables.analysis.study import Study
 from lmm_agent.tables.engine.errors import QueryError
-from lmm_agent.tables.english.reading import Reading
+from lmm_agent.tables.english.reading import QuestionReading
 from lmm_agent.tables.grounding.layout import Plan
-from lmm_agent.tables.running import Outcome, execute, profile
+from lmm_agent.tables.running import QueryResult, execute, profile
 
 _MOST_RIVALS = 3
 _SURE_OF_NONE = 0.8  # a misreading often asks for what no row has, and so counts 0
 _NONE = "No row fits the likeliest reading, which is {}. If that is not meant, put it more plainly."
 
 
-def answer(reading: Reading) -> Answer:
+def answer(reading: QuestionReading) -> Answer:
     """The computed answer. A reading without a plan is refused, and so is an empty result."""
     if reading.plan is None:
         return Answer.refusal(reading.refusal)
@@ -43,7 +43,7 @@ def answer(reading: Reading) -> Answer:
     )
 
 
-def _settled(plan: Plan, rivals: tuple[Plan, ...]) -> Outcome:
+def _settled(plan: Plan, rivals: tuple[Plan, ...]) -> QueryResult:
     """The result on which equally likely readings agree. One that no row meets was not meant."""
     outcomes = [_run(plan)]
     for rival in rivals:
@@ -61,12 +61,12 @@ def _settled(plan: Plan, rivals: tuple[Plan, ...]) -> Outcome:
     return best
 
 
-def _named(outcome: Outcome, other: Outcome) -> str:
+def _named(outcome: QueryResult, other: QueryResult) -> str:
     name = outcome.table.name
     return outcome.reading + (f" in {name}" if name != other.table.name else "")
 
 
-def _run(plan: Plan) -> Outcome:
+def _run(plan: Plan) -> QueryResult:
     if isinstance(plan, Study):
         from lmm_agent.tables.analysis.running import analyse
 
@@ -79,12 +79,12 @@ def _run(plan: Plan) -> Outcome:
     return outcome
 
 
-def _cells(outcome: Outcome) -> set[frozenset[object]]:
+def _cells(outcome: QueryResult) -> set[frozenset[object]]:
     rows = outcome.table.rows
     return {frozenset(f"{c:.9g}" if isinstance(c, float | int) else c for c in row) for row in rows}
 
 
-def _is_of_one_row(query: q.Query, outcome: Outcome) -> bool:
+def _is_of_one_row(query: q.Query, outcome: QueryResult) -> bool:
     """Whether cells of a single row are shown. No further condition could then change them."""
     is_counted = any(isinstance(t, q.Aggregate) and "count" in t.function for t in query.outputs)
     if is_counted or query.where == q.And():

@@ -7,10 +7,10 @@ from lmm_agent.language.nearest import nearest
 from lmm_agent.semantics.domain import Edge, UnclearError
 from lmm_agent.semantics.parsing import Parse
 from lmm_agent.tables import query as q
-from lmm_agent.tables.english.search import Attempt
+from lmm_agent.tables.english.search import Grounded
 from lmm_agent.tables.grounding.scope import Doubt
 from lmm_agent.tables.linking.domain import TableDomain
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.nouns import verb_share
 from lmm_agent.tables.linking.schema import Schema
 from lmm_agent.tables.linking.words import (
@@ -43,7 +43,7 @@ class Leftovers:
     condition could then change which row answers.
     """
 
-    def __init__(self, parse: Parse, domain: TableDomain, attempt: Attempt) -> None:
+    def __init__(self, parse: Parse, domain: TableDomain, attempt: Grounded) -> None:
         self._parse, self._domain, self._attempt = parse, domain, attempt
         self._words, g = domain.words, attempt.grounding
         self._schema = (*map(g.schema, g.placed), *domain.schemas, *g.graph.tables)[0]
@@ -154,7 +154,7 @@ class Leftovers:
         is_adjective = "adjective" in self._domain.graph.lexicon.word_classes(word.word)
         return is_adjective and any(edge.start == at + 1 for edge in amounts)
 
-    def _qualified(self, at: int) -> Facet | None:
+    def _qualified(self, at: int) -> LinkableColumn | None:
         """The column that has the word, and others that make it another quantity: "gdpPercap"."""
         facets = (c for schema in self._domain.schemas for c in schema.facets if c.qualifiers)
         return next((facet for facet in facets if self._words[at].term in facet.terms), None)

@@ -23,8 +23,8 @@ from lmm_agent.tables.catalogue import Catalogue
 from lmm_agent.tables.describing import describe
 from lmm_agent.tables.english.confidence import LEAST_CONFIDENCE, confidence
 from lmm_agent.tables.english.leftovers import Leftovers
-from lmm_agent.tables.english.relevance import Relevance, is_order, relevance
-from lmm_agent.tables.english.search import Attempt, search
+from lmm_agent.tables.english.relevance import TableRelevance, is_order, relevance
+from lmm_agent.tables.english.search import Grounded, search
 from lmm_agent.tables.grounding.layout import Plan
 from lmm_agent.tables.grounding.placing import UnjoinedError
 from lmm_agent.tables.linking.graph import Graph, graph_of
@@ -39,7 +39,7 @@ _NO_ANTECEDENT = "There is no earlier answer to say which rows are meant. Name t
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class QuestionReading:
     """How a question was read: as a ``plan``, or else a ``refusal``.
 
     ``rivals`` are the plans that are just as likely. With ``doubt``, the plan stands only if it
@@ -55,11 +55,11 @@ class Reading:
     notes: tuple[str, ...] = ()
     confidence: float = 0.0
     form: f.Form | None = None
-    relevance: Relevance = field(default_factory=Relevance)
+    relevance: TableRelevance = field(default_factory=TableRelevance)
     amends: bool = False
     refers_back: bool = False
     is_order: bool = False
-    attempt: Attempt | None = None
+    attempt: Grounded | None = None
     definitions: tuple[Step, ...] = ()
 
     @property
@@ -90,7 +90,7 @@ class Reading:
 
 def read_in_turn(
     question: str, earlier: Sequence[str], catalogue: Catalogue, lexicon: Lexicon, today: date
-) -> Reading:
+) -> QuestionReading:
     """Read a question after the ``earlier`` ones, which it may amend."""
     graph, previous = graph_of(catalogue, lexicon), None
     for text in earlier:
@@ -103,7 +103,9 @@ def read_in_turn(
     return reading
 
 
-def read(question: str, graph: Graph, today: date, previous: f.Form | None = None) -> Reading:
+def read(
+    question: str, graph: Graph, today: date, previous: f.Form | None = None
+) -> QuestionReading:
     """The best reading. A fragment such as "and for Chinstrap?" amends the ``previous`` form."""
     plain = SpeltOut(without_courtesy(question))
     if not (spelt := spell_out(plain.text, graph.lexicon)).meanings:
@@ -118,7 +120,7 @@ def read(question: str, graph: Graph, today: date, previous: f.Form | None = Non
 
 def _read(
     question: str, spelt: SpeltOut, graph: Graph, today: date, previous: f.Form | None
-) -> Reading:
+) -> QuestionReading:
     """The words for an analysis are also ordinary ones, so a second sense may stand in."""
     domain = AnalysisDomain(graph, spelt.meanings)
     reading = _read_in(domain, question, spelt, today, previous)
@@ -136,7 +138,7 @@ def _read(
 
 def _read_apart(
     whole: AnalysisDomain, question: str, spelt: SpeltOut, today: date, previous: f.Form | None
-) -> Reading | None:
+) -> QuestionReading | None:
     """The reading in the only group of joined tables that has a use for every word.
 
     A word that such a group reads well may also be a column of some other table, by chance.
@@ -157,13 +159,13 @@ def _read_apart(
 
 def _read_in(
     domain: AnalysisDomain, question: str, spelt: SpeltOut, today: date, previous: f.Form | None
-) -> Reading:
+) -> QuestionReading:
     try:
         parse = parse_question(spelt.text, domain, today, domain.assemble)
     except UnclearError as error:
-        return Reading(refusal=str(error))
+        return QuestionReading(refusal=str(error))
     if not domain.method and is_order(parse, domain):
-        return Reading(refusal=_NO_ORDERS, is_order=True)
+        return QuestionReading(refusal=_NO_ORDERS, is_order=True)
     forms = [(r, r.act.form) for r in parse.readings if isinstance(r.act, Ask)]
     previous = None if domain.method else previous
     amends = previous is not None and reference.is_follow_up(question, forms[0][1])
@@ -179,14 +181,18 @@ def _read_in(
     if "my" in words:  # "my email" is the customer's, though the staff have one too
         attempts = [a for a in attempts if a.plan and q.is_of_own_rows(a.plan.query)] or attempts
     fit = relevance(parse, domain, attempts[0])
-    reading = Reading(relevance=fit, amends=amends, refers_back=refers_back, attempt=attempts[0])
+    reading = QuestionReading(
+        relevance=fit, amends=amends, refers_back=refers_back, attempt=attempts[0]
+    )
     try:
         return _judged(reading, Leftovers(parse, domain, attempts[0]), attempts)
     except UnclearError as error:
         return replace(reading, refusal=str(error))
 
 
-def _judged(reading: Reading, leftovers: Leftovers, attempts: list[Attempt]) -> Reading:
+def _judged(
+    reading: QuestionReading, leftovers: Leftovers, attempts: list[Grounded]
+) -> QuestionReading:
     """An unknown word is the likelier cause of any other trouble, so it is named first."""
     best = attempts[0]
     leftovers.check()
@@ -213,7 +219,7 @@ def _judged(reading: Reading, leftovers: Leftovers, attempts: list[Attempt]) -> 
     )
 
 
-def _ties(attempt: Attempt, best: Attempt) -> bool:
+def _ties(attempt: Grounded, best: Grounded) -> bool:
     """Small differences of wording settle a choice of columns, but not of unrelated tables."""
     g = best.grounding
     ours, theirs = (g.schema(each.grounding.placed[0]) for each in (best, attempt))

@@ -10,7 +10,7 @@ from lmm_agent.language.terms import term_of
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.parsing import Parse
-from lmm_agent.tables.english.search import Attempt
+from lmm_agent.tables.english.search import Grounded
 from lmm_agent.tables.linking.domain import TableDomain
 from lmm_agent.tables.linking.words import Word, gap_words, is_function_word
 
@@ -20,7 +20,7 @@ _PROHIBITION = re.compile(r"(?:don.?t|do not|never) ", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Relevance:
+class TableRelevance:
     """``coverage`` is the share of a question's content words that mean something in the tables.
 
     ``anchors`` counts the phrases that name a table, a column or a value. A question
@@ -43,7 +43,7 @@ class Relevance:
         return self.names_column and self.anchors >= 2 * _ANCHORS
 
 
-def relevance(parse: Parse, domain: TableDomain, attempt: Attempt) -> Relevance:
+def relevance(parse: Parse, domain: TableDomain, attempt: Grounded) -> TableRelevance:
     content = {at for at, word in enumerate(domain.words) if not is_function_word(word)}
     doubted = {
         text
@@ -86,7 +86,9 @@ def relevance(parse: Parse, domain: TableDomain, attempt: Attempt) -> Relevance:
     terms = (domain.words[at].term for at in sorted(content))
     in_cells = tuple(t for t in terms if any(schema.cells.knows(t) for schema in domain.schemas))
     coverage = 1 - len(unused & content) / max(len(content), 1)
-    return Relevance(coverage, anchors, names_column, () if is_in_prose else in_cells, is_by_chance)
+    return TableRelevance(
+        coverage, anchors, names_column, () if is_in_prose else in_cells, is_by_chance
+    )
 
 
 def _names_table(edge: Edge) -> bool:

@@ -10,7 +10,7 @@ from itertools import count
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.noun_phrases import is_literal
-from lmm_agent.semantics.parsing import Reading
+from lmm_agent.semantics.parsing import Analysis
 from lmm_agent.tables.analysis.grounding import plan_for
 from lmm_agent.tables.grounding.checks import UnsoundError
 from lmm_agent.tables.grounding.layout import Plan
@@ -26,10 +26,10 @@ _FAILED = 0.9
 
 
 @dataclass(frozen=True, slots=True)
-class Attempt:
+class Grounded:
     """A reading with its ``plan``, or else the ``error`` that says why it has none."""
 
-    reading: Reading
+    reading: Analysis
     form: f.Form
     score: float
     grounding: Grounding
@@ -38,14 +38,14 @@ class Attempt:
 
 
 def search(
-    readings: Sequence[tuple[Reading, f.Form]], domain: TableDomain, *, is_whether: bool = False
-) -> list[Attempt]:
+    readings: Sequence[tuple[Analysis, f.Form]], domain: TableDomain, *, is_whether: bool = False
+) -> list[Grounded]:
     """The best attempt, and its near rivals. Scores only fall as choices are made: this is A*."""
     order = count()
-    agenda: list[tuple[float, int, Reading, f.Form, Mapping[int, int]]] = []
+    agenda: list[tuple[float, int, Analysis, f.Form, Mapping[int, int]]] = []
     for reading, form in readings:
         heappush(agenda, (-reading.score, next(order), reading, form, {}))
-    attempts: list[Attempt] = []
+    attempts: list[Grounded] = []
     floor = readings[0][0].score - _FALLBACK - _FAILED
     while agenda and len(attempts) < MAX_ATTEMPTS and -agenda[0][0] >= floor:
         _, _, reading, form, forced = heappop(agenda)
@@ -70,8 +70,12 @@ def _repeats_a_noun(form: f.Form) -> bool:
 
 
 def _attempt(
-    reading: Reading, form: f.Form, domain: TableDomain, forced: Mapping[int, int], is_whether: bool
-) -> Attempt:
+    reading: Analysis,
+    form: f.Form,
+    domain: TableDomain,
+    forced: Mapping[int, int],
+    is_whether: bool,
+) -> Grounded:
     adverbs = {part.kind: part.text for part in f.walk(form) if isinstance(part, f.Adverb)}
     wants_both = "both" in adverbs or _repeats_a_noun(form)
     g = Grounding(domain.graph, domain.schemas, adverbs, forced, wants_both=wants_both)
@@ -79,5 +83,5 @@ def _attempt(
         plan = plan_for(form, g, is_whether=is_whether)
     except UnclearError as error:
         cost = 0 if isinstance(error, UnsoundError) else _FAILED
-        return Attempt(reading, form, reading.score + g.score - cost, g, error=error)
-    return Attempt(reading, form, reading.score + g.score, g, plan)
+        return Grounded(reading, form, reading.score + g.score - cost, g, error=error)
+    return Grounded(reading, form, reading.score + g.score, g, plan)

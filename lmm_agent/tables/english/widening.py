@@ -20,7 +20,7 @@ from lmm_agent.logic import forms as f
 from lmm_agent.tables import query as q
 from lmm_agent.tables.catalogue import Catalogue, TableSchema
 from lmm_agent.tables.engine.errors import QueryError
-from lmm_agent.tables.english.reading import Reading, read_in_turn
+from lmm_agent.tables.english.reading import QuestionReading, read_in_turn
 from lmm_agent.tables.linking.graph import MAX_HOPS, SHORTLIST, graph_of
 from lmm_agent.tables.linking.senses import Holder
 from lmm_agent.tables.linking.words import Word, is_function_word, is_vocabulary, split
@@ -37,7 +37,7 @@ _Pieces = frozenset[str]
 
 def read_widely(
     question: str, earlier: Sequence[str], catalogue: Catalogue, lexicon: Lexicon, today: date
-) -> Reading:
+) -> QuestionReading:
     """As ``read_in_turn``, but it may wait for a database. A look-up that fails is a refusal."""
     widening = _Widening(catalogue, lexicon, today)
     try:
@@ -58,7 +58,7 @@ class _Widening:
         self._exhausted: set[_Pieces] = set()
         self._deadline = time.monotonic() + limits.MAX_QUERY_SECONDS
 
-    def read(self, question: str, earlier: Sequence[str]) -> Reading:
+    def read(self, question: str, earlier: Sequence[str]) -> QuestionReading:
         from lmm_agent.tables.sources.lookup import equal_to
 
         reading = self._read(question, earlier)
@@ -112,7 +112,7 @@ class _Widening:
         self._wider = wider
         return True
 
-    def _places(self, reading: Reading) -> list[_Place]:
+    def _places(self, reading: QuestionReading) -> list[_Place]:
         """The columns to look in: those of the tables nearest to the ones that are named."""
         graph = graph_of(self._catalogue, self._lexicon)
         senses = (s for part in _parts(reading) for s in _referents(part) if s.schema is not None)
@@ -127,7 +127,7 @@ class _Widening:
         near = [table for table in tables if not named or distance(table) <= MAX_HOPS]
         return [(table, name) for table in near[:SHORTLIST] for name in sorted(table.partial)]
 
-    def _read(self, question: str, earlier: Sequence[str]) -> Reading:
+    def _read(self, question: str, earlier: Sequence[str]) -> QuestionReading:
         catalogue, wider = self._catalogue, self._wider
         if any(table is not other for table, other in wider.items()):
             keys = (
@@ -137,7 +137,7 @@ class _Widening:
         return read_in_turn(question, earlier, catalogue, self._lexicon, self._today)
 
 
-def _suspects(question: str, reading: Reading, *, with_whole: bool) -> list[Word]:
+def _suspects(question: str, reading: QuestionReading, *, with_whole: bool) -> list[Word]:
     """The words that may be of a text beyond the sample.
 
     A category, such as a region, is settled. The whole name of a row is settled only once no other
@@ -168,7 +168,7 @@ def _suspects(question: str, reading: Reading, *, with_whole: bool) -> list[Word
     return list(filter(is_suspect, split(question)))
 
 
-def _parts(reading: Reading) -> Iterator[object]:
+def _parts(reading: QuestionReading) -> Iterator[object]:
     return f.walk(reading.attempt.form) if reading.attempt else iter(())
 
 
@@ -179,7 +179,7 @@ def _referents(part: object) -> list[Holder]:
     return [each for each in found if getattr(each, "how", "") != "guess" and each.schema]
 
 
-def _holders(entity: f.Entity, reading: Reading) -> list[Holder]:
+def _holders(entity: f.Entity, reading: QuestionReading) -> list[Holder]:
     """Those of the entity's that a plan uses, or with no plan the likeliest."""
     plans = (reading.plan, *reading.rivals) if reading.plan else ()
     tests = (p for plan in plans for p in q.parts_of(plan.query, deep=True))

@@ -40,7 +40,7 @@ def ask(form: f.Form, g: Grounding, *, is_whether: bool = False) -> Plan:
         field = q.fields_of(_choices(g)[-1])[0]  # "is Ann in IT or Sales?"
         is_either = _choices(g)[-1] in g.alternatives
         asked = [column(g, field.node, g.facet(field))] if is_either else asked
-    is_listing = asked[0].unknown == f.Unknown("thing") and bool(g.groups)
+    is_listing = asked[0].unknown == f.Wh("thing") and bool(g.groups)
     draft = Draft(asked if is_listing else [resolve(g, thing) for thing in asked])
     for step in (
         *(_doubt_given, _imply_amounts, _imply_count),
@@ -118,7 +118,7 @@ def _doubt_given(g: Grounding, draft: Draft) -> None:
         return None
     if not g.schema(node).own:
         raise UnclearError(f'It is not clear what is asked about "{given[0].text}". Name a column.')
-    draft.asked = [Thing(node, unknown=f.Unknown("everything"))]
+    draft.asked = [Thing(node, unknown=f.Wh("everything"))]
     return g.strain(_GIVEN)
 
 

@@ -14,7 +14,7 @@ from lmm_agent.logic.english import english
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding.scope import IDLE, Grounding, Thing
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.schema import Schema
 
 
@@ -22,7 +22,7 @@ class UnsoundError(UnclearError):
     """The question was understood, and has no sound answer. No other reading is tried."""
 
 
-def check_comparison(g: Grounding, facet: Facet, bound: f.Value | f.Compare) -> None:
+def check_comparison(g: Grounding, facet: LinkableColumn, bound: f.Value | f.Compare) -> None:
     if isinstance(bound, f.Compare) and facet.is_text and facet.numbers:
         _check_written(facet)
         if facet.is_a("banded") and not facet.written.are_amounts:
@@ -84,7 +84,7 @@ def check_query(g: Grounding, query: q.Query) -> None:
             )
 
 
-def _is_recounted(schema: Schema, facet: Facet) -> bool:
+def _is_recounted(schema: Schema, facet: LinkableColumn) -> bool:
     """Whether the rows say how many there are of the same things at several times."""
     if not schema.times or schema.times[0].is_constant:
         return False
@@ -94,7 +94,7 @@ def _is_recounted(schema: Schema, facet: Facet) -> bool:
     return facet.is_a("standing") and not any(other.is_text for other in names)
 
 
-def _open_period(schema: Schema, query: q.Query) -> Facet | None:
+def _open_period(schema: Schema, query: q.Query) -> LinkableColumn | None:
     """A column of times of which one group may have several: a year leaves its months open."""
     time, month = schema.times[0], schema.calendar.get("month")
     tests = (part for part in q.parts_of(query.where) if isinstance(part, q.Compare))
@@ -139,7 +139,7 @@ def _check_counts_differ(g: Grounding, query: q.Query) -> None:
             raise UnclearError(f'Each "{field.column}" has one row. Name the column to rank by.')
 
 
-def _check_one_side(g: Grounding, query: q.Query, summed: Facet) -> None:
+def _check_one_side(g: Grounding, query: q.Query, summed: LinkableColumn) -> None:
     """A team that is in "Home" or "Away" did not score all the home goals."""
     for choice in (part for part in q.parts_of(query.where) if isinstance(part, q.Or)):
         sides = {
@@ -149,7 +149,7 @@ def _check_one_side(g: Grounding, query: q.Query, summed: Facet) -> None:
             raise UnsoundError(f'"{summed.name}" goes with one side. Ask for one side at a time.')
 
 
-def _check_written(facet: Facet) -> None:
+def _check_written(facet: LinkableColumn) -> None:
     if len(written := facet.written.units) > 1:
         raise UnsoundError(
             f'"{facet.name}" mixes units ({", ".join(written)}), so its numbers cannot be '
@@ -162,7 +162,7 @@ def _check_written(facet: Facet) -> None:
         )
 
 
-def _assumed(facet: Facet, value: f.Value) -> list[str]:
+def _assumed(facet: LinkableColumn, value: f.Value) -> list[str]:
     """A column with no unit is taken to be in the question's, unless another would fit as well."""
     unit, known = value.unit, facet.sorted_numbers
     if unit in map(unit_named, facet.terms) or (facet.is_a("in_years") and unit == "year"):
@@ -212,7 +212,7 @@ def _is_senseless(g: Grounding, test: object) -> bool:
     return any(word.word == f"{number:g}" for word in facet.words) and not facet.has(number)
 
 
-def _as_speed(term: q.Term, above: Facet, below: Facet, word: str) -> q.Term:
+def _as_speed(term: q.Term, above: LinkableColumn, below: LinkableColumn, word: str) -> q.Term:
     metres, seconds = convert(1, above.unit, "meter"), convert(1, below.unit, "second")
     size = convert(1, unit_named(word), "meter_per_second")
     if not (metres and seconds and size):

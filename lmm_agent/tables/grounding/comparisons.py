@@ -15,7 +15,7 @@ from lmm_agent.tables.grounding.closing import close, varies
 from lmm_agent.tables.grounding.placing import identity, key_of, measure_of, node_of, on_scale
 from lmm_agent.tables.grounding.scope import Grounding, GroupTest, Thing, denote
 from lmm_agent.tables.linking import bounds
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.words import gap_words, nouns
 
 Bound = f.Value | f.Compare
@@ -93,7 +93,7 @@ def _is_of_another(bound: f.Compare) -> bool:
     return isinstance(standard, f.Entity) or getattr(standard, "function", "") == "mean"
 
 
-def for_subject(g: Grounding, amount: Thing, facet: Facet) -> Thing | None:
+def for_subject(g: Grounding, amount: Thing, facet: LinkableColumn) -> Thing | None:
     """A customer who "spent over 45" did so in all, and not in one row."""
     subject, is_verb = g.subject, bool(g.relation and g.relation.referent)
     if subject is None or subject.node is None or subject.is_measure or not facet.is_amount:
@@ -111,7 +111,7 @@ def for_subject(g: Grounding, amount: Thing, facet: Facet) -> Thing | None:
     return Thing(amount.node, q.Aggregate(function, operand))
 
 
-def _is_of_the_whole(g: Grounding, subject: Thing, amount: Thing, facet: Facet) -> bool:
+def _is_of_the_whole(g: Grounding, subject: Thing, amount: Thing, facet: LinkableColumn) -> bool:
     """A region's sales and a state's population are those of all its rows."""
     schema = g.schema(node_of(g, amount))
     is_said = facet.adds_up and term_of(amount.text) in nouns("columns", "flow")

@@ -57,7 +57,7 @@ def _not(form: f.Not, g: Grounding, thing: Thing) -> None:
     denied = _said(form.part, g, thing)
     is_own, thing.is_pinned = thing.is_pinned and not was_pinned, was_pinned
     is_deed = isinstance(form.part, f.Join) and form.part.relation.verb not in ("", "be")
-    if not g.graph.is_joined and (is_deed or thing.unknown == f.Unknown("person")):
+    if not g.graph.is_joined and (is_deed or thing.unknown == f.Wh("person")):
         is_deed = _as_doer(g, thing)
     subject = thing.owner if thing.owner and (thing.is_measure or thing.owner.is_rows) else thing
     is_entity = subject.is_rows or (is_deed and not (subject.is_measure or was_pinned))
@@ -74,7 +74,7 @@ def _not(form: f.Not, g: Grounding, thing: Thing) -> None:
 
 def _as_doer(g: Grounding, thing: Thing) -> bool:
     """In a table with several rows for each person or stock, a deed is theirs and not a row's."""
-    if thing.unknown == f.Unknown("person"):
+    if thing.unknown == f.Wh("person"):
         resolve(g, thing)
     node = node_of(g, thing)
     schema = g.schema(node)

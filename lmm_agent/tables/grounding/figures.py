@@ -25,8 +25,8 @@ from lmm_agent.tables.grounding.placing import (
 from lmm_agent.tables.grounding.question_words import resolve
 from lmm_agent.tables.grounding.scope import Grounding, Role, Thing, denote, restrict
 from lmm_agent.tables.grounding.values import state
-from lmm_agent.tables.linking.facets import Facet
-from lmm_agent.tables.linking.senses import Sense
+from lmm_agent.tables.linking.facets import LinkableColumn
+from lmm_agent.tables.linking.senses import SchemaSense
 from lmm_agent.tables.linking.words import gap_words, nouns
 
 
@@ -57,7 +57,7 @@ def _aggregate(form: f.Aggregate, g: Grounding, near: Thing | None, role: Role) 
     if form == f.Aggregate("count") and (counts := _counts(g)):  # "... and give the count too"
         return [Thing(q.fields_of(counts[0])[0].node, counts[0], text="count")]
     said, grouped = len(g.scope.conditions), len(g.groups)
-    things = denote(form.of or f.Unknown("thing"), g, near, "operand")
+    things = denote(form.of or f.Wh("thing"), g, near, "operand")
     if form.function == "count":
         found = [_how_many(g, thing, role, said) for thing in things]
     else:
@@ -129,7 +129,7 @@ def _taken(g: Grounding, thing: Thing, own: list[q.Condition]) -> Thing | None:
     field = next(named, None)
     if field is None or thing.facet or verbs.isdisjoint(nouns("columns", "taking")):
         return None
-    lines = [Sense(s, s.pieces) for s in g.graph.children(field.node.table) if s.pieces]
+    lines = [SchemaSense(s, s.pieces) for s in g.graph.children(field.node.table) if s.pieces]
     return find_column(g, Thing(field.node), thing.text, lines)
 
 
@@ -177,7 +177,7 @@ def count_of(g: Grounding, thing: Thing) -> q.Term:
     return g.choose([(0.0, different), (0.0, q.Aggregate("count", thing.value))])
 
 
-def _count_rows(g: Grounding, thing: Thing, node: q.Node) -> q.Aggregate:
+def _count_rows(g: Grounding, thing: Thing, node: q.JoinedTable) -> q.Aggregate:
     if thing.text in gap_words("occasions"):  # "the times it was ordered" are the orders
         node = max([node, *g.placed], key=lambda each: sum(map(each.determines, g.placed)))
     schema = g.schema(node)
@@ -193,7 +193,9 @@ def _count_rows(g: Grounding, thing: Thing, node: q.Node) -> q.Aggregate:
     return q.Aggregate("count", q.Field(node))
 
 
-def _count_amounts(g: Grounding, thing: Thing, facet: Facet, field: q.Field) -> q.Aggregate:
+def _count_amounts(
+    g: Grounding, thing: Thing, facet: LinkableColumn, field: q.Field
+) -> q.Aggregate:
     """ "How many goals" is their total. "Gifts" and "floors" are things that have a number."""
     if facet.measures_events:
         return q.Aggregate("count", field)
@@ -269,7 +271,7 @@ def amount_of(g: Grounding, thing: Thing) -> Thing | None:
     if thing.facet and not (thing.is_pinned or thing.target):
         return thing if thing.facet.scale else None
     schemas = within_reach(g, thing)[: 1 if thing.node else None]
-    return find_column(g, thing, thing.text, [Sense(s, s.money) for s in schemas if s.money])
+    return find_column(g, thing, thing.text, [SchemaSense(s, s.money) for s in schemas if s.money])
 
 
 def idle_amount(g: Grounding) -> Thing | None:
@@ -279,8 +281,8 @@ def idle_amount(g: Grounding) -> Thing | None:
 
 def _how_much(g: Grounding, thing: Thing) -> Thing:
     """A total of what adds up, and otherwise each row's own."""
-    if thing.unknown == f.Unknown("thing"):
-        thing.unknown = f.Unknown("amount")
+    if thing.unknown == f.Wh("thing"):
+        thing.unknown = f.Wh("amount")
         resolve(g, thing)
     if (amount := amount_of(g, thing)) is None:
         raise UnclearError(f'No column says how much of "{thing.text}" there is.')

@@ -16,9 +16,9 @@ from lmm_agent.tables.grounding.placing import anchor, column, node_of, place, t
 from lmm_agent.tables.grounding.question_words import answers
 from lmm_agent.tables.grounding.scope import Grounding, Ranking, Role, Thing, denote, restrict
 from lmm_agent.tables.grounding.values import state
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.schema import Schema
-from lmm_agent.tables.linking.senses import Sense
+from lmm_agent.tables.linking.senses import SchemaSense
 from lmm_agent.tables.linking.words import nouns, terms_of
 
 _SLIGHTLY, _CLEARLY = 0.12, 0.35
@@ -28,7 +28,7 @@ _NEAR_ENOUGH = -0.4  # a sense that scores more than this competes with the best
 
 @denote.register
 def _noun(form: f.Noun, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
-    senses: Sequence[Sense] = form.referent
+    senses: Sequence[SchemaSense] = form.referent
     options = [(s.score + _prior(g, s, senses, role), s.schema, s) for s in senses if s.schema]
     g.wants_distinct = False
     if senses[0].schema is None and (not options or role != "asked"):
@@ -52,7 +52,9 @@ def _nouns_for_money() -> frozenset[str]:
     return nouns("columns", "proceeds") | nouns("columns", "takings") | nouns("columns", "outlay")
 
 
-def _twins(g: Grounding, sense: Sense, senses: Sequence[Sense], role: Role) -> list[Sense]:
+def _twins(
+    g: Grounding, sense: SchemaSense, senses: Sequence[SchemaSense], role: Role
+) -> list[SchemaSense]:
     """ "The average length" is that of each column that is called so."""
     twins = [s for s in senses if (s.schema, s.score) == (sense.schema, sense.score) and s.facet]
     is_listed = role in ("asked", "operand") and twins[:1] == [sense] and not sense.part
@@ -62,7 +64,7 @@ def _twins(g: Grounding, sense: Sense, senses: Sequence[Sense], role: Role) -> l
     return twins
 
 
-def _prior(g: Grounding, sense: Sense, senses: Sequence[Sense], role: Role) -> float:
+def _prior(g: Grounding, sense: SchemaSense, senses: Sequence[SchemaSense], role: Role) -> float:
     """Between a table and a column of the same name."""
     schema, facet = sense.schema, sense.facet
     if schema is None or sense.how == "label":
@@ -86,7 +88,7 @@ def _prior(g: Grounding, sense: Sense, senses: Sequence[Sense], role: Role) -> f
     return _against_table(schema, facet, sense, role) if schema in tables else 0.0
 
 
-def _against_table(schema: Schema, facet: Facet, sense: Sense, role: Role) -> float:
+def _against_table(schema: Schema, facet: LinkableColumn, sense: SchemaSense, role: Role) -> float:
     if facet.flag and sense.how != "synonym":
         return _CLEARLY
     if sense.how != "whole":
@@ -126,7 +128,7 @@ def _pronoun(form: f.Pronoun, g: Grounding, near: Thing | None, role: Role) -> l
 
 
 @denote.register
-def _unknown(form: f.Unknown, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
+def _unknown(form: f.Wh, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
     node = near.place if near else None
     return [Thing(node, text=form.scale.text if form.scale else "", unknown=form)]
 
@@ -157,9 +159,9 @@ def _narrowed(form: f.And, g: Grounding, near: Thing | None, role: Role) -> list
         if inner and not (facet and facet.is_amount):  # "how many people are under 40"
             outer = (modifier for modifier in modifiers if modifier not in inner)
             return denote(f.conjoin(narrowed(head, f.conjoin(*inner)), *outer), g, near, role)
-    if isinstance(head, f.Unknown) and head.scale and (mean := _on_average(head, modifiers)):
+    if isinstance(head, f.Wh) and head.scale and (mean := _on_average(head, modifiers)):
         return denote(mean, g, near, role)
-    if isinstance(head, f.Unknown) and (equated := _equated(modifiers)):
+    if isinstance(head, f.Wh) and (equated := _equated(modifiers)):
         return [_as(g, head, thing) for thing in denote(equated, g, near, role)]
     things, said = denote(head, g, near, role), len(g.scope.conditions)
     for modifier in modifiers:
@@ -215,7 +217,7 @@ def _is_likeness(modifier: f.Form) -> bool:
     return is_same and any(isinstance(part, f.Entity) for part in f.walk(modifier))
 
 
-def _on_average(measure: f.Unknown, modifiers: list[f.Form]) -> f.Form | None:
+def _on_average(measure: f.Wh, modifiers: list[f.Form]) -> f.Form | None:
     """ "How long is the average visit" asks for the average of how long visits are."""
     first, *rest = modifiers
     mean = first.object if isinstance(first, f.Join) and first.relation.verb == "be" else None
@@ -224,7 +226,7 @@ def _on_average(measure: f.Unknown, modifiers: list[f.Form]) -> f.Form | None:
     return replace(mean, of=f.conjoin(measure, f.Join(BE, mean.of), *rest))
 
 
-def _as(g: Grounding, unknown: f.Unknown, thing: Thing) -> Thing:
+def _as(g: Grounding, unknown: f.Wh, thing: Thing) -> Thing:
     """The thing itself if it is of the kind that is asked for, and else its place, time or size."""
     is_place = unknown.kind != "place" or bool(thing.facet and thing.facet.is_a("place"))
     if not thing.is_pinned and answers(unknown, thing) and is_place:
@@ -309,7 +311,7 @@ def _owned(g: Grounding, thing: Thing, owner: Thing) -> Thing:
     return thing
 
 
-def _is_borrowed(g: Grounding, thing: Thing, owner: Thing, own: q.Node) -> bool:
+def _is_borrowed(g: Grounding, thing: Thing, owner: Thing, own: q.JoinedTable) -> bool:
     """Whether "the name of the team" was taken for the name of something else."""
     terms, is_named = {*terms_of(thing.text)}, owner.sense and owner.sense.schema
     if not (is_named and thing.facet and terms <= nouns("columns", "name") | {"id"}):
@@ -328,7 +330,7 @@ def _is_entity(g: Grounding, thing: Thing) -> bool:
     return facet.is_key or facet.is_unique or facet.is_a("person")
 
 
-def _only_names(thing: Thing, facet: Facet) -> bool:
+def _only_names(thing: Thing, facet: LinkableColumn) -> bool:
     """Whether the attribute is a word for a name or an id, and its owner's column holds those."""
     terms = {*terms_of(thing.text)}
     if thing.is_pinned or facet.flag:

@@ -14,9 +14,9 @@ from lmm_agent.tables import query as q
 from lmm_agent.tables.grounding.checks import UnsoundError
 from lmm_agent.tables.grounding.scope import Grounding, Thing
 from lmm_agent.tables.linking.bounds import scaled
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.schema import Schema
-from lmm_agent.tables.linking.senses import Sense
+from lmm_agent.tables.linking.senses import SchemaSense
 from lmm_agent.tables.linking.words import nouns, terms_of
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ class UnjoinedError(UnclearError):
 
 def place(
     g: Grounding, options: Iterable[tuple[float, Schema, T]], near: Thing | None, text: str
-) -> tuple[q.Node, T]:
+) -> tuple[q.JoinedTable, T]:
     """The best of some scored options, each in a table, with the cost of joining that."""
     options = list(options)
     start = anchor(g, near)
@@ -57,19 +57,19 @@ def place(
     return node, item
 
 
-def anchor(g: Grounding, near: Thing | None) -> q.Node | None:
+def anchor(g: Grounding, near: Thing | None) -> q.JoinedTable | None:
     """The node from which the next word is sought."""
     return (near.place if near else None) or (g.placed[0] if g.placed else None)
 
 
-def settle(g: Grounding, node: q.Node) -> None:
+def settle(g: Grounding, node: q.JoinedTable) -> None:
     if node not in g.placed:
         if node.origin:
             settle(g, node.origin)
         g.placed.append(node)
 
 
-def node_of(g: Grounding, thing: Thing) -> q.Node:
+def node_of(g: Grounding, thing: Thing) -> q.JoinedTable:
     """A thing's node. One that nothing has placed is in any table, which makes a choice."""
     if thing.node is None:
         thing.node = (
@@ -78,7 +78,7 @@ def node_of(g: Grounding, thing: Thing) -> q.Node:
     return thing.node
 
 
-def is_hinted(g: Grounding, schema: Schema, facet: Facet) -> bool:
+def is_hinted(g: Grounding, schema: Schema, facet: LinkableColumn) -> bool:
     """Whether the relation at hand names this column: "from" does an origin."""
     if (relation := g.relation) is None:
         return False
@@ -90,11 +90,13 @@ def is_hinted(g: Grounding, schema: Schema, facet: Facet) -> bool:
 
 
 def _ways(
-    g: Grounding, schema: Schema, start: q.Node | None, is_owned: bool
-) -> list[tuple[float, q.Node]]:
+    g: Grounding, schema: Schema, start: q.JoinedTable | None, is_owned: bool
+) -> list[tuple[float, q.JoinedTable]]:
     table = g.graph.tables[schema]
     if start is None:
-        return [(-_FAR * table.is_view, q.Node(table))]  # a view often repeats a table's columns
+        return [
+            (-_FAR * table.is_view, q.JoinedTable(table))
+        ]  # a view often repeats a table's columns
     ends = [node for node in g.placed if node.table is table]
     for origin in dict.fromkeys((start, *g.placed)):
         if origin == start or not ends:
@@ -109,7 +111,7 @@ def _ways(
     ]
 
 
-def _cost(g: Grounding, start: q.Node, end: q.Node) -> float:
+def _cost(g: Grounding, start: q.JoinedTable, end: q.JoinedTable) -> float:
     cost, was_up, is_named = 0.0, False, False
     for hop in start.hops(end):
         child = g.graph.schemas[hop.key.child]
@@ -123,13 +125,13 @@ def _cost(g: Grounding, start: q.Node, end: q.Node) -> float:
     return HINTED * is_named - cost
 
 
-def _own_terms(g: Grounding, hop: q.Hop, facet: Facet) -> frozenset[str]:
+def _own_terms(g: Grounding, hop: q.JoinStep, facet: LinkableColumn) -> frozenset[str]:
     parent = g.graph.schemas[hop.key.parent]
     plain = parent.own | parent.by_name[hop.key.parent_columns[0]].terms
     return facet.terms - plain - nouns("columns", "minor")
 
 
-def thing_of(g: Grounding, node: q.Node, sense: Sense, text: str) -> Thing:
+def thing_of(g: Grounding, node: q.JoinedTable, sense: SchemaSense, text: str) -> Thing:
     """The rows or the column that a sense stands for, at a node."""
     if sense.facet is None:
         return Thing(node, text=text, sense=sense)
@@ -146,12 +148,12 @@ def thing_of(g: Grounding, node: q.Node, sense: Sense, text: str) -> Thing:
     return Thing(node, value, sense.facet, text, sense, target)
 
 
-def column(g: Grounding, node: q.Node, facet: Facet, text: str = "") -> Thing:
-    return thing_of(g, node, Sense(g.schema(node), facet), text or facet.name)
+def column(g: Grounding, node: q.JoinedTable, facet: LinkableColumn, text: str = "") -> Thing:
+    return thing_of(g, node, SchemaSense(g.schema(node), facet), text or facet.name)
 
 
 def find_column(
-    g: Grounding, near: Thing | None, text: str, senses: Sequence[Sense]
+    g: Grounding, near: Thing | None, text: str, senses: Sequence[SchemaSense]
 ) -> Thing | None:
     """The nearest of these columns, or None if there are none."""
     options = [(sense.score, sense.schema, sense) for sense in senses if sense.schema]
@@ -166,9 +168,9 @@ def on_scale(
 ) -> Thing | None:
     """The column that an adjective measures: an age or a date of birth, for "old"."""
     senses = [
-        Sense(schema, schema.distance, -0.02 * rank, factor=facet, is_divided=True)
+        SchemaSense(schema, schema.distance, -0.02 * rank, factor=facet, is_divided=True)
         if "speed" in scale.more and facet.direction_on(scale) < 0 and schema.distance
-        else Sense(schema, facet, -0.02 * rank)
+        else SchemaSense(schema, facet, -0.02 * rank)
         for schema in within_reach(g, near)
         for rank, facet in schema.on_scale(scale, is_more)
     ]

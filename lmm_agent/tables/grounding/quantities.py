@@ -28,9 +28,9 @@ from lmm_agent.tables.grounding.placing import (
 )
 from lmm_agent.tables.grounding.scope import Grounding, Thing, restrict
 from lmm_agent.tables.linking import bounds
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.schema import Schema
-from lmm_agent.tables.linking.senses import Sense
+from lmm_agent.tables.linking.senses import SchemaSense
 from lmm_agent.tables.linking.words import gap_words
 
 _UNNAMED, _LESSER = 0.3, 0.1  # a column that only its cells speak for; one that is not the usual
@@ -185,11 +185,11 @@ def _implied(g: Grounding, thing: Thing, bound: Bound) -> Thing:
         if bound.sense == "scale":
             raise astray(g, thing, bound)
     senses = [
-        Sense(schema, facet, score)
+        SchemaSense(schema, facet, score)
         for schema in within_reach(g, thing)
         for facet in schema.facets
         if (score := _implication(g, thing, schema, facet, bound)) is not None
-        if bounds.applies(Sense(schema, facet), bound)
+        if bounds.applies(SchemaSense(schema, facet), bound)
     ]
     if (found := find_column(g, thing, english(bound), senses)) is None:
         raise astray(g, thing, bound)
@@ -197,7 +197,7 @@ def _implied(g: Grounding, thing: Thing, bound: Bound) -> Thing:
 
 
 def _implication(
-    g: Grounding, thing: Thing, schema: Schema, facet: Facet, bound: Bound
+    g: Grounding, thing: Thing, schema: Schema, facet: LinkableColumn, bound: Bound
 ) -> float | None:
     value = values_of(bound)[0]
     is_timed = facet.is_time or facet.months or facet.weekdays or value.kind in facet.terms
@@ -221,7 +221,7 @@ def _implication(
     return -_UNNAMED if is_own and schema.own and facet is schema.money else None  # "orders over 9"
 
 
-def _as_time(schema: Schema, facet: Facet, bound: Bound, value: f.Value) -> float:
+def _as_time(schema: Schema, facet: LinkableColumn, bound: Bound, value: f.Value) -> float:
     """The table's own date comes first, and then one that has the day or the year."""
     is_missed = False
     if isinstance(bound, f.Value) and value.kind == "days" and value.value == value.high:
@@ -232,7 +232,7 @@ def _as_time(schema: Schema, facet: Facet, bound: Bound, value: f.Value) -> floa
     return -_LESSER * ((facet not in schema.times) + (is_missed or has_own_column) / 2)
 
 
-def _by_unit(schema: Schema, facet: Facet, unit: str) -> float | None:
+def _by_unit(schema: Schema, facet: LinkableColumn, unit: str) -> float | None:
     dimension = units.dimension_of(unit)
     if facet.unit and (
         units.as_money(unit) == facet.unit or units.dimension_of(facet.unit) == dimension
@@ -242,7 +242,9 @@ def _by_unit(schema: Schema, facet: Facet, unit: str) -> float | None:
     return -_LESSER if facet in schema.measured_in(kind) else None
 
 
-def _by_cell(schema: Schema, facet: Facet, value: f.Value, *, is_named: bool) -> float | None:
+def _by_cell(
+    schema: Schema, facet: LinkableColumn, value: f.Value, *, is_named: bool
+) -> float | None:
     if value.kind not in ("number", "ordinal") or not facet.has(value.value):
         return None
     if is_named and facet is schema.number:

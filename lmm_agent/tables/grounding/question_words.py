@@ -33,7 +33,7 @@ def resolve(g: Grounding, thing: Thing) -> Thing:
     return thing
 
 
-def answers(unknown: f.Unknown, thing: Thing) -> bool:
+def answers(unknown: f.Wh, thing: Thing) -> bool:
     """Whether a column is of the kind that a question word asks for."""
     facet = thing.facet
     if facet is None or facet.flag:
@@ -50,7 +50,7 @@ def answers(unknown: f.Unknown, thing: Thing) -> bool:
     return kinds.get(unknown.kind, True)
 
 
-def _named(g: Grounding, unknown: f.Unknown) -> Thing | None:
+def _named(g: Grounding, unknown: f.Wh) -> Thing | None:
     """A column that the question names and does not use: "who won bronze"."""
     idle = (thing for thing in g.mentioned if not (thing.is_used or thing.is_pinned))
     return next((thing for thing in idle if answers(unknown, thing)), None)
@@ -65,7 +65,7 @@ def _chosen(g: Grounding) -> Thing | None:
     return column(g, field.node, g.facet(field))
 
 
-def _any(g: Grounding, node: q.Node, given: set[str]) -> Thing | None:
+def _any(g: Grounding, node: q.JoinedTable, given: set[str]) -> Thing | None:
     """A bare "what" asks for a row by its name, or for the goods that it is about."""
     schema = g.schema(node)
     key = g.graph.goods_of(schema)

@@ -19,8 +19,8 @@ from lmm_agent.tables.grounding.figures import (
 from lmm_agent.tables.grounding.placing import column, find_column, measure_of, node_of, on_scale
 from lmm_agent.tables.grounding.scope import Grounding, Ranking, Role, Thing, denote, restrict
 from lmm_agent.tables.grounding.values import state
-from lmm_agent.tables.linking.facets import Facet
-from lmm_agent.tables.linking.senses import Sense
+from lmm_agent.tables.linking.facets import LinkableColumn
+from lmm_agent.tables.linking.senses import SchemaSense
 from lmm_agent.tables.linking.words import nouns
 
 _UNSAID = 0.05  # "the most" likelier has its noun after it
@@ -30,7 +30,7 @@ _SIZE = f.Scale("largest", ("size", "area", "capacity", "population", "amount", 
 @denote.register
 def _superlative(form: f.Superlative, g: Grounding, near: Thing | None, role: Role) -> list[Thing]:
     grouped = len(g.groups)
-    things = denote(form.of or f.Unknown("thing"), g, near, "operand" if role == "asked" else role)
+    things = denote(form.of or f.Wh("thing"), g, near, "operand" if role == "asked" else role)
     if not _direction(g, form, things[0]):
         _rank_entity(form, g, things[0])
         return things
@@ -41,7 +41,7 @@ def _extreme(form: f.Superlative, g: Grounding, thing: Thing, role: Role, groupe
     """ "The highest salary" is a figure where it is asked for, and elsewhere picks out a row."""
     is_greatest = form.is_greatest == (_direction(g, form, thing) > 0)
     if term_of(thing.text) in nouns("rows", "doers"):  # "the top earner"
-        doer = Thing(thing.node, unknown=f.Unknown("person"))
+        doer = Thing(thing.node, unknown=f.Wh("person"))
         _rank_by(form, g, doer, thing)
         return doer
     is_cell = thing.is_figure or (thing.facet is not None and thing.facet.is_text)
@@ -123,7 +123,7 @@ def _direction(g: Grounding, form: f.Superlative, thing: Thing) -> int:
     return sign
 
 
-def _has_order(form: f.Superlative, thing: Thing, facet: Facet) -> bool:
+def _has_order(form: f.Superlative, thing: Thing, facet: LinkableColumn) -> bool:
     """Whether a column's numbers are meant, and not the things that they name: "the most years"."""
     is_for_rows = thing.sense is not None and thing.sense.how == "part" and facet.head == "id"
     if facet.scale and form.sense == "amount" and not (is_for_rows or thing.text.endswith("s")):
@@ -178,7 +178,7 @@ def _by_count(form: f.Superlative, g: Grounding, thing: Thing) -> None:
     node = node_of(g, thing)
     if thing.is_rows and g.graph.is_joined:
         below = next((Thing(other) for other in g.placed if not node.determines(other)), None)
-        children = [Sense(schema) for schema in g.graph.children(node.table)]
+        children = [SchemaSense(schema) for schema in g.graph.children(node.table)]
         node = node_of(g, below or find_column(g, thing, thing.text, children) or thing)
     elif thing.owner and thing.owner.is_rows:
         node, thing.owner = node_of(g, thing.owner), None
@@ -223,7 +223,7 @@ def _is_height(form: f.Superlative) -> bool:
     return form.scale is not None and form.scale.text in ("highest", "lowest")
 
 
-def _of_flag(form: f.Superlative, g: Grounding, key: Thing, facet: Facet) -> q.Term:
+def _of_flag(form: f.Superlative, g: Grounding, key: Thing, facet: LinkableColumn) -> q.Term:
     """ "The most survived" counts, and "the highest churn" is a rate."""
     rows = q.Aggregate("count", q.Field(node_of(g, key)))
     if form.sense in ("amount", "comparative"):

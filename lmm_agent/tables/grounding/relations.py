@@ -16,7 +16,7 @@ from lmm_agent.tables.grounding.rankings import rank
 from lmm_agent.tables.grounding.scope import Doubt, Grounding, Thing, restrict
 from lmm_agent.tables.grounding.values import state
 from lmm_agent.tables.linking import bounds
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.words import gap_words, nouns
 
 _IDLE_VERB = 0.45
@@ -59,7 +59,7 @@ def _doubt(join: f.Join, g: Grounding) -> None:
     g.doubts.append((kinds[is_light][is_bare], relation.verb))
 
 
-def _by_column(join: f.Join, g: Grounding, thing: Thing, via: Thing, facet: Facet) -> None:
+def _by_column(join: f.Join, g: Grounding, thing: Thing, via: Thing, facet: LinkableColumn) -> None:
     """A verb that names a column: "earns over 50k", "manages Ann", "churned"."""
     relation, other = join.relation, join.object
     is_cell = relation.is_inverse != (relation.preposition in _UPWARD)  # by the verb's voice
@@ -90,7 +90,7 @@ def _by_column(join: f.Join, g: Grounding, thing: Thing, via: Thing, facet: Face
         return take_object(other, g, thing, thing)
 
 
-def _tally(relation: f.Relation, via: Thing, facet: Facet, other: f.Form) -> f.Form | None:
+def _tally(relation: f.Relation, via: Thing, facet: LinkableColumn, other: f.Form) -> f.Form | None:
     """With a column "Won", to have "won 6 matches" is to have won 6."""
     noun = other.of if isinstance(other, f.Quantified | f.Superlative) else None
     if not (isinstance(noun, f.Noun) and via.is_measure and len(facet.words) == 1):
@@ -114,10 +114,12 @@ def _is_asked_for(join: f.Join, thing: Thing, via: Thing) -> bool:
 def _asks_for_goods(join: f.Join, thing: Thing) -> bool:
     """ "What did Ann sell?" is not how much."""
     is_trade = term_of(join.relation.verb) in nouns("columns", "trading")
-    return is_trade and thing.unknown == f.Unknown("thing")
+    return is_trade and thing.unknown == f.Wh("thing")
 
 
-def _without_value(join: f.Join, g: Grounding, thing: Thing, via: Thing, facet: Facet) -> None:
+def _without_value(
+    join: f.Join, g: Grounding, thing: Thing, via: Thing, facet: LinkableColumn
+) -> None:
     """The verb's column has no value here. It may be a state, or what the subject means."""
     own, is_loose = thing.facet, thing.sense is not None and thing.sense.how == "synonym"
     if own and own.is_amount and via.is_measure and facet.words[1:] and not is_loose:
@@ -134,7 +136,7 @@ def _without_value(join: f.Join, g: Grounding, thing: Thing, via: Thing, facet: 
         g.mentioned.append(via)
 
 
-def _may_hold(via: Thing, facet: Facet, other: f.Form) -> bool:
+def _may_hold(via: Thing, facet: LinkableColumn, other: f.Form) -> bool:
     """Whether an object is a value, a bound or an extreme of the verb's column."""
     if isinstance(other, f.Superlative):
         is_money = getattr(f.head_of(other), "text", "") in ("money", "amount")

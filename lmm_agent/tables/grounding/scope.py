@@ -13,10 +13,10 @@ from lmm_agent.logic import forms as f
 from lmm_agent.logic.english import english
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.tables import query as q
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.graph import Graph
 from lmm_agent.tables.linking.schema import Schema
-from lmm_agent.tables.linking.senses import Sense
+from lmm_agent.tables.linking.senses import SchemaSense
 
 T = TypeVar("T")
 
@@ -47,17 +47,17 @@ class Thing:
     out rows, as in "the team that won".
     """
 
-    node: q.Node | None = None
+    node: q.JoinedTable | None = None
     value: q.Term | None = None
-    facet: Facet | None = None
+    facet: LinkableColumn | None = None
     text: str = ""
-    sense: Sense | None = None
-    target: q.Node | None = None
-    unknown: f.Unknown | None = None
+    sense: SchemaSense | None = None
+    target: q.JoinedTable | None = None
+    unknown: f.Wh | None = None
     owner: Thing | None = None
     attribute: Thing | None = None
-    named_by: Facet | None = None
-    amount: Facet | None = None
+    named_by: LinkableColumn | None = None
+    amount: LinkableColumn | None = None
     is_person: bool = False
     is_owner: bool = False
     is_tallied: bool = False
@@ -67,7 +67,7 @@ class Thing:
     is_described: bool = False
 
     @property
-    def place(self) -> q.Node | None:
+    def place(self) -> q.JoinedTable | None:
         """The node that has its attributes."""
         return self.target or self.node
 
@@ -106,7 +106,7 @@ class Thing:
 
     def become(self, other: Thing) -> None:
         """Settle what a question word stands for."""
-        self.is_person = self.unknown == f.Unknown("person")
+        self.is_person = self.unknown == f.Wh("person")
         self.node, self.value, self.facet = other.node, other.value, other.facet
         self.sense, self.target, self.unknown, other.is_used = other.sense, other.target, None, True
 
@@ -165,7 +165,7 @@ class Grounding:
     strained: float = 0.0
     spare: float = 0.0
     choices: list[tuple[float, list[float]]] = field(default_factory=list)
-    placed: list[q.Node] = field(default_factory=list)
+    placed: list[q.JoinedTable] = field(default_factory=list)
     scope: Scope = field(default_factory=Scope)
     subject: Thing | None = None
     relation: f.Relation | None = None
@@ -201,10 +201,10 @@ class Grounding:
         """Count against this attempt something that no well-read question would need."""
         self.score, self.strained = self.score - cost, self.strained + cost
 
-    def schema(self, node: q.Node) -> Schema:
+    def schema(self, node: q.JoinedTable) -> Schema:
         return self.graph.schemas[node.table]
 
-    def facet(self, field: q.Field) -> Facet:
+    def facet(self, field: q.Field) -> LinkableColumn:
         return self.schema(field.node).by_name[field.column]
 
     def add(self, condition: q.Condition, *, is_exact: bool = False) -> None:

@@ -11,8 +11,8 @@ from lmm_agent.language.units import convert, dimension_of, is_same_unit
 from lmm_agent.logic import forms as f
 from lmm_agent.tables import query as q
 from lmm_agent.tables.engine.workflow import Operator
-from lmm_agent.tables.linking.facets import Facet
-from lmm_agent.tables.linking.senses import Sense
+from lmm_agent.tables.linking.facets import LinkableColumn
+from lmm_agent.tables.linking.senses import SchemaSense
 from lmm_agent.tables.linking.words import nouns, terms_of
 
 MIRRORED: dict[Any, Any] = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge", "eq": "eq", "ne": "ne"}
@@ -23,7 +23,7 @@ _ANYWHERE: Any = None
 _PARTS = ("month", "quarter", "weekday")
 
 
-def applies(sense: Sense, bound: f.Value | f.Compare) -> bool:
+def applies(sense: SchemaSense, bound: f.Value | f.Compare) -> bool:
     """Whether the bound can be about this column, or about the key of these rows."""
     if (facet := _facet(sense)) is None or (sense.facet is None and isinstance(bound, f.Compare)):
         return False
@@ -41,7 +41,7 @@ def applies(sense: Sense, bound: f.Value | f.Compare) -> bool:
     return within(q.Field(_ANYWHERE, facet.name, sense.part), facet, bound) is not None
 
 
-def is_had(sense: Sense, value: f.Value) -> bool:
+def is_had(sense: SchemaSense, value: f.Value) -> bool:
     """Whether some cell is this value, as far as that is quick to tell."""
     facet = _facet(sense)
     if facet is None or value.kind not in ("number", "ordinal") or facet.is_date or value.unit:
@@ -49,7 +49,7 @@ def is_had(sense: Sense, value: f.Value) -> bool:
     return facet.has(value.value)
 
 
-def within(field: q.Field, facet: Facet, bound: f.Value | f.Compare) -> q.Condition | None:
+def within(field: q.Field, facet: LinkableColumn, bound: f.Value | f.Compare) -> q.Condition | None:
     """A bound whose standard is a value as a condition on a column, or None if it cannot be."""
     if isinstance(bound, f.Value):
         return _test(field, facet, "eq", bound)
@@ -70,14 +70,14 @@ def _in_year(value: Any) -> Any:
     return (value.month, value.day) if isinstance(value, date) else value
 
 
-def operator_on(facet: Facet, bound: f.Compare) -> Any:
+def operator_on(facet: LinkableColumn, bound: f.Compare) -> Any:
     """A better rank is a smaller one, and to be older is to be born earlier."""
     is_lower = bound.sense == "merit" and facet.is_a("rank")
     is_lower |= bound.sense == "scale" and bool(bound.scale and facet.direction_on(bound.scale) < 0)
     return MIRRORED[bound.operator] if is_lower else bound.operator
 
 
-def scaled(field: q.Field, facet: Facet) -> q.Field:
+def scaled(field: q.Field, facet: LinkableColumn) -> q.Field:
     """What a column's cells are compared and added as."""
     return replace(field, part="number") if facet.is_text and facet.numbers else field
 
@@ -86,11 +86,13 @@ def _ends(value: f.Value) -> tuple[Any, Any]:
     return value.value, value.value if value.high is None else value.high
 
 
-def _facet(sense: Sense) -> Facet | None:
+def _facet(sense: SchemaSense) -> LinkableColumn | None:
     return sense.facet or (sense.schema.number if sense.schema else None)
 
 
-def _test(field: q.Field, facet: Facet, op: Operator, value: f.Value) -> q.Condition | None:
+def _test(
+    field: q.Field, facet: LinkableColumn, op: Operator, value: f.Value
+) -> q.Condition | None:
     low, high = _ends(value)
     if value.kind == "text" or value.unit == "times":
         return None
@@ -116,7 +118,7 @@ def _test(field: q.Field, facet: Facet, op: Operator, value: f.Value) -> q.Condi
     return None if least is None or most is None else _in_span(field, op, least, most)
 
 
-def _has_place(facet: Facet, ordinal: f.Value) -> bool:
+def _has_place(facet: LinkableColumn, ordinal: f.Value) -> bool:
     """What was "founded first" has no year 1, and "the first invoice" need not have the id 1."""
     is_id = facet.head == "id" and ordinal.value == 1
     return not (facet.is_year or is_id or (facet.is_amount and not facet.has(ordinal.value)))
@@ -162,7 +164,9 @@ def is_month(value: f.Value) -> bool:
     return is_whole or not any(map(str.isdigit, value.text))
 
 
-def _month_test(field: q.Field, facet: Facet, op: Operator, value: f.Value) -> q.Condition | None:
+def _month_test(
+    field: q.Field, facet: LinkableColumn, op: Operator, value: f.Value
+) -> q.Condition | None:
     """The cells such as "Jan" or "March 2024" that meet the comparison."""
     low, high = _ends(value)
     if value.kind in ("month", "quarter"):
@@ -196,7 +200,7 @@ def _in_span(field: q.Field, op: Operator, low: Any, high: Any) -> q.Condition:
     return q.Compare(field, op, high if op in ("gt", "le") else low)
 
 
-def _converted(facet: Facet, quantity: f.Value) -> float | None:
+def _converted(facet: LinkableColumn, quantity: f.Value) -> float | None:
     """The number in the column's unit, or None if that measures something else."""
     value: float = quantity.value
     if facet.magnitude > 1 and not nouns("cells", "multiples").isdisjoint(terms_of(quantity.text)):
@@ -217,7 +221,7 @@ def _converted(facet: Facet, quantity: f.Value) -> float | None:
     return None if converted is None else round(converted, 9)
 
 
-def _as_share(facet: Facet, quantity: f.Value) -> float | None:
+def _as_share(facet: LinkableColumn, quantity: f.Value) -> float | None:
     """ "Half" is 50 among percentages, and 20% is 0.2 among a spreadsheet's fractions."""
     value: float = quantity.value
     is_percent = "%" in facet.name + facet.column.unit

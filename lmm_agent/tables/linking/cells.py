@@ -11,9 +11,9 @@ import numpy as np
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import spellings_by_term
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.naming import Naming
-from lmm_agent.tables.linking.prefixes import Keyed, Keys, Prefixed
+from lmm_agent.tables.linking.prefixes import Keyed, Prefixed, SoughtKeys
 from lmm_agent.tables.linking.words import Word, is_function_word, keys_of, split
 from lmm_agent.tables.texts import Texts
 
@@ -27,28 +27,28 @@ _LONGEST_CELL = 40
 _LONGEST_PART = 8
 
 _Span = tuple[int, int, str, str]
-_Holder = tuple[Facet, str, tuple[str, ...]]
+_Holder = tuple[LinkableColumn, str, tuple[str, ...]]
 
 
-class Found(NamedTuple):
+class CellMatch(NamedTuple):
     """``words[start:end]`` stands for these cells. ``how`` is "whole", "variant" or "part"."""
 
     start: int
     end: int
-    facet: Facet
+    facet: LinkableColumn
     cells: tuple[str, ...]
     how: str
 
 
-class Cells:
+class CellIndex:
     """The text cells of one table. Every cell that an index offers is checked against its key."""
 
-    def __init__(self, facets: Sequence[Facet], naming: Naming) -> None:
+    def __init__(self, facets: Sequence[LinkableColumn], naming: Naming) -> None:
         self._naming = naming
         self._facets = [facet for facet in facets if facet.column.labels]
         self._few: list[tuple[int, str]] = []  # of all columns, so that one search serves them
         self._many: list[tuple[int, Texts, Prefixed]] = []
-        self._names: list[tuple[Facet, str]] = []
+        self._names: list[tuple[LinkableColumn, str]] = []
         for place, facet in enumerate(self._facets):
             labels = facet.column.labels
             if len(labels) <= MAX_CELLS_BY_WORD:
@@ -70,7 +70,7 @@ class Cells:
     def terms(self) -> Iterable[str]:
         return dict.fromkeys(term for _, name in self._names for term in _solid_terms(name))
 
-    def whole(self, question: str, words: Sequence[Word]) -> list[Found]:
+    def whole(self, question: str, words: Sequence[Word]) -> list[CellMatch]:
         """The spans that are a whole cell: as it is, in the plural, or by another name."""
         spans, keys = _keyed_spans(tuple(words), self._naming)
         offered = [(at, self._few[n][0], n, self._few[n][1]) for at, n in self._keyed.find(keys)]
@@ -81,19 +81,21 @@ class Cells:
             if keys_of([label]) == [spans[at][2]]:
                 labels[at, place].append(label)
         found = [
-            Found(*spans[at][:2], self._facets[place], _as_written(cells, question), spans[at][3])
+            CellMatch(
+                *spans[at][:2], self._facets[place], _as_written(cells, question), spans[at][3]
+            )
             for (at, place), cells in labels.items()
         ]
         return [*found, *self._states(spans)]
 
-    def _states(self, spans: Sequence[_Span]) -> Iterator[Found]:
+    def _states(self, spans: Sequence[_Span]) -> Iterator[CellMatch]:
         """ "Ohio" is "OH", but only in a column of states, since "CA" is also Canada."""
         for facet in (facet for facet in self._facets if "state" in facet.terms):
             for start, end, key, _ in spans:
                 if (code := _state_codes().get(key)) and code in facet.column.labels:
-                    yield Found(start, end, facet, (code,), "variant")
+                    yield CellMatch(start, end, facet, (code,), "variant")
 
-    def parts(self, words: Sequence[Word]) -> Iterator[Found]:
+    def parts(self, words: Sequence[Word]) -> Iterator[CellMatch]:
         """The spans that are consecutive words of some cells, such as a surname."""
         solid = [at for at, word in enumerate(words) if not word.is_mark]
         for first, start in enumerate(solid):
@@ -111,7 +113,7 @@ class Cells:
                 for facet, label, _ in holders:
                     by_facet[facet].append(label)
                 for facet, labels in by_facet.items():
-                    yield Found(start, solid[last] + 1, facet, tuple(labels), "part")
+                    yield CellMatch(start, solid[last] + 1, facet, tuple(labels), "part")
 
     def _holders(self, term: str) -> list[_Holder]:
         if term not in self._by_term and term in self._spellings:
@@ -133,9 +135,9 @@ def _solid_terms(label: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4)  # every table is asked about the same words
-def _keyed_spans(words: tuple[Word, ...], naming: Naming) -> tuple[list[_Span], Keys]:
+def _keyed_spans(words: tuple[Word, ...], naming: Naming) -> tuple[list[_Span], SoughtKeys]:
     spans = list(_spans(words, naming))
-    return spans, Keys([key for _, _, key, _ in spans])
+    return spans, SoughtKeys([key for _, _, key, _ in spans])
 
 
 def _spans(words: Sequence[Word], naming: Naming) -> Iterator[_Span]:

@@ -14,10 +14,10 @@ from lmm_agent.language.units import unit_words
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import KEYWORD, LITTLE, keywords, word_set
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.nouns import Spans, find_senses, period_names, relative
 from lmm_agent.tables.linking.schema import Schema
-from lmm_agent.tables.linking.senses import Sense
+from lmm_agent.tables.linking.senses import SchemaSense
 from lmm_agent.tables.linking.words import (
     Word,
     gap_words,
@@ -138,7 +138,7 @@ class ClosedClass:
 
     def _timeline(self, start: int, end: int) -> Iterator[Edge]:
         """ "The price over time" is that of each date."""
-        senses = [Sense(schema, facet) for schema in self._schemas for facet in schema.times]
+        senses = [SchemaSense(schema, facet) for schema in self._schemas for facet in schema.times]
         if self._word(end - 1) != "time":
             senses = [replace(s, part="year") if s.facet and s.facet.is_date else s for s in senses]
         if senses:
@@ -172,7 +172,7 @@ class ClosedClass:
         """To "fall below" a number is to be below it, and no change."""
         for operator, listed in phrases.items():
             for start, end in places_of(listed, self._words):
-                yield Edge("BEYOND", start, end, f.Compare(operator, f.Unknown("thing")), _CROSSING)
+                yield Edge("BEYOND", start, end, f.Compare(operator, f.Wh("thing")), _CROSSING)
 
     def _signs(self, operators: Mapping[str, f.Operator]) -> Iterator[Edge]:
         """ "A negative balance" and "the balance is negative" are bounds."""
@@ -275,7 +275,7 @@ class ClosedClass:
         asking = {"what", "which", "who", "how", "name"} | gap_words("asking_verbs")
         return self._word(at - 1) != "and" and any(word.term in asking for word in sentence)
 
-    def _columns(self, start: int, end: int) -> list[Facet]:
+    def _columns(self, start: int, end: int) -> list[LinkableColumn]:
         senses = self._spans.get((start, end), ())
         return [sense.facet for sense in senses if sense.facet and sense.how != "synonym"]
 
@@ -301,11 +301,11 @@ def is_universal(words: Sequence[Word], at: int) -> bool:
     return is_floating or (is_object and (after,) not in period_names())
 
 
-def _is_amount(sense: Sense) -> bool:
+def _is_amount(sense: SchemaSense) -> bool:
     return sense.facet is not None and sense.facet.is_amount
 
 
-def _opposed(word: Word, schema: Schema) -> Iterator[Sense]:
+def _opposed(word: Word, schema: Schema) -> Iterator[SchemaSense]:
     """ "Inactive" for a flag called "active", and "open" for an empty "Closed"."""
     if is_function_word(word) or not schema.states:
         return
@@ -319,4 +319,4 @@ def _opposed(word: Word, schema: Schema) -> Iterator[Sense]:
     for facet in schema.states:
         is_deed = word.word.endswith("ed") and facet.is_milestone and facet.terms.isdisjoint(bare)
         if facet.terms & contrary and not is_deed and word.term not in facet.terms:
-            yield Sense(schema, facet)
+            yield SchemaSense(schema, facet)

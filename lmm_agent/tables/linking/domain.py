@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.terms import Token
-from lmm_agent.lexicon.definitions import Use
+from lmm_agent.lexicon.definitions import Occurrence
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import link_keywords, word_set
@@ -41,7 +41,7 @@ class TableDomain:
     If ``schemas`` is set before that, no other table is tried.
     """
 
-    def __init__(self, graph: Graph, meanings: Sequence[Use] = ()) -> None:
+    def __init__(self, graph: Graph, meanings: Sequence[Occurrence] = ()) -> None:
         self.graph, self._meanings = graph, meanings
         self.words: list[Word] = []
         self.schemas: list[Schema] = []

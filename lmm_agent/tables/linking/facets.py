@@ -38,7 +38,7 @@ _UNDECIDED = 2  # "maybe" and "not sure", beside "yes" and "no"
 
 
 @dataclass(frozen=True, eq=False)
-class Facet:
+class LinkableColumn:
     """A column as questions see it. Each property is worked out when it is first needed."""
 
     column: Column
@@ -334,7 +334,7 @@ class Facet:
     def _different(self) -> int:
         return len(self.column.distinct())
 
-    def determines(self, other: Facet) -> bool:
+    def determines(self, other: LinkableColumn) -> bool:
         """Whether rows that share a value here share one in the other column too."""
         _, ours = np.unique(self.column.values, return_inverse=True)
         kinds, theirs = np.unique(other.column.values, return_inverse=True)

@@ -10,7 +10,7 @@ from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.semantics.noun_phrases import is_literal
 from lmm_agent.tables.linking.bounds import applies, is_had
 from lmm_agent.tables.linking.graph import Graph
-from lmm_agent.tables.linking.senses import Holder, Sense
+from lmm_agent.tables.linking.senses import Holder, SchemaSense
 
 # A value that the head's column holds, one of its type, and a name of the head's own rows.
 _HELD, _TYPED, _NAMED = 0.5, 0.3, 0.25
@@ -53,7 +53,7 @@ def fit(graph: Graph, head: Form, modifier: Form) -> float | None:
     return _apart(graph, head, modifier) - _is_feeble(head)
 
 
-def senses_of(form: Form | f.Relation) -> tuple[Sense, ...]:
+def senses_of(form: Form | f.Relation) -> tuple[SchemaSense, ...]:
     return (form.referent or ()) if isinstance(form, f.Noun | f.Relation) else ()
 
 
@@ -92,7 +92,7 @@ def _literal_fit(graph: Graph, head: Form, literal: Form) -> float | None:
     return min(_leaf_fit(graph, head, senses, leaf) for leaf in _leaves(literal))
 
 
-def _leaf_fit(graph: Graph, head: Form, senses: tuple[Sense, ...], leaf: Form) -> float:
+def _leaf_fit(graph: Graph, head: Form, senses: tuple[SchemaSense, ...], leaf: Form) -> float:
     if isinstance(leaf, f.Entity):
         pairs = (_name_fit(s, h) + (s.score + h.score) for s in senses for h in leaf.referent)
         astray = _ASTRAY if all(holder.is_faint for holder in leaf.referent) else 0.0
@@ -103,7 +103,7 @@ def _leaf_fit(graph: Graph, head: Form, senses: tuple[Sense, ...], leaf: Form) -
     return max([*fits, 0.0 if _finds_its_column(leaf) else _ASTRAY + 0.1 * (not senses)])
 
 
-def _name_fit(sense: Sense, holder: Holder) -> float:
+def _name_fit(sense: SchemaSense, holder: Holder) -> float:
     if sense.facet is holder.facet:
         return _HELD
     if sense.facet is None and sense.schema is holder.schema:
@@ -111,7 +111,7 @@ def _name_fit(sense: Sense, holder: Holder) -> float:
     return -1
 
 
-def _bound_fit(sense: Sense, bound: f.Value | f.Compare) -> float:
+def _bound_fit(sense: SchemaSense, bound: f.Value | f.Compare) -> float:
     if isinstance(bound, f.Compare):
         return _TYPED + 0.1 * is_literal(bound.standard) if sense.facet else -0.2
     if (

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from lmm_agent.lexicon import Lexicon
 from lmm_agent.tables.catalogue import Catalogue, ForeignKey, TableSchema
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.schema import Schema, schema_of
 from lmm_agent.tables.linking.words import Word, is_function_word
 
@@ -51,7 +51,7 @@ class Graph:
     def is_joined(self) -> bool:
         return any(self._steps.values())
 
-    def key_of(self, schema: Schema, facet: Facet) -> ForeignKey | None:
+    def key_of(self, schema: Schema, facet: LinkableColumn) -> ForeignKey | None:
         """The key that a column is, if its cells name the rows of a table."""
         table = self.tables[schema]
         if (key := self._keys.get((table, facet.name))) or facet not in schema.relatives:

@@ -16,7 +16,7 @@ from lmm_agent.language.units import (
     unit_words,
 )
 from lmm_agent.lexicon import CORE_SOURCE, Entry
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.naming import Naming
 from lmm_agent.tables.linking.words import Word, is_function_word, nouns, split_name, terms_of
 
@@ -35,7 +35,7 @@ class Named(NamedTuple):
 
     start: int
     end: int
-    facet: Facet
+    facet: LinkableColumn
     score: float
     loose: bool
     partial: bool
@@ -46,7 +46,7 @@ class _Match(NamedTuple):
     """Some words of the question, which stand for the header's words at these ``places``."""
 
     length: int
-    facet: Facet
+    facet: LinkableColumn
     places: frozenset[int]
     quality: float
 
@@ -55,14 +55,18 @@ class Headers:
     """The names of one table's columns."""
 
     def __init__(
-        self, facets: Sequence[Facet], own: frozenset[str], naming: Naming, whole: Sequence[Entry]
+        self,
+        facets: Sequence[LinkableColumn],
+        own: frozenset[str],
+        naming: Naming,
+        whole: Sequence[Entry],
     ) -> None:
         """``whole`` are the entries that name a column by its whole header."""
         self._own, self._naming = own, naming
         has_max = any(facet.is_a("maxima") for facet in facets)
         self._weights = {facet: _weights(facet, own, has_max=has_max) for facet in facets}
         self._by_terms: dict[tuple[str, ...], list[_Match]] = defaultdict(list)
-        self._by_initial: dict[str, list[tuple[Facet, int]]] = defaultdict(list)
+        self._by_initial: dict[str, list[tuple[LinkableColumn, int]]] = defaultdict(list)
         for facet in facets:
             for terms, places, quality in _names(facet, whole):
                 self._by_terms[terms].append(_Match(len(terms), facet, frozenset(places), quality))
@@ -87,7 +91,7 @@ class Headers:
                 if not facet.qualifiers or any(places & facet.qualifiers for places in said):
                     yield from self._grow(words, matches, start, facet)
 
-    def _matches(self, words: Sequence[Word], at: int) -> dict[Facet, list[_Match]]:
+    def _matches(self, words: Sequence[Word], at: int) -> dict[LinkableColumn, list[_Match]]:
         word = words[at]
         found = list(self._by_spelling(word))
         for end in range(at + 1, min(at + _LONGEST_ALIAS, len(words)) + 1):
@@ -126,9 +130,9 @@ class Headers:
     def _grow(
         self,
         words: Sequence[Word],
-        matches: Sequence[dict[Facet, list[_Match]]],
+        matches: Sequence[dict[LinkableColumn, list[_Match]]],
         start: int,
-        facet: Facet,
+        facet: LinkableColumn,
     ) -> Iterator[Named]:
         """Ever longer spans from ``start``, while each word says another word of the header."""
         weights = self._weights[facet]
@@ -161,7 +165,9 @@ class Headers:
                 yield Named(start, at, facet, round(score, 3), best <= RELATED, is_partial, used)
 
 
-def _is_preempted(matches: Sequence[dict[Facet, list[_Match]]], start: int, facet: Facet) -> bool:
+def _is_preempted(
+    matches: Sequence[dict[LinkableColumn, list[_Match]]], start: int, facet: LinkableColumn
+) -> bool:
     """ "Total" is no synonym for "amount" in "the total claim amount", which has that word too."""
     first = matches[start][facet][0]
     following = takewhile(bool, (later.get(facet) for later in matches[start + first.length :]))
@@ -170,7 +176,7 @@ def _is_preempted(matches: Sequence[dict[Facet, list[_Match]]], start: int, face
 
 
 def _names(
-    facet: Facet, whole: Iterable[Entry]
+    facet: LinkableColumn, whole: Iterable[Entry]
 ) -> Iterator[tuple[tuple[str, ...], Iterable[int], float]]:
     related = facet.naming.columns
     for entry in (entry for entry in whole if _is_header(entry, facet)):
@@ -203,21 +209,21 @@ def _names(
         yield (term_of(one.word + other.word),), [place, place + 1], SAME
 
 
-def _initials(facet: Facet) -> list[tuple[str, ...]]:
+def _initials(facet: LinkableColumn) -> list[tuple[str, ...]]:
     """ "Mpg" for "Miles per gallon", and what else that is called."""
     initials = "".join(word.word[0] for word in facet.words)
     is_name = len(initials) in (3, 4) and not is_ordinary(initials)
     return [(initials,), *facet.naming.columns.get(initials, ())] if is_name else []
 
 
-def _is_header(entry: Entry, facet: Facet) -> bool:
+def _is_header(entry: Entry, facet: LinkableColumn) -> bool:
     """Case counts in a table's own entries, since it may have both "r" and "R"."""
     if entry.source == TABLE_SOURCE:
         return entry.meaning == facet.name
     return entry.meaning.lower() == facet.name.lower()
 
 
-def _likeness(asked: Word, facet: Facet, header: Word, naming: Naming) -> float:
+def _likeness(asked: Word, facet: LinkableColumn, header: Word, naming: Naming) -> float:
     """By spelling: "pop" and "population", "attendees" and "attendance"."""
     if asked.word == header.word:
         return SAME
@@ -237,7 +243,7 @@ def _likeness(asked: Word, facet: Facet, header: Word, naming: Naming) -> float:
     return RELATED if is_derived else 0
 
 
-def _weights(facet: Facet, own: frozenset[str], *, has_max: bool) -> list[float]:
+def _weights(facet: LinkableColumn, own: frozenset[str], *, has_max: bool) -> list[float]:
     """How much of the name each word is. Units, notes in brackets and "id" are little of it."""
     minor = nouns("columns", "minor") | own
     aside = {word.term for word in split_name(facet.name.partition("(")[2])}

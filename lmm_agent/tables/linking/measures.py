@@ -11,9 +11,9 @@ from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import KEYWORD, word_set
 from lmm_agent.tables.column import Kind
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.schema import Schema
-from lmm_agent.tables.linking.senses import Sense
+from lmm_agent.tables.linking.senses import SchemaSense
 from lmm_agent.tables.linking.words import Word, terms_of
 
 _MOST_GROUPS = 20
@@ -30,7 +30,7 @@ def link_measures(
         if (entry := measures.get(word.word.removesuffix("s"))) is None:
             continue
         pairs = ((s, _called(s, entry["of"]), _called(s, entry["per"])) for s in schemas)
-        senses = [Sense(s, a, factor=b, is_divided=True) for s, a, b in pairs if a and b]
+        senses = [SchemaSense(s, a, factor=b, is_divided=True) for s, a, b in pairs if a and b]
         if senses := [s for s in senses if s.schema and not _called(s.schema, word.word)]:
             yield Edge("NOUN", at, at + 1, f.Noun(word.word, tuple(senses)), _NAMED)
 
@@ -63,18 +63,18 @@ def _spelt_out(said: list[str], links: Sequence[Edge]) -> Iterator[Edge]:
             yield Edge("NOUN", start, other.end, noun, one.score + other.score + joining)
 
 
-def _is_amount(sense: Sense) -> bool:
+def _is_amount(sense: SchemaSense) -> bool:
     return bool(sense.facet and sense.facet.is_amount and not (sense.factor or sense.sign))
 
 
 def _is_extent(noun: Edge) -> bool:
     """ "Price per carat" divides, where "price per rating" or "per bedroom" groups."""
-    facet: Facet = noun.meaning.referent[0].facet
+    facet: LinkableColumn = noun.meaning.referent[0].facet
     is_continuous = facet.column.kind is Kind.NUMBER and len(facet.sorted_numbers) > _MOST_GROUPS
     return facet.adds_up or is_continuous or bool(facet.column.unit)
 
 
-def _called(schema: Schema, names: str) -> Facet | None:
+def _called(schema: Schema, names: str) -> LinkableColumn | None:
     """The one column of numbers with the first of these names, apart from its unit."""
     for name in map(terms_of, wordlists.phrases(names)):
         found = [

@@ -15,11 +15,11 @@ from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import keywords
 from lmm_agent.tables.engine.workflow import Part
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.graph import Graph
 from lmm_agent.tables.linking.headers import Named
 from lmm_agent.tables.linking.schema import Schema
-from lmm_agent.tables.linking.senses import Sense
+from lmm_agent.tables.linking.senses import SchemaSense
 from lmm_agent.tables.linking.words import (
     Word,
     broad_nouns,
@@ -31,7 +31,7 @@ from lmm_agent.tables.linking.words import (
     terms_of,
 )
 
-Spans = dict[tuple[int, int], list[Sense]]
+Spans = dict[tuple[int, int], list[SchemaSense]]
 """The senses of each span, with scores that are not yet relative to the best."""
 
 # What a word scores as a name of a table, as another word for something, and as a verb.
@@ -57,13 +57,13 @@ def find_senses(words: Sequence[Word], schemas: Sequence[Schema]) -> Spans:
             and word.word not in gap_words("asking_verbs")
             and not is_verb_form(word.word, past=True)
         ):
-            spans[at, at + 1].append(Sense(None, score=_FITTING))
+            spans[at, at + 1].append(SchemaSense(None, score=_FITTING))
         elif word.word in gap_words("occasions"):
-            spans[at, at + 1].append(Sense(None, score=_SYNONYM))
+            spans[at, at + 1].append(SchemaSense(None, score=_SYNONYM))
         elif at not in linked and word.word.isalpha() and not is_function_word(word):
             is_person = len(schemas) > 1 and word.term in broad_nouns() and is_for_people(word.word)
             kindred = [
-                Sense(s, score=_KINDRED, how="guess")
+                SchemaSense(s, score=_KINDRED, how="guess")
                 for s in schemas
                 if is_person and s.is_of("person")
             ]
@@ -79,11 +79,13 @@ def add_proceeds(words: Sequence[Word], spans: Spans, schema: Schema, graph: Gra
     if (key := graph.goods_of(schema)) is None:
         return
     price, paid = graph.schemas[key.parent].price, schema.money
-    proceeds: Sense | None = None
+    proceeds: SchemaSense | None = None
     if paid and paid.is_a("takings") and paid.head in nouns("columns", "outlay"):
-        proceeds = Sense(schema, paid, _SYNONYM, "synonym")
+        proceeds = SchemaSense(schema, paid, _SYNONYM, "synonym")
     elif schema.pieces and not any(facet.is_money for facet in schema.facets):
-        proceeds = Sense(schema, schema.pieces, _SYNONYM, "synonym", factor=price, factor_key=key)
+        proceeds = SchemaSense(
+            schema, schema.pieces, _SYNONYM, "synonym", factor=price, factor_key=key
+        )
     terms = nouns("columns", "proceeds") - nouns("columns", "worth")
     terms |= {term_of("pay")} if proceeds or schema.price_and_quantity else set()
     if all(word.word != "much" for word in words):  # what "sold the most" did so in pieces
@@ -94,7 +96,7 @@ def add_proceeds(words: Sequence[Word], spans: Spans, schema: Schema, graph: Gra
             spans[at, at + 1] = senses
 
 
-def _is_synonym_for(sense: Sense, facet: Facet | None) -> bool:
+def _is_synonym_for(sense: SchemaSense, facet: LinkableColumn | None) -> bool:
     return sense.facet is facet and sense.how == "synonym" and not sense.factor
 
 
@@ -110,7 +112,7 @@ def _split_at_owners(words: Sequence[Word], spans: Spans) -> None:
             del spans[start, end]
 
 
-def _is_table(sense: Sense) -> bool:
+def _is_table(sense: SchemaSense) -> bool:
     return sense.facet is None and sense.how == "whole" and sense.score >= _LAST_WORD
 
 
@@ -130,7 +132,9 @@ def link_nouns(words: Sequence[Word], spans: Spans, named: set[int]) -> Iterator
             end == start + 1 and is_function_word(words[start]) and words[start].text.islower()
         )
         is_periodic = text in wordlists.table("table_words")["periodic"] and not is_own
-        is_periodic &= isinstance(name, Facet) and not name.is_amount  # "yearly" is not the year
+        is_periodic &= (
+            isinstance(name, LinkableColumn) and not name.is_amount
+        )  # "yearly" is not the year
         if (is_bare and words[start - 1].word not in ("the", "a", "what", "which")) or (
             text.endswith("ly") and (is_periodic or CORE.is_adverb(text))
         ):
@@ -190,13 +194,15 @@ def _guesses(words: Sequence[Word], spans: Spans, named: set[int]) -> Iterator[E
             yield Edge("VERB", at, at + 1, f.Relation(word.word), _UNKNOWN_VERB)
         if (at, at + 1) not in spans and at not in named and _may_name_rows(word):
             score = _KINDRED if word.term in broad_nouns() else _GUESSED
-            yield Edge("NOUN", at, at + 1, f.Noun(word.word, (Sense(None, how="guess"),)), score)
+            yield Edge(
+                "NOUN", at, at + 1, f.Noun(word.word, (SchemaSense(None, how="guess"),)), score
+            )
 
 
-def relative(senses: Sequence[Sense]) -> tuple[float, tuple[Sense, ...]]:
+def relative(senses: Sequence[SchemaSense]) -> tuple[float, tuple[SchemaSense, ...]]:
     """The best score, and the senses near enough to it, each by how far it falls short."""
     best = max(sense.score for sense in senses)
-    kept: dict[object, Sense] = {}
+    kept: dict[object, SchemaSense] = {}
     for sense in sorted(senses, key=lambda sense: -sense.score):
         if sense.score >= best - _WINDOW:
             key = sense.schema, sense.facet, sense.part, sense.factor, sense.how == "label"
@@ -221,7 +227,7 @@ def _verbiness(words: Sequence[Word], at: int) -> float:
 
 
 def _linked_verb(
-    span: Sequence[Word], start: int, senses: tuple[Sense, ...], score: float
+    span: Sequence[Word], start: int, senses: tuple[SchemaSense, ...], score: float
 ) -> Iterator[Edge]:
     """A verb that is a column's name may bring its preposition: "reports to", "directed by"."""
     last = span[-1].word if len(span) > 1 else ""
@@ -245,7 +251,7 @@ def _may_name_rows(word: Word) -> bool:
     return is_noun and not (is_vocabulary(word) or is_verb_form(word.word, past=True))
 
 
-def _columns(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, Sense]]:
+def _columns(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, SchemaSense]]:
     found = [named for named in schema.headers.find(words) if not _is_a_choice(named, words)]
     # Where "names" is the last word of one header, it is no synonym for another.
     headed = (n for n in found if not n.loose and words[n.end - 1].term == n.facet.head)
@@ -257,11 +263,11 @@ def _columns(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
         if is_loose and facet.is_a("pieces") != is_counting:  # "how much did we sell" is money
             score -= 0.05
         if is_partial and facet is schema.key:  # where each row has an "Order ID", they are orders
-            yield start, end, Sense(schema, score=max(score, _LAST_WORD), how="synonym")
+            yield start, end, SchemaSense(schema, score=max(score, _LAST_WORD), how="synonym")
             if facet.head == "id":
                 continue
         score += 0.08 * (end - start - 1) + _APART * _is_completed(start, end, facet, found)
-        sense = Sense(
+        sense = SchemaSense(
             schema, facet, score, "synonym" if is_loose else "part" if is_partial else "whole"
         )
         yield start, end, sense
@@ -270,14 +276,14 @@ def _columns(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
             yield (
                 at,
                 at + 1,
-                Sense(
+                SchemaSense(
                     schema,
                     score=_LABEL if word.term == "name" and schema.is_named else _FITTING,
                     how="label",
                 ),
             )
         elif word.term == "id" and schema.key and schema.key.terms & (schema.own | {"id"}):
-            yield at, at + 1, Sense(schema, schema.key, _SYNONYM + 0.1)
+            yield at, at + 1, SchemaSense(schema, schema.key, _SYNONYM + 0.1)
 
 
 def _is_a_count(words: Sequence[Word], start: int, end: int) -> bool:
@@ -286,7 +292,7 @@ def _is_a_count(words: Sequence[Word], start: int, end: int) -> bool:
     return said[:-1] == ["number", "of"] and said[-1].endswith("s") and end == start + 1
 
 
-def _is_completed(start: int, end: int, facet: Facet, found: Sequence[Named]) -> bool:
+def _is_completed(start: int, end: int, facet: LinkableColumn, found: Sequence[Named]) -> bool:
     """Whether the rest of the name stands elsewhere: "on what date was it closed"."""
     own = [named for named in found if named.facet is facet]
     rivals = [named for named in found if (named.start, named.end) == (start, end)][1:]
@@ -305,7 +311,7 @@ def _is_a_choice(named: Named, words: Sequence[Word]) -> bool:
     return (words[named.start].term,) in map(terms_of, cells)
 
 
-def _rows(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, Sense]]:
+def _rows(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, SchemaSense]]:
     """Words of the table's name. In "student_courses", "student" is a weak name for its rows."""
     for start, word in enumerate(words):
         said: set[str] = set()
@@ -315,31 +321,31 @@ def _rows(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, Sen
                 said.add(words[end].term)
                 worth = _LAST_WORD if words[end].term == schema.head else _OTHER_WORD
                 worth = _WHOLE_NAME if said == schema.own else worth
-                yield start, end + 1, Sense(schema, score=score + worth * len(said))
+                yield start, end + 1, SchemaSense(schema, score=score + worth * len(said))
                 if [w.term for w in words[end + 1 : end + 2]] == [term_of("member")]:
                     worth = score + worth * len(said) + _SYNONYM  # "staff members" are the staff
-                    yield start, end + 2, Sense(schema, score=worth)
+                    yield start, end + 2, SchemaSense(schema, score=worth)
             elif said and words[end].word in gap_words("within_names"):
                 score += 0.35
             else:
                 break
         if word.term == schema.whole and len(schema.own) > 1:  # "playlist"
-            yield start, start + 1, Sense(schema, score=_WHOLE_NAME)
+            yield start, start + 1, SchemaSense(schema, score=_WHOLE_NAME)
         if (
             start
             and len(word.word) > 2
             and term_of(words[start - 1].word + word.word) in schema.own
         ):  # "high schoolers"
-            yield start - 1, start + 1, Sense(schema, score=2 * _WHOLE_NAME)
+            yield start - 1, start + 1, SchemaSense(schema, score=2 * _WHOLE_NAME)
         if word.term in schema.other_names:
-            yield start, start + 1, Sense(schema, score=_SYNONYM, how="synonym")
+            yield start, start + 1, SchemaSense(schema, score=_SYNONYM, how="synonym")
         elif (word.term in schema.row_nouns and not is_verb_form(word.word, past=True)) or (
             word.term in nouns("columns", "trading") and schema.is_of_sales
         ):
-            yield start, start + 1, Sense(schema, score=_FITTING, how="synonym")
+            yield start, start + 1, SchemaSense(schema, score=_FITTING, how="synonym")
 
 
-def _periods(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, Sense]]:
+def _periods(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, SchemaSense]]:
     """ "Month" and "year", as parts of any column of dates."""
     spelt = tuple(word.word for word in words)
     for start in range(len(words)):
@@ -359,10 +365,10 @@ def _periods(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, 
                     yield (
                         start,
                         end,
-                        Sense(schema, facet, score - lesser, part="" if is_whole else part),
+                        SchemaSense(schema, facet, score - lesser, part="" if is_whole else part),
                     )
                 elif (facet.is_year and part == "year") or facet is schema.calendar.get(part):
-                    yield start, end, Sense(schema, facet, score - lesser)
+                    yield start, end, SchemaSense(schema, facet, score - lesser)
 
 
 @cache
@@ -371,48 +377,52 @@ def period_names() -> dict[tuple[str, ...], Part]:
     return {tuple(p.split()): part for part, listed in periods for p in wordlists.phrases(listed)}
 
 
-def _amounts(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, Sense]]:
+def _amounts(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, SchemaSense]]:
     """Amounts that no column names, such as a price times a quantity, or what was paid out."""
     for at, word in enumerate(words):
         if word.term in nouns("columns", "proceeds") and (pair := schema.price_and_quantity):
-            yield at, at + 1, Sense(schema, pair[0], _SYNONYM - 0.05, "synonym", factor=pair[1])
+            yield (
+                at,
+                at + 1,
+                SchemaSense(schema, pair[0], _SYNONYM - 0.05, "synonym", factor=pair[1]),
+            )
         if word.term in nouns("columns", "copies") and schema.pieces and schema.is_of_sales:
-            yield at, at + 1, Sense(schema, schema.pieces, _SYNONYM, "synonym")
+            yield at, at + 1, SchemaSense(schema, schema.pieces, _SYNONYM, "synonym")
         is_bare = not (at and words[at - 1].term in {*nouns("columns", "prize"), "total"})
         if word.term == "medal" and is_bare and (total := schema.all_prizes):
-            yield at, at + 1, Sense(schema, total, _SYNONYM, "synonym")
+            yield at, at + 1, SchemaSense(schema, total, _SYNONYM, "synonym")
         if (facet := schema.signed) is None:
             continue
         if word.term in nouns("columns", "outlay"):
-            yield at, at + 1, Sense(schema, facet, _WHOLE_NAME, "synonym", sign=-1)
+            yield at, at + 1, SchemaSense(schema, facet, _WHOLE_NAME, "synonym", sign=-1)
         for phrase in map(
             terms_of, wordlists.phrases(wordlists.table("table_nouns")["signed"]["intake"])
         ):
             if tuple(w.term for w in words[at : at + len(phrase)]) == phrase:
                 score = _WHOLE_NAME * len(phrase)
-                yield at, at + len(phrase), Sense(schema, facet, score, "synonym", sign=1)
+                yield at, at + len(phrase), SchemaSense(schema, facet, score, "synonym", sign=1)
 
 
-def _of_a_year(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, Sense]]:
+def _of_a_year(words: Sequence[Word], schema: Schema) -> Iterator[tuple[int, int, SchemaSense]]:
     """With a column for each year, the table's name says what is in them: "fertility in 1990"."""
     named = [schema.yearly[word.word] for word in words if word.word in schema.yearly]
     for at, word in enumerate(words if len(named) == 1 else ()):
         if word.term == schema.head:
-            yield at, at + 1, Sense(schema, named[0], _WHOLE_NAME + _WINDOW, "whole")
+            yield at, at + 1, SchemaSense(schema, named[0], _WHOLE_NAME + _WINDOW, "whole")
 
 
-def _kindred(word: Word, schema: Schema) -> Iterator[Sense]:
+def _kindred(word: Word, schema: Schema) -> Iterator[SchemaSense]:
     """By WordNet, and only toward a word that the schema has: "band" is no column by itself."""
     near = _near_terms(word.word)
     if is_vocabulary(word) and word.term not in gap_words("verbs"):
         return
     if schema.head in near or _is_wider(word.word, schema.noun):
-        yield Sense(schema, score=_KINDRED, how="synonym")
+        yield SchemaSense(schema, score=_KINDRED, how="synonym")
     for facet in schema.facets:
         last = facet.words[-1].word if facet.words else ""
         is_end = last.endswith(word.term) and _is_wider(word.word, last)  # "room", "Classroom"
         if is_end or not near.isdisjoint(facet.terms - nouns("columns", "minor") - schema.own):
-            yield Sense(schema, facet, _KINDRED - 0.05 * len(facet.words), "synonym")
+            yield SchemaSense(schema, facet, _KINDRED - 0.05 * len(facet.words), "synonym")
 
 
 @lru_cache(maxsize=1 << 12)

@@ -40,7 +40,7 @@ class Keyed:
         order = np.argsort(joined)
         self._hashes, self._codes = joined[order], codes[order]
 
-    def find(self, keys: Keys) -> Iterator[tuple[int, int]]:
+    def find(self, keys: SoughtKeys) -> Iterator[tuple[int, int]]:
         """The place of a key, and the code of a text that very likely has it."""
         lows = self._hashes.searchsorted(keys.hashes)
         highs = self._hashes.searchsorted(keys.hashes, "right")
@@ -62,7 +62,7 @@ class Prefixed:
         self._entries: dict[bytes, NDArray[np.uint64]] = {}
         self._keyed: dict[tuple[bytes, int], Keyed] = {}
 
-    def find(self, keys: Keys) -> Iterator[tuple[int, int]]:
+    def find(self, keys: SoughtKeys) -> Iterator[tuple[int, int]]:
         """As ``Keyed.find``."""
         for opening in keys.openings & self._openings.keys():
             entries, wanted = self._entries_of(opening), self._hashed(keys.prefixes)
@@ -91,7 +91,7 @@ class Prefixed:
         return (prefixes ^ prefixes >> np.uint64(32)) * _MIXER & ~self._code_bits
 
 
-class Keys:
+class SoughtKeys:
     """The keys that are looked for."""
 
     def __init__(self, keys: Sequence[str]) -> None:

@@ -15,8 +15,8 @@ from lmm_agent.language.terms import term_of
 from lmm_agent.lexicon import Entry, Layer, Lexicon
 from lmm_agent.logic.forms import Scale
 from lmm_agent.tables.column import Column, Kind
-from lmm_agent.tables.linking.cells import Cells
-from lmm_agent.tables.linking.facets import Facet, unglued
+from lmm_agent.tables.linking.cells import CellIndex
+from lmm_agent.tables.linking.facets import LinkableColumn, unglued
 from lmm_agent.tables.linking.headers import TABLE_SOURCE, Headers
 from lmm_agent.tables.linking.naming import naming_of
 from lmm_agent.tables.linking.words import (
@@ -73,11 +73,13 @@ class Schema:
         words = [word for word in named if word.word not in nameless]
         own, self.noun = [word.term for word in words], words[-1].word if words else ""
         self.own, self.head = frozenset(own), own[-1] if own else ""
-        self.facets = tuple(Facet(_with(c, values), self.naming, self.noun) for c in table.columns)
+        self.facets = tuple(
+            LinkableColumn(_with(c, values), self.naming, self.noun) for c in table.columns
+        )
         self.by_name = {facet.name: facet for facet in self.facets}
         whole = (*self.lexicon.entries("header"), *self.naming.own_synonyms)
         self.headers = Headers(self.facets, self.own, self.naming, whole)
-        self.cells = Cells(self.facets, self.naming)
+        self.cells = CellIndex(self.facets, self.naming)
 
     def knows(self, term: str) -> bool:
         """Whether the term is in the table's name, its header or a cell."""
@@ -106,7 +108,7 @@ class Schema:
         return frozenset(phrase[0] for phrase in related if len(phrase) == 1)
 
     @cached_property
-    def label(self) -> tuple[Facet, ...]:
+    def label(self) -> tuple[LinkableColumn, ...]:
         """The columns by which people would tell one row from another, if there are such."""
         texts = [f for f in self.facets if f.is_text and f.scale is None and f.flag is None]
         names = [facet for facet in texts if facet.is_a("name")]
@@ -129,7 +131,7 @@ class Schema:
         return tuple((whole or names or (details if self.own else []) or unique)[:1])
 
     @cached_property
-    def times(self) -> tuple[Facet, ...]:
+    def times(self) -> tuple[LinkableColumn, ...]:
         """The columns of dates or years. One called just "date" or "year" comes first."""
         times = [facet for facet in self.facets if facet.is_time]
         plain = [f for f in times if f.terms <= nouns("columns", "time") | self.own]
@@ -137,16 +139,16 @@ class Schema:
         return tuple(plain or first or times)
 
     @cached_property
-    def balance(self) -> Facet | None:
+    def balance(self) -> LinkableColumn | None:
         """A balance that moves from row to row by the amount in another column."""
         return next((f for f in self.facets if f.is_a("running") and self._accrues(f)), None)
 
-    def is_running_total(self, facet: Facet) -> bool:
+    def is_running_total(self, facet: LinkableColumn) -> bool:
         """Whether each row's number already holds those of the rows before it."""
         is_suspect = facet.is_a("running") or facet.is_a("accrued")
         return facet.is_a("cumulative") or (is_suspect and self._accrues(facet))
 
-    def _accrues(self, facet: Facet) -> bool:
+    def _accrues(self, facet: LinkableColumn) -> bool:
         numeric = [other for other in self.facets if other.column.kind.is_numeric]
         if facet not in numeric or len(numeric) < 2 or len(facet.column) < 3:
             return False
@@ -158,7 +160,7 @@ class Schema:
         )
 
     @cached_property
-    def money(self) -> Facet | None:
+    def money(self) -> LinkableColumn | None:
         """The one column that says how much each row is for."""
         money = [
             f for f in self.facets if f.is_money and not f.is_per_piece and f is not self.balance
@@ -167,7 +169,7 @@ class Schema:
         return money[0] if len(money) == 1 else None
 
     @cached_property
-    def people(self) -> Facet | None:
+    def people(self) -> LinkableColumn | None:
         """The column that says whose each row is, where people have several, as on a timesheet."""
         kinds = nouns("columns", "whose")
         whose = [f for f in self.facets if f.is_text and f.terms and f.terms <= kinds | {"id"}]
@@ -178,31 +180,31 @@ class Schema:
         )
 
     @cached_property
-    def subject(self) -> Facet | None:
+    def subject(self) -> LinkableColumn | None:
         """The column that says what a row is about, where one thing has many: a stock, by day."""
         texts = [facet for facet in self.facets if facet.is_text and facet.scale is None]
         is_series = len(texts) == 1 and self.times and self.own and not texts[0].is_unique
         return self.people or (texts[0] if is_series else None)
 
     @cached_property
-    def pieces(self) -> Facet | None:
+    def pieces(self) -> LinkableColumn | None:
         """The column that says how many of a thing each row is for."""
         return next((facet for facet in self.facets if facet.counts_pieces), None)
 
     @cached_property
-    def price_and_quantity(self) -> tuple[Facet, Facet] | None:
+    def price_and_quantity(self) -> tuple[LinkableColumn, LinkableColumn] | None:
         """The columns whose product is what a row is worth, if no column says that."""
         has_total = any(facet.is_amount and facet.is_a("sums") for facet in self.facets)
         return (self.price, self.pieces) if self.price and self.pieces and not has_total else None
 
     @cached_property
-    def price(self) -> Facet | None:
+    def price(self) -> LinkableColumn | None:
         """The one column that says what a piece costs."""
         prices = [f for f in self.facets if f.is_amount and (f.is_per_piece or "price" in f.terms)]
         return prices[0] if len(prices) == 1 else None
 
     @cached_property
-    def all_prizes(self) -> Facet | None:
+    def all_prizes(self) -> LinkableColumn | None:
         """The total, where the other amounts are kinds of prize."""
         kinds = [facet for facet in self.facets if facet.is_a("prize") and facet.is_amount]
         totals = (facet for facet in self.facets if facet.terms == {"total"} and kinds[1:])
@@ -213,14 +215,14 @@ class Schema:
         return not self.own.isdisjoint(nouns("rows", "sales"))
 
     @cached_property
-    def signed(self) -> Facet | None:
+    def signed(self) -> LinkableColumn | None:
         """The one column of money, if most of it is below zero, as on a bank statement."""
         money = self.money
         is_numeric = money is not None and money.column.kind.is_numeric and len(money.column) > 0
         return money if money and is_numeric and (money.column.values < 0).mean() > 0.5 else None
 
     @cached_property
-    def number(self) -> Facet | None:
+    def number(self) -> LinkableColumn | None:
         """The column by which a number names a row: "order 1042"."""
         numbered = (f for f in self.facets if f.numbers and not (f.is_amount or f.is_time))
         return next((f for f in numbered if f.terms - nouns("columns", "key") <= self.own), None)
@@ -231,29 +233,29 @@ class Schema:
         return any(f.is_a("name") or f.is_a("details") or self.head in f.terms for f in self.label)
 
     @cached_property
-    def key(self) -> Facet | None:
+    def key(self) -> LinkableColumn | None:
         """The column that is a row's own id."""
         first = self.facets[0]
         return first if first.is_key and first.is_unique else None
 
     @cached_property
-    def states(self) -> tuple[Facet, ...]:
+    def states(self) -> tuple[LinkableColumn, ...]:
         return tuple(facet for facet in self.facets if facet.flag or facet.is_milestone)
 
     @cached_property
-    def calendar(self) -> dict[str, Facet]:
+    def calendar(self) -> dict[str, LinkableColumn]:
         """The parts of a date that is split over columns."""
         whole = (f for f in self.facets if f.column.kind is Kind.INTEGER and len(f.words) == 1)
         return {f.head: f for f in whole if f.head in ("year", "quarter", "month", "day", "hour")}
 
-    def year_of(self, facet: Facet | None) -> Facet | None:
+    def year_of(self, facet: LinkableColumn | None) -> LinkableColumn | None:
         """The column of years, if this one holds their quarters, months or days, and they vary."""
         year = self.calendar.get("year")
         is_part = any(facet is self.calendar.get(p, "") for p in ("quarter", "month", "day"))
         return year if year and is_part and not year.is_constant else None
 
     @cached_property
-    def yearly(self) -> dict[str, Facet]:
+    def yearly(self) -> dict[str, LinkableColumn]:
         """The columns of a figure for each year, if the table is not named for its rows."""
         years = (f for f in self.facets if f.name.isdecimal() and int(f.name) in YEARS)
         found = {facet.name: facet for facet in years if facet.column.kind.is_numeric}
@@ -261,7 +263,7 @@ class Schema:
         return found if len(found) > 1 and any(f.terms - plain for f in self.label) else {}
 
     @cached_property
-    def relatives(self) -> tuple[Facet, ...]:
+    def relatives(self) -> tuple[LinkableColumn, ...]:
         """The columns whose cells are the names of other rows, as a manager's is."""
         if len(self.label) != 1 or not self.label[0].is_unique:
             return ()
@@ -269,14 +271,14 @@ class Schema:
         others = (f for f in self.facets if f.column.labels and f is not self.label[0])
         return tuple(f for f in others if f.is_a("person") and names.issuperset(f.column.labels))
 
-    def measured_in(self, kind: str) -> list[Facet]:
+    def measured_in(self, kind: str) -> list[LinkableColumn]:
         """The columns that a unit of this kind implies, where no header gives the unit."""
         names = wordlists.table("table_nouns")["measured"].get(kind, "").split()
         return [
             facet for rank, facet in self.on_scale(Scale("", names), True) if rank < len(names)
         ][:1]
 
-    def on_scale(self, scale: Scale, is_more: bool) -> list[tuple[int, Facet]]:
+    def on_scale(self, scale: Scale, is_more: bool) -> list[tuple[int, LinkableColumn]]:
         """The columns that an adjective may measure, each with its rank, the likeliest first."""
         names = (*scale.more, *scale.less)
         found = []
@@ -292,12 +294,12 @@ class Schema:
         return sorted(found, key=lambda pair: pair[0])
 
     @cached_property
-    def distance(self) -> Facet | None:
+    def distance(self) -> LinkableColumn | None:
         """The column of distances, if they differ. The least time is then not the fastest."""
         far = (f for f in self.facets if f.is_a("distance") and f.is_amount and not f.is_text)
         return next((facet for facet in far if not facet.is_constant), None)
 
-    def answering(self, kind: str) -> list[tuple[int, Facet | None]]:
+    def answering(self, kind: str) -> list[tuple[int, LinkableColumn | None]]:
         """What "who", "when", "where" or "how much" may ask for, with ranks. None is the rows."""
         if kind == "time":
             return [
@@ -311,7 +313,7 @@ class Schema:
             return [(facet is not self.money, facet) for facet in amounts]
         texts = (f for f in self.facets if f.is_text and f.scale is None and not f.flag)
         named = [f for f in texts if f.is_a(kind) or (kind == "person" and f.names_people)]
-        found: list[tuple[int, Facet | None]] = [
+        found: list[tuple[int, LinkableColumn | None]] = [
             (n + 1, f) for n, f in enumerate(named) if f not in self.label
         ]
         # Rows that say whose they are, as orders do, are not themselves people.

@@ -11,12 +11,12 @@ from typing import Literal
 
 from lmm_agent.tables.catalogue import ForeignKey
 from lmm_agent.tables.engine.workflow import Part
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.schema import Schema
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Sense:
+class SchemaSense:
     """A column, or with no ``facet`` a table's rows, or with no ``schema`` the rows at hand.
 
     It may be a ``part`` of the column's dates, its amounts of one ``sign``, or its product with a
@@ -26,11 +26,11 @@ class Sense:
     """
 
     schema: Schema | None
-    facet: Facet | None = None
+    facet: LinkableColumn | None = None
     score: float = 0.0
     how: Literal["whole", "part", "synonym", "guess", "label"] = "whole"
     part: Part | Literal[""] = ""
-    factor: Facet | None = None
+    factor: LinkableColumn | None = None
     sign: int = 0
     is_divided: bool = False
     factor_key: ForeignKey | None = None
@@ -44,7 +44,7 @@ class Holder:
     """
 
     schema: Schema
-    cells: tuple[tuple[Facet, tuple[str, ...]], ...]
+    cells: tuple[tuple[LinkableColumn, tuple[str, ...]], ...]
     score: float = 0.0
     is_faint: bool = False
     how: str = "whole"
@@ -54,5 +54,5 @@ class Holder:
         return self.how != "part"
 
     @property
-    def facet(self) -> Facet:
+    def facet(self) -> LinkableColumn:
         return self.cells[0][0]

@@ -14,8 +14,8 @@ from lmm_agent.lexicon import CORE
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import KEYWORD
-from lmm_agent.tables.linking.cells import Found
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.cells import CellMatch
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.schema import Schema
 from lmm_agent.tables.linking.senses import Holder
 from lmm_agent.tables.linking.words import (
@@ -53,9 +53,9 @@ def link_names(question: str, words: Sequence[Word], schemas: Sequence[Schema]) 
 
 
 def _holders(
-    question: str, words: Sequence[Word], found: Sequence[Found], schema: Schema
+    question: str, words: Sequence[Word], found: Sequence[CellMatch], schema: Schema
 ) -> Iterator[tuple[int, int, Holder]]:
-    spans: dict[tuple[int, int, str], dict[Facet, tuple[str, ...]]] = defaultdict(dict)
+    spans: dict[tuple[int, int, str], dict[LinkableColumn, tuple[str, ...]]] = defaultdict(dict)
     whole = {(one.start, one.end, one.facet) for one in found if one.how != "part"}
     for start, end, facet, cells, how in found:
         if how != "part" and facet.is_a("tagged"):
@@ -81,7 +81,12 @@ def _holders(
 
 
 def _by_chance(
-    span: Sequence[Word], how: str, facet: Facet, cells: Sequence[str], score: float, schema: Schema
+    span: Sequence[Word],
+    how: str,
+    facet: LinkableColumn,
+    cells: Sequence[str],
+    score: float,
+    schema: Schema,
 ) -> float | None:
     """Among many titles or codes, some have any ordinary word: "run", "off", "the top"."""
     is_plain = all(w.text.islower() and (is_function_word(w) or CORE.senses(w.word)) for w in span)
@@ -104,7 +109,7 @@ def _by_chance(
     )
 
 
-def _full_names(found: Sequence[Found], schema: Schema) -> Iterator[tuple[int, int, Holder]]:
+def _full_names(found: Sequence[CellMatch], schema: Schema) -> Iterator[tuple[int, int, Holder]]:
     """A row's first and last names, which have a column each."""
     parts = [one for one in found if one.facet in schema.label and one.how == "whole"]
     for one, other in permutations(parts, 2):
@@ -114,14 +119,14 @@ def _full_names(found: Sequence[Found], schema: Schema) -> Iterator[tuple[int, i
             yield one.start, other.end, Holder(schema, cells, (WHOLE_CELL + 0.3) * length)
 
 
-def _with_lists(cells: tuple[str, ...], facet: Facet) -> tuple[str, ...]:
+def _with_lists(cells: tuple[str, ...], facet: LinkableColumn) -> tuple[str, ...]:
     """A film under "Comedy, Romance" is a comedy too."""
     wanted = {cell.lower() for cell in cells}
     lists = (c for c in facet.column.labels if wanted & {*_BETWEEN_ITEMS.split(c.lower())})
     return tuple(dict.fromkeys((*cells, *lists)))
 
 
-def _is_activity(span: Sequence[Word], by_facet: dict[Facet, tuple[str, ...]]) -> bool:
+def _is_activity(span: Sequence[Word], by_facet: dict[LinkableColumn, tuple[str, ...]]) -> bool:
     """ "Parking" shares only its stem with "Park Avenue", and "opened" with "open"."""
     cells = (cell.lower() for cells in by_facet.values() for cell in cells)
     word = span[0].word
@@ -130,8 +135,8 @@ def _is_activity(span: Sequence[Word], by_facet: dict[Facet, tuple[str, ...]]) -
 
 
 def _same_spelling(
-    word: str, by_facet: dict[Facet, tuple[str, ...]]
-) -> dict[Facet, tuple[str, ...]]:
+    word: str, by_facet: dict[LinkableColumn, tuple[str, ...]]
+) -> dict[LinkableColumn, tuple[str, ...]]:
     """ "Engineer" means a column with "Senior Engineer" sooner than one with "Engineering"."""
 
     def has_word(cell: str) -> bool:

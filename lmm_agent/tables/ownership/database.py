@@ -10,7 +10,7 @@ from sqlglot import exp
 from lmm_agent.tables.catalogue import Source, TableSchema, table_at
 from lmm_agent.tables.column import Cell, Kind
 from lmm_agent.tables.engine.errors import QueryError
-from lmm_agent.tables.ownership.rules import Rule, as_cell
+from lmm_agent.tables.ownership.rules import OwnerRule, as_cell
 
 _ROWID = "rowid"
 
@@ -22,7 +22,7 @@ class OwnedSource:
         self,
         source: Source,
         tables: Sequence[TableSchema],
-        rules: Mapping[TableSchema, Rule],
+        rules: Mapping[TableSchema, OwnerRule],
         caller: str,
     ) -> None:
         self.dialect = source.dialect

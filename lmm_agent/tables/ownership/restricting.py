@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lmm_agent.tables.catalogue import Catalogue, Source, TableSchema
 from lmm_agent.tables.column import Cell, Column, Kind
-from lmm_agent.tables.ownership.rules import Owners, Rule, as_cell, rules_of
+from lmm_agent.tables.ownership.rules import OwnerRule, Owners, as_cell, rules_of
 from lmm_agent.tables.sources.held import HeldSource
 from lmm_agent.tables.table import Table
 
@@ -45,7 +45,7 @@ def seen_by(catalogue: Catalogue, owners: Owners, caller: str) -> Catalogue:
     )
 
 
-def _owning_columns(table: TableSchema, rules: Mapping[TableSchema, Rule]) -> set[str | None]:
+def _owning_columns(table: TableSchema, rules: Mapping[TableSchema, OwnerRule]) -> set[str | None]:
     """Those that say whose its own rows are, or whose another table's are."""
     keys = [key for rule in rules.values() for key in rule.keys]
     own = (name for key in keys if key.child is table for name in key.columns)
@@ -67,7 +67,7 @@ def _as_spelt(table: Table, names: set[str | None]) -> Table:
 
 
 def _own_rows(
-    table: Table, rule: Rule, caller: str, parents: Mapping[TableSchema, Table]
+    table: Table, rule: OwnerRule, caller: str, parents: Mapping[TableSchema, Table]
 ) -> NDArray[np.bool_]:
     mask = np.ones(len(table), dtype=bool)
     if rule.column is not None:
@@ -116,7 +116,7 @@ def _bare(column: Column) -> Column:
     )
 
 
-def _is_whole(table: TableSchema, rules: Mapping[TableSchema, Rule]) -> bool:
+def _is_whole(table: TableSchema, rules: Mapping[TableSchema, OwnerRule]) -> bool:
     return table.is_complete and all(_is_whole(key.parent, rules) for key in rules[table].keys)
 
 

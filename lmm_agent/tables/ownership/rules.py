@@ -15,7 +15,7 @@ Owners = Mapping[str, str | None]
 """By a table's folded name, its owner column, or ``None`` if every caller may see all of it."""
 
 
-class Rule(NamedTuple):
+class OwnerRule(NamedTuple):
     """A row is a caller's if its ``column`` names them, and each key a row of theirs."""
 
     column: str | None = None
@@ -52,10 +52,10 @@ def _can_name(column: Column) -> bool:
 
 def rules_of(
     catalogue: Catalogue, owners: Owners
-) -> tuple[dict[TableSchema, Rule], set[TableSchema]]:
+) -> tuple[dict[TableSchema, OwnerRule], set[TableSchema]]:
     """The rule of each table that has one, and the tables that are hidden for want of one."""
     stated = {t: owners[t.name.casefold()] for t in catalogue.tables if t.name.casefold() in owners}
-    rules = {table: Rule(column) for table, column in stated.items() if column is not None}
+    rules = {table: OwnerRule(column) for table, column in stated.items() if column is not None}
     hidden = {
         table
         for table, (column, _) in rules.items()
@@ -63,14 +63,14 @@ def rules_of(
     }
     for key in catalogue.keys:  # an owner column refers to the table of the owners themselves
         if key.columns == (stated.get(key.child),) and key.parent not in stated:
-            rules.setdefault(key.parent, Rule(key.parent_columns[0]))
+            rules.setdefault(key.parent, OwnerRule(key.parent_columns[0]))
     while found := [
         key
         for key in catalogue.keys
         if key.parent in rules and key.child not in rules and key.child not in stated
     ]:
         for key in found:
-            rules[key.child] = Rule(None, tuple(k for k in found if k.child is key.child))
+            rules[key.child] = OwnerRule(None, tuple(k for k in found if k.child is key.child))
     # A view may show any rows of its database, and has no keys that would say which.
     sources = {table.source for table in rules}
     views = (t for t in catalogue.tables if t.is_view and t.source in sources and t not in stated)
@@ -86,7 +86,7 @@ def rules_of(
 def _personal(
     catalogue: Catalogue,
     tables: Sequence[TableSchema],
-    rules: Mapping[TableSchema, Rule],
+    rules: Mapping[TableSchema, OwnerRule],
     hidden: set[TableSchema],
 ) -> set[TableSchema]:
     """Those of the tables that speak of an owner or a private row, with no key that says whose."""

@@ -24,14 +24,14 @@ from lmm_agent.tables.texts import BLOCK_ROWS, Texts
 
 
 @dataclass(frozen=True, slots=True)
-class Amount:
+class FormattedNumber:
     """A number, and the currency or unit that its cell's format shows."""
 
     value: float
     unit: str
 
 
-Written = str | int | float | date | timedelta | Decimal | Amount
+Written = str | int | float | date | timedelta | Decimal | FormattedNumber
 """A cell before typing. An empty one is "", and truth values are text.
 
 A ``Decimal`` has more digits than a float holds.
@@ -213,7 +213,7 @@ def written(value: Any) -> Written:
     if isinstance(value, datetime):
         # Moments in different zones can be equal, and would then share one code.
         return value.isoformat() if value.tzinfo else datetime.combine(value.date(), value.time())
-    return value if isinstance(value, date | timedelta | Amount) else _as_text(value)
+    return value if isinstance(value, date | timedelta | FormattedNumber) else _as_text(value)
 
 
 def _exactly(value: Decimal) -> int | float | Decimal | str:
@@ -238,7 +238,7 @@ def text_of(cell: Written) -> str:
     """A cell as text. A workbook holds 7 as 7.0, and shows it as 7."""
     if isinstance(cell, float) and cell.is_integer() and abs(cell) <= EXACT_IN_A_FLOAT:
         return str(int(cell))
-    if isinstance(cell, Amount):
+    if isinstance(cell, FormattedNumber):
         digits = text_of(cell.value)
         return f"{digits} {cell.unit}" if cell.unit[-1:].isalpha() else f"{cell.unit}{digits}"
     if isinstance(cell, timedelta):  # 26:00:00, and not "1 day, 2:00:00"

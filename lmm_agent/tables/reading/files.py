@@ -29,7 +29,7 @@ _SIGNATURES = {b"PK\x03\x04": "workbooks", b"\xd0\xcf\x11\xe0": "workbooks", b"P
 _UNNAMED_SHEET = re.compile(r"(?:sheet|tabelle|feuil|hoja|foglio|blad) ?\d*", re.IGNORECASE)
 
 
-class Found(NamedTuple):
+class RawTable(NamedTuple):
     """The makings of a table."""
 
     name: str
@@ -37,7 +37,7 @@ class Found(NamedTuple):
     notes: list[str]
 
 
-def read_file(path: str | os.PathLike[str], options: Options) -> list[Found]:
+def read_file(path: str | os.PathLike[str], options: Options) -> list[RawTable]:
     """Every table in a file, at least one, or ``ReadError``. A folder of partitions is one."""
     if not isinstance(path, str | os.PathLike):
         raise UsageError(f"A table is read from a path, not a value of type {type(path).__name__}.")
@@ -47,7 +47,7 @@ def read_file(path: str | os.PathLike[str], options: Options) -> list[Found]:
     return _read(file, stem, source, options)
 
 
-def _read(file: Path, stem: str, source: str, options: Options) -> list[Found]:
+def _read(file: Path, stem: str, source: str, options: Options) -> list[RawTable]:
     try:
         if file.suffix.lower() == ".gz" and file.is_file():
             return _read_gzip(file, source, options)
@@ -55,7 +55,7 @@ def _read(file: Path, stem: str, source: str, options: Options) -> list[Found]:
         if options.sheet is not None and reader not in ("workbooks", "records"):
             raise NotATableError("it is not a workbook, so it has no sheets; leave out sheet")
         sheets: list[Sheet] = import_module(f"{__package__}.{reader}").read(file, options)
-        return [Found(_name(stem, sheet), *assemble(sheet, options)) for sheet in sheets]
+        return [RawTable(_name(stem, sheet), *assemble(sheet, options)) for sheet in sheets]
     except (NotATableError, NotTextError) as error:
         raise ReadError(source, str(error)) from error.__cause__
     except FileNotFoundError:
@@ -64,7 +64,7 @@ def _read(file: Path, stem: str, source: str, options: Options) -> list[Found]:
         raise ReadError(source, (error.strerror or str(error)).lower()) from error
 
 
-def read_bytes(data: bytes, name: str, options: Options) -> list[Found]:
+def read_bytes(data: bytes, name: str, options: Options) -> list[RawTable]:
     """As ``read_file``, for the content of a file of this name, such as a member of an archive."""
     inner = PurePosixPath(name.replace("\\", "/"))
     with TemporaryDirectory() as scratch:
@@ -74,7 +74,7 @@ def read_bytes(data: bytes, name: str, options: Options) -> list[Found]:
         return _read(file, inner.stem, name, options)
 
 
-def _read_gzip(file: Path, source: str, options: Options) -> list[Found]:
+def _read_gzip(file: Path, source: str, options: Options) -> list[RawTable]:
     try:
         with gzip.open(file) as stream:
             data = stream.read(MAX_BYTES + 1)

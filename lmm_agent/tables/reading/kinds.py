@@ -63,15 +63,15 @@ class Habits:
     epoch: datetime
 
 
-def survey_of(name: str, cells: Cells) -> Survey:
+def survey_of(name: str, cells: Cells) -> ColumnReadings:
     """A witness cannot say which numbers of its class are in the range of serial dates."""
-    survey = Survey(name, cells)
+    survey = ColumnReadings(name, cells)
     if isinstance(cells, Patterned) and not cells.are_moments and survey.serials(EPOCH) is not None:
-        return Survey(name, cells.exact())
+        return ColumnReadings(name, cells.exact())
     return survey
 
 
-class Survey:
+class ColumnReadings:
     """What the distinct cells of one column could be. Readings are keyed by the cell's code."""
 
     def __init__(self, name: str, cells: Cells) -> None:

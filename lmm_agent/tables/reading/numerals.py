@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from lmm_agent.language import wordlists
-from lmm_agent.tables.reading.cells import Amount, Written
+from lmm_agent.tables.reading.cells import FormattedNumber, Written
 
 ROUNDED_FROM = 1e13
 """From this size up, a float may not hold a number to the cent."""
@@ -71,7 +71,7 @@ def is_code(cell: Written) -> bool:
 
 
 def _typed(cell: Written) -> Numeral | None:
-    if isinstance(cell, Amount):
+    if isinstance(cell, FormattedNumber):
         unit, _, last = cell.unit.rpartition(" ")
         side = wordlists.table("cells")["ledger"].get(last.lower(), "")
         return Numeral(cell.value, cell.value, unit if side else cell.unit, side=side)

@@ -17,7 +17,7 @@ Path = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Field:
+class DeclaredColumn:
     """A column. It has no ``kind`` if its type cannot be asked about, as a blob cannot.
 
     ``reading`` is SQL that gives its cells as that kind, where the column itself does not.
@@ -39,11 +39,11 @@ class Reference:
 
 
 @dataclass(frozen=True, slots=True)
-class Relation:
+class DeclaredTable:
     """A table or view, as the database declares it."""
 
     path: Path
-    fields: tuple[Field, ...]
+    fields: tuple[DeclaredColumn, ...]
     primary_key: tuple[str, ...] = ()
     references: tuple[Reference, ...] = ()
     is_view: bool = False
@@ -56,7 +56,7 @@ class Connector(Protocol):
     def dialect(self) -> str:
         """sqlglot's name for the SQL that it speaks."""
 
-    def reflect(self) -> list[Relation]:
+    def reflect(self) -> list[DeclaredTable]:
         """Every table and view but the database's own. One that is broken has no fields."""
 
     def fetch(

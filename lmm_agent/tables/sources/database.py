@@ -10,7 +10,7 @@ from lmm_agent.core import limits
 from lmm_agent.tables.catalogue import table_at
 from lmm_agent.tables.column import Cell, Kind
 from lmm_agent.tables.engine.errors import QueryError
-from lmm_agent.tables.sources.connector import Connector, Field, Path, UnreachableError
+from lmm_agent.tables.sources.connector import Connector, DeclaredColumn, Path, UnreachableError
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -22,7 +22,7 @@ class DatabaseSource:
     """The database that is called ``name``, with the ``fields`` of each table by its path."""
 
     def __init__(
-        self, name: str, connector: Connector, fields: Mapping[Path, Sequence[Field]]
+        self, name: str, connector: Connector, fields: Mapping[Path, Sequence[DeclaredColumn]]
     ) -> None:
         self.dialect = connector.dialect
         self._name, self._connector, self._fields = name, connector, fields
@@ -62,7 +62,7 @@ class DatabaseSource:
                 if (table.alias_or_name, _ROWID) in named and _ROWID not in {
                     f.name for f in fields
                 }:
-                    fields.append(Field(_ROWID, Kind.INTEGER))
+                    fields.append(DeclaredColumn(_ROWID, Kind.INTEGER))
                 alias = table.args.get("alias") or exp.TableAlias(this=table.this.copy())
                 table.replace(exp.Subquery(this=select(path, fields, self.dialect), alias=alias))
         return query
@@ -85,7 +85,7 @@ def _mend(query: exp.Query, dialect: str) -> None:
             )
 
 
-def select(path: Path, fields: Sequence[Field], dialect: str) -> exp.Select:
+def select(path: Path, fields: Sequence[DeclaredColumn], dialect: str) -> exp.Select:
     """The query for these columns of a table, each as it is read."""
     from sqlglot import exp
 

@@ -16,9 +16,9 @@ from sqlglot import exp
 from lmm_agent.tables.column import Cell, Kind
 from lmm_agent.tables.reading.duck import connect
 from lmm_agent.tables.sources.connector import (
-    Field,
+    DeclaredColumn,
+    DeclaredTable,
     Reference,
-    Relation,
     UnreachableError,
     failed,
     first_line,
@@ -58,7 +58,7 @@ class DuckFile:
     def close(self) -> None:
         pass
 
-    def reflect(self) -> list[Relation]:
+    def reflect(self) -> list[DeclaredTable]:
         ours = "WHERE database_name = current_database()"
         with self._open() as connection:
             columns = connection.execute(
@@ -85,7 +85,9 @@ class DuckFile:
             )
             fields = tuple(_field(*row[2:]) for row in rows)
             is_view = (schema, name) in views
-            relations.append(Relation((*within, name), fields, tuple(primary), references, is_view))
+            relations.append(
+                DeclaredTable((*within, name), fields, tuple(primary), references, is_view)
+            )
         return relations
 
     def fetch(
@@ -132,7 +134,7 @@ def fetch(
         alarm.join()
 
 
-def _field(name: str, declared: str) -> Field:
+def _field(name: str, declared: str) -> DeclaredColumn:
     family = "" if declared.endswith("]") else declared.partition("(")[0]
     kind, reading = _TYPES.get(family, (None, ""))
-    return Field(name, kind, reading.format(quoted(name)))
+    return DeclaredColumn(name, kind, reading.format(quoted(name)))

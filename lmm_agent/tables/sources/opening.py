@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from lmm_agent.tables.column import Cell
 from lmm_agent.tables.sources.addresses import FILES, SERVERS, Address
-from lmm_agent.tables.sources.connector import Connector, Relation, UnreachableError
+from lmm_agent.tables.sources.connector import Connector, DeclaredTable, UnreachableError
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -60,7 +60,7 @@ class Reopened:
         if self._connector is not None:
             self._connector.close()
 
-    def reflect(self) -> list[Relation]:
+    def reflect(self) -> list[DeclaredTable]:
         return self._open().reflect()
 
     def fetch(

@@ -14,7 +14,12 @@ from lmm_agent.core import limits
 from lmm_agent.tables.column import Column, Kind
 from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.reading.cells import means_empty
-from lmm_agent.tables.sources.connector import Connector, Field, Relation, UnreachableError
+from lmm_agent.tables.sources.connector import (
+    Connector,
+    DeclaredColumn,
+    DeclaredTable,
+    UnreachableError,
+)
 from lmm_agent.tables.sources.database import select
 
 _LONGEST_TEXT = 200
@@ -40,12 +45,12 @@ _MISFITS = {
 class Sampled:
     """A column's sample. If ``texts`` is None, it may have texts that the sample lacks."""
 
-    field: Field
+    field: DeclaredColumn
     column: Column
     texts: tuple[str, ...] | None = ()
 
 
-def sample(connector: Connector, relation: Relation) -> tuple[list[Sampled], bool]:
+def sample(connector: Connector, relation: DeclaredTable) -> tuple[list[Sampled], bool]:
     """The columns that can be asked about, and whether the sample has every row."""
     fields = [field for field in relation.fields if field.kind is not None]
     if not fields:
@@ -61,10 +66,10 @@ def sample(connector: Connector, relation: Relation) -> tuple[list[Sampled], boo
 @dataclass(frozen=True, slots=True)
 class _Sampler:
     connector: Connector
-    relation: Relation
+    relation: DeclaredTable
     is_complete: bool
 
-    def column(self, field: Field, cells: list[Any]) -> Sampled | None:
+    def column(self, field: DeclaredColumn, cells: list[Any]) -> Sampled | None:
         known: set[Any] = set(cells) - {None}
         if any(isinstance(cell, bytes) for cell in known):
             return None
@@ -86,7 +91,7 @@ class _Sampler:
 
     def _typed(
         self,
-        field: Field,
+        field: DeclaredColumn,
         kind: Kind,
         cells: list[Any],
         known: set[Any],
@@ -98,7 +103,7 @@ class _Sampler:
         blanks = known & {""} if kind is Kind.TEXT and not has_numerals else _blanks(known)
         filled = known - blanks
         reading = _reading(field, kind, filled, blanks, self.connector.dialect)
-        field = Field(field.name, kind, reading)
+        field = DeclaredColumn(field.name, kind, reading)
         plain = [None if cell is None or cell in blanks else _plain(cell, kind) for cell in cells]
         try:
             column = Column.of(field.name, kind, plain)
@@ -113,7 +118,7 @@ class _Sampler:
             return Sampled(field, column, None)
         return Sampled(field, column, tuple(sorted(texts.difference(column.labels))))
 
-    def _distinct(self, field: Field, most: int, condition: str = "") -> list[Any] | None:
+    def _distinct(self, field: DeclaredColumn, most: int, condition: str = "") -> list[Any] | None:
         """Up to one more than ``most`` of the column's values, or None if that takes too long."""
         dialect, name = self.connector.dialect, exp.column(field.name, quoted=True)
         query = select(self.relation.path, [_shortened(field, self.connector)], dialect)
@@ -128,7 +133,7 @@ class _Sampler:
             return None
 
 
-def _shortened(field: Field, connector: Connector) -> Field:
+def _shortened(field: DeclaredColumn, connector: Connector) -> DeclaredColumn:
     if field.kind is not Kind.TEXT:
         return field
     cell = field.reading or exp.column(field.name, quoted=True).sql(connector.dialect)
@@ -138,7 +143,7 @@ def _shortened(field: Field, connector: Connector) -> Field:
     return replace(field, reading=start)
 
 
-def _kind_of(cells: set[Any], field: Field) -> Kind:
+def _kind_of(cells: set[Any], field: DeclaredColumn) -> Kind:
     """The kind of a column of SQLite that has these cells."""
     filled = cells - _blanks(cells)
     if not filled:
@@ -156,7 +161,11 @@ def _kind_of(cells: set[Any], field: Field) -> Kind:
 
 
 def _reading(
-    field: Field, kind: Kind, filled: Collection[Any], blanks: Collection[str], dialect: str
+    field: DeclaredColumn,
+    kind: Kind,
+    filled: Collection[Any],
+    blanks: Collection[str],
+    dialect: str,
 ) -> str:
     """SQL that gives every cell in one form, and NULL for those that stand for none."""
     name = exp.column(field.name, quoted=True).sql(dialect)

@@ -19,10 +19,10 @@ from lmm_agent.core import limits
 from lmm_agent.tables.column import Cell, Kind
 from lmm_agent.tables.sources.addresses import SERVERS, Address
 from lmm_agent.tables.sources.connector import (
-    Field,
+    DeclaredColumn,
+    DeclaredTable,
     Path,
     Reference,
-    Relation,
     UnreachableError,
     failed,
     first_line,
@@ -71,7 +71,7 @@ class Server:
         if self._is_own:
             self._engine.dispose()
 
-    def reflect(self) -> list[Relation]:
+    def reflect(self) -> list[DeclaredTable]:
         with self._reading(limits.MAX_QUERY_SECONDS) as connection, warnings.catch_warnings():
             warnings.simplefilter("ignore", sa.exc.SAWarning)  # of types that it does not know
             inspector = sa.inspect(connection)
@@ -137,7 +137,7 @@ class Server:
 
     def _relations(
         self, inspector: sa.Inspector, schema: str | None, columns: Any
-    ) -> Iterator[Relation]:
+    ) -> Iterator[DeclaredTable]:
         primary = inspector.get_multi_pk_constraint(schema)
         foreign = inspector.get_multi_foreign_keys(schema)
         for table in sorted(columns):
@@ -149,7 +149,7 @@ class Server:
                 )
                 for key in foreign.get(table, ())
             )
-            yield Relation(
+            yield DeclaredTable(
                 _path(*table),
                 tuple(self._field(column["name"], column["type"]) for column in columns[table]),
                 tuple(primary[table]["constrained_columns"]) if table in primary else (),
@@ -157,13 +157,15 @@ class Server:
                 is_view=table not in primary,
             )
 
-    def _field(self, name: str, type_: Any) -> Field:
+    def _field(self, name: str, type_: Any) -> DeclaredColumn:
         type_ = getattr(type_, "data_type", type_)  # of a domain
         known = ((kind, sql) for classes, kind, sql in _TYPES if isinstance(type_, classes))
         kind, reading = _TYPES_BY_NAME.get(type(type_).__name__) or next(known, (None, ""))
         if self.dialect == "mysql" and getattr(type_, "display_width", None) == 1:
             kind = Kind.BOOLEAN
-        return Field(name, kind, reading.format(exp.column(name, quoted=True).sql(self.dialect)))
+        return DeclaredColumn(
+            name, kind, reading.format(exp.column(name, quoted=True).sql(self.dialect))
+        )
 
 
 _LIMITS_IN_POSTGRES = (

@@ -21,9 +21,9 @@ from sqlglot import exp
 from lmm_agent.storage.schema import APPLICATION_ID
 from lmm_agent.tables.column import Cell, Kind
 from lmm_agent.tables.sources.connector import (
-    Field,
+    DeclaredColumn,
+    DeclaredTable,
     Reference,
-    Relation,
     UnreachableError,
     failed,
     too_slow,
@@ -62,7 +62,7 @@ class SqliteFile:
     def close(self) -> None:
         pass
 
-    def reflect(self) -> list[Relation]:
+    def reflect(self) -> list[DeclaredTable]:
         with self._open() as connection:
             return _reflect(connection)
 
@@ -122,7 +122,7 @@ def _prepare(connection: sqlite3.Connection) -> None:
     connection.create_aggregate("STDDEV_SAMP", 1, _aggregate(partial(np.std, ddof=1), least=2))
 
 
-def _reflect(connection: sqlite3.Connection) -> list[Relation]:
+def _reflect(connection: sqlite3.Connection) -> list[DeclaredTable]:
     listed = connection.execute(
         "SELECT name, type = 'view', sql LIKE 'CREATE VIRTUAL %' FROM sqlite_master"
         " WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name"
@@ -163,13 +163,13 @@ def _strictly_named(node: exp.Expr) -> exp.Expr:
     return node
 
 
-def _relation(connection: sqlite3.Connection, name: str, is_view: bool) -> Relation:
+def _relation(connection: sqlite3.Connection, name: str, is_view: bool) -> DeclaredTable:
     try:
         columns = connection.execute(
             "SELECT name, type, pk FROM pragma_table_xinfo(?) WHERE hidden <> 1", (name,)
         ).fetchall()
     except sqlite3.OperationalError:  # a view of what is gone, or a table of some extension's
-        return Relation((name,), ())
+        return DeclaredTable((name,), ())
     keys = connection.execute(
         'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq',
         (name,),
@@ -178,9 +178,9 @@ def _relation(connection: sqlite3.Connection, name: str, is_view: bool) -> Relat
     for (_, parent), rows in groupby(keys, key=lambda row: row[:2]):
         own, theirs = zip(*(row[2:] for row in rows), strict=True)
         references.append(Reference(own, (parent,), tuple(filter(None, theirs))))
-    return Relation(
+    return DeclaredTable(
         (name,),
-        tuple(Field(column, _kind(declared.upper())) for column, declared, _ in columns),
+        tuple(DeclaredColumn(column, _kind(declared.upper())) for column, declared, _ in columns),
         tuple(column for column, _, place in sorted(columns, key=lambda c: c[2]) if place),
         tuple(references),
         is_view,

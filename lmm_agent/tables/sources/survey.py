@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 
 from lmm_agent.tables.catalogue import Catalogue, ForeignKey, TableSchema
 from lmm_agent.tables.column import Kind
-from lmm_agent.tables.sources.connector import Connector, Field, Path, Reference
+from lmm_agent.tables.sources.connector import Connector, DeclaredColumn, Path, Reference
 from lmm_agent.tables.sources.database import DatabaseSource
 from lmm_agent.tables.table import Table
 
@@ -18,7 +18,7 @@ class Surveyed:
     """One table or view. The attributes that ``TableSchema`` has too mean the same here."""
 
     path: Path
-    fields: tuple[Field, ...]
+    fields: tuple[DeclaredColumn, ...]
     primary_key: tuple[str, ...]
     references: tuple[Reference, ...]
     is_view: bool
@@ -88,7 +88,10 @@ class Survey:
         data = json.loads(text, object_hook=_with_tuples)
         tables = []
         for table in data.pop("tables"):
-            fields = (Field(f["name"], Kind(f["kind"]), f["reading"]) for f in table.pop("fields"))
+            fields = (
+                DeclaredColumn(f["name"], Kind(f["kind"]), f["reading"])
+                for f in table.pop("fields")
+            )
             keys = (Reference(**key) for key in table.pop("references"))
             tables.append(Surveyed(fields=tuple(fields), references=tuple(keys), **table))
         return cls(tables=tuple(tables), **data)

@@ -10,7 +10,7 @@ from lmm_agent.tables.catalogue import Catalogue, ForeignKey, TableSchema
 from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.keys.evidence import is_unique
 from lmm_agent.tables.keys.inference import with_inferred_keys
-from lmm_agent.tables.sources.connector import Connector, Relation, UnreachableError
+from lmm_agent.tables.sources.connector import Connector, DeclaredTable, UnreachableError
 from lmm_agent.tables.sources.sampling import sample
 from lmm_agent.tables.sources.survey import Survey, Surveyed
 from lmm_agent.tables.table import Table
@@ -44,7 +44,7 @@ def survey(name: str, location: str, connector: Connector) -> tuple[Survey, list
 
 
 def _sampled(
-    connector: Connector, relation: Relation, title: str, source: str
+    connector: Connector, relation: DeclaredTable, title: str, source: str
 ) -> tuple[Surveyed, Table]:
     found, is_complete = sample(connector, relation)
     names = {each.field.name for each in found}
@@ -64,7 +64,7 @@ def _sampled(
 
 
 def _declared_keys(
-    relations: Iterable[Relation], tables: Sequence[TableSchema]
+    relations: Iterable[DeclaredTable], tables: Sequence[TableSchema]
 ) -> Iterator[ForeignKey]:
     """Those that hold. SQLite takes a key in any case, to what is missing or is not unique."""
     exact = {table.path: table for table in tables}

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from lmm_agent.core.answer import Answer, Evidence, Step
-from lmm_agent.knowledge.answers.case import Case
-from lmm_agent.knowledge.answers.reading import Corpus, Reading
+from lmm_agent.knowledge.answers.case import BestQuote
+from lmm_agent.knowledge.answers.reading import Corpus, Extraction
 from lmm_agent.knowledge.answers.related import distinct
 from lmm_agent.language.terms import terms
 from lmm_agent.lexicon import CORE
@@ -39,7 +39,7 @@ _SHORT = "The closest entry has only a part of what the question asks."
 _UNNAMED = "The question describes something without naming it, and no passage says what that is."
 
 
-def across_passages(plain: Reading, corpus: Corpus) -> Answer | None:
+def across_passages(plain: Extraction, corpus: Corpus) -> Answer | None:
     """An answer or a refusal to give in place of the ``plain`` one, or None if that stands."""
     research = Research(corpus)
     if not (question := masked(plain.query, research)):
@@ -59,7 +59,7 @@ def across_passages(plain: Reading, corpus: Corpus) -> Answer | None:
     return replace(answer, trace=(*plain.answer.trace, *research.steps, *hops))
 
 
-def _by_path(path: Path, question: Masked, plain: Reading, research: Research) -> Answer | None:
+def _by_path(path: Path, question: Masked, plain: Extraction, research: Research) -> Answer | None:
     hops, wanted = split_attribute(path)
     roles = [role for hop in hops for role in roles_of(hop)]
     is_one_step = len(roles) + (bool(wanted) or not is_bare(path.rest)) < 2
@@ -89,7 +89,7 @@ def _by_path(path: Path, question: Masked, plain: Reading, research: Research) -
     return _refusal(reason, plain, quotes)
 
 
-def _done_to_another(verb: str, path: Path, plain: Reading) -> Answer | None:
+def _done_to_another(verb: str, path: Path, plain: Extraction) -> Answer | None:
     """A refusal, if the one whom the plain answer names did that to something else."""
     if not (plain.answer.answered and plain.case):
         return None
@@ -104,7 +104,7 @@ def _done_to_another(verb: str, path: Path, plain: Reading) -> Answer | None:
     return None
 
 
-def _by_description(question: Masked, plain: Reading, research: Research) -> Answer | None:
+def _by_description(question: Masked, plain: Extraction, research: Research) -> Answer | None:
     """What a linked entry says, or a refusal of a quote that gives only the first hop."""
     case = plain.case if plain.answer.answered else None
     held = case.best.share(case.in_passage) if case else 0.0
@@ -128,7 +128,7 @@ def _by_description(question: Masked, plain: Reading, research: Research) -> Ans
     return _refusal(_SHORT if is_short else _UNNAMED, plain) if is_astray else None
 
 
-def _is_one_entry_short(question: Masked, case: Case) -> bool:
+def _is_one_entry_short(question: Masked, case: BestQuote) -> bool:
     """Whether an entry is quoted though the whole of it lacks much of what is asked.
 
     An entry tells of one thing, so the rest is likelier of another than in other words.
@@ -143,7 +143,7 @@ def _has_relative(question: Masked) -> bool:
     return bool(pattern("questions", "relative").search(question.text.lower()))
 
 
-def _is_of_other_kind(gap: Gap, plain: Reading, research: Research) -> bool:
+def _is_of_other_kind(gap: Gap, plain: Extraction, research: Research) -> bool:
     """Whether the value has an entry, and that defines it as something that was not asked for."""
     value = str(plain.answer.value)
     if not gap.noun or gap.is_attribute or not value[:1].isupper() or value.count(" ") > 5:
@@ -153,7 +153,7 @@ def _is_of_other_kind(gap: Gap, plain: Reading, research: Research) -> bool:
     return is_defined and not is_of_kind(gap, subject, research)
 
 
-def _leaves_its_entry(question: Masked, gap: Gap, case: Case) -> bool:
+def _leaves_its_entry(question: Masked, gap: Gap, case: BestQuote) -> bool:
     """Whether an entry is quoted about a second thing that is only described, or of a kind that
     the quote does not show.
     """
@@ -171,7 +171,7 @@ def _leaves_its_entry(question: Masked, gap: Gap, case: Case) -> bool:
     )
 
 
-def _states_it_whole(path: Path, plain: Reading, research: Research) -> bool:
+def _states_it_whole(path: Path, plain: Extraction, research: Research) -> bool:
     """Whether the plain quote speaks of the role's holder, and not of the one who has them."""
     if not (plain.answer.answered and plain.case):
         return False
@@ -192,7 +192,7 @@ def _states_it_whole(path: Path, plain: Reading, research: Research) -> bool:
     return is_named and not is_first_hop and not is_another
 
 
-def _unsettled(pair: Pair, plain: Reading, research: Research) -> Answer | None:
+def _unsettled(pair: Pair, plain: Extraction, research: Research) -> Answer | None:
     """A quote about one side does not compare it with the other."""
     answer = plain.answer
     said = set(terms(" ".join(f"{quote.section} {quote.quote}" for quote in answer.evidence)))
@@ -216,7 +216,7 @@ def _unsettled(pair: Pair, plain: Reading, research: Research) -> Answer | None:
     )
 
 
-def _refusal(reason: str, plain: Reading, quotes: tuple[Evidence, ...] = ()) -> Answer:
+def _refusal(reason: str, plain: Extraction, quotes: tuple[Evidence, ...] = ()) -> Answer:
     closest = (*quotes, *plain.answer.evidence, *plain.answer.related)
     return Answer.refusal(reason, related=distinct(closest))
 

@@ -11,21 +11,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
 
-from lmm_agent.knowledge.answers.case import Case
+from lmm_agent.knowledge.answers.case import BestQuote
 from lmm_agent.knowledge.passages import Passage
-from lmm_agent.knowledge.query import Query
+from lmm_agent.knowledge.query import SearchQuery
 from lmm_agent.language.numbers import find_numbers
 from lmm_agent.language.terms import searchable, terms, tokenize
 from lmm_agent.semantics.words import is_past
 from lmm_agent.thinking.hops.chains import attribute_of
 from lmm_agent.thinking.hops.events import Circumstance, take_event
-from lmm_agent.thinking.hops.findings import LIKELY, Finding
+from lmm_agent.thinking.hops.findings import LIKELY, HopAnswer
 from lmm_agent.thinking.hops.gaps import Gap
 from lmm_agent.thinking.hops.kinds import definition_of, is_person
 from lmm_agent.thinking.hops.mentions import Masked
 from lmm_agent.thinking.hops.research import Research, Subject
 from lmm_agent.thinking.hops.roles import holders, role_named, role_of_doer
-from lmm_agent.thinking.hops.sentences import Sentence, is_entry, label_of, sentences_of
+from lmm_agent.thinking.hops.sentences import EntrySentence, is_entry, label_of, sentences_of
 from lmm_agent.thinking.hops.vocabulary import is_person_noun, pattern, words
 
 COVERED = 0.7
@@ -36,7 +36,7 @@ POOL = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class EntryLink:
     """Two entries, of which the question does not name the ``far`` one, and what ties them.
 
     ``cover`` is their share of the question, and ``gain`` what the second adds to the better alone.
@@ -44,17 +44,17 @@ class Link:
 
     near: Subject
     far: Subject
-    tie: Sentence
+    tie: EntrySentence
     cover: float
     gain: float
 
     @property
-    def finding(self) -> Finding:
+    def finding(self) -> HopAnswer:
         claim = f"That leads from {self.near.name} to {self.far.name}."
-        return Finding(self.far.name, claim, (self.tie.quote,), (), LIKELY)
+        return HopAnswer(self.far.name, claim, (self.tie.quote,), (), LIKELY)
 
 
-def links_for(query: Query, question: Masked, research: Research) -> list[Link]:
+def links_for(query: SearchQuery, question: Masked, research: Research) -> list[EntryLink]:
     """The pairs of entries that cover the question, best first."""
     snapshot = research.corpus.snapshot
     named = [subject.passage for subject in question.subjects if subject.passage]
@@ -76,16 +76,16 @@ def links_for(query: Query, question: Masked, research: Research) -> list[Link]:
         if tie and is_entry(far):
             cover = query.share(map(max, strengths[near], strengths[far]))
             gain = cover - max(query.share(strengths[near]), query.share(strengths[far]))
-            links.append(Link(subjects[near], subjects[far], tie, cover, gain))
+            links.append(EntryLink(subjects[near], subjects[far], tie, cover, gain))
     return sorted(links, key=lambda link: (-round(link.cover, 2), link.near.passage not in named))
 
 
-def _strengths(query: Query, passage: Passage) -> list[float]:
+def _strengths(query: SearchQuery, passage: Passage) -> list[float]:
     found = set(searchable(f"{passage.context} {passage.readable_text()}").split())
     return [concept.strength_in(found) for concept in query.concepts]
 
 
-def _naming(passage: Passage, subject: Subject) -> Sentence | None:
+def _naming(passage: Passage, subject: Subject) -> EntrySentence | None:
     """The first sentence of the passage that has the name."""
     name = re.escape(subject.name.partition(",")[0])
     return next(
@@ -94,8 +94,8 @@ def _naming(passage: Passage, subject: Subject) -> Sentence | None:
 
 
 def bridged(
-    gap: Gap, links: Sequence[Link], question: Masked, research: Research
-) -> Finding | None:
+    gap: Gap, links: Sequence[EntryLink], question: Masked, research: Research
+) -> HopAnswer | None:
     """What is asked of the thing described, or that thing itself."""
     for link in links:
         if link.cover < max(COVERED, links[0].cover - 0.02):
@@ -110,7 +110,7 @@ def bridged(
     return None
 
 
-def _attribute(gap: Gap, link: Link, research: Research) -> Iterator[Finding]:
+def _attribute(gap: Gap, link: EntryLink, research: Research) -> Iterator[HopAnswer]:
     """Its country, or the date or place of the event whose verb is next to the gap or last."""
     wanted: Circumstance | str | None = None
     aspect = "when" if gap.word == "when" or gap.noun in ("year", "date", "month") else ""
@@ -124,7 +124,7 @@ def _attribute(gap: Gap, link: Link, research: Research) -> Iterator[Finding]:
         yield replace(found, value=found.value.split()[-1]) if gap.noun == "year" else found
 
 
-def _holder(gap: Gap, link: Link, research: Research) -> Iterator[Finding]:
+def _holder(gap: Gap, link: EntryLink, research: Research) -> Iterator[HopAnswer]:
     """ "Who directed the film that ...", "... directed by whom", "who is the author of ..."."""
     if gap.is_attribute and is_person_noun(gap.noun):
         role = role_named(gap.noun)
@@ -138,7 +138,7 @@ def _holder(gap: Gap, link: Link, research: Research) -> Iterator[Finding]:
         yield replace(found[0], value=" and ".join(one.value for one in found))
 
 
-def _count(gap: Gap, link: Link, research: Research) -> Iterator[Finding]:
+def _count(gap: Gap, link: EntryLink, research: Research) -> Iterator[HopAnswer]:
     """The number before what is counted, or after "population"."""
     wanted = terms(gap.noun)
     for sentence in research.entry(link.far) if wanted else ():
@@ -150,10 +150,10 @@ def _count(gap: Gap, link: Link, research: Research) -> Iterator[Finding]:
             if not is_year and ((gap.word == "how many" and wanted[0] in after) or is_figure):
                 value = sentence.text[number.start : number.end]
                 claim = f"For {link.far.name}, that is {value}."
-                yield Finding(value, claim, (sentence.quote,))
+                yield HopAnswer(value, claim, (sentence.quote,))
 
 
-def _itself(gap: Gap, link: Link, research: Research) -> Iterator[Finding]:
+def _itself(gap: Gap, link: EntryLink, research: Research) -> Iterator[HopAnswer]:
     """The thing described, if it is of the kind that is asked for."""
     is_other = (
         gap.word in ("what", "which")
@@ -162,10 +162,10 @@ def _itself(gap: Gap, link: Link, research: Research) -> Iterator[Finding]:
     )
     if not (gap.is_attribute or is_other) and (defined := is_of_kind(gap, link.far, research)):
         name = link.far.name
-        yield Finding(name, f"{name} is {defined[0]}.", (defined[1].quote,))
+        yield HopAnswer(name, f"{name} is {defined[0]}.", (defined[1].quote,))
 
 
-def named_by_its_entry(gap: Gap, case: Case, research: Research) -> Finding | None:
+def named_by_its_entry(gap: Gap, case: BestQuote, research: Research) -> HopAnswer | None:
     """The subject of the quoted entry, if that has all the question and is of the asked kind."""
     passage, asked = case.best.setting.passage, case.best.query.question
     if gap.before or gap.word not in ("what", "which") or is_person_noun(gap.noun):
@@ -178,10 +178,10 @@ def named_by_its_entry(gap: Gap, case: Case, research: Research) -> Finding | No
     if not (defined := is_of_kind(gap, subject, research)):
         return None
     quotes = tuple(dict.fromkeys((defined[1].quote, case.quote.evidence())))
-    return Finding(subject.name, f"{subject.name} is {defined[0]}.", quotes, (), LIKELY)
+    return HopAnswer(subject.name, f"{subject.name} is {defined[0]}.", quotes, (), LIKELY)
 
 
-def _is_only_described(question: Masked, link: Link, research: Research) -> bool:
+def _is_only_described(question: Masked, link: EntryLink, research: Research) -> bool:
     """Whether the far entry is "the man who ...", of whom something else is asked."""
     said = pattern("questions", "other_person").finditer(question.text.lower())
     if not any(is_person_noun(found["noun"]) for found in said):
@@ -190,7 +190,7 @@ def _is_only_described(question: Masked, link: Link, research: Research) -> bool
     return bool(far and is_person(far[0])) and not (near and is_person(near[0]))
 
 
-def is_of_kind(gap: Gap, subject: Subject, research: Research) -> tuple[str, Sentence] | None:
+def is_of_kind(gap: Gap, subject: Subject, research: Research) -> tuple[str, EntrySentence] | None:
     """Its definition and the sentence of that, if it is what the question asks for."""
     if not (defined := definition_of(subject, research)):
         return None
@@ -208,9 +208,9 @@ def is_of_kind(gap: Gap, subject: Subject, research: Research) -> tuple[str, Sen
     return defined if is_kind else None
 
 
-def _of_its_kind(gap: Gap, link: Link, research: Research) -> Iterator[Finding]:
+def _of_its_kind(gap: Gap, link: EntryLink, research: Research) -> Iterator[HopAnswer]:
     """The one name in its entry that has the noun in it, or just before it: "Lake Peipus"."""
-    wanted, found = terms(gap.noun), dict[str, Finding]()
+    wanted, found = terms(gap.noun), dict[str, HopAnswer]()
     for sentence in research.entry(link.far) if wanted and gap.word != "how many" else ():
         for mark in re.finditer(r"(?:(\w+) )?(§\d+)", sentence.clause):
             name = sentence.spelt(mark[2])
@@ -224,7 +224,7 @@ def _of_its_kind(gap: Gap, link: Link, research: Research) -> Iterator[Finding]:
                 and not link.near.is_called(name)
             ):
                 claim = f"The {gap.noun} that is named with {link.far.name} is {name}."
-                found.setdefault(name, Finding(name, claim, (sentence.quote,)))
+                found.setdefault(name, HopAnswer(name, claim, (sentence.quote,)))
     if len(found) == 1:
         yield from found.values()
 

@@ -15,7 +15,7 @@ from lmm_agent.thinking.hops.events import (
     circumstance_of,
     take_event,
 )
-from lmm_agent.thinking.hops.findings import SURE, Finding
+from lmm_agent.thinking.hops.findings import SURE, HopAnswer
 from lmm_agent.thinking.hops.kinds import origin_of
 from lmm_agent.thinking.hops.mentions import MARK, Masked
 from lmm_agent.thinking.hops.paths import HOLE, Hop, Path
@@ -31,7 +31,7 @@ _ASPECTS = {
     "where": ("where", *(f"{w} {n}" for w in ("what", "which") for n in ("city", "town", "place"))),
 }
 
-Reached = tuple[Subject, tuple[Finding, ...]]
+Reached = tuple[Subject, tuple[HopAnswer, ...]]
 """A subject, and the finding that led to it unless the question names it."""
 
 
@@ -97,7 +97,7 @@ def split_attribute(path: Path) -> tuple[tuple[Hop, ...], Circumstance | str | N
 
 def attribute_of(
     wanted: Circumstance | str, reached: Reached, research: Research
-) -> Finding | None:
+) -> HopAnswer | None:
     subject, before = reached
     if isinstance(wanted, Circumstance):
         found = circumstance_of(wanted, subject, research)
@@ -110,7 +110,7 @@ def attribute_of(
     return found and replace(found, before=before)
 
 
-def asked_of(rest: str, reached: Reached, question: Masked, research: Research) -> Finding | None:
+def asked_of(rest: str, reached: Reached, question: Masked, research: Research) -> HopAnswer | None:
     """The rest of the question, put as a plain one. Its quote must be about the subject."""
     subject, before = reached
     if found := _circumstance(rest, reached, research):
@@ -138,10 +138,10 @@ def asked_of(rest: str, reached: Reached, question: Masked, research: Research) 
     if set(terms(value)) <= set(terms(question.spelt(question.text))):
         value = " ".join(quote.quote.split())  # a span that repeats the question is none
     claim = f'The answer to "{text}" is: {value.rstrip(".")}.'
-    return Finding(value, claim, answer.evidence, before, min(answer.confidence, SURE))
+    return HopAnswer(value, claim, answer.evidence, before, min(answer.confidence, SURE))
 
 
-def _circumstance(rest: str, reached: Reached, research: Research) -> Finding | None:
+def _circumstance(rest: str, reached: Reached, research: Research) -> HopAnswer | None:
     """The name or date for "where does she live?" or "when did he join?"."""
     subject, before = reached
     asked = predication_of(rest, is_question=True) if len(terms(rest)) == 2 else None
@@ -155,11 +155,11 @@ def _circumstance(rest: str, reached: Reached, research: Research) -> Finding | 
             said = [one for one in said if (one in sentence.dates) == (asked.asked == "when")]
             if verb == asked.verb and said and any(map(subject.is_called, roles.get(DOER, ()))):
                 claim = f"For {subject.name}, that is {said[0]}."
-                return Finding(said[0], claim, (sentence.quote,), before)
+                return HopAnswer(said[0], claim, (sentence.quote,), before)
     return None
 
 
-def answers_to(path: Path, question: Masked, research: Research) -> list[Finding]:
+def answers_to(path: Path, question: Masked, research: Research) -> list[HopAnswer]:
     """One finding for each holder of whom the documents tell what is asked."""
     hops, wanted = split_attribute(path)
     if wanted:
@@ -187,7 +187,7 @@ def answers_to(path: Path, question: Masked, research: Research) -> list[Finding
     return list(filter(None, (asked_of(rest, one, question, research) for one in reached)))
 
 
-def _owned(noun: str, reached: Reached, research: Research) -> Finding | None:
+def _owned(noun: str, reached: Reached, research: Research) -> HopAnswer | None:
     """The value in "her extension is 4410"."""
     subject, before = reached
     for sentence in (one for one in research.about(subject, noun) if one.is_owner):
@@ -196,11 +196,11 @@ def _owned(noun: str, reached: Reached, research: Research) -> Finding | None:
         own = said and [term for term in terms(said.subject) if term not in terms(subject.name)]
         if said and own == terms(noun) and said.complement and not said.is_negated:
             claim = f"The {noun} of {subject.name} is {said.complement}."
-            return Finding(said.complement, claim, (sentence.quote,), before)
+            return HopAnswer(said.complement, claim, (sentence.quote,), before)
     return None
 
 
-def _with_years(found: list[Finding], path: Path) -> list[Finding]:
+def _with_years(found: list[HopAnswer], path: Path) -> list[HopAnswer]:
     """Only the year of a date, if that is what is asked for."""
     if "year" not in path.rest.lower():
         return found

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from lmm_agent.core.answer import Answer, Step
-from lmm_agent.knowledge.answers.reading import Reading
+from lmm_agent.knowledge.answers.reading import Extraction
 from lmm_agent.language.terms import is_identifier
 from lmm_agent.logic.acts import Act, Ask, Tell
 from lmm_agent.logic.clauses import Literal
@@ -18,7 +18,7 @@ MOST_WORDS = 25
 """A longer quote is left to the check by word order."""
 
 
-def checked(plain: Reading) -> Answer | None:
+def checked(plain: Extraction) -> Answer | None:
     """A refusal if a name has another role, or the answer with what fills the asked role."""
     if not (plain.answer.answered and plain.case) or plain.case.best.text.count(" ") >= MOST_WORDS:
         return None

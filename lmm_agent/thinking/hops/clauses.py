@@ -17,7 +17,7 @@ from lmm_agent.semantics.predicates import parts_of
 from lmm_agent.semantics.predications import DOER, DONE
 from lmm_agent.semantics.prose import Prose
 from lmm_agent.semantics.quantities import link_quantities
-from lmm_agent.thinking.hops.sentences import Sentence
+from lmm_agent.thinking.hops.sentences import EntrySentence
 from lmm_agent.thinking.hops.vocabulary import ANY_DAY
 
 MOST_PIECES = 22
@@ -27,7 +27,7 @@ _MARK = re.compile(r"[§@](\d+)")
 _NAME = re.compile(r"Xx(\d+)")
 
 
-class Clause(NamedTuple):
+class ClauseSkeleton(NamedTuple):
     """A ``verb`` in its base form, and the names or dates in each of its ``roles``.
 
     Those are ``DOER``, ``DONE`` and the prepositions.
@@ -38,7 +38,7 @@ class Clause(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def clauses_of(sentence: Sentence) -> tuple[Clause, ...]:
+def clauses_of(sentence: EntrySentence) -> tuple[ClauseSkeleton, ...]:
     """The longest claim that opens the sentence, and each "who ..." after a name."""
     text = _MARK.sub(r"Xx\1", sentence.stated)
     tokens, domain = tuple(split_pieces(text)[:MOST_PIECES]), Prose()
@@ -66,10 +66,10 @@ def clauses_of(sentence: Sentence) -> tuple[Clause, ...]:
 
 
 class _Reader(NamedTuple):
-    sentence: Sentence
+    sentence: EntrySentence
     text: str
 
-    def claims(self, form: f.Form) -> Iterator[Clause]:
+    def claims(self, form: f.Form) -> Iterator[ClauseSkeleton]:
         """Of those that are joined by "and", with no "not", "may" or "or"."""
         for claim in f.conjuncts(form):
             if isinstance(claim, f.Holds):
@@ -77,7 +77,7 @@ class _Reader(NamedTuple):
                 for predicate in said.parts if isinstance(said, f.Several) else (said,):
                     yield from self._clause(subject, predicate)
 
-    def _clause(self, subject: list[str], predicate: f.Form) -> Iterator[Clause]:
+    def _clause(self, subject: list[str], predicate: f.Form) -> Iterator[ClauseSkeleton]:
         head, *circumstances = parts_of(predicate)
         if isinstance(head, f.Join) and (verb := head.relation.referent):
             own, other = (DONE, DOER) if head.relation.is_inverse else (DOER, DONE)
@@ -86,7 +86,7 @@ class _Reader(NamedTuple):
             for part in (*circumstances, *inner):
                 if isinstance(part, f.Join) and part.object and not part.relation.verb:
                     roles.setdefault(part.relation.preposition, self._names(part.object))
-            yield Clause(verb, roles)
+            yield ClauseSkeleton(verb, roles)
 
     def _subject(self, phrase: f.Form) -> list[str]:
         """A pronoun or "the team" is whatever the sentence is about."""

@@ -16,13 +16,13 @@ from lmm_agent.semantics.words import is_past, lemma_of, uses_of
 from lmm_agent.thinking.hops.chains import Reached, follow
 from lmm_agent.thinking.hops.countries import nationalities_in
 from lmm_agent.thinking.hops.events import Circumstance, circumstance_of, days_of, take_event
-from lmm_agent.thinking.hops.findings import LIKELY, Finding, concluded
+from lmm_agent.thinking.hops.findings import LIKELY, HopAnswer, concluded
 from lmm_agent.thinking.hops.kinds import callings_in, definition_of, origin_of
 from lmm_agent.thinking.hops.mentions import Masked
 from lmm_agent.thinking.hops.paths import Hop
 from lmm_agent.thinking.hops.research import Research, Subject
 from lmm_agent.thinking.hops.roles import holders, role_named
-from lmm_agent.thinking.hops.sentences import Sentence
+from lmm_agent.thinking.hops.sentences import EntrySentence
 from lmm_agent.thinking.hops.vocabulary import is_person_noun, take, words
 
 _SIDE = r"(?:the )?(?:(?:[a-z]+ ){0,2}?)"
@@ -31,7 +31,7 @@ _AMONG = re.compile(r"(?i)\b(?:out of|(?:in )?between|among|of(?= Xx\w and Xx\w,
 _POLAR = re.compile(r"(?i)(?:is|are|was|were|do|does|did|has|have)\b")
 
 _Span = tuple[float, float]
-_Measure = Callable[[Reached], tuple[_Span, Finding] | None]
+_Measure = Callable[[Reached], tuple[_Span, HopAnswer] | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,7 +148,7 @@ def _hops(stem: str, pair: Pair, research: Research) -> list[Hop] | None:
 
 def _dated(
     events: Sequence[str], reached: Reached, research: Research
-) -> tuple[_Span, Finding] | None:
+) -> tuple[_Span, HopAnswer] | None:
     for event in events:
         if found := circumstance_of(Circumstance(event, "when"), reached[0], research):
             first, last = map(date.toordinal, days_of(found.value))
@@ -156,16 +156,16 @@ def _dated(
     return None
 
 
-def _lifetime(reached: Reached, research: Research) -> tuple[_Span, Finding] | None:
+def _lifetime(reached: Reached, research: Research) -> tuple[_Span, HopAnswer] | None:
     born, died = (_dated([event], reached, research) for event in ("birth", "death"))
     if not (born and died):
         return None
     span = died[0][0] - born[0][1], died[0][1] - born[0][0]
     claim = f"{reached[0].name} lived for about {int(sum(span) / 2 / 365.25)} years."
-    return span, Finding("", claim, (), (born[1], died[1]))
+    return span, HopAnswer("", claim, (), (born[1], died[1]))
 
 
-def _count(noun: str, reached: Reached, research: Research) -> tuple[_Span, Finding] | None:
+def _count(noun: str, reached: Reached, research: Research) -> tuple[_Span, HopAnswer] | None:
     """The one number that its entry gives of those things."""
     wanted, counts = terms(noun), {}
     for sentence in research.entry(reached[0]) if wanted else ():
@@ -173,7 +173,7 @@ def _count(noun: str, reached: Reached, research: Research) -> tuple[_Span, Find
             after = [t.term for t in tokenize(sentence.text[number.end :])[: len(wanted) + 1]]
             if set(wanted) <= set(after) and all(after[:1]):
                 claim = f"{reached[0].name} has {sentence.text[number.start : number.end]} {noun}."
-                counts[number.value] = Finding("", claim, (sentence.quote,), reached[1])
+                counts[number.value] = HopAnswer("", claim, (sentence.quote,), reached[1])
     if len(counts) != 1:
         return None
     ((value, finding),) = counts.items()
@@ -192,7 +192,7 @@ def _fitting(pair: Pair, research: Research) -> Answer | None:
     telling = wanted - said[1 - at]
     quotes = tuple(s.quote for s in entries[at] if not telling.isdisjoint(terms(s.text)))[:2]
     name = pair.sides[at].name
-    return concluded(name, [Finding(name, f"That is said of {name}.", quotes, (), LIKELY)])
+    return concluded(name, [HopAnswer(name, f"That is said of {name}.", quotes, (), LIKELY)])
 
 
 def _same_country(pair: Pair, research: Research) -> Answer | None:
@@ -253,11 +253,11 @@ def _both(pair: Pair, research: Research) -> Answer | None:
             return concluded(False, [origin[0]], f"So it is not true of {side.name}.")
         defined = definition_of(side, research)
         if defined and wanted <= set(terms(_predicate(defined, stem))):
-            grounds.append(Finding("", f"{side.name} is {defined[0]}.", (defined[1].quote,)))
+            grounds.append(HopAnswer("", f"{side.name} is {defined[0]}.", (defined[1].quote,)))
     return concluded(True, grounds, "So it is true of both.") if len(grounds) == 2 else None
 
 
-def _predicate(defined: tuple[str, Sentence], stem: str) -> str:
+def _predicate(defined: tuple[str, EntrySentence], stem: str) -> str:
     """The definition, with where the thing is if that is asked."""
     definition, sentence = defined
     is_placed = re.search(r"\b(?:in|from)\b", stem)
@@ -281,6 +281,6 @@ def _shared_calling(pair: Pair, research: Research) -> Answer | None:
     value = ", ".join(dict.fromkeys(shared))
     sides = zip(pair.sides, filter(None, defined), strict=True)
     grounds = [
-        Finding("", f"{side.name} is {kind}.", (said.quote,)) for side, (kind, said) in sides
+        HopAnswer("", f"{side.name} is {kind}.", (said.quote,)) for side, (kind, said) in sides
     ]
     return concluded(value, grounds, f"So both are: {value}.")

@@ -12,9 +12,9 @@ from lmm_agent.language.annotator import moments_in
 from lmm_agent.language.terms import term_of, terms
 from lmm_agent.semantics.predications import DONE
 from lmm_agent.thinking.hops.clauses import clauses_of
-from lmm_agent.thinking.hops.findings import Finding
+from lmm_agent.thinking.hops.findings import HopAnswer
 from lmm_agent.thinking.hops.research import Research, Subject
-from lmm_agent.thinking.hops.sentences import Sentence
+from lmm_agent.thinking.hops.sentences import EntrySentence
 from lmm_agent.thinking.hops.vocabulary import listed, pattern, section, take, words
 
 
@@ -43,7 +43,7 @@ def take_event(text: str) -> tuple[str, str]:
     return "", text
 
 
-def circumstance_of(wanted: Circumstance, subject: Subject, research: Research) -> Finding | None:
+def circumstance_of(wanted: Circumstance, subject: Subject, research: Research) -> HopAnswer | None:
     """From the first sentence that gives it."""
     is_listed = wanted.event in section("events")
     said = listed(section("events")[wanted.event]["said"]) if is_listed else (wanted.event,)
@@ -57,13 +57,13 @@ def circumstance_of(wanted: Circumstance, subject: Subject, research: Research) 
         noun = "date" if wanted.aspect == "when" else "place"
         event = f"of the {wanted.event} of {subject.name}"
         event = event if is_listed else f"when {subject.name} {wanted.event}"
-        return Finding(value, f"The {noun} {event} is {value}.", (sentence.quote,))
+        return HopAnswer(value, f"The {noun} {event} is {value}.", (sentence.quote,))
     return None
 
 
 def _done_to(
     subject: Subject, verbs: Sequence[str], research: Research
-) -> Iterator[tuple[Sentence, str]]:
+) -> Iterator[tuple[EntrySentence, str]]:
     """The date in "we launched Beacon in 2019"."""
     wanted = set(terms(" ".join(verbs)))
     for sentence in (*research.page(subject), *research.mentioning(subject, verbs[-1])):
@@ -82,7 +82,7 @@ def days_of(text: str) -> tuple[date, date]:
     return date(year, 1, 1), date(year, 12, 31)
 
 
-def _stated(wanted: Circumstance, said: tuple[str, ...], sentence: Sentence) -> Iterator[str]:
+def _stated(wanted: Circumstance, said: tuple[str, ...], sentence: EntrySentence) -> Iterator[str]:
     event, aspect = wanted
     if sentence.is_opening and event in ("birth", "death"):
         part = event if aspect == "when" else f"{event}place"

@@ -15,7 +15,7 @@ LIKELY = 0.7
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class HopAnswer:
     """A ``value``, the ``claim`` that it makes in words, and the ``quotes`` that bear it out.
 
     ``before`` are the findings that it builds on.
@@ -24,19 +24,19 @@ class Finding:
     value: str
     claim: str
     quotes: tuple[Evidence, ...]
-    before: tuple[Finding, ...] = ()
+    before: tuple[HopAnswer, ...] = ()
     confidence: float = SURE
 
-    def in_order(self) -> list[Finding]:
+    def in_order(self) -> list[HopAnswer]:
         """It and all that it builds on, the earliest first."""
         return list(dict.fromkeys([*(f for one in self.before for f in one.in_order()), self]))
 
 
-def concluded(value: str | bool, grounds: Sequence[Finding], conclusion: str = "") -> Answer:
+def concluded(value: str | bool, grounds: Sequence[HopAnswer], conclusion: str = "") -> Answer:
     """The answer, with a line of proof for each quote and for each claim."""
-    steps = Finding("", "", (), tuple(grounds)).in_order()[:-1]
+    steps = HopAnswer("", "", (), tuple(grounds)).in_order()[:-1]
     lines: list[ProofStep] = []
-    numbers: dict[Finding | Evidence, int] = {}
+    numbers: dict[HopAnswer | Evidence, int] = {}
     for step in steps:
         for quote in step.quotes:
             if quote not in numbers:

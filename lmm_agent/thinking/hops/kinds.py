@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 
 from lmm_agent.thinking.hops.countries import countries_in, nationalities_in
-from lmm_agent.thinking.hops.findings import Finding
+from lmm_agent.thinking.hops.findings import HopAnswer
 from lmm_agent.thinking.hops.research import Research, Subject
-from lmm_agent.thinking.hops.sentences import Sentence
+from lmm_agent.thinking.hops.sentences import EntrySentence
 from lmm_agent.thinking.hops.vocabulary import is_person_noun, pattern
 
 _COPULA = re.compile(r" (?:is|was|are|were) (?=an? |the |one )")
 
 
-def definition_of(subject: Subject, research: Research) -> tuple[str, Sentence] | None:
+def definition_of(subject: Subject, research: Research) -> tuple[str, EntrySentence] | None:
     """Such as "a Swiss poet and critic", and the sentence that says so."""
     for sentence in research.about(subject, ""):
         found = pattern("events", "kind").search(sentence.clause)
@@ -37,7 +37,7 @@ def callings_in(definition: str) -> list[str]:
     return [" ".join(phrase) for phrase in kept if phrase and is_person_noun(phrase[-1].strip("."))]
 
 
-def origin_of(subject: Subject, research: Research) -> tuple[Finding, dict[str, str]] | None:
+def origin_of(subject: Subject, research: Research) -> tuple[HopAnswer, dict[str, str]] | None:
     """The words that say which country it is of, each with the country.
 
     A person's is an adjective. Where they worked or were born is no nationality.
@@ -55,4 +55,4 @@ def origin_of(subject: Subject, research: Research) -> tuple[Finding, dict[str, 
         return None
     value = "-".join(found)
     claim = f"{subject.name} is of {' and '.join(dict.fromkeys(found.values()))}."
-    return Finding(value, claim, (sentence.quote,)), found
+    return HopAnswer(value, claim, (sentence.quote,)), found

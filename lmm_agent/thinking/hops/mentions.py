@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lmm_agent.knowledge.passages import Passage
-from lmm_agent.knowledge.query import Query
+from lmm_agent.knowledge.query import SearchQuery
 from lmm_agent.language.terms import terms
 from lmm_agent.thinking.bridges import named_in_goal
 from lmm_agent.thinking.hops.research import Research, Subject
@@ -35,7 +35,7 @@ class Masked:
         return MARK.sub(lambda mark: self.subject(mark[0]).name, text)
 
 
-def masked(query: Query, research: Research) -> Masked | None:
+def masked(query: SearchQuery, research: Research) -> Masked | None:
     """None if it has too many names, or a word that looks like a mark."""
     text = query.question.text
     if MARK.search(text):
@@ -64,7 +64,7 @@ def masked(query: Query, research: Research) -> Masked | None:
     return Masked(" ".join(whole.split()), tuple(subjects))
 
 
-def _titles(query: Query, research: Research) -> Iterator[tuple[int, int, Passage]]:
+def _titles(query: SearchQuery, research: Research) -> Iterator[tuple[int, int, Passage]]:
     """Where the question has the title of an entry: with its qualifier first, and then without."""
     snapshot, text = research.corpus.snapshot, query.question.text
     passages = [hit.passage for hit in snapshot.search(query.search_weights, TITLES_TRIED)]

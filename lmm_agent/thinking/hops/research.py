@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from lmm_agent.core.answer import Step
 from lmm_agent.knowledge.answers.reading import Corpus
 from lmm_agent.knowledge.passages import Passage
-from lmm_agent.knowledge.query import Query
+from lmm_agent.knowledge.query import SearchQuery
 from lmm_agent.knowledge.subjects import shorter_keys, subject_key
 from lmm_agent.language.terms import term_of, terms
-from lmm_agent.thinking.hops.sentences import Sentence, label_of, sentences_of, unqualified
+from lmm_agent.thinking.hops.sentences import EntrySentence, label_of, sentences_of, unqualified
 from lmm_agent.thinking.hops.vocabulary import words
 
 NAMESAKES = 8
@@ -42,7 +42,7 @@ class Research:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self.steps: list[Step] = []
-        self._read: dict[str, list[Sentence]] = {}
+        self._read: dict[str, list[EntrySentence]] = {}
 
     def filed_under(self, key: str) -> list[Passage]:
         snapshot = self.corpus.snapshot
@@ -67,7 +67,7 @@ class Research:
         is_one = len({(passage.source, label_of(passage)) for passage in best}) == 1
         return Subject(name, min(best) if is_one else None)
 
-    def entry(self, subject: Subject) -> list[Sentence]:
+    def entry(self, subject: Subject) -> list[EntrySentence]:
         """The sentences of its entry that are about it."""
         passages = [subject.passage] if subject.passage else []
         while 0 < len(passages) < ENTRY_PASSAGES:
@@ -79,18 +79,18 @@ class Research:
         first = next((s.subject for s in said if s.is_opening and s.subject), subject.name)
         return [s for s in said if s.subject and Subject(first).is_called(s.subject)]
 
-    def page(self, subject: Subject) -> Sequence[Sentence]:
+    def page(self, subject: Subject) -> Sequence[EntrySentence]:
         """The sentences of its first passage, whatever each is about."""
         return sentences_of(subject.passage) if subject.passage else ()
 
-    def about(self, subject: Subject, wanted: str) -> Iterator[Sentence]:
+    def about(self, subject: Subject, wanted: str) -> Iterator[EntrySentence]:
         """Its entry, and then what a search for the open part finds about it elsewhere."""
         yield from (own := self.entry(subject))
         for sentence in self.mentioning(subject, wanted):
             if sentence not in own and self.is_about(sentence, subject):
                 yield sentence
 
-    def is_about(self, sentence: Sentence, subject: Subject) -> bool:
+    def is_about(self, sentence: EntrySentence, subject: Subject) -> bool:
         """A namesake's own entry is not."""
         if not (sentence.subject and subject.is_called(sentence.subject)):
             return False
@@ -103,14 +103,14 @@ class Research:
             for entry in entries
         )
 
-    def gathered(self, query: Query) -> Sequence[Passage]:
+    def gathered(self, query: SearchQuery) -> Sequence[Passage]:
         """What the loop finds for a goal."""
         steering = self.corpus.steering
         passages, steps = steering(query, self.corpus.snapshot) if steering else ((), ())
         self.steps += steps
         return passages
 
-    def mentioning(self, subject: Subject, wanted: str) -> Sequence[Sentence]:
+    def mentioning(self, subject: Subject, wanted: str) -> Sequence[EntrySentence]:
         """The sentences that the loop gathers when its goal is what is still open."""
         goal = f"{wanted} {subject.name}"
         if goal not in self._read:

@@ -12,9 +12,9 @@ from lmm_agent.lexicon import CORE
 from lmm_agent.semantics.predications import DOER, DONE
 from lmm_agent.semantics.words import is_past, lemma_of
 from lmm_agent.thinking.hops.clauses import clauses_of
-from lmm_agent.thinking.hops.findings import LIKELY, SURE, Finding
+from lmm_agent.thinking.hops.findings import LIKELY, SURE, HopAnswer
 from lmm_agent.thinking.hops.research import Research, Subject
-from lmm_agent.thinking.hops.sentences import Sentence
+from lmm_agent.thinking.hops.sentences import EntrySentence
 from lmm_agent.thinking.hops.vocabulary import listed, pattern, section
 
 
@@ -66,18 +66,18 @@ def role_linked_by(verb: str, preposition: str) -> str:
     return ""
 
 
-def holders(role: Role, subject: Subject, research: Research) -> list[Finding]:
+def holders(role: Role, subject: Subject, research: Research) -> list[HopAnswer]:
     """Those named by the first sentence that says who has the role."""
     for sentence, names, confidence in _stated(role, subject, research):
         if names := [name for name in names if not subject.is_called(name)]:
             claim = f"The {role.name} of {subject.name} is {{}}."
             claim = claim.replace(" of ", " ", 1) if role.name.startswith("one who") else claim
             quotes = (sentence.quote,)
-            return [Finding(n, claim.replace("{}", n), quotes, (), confidence) for n in names]
+            return [HopAnswer(n, claim.replace("{}", n), quotes, (), confidence) for n in names]
     return []
 
 
-_Stated = tuple[Sentence, list[str], float]
+_Stated = tuple[EntrySentence, list[str], float]
 
 
 def _stated(role: Role, subject: Subject, research: Research) -> Iterator[_Stated]:
@@ -100,7 +100,7 @@ def _stated(role: Role, subject: Subject, research: Research) -> Iterator[_State
     yield from _by_its_verb(role, subject, dict.fromkeys((*research.page(subject), *own, *others)))
 
 
-def _by_label(role: Role, sentences: Iterable[Sentence]) -> Iterator[_Stated]:
+def _by_label(role: Role, sentences: Iterable[EntrySentence]) -> Iterator[_Stated]:
     """ "Author: Ann Holt"."""
     for sentence in sentences:
         label, _, rest = sentence.stated.partition(": ")
@@ -108,7 +108,9 @@ def _by_label(role: Role, sentences: Iterable[Sentence]) -> Iterator[_Stated]:
             yield sentence, sentence.names(rest), SURE
 
 
-def _by_its_verb(role: Role, subject: Subject, sentences: Iterable[Sentence]) -> Iterator[_Stated]:
+def _by_its_verb(
+    role: Role, subject: Subject, sentences: Iterable[EntrySentence]
+) -> Iterator[_Stated]:
     """The holder does one of its verbs to the subject, or the subject "reports to" the holder."""
     ways = [(lemma_of(verb, "verb"), DONE, DOER) for verb in role.verbs]
     for verb, _, preposition in (link.partition(" ") for link in role.links):
@@ -121,7 +123,9 @@ def _by_its_verb(role: Role, subject: Subject, sentences: Iterable[Sentence]) ->
                     yield sentence, clause.roles.get(asked, []), SURE
 
 
-def _by_its_own(role: Role, sentences: list[Sentence], research: Research) -> Iterator[_Stated]:
+def _by_its_own(
+    role: Role, sentences: list[EntrySentence], research: Research
+) -> Iterator[_Stated]:
     for name, phrases in (("passive", role.verbs), ("owned", role.nouns), ("link", role.links)):
         for sentence in sentences if phrases else ():
             is_usable = not sentence.is_owner or name != "link"
@@ -134,7 +138,9 @@ def _by_its_own(role: Role, sentences: list[Sentence], research: Research) -> It
             yield sentence, sentence.names(found["value"]), SURE
 
 
-def _by_converse(role: Role, sentences: list[Sentence], research: Research) -> Iterator[_Stated]:
+def _by_converse(
+    role: Role, sentences: list[EntrySentence], research: Research
+) -> Iterator[_Stated]:
     """ "She was the daughter of A and B"."""
     for sentence in sentences if role.converse else ():
         found = pattern("roles", "converse", role.converse).search(sentence.clause)

@@ -35,7 +35,7 @@ _NAMED = re.compile(r"(?:the )?(?P<name>§\d+)(?P<owner>'s)?|(?:the|this) (?P<no
 
 
 @dataclass(frozen=True, slots=True)
-class Sentence:
+class EntrySentence:
     """``clause`` is the skeleton of what it says of its ``subject``, which is "" if unknown.
 
     ``asides`` are the skeletons of its brackets, and ``pieces`` the names and dates that the marks
@@ -77,11 +77,11 @@ def unqualified(label: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def sentences_of(passage: Passage) -> tuple[Sentence, ...]:
+def sentences_of(passage: Passage) -> tuple[EntrySentence, ...]:
     """A pronoun, a part of its name or "the film" stands for what the passage is about."""
     label = topic = subject = unqualified(label_of(passage))
     aliases, kinds = set(heading_terms(topic)), set[str]()
-    found: list[Sentence] = []
+    found: list[EntrySentence] = []
     is_titled = bool(topic)
     for text, quote in _split(passage):
         whole, pieces = _skeleton(text, label)
@@ -118,7 +118,7 @@ def sentences_of(passage: Passage) -> tuple[Sentence, ...]:
         is_owner = bool(pronoun["owner"] if pronoun else named and (named["owner"] or named["has"]))
         is_owner &= not (is_opening and "'s" in topic.replace("’", "'"))
         said = text, quote, subject, _own(whole), tuple(asides), pieces
-        found.append(Sentence(*said, is_opening, is_owner, _affirmed(rest), topic))
+        found.append(EntrySentence(*said, is_opening, is_owner, _affirmed(rest), topic))
     return tuple(found)
 
 

@@ -66,7 +66,7 @@ class _Session:
     calls: int = 0
 
 
-class Connection:
+class McpConnection:
     """Making one opens it, and blocks for at most ``seconds``. ``tools`` is the server's list."""
 
     def __init__(self, label: str, transport: Callable[[], Transport], seconds: float) -> None:

@@ -21,7 +21,7 @@ from lmm_agent.toolkit.mcp.translation import local_names, result_schema, value_
 if TYPE_CHECKING:
     from mcp import types
 
-    from lmm_agent.toolkit.mcp.connection import Connection, Transport
+    from lmm_agent.toolkit.mcp.connection import McpConnection, Transport
 
 
 class McpServer:
@@ -63,7 +63,7 @@ class McpServer:
             folder = None if cwd is None else os.fspath(cwd)
             self._transport = partial(over_stdio, words, dict(env or {}), folder)
         self._prefix, self._timeout, self._connect_timeout = prefix, timeout, connect_timeout
-        self._connection: Connection | None = None
+        self._connection: McpConnection | None = None
         self._closed = False
         self._lock = threading.Lock()
 
@@ -110,8 +110,8 @@ class McpServer:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.Lock())
 
-    def _connect(self) -> Connection:
-        from lmm_agent.toolkit.mcp.connection import Connection
+    def _connect(self) -> McpConnection:
+        from lmm_agent.toolkit.mcp.connection import McpConnection
 
         with self._lock:
             if self._closed:
@@ -119,7 +119,9 @@ class McpServer:
                     f"The MCP server {self._label} is closed. Use its tools inside the with block."
                 )
             if self._connection is None:
-                self._connection = Connection(self._label, self._transport, self._connect_timeout)
+                self._connection = McpConnection(
+                    self._label, self._transport, self._connect_timeout
+                )
             return self._connection
 
     def _tool(self, remote: types.Tool, name: str) -> Tool:

@@ -17,7 +17,7 @@ from lmm_agent.language.units import dimension_of, unit_named
 from lmm_agent.lexicon import Lexicon
 from lmm_agent.tables import query as q
 from lmm_agent.tables.analysis.periods import panel, partial_ends
-from lmm_agent.tables.analysis.rows import Rows
+from lmm_agent.tables.analysis.rows import StudyQueries
 from lmm_agent.tables.analysis.study import Study, Timeline
 from lmm_agent.tables.analysis.timelines import is_stock, period_keys
 from lmm_agent.tables.catalogue import Catalogue
@@ -25,11 +25,11 @@ from lmm_agent.tables.describing import describe_condition, heading
 from lmm_agent.tables.engine.errors import QueryError
 from lmm_agent.tables.engine.wording import say, spell
 from lmm_agent.tables.english.answering import answer
-from lmm_agent.tables.english.reading import Reading, read_in_turn
+from lmm_agent.tables.english.reading import QuestionReading, read_in_turn
 from lmm_agent.tables.english.widening import read_widely
-from lmm_agent.tables.linking.facets import Facet
+from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.graph import Graph, graph_of
-from lmm_agent.tables.running import Outcome, execute
+from lmm_agent.tables.running import QueryResult, execute
 
 MOST_GROUPS = 50
 """A column with more different texts names rows, and does not group them."""
@@ -59,7 +59,7 @@ def findings_on(
     graph = graph_of(catalogue, lexicon)
     named = (t for t in catalogue.tables if subject.casefold() in ("", t.name.casefold()))
     if table := next(named, None):
-        return _Survey(graph, q.Node(table), q.And()).findings()
+        return _Survey(graph, q.JoinedTable(table), q.And()).findings()
     reading = _read(subject, catalogue, lexicon, today)
     if reading.plan is None:  # a name alone asks for nothing, but it picks rows
         reading = _read(_word("rows_with", subject=subject), catalogue, lexicon, today)
@@ -79,7 +79,7 @@ def findings_on(
     return _Survey(graph, node, query.where, asked, lead, reading.notes).findings()
 
 
-def _read(text: str, catalogue: Catalogue, lexicon: Lexicon, today: date) -> Reading:
+def _read(text: str, catalogue: Catalogue, lexicon: Lexicon, today: date) -> QuestionReading:
     reader = read_widely if any(table.partial for table in catalogue.tables) else read_in_turn
     return reader(text, (), catalogue, lexicon, today)
 
@@ -92,7 +92,7 @@ class _Survey:
     """
 
     graph: Graph
-    node: q.Node
+    node: q.JoinedTable
     where: q.Condition
     asked: tuple[q.Field, ...] = ()
     lead: q.Aggregate | None = None
@@ -233,12 +233,12 @@ class _Survey:
         line = Timeline(tuple(keys.items()), grain, dates=column if facet.is_date else None)
         study = Study(q.Query((figure,), self.where), timeline=line)
         try:
-            series = panel(study, Rows(), grain, (), is_narrowed=False)[()]
+            series = panel(study, StudyQueries(), grain, (), is_narrowed=False)[()]
         except QueryError:
             return []
         return [spell(series[at].label) for at in partial_ends(series, figure)]
 
-    def _run(self, *outputs: q.Term, by: q.Field | None = None) -> Outcome | None:
+    def _run(self, *outputs: q.Term, by: q.Field | None = None) -> QueryResult | None:
         """None if the engine refuses, as it does a total that would count a row twice."""
         keys = () if by is None else (by,)
         try:
@@ -247,12 +247,12 @@ class _Survey:
             return None
         return None if outcome.is_empty else outcome
 
-    def _claim(self, form: str, outcome: Outcome, **slots: str) -> Claim:
+    def _claim(self, form: str, outcome: QueryResult, **slots: str) -> Claim:
         frames = ["{finding}"] if self.where == q.And() else _grammar()["words"]["within"]
         return Claim(_worded(form, frames, **slots), basis=_basis(outcome))
 
 
-def _sole(outcome: Outcome, pick: Any) -> int | None:
+def _sole(outcome: QueryResult, pick: Any) -> int | None:
     """The one named row of several whose figure is the greatest or least."""
     rows = outcome.table.rows
     figures = [row[1] for row in rows if row[1] is not None]
@@ -261,25 +261,25 @@ def _sole(outcome: Outcome, pick: Any) -> int | None:
     return next((at for at, row in enumerate(rows) if row[1] == best and row[0] is not None), None)
 
 
-def _cell(outcome: Outcome, row: int = 0, column: int = 0) -> str:
+def _cell(outcome: QueryResult, row: int = 0, column: int = 0) -> str:
     table = outcome.table
     return spell(table.rows[row][column], table.columns[column].unit, computed=True)
 
 
-def _label(outcome: Outcome, row: int) -> str:
+def _label(outcome: QueryResult, row: int) -> str:
     return spell(outcome.table.rows[row][0])
 
 
-def _basis(outcome: Outcome) -> str:
+def _basis(outcome: QueryResult) -> str:
     """The engine's own account: how it read the query, on which rows, and with what doubts."""
     return f"{outcome.table.name}: {outcome.text.splitlines()[-1]}"
 
 
-def _facet(graph: Graph, field: q.Field) -> Facet:
+def _facet(graph: Graph, field: q.Field) -> LinkableColumn:
     return graph.schemas[field.node.table].by_name[field.column]
 
 
-def _has_physical_unit(facet: Facet) -> bool:
+def _has_physical_unit(facet: LinkableColumn) -> bool:
     """A "bill length (mm)" is no bill."""
     units = filter(None, (unit_named(word.word) for word in facet.words))
     return any(dimension_of(unit) != "currency" for unit in units)

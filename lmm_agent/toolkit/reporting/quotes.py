@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from lmm_agent.generation.orders import Length, listed
 from lmm_agent.generation.paragraphs import Claim, enough
-from lmm_agent.knowledge.answers.candidates import Candidate, candidates_in
+from lmm_agent.knowledge.answers.candidates import CandidateQuote, candidates_in
 from lmm_agent.knowledge.answers.overviews import sentence
 from lmm_agent.knowledge.answers.reading import Corpus
 from lmm_agent.knowledge.layout import BlockKind
@@ -44,14 +44,14 @@ def openings(sources: Sequence[str], corpus: Corpus, length: Length) -> list[Cla
     return _arranged(sorted(found, key=lambda candidate: candidate.start > 0), length)
 
 
-def _arranged(ranked: list[Candidate], length: Length) -> list[Claim]:
+def _arranged(ranked: list[CandidateQuote], length: Length) -> list[Claim]:
     best = enough(_distinct(ranked), length)
     places = {claim: claim.evidence for claim in best if claim.evidence}
     sources = [*dict.fromkeys(place.source for place in places.values())]
     return sorted(best, key=lambda c: (sources.index(places[c].source), places[c].start))
 
 
-def _distinct(candidates: list[Candidate]) -> Iterator[Claim]:
+def _distinct(candidates: list[CandidateQuote]) -> Iterator[Claim]:
     seen: set[str] = set()
     for text, evidence in map(sentence, candidates):
         if text not in seen:
@@ -59,19 +59,19 @@ def _distinct(candidates: list[Candidate]) -> Iterator[Claim]:
             yield Claim((_BULLET.sub("", text),), evidence)
 
 
-def _is_on_topic(candidate: Candidate) -> bool:
+def _is_on_topic(candidate: CandidateQuote) -> bool:
     pairs = zip(candidate.query.concepts, candidate.in_context, strict=True)
     return all(found == 1 or concept.is_light for concept, found in pairs)
 
 
-def _closeness(candidate: Candidate) -> tuple[float, ...]:
+def _closeness(candidate: CandidateQuote) -> tuple[float, ...]:
     """A section that the subject names comes first, then a sentence that names the subject."""
     setting = candidate.setting
     named = max(setting.heading.both, setting.title.both, setting.entry.both)
     return named, candidate.share(candidate.mentions), candidate.start == 0, setting.rank
 
 
-def _stands_alone(candidate: Candidate) -> bool:
+def _stands_alone(candidate: CandidateQuote) -> bool:
     """Whether it is a whole statement that leans on no other sentence, list or term."""
     text, words = candidate.text.strip(), [token.word for token in candidate.tokens]
     if candidate.kind is not BlockKind.PARAGRAPH and not _is_free_item(candidate):
@@ -87,7 +87,7 @@ def _stands_alone(candidate: Candidate) -> bool:
     return not leans and text.rstrip("\"”')").endswith((".", "!"))
 
 
-def _is_free_item(candidate: Candidate) -> bool:
+def _is_free_item(candidate: CandidateQuote) -> bool:
     """An item under "Never do these:" would say the opposite alone."""
     earlier = candidate.setting.candidates[: candidate.number]
     opening = next((c for c in reversed(earlier) if c.kind is not BlockKind.ITEM), None)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import dropwhile, islice, takewhile
 from pathlib import Path
 
-from lmm_agent.toolkit.workspace.places import Place, with_folder_as_variable
+from lmm_agent.toolkit.workspace.places import ShellState, with_folder_as_variable
 from lmm_agent.toolkit.workspace.shell_syntax import Command, commands
 
 _MAX_DEPTH = 4
@@ -52,7 +52,7 @@ class _Run:
     program: str
     arguments: Sequence[str]
     command: Command
-    place: Place
+    place: ShellState
 
     @property
     def operands(self) -> list[str]:
@@ -66,10 +66,10 @@ class _Run:
 
 def hazard(line: str, root: Path) -> str | None:
     """What the line would destroy if it began in ``root``, as words to follow "it", or ``None``."""
-    return _hazard(with_folder_as_variable(line), Place(root), 0)
+    return _hazard(with_folder_as_variable(line), ShellState(root), 0)
 
 
-def _hazard(line: str, place: Place, depth: int) -> str | None:
+def _hazard(line: str, place: ShellState, depth: int) -> str | None:
     if depth > _MAX_DEPTH:
         return "nests shells too deeply to be checked"
     if _FORK_BOMB.search(line):
@@ -87,7 +87,7 @@ def _hazard(line: str, place: Place, depth: int) -> str | None:
     return None
 
 
-def _run(command: Command, place: Place) -> _Run:
+def _run(command: Command, place: ShellState) -> _Run:
     """The program that a command comes down to, past assignments and the likes of sudo."""
     words = iter(command.words)
     valued: Sequence[str] = ()

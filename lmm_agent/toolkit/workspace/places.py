@@ -27,7 +27,7 @@ def with_folder_as_variable(line: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class ShellState:
     """What the commands so far may have done to the shell that starts in the workspace, ``root``.
 
     A ``cd`` may fail or be undone, so every folder that was ``entered`` stays a possibility.
@@ -37,7 +37,7 @@ class Place:
     entered: tuple[str, ...] = ()
     variables: Mapping[str, str] = field(default_factory=dict)
 
-    def after(self, words: Sequence[str], entering: str | None) -> Place:
+    def after(self, words: Sequence[str], entering: str | None) -> ShellState:
         """The place after a command with these words, which may be ``entering`` a folder."""
         matches = filter(None, map(_ASSIGNMENT.fullmatch, words))
         here = self._folders[-1]

@@ -28,8 +28,8 @@ from lmm_agent.knowledge.readers.docx.properties import (
     is_on,
     value,
 )
-from lmm_agent.knowledge.readers.docx.runs import Run, runs_of, text_of
-from lmm_agent.knowledge.readers.grid import Cell
+from lmm_agent.knowledge.readers.docx.runs import TextRun, runs_of, text_of
+from lmm_agent.knowledge.readers.grid import GridCell
 from lmm_agent.knowledge.readers.plain import BULLET, SENTENCE_END
 from lmm_agent.knowledge.readers.questions import is_labelled
 
@@ -93,7 +93,7 @@ class _Body:
         self.builder.add(BlockKind.CODE, "\n".join(self.code))
         self.code.clear()
 
-    def _runs(self, paragraph: Element) -> list[Run]:
+    def _runs(self, paragraph: Element) -> list[TextRun]:
         runs = runs_of(paragraph, self.styles)
         self.cited += (self.notes.pop(run.note) for run in runs if run.note in self.notes)
         self.cited += find(paragraph, "txbxContent")
@@ -133,7 +133,7 @@ class _Body:
         is_definition = was_after_term or any(map(_DEFINITION_STYLE.fullmatch, names))
         return self._unstyled(runs, level + is_definition)
 
-    def _unstyled(self, runs: list[Run], level: int) -> int:
+    def _unstyled(self, runs: list[TextRun], level: int) -> int:
         text = text_of(runs)
         bold = text_of(list(takewhile(lambda run: run.is_bold or not run.text.strip(), runs)))
         if _looks_like_heading(text.strip(), is_bold=bold == text):
@@ -159,11 +159,11 @@ class _Body:
             for cell in (cell for row in cells for cell in row):
                 self._blocks(cell)
             return
-        grid: list[list[Cell]] = []
+        grid: list[list[GridCell]] = []
         merging: dict[int, tuple[int, int]] = {}
         for row, members in zip(rows, cells, strict=True):
             column = int(value(row, "trPr/gridBefore") or 0)
-            grid.append([Cell("", column)] if column else [])
+            grid.append([GridCell("", column)] if column else [])
             for cell in members:
                 span = int(value(cell, "tcPr/gridSpan") or 1)
                 if value(cell, "tcPr/vMerge") not in (None, "restart") and column in merging:
@@ -172,7 +172,7 @@ class _Body:
                 else:
                     merging[column] = len(grid) - 1, len(grid[-1])
                     is_header = is_on([row], "trPr/tblHeader")
-                    grid[-1].append(Cell(self._cell_text(cell), span, 1, is_header))
+                    grid[-1].append(GridCell(self._cell_text(cell), span, 1, is_header))
                 column += span
         self.builder.add_table(grid)
 

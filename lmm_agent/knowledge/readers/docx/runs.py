@@ -18,7 +18,7 @@ _MAX_SCRIPT_CHARS = 4
 _SCRIPTS = {"superscript": raised, "subscript": lowered}
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """Text in one look. ``note`` is the kind and id of the footnote or endnote that it cites."""
 
     text: str
@@ -27,7 +27,7 @@ class Run(NamedTuple):
     note: tuple[str, str] | None = None
 
 
-def runs_of(paragraph: Element, styles: Styles) -> list[Run]:
+def runs_of(paragraph: Element, styles: Styles) -> list[TextRun]:
     """The runs without what is deleted, struck out or hidden. Fields give their results."""
     runs = _Paragraph(paragraph, styles).runs()
     joined = []
@@ -35,11 +35,11 @@ def runs_of(paragraph: Element, styles: Styles) -> list[Run]:
     for look, group in groupby(runs, key=lambda run: run[1:]):
         text = "".join(run.text for run in group)
         is_bold, script, note = look
-        joined.append(Run(_SCRIPTS.get(script, str)(text), is_bold, script, note))
+        joined.append(TextRun(_SCRIPTS.get(script, str)(text), is_bold, script, note))
     return joined
 
 
-def text_of(runs: list[Run]) -> str:
+def text_of(runs: list[TextRun]) -> str:
     return "".join(run.text for run in runs)
 
 
@@ -50,27 +50,27 @@ class _Paragraph:
         self.base = _look(styles.chain(value(paragraph, "pPr/pStyle")))
         self.in_field_code: list[bool] = []
 
-    def runs(self) -> Iterator[Run]:
+    def runs(self) -> Iterator[TextRun]:
         for element in find(self.paragraph, "r", f"{OMML}oMath", f"{OMML}oMathPara"):
             if element.tag != f"{W}r":
-                yield Run(from_omml(element))
+                yield TextRun(from_omml(element))
                 continue
             look = self.base | _look([element, *self.styles.chain(value(element, "rPr/rStyle"))])
             if not any(_is_set(look, name) for name in ("vanish", "strike", "dstrike")):
                 yield from self._contents(element, look)
 
-    def _contents(self, run: Element, look: dict[str, Element]) -> Iterator[Run]:
+    def _contents(self, run: Element, look: dict[str, Element]) -> Iterator[TextRun]:
         fonts = look.get("rFonts", {})
         font = fonts.get(f"{W}ascii") or fonts.get(f"{W}hAnsi") or ""
         script = look.get("vertAlign", {}).get(f"{W}val") or _shifted(run, look)
         for child in run:
             name = str(child.tag).removeprefix(W)
             if name in ("footnoteReference", "endnoteReference"):
-                yield Run("", note=(name.removesuffix("Reference"), child.get(f"{W}id")))
+                yield TextRun("", note=(name.removesuffix("Reference"), child.get(f"{W}id")))
             elif name == "fldChar":
-                yield Run(self._field(child))
+                yield TextRun(self._field(child))
             elif not any(self.in_field_code) and (text := _characters(name, child, font)):
-                yield Run(text, _is_set(look, "b"), script if script in _SCRIPTS else "")
+                yield TextRun(text, _is_set(look, "b"), script if script in _SCRIPTS else "")
 
     def _field(self, mark: Element) -> str:
         """Follow a field's parts. A check box or a drop-down list has its state in the mark."""

@@ -6,7 +6,7 @@ import sys
 
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.readers.content import ContentBuilder
-from lmm_agent.knowledge.readers.grid import Cell
+from lmm_agent.knowledge.readers.grid import GridCell
 from lmm_agent.knowledge.readers.html.elements import (
     BLOCKS,
     HEADINGS,
@@ -138,10 +138,10 @@ class _Writer:
         self.builder.add_table(rows, level=len(self.next_numbers))
 
 
-def _cell(cell: Element) -> Cell:
+def _cell(cell: Element) -> GridCell:
     is_header = cell.tag == "th" or cell.getparent().getparent().tag == "thead"
     rows = _number(cell, "rowspan") or sys.maxsize  # 0 means to the end.
-    return Cell(text_of(cell), _number(cell, "colspan"), rows, is_header)
+    return GridCell(text_of(cell), _number(cell, "colspan"), rows, is_header)
 
 
 def _rows(table: Element) -> list[list[Element]]:

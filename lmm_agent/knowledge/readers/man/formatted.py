@@ -9,7 +9,7 @@ from itertools import groupby, takewhile
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.readers.content import Content, Line
 from lmm_agent.knowledge.readers.hyphens import Spelling
-from lmm_agent.knowledge.readers.man.page import Page
+from lmm_agent.knowledge.readers.man.page import ManPage
 
 _EMPHASIS = re.compile(r"[^\n\x08]\x08|\x1b\[[\d;]*m|\x1b\]8;[^\x1b]*\x1b\\")
 _TITLE = re.compile(r"\S+\(\w{1,8}\)")
@@ -21,7 +21,7 @@ _TAG_WIDTHS = range(2, 17)
 
 
 def read(text: str) -> Content:
-    page, text = Page(), _unbroken(_EMPHASIS.sub("", text))
+    page, text = ManPage(), _unbroken(_EMPHASIS.sub("", text))
     rows = [row.expandtabs() for row in text.split("\n")]
     lines = [Line(0, row.strip(), len(row) - len(row.lstrip())) for row in rows]
     if title := _TITLE.match(text.lstrip()):
@@ -57,7 +57,7 @@ def _is_running(line: Line, title: str) -> bool:
 
 
 class _Writer:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: ManPage) -> None:
         self.page = page
         self.above = Line(0, "", 0)
 

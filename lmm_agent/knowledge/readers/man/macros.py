@@ -7,7 +7,7 @@ from collections.abc import Callable
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.readers.man.escapes import printed
 from lmm_agent.knowledge.readers.man.package import MacroPackage
-from lmm_agent.knowledge.readers.man.roff import Request
+from lmm_agent.knowledge.readers.man.roff import RoffLine
 
 
 class Man(MacroPackage):
@@ -39,17 +39,17 @@ class Man(MacroPackage):
             finish, self.after_line = self.after_line, None
             finish()
 
-    def _title(self, request: Request) -> None:
+    def _title(self, request: RoffLine) -> None:
         name, section = [*map(printed, request.arguments), "", ""][:2]
         self.page.title = f"{name}({section})" if section else name
 
-    def _heading(self, request: Request) -> None:
+    def _heading(self, request: RoffLine) -> None:
         self.margin, self.page.indent, self.page.is_filling = 0, 0, True
         self.page.begin(BlockKind.HEADING, 1 if request.name == "SH" else 2)
         self.after_line = self.page.end
         self._in_font(request)
 
-    def _paragraph(self, request: Request) -> None:
+    def _paragraph(self, request: RoffLine) -> None:
         self.page.end()
         self.page.indent, self.after_line = self.margin, None
         if request.name == "SY":
@@ -59,11 +59,11 @@ class Man(MacroPackage):
         self.page.end(gap=False)
         self.page.indent = self.margin = max(0, self.margin + steps)
 
-    def _tagged(self, _: Request) -> None:
+    def _tagged(self, _: RoffLine) -> None:
         self.page.begin(BlockKind.TERM, self.margin)
         self.page.indent, self.after_line = self.margin + 1, self.page.end_tag
 
-    def _indented(self, request: Request) -> None:
+    def _indented(self, request: RoffLine) -> None:
         tag = "".join(request.arguments[:1])
         if printed(tag).strip():
             self._tagged(request)
@@ -72,18 +72,18 @@ class Man(MacroPackage):
             self.page.end()
             self.page.indent = self.margin + 1
 
-    def _in_font(self, request: Request) -> None:
+    def _in_font(self, request: RoffLine) -> None:
         if words := request.arguments:
             self.text(" ".join(words))
 
-    def _alternating(self, request: Request) -> None:
+    def _alternating(self, request: RoffLine) -> None:
         self.text("".join(request.arguments))
 
-    def _reference(self, request: Request) -> None:
+    def _reference(self, request: RoffLine) -> None:
         name, section, after = [*request.arguments, "", "", ""][:3]
         self.text(f"{name}({section}){after}")
 
-    def _link(self, request: Request) -> None:
+    def _link(self, request: RoffLine) -> None:
         first, label, after = [*request.arguments, "", "", ""][:3]
         if request.name in ("UR", "MT"):
             self.address = first

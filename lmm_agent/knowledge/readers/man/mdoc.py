@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from lmm_agent.knowledge.layout import BlockKind
-from lmm_agent.knowledge.readers.grid import Cell
+from lmm_agent.knowledge.readers.grid import GridCell
 from lmm_agent.knowledge.readers.man.escapes import printed
 from lmm_agent.knowledge.readers.man.package import MacroPackage
-from lmm_agent.knowledge.readers.man.roff import Request
+from lmm_agent.knowledge.readers.man.roff import RoffLine
 
 _JOIN = "\0"
 """Stands between two words that have no space between them."""
@@ -75,11 +75,11 @@ class Mdoc(MacroPackage):
         else:
             super().text(line)
 
-    def _title(self, request: Request) -> None:
+    def _title(self, request: RoffLine) -> None:
         name, section = [*map(printed, request.arguments), "", ""][:2]
         self.page.title = f"{name}({section})"
 
-    def _heading(self, request: Request) -> None:
+    def _heading(self, request: RoffLine) -> None:
         while self.lists:
             self._end_list(request)
         self.section, self.page.is_filling = request.rest, True
@@ -87,25 +87,25 @@ class Mdoc(MacroPackage):
         self._write(request.arguments)
         self.page.end()
 
-    def _begin_list(self, request: Request) -> None:
+    def _begin_list(self, request: RoffLine) -> None:
         kinds = {"-bullet", "-dash", "-hyphen", "-enum", "-item", "-column"} & {*request.arguments}
         self.page.end()
         self.lists.append(_List(min(kinds, default="-tag"), self.page.indent))
 
-    def _end_list(self, _: Request) -> None:
+    def _end_list(self, _: RoffLine) -> None:
         self.page.end()
         if self.lists:
             closed = self.lists.pop()
             self.page.indent = closed.indent
-            self.page.table([[Cell(text) for text in row.split("\t")] for row in closed.rows])
+            self.page.table([[GridCell(text) for text in row.split("\t")] for row in closed.rows])
 
-    def _item(self, request: Request) -> None:
+    def _item(self, request: RoffLine) -> None:
         listed = self.lists[-1] if self.lists else _List("-tag", 0)
         listed.count += 1
         self.page.indent = listed.indent + 1
         if listed.kind == "-column":
             listed.rows.append("")
-            self._write(Request("It", request.rest.replace("\t", " Ta ")).arguments)
+            self._write(RoffLine("It", request.rest.replace("\t", " Ta ")).arguments)
             return
         self.page.begin(BlockKind.TERM, listed.indent)
         marker = {"-tag": request.arguments, "-enum": [f"{listed.count}."]}.get(listed.kind, ["-"])
@@ -114,24 +114,24 @@ class Mdoc(MacroPackage):
         if not self.is_in_tag:
             self.page.end_tag()
 
-    def _display(self, request: Request) -> None:
+    def _display(self, request: RoffLine) -> None:
         is_literal = request.name == "Dl" or bool({"-literal", "-unfilled"} & {*request.arguments})
         self.fill(is_filling=not is_literal)
         if request.name in ("D1", "Dl"):
             self._write(request.arguments)
             self.fill(is_filling=True)
 
-    def _spacing(self, request: Request) -> None:
+    def _spacing(self, request: RoffLine) -> None:
         self.is_spacing = request.rest.strip() == "on" if request.rest else not self.is_spacing
         if self.is_spacing:
             self.text("")
 
-    def _standard(self, request: Request) -> None:
+    def _standard(self, request: RoffLine) -> None:
         self.text(
             _STANDARD[request.name or ""].format(", ".join(request.arguments[1:]) or self.name)
         )
 
-    def _inline(self, request: Request) -> None:
+    def _inline(self, request: RoffLine) -> None:
         if self.section == "SYNOPSIS" and request.name in ("Nm", "In", "Fd", "Ft"):
             self.page.end()
         self._write([request.name or "", *request.arguments])

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from lmm_agent.knowledge.readers.grid import Cell
+from lmm_agent.knowledge.readers.grid import GridCell
 from lmm_agent.knowledge.readers.man.escapes import printed
-from lmm_agent.knowledge.readers.man.page import Page
-from lmm_agent.knowledge.readers.man.roff import Request
+from lmm_agent.knowledge.readers.man.page import ManPage
+from lmm_agent.knowledge.readers.man.roff import RoffLine
 
-Macro = Callable[[Request], None]
+Macro = Callable[[RoffLine], None]
 
 _CELL_SEPARATOR = re.compile(r"tab ?\((.)\)", re.IGNORECASE)
 _COLUMN_MODIFIER = re.compile(r"[wf] ?\([^)]*\)|f ?[A-Z]{1,2}", re.IGNORECASE)
@@ -24,7 +24,7 @@ class MacroPackage:
     """Writes a page. A subclass adds to ``macros``; requests that none defines are ignored."""
 
     def __init__(self) -> None:
-        self.page = Page()
+        self.page = ManPage()
         self.macros: dict[str, Macro] = {
             "br": lambda _: self._break(gap=False),
             "sp": lambda _: self._break(gap=True),
@@ -35,7 +35,7 @@ class MacroPackage:
     def names(self) -> set[str]:
         return {*self.macros, "TS", "TE"}
 
-    def run(self, requests: Iterator[Request]) -> None:
+    def run(self, requests: Iterator[RoffLine]) -> None:
         for request in requests:
             if request.name == "TS":
                 self._table(list(takewhile(lambda line: line.name != "TE", requests)))
@@ -60,8 +60,8 @@ class MacroPackage:
         elif gap:
             self.page.write("")
 
-    def _table(self, lines: list[Request]) -> None:
-        separator, rows = "\t", list[list[Cell]]()
+    def _table(self, lines: list[RoffLine]) -> None:
+        separator, rows = "\t", list[list[GridCell]]()
         formats: list[list[str]] = []
         is_format = True
         following = iter(lines)
@@ -80,7 +80,7 @@ class MacroPackage:
                 rows.append(_row(list(self._cells(line.rest, separator, following)), columns, rows))
         self.page.table(rows)
 
-    def _cells(self, line: str, separator: str, following: Iterator[Request]) -> Iterator[str]:
+    def _cells(self, line: str, separator: str, following: Iterator[RoffLine]) -> Iterator[str]:
         """A cell between ``T{`` and ``T}`` takes several lines, which may call macros."""
         cells = line.split(separator)
         while cells and cells[-1].strip() == "T{":
@@ -91,7 +91,7 @@ class MacroPackage:
                     cells = inner.rest.split(separator)[1:]
                     break
                 block.append(inner)
-            page, self.page = self.page, Page()
+            page, self.page = self.page, ManPage()
             self.run(iter(block))
             yield self.page.build().text
             self.page = page
@@ -102,15 +102,15 @@ def _cell_text(text: str) -> str:
     return text.strip() if text.strip() == "\\^" else "" if text in _RULES else printed(text)
 
 
-def _row(texts: list[str], columns: list[str], above: list[list[Cell]]) -> list[Cell]:
+def _row(texts: list[str], columns: list[str], above: list[list[GridCell]]) -> list[GridCell]:
     """An "s" in the format widens the cell before it, and a "^" repeats the one above."""
-    cells: list[Cell] = []
+    cells: list[GridCell] = []
     kinds = iter(columns)
     for text in texts:
         while (kind := next(kinds, "l")) == "s" and cells:
             cells[-1] = replace(cells[-1], columns=cells[-1].columns + 1)
         is_ditto = (kind == "^" or text == "\\^") and above and len(cells) < len(above[-1])
-        cells.append(Cell(above[-1][len(cells)].text if is_ditto else text))
+        cells.append(GridCell(above[-1][len(cells)].text if is_ditto else text))
     if cells and (spare := len(list(takewhile("s".__eq__, kinds)))):
         cells[-1] = replace(cells[-1], columns=cells[-1].columns + spare)
     return cells

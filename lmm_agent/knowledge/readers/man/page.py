@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.readers.content import Content, ContentBuilder, is_term, printable
-from lmm_agent.knowledge.readers.grid import Cell
+from lmm_agent.knowledge.readers.grid import GridCell
 
 _BULLET = re.compile(
     r"[-*+o•·○□–—]|(?P<number>\(?(?:\d{1,2}|[ivx]{1,4})[.)]|\(?[a-z]\)|\[\d{1,2}\])"
@@ -21,7 +21,7 @@ class _Paragraph:
     kind: BlockKind
     indent: float
     parts: list[str] = field(default_factory=list)
-    rows: list[list[Cell]] = field(default_factory=list)
+    rows: list[list[GridCell]] = field(default_factory=list)
     follows_gap: bool = True
 
     @property
@@ -29,7 +29,7 @@ class _Paragraph:
         return "".join(self.parts)
 
 
-class Page:
+class ManPage:
     """Takes lines of text as a formatter would. ``indent`` counts steps, and not columns."""
 
     def __init__(self) -> None:
@@ -77,7 +77,7 @@ class Page:
         else:
             self._open = None
 
-    def table(self, rows: list[list[Cell]]) -> None:
+    def table(self, rows: list[list[GridCell]]) -> None:
         self._paragraphs.append(_Paragraph(BlockKind.ROW, self.indent, rows=rows))
         self._open = None
 

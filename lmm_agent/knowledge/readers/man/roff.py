@@ -44,7 +44,7 @@ _MAX_GROWTH = 20
 """Strings and macros may add this many times the source's length. More is an endless loop."""
 
 
-class Request(NamedTuple):
+class RoffLine(NamedTuple):
     """A line that calls ``name``, or a line of text if the name is ``None``. Escapes remain."""
 
     name: str | None
@@ -55,7 +55,7 @@ class Request(NamedTuple):
         return [word or quoted.replace('""', '"') for quoted, word in _ARGUMENT.findall(self.rest)]
 
 
-def requests(text: str, reserved: Collection[str]) -> Iterator[Request]:
+def requests(text: str, reserved: Collection[str]) -> Iterator[RoffLine]:
     """The lines left for a macro package, whose ``reserved`` names a page cannot redefine."""
     lines = _COMMENT.sub(lambda found: "" if found["cut"] else found[0], text).split("\n")
     return _Roff(reserved, _MAX_GROWTH * len(text) + 10_000).run(iter(lines))
@@ -71,15 +71,15 @@ class _Roff:
         self.translations: dict[str, str] = {}
         self.else_is_due: list[bool] = []
 
-    def run(self, lines: Iterator[str]) -> Iterator[Request]:
+    def run(self, lines: Iterator[str]) -> Iterator[RoffLine]:
         for line in lines:
             yield from self._line(line, lines)
 
-    def _line(self, line: str, following: Iterator[str]) -> Iterator[Request]:
+    def _line(self, line: str, following: Iterator[str]) -> Iterator[RoffLine]:
         found = _REQUEST.match(line)
         if not found:
             if line.strip() != "\\}":
-                yield Request(None, self._translated(line))
+                yield RoffLine(None, self._translated(line))
             return
         name, rest = found.groups()
         if name in ("if", "ie", "el", "while"):
@@ -89,11 +89,11 @@ class _Roff:
         elif name in ("ds", "ds1", "as", "nr", "tr"):
             self._set(name, self._expanded(rest.replace("\\}", "")).replace("\\\\", "\\"))
         elif name in self.macros and name not in self.reserved:
-            yield from self._call(Request(name, self._expanded(rest)))
+            yield from self._call(RoffLine(name, self._expanded(rest)))
         elif name:
-            yield Request(name, self._translated(rest.replace("\\}", "")))
+            yield RoffLine(name, self._translated(rest.replace("\\}", "")))
 
-    def _conditional(self, name: str, rest: str, following: Iterator[str]) -> Iterator[Request]:
+    def _conditional(self, name: str, rest: str, following: Iterator[str]) -> Iterator[RoffLine]:
         if name == "el":
             holds = bool(self.else_is_due) and self.else_is_due.pop()
         else:
@@ -146,7 +146,7 @@ class _Roff:
             before_text = self.strings.get(name, "") if request == "as" else ""
             self.strings[name] = before_text + value.removeprefix('"')
 
-    def _call(self, request: Request) -> Iterator[Request]:
+    def _call(self, request: RoffLine) -> Iterator[RoffLine]:
         arguments, body = request.arguments, self.macros[request.name or ""]
 
         def parameter(found: re.Match[str]) -> str:

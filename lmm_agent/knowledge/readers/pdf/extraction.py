@@ -14,9 +14,9 @@ import pypdfium2
 from pypdfium2 import raw
 
 from lmm_agent.knowledge.readers.content import UnreadableError, printable
-from lmm_agent.knowledge.readers.pdf.forms import Field, filled_in
+from lmm_agent.knowledge.readers.pdf.forms import FormField, filled_in
 from lmm_agent.knowledge.readers.pdf.glyphs import Glyphs
-from lmm_agent.knowledge.readers.pdf.lines import Box, Line
+from lmm_agent.knowledge.readers.pdf.lines import Box, PrintedLine
 from lmm_agent.knowledge.readers.symbols import is_symbol_font
 
 # PDFium is not thread-safe, even across documents.
@@ -34,7 +34,7 @@ _MAX_DAMAGED_PAGES = 100  # a file may claim a million pages that it does not ha
 class Page(NamedTuple):
     """``lines`` are in the order in which they are drawn."""
 
-    lines: list[Line]
+    lines: list[PrintedLine]
     has_picture: bool
     is_damaged: bool = False
 
@@ -84,7 +84,7 @@ def _pages(document: Any, form: Any) -> Iterator[Page]:
 def _page(document: Any, form: Any, index: int, *, is_tracked: bool) -> Page:
     with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
         rules, has_picture, has_symbols = _drawings(page.raw)
-        fields: list[Field] = []
+        fields: list[FormField] = []
         for annotation in _annotations(page.raw):
             if raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_STRIKEOUT:
                 rules += _strikes(annotation)
@@ -151,19 +151,19 @@ def _strikes(annotation: Any) -> Iterator[Box]:
             yield Box(min(ends), middle, max(ends), middle)
 
 
-def _field(form: Any, annotation: Any) -> Field | None:
+def _field(form: Any, annotation: Any) -> FormField | None:
     """A form field, or text that was typed onto the page."""
     subtype = raw.FPDFAnnot_GetSubtype(annotation)
     if subtype == raw.FPDF_ANNOT_FREETEXT:
         typed = _string(partial(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"))
-        return Field(typed, "", _box(annotation))
+        return FormField(typed, "", _box(annotation))
     if subtype != raw.FPDF_ANNOT_WIDGET:
         return None
     kind = raw.FPDFAnnot_GetFormFieldType(form, annotation)
     name = _string(partial(raw.FPDFAnnot_GetFormFieldAlternateName, form, annotation))
     if kind in _TICKED:
         tick = "☒" if raw.FPDFAnnot_IsChecked(form, annotation) else "☐"
-        return Field(tick, name, _box(annotation), is_tick=True)
+        return FormField(tick, name, _box(annotation), is_tick=True)
     is_secret = raw.FPDFAnnot_GetFormFieldFlags(form, annotation) & raw.FPDF_FORMFLAG_TEXT_PASSWORD
     if kind not in (raw.FPDF_FORMFIELD_TEXTFIELD, *_CHOSEN) or is_secret:
         return None
@@ -173,7 +173,7 @@ def _field(form: Any, annotation: Any) -> Field | None:
         if raw.FPDFAnnot_IsOptionSelected(form, annotation, index)
     ]
     value = _string(partial(raw.FPDFAnnot_GetFormFieldValue, form, annotation))
-    return Field(", ".join(chosen) or value, name, _box(annotation))
+    return FormField(", ".join(chosen) or value, name, _box(annotation))
 
 
 def _string(get: Callable[[Any, int], int]) -> str:

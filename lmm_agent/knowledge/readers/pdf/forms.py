@@ -8,14 +8,14 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from lmm_agent.knowledge.readers.pdf.lines import Box, Cell, Line
+from lmm_agent.knowledge.readers.pdf.lines import Box, PrintedLine, WordGroup
 
 _USUAL_SIZE = 10.0
 _LABEL_REACH = 2.5
 """A label above its field is at most this many type sizes away."""
 
 
-class Field(NamedTuple):
+class FormField(NamedTuple):
     """``name`` is the hint that the form gives for the field, if any."""
 
     value: str
@@ -24,23 +24,23 @@ class Field(NamedTuple):
     is_tick: bool = False
 
     @property
-    def cell(self) -> Cell:
-        return Cell(self.value, self.box.left, self.box.right)
+    def cell(self) -> WordGroup:
+        return WordGroup(self.value, self.box.left, self.box.right)
 
 
-def filled_in(lines: list[Line], fields: list[Field], page: int) -> list[Line]:
+def filled_in(lines: list[PrintedLine], fields: list[FormField], page: int) -> list[PrintedLine]:
     """The lines of a page, with each field in the line that it is level with or stands under."""
     if not fields:
         return lines
-    beside: defaultdict[int, list[Field]] = defaultdict(list)
-    under: defaultdict[int, list[Field]] = defaultdict(list)
+    beside: defaultdict[int, list[FormField]] = defaultdict(list)
+    under: defaultdict[int, list[FormField]] = defaultdict(list)
     for field in sorted(fields, key=lambda field: (-round(field.box.top), field.box.left)):
         level_with = _line_beside(field, lines)
         if level_with is None:
             under[_line_above(field, lines)].append(field)
         else:
             beside[level_with].append(field)
-    top = Line((Cell("", 0, 0),), page, 0, _USUAL_SIZE, bold=False, fixed_width=False)
+    top = PrintedLine((WordGroup("", 0, 0),), page, 0, _USUAL_SIZE, bold=False, fixed_width=False)
     filled = list(_rows(under[-1], top))
     for index, line in enumerate(lines):
         labelled = _labelled(line, under[index])
@@ -52,7 +52,7 @@ def filled_in(lines: list[Line], fields: list[Field], page: int) -> list[Line]:
     return filled
 
 
-def _line_beside(field: Field, lines: list[Line]) -> int | None:
+def _line_beside(field: FormField, lines: list[PrintedLine]) -> int | None:
     box = field.box
 
     def distance(index: int) -> tuple[bool, float, float]:
@@ -67,7 +67,7 @@ def _line_beside(field: Field, lines: list[Line]) -> int | None:
     return min(level, key=distance, default=None)
 
 
-def _line_above(field: Field, lines: list[Line]) -> int:
+def _line_above(field: FormField, lines: list[PrintedLine]) -> int:
     def distance(index: int) -> tuple[int, float]:
         line = lines[index]
         return round(line.baseline / 4), max(
@@ -78,9 +78,9 @@ def _line_above(field: Field, lines: list[Line]) -> int:
     return min(above, key=distance, default=-1)
 
 
-def _labelled(line: Line, fields: list[Field]) -> list[Line]:
+def _labelled(line: PrintedLine, fields: list[FormField]) -> list[PrintedLine]:
     """A line for each label of ``line`` with the field under it, if they pair off."""
-    values: dict[Cell, str] = {}
+    values: dict[WordGroup, str] = {}
     for field in fields:
         over = [c for c in line.cells if c.left < field.box.right and field.box.left < c.right]
         is_near = line.baseline - field.box.top < _LABEL_REACH * line.size
@@ -91,7 +91,7 @@ def _labelled(line: Line, fields: list[Field]) -> list[Line]:
     return [_filled(line, [cell]) for cell in cells] if values else []
 
 
-def _with_fields(line: Line, fields: list[Field]) -> Iterator[Line]:
+def _with_fields(line: PrintedLine, fields: list[FormField]) -> Iterator[PrintedLine]:
     if not fields:
         yield line
         return
@@ -101,7 +101,7 @@ def _with_fields(line: Line, fields: list[Field]) -> Iterator[Line]:
     if is_row and not any(field.is_tick for field in fields):
         yield replace(line, cells=tuple(c._replace(text=c.text or "-") for c in cells))
         return
-    run: list[Cell] = []
+    run: list[WordGroup] = []
     for cell in cells:
         if run and run[-1] in values and cell not in values and cell.text.endswith(":"):
             yield _filled(line, run)
@@ -110,7 +110,7 @@ def _with_fields(line: Line, fields: list[Field]) -> Iterator[Line]:
     yield _filled(line, run)
 
 
-def _rows(fields: list[Field], above: Line) -> Iterator[Line]:
+def _rows(fields: list[FormField], above: PrintedLine) -> Iterator[PrintedLine]:
     """Fields with no printed label of their own: rows of a table, or values with their hints."""
     for _, level in groupby(fields, key=lambda field: round(field.box.top)):
         row = list(level)
@@ -122,7 +122,7 @@ def _rows(fields: list[Field], above: Line) -> Iterator[Line]:
             yield _filled(line, [row[0].cell._replace(text=text)])
 
 
-def _filled(line: Line, cells: list[Cell]) -> Line:
+def _filled(line: PrintedLine, cells: list[WordGroup]) -> PrintedLine:
     text = " ".join(cell.text for cell in cells if cell.text)
-    whole = Cell(text, cells[0].left, cells[-1].right)
+    whole = WordGroup(text, cells[0].left, cells[-1].right)
     return replace(line, cells=(whole,), bold=False, fixed_width=False, lead=0, is_filled_in=True)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from statistics import median_low
 
-from lmm_agent.knowledge.readers.pdf.lines import Cell, Line
+from lmm_agent.knowledge.readers.pdf.lines import PrintedLine, WordGroup
 
 _PAGE_WORD = r"(?:page|pg\.|p\.|seite|página|pagina|sida|side|strona)"
 _SAYS_IT_IS_A_PAGE = re.compile(
@@ -34,7 +34,7 @@ _NEARBY_PAGES = 2
 """Left and right pages have different headers, so a repeat may be two pages on."""
 
 
-def without_furniture(pages: list[list[Line]]) -> list[list[Line]]:
+def without_furniture(pages: list[list[PrintedLine]]) -> list[list[PrintedLine]]:
     """The pages without their furniture. A running line with a figure stays where it is new."""
     ends = [list(_margins(page)) for page in pages]
     margins = list(dict.fromkeys(line for page in ends for end in page for line in end))
@@ -45,7 +45,7 @@ def without_furniture(pages: list[list[Line]]) -> list[list[Line]]:
     copies: defaultdict[tuple[int, str], set[int]] = defaultdict(set)
     for line in margins:
         copies[_height(line), rest[line]].add(line.page)
-    kept: dict[Line, str] = {}
+    kept: dict[PrintedLine, str] = {}
     for end in (end for page in ends for end in page):
         is_outermost = True
         for line in end:
@@ -57,11 +57,11 @@ def without_furniture(pages: list[list[Line]]) -> list[list[Line]]:
     return [_without_contents(list(_reworded(page, kept)), len(pages)) for page in pages]
 
 
-def _usual_size(page: list[Line]) -> float:
+def _usual_size(page: list[PrintedLine]) -> float:
     return median_low(line.size for line in page) if page else 0
 
 
-def _margins(page: list[Line]) -> Iterator[list[Line]]:
+def _margins(page: list[PrintedLine]) -> Iterator[list[PrintedLine]]:
     """The outermost lines at either end, from the edge inwards, if a gap sets them apart."""
     lines = sorted(page, key=lambda line: line.baseline)
     usual_size = _usual_size(page)
@@ -82,7 +82,7 @@ def _margins(page: list[Line]) -> Iterator[list[Line]]:
         ]
 
 
-def _counting(margins: list[Line], least: int) -> dict[int, set[int]]:
+def _counting(margins: list[PrintedLine], least: int) -> dict[int, set[int]]:
     """The differences between page numbers and page indices, each with the numbers' heights."""
     heights: defaultdict[int, list[int]] = defaultdict(list)
     for line in margins:
@@ -96,11 +96,11 @@ def _counting(margins: list[Line], least: int) -> dict[int, set[int]]:
     return {1: set()} | counting
 
 
-def _height(line: Line) -> int:
+def _height(line: PrintedLine) -> int:
     return round(line.baseline / 4)
 
 
-def _numbers(line: Line, pattern: re.Pattern[str]) -> Iterator[tuple[int, re.Match[str]]]:
+def _numbers(line: PrintedLine, pattern: re.Pattern[str]) -> Iterator[tuple[int, re.Match[str]]]:
     """The numbers that no label names, each with the index of its cell."""
     before = ""
     for index, cell in enumerate(line.cells):
@@ -110,7 +110,9 @@ def _numbers(line: Line, pattern: re.Pattern[str]) -> Iterator[tuple[int, re.Mat
         before = cell.text
 
 
-def _without_page_number(line: Line, counting: dict[int, set[int]], usual_size: float) -> str:
+def _without_page_number(
+    line: PrintedLine, counting: dict[int, set[int]], usual_size: float
+) -> str:
     """A number in a phrase, as in "Invoice 2", goes only if it is set as page numbers are."""
     texts = [_SAYS_IT_IS_A_PAGE.sub("", cell.text) for cell in line.cells]
     is_alone = _LONE_NUMBER.fullmatch(line.text)
@@ -122,7 +124,9 @@ def _without_page_number(line: Line, counting: dict[int, set[int]], usual_size: 
     return rest if rest == line.text else rest.strip(" ,|·•–—-")
 
 
-def _is_news(text: str, line: Line, seen_on: set[int], pages: list[list[Line]]) -> bool:
+def _is_news(
+    text: str, line: PrintedLine, seen_on: set[int], pages: list[list[PrintedLine]]
+) -> bool:
     """Whether it has a figure, and neither a header nor a heading has just said the same."""
     nearby = range(max(0, line.page - _NEARBY_PAGES), line.page)
     if not any(map(str.isdigit, text)) or not seen_on.isdisjoint(nearby):
@@ -134,16 +138,16 @@ def _is_news(text: str, line: Line, seen_on: set[int], pages: list[list[Line]]) 
     return not words <= {word for other in others for word in _WORD.findall(other.text.lower())}
 
 
-def _reworded(page: list[Line], kept: dict[Line, str]) -> Iterator[Line]:
+def _reworded(page: list[PrintedLine], kept: dict[PrintedLine, str]) -> Iterator[PrintedLine]:
     for line in page:
         text = kept.get(line, line.text)
         if text == line.text:
             yield line
         elif text:
-            yield replace(line, cells=(Cell(text, line.left, line.right),), lead=0)
+            yield replace(line, cells=(WordGroup(text, line.left, line.right),), lead=0)
 
 
-def _without_contents(page: list[Line], page_count: int) -> list[Line]:
+def _without_contents(page: list[PrintedLine], page_count: int) -> list[PrintedLine]:
     """Drop the lines whose dots lead to a page. In a price list they lead to other figures."""
     leaders = {line: found for line in page if (found := _DOT_LEADER.search(line.text[-200:]))}
     targets = [re.sub(r"\D", "", found[1].split(", ")[0]) for found in leaders.values()]

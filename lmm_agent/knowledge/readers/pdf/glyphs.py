@@ -14,7 +14,7 @@ from typing import Any
 from pypdfium2 import raw
 
 from lmm_agent.knowledge.readers.content import printable
-from lmm_agent.knowledge.readers.pdf.lines import Box, Cell, Line
+from lmm_agent.knowledge.readers.pdf.lines import Box, PrintedLine, WordGroup
 from lmm_agent.knowledge.readers.symbols import in_font
 from lmm_agent.knowledge.superscripts import lowered, raised
 
@@ -68,7 +68,7 @@ class Glyphs:
         )
         self.text = _BLANK_TO_FILL.sub(lambda blank: " " * len(blank[0]), text) if is_form else text
 
-    def lines(self, page: int) -> Iterator[Line]:
+    def lines(self, page: int) -> Iterator[PrintedLine]:
         for match in _LINE.finditer(self.text):
             words = [word.span() for word in _WORD.finditer(self.text, *match.span())]
             if not words:
@@ -89,7 +89,7 @@ class Glyphs:
                 is_whole = len(words) == sum(len(cell.text.split()) for cell in cells)
                 lead = self._lead(words, fonts[0]) if is_whole else 0
                 opening = words[: _MOST_LEAD + 1] if lead else []
-                yield Line(
+                yield PrintedLine(
                     cells=cells,
                     page=page,
                     baseline=baseline,
@@ -134,7 +134,7 @@ class Glyphs:
         is_stand_in = font.endswith("OpenSymbol") and code[0].isascii()
         return in_font(code[0], "Symbol" if is_stand_in else font)
 
-    def _cells(self, words: list[Span], size: float, baseline: float) -> Iterator[Cell]:
+    def _cells(self, words: list[Span], size: float, baseline: float) -> Iterator[WordGroup]:
         strikes = self._strikes(words, size, baseline)
         texts: list[str] = []
         left = right = self._edges(words[0][0])[0]
@@ -142,7 +142,7 @@ class Glyphs:
             word_left, _, first_height = self._edges(start)
             _, word_right, last_height = self._edges(end - 1)
             if word_left - right > _CELL_GAP * size:
-                yield Cell(_cleaned(" ".join(texts)), left, right)
+                yield WordGroup(_cleaned(" ".join(texts)), left, right)
                 texts, left = [], word_left
             right = word_right
             is_uneven = min(first_height, last_height) < _SCRIPT_SCALE * max(first_height, size)
@@ -150,7 +150,7 @@ class Glyphs:
                 texts.append(self._word(start, end, size, baseline, strikes))
             else:
                 texts.append(self.text[start:end])
-        yield Cell(_cleaned(" ".join(texts)), left, right)
+        yield WordGroup(_cleaned(" ".join(texts)), left, right)
 
     def _has_inner_scripts(self, start: int, end: int, size: float) -> bool:
         runs = _DIGITS.finditer(self.text, start, end)

@@ -15,7 +15,7 @@ class Box(NamedTuple):
     top: float
 
 
-class Cell(NamedTuple):
+class WordGroup(NamedTuple):
     """Words with no wide gap among them."""
 
     text: str
@@ -24,14 +24,14 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class PrintedLine:
     """Measures are in points, and ``baseline`` counts up from the foot of the page.
 
     ``lead`` counts the opening words in bold or fixed-width type. If there are any, ``starts`` has
     the left edges of the first few words.
     """
 
-    cells: tuple[Cell, ...]
+    cells: tuple[WordGroup, ...]
     page: int
     baseline: float
     size: float

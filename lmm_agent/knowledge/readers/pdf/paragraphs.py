@@ -12,7 +12,7 @@ from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.readers.content import Content, ContentBuilder
 from lmm_agent.knowledge.readers.hyphens import Spelling
 from lmm_agent.knowledge.readers.pdf.entries import with_terms
-from lmm_agent.knowledge.readers.pdf.lines import Line
+from lmm_agent.knowledge.readers.pdf.lines import PrintedLine
 from lmm_agent.knowledge.readers.pdf.tables import stretches
 from lmm_agent.knowledge.readers.plain import BULLET, CLAUSE, SENTENCE_END
 
@@ -25,7 +25,7 @@ _PARAGRAPH_GAP = 1.2
 """A step down of this many times the usual one starts a new block."""
 
 
-def assemble(lines: list[Line], *, page_count: int, title: str) -> Content:
+def assemble(lines: list[PrintedLine], *, page_count: int, title: str) -> Content:
     """One text for the whole file. A paragraph may run on over a column or a page."""
     house, builder = _House(lines), ContentBuilder()
     page_starts: dict[int, int] = {}
@@ -51,7 +51,7 @@ def assemble(lines: list[Line], *, page_count: int, title: str) -> Content:
 class _House:
     """A document's habits: its body type, its line spacing and how it spells its words."""
 
-    def __init__(self, lines: list[Line]) -> None:
+    def __init__(self, lines: list[PrintedLine]) -> None:
         sizes: Counter[float] = Counter()
         for line in lines:
             sizes[line.size] += len(line.text)
@@ -67,10 +67,10 @@ class _House:
         self.leading = max(steps, key=steps.__getitem__, default=1.3)
         self.typewritten = sum(line.fixed_width for line in lines) > 0.8 * len(lines)
         self.entry_margins: list[float] = []
-        self.term: Line | None = None
+        self.term: PrintedLine | None = None
         self.spelling = Spelling(line.text for line in lines)
 
-    def runs(self, lines: list[Line]) -> Iterator[list[Line]]:
+    def runs(self, lines: list[PrintedLine]) -> Iterator[list[PrintedLine]]:
         """The lines of each block in turn."""
         run = lines[:1]
         for line in lines[1:]:
@@ -80,7 +80,7 @@ class _House:
             run.append(line)
         yield run
 
-    def _starts_block(self, line: Line, run: list[Line]) -> bool:
+    def _starts_block(self, line: PrintedLine, run: list[PrintedLine]) -> bool:
         above = run[-1]
         if abs(line.size - above.size) > 0.1 * line.size and not line.fixed_width:
             return True
@@ -110,10 +110,10 @@ class _House:
             return new_column
         return short or line.bold != above.bold or (finished and (indented or new_column))
 
-    def _is_code(self, line: Line) -> bool:
+    def _is_code(self, line: PrintedLine) -> bool:
         return line.fixed_width and not self.typewritten
 
-    def classify(self, run: list[Line]) -> tuple[BlockKind, int]:
+    def classify(self, run: list[PrintedLine]) -> tuple[BlockKind, int]:
         """The kind and level of each block in turn. An entry lasts while its text is indented."""
         first = run[0]
         kind, level = (BlockKind.TERM, 0) if first.is_term else self._kind(run)
@@ -127,7 +127,7 @@ class _House:
         self.entry_margins += [left] if first.is_term else []
         return kind, level + len(self.entry_margins)
 
-    def _kind(self, run: list[Line]) -> tuple[BlockKind, int]:
+    def _kind(self, run: list[PrintedLine]) -> tuple[BlockKind, int]:
         first, text = run[0], " ".join(line.text for line in run)
         if all(map(self._is_code, run)):
             return BlockKind.CODE, 0
@@ -142,7 +142,7 @@ class _House:
             else (BlockKind.PARAGRAPH, 0)
         )
 
-    def pieces(self, run: list[Line], kind: BlockKind) -> Iterator[str]:
+    def pieces(self, run: list[PrintedLine], kind: BlockKind) -> Iterator[str]:
         """Each line's text, with whatever joins it to the next."""
         for line, following in pairwise(run):
             text = line.text
@@ -160,7 +160,7 @@ def _has_word(text: str) -> bool:
     return sum(map(str.isalpha, text)) > 1
 
 
-def _stopped_short(line: Line, run: list[Line], new_column: bool) -> bool:
+def _stopped_short(line: PrintedLine, run: list[PrintedLine], new_column: bool) -> bool:
     """Whether the first word of ``line`` would have fitted on the line above."""
     above = run[-1]
     width = line.right - line.left

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from lmm_agent.knowledge.readers import grid
-from lmm_agent.knowledge.readers.pdf.lines import Cell, Line
+from lmm_agent.knowledge.readers.pdf.lines import PrintedLine, WordGroup
 from lmm_agent.knowledge.readers.plain import BULLET, CLAUSE
 
 _LARGER = 1.12
@@ -16,22 +16,22 @@ _MOST_LABEL_WORDS = 5
 _HEADER_REACH = 3.5
 """A header line is at most this many type sizes above the next."""
 
-Rows = list[list[grid.Cell]]
+Rows = list[list[grid.GridCell]]
 
 
-class Stretch(NamedTuple):
+class Region(NamedTuple):
     """The lines of a table, on one page, with its ``rows``; or of the text between tables."""
 
-    lines: list[Line]
+    lines: list[PrintedLine]
     rows: Rows
 
 
-def stretches(lines: list[Line]) -> Iterator[Stretch]:
+def stretches(lines: list[PrintedLine]) -> Iterator[Region]:
     table_of: dict[int, int] = {}
     for index, (above, below) in enumerate(pairwise(lines)):
         if _are_rows(above, below):
             table_of[index + 1] = table_of.setdefault(index, index)
-    text: list[Line] = []
+    text: list[PrintedLine] = []
     for table, indices in groupby(range(len(lines)), key=table_of.get):
         group = [lines[index] for index in indices]
         if table is None or all(map(_is_option, group)):
@@ -39,20 +39,20 @@ def stretches(lines: list[Line]) -> Iterator[Stretch]:
             continue
         header, count = _header(text[-_MOST_HEADER_LINES:], group)
         if before := text[: len(text) - count]:
-            yield Stretch(before, [])
-        rows = [[grid.Cell(cell.text) for cell in line.cells] for line in group]
-        yield Stretch(text[len(before) :] + group, header + rows)
+            yield Region(before, [])
+        rows = [[grid.GridCell(cell.text) for cell in line.cells] for line in group]
+        yield Region(text[len(before) :] + group, header + rows)
         text = []
     if text:
-        yield Stretch(text, [])
+        yield Region(text, [])
 
 
-def _is_option(line: Line) -> bool:
+def _is_option(line: PrintedLine) -> bool:
     is_pair = len(line.cells) == 2 and bool(line.lead)
     return is_pair and line.text[0] == "-" and line.text.lstrip("-")[:1].isalpha()
 
 
-def _are_rows(above: Line, below: Line) -> bool:
+def _are_rows(above: PrintedLine, below: PrintedLine) -> bool:
     """Two lines are rows of a table if their gaps line up."""
     if above.page != below.page or not 1 < len(above.cells) == len(below.cells):
         return False
@@ -67,7 +67,7 @@ def _are_rows(above: Line, below: Line) -> bool:
     )
 
 
-def _header(above: list[Line], body: list[Line]) -> tuple[Rows, int]:
+def _header(above: list[PrintedLine], body: list[PrintedLine]) -> tuple[Rows, int]:
     """The header rows with fewer cells than the body's, and how many lines they take.
 
     A line that does not clearly fit the columns stays text, since a wrong name misleads.
@@ -78,7 +78,9 @@ def _header(above: list[Line], body: list[Line]) -> tuple[Rows, int]:
     if above and _is_labels(above[-1], lower) and _names_figures(above[-1], body):
         lower = above.pop()
         names[1:] = lower.cells
-        rows.append([grid.Cell(""), *(grid.Cell(c.text, is_header=True) for c in lower.cells)])
+        rows.append(
+            [grid.GridCell(""), *(grid.GridCell(c.text, is_header=True) for c in lower.cells)]
+        )
     elif not (lower.bold or all(cell.text[0].isalpha() for cell in names)):
         return [], 0
     while above and _is_labels(above[-1], lower) and (row := _placed(above[-1], names)):
@@ -89,11 +91,11 @@ def _header(above: list[Line], body: list[Line]) -> tuple[Rows, int]:
     for line in above[-1:] if rows and not rows[0][0].text else ():
         is_level = line.page == lower.page and body[0].baseline < line.baseline < lower.baseline
         if is_level and len(line.cells) == 1 and line.right < names[1].left:
-            rows[0][0], count = grid.Cell(line.text, is_header=True), count + 1
+            rows[0][0], count = grid.GridCell(line.text, is_header=True), count + 1
     return rows, count
 
 
-def _is_labels(line: Line, below: Line) -> bool:
+def _is_labels(line: PrintedLine, below: PrintedLine) -> bool:
     return (
         line.page == below.page
         and 0 < line.baseline - below.baseline < _HEADER_REACH * line.size
@@ -102,7 +104,7 @@ def _is_labels(line: Line, below: Line) -> bool:
     )
 
 
-def _names_figures(line: Line, body: list[Line]) -> bool:
+def _names_figures(line: PrintedLine, body: list[PrintedLine]) -> bool:
     """Whether it has a cell for each column but the first, clear of the columns on either side."""
     if len(line.cells) != len(body[0].cells) - 1:
         return False
@@ -113,19 +115,19 @@ def _names_figures(line: Line, body: list[Line]) -> bool:
     )
 
 
-def _placed(line: Line, names: list[Cell]) -> list[grid.Cell]:
+def _placed(line: PrintedLine, names: list[WordGroup]) -> list[grid.GridCell]:
     """The line's cells over the groups of columns that they name, or none if they do not fit."""
     spans = _flush_left(line, names) or _centred(line, names)
     if not any(start and end - start > 1 for start, end in spans):
         return []
-    blanks = [grid.Cell("") for _ in range(spans[0][0])]
+    blanks = [grid.GridCell("") for _ in range(spans[0][0])]
     return blanks + [
-        grid.Cell(cell.text, end - start, is_header=True)
+        grid.GridCell(cell.text, end - start, is_header=True)
         for cell, (start, end) in zip(line.cells, spans, strict=True)
     ]
 
 
-def _flush_left(line: Line, names: list[Cell]) -> list[tuple[int, int]]:
+def _flush_left(line: PrintedLine, names: list[WordGroup]) -> list[tuple[int, int]]:
     """Cells that each start where a column's name does reach to the next cell."""
     starts = [
         at for cell in line.cells for at, name in enumerate(names) if abs(cell.left - name.left) < 1
@@ -134,7 +136,7 @@ def _flush_left(line: Line, names: list[Cell]) -> list[tuple[int, int]]:
     return list(pairwise([*starts, len(names)])) if is_flush else []
 
 
-def _centred(line: Line, names: list[Cell]) -> list[tuple[int, int]]:
+def _centred(line: PrintedLine, names: list[WordGroup]) -> list[tuple[int, int]]:
     """Each cell takes up where the last left off, and spans the names that it is amid."""
     middles = [(name.left + name.right) / 2 for name in names]
     leeway = min(right - left for left, right in pairwise(middles)) / 5

@@ -27,7 +27,7 @@ from lmm_agent.knowledge.readers.content import (
     numbered,
     textless_note,
 )
-from lmm_agent.knowledge.readers.grid import Cell
+from lmm_agent.knowledge.readers.grid import GridCell
 from lmm_agent.knowledge.readers.pptx.charts import write_chart
 from lmm_agent.knowledge.readers.pptx.order import in_reading_order
 from lmm_agent.knowledge.readers.pptx.text import A, text_of, write_paragraphs
@@ -120,10 +120,10 @@ def _xml(part: Any) -> Any:
     return etree.fromstring(part.blob, etree.XMLParser(resolve_entities=False))
 
 
-def _rows(shape: Any) -> Iterator[list[Cell]]:
+def _rows(shape: Any) -> Iterator[list[GridCell]]:
     for row in shape.element.iter(f"{A}tr"):
         yield [
-            Cell(text_of(cell), cell.gridSpan, cell.rowSpan)
+            GridCell(text_of(cell), cell.gridSpan, cell.rowSpan)
             for cell in row.iterchildren(f"{A}tc")
             if not cell.is_spanned
         ]

@@ -8,7 +8,7 @@ from typing import Any
 
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.readers.content import ContentBuilder
-from lmm_agent.knowledge.readers.grid import Cell
+from lmm_agent.knowledge.readers.grid import GridCell
 from lmm_agent.knowledge.readers.pptx.text import text_of
 
 _DAY_ZERO = date(1899, 12, 30)
@@ -22,9 +22,9 @@ def write_chart(chart: Any, builder: ContentBuilder) -> None:
         columns = [_points(plot.find("{*}ser/{*}cat"))]
         columns += (_points(values) for values in plot.iterfind("{*}ser/{*}val"))
         names = [series.findtext("{*}tx//{*}v") or "" for series in plot.iterfind("{*}ser")]
-        rows = [[Cell(column.get(index, "")) for column in columns] for index in columns[0]]
+        rows = [[GridCell(column.get(index, "")) for column in columns] for index in columns[0]]
         if rows:
-            builder.add_table([[Cell(name, is_header=True) for name in ("", *names)], *rows])
+            builder.add_table([[GridCell(name, is_header=True) for name in ("", *names)], *rows])
 
 
 def _points(values: Any) -> dict[str, str]:

@@ -19,7 +19,7 @@ from lmm_agent.core.tool import Tool
 from lmm_agent.net.redaction import redact_url
 from lmm_agent.providers.models.backends import failures
 from lmm_agent.providers.models.backends.folding import ConverseFold
-from lmm_agent.providers.models.backends.threaded import Outlet, in_thread
+from lmm_agent.providers.models.backends.threaded import ReplySink, in_thread
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.reply import ModelError, Reply, unsendable
 from lmm_agent.providers.models.transcript import alternating, output_text, tool_spec
@@ -52,7 +52,7 @@ class Converse:
         }
         return await in_thread(partial(self._converse, request), live)
 
-    def _converse(self, request: dict[str, Any], outlet: Outlet) -> Reply:
+    def _converse(self, request: dict[str, Any], outlet: ReplySink) -> Reply:
         from botocore.exceptions import BotoCoreError, ClientError, EventStreamError
         from urllib3.exceptions import HTTPError
 
@@ -125,7 +125,7 @@ class Converse:
         return ModelError(f"Cannot ask {config}: {reason}.", "rejected")
 
 
-def _folded(stream: Any, outlet: Outlet) -> Any:
+def _folded(stream: Any, outlet: ReplySink) -> Any:
     fold = ConverseFold()
     with closing(stream):
         for event in stream:

@@ -16,7 +16,7 @@ from lmm_agent.core.extras import require_extra
 from lmm_agent.core.message import Message
 from lmm_agent.core.supervision import TextSink
 from lmm_agent.core.tool import Tool
-from lmm_agent.providers.models.backends.threaded import Outlet, in_thread
+from lmm_agent.providers.models.backends.threaded import ReplySink, in_thread
 from lmm_agent.providers.models.config import ModelConfig
 from lmm_agent.providers.models.reply import ModelError, Reply, unsendable
 from lmm_agent.providers.models.transcript import alternating
@@ -46,7 +46,7 @@ class Native:
         chat = [Message("system", system), *turns] if system else turns
         return await in_thread(partial(self._reply, chat), live)
 
-    def _reply(self, chat: Sequence[Message], outlet: Outlet) -> Reply:
+    def _reply(self, chat: Sequence[Message], outlet: ReplySink) -> Reply:
         with self._lock:
             self._loaded = self._loaded or self._load()
             try:
@@ -77,7 +77,7 @@ class Native:
         return tokenizer, _accelerated(model).eval()
 
     def _generate(
-        self, tokenizer: Any, model: Any, chat: Sequence[Message], outlet: Outlet
+        self, tokenizer: Any, model: Any, chat: Sequence[Message], outlet: ReplySink
     ) -> Reply:
         turns = [{"role": m.role, "content": _as_data(m, tokenizer)} for m in chat]
         prompt = tokenizer.apply_chat_template(
@@ -121,7 +121,7 @@ def _end_tokens(tokenizer: Any, model: Any) -> list[int]:
     return [tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])]
 
 
-def _streamer(tokenizer: Any, model: Any, outlet: Outlet) -> Any:
+def _streamer(tokenizer: Any, model: Any, outlet: ReplySink) -> Any:
     from transformers import TextStreamer
 
     ends = [tokenizer.decode([end]) for end in _end_tokens(tokenizer, model) if end is not None]

@@ -11,7 +11,7 @@ from lmm_agent.core.supervision import TextSink
 from lmm_agent.providers.models.reply import Reply
 
 
-class Outlet:
+class ReplySink:
     """The thread's side. ``is_abandoned`` once nobody waits for the reply."""
 
     def __init__(self, live: TextSink | None) -> None:
@@ -43,8 +43,8 @@ class Outlet:
             self._writing.cancel()
 
 
-async def in_thread(reply: Callable[[Outlet], Reply], live: TextSink | None) -> Reply:
-    outlet = Outlet(live)
+async def in_thread(reply: Callable[[ReplySink], Reply], live: TextSink | None) -> Reply:
+    outlet = ReplySink(live)
     try:
         return await anyio.to_thread.run_sync(reply, outlet, abandon_on_cancel=True)
     finally:

@@ -24,7 +24,7 @@ from python_calamine import (
 from lmm_agent.language.nearest import did_you_mean
 from lmm_agent.tables.reading.assembly import Sheet
 from lmm_agent.tables.reading.body import sheet_under
-from lmm_agent.tables.reading.cells import Amount, transpose
+from lmm_agent.tables.reading.cells import FormattedNumber, transpose
 from lmm_agent.tables.reading.heading import HEAD_ROWS, counted, find_heading
 from lmm_agent.tables.reading.options import NotATableError, Options, check_bytes, check_shape
 from lmm_agent.tables.reading.serial_dates import EPOCH, EPOCH_1904
@@ -146,7 +146,7 @@ def _restore_errors(rows: Grid, errors: dict[Place, str]) -> list[str]:
 def _restore_units(rows: Grid, units: dict[Place, str]) -> None:
     for (row, column), unit in units.items():
         if row < len(rows) and column < len(rows[0]) and type(rows[row][column]) in (int, float):
-            rows[row][column] = Amount(rows[row][column], unit)
+            rows[row][column] = FormattedNumber(rows[row][column], unit)
 
 
 def _restore_durations(rows: Grid, known: dict[Place, timedelta]) -> None:
