@@ -16,7 +16,7 @@ from lmm_agent.core.provider import Decider, Provider, Turn
 from lmm_agent.core.request import Request, current_request
 from lmm_agent.core.tool import Tool
 from lmm_agent.language.courtesy import without_closing, without_greeting
-from lmm_agent.language.forms import match_form
+from lmm_agent.language.set_phrases import match_form
 from lmm_agent.lexicon import Entry, lexicon_of
 from lmm_agent.providers.dictated import Dictated
 from lmm_agent.toolkit.teaching import FORGET, LEARN, LIST, told

@@ -20,7 +20,7 @@ from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
 from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import without_closing, without_greeting
-from lmm_agent.language.forms import match_form
+from lmm_agent.language.set_phrases import match_form
 from lmm_agent.language.terms import split_words, word_terms
 from lmm_agent.providers.dictated import Dictated
 from lmm_agent.toolkit.scheduling import ADD, CANCEL, LIST, jobs_of
@@ -67,8 +67,8 @@ class _Reading:
         return await self._decider.decide(results)
 
     async def _meant(self) -> ToolCall | Answer | None:
-        from lmm_agent.scheduling.phrases import Times
         from lmm_agent.scheduling.requests import Add, Manage, read_request, with_reply
+        from lmm_agent.scheduling.time_phrases import Times
         from lmm_agent.semantics.replies import read_reply
 
         request = self._request

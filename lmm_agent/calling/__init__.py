@@ -1,10 +1,10 @@
 """Turns a request into calls to tools that have no grammar of their own.
 
 ``semantics`` gives a message's clauses and their forces. The tools are read once, by ``slots``,
-``profile`` and ``catalogue``. A request then passes through these stages:
+``tool_profile`` and ``tool_index``. A request then passes through these stages:
 
-- Values: ``message_analysis``, ``candidates``, ``phrases``, ``references``
-- Slots: ``tool_view``, ``cues``, ``values``, ``choices``, ``slot_filling``, ``repeats``
+- Values: ``message_analysis``, ``candidates``, ``plain_values``, ``anaphora``
+- Slots: ``tool_view``, ``cues``, ``slot_values``, ``choices``, ``slot_filling``, ``repeats``
 - The tool that is named: ``relevance``, ``scoring``, ``hypotheses``, ``intent_ranking``
 - Or one that is likely: ``example_matching``, ``implied_intents``, ``implicature``
 - Run, propose or refuse: ``speech_acts``, ``restrictions``, ``commands``, ``certainty``

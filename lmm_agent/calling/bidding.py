@@ -9,14 +9,14 @@ from typing import Any
 
 from lmm_agent.calling import responses
 from lmm_agent.calling.call_plan import Argument, CallPlan, Intent, OpenSlot
-from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.composition import Interpretation
 from lmm_agent.calling.dialogue_policy import DialoguePolicy, Turns
 from lmm_agent.calling.dialogue_state import DialogueState, load_plan
 from lmm_agent.calling.follow_ups import Follower
 from lmm_agent.calling.interpreter import Interpreter
-from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.reply_parsing import ReplyParser
+from lmm_agent.calling.tool_index import ToolIndex
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import NotMine, ToolResult
 from lmm_agent.core.confidence import SURE, UNLIKELY

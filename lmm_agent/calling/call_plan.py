@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any
 
+from lmm_agent.calling.anaphora import Referent
 from lmm_agent.calling.chaining import Prerequisite
 from lmm_agent.calling.hypotheses import Hypothesis
-from lmm_agent.calling.profile import ToolProfile
-from lmm_agent.calling.references import Referent
 from lmm_agent.calling.slot_filling import Option
 from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.core.answer import Step
 from lmm_agent.core.call import ToolCall
 

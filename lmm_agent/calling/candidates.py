@@ -19,8 +19,8 @@ from lmm_agent.language.clock_changes import clock_problem
 from lmm_agent.language.moments import Moment, Preference, at_time
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.units import dimension_of, unit_at
-from lmm_agent.semantics.frames import phrase_end
 from lmm_agent.semantics.messages import span
+from lmm_agent.semantics.preambles import phrase_end
 
 # A short command in lower case, with at most two small numbers, seldom needs the annotator.
 _PLAIN = re.compile(r"[a-z]+(?: [a-z]+){0,2}(?: [1-9]\d{0,2}(?: [a-z]+ [1-9]\d{0,2})?)?")

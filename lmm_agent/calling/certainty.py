@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 
+from lmm_agent.calling.anaphora import Referent
 from lmm_agent.calling.candidates import union
 from lmm_agent.calling.commands import departure
 from lmm_agent.calling.hypotheses import Hypothesis
-from lmm_agent.calling.references import Referent
 from lmm_agent.calling.scoring import NAMED, Coverage
 from lmm_agent.calling.slot_filling import spent_by
 from lmm_agent.calling.vocabulary import listed, listed_terms, name_words, verb_classes

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from lmm_agent.calling.candidates import union
-from lmm_agent.calling.phrases import own_words
-from lmm_agent.calling.profile import ToolProfile
+from lmm_agent.calling.plain_values import own_words
 from lmm_agent.calling.slot_filling import Option, best_filling, find_options, spent_by
 from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.calling.tool_view import ToolView
 
 MOST_LINKS = 3

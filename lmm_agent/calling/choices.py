@@ -9,9 +9,9 @@ from typing import Any
 
 from lmm_agent.calling.candidates import CandidateValue
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.profile import ToolProfile
+from lmm_agent.calling.slot_values import SlotValue
 from lmm_agent.calling.slots import Slot
-from lmm_agent.calling.values import SlotValue
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.calling.vocabulary import SYNONYM, listed, verb_classes
 from lmm_agent.language.negation import Negation, negations
 from lmm_agent.language.terms import split_words, term_of

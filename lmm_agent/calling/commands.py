@@ -36,8 +36,8 @@ from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import split_words
 from lmm_agent.language.units import dimension_of
-from lmm_agent.semantics.frames import act_words, phrase_end
 from lmm_agent.semantics.messages import MessageClause, members, span
+from lmm_agent.semantics.preambles import act_words, phrase_end
 
 _MARKS = re.compile(r"""[\s,.!?:;'"‘’“”`$€£¥#@%&=°/~+\-–—]*""")
 _SIDES = re.compile(r"\d(?:px)? ?x ?\d")  # "800x600"

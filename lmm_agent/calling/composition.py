@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from lmm_agent.calling.anaphora import Antecedents, find_mentions, find_reference, names_a_thing
 from lmm_agent.calling.call_plan import (
     Argument,
     CallPlan,
@@ -16,14 +17,13 @@ from lmm_agent.calling.call_plan import (
     add_intents,
 )
 from lmm_agent.calling.candidates import union
-from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.certainty import doubt_about
 from lmm_agent.calling.hypotheses import Hypothesis, describing_words
 from lmm_agent.calling.intent_ranking import IntentChoice, rank_intents
 from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
-from lmm_agent.calling.references import Antecedents, find_mentions, find_reference, names_a_thing
 from lmm_agent.calling.scoring import Coverage
 from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.tool_index import ToolIndex
 from lmm_agent.calling.vocabulary import listed_terms, verb_classes
 from lmm_agent.core.answer import Step
 from lmm_agent.semantics.messages import members, span

@@ -7,13 +7,13 @@ from datetime import datetime
 from operator import eq, ge, gt, le, lt, ne
 from typing import Any
 
+from lmm_agent.calling.anaphora import value_of
 from lmm_agent.calling.call_plan import Argument, Intent
 from lmm_agent.calling.candidates import find_candidates
-from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
-from lmm_agent.calling.profile import ToolProfile
-from lmm_agent.calling.references import value_of
 from lmm_agent.calling.slot_filling import best_filling, find_options
+from lmm_agent.calling.tool_index import ToolIndex
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.calling.vocabulary import listed, name_words, senses
 from lmm_agent.core.readable import fields_of
 from lmm_agent.language.negation import negations
@@ -21,8 +21,8 @@ from lmm_agent.language.terms import split_words, term_of, word_terms
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.acts import Tell
 from lmm_agent.semantics.domain import UnclearError
-from lmm_agent.semantics.frames import act_phrases, phrase_end
 from lmm_agent.semantics.messages import members
+from lmm_agent.semantics.preambles import act_phrases, phrase_end
 
 _COMPARISONS = {"eq": eq, "ne": ne, "lt": lt, "le": le, "gt": gt, "ge": ge}
 

@@ -20,7 +20,7 @@ from lmm_agent.calling.vocabulary import (
     verb_classes,
 )
 from lmm_agent.language.terms import term_of
-from lmm_agent.semantics.frames import phrase_end
+from lmm_agent.semantics.preambles import phrase_end
 
 LEAD, WEAK_LEAD, END, WRONG_END, TAUGHT, COUNTED, MODIFIER = 1.0, 0.6, 1.2, -1.5, 2.0, 0.9, 0.35
 OBJECT, KIND, BOUND = 0.8, 1.6, -0.9

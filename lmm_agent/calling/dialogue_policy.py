@@ -8,12 +8,12 @@ from typing import TypeAlias, TypeVar
 
 from lmm_agent.calling import responses
 from lmm_agent.calling.call_plan import CallPlan, Intent
-from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.dialogue_state import DialogueState, Waiting, Wanted, saved_plan
 from lmm_agent.calling.execution import Execution
 from lmm_agent.calling.gaps import Filler
 from lmm_agent.calling.responses import say
 from lmm_agent.calling.speech_acts import CONDITIONAL
+from lmm_agent.calling.tool_index import ToolIndex
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.core.call import NotMine, ToolCall, ToolResult
 from lmm_agent.core.outcome import failure

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from lmm_agent.calling.anaphora import Antecedents, Fields
 from lmm_agent.calling.call_plan import Argument, CallPlan, Intent, OpenSlot, ResultOf
-from lmm_agent.calling.catalogue import ToolIndex
-from lmm_agent.calling.references import Antecedents, Fields
+from lmm_agent.calling.tool_index import ToolIndex
 from lmm_agent.calling.vocabulary import name_words
 from lmm_agent.core import pending
 from lmm_agent.core.answer import Answer, Tabular

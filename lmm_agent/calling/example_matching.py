@@ -8,15 +8,15 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from lmm_agent.calling.candidates import CandidateValue, of_words, union
-from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.examples import Guide, follow
 from lmm_agent.calling.hypotheses import IN_PLACE, Hypothesis, hypothesise
 from lmm_agent.calling.message_analysis import AnalysedMessage
 from lmm_agent.calling.slot_filling import Option
+from lmm_agent.calling.slot_values import value_for
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.speech_acts import DENIED, ActCheck
 from lmm_agent.calling.taught import Examples, TaughtTool
-from lmm_agent.calling.values import value_for
+from lmm_agent.calling.tool_index import ToolIndex
 from lmm_agent.calling.vocabulary import verb_classes
 from lmm_agent.language.terms import word_terms
 from lmm_agent.semantics.forces import Force

@@ -9,8 +9,8 @@ from datetime import datetime
 
 from lmm_agent.calling.candidates import find_candidates
 from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
-from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.slot_filling import best_filling, find_options, spent_by
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.calling.vocabulary import listed
 from lmm_agent.language.terms import word_terms
 from lmm_agent.semantics.messages import members, span

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from lmm_agent.calling.anaphora import place_named
 from lmm_agent.calling.call_plan import CallPlan, ListChoice, ResultOf
 from lmm_agent.calling.dialogue_policy import DialoguePolicy
 from lmm_agent.calling.dialogue_state import Waiting
 from lmm_agent.calling.gaps import selectable
 from lmm_agent.calling.message_analysis import analyse_message
-from lmm_agent.calling.references import place_named
 from lmm_agent.calling.reply_parsing import FREE_ROLES, ReplyParser
 from lmm_agent.calling.responses import first_gap, say
 from lmm_agent.core.answer import Answer
 from lmm_agent.language.courtesy import without_closing, without_greeting
-from lmm_agent.semantics.frames import act_phrases, phrase_end
 from lmm_agent.semantics.messages import members, read_message
+from lmm_agent.semantics.preambles import act_phrases, phrase_end
 from lmm_agent.semantics.replies import Reply, read_reply
 
 MOST_DETOURS, MOST_MISSES = 3, 2

@@ -9,14 +9,14 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from lmm_agent.calling.anaphora import Antecedents, Fields, described, names_a_thing, value_of
 from lmm_agent.calling.call_plan import Argument, CallPlan, ListChoice, OpenSlot
-from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.dialogue_state import records_in
-from lmm_agent.calling.profile import ToolProfile
-from lmm_agent.calling.references import Antecedents, Fields, described, names_a_thing, value_of
 from lmm_agent.calling.repeats import MOST_CALLS
 from lmm_agent.calling.reply_parsing import FREE_ROLES, ReplyParser
 from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.tool_index import ToolIndex
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.calling.vocabulary import listed
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.call import ToolCall, ToolResult

@@ -10,7 +10,7 @@ from lmm_agent.calling.vocabulary import listed
 from lmm_agent.language import wordlists
 from lmm_agent.language.kinds import everyday_kinds
 from lmm_agent.language.terms import split_words
-from lmm_agent.semantics.frames import Phrases, index_phrases
+from lmm_agent.semantics.preambles import Phrases, index_phrases
 
 _LONGEST_STREET, _LONGEST_PART = 5, 4  # words
 

@@ -10,13 +10,13 @@ from lmm_agent.calling.candidates import CandidateValue, of_words, union
 from lmm_agent.calling.chaining import Prerequisite, find_prerequisites
 from lmm_agent.calling.examples import Guide
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.relevance import find_relevance
 from lmm_agent.calling.repeats import find_rows
 from lmm_agent.calling.scoring import Coverage, find_coverage, weigh
 from lmm_agent.calling.slot_filling import Option, Options, best_filling, find_options, spent_by
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.speech_acts import ActCheck, check_acts
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.semantics.messages import members, span
 

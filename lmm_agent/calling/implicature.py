@@ -8,12 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from lmm_agent.calling.anaphora import names_a_thing
 from lmm_agent.calling.candidates import is_owner, union
-from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.hypotheses import Hypothesis
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.profile import ToolProfile
-from lmm_agent.calling.references import names_a_thing
 from lmm_agent.calling.restrictions import exclusion, shortfall
 from lmm_agent.calling.slot_filling import spent_by
 from lmm_agent.calling.speech_acts import (
@@ -23,6 +21,8 @@ from lmm_agent.calling.speech_acts import (
     is_statement,
     own_words,
 )
+from lmm_agent.calling.tool_index import ToolIndex
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.calling.vocabulary import (
     SYNONYM,
     denying_words,
@@ -34,8 +34,8 @@ from lmm_agent.calling.vocabulary import (
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.negation import negations
-from lmm_agent.semantics.frames import act_words, phrase_end
 from lmm_agent.semantics.messages import MessageClause, members, runs, span
+from lmm_agent.semantics.preambles import act_words, phrase_end
 
 _Signs = Mapping[int, Mapping[str, float]]
 _NEW_VALUES = ("email", "code", "address", "url")

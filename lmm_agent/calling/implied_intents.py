@@ -13,12 +13,12 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
+from lmm_agent.calling.anaphora import names_a_thing
 from lmm_agent.calling.candidates import CandidateValue, union
-from lmm_agent.calling.catalogue import IN_NAME, ToolIndex
 from lmm_agent.calling.hypotheses import Hypothesis, describing_words, hypothesise
 from lmm_agent.calling.implicature import may_want
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.references import names_a_thing
+from lmm_agent.calling.tool_index import IN_NAME, ToolIndex
 from lmm_agent.calling.vocabulary import listed, senses, verb_classes
 from lmm_agent.language.terms import term_of
 from lmm_agent.lexicon import Lexicon

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from lmm_agent.calling.candidates import CandidateValue, find_candidates
-from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.example_matching import (
     is_meant_by_nothing,
     is_named_by,
@@ -20,6 +19,7 @@ from lmm_agent.calling.responses import say, summary
 from lmm_agent.calling.slot_filling import Option
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.speech_acts import ASKED_ABOUT
+from lmm_agent.calling.tool_index import ToolIndex
 from lmm_agent.core.answer import Step
 from lmm_agent.core.confidence import SURE
 

@@ -6,16 +6,16 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
+from lmm_agent.calling.anaphora import Antecedents, find_mentions
 from lmm_agent.calling.call_plan import CallPlan, Intent, ListChoice
 from lmm_agent.calling.candidates import find_candidates
-from lmm_agent.calling.catalogue import ToolIndex
 from lmm_agent.calling.composition import Interpretation, interpret, plan_of
 from lmm_agent.calling.gaps import selectable
 from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
-from lmm_agent.calling.references import Antecedents, find_mentions
 from lmm_agent.calling.reply_parsing import ReplyParser
 from lmm_agent.calling.responses import ONLY_IMPLIED
 from lmm_agent.calling.slot_filling import Option
+from lmm_agent.calling.tool_index import ToolIndex
 from lmm_agent.core.answer import Step
 from lmm_agent.core.confidence import LIKELY
 from lmm_agent.language.courtesy import without_closing, without_greeting

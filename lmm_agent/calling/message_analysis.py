@@ -20,8 +20,8 @@ from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.spelling import correction, is_ordinary
 from lmm_agent.language.terms import Token, parts, term_of, uncached_terms
 from lmm_agent.lexicon import CORE, Lexicon
-from lmm_agent.semantics.frames import phrase_end
 from lmm_agent.semantics.messages import Utterance, members, read_message, span
+from lmm_agent.semantics.preambles import phrase_end
 
 _SHORTEST_SLIP, _LONGEST_SLIP = 3, 12
 _LONGEST_OBJECT = 6  # words between a verb and its particle

@@ -12,9 +12,9 @@ from itertools import pairwise, product
 
 from lmm_agent.calling.candidates import CandidateValue, union
 from lmm_agent.calling.slot_filling import Option, Options, best_filling, spent_by
+from lmm_agent.calling.slot_values import is_tally
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.tool_view import Chain, ToolView, family, outermost
-from lmm_agent.calling.values import is_tally
 from lmm_agent.calling.vocabulary import listed
 
 MOST_CALLS = 20

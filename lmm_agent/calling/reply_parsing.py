@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
+from lmm_agent.calling.anaphora import Antecedents, Referent, find_mentions, names_a_thing
 from lmm_agent.calling.call_plan import Argument, CallPlan, Intent, OpenSlot, for_each_referent
 from lmm_agent.calling.candidates import CandidateValue, find_candidates, of_words
 from lmm_agent.calling.message_analysis import AnalysedMessage, analyse_message
-from lmm_agent.calling.references import Antecedents, Referent, find_mentions, names_a_thing
 from lmm_agent.calling.responses import first_gap
 from lmm_agent.calling.slot_filling import Option, best_filling, find_options, spent_by
 from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.vocabulary import denying_words, listed, listed_terms, verb_classes
 from lmm_agent.language.annotator import moments_in
 from lmm_agent.language.courtesy import without_courtesy
-from lmm_agent.semantics.frames import act_phrases, phrase_end
 from lmm_agent.semantics.messages import members, span
+from lmm_agent.semantics.preambles import act_phrases, phrase_end
 from lmm_agent.semantics.replies import after_phrases, correction_in
 
 FREE_ROLES = ("message", "subject", "title", "reason")

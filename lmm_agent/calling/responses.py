@@ -8,8 +8,8 @@ from string import Formatter
 from typing import Any
 
 from lmm_agent.calling.call_plan import Intent, OpenSlot, ResultOf
-from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.calling.vocabulary import name_words
 from lmm_agent.core.readable import inline
 from lmm_agent.language import wordlists

@@ -11,8 +11,8 @@ from lmm_agent.calling.vocabulary import denying_words, listed, listed_phrases, 
 from lmm_agent.language import wordlists
 from lmm_agent.language.negation import Negation, negation_end, negations
 from lmm_agent.language.terms import term_of
-from lmm_agent.semantics.frames import phrase_end
 from lmm_agent.semantics.messages import members, span
+from lmm_agent.semantics.preambles import phrase_end
 
 _EXCLUDING: tuple[Negation, ...] = "verbal", "nominal", "privative", "exceptive", "contrastive"
 

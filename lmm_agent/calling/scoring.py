@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 from lmm_agent.calling.candidates import CandidateValue, union
 from lmm_agent.calling.cues import is_outgoing, lead_words
-from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.relevance import Relevance
 from lmm_agent.calling.slot_filling import Option, spent_by
+from lmm_agent.calling.slot_values import is_tally, scale_after
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.calling.tool_view import ToolView, outermost
-from lmm_agent.calling.values import is_tally, scale_after
 from lmm_agent.calling.vocabulary import listed, listed_terms, verb_classes
 from lmm_agent.language import wordlists
 from lmm_agent.language.inflection import is_verb_form

@@ -13,17 +13,17 @@ from itertools import accumulate, pairwise
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from lmm_agent.calling.anaphora import Referent, names_a_thing
 from lmm_agent.calling.candidates import CandidateValue, union
 from lmm_agent.calling.choices import find_choices, find_flags, is_denied, is_flag
 from lmm_agent.calling.cues import Surroundings, cues, surroundings
 from lmm_agent.calling.gazetteer import region_of
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.phrases import cuts_name, find_phrases, find_texts, own_words
-from lmm_agent.calling.profile import ToolProfile
-from lmm_agent.calling.references import Referent, names_a_thing
+from lmm_agent.calling.plain_values import cuts_name, find_phrases, find_texts, own_words
+from lmm_agent.calling.slot_values import STRUCTURE, SlotValue, value_for
 from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.calling.tool_view import ToolView, aside_from, find_chains, outermost
-from lmm_agent.calling.values import STRUCTURE, SlotValue, value_for
 from lmm_agent.calling.vocabulary import is_nominal, listed, listed_terms, tool_words
 from lmm_agent.language.terms import word_terms
 from lmm_agent.semantics.messages import members, span

@@ -13,8 +13,8 @@ from lmm_agent.calling.tool_view import ToolView
 from lmm_agent.calling.vocabulary import denying_words, listed
 from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.semantics.forces import Force
-from lmm_agent.semantics.frames import act_phrases, act_words, phrase_end
 from lmm_agent.semantics.messages import MessageClause, members, span
+from lmm_agent.semantics.preambles import act_phrases, act_words, phrase_end
 from lmm_agent.semantics.replies import read_reply
 
 DENIED = "the request says not to"

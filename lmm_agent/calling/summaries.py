@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from lmm_agent.calling.message_analysis import analyse_message
-from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.speech_acts import is_retracted
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.calling.vocabulary import denying_words, listed, verb_classes
 from lmm_agent.core.tool import Tool
 

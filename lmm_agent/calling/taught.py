@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from lmm_agent.calling.examples import Pattern, learn
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.profile import ToolProfile
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.language.negation import negations
 from lmm_agent.language.terms import Token, word_terms
 from lmm_agent.lexicon import Lexicon

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from lmm_agent.calling.candidates import CandidateValue
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.profile import ToolProfile
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.calling.vocabulary import listed
 
 _FAMILIES = {"name": "words", "place": "words", "address": "words", "phrase": "words"}

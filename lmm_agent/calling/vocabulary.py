@@ -14,7 +14,7 @@ from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.negation import negations
 from lmm_agent.language.terms import split_words, term_of
 from lmm_agent.lexicon import CORE, Lexicon
-from lmm_agent.semantics.frames import Phrases, index_phrases
+from lmm_agent.semantics.preambles import Phrases, index_phrases
 
 SYNONYM = 0.8
 """What another word for the same thing is worth, beside the word itself."""

@@ -9,12 +9,12 @@ import numpy as np
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.equations.estimation import Constant, Form, Uncertainty, student, uncertainty
-from lmm_agent.equations.forms import fit_form, polished, read_form
 from lmm_agent.equations.formula import Array, Formula, column, constant
 from lmm_agent.equations.inputs import Observations
 from lmm_agent.equations.presenting import constant_names
 from lmm_agent.equations.scoring import NOISE_FLOORS, UNEVEN_NOISE_COST, spread, typical_size
 from lmm_agent.equations.search import SEARCH_ROWS, sample
+from lmm_agent.equations.user_formula import fit_form, polished, read_form
 
 
 @dataclass(frozen=True, slots=True)

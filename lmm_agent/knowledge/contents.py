@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from lmm_agent.core.errors import ReadError
 from lmm_agent.core.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MEBIBYTE
 from lmm_agent.knowledge.document import Document, read_bytes
-from lmm_agent.knowledge.kinds import PageKind, kind_of, without_gz
+from lmm_agent.knowledge.file_kinds import PageKind, kind_of, without_gz
 from lmm_agent.knowledge.partitions import group_partitions, is_parquet
 from lmm_agent.knowledge.patterns import Exclusions
 from lmm_agent.knowledge.sources import DatabaseAddress, PathSource

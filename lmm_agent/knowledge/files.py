@@ -12,7 +12,7 @@ import xxhash
 
 from lmm_agent.core.limits import MAX_FILE_BYTES, MEBIBYTE
 from lmm_agent.knowledge.contents import kind_at
-from lmm_agent.knowledge.kinds import PageKind
+from lmm_agent.knowledge.file_kinds import PageKind
 from lmm_agent.knowledge.sources import PathSource
 from lmm_agent.knowledge.store import FileRecord
 from lmm_agent.tables.reading.options import MAX_BYTES, Options

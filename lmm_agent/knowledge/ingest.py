@@ -10,8 +10,8 @@ from lmm_agent.core.errors import ReadError
 from lmm_agent.knowledge.absence import Fate, fate_of
 from lmm_agent.knowledge.contents import Archive, Content, kind_at, read_database, read_file
 from lmm_agent.knowledge.document import Document, read_url
+from lmm_agent.knowledge.file_kinds import SAMPLE_BYTES, PageKind, starts_as_text
 from lmm_agent.knowledge.files import examine, record_of
-from lmm_agent.knowledge.kinds import SAMPLE_BYTES, PageKind, starts_as_text
 from lmm_agent.knowledge.ledger import Ledger
 from lmm_agent.knowledge.partitions import group_partitions
 from lmm_agent.knowledge.patterns import Exclusions

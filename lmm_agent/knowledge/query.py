@@ -19,8 +19,8 @@ from lmm_agent.knowledge.wordings import (
     phrases_around,
 )
 from lmm_agent.language import wordlists
+from lmm_agent.language.asked_measures import AskedMeasure, measure_asked
 from lmm_agent.language.courtesy import without_courtesy
-from lmm_agent.language.measures import AskedMeasure, measure_asked
 from lmm_agent.language.questions import (
     Expected,
     Question,

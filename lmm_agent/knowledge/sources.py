@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from lmm_agent.core.errors import UsageError
 from lmm_agent.knowledge.document import Document
-from lmm_agent.knowledge.kinds import DATABASE_SUFFIXES
+from lmm_agent.knowledge.file_kinds import DATABASE_SUFFIXES
 from lmm_agent.knowledge.table_store import GIVEN, TableSet
 from lmm_agent.tables.sources.addresses import Address
 

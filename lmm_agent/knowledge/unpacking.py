@@ -20,7 +20,7 @@ from lmm_agent.core.limits import (
     MAX_UNPACKED_BYTES,
     MEBIBYTE,
 )
-from lmm_agent.knowledge.kinds import PageKind, kind_of, starts_as_text
+from lmm_agent.knowledge.file_kinds import PageKind, kind_of, starts_as_text
 from lmm_agent.knowledge.report import UNSUPPORTED
 
 _ALWAYS_ALLOWED_BYTES = 10 * MEBIBYTE

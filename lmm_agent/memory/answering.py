@@ -17,7 +17,14 @@ from lmm_agent.memory.statements import (
     is_reversed,
     read_statement,
 )
-from lmm_agent.memory.values import DESCRIPTIONS, ValueSort, kinds_in, shape_of, time_parts, trimmed
+from lmm_agent.memory.value_sorts import (
+    DESCRIPTIONS,
+    ValueSort,
+    kinds_in,
+    shape_of,
+    time_parts,
+    trimmed,
+)
 from lmm_agent.memory.verdicts import verdict_on
 from lmm_agent.memory.wording import (
     core_of,

@@ -6,7 +6,7 @@ from lmm_agent.language.terms import term_of, tokenize
 from lmm_agent.memory.statements import (
     StatedFact,
 )
-from lmm_agent.memory.values import ValueSort, shape_of
+from lmm_agent.memory.value_sorts import ValueSort, shape_of
 from lmm_agent.memory.verdicts import verdict_on
 from lmm_agent.memory.wording import (
     core_of,

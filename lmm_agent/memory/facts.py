@@ -21,7 +21,7 @@ from lmm_agent.memory.statements import (
     read_statement,
     split_statements,
 )
-from lmm_agent.memory.values import ValueSort
+from lmm_agent.memory.value_sorts import ValueSort
 from lmm_agent.memory.wording import (
     core_of,
     listed_terms,

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.core.message import Message
-from lmm_agent.knowledge.answers.reading import Corpus
+from lmm_agent.knowledge.answers.extraction import Corpus
 from lmm_agent.knowledge.base import Knowledge
 from lmm_agent.knowledge.document import Document
 from lmm_agent.language.terms import terms, tokenize

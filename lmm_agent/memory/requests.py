@@ -10,8 +10,8 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import without_courtesy
 from lmm_agent.memory.wording import phrases, words
 from lmm_agent.semantics.forces import is_inverted
-from lmm_agent.semantics.frames import phrase_end
 from lmm_agent.semantics.messages import Utterance, read_message
+from lmm_agent.semantics.preambles import phrase_end
 
 Deed = Literal[
     "keep",  # remember that ..., whatever follows

@@ -14,7 +14,7 @@ from itertools import pairwise, takewhile
 from lmm_agent.language import wordlists
 from lmm_agent.language.sentences import sentence_spans
 from lmm_agent.language.terms import Token, term_of, tokenize
-from lmm_agent.memory.values import (
+from lmm_agent.memory.value_sorts import (
     DESCRIPTIONS,
     ValueSort,
     is_one_of_many,
@@ -35,8 +35,8 @@ from lmm_agent.memory.wording import (
     words,
 )
 from lmm_agent.semantics.forces import subordination
-from lmm_agent.semantics.frames import act_words
 from lmm_agent.semantics.messages import read_message
+from lmm_agent.semantics.preambles import act_words
 from lmm_agent.semantics.predications import DOER, DONE, Predication, predication_of
 
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, tokenize
 from lmm_agent.lexicon import CORE
-from lmm_agent.memory.values import (
+from lmm_agent.memory.value_sorts import (
     ValueSort,
     shape_of,
     trimmed,
@@ -18,8 +18,8 @@ from lmm_agent.memory.wording import (
     phrases,
     words,
 )
-from lmm_agent.semantics.frames import phrase_end
 from lmm_agent.semantics.messages import read_message
+from lmm_agent.semantics.preambles import phrase_end
 from lmm_agent.semantics.predications import DOER, DONE, Predication
 
 Event = Literal["", "order", "move", "relocation", "new job", "end of work"]

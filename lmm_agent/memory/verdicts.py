@@ -8,7 +8,7 @@ from datetime import date
 from lmm_agent.logic.acts import Ask, Tell
 from lmm_agent.logic.inference import OutOfWorkError
 from lmm_agent.reasoning.facts import FactStore
-from lmm_agent.reasoning.frames import UnreadError
+from lmm_agent.reasoning.roles import UnreadError
 from lmm_agent.reasoning.statements import readings_of, statements_of
 
 ANY_DAY = date(2000, 1, 1)

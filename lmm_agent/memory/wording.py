@@ -11,7 +11,7 @@ from lmm_agent.language.courtesy import courtesies
 from lmm_agent.language.negation import negations
 from lmm_agent.language.terms import Token, term_of, tokenize
 from lmm_agent.lexicon import CORE
-from lmm_agent.semantics.frames import Phrases, index_phrases
+from lmm_agent.semantics.preambles import Phrases, index_phrases
 
 
 @cache

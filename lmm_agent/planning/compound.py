@@ -22,7 +22,7 @@ from lmm_agent.planning.conjuncts import OwningUp
 from lmm_agent.planning.goal import OPERATION, Goal
 
 if TYPE_CHECKING:
-    from lmm_agent.planning.references import Bindings
+    from lmm_agent.planning.placeholders import Bindings
 
 # Spares most requests the reading of their clauses: a new one has a word, and something after it.
 _MAY_BE_COMPOUND = re.compile(
@@ -122,7 +122,7 @@ class _Parts:
 
     def _begin(self, scope: Bindings) -> Decider | None:
         """``None`` if the part fails because it cannot use a result."""
-        from lmm_agent.planning.references import UnusableResultError
+        from lmm_agent.planning.placeholders import UnusableResultError
         from lmm_agent.planning.results import question_of
 
         try:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from lmm_agent.calling.summaries import ClauseSummary, ToolSummary
 from lmm_agent.core.tool import Tool
 from lmm_agent.language import wordlists
-from lmm_agent.semantics.frames import act_words, index_phrases, phrase_end
+from lmm_agent.semantics.preambles import act_words, index_phrases, phrase_end
 
 
 @dataclass(frozen=True, slots=True)

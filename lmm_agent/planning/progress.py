@@ -8,8 +8,8 @@ from typing import Any
 
 from lmm_agent.core.answer import Answer, Step
 from lmm_agent.planning.goal import Goal
+from lmm_agent.planning.placeholders import Bindings
 from lmm_agent.planning.planner import Planner
-from lmm_agent.planning.references import Bindings
 
 SKIPPED = "skipped"
 """The ``kind`` of the answer to a goal whose condition did not hold."""

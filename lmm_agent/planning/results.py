@@ -25,9 +25,15 @@ from lmm_agent.language.annotator import AMOUNTS, SpanKind, annotate
 from lmm_agent.maths import is_maths
 from lmm_agent.planning.goal import PLACEHOLDER, REFERENCE
 from lmm_agent.planning.passing import GoalRequest, as_worded
-from lmm_agent.planning.references import Bindings, UnusableResultError, has_text, text_of, value_of
-from lmm_agent.semantics.frames import index_phrases, phrase_end
+from lmm_agent.planning.placeholders import (
+    Bindings,
+    UnusableResultError,
+    has_text,
+    text_of,
+    value_of,
+)
 from lmm_agent.semantics.messages import Utterance, read_message
+from lmm_agent.semantics.preambles import index_phrases, phrase_end
 
 STAND_IN = "2"
 """Takes the place of a result that is not known yet, to see how the rest would be read."""

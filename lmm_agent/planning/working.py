@@ -15,9 +15,9 @@ from lmm_agent.core.message import Message
 from lmm_agent.core.tool import Tool
 from lmm_agent.planning.goal import Goal
 from lmm_agent.planning.passing import GoalRequest
+from lmm_agent.planning.placeholders import Bindings, UnusableResultError, value_of
 from lmm_agent.planning.planner import Planner
 from lmm_agent.planning.progress import Progress, joined, skipped
-from lmm_agent.planning.references import Bindings, UnusableResultError, value_of
 from lmm_agent.planning.reflection import Way, another_way, objection
 from lmm_agent.planning.results import question_of
 

@@ -22,7 +22,6 @@ from lmm_agent.reasoning.cases.applying import apply_policy, question_about
 from lmm_agent.reasoning.cases.conditions import Limit, Trait
 from lmm_agent.reasoning.cases.rows import NamedRows
 from lmm_agent.reasoning.facts import Conclusion, FactStore
-from lmm_agent.reasoning.frames import UnreadError
 from lmm_agent.reasoning.gathering import MAX_WORDS_READ, Premises, gather
 from lmm_agent.reasoning.problems import Problem, problem_of
 from lmm_agent.reasoning.proofs import sentence
@@ -32,6 +31,7 @@ from lmm_agent.reasoning.requests import (
     gives_up,
     yes_or_no,
 )
+from lmm_agent.reasoning.roles import UnreadError
 from lmm_agent.reasoning.statements import Statement, statements_of
 from lmm_agent.semantics.spotting import has_phrase, opens_with
 

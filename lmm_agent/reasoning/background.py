@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import permutations
 
 from lmm_agent.logic.clauses import Clause, Literal, Predicate
-from lmm_agent.reasoning.phrases import known_words
+from lmm_agent.reasoning.constants import known_words
 
 MEANING = "meaning"
 """The source of these clauses."""

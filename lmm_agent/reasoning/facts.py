@@ -14,7 +14,7 @@ from lmm_agent.logic.forms import Form
 from lmm_agent.logic.inference import Budget, Closure, refute
 from lmm_agent.reasoning.background import background
 from lmm_agent.reasoning.checking import is_sound, supports
-from lmm_agent.reasoning.frames import UnreadError
+from lmm_agent.reasoning.roles import UnreadError
 from lmm_agent.reasoning.statements import Statement
 from lmm_agent.reasoning.translation import Discourse, Translation, translate
 
@@ -220,7 +220,7 @@ def _overrides(exception: Derivation, default: Derivation) -> bool:
 
 
 def _is_default(sentence: str) -> bool:
-    from lmm_agent.semantics.words import is_plural
+    from lmm_agent.semantics.word_classes import is_plural
 
     words = sentence.lower().split()
     return is_plural(words[0]) and "if" not in words

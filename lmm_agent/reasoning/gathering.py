@@ -13,8 +13,8 @@ from lmm_agent.language.terms import terms
 from lmm_agent.language.wordlists import function_words
 from lmm_agent.logic.clauses import Clause
 from lmm_agent.reasoning.background import IN
+from lmm_agent.reasoning.constants import known_words
 from lmm_agent.reasoning.facts import FactStore
-from lmm_agent.reasoning.phrases import known_words
 from lmm_agent.reasoning.statements import Statement, statements_in
 
 PASSAGES = 8

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from lmm_agent.core.answer import Evidence, ProofStep
 from lmm_agent.logic.clauses import TESTS, Derivation, Literal, in_order
 from lmm_agent.reasoning.statements import Statement
-from lmm_agent.semantics.words import is_gerund, is_past, lemma_of
+from lmm_agent.semantics.word_classes import is_gerund, is_past, lemma_of
 
 Words = Mapping[object, str]
 

@@ -7,8 +7,7 @@ from enum import Enum, auto
 from lmm_agent.lexicon import CORE
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.forms import Form, head_of
-from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.phrases import (
+from lmm_agent.reasoning.constants import (
     is_aside,
     is_compound,
     key_of,
@@ -16,9 +15,10 @@ from lmm_agent.reasoning.phrases import (
     without_asides,
     wording,
 )
+from lmm_agent.reasoning.roles import UnreadError
 from lmm_agent.semantics.claims import EXISTS
 from lmm_agent.semantics.predicates import parts_of
-from lmm_agent.semantics.words import is_gerund, is_past, is_plural
+from lmm_agent.semantics.word_classes import is_gerund, is_past, is_plural
 
 
 class Force(Enum):

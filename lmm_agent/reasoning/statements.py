@@ -19,7 +19,7 @@ from lmm_agent.language.sentences import sentence_spans
 from lmm_agent.language.terms import terms
 from lmm_agent.lexicon import CORE
 from lmm_agent.logic.acts import Act, Ask, Tell
-from lmm_agent.reasoning.phrases import known_words
+from lmm_agent.reasoning.constants import known_words
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.prose import read_sentence
 from lmm_agent.semantics.spotting import has_phrase, opens_with

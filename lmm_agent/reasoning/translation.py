@@ -14,8 +14,7 @@ from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import OVERLAPS, WITHIN, Clause, Literal, Predicate, Term
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.amounts import amount_of
-from lmm_agent.reasoning.frames import PredicateFrame, UnreadError, frame_of
-from lmm_agent.reasoning.phrases import key_of, known_words, without_asides, wording
+from lmm_agent.reasoning.constants import key_of, known_words, without_asides, wording
 from lmm_agent.reasoning.quantifiers import (
     Force,
     force_of,
@@ -24,6 +23,7 @@ from lmm_agent.reasoning.quantifiers import (
     restriction_of,
     with_name_first,
 )
+from lmm_agent.reasoning.roles import PredicateFrame, UnreadError, frame_of
 from lmm_agent.semantics.claims import EXISTS, THAT
 
 MAX_CLAUSES = 64

@@ -8,8 +8,8 @@ from datetime import datetime
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import moments_in
-from lmm_agent.language.forms import match_form
-from lmm_agent.scheduling.phrases import Times, read_times
+from lmm_agent.language.set_phrases import match_form
+from lmm_agent.scheduling.time_phrases import Times, read_times
 
 _LONGEST_TIMING = 12  # words
 

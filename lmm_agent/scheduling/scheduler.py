@@ -48,7 +48,7 @@ class Scheduler:
         if sleep is not None and not callable(sleep):
             raise UsageError(f"sleep must be an async function, not {sleep!r}.")
         if timezone is not None:
-            from lmm_agent.scheduling.reading import zone_name
+            from lmm_agent.scheduling.keywords import zone_name
 
             timezone = zone_name(timezone)
         self._timezone = timezone
@@ -103,7 +103,7 @@ class Scheduler:
         """Store a job, or find the one with the same task and times. A task's id names its job."""
         from hashlib import sha256
 
-        from lmm_agent.scheduling.reading import read_when
+        from lmm_agent.scheduling.keywords import read_when
         from lmm_agent.scheduling.store import task_record
 
         task = Task.of(task)
@@ -203,7 +203,7 @@ class Scheduler:
 
     def _zone(self, timezone: str | tzinfo | None, at: At | None) -> str:
         """The first zone that anyone names, or else "" for this machine's."""
-        from lmm_agent.scheduling.reading import zone_name
+        from lmm_agent.scheduling.keywords import zone_name
 
         if timezone is not None:
             return zone_name(timezone)

@@ -21,7 +21,7 @@ from lmm_agent.storage.database import Database
 from lmm_agent.storage.home import Home
 
 if TYPE_CHECKING:
-    from lmm_agent.scheduling.reading import When
+    from lmm_agent.scheduling.keywords import When
 
 INTERRUPTED = "The run was cut off, and may have done part of its work. It is not repeated."
 UNFINISHED = "The run was cut off, and is taken up again when jobs next fire."

@@ -17,7 +17,7 @@ from lmm_agent.semantics.predicates import (
     parts_of,
     within,
 )
-from lmm_agent.semantics.words import is_gerund, is_plural, lemma_of, prose_set
+from lmm_agent.semantics.word_classes import is_gerund, is_plural, lemma_of, prose_set
 
 EXISTS = f.Property("there", "there")
 """The predicate of "there is"."""

@@ -13,7 +13,14 @@ from lmm_agent.lexicon import CORE
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import KEYWORD, LITTLE, word_set
-from lmm_agent.semantics.words import is_gerund, is_past, is_plural, lemma_of, prose_set, uses_of
+from lmm_agent.semantics.word_classes import (
+    is_gerund,
+    is_past,
+    is_plural,
+    lemma_of,
+    prose_set,
+    uses_of,
+)
 
 _WORD, _SHARE, _NAME, _CAPITAL_FIRST = 0.6, 0.4, 1.1, 0.55
 _DETERMINERS = ("a", "an", "my", "your", "our")

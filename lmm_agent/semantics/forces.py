@@ -12,7 +12,7 @@ from lmm_agent.language.inflection import is_verb_form
 from lmm_agent.language.negation import negations
 from lmm_agent.language.terms import Token
 from lmm_agent.lexicon import CORE
-from lmm_agent.semantics.frames import Preamble, act_phrases, act_words, phrase_end
+from lmm_agent.semantics.preambles import Preamble, act_phrases, act_words, phrase_end
 
 Force = Literal[
     "order",  # cancel it; could you cancel it

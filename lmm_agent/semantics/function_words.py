@@ -15,7 +15,7 @@ from lmm_agent.language.units import dimension_of, unit_words
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import KEYWORD, LITTLE, word_set
-from lmm_agent.semantics.words import prose_set
+from lmm_agent.semantics.word_classes import prose_set
 
 Words = tuple[str, ...]
 

@@ -31,7 +31,7 @@ from lmm_agent.semantics.forces import (
     is_liking,
     subordination,
 )
-from lmm_agent.semantics.frames import (
+from lmm_agent.semantics.preambles import (
     Preamble,
     act_phrases,
     act_words,

@@ -9,7 +9,7 @@ from lmm_agent.logic import forms as f
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.semantics.chart import Weighed, rule
 from lmm_agent.semantics.domain import Domain
-from lmm_agent.semantics.words import is_gerund, is_past, lemma_of, may_be_passive, prose_set
+from lmm_agent.semantics.word_classes import is_gerund, is_past, lemma_of, may_be_passive, prose_set
 
 MAX_CIRCUMSTANCES = 5
 

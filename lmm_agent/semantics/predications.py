@@ -22,7 +22,7 @@ from lmm_agent.semantics.keywords import KEYWORD, LITTLE, link_keywords, word_se
 from lmm_agent.semantics.predicates import parts_of
 from lmm_agent.semantics.prose import Prose
 from lmm_agent.semantics.quantities import link_quantities
-from lmm_agent.semantics.words import prose_set
+from lmm_agent.semantics.word_classes import prose_set
 
 DOER, DONE = "doer", "done"
 """The roles of an active verb's subject and object. Any other role is named by its preposition."""

@@ -18,7 +18,7 @@ from lmm_agent.semantics.content_words import ContentWords
 from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.function_words import link_function_words
 from lmm_agent.semantics.parsing import Analysis, Parse, parse
-from lmm_agent.semantics.words import is_gerund, may_be_passive, prose_set, uses_of
+from lmm_agent.semantics.word_classes import is_gerund, may_be_passive, prose_set, uses_of
 
 _IDLE, _MARK, _NEVER, _TIME = 0.25, 0.1, -5.0, 1.2
 _MODALS = ("may", "must", "can", "shall", "should")

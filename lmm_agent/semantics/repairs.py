@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from lmm_agent.language.negation import negation_end
-from lmm_agent.semantics.frames import act_phrases, act_words, phrase_end
 from lmm_agent.semantics.messages import MessageClause, Utterance, read_message
+from lmm_agent.semantics.preambles import act_phrases, act_words, phrase_end
 
 _LONGEST_DENIED = 5  # words between "not" and "but"
 

@@ -6,8 +6,8 @@ from functools import cache
 from typing import Literal, get_args
 
 from lmm_agent.language.terms import split_words
-from lmm_agent.semantics.frames import Phrases, act_phrases, phrase_end
 from lmm_agent.semantics.messages import read_message
+from lmm_agent.semantics.preambles import Phrases, act_phrases, phrase_end
 
 Reply = Literal[
     "withdrawal", "ignorance", "no", "pause", "all", "yes", "help", "farewell", "thanks", "greeting"

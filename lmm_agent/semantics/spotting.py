@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, split_pieces
-from lmm_agent.semantics.frames import Phrases, index_phrases, phrase_end
+from lmm_agent.semantics.preambles import Phrases, index_phrases, phrase_end
 
 
 class Tokenised(NamedTuple):

@@ -12,8 +12,8 @@ from lmm_agent.language.nearest import did_you_mean
 from lmm_agent.tables.column import Cell, Column
 from lmm_agent.tables.exporting import to_pandas
 from lmm_agent.tables.reading.assembly import Sheet, assemble, sheet_of
+from lmm_agent.tables.reading.data_frames import read_frame
 from lmm_agent.tables.reading.files import read_file
-from lmm_agent.tables.reading.frames import read_frame
 from lmm_agent.tables.reading.options import NotATableError, Options
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from lmm_agent.thinking.controller import Controller
 from lmm_agent.thinking.results import Exploration, Signal, Stop, ThinkResult
 
 if TYPE_CHECKING:
-    from lmm_agent.knowledge.answers.reading import Corpus, Extraction
+    from lmm_agent.knowledge.answers.extraction import Corpus, Extraction
     from lmm_agent.knowledge.passages import Passage
     from lmm_agent.knowledge.query import SearchQuery
     from lmm_agent.knowledge.snapshot import Snapshot

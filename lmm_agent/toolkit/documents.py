@@ -18,7 +18,7 @@ from lmm_agent.lexicon.definitions import spell_out
 from lmm_agent.toolkit.proofs import ProofReply, Prover, conclude, is_unapplied
 
 if TYPE_CHECKING:
-    from lmm_agent.knowledge.answers.reading import Corpus
+    from lmm_agent.knowledge.answers.extraction import Corpus
     from lmm_agent.knowledge.answers.topics import Topic
     from lmm_agent.knowledge.base import Knowledge
     from lmm_agent.knowledge.snapshot import Snapshot
@@ -92,7 +92,7 @@ def _quote(
     """The answering sentence. The conversation keeps its topic."""
     if not len(snapshot):
         return NotMine(_NO_DOCUMENTS)
-    from lmm_agent.knowledge.answers.reading import Corpus
+    from lmm_agent.knowledge.answers.extraction import Corpus
 
     conversation = request.conversation if request else None
     across = None if without else think_loop.across

@@ -84,8 +84,8 @@ class Writer:
         """Sentences for a paragraph. Failing that, the one that answers or is on the topics."""
         if not len(snapshot):
             return []
+        from lmm_agent.knowledge.answers.extraction import Corpus
         from lmm_agent.knowledge.answers.overviews import sentence
-        from lmm_agent.knowledge.answers.reading import Corpus
         from lmm_agent.toolkit.reporting.quotes import openings, quotes_on
 
         corpus = Corpus(snapshot, self.lexicon, steering=self.think_loop.steer)

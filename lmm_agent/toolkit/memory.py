@@ -206,7 +206,7 @@ class _Desk:
 
     def _day_of(self, message: Message) -> str:
         """When a message was said, if that was not today and it has a word like "tomorrow"."""
-        from lmm_agent.memory.values import counts_from_its_day
+        from lmm_agent.memory.value_sorts import counts_from_its_day
 
         now = self.memory.now()
         said = message.time.astimezone(now.tzinfo).date()

@@ -71,7 +71,7 @@ class _Jobs:
     scheduler: Scheduler
 
     def add(self, task: str, when: str, is_reminder: bool) -> Answer:
-        from lmm_agent.scheduling.phrases import read_times
+        from lmm_agent.scheduling.time_phrases import read_times
 
         request = current_request.get()
         assert request is not None

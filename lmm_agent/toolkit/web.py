@@ -42,7 +42,7 @@ def web_tool(think_loop: ThinkLoop) -> Tool:
 async def answer_from_web(question: str, think_loop: ThinkLoop) -> Answer:
     """An answer from the snippets of one search, or a refusal. Raises ``SearchError``."""
     from lmm_agent.knowledge.answers.answering import answer_from_documents
-    from lmm_agent.knowledge.answers.reading import Corpus
+    from lmm_agent.knowledge.answers.extraction import Corpus
 
     snippets = await search_snippets(question)
     searched = Step("web", f"results: {len(snippets)}", {"urls": [s.id for s in snippets]})

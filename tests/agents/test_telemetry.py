@@ -13,7 +13,7 @@ from lmm_agent import Answer, LmmAgent, Telemetry, ToolCall
 from lmm_agent.core import observing
 from lmm_agent.core.answer import Step
 from lmm_agent.core.provider import Turn
-from lmm_agent.providers.models.asking import Timing
+from lmm_agent.providers.models.retries import Timing
 
 SECRET = "swordfish"
 

@@ -9,8 +9,8 @@ from lmm_agent.knowledge.answers.candidates import CandidateQuote, once
 from lmm_agent.knowledge.answers.cues import after_cue, listed_words
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.language.annotator import AMOUNTS, MOMENTS, Span, SpanKind, outermost
+from lmm_agent.language.asked_measures import MONEY
 from lmm_agent.language.inflection import is_verb_form
-from lmm_agent.language.measures import MONEY
 from lmm_agent.language.questions import Expected
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.units import unit_named

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lmm_agent.core.answer import Answer
 from lmm_agent.knowledge.answers import compounds, overviews
-from lmm_agent.knowledge.answers.reading import Corpus, Extraction
+from lmm_agent.knowledge.answers.extraction import Corpus, Extraction
 from lmm_agent.knowledge.answers.topics import (
     Topic,
     about_another,

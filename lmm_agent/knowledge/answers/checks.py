@@ -22,8 +22,8 @@ from lmm_agent.knowledge.answers.cues import (
 from lmm_agent.knowledge.answers.essentials import essentials_lacking
 from lmm_agent.knowledge.answers.roles import bystander, other_doer, swapped_role
 from lmm_agent.language.annotator import SpanKind
+from lmm_agent.language.asked_measures import MONEY
 from lmm_agent.language.inflection import is_verb_form, may_be_verb
-from lmm_agent.language.measures import MONEY
 from lmm_agent.language.negation import negations
 from lmm_agent.language.questions import Expected
 from lmm_agent.language.terms import Token, term_of, tokenize

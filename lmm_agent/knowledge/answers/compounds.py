@@ -10,7 +10,7 @@ from itertools import chain, pairwise, zip_longest
 from lmm_agent.core.answer import Answer, Evidence
 from lmm_agent.knowledge.answers.case import BestQuote
 from lmm_agent.knowledge.answers.cues import listed_words
-from lmm_agent.knowledge.answers.reading import Corpus, Extraction
+from lmm_agent.knowledge.answers.extraction import Corpus, Extraction
 from lmm_agent.knowledge.answers.related import distinct
 from lmm_agent.knowledge.answers.topics import (
     loose_pronoun,

@@ -11,7 +11,7 @@ from lmm_agent.knowledge.answers.case import listing
 from lmm_agent.knowledge.answers.confidence import SURE
 from lmm_agent.knowledge.answers.excerpts import Excerpt, as_read, excerpt_of, first_sentence
 from lmm_agent.knowledge.answers.extent import EXPLANATION_CHARS, Quote
-from lmm_agent.knowledge.answers.reading import Corpus
+from lmm_agent.knowledge.answers.extraction import Corpus
 from lmm_agent.knowledge.answers.segments import PROSE
 from lmm_agent.knowledge.answers.topics import Topic
 from lmm_agent.knowledge.layout import BlockKind

@@ -12,10 +12,10 @@ from lmm_agent.core.call import NotMine
 from lmm_agent.core.request import Request, local_time
 from lmm_agent.knowledge.answers.topics import has_pronoun, match_request
 from lmm_agent.knowledge.facets.columns import Facets, FacetTable, Period
-from lmm_agent.knowledge.facets.phrases import MAX_WORDS, Choice, Chooser
+from lmm_agent.knowledge.facets.selection_phrases import MAX_WORDS, Choice, Chooser
 from lmm_agent.language import wordlists
 from lmm_agent.language.courtesy import without_courtesy
-from lmm_agent.language.forms import forms
+from lmm_agent.language.set_phrases import forms
 
 if TYPE_CHECKING:
     from lmm_agent.knowledge.snapshot import Snapshot

@@ -14,7 +14,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from lmm_agent.core.limits import MAX_FRONT_MATTER_CHARS
-from lmm_agent.knowledge.kinds import without_gz
+from lmm_agent.knowledge.file_kinds import without_gz
 from lmm_agent.knowledge.readers.front_matter import FRONT_MATTER
 from lmm_agent.knowledge.store import DocumentStore, FileRecord
 from lmm_agent.language import wordlists

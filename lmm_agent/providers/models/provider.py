@@ -12,7 +12,6 @@ from lmm_agent.core.limits import MAX_PROMPT_CHARS
 from lmm_agent.core.provider import Decider, Provider
 from lmm_agent.core.request import Request
 from lmm_agent.core.tool import Tool
-from lmm_agent.providers.models.asking import Model
 from lmm_agent.providers.models.backends.anthropic import Messages
 from lmm_agent.providers.models.backends.bedrock import Converse
 from lmm_agent.providers.models.backends.chat import ChatCompletions
@@ -24,6 +23,7 @@ from lmm_agent.providers.models.config import ModelConfig, ModelOptions
 from lmm_agent.providers.models.dialects import DIALECTS, family_of
 from lmm_agent.providers.models.fallback import FallbackProvider
 from lmm_agent.providers.models.reply import Backend
+from lmm_agent.providers.models.retries import Model
 from lmm_agent.providers.models.run import ModelRun
 from lmm_agent.providers.symbolic import SymbolicProvider
 

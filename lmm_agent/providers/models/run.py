@@ -16,11 +16,11 @@ from lmm_agent.core.provider import Turn
 from lmm_agent.core.request import Request
 from lmm_agent.core.supervision import current_supervisor
 from lmm_agent.core.tool import Tool
-from lmm_agent.providers.models.asking import Model
 from lmm_agent.providers.models.grounding import ungrounded
 from lmm_agent.providers.models.live import NO_ANSWER
 from lmm_agent.providers.models.quoting import check_quotes
 from lmm_agent.providers.models.reply import Finish, ModelError, Reply
+from lmm_agent.providers.models.retries import Model
 from lmm_agent.providers.models.transcript import opening, output_of, output_text
 
 CONFIDENCE = 0.5

@@ -12,7 +12,7 @@ from lmm_agent.lexicon import Lexicon
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.acts import Tell
 from lmm_agent.logic.forms import Form
-from lmm_agent.reasoning.cases.asking import TIMELY, CaseQuestion, is_about, query_of
+from lmm_agent.reasoning.cases.case_questions import TIMELY, CaseQuestion, is_about, query_of
 from lmm_agent.reasoning.cases.conditions import Limit, Trait, topic_of
 from lmm_agent.reasoning.cases.deciding import rule_on
 from lmm_agent.reasoning.cases.gists import AGE, Figure, figures_in
@@ -20,14 +20,14 @@ from lmm_agent.reasoning.cases.matching import CaseFacts
 from lmm_agent.reasoning.cases.provisions import Provision, provisions_of
 from lmm_agent.reasoning.cases.rows import NamedRow, NamedRows, tell_row
 from lmm_agent.reasoning.cases.weighing import Ruling
-from lmm_agent.reasoning.cases.words import policy_words, with_alternatives
+from lmm_agent.reasoning.cases.word_entailment import policy_words, with_alternatives
 from lmm_agent.reasoning.checking import is_sound, supports
-from lmm_agent.reasoning.frames import UnreadError
+from lmm_agent.reasoning.constants import wording
 from lmm_agent.reasoning.gathering import Premises
-from lmm_agent.reasoning.phrases import wording
 from lmm_agent.reasoning.problems import Problem
 from lmm_agent.reasoning.proofs import Words
 from lmm_agent.reasoning.requests import yes_or_no
+from lmm_agent.reasoning.roles import UnreadError
 from lmm_agent.reasoning.statements import Statement, readings_of
 from lmm_agent.semantics.spotting import has_phrase, tokenised
 

@@ -20,9 +20,9 @@ from lmm_agent.reasoning.cases.gists import (
     gists_of,
     words_of,
 )
-from lmm_agent.reasoning.cases.words import policy_words
-from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.phrases import is_aside, key_of, wording
+from lmm_agent.reasoning.cases.word_entailment import policy_words
+from lmm_agent.reasoning.constants import is_aside, key_of, wording
+from lmm_agent.reasoning.roles import UnreadError
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from lmm_agent.language.annotator import SpanKind, annotate
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Derivation
 from lmm_agent.reasoning.cases import sums
-from lmm_agent.reasoning.cases.asking import (
+from lmm_agent.reasoning.cases.case_questions import (
     FREE,
     TIMELY,
     CaseQuestion,
@@ -33,16 +33,6 @@ from lmm_agent.reasoning.cases.conditions import (
     kind_of,
     leaves_of,
 )
-from lmm_agent.reasoning.cases.context import (
-    addressed_in,
-    applied,
-    choices_in,
-    classify,
-    conditions_of,
-    is_elsewhere,
-    whole_condition,
-    words_in,
-)
 from lmm_agent.reasoning.cases.doubts import is_misapplied, unheeded
 from lmm_agent.reasoning.cases.gists import Gist, RoleFiller, figures_in, grades_in, words_of
 from lmm_agent.reasoning.cases.matching import FIGURE, CaseFacts, Met
@@ -53,9 +43,19 @@ from lmm_agent.reasoning.cases.parties import (
     party_of,
     relevance,
 )
+from lmm_agent.reasoning.cases.policy_scope import (
+    addressed_in,
+    applied,
+    choices_in,
+    classify,
+    conditions_of,
+    is_elsewhere,
+    whole_condition,
+    words_in,
+)
 from lmm_agent.reasoning.cases.provisions import Provision
 from lmm_agent.reasoning.cases.weighing import Effect, Ruling, is_open_denial, weigh
-from lmm_agent.reasoning.cases.words import (
+from lmm_agent.reasoning.cases.word_entailment import (
     covers,
     excludes,
     is_person,
@@ -64,9 +64,9 @@ from lmm_agent.reasoning.cases.words import (
     shared,
     stem,
 )
-from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.phrases import key_of, wording
+from lmm_agent.reasoning.constants import key_of, wording
 from lmm_agent.reasoning.proofs import premises_of
+from lmm_agent.reasoning.roles import UnreadError
 from lmm_agent.reasoning.statements import Statement
 from lmm_agent.semantics.spotting import tokenised
 

@@ -7,23 +7,23 @@ from itertools import product
 
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.forms import head_of
-from lmm_agent.reasoning.cases.asking import (
+from lmm_agent.reasoning.cases.case_questions import (
     CaseQuestion,
     price_of,
 )
-from lmm_agent.reasoning.cases.context import (
-    words_in,
-)
 from lmm_agent.reasoning.cases.matching import CaseFacts
 from lmm_agent.reasoning.cases.parties import ANOTHER, ASKER, party_of
+from lmm_agent.reasoning.cases.policy_scope import (
+    words_in,
+)
 from lmm_agent.reasoning.cases.provisions import Provision
 from lmm_agent.reasoning.cases.weighing import Effect, Ruling
-from lmm_agent.reasoning.cases.words import (
+from lmm_agent.reasoning.cases.word_entailment import (
     policy_words,
     shared,
     stem,
 )
-from lmm_agent.reasoning.phrases import key_of
+from lmm_agent.reasoning.constants import key_of
 from lmm_agent.reasoning.proofs import premises_of
 from lmm_agent.reasoning.statements import Statement
 

@@ -14,12 +14,12 @@ from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import QuantityRange
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.amounts import amount_of
-from lmm_agent.reasoning.cases.words import WEEKDAYS, is_living, policy_words, unit_of
-from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.phrases import key_of, wording
+from lmm_agent.reasoning.cases.word_entailment import WEEKDAYS, is_living, policy_words, unit_of
+from lmm_agent.reasoning.constants import key_of, wording
+from lmm_agent.reasoning.roles import UnreadError
 from lmm_agent.semantics.claims import EXISTS
 from lmm_agent.semantics.predicates import event, parts_of
-from lmm_agent.semantics.words import is_gerund, is_past, is_plural, lemma_of
+from lmm_agent.semantics.word_classes import is_gerund, is_past, is_plural, lemma_of
 
 AGE = "age"
 SHARED = "shared"

@@ -35,7 +35,7 @@ from lmm_agent.reasoning.cases.gists import (
     words_of,
 )
 from lmm_agent.reasoning.cases.parties import ANOTHER, ASKER, party_of
-from lmm_agent.reasoning.cases.words import (
+from lmm_agent.reasoning.cases.word_entailment import (
     covers,
     excludes,
     implies,
@@ -45,11 +45,11 @@ from lmm_agent.reasoning.cases.words import (
     shared,
     unit_of,
 )
-from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.phrases import key_of, wording
+from lmm_agent.reasoning.constants import key_of, wording
+from lmm_agent.reasoning.roles import UnreadError
 from lmm_agent.reasoning.statements import Statement
 from lmm_agent.semantics.spotting import tokenised
-from lmm_agent.semantics.words import is_past, lemma_of
+from lmm_agent.semantics.word_classes import is_past, lemma_of
 
 FIGURE = "#"
 """Among the words that meet a condition, any figure."""

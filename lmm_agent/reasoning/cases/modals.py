@@ -9,10 +9,10 @@ from lmm_agent.logic import forms as f
 from lmm_agent.logic.forms import head_of
 from lmm_agent.reasoning.amounts import amount_of
 from lmm_agent.reasoning.cases.gists import Gist, RoleFiller, gists_of, words_of
-from lmm_agent.reasoning.cases.words import is_living, policy_words
-from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.phrases import key_of, wording
-from lmm_agent.semantics.words import is_past, is_plural, lemma_of, uses_of
+from lmm_agent.reasoning.cases.word_entailment import is_living, policy_words
+from lmm_agent.reasoning.constants import key_of, wording
+from lmm_agent.reasoning.roles import UnreadError
+from lmm_agent.semantics.word_classes import is_past, is_plural, lemma_of, uses_of
 
 _MODALS = {
     "permitting": ("may", True),

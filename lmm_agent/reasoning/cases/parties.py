@@ -9,7 +9,7 @@ from lmm_agent.lexicon import Lexicon
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.forms import Form, head_of
 from lmm_agent.reasoning.cases.gists import Gist
-from lmm_agent.reasoning.cases.words import (
+from lmm_agent.reasoning.cases.word_entailment import (
     implies,
     is_person,
     is_provider,
@@ -17,7 +17,7 @@ from lmm_agent.reasoning.cases.words import (
     policy_words,
     shared,
 )
-from lmm_agent.reasoning.phrases import key_of
+from lmm_agent.reasoning.constants import key_of
 
 ASKER = "i"
 ANOTHER = "he or she"

@@ -34,10 +34,10 @@ from lmm_agent.reasoning.cases.restating import (
     scope_in,
     statements_for,
 )
-from lmm_agent.reasoning.cases.words import WEEKDAYS, is_living, policy_words
+from lmm_agent.reasoning.cases.word_entailment import WEEKDAYS, is_living, policy_words
 from lmm_agent.reasoning.checking import supports
-from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.phrases import is_aside, key_of, without_asides
+from lmm_agent.reasoning.constants import is_aside, key_of, without_asides
+from lmm_agent.reasoning.roles import UnreadError
 from lmm_agent.reasoning.statements import Statement, readings_of
 from lmm_agent.semantics.spotting import has_phrase, opens_with
 

@@ -16,9 +16,9 @@ from lmm_agent.logic.forms import Form
 from lmm_agent.reasoning.amounts import amount_of
 from lmm_agent.reasoning.cases.gists import AGE, Figure, as_age
 from lmm_agent.reasoning.cases.matching import CaseFacts, Said
-from lmm_agent.reasoning.phrases import wording
+from lmm_agent.reasoning.constants import wording
 from lmm_agent.reasoning.statements import Statement
-from lmm_agent.semantics.words import lemma_of
+from lmm_agent.semantics.word_classes import lemma_of
 
 if TYPE_CHECKING:
     from lmm_agent.tables.catalogue import Catalogue, TableSchema

@@ -15,12 +15,12 @@ from lmm_agent.language.units import dimension_of, months_in, seconds_in, size_o
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Derivation
 from lmm_agent.logic.forms import Form, head_of
-from lmm_agent.reasoning.cases.asking import CaseQuestion
+from lmm_agent.reasoning.cases.case_questions import CaseQuestion
 from lmm_agent.reasoning.cases.conditions import Limit, leaves_of
 from lmm_agent.reasoning.cases.gists import Figure, Gist, words_of
 from lmm_agent.reasoning.cases.matching import CaseFacts
 from lmm_agent.reasoning.cases.provisions import Provision
-from lmm_agent.reasoning.cases.words import (
+from lmm_agent.reasoning.cases.word_entailment import (
     covers,
     implies,
     is_living,
@@ -28,7 +28,7 @@ from lmm_agent.reasoning.cases.words import (
     shared,
     unit_of,
 )
-from lmm_agent.reasoning.phrases import key_of, wording
+from lmm_agent.reasoning.constants import key_of, wording
 
 _OVER = ("over", "above", "beyond")
 _SIGNS = {"GBP": "£", "USD": "$"}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lmm_agent.logic.clauses import Derivation
-from lmm_agent.reasoning.cases.asking import (
+from lmm_agent.reasoning.cases.case_questions import (
     FREE,
     price_of,
 )
@@ -17,10 +17,10 @@ from lmm_agent.reasoning.cases.conditions import (
     leaves_of,
     topic_of,
 )
-from lmm_agent.reasoning.cases.context import words_in
 from lmm_agent.reasoning.cases.matching import FIGURE, Met
+from lmm_agent.reasoning.cases.policy_scope import words_in
 from lmm_agent.reasoning.cases.provisions import ANYTHING, Provision
-from lmm_agent.reasoning.cases.words import (
+from lmm_agent.reasoning.cases.word_entailment import (
     is_person,
 )
 from lmm_agent.reasoning.statements import Statement

@@ -12,9 +12,9 @@ from lmm_agent.tables.engine import workflow as wf
 from lmm_agent.tables.engine.bitmaps import Rows, from_mask
 from lmm_agent.tables.engine.result import Result
 from lmm_agent.tables.engine.wording import say
-from lmm_agent.tables.reading.inference import notes_on
 from lmm_agent.tables.reading.nesting import find_parents
 from lmm_agent.tables.reading.totals import find_totals
+from lmm_agent.tables.reading.type_inference import notes_on
 from lmm_agent.tables.table import Table
 
 

@@ -5,7 +5,7 @@ says of one to the current ``scope``. A form that no rule covers is refused, so 
 relation is ever dropped.
 
     denote      ``phrases``, ``question_words``, ``figures``, ``rankings``, ``contrasts``
-    restrict    ``values``, ``quantities``, ``comparisons``, ``relations``, ``objects``,
+    restrict    ``attributes``, ``quantities``, ``comparisons``, ``relations``, ``objects``,
                 ``connectives``
 
 ``placing`` chooses among tables and keys, and ``closing`` turns a scope into conditions. ``asking``

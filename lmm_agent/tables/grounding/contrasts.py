@@ -8,13 +8,13 @@ from typing import Any
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.tables import query as q
+from lmm_agent.tables.grounding.attributes import state
 from lmm_agent.tables.grounding.checks import UnsoundError
 from lmm_agent.tables.grounding.closing import close
 from lmm_agent.tables.grounding.figures import count_of, idle_amount, over
 from lmm_agent.tables.grounding.placing import measure_of, node_of
 from lmm_agent.tables.grounding.question_words import resolve
 from lmm_agent.tables.grounding.scope import Grounding, Role, Thing, denote, restrict
-from lmm_agent.tables.grounding.values import state
 
 _OPERATIONS: dict[str, Any] = {"change": "difference", "growth": "change"}
 

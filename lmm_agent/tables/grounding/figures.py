@@ -12,6 +12,7 @@ from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.keywords import keywords
 from lmm_agent.tables import query as q
 from lmm_agent.tables.column import Kind
+from lmm_agent.tables.grounding.attributes import state
 from lmm_agent.tables.grounding.checks import UnsoundError, check_figure
 from lmm_agent.tables.grounding.closing import close
 from lmm_agent.tables.grounding.placing import (
@@ -24,7 +25,6 @@ from lmm_agent.tables.grounding.placing import (
 )
 from lmm_agent.tables.grounding.question_words import resolve
 from lmm_agent.tables.grounding.scope import Grounding, Role, Thing, denote, restrict
-from lmm_agent.tables.grounding.values import state
 from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.senses import SchemaSense
 from lmm_agent.tables.linking.words import gap_words, nouns

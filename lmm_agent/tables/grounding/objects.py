@@ -10,6 +10,7 @@ from lmm_agent.logic.english import english
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.noun_phrases import HAVE, is_literal
 from lmm_agent.tables import query as q
+from lmm_agent.tables.grounding.attributes import state
 from lmm_agent.tables.grounding.checks import UnsoundError
 from lmm_agent.tables.grounding.closing import close
 from lmm_agent.tables.grounding.comparisons import tests_of
@@ -18,7 +19,6 @@ from lmm_agent.tables.grounding.placing import key_of, node_of
 from lmm_agent.tables.grounding.question_words import answers
 from lmm_agent.tables.grounding.rankings import rank
 from lmm_agent.tables.grounding.scope import Grounding, GroupTest, Scope, Thing, denote, restrict
-from lmm_agent.tables.grounding.values import state
 from lmm_agent.tables.linking import bounds
 
 

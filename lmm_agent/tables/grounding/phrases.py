@@ -12,10 +12,10 @@ from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.semantics.keywords import keywords
 from lmm_agent.semantics.noun_phrases import BE, HAVE, is_literal, narrowed
 from lmm_agent.tables import query as q
+from lmm_agent.tables.grounding.attributes import state
 from lmm_agent.tables.grounding.placing import anchor, column, node_of, place, thing_of
 from lmm_agent.tables.grounding.question_words import answers
 from lmm_agent.tables.grounding.scope import Grounding, Ranking, Role, Thing, denote, restrict
-from lmm_agent.tables.grounding.values import state
 from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.schema import Schema
 from lmm_agent.tables.linking.senses import SchemaSense

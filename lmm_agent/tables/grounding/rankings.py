@@ -8,6 +8,7 @@ from lmm_agent.language.terms import term_of
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import UnclearError
 from lmm_agent.tables import query as q
+from lmm_agent.tables.grounding.attributes import state
 from lmm_agent.tables.grounding.closing import close
 from lmm_agent.tables.grounding.figures import (
     amount_of,
@@ -18,7 +19,6 @@ from lmm_agent.tables.grounding.figures import (
 )
 from lmm_agent.tables.grounding.placing import column, find_column, measure_of, node_of, on_scale
 from lmm_agent.tables.grounding.scope import Grounding, Ranking, Role, Thing, denote, restrict
-from lmm_agent.tables.grounding.values import state
 from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.senses import SchemaSense
 from lmm_agent.tables.linking.words import nouns

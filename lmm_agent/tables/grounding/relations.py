@@ -8,13 +8,13 @@ from lmm_agent.language.terms import term_of
 from lmm_agent.logic import forms as f
 from lmm_agent.semantics.noun_phrases import is_literal
 from lmm_agent.tables import query as q
+from lmm_agent.tables.grounding.attributes import state
 from lmm_agent.tables.grounding.comparisons import values_of
 from lmm_agent.tables.grounding.objects import is_degree, take_object
 from lmm_agent.tables.grounding.placing import UnjoinedError, find_column, node_of, settle
 from lmm_agent.tables.grounding.question_words import answers
 from lmm_agent.tables.grounding.rankings import rank
 from lmm_agent.tables.grounding.scope import Doubt, Grounding, Thing, restrict
-from lmm_agent.tables.grounding.values import state
 from lmm_agent.tables.linking import bounds
 from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.words import gap_words, nouns

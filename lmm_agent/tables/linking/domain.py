@@ -12,9 +12,9 @@ from lmm_agent.semantics.domain import Edge
 from lmm_agent.semantics.keywords import link_keywords, word_set
 from lmm_agent.tables.linking.closed_class import ClosedClass, is_universal
 from lmm_agent.tables.linking.definitions import conditions
+from lmm_agent.tables.linking.derived_measures import link_measures
 from lmm_agent.tables.linking.fit import fit
 from lmm_agent.tables.linking.graph import Graph
-from lmm_agent.tables.linking.measures import link_measures
 from lmm_agent.tables.linking.nouns import (
     Spans,
     add_proceeds,
@@ -23,7 +23,7 @@ from lmm_agent.tables.linking.nouns import (
 )
 from lmm_agent.tables.linking.respelling import respelt
 from lmm_agent.tables.linking.schema import Schema
-from lmm_agent.tables.linking.values import MANY_CELLS, WHOLE_CELL, link_names, link_pieces
+from lmm_agent.tables.linking.value_linking import MANY_CELLS, WHOLE_CELL, link_names, link_pieces
 from lmm_agent.tables.linking.words import Word, gap_words, is_function_word, is_vocabulary
 
 # What a word scores when it is passed over. The last two never stand inside a phrase.

@@ -16,10 +16,10 @@ from lmm_agent.tables.column import Column
 from lmm_agent.tables.reading.cells import Cells, Raw, text_of, tidy, transpose, written
 from lmm_agent.tables.reading.dittos import fill_dittos
 from lmm_agent.tables.reading.heading import counted, excerpt
-from lmm_agent.tables.reading.inference import infer
 from lmm_agent.tables.reading.options import NotATableError, Options, check_shape
 from lmm_agent.tables.reading.serial_dates import EPOCH
 from lmm_agent.tables.reading.totals import find_totals
+from lmm_agent.tables.reading.type_inference import infer
 
 
 @dataclass(frozen=True, slots=True)

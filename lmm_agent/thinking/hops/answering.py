@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lmm_agent.core.answer import Answer, Evidence, Step
 from lmm_agent.knowledge.answers.case import BestQuote
-from lmm_agent.knowledge.answers.reading import Corpus, Extraction
+from lmm_agent.knowledge.answers.extraction import Corpus, Extraction
 from lmm_agent.knowledge.answers.related import distinct
 from lmm_agent.language.terms import terms
 from lmm_agent.lexicon import CORE
@@ -17,13 +17,13 @@ from lmm_agent.thinking.hops.checking import checked
 from lmm_agent.thinking.hops.clauses import clauses_of
 from lmm_agent.thinking.hops.comparisons import Pair, compared, is_ranking, pair_in
 from lmm_agent.thinking.hops.countries import countries_in
+from lmm_agent.thinking.hops.entry_sentences import is_entry, sentences_of
 from lmm_agent.thinking.hops.findings import concluded
 from lmm_agent.thinking.hops.gaps import Gap, gap_in
 from lmm_agent.thinking.hops.mentions import Masked, masked
 from lmm_agent.thinking.hops.paths import Path, path_in
 from lmm_agent.thinking.hops.research import Research, Subject
 from lmm_agent.thinking.hops.roles import is_mentioned
-from lmm_agent.thinking.hops.sentences import is_entry, sentences_of
 from lmm_agent.thinking.hops.vocabulary import is_person_noun, pattern, take, words
 
 WHOLE = 0.95

@@ -16,16 +16,16 @@ from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.query import SearchQuery
 from lmm_agent.language.numbers import find_numbers
 from lmm_agent.language.terms import searchable, terms, tokenize
-from lmm_agent.semantics.words import is_past
+from lmm_agent.semantics.word_classes import is_past
 from lmm_agent.thinking.hops.chains import attribute_of
+from lmm_agent.thinking.hops.entity_types import definition_of, is_person
+from lmm_agent.thinking.hops.entry_sentences import EntrySentence, is_entry, label_of, sentences_of
 from lmm_agent.thinking.hops.events import Circumstance, take_event
 from lmm_agent.thinking.hops.findings import LIKELY, HopAnswer
 from lmm_agent.thinking.hops.gaps import Gap
-from lmm_agent.thinking.hops.kinds import definition_of, is_person
 from lmm_agent.thinking.hops.mentions import Masked
 from lmm_agent.thinking.hops.research import Research, Subject
 from lmm_agent.thinking.hops.roles import holders, role_named, role_of_doer
-from lmm_agent.thinking.hops.sentences import EntrySentence, is_entry, label_of, sentences_of
 from lmm_agent.thinking.hops.vocabulary import is_person_noun, pattern, words
 
 COVERED = 0.7

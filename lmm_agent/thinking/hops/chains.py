@@ -9,6 +9,7 @@ from dataclasses import replace
 from lmm_agent.language.terms import term_of, terms
 from lmm_agent.semantics.predications import DOER, predication_of
 from lmm_agent.thinking.hops.clauses import clauses_of
+from lmm_agent.thinking.hops.entity_types import origin_of
 from lmm_agent.thinking.hops.events import (
     Circumstance,
     circumstance_named,
@@ -16,7 +17,6 @@ from lmm_agent.thinking.hops.events import (
     take_event,
 )
 from lmm_agent.thinking.hops.findings import SURE, HopAnswer
-from lmm_agent.thinking.hops.kinds import origin_of
 from lmm_agent.thinking.hops.mentions import MARK, Masked
 from lmm_agent.thinking.hops.paths import HOLE, Hop, Path
 from lmm_agent.thinking.hops.research import Research, Subject

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from lmm_agent.core.answer import Answer, Step
-from lmm_agent.knowledge.answers.reading import Extraction
+from lmm_agent.knowledge.answers.extraction import Extraction
 from lmm_agent.language.terms import is_identifier
 from lmm_agent.logic.acts import Act, Ask, Tell
 from lmm_agent.logic.clauses import Literal
-from lmm_agent.reasoning.frames import UnreadError
+from lmm_agent.reasoning.roles import UnreadError
 from lmm_agent.reasoning.statements import readings_of
 from lmm_agent.reasoning.translation import Translation, translate
 from lmm_agent.thinking.hops.vocabulary import ANY_DAY

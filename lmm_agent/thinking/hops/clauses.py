@@ -17,7 +17,7 @@ from lmm_agent.semantics.predicates import parts_of
 from lmm_agent.semantics.predications import DOER, DONE
 from lmm_agent.semantics.prose import Prose
 from lmm_agent.semantics.quantities import link_quantities
-from lmm_agent.thinking.hops.sentences import EntrySentence
+from lmm_agent.thinking.hops.entry_sentences import EntrySentence
 from lmm_agent.thinking.hops.vocabulary import ANY_DAY
 
 MOST_PIECES = 22

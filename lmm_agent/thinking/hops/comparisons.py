@@ -12,17 +12,17 @@ from lmm_agent.language import wordlists
 from lmm_agent.language.negation import negations
 from lmm_agent.language.numbers import find_numbers
 from lmm_agent.language.terms import terms, tokenize
-from lmm_agent.semantics.words import is_past, lemma_of, uses_of
+from lmm_agent.semantics.word_classes import is_past, lemma_of, uses_of
 from lmm_agent.thinking.hops.chains import Reached, follow
 from lmm_agent.thinking.hops.countries import nationalities_in
+from lmm_agent.thinking.hops.entity_types import callings_in, definition_of, origin_of
+from lmm_agent.thinking.hops.entry_sentences import EntrySentence
 from lmm_agent.thinking.hops.events import Circumstance, circumstance_of, days_of, take_event
 from lmm_agent.thinking.hops.findings import LIKELY, HopAnswer, concluded
-from lmm_agent.thinking.hops.kinds import callings_in, definition_of, origin_of
 from lmm_agent.thinking.hops.mentions import Masked
 from lmm_agent.thinking.hops.paths import Hop
 from lmm_agent.thinking.hops.research import Research, Subject
 from lmm_agent.thinking.hops.roles import holders, role_named
-from lmm_agent.thinking.hops.sentences import EntrySentence
 from lmm_agent.thinking.hops.vocabulary import is_person_noun, take, words
 
 _SIDE = r"(?:the )?(?:(?:[a-z]+ ){0,2}?)"

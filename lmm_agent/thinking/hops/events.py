@@ -12,9 +12,9 @@ from lmm_agent.language.annotator import moments_in
 from lmm_agent.language.terms import term_of, terms
 from lmm_agent.semantics.predications import DONE
 from lmm_agent.thinking.hops.clauses import clauses_of
+from lmm_agent.thinking.hops.entry_sentences import EntrySentence
 from lmm_agent.thinking.hops.findings import HopAnswer
 from lmm_agent.thinking.hops.research import Research, Subject
-from lmm_agent.thinking.hops.sentences import EntrySentence
 from lmm_agent.thinking.hops.vocabulary import listed, pattern, section, take, words
 
 

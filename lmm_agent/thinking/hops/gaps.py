@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from lmm_agent.language import wordlists
-from lmm_agent.semantics.words import is_past, lemma_of, uses_of
+from lmm_agent.semantics.word_classes import is_past, lemma_of, uses_of
 
 _OPENING = re.compile(r"(?:\w+ )??(?P<word>what|which|whom?|where|when|how many)\b")
 _LATER = (

@@ -10,8 +10,8 @@ from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.query import SearchQuery
 from lmm_agent.language.terms import terms
 from lmm_agent.thinking.bridges import named_in_goal
+from lmm_agent.thinking.hops.entry_sentences import label_of, names_in, unqualified
 from lmm_agent.thinking.hops.research import Research, Subject
-from lmm_agent.thinking.hops.sentences import label_of, names_in, unqualified
 
 MARK = re.compile(r"\bXx([a-z])\b", re.IGNORECASE)
 """What stands for a name. To the grammar it is one word, and a name too."""

@@ -6,12 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lmm_agent.core.answer import Step
-from lmm_agent.knowledge.answers.reading import Corpus
+from lmm_agent.knowledge.answers.extraction import Corpus
 from lmm_agent.knowledge.passages import Passage
 from lmm_agent.knowledge.query import SearchQuery
 from lmm_agent.knowledge.subjects import shorter_keys, subject_key
 from lmm_agent.language.terms import term_of, terms
-from lmm_agent.thinking.hops.sentences import EntrySentence, label_of, sentences_of, unqualified
+from lmm_agent.thinking.hops.entry_sentences import (
+    EntrySentence,
+    label_of,
+    sentences_of,
+    unqualified,
+)
 from lmm_agent.thinking.hops.vocabulary import words
 
 NAMESAKES = 8

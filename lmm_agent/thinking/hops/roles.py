@@ -10,11 +10,11 @@ from functools import lru_cache
 from lmm_agent.language.terms import terms
 from lmm_agent.lexicon import CORE
 from lmm_agent.semantics.predications import DOER, DONE
-from lmm_agent.semantics.words import is_past, lemma_of
+from lmm_agent.semantics.word_classes import is_past, lemma_of
 from lmm_agent.thinking.hops.clauses import clauses_of
+from lmm_agent.thinking.hops.entry_sentences import EntrySentence
 from lmm_agent.thinking.hops.findings import LIKELY, SURE, HopAnswer
 from lmm_agent.thinking.hops.research import Research, Subject
-from lmm_agent.thinking.hops.sentences import EntrySentence
 from lmm_agent.thinking.hops.vocabulary import listed, pattern, section
 
 

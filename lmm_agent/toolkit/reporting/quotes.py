@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from lmm_agent.generation.orders import Length, listed
 from lmm_agent.generation.paragraphs import Claim, enough
 from lmm_agent.knowledge.answers.candidates import CandidateQuote, candidates_in
+from lmm_agent.knowledge.answers.extraction import Corpus
 from lmm_agent.knowledge.answers.overviews import sentence
-from lmm_agent.knowledge.answers.reading import Corpus
 from lmm_agent.knowledge.layout import BlockKind
 from lmm_agent.knowledge.snapshot import Hit
 from lmm_agent.knowledge.standing import Standing

@@ -14,7 +14,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from lmm_agent.knowledge.readers.content import UnreadableError, printable
-from lmm_agent.knowledge.readers.pdf.forms import FormField, filled_in
+from lmm_agent.knowledge.readers.pdf.form_fields import FormField, filled_in
 from lmm_agent.knowledge.readers.pdf.glyphs import Glyphs
 from lmm_agent.knowledge.readers.pdf.lines import Box, PrintedLine
 from lmm_agent.knowledge.readers.symbols import is_symbol_font

@@ -25,7 +25,7 @@ from lmm_agent.reasoning.cases.conditions import (
 from lmm_agent.reasoning.cases.gists import SHARED, Figure, Gist, RoleFiller, gists_of, words_of
 from lmm_agent.reasoning.cases.modals import with_modal
 from lmm_agent.reasoning.cases.provisions import ANYTHING, Provision
-from lmm_agent.reasoning.cases.words import (
+from lmm_agent.reasoning.cases.word_entailment import (
     implies,
     is_living,
     is_person,
@@ -37,8 +37,8 @@ from lmm_agent.reasoning.cases.words import (
     unit_of,
     with_alternatives,
 )
-from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.phrases import key_of, wording
+from lmm_agent.reasoning.constants import key_of, wording
+from lmm_agent.reasoning.roles import UnreadError
 
 MONEY = "money"
 TIMELY = "timely"

@@ -8,10 +8,10 @@ from datetime import datetime, time, timedelta
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import moments_in
-from lmm_agent.language.forms import forms
 from lmm_agent.language.moments import DAY, NOON, Moment
+from lmm_agent.language.set_phrases import forms
 from lmm_agent.language.terms import term_of
-from lmm_agent.scheduling.reading import length_in_words
+from lmm_agent.scheduling.keywords import length_in_words
 
 SHORTEST_REPEAT = timedelta(minutes=1)
 

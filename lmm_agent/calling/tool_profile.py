@@ -22,7 +22,7 @@ from lmm_agent.core.tool import Tool
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import Token, split_words, term_of, word_terms
 from lmm_agent.lexicon import CORE, Lexicon
-from lmm_agent.semantics.frames import Phrases, index_phrases, phrase_end
+from lmm_agent.semantics.preambles import Phrases, index_phrases, phrase_end
 
 _FIRST_SENTENCE = re.compile(r".*?(?:[.!?](?=\s|$)|\n|$)")
 _UNCONFIRMED = 0.4  # a word of the name that the description lacks may be a mere namespace

@@ -16,7 +16,7 @@ from lmm_agent.language.names import name_spans, name_words
 from lmm_agent.language.sentences import sentence_spans
 from lmm_agent.language.terms import terms, tokenize
 from lmm_agent.lexicon import CORE
-from lmm_agent.semantics.words import is_past
+from lmm_agent.semantics.word_classes import is_past
 from lmm_agent.thinking.hops.countries import is_nationality
 from lmm_agent.thinking.hops.vocabulary import any_of, is_person_noun, pattern, words
 

@@ -12,8 +12,8 @@ from lmm_agent.calling.slots import Slot
 from lmm_agent.calling.vocabulary import listed, name_words
 from lmm_agent.language import wordlists
 from lmm_agent.language.terms import term_of, word_terms
-from lmm_agent.semantics.frames import act_phrases, act_words, phrase_end
 from lmm_agent.semantics.messages import span
+from lmm_agent.semantics.preambles import act_phrases, act_words, phrase_end
 
 Fields = Mapping[str, Any]
 """A thing that was spoken of: the arguments of a call, or a record that a call returned."""

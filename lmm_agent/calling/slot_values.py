@@ -8,10 +8,10 @@ from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from lmm_agent.calling.anaphora import Referent
 from lmm_agent.calling.candidates import CandidateValue, is_owner
 from lmm_agent.calling.gazetteer import with_region
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.references import Referent
 from lmm_agent.calling.slots import Slot, glob_slots, units_in
 from lmm_agent.calling.times import Unclear, clock_of, moment_for, month_for
 from lmm_agent.calling.tool_view import ToolView

@@ -9,9 +9,9 @@ from lmm_agent.language import wordlists
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.forms import Form
 from lmm_agent.reasoning.amounts import amount_of, is_year
-from lmm_agent.reasoning.phrases import is_compound, key_of, known_words
+from lmm_agent.reasoning.constants import is_compound, key_of, known_words
 from lmm_agent.semantics.predicates import parts_of
-from lmm_agent.semantics.words import is_past, lemma_of
+from lmm_agent.semantics.word_classes import is_past, lemma_of
 
 MEASURE = "amount"
 """The role of the figure in "weighs 5 kg" and "is 16"."""

@@ -11,7 +11,7 @@ from lmm_agent.lexicon import Lexicon
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.clauses import Derivation
 from lmm_agent.logic.forms import head_of
-from lmm_agent.reasoning.cases.asking import (
+from lmm_agent.reasoning.cases.case_questions import (
     CaseQuestion,
     scope_of,
 )
@@ -26,13 +26,13 @@ from lmm_agent.reasoning.cases.conditions import (
 from lmm_agent.reasoning.cases.gists import Gist, words_of
 from lmm_agent.reasoning.cases.matching import CaseFacts, Said
 from lmm_agent.reasoning.cases.provisions import Provision
-from lmm_agent.reasoning.cases.words import (
+from lmm_agent.reasoning.cases.word_entailment import (
     is_person,
     policy_words,
     stem,
 )
-from lmm_agent.reasoning.frames import UnreadError
-from lmm_agent.reasoning.phrases import key_of, wording
+from lmm_agent.reasoning.constants import key_of, wording
+from lmm_agent.reasoning.roles import UnreadError
 from lmm_agent.reasoning.statements import Statement
 
 MAX_CHAIN = 4

@@ -9,8 +9,8 @@ from string import digits
 
 from lmm_agent.calling.candidates import CandidateValue, of_words, union
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.profile import ToolProfile
 from lmm_agent.calling.slots import Slot
+from lmm_agent.calling.tool_profile import ToolProfile
 from lmm_agent.calling.vocabulary import (
     leads_of,
     listed,

@@ -15,8 +15,8 @@ from operator import and_
 from lmm_agent.knowledge.facets.columns import Facets, FacetTable, Index, Period, name_terms
 from lmm_agent.language import wordlists
 from lmm_agent.language.annotator import SpanKind, annotate
-from lmm_agent.language.forms import forms, match_form
 from lmm_agent.language.moments import DAY, calendar_name
+from lmm_agent.language.set_phrases import forms, match_form
 from lmm_agent.language.terms import term_of
 
 MAX_WORDS = 20

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from lmm_agent.thinking.hops.countries import countries_in, nationalities_in
+from lmm_agent.thinking.hops.entry_sentences import EntrySentence
 from lmm_agent.thinking.hops.findings import HopAnswer
 from lmm_agent.thinking.hops.research import Research, Subject
-from lmm_agent.thinking.hops.sentences import EntrySentence
 from lmm_agent.thinking.hops.vocabulary import is_person_noun, pattern
 
 _COPULA = re.compile(r" (?:is|was|are|were) (?=an? |the |one )")

@@ -10,7 +10,7 @@ from lmm_agent.language import wordlists
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.forms import Form
 from lmm_agent.semantics.claims import THAT
-from lmm_agent.semantics.words import is_plural
+from lmm_agent.semantics.word_classes import is_plural
 
 _BOUNDS = {
     "lt": "less than",

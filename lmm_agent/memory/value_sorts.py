@@ -14,7 +14,7 @@ from lmm_agent.language.kinds import everyday_kinds
 from lmm_agent.language.spelling import is_ordinary
 from lmm_agent.language.terms import Token, term_of, tokenize
 from lmm_agent.memory.wording import empty_words, listed_terms, phrases, topic_of, words
-from lmm_agent.semantics.frames import phrase_end
+from lmm_agent.semantics.preambles import phrase_end
 
 
 class ValueSort(Enum):

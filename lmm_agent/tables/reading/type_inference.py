@@ -17,7 +17,7 @@ from lmm_agent.tables.reading.cells import (
     Raw,
     markers,
 )
-from lmm_agent.tables.reading.kinds import SERIAL_DATES, Habits, survey_of
+from lmm_agent.tables.reading.column_kinds import SERIAL_DATES, Habits, survey_of
 from lmm_agent.tables.reading.options import Options
 from lmm_agent.tables.reading.serial_dates import EPOCH, as_dates
 

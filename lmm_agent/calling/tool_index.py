@@ -11,8 +11,8 @@ from datetime import datetime
 from lmm_agent.calling.candidates import CandidateValue
 from lmm_agent.calling.examples import Guide, follow
 from lmm_agent.calling.message_analysis import AnalysedMessage
-from lmm_agent.calling.profile import ToolProfile, is_plain_look_up
 from lmm_agent.calling.taught import Examples
+from lmm_agent.calling.tool_profile import ToolProfile, is_plain_look_up
 from lmm_agent.calling.vocabulary import (
     filler_terms,
     listed_terms,
