@@ -5,8 +5,7 @@
 
 Each side runs in a fresh process on the same passages, one side at a time. Tokenising is timed on
 both sides; imports and the first few questions, in which numba compiles, are not. Times are CPU
-time. An ingest has two: that of all threads, and that of the caller's, which tantivy's indexing
-thread runs beside. With a second core free, the latter is about how long the ingest takes.
+time. An ingest is also timed by the clock, because tantivy indexes on a second core.
 """
 
 from __future__ import annotations
@@ -33,7 +32,7 @@ import corpus
 HITS = 10
 WARM_UP = 10
 PASSAGES_PER_DOCUMENT = 20
-COLUMNS = ["Ingest s", "Caller's thread s", "Search ms (p95)", "Ask ms (p95)", "Peak MB"]
+COLUMNS = ["Ingest s", "Its CPU s", "Search ms (p95)", "Ask ms (p95)", "Peak MB"]
 COLUMNS += [f"In top {HITS}", "Answered"]
 
 
@@ -42,7 +41,7 @@ class Result:
     """One side's figures. Times are in seconds, with one for each question in the lists."""
 
     ingest: float
-    ingest_by_caller: float
+    ingest_cpu: float
     searches: list[float]
     found: float
     peak_bytes: int
@@ -111,8 +110,9 @@ def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
 
 
 def time_ingest(function: Callable[[], object]) -> tuple[float, float]:
-    start = time.thread_time()
-    return timed(function)[0], time.thread_time() - start
+    start = time.perf_counter()
+    cpu = timed(function)[0]
+    return time.perf_counter() - start, cpu
 
 
 def time_each(function: Callable[[str], Any], questions: list[str]) -> tuple[list[float], list]:
@@ -164,7 +164,7 @@ def compare(scratch: Path, passages: int, questions: int, shift: int) -> None:
 def figures(result: Result) -> list[str]:
     return [
         f"{result.ingest:.1f}",
-        f"{result.ingest_by_caller:.1f}",
+        f"{result.ingest_cpu:.1f}",
         latency(result.searches),
         latency(result.asks) if result.asks else "",
         f"{result.peak_bytes / 1e6:.0f}",
