@@ -200,10 +200,14 @@ class Order:
 
 @dataclass(frozen=True, slots=True)
 class Apply:
-    """A function of what follows it: "share", "gap", "ratio", "change" or "range"."""
+    """A function of what follows it: "share", "gap", "ratio", "change" or "range".
+
+    A gap that is asked for as "how much more" or "how much older" goes ``toward`` that comparative.
+    """
 
     function: str
     of: Form | None = None
+    toward: Compare | None = None
 
 
 @dataclass(frozen=True, slots=True)

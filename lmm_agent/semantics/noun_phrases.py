@@ -231,7 +231,7 @@ def how_much_more(_: Domain, figure: f.Aggregate, comparative: f.Compare) -> For
     if figure.function not in ("count", "amount") or comparative.operator not in ("gt", "lt"):
         return None
     scale = comparative.scale if comparative.sense == "scale" else None
-    return f.Apply("gap", f.Wh("amount", scale) if scale else None)
+    return f.Apply("gap", f.Wh("amount", scale) if scale else None, comparative)
 
 
 @rule(-0.1, adjacent=True)

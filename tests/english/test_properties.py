@@ -175,7 +175,6 @@ def test_swapped_rows_never_give_the_same_answer(frame, people):
     assert one is None or shows_both or one != other
 
 
-@pytest.mark.xfail(strict=True, reason="A difference is given without its direction.")
 def test_how_much_more_has_a_direction():
     frame = "how much more does {} earn than {}"
     people = PEOPLE[:2]

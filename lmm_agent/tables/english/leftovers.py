@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from lmm_agent.language import wordlists
 from lmm_agent.language.nearest import nearest
+from lmm_agent.logic import forms as f
 from lmm_agent.semantics.domain import Edge, UnclearError
 from lmm_agent.semantics.parsing import Parse
 from lmm_agent.tables import query as q
@@ -70,6 +71,7 @@ class Leftovers:
             if not (is_method or self._is_named(start, end)):
                 raise UnclearError(refusals["reason"].format(self._text(start, end).lower()))
         self._check_arithmetic()
+        self._check_than()
         needed = [at for kind, at in self._doubted if kind in ("asked", "relation")]
         needed = [at for at in needed if not self._adds_nothing(at)]
         needed += self.passed if len(self.passed) > _MOST_PASSED else ()
@@ -172,6 +174,15 @@ class Leftovers:
                 for edge in operands
             ):
                 raise UnclearError(arithmetic["reason"].format(self._text(start, end).lower()))
+
+    def _check_than(self) -> None:
+        """ "How many years older is Ann than Bo" is no count of whoever is the older."""
+        kinds = {type(part) for part in f.walk(self._attempt.form)}
+        if kinds >= {f.Superlative, f.Aggregate} and kinds.isdisjoint((f.Compare, f.Apply)):
+            for at, word in enumerate(self._words):
+                is_own = all(edge.start == at for edge in self._links(at))  # not "other than"
+                if word.word == "than" and is_own:
+                    raise UnclearError('It is not clear what "than" compares. Name the column.')
 
     def _adds_nothing(self, at: int) -> bool:
         """Whether the query says it already: "the next after Ann", "the points that Ann won"."""

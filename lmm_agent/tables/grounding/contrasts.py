@@ -15,6 +15,7 @@ from lmm_agent.tables.grounding.figures import count_of, idle_amount, over
 from lmm_agent.tables.grounding.placing import measure_of, node_of
 from lmm_agent.tables.grounding.question_words import resolve
 from lmm_agent.tables.grounding.scope import Grounding, Role, Thing, denote, restrict
+from lmm_agent.tables.linking import bounds
 
 _OPERATIONS: dict[str, Any] = {"change": "difference", "growth": "change"}
 
@@ -29,7 +30,34 @@ def _applied(form: f.Apply, g: Grounding, near: Thing | None, role: Role) -> lis
     if form.function == "share":
         return [_share(form.of, g, near)]
     is_relative = form.function == "change" and "share" in g.adverbs
-    return [_difference("growth" if is_relative else form.function, form.of, g, near)]
+    found = _difference("growth" if is_relative else form.function, form.of, g, near)
+    return [_directed(found, form.toward, form.of, g) if form.toward else found]
+
+
+def _directed(gap: Thing, toward: f.Compare, form: f.Form, g: Grounding) -> Thing:
+    """ "How much more does Ann earn than Bo" is negative if she earns less."""
+    figure = gap.value
+    if not (isinstance(figure, q.Arithmetic) and isinstance(figure.left, q.Query)):
+        return gap
+    facets = [g.facet(field) for field in q.fields_of(figure.left.outputs) if field.column]
+    if toward.scale and not facets:
+        raise UnclearError(f'No column says how much "{toward.scale.text}" it is. Name one.')
+    if any(facet.is_a("rank") or facet.is_text for facet in facets):
+        return gap  # a higher place may be the smaller number
+    operator = bounds.operator_on(facets[0], toward) if facets else toward.operator
+    sides = figure.left, figure.right
+    left, right = sides if (operator == "gt") != _has_standard_first(form) else sides[::-1]
+    return replace(gap, value=q.Arithmetic("difference", left, right))
+
+
+def _has_standard_first(form: f.Form) -> bool:
+    """As "how many more than Bo did Ann win" does."""
+    parts = list(f.walk(form))
+    named = [part for part in parts if isinstance(part, f.Entity | f.Value)]
+    for part in parts:
+        if isinstance(part, f.Join) and part.relation.preposition == "than":
+            return bool(named) and any(named[0] is inner for inner in f.walk(part))
+    return False
 
 
 def _share(form: f.Form, g: Grounding, near: Thing | None) -> Thing:

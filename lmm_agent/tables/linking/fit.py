@@ -21,7 +21,7 @@ def fit(graph: Graph, head: Form, modifier: Form) -> float | None:
     if head is modifier:
         return _own_fit(graph, modifier)
     if isinstance(head, f.Aggregate):
-        return _TYPED + 0.05 if head.function != "count" or head.of is None else _TYPED - 0.05
+        return _on_figure_fit(head, modifier)
     if (
         isinstance(head, f.Entity)
         and isinstance(modifier, f.Or | f.Several)
@@ -55,6 +55,12 @@ def fit(graph: Graph, head: Form, modifier: Form) -> float | None:
 
 def senses_of(form: Form | f.Relation) -> tuple[SchemaSense, ...]:
     return (form.referent or ()) if isinstance(form, f.Noun | f.Relation) else ()
+
+
+def _on_figure_fit(figure: f.Aggregate, modifier: Form) -> float | None:
+    if figure == f.Aggregate("amount") and isinstance(modifier, f.Compare):
+        return None  # "how much more than Ann" is a difference, and no bound on the amount
+    return _TYPED + 0.05 if figure.function != "count" or figure.of is None else _TYPED - 0.05
 
 
 def _own_fit(graph: Graph, form: Form) -> float | None:
