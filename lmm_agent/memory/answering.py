@@ -267,7 +267,8 @@ def _asks_which(asked: _Asked, shape: ValueSort) -> bool:
 
 def _value(asked: _Asked, statement: StatedFact) -> str:
     """The words that the question lacks: those after its own, or else those before them."""
-    if statement.is_negated or statement.is_rule:
+    is_over = statement.is_past and asked.has("present") and not asked.has("earlier")
+    if statement.is_negated or statement.is_rule or statement.is_hedged or is_over:
         return ""
     if filler := _filler(asked, statement):
         return filler

@@ -62,6 +62,7 @@ class StatedFact:
     is_change: bool
     is_past: bool
     event: Event = ""
+    is_hedged: bool = False
 
     @property
     def is_clause(self) -> bool:
@@ -86,7 +87,7 @@ class StatedFact:
         """Whether ``earlier`` stops being true, or is only said again."""
         if self.key != earlier.key or (self.is_past and not earlier.is_past):
             return False
-        if self.is_rule or earlier.is_rule or self._has_other_roles(earlier):
+        if self.is_hedged or self.is_rule or earlier.is_rule or self._has_other_roles(earlier):
             return self.text == earlier.text
         if self.is_negated:
             return set(self.terms) <= set(earlier.terms)
@@ -175,13 +176,14 @@ def read_statement(text: str) -> StatedFact:
         return replace(stated, text=text, is_change=True)
     said = {token.word for token in tokens}
     clause = _clause_of(text, tokens)
-    is_plain = clause is not None and not clause.is_conditional
     verb = sum(token.start < clause.split for token in tokens) if clause else 0
+    is_hedged = _is_hedged(tokens, verb)
+    is_plain = clause is not None and not (clause.is_conditional or is_hedged)
     is_past = bool(clause) and any(token.word in words("past") for token in tokens[verb:][:1])
     is_past = is_past and not tokens[0].text.endswith("ve")  # "I've lived here since May"
     named = tokenize(clause.subject) if clause else tokens[:1]
     keyed = terms = topic_terms(tokens)
-    value, setting = "", setting_of(text, tokens, clause)
+    value, setting = "", None if is_hedged else setting_of(text, tokens, clause)
     event = setting.event if setting else event_of(clause) if clause and is_plain else ""
     if setting:
         named, value = tokenize(setting.thing), setting.value
@@ -215,7 +217,14 @@ def read_statement(text: str) -> StatedFact:
         is_change=is_change,
         is_past=is_past and not is_change,
         event=event,
+        is_hedged=is_hedged,
     )
+
+
+def _is_hedged(tokens: Sequence[Token], verb: int) -> bool:
+    """Whether it only says what might be: "I might move to York", "maybe my desk is C7"."""
+    is_modal = bool(verb) and any(t.text in words("possibilities") for t in tokens[verb:][:1])
+    return is_modal or any(t.word in words("hedges") for t in (*tokens[:1], *tokens[verb:][:2]))
 
 
 def _is_the_speakers(subject: Sequence[Token]) -> bool:
