@@ -19,7 +19,7 @@ def recorded(calls):
 
     def wrap(function):
         @wraps(function)
-        def record(**arguments):
+        async def record(**arguments):  # in threads, calls side by side would come in any order
             calls.append((function.__name__, arguments))
             return function(**arguments)
 
