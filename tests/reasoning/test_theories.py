@@ -71,6 +71,7 @@ THEORIES = {
     "Most swans are white. Sid is a swan. Bo said that Sid is tame. Ann may visit Rome.": {
         "Is Sid white?": None, "Is Sid tame?": None, "Does Ann visit Rome?": None,
     },
+    "Ann is a retired nurse. All nurses work nights.": {"Does Ann work nights?": None},
     "Ann hired Bea. She lives in Paris.": {"Does Ann live in Paris?": None},
     "Ann is the tallest pupil. Ann is a girl.": {"Is Ann the tallest girl?": None},
     "Ann is not always late. Bo does not eat meat on Fridays.": {
