@@ -114,9 +114,8 @@ def for_subject(g: Grounding, amount: Thing, facet: LinkableColumn) -> Thing | N
 def _is_of_the_whole(g: Grounding, subject: Thing, amount: Thing, facet: LinkableColumn) -> bool:
     """A region's sales and a state's population are those of all its rows."""
     schema = g.schema(node_of(g, amount))
-    is_said = facet.adds_up and term_of(amount.text) in nouns("columns", "flow")
     is_pieces = facet.is_a("pieces") and isinstance(amount.value, q.Field)
-    is_flow = (is_said or amount.is_flow) and not is_pieces
+    is_flow = amount.is_said_as_flow and not is_pieces
     is_added = is_flow or (facet.is_a("standing") and facet.adds_up and not schema.times)
     is_own = amount.owner is None and subject.sense is not None and not subject.is_pinned
     return is_added and is_own and bool(schema.own) and subject.facet not in schema.label

@@ -299,15 +299,12 @@ def _totals_first(g: Grounding, thing: Thing, group: Thing, word: str) -> bool:
     """ "The average spend per customer" is that of their totals. So it is "per month"."""
     if word != "per" or not thing.is_measure or thing.is_figure:
         return word == "every"
-    is_said = (
-        term_of(thing.text) in nouns("columns", "flow") and thing.facet and thing.facet.adds_up
-    )
     schema = g.schema(node_of(g, group))
     is_by_period = group.sense is not None and bool(group.sense.part)
     is_by_period |= group.facet in schema.calendar.values()
     is_each = group.is_rows or group.facet is schema.people
     is_each |= group.facet is not None and group.facet.is_key
-    return bool(thing.is_flow or is_said) and (is_by_period or is_each)
+    return thing.is_said_as_flow and (is_by_period or is_each)
 
 
 def as_group(g: Grounding, thing: Thing) -> Thing:

@@ -88,8 +88,7 @@ def _on_split_date(bound: Bound, g: Grounding, thing: Thing) -> q.Condition | No
     is_day = value.kind in ("day", "days") and value.value == value.high and operator != "between"
     if not is_day or not any("day" in schema.calendar for schema in within_reach(g, thing)):
         return None
-    node = node_of(g, thing)
-    parts = {part: q.Field(node, facet.name) for part, facet in g.schema(node).calendar.items()}
+    parts = _calendar(g, thing)
     if not {"month", "day"} <= parts.keys():
         return None
     test = bounds.day_test(parts["month"], parts["day"], operator, value.value)
@@ -107,8 +106,7 @@ def _on_year_and_month(bound: Bound, g: Grounding, thing: Thing) -> q.Condition 
         return None
     if not any({"year", "month"} <= s.calendar.keys() for s in within_reach(g, thing)):
         return None
-    node = node_of(g, thing)
-    parts = {part: q.Field(node, facet.name) for part, facet in g.schema(node).calendar.items()}
+    parts = _calendar(g, thing)
     if not {"year", "month"} <= parts.keys():
         return None
     operators: Any = ("ge", "le") if bound.operator == "between" else (bound.operator,)
@@ -118,6 +116,12 @@ def _on_year_and_month(bound: Bound, g: Grounding, thing: Thing) -> q.Condition 
             for op, day in zip(operators, (value.value for value in values), strict=True)
         ]
     )
+
+
+def _calendar(g: Grounding, thing: Thing) -> dict[str, q.Field]:
+    """The column for each part of a date, in the thing's table."""
+    node = node_of(g, thing)
+    return {part: q.Field(node, facet.name) for part, facet in g.schema(node).calendar.items()}
 
 
 def _on_column(bound: Bound, g: Grounding, thing: Thing) -> None:

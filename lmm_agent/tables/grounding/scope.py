@@ -9,6 +9,7 @@ from functools import singledispatch
 from math import inf
 from typing import Literal, TypeVar
 
+from lmm_agent.language.terms import term_of
 from lmm_agent.logic import forms as f
 from lmm_agent.logic.english import english
 from lmm_agent.semantics.domain import UnclearError
@@ -17,6 +18,7 @@ from lmm_agent.tables.linking.facets import LinkableColumn
 from lmm_agent.tables.linking.graph import Graph
 from lmm_agent.tables.linking.schema import Schema
 from lmm_agent.tables.linking.senses import SchemaSense
+from lmm_agent.tables.linking.words import nouns
 
 T = TypeVar("T")
 
@@ -98,6 +100,12 @@ class Thing:
             return False
         is_made = self.sense is not None and bool(self.sense.factor or self.sense.sign)
         return is_made or bool(self.facet and self.facet.is_a("flow"))
+
+    @property
+    def is_said_as_flow(self) -> bool:
+        """The same, or its column adds up and the question calls it so: "spend", of an "amount"."""
+        is_said = term_of(self.text) in nouns("columns", "flow")
+        return self.is_flow or bool(is_said and self.facet and self.facet.adds_up)
 
     @property
     def is_of_each_row(self) -> bool:
